@@ -1,0 +1,7 @@
+"""One run of the lifecycle, and where a workspace stands in it."""
+
+from core_runtime.lifecycle.lock import locked
+from core_runtime.lifecycle.run import Run
+from core_runtime.lifecycle.standing import Status, status
+
+__all__ = ["Run", "Status", "locked", "status"]

@@ -1,0 +1,197 @@
+"""One run: the steps of the lifecycle under the workspace lock, each leaving its rows in the warehouse."""
+
+import secrets
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack
+from types import TracebackType
+from typing import Any, Literal, Self, TypeVar, cast
+
+from core_runtime.errors import BlockedError, CoreError
+from core_runtime.evaluation.bench import Bench
+from core_runtime.evaluation.lanes import LANES, custom_lanes, run_lane
+from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.lifecycle.lock import is_busy, locked
+from core_runtime.packs.families import Family
+from core_runtime.packs.loader import check_families
+from core_runtime.packs.release import Release
+from core_runtime.packs.settings import Settings
+from core_runtime.packs.workspace import Workspace
+from core_runtime.ratification.ratifier import Ratification, ratify_family
+from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
+from core_runtime.releases.promotion import Promotion, promote
+from core_runtime.results import rows, tables
+from core_runtime.results.catalog import ensure_catalog
+from core_runtime.results.store import Stamp, Store
+
+Scope = Literal["smoke", "full", "nightly"]
+T = TypeVar("T")
+
+
+class Run:
+    """A context manager. Each step happens once, and gives the same result or error when it is asked for again.
+
+    A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
+    `on_step` hears the name of each step as it starts.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        trigger: str,
+        run_id: str | None = None,
+        scope: Scope = "full",
+        on_step: Callable[[str], None] = lambda step: None,
+    ) -> None:
+        self.workspace = workspace
+        self.trigger = trigger
+        self.run_id = run_id or str(uuid.uuid4())
+        self.scope = scope
+        self.seed = secrets.randbelow(2**31 - 1) + 1 if scope == "nightly" else 0
+        self.digest: str | None = None
+        self.ratifications: list[Ratification] = []
+        self.lanes: list[LaneResult] = []
+        self.promotion: Promotion | None = None
+        self.errors: list[BaseException] = []
+        self._on_step = on_step
+        self._done: dict[str, Any] = {}
+        self._blocks: dict[str, str] = {}
+        self._unrecorded: list[Ratification] = []
+
+    def __enter__(self) -> Self:
+        if is_busy(self.workspace):
+            self._on_step("waiting for another run")
+        with ExitStack() as held:
+            held.enter_context(locked(self.workspace))
+            self._started_at = tables.now()
+            ensure_catalog(self.workspace)
+            self._store = Store(self.workspace)
+            self._store.sweep()
+            self._held = held.pop_all()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._held:
+            # Raising is how a caller ends a run that is blocked already; that is no further reason.
+            if error is not None and self.passed:
+                self._fail("run", error)
+            self._record_ratifications()
+            blocks = [{"step": step, "reason": reason} for reason, step in self._blocks.items()]
+            self._store.append(tables.BLOCKS, self.stamp, blocks)
+            row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
+            self._store.append(tables.RUNS, self.stamp, [row | {"passed": self.passed, "promoted": self.promoted}])
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.run_id, self.digest)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why the run is blocked, so far."""
+        return tuple(self._blocks)
+
+    @property
+    def passed(self) -> bool:
+        return not self._blocks
+
+    @property
+    def promoted(self) -> bool:
+        """Whether this run changed the live release."""
+        return self.promotion is not None and self.promotion.changed
+
+    def block(self, step: str, *reasons: str) -> None:
+        for reason in reasons:
+            self._blocks.setdefault(reason, step)
+
+    def settings(self) -> Settings:
+        return self._once("settings", self.workspace.settings)
+
+    def ratify(self, family: Family) -> list[Ratification]:
+        """Put a family through its gates. The rows wait for the candidate's digest while one may still form."""
+        step = f"ratify {family.name}"
+
+        def work() -> list[Ratification]:
+            check_families(self.workspace.packs)
+            found = ratify_family(self.workspace, family)
+            self.ratifications += found
+            self._unrecorded += found
+            self.block(step, *(reason for each in found for reason in failure_reasons(each.report)))
+            if self.digest or not self.passed:
+                self._record_ratifications()
+            return found
+
+        return self._once(step, work)
+
+    def candidate(self) -> Release:
+        """The working packs as they are ratified now, in a folder that later edits do not reach."""
+        return self._formed()[1]
+
+    def bench(self) -> Bench:
+        formed, release = self._formed()
+        return self._once(
+            "mount", lambda: Bench(release.packs, release.settings, formed.cases, release.folder, self.scope, self.seed)
+        )
+
+    def lane_names(self) -> list[str]:
+        """The built-in lanes, then the workspace's own."""
+        return [*LANES, *custom_lanes(self._formed()[0].cases)]
+
+    def lane(self, name: str) -> LaneResult:
+        step, bench = f"lane {name}", self.bench()
+
+        def work() -> LaneResult:
+            with self._store.appending(tables.CASE_RESULTS, self.stamp) as add:
+                result = run_lane(name, bench, lambda case: add(case._asdict()))
+            self._store.append(tables.INVARIANT_RESULTS, self.stamp, rows.invariant_rows(result))
+            self._store.append(tables.BAND_SUMMARIES, self.stamp, rows.band_rows(result))
+            # The summary goes last, so that a lane that was cut short is no evidence.
+            self._store.append(tables.LANE_SUMMARIES, self.stamp, [rows.summary_row(result, self.scope, self.seed)])
+            self.lanes.append(result)
+            if not result.passed:
+                self.block(step, *(f"{step}: {reason}" for reason in result.reasons or ["it failed."]))
+            return result
+
+        return self._once(step, work)
+
+    def promote(self, expected: str | None = None) -> Promotion:
+        """Make this run's candidate live, or only the `expected` one. Raises `BlockedError` if it may not be."""
+        digest = self.candidate().candidate
+        self.promotion = self._once("promote", lambda: promote(self.workspace, self.run_id, expected or digest))
+        return self.promotion
+
+    def _formed(self) -> tuple[Candidate, Release]:
+        def work() -> tuple[Candidate, Release]:
+            formed = form_candidate(self.workspace)
+            release = snapshot(self.workspace, formed)
+            self.digest = formed.digest
+            self._record_ratifications()
+            self._store.append(tables.CANDIDATE_PACKS, self.stamp, rows.candidate_rows(formed.contents))
+            return formed, release
+
+        return self._once("candidate", work)
+
+    def _once(self, step: str, work: Callable[[], T]) -> T:
+        if step not in self._done:
+            self._on_step(step)
+            try:
+                self._done[step] = work()
+            except BaseException as error:
+                self._done[step] = error
+                self._fail(step, error)
+                self._record_ratifications()
+                raise
+        if isinstance(self._done[step], BaseException):
+            raise self._done[step]
+        return cast(T, self._done[step])
+
+    def _fail(self, step: str, error: BaseException) -> None:
+        self.errors.append(error)
+        if isinstance(error, BlockedError) and error.reasons:
+            self.block(step, *error.reasons)
+        else:
+            self.block(step, str(error) if isinstance(error, CoreError) else f"{step} stopped: {error!r}")
+
+    def _record_ratifications(self) -> None:
+        found, self._unrecorded = self._unrecorded, []
+        self._store.append(tables.GATE_RESULTS, self.stamp, rows.gate_rows(found))
+        self._store.append(tables.RATIFICATIONS, self.stamp, rows.ratification_rows(found))

@@ -1,0 +1,1 @@
+"""From working packs to the live release: candidate, evidence, ledger and promotion."""

@@ -1,0 +1,113 @@
+"""The candidate: the working packs, cases, policy and library under one digest."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from core_runtime.atomic import remove, write_folder
+from core_runtime.errors import BlockedError, PackError
+from core_runtime.evaluation.cases import Case, case_files, check_mounts, load_cases
+from core_runtime.packs.canonical import pretty, stored_digest
+from core_runtime.packs.families import FAMILIES
+from core_runtime.packs.loader import Pack
+from core_runtime.packs.packset import PackSet
+from core_runtime.packs.release import RELEASE_FILE, Contents, Release, SealedPack, open_release
+from core_runtime.packs.seals import MasteryReport, load_report, load_sealed, report_path, sealed_files
+from core_runtime.packs.text import read_bytes
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.library import running_library
+
+KEPT_SNAPSHOTS = 3
+_RATIFY = "Run `core run` or `core ratify`."
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Held in memory, so that a later edit cannot change it. `files` is its folder, as `open_release` reads it."""
+
+    digest: str
+    contents: Contents
+    files: Mapping[str, bytes]
+    cases: dict[str, list[Case]]
+
+
+def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Candidate:
+    """The candidate of the working files. It writes nothing, and is blocked unless every pack is ratified as it is."""
+    if sources is None:
+        sources = PackSet.from_sources(workspace.packs)
+    policy = workspace.settings().as_written()
+    cases, written = _read_cases(workspace.cases)
+    check_mounts(cases, sources)
+    seals: dict[str, dict[str, SealedPack]] = {name: {} for name in FAMILIES}
+    files = {f"cases/{name}": content for name, content in written.items()}
+    for pack, report in _reports(workspace, sources):
+        seals[pack.family.name][pack.id] = SealedPack(
+            pack_source_sha256=pack.digest, report_sha256=report.report_sha256
+        )
+        files |= {f"packs/{pack.family.name}/{name}": content for name, content in sealed_files(pack, report).items()}
+    case_digests = {name: stored_digest(content) for name, content in written.items()}
+    contents = Contents(packs=seals, cases=case_digests, policy=policy, library=running_library())
+    files[RELEASE_FILE] = pretty({"candidate": contents.digest(), "contents": contents.model_dump(mode="json")})
+    return Candidate(contents.digest(), contents, files, cases)
+
+
+def snapshot(workspace: Workspace, candidate: Candidate) -> Release:
+    """Write the candidate's folder, prune old ones, and open it. The caller holds the workspace lock."""
+    folder = workspace.candidates / candidate.digest
+    write_folder(folder, candidate.files)
+    folder.touch()
+    others = sorted(set(workspace.candidates.iterdir()) - {folder}, key=lambda path: -path.stat().st_mtime_ns)
+    for old in others[KEPT_SNAPSHOTS - 1 :]:
+        remove(old)
+    return open_release(folder, expected=candidate.digest)
+
+
+def report_faults(pack: Pack, report: MasteryReport, source_digests: set[str]) -> Iterator[str]:
+    """Why a report does not vouch for a source, given the digests of all the working packs."""
+    if report.pack_source_sha256 != pack.digest:
+        yield f"{_named(pack)} has changed since it was ratified. {_RATIFY}"
+    elif stale := [name for name, digest in report.depends_on.items() if digest not in source_digests]:
+        yield f"{_named(pack)} was ratified against an earlier {', '.join(stale)}. {_RATIFY}"
+    else:
+        yield from failure_reasons(report)
+
+
+def failure_reasons(report: MasteryReport) -> list[str]:
+    """Why a pack failed its gates, in lines that name it."""
+    return [f"{report.family} pack '{report.pack_id}' failed {reason}" for reason in report.failure_reasons]
+
+
+def _reports(workspace: Workspace, sources: PackSet) -> list[tuple[Pack, MasteryReport]]:
+    digests = {pack.digest for pack in sources}
+    vouched, reasons = [], []
+    for pack in sources:
+        sealed = workspace.ratified / pack.family.name / pack.path.name
+        if not report_path(sealed).exists():
+            reasons.append(f"{_named(pack)} has not been ratified. {_RATIFY}")
+            continue
+        try:
+            if faults := list(report_faults(pack, load_report(report_path(sealed), pack.family), digests)):
+                reasons += faults
+            else:
+                vouched.append((pack, load_sealed(sealed, pack.family)[1]))
+        except PackError as error:
+            reasons.append(str(error))
+    if reasons:
+        raise BlockedError("The working packs form no candidate:", reasons)
+    return vouched
+
+
+def _read_cases(folder: Path) -> tuple[dict[str, list[Case]], dict[str, bytes]]:
+    """The cases, and the bytes that they were read from."""
+
+    def stored() -> dict[str, bytes]:
+        return {name: read_bytes(path) for name, path in case_files(folder).items()}
+
+    before, cases = stored(), load_cases(folder)
+    if stored() != before:
+        raise BlockedError("The working packs form no candidate:", [f"{folder} changed as it was read. Run again."])
+    return cases, before
+
+
+def _named(pack: Pack) -> str:
+    return f"{pack.family.name} pack '{pack.id}'"

@@ -1,0 +1,41 @@
+"""Reads a candidate's evidence from the warehouse."""
+
+from collections import Counter
+
+from core_runtime.evaluation.lanes import LANES, custom_lanes
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.candidate import Candidate
+from core_runtime.releases.evidence import InvariantEvidence, LaneEvidence
+from core_runtime.results.store import Store
+from core_runtime.results.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_SUMMARIES, OUTCOMES
+
+
+def required_lanes(candidate: Candidate) -> dict[str, list[str]]:
+    """Every lane that the candidate must pass, with its invariants."""
+    built_in = {name: [invariant.name for invariant in lane.invariants] for name, lane in LANES.items()}
+    return built_in | {name: [] for name in custom_lanes(candidate.cases)}
+
+
+def gather_evidence(workspace: Workspace, candidate: str) -> dict[str, LaneEvidence]:
+    """Each lane's latest result for exactly this digest. A smoke run samples the cases, so it is no evidence."""
+    store = Store(workspace)
+    summaries = sorted(store.rows(LANE_SUMMARIES, candidate=candidate), key=lambda row: row["recorded_at"])
+    latest = {row["lane"]: row for row in summaries if row["scope"] != "smoke"}
+    evidence = {}
+    for run_id in sorted({row["run_id"] for row in latest.values()}):
+        cases = store.rows(CASE_RESULTS, candidate=candidate, run_id=run_id, columns=("lane", "outcome"))
+        stored = Counter((row["lane"], row["outcome"]) for row in cases)
+        invariants = list(store.rows(INVARIANT_RESULTS, candidate=candidate, run_id=run_id))
+        for lane, summary in latest.items():
+            if summary["run_id"] == run_id:
+                evidence[lane] = LaneEvidence(
+                    **{key: summary[key] for key in ("run_id", "recorded_at", "scope", "seed", "status", "reasons")},
+                    outcomes={outcome: summary[outcome] for outcome in OUTCOMES},
+                    stored_outcomes={outcome: stored[lane, outcome] for outcome in OUTCOMES},
+                    invariants={
+                        row["invariant"]: InvariantEvidence(**{key: row[key] for key in InvariantEvidence.model_fields})
+                        for row in invariants
+                        if row["lane"] == lane
+                    },
+                )
+    return evidence

@@ -1,0 +1,83 @@
+"""The hash-chained list of what went live. Replacing `HEAD.json` commits an entry."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from core_runtime.atomic import write_file
+from core_runtime.errors import InputError, IntegrityError
+from core_runtime.packs.canonical import digest, encode, pretty
+from core_runtime.packs.jsonfile import read_json_lines
+from core_runtime.packs.release import HEAD_FILE, Digest, Head, read_head
+from core_runtime.packs.schema import Model, validate
+from core_runtime.packs.workspace import Workspace
+
+LEDGER_FILE = "ledger.jsonl"
+_RESTORE = "Restore assets/releases/ from a copy."
+
+
+class Entry(Model):
+    """`run_id` is the run that promoted; `evidence_runs` are those whose results it relied on."""
+
+    format_version: Literal[1] = 1
+    number: int
+    action: Literal["promote"]
+    at: datetime
+    candidate: Digest
+    run_id: str
+    evidence_runs: tuple[str, ...]
+    previous_sha256: Digest | None
+    entry_sha256: str = ""
+
+    def digest(self) -> str:
+        return digest(self.model_dump(mode="json", exclude={"entry_sha256"}))
+
+    def head(self) -> Head:
+        return Head(number=self.number, entry_sha256=self.entry_sha256, candidate=self.candidate)
+
+
+def next_entry(ledger: Sequence[Entry], candidate: str, run_id: str, evidence_runs: Sequence[str]) -> Entry:
+    entry = Entry(
+        number=len(ledger) + 1,
+        action="promote",
+        at=datetime.now(UTC),
+        candidate=candidate,
+        run_id=run_id,
+        evidence_runs=tuple(evidence_runs),
+        previous_sha256=ledger[-1].entry_sha256 if ledger else None,
+    )
+    return entry.model_copy(update={"entry_sha256": entry.digest()})
+
+
+def chain_fault(entries: Sequence[Entry], head: Head | None) -> str | None:
+    """How stored entries fail to lead to the head. One entry past it is a promotion that was never committed."""
+    previous = None
+    for number, entry in enumerate(entries, start=1):
+        if (entry.number, entry.previous_sha256, entry.entry_sha256) != (number, previous, entry.digest()):
+            return f"entry {number} was edited, moved or removed"
+        previous = entry.entry_sha256
+    committed = head.number if head else 0
+    if len(entries) - committed not in (0, 1):
+        return f"it has {len(entries)} entries, but {HEAD_FILE} vouches for {committed}"
+    if head and head not in (entry.head() for entry in entries):
+        return f"entry {committed} is not the one that {HEAD_FILE} names"
+    return None
+
+
+def read_ledger(workspace: Workspace) -> list[Entry]:
+    """The committed entries, verified. The last is the live release."""
+    path, head = workspace.releases / LEDGER_FILE, read_head(workspace)
+    try:
+        entries = [validate(Entry, line) for line in read_json_lines(path)] if path.exists() else []
+    except InputError as error:
+        raise IntegrityError(f"{error}\nThe ledger is damaged. {_RESTORE}") from error
+    if fault := chain_fault(entries, head):
+        raise IntegrityError(f"{path}: {fault}. {_RESTORE}")
+    return entries[: head.number if head else 0]
+
+
+def commit(workspace: Workspace, ledger: Sequence[Entry], entry: Entry) -> None:
+    """Append an entry to the committed ones and make it live. The caller holds the workspace lock."""
+    lines = b"".join(encode(each.model_dump(mode="json")) + b"\n" for each in (*ledger, entry))
+    write_file(workspace.releases / LEDGER_FILE, lines)
+    write_file(workspace.releases / HEAD_FILE, pretty(entry.head().model_dump(mode="json")))

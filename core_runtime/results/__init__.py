@@ -1,0 +1,1 @@
+"""The warehouse: immutable Parquet tables behind a DuckDB catalog."""

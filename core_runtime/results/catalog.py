@@ -1,0 +1,56 @@
+"""`warehouse/core.duckdb`: a view over each table's Parquet files."""
+
+import glob
+from collections.abc import Iterable
+
+import duckdb
+
+from core_runtime.atomic import replacing, write_file
+from core_runtime.packs.canonical import digest
+from core_runtime.packs.workspace import Workspace
+from core_runtime.results.store import Store
+from core_runtime.results.tables import TABLES, Table
+
+CATALOG = "core.duckdb"
+# What the catalog was built from. It stands beside the catalog, which cannot be opened while a client holds it.
+_BUILT_FROM = ".catalog"
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """An empty database in memory, which never fetches an extension."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+
+
+def literal(text: str) -> str:
+    """Text as an SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def create_views(connection: duckdb.DuckDBPyConnection, store: Store, tables: Iterable[Table]) -> None:
+    for table in tables:
+        try:
+            connection.execute(_view(store, table))
+        except duckdb.Error:
+            store.verify([table])
+            raise
+
+
+def ensure_catalog(workspace: Workspace) -> None:
+    """Build the catalog if it is missing, or was built for another place, generation or schema."""
+    store = Store(workspace)
+    store.seed()
+    path, record = workspace.warehouse / CATALOG, workspace.warehouse / _BUILT_FROM
+    built_from = digest([[_view(store, table), str(table.schema)] for table in TABLES.values()]).encode()
+    if path.is_file() and record.is_file() and record.read_bytes() == built_from:
+        return
+    with replacing(path) as scratch, connect() as connection:
+        # The oldest storage format, so that older clients can open it too.
+        connection.execute(f"attach {literal(str(scratch))} as core (storage_version 'v1.0.0'); use core")
+        create_views(connection, store, TABLES.values())
+    write_file(record, built_from)
+
+
+def _view(store: Store, table: Table) -> str:
+    files = literal(glob.escape(store.folder(table).as_posix()) + "/*.parquet")
+    source = f"read_parquet({files}, union_by_name = true, hive_partitioning = false)"
+    return f"create view {table.name} as select * from {source}"

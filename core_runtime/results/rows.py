@@ -1,0 +1,71 @@
+"""What ratification and evaluation find, as rows of the tables."""
+
+from collections.abc import Iterable, Iterator
+
+from core_runtime.evaluation.outcomes import LaneResult, Tally
+from core_runtime.packs.release import Contents
+from core_runtime.ratification.ratifier import Ratification
+from core_runtime.results.tables import ORIGINS, OUTCOMES, Row
+
+_COUNTS = (*OUTCOMES, "total")
+
+
+def ratification_rows(ratifications: Iterable[Ratification]) -> Iterator[Row]:
+    for ratification in ratifications:
+        report = ratification.report
+        yield {
+            "family": report.family,
+            "pack_id": report.pack_id,
+            "version": str(ratification.pack.model.version),
+            "ratified": report.ratified,
+            "pack_source_sha256": report.pack_source_sha256,
+            "report_sha256": report.report_sha256,
+        }
+
+
+def gate_rows(ratifications: Iterable[Ratification]) -> Iterator[Row]:
+    for ratification in ratifications:
+        for gate in ratification.report.gates:
+            yield {
+                "family": ratification.report.family,
+                "pack_id": ratification.report.pack_id,
+                "gate": gate.name,
+                "passed": gate.passed,
+                "detail": gate.measurement,
+                "threshold": gate.threshold,
+            }
+
+
+def candidate_rows(contents: Contents) -> Iterator[Row]:
+    for family, seals in contents.packs.items():
+        for pack_id, seal in seals.items():
+            yield {"family": family, "pack_id": pack_id, **seal.model_dump()}
+
+
+def summary_row(result: LaneResult, scope: str, seed: int) -> Row:
+    by_origin = {
+        f"{origin}_{count}": getattr(result.origins[origin], count) if origin in result.origins else 0
+        for origin in ORIGINS
+        for count in _COUNTS
+    }
+    verdict = {"lane": result.lane, "status": result.status, "reasons": list(result.reasons)}
+    return {**verdict, "scope": scope, "seed": seed, **tally_columns(result.tally), **by_origin}
+
+
+def band_rows(result: LaneResult) -> Iterator[Row]:
+    return ({"lane": result.lane, "band": band, **tally_columns(tally)} for band, tally in result.bands.items())
+
+
+def invariant_rows(result: LaneResult) -> Iterator[Row]:
+    for found in result.invariants:
+        yield {
+            "invariant": found.invariant,
+            "lane": found.lane,
+            "status": found.status,
+            "checked": found.checked,
+            "counterexample": found.counterexample,
+        }
+
+
+def tally_columns(tally: Tally) -> Row:
+    return {name: getattr(tally, name) for name in (*_COUNTS, "wrong_upper_95")}
