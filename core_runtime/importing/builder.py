@@ -1,0 +1,78 @@
+"""Builds a pack's rows from records. It reads and writes nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core_runtime.english.nouns import NounClass
+from core_runtime.english.terms import term_key
+from core_runtime.importing.headwords import bare_term
+from core_runtime.importing.ids import Entry, assign_ids
+from core_runtime.importing.languages import language_code
+from core_runtime.importing.parents import Parents
+from core_runtime.importing.records import Options, Record, Remark
+from core_runtime.importing.senses import Draft, gather, name_key
+from core_runtime.importing.usage import running_forms
+
+
+@dataclass(frozen=True, slots=True)
+class Built:
+    entries: list[dict[str, Any]]
+    facts: list[dict[str, Any]]
+    merged: list[Remark]
+    skipped: list[Remark]
+    missing_parents: list[Remark]
+    warnings: list[Remark]
+
+
+def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[Entry]) -> Built:
+    """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
+    drafts, merged, skipped = gather(records, file_name)
+    ids, warnings = assign_ids(drafts, earlier)
+    warnings += [
+        Remark(draft.first.line, draft.first.term, "imported with no definition, for its place in the hierarchy")
+        for draft in drafts
+        if not draft.first.definition
+    ]
+    lemmas = [draft.lemma for draft in drafts]
+    forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
+    if language_code(options.language) == "en":
+        forms = running_forms(lemmas, [draft.first.definition for draft in drafts])
+    terms = set(map(term_key, lemmas))
+    entries = [_entry(draft, ids[draft], *form, terms) for draft, form in zip(drafts, forms, strict=True)]
+
+    parents = Parents(drafts, [record for record in records if record.skip])
+    facts = {}
+    for draft in drafts:
+        for written, parent in parents.of(draft):
+            relation = "is_a" if written == "broader" and options.broader_is_a else written
+            fact = {"subject": ids[draft], "relation": relation, "object": ids[parent], "source": draft.source}
+            facts[draft, relation, parent] = fact
+    return Built(entries, list(facts.values()), merged, skipped, sorted(set(parents.missing)), warnings)
+
+
+def _entry(draft: Draft, entry_id: str, lemma: str, noun_class: NounClass | None, terms: set[str]) -> dict[str, Any]:
+    aliases = draft.aliases
+    if (bare := bare_term(lemma)) and term_key(bare) not in terms:
+        aliases.append(bare)
+    first = draft.first
+    entry = {
+        "id": entry_id,
+        "lemma": lemma,
+        "gloss": first.definition,
+        "pos": first.pos,
+        "noun_class": noun_class.value if noun_class and first.pos in ("", "noun") else None,
+        "plural": first.plural,
+        "aliases": _distinct([lemma, *aliases])[1:],
+        "semantic_domains": _distinct(domain for record in draft.records for domain in record.domains),
+        "examples": list(dict.fromkeys(example for record in draft.records for example in record.examples)),
+        "source": draft.source,
+    }
+    return {key: value for key, value in entry.items() if value}
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    kept: dict[str, str] = {}
+    for name in names:
+        kept.setdefault(name_key(name), name)
+    return list(kept.values())

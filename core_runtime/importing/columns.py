@@ -1,0 +1,173 @@
+"""Works out what each column of a table holds, from its header."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core_runtime.english.lexicon import closed
+from core_runtime.english.terms import listed, quoted
+from core_runtime.errors import InputError, nearest
+from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.records import Options
+
+RELATIONS = ("is_a", "broader", "part_of")
+
+# Headers in the singular, without case, spaces or language. An earlier group beats a later one.
+_ONE_COLUMN = {
+    "term": (
+        "term preflabel preferredlabel preferredterm preferredname headword lemma glossaryterm businessterm termname",
+        "word label name concept conceptname terme",
+        "title entry keyword phrase expression item",
+        "acronym abbreviation abbr abbrev initialism",
+    ),
+    "definition": (
+        "definition def defn gloss meaning définition",
+        "description desc explanation",
+        "comment summary scopenote abstract",
+        "expansion standsfor fullform fullname longform",
+        "note text detail",
+    ),
+    "id": ("id termid conceptid entryid identifier", "uuid guid key slug code notation"),
+    "url": ("uri iri", "url", "link permalink"),
+    "source": ("source definitionsource", "sourceurl citation reference"),
+    "pos": ("pos partofspeech wordclass",),
+    "plural": ("plural pluralform",),
+    "language": ("language lang locale",),
+}
+_MANY_COLUMNS = {
+    "aliases": "alias aliases synonym altlabel alternativelabel alternatelabel altname alternativename alternatename "
+    "altterm alternativeterm alternateterm othername aka alsoknownas acronym abbreviation abbr abbrev initialism "
+    "shortname expansion standsfor fullform fullname longform",
+    "is_a": "parent parentid parentterm parenttermid parentname parentlabel parentconcept parenturl parenturi "
+    "parentcode isa subtypeof subclassof kindof typeof hypernym superclass superclasses supertype",
+    "broader": "broader broaderterm broaderconcept broaderid broaderuri bt",
+    "part_of": "partof ispartof",
+    "domains": "category categories domain semanticdomain subject subjectarea topic tag theme",
+    "examples": "example examplesentence usageexample",
+    "deprecated": "deprecated isdeprecated obsolete isobsolete retired",
+    "status": "status termstatus state lifecycle",
+    "superseded": "supersededby replacedby",
+}
+# "Field name" holds the term and "Business definition" the definition, but "Owner name" and "Related term" do not.
+_LAST_WORDS = {"term": closed("term word name label"), "definition": closed("definition description meaning")}
+_ABOUT_SOMETHING_ELSE = closed(
+    "alt alternate alternative approver author broader category child contact domain editor file first former group "
+    "hidden last narrower old other owner parent previous related reviewer see source status steward user"
+)
+_WORD = re.compile(r"[A-Z]+s?(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
+_NAMESPACE = re.compile(r"^(?:https?://\S*[/#]|(?:skos|rdfs?|dc|dct|dcterms|owl|schema):)")
+_REGIONS = closed("au be br ca ch cn gb ie mx nz tw uk us")
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    position: int
+    text: str
+    words: tuple[str, ...]
+    language: str | None
+
+    def is_one_of(self, names: str) -> bool:
+        name = "".join(self.words)
+        return not {name, name.removesuffix("s")}.isdisjoint(names.split())
+
+    def rank(self, role: str) -> int | None:
+        """How plainly the header names a one-column role; lower is plainer."""
+        groups = _ONE_COLUMN[role]
+        plainest = next((2 * at for at, names in enumerate(groups) if self.is_one_of(names)), None)
+        if plainest is None and 1 < len(self.words) <= 3 and self.words[-1] in _LAST_WORDS.get(role, ()):
+            taken = self.many_role() or not _ABOUT_SOMETHING_ELSE.isdisjoint(self.words)
+            return None if taken else 1 if self.words[-1] == "definition" else 3
+        return plainest
+
+    def many_role(self) -> str | None:
+        return next((role for role, names in _MANY_COLUMNS.items() if self.is_one_of(names)), None)
+
+
+def _header(position: int, text: str, wanted: str) -> _Header:
+    words = [word.lower() for word in _WORD.findall(_NAMESPACE.sub("", text).replace("(s)", ""))]
+    if len(words) > 2 and words[-1] in _REGIONS and is_language(words[-2]):
+        words.pop()
+    language = None
+    for at in (-1, 0):
+        if len(words) > 1 and not language and (is_language(words[at]) or words[at] == wanted):
+            language = language_code(words.pop(at))
+    kept = (word for word in words if not word.isdigit() and word not in ("required", "optional"))
+    return _Header(position, text, tuple(kept), language)
+
+
+def recognised(cells: Sequence[str], options: Options) -> int:
+    """How much a row looks like a header row. A term or definition column counts double."""
+    wanted = language_code(options.language)
+    headers = [_header(at, cell, wanted) for at, cell in enumerate(cells[:500]) if 0 < len(cell) <= 100]
+    roles = {role for header in headers for role in _ONE_COLUMN if header.rank(role) is not None}
+    roles |= {role for header in headers if (role := header.many_role())}
+    flags = sum(bool(flag and _named(flag, headers)) for flag in (options.term, options.definition, options.parent))
+    return len(roles) + len(roles & {"term", "definition"}) + 4 * flags
+
+
+def choose_columns(cells: Sequence[str], options: Options, place: str) -> dict[str, list[int]]:
+    """The positions of the columns for each role. Raises if the term or the definition is in doubt."""
+    wanted = language_code(options.language)
+    headers = [_header(at, cell, wanted) for at, cell in enumerate(cells) if cell]
+    chosen = _from_flags(headers, options, place)
+
+    def free() -> list[_Header]:
+        taken = {header.position for each in chosen.values() for header in each}
+        return [header for header in headers if header.position not in taken and header.language in (None, wanted)]
+
+    for role in _ONE_COLUMN:
+        if role not in chosen and (best := _best(role, free())):
+            if len(best) > 1 and role in _LAST_WORDS:
+                names = listed([quoted(header.text) for header in best], "or")
+                raise InputError(f"{place}: the {role} could be in {names}. Choose one with --{role} COLUMN.")
+            chosen[role] = best[:1]
+    for header in free():
+        if (many := header.many_role()) and not (options.parent and many == "is_a"):
+            chosen.setdefault(many, []).append(header)
+    missing = [role for role in _LAST_WORDS if role not in chosen]
+    if missing == ["definition"] and not free() and not chosen.keys().isdisjoint(RELATIONS):
+        missing = []
+    if len(missing) == 1 and len(headers) == 2 and len(left := free()) == 1 and len(left[0].words) <= 2:
+        chosen[missing.pop()] = left
+    if missing:
+        raise InputError(f"{place}: {_no_column(missing, headers, wanted)}")
+    return {role: [header.position for header in each] for role, each in chosen.items()}
+
+
+def _from_flags(headers: list[_Header], options: Options, place: str) -> dict[str, list[_Header]]:
+    chosen: dict[str, list[_Header]] = {}
+    for flag, name in (("term", options.term), ("definition", options.definition), ("parent", options.parent)):
+        if name is None:
+            continue
+        if not (found := _named(name, headers)):
+            advice = nearest(name, [header.text for header in headers])
+            raise InputError(f"{place}: --{flag} names '{name}', which is not a column. {advice}")
+        if len(found) > 1 and flag != "parent":
+            raise InputError(f"{place}: {len(found)} columns are headed '{name}'. Rename all but one.")
+        if any(found[0] in each for each in chosen.values()):
+            raise InputError(f"{place}: two flags name the column '{name}'. Give each a column of its own.")
+        said = found[0].many_role()
+        chosen[flag if flag != "parent" else said if said and said in RELATIONS else "is_a"] = found
+    return chosen
+
+
+def _named(name: str, headers: list[_Header]) -> list[_Header]:
+    def loose(text: str) -> str:
+        return re.sub(r"[\s_-]", "", text).casefold()
+
+    exact = [header for header in headers if header.text == name.strip()]
+    return exact or [header for header in headers if loose(header.text) == loose(name)]
+
+
+def _best(role: str, headers: list[_Header]) -> list[_Header]:
+    ranks = {header: (rank, header.language is None) for header in headers if (rank := header.rank(role)) is not None}
+    best = min(ranks.values(), default=None)
+    return [header for header, rank in ranks.items() if rank == best]
+
+
+def _no_column(missing: list[str], headers: list[_Header], wanted: str) -> str:
+    names = listed([quoted(header.text, 40) for header in headers[:20]])
+    fix = f"Name it with {listed([f'--{role} COLUMN' for role in missing])}"
+    if others := sorted({header.language for header in headers if header.language} - {wanted}):
+        fix += f", or pass --language {others[0]}"
+    return f"no column for the {listed(missing, 'or the')} among {names}. {fix}. If this row is data, add a header row."

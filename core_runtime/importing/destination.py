@@ -1,0 +1,94 @@
+"""The folder that an import writes, and what it keeps of the pack already there."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from core_runtime import atomic
+from core_runtime.errors import InputError
+from core_runtime.importing.columns import RELATIONS
+from core_runtime.knowledge.linking import ENTRIES, FACTS
+from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.packs.jsonfile import read_json, read_json_lines
+from core_runtime.packs.loader import MANIFEST
+from core_runtime.packs.schema import PACK_ID, validate
+from core_runtime.packs.text import read_bytes
+from core_runtime.packs.workspace import Workspace
+
+_MADE_BY = "Made by `core import` from "
+
+
+class Destination:
+    """A pack that does not exist yet, or that an earlier import made. Anything else is refused."""
+
+    def __init__(self, workspace: Workspace, pack_id: str) -> None:
+        if not re.fullmatch(PACK_ID, pack_id):
+            usable = re.sub(r"[^a-z0-9]+", "_", pack_id.lower()).strip("_")[:64] or "my_glossary"
+            raise InputError(
+                f"{pack_id!r} cannot be a pack id. Use up to 64 lower-case letters, digits and underscores, "
+                f"such as --id {usable}."
+            )
+        self._folder = workspace.packs / KNOWLEDGE.name / pack_id
+        atomic.recover(self._folder.parent)
+        self._manifest = self._earlier_manifest()
+        self.entries = self._rows(ENTRIES)
+
+    def write(self, entries: list[dict[str, Any]], facts: list[dict[str, Any]], file_name: str, language: str) -> bool:
+        """Replace the imported rows, and keep what a person added. Returns whether anything changed."""
+        folder = self._folder
+        kept = [path for path in folder.rglob("*") if path.is_file()]
+        files = {path.relative_to(folder).as_posix(): read_bytes(path) for path in kept}
+        if (manifest := self._updated_manifest(file_name, language)) != self._manifest:
+            files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
+        files[ENTRIES] = _json_lines(entries)
+        by_hand = list(filter(_added_by_hand, self._rows(FACTS)))
+        stated = set(map(_claim, by_hand))
+        files[FACTS] = _json_lines([*(fact for fact in facts if _claim(fact) not in stated), *by_hand])
+        if not files[FACTS]:
+            del files[FACTS]
+        try:
+            return atomic.write_folder(folder, files)
+        except OSError as error:
+            raise InputError(
+                f"{folder}: cannot be written ({error.strerror}). Check its permissions and the free space."
+            ) from error
+
+    def _earlier_manifest(self) -> dict[str, Any]:
+        folder, as_file = self._folder, self._folder.with_suffix(".json")
+        if not as_file.exists() and not (any(folder.iterdir()) if folder.is_dir() else folder.exists()):
+            return {}
+        manifest = read_json(folder / MANIFEST).value if (folder / MANIFEST).is_file() else None
+        if not isinstance(manifest, dict) or not str(manifest.get("provenance")).startswith(_MADE_BY):
+            raise InputError(
+                f"{folder}: this pack was not made by `core import`, so importing would overwrite someone's work. "
+                "Choose another --id, or remove the pack first."
+            )
+        return manifest
+
+    def _updated_manifest(self, file_name: str, language: str) -> dict[str, Any]:
+        earlier = self._manifest
+        defaults = {"version": 1, "role": "reference", "source": file_name, "depends_on": []}
+        ours = {"pack_id": self._folder.name, "language": language, "provenance": _MADE_BY + file_name}
+        if earlier.get("provenance") == f"{_MADE_BY}{earlier.get('source')}":
+            ours["source"] = file_name
+        return {"pack_id": self._folder.name} | defaults | earlier | ours
+
+    def _rows(self, name: str) -> list[dict[str, Any]]:
+        documents = list(read_json_lines(self._folder / name)) if (self._folder / name).is_file() else []
+        for document in documents:
+            validate(KNOWLEDGE.row_files[name], document)
+        return [document.value for document in documents]
+
+
+def _claim(fact: Mapping[str, Any]) -> tuple[str, str, str, bool]:
+    return fact["subject"], fact["relation"], fact["object"], fact.get("negated", False)
+
+
+def _added_by_hand(fact: Mapping[str, Any]) -> bool:
+    """Whether a fact is unlike any that an import writes."""
+    return fact["relation"] not in RELATIONS or fact.keys() != {"subject", "relation", "object", "source"}
+
+
+def _json_lines(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()

@@ -1,0 +1,40 @@
+"""What the brackets in a term mean."""
+
+import re
+
+from core_runtime.english.lexicon import NEGATIONS, closed
+from core_runtime.english.nouns import is_acronym
+
+_BRACKETED = re.compile(r"([^()]*[^()\s]) ?\(([^()]+)\)")
+_DESIGNATOR = re.compile(r".{1,2}|[IVXivx]+|.*\d.*")
+_EXCLUDING = NEGATIONS | closed("non except excluding excl without")
+
+
+def split_acronym(term: str) -> tuple[str, tuple[str, ...]]:
+    """The lemma and its aliases: the long form and the acronym, whichever of them is in brackets."""
+    if found := _BRACKETED.fullmatch(term):
+        outside, inside = found[1], found[2].strip()
+        for long, short in ((outside, inside), (inside, outside)):
+            if _abbreviates(short, long):
+                return long, (short,)
+    return term, ()
+
+
+def bare_term(lemma: str) -> str | None:
+    """A lemma without its closing brackets, unless they make it another thing: "Schedule (B)", "cost (non-cash)"."""
+    if not (found := _BRACKETED.fullmatch(lemma)):
+        return None
+    if found[2] in ("s", "es"):
+        return found[1]
+    qualifies = " (" in lemma and _EXCLUDING.isdisjoint(re.findall(r"\w+", found[2].lower()))
+    return found[1] if qualifies and not _DESIGNATOR.fullmatch(found[2]) else None
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """Whether the letters of an acronym occur in order in the long form, from its start."""
+    if not short or not is_acronym(short.split()[0]) or len(short) >= len(long) or is_acronym(long):
+        return False
+    letters = [letter for letter in short.removesuffix("s").lower() if letter.isalpha()]
+    text = long.lower().removeprefix("the ")
+    remaining = iter(text)
+    return text.startswith((letters[0], "e" + letters[0])) and all(letter in remaining for letter in letters)

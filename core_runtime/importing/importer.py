@@ -1,0 +1,52 @@
+"""One import: read the file, build the rows, write the pack."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.builder import build
+from core_runtime.importing.destination import Destination
+from core_runtime.importing.formats import format_of
+from core_runtime.importing.records import Options
+from core_runtime.importing.report import ImportReport
+from core_runtime.packs.workspace import Workspace
+
+
+def import_glossary(
+    workspace: Workspace,
+    path: Path,
+    pack_id: str,
+    *,
+    term: str | None = None,
+    definition: str | None = None,
+    parent: str | None = None,
+    language: str = "en",
+    broader_is_a: bool = False,
+) -> ImportReport:
+    """Make or update a knowledge pack. The caller holds the workspace lock. An `InputError` changes nothing."""
+    if not re.fullmatch(r"[A-Za-z]{2,}(?:[-_][A-Za-z0-9]+)*", language):
+        raise InputError(f"{language!r} is not a language. Give --language a code such as en, fr or pt-BR.")
+    options = Options(term, definition, parent, language, broader_is_a)
+    destination = Destination(workspace, pack_id)
+    reading = format_of(path).read(path, options)
+    file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
+    built = build(reading.records, file_name, options, destination.entries)
+    if not built.entries:
+        reasons = "".join(f"\n{path}:{remark.line}: {remark.reason}." for remark in built.skipped[:10])
+        fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
+        raise InputError(f"{path}: has no row that can be imported. {fix}.{reasons}")
+    return ImportReport(
+        pack_id=pack_id,
+        file=file_name,
+        changed=destination.write(built.entries, built.facts, file_name, language),
+        encoding=reading.encoding,
+        columns=reading.columns,
+        unused_columns=reading.unused_columns,
+        imported=len(built.entries),
+        facts=len(built.facts),
+        merged_rows=tuple(built.merged),
+        skipped_rows=tuple(built.skipped),
+        missing_parents=tuple(built.missing_parents),
+        warnings=tuple(sorted((*reading.warnings, *built.warnings))),
+    )

@@ -1,0 +1,104 @@
+"""HTML and Markdown to plain text, leaving alone the text that only looks like either."""
+
+import html
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_PARAGRAPHS = "blockquote|div|dl|h[1-6]|hr|ol|p|pre|section|table|ul"
+_NAMES = (
+    f"{_PARAGRAPHS}|a|abbr|b|body|br|cite|code|dd|dfn|dt|em|font|html|i|img|kbd|li|mark|o:p|s|script|small|span|"
+    "strong|style|sub|sup|tbody|td|th|thead|tr|tt|u|var"
+)
+_TAG = rf"</?(?:{_NAMES})(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
+_CODE = r"`[^`\n]+`"
+# A lone "<p>" or "<T>" is more often spoken of than meant.
+_SURELY_HTML = re.compile(
+    rf"</(?:{_NAMES})>|<[bh]r ?/?>(?! (?:tag|element))|<img\s+\w+=|^\s*<(?:p|div|ul|ol|li)>\S", re.IGNORECASE
+)
+_TAG_OR_LITERAL = re.compile(rf"({_TAG}|<!--[^<>]*-->|&#?\w+;)|{_CODE}|[<&]", re.IGNORECASE)
+_MAYBE_MARKDOWN = re.compile(r"[*`]|(?<!\w)_|\]\(|&#?\w+;|<\w+:")
+# Arithmetic, __init__, a[i](x), paths and URLs.
+_NOT_MARKDOWN = re.compile(
+    rf"({_CODE}|<\w+:[^\s<>]+>|\]\([^\s()\[]*\))|(?<=[^\W_])\*+(?=[\w(])|(?<=\))\*(?=[\w(])|\b__[a-z]+__\b|(?<=\w)\[|\\"
+    r"|https?://[^\s*]+"
+)
+_BULLET = re.compile(r"[-*+] |[•◦▪] ?")
+_BLOCK_MARK = re.compile(r"#{1,6} (?![a-z])|> (?!\d)")
+_RULE = re.compile(r"(?:```|~~~)\w*|[-*_=]{3,}")
+
+
+def tidy(text: str) -> str:
+    """Text on one line, without stray spaces or invisible characters."""
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def plain_line(text: str) -> str:
+    return " ".join(plain_text(text).split())
+
+
+def plain_text(text: str) -> str:
+    """Paragraphs divided by a blank line, and list items as lines that start with "- "."""
+    if not text:
+        return ""
+    is_html = "<" in text and bool(_SURELY_HTML.search(re.sub(_CODE, "", text)))
+    written = (_from_html(text) if is_html else text).strip().splitlines()
+    lines, fenced = [], False
+    for line in map(tidy, written):
+        marker = ""
+        if len(written) > 1 and _RULE.fullmatch(line):
+            line, fenced = "", fenced != line.startswith(("```", "~~~"))
+        elif len(written) > 1 and not fenced:
+            if bullet := _BULLET.match(line):
+                marker, line = "- ", line[bullet.end() :]
+            elif block := _BLOCK_MARK.match(line):
+                line = line[block.end() :]
+        lines.append(marker + (line if fenced else _from_markdown(line, entities=not is_html)))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _from_html(text: str) -> str:
+    from bs4 import BeautifulSoup
+    from bs4.element import NavigableString, Tag
+
+    escaped = _TAG_OR_LITERAL.sub(lambda found: found[1] or html.escape(found[0], quote=False), text)
+    parts: list[str] = []
+    pending: list[object] = [BeautifulSoup(escaped, "html.parser")]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Tag) and node.name not in ("script", "style"):
+            before, after = _around(node.name, node.parent.name if node.parent else "")
+            pending += [after, *reversed(node.contents), before]
+        elif type(node) in (str, NavigableString):
+            parts.append(str(node))
+    spaced = re.sub(r"\s+", " ", "".join(parts)) if "\0" in parts or "\1" in parts else "".join(parts)
+    return re.sub(r"[\0\1][\0\1 ]*", lambda gap: "\n\n" if "\0" in gap[0] else "\n", spaced)
+
+
+def _around(name: str, parent: str) -> tuple[str, str]:
+    """What stands for an element's tags. \\0 is a paragraph break and \\1 a line break."""
+    if re.fullmatch(_PARAGRAPHS, name):
+        return (" ", " ") if parent == "li" else ("\1", "\1") if name in ("ul", "ol") else ("\0", "\0")
+    if name in ("br", "dd", "dt", "tr"):
+        return "\1", ""
+    return {"li": ("\1- ", "\1"), "td": (" ", " "), "th": (" ", " "), "sup": ("^", "")}.get(name, ("", ""))
+
+
+def _from_markdown(line: str, *, entities: bool) -> str:
+    if not _MAYBE_MARKDOWN.search(line):
+        return line
+    escaped = _NOT_MARKDOWN.sub(lambda found: found[1] or re.sub(r"[*_\[\\]", r"\\\g<0>", found[0]), line)
+    tokens = _markdown(entities).parseInline(escaped)[0].children or ()
+    return tidy("".join(token.content for token in tokens))
+
+
+@cache
+def _markdown(entities: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    rules = ["autolink", "backticks", "emphasis", "escape", "image", "link"]
+    return MarkdownIt("zero").enable([*rules, "entity"] if entities else rules)

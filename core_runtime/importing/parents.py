@@ -1,0 +1,79 @@
+"""Finds the sense that each parent names."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from urllib.parse import unquote
+
+from core_runtime.english.terms import listed, quoted, term_key
+from core_runtime.importing.records import Record, Remark
+from core_runtime.importing.senses import Draft
+
+_Index = dict[str, dict[Draft, None]]
+
+
+class Parents:
+    """Links senses by id, URL, term or alias, in that order. What names no one sense is listed in `missing`."""
+
+    def __init__(self, drafts: Sequence[Draft], skipped: Sequence[Record]) -> None:
+        self.missing: list[Remark] = []
+        self._skipped = {term_key(name): row.line for row in skipped for name in (row.term, row.id, row.url) if name}
+
+        def index(names: Callable[[Draft], Iterable[str]]) -> _Index:
+            found: _Index = {}
+            for draft in drafts:
+                for name in filter(None, names(draft)):
+                    found.setdefault(name, {})[draft] = None
+            return found
+
+        self._exact = [index(_addresses), index(_terms)]
+        self._loose = [
+            index(lambda draft: map(term_key, _terms(draft))),
+            index(lambda draft: map(term_key, draft.aliases)),
+            index(lambda draft: (term_key(_tail(address)) for address in _addresses(draft))),
+        ]
+
+    def of(self, draft: Draft) -> Iterator[tuple[str, Draft]]:
+        """The relation and the parent, for each of a sense's links."""
+        for record in draft.records:
+            for link in record.links:
+                for name in self._names_in(link.target):
+                    found = self._find(name)
+                    # A sense under its own term means the term's other sense, if there is one.
+                    choices = [other for other in islice(found, 6) if other is not draft] or list(found)
+                    if len(choices) == 1:
+                        yield link.relation, choices[0]
+                    else:
+                        self.missing.append(Remark(record.line, record.term, self._why(name, choices)))
+
+    def _names_in(self, text: str) -> list[str]:
+        """A comma divides parents, unless it is part of a term."""
+        if self._find(text) or term_key(text) in self._skipped:
+            return [text]
+        return [name for part in text.split(",") if (name := part.strip())]
+
+    def _find(self, name: str) -> dict[Draft, None]:
+        key = term_key(name if "," in name else _tail(name))
+        lookups = [*((index, name) for index in self._exact), *((index, key) for index in self._loose)]
+        return next((index[wanted] for index, wanted in lookups if wanted in index), {})
+
+    def _why(self, name: str, choices: list[Draft]) -> str:
+        parent = f"the parent {quoted(name, 80)}"
+        if choices:
+            lines = listed([str(choice.first.line) for choice in choices], "or")
+            return f"{parent} could be the sense on line {lines}. Give the rows ids, and name it by its id"
+        if line := self._skipped.get(term_key(name)):
+            return f"{parent} was skipped on line {line}"
+        return f"{parent} is not in the file. Add a row for it, or correct the name"
+
+
+def _addresses(draft: Draft) -> list[str]:
+    return [address for record in draft.records for address in (record.id, record.url)]
+
+
+def _terms(draft: Draft) -> list[str]:
+    return [draft.lemma, *(record.term for record in draft.records)]
+
+
+def _tail(name: str) -> str:
+    """The last step of a URL. Any other name comes back as it is."""
+    return unquote(name.replace("#", "/").rstrip("/").rpartition("/")[2]) if "://" in name else name

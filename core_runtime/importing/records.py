@@ -1,0 +1,63 @@
+"""What every format's reader is given, and what it hands to the builder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The user's choices. A column left as None is worked out."""
+
+    term: str | None = None
+    definition: str | None = None
+    parent: str | None = None
+    language: str = "en"
+    broader_is_a: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A built-in relation to another record, which is named by its term, id or URL."""
+
+    relation: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One row of a glossary, in plain text. `line` is for messages only and never reaches the pack."""
+
+    line: int
+    term: str
+    definition: str = ""
+    id: str = ""
+    url: str = ""
+    source: str = ""
+    pos: str = ""
+    plural: str = ""
+    aliases: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    skip: str = ""
+    """Why the row is left out, if the reader already knows."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Remark:
+    """Something that the user should know about one row."""
+
+    line: int
+    term: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A file's records, one for every row, and how they were read."""
+
+    records: Sequence[Record]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    unused_columns: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    warnings: tuple[Remark, ...] = ()

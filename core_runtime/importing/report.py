@@ -1,0 +1,68 @@
+"""The account that an import gives of every row."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from core_runtime.english.terms import counted, quoted
+from core_runtime.importing.records import Remark
+
+
+@dataclass(frozen=True, slots=True)
+class ImportReport:
+    """What was read and what became of it: rows = imported + merged + skipped."""
+
+    pack_id: str
+    file: str
+    changed: bool
+    encoding: str
+    columns: Mapping[str, str]
+    unused_columns: tuple[str, ...]
+    imported: int
+    facts: int
+    merged_rows: tuple[Remark, ...]
+    skipped_rows: tuple[Remark, ...]
+    missing_parents: tuple[Remark, ...]
+    warnings: tuple[Remark, ...]
+
+    @property
+    def merged(self) -> int:
+        return len(self.merged_rows)
+
+    @property
+    def skipped(self) -> int:
+        return len(self.skipped_rows)
+
+    @property
+    def rows(self) -> int:
+        return self.imported + self.merged + self.skipped
+
+    def lines(self) -> list[str]:
+        """The report for a person to read."""
+        lines = []
+        if self.columns:
+            lines.append("Columns: " + "; ".join(f"{role} = {name}" for role, name in self.columns.items()))
+        if self.unused_columns:
+            lines.append("Columns not used: " + ", ".join(self.unused_columns))
+        if self.encoding != "utf-8":
+            lines.append(f"Encoding: {self.encoding}")
+        for label, remarks in (
+            ("skipped", self.skipped_rows),
+            ("merged", self.merged_rows),
+            ("no link from", self.missing_parents),
+            ("check", self.warnings),
+        ):
+            for remark in remarks:
+                what = quoted(remark.term, 60) if remark.term else "this row"
+                lines.append(f"{self.file}:{remark.line}: {label} {what}: {remark.reason}.")
+        folder = f"packs/knowledge/{self.pack_id}"
+        return [
+            *lines,
+            f"{counted(self.rows, 'row')}: {self.imported:,} imported, {self.merged:,} merged, "
+            f"{self.skipped:,} skipped; {counted(self.facts, 'parent link')}.",
+            f"Wrote {folder}." if self.changed else f"{folder} is unchanged.",
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+        return fields | {"rows": self.rows, "merged": self.merged, "skipped": self.skipped}

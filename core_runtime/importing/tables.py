@@ -1,0 +1,147 @@
+"""Turns the rows of any table into records."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from core_runtime.english.lexicon import closed
+from core_runtime.errors import InputError
+from core_runtime.importing.columns import RELATIONS, choose_columns, recognised
+from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.markup import plain_line, plain_text, tidy
+from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+
+HEADER_ROWS = 30
+_PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
+_SPREADSHEET_ERRORS = closed("#NAME? #REF! #VALUE! #DIV/0! #N/A #ERROR!")
+_NO = closed("0 0.0 f false n no active current")
+_RETIRED = re.compile(r"\W*(deprecated|obsolete|retired|superseded|withdrawn|archived|deleted|rejected)\b", re.I)
+_MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
+_LIST_MARK = re.compile(r"[;|\n]")
+_LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
+_PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb", "noun phrase": "noun"}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row that is not blank, and the line on which it starts."""
+
+    line: int
+    cells: tuple[str, ...]
+
+
+def find_header(rows: Sequence[Row], options: Options) -> tuple[int, int]:
+    """The position of the header row, below any titles, and how much of it was recognised."""
+    tops = [[tidy(cell) for cell in row.cells] for row in rows[:HEADER_ROWS]]
+    scores = {at: recognised(cells, options) for at, cells in enumerate(tops) if sum(map(bool, cells)) > 1}
+    first, best = min(scores, default=0), max(scores, key=scores.__getitem__, default=0)
+    # One telling word is no header further down: a glossary may well define "name".
+    at = best if scores.get(best, 0) > 2 else first
+    return at, scores.get(at, 0)
+
+
+def read_table(rows: Sequence[Row], path: Path, options: Options) -> Reading:
+    if not rows:
+        raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
+    at, _ = find_header(rows, options)
+    header, body = rows[at], rows[at + 1 :]
+    names = [tidy(cell) for cell in header.cells]
+    columns = choose_columns(names, options, f"{path}:{header.line}")
+    named = max(position for position, name in enumerate(names) if name) + 1
+    usual = Counter(len(row.cells) for row in body).most_common(1)
+    width = max(len(names), usual[0][0] if usual else 0)
+    wanted = language_code(options.language)
+    multilingual = any(language_code(_Cells(row, columns).one("language")) == wanted for row in body)
+
+    records, warnings = [], []
+    for row in body:
+        cells = _Cells(row, columns)
+        skip = _misshapen(row, names[:named], width) or _retired(cells)
+        if multilingual and is_language(code := language_code(cells.one("language"))) and code != wanted:
+            skip = skip or f"in another language ({cells.one('language')})"
+        records.append(_record(row.line, cells, skip))
+        if not skip and len(row.cells) > width:
+            reason = f"{len(row.cells)} cells under {len(names)} columns. The last are empty; check that none has moved"
+            warnings.append(Remark(row.line, records[-1].term, reason))
+    used = {position for positions in columns.values() for position in positions}
+    return Reading(
+        records,
+        {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()},
+        tuple(name for position, name in enumerate(names) if name and position not in used),
+        warnings=tuple(warnings),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class _Cells:
+    """A row's cells by role."""
+
+    row: Row
+    columns: Mapping[str, list[int]]
+
+    def written(self, role: str) -> str:
+        return "\n".join(self.row.cells[at] for at in self.columns.get(role, ()) if at < len(self.row.cells))
+
+    def one(self, role: str) -> str:
+        text = tidy(self.written(role))
+        return "" if text.lower() in _PLACEHOLDERS else text
+
+    def items(self, role: str, *, commas: bool = False) -> tuple[str, ...]:
+        """The items of a list. Commas divide one only where nothing else does."""
+        items: list[str] = []
+        for line in plain_text(self.written(role)).split("\n"):
+            divider = _LIST_COMMA if commas and not _LIST_MARK.search(line) else _LIST_MARK
+            items += map(str.strip, divider.split(line.removeprefix("- ")))
+        return tuple(item for item in items if item and item.lower() not in _PLACEHOLDERS)
+
+
+def _record(line: int, cells: _Cells, skip: str) -> Record:
+    pos = cells.one("pos").lower().rstrip(".")
+    examples = plain_text(cells.written("examples")) if cells.one("examples") else ""
+    return Record(
+        line,
+        term=plain_line(cells.written("term")),
+        definition=plain_text(cells.written("definition")) if cells.one("definition") else "",
+        id=_whole(cells.one("id")),
+        url=cells.one("url"),
+        source=cells.one("source"),
+        pos=_PARTS_OF_SPEECH.get(pos, pos),
+        plural=cells.one("plural"),
+        aliases=cells.items("aliases", commas=True),
+        domains=cells.items("domains", commas=True),
+        examples=tuple(example.removeprefix("- ") for example in examples.split("\n") if example),
+        links=tuple(Link(relation, _whole(target)) for relation in RELATIONS for target in cells.items(relation)),
+        skip=skip,
+    )
+
+
+def _whole(name: str) -> str:
+    """Data tools write the id 12 as 12.0 in a column that has gaps, as a column of parents does."""
+    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
+
+
+def _misshapen(row: Row, names: list[str], width: int) -> str:
+    spills = any(map(str.strip, row.cells[len(names) :]))
+    # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
+    shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
+    if spills or shifted:
+        return (
+            f"{len(row.cells)} cells under {len(names)} headers. "
+            "Put double quotes around text that holds the separator, or give the extra column a header"
+        )
+    if [tidy(cell).lower() for cell in row.cells[: len(names)]] == [name.lower() for name in names]:
+        return "repeats the header"
+    return ""
+
+
+def _retired(cells: _Cells) -> str:
+    term, definition = tidy(cells.written("term")), tidy(cells.written("definition"))
+    if broken := next((text for text in (term, definition) if text in _SPREADSHEET_ERRORS), None):
+        return f"holds the spreadsheet error {broken}. Correct the cell"
+    if successor := cells.one("superseded"):
+        return f"deprecated in favour of {successor}"
+    flagged = any(flag.lower() not in _NO for flag in cells.items("deprecated"))
+    marked = _MARKED_RETIRED.match(definition) or term.lower().endswith(("(deprecated)", "(obsolete)"))
+    return "deprecated" if flagged or marked or any(map(_RETIRED.match, cells.items("status"))) else ""
