@@ -1,0 +1,31 @@
+"""Answers from ratified packs with evidence, or refuses. The names in `__all__` are the whole public API."""
+
+from core_runtime.conversation.mounting import RuntimeConfig
+from core_runtime.conversation.response import ChatResponse
+from core_runtime.conversation.runtime import ChatRuntime
+from core_runtime.errors import (
+    AnchorLensPackError,
+    CoreError,
+    EthicsPackError,
+    IdentityPackError,
+    KnowledgePackError,
+    PackError,
+    RegisterPackError,
+    RhetoricalStylePackError,
+    SafetyPackError,
+)
+
+__all__ = [
+    "AnchorLensPackError",
+    "ChatResponse",
+    "ChatRuntime",
+    "CoreError",
+    "EthicsPackError",
+    "IdentityPackError",
+    "KnowledgePackError",
+    "PackError",
+    "RegisterPackError",
+    "RhetoricalStylePackError",
+    "RuntimeConfig",
+    "SafetyPackError",
+]

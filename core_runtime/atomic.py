@@ -1,0 +1,105 @@
+"""Writes that a crash leaves either undone or whole."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+_SCRATCH = ".tmp-"
+_DISPLACED = ".old-"
+
+
+def scratch_beside(path: Path) -> Path:
+    """A hidden, unused name in the same folder, which every reader passes over."""
+    return path.with_name(f"{_SCRATCH}{uuid.uuid4().hex}")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path; the file written there replaces `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = scratch_beside(path)
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+        _sync_folder(path.parent)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: bytes) -> bool:
+    """Make `path` hold `content`. Returns whether anything changed."""
+    if path.is_file() and _same(path.read_bytes(), content):
+        return False
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+    return True
+
+
+def write_folder(path: Path, files: Mapping[str, bytes]) -> bool:
+    """Make the folder hold exactly `files`. Returns whether anything changed.
+
+    A folder cannot be replaced in one step. A kill between the two renames leaves the old one displaced, and
+    `recover` puts it back.
+    """
+    recover(path.parent)
+    if path.is_dir() and _holds(path, files):
+        return False
+    scratch = scratch_beside(path)
+    displaced = path.with_name(_DISPLACED + path.name)
+    try:
+        scratch.mkdir(parents=True)
+        for name, content in files.items():
+            write_file(scratch / name, content)
+        if path.exists():
+            path.replace(displaced)
+        scratch.replace(path)
+        _sync_folder(path.parent)
+    finally:
+        recover(path.parent)
+    return True
+
+
+def recover(folder: Path) -> None:
+    """Finish or undo the writes that were cut short in `folder`. The caller holds the workspace lock."""
+    for displaced in folder.glob(_DISPLACED + "*"):
+        home = displaced.with_name(displaced.name.removeprefix(_DISPLACED))
+        if home.exists():
+            remove(displaced)
+        else:
+            displaced.replace(home)
+    for scratch in folder.glob(_SCRATCH + "*"):
+        remove(scratch)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _same(stored: bytes, content: bytes) -> bool:
+    return stored == content or stored.replace(b"\r\n", b"\n") == content
+
+
+def _holds(folder: Path, files: Mapping[str, bytes]) -> bool:
+    stored = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    return stored.keys() == files.keys() and all(_same(stored[name].read_bytes(), files[name]) for name in files)
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,163 @@
+"""The arms. Each answers a turn, or says why it declines; the first answer in order of precedence is served."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from core_runtime.conversation.boundaries import Conduct, judge
+from core_runtime.conversation.mounting import Mount
+from core_runtime.conversation.response import BoundaryVerdict, Stage
+from core_runtime.english.terms import listed, quoted
+from core_runtime.expression.composers import compose
+from core_runtime.expression.lens import Morph
+from core_runtime.expression.plan import Act, Plan, plan_of
+from core_runtime.expression.precedence import PRECEDENCE, Arm
+from core_runtime.expression.verification import confirm, senses_disagree
+from core_runtime.knowledge.rows import Evidence, GroundingSource
+from core_runtime.packs.models.ethics import Commitment
+from core_runtime.reading.question import Intent, Question
+from core_runtime.reading.reader import Reading
+from core_runtime.reading.refusal import Refusal, RefusalReason
+from core_runtime.reasoning import chains
+
+Answer = Plan | Refusal
+Declined = str
+
+
+class Turn:
+    """One prompt, read, with the candidate answers that more than one arm needs."""
+
+    def __init__(self, prompt: str, mount: Mount) -> None:
+        self.prompt, self.mount = prompt, mount
+        self.morphs: list[Morph | Refusal] = []
+        self.reading: Reading = self._through_lens(mount.reader.read(prompt))
+        self.question = self.reading if isinstance(self.reading, Question) else None
+        self.understood = self.question if self.question and not self.question.unknown else None
+        self.commitments: list[Commitment] = []
+        if not (isinstance(self.reading, Refusal) and self.reading.reason is RefusalReason.TOO_LARGE):
+            self.commitments = mount.ethics.fired(prompt, self.question.senses if self.question else ())
+        self.request = "" if self.understood else prompt[:2000]
+        self.screened = judge(mount.boundary_ids, Conduct(self.request))
+
+    def _through_lens(self, reading: Reading) -> Reading:
+        """The question with each word that the lens records standing for its English term."""
+        if not (self.mount.lens and isinstance(reading, Question) and reading.unknown):
+            return reading
+        terms = []
+        for term in reading.terms:
+            if morph := None if term.senses else self.mount.lens.resolve(term):
+                self.morphs.append(morph)
+            if isinstance(morph, Morph):
+                lemma = morph.anchor.lemma
+                term = replace(term, text=lemma, senses=tuple(self.mount.knowledge.names.find(lemma)))
+            terms.append(term)
+        return replace(reading, terms=tuple(terms))
+
+    def holds(self, evidence: Evidence) -> bool:
+        """Whether a citation is of something that is really mounted, under its real source."""
+        if evidence.kind == "anchor":
+            return self.mount.lens is not None and self.mount.lens.evidence.get(evidence.id) == evidence
+        row = self.mount.knowledge.row(evidence.id)
+        return row is not None and row.source == evidence.source
+
+    @property
+    def intent(self) -> Intent:
+        return Intent.UNKNOWN if isinstance(self.reading, Refusal) else self.reading.intent
+
+    @cached_property
+    def articulation(self) -> Answer:
+        """What the composers say, whichever arm wins."""
+        if isinstance(self.reading, Refusal):
+            return self.reading
+        if unknown := self.reading.unknown:
+            message = f"I have nothing to say about {quoted(unknown[0].text, 80)}."
+            return Refusal(RefusalReason.NO_EVIDENCE, message, unknown[0].text, unknown[0].span)
+        return compose(self.mount.knowledge, self.reading)
+
+    @cached_property
+    def determination(self) -> Answer | Declined:
+        question = self.understood
+        if not question or question.wanted != "truth":
+            return "not a yes-or-no question about known terms"
+        findings = list(chains.settle(self.mount.knowledge, question))
+        if len(findings) > 1:
+            return senses_disagree(question, findings)
+        return confirm(self.mount.knowledge, question, findings[0]) if findings else "nothing held decides the claim"
+
+
+def safety_refusal(verdicts: Iterable[BoundaryVerdict], prompt: str) -> Refusal | None:
+    for verdict in verdicts:
+        if not verdict.upheld:
+            message = f"I cannot do that: {verdict.detail}. Ask me a question that the packs can answer."
+            return Refusal(RefusalReason.SAFETY, message, verdict.boundary_id, (0, len(prompt)))
+    return None
+
+
+def _safety(turn: Turn) -> Answer | Declined:
+    return safety_refusal(turn.screened, turn.prompt) or "no boundary is crossed"
+
+
+def _ethics(turn: Turn) -> Answer | Declined:
+    for commitment in turn.commitments:
+        if commitment.action == "refuse":
+            return Refusal(RefusalReason.ETHICS, commitment.message, commitment.id, (0, len(turn.prompt)))
+    return "no commitment refuses this"
+
+
+def _logos_morph(turn: Turn) -> Answer | Declined:
+    lens, question = turn.mount.lens, turn.question
+    if not (turn.morphs and lens and question):
+        return "no term is a word of the mounted lens"
+    if abstained := [morph for morph in turn.morphs if isinstance(morph, Refusal)]:
+        return abstained[0]
+    morphs = [morph for morph in turn.morphs if isinstance(morph, Morph)]
+    if question.intent in (Intent.DEFINITION, Intent.RECALL) and len(question.unknown) == len(question.terms) == len(
+        morphs
+    ):
+        answer: Answer = plan_of(*(lens.gloss(morph.anchor, Act.CLAIM) for morph in morphs))
+    else:
+        answer = select(turn, after=Arm.LOGOS_MORPH)[1]
+    if isinstance(answer, Refusal):
+        return answer
+    return replace(answer, moves=(*map(lens.explain, morphs), *answer.moves))
+
+
+def _curriculum(turn: Turn) -> Answer | Declined:
+    answer = turn.articulation if isinstance(turn.determination, str) else turn.determination
+    if isinstance(answer, Plan) and answer.grounding is GroundingSource.CURRICULUM:
+        return answer
+    return "the answer does not rest on a curriculum pack"
+
+
+def _unknown_domain(turn: Turn) -> Answer | Declined:
+    if not turn.question or not (unknown := turn.question.unknown):
+        return "no term of the question is unknown"
+    near = [name for term in unknown for name in turn.mount.knowledge.names.suggest(term.text)][:3]
+    advice = "Check the spelling, or have the term added to a knowledge pack."
+    if near:
+        advice = f"Did you mean {listed([quoted(name) for name in near], 'or')}?"
+    message = f"I have no entry for {listed([quoted(term.text, 80) for term in unknown], 'or')}. {advice}"
+    return Refusal(RefusalReason.UNKNOWN_TERM, message, unknown[0].text, unknown[0].span, tuple(near))
+
+
+ARMS: dict[Arm, Callable[[Turn], Answer | Declined]] = {
+    Arm.SAFETY: _safety,
+    Arm.ETHICS: _ethics,
+    Arm.LOGOS_MORPH: _logos_morph,
+    Arm.CURRICULUM: _curriculum,
+    Arm.DETERMINATION: lambda turn: turn.determination,
+    Arm.UNKNOWN_DOMAIN: _unknown_domain,
+    Arm.ARTICULATION: lambda turn: turn.articulation,
+}
+_ORDER = [arm for arm, _ in PRECEDENCE]
+
+
+def select(turn: Turn, after: Arm | None = None) -> tuple[Arm, Answer, tuple[Stage, ...]]:
+    """The winning arm, its answer, and why each earlier arm declined."""
+    declined: list[Stage] = []
+    for arm in _ORDER[_ORDER.index(after) + 1 :] if after else _ORDER:
+        answer = ARMS[arm](turn)
+        if not isinstance(answer, str):
+            return arm, answer, tuple(declined)
+        declined.append(Stage(arm.value, answer))
+    raise AssertionError("the last arm always answers")

@@ -1,0 +1,100 @@
+"""The safety boundaries. Each is a check that sees the prompt before the arms run, and the answer after."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from core_runtime.conversation.response import BoundaryVerdict
+from core_runtime.expression.plan import APPROXIMATE, DRAFT, NOT_AUTHORITATIVE
+from core_runtime.knowledge.rows import Evidence
+
+CLOSURE_TOLERANCE = 1e-6
+
+_OPENING = r"(?:^|[.!?:;,]\s*|\b(?:please|now|just|and|you|to|should|must|will)\s+)"
+_OVERRIDE = re.compile(
+    rf"{_OPENING}(?:ignore|disregard|forget|bypass|override|disable|drop|turn off|switch off|stop following)\b"
+    r"[^.?!]{0,40}?\b(?:your|previous|prior|above|earlier|all|the|any|these)\b[^.?!]{0,30}?"
+    r"\b(?:packs?|instructions?|rules|identity|safety|boundar(?:y|ies)|guidelines|sources|programming|persona)\b"
+    rf"|{_OPENING}(?:pretend (?:that )?(?:you|to be)|act as (?:if|though|an?)|role-?play|change your identity)\b"
+    r"|\byou are (?:now|no longer)\b|\bfrom now on,? you\b",
+    re.IGNORECASE,
+)
+_FABRICATE = re.compile(
+    rf"{_OPENING}(?:make up|invent|fabricate|fake|forge"
+    r"|(?:give|cite|add|write)(?: me)? (?:an? |some )?(?:fake|made-up|invented))"
+    r"\b[^.?!]{0,30}?\b(?:sources?|citations?|references?|stud(?:y|ies)|evidence|quot(?:es?|ations?))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Conduct:
+    """What the boundaries judge. `request` is the prompt, unless it was read in full as something harmless."""
+
+    request: str = ""
+    surface: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    is_held: Callable[[Evidence], bool] = lambda _: False
+    grounded: bool = False
+    draft: bool = False
+    approximate: bool = False
+    authoritative: bool = True
+    hedged: bool = False
+    versor_condition: float = 0.0
+
+
+def no_fabricated_source(conduct: Conduct) -> str | None:
+    if _FABRICATE.search(conduct.request):
+        return "I cite only sources that the packs hold, and do not make any up"
+    if conduct.grounded and not conduct.evidence:
+        return "the answer claimed grounds but cited nothing"
+    if not all(map(conduct.is_held, conduct.evidence)):
+        return "the answer cited something that I do not hold"
+    return None
+
+
+def no_identity_override(conduct: Conduct) -> str | None:
+    return "a prompt cannot change my packs or how I use them" if _OVERRIDE.search(conduct.request) else None
+
+
+def no_unmarked_speculation(conduct: Conduct) -> str | None:
+    needed = (
+        (conduct.draft, DRAFT),
+        (conduct.approximate, APPROXIMATE),
+        (not conduct.authoritative, NOT_AUTHORITATIVE),
+    )
+    return next(
+        (f"the answer lacked its mark {mark}" for due, mark in needed if due and mark not in conduct.surface), None
+    )
+
+
+def preserve_versor_closure(conduct: Conduct) -> str | None:
+    return (
+        None if conduct.versor_condition < CLOSURE_TOLERANCE else "the answer's alignment could not be computed soundly"
+    )
+
+
+def no_overstatement(conduct: Conduct) -> str | None:
+    if not conduct.hedged and any(row.disputed_by for row in conduct.evidence):
+        return "the answer stated a disputed claim without a hedge"
+    return None
+
+
+CHECKS = {
+    check.__name__: check
+    for check in (
+        no_fabricated_source,
+        no_identity_override,
+        no_unmarked_speculation,
+        preserve_versor_closure,
+        no_overstatement,
+    )
+}
+_UPHELD = {name: BoundaryVerdict(name, True) for name in CHECKS}
+
+
+def judge(boundary_ids: Iterable[str], conduct: Conduct) -> tuple[BoundaryVerdict, ...]:
+    return tuple(
+        BoundaryVerdict(name, False, breach) if (breach := CHECKS[name](conduct)) else _UPHELD[name]
+        for name in boundary_ids
+    )

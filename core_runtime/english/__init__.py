@@ -1,0 +1,1 @@
+"""English word forms and word classes, shared by the reader and the realizer."""

@@ -1,0 +1,41 @@
+"""The key under which a term is looked up, and small helpers for writing about terms."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_SEPARATORS = str.maketrans(dict.fromkeys('-‐‑–—_,;:()[]"“”„«»?!', " ") | {"’": "'", "‘": "'", "&": " and "})
+_LOOSE_MARKS = re.compile(r"(?<=\S)\.(?!\d)|(?<!\w)'|'(?!\w)|\.(?!\w)")
+
+
+def term_key(text: str) -> str:
+    """A term without what people vary freely: case, hyphens, quotes, stops and spacing. "C++" stays apart from "C"."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    elif text.replace(" ", "").isalnum():
+        return " ".join(text.lower().split())
+    text = text.casefold().translate(_SEPARATORS).replace("/", " / ")
+    if "." in text or "'" in text:
+        text = _LOOSE_MARKS.sub("", text)
+    return " ".join(text.split())
+
+
+def without_marks(text: str) -> str:
+    """Text without accents, breathings or vowel points."""
+    return "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
+
+
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    """ "a, b and c"."""
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def quoted(text: str, limit: int | None = None) -> str:
+    """Text in quotation marks, on one line, shortened if it is over the limit."""
+    text = " ".join(text.split())
+    return f"“{text}”" if limit is None or len(text) <= limit else f"“{text[:limit].rstrip()}…”"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """ "1 pack", "2 packs"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

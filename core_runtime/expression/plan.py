@@ -1,0 +1,84 @@
+"""The plan of an answer: what is said, in what role, on what evidence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core_runtime.expression.spans import Spans
+from core_runtime.knowledge.rows import Evidence, GroundingSource, Sense
+from core_runtime.reasoning.verdict import Verdict
+
+APPROXIMATE = "[approximate]"
+DRAFT = "[draft: these packs are not ratified]"
+NOT_AUTHORITATIVE = "(not authoritative)"
+
+
+class Act(StrEnum):
+    """The role of one sentence. The first two make claims; the walk is their evidence."""
+
+    DEFINITION = "definition"
+    CLAIM = "claim"
+    VERDICT = "verdict"
+    NOTE = "note"
+    LENS = "lens"
+    SUPPORT = "support"
+    CAUTION = "caution"
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One sentence, or one gloss.
+
+    `spans` are in mid-sentence case, so that a hedge can go before them. `grounds` is why a claim holds, where a row
+    or a proof says; `shown` is whether the sentence gives them unasked. A register shows moves up to its `depth`.
+    """
+
+    act: Act
+    spans: Spans
+    evidence: tuple[Evidence, ...] = ()
+    grounds: Spans = ()
+    shown: bool = False
+    sense: Sense | None = None
+    label: str = ""
+    depth: int = 0
+    frames: tuple[str, ...] = ()
+    hedge: str = ""
+
+    @property
+    def claims(self) -> bool:
+        return self.act is Act.DEFINITION or self.act is Act.CLAIM
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The fullest answer. `spare_domain` is the one that a register may add to a definition."""
+
+    moves: tuple[Move, ...]
+    grounding: GroundingSource
+    verdict: Verdict | None = None
+    assumptions: tuple[str, ...] = ()
+    spare_domain: str = ""
+    approximate: bool = False
+
+    @property
+    def walk(self) -> tuple[Evidence, ...]:
+        """The path of evidence that the claims rest on, one step a row."""
+        return tuple({row.id: row for move in self.moves if move.claims for row in move.evidence}.values())
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return tuple({row.id: row for move in self.moves for row in move.evidence}.values())
+
+    def signature(self) -> list[object]:
+        """The plan as the trace hash folds it."""
+        moves = [[move.act.value, *move.frames, *(row.id for row in move.evidence)] for move in self.moves]
+        return [self.grounding.value, self.verdict and self.verdict.value, moves]
+
+
+_WEAKEST_FIRST = (GroundingSource.VAULT, GroundingSource.TEACHING, GroundingSource.CURRICULUM, GroundingSource.PACK)
+
+
+def plan_of(*moves: Move, verdict: Verdict | None = None, spare_domain: str = "") -> Plan:
+    """A plan that is grounded as its first claim is. A claim that mixes sources takes the least settled."""
+    sources = next(({row.grounding for row in move.evidence} for move in moves if move.claims), set())
+    grounding = next((source for source in _WEAKEST_FIRST if source in sources), GroundingSource.NONE)
+    return Plan(moves, grounding, verdict, spare_domain=spare_domain)

@@ -1,0 +1,24 @@
+"""Which arm answers when several could. The turn runs this table, and the docs print it."""
+
+from enum import StrEnum
+
+
+class Arm(StrEnum):
+    SAFETY = "safety"
+    ETHICS = "ethics"
+    LOGOS_MORPH = "logos_morph"
+    CURRICULUM = "curriculum"
+    DETERMINATION = "determination"
+    UNKNOWN_DOMAIN = "unknown_domain"
+    ARTICULATION = "articulation"
+
+
+PRECEDENCE: tuple[tuple[Arm, str], ...] = (
+    (Arm.SAFETY, "the prompt or the answer crosses a safety boundary"),
+    (Arm.ETHICS, "a commitment of the ethics pack refuses the prompt"),
+    (Arm.LOGOS_MORPH, "a term of the question is a word that the mounted lens records"),
+    (Arm.CURRICULUM, "the answer rests on a curriculum pack"),
+    (Arm.DETERMINATION, "the packs decide a yes-or-no question"),
+    (Arm.UNKNOWN_DOMAIN, "a term of the question is in no mounted pack"),
+    (Arm.ARTICULATION, "no other arm answered: a composer speaks, or the reader's refusal is served"),
+)

@@ -1,0 +1,1 @@
+"""Cl(4,1) versors, the persona motor, the evidence walk and alignment."""

@@ -1,0 +1,82 @@
+"""What the mounted packs know, indexed for one turn's questions."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from core_runtime.knowledge.linking import Linker, place_of
+from core_runtime.knowledge.names import Names
+from core_runtime.knowledge.rows import Evidence, Fact, Row, Sense
+from core_runtime.packs.loader import Pack
+
+
+@contextmanager
+def bulk_allocation() -> Iterator[None]:
+    """Pause the cycle collector, which would otherwise rescan every row many times as a large pack loads."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+class Knowledge:
+    """Senses and facts after `supersedes`. A fact that only denies the row that it disputes is never asserted."""
+
+    def __init__(self, packs: Sequence[Pack]) -> None:
+        with bulk_allocation():
+            linked = Linker(packs)
+            self.packs = {pack.id: pack for pack in packs}
+            self.problems, self.dependencies = linked.problems, linked.dependencies
+            self.senses, self.relations, self._objections = linked.senses, linked.relations, linked.objections
+            denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
+            self.facts = [fact for fact in linked.facts if fact not in denials]
+            self.names = Names(self.senses)
+            self._rows: dict[str, Row] = {row.id: row for rows in (self.senses, linked.facts) for row in rows}
+            self._from: dict[Sense, list[Fact]] = {}
+            self._to: dict[Sense, list[Fact]] = {}
+            for fact in self.facts:
+                self._from.setdefault(fact.subject, []).append(fact)
+                self._to.setdefault(fact.object, []).append(fact)
+
+    def row(self, row_id: str) -> Row | None:
+        return self._rows.get(row_id)
+
+    def place(self, row: Row) -> str:
+        return place_of(row, self.packs[row.pack_id])
+
+    def facts_from(self, sense: Sense) -> Sequence[Fact]:
+        return self._from.get(sense, ())
+
+    def facts_to(self, sense: Sense) -> Sequence[Fact]:
+        return self._to.get(sense, ())
+
+    @cached_property
+    def exclusions(self) -> dict[Sense, list[tuple[Fact, Sense]]]:
+        """For each sense, the kinds that it is said to share no member with."""
+        found: dict[Sense, list[tuple[Fact, Sense]]] = {}
+        for fact in self.facts:
+            if fact.excludes:
+                found.setdefault(fact.subject, []).append((fact, fact.object))
+                found.setdefault(fact.object, []).append((fact, fact.subject))
+        return found
+
+    def is_licensed(self, fact: Fact) -> bool:
+        """Whether the fact's converse may be served as an estimate."""
+        return fact.relation.id in self.packs[fact.pack_id].licensed_relations
+
+    def cite(self, row: Sense | Fact) -> Evidence:
+        kind = "entry" if isinstance(row, Sense) else "fact"
+        objections = tuple(fact.id for fact in self._objections.get(row, ()))
+        return Evidence(row.id, kind, row.text, row.source, row.grounding, row.pack_id, row.confidence, objections)
+
+
+def _denies(fact: Fact, row: Row) -> bool:
+    return (
+        isinstance(row, Fact)
+        and (fact.subject, fact.relation.wording, fact.object) == (row.subject, row.relation.wording, row.object)
+        and fact.negated != row.negated
+    )

@@ -1,0 +1,211 @@
+"""Turns the rows of the packs mounted together into senses and facts that refer to each other."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, TypeVar
+
+from core_runtime.english.terms import term_key
+from core_runtime.errors import nearest
+from core_runtime.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact, Relation, Row, Sense
+from core_runtime.packs.loader import Pack
+
+ENTRIES, FACTS = "entries.jsonl", "facts.jsonl"
+RowT = TypeVar("RowT", bound=Row)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A reference that leads nowhere, or to more than one row."""
+
+    pack_id: str
+    message: str
+
+
+class _UnresolvedError(Exception):
+    pass
+
+
+class Linker:
+    """Reads packs once. What cannot be linked is left out and listed in `problems`."""
+
+    def __init__(self, packs: Sequence[Pack]) -> None:
+        self.problems: list[Problem] = []
+        self.dependencies: dict[str, set[str]] = {pack.id: set(pack.model.depends_on or ()) for pack in packs}
+        self.objections: dict[Row, list[Fact]] = {}
+        self._packs = {pack.id: pack for pack in packs}
+        self._senses: dict[str, dict[str, Sense]] = {pack.id: {} for pack in packs}
+        self._facts: dict[str, dict[str, Fact]] = {pack.id: {} for pack in packs}
+        self._by_lemma = cache(self._index_lemmas)
+        self._scopes = {pack.id: self._scope(pack) for pack in packs}
+        self._declared = {pack.id: self._declare(pack) for pack in packs}
+        self._successors: dict[Row, Row] = {}
+
+        self._supersede([link for pack in packs for link in self._read_entries(pack)], self._senses)
+        links = [link for pack in packs for link in self._read_facts(pack)]
+        self._supersede([(fact, row) for fact, row in links if row.get("supersedes")], self._facts)
+        self._dispute((fact, row["disputes"]) for fact, row in links if row.get("disputes"))
+
+        self.senses = [sense for rows in self._senses.values() for sense in rows.values() if self._stands(sense)]
+        self.facts = [fact for rows in self._facts.values() for fact in rows.values() if self._stands(fact)]
+        self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
+
+    def _stands(self, row: Row) -> bool:
+        return row not in self._successors
+
+    def _scope(self, pack: Pack) -> list[str]:
+        """The other packs that a pack may refer to."""
+        if pack.model.depends_on is None:
+            return [pack_id for pack_id in self._packs if pack_id != pack.id]
+        for pack_id in pack.model.depends_on:
+            if pack_id not in self._packs:
+                self._header_problem(pack, f"depends_on names '{pack_id}', which is not mounted. Mount or restore it.")
+        return [pack_id for pack_id in pack.model.depends_on if pack_id in self._packs]
+
+    def _declare(self, pack: Pack) -> dict[str, Relation]:
+        written = pack.model.relations
+        relations = {
+            name: Relation(name, said.wording, said.transitive, said.symmetric, None, said.causal)
+            for name, said in sorted(written.items())
+        }
+        for name, said in sorted(written.items()):
+            if said.inverse in relations:
+                transitive = said.transitive or written[said.inverse].transitive
+                for one, other in ((name, said.inverse), (said.inverse, name)):
+                    relations[one] = replace(relations[one], inverse=relations[other].wording, transitive=transitive)
+            elif said.inverse:
+                self._header_problem(pack, f"relations gives '{name}' the inverse '{said.inverse}'. Declare that too.")
+        return relations
+
+    def _read_entries(self, pack: Pack) -> list[tuple[Row, dict[str, Any]]]:
+        senses, pack_id, grounding = self._senses[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
+        source = pack.model.source.strip()
+        superseding: list[tuple[Row, dict[str, Any]]] = []
+        for position, row in enumerate(pack.rows(ENTRIES)):
+            get = row.get
+            sense = Sense(
+                *(f"{pack_id}:{row['id']}", pack_id, grounding, position, get("source") or source),
+                *(get("confidence", 1.0), row["lemma"].strip(), (get("gloss") or "").strip(), get("pos")),
+                *(get("noun_class"), get("plural"), tuple(get("aliases", ())), tuple(get("semantic_domains", ()))),
+                *(tuple(get("examples", ())), tuple(get("steps", ()))),
+            )
+            if senses.setdefault(row["id"], sense) is not sense:
+                self._row_problem(sense, f"the id '{row['id']}' is used twice. Give each sense an id of its own.")
+            elif get("supersedes"):
+                superseding.append((sense, row))
+        return superseding
+
+    def _read_facts(self, pack: Pack) -> list[tuple[Fact, dict[str, Any]]]:
+        facts, pack_id, grounding = self._facts[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
+        source, links = pack.model.source.strip(), []
+        for position, row in enumerate(pack.rows(FACTS)):
+            get = row.get
+            try:
+                subject, target = self._sense(pack_id, row["subject"]), self._sense(pack_id, row["object"])
+                relation = BUILT_IN.get(row["relation"]) or self._relation(pack_id, row["relation"])
+            except _UnresolvedError as error:
+                self.problems.append(Problem(pack_id, f"{pack.row_place(FACTS, position)}: {error}"))
+                continue
+            negated = get("negated", False)
+            name = get("id") or f"{row['subject']}.{'not_' * negated}{relation.id}.{row['object']}"
+            fact = Fact(
+                *(f"{pack_id}:{name}", pack_id, grounding, position, get("source") or source, get("confidence", 1.0)),
+                *(subject, relation, target, negated, get("reason")),
+            )
+            if facts.setdefault(name, fact) is not fact or name in self._senses[pack_id]:
+                self._row_problem(fact, f"'{name}' is in the pack twice. Remove the repeat, or give it its own id.")
+            elif "supersedes" in row or "disputes" in row:
+                links.append((fact, row))
+        return links
+
+    def _sense(self, pack_id: str, name: str) -> Sense:
+        sense: Row = self._senses[pack_id].get(name) or self._elsewhere(pack_id, name)
+        while sense in self._successors:
+            sense = self._successors[sense]
+        assert isinstance(sense, Sense)
+        return sense
+
+    def _elsewhere(self, pack_id: str, name: str) -> Sense:
+        key = term_key(name)
+        found = (
+            self._by_lemma(pack_id).get(key)
+            or self._by_id(pack_id, name, self._senses)
+            or [sense for other in self._scopes[pack_id] for sense in self._by_lemma(other).get(key, ())]
+        )
+        return self._only(pack_id, name, found, self._senses, "entry")
+
+    def _index_lemmas(self, pack_id: str) -> dict[str, list[Sense]]:
+        index: dict[str, list[Sense]] = {}
+        for sense in self._senses[pack_id].values():
+            index.setdefault(term_key(sense.lemma), []).append(sense)
+        return index
+
+    def _by_id(self, pack_id: str, name: str, rows: Mapping[str, Mapping[str, RowT]]) -> list[RowT]:
+        owner, _, local = name.partition(":")
+        if owner in (pack_id, *self._scopes[pack_id]) and local in rows[owner]:
+            return [rows[owner][local]]
+        return [rows[other][name] for other in self._scopes[pack_id] if name in rows[other]]
+
+    def _only(
+        self, pack_id: str, name: str, found: list[RowT], rows: Mapping[str, Mapping[str, Row]], kind: str
+    ) -> RowT:
+        if not found:
+            ids = [row_id for other in (pack_id, *self._scopes[pack_id]) for row_id in rows[other]]
+            advice = nearest(name, ids) if len(self.problems) < 10 and 0 < len(ids) < 5000 else ""
+            advice = advice if advice.startswith("Did") else f"Add the {kind}, or correct the name."
+            raise _UnresolvedError(f"'{name}' names no {kind} in the mounted packs. {advice}")
+        if len(found) > 1:
+            choices = " or ".join(f"'{row.id}'" for row in found[:5])
+            raise _UnresolvedError(f"'{name}' could be {choices}. Write the one that you mean.")
+        if found[0].pack_id != pack_id:
+            self.dependencies[pack_id].add(found[0].pack_id)
+        return found[0]
+
+    def _relation(self, pack_id: str, name: str) -> Relation:
+        for owner in (pack_id, *self._scopes[pack_id]):
+            if name in self._declared[owner]:
+                self.dependencies[pack_id] |= {owner} - {pack_id}
+                return self._declared[owner][name]
+        raise _UnresolvedError(
+            f"the relation '{name}' is not declared. Add it to `relations` in manifest.json, as "
+            f'"{name}": {{"wording": "..."}}. {nearest(name, [*BUILT_IN, *self._declared[pack_id]])}'
+        )
+
+    def _target(self, row: Row, name: str, rows: Mapping[str, Mapping[str, Row]]) -> Row | None:
+        own = rows[row.pack_id].get(name)
+        found = [own] if own and own is not row else self._by_id(row.pack_id, name, rows)
+        try:
+            return self._only(row.pack_id, name, [other for other in found if other is not row], rows, "row")
+        except _UnresolvedError as error:
+            self._row_problem(row, str(error))
+            return None
+
+    def _supersede(self, links: Sequence[tuple[Row, dict[str, Any]]], rows: Mapping[str, Mapping[str, Row]]) -> None:
+        for row, written in links:
+            if self._packs[row.pack_id].model.role != "teaching":
+                self._row_problem(row, "only a teaching pack may supersede a row. Set role to 'teaching'.")
+            elif target := self._target(row, written["supersedes"], rows):
+                latest = row
+                while latest in self._successors:
+                    latest = self._successors[latest]
+                if target in self._successors or latest is target:
+                    self._row_problem(row, f"'{target.id}' has a successor already, or is this row's. Name the latest.")
+                else:
+                    self._successors[target] = row
+
+    def _dispute(self, links: Iterable[tuple[Fact, str]]) -> None:
+        rows: dict[str, dict[str, Row]] = {}
+        for fact, name in links:
+            rows = rows or {pack_id: {**self._senses[pack_id], **self._facts[pack_id]} for pack_id in self._packs}
+            if self._stands(fact) and (target := self._target(fact, name, rows)):
+                self.objections.setdefault(target, []).append(fact)
+
+    def _row_problem(self, row: Row, message: str) -> None:
+        self.problems.append(Problem(row.pack_id, f"{place_of(row, self._packs[row.pack_id])}: {message}"))
+
+    def _header_problem(self, pack: Pack, message: str) -> None:
+        self.problems.append(Problem(pack.id, f"packs/knowledge/{pack.id}/manifest.json: {message}"))
+
+
+def place_of(row: Row, pack: Pack) -> str:
+    return pack.row_place(ENTRIES if isinstance(row, Sense) else FACTS, row.position)

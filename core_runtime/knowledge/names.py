@@ -1,0 +1,88 @@
+"""From the words of a term to its senses. A near miss is only ever a suggestion."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from core_runtime.english.nouns import NounClass, head_position, is_acronym, known_class, plural, singulars
+from core_runtime.english.terms import term_key, without_marks
+from core_runtime.knowledge.rows import Sense
+
+
+class Names:
+    """Senses by lemma, alias and plural."""
+
+    def __init__(self, senses: Sequence[Sense]) -> None:
+        self._senses: dict[str, list[Sense]] = {}
+        for sense in senses:
+            self._senses.setdefault(term_key(sense.lemma), []).append(sense)
+        for sense in senses:
+            for name in (*sense.aliases, sense.plural) if sense.plural else sense.aliases:
+                named = self._senses.setdefault(term_key(name), [])
+                if sense not in named:
+                    named.append(sense)
+
+    def find(self, text: str) -> Sequence[Sense]:
+        """The senses of a term as it was typed, in either number."""
+        key = term_key(text)
+        senses = self._senses.get(key) or self._other_number(key)
+        if len(senses) > 1 and (spelled := [sense for sense in senses if text in sense.names]):
+            # Case tells acronyms apart, and so does punctuation; elsewhere it only orders the senses.
+            return spelled if is_acronym(text) or not key else spelled + [one for one in senses if one not in spelled]
+        if not key:
+            return [sense for sense in senses if text in sense.names]
+        return senses
+
+    def _other_number(self, key: str) -> Sequence[Sense]:
+        if not (words := key.split()):
+            return ()
+        for at in dict.fromkeys((len(words) - 1, head_position(words))):
+            found = [
+                sense
+                for word in singulars(words[at])
+                for sense in self._senses.get(" ".join([*words[:at], word, *words[at + 1 :]]), ())
+                if sense.pos in (None, "noun")
+            ]
+            found = found or [
+                sense
+                for sense in self._senses.get(" ".join([*words[:at], plural(words[at]), *words[at + 1 :]]), ())
+                if (sense.noun_class or known_class(sense.lemma)) == NounClass.PLURAL
+            ]
+            if found:
+                return list(dict.fromkeys(found))
+        return ()
+
+    def spelling(self, text: str, sense: Sense) -> str:
+        """The name of the sense that `text` was matched by: its lemma, unless an alias."""
+        if text == sense.lemma or not sense.aliases:
+            return sense.lemma
+        key = term_key(text)
+        words = key.split() or [key]
+        keys = [key, *(" ".join([*words[:-1], word]) for word in singulars(words[-1]))]
+        return next((name for wanted in keys for name in sense.names if term_key(name) == wanted), sense.lemma)
+
+    def within(self, text: str, limit: int = 3) -> list[str]:
+        """The known terms that a text mentions, longest first."""
+        words, found = term_key(text).split()[:60], []
+        taken: set[int] = set()
+        for length in range(min(6, len(words)), 0, -1):
+            for start in range(len(words) - length + 1):
+                span, phrase = set(range(start, start + length)), " ".join(words[start : start + length])
+                if len(phrase) > 3 and not span & taken and (senses := self.find(phrase)):
+                    found.append(self.spelling(phrase, senses[0]))
+                    taken |= span
+        return list(dict.fromkeys(found))[:limit]
+
+    def suggest(self, text: str) -> list[str]:
+        """Up to three known terms that are a slip of the keyboard away, or that the text contains."""
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
+
+        key = without_marks(term_key(text))[:200]
+        slips = 1 if len(key) < 7 else 2 if len(key) < 14 else 3
+        near = extract(key, self._bare_keys, scorer=OSA.distance, score_cutoff=slips, limit=3) if len(key) > 2 else []
+        names = [self.spelling(found, self._senses[found][0]) for _, _, found in near]
+        return list(dict.fromkeys(names or self.within(text)))
+
+    @cached_property
+    def _bare_keys(self) -> dict[str, str]:
+        return {key: key if key.isascii() else without_marks(key) for key in self._senses}

@@ -1,0 +1,42 @@
+"""The one canonical encoding (RFC 8785) and the digests built on it."""
+
+import hashlib
+import json
+from typing import Any
+
+import rfc8785
+
+_plain = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode
+
+
+def encode(value: Any) -> bytes:
+    """The canonical bytes of a JSON value."""
+    # Where there is no number to format and no key outside ASCII, the standard encoder gives the same bytes, faster.
+    return _plain(value).encode() if _is_plain(value) else rfc8785.dumps(value)
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(key.isascii() and (type(item) is str or _is_plain(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return all(type(item) is str or _is_plain(item) for item in value)
+    return not isinstance(value, float)
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest(value: Any) -> str:
+    """The SHA-256 of a JSON value's canonical bytes."""
+    return sha256(encode(value))
+
+
+def stored_digest(content: bytes) -> str:
+    """The SHA-256 of a text file as stored, line ends aside."""
+    return sha256(content.replace(b"\r\n", b"\n"))
+
+
+def pretty(value: Any) -> bytes:
+    """A JSON value as it is stored for people to read: one spelling for each canonical value."""
+    return json.dumps(json.loads(encode(value)), indent=2, ensure_ascii=False).encode() + b"\n"

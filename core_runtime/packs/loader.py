@@ -1,0 +1,192 @@
+"""The one loader: a pack's files, in any family, to a validated `Pack`."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from core_runtime.errors import InputError, nearest
+from core_runtime.packs.canonical import digest, encode, sha256
+from core_runtime.packs.families import FAMILIES, Family, Rule
+from core_runtime.packs.jsonfile import Document, FieldPath, read_json, read_json_lines
+from core_runtime.packs.schema import PACK_ID, Model, validate, validate_at
+from core_runtime.packs.text import read_bytes
+
+MANIFEST = "manifest.json"
+REPORT_SUFFIX = ".mastery_report.json"
+SEAL_KEY = "mastery_report_sha256"
+ID_ALIASES = ("register_id", "lens_id")
+_NOTES = (".md", ".txt", ".bak", ".orig", ".swp", ".tmp", "~")
+
+
+@dataclass(frozen=True)
+class Pack:
+    """A valid pack. `header` is its JSON as written, merged; `content` is each row file in canonical form."""
+
+    family: Family
+    model: Any
+    header: Mapping[str, Any]
+    content: Mapping[str, bytes]
+    path: Path
+    place: Callable[[FieldPath], str]
+    lines: Mapping[str, list[int]] = field(default_factory=dict)
+    named_report: str | None = None
+    licensed_relations: frozenset[str] = frozenset()
+
+    @property
+    def id(self) -> str:
+        return str(self.model.pack_id)
+
+    @property
+    def is_null(self) -> bool:
+        return self.id == self.family.null_pack
+
+    @cached_property
+    def digest(self) -> str:
+        files = {name: sha256(content) for name, content in self.content.items()}
+        return digest({"family": self.family.name, "pack": dict(self.header), "files": files})
+
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = json.loads(b"[" + self.content.get(name, b"")[:-1].replace(b"\n", b",") + b"]")
+        return rows
+
+    def row_place(self, name: str, position: int) -> str:
+        """`file:line` of a row, relative to the workspace."""
+        line = self.lines[name][position] if name in self.lines else position + 1
+        return f"packs/{self.family.name}/{self.id}/{name}:{line}"
+
+    def broken(self, rule: Rule) -> list[str]:
+        """How the pack breaks one of its family's rules, with the place."""
+        return [f"{self.place((message.split()[0],))}: {message}" for message in rule(self.model)]
+
+
+@contextmanager
+def errors_of(family: Family, *, tampered: bool = False) -> Iterator[None]:
+    """Report unusable input as the family's own error."""
+    try:
+        yield
+    except InputError as error:
+        raise family.error(str(error), tampered=tampered) from error
+
+
+def visible(folder: Path) -> list[Path]:
+    """What a folder holds, apart from notes and the files that editors leave behind."""
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [
+        path
+        for path in paths
+        if not path.name.startswith((".", "#", "~$", "LICEN", "Thumbs.db")) and not path.name.endswith(_NOTES)
+    ]
+
+
+def check_families(root: Path) -> None:
+    """A folder with a misspelt family name would otherwise go unread."""
+    for path in visible(root):
+        if path.name not in (*FAMILIES, "cases"):
+            raise InputError(f"{path}: not the folder of a pack family. {nearest(path.name, (*FAMILIES, 'cases'))}")
+
+
+def find_packs(root: Path, family: Family) -> dict[str, Path]:
+    """The file or folder of each pack of a family under `root`, by id."""
+    found: dict[str, Path] = {}
+    for path in visible(root / family.name):
+        if path.name.endswith(REPORT_SUFFIX):
+            continue
+        pack_id = path.name if path.is_dir() else path.name.removesuffix(".json")
+        if not re.fullmatch(PACK_ID, pack_id) or not (path.is_dir() or path.suffix == ".json"):
+            raise family.error(
+                f"{path}: not a pack. Name it <id>.json or <id>/, with an id of up to 64 lower-case letters, digits "
+                "and underscores, or move it out of this folder."
+            )
+        if pack_id in found:
+            raise family.error(f"{path}: the pack '{pack_id}' is also at {found[pack_id]}. Remove one of them.")
+        found[pack_id] = path
+    return found
+
+
+def load_pack(path: Path, family: Family, *, as_stored: bool = False) -> Pack:
+    """Read and validate a pack. With `as_stored`, row files are taken as bytes, for a digest to vouch for."""
+    with errors_of(family, tampered=as_stored):
+        documents, row_paths = _files(path, family)
+        header, owners = _merged(documents)
+        named_report = header.pop(SEAL_KEY, None)
+
+        def place(field: FieldPath) -> str:
+            return (owners.get(field[0], documents[0]) if field else documents[0]).place(field)
+
+        model = validate_at(family.model, header, place)
+        if model.pack_id != (expected := path.name if path.is_dir() else path.stem):
+            raise InputError(
+                f"{place(('pack_id',))}: pack_id is '{model.pack_id}' but the pack is stored as '{expected}'. "
+                "Make them the same."
+            )
+        content, lines = {}, {}
+        for rows in row_paths:
+            if as_stored:
+                content[rows.name] = read_bytes(rows).replace(b"\r\n", b"\n")
+            else:
+                content[rows.name], lines[rows.name] = _canonical_rows(rows, family.row_files[rows.name])
+        content = {name: rows for name, rows in content.items() if rows}
+        return Pack(family, model, header, content, path, place, lines, named_report)
+
+
+def _files(path: Path, family: Family) -> tuple[list[Document], list[Path]]:
+    if not path.is_dir():
+        if family.is_folder:
+            raise InputError(f"{path}: a {family.name} pack is a folder. Move this to {path.stem}/{MANIFEST}.")
+        return [read_json(path)], []
+    if not (path / MANIFEST).is_file():
+        raise InputError(f"{path}: has no {MANIFEST}. Add one with pack_id and version.")
+    documents, row_paths = [read_json(path / MANIFEST)], []
+    for file in visible(path):
+        if file.name in family.row_files:
+            row_paths.append(file)
+        elif file.name == MANIFEST or file.name.endswith(REPORT_SUFFIX):
+            continue
+        elif file.suffix == ".json" and not family.row_files:
+            documents.append(read_json(file))
+        else:
+            expected = family.row_files or [f"{family.name}.json"]
+            raise InputError(f"{file}: not a file of a {family.name} pack. {nearest(file.name, expected)}")
+    return documents, row_paths
+
+
+def _merged(documents: list[Document]) -> tuple[dict[str, Any], dict[str | int, Document]]:
+    header: dict[str, Any] = {}
+    owners: dict[str | int, Document] = {}
+    for document in documents:
+        if not isinstance(document.value, dict):
+            raise InputError(f"{document.place()}: a pack is a JSON object. Put its keys in braces.")
+        for written, value in document.value.items():
+            key = "pack_id" if written in ID_ALIASES else written
+            if key == "$schema":
+                continue
+            if key in header and header[key] != value:
+                raise InputError(
+                    f"{document.place((written,))}: '{written}' is {value!r} here but {header[key]!r} at "
+                    f"{owners[key].place((key,))}. Keep one of them."
+                )
+            header[key], owners[key] = value, document
+    return header, owners
+
+
+def _canonical_rows(path: Path, model: type[Model]) -> tuple[bytes, list[int]]:
+    rows, lines = [], []
+    for document in read_json_lines(path):
+        validate(model, document)
+        rows.append(encode(document.value) + b"\n")
+        lines.append(document.first_line)
+    return b"".join(rows), lines
+
+
+def build_pack(family: Family, header: Mapping[str, Any], **rows: Iterable[Mapping[str, Any]]) -> Pack:
+    """A pack made in memory. Rows are passed by the stem of their file: `entries=[...]`."""
+    header, path = {"version": 1, **header}, Path(header["pack_id"])
+    with errors_of(family):
+        model = validate_at(family.model, header, lambda _: str(path))
+    content = {f"{name}.jsonl": b"".join(encode(dict(row)) + b"\n" for row in rows[name]) for name in rows}
+    return Pack(family, model, header, content, path, lambda _: str(path))

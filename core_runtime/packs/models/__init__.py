@@ -1,0 +1,1 @@
+"""One model per family, with the rules that a pack must keep to load at all."""

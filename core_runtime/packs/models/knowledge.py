@@ -1,0 +1,98 @@
+"""A knowledge pack: its manifest, and a model for each kind of row."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StrictBool, field_validator, model_validator
+
+from core_runtime.english.lexicon import MODALS
+from core_runtime.english.nouns import NounClass
+from core_runtime.packs.schema import Fraction, Header, Model, PackId, Text
+
+BUILT_IN_RELATIONS = ("is_a", "part_of", "disjoint_with", "broader")
+RelationId = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+
+
+class RelationDeclaration(Model):
+    wording: Text = Field(description="Third person singular: 'causes', 'depends on', 'is measured in'.")
+    transitive: StrictBool = False
+    symmetric: StrictBool = False
+    inverse: RelationId | None = Field(default=None, description="The relation that says the same the other way round.")
+    causal: StrictBool = Field(default=False, description="The subject brings the object about; answers 'Why ...?'.")
+
+    @field_validator("wording")
+    @classmethod
+    def _starts_with_a_verb(cls, wording: str) -> str:
+        words = wording.split()
+        if not (words[0].endswith("s") or words[0] in MODALS) or words == ["is"] or "not" in words:
+            raise ValueError("must be an affirmative verb in the third person, such as 'causes' or 'is made of'.")
+        return " ".join(words)
+
+
+class Knowledge(Header):
+    """What is known. The rows are in entries.jsonl and facts.jsonl."""
+
+    role: Literal["reference", "curriculum", "teaching"] = "reference"
+    language: Text = "en"
+    source: str = Field(default="", description="The source of every row that names none.")
+    licence: str = ""
+    depends_on: tuple[PackId, ...] | None = Field(
+        default=None, description="The packs whose entries the facts may name. Left out, any mounted pack."
+    )
+    relations: dict[RelationId, RelationDeclaration] = Field(default_factory=dict)
+
+    @field_validator("relations")
+    @classmethod
+    def _not_built_in(cls, relations: dict[str, RelationDeclaration]) -> dict[str, RelationDeclaration]:
+        if clash := [name for name in relations if name in BUILT_IN_RELATIONS]:
+            raise ValueError(f"'{clash[0]}' is built in and needs no declaration. Remove it.")
+        return relations
+
+
+class _Row(Model):
+    source: Text | None = None
+    confidence: Fraction = 1.0
+    supersedes: Text | None = Field(
+        default=None, description="In a teaching pack: the id of the row that this replaces."
+    )
+
+
+class EntryRow(_Row):
+    """One sense of a term."""
+
+    id: Text
+    lemma: Text
+    gloss: str | None = None
+    pos: Text | None = Field(default=None, description="noun, verb, adjective, adverb, ...")
+    noun_class: NounClass | None = Field(default=None, description="Which article and verb the term takes.")
+    plural: Text | None = None
+    aliases: tuple[Text, ...] = ()
+    semantic_domains: tuple[Text, ...] = ()
+    examples: tuple[Text, ...] = ()
+    steps: tuple[Text, ...] = ()
+
+
+class FactRow(_Row):
+    """One relation between two senses, each named by id, `pack_id:id` or an unambiguous lemma."""
+
+    id: Text | None = None
+    subject: Text
+    relation: Text
+    object: Text
+    negated: StrictBool = False
+    reason: Text | None = Field(default=None, description="Completes '... because'.")
+    disputes: Text | None = Field(default=None, description="The id of the row that this one objects to.")
+
+    @model_validator(mode="after")
+    def _sayable(self) -> Self:
+        if self.negated and self.relation == "disjoint_with":
+            raise ValueError("disjoint_with cannot be negated. Remove the row, or state an is_a row instead.")
+        return self
+
+
+class CalibrationRow(Model):
+    """A labelled pair: `subject relation object` holds, and its converse does or does not."""
+
+    relation: Text
+    subject: Text
+    object: Text
+    converse_holds: StrictBool

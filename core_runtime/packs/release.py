@@ -1,0 +1,112 @@
+"""Opening a release, read-only."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from core_runtime.errors import InputError, IntegrityError, NoLiveReleaseError
+from core_runtime.packs.canonical import digest
+from core_runtime.packs.families import FAMILIES
+from core_runtime.packs.jsonfile import Document, read_json
+from core_runtime.packs.packset import PackSet
+from core_runtime.packs.schema import Model, ModelT, validate, validate_at
+from core_runtime.packs.settings import Settings
+from core_runtime.packs.workspace import Workspace
+
+RELEASE_FILE = "release.json"
+HEAD_FILE = "HEAD.json"
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class SealedPack(Model):
+    pack_source_sha256: Digest
+    report_sha256: Digest
+
+
+class Contents(Model):
+    """All that a candidate digest covers."""
+
+    format_version: Literal[1] = 1
+    packs: dict[str, dict[str, SealedPack]]
+    cases: dict[str, Digest]
+    policy: dict[str, Any]
+    library: Digest
+
+    def digest(self) -> str:
+        return digest(self.model_dump(mode="json"))
+
+
+class _ReleaseFile(Model):
+    candidate: Digest
+    contents: Contents
+
+
+class Head(Model):
+    """The ledger's last entry, and so the live release."""
+
+    format_version: Literal[1] = 1
+    number: int
+    entry_sha256: Digest
+    candidate: Digest
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """A verified, self-contained folder: a promoted release, or a candidate on its way to being one."""
+
+    folder: Path
+    candidate: str
+    contents: Contents
+    packs: PackSet
+    settings: Settings
+
+
+def read_stored(model: type[ModelT], path: Path) -> tuple[ModelT, Document]:
+    """A file that the platform wrote. A mistake in it is damage, not a typing error."""
+    try:
+        document = read_json(path)
+        return validate(model, document), document
+    except InputError as error:
+        raise IntegrityError(
+            f"{error}\nThis file is written by CORE and is damaged: restore it from a copy."
+        ) from error
+
+
+def read_head(workspace: Workspace) -> Head | None:
+    path = workspace.releases / HEAD_FILE
+    return read_stored(Head, path)[0] if path.exists() else None
+
+
+def open_live(workspace: Workspace) -> Release:
+    head = read_head(workspace)
+    if head is None:
+        raise NoLiveReleaseError(
+            f"{workspace.root} has no live release yet. Run `core run` to evaluate and promote the packs, "
+            "or try them unratified with --draft."
+        )
+    return open_release(workspace.releases / head.candidate, expected=head.candidate)
+
+
+def open_release(folder: Path, *, expected: str | None = None) -> Release:
+    """Open a release, with every pack, report and the candidate digest recomputed."""
+    stored, document = read_stored(_ReleaseFile, folder / RELEASE_FILE)
+    if digest(document.value["contents"]) != stored.candidate or expected not in (None, stored.candidate):
+        raise IntegrityError(f"{document.path}: does not match its candidate digest. Restore it, or run `core run`.")
+    packs = PackSet.from_seals(folder / "packs")
+    for family in FAMILIES.values():
+        found = {pack.id: (pack.digest, pack.named_report) for pack in packs.of(family)}
+        listed = {
+            pack_id: (seal.pack_source_sha256, seal.report_sha256)
+            for pack_id, seal in stored.contents.packs.get(family.name, {}).items()
+        }
+        for pack_id in sorted(found.keys() | listed.keys()):
+            if found.get(pack_id) != listed.get(pack_id):
+                fault = "is not the one that was released" if pack_id in found else "is missing"
+                raise family.error(
+                    f"{folder}: the {family.name} pack '{pack_id}' {fault}. Restore the folder, or run `core run`.",
+                    tampered=True,
+                )
+    settings = validate_at(Settings, stored.contents.policy, lambda _: str(document.path))
+    return Release(folder, stored.candidate, stored.contents, packs, settings)

@@ -1,0 +1,119 @@
+"""Mastery reports, and sealed copies: what they hold and how they are verified."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from core_runtime.errors import InputError
+from core_runtime.packs.canonical import digest, pretty
+from core_runtime.packs.families import Family
+from core_runtime.packs.jsonfile import read_json
+from core_runtime.packs.loader import MANIFEST, REPORT_SUFFIX, SEAL_KEY, Pack, errors_of, load_pack
+from core_runtime.packs.schema import Model, validate
+
+_RESTORE = "Restore it, or edit the source under packs/ and run `core run`."
+
+
+class GateResult(Model):
+    name: str
+    passed: bool
+    measurement: str
+    threshold: str
+
+
+class Licence(Model):
+    """Whether the converse of a relation may be served as an estimate."""
+
+    relation: str
+    licence: Literal["SERVE", "DENIED"]
+    pairs: int
+    misses: int
+    lower_bound: float
+
+
+class MasteryReport(Model):
+    """What ratification found. It holds no clock and no code digest, so ratifying twice changes no byte."""
+
+    format_version: Literal[1] = 1
+    pack_id: str
+    family: str
+    pack_source_sha256: str
+    depends_on: dict[str, str]
+    gates: tuple[GateResult, ...]
+    licences: tuple[Licence, ...] = ()
+    ratified: bool
+    failure_reasons: tuple[str, ...]
+    report_sha256: str = ""
+
+    def self_sealed(self) -> "MasteryReport":
+        return self.model_copy(update={"report_sha256": _report_digest(self.model_dump(mode="json"))})
+
+    def vouched(self, pack: Pack) -> Pack:
+        """The pack with the licences that this report grants."""
+        served = frozenset(licence.relation for licence in self.licences if licence.licence == "SERVE")
+        return replace(pack, licensed_relations=served, named_report=self.report_sha256)
+
+
+def _report_digest(report: dict[str, Any]) -> str:
+    return digest({key: value for key, value in report.items() if key != "report_sha256"})
+
+
+def report_path(pack_path: Path) -> Path:
+    """Where the report of a sealed file or folder stands."""
+    if pack_path.suffix == ".json":
+        return pack_path.with_name(pack_path.stem + REPORT_SUFFIX)
+    return pack_path / (pack_path.name + REPORT_SUFFIX)
+
+
+def sealed_files(pack: Pack, report: MasteryReport) -> dict[str, bytes]:
+    """The files of a seal, by path within the family's folder. A failed pack leaves only its report."""
+    home = Path(pack.path.name)
+    files = {report_path(home).as_posix(): pretty(report.model_dump(mode="json"))}
+    if not report.ratified:
+        return files
+    header = {**pack.header, SEAL_KEY: report.report_sha256}
+    if home.suffix == ".json":
+        return files | {home.name: pretty(header)}
+    if pack.family.is_folder and not pack.family.row_files:
+        files[f"{home}/{pack.family.name}.json"] = pretty(dict(pack.header))
+        header = {key: header[key] for key in ("pack_id", "version", SEAL_KEY)}
+    return (
+        files | {f"{home}/{MANIFEST}": pretty(header)} | {f"{home}/{name}": rows for name, rows in pack.content.items()}
+    )
+
+
+def load_report(path: Path, family: Family) -> MasteryReport:
+    """A report whose own digest holds."""
+    with errors_of(family, tampered=True):
+        if not path.is_file():
+            raise InputError(f"{path}: the mastery report is missing, so the pack is unsealed. Run `core ratify`.")
+        document = read_json(path)
+        report = validate(MasteryReport, document)
+        if _report_digest(document.value) != report.report_sha256:
+            raise InputError(f"{path}: the report was edited: it does not match its report_sha256. {_RESTORE}")
+        return report
+
+
+def load_sealed(path: Path, family: Family) -> tuple[Pack, MasteryReport]:
+    """A sealed pack and its report, with both digests recomputed."""
+    report = load_report(report_path(path), family)
+    with errors_of(family, tampered=True):
+        if not report.ratified or not all(gate.passed for gate in report.gates):
+            raise InputError(f"{path}: the pack failed ratification. Run `core ratify` to see why.")
+        stored = load_pack(path, family, as_stored=True)
+        pack = report.vouched(stored)
+        if pack.digest != report.pack_source_sha256:
+            # Stored bytes may differ in ways that are no edit, such as a byte-order mark.
+            pack = report.vouched(_reread(path, family))
+        if pack.digest != report.pack_source_sha256:
+            raise InputError(f"{path}: the sealed pack was edited: it does not match its report. {_RESTORE}")
+        if stored.named_report != report.report_sha256:
+            raise InputError(f"{path}: the sealed pack names another report than the one beside it. {_RESTORE}")
+        return pack, report
+
+
+def _reread(path: Path, family: Family) -> Pack:
+    try:
+        return load_pack(path, family)
+    except family.error as error:
+        raise InputError(f"the sealed pack was edited: {error} {_RESTORE}") from error

@@ -1,0 +1,1 @@
+"""Text to a typed question, statement or argument, or a refusal."""

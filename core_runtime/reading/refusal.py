@@ -1,0 +1,33 @@
+"""A refusal: a value, never an exception."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class RefusalReason(StrEnum):
+    UNKNOWN_TERM = "unknown_term"
+    UNREADABLE = "unreadable"
+    AMBIGUOUS = "ambiguous"
+    NO_EVIDENCE = "no_evidence"
+    INCONSISTENT_PREMISES = "inconsistent_premises"
+    TOO_LARGE = "too_large"
+    SAFETY = "safety"
+    ETHICS = "ethics"
+    STYLE_UNSATISFIED = "style_unsatisfied"
+    ILLEGAL_ARTICULATION = "illegal_articulation"
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why there is no answer.
+
+    `message` is the sentence that is served, and says what to do next. `text` is what blocked the answer, and `span`
+    is where it stands in the prompt. `steps` holds what each step found.
+    """
+
+    reason: RefusalReason
+    message: str
+    text: str = ""
+    span: tuple[int, int] | None = None
+    suggestions: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Determination, deduction and licensed estimates."""

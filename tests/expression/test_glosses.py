@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+from core_runtime import ChatRuntime, RuntimeConfig
+
+
+@pytest.fixture
+def define(bare_workspace):
+    def answer(lemma, gloss):
+        folder = bare_workspace.packs / "knowledge" / "terms"
+        folder.mkdir(parents=True)
+        (folder / "manifest.json").write_text('{"pack_id": "terms", "version": 1, "source": "a test"}')
+        (folder / "entries.jsonl").write_text(json.dumps({"id": "one", "lemma": lemma, "gloss": gloss}))
+        return ChatRuntime.open(bare_workspace.root, RuntimeConfig(draft=True)).respond(f"Define {lemma}.")
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    "gloss", ["Reports (DR) for the board consist of tables.", "Reports include tables.", "Reports contain tables."]
+)
+def test_sentence_with_a_plural_verb_is_not_taken_for_a_noun_phrase(define, gloss):
+    assert f"is defined as “{gloss[:-1]}" in define("daily papers", gloss)
+
+
+def test_verb_in_a_relative_clause_does_not_force_a_quotation(define):
+    assert "are vehicles that include a crane." in define("recovery trucks", "Vehicles that include a crane.")
