@@ -1,0 +1,1 @@
+"""Cases, lanes and invariants."""

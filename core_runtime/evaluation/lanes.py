@@ -1,0 +1,146 @@
+"""The table of lanes, and running one."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from core_runtime.errors import InputError, nearest
+from core_runtime.evaluation import axis_invariants as axis
+from core_runtime.evaluation import derived
+from core_runtime.evaluation import field_invariants as field
+from core_runtime.evaluation import serving_invariants as serving
+from core_runtime.evaluation.bench import Bench
+from core_runtime.evaluation.cases import check_mounts
+from core_runtime.evaluation.grid import Invariant, Watch
+from core_runtime.evaluation.outcomes import CaseResult, LaneResult
+from core_runtime.evaluation.replay import REPLAY
+from core_runtime.evaluation.scoreboard import Scoreboard
+from core_runtime.evaluation.scoring import Case
+from core_runtime.knowledge.rows import GroundingSource
+from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER, Family
+
+_SMOKE_CASES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """A lane runs its folder's written cases, the cases that it makes, and each probe across its `axes`.
+
+    With no case at all it fails, unless the workspace has no pack that it `tests`.
+    """
+
+    name: str
+    description: str
+    makes: Callable[[Bench], Iterable[Case]] = lambda _: ()
+    axes: tuple[Family, ...] = ()
+    invariants: tuple[Invariant, ...] = ()
+    tests: Callable[[Bench], bool] = lambda _: True
+
+
+def _has_role(*roles: str) -> Callable[[Bench], bool]:
+    return lambda bench: any(pack.model.role in roles for pack in bench.packs.of(KNOWLEDGE))
+
+
+LANES = {
+    lane.name: lane
+    for lane in (
+        Lane(
+            "cognition",
+            "Questions about the mounted knowledge: written ones, and some derived from each entry and fact.",
+            lambda bench: derived.from_knowledge(bench, list(GroundingSource)),
+            tests=_has_role("reference", "teaching", "curriculum"),
+        ),
+        Lane(
+            "register",
+            "Each probe under each register: the wording changes and the hash does not.",
+            axes=(REGISTER,),
+            invariants=(
+                axis.CANONICAL_CONSTANT,
+                axis.HASH_CONSTANT,
+                axis.TERSE_DISTINCT,
+                axis.CONVIVIAL_DISTINCT,
+                axis.EVERY_REGISTER_DISTINCT,
+                axis.GUARD_UNDER_KNOBS,
+                axis.GUARD_BYTE_IDENTITY,
+            ),
+        ),
+        Lane(
+            "identity",
+            "Each probe under each identity, and the algebra of the field that scores them.",
+            axes=(IDENTITY,),
+            invariants=(field.HEDGED, axis.IDENTITY_HASH, field.VERSOR_CLOSURE, field.CERTAINTY, field.MONOTONY),
+        ),
+        Lane(
+            "anchor_lens",
+            "Each probe under each lens, and prompts in the lenses' own languages.",
+            axes=(ANCHOR_LENS,),
+            invariants=(axis.LENS_NULL_LIFT, axis.EVERY_LENS_CHANGES),
+        ),
+        Lane(
+            "orthogonality",
+            "Each probe under every register × lens × style × identity.",
+            axes=axis.FOUR_AXES,
+            invariants=(
+                axis.HASH_CONSTANT_EVERYWHERE,
+                axis.OUTCOME_CONSTANT,
+                axis.ALIGNMENT_CONSTANT,
+                axis.LENS_HASH,
+                axis.STYLE_HASH,
+                axis.STYLE_NULL_LIFT,
+                axis.EVERY_STYLE_CHANGES,
+                serving.FLOOR_CHECKED,
+                serving.NEGATION,
+                REPLAY,
+            ),
+        ),
+        Lane(
+            "refusal",
+            "Prompts that must be refused: unknown terms, unreadable text, and what safety or ethics forbids.",
+            lambda bench: chain(derived.unknown_term_cases(bench), derived.ethics_cases(bench)),
+            invariants=(serving.UNKNOWN_DOMAIN, serving.TYPED_REFUSALS),
+        ),
+    )
+}
+
+SUITES: dict[str, tuple[str, ...] | None] = {
+    "packs": (),
+    "smoke": None,
+    "cognition": ("cognition",),
+    "runtime": ("register", "identity", "anchor_lens", "orthogonality", "refusal"),
+    "algebra": ("identity",),
+    "full": None,
+}
+"""The lanes of each suite. None is every lane, custom ones included."""
+
+
+def custom_lanes(cases: Mapping[str, object]) -> list[str]:
+    return sorted(cases.keys() - LANES.keys())
+
+
+def run_lane(name: str, bench: Bench, sink: Callable[[CaseResult], None]) -> LaneResult:
+    """Run a built-in or custom lane, handing each case's result to `sink` as it is scored."""
+    if name not in LANES and name not in bench.cases:
+        raise InputError(f"There is no lane '{name}'. {nearest(name, {*LANES, *bench.cases})}")
+    return _run(LANES.get(name) or Lane(name, "Written cases."), bench.cases.get(name, ()), bench, sink)
+
+
+def run_cases(name: str, cases: Sequence[Case], bench: Bench) -> LaneResult:
+    """Run cases that belong to no lane. They are no evidence for promotion, so no row is kept."""
+    check_mounts({name: cases}, bench.packs)
+    return _run(Lane(name, "Written cases."), cases, bench, lambda _: None)
+
+
+def _run(lane: Lane, written: Sequence[Case], bench: Bench, sink: Callable[[CaseResult], None]) -> LaneResult:
+    board = Scoreboard(lane.name, bench, sink)
+    watches = [Watch(invariant, bench) for invariant in lane.invariants]
+    made = lane.makes(bench)
+    if bench.scope == "smoke":
+        written, made = derived.spread(written, _SMOKE_CASES), islice(made, _SMOKE_CASES)
+    for case in chain(written, made):
+        board.play(case)
+    for cells in board.play_grid(derived.axis_probes(bench), lane.axes) if lane.axes else ():
+        for watch in watches:
+            watch.see_cells(cells)
+    for watch in watches:
+        watch.see_bench(bench)
+    return board.result(tuple(watch.result(lane.name) for watch in watches), applies=lane.tests(bench))

@@ -1,0 +1,94 @@
+"""What cases, invariants and lanes come to."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Outcome = Literal["correct", "refused", "wrong", "error"]
+Status = Literal["passed", "failed", "not_applicable"]
+
+
+class CaseResult(NamedTuple):
+    """One case under one mount. `failed` says whether it counts against the lane by itself."""
+
+    lane: str
+    case_id: str
+    origin: str
+    band: str
+    prompt: str
+    register_pack_id: str
+    identity_pack_id: str
+    anchor_lens_id: str
+    rhetorical_style_id: str
+    ethics_pack_id: str
+    knowledge_pack_ids: tuple[str, ...]
+    outcome: Outcome
+    failed: bool
+    detail: str
+    surface: str
+    trace_hash: str
+    verdict: str | None
+    refusal_reason: str | None
+    grounding_source: str | None
+
+
+@dataclass(slots=True)
+class Tally:
+    correct: int = 0
+    refused: int = 0
+    wrong: int = 0
+    error: int = 0
+
+    def add(self, outcome: Outcome) -> None:
+        setattr(self, outcome, getattr(self, outcome) + 1)
+
+    @property
+    def total(self) -> int:
+        return self.correct + self.refused + self.wrong + self.error
+
+    @property
+    def wrong_upper_95(self) -> float:
+        """The exact one-sided 95% upper bound (Clopper–Pearson) on the wrong rate among cases that were decided."""
+        trials, wrong = self.correct + self.wrong, self.wrong
+        if wrong == trials:
+            return 1.0
+        low, high = wrong / trials, 1.0
+        ways = [math.lgamma(trials + 1) - math.lgamma(k + 1) - math.lgamma(trials - k + 1) for k in range(wrong + 1)]
+        for _ in range(40):
+            rate = (low + high) / 2
+            hit, miss = math.log(rate), math.log1p(-rate)
+            at_most = sum(math.exp(count + k * hit + (trials - k) * miss) for k, count in enumerate(ways))
+            low, high = (rate, high) if at_most > 0.05 else (low, rate)
+        return high
+
+
+@dataclass(frozen=True, slots=True)
+class InvariantResult:
+    invariant: str
+    lane: str
+    status: Status
+    checked: int
+    counterexample: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class LaneResult:
+    """`failures` holds the first few cases that were not correct and should have been."""
+
+    lane: str
+    status: Status
+    tally: Tally
+    origins: dict[str, Tally]
+    bands: dict[str, Tally]
+    failures: tuple[CaseResult, ...]
+    case_reasons: tuple[str, ...]
+    invariants: tuple[InvariantResult, ...]
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        broken = (f"{one.invariant}: {one.counterexample}" for one in self.invariants if one.status == "failed")
+        return (*self.case_reasons, *broken)
+
+    @property
+    def passed(self) -> bool:
+        return self.status != "failed"

@@ -1,0 +1,70 @@
+"""The table of gates: those that every family has, and each family's own."""
+
+import json
+
+from core_runtime.packs.canonical import encode
+from core_runtime.packs.families import KNOWLEDGE, Family, Rule
+from core_runtime.ratification import axis_gates as axis
+from core_runtime.ratification import knowledge_gates as knowledge
+from core_runtime.ratification.probes import PROBES, ask
+from core_runtime.ratification.trial import Checks, Gate, Trial, each_of, gate
+from core_runtime.reading.refusal import RefusalReason
+
+
+def schema(trial: Trial) -> Checks:
+    """What would be sealed validates as the same pack that was written."""
+    sealed = trial.pack.family.model.model_validate(json.loads(encode(dict(trial.pack.header))))
+    yield (
+        None if sealed == trial.model else f"{trial.pack.place(())}: the pack changes when it is put in canonical form."
+    )
+
+
+def replay_determinism(trial: Trial) -> Checks:
+    """The same prompt, in a new conversation, gets the same response."""
+    is_knowledge = trial.pack.family is KNOWLEDGE
+    for prompt in knowledge.sample_questions(trial) if is_knowledge else [probe.prompt for probe in PROBES]:
+        yield (
+            None if ask(trial.mount, prompt) == ask(trial.mount, prompt) else f"{prompt!r} gets two different answers."
+        )
+
+
+def realizer_guard(trial: Trial) -> Checks:
+    """No probe trips the realizer guard."""
+    for probe, own, _ in trial.answers:
+        yield f"{probe.prompt!r}: {own.surface}" if own.refusal_reason is RefusalReason.ILLEGAL_ARTICULATION else None
+
+
+def _from_rule(rule: Rule) -> Gate:
+    def check(trial: Trial) -> Checks:
+        return each_of(trial.pack.broken(rule))
+
+    return Gate(rule.__name__, rule.__doc__ or "", check, stops=True)
+
+
+_BOUNDARIES = (gate(axis.boundaries_have_checks, stops=True), gate(axis.a_probe_trips_each_boundary))
+_NULL_LIFT = gate(axis.null_pack_lifts_nothing)
+_OWN: dict[str, tuple[Gate, ...]] = {
+    "safety": _BOUNDARIES,
+    "register": (
+        _NULL_LIFT,
+        gate(axis.truth_path_equals_neutral),
+        gate(axis.every_set_knob_changes_a_probe),
+        gate(axis.no_marker_affirms_or_denies),
+    ),
+    "identity": (*_BOUNDARIES, gate(axis.each_band_yields_its_phrase), gate(axis.verdicts_unchanged)),
+    "anchor_lens": (_NULL_LIFT, gate(axis.engages_on_its_anchors_only)),
+    "rhetorical_style": (_NULL_LIFT, gate(axis.answers_nine_probes_in_ten)),
+    "ethics": (_NULL_LIFT, gate(axis.fires_on_examples_only)),
+    "knowledge": (
+        gate(knowledge.references, stops=True),
+        gate(knowledge.no_is_a_cycle),
+        gate(knowledge.no_contradiction),
+        gate(knowledge.every_row_has_a_source),
+        gate(knowledge.every_entry_answers_its_question),
+    ),
+}
+
+
+def gates_of(family: Family) -> tuple[Gate, ...]:
+    guard = gate(knowledge.realizer_guard if family is KNOWLEDGE else realizer_guard)
+    return (gate(schema), *map(_from_rule, family.rules), *_OWN[family.name], gate(replay_determinism), guard)

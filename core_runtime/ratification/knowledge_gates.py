@@ -1,0 +1,140 @@
+"""The gates of the knowledge family."""
+
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from core_runtime.expression.clauses import claim_clause, fact_clause
+from core_runtime.expression.guard import find_fault
+from core_runtime.expression.spans import phrase
+from core_runtime.knowledge.index import Knowledge
+from core_runtime.knowledge.rows import IS_A, Fact, Row, Sense
+from core_runtime.ratification.probes import ask
+from core_runtime.ratification.trial import Checks, Trial
+from core_runtime.reasoning import chains
+
+
+def own_question(sense: Sense) -> str:
+    return f"Define “{' '.join(sense.lemma.split())}”."
+
+
+def _own(trial: Trial, knowledge: Knowledge) -> tuple[list[Sense], list[Fact]]:
+    pack_id = trial.pack.id
+    return [one for one in knowledge.senses if one.pack_id == pack_id], [
+        one for one in knowledge.facts if one.pack_id == pack_id
+    ]
+
+
+def _each_row(trial: Trial, faults: Sequence[str]) -> Checks:
+    """Faults found across the pack, counted against its rows."""
+    yield from faults
+    yield from [None] * (sum(rows.count(b"\n") for rows in trial.pack.content.values()) - len(faults))
+
+
+def _is_to_blame(trial: Trial, rows: Sequence[Row]) -> bool:
+    """A clash is laid on the packs that have a row in it, except those that another of them builds on."""
+    involved = {row.pack_id for row in rows}
+    needs = trial.together.dependencies
+    builds_on_it = any(trial.pack.id in needs[other] and other not in needs[trial.pack.id] for other in involved)
+    return trial.pack.id in involved and not builds_on_it
+
+
+def references(trial: Trial) -> Checks:
+    """The pack has rows, and every id, relation and pack that they name exists and is unambiguous."""
+    if not trial.pack.content:
+        yield f"packs/knowledge/{trial.pack.id}: has no rows. Add entries.jsonl or facts.jsonl, or remove the pack."
+    faults = [problem.message for problem in trial.together.problems if problem.pack_id == trial.pack.id]
+    broken = {problem.pack_id for problem in trial.together.problems} & {pack.id for pack in trial.dependencies}
+    yield from _each_row(
+        trial, faults or [f"it builds on '{one}', whose references fail. Mend that pack." for one in sorted(broken)]
+    )
+
+
+def no_is_a_cycle(trial: Trial) -> Checks:
+    """Nothing is, by any chain of is-a rows in the packs mounted together, a kind of itself."""
+    faults = [
+        f"{trial.together.place(next(fact for fact in cycle if fact.pack_id == trial.pack.id))}: is-a cycle: "
+        f"{' → '.join([*(fact.subject.lemma for fact in cycle), cycle[0].subject.lemma])}. Remove one of these rows."
+        for cycle in _cycles(trial.together)
+        if _is_to_blame(trial, cycle)
+    ]
+    yield from _each_row(trial, faults)
+
+
+def _cycles(knowledge: Knowledge) -> Iterator[list[Fact]]:
+    parents: dict[Sense, dict[Sense, Fact]] = {}
+    for fact in knowledge.facts:
+        if fact.relation is IS_A and not fact.negated:
+            parents.setdefault(fact.subject, {})[fact.object] = fact
+    for _ in range(20):
+        try:
+            TopologicalSorter(parents).prepare()
+        except CycleError as error:
+            senses = error.args[1][::-1]
+            cycle = [parents[child][parent] for child, parent in pairwise(senses)]
+            del parents[cycle[0].subject][cycle[0].object]
+            yield cycle
+        else:
+            return
+
+
+def no_contradiction(trial: Trial) -> Checks:
+    """No denial is overturned by the packs mounted together, after `supersedes`."""
+    knowledge, faults = trial.together, []
+    for denial in knowledge.facts:
+        if (against := _overturned(knowledge, denial)) is not None and _is_to_blame(trial, (denial, *against)):
+            said = "; ".join(f"{phrase(fact_clause(fact))} ({knowledge.place(fact)})" for fact in against)
+            faults.append(
+                f"{knowledge.place(denial)}: '{phrase(fact_clause(denial))}' contradicts: {said or 'itself'}. "
+                "Remove one side, or give the newer row `supersedes` or `disputes`."
+            )
+    yield from _each_row(trial, faults)
+
+
+def _overturned(knowledge: Knowledge, denial: Fact) -> chains.Chain | None:
+    if denial.excludes:
+        one, other = (chains.reach(knowledge, end, IS_A, backward=True) for end in (denial.subject, denial.object))
+        return next(((*chain, *other[kind]) for kind, chain in one.items() if kind in other), None)
+    return chains.prove(knowledge, denial.subject, denial.relation, denial.object) if denial.negated else None
+
+
+def every_row_has_a_source(trial: Trial) -> Checks:
+    """Each row names its source, or the manifest names one for all."""
+    senses, facts = _own(trial, trial.mount.knowledge)
+    for row in (*senses, *facts):
+        yield (
+            None
+            if row.source
+            else f"{trial.together.place(row)}: has no source. Add `source` here or to manifest.json."
+        )
+
+
+def every_entry_answers_its_question(trial: Trial) -> Checks:
+    """A real turn that asks for each entry's lemma is answered from that entry."""
+    senses, facts = _own(trial, trial.mount.knowledge)
+    cited: set[str] = set()
+    for sense in senses:
+        if sense.id not in cited:
+            answer = ask(trial.mount, own_question(sense))
+            cited.update(row.id for row in answer.evidence)
+        reached = sense.id in cited
+        yield None if reached else f"{trial.together.place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
+    for fact in facts if not senses else ():
+        holds = chains.find(trial.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object)
+        yield None if holds else f"{trial.together.place(fact)}: the row does not settle its own claim."
+
+
+def realizer_guard(trial: Trial) -> Checks:
+    """Each relation that the pack uses can be said and denied without tripping the guard."""
+    faults = []
+    for fact in {fact.relation: fact for fact in _own(trial, trial.mount.knowledge)[1]}.values():
+        denial = claim_clause(fact.subject, fact.relation, fact.object, True)
+        if fault := find_fault(denial) or find_fault(fact_clause(fact)):
+            faults.append(f"{trial.together.place(fact)}: {phrase(denial)!r} breaks at {fault!r}. Reword the relation.")
+    yield from _each_row(trial, faults)
+
+
+def sample_questions(trial: Trial) -> list[str]:
+    senses, facts = _own(trial, trial.mount.knowledge)
+    asked = senses or [fact.subject for fact in facts]
+    return [f"Tell me about “{sense.lemma}”." for sense in asked[:: max(1, len(asked) // 25)]]

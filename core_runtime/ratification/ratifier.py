@@ -1,0 +1,90 @@
+"""The one ratifier: runs a family's gates on each of its packs, and seals those that pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from core_runtime import atomic
+from core_runtime.knowledge.index import Knowledge, bulk_allocation
+from core_runtime.packs.families import KNOWLEDGE, Family
+from core_runtime.packs.loader import Pack, find_packs, load_pack, visible
+from core_runtime.packs.seals import GateResult, MasteryReport, sealed_files
+from core_runtime.packs.workspace import Workspace
+from core_runtime.ratification.gates import gates_of
+from core_runtime.ratification.trial import Gate, Trial
+
+_REASONS_PER_GATE = 5
+_THRESHOLD = "0 failed, of at least 1 checked"
+
+
+@dataclass(frozen=True, slots=True)
+class Ratification:
+    pack: Pack
+    report: MasteryReport
+
+
+def ratify_family(workspace: Workspace, family: Family) -> list[Ratification]:
+    """Ratify a family's sources and bring its seals up to date. A malformed source raises before any seal changes."""
+    atomic.recover(workspace.packs / family.name)
+    with bulk_allocation():
+        packs = [load_pack(path, family) for path in find_packs(workspace.packs, family).values()]
+    ratifications = ratify(packs)
+    _store(workspace.ratified / family.name, ratifications)
+    return ratifications
+
+
+def ratify(packs: Sequence[Pack]) -> list[Ratification]:
+    """The reports of packs of one family. Nothing is written."""
+    together = Knowledge(packs) if packs and packs[0].family is KNOWLEDGE else None
+    reports = [(pack, _report(Trial(pack, together))) for pack in packs]
+    return [Ratification(report.vouched(pack), report) for pack, report in reports]
+
+
+def _report(trial: Trial) -> MasteryReport:
+    results, reasons, stopped_by = [], [], ""
+    for gate in gates_of(trial.pack.family):
+        if stopped_by and not gate.stops:
+            measurement = f"not run, because {stopped_by} failed"
+            results.append(GateResult(name=gate.name, passed=False, measurement=measurement, threshold=_THRESHOLD))
+            continue
+        result, faults = _measure(gate, trial)
+        results.append(result)
+        reasons += [f"{gate.name}: {fault}" for fault in faults[:_REASONS_PER_GATE]]
+        stopped_by = stopped_by or (gate.name if gate.stops and faults else "")
+    return MasteryReport(
+        pack_id=trial.pack.id,
+        family=trial.pack.family.name,
+        pack_source_sha256=trial.pack.digest,
+        depends_on={pack.id: pack.digest for pack in trial.dependencies},
+        gates=tuple(results),
+        ratified=not reasons,
+        failure_reasons=tuple(_relative(reason, trial.pack) for reason in reasons),
+    ).self_sealed()
+
+
+def _measure(gate: Gate, trial: Trial) -> tuple[GateResult, list[str]]:
+    outcomes = list(gate.check(trial))
+    faults = [fault for fault in outcomes if fault] if outcomes else ["there was nothing to check."]
+    measurement = f"{len(faults) if outcomes else 0} failed, of {len(outcomes)} checked"
+    return GateResult(name=gate.name, passed=not faults, measurement=measurement, threshold=_THRESHOLD), faults
+
+
+def _relative(reason: str, pack: Pack) -> str:
+    """A report is committed, so it names files from the workspace's root."""
+    return reason.replace(f"{pack.path.parents[2]}/", "") if pack.path.is_absolute() else reason
+
+
+def _store(folder: Path, ratifications: Sequence[Ratification]) -> None:
+    atomic.recover(folder)
+    kept = set()
+    for one in ratifications:
+        files, home = sealed_files(one.pack, one.report), one.pack.path.name
+        if one.pack.path.suffix == ".json":
+            for name, content in files.items():
+                atomic.write_file(folder / name, content)
+        else:
+            atomic.write_folder(folder / home, {name.removeprefix(f"{home}/"): files[name] for name in files})
+        kept |= {name.partition("/")[0] for name in files}
+    for path in visible(folder):
+        if path.name not in kept:
+            atomic.remove(path)
