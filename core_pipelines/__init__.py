@@ -1,0 +1,1 @@
+"""The edges of the platform: Dagster definitions and the command line."""

@@ -1,0 +1,121 @@
+"""`core ask` and `core chat`."""
+
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from core_pipelines.cli.context import AsJson, echo, echo_json, printable, workspace_of
+from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
+
+Identity = Annotated[str | None, typer.Option(metavar="PACK", help="The identity: how weak claims are hedged.")]
+Register = Annotated[str | None, typer.Option(metavar="PACK", help="The register: how answers are worded.")]
+Lens = Annotated[str | None, typer.Option(metavar="PACK", help="The anchor lens: a vocabulary tradition.")]
+Style = Annotated[str | None, typer.Option(metavar="PACK", help="The rhetorical style: how claims are supported.")]
+Ethics = Annotated[str | None, typer.Option(metavar="PACK", help="The ethics pack: what is refused or hedged.")]
+Draft = Annotated[bool, typer.Option("--draft", help="Serve the unratified working packs, and say so.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Show the evidence, the scores and why each arm declined.")]
+
+
+def ask(
+    context: typer.Context,
+    prompt: str,
+    identity: Identity = None,
+    register: Register = None,
+    lens: Lens = None,
+    style: Style = None,
+    ethics: Ethics = None,
+    draft: Draft = False,
+    explain: Explain = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ask the live release one question."""
+    response = _open(context, identity, register, lens, style, ethics, draft).chat(prompt)
+    if as_json:
+        echo_json(response.as_dict())
+    else:
+        _show(response, explain)
+
+
+def chat(
+    context: typer.Context,
+    identity: Identity = None,
+    register: Register = None,
+    lens: Lens = None,
+    style: Style = None,
+    ethics: Ethics = None,
+    draft: Draft = False,
+    explain: Explain = False,
+) -> None:
+    """Hold a conversation with the live release, one prompt a line."""
+    runtime = _open(context, identity, register, lens, style, ethics, draft)
+    for prompt in _prompts():
+        _show(runtime.chat(prompt), explain)
+
+
+def _open(
+    context: typer.Context,
+    identity: str | None,
+    register: str | None,
+    lens: str | None,
+    style: str | None,
+    ethics: str | None,
+    draft: bool,
+) -> ChatRuntime:
+    config = RuntimeConfig(
+        identity_pack_id=identity,
+        register_pack_id=register,
+        anchor_lens_id=lens,
+        rhetorical_style_id=style,
+        ethics_pack_id=ethics,
+        draft=draft,
+    )
+    return ChatRuntime.open(workspace_of(context).root, config)
+
+
+def _prompts() -> Iterator[str]:
+    if interactive := sys.stdin.isatty():
+        echo("Ask a question. Leave with /quit or Ctrl-D.")
+    sys.stdin.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    while True:
+        try:
+            prompt = input("> " if interactive else "").strip()
+        except EOFError:
+            return
+        if prompt in ("/quit", "/exit"):
+            return
+        if prompt:
+            yield prompt
+
+
+def _show(response: ChatResponse, explain: bool) -> None:
+    """The answer alone goes to standard output, so that it can be piped."""
+    echo(response.surface)
+    if explain:
+        echo("", *_explanation(response))
+    elif sources := dict.fromkeys(row.source for row in response.evidence if row.pack_id):
+        print(printable(f"Source: {'; '.join(sources)}"), file=sys.stderr)
+
+
+def _explanation(response: ChatResponse) -> Iterator[str]:
+    identity, ethics = response.verdicts.identity, response.verdicts.ethics
+    crossed = [verdict.boundary_id for verdict in response.verdicts.safety if not verdict.upheld]
+    standing = "authoritative" if identity.authoritative else "not authoritative"
+    rows = {
+        "intent": [response.intent.value],
+        "verdict": [response.verdict.value] if response.verdict else [],
+        "refusal": [f"{response.refusal.reason}, at {response.refusal.text[:80]!r}"] if response.refusal else [],
+        "grounding": [f"{response.grounding_source} ({response.epistemic_state})"],
+        "evidence": [f"{row.id}: {row.text[:100]!r}, from {row.source}" for row in response.evidence],
+        "assumptions": list(response.assumptions),
+        "alignment": [f"{response.alignment:.3f} under {identity.pack_id}: {identity.band} band, {standing}"],
+        "lowered by": list(identity.lowered_by),
+        "safety": [f"crossed {', '.join(crossed)}" if crossed else "every boundary upheld"],
+        "ethics": [f"{ethics.action}: {', '.join(ethics.fired)}"] if ethics.fired else [],
+        "declined": [f"{stage.name}: {stage.detail}" for stage in response.pipeline_record.declined],
+        "arm": [response.arm.value],
+        "trace hash": [response.trace_hash],
+    }
+    for label, lines in rows.items():
+        yield from (f"{'' if at else label:<12} {line}" for at, line in enumerate(lines))

@@ -1,0 +1,132 @@
+"""`core run`, `ui`, `status`, `promote` and `sql`."""
+
+import csv
+import math
+import sys
+from decimal import Decimal
+from typing import Annotated
+
+import typer
+
+from core_pipelines.cli.context import AsJson, echo, echo_json, finish, progress, workspace_of
+from core_runtime.errors import InputError
+
+
+def run(
+    context: typer.Context,
+    nightly: Annotated[bool, typer.Option("--nightly", help="Run every lane in full, with a new seed.")] = False,
+    no_promote: Annotated[bool, typer.Option("--no-promote", help="Evaluate, but leave the live release.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ratify, evaluate and promote, as a Dagster run."""
+    workspace = workspace_of(context)
+    workspace.settings()
+    with progress("starting Dagster") as step:
+        from core_pipelines.cli import reporting
+        from core_pipelines.launch import run_lifecycle
+
+        outcome = run_lifecycle(workspace, nightly=nightly, promote=not no_promote, on_step=step)
+    if outcome.error:
+        raise outcome.error
+    if as_json:
+        fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
+        echo_json(
+            {key: getattr(outcome, key) for key in fields}
+            | reporting.results_json(outcome.ratifications, outcome.lanes)
+        )
+        finish(outcome.passed)
+    echo(*reporting.ratification_lines(outcome.ratifications, each=False))
+    echo(*(line for lane in outcome.lanes for line in reporting.lane_lines(lane, each=False)))
+    if not outcome.passed:
+        if all(one.report.ratified for one in outcome.ratifications) and all(lane.passed for lane in outcome.lanes):
+            echo(*outcome.reasons)
+        echo(f"Blocked. {f'Release {_short(outcome.live)} stays live.' if outcome.live else 'Nothing is live yet.'}")
+    elif outcome.promoted:
+        echo(f"Promoted: release {_short(outcome.live)} is live.")
+    elif outcome.live == outcome.candidate:
+        echo(f"Passed. Release {_short(outcome.live)} is already live.")
+    else:
+        echo(f"Passed. Candidate {_short(outcome.candidate)} goes live with `core promote`.")
+    finish(outcome.passed)
+
+
+def ui(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+    """Serve Dagster's UI on 127.0.0.1, with the sensors and the nightly schedule running."""
+    from core_pipelines.ui import serve_ui
+
+    raise typer.Exit(serve_ui(workspace_of(context), port, echo))
+
+
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """Say what is live, what the working packs would become, and what blocks them."""
+    from core_runtime import lifecycle
+
+    standing = lifecycle.status(workspace_of(context))
+    if as_json:
+        changed = [change._asdict() for change in standing.changed]
+        echo_json(
+            {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers")} | {"changed": changed}
+        )
+        return
+    echo(f"live       {f'{_short(standing.live)} (release {standing.number})' if standing.live else 'nothing yet'}")
+    echo(f"candidate  {_short(standing.candidate) if standing.candidate else 'none'}")
+    if standing.live:
+        echo(*(f"{change.change:<10} {change.family}/{change.pack_id}" for change in standing.changed))
+    if standing.blockers:
+        echo("Blocked:", *(f"  - {reason}" for reason in standing.blockers))
+    else:
+        echo("The working packs are live." if standing.live == standing.candidate else "Ready for `core promote`.")
+
+
+def promote(context: typer.Context, as_json: AsJson = False) -> None:
+    """Make the working packs live, if every lane has passed on exactly them."""
+    from core_runtime.lifecycle import Run
+
+    with progress("promoting") as step, Run(workspace_of(context), "promote", on_step=step) as promoting:
+        promotion = promoting.promote()
+    if as_json:
+        echo_json({"live": promotion.candidate, "number": promotion.number, "promoted": promotion.changed})
+    else:
+        echo(f"Release {_short(promotion.candidate)} is {'now' if promotion.changed else 'already'} live.")
+
+
+def sql(
+    context: typer.Context,
+    text: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
+    saved: Annotated[str | None, typer.Option(metavar="NAME", help="A query in warehouse/queries/.")] = None,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Query the warehouse, read-only."""
+    from core_runtime.results.query import query, saved_query
+
+    if (text is None) == (saved is None) or (as_json and as_csv):
+        raise InputError("Give one query or --saved NAME, and at most one of --json and --csv.")
+    workspace = workspace_of(context)
+    columns, rows = query(workspace, saved_query(workspace, saved) if saved is not None else str(text))
+    if as_json:
+        echo_json([dict(zip(columns, map(_json_cell, row), strict=True)) for row in rows])
+    elif as_csv:
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_csv_cell, row) for row in (columns, *rows))
+    else:
+        from core_pipelines.cli.grids import print_table
+
+        print_table(columns, (["" if cell is None else str(cell) for cell in row] for row in rows), width=10_000)
+
+
+def _short(digest: str | None) -> str:
+    return (digest or "")[:12]
+
+
+def _json_cell(cell: object) -> object:
+    """JSON has no word for infinity or NaN, and no decimal type."""
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return str(cell)
+    return float(cell) if isinstance(cell, Decimal) else cell
+
+
+def _csv_cell(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+    return (
+        f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    )

@@ -1,0 +1,96 @@
+"""Ratifications and lane results as text, JSON and JUnit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+from xml.etree import ElementTree
+
+from core_runtime.english.terms import counted
+from core_runtime.evaluation.outcomes import InvariantResult, LaneResult
+from core_runtime.ratification.ratifier import Ratification
+
+_MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def ratification_lines(ratifications: Sequence[Ratification], *, each: bool) -> Iterator[str]:
+    for one in ratifications:
+        if each or not one.report.ratified:
+            yield f"{_MARKS['passed' if one.report.ratified else 'failed']} {one.report.family}/{one.report.pack_id}"
+            yield from (f"       {reason}" for reason in one.report.failure_reasons)
+    yield f"{sum(one.report.ratified for one in ratifications)} of {counted(len(ratifications), 'pack')} ratified."
+
+
+def invariant_lines(invariant: InvariantResult) -> Iterator[str]:
+    yield f"  {_MARKS[invariant.status]} {invariant.invariant} ({invariant.checked:,} checked)"
+    if invariant.counterexample:
+        yield f"         {invariant.counterexample}"
+
+
+def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in asdict(lane.tally).items())
+    origins = ", ".join(f"{tally.total:,} {origin}" for origin, tally in lane.origins.items())
+    yield f"{_MARKS[lane.status]} {lane.lane:<16} " + (f"{counts} ({origins})" if origins else "no pack of its kind")
+    for case in lane.failures:
+        yield f"  {case.outcome} {case.case_id}: {case.detail}"
+        yield f"         asked: {case.prompt[:300]}"
+        yield f"         got:   {case.surface[:500]}"
+    yield from (f"  FAIL {reason}" for reason in lane.case_reasons)
+    for invariant in lane.invariants:
+        if each or invariant.status == "failed":
+            yield from invariant_lines(invariant)
+
+
+def lane_json(lane: LaneResult) -> dict[str, Any]:
+    return {
+        "lane": lane.lane,
+        "status": lane.status,
+        "passed": lane.passed,
+        **asdict(lane.tally),
+        "wrong_upper_95": lane.tally.wrong_upper_95,
+        "origins": {origin: asdict(tally) for origin, tally in lane.origins.items()},
+        "bands": {band: asdict(tally) for band, tally in lane.bands.items()},
+        "reasons": lane.reasons,
+        "failures": [case._asdict() for case in lane.failures],
+        "invariants": [asdict(invariant) for invariant in lane.invariants],
+    }
+
+
+def results_json(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> dict[str, Any]:
+    return {
+        "packs": [one.report.model_dump(mode="json") for one in ratifications],
+        "lanes": list(map(lane_json, lanes)),
+    }
+
+
+def junit(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> bytes:
+    """A test for each pack, each lane's cases as a whole, each failing case and each invariant."""
+    suites: dict[str, list[tuple[str, str | None]]] = {
+        "packs": [
+            (f"{one.report.family}/{one.report.pack_id}", "\n".join(one.report.failure_reasons))
+            for one in ratifications
+        ]
+    }
+    for lane in lanes:
+        suites[lane.lane] = [
+            ("cases", None if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
+            *((case.case_id, f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}") for case in lane.failures),
+            *(
+                (one.invariant, None if one.status == "not_applicable" else one.counterexample or "")
+                for one in lane.invariants
+            ),
+        ]
+    root = ElementTree.Element("testsuites", name="core")
+    for name, tests in suites.items():
+        counts = {"tests": len(tests), "failures": sum(bool(fault) for _, fault in tests), "errors": 0}
+        counts["skipped"] = sum(fault is None for _, fault in tests)
+        suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
+        for test, fault in tests:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=_NOT_XML.sub("\ufffd", test))
+            if fault is None:
+                ElementTree.SubElement(case, "skipped", message="the workspace has no pack of this kind")
+            elif text := _NOT_XML.sub("\ufffd", fault):
+                ElementTree.SubElement(case, "failure", message=text.partition("\n")[0]).text = text
+    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return document
