@@ -5,10 +5,10 @@ import uuid
 from collections.abc import Callable
 from contextlib import ExitStack
 from types import TracebackType
-from typing import Any, Literal, Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from core_runtime.errors import BlockedError, CoreError
-from core_runtime.evaluation.bench import Bench
+from core_runtime.evaluation.bench import Bench, Scope
 from core_runtime.evaluation.lanes import LANES, custom_lanes, run_lane
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.lifecycle.lock import is_busy, locked
@@ -24,7 +24,6 @@ from core_runtime.results import rows, tables
 from core_runtime.results.catalog import ensure_catalog
 from core_runtime.results.store import Stamp, Store
 
-Scope = Literal["smoke", "full", "nightly"]
 T = TypeVar("T")
 
 

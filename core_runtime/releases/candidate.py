@@ -6,7 +6,8 @@ from pathlib import Path
 
 from core_runtime.atomic import remove, write_folder
 from core_runtime.errors import BlockedError, PackError
-from core_runtime.evaluation.cases import Case, case_files, check_mounts, load_cases
+from core_runtime.evaluation.cases import case_files, check_mounts, load_cases
+from core_runtime.evaluation.scoring import Case
 from core_runtime.packs.canonical import pretty, stored_digest
 from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.loader import Pack

@@ -1,5 +1,6 @@
 """Users' SQL over the warehouse, read-only."""
 
+import glob
 import os
 from typing import Any
 
@@ -20,10 +21,12 @@ def query(workspace: Workspace, sql: str) -> tuple[list[str], list[tuple[Any, ..
     store = Store(workspace)
     # Making a view opens every file of its table. A query that names no table may be listing them.
     tables = [table for name, table in TABLES.items() if name in sql.lower()] or list(TABLES.values())
+    # DuckDB checks both a view's pattern and the files that it matches.
+    allowed = ", ".join(map(literal, (store.root.as_posix(), glob.escape(store.root.as_posix()))))
     with connect() as connection:
         create_views(connection, store, tables)
         connection.execute(
-            f"set TimeZone = 'UTC'; set temp_directory = ''; set allowed_directories = [{literal(str(store.root))}];"
+            f"set TimeZone = 'UTC'; set temp_directory = ''; set allowed_directories = [{allowed}];"
             "set enable_external_access = false; set lock_configuration = true"
         )
         try:

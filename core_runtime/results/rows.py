@@ -25,13 +25,16 @@ def ratification_rows(ratifications: Iterable[Ratification]) -> Iterator[Row]:
 
 def gate_rows(ratifications: Iterable[Ratification]) -> Iterator[Row]:
     for ratification in ratifications:
-        for gate in ratification.report.gates:
+        report = ratification.report
+        for gate in report.gates:
+            named = f"{gate.name}: "
+            faults = [reason.removeprefix(named) for reason in report.failure_reasons if reason.startswith(named)]
             yield {
-                "family": ratification.report.family,
-                "pack_id": ratification.report.pack_id,
+                "family": report.family,
+                "pack_id": report.pack_id,
                 "gate": gate.name,
                 "passed": gate.passed,
-                "detail": gate.measurement,
+                "detail": "\n".join((gate.measurement, *faults)),
                 "threshold": gate.threshold,
             }
 

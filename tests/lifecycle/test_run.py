@@ -1,0 +1,139 @@
+"""What a run leaves in the warehouse, however it ends, and what `status` makes of it."""
+
+import pytest
+
+from core_runtime.errors import BlockedError, InputError, RegisterPackError
+from core_runtime.lifecycle import Run, status
+from core_runtime.lifecycle.inputs import inputs_digest
+from core_runtime.lifecycle.lock import is_busy
+from core_runtime.lifecycle.postmortem import block_reasons
+from core_runtime.packs.families import REGISTER, SAFETY
+from core_runtime.results.query import saved_query
+from core_runtime.results.tables import TABLES
+from tests.lifecycle.steps import edit_register, evaluate, ratify, release, select, slim, turn_knobs_off
+
+AFFIRMING = {"openings": ["Yes —"], "transitions": [], "closings": []}
+
+
+@pytest.fixture
+def small(bare_workspace):
+    return slim(bare_workspace)
+
+
+def test_row_lacks_its_run_or_candidate(small):
+    run = evaluate(small)
+    assert run.reasons == ()
+    for name in TABLES.keys() - {"blocks", "releases", "band_summaries"}:
+        assert select(small, f"select distinct run_id, candidate from {name}") == [(run.run_id, run.digest)], name
+    total = sum(lane.tally.total for lane in run.lanes)
+    assert select(small, "select count(*) from case_results") == [(total,)]
+    by_origin = "select sum(written_total + derived_total + generated_total) from lane_summaries"
+    assert select(small, by_origin) == [(total,)]
+
+
+def test_step_asked_for_twice_doubles_its_rows(small):
+    ratify(small)
+    with Run(small, "test") as run:
+        assert run.lane("refusal") is run.lane("refusal")
+    assert select(small, "select count(*) from lane_summaries") == [(1,)]
+
+
+def test_failed_gate_is_stored_only_after_the_failure(small):
+    edit_register(small, discourse_markers=AFFIRMING)
+    with Run(small, "test") as run:
+        run.ratify(SAFETY)
+        run.ratify(REGISTER)
+        [(candidate, gate, detail)] = select(small, "select candidate, gate, detail from gate_results where not passed")
+        assert (candidate, gate) == (None, "no_marker_affirms_or_denies")
+        assert "Yes" in detail
+        with pytest.raises(BlockedError, match="no_marker_affirms_or_denies"):
+            run.candidate()
+    assert select(small, "select count(*) from ratifications where family = 'safety'") == [(1,)]
+    assert select(small, "select passed from runs") == [(False,)]
+    assert select(small, "select step from blocks where reason like '%no_marker%'") == [("ratify register",)]
+
+
+def test_malformed_pack_loses_the_run(small):
+    (small.packs / "register" / "terse_v1.json").write_text('{\n"pack_id" "terse_v1"}')
+    with pytest.raises(RegisterPackError), Run(small, "test") as run:
+        run.ratify(SAFETY)
+        run.ratify(REGISTER)
+    [(reason,)] = select(small, "select reason from blocks")
+    assert "terse_v1.json:2" in reason
+    assert select(small, "select family from ratifications") == [("safety",)]
+
+
+def test_malformed_case_is_reported_in_the_snapshot(small):
+    (small.cases / "mine").mkdir(parents=True)
+    (small.cases / "mine" / "cases.jsonl").write_text("\n{oops\n")
+    with pytest.raises(InputError) as raised:
+        evaluate(small)
+    assert str(raised.value).startswith(f"{small.cases}/mine/cases.jsonl:2")
+
+
+def test_crash_passes_or_keeps_the_lock(small):
+    with pytest.raises(ZeroDivisionError), Run(small, "test"):
+        assert is_busy(small)
+        raise ZeroDivisionError
+    assert not is_busy(small)
+    assert select(small, "select passed, reason from runs join blocks using (run_id)") == [
+        (False, "run stopped: ZeroDivisionError()")
+    ]
+
+
+def test_killed_run_leaves_no_row_or_two(small):
+    for _ in range(2):
+        assert block_reasons(small, "dead", None, "sensor", "full", "killed") == ["killed"]
+    assert select(small, "select passed, reason from runs join blocks using (run_id)") == [(False, "killed")]
+
+
+def test_nightly_seed_repeats_or_goes_unrecorded(small):
+    ratify(small)
+    seeds = set()
+    for _ in range(2):
+        with Run(small, "test", scope="nightly") as run:
+            seeds.add((run.bench().seed,))
+    assert len(seeds) == 2
+    assert set(select(small, "select seed from runs where scope = 'nightly'")) == seeds
+
+
+def test_saved_queries_miss_a_failure_or_a_release(small):
+    live = release(small).candidate
+    turn_knobs_off(small)
+    failed = evaluate(small)
+    failures = select(small, saved_query(small, "latest_failures"))
+    assert {(kind, place) for _, kind, place, _, _ in failures} == {
+        ("invariant", "register"),
+        ("block", "lane register"),
+    }
+    trends = select(small, saved_query(small, "lane_trends"))
+    assert [row[3] for row in trends if row[0] == "register"] == ["failed", "passed"]
+    lineage = select(small, saved_query(small, "pack_lineage"))
+    assert [row[5:7] for row in lineage if row[1] == "terse_v1"] == [(failed.digest, None), (live, 1)]
+
+
+def test_status_writes_or_misjudges(small):
+    before = sorted(small.root.rglob("*"))
+    fresh = status(small)
+    assert sorted(small.root.rglob("*")) == before
+    assert (fresh.live, fresh.candidate) == (None, None)
+    assert "has not been ratified" in fresh.blockers[0]
+
+    live = release(small).candidate
+    found = status(small)
+    assert (found.live, found.candidate, found.blockers, found.changed) == (live, live, (), ())
+
+    turn_knobs_off(small)
+    failed = evaluate(small)
+    found = status(small)
+    assert (found.live, found.candidate, found.blockers) == (live, failed.digest, failed.reasons)
+    assert found.changed == (("register", "terse_v1", "changed"),)
+
+
+def test_watched_digest_loops_on_outputs_or_misses_an_input(small):
+    before = inputs_digest(small)
+    ratify(small)
+    (small.packs / "register" / ".terse_v1.json.swp").write_text("x")
+    assert inputs_digest(small) == before
+    (small.root / "core.toml").write_text("not = toml = at all")
+    assert inputs_digest(small) != before

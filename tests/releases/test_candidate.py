@@ -1,0 +1,89 @@
+"""What the candidate's digest covers, and what keeps one from forming."""
+
+import json
+
+import pytest
+
+from core_runtime.errors import BlockedError
+from core_runtime.lifecycle import Run
+from core_runtime.packs.families import KNOWLEDGE, REGISTER
+from core_runtime.packs.packset import PackSet
+from core_runtime.ratification.ratifier import ratify as reports_of
+from core_runtime.releases.candidate import KEPT_SNAPSHOTS, form_candidate, report_faults, snapshot
+from core_runtime.releases.library import library_digest
+from tests.lifecycle.steps import edit_register, ratify, slim, write_case
+
+
+@pytest.fixture
+def ratified(bare_workspace):
+    ratify(slim(bare_workspace))
+    return bare_workspace
+
+
+def test_digest_misses_an_input(ratified, monkeypatch):
+    digests = [form_candidate(ratified).digest]
+    write_case(ratified, "mine", refusal=True)
+    digests.append(form_candidate(ratified).digest)
+    (ratified.root / "core.toml").write_text("[promotion]\ncoverage_floor = 0.5\n")
+    digests.append(form_candidate(ratified).digest)
+    edit_register(ratified, version=2)
+    ratify(ratified)
+    digests.append(form_candidate(ratified).digest)
+    monkeypatch.setattr("core_runtime.releases.candidate.running_library", lambda: "0" * 64)
+    digests.append(form_candidate(ratified).digest)
+    assert len(set(digests)) == 5
+
+
+def test_line_ends_move_the_digest(ratified):
+    write_case(ratified, "mine", refusal=True)
+    before = form_candidate(ratified).digest
+    for path in filter(lambda path: path.is_file(), [*ratified.packs.rglob("*"), *ratified.ratified.rglob("*")]):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert form_candidate(ratified).digest == before
+
+
+def test_library_digest_misses_data_or_counts_caches(tmp_path):
+    (tmp_path / "words.txt").write_bytes(b"a\n")
+    before = library_digest(tmp_path)
+    (tmp_path / "__pycache__").mkdir()
+    (tmp_path / "__pycache__" / "code.pyc").write_bytes(b"x")
+    (tmp_path / "words.txt").write_bytes(b"a\r\n")
+    assert library_digest(tmp_path) == before
+    (tmp_path / "words.txt").write_bytes(b"b\n")
+    assert library_digest(tmp_path) != before
+
+
+def test_edited_source_rides_on_its_old_report(ratified):
+    edit_register(ratified, version=2)
+    with pytest.raises(BlockedError, match="'terse_v1' has changed since it was ratified"):
+        form_candidate(ratified)
+
+
+def test_edited_seal_forms_a_candidate(ratified):
+    path = ratified.ratified / "register" / "terse_v1.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    with pytest.raises(BlockedError, match="the sealed pack was edited"):
+        form_candidate(ratified)
+
+
+def test_report_outlives_what_it_depends_on(workspace):
+    packs = PackSet.from_sources(workspace.packs).of(KNOWLEDGE)
+    found = next(each for each in reports_of(packs) if each.report.depends_on)
+    assert list(report_faults(found.pack, found.report, {pack.digest for pack in packs})) == []
+    [fault] = report_faults(found.pack, found.report, {found.pack.digest})
+    assert "was ratified against an earlier" in fault
+
+
+def test_later_edit_reaches_the_snapshot(ratified):
+    with Run(ratified, "test") as run:
+        run.candidate()
+        edit_register(ratified, version=2)
+        assert run.bench().packs.get(REGISTER, "terse_v1").model.version == 1
+
+
+def test_old_snapshots_pile_up(ratified):
+    for number in range(KEPT_SNAPSHOTS + 2):
+        write_case(ratified, f"lane_{number}", refusal=True)
+        last = snapshot(ratified, form_candidate(ratified))
+    assert len(list(ratified.candidates.iterdir())) == KEPT_SNAPSHOTS
+    assert (last.folder / "cases" / "lane_0" / "cases.jsonl").is_file()

@@ -1,0 +1,48 @@
+"""The hash-chained ledger and its head."""
+
+import pytest
+
+from core_runtime.errors import IntegrityError
+from core_runtime.releases.ledger import commit, next_entry, read_ledger
+
+
+def append(workspace, letter):
+    ledger = read_ledger(workspace)
+    commit(workspace, ledger, next_entry(ledger, letter * 64, "run", ["run"]))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda lines: [lines[0].replace("aaaa", "dddd", 1), *lines[1:]],
+        lambda lines: [lines[1], lines[0], lines[2]],
+        lambda lines: lines[:-1],
+        lambda lines: lines[1:],
+        lambda lines: [*lines[:-1], lines[-1][:30]],
+    ],
+    ids=["edited", "reordered", "truncated", "beheaded", "torn"],
+)
+def test_damaged_ledger_is_trusted(bare_workspace, damage):
+    for letter in "abc":
+        append(bare_workspace, letter)
+    path = bare_workspace.releases / "ledger.jsonl"
+    path.write_text("\n".join(damage(path.read_text().splitlines())) + "\n")
+    with pytest.raises(IntegrityError, match=r"ledger\.jsonl"):
+        read_ledger(bare_workspace)
+
+
+def test_entry_that_was_never_committed_counts(bare_workspace):
+    append(bare_workspace, "a")
+    head = (bare_workspace.releases / "HEAD.json").read_bytes()
+    append(bare_workspace, "b")
+    (bare_workspace.releases / "HEAD.json").write_bytes(head)
+    append(bare_workspace, "c")
+    assert [(entry.number, entry.candidate[0]) for entry in read_ledger(bare_workspace)] == [(1, "a"), (2, "c")]
+
+
+def test_lost_head_starts_the_ledger_again(bare_workspace):
+    for letter in "ab":
+        append(bare_workspace, letter)
+    (bare_workspace.releases / "HEAD.json").unlink()
+    with pytest.raises(IntegrityError, match=r"HEAD\.json"):
+        read_ledger(bare_workspace)

@@ -1,0 +1,128 @@
+"""Promotion, on the evidence of real runs."""
+
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from core_runtime.errors import BlockedError, IntegrityError
+from core_runtime.evaluation.lanes import run_lane
+from core_runtime.lifecycle import Run
+from core_runtime.packs.release import open_live, open_release, read_head
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.promotion import Promotion
+from core_runtime.results.store import Store
+from core_runtime.results.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_SUMMARIES, RELEASES
+from tests.lifecycle.steps import edit_register, evaluate, promote, ratify, release, select, slim, write_case
+
+
+@pytest.fixture
+def small(bare_workspace) -> Workspace:
+    return slim(bare_workspace)
+
+
+def assert_blocked(workspace, reason):
+    head = read_head(workspace)
+    with pytest.raises(BlockedError, match=reason):
+        promote(workspace)
+    assert read_head(workspace) == head
+
+
+def test_release_depends_on_its_workspace(small, tmp_path):
+    promotion = release(small)
+    copy = shutil.copytree(open_live(small).folder, tmp_path / "copy")
+    shutil.rmtree(small.root)
+    assert open_release(copy).candidate == promotion.candidate
+    assert (copy / "evidence.json").is_file()
+
+
+def test_smoke_run_counts_as_evidence(small):
+    evaluate(small, "smoke")
+    assert_blocked(small, "no full result for any lane")
+
+
+def test_custom_lane_may_be_skipped_or_fail(small):
+    write_case(small, "mine", contains=["no such words"])
+    evaluate(small, skip=["mine"])
+    assert_blocked(small, "no full result for mine")
+    with Run(small, "test") as run:
+        run.lane("mine")
+    assert_blocked(small, "lane mine: 1 case ended refused")
+
+
+def test_evidence_of_another_candidate_counts(small):
+    release(small)
+    edit_register(small, version=2)
+    ratify(small)
+    assert_blocked(small, "no full result for any lane")
+
+
+def test_earlier_pass_outweighs_a_later_failure(small, monkeypatch):
+    evaluate(small)
+
+    def failing(*arguments):
+        return replace(run_lane(*arguments), status="failed", case_reasons=("a new seed found a fault",))
+
+    monkeypatch.setattr("core_runtime.lifecycle.run.run_lane", failing)
+    with Run(small, "test", scope="nightly") as run:
+        run.lane("refusal")
+    assert_blocked(small, "a new seed found a fault")
+
+
+@pytest.mark.parametrize(("table", "reason"), [(CASE_RESULTS, "do not add up"), (INVARIANT_RESULTS, "has no result")])
+def test_summary_is_trusted_without_its_rows(small, table, reason):
+    evaluate(small)
+    for path in Store(small).files(table):
+        path.unlink()
+    assert_blocked(small, reason)
+
+
+def test_damaged_evidence_goes_unnamed(small):
+    evaluate(small)
+    path = Store(small).files(LANE_SUMMARIES)[0]
+    path.write_bytes(b"not Parquet")
+    with pytest.raises(IntegrityError, match=re.escape(str(path))):
+        promote(small)
+    path.unlink()
+    assert release(small).changed
+
+
+def test_run_promotes_packs_that_were_edited_under_it(small):
+    evaluate(small)
+    with Run(small, "test") as run:
+        run.candidate()
+        write_case(small, "mine", refusal=True)
+        with pytest.raises(BlockedError, match="have changed since it was evaluated"):
+            run.promote()
+    assert read_head(small) is None
+
+
+def test_promoting_the_live_release_adds_an_entry_or_leaves_damage(small):
+    live = release(small).candidate
+    folder = small.releases / live
+    evidence = (folder / "evidence.json").read_bytes()
+    assert release(small) == Promotion(live, 1, changed=False)
+    assert (folder / "evidence.json").read_bytes() == evidence
+    for name in ("packs/register/terse_v1.json", "evidence.json"):
+        (folder / name).write_text("{}")
+        assert promote(small) == Promotion(live, 1, changed=False, repaired=True)
+        assert open_live(small).candidate == live
+    assert select(small, "select number from releases") == [(1,)]
+
+
+def test_return_to_an_earlier_release_is_dropped(small):
+    first = release(small).candidate
+    revert = edit_register(small, version=2)
+    second = release(small).candidate
+    revert()
+    assert release(small) == Promotion(first, 3, changed=True)
+    assert open_live(small).candidate == first
+    assert select(small, "select candidate from releases order by number") == [(first,), (second,), (first,)]
+
+
+def test_row_lost_after_the_commit_stays_lost(small):
+    release(small)
+    Store(small).files(RELEASES)[0].unlink()
+    promote(small)
+    assert select(small, "select number, action from releases") == [(1, "promote")]
