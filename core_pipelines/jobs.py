@@ -1,0 +1,23 @@
+"""The jobs. Evaluating and promoting are apart, so that a sensor stands between them."""
+
+import dagster as dg
+
+from core_pipelines import tags
+from core_pipelines.assets.release import live_release
+
+_RELEASE = dg.AssetSelection.assets(live_release)
+_EVALUATION = dg.AssetSelection.all() - _RELEASE
+
+EVALUATE = dg.define_asset_job(
+    "evaluate", _EVALUATION, description="Ratify the packs and run every lane on the candidate."
+)
+NIGHTLY = dg.define_asset_job(
+    "nightly",
+    _EVALUATION,
+    run_tags={tags.SCOPE: "nightly"},
+    description="The same, with every lane in full and a new seed for generated cases.",
+)
+PROMOTE = dg.define_asset_job("promote", _RELEASE, description="Make the candidate live, if its evidence passes.")
+LIFECYCLE = dg.define_asset_job("lifecycle", description="Evaluate and promote in one run, as `core run` does.")
+
+JOBS = [EVALUATE, NIGHTLY, PROMOTE, LIFECYCLE]

@@ -1,0 +1,84 @@
+"""The whole lifecycle as one Dagster run in this process, for `core run`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import dagster as dg
+
+from core_pipelines import tags
+from core_pipelines.assets import ASSETS
+from core_pipelines.instance import open_instance
+from core_pipelines.jobs import EVALUATE, JOBS, LIFECYCLE, NIGHTLY
+from core_pipelines.resources import adopt_failures
+from core_runtime.errors import CoreError, InputError, PackError
+from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.lifecycle import Run
+from core_runtime.packs.release import read_head
+from core_runtime.packs.workspace import Workspace
+from core_runtime.ratification.ratifier import Ratification
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True, slots=True)
+class RunOutcome:
+    """`promoted` says that this run changed the live release. `error` is set when an input could not be used."""
+
+    run_id: str
+    passed: bool
+    candidate: str | None
+    promoted: bool
+    live: str | None
+    ratifications: list[Ratification]
+    lanes: list[LaneResult]
+    reasons: tuple[str, ...]
+    error: CoreError | None
+
+
+def run_lifecycle(workspace: Workspace, *, nightly: bool, promote: bool, on_step: Callable[[str], None]) -> RunOutcome:
+    """Ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
+    with (
+        Run(workspace, "cli", scope="nightly" if nightly else "full", on_step=on_step) as run,
+        open_instance(workspace) as instance,
+    ):
+        try:
+            automatic = run.settings().promotion.mode == "automatic"
+        except InputError:
+            return _outcome(run)
+        job = LIFECYCLE if promote and automatic else NIGHTLY if nightly else EVALUATE
+        definitions = dg.Definitions(assets=ASSETS, jobs=JOBS, resources={"run": run})
+        result = definitions.resolve_job_def(job.name).execute_in_process(
+            _QUIET,
+            instance,
+            raise_on_error=False,
+            run_id=run.run_id,
+            tags={tags.TRIGGER: run.trigger, tags.SCOPE: run.scope},
+        )
+        adopt_failures(run, instance)
+        if run.passed and not result.success:
+            run.block("run", "The run was interrupted.")
+        # Dagster has caught these, but a bug, a full disk or an interrupt is no verdict on the packs.
+        for error in run.errors:
+            if not isinstance(error, CoreError):
+                raise KeyboardInterrupt if isinstance(error, dg.DagsterExecutionInterruptedError) else error
+        return _outcome(run)
+
+
+def _outcome(run: Run) -> RunOutcome:
+    head = read_head(run.workspace)
+    unusable = (
+        error
+        for error in run.errors
+        if isinstance(error, InputError) or (isinstance(error, PackError) and not error.tampered)
+    )
+    return RunOutcome(
+        run_id=run.run_id,
+        passed=run.passed,
+        candidate=run.digest,
+        promoted=run.promoted,
+        live=head.candidate if head else None,
+        ratifications=run.ratifications,
+        lanes=run.lanes,
+        reasons=run.reasons,
+        error=next(unusable, None),
+    )

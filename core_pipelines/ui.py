@@ -1,0 +1,113 @@
+"""Dagster's web server and daemon on loopback, started and stopped together, for `core ui`."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import dagster as dg
+
+from core_pipelines import tags
+from core_pipelines.instance import dagster_home, open_instance
+from core_runtime.errors import InputError
+from core_runtime.packs.workspace import Workspace
+
+HOST = "127.0.0.1"
+_LOCATION = "core"
+_POLL_SECONDS = 0.2
+_GRACE_SECONDS = 10
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_IN_FLIGHT = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+
+
+def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -> int:
+    """Serve until a signal comes (0) or a service dies (1). `announce` gets the UI's address once it answers."""
+    _check_port(port)
+    location = workspace.root / "workspace.yaml"
+    if not location.is_file():
+        raise InputError(f"{location} is missing. Copy it from a new workspace made with `core init DIR`.")
+    with _stop_requests() as stopping, open_instance(workspace) as instance, ExitStack() as running:
+        running.callback(_close_runs, instance)
+        shared = ["--workspace", str(location), "--instance-ref", dg.serialize_value(instance.get_ref())]
+        shared += ["--log-level", "warning", "--code-server-log-level", "warning"]
+        services: list[subprocess.Popen[bytes]] = []
+        running.callback(_stop, services)
+        for command in (["dagster_webserver", "--host", HOST, "--port", str(port)], ["dagster._daemon", "run"]):
+            services.append(_start(workspace, [*command, *shared]))
+        announced = False
+        while not stopping and all(service.poll() is None for service in services):
+            if not announced and (announced := _answers(port)):
+                announce(f"http://{HOST}:{port}")
+            time.sleep(_POLL_SECONDS)
+        return 0 if stopping else 1
+
+
+def _check_port(port: int) -> None:
+    if not 0 < port < 65536:
+        raise InputError(f"{port} is not a port. Choose one from 1 to 65535 with --port.")
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"Port {port} on {HOST} cannot be used: {cause}. Choose another with --port.") from error
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+@contextmanager
+def _stop_requests() -> Iterator[list[int]]:
+    """The signals received so far. Handling SIGINT also lets the services hear it, if our parent ignored it."""
+    received: list[int] = []
+    heard = [each for each in _STOP_SIGNALS if each != signal.SIGHUP or signal.getsignal(each) != signal.SIG_IGN]
+    before = {each: signal.signal(each, lambda number, _: received.append(number)) for each in heard}
+    try:
+        yield received
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+
+def _start(workspace: Workspace, command: list[str]) -> subprocess.Popen[bytes]:
+    """Each service leads a process group, which holds its code servers and their runs too."""
+    environment = os.environ | {
+        "CORE_WORKSPACE": str(workspace.root),
+        "DAGSTER_HOME": str(dagster_home(workspace)),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+    }
+    return subprocess.Popen(
+        [sys.executable, "-m", *command],
+        cwd=workspace.root,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _stop(services: list[subprocess.Popen[bytes]]) -> None:
+    for service in services:
+        service.send_signal(signal.SIGINT)
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while time.monotonic() < deadline and any(service.poll() is None for service in services):
+        time.sleep(_POLL_SECONDS)
+    for service in services:
+        # The group is gone already if everything in it stopped when asked.
+        with suppress(ProcessLookupError):
+            os.killpg(service.pid, signal.SIGKILL)
+        service.wait()
+
+
+def _close_runs(instance: dg.DagsterInstance) -> None:
+    """Mark the runs that stopped with the services, so that the sensor evaluates their edit at the next start."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=_IN_FLIGHT)):
+        origin = run.remote_job_origin
+        if origin and origin.location_name == _LOCATION:
+            instance.add_run_tags(run.run_id, {tags.INPUTS: "interrupted"})
+            instance.report_run_failed(run, "The run was cut short when `core ui` stopped.")

@@ -1,0 +1,66 @@
+"""`run_lifecycle`: one quiet Dagster run."""
+
+import dagster as dg
+import pytest
+
+from core_pipelines.instance import open_instance
+from core_pipelines.launch import run_lifecycle
+from core_runtime.errors import InputError, RegisterPackError
+from tests.lifecycle.steps import promote, select, write_case
+
+
+def launch(workspace, nightly=False, promote=True):
+    return run_lifecycle(workspace, nightly=nightly, promote=promote, on_step=lambda step: None)
+
+
+def test_run_is_noisy_or_unrecorded_or_promotes_nothing(small, capfd):
+    outcome = launch(small)
+    assert (outcome.passed, outcome.promoted, outcome.live) == (True, True, outcome.candidate)
+    assert capfd.readouterr() == ("", "")
+    assert select(small, "select run_id, trigger, passed, promoted from runs") == [(outcome.run_id, "cli", True, True)]
+    with open_instance(small) as instance:
+        assert instance.get_run_by_id(outcome.run_id).is_success
+        assert not instance.telemetry_enabled
+        for name in ("candidate", "live_release"):
+            made = instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization
+            assert made.tags["dagster/data_version"] == outcome.candidate
+
+
+@pytest.mark.parametrize(("mode", "asked"), [("manual", True), ("automatic", False)])
+def test_run_promotes_when_it_may_not(small, mode, asked):
+    (small.root / "core.toml").write_text(f'[promotion]\nmode = "{mode}"\n')
+    outcome = launch(small, promote=asked)
+    assert (outcome.passed, outcome.promoted, outcome.live) == (True, False, None)
+    assert promote(small).candidate == outcome.candidate
+
+
+def test_failing_custom_lane_goes_live_or_shows_no_case(small):
+    write_case(small, "mine", contains=["**no such words**"])
+    outcome = launch(small, nightly=True)
+    assert (outcome.passed, outcome.live, outcome.error) == (False, None, None)
+    assert select(small, "select scope, status from lane_summaries where lane = 'mine'") == [("nightly", "failed")]
+    with open_instance(small) as instance:
+        check = instance.get_latest_asset_check_evaluation_record(
+            dg.AssetCheckKey(dg.AssetKey("custom_lanes"), "cases_pass")
+        ).evaluation
+    assert not check.passed
+    assert isinstance(check.metadata["counterexample"], dg.TextMetadataValue)
+    assert [record.data["case_id"] for record in check.metadata["failing_cases"].records] == ["one"]
+
+
+@pytest.mark.parametrize(
+    ("name", "error"), [("core.toml", InputError), ("packs/register/terse_v1.json", RegisterPackError)]
+)
+def test_malformed_file_is_no_input_error(small, name, error):
+    (small.root / name).write_text("{")
+    outcome = launch(small)
+    assert isinstance(outcome.error, error)
+    assert f"{name}:1" in str(outcome.error)
+    assert select(small, "select reason from blocks") == [(str(outcome.error),)]
+
+
+def test_bug_in_a_step_passes_for_a_verdict(small, monkeypatch):
+    monkeypatch.setattr("core_runtime.lifecycle.run.ratify_family", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        launch(small)
+    assert select(small, "select passed from runs") == [(False,)]

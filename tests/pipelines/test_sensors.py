@@ -1,0 +1,39 @@
+"""When the sensors hold back. `test_daemon` shows them acting."""
+
+import dagster as dg
+import pytest
+
+from core_pipelines import tags
+from core_runtime.lifecycle import locked
+from core_runtime.lifecycle.inputs import inputs_digest
+from tests.lifecycle.steps import edit_register, release
+
+
+def test_watcher_reruns_what_is_live_or_loses_an_edit_made_under_the_lock(small, load_definitions):
+    release(small)
+    watch = load_definitions().resolve_sensor_def("evaluate_on_change")
+    context = dg.build_sensor_context(instance=dg.DagsterInstance.ephemeral())
+    assert watch(context) == dg.SkipReason("The working packs are live already.")
+    with locked(small):
+        edit_register(small, version=2)
+        assert isinstance(watch(context), dg.SkipReason)
+    assert isinstance(watch(context), dg.RunRequest)
+    assert watch(context) == dg.SkipReason("No input has changed.")
+
+
+@pytest.mark.parametrize(
+    ("mode", "given", "skipped"),
+    [
+        ("automatic", {}, None),
+        ("manual", {}, "manual"),
+        ("automatic", {tags.TRIGGER: "cli"}, "decides on promotion itself"),
+        ("automatic", {tags.INPUTS: "older"}, "have changed"),
+    ],
+)
+def test_promotion_is_requested_when_it_may_not_be(small, load_definitions, mode, given, skipped):
+    (small.root / "core.toml").write_text(f'[promotion]\nmode = "{mode}"\n')
+    run = dg.DagsterRun("evaluate", tags={tags.CANDIDATE: "abc", tags.INPUTS: inputs_digest(small), **given})
+    event = dg.DagsterEvent(dg.DagsterEventType.RUN_SUCCESS.value, "evaluate")
+    context = dg.build_run_status_sensor_context("promote_on_pass", event, dg.DagsterInstance.ephemeral(), run)
+    answer = load_definitions().resolve_sensor_def("promote_on_pass")(context)
+    assert skipped in answer.skip_message if skipped else answer.tags == {tags.EXPECTED: "abc"}
