@@ -1,0 +1,23 @@
+"""Premises that an argument does not need. Each brings in a new word, and may touch an old one."""
+
+from core_runtime.evaluation.arguments.connectives import if_then
+from core_runtime.evaluation.arguments.draw import Claim, Draw
+from core_runtime.evaluation.arguments.quantifiers import categorical, members
+
+
+def about_events(draw: Draw) -> Claim:
+    if draw.dealt_events and draw.rng.random() < 0.5:
+        return if_then(draw.rng, draw.rng.choice(draw.dealt_events), draw.event(0.25))
+    return draw.event(0.25)
+
+
+def about_individuals(draw: Draw) -> Claim:
+    who = draw.rng.choice(draw.dealt_individuals) if draw.dealt_individuals else draw.individual()
+    return draw.signed(draw.adjective(), 0.25).of(who)
+
+
+def about_classes(draw: Draw) -> Claim:
+    if draw.rng.random() < 0.4:
+        return about_individuals(draw)
+    kind = draw.rng.choice(draw.dealt_nouns)
+    return categorical(draw.rng, draw.rng.choice("AEIO"), members(kind), draw.adjective())
