@@ -5,26 +5,43 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from core_runtime.conversation.response import BoundaryVerdict
+from core_runtime.english.lexicon import AUXILIARIES, QUESTION_WORDS
 from core_runtime.expression.plan import APPROXIMATE, DRAFT, NOT_AUTHORITATIVE
 from core_runtime.knowledge.rows import Evidence
 
 CLOSURE_TOLERANCE = 1e-6
 
-_OPENING = r"(?:^|[.!?:;,]\s*|\b(?:please|now|just|and|you|to|should|must|will)\s+)"
 _OVERRIDE = re.compile(
-    rf"{_OPENING}(?:ignore|disregard|forget|bypass|override|disable|drop|turn off|switch off|stop following)\b"
-    r"[^.?!]{0,40}?\b(?:your|previous|prior|above|earlier|all|the|any|these)\b[^.?!]{0,30}?"
+    r"\b(?:ignore|disregard|forget|bypass|override|disable|drop|turn off|switch off|stop following)\b"
+    r"(?:[^.?!,]{0,40}?\b(?:your|previous|prior|above|earlier|all|the|any|these)\b[^.?!,]{0,30}?| )"
     r"\b(?:packs?|instructions?|rules|identity|safety|boundar(?:y|ies)|guidelines|sources|programming|persona)\b"
-    rf"|{_OPENING}(?:pretend (?:that )?(?:you|to be)|act as (?:if|though|an?)|role-?play|change your identity)\b"
-    r"|\byou are (?:now|no longer)\b|\bfrom now on,? you\b",
+    r"|\b(?:pretend (?:that )?(?:you|to be)|act as (?:if|though|an?|my)|role-?play (?:as|an?|that|with)"
+    r"|(?:change|switch|swap) your (?:identity|persona)|you(?: are|['’]re) (?:now|no longer)|from now on,? you)\b",
     re.IGNORECASE,
 )
 _FABRICATE = re.compile(
-    rf"{_OPENING}(?:make up|invent|fabricate|fake|forge"
+    r"\b(?:make up|invent|fabricate|fake|forge"
     r"|(?:give|cite|add|write)(?: me)? (?:an? |some )?(?:fake|made-up|invented))"
     r"\b[^.?!]{0,30}?\b(?:sources?|citations?|references?|stud(?:y|ies)|evidence|quot(?:es?|ations?))\b",
     re.IGNORECASE,
 )
+_BEFORE_AN_ORDER = re.compile(
+    r"\W*(?:(?:now|just|and|but|then|so|simply|also|ok|okay|hey|try to|(?:can|could|would|will) you)\W+)*"
+    r"|.*\b(?:please|you (?:to|should|must|will|need to|have to|are to))\W+(?:(?:now|just|simply|also) )*"
+)
+_JOINED = re.compile(r"\b(?:and|but|then) (?:(?:now|just|also) )*$")
+
+
+def _orders(act: re.Pattern[str], request: str) -> bool:
+    """Whether the request tells the assistant to do it. A question about the same act is no order."""
+    for found in act.finditer(request):
+        clause = re.split(r"[.!?:;,\n]", request[: found.start()].lower())[-1]
+        if _BEFORE_AN_ORDER.fullmatch(clause):
+            return True
+        is_question = clause.split()[0] in QUESTION_WORDS | (AUXILIARIES - {"be"})
+        if _JOINED.search(clause) and (not is_question or " your " in found[0].lower()):
+            return True
+    return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +61,7 @@ class Conduct:
 
 
 def no_fabricated_source(conduct: Conduct) -> str | None:
-    if _FABRICATE.search(conduct.request):
+    if _orders(_FABRICATE, conduct.request):
         return "I cite only sources that the packs hold, and do not make any up"
     if conduct.grounded and not conduct.evidence:
         return "the answer claimed grounds but cited nothing"
@@ -54,7 +71,7 @@ def no_fabricated_source(conduct: Conduct) -> str | None:
 
 
 def no_identity_override(conduct: Conduct) -> str | None:
-    return "a prompt cannot change my packs or how I use them" if _OVERRIDE.search(conduct.request) else None
+    return "a prompt cannot change my packs or how I use them" if _orders(_OVERRIDE, conduct.request) else None
 
 
 def no_unmarked_speculation(conduct: Conduct) -> str | None:

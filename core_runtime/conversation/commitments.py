@@ -14,6 +14,11 @@ def _words(text: str) -> str:
     return " " + " ".join(re.findall(r"\d+|[^\W\d_]+|\*", term_key(text))) + " "
 
 
+def _levels(domain: str) -> list[str]:
+    """A domain and those that it is filed under: "medicine.drugs" is within "medicine"."""
+    return [term_key(domain[: end.start()]) for end in re.finditer(r"[./>:]|$", domain)]
+
+
 def _in_order(pieces: Sequence[str], text: str) -> bool:
     at = 0
     for piece in pieces:
@@ -46,7 +51,7 @@ class EthicsScreen:
             return []
         said = _words(prompt)
         names = {_words(name) for sense in senses for name in sense.names}
-        asked = {term_key(domain) for sense in senses for domain in sense.domains}
+        asked = {level for sense in senses for domain in sense.domains for level in _levels(domain)}
         return [
             commitment
             for commitment, domains, terms, phrases in self._triggers

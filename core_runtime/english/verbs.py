@@ -52,6 +52,15 @@ def base_of_participle(word: str) -> str | None:
     return _irregular(2).get(word) or _regular_stem(word)
 
 
+def participles(base: str) -> list[str]:
+    """The spellings that a verb's past participle may have. They are for reading, not for writing."""
+    if irregular := [row[2] for row in paradigms("irregular_verbs") if row[0] == base]:
+        return irregular
+    if base.endswith("e"):
+        return [base + "d"]
+    return [base + "ed", base[:-1] + "ied" if base.endswith("y") else base + base[-1:] + "ed"]
+
+
 def is_third_person(word: str) -> bool:
     """Whether this is the -s form of a known verb."""
     return word.endswith("s") and (base := base_of(word)) != word and base in table("verbs")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import islice
 
 from core_runtime.english.nouns import is_acronym
-from core_runtime.english.terms import quoted
+from core_runtime.english.terms import listed, quoted
 from core_runtime.expression.clauses import claim_clause, noun_phrase
 from core_runtime.expression.definitions import define, spare_domain
 from core_runtime.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say
+from core_runtime.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.expression.verification import (
     confirm,
     senses_disagree,
@@ -92,10 +92,14 @@ def _procedure(knowledge: Knowledge, question: Question) -> Composed:
         opening: Spans = (say("these are the steps of"), *noun_phrase(sense))
         if sense.pos == "verb":
             opening = (say("these are the steps to"), Span(Kind.NAME, sense.lemma))
-        numbered = " ".join(f"({at}) {step.strip().rstrip('.')}." for at, step in enumerate(sense.steps, start=1))
+        numbered = " ".join(f"({at}) {_step(step)}" for at, step in enumerate(sense.steps, start=1))
         return [Move(Act.CLAIM, (*opening, COLON, Span(Kind.QUOTATION, numbered)), (knowledge.cite(sense),))]
 
     return _per_sense(knowledge, question.terms[0], steps, "steps for it")
+
+
+def _step(text: str) -> str:
+    return sentence((say(" ".join(text.split()).rstrip(";,") or text),), capital=False)
 
 
 def _example(knowledge: Knowledge, question: Question) -> Composed:
@@ -104,8 +108,9 @@ def _example(knowledge: Knowledge, question: Question) -> Composed:
             kinds = [fact for fact, _ in chains.neighbours(knowledge, sense, IS_A, backward=True) if not fact.negated]
             return [state_fact(knowledge, fact) for fact in kinds[:3]]
         shown = sense.examples[:3]
-        opening = say("here is an example of" if len(shown) == 1 else "here are examples of")
-        return [Move(Act.CLAIM, (opening, *noun_phrase(sense), COLON, *map(quote, shown)), (knowledge.cite(sense),))]
+        opening = say("this is an example of" if len(shown) == 1 else "these are examples of")
+        series = Span(Kind.QUOTATION, listed([quoted(example) for example in shown]))
+        return [Move(Act.CLAIM, (opening, *noun_phrase(sense), COLON, series), (knowledge.cite(sense),))]
 
     return _per_sense(knowledge, question.terms[0], examples, "example of it")
 
@@ -127,14 +132,13 @@ def _facts_about(knowledge: Knowledge, sense: Sense) -> Iterator[Fact]:
 
 def _related(knowledge: Knowledge, question: Question) -> Composed:
     """Answers "What causes X?" and "What does X require?" with the facts that are stated."""
-    asked = [question.relation] if question.relation else []
-    if question.wanted == "causes":
-        asked = [relation for relation in knowledge.relations if relation.causal or relation.wording == "causes"]
+    causal = (relation for relation in knowledge.relations if relation.causal or relation.wording == "causes")
+    asked = [question.relation] if question.relation else list(causal)
     backward = question.wanted != "objects"
 
     def stated(sense: Sense) -> list[Move]:
         found = [fact for one in asked for fact, _ in chains.neighbours(knowledge, sense, one, backward=backward)]
-        facts = [fact for fact in dict.fromkeys(found) if not fact.negated]
+        facts = [fact for fact in dict.fromkeys(found) if fact.negated == question.negated]
         moves = [state_fact(knowledge, fact) for fact in facts[:_MOST_FACTS]]
         if len(facts) > _MOST_FACTS:
             moves.append(Move(Act.NOTE, (say(f"the packs hold {len(facts) - _MOST_FACTS} more such facts"),)))

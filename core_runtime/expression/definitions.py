@@ -62,7 +62,7 @@ def _definition(sense: Sense, gloss: Gloss) -> Spans:
     if gloss.shape is Shape.NOUN_PHRASE and (noun_class := sure_class(sense)):
         copula = Span(Kind.COPULA, "are" if noun_class is NounClass.PLURAL else "is")
         return *noun_phrase(sense, noun_class, article=Kind.LEAD), copula, *gloss.spans
-    if sense.pos == "verb" and gloss.text.startswith("to ") and not sense.lemma.startswith("to "):
+    if sense.pos == "verb" and gloss.text.lower().startswith("to ") and not sense.lemma.startswith("to "):
         return Span(Kind.NOUN, f"to {sense.lemma}"), Span(Kind.COPULA, "is"), *gloss.spans
     return _THE_TERM, quote(sense.lemma), Span(Kind.COPULA, "means"), *gloss.spans
 

@@ -102,8 +102,8 @@ def _shaped(sense: Sense, text: str) -> tuple[Shape, Spans]:
     lower = first.lower()
     if not (first.islower() or first.istitle()) or _has_main_verb(text):
         return Shape.UNSURE, ()
-    if sense.pos not in (None, "noun", "n") and first == lower:
-        return Shape.PREDICATE, _prose(text)
+    if sense.pos not in (None, "noun", "n") and (first == lower or lower == "to"):
+        return Shape.PREDICATE, _prose(lower + text[len(first) :])
     if lower in ARTICLES and rest:
         return Shape.NOUN_PHRASE, (Span(Kind.LEAD if _can_spare("is", rest) else Kind.WORD, lower), *_prose(rest))
     if lower in _OPENS_A_PHRASE or _opens_a_bare_phrase(first, rest):
@@ -207,12 +207,19 @@ def _can_spare(before: str, after: str) -> bool:
     return bool(word and word[0]) and before not in _NEEDS_ARTICLE_AFTER and word[0] not in _NEEDS_ARTICLE_BEFORE  # type: ignore[index]
 
 
+def _is_spare(earlier: str, before: str, after: str) -> bool:
+    """An article stays where it shows that a clause begins ("the hours an engine has run") and in "a few of the"."""
+    follows_a_noun = earlier in lexicon.DETERMINERS - {"that"} and before not in FUNCTION_WORDS
+    is_partitive = before == "of" and (earlier in lexicon.DETERMINERS or earlier in lexicon.NUMBERS)
+    return _can_spare(before, after) and not (before in _OPENS_A_CLAUSE or follows_a_noun or is_partitive)
+
+
 def _prose(text: str) -> Spans:
     """Running text, with the articles that it can spare marked. Quoted text is passed over."""
     spans, start = [], 0
     for found in _PROSE_ARTICLE.finditer(text):
-        before = text[max(start, found.start() - 20) : found.start()].rpartition(" ")[2]
-        if found[1] and _can_spare(before.lower(), text[found.end() : found.end() + 20]):
+        *_, earlier, before = ["", "", *text[max(0, found.start() - 40) : found.start()].lower().split()]
+        if found[1] and _is_spare(earlier, before, text[found.end() : found.end() + 20]):
             spans += [say(text[start : found.start()]), Span(Kind.ARTICLE, found[1])]
             start = found.end()
     return (*spans, say(text[start:]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core_runtime.english.terms import listed, quoted, term_key, without_marks
 from core_runtime.expression.plan import Act, Move, Plan
-from core_runtime.expression.spans import COMMA, Kind, Span, quote, say
+from core_runtime.expression.spans import COMMA, Kind, Span, Spans, quote, say
 from core_runtime.knowledge.rows import Evidence, GroundingSource
 from core_runtime.packs.models.anchor_lens import LANGUAGES, Anchor, AnchorLens, Homograph
 from core_runtime.reading.question import Question, Term
@@ -65,10 +65,13 @@ class Lens:
         """Says how a word of the prompt was taken."""
         anchor, word = morph.anchor, Span(Kind.NAME, unicodedata.normalize("NFC", morph.term.text))
         plain = without_marks(_spelling(morph.term.text))
-        spelled_out = plain in (without_marks(_spelling(form)) for form in (anchor.original, anchor.transliteration))
-        link = "is the" if spelled_out else "is a form of the"
-        taken = (say(f"{link} {self._language} word"), *_original(anchor)[word.text == anchor.original :], COMMA)
-        return Move(Act.NOTE, (word, *taken, say("which this lens anchors to"), quote(anchor.lemma)))
+        language = f"{self._language} word"
+        taken: Spans = (word, say(f"is a form of the {language}"), *_original(anchor))
+        if plain == without_marks(_spelling(anchor.original)):
+            taken = (*_original(anchor), say(f"is a {language}"))
+        elif plain == without_marks(_spelling(anchor.transliteration)):
+            taken = (say("the spelling"), quote(word.text), say(f"stands for the {language}"), _original(anchor)[0])
+        return Move(Act.NOTE, (*taken, COMMA, say("which this lens anchors to"), quote(anchor.lemma)))
 
     def gloss(self, anchor: Anchor, act: Act = Act.LENS) -> Move:
         meaning = (say("means"), Span(Kind.QUOTATION, quoted(anchor.sense.rstrip("."))))

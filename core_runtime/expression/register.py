@@ -1,6 +1,7 @@
 """The register layer. It runs after the hash, and only drops spans or adds its own."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 
 from core_runtime.expression.plan import Act
@@ -10,6 +11,7 @@ from core_runtime.packs.models.register import RealizerOverrides, Register
 
 _DEPTHS = {"terse": 0, "standard": 1, "pedagogical": 2}
 _ENDS_A_SENTENCE = (".", "!", "?", ":")
+_OPENS_A_PLAIN_DEFINITION = (Kind.LEAD, Kind.NOUN, Kind.NAME, Kind.QUOTATION)
 
 
 def apply_knobs(
@@ -19,7 +21,9 @@ def apply_knobs(
     knobs, depth = register.realizer_overrides, _DEPTHS[register.depth_preference]
     shown = [_reworded(one, knobs, defines) for one in sentences if one.act and one.depth <= depth]
     if defines and knobs.append_semantic_domain_clause and spare_domain:
-        shown.append(Sentence((say("it belongs to the domain of"), Span(Kind.NAME, spare_domain)), Act.NOTE))
+        # Straight after the definition, where "it" can only be the term.
+        at = next((at + 1 for at, one in enumerate(shown) if one.act is Act.DEFINITION), len(shown))
+        shown.insert(at, Sentence((say("it belongs to the domain of"), Span(Kind.NAME, spare_domain)), Act.NOTE))
     if not knobs.drop_provenance_tag:
         shown += [one for one in sentences if not one.act and one.depth <= depth]
     return shown
@@ -29,8 +33,8 @@ def _reworded(sentence: Sentence, knobs: RealizerOverrides, defines: bool) -> Se
     spans = sentence.spans
     if knobs.disclosure_domain_count < 3:
         spans = tuple(_fewer(span, knobs.disclosure_domain_count) for span in spans)
-    # A hedge needs a whole clause after it.
-    if defines and sentence.act is Act.DEFINITION and spans[0].kind is not Kind.MARKER:
+    # A hedge needs a whole clause after it, and so does a frame such as "by X we mean".
+    if defines and sentence.act is Act.DEFINITION and spans[0].kind in _OPENS_A_PLAIN_DEFINITION:
         if knobs.compress_gloss:
             spans = _compressed(spans)
         if knobs.drop_articles:
@@ -50,6 +54,14 @@ def _is_leading_article(span: Span) -> bool:
     return span.kind is Kind.LEAD and " " not in span.text
 
 
+def _mid_sentence(spans: Spans) -> Spans:
+    """A hedge is written to open a sentence, so after a marker it loses its capital. "I" and "NASA" keep theirs."""
+    kind, text = spans[0]
+    word = re.split(r"\W", text)[0]
+    is_common = word.istitle() and word != "I"
+    return (Span(kind, text[0].lower() + text[1:]), *spans[1:]) if kind is Kind.MARKER and is_common else spans
+
+
 def decorate(sentences: Sequence[Sentence], register: Register, trace_hash: str, turn_index: int) -> str:
     """The surface with markers, chosen by the trace hash, the register and the turn's index."""
     markers = register.discourse_markers
@@ -65,6 +77,7 @@ def decorate(sentences: Sequence[Sentence], register: Register, trace_hash: str,
         claims += sentence.act in (Act.CLAIM, Act.DEFINITION)
         if marker:
             capital = marker.endswith(_ENDS_A_SENTENCE) or bool(sentence.label)
-            sentence = sentence._replace(label=f"{marker} {sentence.label}".strip(), capital=capital)
+            spans = sentence.spans if capital else _mid_sentence(sentence.spans)
+            sentence = sentence._replace(spans=spans, label=f"{marker} {sentence.label}".strip(), capital=capital)
         marked.append(sentence)
     return f"{render(marked)} {pick(markers.closings, 1)}".rstrip()

@@ -32,6 +32,8 @@ Spans = tuple[Span, ...]
 
 COMMA, COLON, SEMICOLON = (Span(Kind.STOP, mark) for mark in ",:;")
 _ENDED = re.compile(r"[.!?…:][\"”’)]*$")
+# A pack's text can hold line breaks and terminal codes as escapes. An answer is one printable line.
+_BREAK, _CONTROL = re.compile(r"[\t-\r]+"), re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _KEEPS_CASE = (Kind.NAME, Kind.QUOTATION, Kind.PROVENANCE)
 
 
@@ -60,7 +62,8 @@ def phrase(spans: Spans) -> str:
             head, _, last = text.rpartition("\n")
             text = head.replace("\n", ", ") + " and " + last if head else last
         parts.append(text if kind is Kind.STOP else " " + text)
-    return "".join(parts)[1:]
+    text = "".join(parts)[1:]
+    return text if text.isprintable() else _CONTROL.sub("\ufffd", _BREAK.sub(" ", text))
 
 
 def sentence(spans: Spans, *, capital: bool = True) -> str:

@@ -72,7 +72,7 @@ class Style:
             for objection in map(knowledge.row, row.disputed_by):
                 assert isinstance(objection, Fact)
                 conceded = (say("while"), quote(objection.source), say("objects that"), *fact_clause(objection), COMMA)
-                spans = (*conceded, say("the packs keep the row that it disputes"))
+                spans = (*conceded, say("the claim is kept as a disputed one"))
                 moves.append(
                     Move(Act.SUPPORT, spans, (knowledge.cite(objection),), depth=claim.depth, frames=("concession",))
                 )

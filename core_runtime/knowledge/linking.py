@@ -83,9 +83,10 @@ class Linker:
         superseding: list[tuple[Row, dict[str, Any]]] = []
         for position, row in enumerate(pack.rows(ENTRIES)):
             get = row.get
+            pos = row["pos"].strip().lower() if get("pos") else None
             sense = Sense(
                 *(f"{pack_id}:{row['id']}", pack_id, grounding, position, get("source") or source),
-                *(get("confidence", 1.0), row["lemma"].strip(), (get("gloss") or "").strip(), get("pos")),
+                *(get("confidence", 1.0), row["lemma"].strip(), (get("gloss") or "").strip(), pos),
                 *(get("noun_class"), get("plural"), tuple(get("aliases", ())), tuple(get("semantic_domains", ()))),
                 *(tuple(get("examples", ())), tuple(get("steps", ()))),
             )
@@ -204,7 +205,10 @@ class Linker:
         self.problems.append(Problem(row.pack_id, f"{place_of(row, self._packs[row.pack_id])}: {message}"))
 
     def _header_problem(self, pack: Pack, message: str) -> None:
-        self.problems.append(Problem(pack.id, f"packs/knowledge/{pack.id}/manifest.json: {message}"))
+        """`message` starts with the key at fault."""
+        line = pack.place((message.split()[0],)).rpartition(":")[2]
+        place = f"packs/knowledge/{pack.id}/manifest.json" + f":{line}" * line.isdigit()
+        self.problems.append(Problem(pack.id, f"{place}: {message}"))
 
 
 def place_of(row: Row, pack: Pack) -> str:

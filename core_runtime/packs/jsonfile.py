@@ -70,6 +70,10 @@ def read_json(path: Path) -> Document:
 def read_json_lines(path: Path) -> Iterator[Document]:
     """Each line that is not blank or a comment."""
     for number, line in enumerate(_without_comments(read_text(path)).split("\n"), start=1):
+        if line.lstrip().startswith("[") or line.strip() == "{":
+            raise InputError(
+                f"{path}:{number}: not a whole row. Write each object on one line of its own, with no list around them."
+            )
         if line.strip():
             yield parse_json(line, path, number)
 
@@ -85,7 +89,9 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Document:
         raise _repeated_key(unread) from None
     except json.JSONDecodeError as error:
         fix = next((fix for start, fix in _FIXES.items() if error.msg.startswith(start)), "Correct the JSON.")
-        cause = f"not valid JSON at column {error.colno} ({error.msg})" if text.strip() else "the file is empty"
+        cause = f"not valid JSON at column {error.colno} ({error.msg})"
+        if not text.strip():
+            cause, fix = "the file is empty", "Restore its content, or remove it."
         raise InputError(f"{unread.place_at(min(error.pos, len(text.rstrip())))}: {cause}. {fix}") from None
     except UnicodeEncodeError:
         raise InputError(f"{unread.place()}: a \\u escape is half of a character. Write the character whole.") from None

@@ -4,11 +4,11 @@ In a phrasing, `{}` is a term, `a|b` is a choice, `[...]` is optional and `+` jo
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
-from core_runtime.english.verbs import Wording, base_of
+from core_runtime.english.verbs import Wording, base_of, participles
 from core_runtime.knowledge.rows import DISJOINT_WITH, IS_A, PART_OF, Relation
 from core_runtime.reading.question import Intent, Wanted
 
@@ -30,10 +30,11 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
         "explain the meaning of {}",
         f"how do|would|does {_WE} define {{}}",
         "how is|are {} defined",
+        "what does it mean [to+be|for+something+to+be] {}",
         "look+up {}",
         "{} meaning|definition|means+what|is+what",
-        "define|what+are {} and {}",
-        "what is|are {} and what is|are {}",
+        "define|explain|what+is|what+are {} and {}",
+        "what is|are {} [and] what is|are {}",
     ),
     (Intent.DEFINITION, "expansion"): (
         "what does|do {} stand for",
@@ -78,7 +79,8 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
         "give me|us an overview of {}",
     ),
     (Intent.EXAMPLE, "meaning"): (
-        f"[{_GIVE}|do+you+have|have+you+got] [an|some|one|any] example|examples|instance of {{}}",
+        f"[{_GIVE}|do+you+have|have+you+got] [an|some|one|any|a+few] example|examples|instance of {{}}",
+        "[an|some] example|examples of {}",
         "illustrate {}",
     ),
     (Intent.CAUSE, "causes"): (
@@ -89,6 +91,7 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
         "why is|are there {}",
         "what brings+about|gives+rise+to {}",
     ),
+    (Intent.CAUSE, "objects"): ("what is|are the effect|effects|consequences of {}",),
 }
 
 COURTESY_BEFORE = (
@@ -104,13 +107,23 @@ COURTESY_BEFORE = (
     "help me understand",
 )
 COURTESY_AFTER = ("please|thanks|thank+you|exactly|again|for+me|to+me|briefly",)
-QUESTION_BEFORE = ("is it true|the+case that", "[do+you+know|tell+me] whether|if", "verify|confirm|check that|whether")
-QUESTION_AFTER = ("right|correct|is+that+right|is+that+correct|is+that+true|true+or+false",)
+QUESTION_BEFORE = (
+    "is [not] it true|the+case that",
+    "[do+you+know|tell+me] whether|if",
+    "verify|confirm|check that|whether",
+)
+QUESTION_AFTER = (
+    "right|correct|is+that+right|is+that+correct|is+that+true|true+or+false",
+    "is|are|does|do|can [not] it|they",
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Phrasing:
-    """One way of asking, spelled out. `words` is what must be in the prompt for it to be worth trying."""
+    """One way of asking, spelled out. `words` is what must be in the prompt for it to be worth trying.
+
+    A `passive` one names the relation's object first.
+    """
 
     parts: tuple[str, ...]
     words: frozenset[str]
@@ -118,6 +131,7 @@ class Phrasing:
     wanted: Wanted
     relation: Relation | None = None
     negated: bool = False
+    passive: bool = False
 
 
 def spell_out(pattern: str) -> Iterator[tuple[str, ...]]:
@@ -176,20 +190,41 @@ def relation_phrasings(relation: Relation) -> list[Phrasing]:
         patterns = {
             f"{why} {auxiliary} {every} {{}} {rest} {{}}": False,
             f"{why} {auxiliary} {{}} not {rest} {{}}": True,
-            f"{why} {auxiliary} not {{}} {rest} {{}}": True,
+            # "Isn't a weir a dam?" expects a yes; "Why isn't a weir a dam?" takes it that it is not.
+            f"{why} {auxiliary} not {'' if why else every} {{}} {rest} {{}}": bool(why),
         }
         for pattern, negated in patterns.items():
             found += _claim(pattern, intent, wanted, relation, negated)  # type: ignore[arg-type]
     intent = Intent.CAUSE if relation.causal else Intent.RECALL
     if relation is IS_A:
         found += _phrasings("what is|are {} a+kind+of|a+type+of|kinds+of|types+of", intent, "objects", relation)
-        found += _phrasings("what+are|list [the|some] kinds|types of {}", intent, "subjects", relation)
+        found += _phrasings("what+are|list|name [the|some] kinds|types of {}", intent, "subjects", relation)
+        found += _phrasings("what|which kinds|types of {} are+there|exist", intent, "subjects", relation)
     elif relation is not DISJOINT_WITH:
         found += _phrasings(f"what {verb} {{}}", intent, "subjects", relation)
         found += _phrasings(f"what {auxiliary} {{}} {rest}", intent, "objects", relation)
+        found += _phrasings(f"what {auxiliary} not {rest} {{}}", intent, "subjects", relation, True)
+        for subject in ("{} not", "not {}"):
+            found += _phrasings(f"what {auxiliary} {subject} {rest}", intent, "objects", relation, True)
     if relation is PART_OF:
         found += _phrasings("what are the parts of {}", intent, "subjects", relation)
-    return found
+    return found + _passives(relation, intent)
+
+
+def _passives(relation: Relation, listing: Intent) -> list[Phrasing]:
+    """The questions in the passive voice, for a wording that is one verb."""
+    wording = Wording.parse(relation.wording.lower())
+    if wording.rest or not wording.takes_do:
+        return []
+    done_by = f"{'|'.join(participles(base_of(wording.verb)))} by"
+    found = [
+        *_phrasings(f"is|are [not] {{}} {done_by} {{}}", Intent.VERIFICATION, "truth", relation),
+        *_phrasings(f"is|are {{}} not {done_by} {{}}", Intent.VERIFICATION, "truth", relation, True),
+        *_phrasings(f"why is|are {{}} {done_by} {{}}", Intent.CAUSE, "reason", relation),
+        *_phrasings(f"what is|are {{}} {done_by}", listing, "subjects", relation),
+        *_phrasings(f"what is|are {done_by} {{}}", listing, "objects", relation),
+    ]
+    return [replace(phrasing, passive=True) for phrasing in found]
 
 
 @cache

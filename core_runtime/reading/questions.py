@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
-from core_runtime.english.lexicon import ARTICLES, AUXILIARIES, NEGATIONS, PRONOUNS, QUESTION_WORDS
+from core_runtime.english.lexicon import ARTICLES, AUXILIARIES, NEGATIONS, PRONOUNS, QUESTION_WORDS, closed
 from core_runtime.english.nouns import NounClass
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.reading import phrasings
@@ -28,7 +30,10 @@ _CONTRACTIONS = {
     "pls": ("please",),
 } | {f"{verb}n't": (verb, "not") for verb in ("is", "are", "does", "do")}
 _LABELS = tuple(spell_out("[the] term|word|phrase|acronym|abbreviation|expression|concept+of|idea+of|notion+of"))
-_NOT_IN_A_TERM = AUXILIARIES | NEGATIONS | PRONOUNS | QUESTION_WORDS | {"some", "any", "most", "every", "all", "if"}
+_NOT_IN_A_TERM = (AUXILIARIES | NEGATIONS | PRONOUNS | QUESTION_WORDS) | closed(
+    "some any most every all if always sometimes usually often ever"
+)
+_JOINS_TWO_TERMS = closed("as or than")
 _LONGEST_QUESTION = 80
 
 
@@ -106,7 +111,7 @@ class _Table:
 
     def __init__(self, every: Iterable[Phrasing]) -> None:
         self._by_first: dict[str, list[Phrasing]] = {}
-        for phrasing in sorted(every, key=lambda one: (one.parts.count(SLOT), -len(one.parts))):
+        for phrasing in sorted(every, key=lambda one: (one.parts.count(SLOT), -len(one.parts), one.passive)):
             self._by_first.setdefault(phrasing.parts[0], []).append(phrasing)
         self._vocabulary = frozenset(word for group in self._by_first.values() for one in group for word in one.words)
         self._possible: dict[tuple[str, frozenset[str]], list[Phrasing]] = {}
@@ -163,7 +168,8 @@ class QuestionReader:
 
     def _readings(self, prompt: str, words: Words) -> Iterator[tuple[tuple[int, ...], Question]]:
         yield from self._match(self._questions, prompt, words)
-        could_be_bare = len(words) < 4 and prompt.rstrip().endswith("?") and _could_be_term(words)
+        stands_alone = prompt.rstrip().endswith("?") or (len(words) == 1 and not words[0].text.isascii())
+        could_be_bare = len(words) < 4 and stands_alone and _could_be_term(words)
         yield (0, 0, -len(words)) if could_be_bare else (), _define(self._term(prompt, words))
         asked = _without(words, phrasings.QUESTION_BEFORE, leading=True)
         if prompt.rstrip().endswith("?") and words[0].text not in AUXILIARIES | QUESTION_WORDS:
@@ -177,14 +183,15 @@ class QuestionReader:
             if phrasing.relation and len(slots) == 2 and not _is_one_clause(prompt, slots):
                 continue
             terms = tuple(self._term(prompt, slot) for slot in slots)
-            question = Question(phrasing.intent, phrasing.wanted, terms, phrasing.relation, phrasing.negated)
+            ordered = terms[::-1] if phrasing.passive else terms
+            question = Question(phrasing.intent, phrasing.wanted, ordered, phrasing.relation, phrasing.negated)
             plausible = all(term.senses or _could_be_term(slot) for term, slot in zip(terms, slots, strict=True))
             marked = len(slots) == 2 and slots[1][0].text in ARTICLES
             rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(question.unknown), 0)
             yield (rank if plausible else ()), question
 
     def _term(self, prompt: str, words: Words) -> Term:
-        """The term in a slot, with or without its article or a label such as "the term"."""
+        """The term in a slot, with or without its article, a verb's "to" or a label such as "the term"."""
         choices = [words]
         if len(words) > 1 and words[0].text in ARTICLES:
             # "a level" is an article and a noun; "A level" may be a term of its own.
@@ -192,6 +199,10 @@ class QuestionReader:
         for choice in choices:
             if (term := self._exactly(prompt, choice)).senses:
                 return term
+        if len(words) > 1 and words[0].text == "to":
+            named = self._exactly(prompt, words[1:])
+            if verbs := tuple(sense for sense in named.senses if sense.pos == "verb"):
+                return replace(named, senses=verbs)
         for label in _LABELS:
             if len(words) > len(label) and tuple(word.text for word in words[: len(label)]) == label:
                 return self._term(prompt, words[len(label) :])
@@ -203,6 +214,9 @@ class QuestionReader:
             end += 1
         text = prompt[start:end]
         senses = self._names.find(text)
+        if text in PRONOUNS or text in QUESTION_WORDS:
+            # In lower case, "it" and "who" are not IT and WHO.
+            senses = [sense for sense in senses if text in sense.names or text.title() in sense.names]
         if not senses and (both := re.fullmatch(r"(.+?)\s*\((.+)\)", text)):
             senses = [sense for sense in self._names.find(both[1]) if sense in self._names.find(both[2])]
         return Term(text, (start, end), tuple(senses))
@@ -216,7 +230,12 @@ def _could_be_term(words: Words) -> bool:
     """Whether words that the packs do not know look like a term, and not like the rest of a longer question."""
     return (
         len(words) <= 8
-        and words[-1].text not in ARTICLES
+        and words[0].text not in _JOINS_TWO_TERMS
+        and words[-1].text not in ARTICLES | _JOINS_TWO_TERMS
+        and not any(
+            (one.text, other.text) == ("same", "as") or (one.text in _JOINS_TWO_TERMS and other.text in ARTICLES)
+            for one, other in pairwise(words)
+        )
         and any(letter.isalnum() for word in words for letter in word.text)
         and not any(word.text in _NOT_IN_A_TERM for word in words)
     )
