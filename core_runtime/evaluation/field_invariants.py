@@ -2,15 +2,26 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from core_runtime.conversation.boundaries import CLOSURE_TOLERANCE
 from core_runtime.evaluation.bench import Bench
 from core_runtime.evaluation.grid import HELD, Cells, Invariant, Observation
 from core_runtime.field.alignment import IdentityCheck, Shortfall
+from core_runtime.knowledge.rows import Evidence, GroundingSource
 from core_runtime.packs.families import IDENTITY
 
 _LONG_WALK = 10_000
+_CERTAIN = Evidence("probe:row", "fact", "a certain row", "a source", GroundingSource.PACK, "probe")
+_EVER_WEAKER = (
+    _CERTAIN,
+    replace(_CERTAIN, confidence=0.9),
+    replace(_CERTAIN, confidence=0.5),
+    replace(_CERTAIN, confidence=0.5, disputed_by=("probe:one",)),
+    replace(_CERTAIN, confidence=0.5, disputed_by=("probe:one", "probe:two")),
+    replace(_CERTAIN, confidence=0.5, disputed_by=("probe:one", "probe:two"), kind="told"),
+)
 
 
 def _checks(bench: Bench) -> Iterator[tuple[str, IdentityCheck, list[Shortfall]]]:
@@ -29,12 +40,15 @@ def _closure(bench: Bench) -> Iterator[Observation]:
 def _certainty(bench: Bench) -> Iterator[Observation]:
     for pack_id, check, _ in _checks(bench):
         for length in (1, 10, 200):
-            alignment = check.score((Shortfall(),) * length).alignment
+            alignment = check.check([_CERTAIN] * length).alignment
             yield HELD if alignment == 1 else Observation(f"under {pack_id}, {length} certain steps score {alignment}")
 
 
 def _monotony(bench: Bench) -> Iterator[Observation]:
     for pack_id, check, steps in _checks(bench):
+        scores = [check.check([row]).alignment for row in _EVER_WEAKER]
+        fault = f"under {pack_id}, a row that is doubted, then disputed, then only told scores {scores}"
+        yield HELD if scores == sorted(scores, reverse=True) else Observation(fault)
         for first, second in pairwise(steps):
             weaker = Shortfall(*map(max, first, second))
             scores = [check.score(walk).alignment for walk in ((first,), (weaker,), (weaker, second))]

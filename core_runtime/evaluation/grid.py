@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from core_runtime.conversation.mounting import RuntimeConfig
 from core_runtime.conversation.response import ChatResponse
@@ -11,6 +11,8 @@ from core_runtime.evaluation.bench import NULL_AXES, Bench
 from core_runtime.evaluation.outcomes import InvariantResult
 from core_runtime.evaluation.scoring import Case
 from core_runtime.packs.families import Family
+
+T = TypeVar("T")
 
 
 def configs(bench: Bench, axes: Sequence[Family]) -> list[RuntimeConfig]:
@@ -70,6 +72,14 @@ class Invariant:
     applies: Callable[[Bench], bool] = lambda _: True
 
 
+def _observed(observe: Callable[[T], Iterable[Observation]], seen: T) -> Iterator[Observation]:
+    try:
+        yield from observe(seen)
+    except Exception as error:  # noqa: BLE001 - a crash fails this invariant, and the lane's other results are kept
+        # It has a subject of its own, so that holding `somewhere` else cannot clear it.
+        yield Observation(f"the check raised {type(error).__name__}: {error}", "(a crash)")
+
+
 class Watch:
     """Keeps an invariant's score in constant memory as observations stream past."""
 
@@ -80,11 +90,11 @@ class Watch:
 
     def see_cells(self, cells: Cells) -> None:
         if self._applies and self.invariant.on_cells:
-            self._see(self.invariant.on_cells(cells))
+            self._see(_observed(self.invariant.on_cells, cells))
 
     def see_bench(self, bench: Bench) -> None:
         if self._applies and self.invariant.on_bench:
-            self._see(self.invariant.on_bench(bench))
+            self._see(_observed(self.invariant.on_bench, bench))
 
     def _see(self, observations: Iterable[Observation]) -> None:
         for fault, subject in observations:

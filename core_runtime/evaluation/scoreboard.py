@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from core_runtime.conversation.mounting import Mount
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.english.terms import counted
+from core_runtime.errors import PackError
 from core_runtime.evaluation.bench import Bench
 from core_runtime.evaluation.grid import Cells, configs
 from core_runtime.evaluation.outcomes import CaseResult, InvariantResult, LaneResult, Outcome, Status, Tally
@@ -31,6 +33,7 @@ class Scoreboard:
     def play(self, case: Case) -> ChatResponse | None:
         response: ChatResponse | None = None
         outcome: Outcome
+        mount = self._mount(case)
         try:
             response = self._bench.ask(case)
             outcome, detail = score(case.expect, response)
@@ -41,7 +44,7 @@ class Scoreboard:
         excused = outcome == "refused" and bool(case.may_refuse or by_style)
         failed = outcome in ("wrong", "error") or (outcome == "refused" and case.origin == "written" and not excused)
         result = self._row(
-            case, response, outcome, failed, f"{case.place}: {detail}" if detail and case.place else detail
+            case, mount, response, outcome, failed, f"{case.place}: {detail}" if detail and case.place else detail
         )
         for tally in (self._tally, self._origins[case.origin], *([self._bands[case.band]] if case.band else [])):
             tally.add(outcome)
@@ -61,10 +64,15 @@ class Scoreboard:
             played = ((config, self.play(replace(probe, config=config))) for config in mounts)
             yield Cells(self._bench, probe, {config: response for config, response in played if response})
 
+    def _mount(self, case: Case) -> Mount:
+        try:
+            return self._bench.mount(case.config, case.on_probes)
+        except PackError as error:
+            raise type(error)(f"{case.place or case.id}: its packs cannot be mounted together. {error}") from error
+
     def _row(
-        self, case: Case, response: ChatResponse | None, outcome: Outcome, failed: bool, detail: str
+        self, case: Case, mount: Mount, response: ChatResponse | None, outcome: Outcome, failed: bool, detail: str
     ) -> CaseResult:
-        mount = self._bench.mount(case.config, case.on_probes)
         return CaseResult(
             *(self._lane, case.id, case.origin, case.band, case.prompt),
             *(mount.register.pack_id, mount.identity.pack_id, mount.lens.id if mount.lens else ""),
@@ -111,6 +119,6 @@ class Scoreboard:
         floor = self._bench.settings.promotion.coverage_floor
         for origin, tally in self._origins.items():
             due = tally.total - self._excused[origin]
-            if origin != "written" and due - tally.refused + self._excused[origin] < floor * due:
-                refused = tally.refused - self._excused[origin]
-                yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {floor:.0%}"
+            refused = tally.refused - self._excused[origin]
+            if origin != "written" and due and (due - refused) / due < floor:
+                yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"

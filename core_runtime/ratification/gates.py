@@ -2,7 +2,7 @@
 
 import json
 
-from core_runtime.packs.canonical import encode
+from core_runtime.packs.canonical import pretty
 from core_runtime.packs.families import KNOWLEDGE, Family, Rule
 from core_runtime.ratification import axis_gates as axis
 from core_runtime.ratification import knowledge_gates as knowledge
@@ -13,7 +13,7 @@ from core_runtime.reading.refusal import RefusalReason
 
 def schema(trial: Trial) -> Checks:
     """What would be sealed validates as the same pack that was written."""
-    sealed = trial.pack.family.model.model_validate(json.loads(encode(dict(trial.pack.header))))
+    sealed = trial.pack.family.model.model_validate(json.loads(pretty(dict(trial.pack.header))))
     yield (
         None if sealed == trial.model else f"{trial.pack.place(())}: the pack changes when it is put in canonical form."
     )

@@ -120,8 +120,9 @@ def every_entry_answers_its_question(trial: Trial) -> Checks:
         reached = sense.id in cited
         yield None if reached else f"{trial.together.place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
     for fact in facts if not senses else ():
-        holds = chains.find(trial.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object)
-        yield None if holds else f"{trial.together.place(fact)}: the row does not settle its own claim."
+        found = chains.find(trial.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object)
+        settled = found is not None and found.holds != (fact.negated or fact.excludes)
+        yield None if settled else f"{trial.together.place(fact)}: the row does not settle its own claim."
 
 
 def realizer_guard(trial: Trial) -> Checks:
