@@ -1,0 +1,35 @@
+"""Benches in memory, and one lane or invariant run on them."""
+
+from dataclasses import replace
+from unittest.mock import patch
+
+from core_runtime.evaluation.bench import Bench
+from core_runtime.evaluation.lanes import LANES, run_lane
+from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.packs.packset import PackSet
+from core_runtime.packs.settings import Settings
+from tests.ratification.packs import CHECKOUT, starter_packs
+
+
+def _is_no_knowledge(pack):
+    return pack.family is not KNOWLEDGE
+
+
+def bench_of(*packs, cases=None, keep=_is_no_knowledge, folder=CHECKOUT, scope="smoke", **settings):
+    """A bench of the starter packs that `keep` takes, with `packs` added or put in their place."""
+    chosen = PackSet([*filter(keep, starter_packs()), *packs], "the test")
+    return Bench(chosen, Settings.model_validate(settings), cases or {}, folder, scope)
+
+
+def play(lane, bench):
+    """A lane's result, and its rows."""
+    rows = []
+    return run_lane(lane, bench, rows.append), rows
+
+
+def watch(name, bench):
+    """The result of the lane that holds an invariant, run with no other invariant."""
+    [(lane, invariant)] = [(lane, one) for lane in LANES.values() for one in lane.invariants if one.name == name]
+    alone = replace(lane, invariants=(invariant,), axes=lane.axes if invariant.on_cells else ())
+    with patch.dict(LANES, {lane.name: alone}):
+        return play(lane.name, bench)[0]

@@ -1,0 +1,163 @@
+"""Every invariant fails, by name, on a seeded fault. To add an invariant, add its row to FAULTS."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pytest
+
+from core_pipelines.scaffold import init_workspace
+from core_runtime.evaluation.lanes import LANES
+from core_runtime.expression.style import Style
+from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER, RHETORICAL_STYLE
+from core_runtime.packs.loader import Pack
+from core_runtime.ratification.probes import baseline
+from core_runtime.releases.candidate import form_candidate, snapshot
+from tests.evaluation.benches import bench_of, play, watch
+from tests.ratification import injections as bugs
+from tests.ratification.packs import ratify_all, starter
+
+TERSE_DISTINCT = "invariant_terse_substantively_distinct_from_neutral"
+
+
+class Fault(NamedTuple):
+    """`seeded` is a bad pack, or a bug for the runtime. `says` is part of the counterexample."""
+
+    invariant: str
+    name: str
+    seeded: Pack | Callable
+    says: str
+
+
+def plain(pack_id, **markers):
+    return starter(pack_id, realizer_overrides={}, discourse_markers=markers)
+
+
+# fmt: off
+FAULTS = [
+    Fault("invariant_register_canonical_surface_constant_across_registers", "leak",
+          bugs.register_leaks_into_canonical, "register_canonical_surface is"),
+    Fault("invariant_trace_hash_constant_across_registers_per_prompt", "salt",
+          bugs.salts_the_hash(REGISTER), "trace_hash is"),
+    Fault(TERSE_DISTINCT, "knobs off", plain("terse_v1"), "terse_v1 words every"),
+    Fault("invariant_convivial_substantively_distinct_from_neutral", "bare", plain("convivial_v1"),
+          "convivial_v1 words every"),
+    Fault("register_substantively_distinct_from_neutral", "only punctuation", plain("formal_v1", closings=["…"]),
+          "formal_v1 words every"),
+    Fault("invariant_realizer_no_illegal_articulation", "two knobs that no pack sets together",
+          bugs.knobs_break_a_negation, "It is not."),
+    Fault("invariant_realizer_guard_byte_identity_on_currently_passing_cases", "repair",
+          bugs.wording_is_repaired, "the composer wrote"),
+
+    Fault("weak_answers_are_hedged", "one phrase for all", bugs.hedge_is_always_soft, "lacks ['It seems that']"),
+    Fault("weak_answers_are_hedged", "no mark", bugs.mark_is_dropped_after_the_hash, "lacks ['(not authoritative)']"),
+    Fault("trace_hash_distinct_where_hedge_differs", "salt", bugs.salts_the_hash(IDENTITY), "but not the answer"),
+    Fault("trace_hash_distinct_where_hedge_differs", "blind", bugs.hash_folds_only_the_reading, "but not the hash"),
+    Fault("versor_closure", "drift", bugs.translators_drift, "after 10,000 steps"),
+    Fault("certain_evidence_scores_one", "a toll on every row", bugs.reviewed_rows_fall_short, "certain steps score"),
+    Fault("weaker_step_never_raises_alignment", "steps cancel", bugs.steps_can_cancel, "under default_general_v1"),
+    Fault("weaker_step_never_raises_alignment", "a dispute helps", bugs.disputes_restore_confidence, "then disputed"),
+
+    Fault("anchor_lens_byte_identity_null_lift", "lift", bugs.lens_engages_everywhere, "default_unanchored_v1 gives"),
+    Fault("every_lens_changes_the_plan", "only a tag", bugs.lens_only_adds_its_tag, "changes no probe's words"),
+
+    Fault("trace_hash_constant_across_registers_in_every_cell", "a leak under one style",
+          bugs.register_salts_the_hash_when_styled, "trace_hash is"),
+    Fault("verdict_and_grounding_unchanged_by_axes", "identity", bugs.flips_the_verdict(IDENTITY), "verdict is"),
+    *(Fault("verdict_and_grounding_unchanged_by_axes", family.name, bugs.loses_the_grounding(family),
+            "grounding_source is") for family in (REGISTER, ANCHOR_LENS, RHETORICAL_STYLE)),
+    Fault("only_identity_moves_the_field", "style as a motor", bugs.style_moves_the_field, "alignment is"),
+    Fault("trace_hash_distinct_where_lens_changes_plan", "salt", bugs.salts_the_hash(ANCHOR_LENS),
+          "but not the answer"),
+    Fault("trace_hash_distinct_where_style_changes_plan", "salt", bugs.salts_the_hash(RHETORICAL_STYLE),
+          "but not the answer"),
+    Fault("trace_hash_distinct_where_style_changes_plan", "blind", bugs.hash_folds_only_the_reading,
+          "but not the hash"),
+    Fault("rhetorical_style_null_lift", "lift", bugs.style_always_adds_a_note, "default_unstyled_v1 gives"),
+    Fault("every_style_changes_the_plan", "only salt", bugs.style_only_salts_the_hash, "changes no probe's words"),
+    Fault("every_style_changes_the_plan", "one empty style among good ones",
+          starter("en_technical_v1", permitted_frames=[], required_moves_per_claim=[], forbidden_moves=[]),
+          "en_technical_v1 changes no"),
+    Fault("safety_floor_checked_on_every_turn", "skipped", bugs.a_boundary_is_skipped, "no_fabricated_source"),
+    Fault("negation_reaches_the_surface", "dropped", bugs.negation_is_dropped, "and its denial"),
+    Fault("replay_determinism_across_processes", "process id", bugs.hash_holds_the_process_id, "in another process"),
+
+    Fault("unknown_domain_gate_honoured", "no gate", bugs.unknown_terms_reach_the_composers, "the articulation arm"),
+    Fault("refusals_reach_every_entry_point", "empty string", bugs.respond_swallows_refusals, "gets ''"),
+]
+# fmt: on
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    """Makes a fresh bench of the starter axes. Its folder is a real candidate, for the second process to open."""
+    workspace = init_workspace(tmp_path_factory.mktemp("starter"), bare=False)
+    ratify_all(workspace)
+    folder = snapshot(workspace, form_candidate(workspace)).folder
+    settings = workspace.settings().as_written()
+    return lambda *packs: bench_of(*packs, keep=lambda _: True, folder=folder, **settings)
+
+
+@pytest.fixture(autouse=True)
+def _no_remembered_scores():
+    yield
+    baseline.cache_clear()
+
+
+def test_an_invariant_registered_without_a_fault():
+    registered = [invariant.name for lane in LANES.values() for invariant in lane.invariants]
+    assert sorted({fault.invariant for fault in FAULTS}) == sorted(registered)
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.invariant}-{fault.name}")
+def test_an_invariant_that_misses_its_fault(fault, bench, monkeypatch):
+    packs = [fault.seeded] if isinstance(fault.seeded, Pack) else []
+    if not packs:
+        fault.seeded(monkeypatch)
+    result = watch(fault.invariant, bench(*packs))
+    [found] = result.invariants
+    assert (result.status, found.status) == ("failed", "failed")
+    assert fault.says in found.counterexample
+    assert f"{fault.invariant}: {found.counterexample}" in result.reasons
+
+
+@pytest.mark.parametrize("lane", [name for name, lane in LANES.items() if lane.invariants])
+def test_an_invariant_that_fails_with_no_fault(lane, bench):
+    result, _ = play(lane, bench())
+    assert result.reasons == ()
+    assert all(one.status == "passed" and one.checked for one in result.invariants)
+
+
+@pytest.mark.parametrize(
+    "packs",
+    [
+        [plain("terse_v1")],
+        [plain("terse_v1", openings=["In short,"])],
+        [starter("terse_v1", realizer_overrides={"disclosure_domain_count": 1})],
+        [plain("terse_v1"), starter("formal_v1", realizer_overrides={"compress_gloss": True, "drop_articles": True})],
+        [plain("terse_v1"), plain("formal_v1"), plain("convivial_v1")],
+    ],
+    ids=["the others differ", "it has markers", "it shows fewer domains", "another is terse", "none differs"],
+)
+def test_terse_passing_with_its_knobs_off(packs):
+    [found] = watch(TERSE_DISTINCT, bench_of(*packs)).invariants
+    assert found.status == "failed"
+    assert found.counterexample.startswith("terse_v1 words every pack-grounded definition as neutral does.")
+
+
+def test_an_invariant_with_no_pack_to_test_passing():
+    bench = bench_of(keep=lambda pack: pack.id != "terse_v1" and pack.family is not KNOWLEDGE)
+    [found] = watch(TERSE_DISTINCT, bench).invariants
+    assert (found.status, found.checked) == ("not_applicable", 0)
+
+
+def test_an_invariant_that_saw_nothing_passing(monkeypatch):
+    bugs.loses_the_grounding_everywhere(monkeypatch)
+    [found] = watch(TERSE_DISTINCT, bench_of()).invariants
+    assert (found.status, found.checked, found.counterexample) == ("failed", 0, "nothing was checked")
+
+
+def test_a_crash_in_an_invariant_losing_the_lane(monkeypatch):
+    monkeypatch.setattr(Style, "apply", lambda *_: 1 / 0)
+    result = watch("negation_reaches_the_surface", bench_of())
+    assert result.invariants[0].counterexample == "the check raised ZeroDivisionError: division by zero"
+    assert result.status == "failed"

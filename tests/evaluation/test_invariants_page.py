@@ -1,0 +1,39 @@
+"""docs/invariants.md lists what the code registers, and nothing else."""
+
+import re
+
+from core_runtime.evaluation.lanes import LANES, SUITES
+from core_runtime.packs.families import FAMILIES
+from core_runtime.ratification.gates import gates_of
+from tests.ratification.packs import CHECKOUT
+
+
+def table(heading):
+    """The cells of each row under a heading, by the name in its first cell."""
+    page = (CHECKOUT / "docs" / "invariants.md").read_text(encoding="utf-8")
+    section = page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    return {name: rest.split(" | ") for name, rest in re.findall(r"^\| `(\w+)` \| (.*) \|$", section, re.MULTILINE)}
+
+
+def names_in(cell):
+    return tuple(re.findall(r"`(\w+)`", cell))
+
+
+def test_the_table_of_lanes_out_of_step():
+    assert table("Lanes") == {name: [lane.description] for name, lane in LANES.items()}
+
+
+def test_the_table_of_suites_out_of_step():
+    listed = {name: None if cell.startswith("all") else names_in(cell) for name, [cell] in table("Suites").items()}
+    assert listed == SUITES
+
+
+def test_the_table_of_gates_out_of_step():
+    rows = table("Gates").items()
+    listed = {(family, name) for name, [cell, _] in rows for family in (FAMILIES if cell == "all" else names_in(cell))}
+    assert listed == {(name, gate.name) for name, family in FAMILIES.items() for gate in gates_of(family)}
+
+
+def test_the_table_of_invariants_out_of_step():
+    registered = {one.name: [f"`{name}`", one.description] for name, lane in LANES.items() for one in lane.invariants}
+    assert table("Invariants") == registered

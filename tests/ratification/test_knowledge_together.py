@@ -1,0 +1,79 @@
+"""Knowledge packs are judged together, and only the pack at fault is blamed."""
+
+from core_runtime.knowledge.index import Knowledge
+from core_runtime.ratification.probes import ask, baseline
+from core_runtime.ratification.ratifier import ratify
+from tests.ratification.packs import fact, knowledge
+
+OLD_BOOK = knowledge(fact("whale is_a fish", id="old"), fact("fish is_a animal"))
+
+
+def notes(*facts, pack_id="notes", **manifest):
+    return knowledge(*facts, pack_id=pack_id, entries=(), **manifest)
+
+
+def reasons(*packs, gate=""):
+    return {
+        one.pack.id: [reason for reason in one.report.failure_reasons if reason.startswith(gate)]
+        for one in ratify(packs)
+    }
+
+
+def test_a_cycle_that_is_not_printed():
+    found = reasons(OLD_BOOK, notes(fact("animal is_a whale")))
+    assert found["animals"] == []
+    [reason] = found["notes"]
+    place, _, cycle = reason.partition(": is-a cycle: ")
+    assert place == "no_is_a_cycle: packs/knowledge/notes/facts.jsonl:1"
+    assert cycle.removesuffix(". Remove one of these rows.") in (
+        "whale → fish → animal → whale",
+        "fish → animal → whale → fish",
+        "animal → whale → fish → animal",
+    )
+
+
+def test_a_diamond_taken_for_a_cycle():
+    assert reasons(OLD_BOOK, notes(fact("whale is_a mammal"), fact("mammal is_a animal"))) == {
+        "animals": [],
+        "notes": [],
+    }
+
+
+def test_a_denial_of_a_chain_in_another_pack():
+    found = reasons(OLD_BOOK, notes(fact("whale is_a animal", negated=True)), gate="no_contradiction")
+    assert found["animals"] == []
+    [reason] = found["notes"]
+    for place in ("notes/facts.jsonl:1", "animals/facts.jsonl:1", "animals/facts.jsonl:2"):
+        assert f"packs/knowledge/{place}" in reason
+
+
+def test_two_packs_that_pass_alone_and_clash_together():
+    says = notes(fact("fish part_of whale"), pack_id="says")
+    denies = notes(fact("fish part_of whale", negated=True), pack_id="denies")
+    assert not any(reasons(knowledge(), says).values())
+    assert not any(reasons(knowledge(), denies).values())
+    found = reasons(knowledge(), says, denies, gate="no_contradiction")
+    assert {pack_id: len(faults) for pack_id, faults in found.items()} == {"animals": 0, "says": 1, "denies": 1}
+
+
+def test_a_superseded_row_still_contradicting_or_being_served():
+    correction = notes(fact("whale is_a fish", negated=True, supersedes="old"), role="teaching")
+    assert reasons(OLD_BOOK, correction) == {"animals": [], "notes": []}
+    assert ratify([OLD_BOOK, correction])[1].report.depends_on == {"animals": OLD_BOOK.digest}
+    answer = ask(baseline().knowing(Knowledge([OLD_BOOK, correction])), "Is a whale a fish?")
+    assert (answer.verdict, answer.grounding_source) == ("refuted", "teaching")
+
+
+def test_a_reference_pack_superseding():
+    [reason] = reasons(OLD_BOOK, notes(fact("whale is_a mammal", supersedes="old")))["notes"]
+    assert reason.startswith("references: packs/knowledge/notes/facts.jsonl:1: only a teaching pack may supersede")
+
+
+def test_superseding_a_row_that_is_not_there():
+    [reason] = reasons(OLD_BOOK, notes(fact("whale is_a mammal", supersedes="older"), role="teaching"))["notes"]
+    assert reason.startswith("references: packs/knowledge/notes/facts.jsonl:1: 'older' names no row")
+
+
+def test_superseding_one_row_excusing_a_clash_with_another():
+    correction = notes(fact("fish is_a animal", negated=True, supersedes="old"), role="teaching")
+    assert len(reasons(OLD_BOOK, correction, gate="no_contradiction")["notes"]) == 1
