@@ -8,7 +8,7 @@ from core_runtime.atomic import write_file
 from core_runtime.errors import InputError
 from core_runtime.packs.editor_schemas import schema_files
 from core_runtime.packs.families import ANCHOR_LENS, AXES, ETHICS, FAMILIES, KNOWLEDGE
-from core_runtime.packs.loader import find_packs
+from core_runtime.packs.loader import find_packs, visible
 from core_runtime.packs.workspace import MARKER, Workspace
 
 _IGNORED = b".core/\nassets/candidates/\nassets/releases/\nwarehouse/*\n!warehouse/queries/\n"
@@ -44,7 +44,7 @@ def _starter_files(bare: bool) -> Iterator[tuple[str, bytes]]:
         if not (bare and family in _ONLY_NULL_WHEN_BARE and pack_id != family.null_pack)
     }
     paths = [root / MARKER, root / "workspace.yaml", *(root / "warehouse" / "queries").glob("*.sql")]
-    paths += [file for path in packs.values() for file in (path.iterdir() if path.is_dir() else [path])]
+    paths += [file for path in packs.values() for file in (visible(path) if path.is_dir() else [path])]
     yield from ((path.relative_to(root).as_posix(), path.read_bytes()) for path in paths)
     yield from ((f"schemas/{name}", content) for name, content in schema_files().items())
     for path in (root / "packs" / "cases").rglob("*.jsonl"):

@@ -3,16 +3,33 @@
 import json
 import sys
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from core_pipelines.cli import asking, authoring, checking, operating
-from core_pipelines.cli.context import printable
+from core_pipelines.cli.context import echo, printable
+from core_pipelines.cli.parsing import Commands, TextCommand
 from core_runtime.errors import BlockedError, CoreError, IntegrityError, PackError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        echo(f"core {version('core-platform')}")
+        raise typer.Exit
 
 
 @app.callback()
@@ -21,6 +38,9 @@ def _root(
     directory: Annotated[
         Path | None, typer.Option("-C", metavar="DIR", help="The workspace. Default: the nearest one upward.")
     ] = None,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
 ) -> None:
     """Ratify, evaluate and promote the packs behind an assistant that answers with evidence or refuses.
 
@@ -45,10 +65,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "promote": operating.promote,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
+    # Left to itself, the list of commands cuts each summary short.
+    _summary = (_command.__doc__ or "").partition("\n")[0]
+    app.command(_name, cls=TextCommand if _name in ("ask", "sql") else None, short_help=_summary)(_command)
 
 
-def exit_code(error: CoreError | OSError) -> int:
+def exit_code(error: CoreError) -> int:
     failed = isinstance(error, BlockedError | IntegrityError) or (isinstance(error, PackError) and error.tampered)
     return 1 if failed else 2
 
@@ -57,12 +79,21 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="core")
-    except (CoreError, OSError) as error:
-        message = str(error)
-        if isinstance(error, OSError):
-            message = f"{error.filename or 'a file'}: {error.strerror or error}. Check permissions and free space."
-        print(f"error: {printable(message)}", file=sys.stderr)
-        if "--json" in sys.argv:
-            print(json.dumps({"error": message}))
-        sys.exit(exit_code(error))
+        sys.exit(app(prog_name="core", standalone_mode=False))
+    except CoreError as error:
+        _fail(str(error), exit_code(error))
+    except OSError as error:
+        _fail(f"{error.filename or 'a file'}: {error.strerror or error}. Check the path, permissions and disk.", 2)
+    except typer.TyperException as error:
+        if not sys.argv[1:]:
+            print(error.format_message(), file=sys.stderr)
+            sys.exit(2)
+        command = context.command_path if (context := getattr(error, "ctx", None)) else "core"
+        _fail(f"{error.format_message()}\nSee `{command} --help`.", 2)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    print(f"error: {printable(message)}", file=sys.stderr)
+    if "--json" in takewhile(lambda arg: arg != "--", sys.argv):
+        print(json.dumps({"error": message}))
+    sys.exit(code)

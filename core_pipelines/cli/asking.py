@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -20,7 +22,7 @@ Explain = Annotated[bool, typer.Option("--explain", help="Show the evidence, the
 
 def ask(
     context: typer.Context,
-    prompt: str,
+    prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="The question, in quotes.")],
     identity: Identity = None,
     register: Register = None,
     lens: Lens = None,
@@ -77,11 +79,16 @@ def _open(
 def _prompts() -> Iterator[str]:
     if interactive := sys.stdin.isatty():
         echo("Ask a question. Leave with /quit or Ctrl-D.")
+        # Loading readline gives `input` line editing and history. Some builds of Python lack it.
+        with suppress(ImportError):
+            import_module("readline")
     sys.stdin.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     while True:
         try:
             prompt = input("> " if interactive else "").strip()
         except EOFError:
+            if interactive:
+                echo("")
             return
         if prompt in ("/quit", "/exit"):
             return

@@ -1,5 +1,6 @@
 """`core init` and `core import`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,9 @@ from core_pipelines.cli.context import AsJson, echo, echo_json, progress, worksp
 
 def init(
     context: typer.Context,
-    directory: Annotated[Path, typer.Argument(metavar="DIR")],
+    directory: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or existing folder. Nothing in it is overwritten.")
+    ],
     bare: Annotated[bool, typer.Option("--bare", help="Leave out the starter knowledge, lenses and ethics.")] = False,
 ) -> None:
     """Make a new workspace with the starter packs."""
@@ -18,18 +21,20 @@ def init(
 
     folder = (context.obj or Path()) / directory
     init_workspace(folder, bare=bare)
-    echo(f"Made a workspace in {folder}. Next:", f"  cd {folder}")
+    echo(f"Made a workspace in {folder}. Next:", f"  cd {shlex.quote(str(folder))}")
     echo(*(["  core import GLOSSARY.csv --id my_glossary"] if bare else []), "  core run")
 
 
 def import_(
     context: typer.Context,
-    path: Path,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The glossary.")],
     pack_id: Annotated[str, typer.Option("--id", metavar="PACK", help="The knowledge pack to make or update.")],
     term: Annotated[str | None, typer.Option(metavar="COL", help="The column of terms.")] = None,
     definition: Annotated[str | None, typer.Option(metavar="COL", help="The column of definitions.")] = None,
     parent: Annotated[str | None, typer.Option(metavar="COL", help="The column of parent terms.")] = None,
-    language: Annotated[str, typer.Option(help="The language to take, where the file has several.")] = "en",
+    language: Annotated[
+        str, typer.Option(metavar="CODE", help="The language to take, where the file has several.")
+    ] = "en",
     broader_is_a: Annotated[bool, typer.Option("--broader-is-a", help="Read 'broader' as 'is a kind of'.")] = False,
     as_json: AsJson = False,
 ) -> None:

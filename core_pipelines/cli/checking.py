@@ -55,6 +55,9 @@ def test(
     if suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, SUITES)}")
     workspace, lanes = workspace_of(context), SUITES[suite]
+    if junit:
+        # If the run stops on an error, CI must not find the passing report of an earlier one.
+        write_file(junit, reporting.junit_unfinished())
     with (
         progress("testing") as step,
         Run(workspace, "test", scope="smoke" if suite == "smoke" else "full", on_step=step) as run,
@@ -90,7 +93,9 @@ def test(
 
 def evaluate(
     context: typer.Context,
-    lane: Annotated[str | None, typer.Argument(metavar="[LANE]")] = None,
+    lane: Annotated[
+        str | None, typer.Argument(metavar="[LANE]", help="A built-in lane, or a folder in packs/cases/.")
+    ] = None,
     cases: Annotated[Path | None, typer.Option(metavar="FILE", help="A case file to run instead of a lane.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -100,7 +105,7 @@ def evaluate(
     from core_runtime.evaluation.lanes import run_cases
     from core_runtime.lifecycle import Run
 
-    if (lane is None) == (cases is None):
+    if bool(lane) == bool(cases):
         raise InputError("Give a lane or a case file: `core eval cognition`, or `core eval --cases FILE`.")
     written = read_cases(cases) if cases else []
     with progress("evaluating") as step, Run(workspace_of(context), "eval", on_step=step) as run:
@@ -117,12 +122,21 @@ def evaluate(
     finish(result.passed)
 
 
-def demo(context: typer.Context, name: str, as_json: AsJson = False) -> None:
-    """Show the working packs side by side: register-tour, identity-tour, anchor-lens-tour or orthogonality-tour."""
-    from core_pipelines.cli import grids, reporting
+def demo(
+    context: typer.Context,
+    name: Annotated[
+        str,
+        typer.Argument(metavar="NAME", help="register-tour, identity-tour, anchor-lens-tour or orthogonality-tour."),
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Show the working packs side by side, and check the claims made for them."""
+    from core_pipelines.cli import grids
     from core_runtime.evaluation.bench import Bench
     from core_runtime.evaluation.tours import TOURS, take_tour
 
+    if not name:
+        raise InputError(f"Name a tour: {', '.join(TOURS)}.")
     if name not in TOURS:
         raise InputError(f"There is no tour '{name}'. {nearest(name, TOURS)}")
     workspace, tour = workspace_of(context), TOURS[name]
@@ -138,9 +152,5 @@ def demo(context: typer.Context, name: str, as_json: AsJson = False) -> None:
         ]
         echo_json({"tour": name, "passed": passed, "grid": grid, "claims": [asdict(claim) for claim in claims]})
     else:
-        echo(tour.lesson, "The questions are about a small glossary that is built into CORE.", "")
-        grids.print_tour(tour, exhibits)
-        echo("", "Claims, checked on every probe under every pack:")
-        for claim, result in zip(tour.claims, claims, strict=True):
-            echo(*reporting.invariant_lines(result), f"         {claim.description}")
+        grids.print_tour(tour, exhibits, claims)
     finish(passed)

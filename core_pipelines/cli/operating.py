@@ -50,7 +50,10 @@ def run(
     finish(outcome.passed)
 
 
-def ui(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+def ui(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 3000,
+) -> None:
     """Serve Dagster's UI on 127.0.0.1, with the sensors and the nightly schedule running."""
     from core_pipelines.ui import serve_ui
 
@@ -92,7 +95,7 @@ def promote(context: typer.Context, as_json: AsJson = False) -> None:
 
 def sql(
     context: typer.Context,
-    text: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
+    text: Annotated[str | None, typer.Argument(metavar="[QUERY]", help="One SELECT, in quotes.")] = None,
     saved: Annotated[str | None, typer.Option(metavar="NAME", help="A query in warehouse/queries/.")] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
@@ -109,9 +112,9 @@ def sql(
     elif as_csv:
         csv.writer(sys.stdout, lineterminator="\n").writerows(map(_csv_cell, row) for row in (columns, *rows))
     else:
-        from core_pipelines.cli.grids import print_table
+        from core_pipelines.cli.grids import print_rows
 
-        print_table(columns, (["" if cell is None else str(cell) for cell in row] for row in rows), width=10_000)
+        print_rows(columns, [["" if cell is None else str(cell) for cell in row] for row in rows])
 
 
 def _short(digest: str | None) -> str:
@@ -119,7 +122,11 @@ def _short(digest: str | None) -> str:
 
 
 def _json_cell(cell: object) -> object:
-    """JSON has no word for infinity or NaN, and no decimal type."""
+    """JSON has no word for infinity or NaN, no decimal type, and only text for keys."""
+    if isinstance(cell, dict):
+        return {str(key): _json_cell(value) for key, value in cell.items()}
+    if isinstance(cell, list | tuple):
+        return list(map(_json_cell, cell))
     if isinstance(cell, float) and not math.isfinite(cell):
         return str(cell)
     return float(cell) if isinstance(cell, Decimal) else cell

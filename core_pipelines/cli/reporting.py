@@ -31,7 +31,8 @@ def invariant_lines(invariant: InvariantResult) -> Iterator[str]:
 def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in asdict(lane.tally).items())
     origins = ", ".join(f"{tally.total:,} {origin}" for origin, tally in lane.origins.items())
-    yield f"{_MARKS[lane.status]} {lane.lane:<16} " + (f"{counts} ({origins})" if origins else "no pack of its kind")
+    nothing = "no pack of its kind" if lane.status == "not_applicable" else "no case"
+    yield f"{_MARKS[lane.status]} {lane.lane:<16} " + (f"{counts} ({origins})" if origins else nothing)
     for case in lane.failures:
         yield f"  {case.outcome} {case.case_id}: {case.detail}"
         yield f"         asked: {case.prompt[:300]}"
@@ -81,6 +82,15 @@ def junit(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) ->
                 for one in lane.invariants
             ),
         ]
+    return _junit_document(suites)
+
+
+def junit_unfinished() -> bytes:
+    return _junit_document({"run": [("finished", "The run stopped before its results. See its error output.")]})
+
+
+def _junit_document(suites: dict[str, list[tuple[str, str | None]]]) -> bytes:
+    """Each test is a name and a fault, which is empty if it passed and None if it was skipped."""
     root = ElementTree.Element("testsuites", name="core")
     for name, tests in suites.items():
         counts = {"tests": len(tests), "failures": sum(bool(fault) for _, fault in tests), "errors": 0}

@@ -1,0 +1,39 @@
+import json
+
+COGNITION = "select lane, correct, wrong from lane_summaries where lane = 'cognition'"
+
+
+def test_run_and_status_agree_on_what_is_live(live):
+    status = json.loads(live("status", "--json").stdout)
+    assert status == {
+        "live": status["candidate"],
+        "number": 1,
+        "candidate": status["live"],
+        "blockers": [],
+        "changed": [],
+    }
+    assert live.first_run.stdout.endswith(f"Promoted: release {status['live'][:12]} is live.\n")
+
+
+def test_edit_is_not_served_until_it_is_promoted(copy):
+    copy.edit("packs/knowledge/water/entries.jsonl", "holds back", "impounds")
+    run = json.loads(copy("run", "--no-promote", "--json").stdout)
+    assert (run["passed"], run["promoted"]) == (True, False)
+    assert copy("status").stdout.endswith("changed    knowledge/water\nReady for `core promote`.\n")
+    assert "holds back" in copy("ask", "What is a dam?").stdout
+    assert json.loads(copy("promote", "--json").stdout) == {"live": run["candidate"], "number": 2, "promoted": True}
+    assert "impounds" in copy("ask", "What is a dam?").stdout
+
+
+def test_query_that_starts_with_a_comment_is_not_an_option(live):
+    assert live("sql", f"-- the glossary's lane\n{COGNITION}", "--csv").stdout == "lane,correct,wrong\ncognition,3,0\n"
+
+
+def test_values_that_json_lacks_do_not_break_the_document(live):
+    shown = live("sql", "select ['nan'::double] as a, map {date '2020-01-02': 1.5} as b", "--json").stdout
+    assert json.loads(shown) == [{"a": ["nan"], "b": {"2020-01-02": 1.5}}]
+
+
+def test_wide_result_is_not_crushed_on_a_narrow_screen(live):
+    lines = live("sql", "--saved", "lane_trends", COLUMNS="80").stdout.splitlines()
+    assert ["lane", "orthogonality"] in [line.split() for line in lines]
