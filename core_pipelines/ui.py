@@ -8,12 +8,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO
 
 import dagster as dg
 
 from core_pipelines import tags
 from core_pipelines.instance import dagster_home, open_instance
-from core_runtime.errors import InputError
+from core_runtime.errors import CoreError, InputError
 from core_runtime.packs.workspace import Workspace
 
 HOST = "127.0.0.1"
@@ -25,7 +26,10 @@ _IN_FLIGHT = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.Dags
 
 
 def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -> int:
-    """Serve until a signal comes (0) or a service dies (1). `announce` gets the UI's address once it answers."""
+    """Serve until a signal comes, and return 0. `announce` gets the UI's address once it answers.
+
+    Dagster prints every event of every run, so its output goes to a file, which the error names if a service dies.
+    """
     _check_port(port)
     location = workspace.root / "workspace.yaml"
     if not location.is_file():
@@ -34,16 +38,19 @@ def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -
         running.callback(_close_runs, instance)
         shared = ["--workspace", str(location), "--instance-ref", dg.serialize_value(instance.get_ref())]
         shared += ["--log-level", "warning", "--code-server-log-level", "warning"]
+        log = running.enter_context((workspace.state / "ui.log").open("wb"))
         services: list[subprocess.Popen[bytes]] = []
         running.callback(_stop, services)
         for command in (["dagster_webserver", "--host", HOST, "--port", str(port)], ["dagster._daemon", "run"]):
-            services.append(_start(workspace, [*command, *shared]))
+            services.append(_start(workspace, [*command, *shared], log))
         announced = False
         while not stopping and all(service.poll() is None for service in services):
             if not announced and (announced := _answers(port)):
                 announce(f"http://{HOST}:{port}")
             time.sleep(_POLL_SECONDS)
-        return 0 if stopping else 1
+        if not stopping:
+            raise CoreError(f"One of Dagster's services stopped by itself. {log.name} says why.")
+    return 0
 
 
 def _check_port(port: int) -> None:
@@ -74,7 +81,7 @@ def _stop_requests() -> Iterator[list[int]]:
             signal.signal(each, handler)
 
 
-def _start(workspace: Workspace, command: list[str]) -> subprocess.Popen[bytes]:
+def _start(workspace: Workspace, command: list[str], log: BinaryIO) -> subprocess.Popen[bytes]:
     """Each service leads a process group, which holds its code servers and their runs too."""
     environment = os.environ | {
         "CORE_WORKSPACE": str(workspace.root),
@@ -86,7 +93,8 @@ def _start(workspace: Workspace, command: list[str]) -> subprocess.Popen[bytes]:
         cwd=workspace.root,
         env=environment,
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
         start_new_session=True,
     )
 

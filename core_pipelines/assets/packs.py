@@ -15,25 +15,26 @@ from core_runtime.ratification.gates import gates_of
 from core_runtime.results.rows import candidate_rows, gate_rows, ratification_rows
 from core_runtime.results.tables import Row
 
-# Asset name: its path in the workspace, and what it holds.
+# Asset name: its group, its path in the workspace, and what it holds.
 _SOURCES = {
-    **{f"{name}_sources": (f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
-    "case_sources": ("packs/cases", "the written cases of each lane"),
-    "settings": (MARKER, "default mounts and the promotion policy"),
+    **{f"{name}_sources": ("sources", f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
+    "case_sources": ("cases_and_policy", "packs/cases", "the written cases of each lane"),
+    "settings": ("cases_and_policy", MARKER, "default mounts and the promotion policy"),
 }
 _LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256")
 
 
 @dg.multi_asset(
     specs=[
-        dg.AssetSpec(name, description=f"`{path}`: {summary}.", group_name="sources", skippable=True)
-        for name, (path, summary) in _SOURCES.items()
+        dg.AssetSpec(name, description=f"`{path}`: {summary}.", group_name=group, skippable=True)
+        for name, (group, path, summary) in _SOURCES.items()
     ],
     can_subset=True,
 )
 def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
     for key in sorted(context.selected_asset_keys):
-        files = file_digests(run.workspace.root, run.workspace.root / _SOURCES[key.path[-1]][0])
+        _, path, _ = _SOURCES[key.path[-1]]
+        files = file_digests(run.workspace.root, run.workspace.root / path)
         listing = table(({"file": name, "sha256": found} for name, found in files.items()), ("file", "sha256"))
         metadata = {"file_count": dg.MetadataValue.int(len(files)), "files": listing}
         yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=metadata)

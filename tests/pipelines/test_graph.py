@@ -9,8 +9,8 @@ from core_runtime.ratification.gates import gates_of
 EVERY_LANE = {f"{name}_lane" for name in LANES} | {"custom_lanes"}
 GRAPH = {
     **{f"{family}_sources": ("sources", set()) for family in FAMILIES},
-    "case_sources": ("sources", set()),
-    "settings": ("sources", set()),
+    "case_sources": ("cases_and_policy", set()),
+    "settings": ("cases_and_policy", set()),
     **{f"ratified_{family}": ("ratification", {f"{family}_sources"}) for family in FAMILIES},
     "candidate": ("candidate", {"case_sources", "settings", *(f"ratified_{family}" for family in FAMILIES)}),
     **dict.fromkeys(EVERY_LANE, ("evaluation", {"candidate"})),
