@@ -55,6 +55,10 @@ def live(tmp_path_factory):
     (parent / "water.csv").write_text(GLOSSARY)
     Core(parent)("init", "my workspace", "--bare")
     core = Core(parent / "my workspace")
+    # Each pack of an axis multiplies the orthogonality lane.
+    shutil.rmtree(core.folder / "packs/rhetorical_style/en_academic_v1")
+    for name in ("identity/generosity_first_v1.json", "register/formal_v1.json"):
+        (core.folder / "packs" / name).unlink()
     core("import", "../water.csv", "--id", "water")
     core.first_run = core("run")
     return core

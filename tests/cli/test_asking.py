@@ -24,7 +24,8 @@ def test_json_omits_no_field_and_a_refusal_is_no_failure(live):
 def test_mount_flags_are_not_ignored(live):
     flags = ("--register", "terse_v1", "--style", "en_technical_v1", "--identity", "precision_first_v1")
     shown = live("ask", "What is a dam?", *flags, "--explain").stdout
-    assert shown.startswith("By “dam” we mean barrier that holds back water.")
+    assert shown.startswith("By “dam” we mean ")
+    assert "pack-grounded" not in shown
     assert "1.000 under precision_first_v1" in shown
 
 

@@ -2,6 +2,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from rich.cells import cell_len
 
 TERSE = "packs/register/terse_v1.json"
 
@@ -54,8 +55,9 @@ def test_eval_does_not_count_a_refusal_as_wrong_or_correct(copy):
 
 
 @pytest.mark.parametrize("tour", ["register", "identity", "anchor-lens", "orthogonality"])
-def test_tour_passes_and_does_not_overrun_80_columns(outside, workspace, tour):
-    lines = outside("-C", "starter", "demo", f"{tour}-tour", COLUMNS="80").stdout.splitlines()
+def test_tour_passes_and_does_not_overrun_80_columns(live, workspace, tour):
+    root = workspace.root if tour == "anchor-lens" else live.folder
+    lines = live("-C", str(root), "demo", f"{tour}-tour", COLUMNS="80").stdout.splitlines()
     assert lines[-1] == "No claim failed."
     # A claim's name is one word, which cannot be wrapped.
-    assert max(len(line) for line in lines if not line.startswith(("  ok ", "  n/a "))) == 80
+    assert max(cell_len(line) for line in lines if not line.startswith(("  ok ", "  n/a "))) == 80
