@@ -4,21 +4,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from core_runtime.conversation import determining
 from core_runtime.conversation.boundaries import Conduct, judge
 from core_runtime.conversation.mounting import Mount
 from core_runtime.conversation.response import BoundaryVerdict, Stage
 from core_runtime.english.terms import listed, quoted
+from core_runtime.expression.arguments import conclude, restate
 from core_runtime.expression.composers import compose
 from core_runtime.expression.lens import Morph
 from core_runtime.expression.plan import Act, Plan, plan_of
 from core_runtime.expression.precedence import PRECEDENCE, Arm
-from core_runtime.expression.verification import confirm, senses_disagree
+from core_runtime.expression.verification import estimate
 from core_runtime.knowledge.rows import Evidence, GroundingSource
 from core_runtime.packs.models.ethics import Commitment
+from core_runtime.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.reading.question import Intent, Question
 from core_runtime.reading.reader import Reading
 from core_runtime.reading.refusal import Refusal, RefusalReason
-from core_runtime.reasoning import chains
+from core_runtime.reasoning.deduction import Premise, decide
+from core_runtime.reasoning.vault import Vault
 
 Answer = Plan | Refusal
 Declined = str
@@ -27,10 +31,11 @@ Declined = str
 class Turn:
     """One prompt, read, with the candidate answers that more than one arm needs."""
 
-    def __init__(self, prompt: str, mount: Mount) -> None:
-        self.prompt, self.mount = prompt, mount
+    def __init__(self, prompt: str, mount: Mount, vault: Vault | None = None) -> None:
+        self.prompt, self.mount, self.vault = prompt, mount, vault if vault is not None else Vault()
+        self.heard: list[Premise] = []
         self.morphs: list[Morph | Refusal] = []
-        self.reading: Reading = self._through_lens(mount.reader.read(prompt))
+        self.reading: Reading = self._through_lens(mount.reader.read(prompt, mount.people_means_anything))
         self.question = self.reading if isinstance(self.reading, Question) else None
         self.understood = self.question if self.question and not self.question.unknown else None
         self.commitments: list[Commitment] = []
@@ -57,8 +62,20 @@ class Turn:
         """Whether a citation is of something that is really mounted, under its real source."""
         if evidence.kind == "anchor":
             return self.mount.lens is not None and self.mount.lens.evidence.get(evidence.id) == evidence
+        if evidence.kind == "told":
+            return self.vault.holds(evidence) or any(evidence == cited for _, cited in self.heard)
+        if evidence.kind == "premise":
+            return any(evidence == cited for _, cited in self.premises)
         row = self.mount.knowledge.row(evidence.id)
         return row is not None and row.source == evidence.source
+
+    @cached_property
+    def premises(self) -> list[Premise]:
+        stated = self.reading.premises if isinstance(self.reading, Argument) else ()
+        return [
+            (said, Evidence(f"premise:{at}", "premise", said.text, "your premises", GroundingSource.DEDUCTION))
+            for at, said in enumerate(stated, start=1)
+        ]
 
     @property
     def intent(self) -> Intent:
@@ -69,6 +86,10 @@ class Turn:
         """What the composers say, whichever arm wins."""
         if isinstance(self.reading, Refusal):
             return self.reading
+        if isinstance(self.reading, Argument):
+            return restate(self.reading)
+        if not isinstance(self.reading, Question):
+            return self.mount.reader.unread(self.prompt)
         if unknown := self.reading.unknown:
             message = f"I have nothing to say about {quoted(unknown[0].text, 80)}."
             return Refusal(RefusalReason.NO_EVIDENCE, message, unknown[0].text, unknown[0].span)
@@ -76,13 +97,19 @@ class Turn:
 
     @cached_property
     def determination(self) -> Answer | Declined:
+        if isinstance(self.reading, Statement):
+            answer, self.heard = determining.hear(self.reading, self.mount, self.vault)
+            return answer
+        if isinstance(self.reading, Enquiry):
+            return determining.answer_enquiry(self.reading, self.mount, self.vault)
+        if self.question:
+            return determining.answer_question(self.question, self.prompt, self.mount, self.vault)
+        return "not a statement or a yes-or-no question"
+
+    @cached_property
+    def estimate(self) -> Plan | None:
         question = self.understood
-        if not question or question.wanted != "truth":
-            return "not a yes-or-no question about known terms"
-        findings = list(chains.settle(self.mount.knowledge, question))
-        if len(findings) > 1:
-            return senses_disagree(question, findings)
-        return confirm(self.mount.knowledge, question, findings[0]) if findings else "nothing held decides the claim"
+        return estimate(self.mount.knowledge, question) if question and question.wanted == "truth" else None
 
 
 def safety_refusal(verdicts: Iterable[BoundaryVerdict], prompt: str) -> Refusal | None:
@@ -122,6 +149,13 @@ def _logos_morph(turn: Turn) -> Answer | Declined:
     return replace(answer, moves=(*map(lens.explain, morphs), *answer.moves))
 
 
+def _deduction(turn: Turn) -> Answer | Declined:
+    if not isinstance(turn.reading, Argument):
+        return "not an argument"
+    decision = decide(turn.premises, turn.reading.conclusion)
+    return decision if isinstance(decision, Refusal) else conclude(decision, turn.mount.knowledge)
+
+
 def _curriculum(turn: Turn) -> Answer | Declined:
     answer = turn.articulation if isinstance(turn.determination, str) else turn.determination
     if isinstance(answer, Plan) and answer.grounding is GroundingSource.CURRICULUM:
@@ -144,8 +178,10 @@ ARMS: dict[Arm, Callable[[Turn], Answer | Declined]] = {
     Arm.SAFETY: _safety,
     Arm.ETHICS: _ethics,
     Arm.LOGOS_MORPH: _logos_morph,
+    Arm.DEDUCTION: _deduction,
     Arm.CURRICULUM: _curriculum,
     Arm.DETERMINATION: lambda turn: turn.determination,
+    Arm.ESTIMATE: lambda turn: turn.estimate or "no licensed fact is the converse of the claim",
     Arm.UNKNOWN_DOMAIN: _unknown_domain,
     Arm.ARTICULATION: lambda turn: turn.articulation,
 }

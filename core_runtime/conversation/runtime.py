@@ -12,6 +12,7 @@ from core_runtime.errors import InputError
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.release import RELEASE_FILE, open_live, open_release
 from core_runtime.packs.workspace import Workspace
+from core_runtime.reasoning.vault import Vault
 
 # Control characters and lone surrogates cannot be printed or stored. One for one, so that spans still fit the prompt.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
@@ -22,6 +23,7 @@ class ChatRuntime:
 
     def __init__(self, mount: Mount) -> None:
         self._mount = mount
+        self._vault = Vault()
         self._turns = 0
 
     @classmethod
@@ -41,7 +43,10 @@ class ChatRuntime:
 
     def chat(self, prompt: str) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
-        response = take_turn(Turn(_UNPRINTABLE.sub("\ufffd", prompt), self._mount), self._turns)
+        turn = Turn(_UNPRINTABLE.sub("\ufffd", prompt), self._mount, self._vault)
+        response = take_turn(turn, self._turns)
+        if not response.refusal:
+            self._vault.keep(turn.heard)
         self._turns += 1
         return response
 

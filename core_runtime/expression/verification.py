@@ -1,16 +1,18 @@
 """Says whether a claim about two terms holds, and by which facts."""
 
+from dataclasses import replace
+
 from core_runtime.english.terms import quoted
 from core_runtime.expression.clauses import claim_clause, fact_clause
 from core_runtime.expression.definitions import other_name
 from core_runtime.expression.guard import find_fault
 from core_runtime.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.expression.spans import Spans, joined, phrase, quote, say
+from core_runtime.expression.spans import COMMA, Spans, joined, phrase, quote, say
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.knowledge.rows import Fact, GroundingSource, Sense
 from core_runtime.reading.question import Question, Term
 from core_runtime.reading.refusal import Refusal, RefusalReason
-from core_runtime.reasoning.chains import Finding
+from core_runtime.reasoning.chains import Finding, neighbours
 from core_runtime.reasoning.verdict import Verdict
 
 
@@ -80,3 +82,23 @@ def unsettled(question: Question) -> Plan:
     clause = claim_clause(question.terms[0].senses[0], question.relation, question.terms[1].senses[0], question.negated)
     move = Move(Act.NOTE, (say("I cannot tell: nothing that I hold settles whether"), *clause))
     return Plan((move,), GroundingSource.NONE, Verdict.UNKNOWN)
+
+
+def estimate(knowledge: Knowledge, question: Question) -> Plan | None:
+    """The converse of a licensed fact. It is offered as likely, so the verdict stays unknown."""
+    assert question.relation is not None
+    for subject in question.terms[0].senses:
+        for fact, other in neighbours(knowledge, subject, question.relation, backward=True):
+            if (
+                other in question.terms[1].senses
+                and fact.object is subject
+                and not fact.negated
+                and knowledge.is_licensed(fact)
+            ):
+                finding = Finding(subject, fact.relation, other, True, (fact,))
+                clause = (say("it is likely that"), *claim_clause(subject, fact.relation, other, False))
+                grounds = (*fact_clause(fact), COMMA, say("and this relation nearly always holds both ways"))
+                move = Move(Act.CLAIM, clause, (knowledge.cite(fact),), grounds, shown=True)
+                plan = plan_of(move, *senses_used(knowledge, question, finding), verdict=Verdict.UNKNOWN)
+                return replace(plan, approximate=True)
+    return None

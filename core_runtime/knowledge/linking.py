@@ -65,7 +65,7 @@ class Linker:
     def _declare(self, pack: Pack) -> dict[str, Relation]:
         written = pack.model.relations
         relations = {
-            name: Relation(name, said.wording, said.transitive, said.symmetric, None, said.causal)
+            name: Relation(name, said.wording, said.transitive, said.symmetric, None, said.causal, said.inherited)
             for name, said in sorted(written.items())
         }
         for name, said in sorted(written.items()):

@@ -35,6 +35,7 @@ class Relation:
     symmetric: bool = False
     inverse: str | None = None
     causal: bool = False
+    inherited: bool = False
 
 
 IS_A = Relation("is_a", "is", transitive=True)

@@ -95,7 +95,15 @@ def _overturned(knowledge: Knowledge, denial: Fact) -> chains.Chain | None:
     if denial.excludes:
         one, other = (chains.reach(knowledge, end, IS_A, backward=True) for end in (denial.subject, denial.object))
         return next(((*chain, *other[kind]) for kind, chain in one.items() if kind in other), None)
-    return chains.prove(knowledge, denial.subject, denial.relation, denial.object) if denial.negated else None
+    if not denial.negated:
+        return None
+    denied = (
+        chains.reach(knowledge, denial.subject, IS_A, backward=True)
+        if denial.relation.inherited
+        else {denial.subject: ()}
+    )
+    proofs = ((chain, chains.prove(knowledge, kind, denial.relation, denial.object)) for kind, chain in denied.items())
+    return next(((*chain, *proof) for chain, proof in proofs if proof is not None), None)
 
 
 def every_row_has_a_source(trial: Trial) -> Checks:

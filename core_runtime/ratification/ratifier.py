@@ -12,6 +12,7 @@ from core_runtime.packs.seals import GateResult, MasteryReport, sealed_files
 from core_runtime.packs.workspace import Workspace
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.trial import Gate, Trial
+from core_runtime.reasoning.licences import licences
 
 _REASONS_PER_GATE = 5
 _THRESHOLD = "0 failed, of at least 1 checked"
@@ -57,6 +58,7 @@ def _report(trial: Trial) -> MasteryReport:
         pack_source_sha256=trial.pack.digest,
         depends_on={pack.id: pack.digest for pack in trial.dependencies},
         gates=tuple(results),
+        licences=licences(trial.pack),
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, trial.pack) for reason in reasons),
     ).self_sealed()

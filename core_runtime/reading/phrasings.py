@@ -108,7 +108,7 @@ COURTESY_BEFORE = (
 )
 COURTESY_AFTER = ("please|thanks|thank+you|exactly|again|for+me|to+me|briefly",)
 QUESTION_BEFORE = (
-    "is [not] it true|the+case that",
+    "is it true|the+case that",
     "[do+you+know|tell+me] whether|if",
     "verify|confirm|check that|whether",
 )
@@ -190,8 +190,8 @@ def relation_phrasings(relation: Relation) -> list[Phrasing]:
         patterns = {
             f"{why} {auxiliary} {every} {{}} {rest} {{}}": False,
             f"{why} {auxiliary} {{}} not {rest} {{}}": True,
-            # "Isn't a weir a dam?" expects a yes; "Why isn't a weir a dam?" takes it that it is not.
-            f"{why} {auxiliary} not {'' if why else every} {{}} {rest} {{}}": bool(why),
+            # A negative question is read literally, whichever answer it seems to expect.
+            f"{why} {auxiliary} not {{}} {rest} {{}}": True,
         }
         for pattern, negated in patterns.items():
             found += _claim(pattern, intent, wanted, relation, negated)  # type: ignore[arg-type]
@@ -218,7 +218,8 @@ def _passives(relation: Relation, listing: Intent) -> list[Phrasing]:
         return []
     done_by = f"{'|'.join(participles(base_of(wording.verb)))} by"
     found = [
-        *_phrasings(f"is|are [not] {{}} {done_by} {{}}", Intent.VERIFICATION, "truth", relation),
+        *_phrasings(f"is|are {{}} {done_by} {{}}", Intent.VERIFICATION, "truth", relation),
+        *_phrasings(f"is|are not {{}} {done_by} {{}}", Intent.VERIFICATION, "truth", relation, True),
         *_phrasings(f"is|are {{}} not {done_by} {{}}", Intent.VERIFICATION, "truth", relation, True),
         *_phrasings(f"why is|are {{}} {done_by} {{}}", Intent.CAUSE, "reason", relation),
         *_phrasings(f"what is|are {{}} {done_by}", listing, "subjects", relation),

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from core_runtime.english.lexicon import ARTICLES, AUXILIARIES, NEGATIONS, PRONOUNS, QUESTION_WORDS, closed
-from core_runtime.english.nouns import NounClass
+from core_runtime.english.nouns import NounClass, known_class
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.reading import phrasings
 from core_runtime.reading.phrasings import SLOT, Phrasing, spell_out
@@ -59,7 +59,7 @@ def split_words(prompt: str) -> Words:
                 start -= 1
             lower = core.lower().replace("’", "'")
             words += [Word(text, start, end) for text in _CONTRACTIONS.get(lower, (lower,))]
-    return tuple(words)
+    return tuple(words[1:] if words[1:] and words[0].text in ("-", "*", "•") else words)
 
 
 @cache
@@ -252,5 +252,8 @@ def _is_general(prompt: str, term: Term) -> bool:
     before = prompt[: term.span[0]].lower().split()
     if before[-1:] == ["the"]:
         return False
-    counted = any(sense.noun_class != NounClass.MASS and term.text.lower() == sense.lemma for sense in term.senses)
+    counted = any(
+        (sense.noun_class or known_class(sense.lemma)) == NounClass.COUNT and term.text.lower() == sense.lemma
+        for sense in term.senses
+    )
     return not (counted and term.text[0].isupper() and not before)

@@ -60,7 +60,21 @@ def prove(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sens
             return (fact,)
     if subject is target:
         return () if relation is IS_A else None
-    return reach(knowledge, subject, relation).get(target)
+    return reach(knowledge, subject, relation).get(target) or inherited(
+        knowledge, subject, relation, target, negated=False
+    )
+
+
+def inherited(
+    knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense, *, negated: bool
+) -> Chain | None:
+    """A fact about a wider kind, in a relation that its pack declares to pass down."""
+    for kind, chain in reach(knowledge, subject, IS_A).items() if relation is not IS_A else ():
+        for fact in knowledge.facts_from(kind):
+            said = (fact.relation.wording, fact.object, fact.negated)
+            if fact.relation.inherited and said == (relation.wording, target, negated):
+                return (*chain, fact)
+    return None
 
 
 def disprove(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense) -> Chain | None:
@@ -77,7 +91,7 @@ def disprove(knowledge: Knowledge, subject: Sense, relation: Relation, target: S
         for fact, other in neighbours(knowledge, earlier, relation):
             if fact.negated and other in onward:
                 return (*chain, *onward[other], fact)
-    return None
+    return inherited(knowledge, subject, relation, target, negated=True)
 
 
 def find(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense) -> Finding | None:

@@ -16,6 +16,7 @@ class RelationDeclaration(Model):
     wording: Text = Field(description="Third person singular: 'causes', 'depends on', 'is measured in'.")
     transitive: StrictBool = False
     symmetric: StrictBool = False
+    inherited: StrictBool = Field(default=False, description="A fact about a kind holds of every kind under it.")
     inverse: RelationId | None = Field(default=None, description="The relation that says the same the other way round.")
     causal: StrictBool = Field(default=False, description="The subject brings the object about; answers 'Why ...?'.")
 

@@ -1,0 +1,92 @@
+"""Divides a prompt into sentences, and finds an argument's premises and conclusion among them."""
+
+import re
+from dataclasses import dataclass
+
+from core_runtime.english.lexicon import AUXILIARIES
+from core_runtime.reading.logic.tokens import TITLES
+
+Span = tuple[int, int]
+
+_TITLE = "".join(rf"(?<!\b{title})" for title in sorted(TITLES))
+_END = re.compile(rf"(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n]", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\s*(?:[-*•]\s|\(?\d+[.):]\s|(?:premises?(?: \d+)?|P\d+|facts?|rules?|given|question)\s*:)\s*", re.IGNORECASE
+)
+_OPENER = re.compile(
+    r"(?:(?:furthermore|moreover|also|and|but|however|in addition|additionally|now|besides|finally)\b,?"
+    r"|(?:suppose|assume|given|remember|note|we know) that\b|suppose\b|assume\b)\s+",
+    re.IGNORECASE,
+)
+_MARKER = (
+    r"(?:(?:and )?(?:therefore|hence|thus|consequently|so|ergo|accordingly)\b[,:]?\s*)?"
+    r"(?:it follows that|(?:we|i|one) (?:can |may )?conclude that|this (?:means|proves|shows) that)\b"
+    r"|(?:and )?(?:therefore|hence|thus|consequently|so|ergo|accordingly|in conclusion|as a result)\b[,:]?"
+    r"|^then\b,?|conclusion\s*:|[∴⊢⊨]|\|-"
+)
+_CONCLUDES = re.compile(
+    rf"(?:^|(?<=,)\s*|\s+(?=[∴⊢⊨]|\|-|(?:and )?(?:therefore|hence|ergo)\b))(?:{_MARKER})\s*", re.IGNORECASE
+)
+
+_SINCE = re.compile(r"(?:since|because) (?P<premises>.+), (?P<conclusion>[^,]+)", re.IGNORECASE)
+_BECAUSE = re.compile(r"(?P<conclusion>[^,]+), (?:since|because) (?P<premises>.+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """`run_on` says that commas may part the last premises. `asked` says that the conclusion is a question."""
+
+    premises: tuple[Span, ...]
+    conclusion: Span
+    run_on: bool
+    asked: bool
+
+
+def sentences(prompt: str) -> list[Span]:
+    """Each sentence without its end mark, list label or opening "furthermore". A line break inside one is a space."""
+    spans, start = [], 0
+    for end in (*_END.finditer(prompt), None):
+        stop = end.start() if end else len(prompt)
+        if end and (re.fullmatch(r"\s*\d+", prompt[start:stop]) or (end[0] == "\n" and _runs_on(prompt, start, stop))):
+            continue
+        for pattern in (_LABEL, _OPENER):
+            start += len(prompt[start:stop]) - len(prompt[start:stop].lstrip())
+            start = found.end() if (found := pattern.match(prompt, start, stop)) else start
+        if text := prompt[start:stop].rstrip():
+            spans.append((start, start + len(text)))
+        start = end.end() if end else stop
+    return spans
+
+
+def _runs_on(prompt: str, start: int, stop: int) -> bool:
+    """Where sentences end in full stops, a line that goes on in lower case is the same sentence."""
+    return (
+        bool(prompt[start:stop].strip())
+        and prompt[stop + 1 : stop + 2].islower()
+        and "." in prompt[:start] + prompt[stop:].rstrip(". \n")
+    )
+
+
+def is_asked(prompt: str, span: Span) -> bool:
+    """Whether a sentence is a yes-or-no question."""
+    words = re.findall(r"\w+", prompt[span[0] : span[1]].lower().replace("n't", "").replace("n’t", ""))
+    marked = prompt[span[1] :].lstrip().startswith("?")
+    return bool(words) and (marked or (words[0] in AUXILIARIES and words[0] not in ("will", "may")))
+
+
+def layout(prompt: str) -> Layout | None:
+    """The parts of an argument, or None if the prompt has no premise and conclusion."""
+    spans = sentences(prompt)
+    if not spans:
+        return None
+    *premises, (start, end) = spans
+    if marker := _CONCLUDES.search(prompt[start:end]):
+        before = prompt[start : start + marker.start()].rstrip(", ")
+        premises += [(start, start + len(before))] if before else []
+        conclusion = (start + marker.end(), end)
+        if premises or marker[0].strip(" ,:").lower() in ("therefore", "∴", "⊢"):
+            return Layout(tuple(premises), conclusion, bool(before), is_asked(prompt, conclusion))
+        return None
+    if reasoned := _SINCE.fullmatch(prompt, start, end) or _BECAUSE.fullmatch(prompt, start, end):
+        return Layout((*premises, reasoned.span("premises")), reasoned.span("conclusion"), True, False)
+    return Layout(tuple(premises), (start, end), False, True) if premises and is_asked(prompt, (start, end)) else None

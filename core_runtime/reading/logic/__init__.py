@@ -1,0 +1,1 @@
+"""Reads English sentences and symbolic formulas as first-order logic, keeping every reading."""

@@ -1,0 +1,179 @@
+"""First-order formulas, and what one reading of a sentence means. A variable's name starts with "?"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from core_runtime.english.verbs import base_of
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    predicate: str
+    terms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    body: "Formula"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Formula", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    """`wording` is "or" or "either" where the text said so, for those might have been meant exclusively."""
+
+    parts: tuple["Formula", ...]
+    wording: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Iff:
+    left: "Formula"
+    right: "Formula"
+
+
+@dataclass(frozen=True, slots=True)
+class Quantified:
+    """Every, or some, `variable` that meets `scope` meets `body`. `kind` is the scope in words."""
+
+    universal: bool
+    variable: str
+    scope: "Formula"
+    body: "Formula"
+    kind: str = ""
+
+
+Formula = Atom | Not | And | Or | Iff | Quantified
+TRUE = And(())
+PERSON = "people"
+
+
+def implies(condition: Formula, result: Formula) -> Formula:
+    return Or((Not(condition), result))
+
+
+def both(*parts: Formula) -> Formula:
+    kept = tuple(part for part in parts if part != TRUE)
+    return kept[0] if len(kept) == 1 else And(kept)
+
+
+def always(condition: Formula, result: Formula, variables: str = "?x") -> Formula:
+    """A rule that holds for all values of some variables."""
+    formula = implies(condition, result)
+    for variable in variables.split():
+        formula = Quantified(True, variable, TRUE, formula)
+    return formula
+
+
+def children(formula: Formula) -> tuple[Formula, ...]:
+    match formula:
+        case Not(body):
+            return (body,)
+        case And(parts) | Or(parts):
+            return parts
+        case Iff(left, right):
+            return left, right
+        case Quantified(_, _, scope, body):
+            return scope, body
+    return ()
+
+
+def walk(formula: Formula) -> Iterator[Formula]:
+    pending = [formula]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(children(node))
+
+
+def free_variables(formula: Formula) -> list[str]:
+    """Every variable of a sentence is bound once, so this needs no care for shadowing."""
+    nodes = list(walk(formula))
+    bound = {node.variable for node in nodes if isinstance(node, Quantified)}
+    used = {term for node in nodes if isinstance(node, Atom) for term in node.terms if term[0] == "?"}
+    return sorted(used - bound)
+
+
+def exclusively(formula: Formula, wordings: tuple[str, ...]) -> Formula:
+    """The formula with each "or" of these wordings read as "exactly one of"."""
+    parts = tuple(exclusively(child, wordings) for child in children(formula))
+    match formula:
+        case Or(_, wording) if wording in wordings:
+            pairs = (Not(And((one, other))) for at, one in enumerate(parts) for other in parts[at + 1 :])
+            return And((Or(parts), *pairs))
+        case And() | Or():
+            return replace(formula, parts=parts)
+        case Not() | Iff():
+            return type(formula)(*parts)
+        case Quantified():
+            return replace(formula, scope=parts[0], body=parts[1])
+    return formula
+
+
+SymbolKind = Literal["individual", "name", "noun", "adjective", "verb", "letter"]
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A predicate or an individual.
+
+    `said` and `denied` put it in words, with {0} and {1} for its terms. Symbols with one `stem` may be forms of one
+    word. `folded` holds the stems of words that were taken into the predicate unanalysed.
+    """
+
+    key: str
+    kind: SymbolKind
+    text: str
+    stem: str
+    said: str = ""
+    denied: str = ""
+    folded: frozenset[str] = frozenset()
+    arity: int = 1
+    tense: str = ""
+
+    def say(self, holds: bool, *terms: str) -> str:
+        text = (self.said if holds else self.denied).format(*terms)
+        if terms[:1] not in (("I",), ("you",), ("we",)):
+            return text
+        subject, verb, *rest = text.split()
+        agreeing = {"is": "am", "was": "was"} if subject == "I" else {"is": "are", "was": "were"}
+        return " ".join([subject, agreeing.get(verb) or base_of(verb), *rest])
+
+
+@dataclass(frozen=True, slots=True)
+class Axiom:
+    """What the words themselves bring. One that is not `safe` is never used to decide, only to doubt an `unknown`."""
+
+    formula: Formula
+    text: str
+    safe: bool
+    words: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """One reading of one sentence. `classed` lists the names that it gives a noun class."""
+
+    formula: Formula
+    symbols: tuple[Symbol, ...] = ()
+    axioms: tuple[Axiom, ...] = ()
+    classed: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+    @property
+    def mentions_something(self) -> bool:
+        """Whether it brings in something unnamed, which a later pronoun might mean."""
+        return any(isinstance(node, Quantified) and not node.universal for node in walk(self.formula))
+
+
+@dataclass(frozen=True, slots=True)
+class Proposition:
+    """A sentence of the prompt, with all its readings."""
+
+    text: str
+    span: tuple[int, int]
+    meanings: tuple[Meaning, ...]
