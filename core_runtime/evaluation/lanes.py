@@ -9,10 +9,12 @@ from core_runtime.evaluation import axis_invariants as axis
 from core_runtime.evaluation import derived
 from core_runtime.evaluation import field_invariants as field
 from core_runtime.evaluation import serving_invariants as serving
+from core_runtime.evaluation.arguments import deduction_cases, symbolic_cases
 from core_runtime.evaluation.bench import Bench
 from core_runtime.evaluation.cases import check_mounts
 from core_runtime.evaluation.grid import Invariant, Watch
 from core_runtime.evaluation.outcomes import CaseResult, LaneResult
+from core_runtime.evaluation.read_back import READ_BACK
 from core_runtime.evaluation.replay import REPLAY
 from core_runtime.evaluation.scoreboard import Scoreboard
 from core_runtime.evaluation.scoring import Case
@@ -20,6 +22,8 @@ from core_runtime.knowledge.rows import GroundingSource
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER, Family
 
 _SMOKE_CASES = 8
+_ARGUMENTS = {"smoke": _SMOKE_CASES, "full": 2_000, "nightly": 18_000}
+_SYMBOLIC_PROBLEMS = 720
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +51,25 @@ LANES = {
         Lane(
             "cognition",
             "Questions about the mounted knowledge: written ones, and some derived from each entry and fact.",
-            lambda bench: derived.from_knowledge(bench, list(GroundingSource)),
-            tests=_has_role("reference", "teaching", "curriculum"),
+            lambda bench: derived.from_knowledge(bench, (GroundingSource.PACK, GroundingSource.TEACHING)),
+            tests=_has_role("reference", "teaching"),
+        ),
+        Lane(
+            "curriculum",
+            "What the curriculum packs teach, what follows from it, what it refutes and what it leaves open.",
+            lambda bench: derived.from_knowledge(bench, (GroundingSource.CURRICULUM,)),
+            tests=_has_role("curriculum"),
+        ),
+        Lane(
+            "deduction",
+            "Arguments in English: written ones, and bands of generated ones whose gold is an independent oracle's.",
+            lambda bench: deduction_cases(bench.seed, _ARGUMENTS[bench.scope]),
+            invariants=(READ_BACK,),
+        ),
+        Lane(
+            "deductive_logic",
+            "Generated problems in propositional symbols.",
+            lambda bench: symbolic_cases(bench.seed, _SYMBOLIC_PROBLEMS),
         ),
         Lane(
             "register",
@@ -105,7 +126,7 @@ LANES = {
 SUITES: dict[str, tuple[str, ...] | None] = {
     "packs": (),
     "smoke": None,
-    "cognition": ("cognition",),
+    "cognition": ("cognition", "curriculum", "deduction", "deductive_logic"),
     "runtime": ("register", "identity", "anchor_lens", "orthogonality", "refusal"),
     "algebra": ("identity",),
     "full": None,

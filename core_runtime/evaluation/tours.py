@@ -9,7 +9,7 @@ from core_runtime.evaluation import axis_invariants as axis
 from core_runtime.evaluation import field_invariants as field
 from core_runtime.evaluation.bench import NULL_AXES, Bench
 from core_runtime.evaluation.derived import axis_probes
-from core_runtime.evaluation.grid import Cells, Invariant, Watch, configs
+from core_runtime.evaluation.grid import Cells, Invariant, Watch, configs, has_non_null
 from core_runtime.evaluation.outcomes import InvariantResult
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, Family
 
@@ -103,7 +103,9 @@ TOURS = {
 
 def take_tour(tour: Tour, bench: Bench) -> tuple[list[Exhibit], list[InvariantResult]]:
     mounts = configs(bench, tour.axes)
-    watches = [Watch(claim, bench) for claim in tour.claims]
+    # With only null packs on its axes, a tour has nothing to compare.
+    compares = has_non_null(*tour.axes)(bench)
+    watches = [Watch(claim if compares else replace(claim, applies=lambda _: False), bench) for claim in tour.claims]
     exhibits = []
     for probe in axis_probes(bench):
         cells = Cells(bench, probe, {config: bench.ask(replace(probe, config=config)) for config in mounts})

@@ -122,12 +122,9 @@ def test_a_starter_identity_with_a_band_that_is_not_tried():
     assert {one[:2] for one in BANDS} == {(pack.id, band) for pack in starter_packs().of(IDENTITY) for band in bands}
 
 
-UNREACHED = pytest.mark.xfail(strict=True, reason="no starter row scores from 0.2 to 0.3 under generosity_first_v1")
-
-
 @pytest.mark.parametrize(
     ("identity", "band", "prompt", "opening"),
-    [pytest.param(*one, marks=UNREACHED) if one[:2] == ("generosity_first_v1", "soft") else one for one in BANDS],
+    BANDS,
 )
 def test_a_band_that_no_real_prompt_reaches(identity, band, prompt, opening):
     response = ChatRuntime(Mounter(starter_packs()).mount(RuntimeConfig(identity_pack_id=identity))).chat(prompt)
