@@ -1,5 +1,7 @@
 """What starts runs by itself. Sensors ask for promotion or explain a block; the release asset is the lock."""
 
+import time
+
 import dagster as dg
 
 from core_pipelines import tags
@@ -16,7 +18,8 @@ from core_runtime.packs.workspace import Workspace
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
 _INTERVAL_SECONDS = 2
-_NOT_STARTED = (dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED)
+# A run that has neither finished nor taken the lock after this long was killed, and must not hold the sensor up.
+_START_SECONDS = 120
 
 
 def change_watcher(workspace: Workspace) -> dg.SensorDefinition:
@@ -26,11 +29,11 @@ def change_watcher(workspace: Workspace) -> dg.SensorDefinition:
         if is_busy(workspace):
             return dg.SkipReason("A run or an import holds the workspace.")
         inputs = inputs_digest(workspace)
-        runs = context.instance.get_runs(dg.RunsFilter(tags={tags.SENSOR: "evaluate_on_change"}), limit=1)
-        if runs and runs[0].status in _NOT_STARTED:
-            return dg.SkipReason("A run is waiting to start, and will read the files as they are then.")
+        last = context.instance.get_run_records(dg.RunsFilter(tags={tags.SENSOR: "evaluate_on_change"}), limit=1)
+        if last and _is_starting(last[0]):
+            return dg.SkipReason("A run is about to start, and will read the files as they are then.")
         # A run reads the files when it starts, so it may have seen others than those that it was asked for.
-        seen = runs[0].tags.get(tags.INPUTS) if runs else context.cursor
+        seen = last[0].dagster_run.tags.get(tags.INPUTS) if last else context.cursor
         if inputs == seen:
             return dg.SkipReason("No input has changed.")
         context.update_cursor(inputs)
@@ -102,6 +105,10 @@ def nightly_schedule(workspace: Workspace) -> dg.ScheduleDefinition:
         default_status=dg.DefaultScheduleStatus.RUNNING,
         description=f"Runs every lane in full, at the time set in core.toml.{note}",
     )
+
+
+def _is_starting(record: dg.RunRecord) -> bool:
+    return not record.dagster_run.is_finished and time.time() - record.create_timestamp.timestamp() < _START_SECONDS
 
 
 def _is_live(workspace: Workspace) -> bool:

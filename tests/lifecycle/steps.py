@@ -2,14 +2,19 @@
 
 import json
 import shutil
+from dataclasses import replace
+from itertools import islice
 
+from core_runtime.evaluation.lanes import LANES
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import FAMILIES
 from core_runtime.results.query import query
 
 
-def slim(workspace):
-    """Drop the packs that only widen the grids, in a bare workspace."""
+def slim(workspace, monkeypatch):
+    """Drop the packs that only widen the grids, and have each lane in this process make only a few cases."""
+    for name, lane in list(LANES.items()):
+        monkeypatch.setitem(LANES, name, replace(lane, makes=lambda bench, makes=lane.makes: islice(makes(bench), 8)))
     shutil.rmtree(workspace.cases, ignore_errors=True)
     for family in ("identity", "rhetorical_style"):
         for path in (workspace.packs / family).iterdir():

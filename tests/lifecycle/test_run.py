@@ -16,8 +16,8 @@ AFFIRMING = {"openings": ["Yes —"], "transitions": [], "closings": []}
 
 
 @pytest.fixture
-def small(bare_workspace):
-    return slim(bare_workspace)
+def small(bare_workspace, monkeypatch):
+    return slim(bare_workspace, monkeypatch)
 
 
 def test_row_lacks_its_run_or_candidate(small):

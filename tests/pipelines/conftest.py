@@ -6,8 +6,8 @@ from tests.lifecycle.steps import slim
 
 
 @pytest.fixture
-def small(bare_workspace):
-    return slim(bare_workspace)
+def small(bare_workspace, monkeypatch):
+    return slim(bare_workspace, monkeypatch)
 
 
 @pytest.fixture

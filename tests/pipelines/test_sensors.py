@@ -21,6 +21,16 @@ def test_watcher_reruns_what_is_live_or_loses_an_edit_made_under_the_lock(small,
     assert watch(context) == dg.SkipReason("No input has changed.")
 
 
+def test_edit_made_while_a_run_starts_is_evaluated_twice(load_definitions, monkeypatch):
+    instance = dg.DagsterInstance.ephemeral()
+    given = {tags.SENSOR: "evaluate_on_change", tags.INPUTS: "older"}
+    instance.add_run(dg.DagsterRun("evaluate", status=dg.DagsterRunStatus.STARTING, tags=given))
+    watch = load_definitions().resolve_sensor_def("evaluate_on_change")
+    assert isinstance(watch(dg.build_sensor_context(instance=instance)), dg.SkipReason)
+    monkeypatch.setattr("core_pipelines.sensors._START_SECONDS", 0)
+    assert isinstance(watch(dg.build_sensor_context(instance=instance)), dg.RunRequest)
+
+
 @pytest.mark.parametrize(
     ("mode", "given", "skipped"),
     [

@@ -15,8 +15,8 @@ from tests.lifecycle.steps import edit_register, ratify, slim, write_case
 
 
 @pytest.fixture
-def ratified(bare_workspace):
-    ratify(slim(bare_workspace))
+def ratified(bare_workspace, monkeypatch):
+    ratify(slim(bare_workspace, monkeypatch))
     return bare_workspace
 
 

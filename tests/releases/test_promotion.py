@@ -18,8 +18,8 @@ from tests.lifecycle.steps import edit_register, evaluate, promote, ratify, rele
 
 
 @pytest.fixture
-def small(bare_workspace) -> Workspace:
-    return slim(bare_workspace)
+def small(bare_workspace, monkeypatch) -> Workspace:
+    return slim(bare_workspace, monkeypatch)
 
 
 def assert_blocked(workspace, reason):
