@@ -15,7 +15,7 @@ from core_runtime.expression.lens import Morph
 from core_runtime.expression.plan import Act, Plan, plan_of
 from core_runtime.expression.precedence import PRECEDENCE, Arm
 from core_runtime.expression.verification import estimate
-from core_runtime.knowledge.rows import Evidence, GroundingSource
+from core_runtime.knowledge.rows import Evidence, Fact, GroundingSource
 from core_runtime.packs.models.ethics import Commitment
 from core_runtime.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.reading.question import Intent, Question
@@ -57,6 +57,13 @@ class Turn:
                 term = replace(term, text=lemma, senses=tuple(self.mount.knowledge.names.find(lemma)))
             terms.append(term)
         return replace(reading, terms=tuple(terms))
+
+    def add_cautions_for(self, walk: Iterable[Evidence]) -> None:
+        """A hedge is also due when the answer, and not the question, brings up a term that it covers."""
+        rows = [self.mount.knowledge.row(cited.id) for cited in walk] if self.mount.ethics.has_commitments else []
+        named = [end for row in rows if isinstance(row, Fact) for end in (row.subject, row.object)]
+        due = self.mount.ethics.fired("", named) if named else []
+        self.commitments += [one for one in due if one.action == "hedge" and one not in self.commitments]
 
     def holds(self, evidence: Evidence) -> bool:
         """Whether a citation is of something that is really mounted, under its real source."""

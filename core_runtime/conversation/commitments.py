@@ -32,7 +32,7 @@ class EthicsScreen:
     """One mounted ethics pack."""
 
     def __init__(self, pack: Ethics) -> None:
-        self.id = pack.pack_id
+        self.id, self.has_commitments = pack.pack_id, bool(pack.commitments)
         self._triggers = [
             (
                 commitment,

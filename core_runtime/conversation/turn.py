@@ -86,6 +86,7 @@ def _planned(turn: Turn, plan: Plan) -> Answer:
     if mount.lens and turn.question:
         plan = mount.lens.engage(plan, turn.question)
     styled = mount.style.apply(plan, mount.knowledge) if mount.style else plan
+    turn.add_cautions_for(plan.walk)
     if isinstance(styled, Refusal) or not turn.commitments:
         return styled
     cautions = (Move(Act.CAUTION, (Span(Kind.QUOTATION, one.message.strip()),)) for one in turn.commitments)

@@ -16,6 +16,10 @@ _GENERA_OF_UNCOUNTED = closed(
 )
 
 
+def _opening(sense: Sense) -> list[str]:
+    return [word.strip(".,;:") for word in sense.gloss[:120].lower().split()[:6]]
+
+
 def sure_class(sense: Sense) -> NounClass | None:
     """How the term stands in a sentence, where the pack or the word tables leave no real doubt."""
     if sense.pos not in _NOUNS:
@@ -27,7 +31,7 @@ def sure_class(sense: Sense) -> NounClass | None:
     if sense.plural:
         return NounClass.COUNT
     head, tabled = head_of(sense.lemma), known_class(sense.lemma)
-    opening = sense.gloss.lower().split()[:6]
+    opening = _opening(sense)
     indefinite, uncounted = opening[:1] in (["a"], ["an"]), not _GENERA_OF_UNCOUNTED.isdisjoint(opening)
     # A capital may be a name's or only a heading's, and "An Occupational category" reads badly either way.
     if head != head.lower() or (sense.lemma.partition(" ")[0].istitle() and sense.lemma.partition(" ")[2].islower()):
@@ -52,7 +56,7 @@ def likely_class(sense: Sense) -> NounClass:
         return NounClass.NAME
     if tabled := known_class(lemma):
         return tabled
-    opening = sense.gloss.lower().split()[:6]
+    opening = _opening(sense)
     if _GENERA_OF_UNCOUNTED.intersection(opening) or (opening and opening[0] not in ARTICLES and is_noun(head)):
         return NounClass.MASS
     return (

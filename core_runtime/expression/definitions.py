@@ -18,7 +18,7 @@ _THE_TERM = Span(Kind.LEAD, "the term")
 def define(knowledge: Knowledge, term: Term) -> list[Move]:
     """Every sense of a term, numbered if there are several."""
     if len(term.senses) == 1:
-        return [*other_name(knowledge, term, term.senses[0]), *_define_sense(knowledge, term.senses[0])]
+        return [*other_name(knowledge, term, term.senses[0]), *_define_sense(knowledge, term.senses[0], term.counted)]
     names = [knowledge.names.spelling(term.text, sense) for sense in term.senses]
     moves = [Move(Act.NOTE, (say("the term"), quote(names[0]), say(f"has {len(names)} senses")))]
     for number, sense in enumerate(term.senses, start=1):
@@ -37,7 +37,7 @@ def other_name(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
     return [Move(Act.NOTE, (say("the term"), quote(name), say("is another name for"), quote(sense.lemma)))]
 
 
-def _define_sense(knowledge: Knowledge, sense: Sense) -> list[Move]:
+def _define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     evidence = (knowledge.cite(sense),)
     if not sense.gloss:
         spans: Spans = (say("the term"), quote(sense.lemma), say("has an entry but no definition yet"))
@@ -46,20 +46,24 @@ def _define_sense(knowledge: Knowledge, sense: Sense) -> list[Move]:
             spans = (*spans, Span(Kind.STOP, ";"), say("it is filed under"), domains)
         return [Move(Act.CLAIM, spans, evidence)]
     gloss = read_gloss(sense)
-    moves = [Move(Act.DEFINITION, _definition(sense, gloss), evidence, sense=sense)]
+    moves = [Move(Act.DEFINITION, _definition(sense, gloss, counted), evidence, sense=sense)]
     if gloss.cut:
         moves.append(Move(Act.NOTE, (say("the full text is in"), quote(sense.source))))
     return moves
 
 
-def _definition(sense: Sense, gloss: Gloss) -> Spans:
+def _definition(sense: Sense, gloss: Gloss, counted: bool) -> Spans:
     if gloss.shape is Shape.SENTENCE:
         return gloss.spans
     if gloss.shape is Shape.EXPANSION:
         return Span(Kind.NAME, sense.lemma), Span(Kind.COPULA, "stands for"), *gloss.spans
     if gloss.shape is Shape.UNSURE:
         return _THE_TERM, quote(sense.lemma), Span(Kind.COPULA, "is defined as"), quote(gloss.text)
-    if gloss.shape is Shape.NOUN_PHRASE and (noun_class := sure_class(sense)):
+    noun_class, indefinite = sure_class(sense), gloss.spans[0].text in ("a", "an")
+    # Only the asker's own article tells "an SLA" from "NASA".
+    if noun_class is None and counted and indefinite and is_acronym(sense.lemma):
+        noun_class = NounClass.COUNT
+    if gloss.shape is Shape.NOUN_PHRASE and noun_class and not (noun_class is NounClass.PLURAL and indefinite):
         copula = Span(Kind.COPULA, "are" if noun_class is NounClass.PLURAL else "is")
         return *noun_phrase(sense, noun_class, article=Kind.LEAD), copula, *gloss.spans
     if sense.pos == "verb" and gloss.text.lower().startswith("to ") and not sense.lemma.startswith("to "):

@@ -7,6 +7,8 @@ from core_runtime.english.nouns import NounClass, head_position, is_acronym, kno
 from core_runtime.english.terms import term_key, without_marks
 from core_runtime.knowledge.rows import Sense
 
+_AFTER_THEIR_NOUN = ("general", "public", "martial", "apparent", "designate", "elect", "payable", "receivable")
+
 
 class Names:
     """Senses by lemma, alias and plural."""
@@ -24,7 +26,7 @@ class Names:
     def find(self, text: str) -> Sequence[Sense]:
         """The senses of a term as it was typed, in either number."""
         key = term_key(text)
-        senses = self._senses.get(key) or self._other_number(key)
+        senses = self._senses.get(key) or self._other_number(key) or self._other_hyphens(text, key)
         if len(senses) > 1 and (spelled := [sense for sense in senses if text in sense.names]):
             # Case tells acronyms apart, and so does punctuation; elsewhere it only orders the senses.
             return spelled if is_acronym(text) or not key else spelled + [one for one in senses if one not in spelled]
@@ -35,7 +37,9 @@ class Names:
     def _other_number(self, key: str) -> Sequence[Sense]:
         if not (words := key.split()):
             return ()
-        for at in dict.fromkeys((len(words) - 1, head_position(words))):
+        for at in dict.fromkeys(
+            (len(words) - 1, head_position(words), *([0] if words[-1] in _AFTER_THEIR_NOUN else []))
+        ):
             found = [
                 sense
                 for word in singulars(words[at])
@@ -49,6 +53,19 @@ class Names:
             ]
             if found:
                 return list(dict.fromkeys(found))
+        return ()
+
+    def _other_hyphens(self, text: str, key: str) -> Sequence[Sense]:
+        """ "E-mail" for "email", and the other way round."""
+        if "-" in text:
+            closed_up = term_key(text.replace("-", ""))
+            return self._senses.get(closed_up) or self._other_number(closed_up)
+        for word in (key, *singulars(key)) if " " not in key and len(key) < 30 else ():
+            for at in range(1, len(word)):
+                front, back = word[:at], word[at:]
+                senses = self._senses.get(f"{front} {back}", ())
+                if found := [one for one in senses if f"{front}-{back}" in map(str.lower, one.names)]:
+                    return found
         return ()
 
     def spelling(self, text: str, sense: Sense) -> str:

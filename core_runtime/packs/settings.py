@@ -8,8 +8,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, field_validator
 
-from core_runtime.errors import InputError
+from core_runtime.errors import InputError, nearest
+from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.packs.jsonfile import FieldPath
+from core_runtime.packs.packset import PackSet
 from core_runtime.packs.schema import Fraction, Model, PackId, validate_at
 from core_runtime.packs.text import read_text
 
@@ -68,11 +70,23 @@ def load_settings(path: Path) -> Settings:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = found[1] if (found := re.search(r"line (\d+)", str(error))) else text.count("\n") + 1
         raise InputError(f'{path}:{line}: not valid TOML: {error}. Write each setting as key = "value".') from None
+    return validate_at(Settings, written, lambda field: _place(path, text, field))
 
-    def place(field: FieldPath) -> str:
-        keys = [step for step in field if isinstance(step, str)]
-        found = re.search(rf"^[ \t[]*{re.escape(keys[-1])}\b", text, re.MULTILINE) if keys else None
-        line = text.count("\n", 0, found.start()) + 1 if found else 1
-        return f"{path}:{line}"
 
-    return validate_at(Settings, written, place)
+def _place(path: Path, text: str, field: FieldPath) -> str:
+    keys = [step for step in field if isinstance(step, str)]
+    found = re.search(rf"^[ \t[]*{re.escape(keys[-1])}\b", text, re.MULTILINE) if keys else None
+    line = text.count("\n", 0, found.start()) + 1 if found else 1
+    return f"{path}:{line}"
+
+
+def check_default_mounts(path: Path, settings: Settings, packs: PackSet) -> None:
+    """Raise if `[mount]` names a pack that is not there."""
+    wanted = [(key, family, getattr(settings.mount, key)) for key, family in AXES.items()]
+    wanted += [("knowledge_pack_ids", KNOWLEDGE, pack_id) for pack_id in settings.mount.knowledge_pack_ids or ()]
+    for key, family, pack_id in wanted:
+        if pack_id and not packs.has(family, pack_id):
+            advice = nearest(pack_id, [pack.id for pack in packs.of(family)])
+            raise family.error(
+                f"{_place(path, read_text(path), (key,))}: there is no {family.name} pack '{pack_id}'. {advice}"
+            )

@@ -24,14 +24,15 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
         "what does|do {} mean|refer+to|signify|denote",
         "what is meant by {}",
         f"what do|does {_WE} mean by {{}}",
-        "define|explain {}",
-        "[explain] what {} is|are|means|mean|refers+to",
+        "define|explain|defining|explaining {}",
+        "[explain|explaining] what {} is|are|means|mean|refers+to",
         f"[{_GIVE}] [the|a] meaning|definition of|for {{}}",
         "explain the meaning of {}",
         f"how do|would|does {_WE} define {{}}",
         "how is|are {} defined",
         "what does it mean [to+be|for+something+to+be] {}",
         "look+up {}",
+        "{} [-|–|—] what is|are it|that|they",
         "{} meaning|definition|means+what|is+what",
         "define|explain|what+is|what+are {} and {}",
         "what is|are {} [and] what is|are {}",
@@ -105,8 +106,17 @@ COURTESY_BEFORE = (
     "tell me|us",
     "explain to me|us",
     "help me understand",
+    "any|no idea",
+    "i do not know",
+    "i am not sure",
+    "i would like",
+    "would|do you mind",
+    "telling me|us",
 )
-COURTESY_AFTER = ("please|thanks|thank+you|exactly|again|for+me|to+me|briefly",)
+COURTESY_AFTER = (
+    "please|thanks|thank+you|exactly|again|for+me|to+me|briefly",
+    "in simple|plain terms|words|english",
+)
 QUESTION_BEFORE = (
     "is it true|the+case that",
     "[do+you+know|tell+me] whether|if",

@@ -30,6 +30,8 @@ class Term:
     text: str
     span: tuple[int, int]
     senses: tuple[Sense, ...]
+    counted: bool = False
+    """Whether the prompt put "a" or "an" before it."""
 
 
 Wanted = Literal["meaning", "expansion", "subjects", "objects", "causes", "reason", "truth"]

@@ -198,7 +198,7 @@ class QuestionReader:
             choices.insert(prompt[words[0].start].isupper(), words[1:])
         for choice in choices:
             if (term := self._exactly(prompt, choice)).senses:
-                return term
+                return replace(term, counted=True) if choice is not words and words[0].text != "the" else term
         if len(words) > 1 and words[0].text == "to":
             named = self._exactly(prompt, words[1:])
             if verbs := tuple(sense for sense in named.senses if sense.pos == "verb"):

@@ -10,7 +10,7 @@ from core_runtime.knowledge.index import Knowledge
 from core_runtime.reading import discourse
 from core_runtime.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.reading.kinds import between_classes, between_kinds
-from core_runtime.reading.logic.formula import Proposition, Symbol
+from core_runtime.reading.logic.formula import Or, Proposition, Symbol, walk
 from core_runtime.reading.logic.sentences import Manner, read_sentence
 from core_runtime.reading.logic.symbols import individual
 from core_runtime.reading.question import Question
@@ -60,7 +60,12 @@ class Reader:
         read = between_kinds(prompt, (start, end), question) or read_sentence(
             prompt, (start, end), self._manner("question", people_means_anything)
         )
-        return Enquiry(replace(read, text=f"{read.text}?")) if isinstance(read, Proposition) else None
+        # "Is it a dam or a boat?" asks which, and a yes would answer an easier question.
+        if isinstance(read, Refusal) or any(
+            isinstance(node, Or) and node.wording == "or" for node in walk(read.meanings[0].formula)
+        ):
+            return None
+        return Enquiry(replace(read, text=f"{read.text}?"))
 
     def _manner(self, start: str, people_means_anything: bool) -> Manner:
         return Manner(
@@ -131,6 +136,9 @@ def _argument(prompt: str, layout: discourse.Layout, people_means_anything: bool
         if prompt[end:].startswith("?"):
             message = f"{quoted(prompt[start:end], 120)} is a question, so it is no premise. State it, or leave it out."
             return Refusal(RefusalReason.UNREADABLE, message, prompt[start:end], (start, end))
+    if layout.marker:
+        start, end = layout.marker
+        prompt = prompt[:start] + " " * (end - start) + prompt[end:]
     manner = Manner(people_means_anything=people_means_anything, symbolic=bool(_SYMBOLIC.search(prompt)))
     starts = ["sentence"] * len(layout.premises) + ["question" if layout.asked else "sentence"]
     if layout.run_on:

@@ -114,7 +114,13 @@ def from_packs(knowledge: Knowledge, statements: Sequence[Premise], sentence: Pr
         if other.arity == 1 and (link := _link(knowledge, senses, wider, unsure=other.key in in_statements)):
             member: Formula = Atom(other.key, ("?x" if one.arity else one.key,))
             member = member if link[0] else Not(member)
-            givens.append(_cited(knowledge, always(Atom(one.key, ("?x",)), member) if one.arity else member, link[1]))
+            givens.append(
+                _cited(
+                    knowledge,
+                    Quantified(True, "?x", Atom(one.key, ("?x",)), member, one.text) if one.arity else member,
+                    link[1],
+                )
+            )
     for relation in dict.fromkeys(knowledge.relations):
         givens += _relation_rules(knowledge, relation, {one.key for one in symbols}, kinds)
     return givens

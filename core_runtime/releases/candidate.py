@@ -14,8 +14,9 @@ from core_runtime.packs.loader import Pack
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.release import RELEASE_FILE, Contents, Release, SealedPack, open_release
 from core_runtime.packs.seals import MasteryReport, load_report, load_sealed, report_path, sealed_files
+from core_runtime.packs.settings import check_default_mounts
 from core_runtime.packs.text import read_bytes
-from core_runtime.packs.workspace import Workspace
+from core_runtime.packs.workspace import MARKER, Workspace
 from core_runtime.releases.library import running_library
 
 KEPT_SNAPSHOTS = 3
@@ -36,7 +37,9 @@ def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Cand
     """The candidate of the working files. It writes nothing, and is blocked unless every pack is ratified as it is."""
     if sources is None:
         sources = PackSet.from_sources(workspace.packs)
-    policy = workspace.settings().as_written()
+    settings = workspace.settings()
+    check_default_mounts(workspace.root / MARKER, settings, sources)
+    policy = settings.as_written()
     cases, written = _read_cases(workspace.cases)
     check_mounts(cases, sources)
     seals: dict[str, dict[str, SealedPack]] = {name: {} for name in FAMILIES}
@@ -80,11 +83,11 @@ def failure_reasons(report: MasteryReport) -> list[str]:
 
 def _reports(workspace: Workspace, sources: PackSet) -> list[tuple[Pack, MasteryReport]]:
     digests = {pack.digest for pack in sources}
-    vouched, reasons = [], []
+    vouched, reasons, unratified = [], [], []
     for pack in sources:
         sealed = workspace.ratified / pack.family.name / pack.path.name
         if not report_path(sealed).exists():
-            reasons.append(f"{_named(pack)} has not been ratified. {_RATIFY}")
+            unratified.append(pack)
             continue
         try:
             if faults := list(report_faults(pack, load_report(report_path(sealed), pack.family), digests)):
@@ -93,6 +96,10 @@ def _reports(workspace: Workspace, sources: PackSet) -> list[tuple[Pack, Mastery
                 vouched.append((pack, load_sealed(sealed, pack.family)[1]))
         except PackError as error:
             reasons.append(str(error))
+    if len(unratified) > 3:
+        reasons.append(f"{len(unratified)} packs have not been ratified. {_RATIFY}")
+    else:
+        reasons += [f"{_named(pack)} has not been ratified. {_RATIFY}" for pack in unratified]
     if reasons:
         raise BlockedError("The working packs form no candidate:", reasons)
     return vouched

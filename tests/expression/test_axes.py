@@ -94,3 +94,11 @@ def test_required_move_is_not_invented():
 def test_inconsistent_style_does_not_mount(fields, message):
     with pytest.raises(RhetoricalStylePackError, match=message):
         runtime(axis("rhetorical_style", **fields))
+
+
+def test_clinical_term_that_only_the_answer_names_gets_the_caution():
+    conversation = starter(ethics_pack_id="medical_ethics_v1")
+    response = conversation.chat("What causes forgetting?")
+    assert "dementia" in response.surface.lower()
+    assert "not medical advice" in response.surface
+    assert response.verdicts.ethics.fired == ("clinical_caution",)

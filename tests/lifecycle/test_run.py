@@ -117,7 +117,7 @@ def test_status_writes_or_misjudges(small):
     fresh = status(small)
     assert sorted(small.root.rglob("*")) == before
     assert (fresh.live, fresh.candidate) == (None, None)
-    assert "has not been ratified" in fresh.blockers[0]
+    assert "not been ratified" in fresh.blockers[0]
 
     live = release(small).candidate
     found = status(small)

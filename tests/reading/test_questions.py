@@ -44,13 +44,13 @@ def test_ordinary_question_is_not_refused(rivers, prompt, answer):
         ("Isn't a weir a dam?", "refuted", "That is false. A weir is a dam."),
         ("Aren’t weirs dams?", "refuted", "That is false. A weir is a dam."),
         ("A weir is a dam, isn't it?", "entailed", "Yes. A weir is a dam."),
-        ("Don't boats cause floods?", "refuted", "No. A boat does not cause a flood."),
+        ("Don't boats cause floods?", "entailed", "That is so. A boat does not cause a flood."),
         ("Is it true that a weir is a dam?", "entailed", "Yes. A weir is a dam."),
         ("Is a weir not a dam?", "refuted", "That is false. A weir is a dam."),
         ("Boats don't cause floods, do they?", "entailed", "That is so. A boat does not cause a flood."),
     ],
 )
-def test_leading_question_is_not_taken_for_a_denial(rivers, prompt, verdict, answer):
+def test_negative_or_tagged_question_is_read_literally(rivers, prompt, verdict, answer):
     assert (rivers.chat(prompt).verdict, said(rivers, prompt)) == (verdict, answer)
 
 
@@ -81,7 +81,6 @@ def test_passive_does_not_hide_a_relation_of_that_wording():
         "What is my weir?",
         "What is not a weir?",
         "What does it mean to dam?",
-        "Are some dams weirs?",
         "Is a weir a dam in France?",
         "Did rain cause the flood?",
     ],
@@ -122,3 +121,8 @@ def test_term_is_not_cut_at_punctuation_or_a_courtesy(lemma):
     others = [entry(other, "a decoy") for other in ("letter", "profit", "loss", "C", "NET", "401", "zone")]
     response = runtime(knowledge(*others, entry(lemma, "a thing"))).chat(f"What is {lemma}?")
     assert [row.id for row in response.evidence] == [f"terms:{lemma}"]
+
+
+def test_some_is_not_granted_without_the_class_having_members(rivers):
+    response = rivers.chat("Are some dams weirs?")
+    assert (response.verdict, response.assumptions) == ("unknown", ("there is at least one weir",))
