@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core_runtime.english.nouns import NounClass
-from core_runtime.english.terms import term_key
+from core_runtime.english.terms import counted, term_key
 from core_runtime.importing.headwords import bare_term
 from core_runtime.importing.ids import Entry, assign_ids
 from core_runtime.importing.languages import language_code
@@ -29,11 +29,7 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
     drafts, merged, skipped = gather(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
-    warnings += [
-        Remark(draft.first.line, draft.first.term, "imported with no definition, for its place in the hierarchy")
-        for draft in drafts
-        if not draft.first.definition
-    ]
+    warnings += _undefined([draft.first for draft in drafts if not draft.first.definition])
     lemmas = [draft.lemma for draft in drafts]
     forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
     if language_code(options.language) == "en":
@@ -49,6 +45,20 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
             fact = {"subject": ids[draft], "relation": relation, "object": ids[parent], "source": draft.source}
             facts[draft, relation, parent] = fact
     return Built(entries, list(facts.values()), merged, skipped, sorted(set(parents.missing)), warnings)
+
+
+def _undefined(records: Sequence[Record]) -> list[Remark]:
+    """Many thesauri define few of their concepts, so those get one remark between them."""
+    reason = "imported with no definition"
+    remarks = [
+        Remark(record.line, record.term, f"{reason}, for its place in the hierarchy")
+        for record in records
+        if not record.is_concept
+    ]
+    if concepts := [record for record in records if record.is_concept]:
+        others = f", like {counted(len(concepts) - 1, 'other concept')}" if concepts[1:] else ""
+        remarks.append(Remark(concepts[0].line, concepts[0].term, reason + others))
+    return remarks
 
 
 def _entry(draft: Draft, entry_id: str, lemma: str, noun_class: NounClass | None, terms: set[str]) -> dict[str, Any]:

@@ -42,7 +42,8 @@ class Destination:
         if (manifest := self._updated_manifest(file_name, language)) != self._manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
         files[ENTRIES] = _json_lines(entries)
-        by_hand = list(filter(_added_by_hand, self._rows(FACTS)))
+        sources = {entry["id"]: entry.get("source") for entry in self.entries}
+        by_hand = [fact for fact in self._rows(FACTS) if _added_by_hand(fact, sources)]
         stated = set(map(_claim, by_hand))
         files[FACTS] = _json_lines([*(fact for fact in facts if _claim(fact) not in stated), *by_hand])
         if not files[FACTS]:
@@ -85,9 +86,14 @@ def _claim(fact: Mapping[str, Any]) -> tuple[str, str, str, bool]:
     return fact["subject"], fact["relation"], fact["object"], fact.get("negated", False)
 
 
-def _added_by_hand(fact: Mapping[str, Any]) -> bool:
-    """Whether a fact is unlike any that an import writes."""
-    return fact["relation"] not in RELATIONS or fact.keys() != {"subject", "relation", "object", "source"}
+def _added_by_hand(fact: Mapping[str, Any], sources: Mapping[str, str | None]) -> bool:
+    """Whether a fact is unlike any that an import writes. `sources` has the source of each imported entry."""
+    if fact.keys() != {"subject", "relation", "object", "source"}:
+        return True
+    # A sheet cannot state disjointness, so people add it; an ontology's rows carry their subject's source.
+    if fact["relation"] == "disjoint_with":
+        return bool(fact["source"] != sources.get(fact["subject"]))
+    return fact["relation"] not in RELATIONS
 
 
 def _json_lines(rows: Iterable[Mapping[str, Any]]) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.delimited import read_delimited
+from core_runtime.importing.obo import read_obo
 from core_runtime.importing.records import Options, Reading
 
 
@@ -16,9 +17,19 @@ class Format:
     read: Callable[[Path, Options], Reading]
 
 
+def _read_skos(path: Path, options: Options) -> Reading:
+    """rdflib is slow to import, so only a thesaurus loads it."""
+    from core_runtime.importing.skos import read_skos
+
+    return read_skos(path, options)
+
+
 FORMATS = (
     Format("CSV", (".csv", ".txt"), read_delimited),
     Format("TSV", (".tsv", ".tab"), read_delimited),
+    Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
+    Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
+    Format("OBO", (".obo",), read_obo),
 )
 
 

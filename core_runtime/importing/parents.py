@@ -1,6 +1,7 @@
 """Finds the sense that each parent names."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from urllib.parse import unquote
 
@@ -17,27 +18,34 @@ class Parents:
     def __init__(self, drafts: Sequence[Draft], skipped: Sequence[Record]) -> None:
         self.missing: list[Remark] = []
         self._skipped = {term_key(name): row.line for row in skipped for name in (row.term, row.id, row.url) if name}
+        self._drafts = drafts
+        self._by_address = self._index(_addresses)
 
-        def index(names: Callable[[Draft], Iterable[str]]) -> _Index:
-            found: _Index = {}
-            for draft in drafts:
-                for name in filter(None, names(draft)):
-                    found.setdefault(name, {})[draft] = None
-            return found
+    def _index(self, names: Callable[[Draft], Iterable[str]]) -> _Index:
+        found: _Index = {}
+        for draft in self._drafts:
+            for name in filter(None, names(draft)):
+                found.setdefault(name, {})[draft] = None
+        return found
 
-        self._exact = [index(_addresses), index(_terms)]
-        self._loose = [
-            index(lambda draft: map(term_key, _terms(draft))),
-            index(lambda draft: map(term_key, draft.aliases)),
-            index(lambda draft: (term_key(_tail(address)) for address in _addresses(draft))),
+    @cached_property
+    def _exact(self) -> list[_Index]:
+        return [self._by_address, self._index(_terms)]
+
+    @cached_property
+    def _loose(self) -> list[_Index]:
+        return [
+            self._index(lambda draft: map(term_key, _terms(draft))),
+            self._index(lambda draft: map(term_key, draft.aliases)),
+            self._index(lambda draft: (term_key(_tail(address)) for address in _addresses(draft))),
         ]
 
     def of(self, draft: Draft) -> Iterator[tuple[str, Draft]]:
         """The relation and the parent, for each of a sense's links."""
         for record in draft.records:
             for link in record.links:
-                for name in self._names_in(link.target):
-                    found = self._find(name)
+                for name in [link.target] if record.is_concept else self._names_in(link.target):
+                    found = self._by_address.get(name, {}) if record.is_concept else self._find(name)
                     # A sense under its own term means the term's other sense, if there is one.
                     choices = [other for other in islice(found, 6) if other is not draft] or list(found)
                     if len(choices) == 1:

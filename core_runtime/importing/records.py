@@ -41,6 +41,8 @@ class Record:
     links: tuple[Link, ...] = ()
     skip: str = ""
     """Why the row is left out, if the reader already knows."""
+    is_concept: bool = False
+    """The file declares it as a sense: it needs no definition, is never merged, and links only by id."""
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -35,7 +35,8 @@ def name_key(name: str) -> str:
 
 def gather(records: Sequence[Record], file_name: str) -> tuple[list[Draft], list[Remark], list[Remark]]:
     """The senses in the order of the file, the merged rows and the skipped rows."""
-    parents = {term_key(part) for record in records if not record.skip for part in _targets(record)}
+    rows = [record for record in records if not record.is_concept]
+    parents = {term_key(part) for record in rows if not record.skip for part in _targets(record)}
     drafts: dict[tuple[str, str, str], Draft] = {}
     defined: dict[str, list[Draft]] = {}
     merged, skipped = [], []
@@ -44,6 +45,8 @@ def gather(records: Sequence[Record], file_name: str) -> tuple[list[Draft], list
         lemma = split_acronym(record.term)[0]
         name = name_key(lemma)
         key = (name, record.definition, record.pos if record.definition else record.id or record.url)
+        if record.is_concept:
+            key = (name, "", f"#{ordinal}")
         same = drafts.get(key)
         if key[1:] == ("", "") and len(defined.get(name, ())) == 1:
             same = defined[name][0]
@@ -76,5 +79,7 @@ def _unusable(record: Record) -> str:
 
 def _says_nothing(record: Record, parents: set[str]) -> str:
     """A term alone is most often a section heading or a footer, unless it has a place in the hierarchy."""
+    if record.definition or record.links or record.is_concept:
+        return ""
     names = {term_key(name) for name in (record.term, split_acronym(record.term)[0], record.id, record.url) if name}
-    return "" if record.definition or record.links or not names.isdisjoint(parents) else "no definition"
+    return "no definition" if names.isdisjoint(parents) else ""
