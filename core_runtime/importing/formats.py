@@ -8,6 +8,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.delimited import read_delimited
 from core_runtime.importing.obo import read_obo
 from core_runtime.importing.records import Options, Reading
+from core_runtime.importing.wordnet import database_in, read_wordnet
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,18 +25,22 @@ def _read_skos(path: Path, options: Options) -> Reading:
     return read_skos(path, options)
 
 
+WORDNET = Format("WordNet", ("data.noun",), read_wordnet)
 FORMATS = (
     Format("CSV", (".csv", ".txt"), read_delimited),
     Format("TSV", (".tsv", ".tab"), read_delimited),
     Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
     Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
     Format("OBO", (".obo",), read_obo),
+    WORDNET,
 )
 
 
 def format_of(path: Path) -> Format:
     if not path.exists():
         raise InputError(f"{path}: there is no such file. Check the path.")
+    if database_in(path):
+        return WORDNET
     for known in FORMATS:
         if path.suffix.lower() in known.suffixes:
             return known

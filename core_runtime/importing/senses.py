@@ -34,11 +34,12 @@ def name_key(name: str) -> str:
 
 
 def gather(records: Sequence[Record], file_name: str) -> tuple[list[Draft], list[Remark], list[Remark]]:
-    """The senses in the order of the file, the merged rows and the skipped rows."""
+    """The senses in the order of the records, the merged rows and the skipped rows."""
     rows = [record for record in records if not record.is_concept]
     parents = {term_key(part) for record in rows if not record.skip for part in _targets(record)}
     drafts: dict[tuple[str, str, str], Draft] = {}
     defined: dict[str, list[Draft]] = {}
+    places: dict[Draft, int] = {}
     merged, skipped = [], []
     # Rows with a definition go first, so that a bare mention finds its sense wherever that stands.
     for ordinal, record in sorted(enumerate(records, start=1), key=lambda pair: not pair[1].definition):
@@ -59,9 +60,10 @@ def gather(records: Sequence[Record], file_name: str) -> tuple[list[Draft], list
         else:
             source = record.source or record.url or f"{file_name}, entry {record.id or ordinal}"
             drafts[key] = Draft(lemma, source, [record])
+            places[drafts[key]] = ordinal
             if record.definition:
                 defined.setdefault(name, []).append(drafts[key])
-    return sorted(drafts.values(), key=lambda draft: draft.first.line), sorted(merged), sorted(skipped)
+    return sorted(places, key=places.__getitem__), sorted(merged), sorted(skipped)
 
 
 def _targets(record: Record) -> Iterator[str]:

@@ -10,6 +10,15 @@ from core_runtime.knowledge.rows import Sense
 _AFTER_THEIR_NOUN = ("general", "public", "martial", "apparent", "designate", "elect", "payable", "receivable")
 
 
+def _rank(sense: Sense, named: Sequence[Sense]) -> int:
+    """An alias follows the lemmas, except in a dictionary (it gives parts of speech), whose order ranks senses."""
+    if sense.pos:
+        for at, other in enumerate(named):
+            if other.position > sense.position and other.pack_id == sense.pack_id:
+                return at
+    return len(named)
+
+
 class Names:
     """Senses by lemma, alias and plural."""
 
@@ -20,8 +29,10 @@ class Names:
         for sense in senses:
             for name in (*sense.aliases, sense.plural) if sense.plural else sense.aliases:
                 named = self._senses.setdefault(term_key(name), [])
-                if sense not in named:
+                if not named:
                     named.append(sense)
+                elif sense not in named:
+                    named.insert(_rank(sense, named) if name != sense.plural else len(named), sense)
 
     def find(self, text: str) -> Sequence[Sense]:
         """The senses of a term as it was typed, in either number."""
