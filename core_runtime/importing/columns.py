@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from core_runtime.english.lexicon import closed
 from core_runtime.english.terms import listed, quoted
@@ -95,6 +96,45 @@ def _header(position: int, text: str, wanted: str) -> _Header:
     return _Header(position, text, tuple(kept), language)
 
 
+def loose(name: str) -> str:
+    """Equal for two spellings of one header."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+@lru_cache(maxsize=4096)
+def _role(name: str, options: Options) -> tuple[str, int]:
+    """The role that one header suggests, and how plainly; lower is plainer."""
+    for role, flag in (("term", options.term), ("definition", options.definition), ("is_a", options.parent)):
+        if flag and loose(flag) == loose(name):
+            return role, -1
+    wanted = language_code(options.language)
+    header = _header(0, name[:100], wanted)
+    if header.language not in (None, wanted):
+        return "", 0
+    ranks = ((role, rank) for role in _ONE_COLUMN if (rank := header.rank(role)) is not None)
+    return next(ranks, (header.many_role() or "", 0))
+
+
+def role_of(name: str, options: Options) -> str:
+    return _role(name, options)[0]
+
+
+def plain_role(name: str, options: Options) -> str:
+    """The role, if it is the term or the definition and the header leaves little doubt."""
+    role, rank = _role(name, options)
+    return role if rank <= {"term": 4, "definition": 2}.get(role, -2) else ""
+
+
+def best_for(role: str, names: Sequence[str], options: Options) -> str:
+    """The first of the headers that name a role most plainly, or nothing."""
+    fitting = (name for name in names if role_of(name, options) == role)
+    return min(fitting, key=lambda name: _role(name, options)[1], default="")
+
+
+def is_short_form(name: str) -> bool:
+    return _header(0, name[:100], "").is_one_of(_ONE_COLUMN["term"][-1])
+
+
 def recognised(cells: Sequence[str], options: Options) -> int:
     """How much a row looks like a header row. A term or definition column counts double."""
     wanted = language_code(options.language)
@@ -105,8 +145,13 @@ def recognised(cells: Sequence[str], options: Options) -> int:
     return len(roles) + len(roles & {"term", "definition"}) + 4 * flags
 
 
-def choose_columns(cells: Sequence[str], options: Options, place: str) -> dict[str, list[int]]:
-    """The positions of the columns for each role. Raises if the term or the definition is in doubt."""
+def choose_columns(
+    cells: Sequence[str], options: Options, place: str, *, optional: Sequence[str] = (), settled: Sequence[str] = ()
+) -> dict[str, list[int]]:
+    """The positions of the columns for each role. Raises if the term or the definition is in doubt.
+
+    A role is `optional` where some rows give it in another way, and `settled` where all do.
+    """
     wanted = language_code(options.language)
     headers = [_header(at, cell, wanted) for at, cell in enumerate(cells) if cell]
     chosen = _from_flags(headers, options, place)
@@ -116,7 +161,7 @@ def choose_columns(cells: Sequence[str], options: Options, place: str) -> dict[s
         return [header for header in headers if header.position not in taken and header.language in (None, wanted)]
 
     for role in _ONE_COLUMN:
-        if role not in chosen and (best := _best(role, free())):
+        if role not in chosen and role not in settled and (best := _best(role, free())):
             if len(best) > 1 and role in _LAST_WORDS:
                 names = listed([quoted(header.text) for header in best], "or")
                 raise InputError(f"{place}: the {role} could be in {names}. Choose one with --{role} COLUMN.")
@@ -124,10 +169,15 @@ def choose_columns(cells: Sequence[str], options: Options, place: str) -> dict[s
     for header in free():
         if (many := header.many_role()) and not (options.parent and many == "is_a"):
             chosen.setdefault(many, []).append(header)
-    missing = [role for role in _LAST_WORDS if role not in chosen]
+    missing = [role for role in _LAST_WORDS if role not in chosen and role not in optional]
     if missing == ["definition"] and not free() and not chosen.keys().isdisjoint(RELATIONS):
         missing = []
-    if len(missing) == 1 and len(headers) == 2 and len(left := free()) == 1 and len(left[0].words) <= 2:
+    if (
+        len(missing) == 1
+        and len(headers) == 2 - ("term" in settled)
+        and len(left := free()) == 1
+        and len(left[0].words) <= 2
+    ):
         chosen[missing.pop()] = left
     if missing:
         raise InputError(f"{place}: {_no_column(missing, headers, wanted)}")
@@ -152,9 +202,6 @@ def _from_flags(headers: list[_Header], options: Options, place: str) -> dict[st
 
 
 def _named(name: str, headers: list[_Header]) -> list[_Header]:
-    def loose(text: str) -> str:
-        return re.sub(r"[\s_-]", "", text).casefold()
-
     exact = [header for header in headers if header.text == name.strip()]
     return exact or [header for header in headers if loose(header.text) == loose(name)]
 

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.records import Options, Reading, Remark
-from core_runtime.importing.tables import HEADER_ROWS, Row, find_header, read_table
-from core_runtime.packs.text import decode, read_bytes
+from core_runtime.importing.tables import HEADER_ROWS, Row, find_header, read_source, read_table
 
 _SEPARATORS = ",\t;|"
 _DECLARED = re.compile(r'\s*"?sep=([^\w\n"])"?[,;\t ]*(?=\n)', re.IGNORECASE)
@@ -23,11 +22,7 @@ class _UnclosedQuoteError(InputError):
 
 
 def read_delimited(path: Path, options: Options) -> Reading:
-    content = read_bytes(path)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path}:1: this is a workbook or an archive, not text. Save the sheet as CSV UTF-8.")
-    text, encoding = decode(content, path, legacy=True)
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    text, encoding = read_source(path)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], "\n" * declared[0].count("\n") + text[declared.end() :]
     else:
@@ -35,7 +30,7 @@ def read_delimited(path: Path, options: Options) -> Reading:
     rows = list(_rows(text, separator, path))
     reading = read_table(rows, path, options)
     warnings = (*reading.warnings, *_swallowed_rows(rows, separator))
-    return replace(reading, encoding=encoding.removesuffix("-sig"), warnings=warnings)
+    return replace(reading, encoding=encoding, warnings=warnings)
 
 
 def _fit(text: str, separator: str, path: Path, options: Options) -> tuple[int, int]:

@@ -6,9 +6,13 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.delimited import read_delimited
+from core_runtime.importing.jsontext import read_json_glossary
 from core_runtime.importing.obo import read_obo
+from core_runtime.importing.pages import SUFFIXES, read_page, read_pages
 from core_runtime.importing.records import Options, Reading
 from core_runtime.importing.wordnet import database_in, read_wordnet
+from core_runtime.importing.workbook import read_workbook
+from core_runtime.importing.yamltext import read_yaml
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +30,15 @@ def _read_skos(path: Path, options: Options) -> Reading:
 
 
 WORDNET = Format("WordNet", ("data.noun",), read_wordnet)
+PAGES = Format("Markdown pages", SUFFIXES, read_pages)
 FORMATS = (
     Format("CSV", (".csv", ".txt"), read_delimited),
     Format("TSV", (".tsv", ".tab"), read_delimited),
+    Format("Excel", (".xlsx", ".xlsm"), read_workbook),
+    Format("JSON", (".json", ".jsonc"), read_json_glossary),
+    Format("JSON Lines", (".jsonl", ".ndjson"), read_json_glossary),
+    Format("YAML", (".yaml", ".yml"), read_yaml),
+    Format("Markdown", SUFFIXES, read_page),
     Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
     Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
     Format("OBO", (".obo",), read_obo),
@@ -41,6 +51,8 @@ def format_of(path: Path) -> Format:
         raise InputError(f"{path}: there is no such file. Check the path.")
     if database_in(path):
         return WORDNET
+    if path.is_dir():
+        return PAGES
     for known in FORMATS:
         if path.suffix.lower() in known.suffixes:
             return known

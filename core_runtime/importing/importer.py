@@ -8,7 +8,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.builder import build
 from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
-from core_runtime.importing.records import Options
+from core_runtime.importing.records import Options, Remark, place
 from core_runtime.importing.report import ImportReport
 from core_runtime.packs.workspace import Workspace
 
@@ -33,7 +33,7 @@ def import_glossary(
     file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
     built = build(reading.records, file_name, options, destination.entries)
     if not built.entries:
-        reasons = "".join(f"\n{path}:{remark.line}: {remark.reason}." for remark in built.skipped[:10])
+        reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in built.skipped[:10])
         fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
         raise InputError(f"{path}: has no row that can be imported. {fix}.{reasons}")
     return ImportReport(
@@ -45,8 +45,8 @@ def import_glossary(
         unused_columns=reading.unused_columns,
         imported=len(built.entries),
         facts=len(built.facts),
-        merged_rows=tuple(built.merged),
-        skipped_rows=tuple(built.skipped),
-        missing_parents=tuple(built.missing_parents),
-        warnings=tuple(sorted((*reading.warnings, *built.warnings))),
+        merged_rows=tuple(map(Remark.located, built.merged)),
+        skipped_rows=tuple(map(Remark.located, built.skipped)),
+        missing_parents=tuple(map(Remark.located, built.missing_parents)),
+        warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings)))),
     )

@@ -27,6 +27,7 @@ _NOT_MARKDOWN = re.compile(
     rf"({_CODE}|<\w+:[^\s<>]+>|\]\([^\s()\[]*\))|(?<=[^\W_])\*+(?=[\w(])|(?<=\))\*(?=[\w(])|\b__[a-z]+__\b|(?<=\w)\[|\\"
     r"|https?://[^\s*]+"
 )
+_WRAPPED_LINK = re.compile(r"(?<!\w)\[[^\[\]\n]*\n[^\[\]\n]*\]\(")
 _BULLET = re.compile(r"[-*+] |[•◦▪] ?")
 _BLOCK_MARK = re.compile(r"#{1,6} (?![a-z])|> (?!\d)")
 _RULE = re.compile(r"(?:```|~~~)\w*|[-*_=]{3,}")
@@ -45,6 +46,7 @@ def plain_text(text: str) -> str:
     """Paragraphs divided by a blank line, and list items as lines that start with "- "."""
     if not text:
         return ""
+    text = _WRAPPED_LINK.sub(lambda found: " ".join(found[0].split()), text)
     is_html = "<" in text and bool(_SURELY_HTML.search(re.sub(_CODE, "", text)))
     written = (_from_html(text) if is_html else text).strip().splitlines()
     lines, fenced = [], False

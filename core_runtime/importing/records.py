@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +15,28 @@ class Options:
     parent: str | None = None
     language: str = "en"
     broader_is_a: bool = False
+
+
+class Line(int):
+    """A line of one page or sheet among several. It sorts in reading order, and prints as where it is."""
+
+    number: int
+    part: str
+
+    def __new__(cls, order: int, number: int, part: str) -> Self:
+        line = super().__new__(cls, order)
+        line.number, line.part = number, part
+        return line
+
+    def __str__(self) -> str:
+        return f"{self.number} of {self.part}" if self.part else str(self.number)
+
+
+def place(file: Path | str, line: int, part: str = "") -> str:
+    """`file:line`, with the page or sheet if there is one."""
+    if isinstance(line, Line):
+        return place(file, line.number, line.part)
+    return f"{file}{', ' if part.startswith('sheet ') else '/' if part else ''}{part}:{line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +76,12 @@ class Remark:
     line: int
     term: str
     reason: str
+    part: str = ""
+    """The page or sheet that the line is in, where there are several."""
+
+    def located(self) -> "Remark":
+        """The same remark, with its own line in place of its position in reading order."""
+        return Remark(self.line.number, self.term, self.reason, self.line.part) if isinstance(self.line, Line) else self
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from core_runtime.english.terms import counted, quoted
-from core_runtime.importing.records import Remark
+from core_runtime.importing.records import Remark, place
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ class ImportReport:
         ):
             for remark in remarks:
                 what = quoted(remark.term, 60) if remark.term else "this row"
-                lines.append(f"{self.file}:{remark.line}: {label} {what}: {remark.reason}.")
+                lines.append(f"{place(self.file, remark.line, remark.part)}: {label} {what}: {remark.reason}.")
         folder = f"packs/knowledge/{self.pack_id}"
         return [
             *lines,

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core_runtime.english.lexicon import closed
@@ -11,11 +11,14 @@ from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS, choose_columns, recognised
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import plain_line, plain_text, tidy
-from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import Link, Options, Reading, Record, Remark, place
+from core_runtime.packs.text import decode, read_bytes
 
 HEADER_ROWS = 30
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula that has no saved result."""
 _PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
-_SPREADSHEET_ERRORS = closed("#NAME? #REF! #VALUE! #DIV/0! #N/A #ERROR!")
+_SPREADSHEET_ERRORS = closed("#NAME? #REF! #VALUE! #DIV/0! #N/A #ERROR! #NUM! #NULL! #SPILL!") | {UNCALCULATED}
 _NO = closed("0 0.0 f false n no active current")
 _RETIRED = re.compile(r"\W*(deprecated|obsolete|retired|superseded|withdrawn|archived|deleted|rejected)\b", re.I)
 _MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
@@ -30,6 +33,19 @@ class Row:
 
     line: int
     cells: tuple[str, ...]
+    lists: frozenset[int] = frozenset()
+    """The positions of cells that were lists already, with an item on each line."""
+
+
+def read_source(path: Path) -> tuple[str, str]:
+    """A glossary's text, and the encoding that it was in."""
+    content = read_bytes(path)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(
+            f"{path}:1: this is a workbook or an archive, not text. Name it .xlsx, or save it as CSV UTF-8."
+        )
+    text, encoding = decode(content, path, legacy=True)
+    return text.lstrip("\ufeff").removesuffix("\x1a"), encoding.removesuffix("-sig")
 
 
 def find_header(rows: Sequence[Row], options: Options) -> tuple[int, int]:
@@ -42,27 +58,25 @@ def find_header(rows: Sequence[Row], options: Options) -> tuple[int, int]:
     return at, scores.get(at, 0)
 
 
-def read_table(rows: Sequence[Row], path: Path, options: Options) -> Reading:
+def read_table(rows: Sequence[Row], path: Path, options: Options, *, ragged: bool = False) -> Reading:
+    """Rows are `ragged` where their cells cannot have moved, so that their number says nothing."""
     if not rows:
         raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
     at, _ = find_header(rows, options)
     header, body = rows[at], rows[at + 1 :]
     names = [tidy(cell) for cell in header.cells]
-    columns = choose_columns(names, options, f"{path}:{header.line}")
+    columns = choose_columns(names, options, place(path, header.line))
     named = max(position for position, name in enumerate(names) if name) + 1
     usual = Counter(len(row.cells) for row in body).most_common(1)
     width = max(len(names), usual[0][0] if usual else 0)
-    wanted = language_code(options.language)
-    multilingual = any(language_code(_Cells(row, columns).one("language")) == wanted for row in body)
 
     records, warnings = [], []
-    for row in body:
-        cells = _Cells(row, columns)
-        skip = _misshapen(row, names[:named], width) or _retired(cells)
-        if multilingual and is_language(code := language_code(cells.one("language"))) and code != wanted:
-            skip = skip or f"in another language ({cells.one('language')})"
-        records.append(_record(row.line, cells, skip))
-        if not skip and len(row.cells) > width:
+    for row, record in zip(body, records_of(body, columns, options), strict=True):
+        skip = (not ragged and _misshapen(row, names[:named], width)) or _repeats(row, names[:named]) or record.skip
+        records.append(replace(record, skip=skip))
+        if ragged and not skip and len(row.cells) > named:
+            warnings.append(Remark(row.line, record.term, "a cell has no header above it, and was not read"))
+        elif not skip and len(row.cells) > width:
             reason = f"{len(row.cells)} cells under {len(names)} columns. The last are empty; check that none has moved"
             warnings.append(Remark(row.line, records[-1].term, reason))
     used = {position for positions in columns.values() for position in positions}
@@ -74,6 +88,20 @@ def read_table(rows: Sequence[Row], path: Path, options: Options) -> Reading:
     )
 
 
+def records_of(rows: Sequence[Row], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
+    """A record for each row, given the positions of the columns for each role."""
+    wanted = language_code(options.language)
+    multilingual = any(language_code(_Cells(row, columns).one("language")) == wanted for row in rows)
+    records = []
+    for row in rows:
+        cells = _Cells(row, columns)
+        skip = _retired(cells)
+        if multilingual and is_language(code := language_code(cells.one("language"))) and code != wanted:
+            skip = skip or f"in another language ({cells.one('language')})"
+        records.append(_record(row.line, cells, skip))
+    return records
+
+
 @dataclass(frozen=True, slots=True)
 class _Cells:
     """A row's cells by role."""
@@ -82,19 +110,31 @@ class _Cells:
     columns: Mapping[str, list[int]]
 
     def written(self, role: str) -> str:
-        return "\n".join(self.row.cells[at] for at in self.columns.get(role, ()) if at < len(self.row.cells))
+        cells = (self.row.cells[at] for at in self.columns.get(role, ()) if at < len(self.row.cells))
+        return "\n".join(filter(None, cells))
 
     def one(self, role: str) -> str:
         text = tidy(self.written(role))
-        return "" if text.lower() in _PLACEHOLDERS else text
+        return "" if _is_blank(text) else text
 
     def items(self, role: str, *, commas: bool = False) -> tuple[str, ...]:
         """The items of a list. Commas divide one only where nothing else does."""
         items: list[str] = []
-        for line in plain_text(self.written(role)).split("\n"):
-            divider = _LIST_COMMA if commas and not _LIST_MARK.search(line) else _LIST_MARK
-            items += map(str.strip, divider.split(line.removeprefix("- ")))
-        return tuple(item for item in items if item and item.lower() not in _PLACEHOLDERS)
+        for at in self.columns.get(role, ()):
+            cell = self.row.cells[at] if at < len(self.row.cells) else ""
+            if at in self.row.lists:
+                items += map(plain_line, cell.split("\n"))
+                continue
+            for line in plain_text(cell).split("\n"):
+                divider = _LIST_COMMA if commas and not _LIST_MARK.search(line) else _LIST_MARK
+                items += (
+                    item for item in map(str.strip, divider.split(line.removeprefix("- "))) if not _is_blank(item)
+                )
+        return tuple(filter(None, items))
+
+
+def _is_blank(text: str) -> bool:
+    return text.lower() in _PLACEHOLDERS or text in _SPREADSHEET_ERRORS
 
 
 def _record(line: int, cells: _Cells, skip: str) -> Record:
@@ -131,6 +171,10 @@ def _misshapen(row: Row, names: list[str], width: int) -> str:
             f"{len(row.cells)} cells under {len(names)} headers. "
             "Put double quotes around text that holds the separator, or give the extra column a header"
         )
+    return ""
+
+
+def _repeats(row: Row, names: list[str]) -> str:
     if [tidy(cell).lower() for cell in row.cells[: len(names)]] == [name.lower() for name in names]:
         return "repeats the header"
     return ""
@@ -138,6 +182,8 @@ def _misshapen(row: Row, names: list[str], width: int) -> str:
 
 def _retired(cells: _Cells) -> str:
     term, definition = tidy(cells.written("term")), tidy(cells.written("definition"))
+    if UNCALCULATED in (term, definition):
+        return "holds a formula with no saved result. Open the workbook and save it again"
     if broken := next((text for text in (term, definition) if text in _SPREADSHEET_ERRORS), None):
         return f"holds the spreadsheet error {broken}. Correct the cell"
     if successor := cells.one("superseded"):

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,12 +64,12 @@ _decode = json.JSONDecoder(object_pairs_hook=_pairs).decode
 
 
 def read_json(path: Path) -> Document:
-    return parse_json(_without_comments(read_text(path)), path)
+    return parse_json(without_comments(read_text(path)), path)
 
 
 def read_json_lines(path: Path) -> Iterator[Document]:
     """Each line that is not blank or a comment."""
-    for number, line in enumerate(_without_comments(read_text(path)).split("\n"), start=1):
+    for number, line in enumerate(without_comments(read_text(path)).split("\n"), start=1):
         if line.lstrip().startswith("[") or line.strip() == "{":
             raise InputError(
                 f"{path}:{number}: not a whole row. Write each object on one line of its own, with no list around them."
@@ -78,12 +78,12 @@ def read_json_lines(path: Path) -> Iterator[Document]:
             yield parse_json(line, path, number)
 
 
-def parse_json(text: str, path: Path, first_line: int = 1) -> Document:
+def parse_json(text: str, path: Path, first_line: int = 1, decode: Callable[[str], Any] = _decode) -> Document:
     unread = Document(None, path, text, first_line)
     if text.count("[") + text.count("{") > limits.NESTING:
         _check_nesting(unread)
     try:
-        value = _decode(text)
+        value = decode(text)
         return Document(_normalised(value) if "\\u" in text else value, path, text, first_line)
     except _RepeatedKeyError:
         raise _repeated_key(unread) from None
@@ -99,7 +99,16 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Document:
         raise InputError(f"{unread.place()}: a number is too long to read. Shorten it or quote it.") from None
 
 
-def _without_comments(text: str) -> str:
+def json_tokens(text: str, path: Path, first_line: int = 1) -> Iterator[tuple[int, str]]:
+    """The line and text of each token of a valid JSON value, in which a key may be repeated."""
+    parse_json(text, path, first_line, json.JSONDecoder(object_pairs_hook=lambda pairs: [*map(list, pairs)]).decode)
+    line, offset = first_line, 0
+    for token in _TOKEN.finditer(text):
+        line, offset = line + text.count("\n", offset, token.start()), token.start()
+        yield line, token[0]
+
+
+def without_comments(text: str) -> str:
     if "//" not in text and "/*" not in text:
         return text
     return _STRING_OR_COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(r".", " ", found[0]), text)

@@ -1,0 +1,149 @@
+"""Turns items, which name their own fields, into records. The fields are chosen as a table's columns are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.columns import choose_columns, loose, plain_role
+from core_runtime.importing.markup import plain_line
+from core_runtime.importing.records import Line, Link, Options, Reading, Record, Remark, place
+from core_runtime.importing.tables import Row, records_of
+
+Value = str | tuple[str, ...]
+Fields = list[tuple[str, Value]]
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    """One entry. `fields` are under the file's own names, and the rest is what its position says."""
+
+    line: int
+    fields: Fields = field(default_factory=list)
+    term: str = ""
+    definition: str = ""
+    id: str = ""
+    aliases: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    under: tuple[str, "Item"] | None = None
+    """The relation to the item that this one is nested in."""
+    mention: bool = False
+    """Only a name in a list of children, which may stand for another item."""
+    part: str = ""
+    source: str = ""
+    skip: str = ""
+
+
+@dataclass(slots=True)
+class Found:
+    """A file's items, and the names of what lay around them."""
+
+    items: list[Item] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+    layout: dict[str, str] = field(default_factory=dict)
+    """Where a term or definition that is in no field came from."""
+
+    def skip(self, line: int, term: str, reason: str) -> None:
+        self.items.append(Item(line, term=term, skip=reason))
+
+
+def read_items(found: Found, path: Path, options: Options) -> Reading:
+    items = found.items
+    if not items:
+        raise InputError(f"{path}:1: holds no terms. Write each with its definition, as docs/importing.md shows.")
+    names, column_of = _columns([item for item in items if not item.skip], options)
+    columns: dict[str, list[int]] = {}
+    if first := next((item for item in items if not item.skip), None):
+        given = [role for role in ("term", "definition") if role in found.layout]
+        always = [role for role in given if all(getattr(item, role) for item in items if item.fields and not item.skip)]
+        columns = choose_columns(names, options, place(path, first.line, first.part), optional=given, settled=always)
+    used = [position for positions in columns.values() for position in positions]
+    cell_of = {position: at for at, position in enumerate(used, start=2)}
+    by_role = {role: [cell_of[position] for position in positions] for role, positions in columns.items()}
+    for at, role in enumerate(("term", "definition")):
+        by_role[role] = [at, *by_role.get(role, ())]
+    rows, warnings = [], []
+    for order, item in enumerate(items, start=1):
+        row, clashes = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
+        rows.append(row)
+        warnings += [(order - 1, f"the key '{name}' is repeated. The last value is used") for name in clashes]
+    records = dict(zip(items, map(_placed, items, records_of(rows, by_role, options)), strict=True))
+    chosen = {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()}
+    layout = {role: " or ".join(filter(None, (chosen.pop(role, ""), where))) for role, where in found.layout.items()}
+    return Reading(
+        _linked(records),
+        layout | chosen,
+        tuple(dict.fromkeys([*(name for at, name in enumerate(names) if at not in cell_of), *found.unused])),
+        warnings=tuple(Remark(rows[at].line, records[items[at]].term, reason) for at, reason in warnings),
+    )
+
+
+def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[str, int]]:
+    """The names of the columns, and each key's column. Plain names for one role that never meet are one column."""
+    holders: dict[str, set[Item]] = {}
+    spelled: dict[str, str] = {}
+    for item in items:
+        for name, _ in item.fields:
+            holders.setdefault(spelled.setdefault(loose(name), name), set()).add(item)
+    names: list[str] = []
+    column_of: dict[str, int] = {}
+    firsts: dict[str, tuple[int, set[Item]]] = {}
+    for name, having in holders.items():
+        role = plain_role(name, options)
+        at, others = firsts.get(role, (len(names), set()))
+        if not others.isdisjoint(having):
+            at = len(names)
+        elif role:
+            firsts[role] = at, others | having
+        column_of[loose(name)] = at
+        if at == len(names):
+            names.append(name)
+    return names, column_of
+
+
+def _row(
+    line: Line, item: Item, column_of: dict[str, int], cell_of: dict[int, int], by_role: dict[str, list[int]]
+) -> tuple[Row, list[str]]:
+    """The item's cells, after two for the term and definition that its position gives, and the keys that clash."""
+    cells = [item.term, item.definition, *[""] * len(cell_of)]
+    single = {at for role in ("term", "definition", "id") for at in by_role.get(role, ())}
+    lists, clashes = set(), []
+    for name, value in item.fields:
+        if (at := cell_of.get(column_of.get(loose(name), -1))) is None or not value:
+            continue
+        if isinstance(value, tuple) and at not in single:
+            lists.add(at)
+        text = value if isinstance(value, str) else value[0] if at in single else "\n".join(value)
+        if at in single and cells[at] not in ("", text):
+            clashes.append(name)
+        cells[at] = text if at in single or not cells[at] else f"{cells[at]}\n{text}"
+    for placed, *named in (by_role["term"], by_role["definition"]):
+        if any(cells[at].strip() for at in named):
+            cells[placed] = ""
+    return Row(line, tuple(cells), frozenset(lists)), clashes
+
+
+def _placed(item: Item, record: Record) -> Record:
+    return replace(
+        record,
+        id=record.id or item.id,
+        source=record.source or item.source,
+        aliases=(*record.aliases, *map(plain_line, item.aliases)),
+        domains=(*record.domains, *map(plain_line, item.domains)),
+        skip=item.skip or record.skip,
+    )
+
+
+def _linked(records: dict[Item, Record]) -> list[Record]:
+    """Each nested item linked to its parent. A child that is only named gives its link to the item of that id."""
+    by_id = {record.id: item for item, record in records.items() if record.id}
+    linked = dict(records)
+    for item, record in records.items():
+        if item.under:
+            relation, parent = item.under[0], records[item.under[1]]
+            child = by_id.get(record.term, item) if item.mention else item
+            if child is not item:
+                del linked[item]
+            if target := parent.id or parent.term:
+                linked[child] = replace(linked[child], links=(*linked[child].links, Link(relation, target)))
+    return list(linked.values())

@@ -1,0 +1,52 @@
+"""Reads JSON and JSON Lines."""
+
+import json
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.items import read_items
+from core_runtime.importing.records import Options, Reading
+from core_runtime.importing.shapes import find_items
+from core_runtime.importing.tables import read_source
+from core_runtime.importing.trees import List, Node, Text, as_map
+from core_runtime.packs.jsonfile import json_tokens, without_comments
+
+
+def read_json_glossary(path: Path, options: Options) -> Reading:
+    """Tools give either suffix to either format, so the content decides which this is."""
+    text, encoding = read_source(path)
+    text = without_comments(text)
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
+    whole_objects = sum(line.startswith("{") and line.endswith("}") for _, line in lines)
+    rows: list[Node] = []
+    broken = []
+    if len(lines) > 1 and lines[0][1].startswith("{") and 2 * whole_objects >= len(lines) and lines[-1][1] != "}":
+        for number, line in lines:
+            try:
+                rows.append(json_tree(line.removesuffix(","), path, number))
+            except InputError as error:
+                broken.append((number, str(error).removeprefix(f"{path}:{number}: ").rstrip(".")))
+        if not rows:
+            raise InputError(f"{path}:{broken[0][0]}: {broken[0][1]}.")
+    found = find_items(List(1, rows) if rows else json_tree(text, path), options)
+    for number, reason in broken:
+        found.skip(number, "", reason)
+    return replace(read_items(found, path, options), encoding=encoding)
+
+
+def json_tree(text: str, path: Path, first_line: int = 1) -> Node:
+    """One JSON value. Numbers stay as they were written, and null is empty text."""
+    stack: list[List] = [List(first_line, [])]
+    for line, token in json_tokens(text, path, first_line):
+        if token in ("[", "{"):
+            stack.append(List(line, []))
+        elif token in ("]", "}"):
+            done = stack.pop()
+            stack[-1].members.append(done if token == "]" else as_map(done.line, done.members, path))
+        elif token[0] == '"':
+            stack[-1].members.append(Text(line, unicodedata.normalize("NFC", json.loads(token))))
+        elif token not in (",", ":"):
+            stack[-1].members.append(Text(line, "" if token in ("null", "NaN") else token))
+    return stack[0].members[0]

@@ -1,0 +1,86 @@
+"""Reads one object of a tree as named fields, in the wanted language."""
+
+import re
+
+from core_runtime.english.lexicon import closed
+from core_runtime.importing.columns import loose, role_of
+from core_runtime.importing.items import Value
+from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.records import Options
+from core_runtime.importing.trees import List, Map, Node, Text
+
+_TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,4})*")
+_TRANSLATIONS = closed("translation translations languages locales i18n localizations localisations")
+_ENVELOPES = closed("attributes fields properties")
+_VALUE_KEYS = ("@value", "value", "text", "@id", "id", "term", "name", "label", "title", "url", "uri")
+
+
+def is_language_key(key: str, options: Options) -> bool:
+    code = language_code(key)
+    spelled = _TAG.fullmatch(key) or re.fullmatch(r"[^\W\d_]+|[A-Z]{2}[-_][A-Z]{2}", key)
+    return bool(spelled) and (is_language(code) or code == language_code(options.language))
+
+
+def by_language(node: Node, options: Options) -> bool:
+    """Whether a mapping's keys are languages. Any short code may be one, beside one that is known."""
+    if not isinstance(node, Map):
+        return False
+    known = [is_language_key(key.text, options) for key, _ in node.pairs]
+    return any(known) and all(
+        sure or _TAG.fullmatch(key.text) for sure, (key, _) in zip(known, node.pairs, strict=True)
+    )
+
+
+def in_language(node: Map, options: Options) -> Node | None:
+    """The value under the wanted language: its very tag if that is there, or else the first of its regions."""
+    wanted = language_code(options.language)
+    pairs = [pair for pair in node.pairs if is_language_key(pair[0].text, options)]
+    exact = [value for key, value in pairs if loose(key.text) == loose(options.language)]
+    return next(iter(exact or [value for key, value in pairs if language_code(key.text) == wanted]), None)
+
+
+def is_translation(key: Text, value: Node, options: Options) -> bool:
+    """Whether a pair holds a whole entry in one language, as `fr: {term: ..., def: ...}` does."""
+    if not isinstance(value, Map) or not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)):
+        return False
+    return any(role_of(name.text, options) in ("term", "definition") for name, _ in value.pairs)
+
+
+def flattened(node: Map, options: Options) -> tuple[Map, bool]:
+    """An object with the wanted language's fields as its own, and whether it has other languages only."""
+    pairs: list[tuple[Text, Node]] = []
+    for key, value in node.pairs:
+        wraps = loose(key.text) in _ENVELOPES or (loose(key.text) in _TRANSLATIONS and by_language(value, options))
+        inner = value.pairs if wraps and isinstance(value, Map) else []
+        pairs += (
+            inner
+            if any(role_of(k.text, options) or is_translation(k, v, options) for k, v in inner)
+            else [(key, value)]
+        )
+    translations = Map(node.line, [pair for pair in pairs if is_translation(*pair, options)])
+    if not any(is_language_key(key.text, options) for key, _ in translations.pairs):
+        return Map(node.line, pairs), False
+    own = [pair for pair in pairs if not is_translation(*pair, options)]
+    wanted = in_language(translations, options)
+    if not isinstance(wanted, Map):
+        return Map(node.line, own), not any(role_of(key.text, options) == "definition" for key, _ in own)
+    replaced = {loose(key.text) for key, _ in wanted.pairs}
+    return Map(node.line, [*(pair for pair in own if loose(pair[0].text) not in replaced), *wanted.pairs]), False
+
+
+def value_of(node: Node, options: Options) -> Value:
+    """A field as text or a list of texts. An object stands for its value, id or name."""
+    if isinstance(node, Text):
+        return node.text
+    if isinstance(node, List):
+        values = (value_of(member, options) for member in node.members)
+        return tuple(text for value in values for text in ((value,) if isinstance(value, str) else value) if text)
+    named = {loose(key.text): value for key, value in node.pairs}
+    tag = next((named[key] for key in ("@language", "language", "lang", "locale") if key in named), None)
+    if isinstance(tag, Text) and tag.text and language_code(tag.text) != language_code(options.language):
+        return ""
+    if by_language(node, options):
+        inner = in_language(node, options)
+    else:
+        inner = next((named[key] for key in _VALUE_KEYS if key in named), None)
+    return value_of(inner, options) if inner else ""

@@ -1,0 +1,240 @@
+"""Finds the entries in a JSON or YAML tree, whichever of the ordinary shapes it has."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core_runtime.english.lexicon import closed
+from core_runtime.english.nouns import is_acronym
+from core_runtime.importing.columns import best_for, is_short_form, loose, plain_role, recognised, role_of
+from core_runtime.importing.items import Fields, Found, Item
+from core_runtime.importing.objects import by_language, flattened, in_language, is_translation, value_of
+from core_runtime.importing.records import Options
+from core_runtime.importing.trees import List, Map, Node, Text
+
+_WRAPPERS = closed(
+    "glossary terms entries items data definitions concepts records results rows words acronyms abbreviations "
+    "vocabulary dictionary lexicon glossaryterms hasdefinedterm @graph sections groups nodes taxonomy"
+)
+_ABOUT_THE_FILE = closed(
+    "meta metadata info defaults config settings authors contributors license licence links @context categories tags "
+    "sources"
+)
+_HEADINGS = closed("title name description version author language updated date")
+_CHILDREN = {
+    **dict.fromkeys(("children", "subtypes", "subclasses", "subterms", "kinds", "hyponyms"), "is_a"),
+    **dict.fromkeys(("narrower", "narrowerterms", "skos:narrower", "subcategories", "subtopics"), "broader"),
+    **dict.fromkeys(("parts", "haspart", "hasparts"), "part_of"),
+}
+_SENSES = closed("senses meanings")
+
+
+def find_items(tree: Node, options: Options) -> Found:
+    finder = _Finder(options)
+    if isinstance(tree, Map) and finder.is_lone_entry(tree):
+        finder.entry(tree, Item(tree.line))
+    elif not isinstance(tree, Text):
+        finder.collection(tree, Item(tree.line))
+    return finder.found
+
+
+class _Finder:
+    """Each method takes `around`, an item that holds what is known from further out: domains, parent and key."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.found = Found()
+
+    def collection(self, node: Node, around: Item) -> None:
+        if isinstance(node, List):
+            self._list(node, around)
+        elif isinstance(node, Map):
+            self._mapping(node, around)
+        elif node.text:
+            self._add(replace(around, line=node.line, term=node.text, mention=bool(around.under)))
+
+    def entry(self, node: Map, around: Item) -> None:
+        """One object. It gives an item for each of its senses, and then its children."""
+        node, foreign = flattened(node, self.options)
+        fields: Fields = []
+        senses: list[Fields] = []
+        children = []
+        for key, value in node.pairs:
+            if (name := loose(key.text)) in _CHILDREN and role_of(key.text, self.options) == "":
+                children.append((_CHILDREN[name], value))
+            elif isinstance(value, List) and (name in _SENSES or role_of(key.text, self.options) == "definition"):
+                senses += self._senses(key.text, value, several=self._is_best(key.text, node), others=fields)
+            else:
+                fields.append((key.text, value_of(value, self.options)))
+        if around.term and any(value and self._names(name) for name, value in fields):
+            aliases = (around.term,) if is_acronym(around.term) and around.term.isalpha() else ()
+            around = replace(around, id=around.term, term="", aliases=aliases)
+        if foreign:
+            said = next((value for key, value in fields if role_of(key, self.options) in ("term", "id")), "")
+            term = around.term or (said if isinstance(said, str) else "")
+            self.found.skip(node.line, term, f"has no text in the language '{self.options.language}'")
+            return
+        first = self._add(replace(around, fields=[*fields, *(senses[0] if senses else ())]))
+        shared = [pair for pair in fields if role_of(pair[0], self.options) != "id"]
+        for sense in senses[1:]:
+            self._add(replace(around, id="", fields=[*shared, *sense]))
+        for relation, value in children:
+            self.collection(value, Item(value.line, domains=around.domains, under=(relation, first)))
+
+    def is_lone_entry(self, node: Map) -> bool:
+        """Whether a whole file is one entry, and not a mapping that happens to define "name"."""
+        roles = [role_of(key.text, self.options) or _CHILDREN.get(loose(key.text)) for key, _ in node.pairs]
+        names = [value for key, value in node.pairs if role_of(key.text, self.options) == "term"]
+        short = any(isinstance(name, Text) and len(name.text.split()) < 6 and name.text[-1:] != "." for name in names)
+        only_fields = 2 * sum(map(bool, roles)) > len(roles) or any(loose(k.text) in _CHILDREN for k, _ in node.pairs)
+        return short and only_fields and not any(self._wraps(*pair) for pair in node.pairs)
+
+    def _add(self, item: Item) -> Item:
+        if item.term and not item.mention:
+            self.found.layout.setdefault("term", "the keys")
+        if item.definition or (item.term and not item.fields and not item.mention):
+            self.found.layout.setdefault("definition", "the values")
+        self.found.items.append(item)
+        return item
+
+    def _list(self, node: List, around: Item) -> None:
+        rows = [member for member in node.members if isinstance(member, List)]
+        if rows and len(rows) == len(node.members) and all(isinstance(c, Text) for row in rows for c in row.members):
+            self._table(rows, around)
+            return
+        alike = self._alike(node.members)
+        for member in node.members:
+            if isinstance(member, Map) and not self._is_group(member) and (alike or self._is_object(member)):
+                self.entry(member, replace(around, line=member.line))
+            elif isinstance(member, Map) and self._is_group(member) and len(title := self._title(member)) > 1:
+                self.collection(member, replace(around, domains=(*around.domains, title)))
+            else:
+                self.collection(member, around)
+
+    def _table(self, rows: list[List], around: Item) -> None:
+        """Lists of cells: under a header, or else each a term and its definition."""
+        texts = [[cell.text for cell in row.members if isinstance(cell, Text)] for row in rows]
+        headed = recognised(texts[0], self.options) > 2 or len(texts[0]) != 2
+        names = texts[0] if headed else ["term", "definition"]
+        for row, cells in zip(rows[headed:], texts[headed:], strict=True):
+            skip = f"{len(cells)} cells under {len(names)} headers" if any(cells[len(names) :]) else ""
+            self._add(replace(around, line=row.line, fields=list(zip(names, cells, strict=False)), skip=skip))
+
+    def _mapping(self, node: Map, around: Item) -> None:
+        wanted = in_language(node, self.options) if by_language(node, self.options) else None
+        if wanted and not isinstance(wanted, Text) and not self._is_entry(wanted):
+            self.found.unused += [key.text for key, value in node.pairs if value is not wanted]
+            self.collection(wanted, around)
+            return
+        maps = [value for _, value in node.pairs if isinstance(value, Map)]
+        alike = self._alike(maps) or 2 * sum(map(self._is_entry, maps)) > max(len(maps), 2)
+        wrapped = [value for key, value in node.pairs if self._wraps(key, value) and not alike]
+        listed = any(isinstance(value, List) and self._holds_entries(value) for _, value in node.pairs)
+        groups = sum(self._holds_entries(value) for key, value in node.pairs if loose(key.text) not in _ABOUT_THE_FILE)
+        headed = groups and all(loose(key.text) in _HEADINGS for key, value in node.pairs if isinstance(value, Text))
+        for key, value in node.pairs:
+            here = replace(around, line=key.line, term=key.text)
+            about = loose(key.text) in _ABOUT_THE_FILE and (wrapped or listed) and not self._wraps(key, value)
+            about = about or (loose(key.text) in ("meta", "metadata") and groups > 0 and not alike)
+            if about or (isinstance(value, Text) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
+                self.found.unused.append(key.text)
+            elif isinstance(value, Map) and alike and not self._is_group(value):
+                self._keyed(value, here)
+            elif self._holds_entries(value):
+                named = groups > 1 and len(key.text) > 1 and loose(key.text) not in _WRAPPERS
+                self.collection(value, replace(around, domains=(*around.domains, *[key.text] * named)))
+            elif wrapped or ((listed or headed) and isinstance(value, Text)):
+                self.found.unused.append(key.text)
+            else:
+                for sense in value.members or [Text(key.line, "")] if isinstance(value, List) else [value]:
+                    self._keyed(sense, here)
+
+    def _keyed(self, value: Node, around: Item) -> None:
+        """What a term stands for: its definition, or an object."""
+        translated = by_language(value, self.options) and isinstance(value, Map)
+        if isinstance(value, Map) and not (translated and all(isinstance(text, Text) for _, text in value.pairs)):
+            self.entry(value, around)
+        else:
+            text = value_of(value, self.options)
+            self._add(replace(around, definition=text if isinstance(text, str) else "\n".join(text)))
+
+    def _senses(self, name: str, values: List, *, several: bool, others: Fields) -> list[Fields]:
+        """A list in the definition's place holds senses. Any other list, such as notes, is one field."""
+        if not several:
+            others.append((name, value_of(values, self.options)))
+            return []
+        name = "definition" if loose(name) == "senses" else name
+        senses: list[Fields] = []
+        for value in values.members:
+            if isinstance(value, Map) and not value_of(value, self.options) and not self._is_entry(value):
+                continue
+            pairs = value.pairs if isinstance(value, Map) and self._is_entry(value) else []
+            own = [
+                (key.text, value_of(field, self.options))
+                for key, field in pairs
+                if not by_language(value, self.options)
+            ]
+            renamed = [(name if loose(key) == "text" else key, text) for key, text in own]
+            senses.append(renamed or [(name, value_of(value, self.options))])
+        return senses
+
+    def _is_best(self, name: str, node: Map) -> bool:
+        rivals = [key.text for key, _ in node.pairs if role_of(key.text, self.options) == "definition"]
+        return loose(name) in _SENSES or name == best_for("definition", rivals, self.options)
+
+    def _names(self, key: str) -> bool:
+        return role_of(key, self.options) == "term" and not is_short_form(key)
+
+    def _title(self, node: Map) -> str:
+        named = (v for key, v in node.pairs if self._names(key.text) or role_of(key.text, self.options) == "domains")
+        return next((title for value in named if isinstance(title := value_of(value, self.options), str)), "")
+
+    def _roles(self, node: Map) -> set[str]:
+        return {role_of(key.text, self.options) for key, _ in flattened(node, self.options)[0].pairs}
+
+    def _is_object(self, node: Map) -> bool:
+        """Whether a member of a list names its own term."""
+        if any(is_translation(*pair, self.options) for pair in node.pairs) and flattened(node, self.options)[1]:
+            return True
+        return "term" in self._roles(node) and (len(flattened(node, self.options)[0].pairs) > 1 or self._is_bare(node))
+
+    def _is_bare(self, node: Map) -> bool:
+        """`name: loaf` is an object, but `name: What a thing is called.` is a definition."""
+        return all(isinstance(v, Text) and len(v.text.split()) < 4 and v.text[-1:] != "." for _, v in node.pairs)
+
+    def _is_entry(self, node: Node) -> bool:
+        """Whether an object under a key describes one term."""
+        if not isinstance(node, Map) or self._is_group(node):
+            return False
+        if by_language(node, self.options) and all(isinstance(value, Text) for _, value in node.pairs):
+            return in_language(node, self.options) is not None
+        flat, foreign = flattened(node, self.options)
+        keys = [key.text for key, value in flat.pairs if not isinstance(value, Map) or by_language(value, self.options)]
+        known = sum(bool(role_of(key, self.options)) or loose(key) in _SENSES for key in keys)
+        known += sum(loose(key.text) in _CHILDREN for key, _ in flat.pairs)
+        defines = any(plain_role(key, self.options) == "definition" for key in keys) and len(flat.pairs) <= 8
+        return foreign or defines or 2 * known > len(flat.pairs) or not flat.pairs
+
+    def _alike(self, nodes: Sequence[Node]) -> bool:
+        """Whether several objects have mostly the same keys, as the entries of one file do."""
+        maps = [node for node in nodes if isinstance(node, Map)]
+        uses = Counter(key for node in maps for key in {loose(key.text) for key, _ in node.pairs})
+        shared = sum(count for count in uses.values() if count > 1 and 2 * count > len(maps))
+        return 2 * shared > uses.total()
+
+    def _is_group(self, node: Map) -> bool:
+        return any(self._wraps(*pair) for pair in node.pairs)
+
+    def _wraps(self, key: Text, value: Node) -> bool:
+        if loose(key.text) == "categories" and isinstance(value, List):
+            return any(isinstance(member, Map) and self._is_group(member) for member in value.members)
+        return loose(key.text) in _WRAPPERS and self._holds_entries(value)
+
+    def _holds_entries(self, node: Node) -> bool:
+        if isinstance(node, List):
+            return any(isinstance(member, List) or self._is_listed_entry(member) for member in node.members)
+        return isinstance(node, Map) and not self._is_entry(node)
+
+    def _is_listed_entry(self, node: Node) -> bool:
+        """Whether a member of a list is more than a sense of the term above it."""
+        return isinstance(node, Map) and (self._is_object(node) or not self._is_entry(node))

@@ -1,0 +1,46 @@
+"""The form that JSON, YAML and front matter are read into: text, lists and mappings that know their line."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Any scalar, as it was written."""
+
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class List:
+    line: int
+    members: list["Node"]
+
+
+@dataclass(frozen=True, slots=True)
+class Map:
+    """Pairs in the order of the file. A key may be repeated."""
+
+    line: int
+    pairs: list[tuple[Text, "Node"]]
+
+
+Node = Text | List | Map
+
+
+def as_map(line: int, members: list[Node], path: Path) -> Map:
+    """The mapping whose keys and values alternate in `members`."""
+    pairs = []
+    for key, value in zip(members[::2], members[1::2], strict=True):
+        if not isinstance(key, Text):
+            raise InputError(f"{path}:{key.line}: a list or mapping is used as a key. Put the text in double quotes.")
+        pairs.append((key, value))
+    return Map(line, pairs)
+
+
+def too_deep(path: Path, line: int) -> InputError:
+    return InputError(f"{path}:{line}: nested past the limit of {limits.NESTING} levels. Flatten it.")
