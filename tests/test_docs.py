@@ -92,6 +92,10 @@ def test_readme_does_not_misquote_its_answers(starter):
     assert_transcripts_hold(README, starter)
 
 
+def test_reasoning_page_does_not_misquote_its_answers(starter):
+    assert_transcripts_hold((ROOT / "docs/reasoning.md").read_text(encoding="utf-8"), starter)
+
+
 def test_python_example_does_not_fail(starter, monkeypatch):
     monkeypatch.chdir(starter.parent)
     exec(re.search(r"```python\n(.*?)```", RUNTIME, re.S)[1], {})

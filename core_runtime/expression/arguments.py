@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from core_runtime.english.terms import counted, listed, quoted
 from core_runtime.expression.clauses import fact_clause
 from core_runtime.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say
+from core_runtime.expression.spans import COLON, COMMA, Kind, Span, Spans, phrase, quote, say
 from core_runtime.expression.verification import verdict_move
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.knowledge.rows import Evidence, Fact, GroundingSource
@@ -102,7 +102,7 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
         return Plan((opening, *_would_settle(decision)), GroundingSource.NONE, Verdict.UNKNOWN, decision.assumptions)
     evidence, stated = _evidence(decision), _stated(decision)
     told = [cited for cited in evidence if cited.kind == "told"]
-    spans: Spans = (say("going by what you told me,"), _verbatim(stated)) if told else (say(stated),)
+    spans: Spans = _as_told(stated) if told else (say(stated),)
     if not stated:
         spans = (say("the answer to"), asked, say("is yes" if decision.verdict is Verdict.ENTAILED else "is no"))
     # A statement that is only said back has no grounds beyond having been told.
@@ -114,6 +114,12 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
     return Plan(
         plan.moves, plan.grounding if evidence else GroundingSource.DEDUCTION, plan.verdict, decision.assumptions
     )
+
+
+def _as_told(stated: str) -> Spans:
+    """The fact comes first, so that a hedge can go before it. Only its first word may take a capital."""
+    first, _, rest = stated.partition(" ")
+    return Span(Kind.NOUN, first), _verbatim(rest), COMMA, say("going by what you told me")
 
 
 def _evidence(decision: Decision) -> tuple[Evidence, ...]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, TypeVar
 
 from core_runtime.english.terms import term_key
@@ -10,7 +9,7 @@ from core_runtime.errors import nearest
 from core_runtime.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact, Relation, Row, Sense
 from core_runtime.packs.loader import Pack
 
-ENTRIES, FACTS = "entries.jsonl", "facts.jsonl"
+ENTRIES, FACTS, CALIBRATION = "entries.jsonl", "facts.jsonl", "calibration.jsonl"
 RowT = TypeVar("RowT", bound=Row)
 
 
@@ -36,7 +35,7 @@ class Linker:
         self._packs = {pack.id: pack for pack in packs}
         self._senses: dict[str, dict[str, Sense]] = {pack.id: {} for pack in packs}
         self._facts: dict[str, dict[str, Fact]] = {pack.id: {} for pack in packs}
-        self._by_lemma = cache(self._index_lemmas)
+        self._lemmas: dict[str, dict[str, list[Sense]]] = {}
         self._scopes = {pack.id: self._scope(pack) for pack in packs}
         self._declared = {pack.id: self._declare(pack) for pack in packs}
         self._successors: dict[Row, Row] = {}
@@ -45,10 +44,15 @@ class Linker:
         links = [link for pack in packs for link in self._read_facts(pack)]
         self._supersede([(fact, row) for fact, row in links if row.get("supersedes")], self._facts)
         self._dispute((fact, row["disputes"]) for fact, row in links if row.get("disputes"))
+        for pack in packs:
+            self._check_calibration(pack)
 
-        self.senses = [sense for rows in self._senses.values() for sense in rows.values() if self._stands(sense)]
-        self.facts = [fact for rows in self._facts.values() for fact in rows.values() if self._stands(fact)]
+        self.senses = self._standing(self._senses)
+        self.facts = self._standing(self._facts)
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
+
+    def _standing(self, rows: Mapping[str, Mapping[str, RowT]]) -> list[RowT]:
+        return [row for by_id in rows.values() for row in by_id.values() if row not in self._successors]
 
     def _stands(self, row: Row) -> bool:
         return row not in self._successors
@@ -83,26 +87,38 @@ class Linker:
         superseding: list[tuple[Row, dict[str, Any]]] = []
         for position, row in enumerate(pack.rows(ENTRIES)):
             get = row.get
-            pos = row["pos"].strip().lower() if get("pos") else None
             sense = Sense(
-                *(f"{pack_id}:{row['id']}", pack_id, grounding, position, get("source") or source),
-                *(get("confidence", 1.0), row["lemma"].strip(), (get("gloss") or "").strip(), pos),
-                *(get("noun_class"), get("plural"), tuple(get("aliases", ())), tuple(get("semantic_domains", ()))),
-                *(tuple(get("examples", ())), tuple(get("steps", ()))),
+                f"{pack_id}:{row['id']}",
+                pack_id,
+                grounding,
+                position,
+                get("source") or source,
+                get("confidence", 1.0),
+                row["lemma"].strip(),
+                (get("gloss") or "").strip(),
+                pos.strip().lower() if (pos := get("pos")) else None,
+                get("noun_class"),
+                get("plural"),
+                tuple(row["aliases"]) if "aliases" in row else (),
+                tuple(row["semantic_domains"]) if "semantic_domains" in row else (),
+                tuple(row["examples"]) if "examples" in row else (),
+                tuple(row["steps"]) if "steps" in row else (),
             )
             if senses.setdefault(row["id"], sense) is not sense:
                 self._row_problem(sense, f"the id '{row['id']}' is used twice. Give each sense an id of its own.")
-            elif get("supersedes"):
+            elif "supersedes" in row and row["supersedes"]:
                 superseding.append((sense, row))
         return superseding
 
     def _read_facts(self, pack: Pack) -> list[tuple[Fact, dict[str, Any]]]:
         facts, pack_id, grounding = self._facts[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
-        source, links = pack.model.source.strip(), []
+        source, links, senses = pack.model.source.strip(), [], self._senses[pack_id]
+        standing = {name: one for name, one in senses.items() if self._stands(one)} if self._successors else senses
         for position, row in enumerate(pack.rows(FACTS)):
             get = row.get
             try:
-                subject, target = self._sense(pack_id, row["subject"]), self._sense(pack_id, row["object"])
+                subject = standing.get(row["subject"]) or self._sense(pack_id, row["subject"])
+                target = standing.get(row["object"]) or self._sense(pack_id, row["object"])
                 relation = BUILT_IN.get(row["relation"]) or self._relation(pack_id, row["relation"])
             except _UnresolvedError as error:
                 self.problems.append(Problem(pack_id, f"{pack.row_place(FACTS, position)}: {error}"))
@@ -110,14 +126,34 @@ class Linker:
             negated = get("negated", False)
             name = get("id") or f"{row['subject']}.{'not_' * negated}{relation.id}.{row['object']}"
             fact = Fact(
-                *(f"{pack_id}:{name}", pack_id, grounding, position, get("source") or source, get("confidence", 1.0)),
-                *(subject, relation, target, negated, get("reason")),
+                f"{pack_id}:{name}",
+                pack_id,
+                grounding,
+                position,
+                get("source") or source,
+                get("confidence", 1.0),
+                subject,
+                relation,
+                target,
+                negated,
+                get("reason"),
             )
-            if facts.setdefault(name, fact) is not fact or name in self._senses[pack_id]:
+            if facts.setdefault(name, fact) is not fact or name in senses:
                 self._row_problem(fact, f"'{name}' is in the pack twice. Remove the repeat, or give it its own id.")
             elif "supersedes" in row or "disputes" in row:
                 links.append((fact, row))
         return links
+
+    def _check_calibration(self, pack: Pack) -> None:
+        """Each undeclared relation is reported once, at its first row."""
+        seen = set(BUILT_IN)
+        for position, row in enumerate(pack.rows(CALIBRATION)):
+            if row["relation"] not in seen:
+                seen.add(row["relation"])
+                try:
+                    self._relation(pack.id, row["relation"])
+                except _UnresolvedError as error:
+                    self.problems.append(Problem(pack.id, f"{pack.row_place(CALIBRATION, position)}: {error}"))
 
     def _sense(self, pack_id: str, name: str) -> Sense:
         sense: Row = self._senses[pack_id].get(name) or self._elsewhere(pack_id, name)
@@ -135,11 +171,12 @@ class Linker:
         )
         return self._only(pack_id, name, found, self._senses, "entry")
 
-    def _index_lemmas(self, pack_id: str) -> dict[str, list[Sense]]:
-        index: dict[str, list[Sense]] = {}
-        for sense in self._senses[pack_id].values():
-            index.setdefault(term_key(sense.lemma), []).append(sense)
-        return index
+    def _by_lemma(self, pack_id: str) -> dict[str, list[Sense]]:
+        if pack_id not in self._lemmas:
+            index = self._lemmas[pack_id] = {}
+            for sense in self._senses[pack_id].values():
+                index.setdefault(term_key(sense.lemma), []).append(sense)
+        return self._lemmas[pack_id]
 
     def _by_id(self, pack_id: str, name: str, rows: Mapping[str, Mapping[str, RowT]]) -> list[RowT]:
         owner, _, local = name.partition(":")

@@ -6,7 +6,7 @@ from core_runtime.packs.canonical import pretty
 from core_runtime.packs.families import KNOWLEDGE, Family, Rule
 from core_runtime.ratification import axis_gates as axis
 from core_runtime.ratification import knowledge_gates as knowledge
-from core_runtime.ratification.probes import PROBES, ask
+from core_runtime.ratification.probes import PROBES, Probe, ask
 from core_runtime.ratification.trial import Checks, Gate, Trial, each_of, gate
 from core_runtime.reading.refusal import RefusalReason
 
@@ -22,10 +22,9 @@ def schema(trial: Trial) -> Checks:
 def replay_determinism(trial: Trial) -> Checks:
     """The same prompt, in a new conversation, gets the same response."""
     is_knowledge = trial.pack.family is KNOWLEDGE
-    for prompt in knowledge.sample_questions(trial) if is_knowledge else [probe.prompt for probe in PROBES]:
-        yield (
-            None if ask(trial.mount, prompt) == ask(trial.mount, prompt) else f"{prompt!r} gets two different answers."
-        )
+    for probe in map(Probe, knowledge.sample_questions(trial)) if is_knowledge else PROBES:
+        first, second = (ask(trial.mount, probe.prompt, probe.setup) for _ in range(2))
+        yield None if first == second else f"{probe.prompt!r} gets two different answers."
 
 
 def realizer_guard(trial: Trial) -> Checks:

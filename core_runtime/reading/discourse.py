@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from core_runtime.english.lexicon import AUXILIARIES
+from core_runtime.english.lexicon import AUXILIARIES, FUNCTION_WORDS, is_adverb
 from core_runtime.reading.logic.tokens import TITLES
 
 Span = tuple[int, int]
@@ -27,6 +27,13 @@ _MARKER = (
 _CONCLUDES = re.compile(
     rf"(?:^|(?<=,)\s*|\s+(?=[∴⊢⊨]|\|-|(?:and )?(?:therefore|hence|ergo)\b))(?:{_MARKER})\s*", re.IGNORECASE
 )
+_INSIDE = re.compile(
+    r"(?P<subject>[^,]+?) (?:is|are|was|were|does|do|did|will) (?P<marker>therefore|thus|hence|consequently) ",
+    re.IGNORECASE,
+)
+_JOINING = AUXILIARIES | {"and", "or", "but", "if", "unless", "when", "whenever", "so", "since", "because", "that"}
+_INITIALLED = re.compile(r"\b(?:[A-Z]\. ?){2,}(?P<surname>[A-Z][a-z]+)")
+_BEFORE_A_SUBJECT = re.compile(r"(?:^|[.;:\n]|\b(?:if|therefore|so|hence|thus|is|does)\b,?)\s*$", re.IGNORECASE)
 
 _SINCE = re.compile(r"(?:since|because) (?P<premises>.+), (?P<conclusion>[^,]+)", re.IGNORECASE)
 _BECAUSE = re.compile(r"(?P<conclusion>[^,]+), (?:since|because) (?P<premises>.+)", re.IGNORECASE)
@@ -34,18 +41,22 @@ _BECAUSE = re.compile(r"(?P<conclusion>[^,]+), (?:since|because) (?P<premises>.+
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """`run_on` says that commas may part the last premises. `asked` says that the conclusion is a question."""
+    """`run_on` says that commas may part the last premises. `asked` says that the conclusion is a question.
+
+    `marker` is the place of a "therefore" that stands inside the conclusion and is no part of what it claims.
+    """
 
     premises: tuple[Span, ...]
     conclusion: Span
     run_on: bool
     asked: bool
+    marker: Span | None = None
 
 
 def sentences(prompt: str) -> list[Span]:
     """Each sentence without its end mark, list label or opening "furthermore". A line break inside one is a space."""
-    spans, start = [], 0
-    for end in (*_END.finditer(prompt), None):
+    spans, start, in_names = [], 0, _within_initialled_names(prompt)
+    for end in (*(end for end in _END.finditer(prompt) if end.start() not in in_names), None):
         stop = end.start() if end else len(prompt)
         if end and (re.fullmatch(r"\s*\d+", prompt[start:stop]) or (end[0] == "\n" and _runs_on(prompt, start, stop))):
             continue
@@ -56,6 +67,23 @@ def sentences(prompt: str) -> list[Span]:
             spans.append((start, start + len(text)))
         start = end.end() if end else stop
     return spans
+
+
+def _within_initialled_names(prompt: str) -> set[int]:
+    """The positions inside names such as "J. K. Rowling".
+
+    A letter can also end a sentence or be one, so the name must somewhere stand where a subject does, and none of its
+    letters may be used alone.
+    """
+    found = [
+        name
+        for name in _INITIALLED.finditer(prompt)
+        if name["surname"].lower() not in FUNCTION_WORDS and not is_adverb(name["surname"].lower())
+    ]
+    names = {name[0] for name in found if _BEFORE_A_SUBJECT.search(prompt, max(name.start() - 20, 0), name.start())}
+    inside = {at for name in found if name[0] in names for at in range(*name.span())}
+    alone = {letter[0] for letter in re.finditer(r"\b[A-Z]\b", prompt) if letter.start() not in inside}
+    return inside if all(alone.isdisjoint(re.findall(r"([A-Z])\.", name)) for name in names) else set()
 
 
 def _runs_on(prompt: str, start: int, stop: int) -> bool:
@@ -80,6 +108,9 @@ def layout(prompt: str) -> Layout | None:
     if not spans:
         return None
     *premises, (start, end) = spans
+    inside = _INSIDE.match(prompt, start, end) if premises else None
+    if inside and _JOINING.isdisjoint(inside["subject"].lower().split()):
+        return Layout(tuple(premises), (start, end), False, is_asked(prompt, (start, end)), inside.span("marker"))
     if marker := _CONCLUDES.search(prompt[start:end]):
         before = prompt[start : start + marker.start()].rstrip(", ")
         premises += [(start, start + len(before))] if before else []

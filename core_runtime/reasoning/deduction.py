@@ -140,6 +140,8 @@ def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refu
     decision = Decision(verdict, conclusion, tuple(givens), symbols, solution)
     if verdict is Verdict.UNKNOWN:
         return _doubted(decision, meanings) or _with_what_would_settle(decision)
+    if refusal := _equivocation(decision):
+        return refusal
     exclusive = [exclusively(formula, ("either",)) for formula in (*premises, goal)]
     if_exclusive = verdict if exclusive == [*premises, goal] else _verdict(exclusive[:-1], exclusive[-1])
     if if_exclusive not in (verdict, Verdict.UNKNOWN, None):
@@ -195,12 +197,26 @@ def _settling(decision: Decision, options: Sequence[tuple[Formula, str]]) -> tup
     return [text for _, text in kept], verdict
 
 
+def _equivocation(decision: Decision) -> Refusal | None:
+    used = [(given.text, given.meaning) for given in decision.used]
+    if not (pair := doubts.capitalised_apart([*used, (decision.conclusion.text, decision.conclusion.meanings[0])])):
+        return None
+    words = listed([quoted(one.text) for one in pair])
+    message = f"The answer turns on whether {words} are one word. If they are, write them alike."
+    return Refusal(RefusalReason.AMBIGUOUS, message, pair[0].text)
+
+
 def _doubted(decision: Decision, meanings: Sequence[Meaning]) -> Refusal | None:
     """An `unknown` is served only if nothing that the formulas leave out could have decided it."""
     if found := doubts.overlap(meanings):
         one, other, how = found
+        if one.text == other.text:
+            pair = f"two uses of {quoted(one.text)}"
+            how = how if one.tense != other.tense else "may be different words with one plural"
+        else:
+            pair = f"{quoted(one.text)} and {quoted(other.text)}"
         message = (
-            f"I cannot settle that safely: {quoted(one.text)} and {quoted(other.text)} {how}. "
+            f"I cannot settle that safely: {pair} {how}. "
             "Use the same words for the same thing, or add a premise that links them."
         )
         return Refusal(RefusalReason.UNREADABLE, message, one.text)

@@ -1,4 +1,4 @@
-"""Reasons to distrust an `unknown`: structure in the words that the formulas do not carry."""
+"""Reasons to distrust a verdict: structure in the words that the formulas do not carry."""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
@@ -82,6 +82,20 @@ def _may_name_one_class(one: Symbol, other: Symbol) -> bool:
     derived = first != second and len(first) >= _ROOT and second.startswith(first)
     reworded = one.arity == 2 and first == second and " of" not in other.text and " " in other.text
     return derived or reworded
+
+
+def capitalised_apart(sentences: Sequence[tuple[str, Meaning]]) -> tuple[Symbol, Symbol] | None:
+    """One class that is written with a capital and without, and so may be two: "Polish" and "polish"."""
+    seen: dict[tuple[str, bool], Symbol] = {}
+    for text, meaning in sentences:
+        # A sentence's first word has a capital either way.
+        later = stems(text.lower().split()[1:])
+        for one in meaning.symbols:
+            if one.kind == "noun" and one.stem in later and (one.text.islower() or one.text.istitle()):
+                if other := seen.get((one.key, not one.text.islower())):
+                    return other, one
+                seen[one.key, one.text.islower()] = one
+    return None
 
 
 def doubted_rules(meanings: Sequence[Meaning]) -> Iterator[Axiom]:

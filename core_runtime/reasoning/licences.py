@@ -3,10 +3,10 @@
 import math
 
 from core_runtime.english.terms import term_key
+from core_runtime.knowledge.linking import CALIBRATION
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.seals import Licence
 
-CALIBRATION = "calibration.jsonl"
 _Z = 2.576
 _FLOOR = 0.99
 

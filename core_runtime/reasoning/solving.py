@@ -1,11 +1,12 @@
 """Whether some formulas can all be true: a situation in which they are, or a least set that clashes."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
 from core_runtime import limits
-from core_runtime.reading.logic.formula import Formula
+from core_runtime.reading.logic.formula import TRUE, Formula
 from core_runtime.reasoning.grounding import Grounding, Node, TooLargeError
 
 
@@ -24,6 +25,20 @@ class Solution:
 
 def solve(formulas: Sequence[Formula], *, explain: bool = False) -> Solution:
     """With `explain`, a clash is made least and a situation spare, in an order that no solver affects."""
+    solution = _search(formulas, explain)
+    if solution.possible or solution.grounding.exact or not explain:
+        return solution
+    # With witnesses left over, a formula may be needed only because the grounding stopped short.
+    for at in solution.clash:
+        if at in solution.clash:
+            rest = [one if other != at and other in solution.clash else TRUE for other, one in enumerate(formulas)]
+            with suppress(TooLargeError):
+                if not _search(rest, explain=False).possible:
+                    solution = _search(rest, explain)
+    return solution
+
+
+def _search(formulas: Sequence[Formula], explain: bool) -> Solution:
     solution = _solve(Grounding(formulas), explain)
     if solution.grounding.exact or not solution.possible:
         return solution

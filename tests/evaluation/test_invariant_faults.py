@@ -34,6 +34,10 @@ def plain(pack_id, **markers):
 
 # fmt: off
 FAULTS = [
+    Fault("reader_reads_back_fact_sentences", "the reader loses a negation", bugs.denials_are_read_as_affirmations,
+          "is read as"),
+    Fault("reader_reads_back_fact_sentences", "the realizer loses a negation", bugs.negation_is_dropped, "is read as"),
+
     Fault("invariant_register_canonical_surface_constant_across_registers", "leak",
           bugs.register_leaks_into_canonical, "register_canonical_surface is"),
     Fault("invariant_trace_hash_constant_across_registers_per_prompt", "salt",

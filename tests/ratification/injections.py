@@ -20,6 +20,7 @@ from core_runtime.knowledge.rows import GroundingSource
 from core_runtime.packs import canonical
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, RHETORICAL_STYLE
 from core_runtime.packs.models.register import RealizerOverrides
+from core_runtime.reading.questions import QuestionReader
 from core_runtime.reasoning import chains
 from core_runtime.reasoning.verdict import Verdict
 
@@ -112,6 +113,10 @@ def _with_other_text(encoded, _value):
 def negation_is_dropped(monkeypatch):
     real = Wording.finite
     monkeypatch.setattr(Wording, "finite", lambda self, **options: real(self, **options | {"negated": False}))
+
+
+def denials_are_read_as_affirmations(monkeypatch):
+    after(QuestionReader, "claim", lambda claim, *_: claim and replace(claim, negated=False))(monkeypatch)
 
 
 def unknown_terms_reach_the_composers(monkeypatch):

@@ -28,15 +28,22 @@ def singular(word: str) -> str:
     return front + space + next((one for one in options if is_noun(one)), guess)
 
 
+@lru_cache(maxsize=20_000)
+def _is_shared(many: str) -> bool:
+    return len({one for one in singulars(many) if is_noun(one) and plural(one) == many}) > 1
+
+
 def noun_key(word: str) -> str:
     """The plural, which the singular always gives, though "wumpuses" alone does not give "wumpus"."""
     if word in ("person", "persons", "people"):
         return PERSON
     front, space, last = word.rpartition(" ")
-    if is_plural(last) and not is_noun(singular(last)):
+    if is_plural(last) and (not is_noun(singular(last)) or _is_shared(last)):
         return word
-    # Two words with one plural, such as "base" and "basis", stay apart: only one of them is keyed by it.
+    # Two words with one plural, such as "base" and "basis", stay apart from each other and from that plural.
     one = singular(last)
+    if _is_shared(plural(one)):
+        return word
     return front + space + (plural(one) if singular(plural(one)) == one or not is_noun(singular(plural(one))) else one)
 
 

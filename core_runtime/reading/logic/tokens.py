@@ -17,6 +17,7 @@ from core_runtime.reading.logic.chart import Token
 TITLES = closed("dr mr mrs ms mx prof st sr jr rev capt gen sen lt sgt mt")
 _PIECE = re.compile(
     rf"(?i:\b(?:{'|'.join(sorted(TITLES))})\.(?=\s))|<[-=]+>|[-=]+>|&&|\|\||/\\|\\/|n['’]t\b|['’]s\b|(?<=s)['’](?!\w)"
+    r"|\b[A-Z]\.(?= ?[A-Z])"
     r"|(?:(?!n['’]t\b)[\w\u0300-\u036f]|(?<=\w)-(?=\w)|(?<=\b[OD])['’](?=[A-Z]))+|\S"
 )
 _SPELLINGS = {
@@ -87,6 +88,8 @@ def _term_length(sentence: str, pieces: list[tuple[str, int, int]], is_term: Cal
 @lru_cache(maxsize=20_000)
 def _classes(text: str, word: str, first: bool, leeway: Leeway) -> frozenset[str]:
     """Only the words that the grammar names carry themselves as a class, so that open words share their sets."""
+    if re.fullmatch(r"[A-Z]\.", text):
+        return frozenset({"NAME"})
     classes = set()
     if re.fullmatch(r"[^\W\d_]\d*", text) and text != "I":
         classes |= {"LETTER", *(["NOUN", "NAME"] if text.isupper() else [])}
