@@ -16,6 +16,10 @@ _GENERA_OF_UNCOUNTED = closed(
 )
 
 
+# With a modifier these usually name one thing, which takes "the" or no article: "impostor syndrome".
+_NAMES_ONE_THING = closed("syndrome disease theory theorem law effect principle paradox")
+
+
 def _opening(sense: Sense) -> list[str]:
     return [word.strip(".,;:") for word in sense.gloss[:120].lower().split()[:6]]
 
@@ -35,6 +39,8 @@ def sure_class(sense: Sense) -> NounClass | None:
     indefinite, uncounted = opening[:1] in (["a"], ["an"]), not _GENERA_OF_UNCOUNTED.isdisjoint(opening)
     # A capital may be a name's or only a heading's, and "An Occupational category" reads badly either way.
     if head != head.lower() or (sense.lemma.partition(" ")[0].istitle() and sense.lemma.partition(" ")[2].islower()):
+        return None
+    if head in _NAMES_ONE_THING and head != sense.lemma:
         return None
     if tabled is NounClass.COUNT:
         return None if uncounted and not indefinite else tabled

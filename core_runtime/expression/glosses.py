@@ -18,6 +18,11 @@ _SENTENCE_END = re.compile(r"[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z0-9])")
 _ABBREVIATED = re.compile(
     r"(?:\b[A-Za-z]|\b(?:al|approx|ca|cf|Co|Corp|Dr|etc|Figs?|Inc|Ltd|Mrs?|Ms|No|Prof|spp?|ss|St|var|viz|vs))\.$"
 )
+_NAME_WITH_A_BANG = re.compile(r"\b[A-Z]\w*!$")
+# What may stand between a term and its verb: "(SLA)", "or CE", ", often shortened to CD,".
+_ASIDE = re.compile(
+    r" \([^()]*\)| or [A-Z]{2,}\b|, (?:or|also|often|sometimes|commonly|short for|abbreviated)\b[^.,;:]{1,80},"
+)
 _OPENS_A_CLAUSE = lexicon.QUESTION_WORDS | closed("that if because unless while whether until although")
 _OPENS_A_PHRASE = ARTICLES | closed(
     "any one something someone somebody anything anyone all each every those either another two three several some"
@@ -81,7 +86,8 @@ def sentence_ends(text: str) -> list[int]:
     return [
         end.end()
         for end in _SENTENCE_END.finditer(text[:20_000])
-        if not _ABBREVIATED.search(text[max(0, end.start() - 8) : end.start() + 1])
+        if not _NAME_WITH_A_BANG.search(text[max(0, end.start() - 30) : end.start() + 1])
+        and not _ABBREVIATED.search(text[max(0, end.start() - 8) : end.start() + 1])
         and text.count("(", 0, end.end()) <= text.count(")", 0, end.end())
         and text.count("“", 0, end.end()) <= text.count("”", 0, end.end())
     ]
@@ -163,13 +169,16 @@ def _restated(sense: Sense, text: str) -> Spans:
                 continue
             for form in (name, plural_phrase(name), name.removesuffix("s")):
                 said, after = body[: len(form)], body[len(form) :]
-                aside = found[0] if (found := re.match(r" \([^()]*\)", after)) else ""
+                aside = found[0] if (found := _ASIDE.match(after)) else ""
                 after = after[len(aside) :]
                 verb = after.split(maxsplit=1)[0].strip(":,") if after.startswith(" ") and after.strip() else ""
-                if said.lower() == form.lower() and _is_finite(verb, after, plural=said.endswith("s")):
+                if said.lower().replace("-", " ") == form.lower().replace("-", " ") and _is_finite(
+                    verb, after, plural=said.endswith("s")
+                ):
                     spelled = said if article or not form[0].islower() else form[0] + said[1:]
                     lead = (Span(Kind.LEAD, article),) if article else ()
-                    return *lead, Span(Kind.NOUN, spelled + aside), *_predicate(after)
+                    predicate = _prose(after.strip()) if aside.endswith(",") else _predicate(after)
+                    return *lead, Span(Kind.NOUN, spelled + aside), *predicate
     return ()
 
 
@@ -199,7 +208,11 @@ def _spells(acronym: str, text: str) -> bool:
         return False
     remaining = iter(text.lower())
     initials = sum(word[0] in letters for word in re.findall(r"\w+", text.lower()))
-    return all(letter in remaining for letter in letters) and 2 * initials >= len(words) and not _has_main_verb(text)
+    return (
+        all(letter in remaining for letter in letters)
+        and 2 * initials >= len(words)
+        and (text.istitle() or not _has_main_verb(text))
+    )
 
 
 def _can_spare(before: str, after: str) -> bool:

@@ -26,3 +26,26 @@ def test_sentence_with_a_plural_verb_is_not_taken_for_a_noun_phrase(define, glos
 
 def test_verb_in_a_relative_clause_does_not_force_a_quotation(define):
     assert "are vehicles that include a crane." in define("recovery trucks", "Vehicles that include a crane.")
+
+
+@pytest.mark.parametrize(
+    ("lemma", "gloss"),
+    [
+        ("load shedding", "Load shedding, often shortened to LS, is the dropping of work."),
+        ("load shedding", "Load shedding or LS is the dropping of work."),
+        ("red black tree", "A red-black tree is a balanced tree."),
+    ],
+)
+def test_aside_or_hyphen_does_not_hide_that_a_gloss_restates_its_term(define, lemma, gloss):
+    assert f"] {gloss} pack-grounded" in define(lemma, gloss)
+
+
+def test_long_gloss_is_not_cut_inside_a_name_with_an_exclamation_mark(define):
+    gloss = "A feed of prices. " + "It is busy. " * 45 + "One is Yahoo! Finance, " + "and so on " * 20 + "for ever."
+    assert "It is busy. The full text is in “a test”." in define("ticker", gloss)
+
+
+def test_named_condition_gets_no_indefinite_article(define):
+    assert "The term “impostor syndrome” means the belief" in define(
+        "impostor syndrome", "The belief that one is a fraud."
+    )
