@@ -6,7 +6,7 @@ from typing import Any
 
 from core_runtime.english.nouns import NounClass
 from core_runtime.english.terms import counted, term_key
-from core_runtime.importing.headwords import bare_term
+from core_runtime.importing.headwords import bare_term, without_the
 from core_runtime.importing.ids import Entry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
@@ -65,6 +65,7 @@ def _entry(draft: Draft, entry_id: str, lemma: str, noun_class: NounClass | None
     aliases = draft.aliases
     if (bare := bare_term(lemma)) and term_key(bare) not in terms:
         aliases.append(bare)
+    aliases += filter(None, map(without_the, (lemma, *aliases)))
     first = draft.first
     entry = {
         "id": entry_id,

@@ -1,4 +1,4 @@
-"""What the brackets in a term mean."""
+"""What the brackets and the article in a term mean."""
 
 import re
 
@@ -17,6 +17,8 @@ def split_acronym(term: str) -> tuple[str, tuple[str, ...]]:
         for long, short in ((outside, inside), (inside, outside)):
             if _abbreviates(short, long):
                 return long, (short,)
+        if _is_symbol_of(inside, outside):
+            return outside, (inside,)
     return term, ()
 
 
@@ -30,6 +32,11 @@ def bare_term(lemma: str) -> str | None:
     return found[1] if qualifies and not _DESIGNATOR.fullmatch(found[2]) else None
 
 
+def without_the(name: str) -> str | None:
+    """A name without its opening "the". In a question, that word is first taken for the asker's own article."""
+    return name[4:] if name.startswith(("the ", "The ")) else None
+
+
 def _abbreviates(short: str, long: str) -> bool:
     """Whether the letters of an acronym occur in order in the long form, from its start."""
     if not short or not is_acronym(short.split()[0]) or len(short) >= len(long) or is_acronym(long):
@@ -38,3 +45,13 @@ def _abbreviates(short: str, long: str) -> bool:
     text = long.lower().removeprefix("the ")
     remaining = iter(text)
     return text.startswith((letters[0], "e" + letters[0])) and all(letter in remaining for letter in letters)
+
+
+def _is_symbol_of(short: str, long: str) -> bool:
+    """Whether two letters shorten one word, as in "Calcium (Ca)". One letter could as well number it: "Block (B)"."""
+    return (
+        bool(re.fullmatch(r"[A-Z][a-z]", short))
+        and " " not in long
+        and long[0].upper() == short[0]
+        and short[1] in long[1:]
+    )
