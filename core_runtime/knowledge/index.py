@@ -1,14 +1,17 @@
 """What the mounted packs know, indexed for one turn's questions."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from operator import attrgetter
 
 from core_runtime.knowledge.linking import Linker, place_of
 from core_runtime.knowledge.names import Names
 from core_runtime.knowledge.rows import Evidence, Fact, Row, Sense
 from core_runtime.packs.loader import Pack
+
+_MANY_OBJECTS = 50_000
 
 
 @contextmanager
@@ -20,6 +23,10 @@ def bulk_allocation() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # This files the new rows as long-lived without the two scans that would otherwise take them there.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 
@@ -35,12 +42,20 @@ class Knowledge:
             denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
             self.facts = [fact for fact in linked.facts if fact not in denials]
             self.names = Names(self.senses)
-            self._rows: dict[str, Row] = {row.id: row for rows in (self.senses, linked.facts) for row in rows}
-            self._from: dict[Sense, list[Fact]] = {}
-            self._to: dict[Sense, list[Fact]] = {}
-            for fact in self.facts:
-                self._from.setdefault(fact.subject, []).append(fact)
-                self._to.setdefault(fact.object, []).append(fact)
+            self._linked_facts = linked.facts
+
+    # Most questions need none of these three, so each is built when it is first read.
+    @cached_property
+    def _rows(self) -> dict[str, Row]:
+        return {row.id: row for rows in (self.senses, self._linked_facts) for row in rows}
+
+    @cached_property
+    def _from(self) -> dict[Sense, list[Fact]]:
+        return _grouped(self.facts, attrgetter("subject"))
+
+    @cached_property
+    def _to(self) -> dict[Sense, list[Fact]]:
+        return _grouped(self.facts, attrgetter("object"))
 
     def row(self, row_id: str) -> Row | None:
         return self._rows.get(row_id)
@@ -72,6 +87,14 @@ class Knowledge:
         kind = "entry" if isinstance(row, Sense) else "fact"
         objections = tuple(fact.id for fact in self._objections.get(row, ()))
         return Evidence(row.id, kind, row.text, row.source, row.grounding, row.pack_id, row.confidence, objections)
+
+
+def _grouped(facts: Sequence[Fact], end: Callable[[Fact], Sense]) -> dict[Sense, list[Fact]]:
+    groups: dict[Sense, list[Fact]] = {}
+    with bulk_allocation():
+        for fact in facts:
+            groups.setdefault(end(fact), []).append(fact)
+    return groups
 
 
 def _denies(fact: Fact, row: Row) -> bool:

@@ -85,7 +85,7 @@ class Linker:
         senses, pack_id, grounding = self._senses[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
         source = pack.model.source.strip()
         superseding: list[tuple[Row, dict[str, Any]]] = []
-        for position, row in enumerate(pack.rows(ENTRIES)):
+        for position, row in enumerate(pack.each_row(ENTRIES)):
             get = row.get
             sense = Sense(
                 f"{pack_id}:{row['id']}",
@@ -106,7 +106,7 @@ class Linker:
             )
             if senses.setdefault(row["id"], sense) is not sense:
                 self._row_problem(sense, f"the id '{row['id']}' is used twice. Give each sense an id of its own.")
-            elif "supersedes" in row and row["supersedes"]:
+            elif get("supersedes"):
                 superseding.append((sense, row))
         return superseding
 
@@ -114,7 +114,7 @@ class Linker:
         facts, pack_id, grounding = self._facts[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
         source, links, senses = pack.model.source.strip(), [], self._senses[pack_id]
         standing = {name: one for name, one in senses.items() if self._stands(one)} if self._successors else senses
-        for position, row in enumerate(pack.rows(FACTS)):
+        for position, row in enumerate(pack.each_row(FACTS)):
             get = row.get
             try:
                 subject = standing.get(row["subject"]) or self._sense(pack_id, row["subject"])

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from core_runtime.english.nouns import NounClass, head_position, is_acronym, known_class, plural, singulars
 from core_runtime.english.terms import term_key, without_marks
 from core_runtime.knowledge.rows import Sense
+
+if TYPE_CHECKING:
+    from core_runtime.knowledge.slips import Slips
 
 _AFTER_THEIR_NOUN = ("general", "public", "martial", "apparent", "designate", "elect", "payable", "receivable")
 
@@ -102,15 +106,14 @@ class Names:
 
     def suggest(self, text: str) -> list[str]:
         """Up to three known terms that are a slip of the keyboard away, or that the text contains."""
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
-
         key = without_marks(term_key(text))[:200]
         slips = 1 if len(key) < 7 else 2 if len(key) < 14 else 3
-        near = extract(key, self._bare_keys, scorer=OSA.distance, score_cutoff=slips, limit=3) if len(key) > 2 else []
-        names = [self.spelling(found, self._senses[found][0]) for _, _, found in near]
+        near = self._slips.near(key, slips, limit=3) if len(key) > 2 else []
+        names = [self.spelling(found, self._senses[found][0]) for found in near]
         return list(dict.fromkeys(names or self.within(text)))
 
     @cached_property
-    def _bare_keys(self) -> dict[str, str]:
-        return {key: key if key.isascii() else without_marks(key) for key in self._senses}
+    def _slips(self) -> "Slips":
+        from core_runtime.knowledge.slips import Slips
+
+        return Slips(self._senses)

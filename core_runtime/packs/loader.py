@@ -20,6 +20,7 @@ MANIFEST = "manifest.json"
 REPORT_SUFFIX = ".mastery_report.json"
 SEAL_KEY = "mastery_report_sha256"
 ID_ALIASES = ("register_id", "lens_id")
+_BATCH_BYTES = 1 << 15
 _NOTES = (".md", ".txt", ".bak", ".orig", ".swp", ".tmp", "~")
 
 
@@ -51,8 +52,15 @@ class Pack:
         return digest({"family": self.family.name, "pack": dict(self.header), "files": files})
 
     def rows(self, name: str) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = json.loads(b"[" + self.content.get(name, b"")[:-1].replace(b"\n", b",") + b"]")
-        return rows
+        return list(self.each_row(name))
+
+    def each_row(self, name: str) -> Iterator[dict[str, Any]]:
+        """Rows are parsed a batch at a time, so that a large pack reuses the same memory for them."""
+        content, start = self.content.get(name, b""), 0
+        while start < len(content):
+            end = content.find(b"\n", start + _BATCH_BYTES) + 1 or len(content)
+            yield from json.loads(b"[" + content[start : end - 1].replace(b"\n", b",") + b"]")
+            start = end
 
     def row_place(self, name: str, position: int) -> str:
         """`file:line` of a row, relative to the workspace."""
