@@ -21,7 +21,8 @@ from core_runtime.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.reading.question import Intent, Question
 from core_runtime.reading.reader import Reading
 from core_runtime.reading.refusal import Refusal, RefusalReason
-from core_runtime.reasoning.deduction import Premise, decide
+from core_runtime.reasoning.decision import Premise
+from core_runtime.reasoning.deduction import decide
 from core_runtime.reasoning.vault import Vault
 
 Answer = Plan | Refusal

@@ -15,7 +15,8 @@ from core_runtime.reading.logic.formula import Proposition
 from core_runtime.reading.question import Intent, Question
 from core_runtime.reading.refusal import Refusal, RefusalReason
 from core_runtime.reasoning import chains
-from core_runtime.reasoning.deduction import Decision, Premise, decide, too_large
+from core_runtime.reasoning.decision import Decision, Premise
+from core_runtime.reasoning.deduction import decide, too_large
 from core_runtime.reasoning.grounding import TooLargeError
 from core_runtime.reasoning.vault import Vault, clash_with, from_packs, told
 from core_runtime.reasoning.verdict import Verdict

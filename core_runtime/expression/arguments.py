@@ -12,7 +12,7 @@ from core_runtime.knowledge.rows import Evidence, Fact, GroundingSource
 from core_runtime.reading.assertions import Argument
 from core_runtime.reading.logic.formula import PERSON, Atom, Iff, Not, Quantified, walk
 from core_runtime.reasoning import proofs
-from core_runtime.reasoning.deduction import Decision, Given
+from core_runtime.reasoning.decision import Decision, Given
 from core_runtime.reasoning.grounding import is_witness
 from core_runtime.reasoning.verdict import Verdict
 

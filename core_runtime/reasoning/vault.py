@@ -22,7 +22,8 @@ from core_runtime.reading.logic.formula import (
 )
 from core_runtime.reading.logic.symbols import relation_symbol, stems
 from core_runtime.reasoning import chains
-from core_runtime.reasoning.deduction import Given, Premise, with_what_words_bring
+from core_runtime.reasoning.decision import Given, Premise
+from core_runtime.reasoning.deduction import with_what_words_bring
 from core_runtime.reasoning.doubts import symbols_of
 from core_runtime.reasoning.solving import solve
 

@@ -103,7 +103,7 @@ def test_refusal_does_not_point_at_the_unmodelled_word(premise, words):
             "unknown",
             ("“or” is exclusive, meaning one but not both",),
         ),
-        ("Al is rich. So Al is either rich or famous.", "entailed", ("“either … or” allows both",)),
+        ("p or q. If p then r. If q then s. So either r or s.", "entailed", ("“either … or” allows both",)),
     ],
 )
 def test_assumption_goes_unstated(prompt, expected, assumptions):
@@ -127,3 +127,15 @@ def test_word_salad_raises_or_gets_no_sentence(salad, case):
     conversation.chat("Rex is a weir.")
     assert conversation.respond(" ".join(salad)).strip()
     assert conversation.respond(" ".join(words)).strip()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Al is rich. So Al is either rich or famous.", "ambiguous"),
+        ("Al is rich. So Al is rich or famous.", "entailed"),
+        ("Al is rich. Al is famous. So Al is rich or famous, but not both.", "refuted"),
+    ],
+)
+def test_either_is_granted_on_one_side_alone(prompt, expected):
+    assert outcome(runtime().chat(prompt)) == expected

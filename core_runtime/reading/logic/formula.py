@@ -1,7 +1,8 @@
 """First-order formulas, and what one reading of a sentence means. A variable's name starts with "?"."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Literal
 
 from core_runtime.english.verbs import base_of
@@ -98,20 +99,34 @@ def free_variables(formula: Formula) -> list[str]:
     return sorted(used - bound)
 
 
-def exclusively(formula: Formula, wordings: tuple[str, ...]) -> Formula:
-    """The formula with each "or" of these wordings read as "exactly one of"."""
-    parts = tuple(exclusively(child, wordings) for child in children(formula))
+def _rewritten(formula: Formula, rewrite: Callable[[Or], Formula]) -> Formula:
+    """The formula with each "or" rewritten, from the inside out."""
+    parts = tuple(_rewritten(child, rewrite) for child in children(formula))
     match formula:
-        case Or(_, wording) if wording in wordings:
-            pairs = (Not(And((one, other))) for at, one in enumerate(parts) for other in parts[at + 1 :])
-            return And((Or(parts), *pairs))
-        case And() | Or():
-            return replace(formula, parts=parts)
+        case Or():
+            return rewrite(Or(parts, formula.wording))
+        case And():
+            return And(parts)
         case Not() | Iff():
             return type(formula)(*parts)
         case Quantified():
             return replace(formula, scope=parts[0], body=parts[1])
     return formula
+
+
+def exclusively(formula: Formula, wordings: tuple[str, ...]) -> Formula:
+    """The formula with each "or" of these wordings read as "exactly one of"."""
+
+    def exactly_one(choice: Or) -> Formula:
+        pairs = (Not(And(pair)) for pair in combinations(choice.parts, 2))
+        return And((Or(choice.parts), *pairs)) if choice.wording in wordings else choice
+
+    return _rewritten(formula, exactly_one)
+
+
+def one_side(formula: Formula, side: int) -> Formula:
+    """The formula with each "either ... or" cut down to one of its sides."""
+    return _rewritten(formula, lambda choice: choice.parts[side] if choice.wording == "either" else choice)
 
 
 SymbolKind = Literal["individual", "name", "noun", "adjective", "verb", "letter"]
