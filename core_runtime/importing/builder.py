@@ -13,6 +13,7 @@ from core_runtime.importing.parents import Parents
 from core_runtime.importing.records import Options, Record, Remark
 from core_runtime.importing.senses import Draft, gather, name_key
 from core_runtime.importing.usage import running_forms
+from core_runtime.knowledge.index import bulk_allocation
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Built:
     warnings: list[Remark]
 
 
+@bulk_allocation()
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[Entry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
     drafts, merged, skipped = gather(records, file_name)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from core_runtime.english.nouns import plural_phrase
 
@@ -13,7 +14,7 @@ _OPENERS = frozenset('.!?:\n"“‘(')
 _LONGEST = 12
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Mention:
     """A term in the gloss of sense number `gloss`. `before` is empty where a capital would tell nothing."""
 
@@ -29,35 +30,42 @@ class Mentions:
 
     def __init__(self, lemmas: Sequence[str], glosses: Sequence[str]) -> None:
         self.inside: Counter[str] = Counter()
-        self._found: dict[tuple[str, ...], list[Mention]] = {}
-        self._forms: dict[tuple[str, ...], dict[tuple[str, ...], bool]] = {}
-        for lemma in lemmas:
-            if 0 < len(key := _key(lemma)) <= _LONGEST:
+        self._keys = {lemma: _key(lemma) for lemma in dict.fromkeys(lemmas)}
+        self._found: dict[str, list[Mention]] = {}
+        # Each form of a term, with the terms that it can be; the opening words of a form are listed with none.
+        self._forms: dict[str, dict[str, bool]] = {}
+        for lemma, key in self._keys.items():
+            if key and key.count(" ") < _LONGEST:
                 self._forms.setdefault(_key(plural_phrase(lemma)), {})[key] = True
                 self._forms.setdefault(key, {})[key] = False
-        self._prefixes = {form[:end] for form in self._forms for end in range(1, len(form) + 1)}
+        for form in list(self._forms):
+            while (form := form.rpartition(" ")[0]) and form not in self._forms:
+                self._forms[form] = {}
         for number, gloss in enumerate(glosses):
             self._scan(number, gloss)
 
     def of(self, lemma: str) -> list[Mention]:
-        return self._found.get(_key(lemma), [])
+        """The mentions of one of the lemmas."""
+        return self._found.get(self._keys[lemma], [])
 
     def _scan(self, number: int, gloss: str) -> None:
         tokens = ["\n", *_TOKEN.findall(gloss), "\n"]
-        lower = [token.lower() for token in tokens]
-        for start in range(1, len(tokens) - 1):
+        self.inside.update([token for before, token in pairwise(tokens[:-1]) if before not in _OPENERS])
+        forms, last = self._forms, len(tokens) - 1
+        for start in range(1, last):
+            if (terms := forms.get(form := tokens[start].lower())) is None:
+                continue
             before = "" if tokens[start - 1] in _OPENERS else tokens[start - 1]
             if before == "A" and tokens[start - 2] in _OPENERS:
                 before = "a"
-            if before:
-                self.inside[tokens[start]] += 1
             end = start + 1
-            while end < len(tokens) and (form := tuple(lower[start:end])) in self._prefixes:
-                for key, pluralised in self._forms.get(form, {}).items():
-                    words = tuple(token for token in tokens[start:end] if token[0].isalnum())
+            while terms is not None and end <= last:
+                for key, pluralised in terms.items():
+                    words = tuple([token for token in tokens[start:end] if token[0].isalnum()])
                     self._found.setdefault(key, []).append(Mention(number, words, before, tokens[end], pluralised))
+                terms = forms.get(form := f"{form} {tokens[end].lower()}")
                 end += 1
 
 
-def _key(lemma: str) -> tuple[str, ...]:
-    return tuple(token.lower() for token in _TOKEN.findall(lemma))
+def _key(lemma: str) -> str:
+    return " ".join(_TOKEN.findall(lemma)).lower()

@@ -9,6 +9,7 @@ from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.ranking import Ranking, common_first
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.knowledge.index import bulk_allocation
 from core_runtime.packs.text import decode, read_bytes
 
 _DATA, _INDEX = "data.noun", "index.noun"
@@ -33,6 +34,7 @@ def database_in(path: Path) -> Path | None:
     return next((folder for folder in folders if (folder / _DATA).is_file()), None)
 
 
+@bulk_allocation()
 def read_wordnet(path: Path, options: Options) -> Reading:
     folder = database_in(path) or path
     if language_code(options.language) != "en":
