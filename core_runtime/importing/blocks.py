@@ -127,7 +127,7 @@ def _blocks(tokens: Sequence["Token"], path: Path) -> Iterator[Block]:
         elif token.type == "tr_open":
             rows.append((line, []))
         elif token.type == "table_close" and table:
-            yield replace(table, rows=tuple(Row(number, tuple(cells)) for number, cells in rows if any(cells)))
+            yield replace(table, rows=tuple(Row(number, tuple(cells)) for number, cells in rows))
             table = None
         elif token.type == "inline" and table:
             rows[-1][1].append(token.content)

@@ -19,14 +19,14 @@ _ONE_COLUMN = {
         "term preflabel preferredlabel preferredterm preferredname headword lemma glossaryterm businessterm termname",
         "word label name concept conceptname terme",
         "title entry keyword phrase expression item",
-        "acronym abbreviation abbr abbrev initialism",
+        "acronym abbreviation abbr abbrev initialism short",
     ),
     "definition": (
         "definition def defn gloss meaning définition",
         "description desc explanation",
         "comment summary scopenote abstract",
         "expansion standsfor fullform fullname longform",
-        "note text detail",
+        "note text detail value long",
     ),
     "id": ("id termid conceptid entryid identifier", "uuid guid key slug code notation"),
     "url": ("uri iri", "url", "link permalink"),
@@ -96,6 +96,7 @@ def _header(position: int, text: str, wanted: str) -> _Header:
     return _Header(position, text, tuple(kept), language)
 
 
+@lru_cache(maxsize=4096)
 def loose(name: str) -> str:
     """Equal for two spellings of one header."""
     return re.sub(r"[\s_-]", "", name).casefold()
@@ -172,6 +173,13 @@ def choose_columns(
     missing = [role for role in _LAST_WORDS if role not in chosen and role not in optional]
     if missing == ["definition"] and not free() and not chosen.keys().isdisjoint(RELATIONS):
         missing = []
+    short = [header for header in chosen.get("aliases", ()) if is_short_form(header.text)]
+    if missing == ["definition"] and not free() and len(short) == 1 and "term" in chosen and not options.term:
+        # An acronym and its name.
+        chosen["aliases"].remove(short[0])
+        chosen["term"], chosen[missing.pop()] = short, chosen["term"]
+    if missing == ["term"] and not free() and any(header.is_one_of("key code") for header in chosen.get("id", ())):
+        chosen[missing.pop()] = chosen.pop("id")
     if (
         len(missing) == 1
         and len(headers) == 2 - ("term" in settled)
@@ -181,7 +189,7 @@ def choose_columns(
         chosen[missing.pop()] = left
     if missing:
         raise InputError(f"{place}: {_no_column(missing, headers, wanted)}")
-    return {role: [header.position for header in each] for role, each in chosen.items()}
+    return {role: [header.position for header in each] for role, each in chosen.items() if each}
 
 
 def _from_flags(headers: list[_Header], options: Options, place: str) -> dict[str, list[_Header]]:

@@ -50,7 +50,9 @@ class Found:
 def read_items(found: Found, path: Path, options: Options) -> Reading:
     items = found.items
     if not items:
-        raise InputError(f"{path}:1: holds no terms. Write each with its definition, as docs/importing.md shows.")
+        raise InputError(
+            f"{path}:1: holds no terms. List each with its definition, or head a table 'term' and 'definition'."
+        )
     names, column_of = _columns([item for item in items if not item.skip], options)
     columns: dict[str, list[int]] = {}
     if first := next((item for item in items if not item.skip), None):

@@ -10,19 +10,20 @@ from core_runtime.importing.items import read_items
 from core_runtime.importing.records import Options, Reading
 from core_runtime.importing.shapes import find_items
 from core_runtime.importing.tables import read_source
-from core_runtime.importing.trees import List, Node, Text, as_map
+from core_runtime.importing.trees import List, Node, Text, as_map, unfenced
 from core_runtime.packs.jsonfile import json_tokens, without_comments
+
+LINE_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def read_json_glossary(path: Path, options: Options) -> Reading:
     """Tools give either suffix to either format, so the content decides which this is."""
     text, encoding = read_source(path)
-    text = without_comments(text)
+    text = without_comments(unfenced(text))
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    whole_objects = sum(line.startswith("{") and line.endswith("}") for _, line in lines)
     rows: list[Node] = []
     broken = []
-    if len(lines) > 1 and lines[0][1].startswith("{") and 2 * whole_objects >= len(lines) and lines[-1][1] != "}":
+    if _is_a_row_a_line([line for _, line in lines], declared=path.suffix.lower() in LINE_SUFFIXES):
         for number, line in lines:
             try:
                 rows.append(json_tree(line.removesuffix(","), path, number))
@@ -34,6 +35,13 @@ def read_json_glossary(path: Path, options: Options) -> Reading:
     for number, reason in broken:
         found.skip(number, "", reason)
     return replace(read_items(found, path, options), encoding=encoding)
+
+
+def _is_a_row_a_line(lines: list[str], *, declared: bool) -> bool:
+    whole = [line[0] + line.removesuffix(",")[-1:] in ("{}", "[]") for line in lines]
+    if len(lines) < 2 or lines[0] in ("{", "["):
+        return False
+    return any(whole) if declared else all(whole[:2])
 
 
 def json_tree(text: str, path: Path, first_line: int = 1) -> Node:

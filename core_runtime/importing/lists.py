@@ -1,7 +1,7 @@
 """Finds the entries that Markdown lists: bold terms, definition lists and bullets of "term: definition"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from core_runtime.english.lexicon import closed
@@ -16,6 +16,8 @@ _BOLD = re.compile(
     r"(?P<brackets> ?\([^()\n]{1,80}\)(?=\s*(?:[:–—=-]|\n|$)))?[ \t]*(?P<mark>[:–—=]|-{1,3}(?=\s)|<br ?/?>|\n|$)?\s*"
 )
 _LINKED_BOLD = re.compile(r"^\[(\*\*[^*\n]+\*\*)\]\([^()\s]*\)")
+_NEXT_TERM = re.compile(r"\n(?=\*\*[^*\n]+(?::\*\*|\*\*(?::| [-–—] )))")
+_SECOND_NAME = re.compile(r"\*\*(?:,| ?/| or) ?\*\*")
 _PLAIN = re.compile(r"(?P<term>[^\n:]{1,80}?)(?::| [–—=]| -{1,2})\s+(?=\S)")
 _DEFINES = re.compile(r"[:~][ \t]+")
 _ASIDES = closed("note notes see seealso related relatedterms warning tip important caution")
@@ -31,19 +33,24 @@ class _Listed:
     blocks: list[Block]
     level: int = 0
     bullet: bool = False
+    aliases: tuple[str, ...] = ()
 
 
 def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> tuple[list[Block], list[Item]]:
-    """The blocks before the first entry, and the entries. With `plain`, a bullet's term need not be bold."""
+    """The blocks before the first entry, and the entries. With `plain`, a term need not be bold."""
+    paragraphs = [block for block in blocks if block.kind == "paragraph"]
+    plain_paragraphs = sum(bool(_PLAIN.match(block.text)) for block in paragraphs) > max(1, 0.7 * len(paragraphs))
+    plain_paragraphs = plain_paragraphs and not any(_BOLD.match(block.text) for block in blocks)
     lead: list[Block] = []
     entries: list[_Listed] = []
-    for block in blocks:
+    for block in (part for whole in blocks for part in _divided(whole)):
         last = entries[-1] if entries else None
         before = last.blocks if last else lead
         inside = bool(last and last.bullet and block.level - (block.kind == "item") >= last.level)
+        unmarked = plain and not inside and (block.kind == "item" or plain_paragraphs)
         if block.kind == "paragraph" and any(map(_DEFINES.match, block.text.split("\n"))):
             _definition_list(block, before, entries)
-        elif (entry := _opening(block, options, plain=plain and not inside)) and (not inside or block.kind == "item"):
+        elif (entry := _opening(block, options, plain=unmarked)) and (not inside or block.kind == "item"):
             entries.append(entry)
         elif last and last.bullet and not inside and block.kind == "item":
             entries.append(_Listed(block.line, block.text, [], block.level, bullet=True))
@@ -51,7 +58,7 @@ def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> t
             lead.append(block)
         else:
             before.append(block)
-    return lead, [defined(entry.line, entry.term, entry.blocks, options) for entry in entries]
+    return lead, [replace(defined(one.line, one.term, one.blocks, options), aliases=one.aliases) for one in entries]
 
 
 def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> Item:
@@ -74,10 +81,25 @@ def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> 
     return Item(line, fields, term=term, definition=prose(kept))
 
 
+def _divided(block: Block) -> Iterator[Block]:
+    """A paragraph with a bold term at the start of several lines is an entry for each."""
+    if block.kind != "paragraph" or not _BOLD.match(block.text):
+        yield block
+        return
+    line = block.line
+    for text in _NEXT_TERM.split(block.text):
+        yield replace(block, line=line, text=text)
+        line += text.count("\n") + 1
+
+
 def _opening(block: Block, options: Options, *, plain: bool) -> _Listed | None:
     if block.kind not in ("paragraph", "item"):
         return None
     text = _LINKED_BOLD.sub(r"\1", block.text)
+    names = []
+    while (bold := _BOLD.match(text)) and bold["stars"] and (more := _SECOND_NAME.match(text, bold.end("stars"))):
+        names.append(bold["stars"])
+        text = text[more.end() - 2 :]
     if bold := _BOLD.match(text):
         written = (bold["stars"] or bold["bars"] or bold["tags"]).strip()
         term, rest = written.rstrip(":–— ") + (bold["brackets"] or ""), text[bold.end() :]
@@ -85,7 +107,7 @@ def _opening(block: Block, options: Options, *, plain: bool) -> _Listed | None:
             term = term[:-1]
         elif bold["mark"] is None and written[-1:] not in ":–—" and re.match(r"(?:is|are|means|refers)\b", rest):
             rest = text
-    elif plain and block.kind == "item" and (found := _PLAIN.match(text)):
+    elif plain and (found := _PLAIN.match(text)):
         term, rest = found["term"], text[found.end() :]
     else:
         return None
@@ -96,7 +118,8 @@ def _opening(block: Block, options: Options, *, plain: bool) -> _Listed | None:
         if is_label and (block.level > 1 or loose(name) in _ASIDES or loose(name).startswith(_PARTS)):
             return None
     first = [Block("paragraph", block.line, rest)] if rest else []
-    return _Listed(block.line, term, first, block.level, bullet=block.kind == "item")
+    names.append(term)
+    return _Listed(block.line, names[0], first, block.level, block.kind == "item", tuple(names[1:]))
 
 
 def _definition_list(block: Block, before: list[Block], entries: list[_Listed]) -> None:

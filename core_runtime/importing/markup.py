@@ -28,6 +28,10 @@ _NOT_MARKDOWN = re.compile(
     r"|https?://[^\s*]+"
 )
 _WRAPPED_LINK = re.compile(r"(?<!\w)\[[^\[\]\n]*\n[^\[\]\n]*\]\(")
+# `[text][label]`, but not `a[i][j]` or the pattern `[a-z][0-9]`.
+_REFERENCE_LINK = re.compile(
+    rf"({_CODE})|(?<![\w\]])\[((?=[^\[\]]*[^\W\d]{{2}})[\w '’.,/()-]+)\]\[(?!\w-\w)#?(?:\w[\w -]*)?\]"
+)
 _BULLET = re.compile(r"[-*+] |[•◦▪] ?")
 _BLOCK_MARK = re.compile(r"#{1,6} (?![a-z])|> (?!\d)")
 _RULE = re.compile(r"(?:```|~~~)\w*|[-*_=]{3,}")
@@ -47,6 +51,8 @@ def plain_text(text: str) -> str:
     if not text:
         return ""
     text = _WRAPPED_LINK.sub(lambda found: " ".join(found[0].split()), text)
+    if "][" in text:
+        text = _REFERENCE_LINK.sub(lambda found: found[1] or found[2], text)
     is_html = "<" in text and bool(_SURELY_HTML.search(re.sub(_CODE, "", text)))
     written = (_from_html(text) if is_html else text).strip().splitlines()
     lines, fenced = [], False

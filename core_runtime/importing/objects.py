@@ -1,20 +1,39 @@
 """Reads one object of a tree as named fields, in the wanted language."""
 
 import re
+from functools import lru_cache
 
 from core_runtime.english.lexicon import closed
-from core_runtime.importing.columns import loose, role_of
-from core_runtime.importing.items import Value
+from core_runtime.importing.columns import best_for, loose, role_of
+from core_runtime.importing.items import Fields, Value
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.records import Options
 from core_runtime.importing.trees import List, Map, Node, Text
 
+SENSES = closed("senses meanings")
 _TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,4})*")
 _TRANSLATIONS = closed("translation translations languages locales i18n localizations localisations")
 _ENVELOPES = closed("attributes fields properties")
-_VALUE_KEYS = ("@value", "value", "text", "@id", "id", "term", "name", "label", "title", "url", "uri")
+_VALUE_KEYS = (
+    "@value",
+    "value",
+    "text",
+    "@id",
+    "id",
+    "term",
+    "name",
+    "label",
+    "title",
+    "url",
+    "uri",
+    "definition",
+    "description",
+    "long",
+    "short",
+)
 
 
+@lru_cache(maxsize=4096)
 def is_language_key(key: str, options: Options) -> bool:
     code = language_code(key)
     spelled = _TAG.fullmatch(key) or re.fullmatch(r"[^\W\d_]+|[A-Z]{2}[-_][A-Z]{2}", key)
@@ -48,6 +67,8 @@ def is_translation(key: Text, value: Node, options: Options) -> bool:
 
 def flattened(node: Map, options: Options) -> tuple[Map, bool]:
     """An object with the wanted language's fields as its own, and whether it has other languages only."""
+    if not any(isinstance(value, Map) for _, value in node.pairs):
+        return node, False
     pairs: list[tuple[Text, Node]] = []
     for key, value in node.pairs:
         wraps = loose(key.text) in _ENVELOPES or (loose(key.text) in _TRANSLATIONS and by_language(value, options))
@@ -68,6 +89,35 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
     return Map(node.line, [*(pair for pair in own if loose(pair[0].text) not in replaced), *wanted.pairs]), False
 
 
+def fields_of(node: Map, options: Options) -> tuple[Fields, list[Fields]]:
+    """An object's fields, and those of each sense, where a list stands in the definition's place."""
+    best = best_for("definition", [key.text for key, _ in node.pairs], options)
+    fields: Fields = []
+    senses: list[Fields] = []
+    for key, value in node.pairs:
+        if isinstance(value, List) and (loose(key.text) in SENSES or key.text == best):
+            name = key.text if key.text == best else "definition"
+            senses += [sense for member in value.members for sense in _senses(name, member, options)]
+        else:
+            fields.append((key.text, value_of(value, options)))
+    return fields, senses
+
+
+def _senses(name: str, node: Node, options: Options) -> list[Fields]:
+    keys = [key.text for key, _ in node.pairs] if isinstance(node, Map) and not _is_foreign(node, options) else []
+    if not isinstance(node, Map) or not (best := best_for("definition", keys, options)):
+        text = value_of(node, options)
+        return [[(name, text)]] if text else []
+    fields, senses = fields_of(node, options)
+    return [[(name if key == best else key, text) for key, text in (*fields, *sense)] for sense in senses or [[]]]
+
+
+def _is_foreign(node: Map, options: Options) -> bool:
+    tags = (value for key, value in node.pairs if loose(key.text) in ("@language", "language", "lang", "locale"))
+    wanted = language_code(options.language)
+    return any(isinstance(tag, Text) and tag.text and language_code(tag.text) != wanted for tag in tags)
+
+
 def value_of(node: Node, options: Options) -> Value:
     """A field as text or a list of texts. An object stands for its value, id or name."""
     if isinstance(node, Text):
@@ -76,8 +126,7 @@ def value_of(node: Node, options: Options) -> Value:
         values = (value_of(member, options) for member in node.members)
         return tuple(text for value in values for text in ((value,) if isinstance(value, str) else value) if text)
     named = {loose(key.text): value for key, value in node.pairs}
-    tag = next((named[key] for key in ("@language", "language", "lang", "locale") if key in named), None)
-    if isinstance(tag, Text) and tag.text and language_code(tag.text) != language_code(options.language):
+    if _is_foreign(node, options):
         return ""
     if by_language(node, options):
         inner = in_language(node, options)

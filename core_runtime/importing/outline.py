@@ -157,10 +157,11 @@ def _entries(section: Section, options: Options, *, plain: bool) -> tuple[list[B
     for table in tables:
         header, *rows = table.rows
         names = [plain_line(cell) for cell in header.cells]
-        entries += [Item(row.line, list(zip(names, row.cells, strict=True))) for row in rows]
+        names = names if any(names) else ["term", "definition"]
+        entries += [Item(row.line, list(zip(names, row.cells, strict=True))) for row in rows if any(row.cells)]
     return [block for block in lead if block not in tables], sorted(entries, key=lambda item: item.line)
 
 
 def _is_glossary(table: Block, options: Options, *, plain: bool) -> bool:
     names = [plain_line(cell) for cell in table.rows[0].cells]
-    return recognised(names, options) >= (2 if plain else 4)
+    return recognised(names, options) >= (2 if plain else 4) or (plain and names == ["", ""])

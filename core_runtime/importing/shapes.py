@@ -1,14 +1,25 @@
 """Finds the entries in a JSON or YAML tree, whichever of the ordinary shapes it has."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from core_runtime.english.lexicon import closed
 from core_runtime.english.nouns import is_acronym
-from core_runtime.importing.columns import best_for, is_short_form, loose, plain_role, recognised, role_of
-from core_runtime.importing.items import Fields, Found, Item
-from core_runtime.importing.objects import by_language, flattened, in_language, is_translation, value_of
+from core_runtime.importing.columns import is_short_form, loose, plain_role, recognised, role_of
+from core_runtime.importing.frames import as_rows
+from core_runtime.importing.items import Found, Item
+from core_runtime.importing.objects import (
+    SENSES,
+    by_language,
+    fields_of,
+    flattened,
+    in_language,
+    is_language_key,
+    is_translation,
+    value_of,
+)
 from core_runtime.importing.records import Options
 from core_runtime.importing.trees import List, Map, Node, Text
 
@@ -26,7 +37,7 @@ _CHILDREN = {
     **dict.fromkeys(("narrower", "narrowerterms", "skos:narrower", "subcategories", "subtopics"), "broader"),
     **dict.fromkeys(("parts", "haspart", "hasparts"), "part_of"),
 }
-_SENSES = closed("senses meanings")
+_DEFINED = re.compile(r"([^:\n]{1,80}?)(?::| [-–—=])\s+(.+)", re.DOTALL)
 
 
 def find_items(tree: Node, options: Options) -> Found:
@@ -50,22 +61,17 @@ class _Finder:
             self._list(node, around)
         elif isinstance(node, Map):
             self._mapping(node, around)
+        elif not around.under and (found := _DEFINED.fullmatch(node.text)):
+            self._add(replace(around, line=node.line, term=found[1], definition=found[2]))
         elif node.text:
             self._add(replace(around, line=node.line, term=node.text, mention=bool(around.under)))
 
     def entry(self, node: Map, around: Item) -> None:
         """One object. It gives an item for each of its senses, and then its children."""
         node, foreign = flattened(node, self.options)
-        fields: Fields = []
-        senses: list[Fields] = []
-        children = []
-        for key, value in node.pairs:
-            if (name := loose(key.text)) in _CHILDREN and role_of(key.text, self.options) == "":
-                children.append((_CHILDREN[name], value))
-            elif isinstance(value, List) and (name in _SENSES or role_of(key.text, self.options) == "definition"):
-                senses += self._senses(key.text, value, several=self._is_best(key.text, node), others=fields)
-            else:
-                fields.append((key.text, value_of(value, self.options)))
+        nested = [pair for pair in node.pairs if self._relation(*pair)]
+        keys = {key for key, _ in nested}
+        fields, senses = fields_of(Map(node.line, [pair for pair in node.pairs if pair[0] not in keys]), self.options)
         if around.term and any(value and self._names(name) for name, value in fields):
             aliases = (around.term,) if is_acronym(around.term) and around.term.isalpha() else ()
             around = replace(around, id=around.term, term="", aliases=aliases)
@@ -78,13 +84,13 @@ class _Finder:
         shared = [pair for pair in fields if role_of(pair[0], self.options) != "id"]
         for sense in senses[1:]:
             self._add(replace(around, id="", fields=[*shared, *sense]))
-        for relation, value in children:
-            self.collection(value, Item(value.line, domains=around.domains, under=(relation, first)))
+        for key, value in nested:
+            self.collection(value, Item(value.line, domains=around.domains, under=(self._relation(key, value), first)))
 
     def is_lone_entry(self, node: Map) -> bool:
         """Whether a whole file is one entry, and not a mapping that happens to define "name"."""
-        roles = [role_of(key.text, self.options) or _CHILDREN.get(loose(key.text)) for key, _ in node.pairs]
-        names = [value for key, value in node.pairs if role_of(key.text, self.options) == "term"]
+        roles = [self._role(key) or _CHILDREN.get(loose(key.text)) for key, _ in node.pairs]
+        names = [value for key, value in node.pairs if self._role(key) == "term"]
         short = any(isinstance(name, Text) and len(name.text.split()) < 6 and name.text[-1:] != "." for name in names)
         only_fields = 2 * sum(map(bool, roles)) > len(roles) or any(loose(k.text) in _CHILDREN for k, _ in node.pairs)
         return short and only_fields and not any(self._wraps(*pair) for pair in node.pairs)
@@ -121,10 +127,16 @@ class _Finder:
             self._add(replace(around, line=row.line, fields=list(zip(names, cells, strict=False)), skip=skip))
 
     def _mapping(self, node: Map, around: Item) -> None:
+        if rows := as_rows(node, self.options):
+            self._table(rows, around)
+            return
         wanted = in_language(node, self.options) if by_language(node, self.options) else None
         if wanted and not isinstance(wanted, Text) and not self._is_entry(wanted):
             self.found.unused += [key.text for key, value in node.pairs if value is not wanted]
             self.collection(wanted, around)
+            return
+        if not wanted and len(node.pairs) > 1 and all(self._is_foreign(*pair) for pair in node.pairs):
+            self.found.skip(node.line, "", f"has no text in the language '{self.options.language}'. Pass --language")
             return
         maps = [value for _, value in node.pairs if isinstance(value, Map)]
         alike = self._alike(maps) or 2 * sum(map(self._is_entry, maps)) > max(len(maps), 2)
@@ -134,7 +146,8 @@ class _Finder:
         headed = groups and all(loose(key.text) in _HEADINGS for key, value in node.pairs if isinstance(value, Text))
         for key, value in node.pairs:
             here = replace(around, line=key.line, term=key.text)
-            about = loose(key.text) in _ABOUT_THE_FILE and (wrapped or listed) and not self._wraps(key, value)
+            about = loose(key.text) in _ABOUT_THE_FILE and (wrapped or (listed and not self._defines(value)))
+            about = about and not self._wraps(key, value)
             about = about or (loose(key.text) in ("meta", "metadata") and groups > 0 and not alike)
             if about or (isinstance(value, Text) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
                 self.found.unused.append(key.text)
@@ -158,39 +171,22 @@ class _Finder:
             text = value_of(value, self.options)
             self._add(replace(around, definition=text if isinstance(text, str) else "\n".join(text)))
 
-    def _senses(self, name: str, values: List, *, several: bool, others: Fields) -> list[Fields]:
-        """A list in the definition's place holds senses. Any other list, such as notes, is one field."""
-        if not several:
-            others.append((name, value_of(values, self.options)))
-            return []
-        name = "definition" if loose(name) == "senses" else name
-        senses: list[Fields] = []
-        for value in values.members:
-            if isinstance(value, Map) and not value_of(value, self.options) and not self._is_entry(value):
-                continue
-            pairs = value.pairs if isinstance(value, Map) and self._is_entry(value) else []
-            own = [
-                (key.text, value_of(field, self.options))
-                for key, field in pairs
-                if not by_language(value, self.options)
-            ]
-            renamed = [(name if loose(key) == "text" else key, text) for key, text in own]
-            senses.append(renamed or [(name, value_of(value, self.options))])
-        return senses
+    def _relation(self, key: Text, value: Node) -> str:
+        """What the entries under a key are to the object that holds them, if they are its children."""
+        return "" if self._role(key) else _CHILDREN.get(loose(key.text), "broader" if self._wraps(key, value) else "")
 
-    def _is_best(self, name: str, node: Map) -> bool:
-        rivals = [key.text for key, _ in node.pairs if role_of(key.text, self.options) == "definition"]
-        return loose(name) in _SENSES or name == best_for("definition", rivals, self.options)
+    def _role(self, key: Text) -> str:
+        return role_of(key.text, self.options)
 
     def _names(self, key: str) -> bool:
         return role_of(key, self.options) == "term" and not is_short_form(key)
 
     def _title(self, node: Map) -> str:
-        named = (v for key, v in node.pairs if self._names(key.text) or role_of(key.text, self.options) == "domains")
+        named = (v for key, v in node.pairs if self._names(key.text) or self._role(key) == "domains")
         return next((title for value in named if isinstance(title := value_of(value, self.options), str)), "")
 
     def _roles(self, node: Map) -> set[str]:
-        return {role_of(key.text, self.options) for key, _ in flattened(node, self.options)[0].pairs}
+        return {self._role(key) for key, _ in flattened(node, self.options)[0].pairs}
 
     def _is_object(self, node: Map) -> bool:
         """Whether a member of a list names its own term."""
@@ -210,9 +206,12 @@ class _Finder:
             return in_language(node, self.options) is not None
         flat, foreign = flattened(node, self.options)
         keys = [key.text for key, value in flat.pairs if not isinstance(value, Map) or by_language(value, self.options)]
-        known = sum(bool(role_of(key, self.options)) or loose(key) in _SENSES for key in keys)
+        known = sum(bool(role_of(key, self.options)) or loose(key) in SENSES for key in keys)
         known += sum(loose(key.text) in _CHILDREN for key, _ in flat.pairs)
-        defines = any(plain_role(key, self.options) == "definition" for key in keys) and len(flat.pairs) <= 8
+        # A category may define "description" too, but then its other keys also hold prose.
+        texts = (value.text for key, value in flat.pairs if isinstance(value, Text) and not self._role(key))
+        prose = sum(text.count(" ") > 1 or text.endswith(".") for text in texts)
+        defines = any(plain_role(key, self.options) == "definition" for key in keys) and prose <= known
         return foreign or defines or 2 * known > len(flat.pairs) or not flat.pairs
 
     def _alike(self, nodes: Sequence[Node]) -> bool:
@@ -223,7 +222,21 @@ class _Finder:
         return 2 * shared > uses.total()
 
     def _is_group(self, node: Map) -> bool:
-        return any(self._wraps(*pair) for pair in node.pairs)
+        """Whether an object is a heading over entries, and not a term with a definition of its own."""
+        keys = {loose(key.text) for key, _ in node.pairs}
+        if not keys.isdisjoint(("definition", "def")) and not keys.isdisjoint(("term", "name", "label")):
+            return False
+        lists = (value for key, value in node.pairs if loose(key.text) not in _CHILDREN and not self._role(key))
+        described = any(self._role(key) == "definition" for key, _ in node.pairs)
+        return any(self._wraps(*pair) for pair in node.pairs) or (not described and any(map(self._defines, lists)))
+
+    def _defines(self, node: Node) -> bool:
+        """Whether a list's first member has both a term and a definition."""
+        first = node.members[0] if isinstance(node, List) and node.members else None
+        return isinstance(first, Map) and self._roles(first) >= {"term", "definition"}
+
+    def _is_foreign(self, key: Text, value: Node) -> bool:
+        return key.text.islower() and is_language_key(key.text, self.options) and self._holds_entries(value)
 
     def _wraps(self, key: Text, value: Node) -> bool:
         if loose(key.text) == "categories" and isinstance(value, List):

@@ -1,5 +1,6 @@
 """The form that JSON, YAML and front matter are read into: text, lists and mappings that know their line."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +41,12 @@ def as_map(line: int, members: list[Node], path: Path) -> Map:
             raise InputError(f"{path}:{key.line}: a list or mapping is used as a key. Put the text in double quotes.")
         pairs.append((key, value))
     return Map(line, pairs)
+
+
+def unfenced(text: str) -> str:
+    """Data without the Markdown fence that it was pasted with. Every line keeps its number."""
+    found = re.fullmatch(r"(\s*)```\w*[ \t]*(\n.*\n)```\s*", text, re.DOTALL)
+    return found[1] + found[2] if found else text
 
 
 def too_deep(path: Path, line: int) -> InputError:

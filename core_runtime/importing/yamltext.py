@@ -17,10 +17,11 @@ from core_runtime.importing.items import read_items
 from core_runtime.importing.records import Options, Reading
 from core_runtime.importing.shapes import find_items
 from core_runtime.importing.tables import read_source
-from core_runtime.importing.trees import List, Map, Node, Text, as_map, too_deep
+from core_runtime.importing.trees import List, Map, Node, Text, as_map, too_deep, unfenced
 
 _VALUE_BYTES = 64
-_NOT_YAML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+# Pasted text has no-break spaces where YAML needs plain ones.
+_NOT_YAML = re.compile("[\xa0\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 
 
 @dataclass(slots=True)
@@ -36,7 +37,7 @@ class _Open:
 
 def read_yaml(path: Path, options: Options) -> Reading:
     text, encoding = read_source(path)
-    documents = yaml_trees(text, path)
+    documents = yaml_trees(unfenced(text), path)
     tree = documents[0] if len(documents) == 1 else List(1, documents)
     return replace(read_items(find_items(tree, options), path, options), encoding=encoding)
 
@@ -91,6 +92,8 @@ def _events(text: str, path: Path) -> Iterator[Any]:
     try:
         yield from yaml.parse(_NOT_YAML.sub(" ", text), yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):
+            raise too_deep(path, error.problem_mark.line + 1 if error.problem_mark else 1) from None
         quoting = "quoted" in (error.context or "")
         mark = (error.context_mark if quoting else None) or error.problem_mark
         fix = "Close the quotation" if quoting else "Indent with spaces, and put quotes around text that holds ': '"
