@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, StrictBool, field_validator, model_validator
 
 from core_runtime.conversation.mounting import RuntimeConfig
 from core_runtime.errors import InputError, PackError, nearest
@@ -38,6 +39,14 @@ class _Expect(Model):
     intent: Intent | None = None
     refusal: RefusalReason | StrictBool | None = None
 
+    @field_validator("verdict", "grounding_source", "intent", "refusal", mode="before")
+    @classmethod
+    def _keyword(cls, value: object) -> object:
+        """A keyword as people type it: in any letter case or width, with stray spaces or a full stop."""
+        if not isinstance(value, str):
+            return value
+        return unicodedata.normalize("NFKC", value).strip().removesuffix(".").lower()
+
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         if all(value in (None, ()) for _, value in self):
@@ -61,6 +70,7 @@ class _CaseRow(Model):
 _NESTED = dict.fromkeys(_Mount.model_fields, "mount") | dict.fromkeys(_Expect.model_fields, "expect")
 _LISTS = ("setup", "contains", "excludes", "knowledge_pack_ids")
 _FLAGS = ("may_refuse", "refusal", "people_means_anything")
+_NOTES = ("notes", "comment", "comments", "remark", "remarks")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -163,7 +173,7 @@ def _row_object(names: Sequence[str], cells: Sequence[str], path: Path, line: in
             raise InputError(
                 f"{path}:{line}: cell {at + 1} has no column of its own. Quote commas, and name each column once."
             )
-        key = names[at].rpartition(".")[2]
+        key = "note" if names[at] in _NOTES else names[at].rpartition(".")[2]
         if key not in _NESTED and key not in _CaseRow.model_fields:
             raise InputError(
                 f"{path}:{line}: unknown column '{names[at]}'. {nearest(key, [*_NESTED, *_CaseRow.model_fields])}"
@@ -186,4 +196,4 @@ def _cell_value(key: str, cell: str, path: Path, line: int) -> Any:
         return [item.strip() for item in re.split(r"[|\n]", cell) if item.strip()]
     if key in _FLAGS:
         return _TRUTH.get(cell.lower(), cell.lower())
-    return cell.lower() if key in ("verdict", "grounding_source", "intent") else cell
+    return cell

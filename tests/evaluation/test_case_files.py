@@ -176,3 +176,14 @@ def test_a_file_that_gives_no_case_going_unnoticed(tmp_path, name, content, says
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=says):
         load_cases(tmp_path)
+
+
+@pytest.mark.parametrize("typed", ["ENTAILED", " entailed ", "Entailed.", "ｅｎｔａｉｌｅｄ"])
+def test_keyword_as_typed_and_a_column_of_remarks_are_not_rejected(tmp_path, typed):
+    files = {
+        "cases.jsonl": f'{{"id": "a", "prompt": "Is it?", "expect": {{"verdict": "{typed}"}}}}',
+        "cases.csv": f"id,prompt,verdict,Remarks\na,Is it?,{typed},checked",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        assert [case.expect.verdict for case in read_cases(tmp_path / name)] == ["entailed"]
