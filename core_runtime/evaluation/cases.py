@@ -47,6 +47,12 @@ class _Expect(Model):
             return value
         return unicodedata.normalize("NFKC", value).strip().removesuffix(".").lower()
 
+    @field_validator("contains", "excludes")
+    @classmethod
+    def _plain_spaces(cls, texts: tuple[str, ...]) -> tuple[str, ...]:
+        """A pasted no-break space would match no answer, so an exclusion could never fail."""
+        return tuple(re.sub("[\xa0\u2007\u202f]", " ", text) for text in texts)
+
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         if all(value in (None, ()) for _, value in self):

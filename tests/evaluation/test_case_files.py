@@ -187,3 +187,8 @@ def test_keyword_as_typed_and_a_column_of_remarks_are_not_rejected(tmp_path, typ
     for name, text in files.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
         assert [case.expect.verdict for case in read_cases(tmp_path / name)] == ["entailed"]
+
+
+def test_no_break_space_does_not_disarm_an_exclusion(tmp_path):
+    (path := tmp_path / "cases.csv").write_text("id,prompt,excludes\na,Is it?,a\xa0cat\n", encoding="utf-8")
+    assert read_cases(path)[0].expect.excludes == ("a cat",)
