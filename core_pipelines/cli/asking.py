@@ -1,5 +1,6 @@
 """`core ask` and `core chat`."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -73,7 +74,12 @@ def _open(
         ethics_pack_id=ethics,
         draft=draft,
     )
-    return ChatRuntime.open(workspace_of(context).root, config)
+    runtime = ChatRuntime.open(workspace_of(context).root, config)
+    # The packs last as long as the process. In a frozen cycle, a large one is neither scanned nor freed row by row.
+    keeper: list[object] = [runtime]
+    keeper.append(keeper)
+    gc.freeze()
+    return runtime
 
 
 def _prompts() -> Iterator[str]:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from core_runtime.field import algebra
 from core_runtime.knowledge.rows import Evidence
 from core_runtime.packs.models.identity import Identity
+
+if TYPE_CHECKING:
+    from core_runtime.field.algebra import Multivector
 
 
 class Shortfall(NamedTuple):
@@ -49,8 +51,10 @@ class PersonaMotor:
         x, y, z = (sum(push * unit[axis] for push, unit in pushes) for axis in range(3))
         return x, y, z
 
-    def field(self, walk: Iterable[Shortfall]) -> algebra.Multivector:
+    def field(self, walk: Iterable[Shortfall]) -> "Multivector":
         """The product of the walk's translators, never renormalised."""
+        from core_runtime.field import algebra
+
         field, translator = algebra.ONE, cache(lambda shortfall: algebra.translator(self.offset(shortfall)))
         for shortfall in walk:
             field = algebra.product(translator(shortfall), field)
@@ -71,9 +75,13 @@ class IdentityCheck:
         self._remembered = lru_cache(maxsize=1024)(self.score)
 
     def check(self, walk: Sequence[Evidence]) -> IdentityScore:
-        return self._remembered(tuple(map(Shortfall.of, walk)))
+        """A step with no shortfall is the identity versor, so most answers are scored without loading NumPy."""
+        steps = tuple(map(Shortfall.of, walk))
+        return self._remembered(steps) if any(map(any, steps)) else IdentityScore(1.0, 0.0)
 
     def score(self, walk: tuple[Shortfall, ...]) -> IdentityScore:
+        from core_runtime.field import algebra
+
         field = self.motor.field(walk)
         # Rounding keeps the last bit of a platform's exp() from moving an answer across a band's edge.
         return IdentityScore(round(math.exp(-algebra.displacement(field)), 9), algebra.versor_condition(field))

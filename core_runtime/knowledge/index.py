@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from core_runtime.knowledge.linking import Linker, place_of
 from core_runtime.knowledge.names import Names
-from core_runtime.knowledge.rows import Evidence, Fact, Row, Sense
+from core_runtime.knowledge.rows import IS_A, Evidence, Fact, Row, Sense
 from core_runtime.packs.loader import Pack
 
 _MANY_OBJECTS = 50_000
@@ -74,7 +74,7 @@ class Knowledge:
         """For each sense, the kinds that it is said to share no member with."""
         found: dict[Sense, list[tuple[Fact, Sense]]] = {}
         for fact in self.facts:
-            if fact.excludes:
+            if (fact.negated or fact.relation is not IS_A) and fact.excludes:
                 found.setdefault(fact.subject, []).append((fact, fact.object))
                 found.setdefault(fact.object, []).append((fact, fact.subject))
         return found

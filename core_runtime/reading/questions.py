@@ -195,7 +195,8 @@ class QuestionReader:
         choices = [words]
         if len(words) > 1 and words[0].text in ARTICLES:
             # "a level" is an article and a noun; "A level" may be a term of its own.
-            choices.insert(prompt[words[0].start].isupper(), words[1:])
+            quoted = prompt[words[0].start - 1 : words[0].start] in tuple("“\"‘'")
+            choices.insert(quoted or prompt[words[0].start].isupper(), words[1:])
         for choice in choices:
             if (term := self._exactly(prompt, choice)).senses:
                 return replace(term, counted=True) if choice is not words and words[0].text != "the" else term

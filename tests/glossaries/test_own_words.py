@@ -116,3 +116,10 @@ def test_imported_cycle_fails_ratification_and_is_printed(tmp_path):
     (ratification,) = ratify_family(workspace, KNOWLEDGE)
     (reason,) = ratification.report.failure_reasons
     assert "brook → stream → brook" in reason or "stream → brook → stream" in reason
+
+
+def test_symbol_in_brackets_hides_the_bare_term(tmp_path):
+    workspace = written(tmp_path, "term,definition\nCalcium (Ca),A metal.\nBlock (B),A building.\n")
+    runtime = ChatRuntime.open(workspace.root, RuntimeConfig(draft=True))
+    assert all("metal" in runtime.respond(f"What is {name}?") for name in ("calcium", "Ca"))
+    assert runtime.chat("What is a block?").refusal_reason == "unknown_term"

@@ -126,3 +126,9 @@ def test_term_is_not_cut_at_punctuation_or_a_courtesy(lemma):
 def test_some_is_not_granted_without_the_class_having_members(rivers):
     response = rivers.chat("Are some dams weirs?")
     assert (response.verdict, response.assumptions) == ("unknown", ("there is at least one weir",))
+
+
+def test_article_inside_quotation_marks_is_taken_for_the_askers_own():
+    both = runtime(knowledge(entry("city", "a large town"), entry("the city", "the financial district")))
+    assert "financial district" in said(both, "Define “the city”.")
+    assert "large town" in said(both, "What is the city?")
