@@ -85,7 +85,9 @@ class Reader:
             if isinstance(read, Refusal) and claim and not claim.unknown:
                 read = between_classes(prompt, (start, end), claim)
             if isinstance(read, Refusal):
-                return read if read.steps or read.reason is RefusalReason.TOO_LARGE else self.unread(prompt)
+                # Two words are no sentence to point into.
+                pointed = read.steps and len(prompt.split()) > 2
+                return read if pointed or read.reason is RefusalReason.TOO_LARGE else self.unread(prompt)
             if all(symbol.kind == "letter" for symbol in read.meanings[0].symbols) and len(read.text) < 3:
                 return self.unread(prompt)
             meaning = read.meanings[0]
