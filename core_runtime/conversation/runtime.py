@@ -10,7 +10,7 @@ from core_runtime.conversation.response import ChatResponse
 from core_runtime.conversation.turn import take_turn
 from core_runtime.errors import InputError
 from core_runtime.packs.packset import PackSet
-from core_runtime.packs.release import RELEASE_FILE, open_live, open_release
+from core_runtime.packs.release import RELEASE_FILE, open_folder, open_live
 from core_runtime.packs.workspace import Workspace
 from core_runtime.reasoning.vault import Vault
 
@@ -33,7 +33,7 @@ class ChatRuntime:
         if (folder / RELEASE_FILE).is_file():
             if config.draft:
                 raise InputError(f"{folder} is a release, which has no draft. Open its workspace instead.")
-            release = open_release(folder)
+            release = open_folder(folder)
         elif config.draft:
             workspace = Workspace.at(folder)
             return cls(Mounter(PackSet.from_sources(workspace.packs), workspace.settings().mount).mount(config))

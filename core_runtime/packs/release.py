@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from core_runtime.errors import InputError, IntegrityError, NoLiveReleaseError
+from core_runtime.packs.attestation import file_faults, read_attestation
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.jsonfile import Document, read_json
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.schema import Model, ModelT, validate, validate_at
 from core_runtime.packs.settings import Settings
-from core_runtime.packs.workspace import Workspace
+from core_runtime.packs.workspace import MARKER, Workspace
 
 RELEASE_FILE = "release.json"
 HEAD_FILE = "HEAD.json"
@@ -79,21 +80,64 @@ def read_head(workspace: Workspace) -> Head | None:
     return read_stored(Head, path)[0] if path.exists() else None
 
 
-def open_live(workspace: Workspace) -> Release:
+def live_folder(workspace: Workspace) -> Path:
     head = read_head(workspace)
     if head is None:
         raise NoLiveReleaseError(
             f"{workspace.root} has no live release yet. Run `core run` to evaluate and promote the packs, "
             "or try them unratified with --draft."
         )
-    return open_release(workspace.releases / head.candidate, expected=head.candidate)
+    return workspace.releases / head.candidate
 
 
-def open_release(folder: Path, *, expected: str | None = None) -> Release:
-    """Open a release, with every pack, report and the candidate digest recomputed."""
+def open_live(workspace: Workspace) -> Release:
+    folder = live_folder(workspace)
+    return _trusted(open_release(folder, expected=folder.name), workspace.pinned_keys())
+
+
+def open_folder(folder: Path) -> Release:
+    """Open a release to serve it. One that stands in a workspace's `assets/` is held to that workspace's pins."""
+    above = folder.resolve().parents
+    in_workspace = len(above) > 2 and above[1].name == "assets" and (above[2] / MARKER).is_file()
+    return _trusted(open_release(folder), Workspace(above[2]).pinned_keys() if in_workspace else frozenset())
+
+
+def pin_faults(signer: str | None, pinned: frozenset[str]) -> list[str]:
+    """Why the runtime would refuse what this key signs."""
+    if not pinned or signer in pinned:
+        return []
+    return [
+        f"its signer, {signer}, is not among the keys that {MARKER} pins. Add it to `keys` under [trust], "
+        "or set CORE_SIGNING_KEY to a pinned key and run `core promote`."
+    ]
+
+
+def _trusted(release: Release, pinned: frozenset[str]) -> Release:
+    if pinned:
+        attestation = read_attestation(release.folder)
+        faults = [*pin_faults(attestation.signer, pinned), *file_faults(release.folder, attestation)]
+        if attestation.predicate.candidate != release.candidate:
+            faults.append("its signature is for another candidate.")
+        if faults:
+            raise IntegrityError("\n  - ".join((f"{release.folder} is not trusted:", *faults)))
+    return release
+
+
+def read_contents(folder: Path) -> Contents:
+    """What a release says that it holds."""
+    return _read_release_file(folder, None).contents
+
+
+def _read_release_file(folder: Path, expected: str | None) -> _ReleaseFile:
     stored, document = read_stored(_ReleaseFile, folder / RELEASE_FILE)
     if digest(document.value["contents"]) != stored.candidate or expected not in (None, stored.candidate):
         raise IntegrityError(f"{document.path}: does not match its candidate digest. Restore it, or run `core run`.")
+    return stored
+
+
+def open_release(folder: Path, *, expected: str | None = None) -> Release:
+    """Open a release, with every pack, report and the candidate digest recomputed. Its signature is not checked."""
+    stored = _read_release_file(folder, expected)
     packs = PackSet.from_seals(folder / "packs")
     for family in FAMILIES.values():
         found = {pack.id: (pack.digest, pack.named_report) for pack in packs.of(family)}
@@ -108,5 +152,5 @@ def open_release(folder: Path, *, expected: str | None = None) -> Release:
                     f"{folder}: the {family.name} pack '{pack_id}' {fault}. Restore the folder, or run `core run`.",
                     tampered=True,
                 )
-    settings = validate_at(Settings, stored.contents.policy, lambda _: str(document.path))
+    settings = validate_at(Settings, stored.contents.policy, lambda _: str(folder / RELEASE_FILE))
     return Release(folder, stored.candidate, stored.contents, packs, settings)

@@ -1,9 +1,10 @@
-"""`core.toml`: the default mounts, the promotion policy and the schedule."""
+"""`core.toml`: the default mounts, the promotion policy, the schedule, the trusted keys and the webhook."""
 
 import re
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, field_validator
@@ -11,6 +12,7 @@ from pydantic import Field, field_validator
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.packs.jsonfile import FieldPath
+from core_runtime.packs.keys import KEY_NAME
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.schema import Fraction, Model, PackId, validate_at
 from core_runtime.packs.text import read_text
@@ -53,24 +55,68 @@ class Schedule(Model):
         return zone
 
 
+class Trust(Model):
+    keys: tuple[str, ...] = ()
+
+    @field_validator("keys")
+    @classmethod
+    def _are_public_keys(cls, keys: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(KEY_NAME, key) for key in keys):
+            raise ValueError('write each key as "ed25519:" and 64 hex digits, as `core verify` prints its signer.')
+        return keys
+
+
+class Alerts(Model):
+    webhook: str | None = None
+
+    @field_validator("webhook")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or not re.fullmatch(r"[!-~]+", url):
+            raise ValueError("this is not a web address. Start it with https:// or http://, and use no spaces.")
+        return url
+
+
 class Settings(Model):
     mount: MountChoice = Field(default_factory=MountChoice)
     promotion: Promotion = Field(default_factory=Promotion)
     schedule: Schedule = Field(default_factory=Schedule)
+    trust: Trust = Field(default_factory=Trust)
+    alerts: Alerts = Field(default_factory=Alerts)
 
     def as_written(self) -> dict[str, Any]:
-        """The settings that the file gives, for a digest that later defaults cannot move."""
-        return self.model_dump(mode="json", exclude_unset=True)
+        """The settings that the file gives, for a digest that later defaults cannot move.
+
+        Trust and alerts belong to the workspace, not to a release, and a webhook's address is often a secret.
+        """
+        return self.model_dump(mode="json", exclude_unset=True, exclude={"trust", "alerts"})
 
 
 def load_settings(path: Path) -> Settings:
     text = read_text(path)
+    return validate_at(Settings, _parse(path, text), lambda field: _place(path, text, field))
+
+
+def load_table(path: Path, name: Literal["trust", "alerts"], signs: str) -> Settings:
+    """One table alone, so that a mistake in another cannot stop the live release or an alert.
+
+    If a line that is no comment matches `signs`, the table was meant to be there, and any mistake that hides it raises.
+    """
+    text = read_text(path)
+    if not re.search(rf"^[^#\n]*({signs})", text, re.MULTILINE):
+        return Settings()
+    written = _parse(path, text)
+    wanted = {name: written[name]} if name in written else written
+    return validate_at(Settings, wanted, lambda field: _place(path, text, field))
+
+
+def _parse(path: Path, text: str) -> dict[str, Any]:
     try:
-        written = tomllib.loads(text)
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = found[1] if (found := re.search(r"line (\d+)", str(error))) else text.count("\n") + 1
         raise InputError(f'{path}:{line}: not valid TOML: {error}. Write each setting as key = "value".') from None
-    return validate_at(Settings, written, lambda field: _place(path, text, field))
 
 
 def _place(path: Path, text: str, field: FieldPath) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.packs.settings import Settings, load_settings
+from core_runtime.packs.settings import Settings, load_settings, load_table
 
 MARKER = "core.toml"
 
@@ -32,6 +32,17 @@ class Workspace:
     def settings(self) -> Settings:
         return load_settings(self.root / MARKER)
 
+    def pinned_keys(self) -> frozenset[str]:
+        """The only signers whose releases may be served. None are pinned by default, and then none is checked."""
+        return frozenset(load_table(self.root / MARKER, "trust", r"\btrust\b|ed25519:").trust.keys)
+
+    def webhook(self) -> str | None:
+        return load_table(self.root / MARKER, "alerts", r"\bwebhook\b").alerts.webhook
+
+    @property
+    def keys(self) -> Path:
+        return self.state / "keys"
+
     @property
     def packs(self) -> Path:
         return self.root / "packs"
@@ -58,5 +69,5 @@ class Workspace:
 
     @property
     def state(self) -> Path:
-        """Locks and Dagster's history: local to one machine."""
+        """Locks, keys and Dagster's history: local to one machine."""
         return self.root / ".core"

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from core_runtime.packs.schema import Model
 
-_PASSING = ("passed", "not_applicable")
+PASSING = ("passed", "not_applicable")
 
 
 class InvariantEvidence(Model):
@@ -43,7 +43,7 @@ def blockers(required: Mapping[str, Sequence[str]], evidence: Mapping[str, LaneE
 
 
 def _faults(lane: LaneEvidence, invariants: Sequence[str]) -> Iterator[str]:
-    if lane.status not in _PASSING:
+    if lane.status not in PASSING:
         yield from lane.reasons or [f"its status is {lane.status}."]
         return
     if lane.outcomes != lane.stored_outcomes:
@@ -57,7 +57,7 @@ def _faults(lane: LaneEvidence, invariants: Sequence[str]) -> Iterator[str]:
         found = lane.invariants.get(name)
         if found is None:
             yield f"{name} has no result. Run `core run`."
-        elif found.status not in _PASSING:
+        elif found.status not in PASSING:
             yield f"{name} failed: {found.counterexample}"
         elif found.status == "passed" and not found.checked:
             yield f"{name} checked nothing."

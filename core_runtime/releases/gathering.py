@@ -1,11 +1,13 @@
 """Reads a candidate's evidence from the warehouse."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from core_runtime.evaluation.lanes import LANES, custom_lanes
 from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.candidate import Candidate
-from core_runtime.releases.evidence import InvariantEvidence, LaneEvidence
+from core_runtime.releases.evidence import InvariantEvidence, LaneEvidence, blockers
+from core_runtime.releases.nightly import nightly_failures
 from core_runtime.results.store import Store
 from core_runtime.results.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_SUMMARIES, OUTCOMES
 
@@ -39,3 +41,19 @@ def gather_evidence(workspace: Workspace, candidate: str) -> dict[str, LaneEvide
                     },
                 )
     return evidence
+
+
+def evidence_blockers(workspace: Workspace, candidate: Candidate, evidence: Mapping[str, LaneEvidence]) -> list[str]:
+    """Every way in which the stored results keep a candidate from going live."""
+    nightly = nightly_failures(workspace, candidate.digest)
+    reasons = blockers(required_lanes(candidate), evidence)
+    reasons = [reason for reason in reasons if not any(failure.endswith(reason) for failure in nightly)]
+    if not evidence and (others := list(Store(workspace).rows(LANE_SUMMARIES, columns=("recorded_at",)))):
+        last = max(others, key=lambda row: row["recorded_at"])["candidate"]
+        reasons.append(
+            "its latest results are from a smoke run, which only samples the cases."
+            if last == candidate.digest
+            else f"the latest results are stale or foreign: they are for candidate {last[:12]}, "
+            "whose packs, cases, policy or library differ."
+        )
+    return reasons + nightly

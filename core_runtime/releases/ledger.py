@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Literal
+
+from pydantic import AwareDatetime
 
 from core_runtime.atomic import write_file
 from core_runtime.errors import InputError, IntegrityError
@@ -17,15 +20,20 @@ _RESTORE = "Restore assets/releases/ from a copy."
 
 
 class Entry(Model):
-    """`run_id` is the run that promoted; `evidence_runs` are those whose results it relied on."""
+    """`run_id` is the run that promoted; `evidence_runs` are those whose results it relied on.
+
+    A rollback `restores` the entry of that number. `signer` is the key that signed the release.
+    """
 
     format_version: Literal[1] = 1
     number: int
-    action: Literal["promote"]
-    at: datetime
+    action: Literal["promote", "rollback"]
+    at: AwareDatetime
     candidate: Digest
     run_id: str
     evidence_runs: tuple[str, ...]
+    signer: str
+    restores: int | None
     previous_sha256: Digest | None
     entry_sha256: str = ""
 
@@ -36,17 +44,46 @@ class Entry(Model):
         return Head(number=self.number, entry_sha256=self.entry_sha256, candidate=self.candidate)
 
 
-def next_entry(ledger: Sequence[Entry], candidate: str, run_id: str, evidence_runs: Sequence[str]) -> Entry:
+def next_entry(
+    ledger: Sequence[Entry],
+    candidate: str,
+    run_id: str,
+    evidence_runs: Sequence[str],
+    signer: str,
+    restores: int | None = None,
+) -> Entry:
+    now = datetime.now(UTC)
     entry = Entry(
         number=len(ledger) + 1,
-        action="promote",
-        at=datetime.now(UTC),
+        action="promote" if restores is None else "rollback",
+        # A clock that was set back must not put the entries out of order.
+        at=max(now, ledger[-1].at) if ledger else now,
         candidate=candidate,
         run_id=run_id,
         evidence_runs=tuple(evidence_runs),
+        signer=signer,
+        restores=restores,
         previous_sha256=ledger[-1].entry_sha256 if ledger else None,
     )
     return entry.model_copy(update={"entry_sha256": entry.digest()})
+
+
+def live_at(ledger: Sequence[Entry], moment: datetime) -> Entry | None:
+    return next((entry for entry in reversed(ledger) if entry.at <= moment), None)
+
+
+def signer_of(ledger: Sequence[Entry], candidate: str | None) -> str | None:
+    return next((entry.signer for entry in reversed(ledger) if entry.candidate == candidate), None)
+
+
+def withdrawn(ledger: Sequence[Entry]) -> dict[str, int]:
+    """The candidates that were rolled back and have not been live since, each with the number of its rollback."""
+    found: dict[str, int] = {}
+    for before, entry in pairwise(ledger):
+        if entry.action == "rollback":
+            found[before.candidate] = entry.number
+        found.pop(entry.candidate, None)
+    return found
 
 
 def chain_fault(entries: Sequence[Entry], head: Head | None) -> str | None:

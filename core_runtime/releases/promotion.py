@@ -1,23 +1,20 @@
 """Makes the working candidate live, once it has checked the evidence for itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from core_runtime.atomic import recover, write_folder
+from core_runtime.atomic import recover, replacing, write_folder
 from core_runtime.errors import BlockedError, IntegrityError
-from core_runtime.packs.canonical import digest, pretty
-from core_runtime.packs.release import Digest, open_release, read_stored
-from core_runtime.packs.schema import Model
+from core_runtime.packs.release import pin_faults
 from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.attesting import release_files
 from core_runtime.releases.candidate import form_candidate
-from core_runtime.releases.evidence import LaneEvidence, blockers
-from core_runtime.releases.gathering import gather_evidence, required_lanes
-from core_runtime.releases.ledger import Entry, commit, next_entry, read_ledger
-from core_runtime.results.store import Stamp, Store
-from core_runtime.results.tables import RELEASES
-
-EVIDENCE_FILE = "evidence.json"
+from core_runtime.releases.gathering import evidence_blockers, gather_evidence
+from core_runtime.releases.history import checked_ledger, record
+from core_runtime.releases.ledger import commit, next_entry, signer_of, withdrawn
+from core_runtime.releases.signing import load_signer
+from core_runtime.releases.verification import inspect
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,61 +27,50 @@ class Promotion:
     repaired: bool = False
 
 
-class _EvidenceFile(Model):
-    format_version: int = 1
-    candidate: Digest
-    lanes: dict[str, LaneEvidence]
-    evidence_sha256: str = ""
+def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, unattended: bool = False) -> Promotion:
+    """Promote the working packs, if they are still the `expected` candidate. The caller holds the workspace lock.
 
-    def digest(self) -> str:
-        return digest(self.model_dump(mode="json", exclude={"evidence_sha256"}))
-
-
-def promote(workspace: Workspace, run_id: str, expected: str | None = None) -> Promotion:
-    """Promote the working packs, if they are still the `expected` candidate. The caller holds the workspace lock."""
+    An `unattended` promotion, which no person asked for, does not undo a rollback.
+    """
     candidate = form_candidate(workspace)
     summary = f"Candidate {(expected or candidate.digest)[:12]} cannot go live:"
     if expected not in (None, candidate.digest):
         raise BlockedError(summary, ["the working packs have changed since it was evaluated. Run `core run`."])
     evidence = gather_evidence(workspace, candidate.digest)
-    if reasons := blockers(required_lanes(candidate), evidence):
+    if reasons := evidence_blockers(workspace, candidate, evidence):
         raise BlockedError(summary, reasons)
 
     recover(workspace.releases)
-    ledger = read_ledger(workspace)
-    _record(workspace, ledger)
-    folder = workspace.releases / candidate.digest
-    written = write_folder(folder, {**candidate.files, EVIDENCE_FILE: _evidence_bytes(folder, evidence)})
-    open_release(folder, expected=candidate.digest)
-    if ledger and ledger[-1].candidate == candidate.digest:
+    ledger = checked_ledger(workspace)
+    record(workspace, ledger)
+    if unattended and (number := withdrawn(ledger).get(candidate.digest)):
+        raise BlockedError(summary, [f"it was rolled back in entry {number}. `core promote` makes it live again."])
+
+    folder, recorded = workspace.releases / candidate.digest, signer_of(ledger, candidate.digest)
+    signer, pinned = load_signer(workspace), workspace.pinned_keys()
+    # A release is immutable while it is whole, unless the operator now supplies or pins another key.
+    stands = not pin_faults(recorded, pinned) and (recorded == signer.name or not signer.supplied)
+    if recorded and stands and not (found := inspect(folder, candidate.digest)).faults and found.signer == recorded:
+        signed_by, written = recorded, False
+    elif reasons := pin_faults(signer.name, pinned):
+        raise BlockedError(summary, reasons)
+    else:
+        _write_release(folder, release_files(candidate, evidence, signer))
+        signed_by, written = signer.name, True
+    if ledger and (ledger[-1].candidate, recorded) == (candidate.digest, signed_by):
         return Promotion(candidate.digest, ledger[-1].number, changed=False, repaired=written)
-    entry = next_entry(ledger, candidate.digest, run_id, sorted({lane.run_id for lane in evidence.values()}))
+    runs = sorted({lane.run_id for lane in evidence.values()})
+    entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by)
     commit(workspace, ledger, entry)
-    _record(workspace, [entry])
+    record(workspace, [entry])
     return Promotion(candidate.digest, entry.number, changed=True)
 
 
-def _evidence_bytes(folder: Path, evidence: Mapping[str, LaneEvidence]) -> bytes:
-    """A release is immutable, so it keeps the evidence that it first went live with, for as long as that is whole."""
-    if _has_whole_evidence(folder):
-        return (folder / EVIDENCE_FILE).read_bytes()
-    fresh = _EvidenceFile(candidate=folder.name, lanes=dict(evidence))
-    return pretty(fresh.model_dump(mode="json") | {"evidence_sha256": fresh.digest()})
-
-
-def _has_whole_evidence(folder: Path) -> bool:
-    try:
-        stored, _ = read_stored(_EvidenceFile, folder / EVIDENCE_FILE)
-    except IntegrityError:
-        return False
-    return (stored.candidate, stored.evidence_sha256) == (folder.name, stored.digest())
-
-
-def _record(workspace: Workspace, entries: Sequence[Entry]) -> None:
-    """Give each entry its row, if it has none: a kill can fall between the commit and the row."""
-    store = Store(workspace)
-    recorded = {row["entry_sha256"] for row in store.rows(RELEASES)}
-    for entry in entries:
-        if entry.entry_sha256 not in recorded:
-            row = entry.model_dump() | {"at": entry.at.replace(tzinfo=None)}
-            store.append(RELEASES, Stamp(entry.run_id, entry.candidate), [row])
+def _write_release(folder: Path, files: Mapping[str, bytes]) -> None:
+    if not write_folder(folder, files):
+        # It takes other line ends for the same file, and a signature does not.
+        for name, content in files.items():
+            with replacing(folder / name) as scratch:
+                scratch.write_bytes(content)
+    if faults := inspect(folder, folder.name).faults:
+        raise IntegrityError("\n  - ".join((f"{folder} does not verify as written. Delete it and run again:", *faults)))

@@ -93,7 +93,16 @@ INVARIANT_RESULTS = _table(
     checked=_COUNT,
     counterexample=_TEXT,
 )
-RELEASES = _table("releases", "One row per ledger entry.", number=_COUNT, action=_TEXT, at=_TIME, entry_sha256=_TEXT)
+RELEASES = _table(
+    "releases",
+    "One row per ledger entry.",
+    number=_COUNT,
+    action=_TEXT,
+    at=_TIME,
+    entry_sha256=_TEXT,
+    signer=_TEXT,
+    restores=_COUNT,
+)
 
 TABLES = {
     table.name: table

@@ -8,7 +8,7 @@ from core_runtime.releases.ledger import commit, next_entry, read_ledger
 
 def append(workspace, letter):
     ledger = read_ledger(workspace)
-    commit(workspace, ledger, next_entry(ledger, letter * 64, "run", ["run"]))
+    commit(workspace, ledger, next_entry(ledger, letter * 64, "run", ["run"], "signer"))
 
 
 @pytest.mark.parametrize(

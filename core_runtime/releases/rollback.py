@@ -1,0 +1,45 @@
+"""Makes an earlier release live again, as a new entry of the ledger."""
+
+from collections.abc import Sequence
+
+from core_runtime.atomic import recover
+from core_runtime.errors import BlockedError, InputError
+from core_runtime.packs.release import pin_faults
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.history import checked_ledger, record
+from core_runtime.releases.ledger import Entry, commit, next_entry, withdrawn
+from core_runtime.releases.verification import entry_faults, inspect
+
+
+def rollback_target(ledger: Sequence[Entry], number: int | None) -> Entry:
+    """Entry `number`, or else the latest release that is neither live nor rolled back."""
+    if not ledger:
+        raise InputError("Nothing has been released, so there is nothing to roll back. Run `core run`.")
+    if number is None:
+        passed_over = {ledger[-1].candidate, *withdrawn(ledger)}
+        if earlier := [entry for entry in ledger if entry.candidate not in passed_over]:
+            return earlier[-1]
+        raise InputError("There is no earlier release to go back to. See `core releases`, and name one with --to N.")
+    if not 1 <= number <= len(ledger):
+        raise InputError(f"There is no release {number}: the ledger runs from 1 to {len(ledger)}. See `core releases`.")
+    if ledger[number - 1].candidate == ledger[-1].candidate:
+        raise InputError(f"Release {number} is what is live now. See `core releases` for the others.")
+    return ledger[number - 1]
+
+
+def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> Entry:
+    """Verify the target and make it live. The caller holds the workspace lock."""
+    recover(workspace.releases)
+    ledger = checked_ledger(workspace)
+    target = rollback_target(ledger, number)
+    found = inspect(workspace.releases / target.candidate, target.candidate)
+    faults = found.faults or [
+        *entry_faults(ledger, target.candidate, found),
+        *pin_faults(found.signer, workspace.pinned_keys()),
+    ]
+    if faults or found.signer is None:
+        raise BlockedError(f"Release {target.number} cannot go live again:", faults)
+    entry = next_entry(ledger, target.candidate, run_id, target.evidence_runs, found.signer, restores=target.number)
+    commit(workspace, ledger, entry)
+    record(workspace, [*ledger, entry])
+    return entry
