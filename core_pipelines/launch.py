@@ -16,6 +16,7 @@ from core_runtime.lifecycle import Run
 from core_runtime.packs.release import read_head
 from core_runtime.packs.workspace import Workspace
 from core_runtime.ratification.ratifier import Ratification
+from core_runtime.results.compaction import Compaction
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -33,6 +34,7 @@ class RunOutcome:
     lanes: list[LaneResult]
     reasons: tuple[str, ...]
     error: CoreError | None
+    compaction: Compaction | None
 
 
 def run_lifecycle(workspace: Workspace, *, nightly: bool, promote: bool, on_step: Callable[[str], None]) -> RunOutcome:
@@ -81,4 +83,5 @@ def _outcome(run: Run) -> RunOutcome:
         lanes=run.lanes,
         reasons=run.reasons,
         error=next(unusable, None),
+        compaction=run.compaction,
     )

@@ -16,20 +16,32 @@ def scratch_beside(path: Path) -> Path:
     return path.with_name(f"{_SCRATCH}{uuid.uuid4().hex}")
 
 
+def scratches(folder: Path) -> list[Path]:
+    """The writes in `folder` that are under way or were cut short."""
+    return list(folder.glob(_SCRATCH + "*"))
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Have a failed write name the file that was meant, not its scratch name or none."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path; the file written there replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = scratch_beside(path)
     try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
-        _sync_folder(path.parent)
-    except OSError as error:
-        error.filename = str(path)
-        raise
+        with naming(path):
+            yield scratch
+            sync_file(scratch)
+            scratch.replace(path)
+            sync_folder(path.parent)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -57,11 +69,12 @@ def write_folder(path: Path, files: Mapping[str, bytes]) -> bool:
     try:
         scratch.mkdir(parents=True)
         for name, content in files.items():
-            write_file(scratch / name, content)
+            with naming(path / name):
+                write_file(scratch / name, content)
         if path.exists():
             path.replace(displaced)
         scratch.replace(path)
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
     finally:
         recover(path.parent)
     return True
@@ -75,7 +88,7 @@ def recover(folder: Path) -> None:
             remove(displaced)
         else:
             displaced.replace(home)
-    for scratch in folder.glob(_SCRATCH + "*"):
+    for scratch in scratches(folder):
         remove(scratch)
 
 
@@ -96,7 +109,12 @@ def _holds(folder: Path, files: Mapping[str, bytes]) -> bool:
     return stored.keys() == files.keys() and all(_same(stored[name].read_bytes(), files[name]) for name in files)
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_file(path: Path) -> None:
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
+def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -6,7 +6,7 @@ import dagster as dg
 
 from core_pipelines.assets.lanes import LANE_ASSETS
 from core_pipelines.assets.packs import candidate
-from core_pipelines.assets.reporting import Result, column_schema, explained
+from core_pipelines.assets.reporting import Result, column_schema, explained, text
 from core_runtime.lifecycle import Run
 from core_runtime.results import tables
 from core_runtime.results.store import Store
@@ -47,3 +47,24 @@ def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Ru
                 data_version=dg.DataVersion(digest),
                 metadata={"rows_added": count, "query": f"select * from {name} where run_id = '{run.run_id}'"},
             )
+
+
+@dg.asset(group_name="warehouse", kinds={"parquet"}, output_required=False)
+def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+    """Earlier runs' files, checked and merged each night. It waits for no lane, so a failing night compacts too."""
+    if context.job_name == "lifecycle" and run.scope != "nightly":
+        return
+    with explained():
+        done = run.compact()
+    for fault in done.damaged:
+        context.log.warning(fault)
+    yield dg.MaterializeResult(
+        data_version=dg.DataVersion(str(done.generation)),
+        metadata={
+            "generation": done.generation,
+            "files_before": done.files_before,
+            "files_after": done.files_after,
+            "damaged_files": len(done.damaged),
+            "damage": text("\n".join(done.damaged) or "none"),
+        },
+    )

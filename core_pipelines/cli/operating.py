@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.context import AsJson, echo, echo_json, finish, progress, workspace_of
+from core_pipelines.cli.context import AsJson, echo, echo_json, finish, printable, progress, workspace_of
 from core_runtime.errors import InputError
 
 
@@ -26,6 +26,8 @@ def run(
         from core_pipelines.launch import run_lifecycle
 
         outcome = run_lifecycle(workspace, nightly=nightly, promote=not no_promote, on_step=step)
+    for fault in outcome.compaction.damaged if outcome.compaction else ():
+        print(f"warning: {printable(fault)}", file=sys.stderr)
     if outcome.error:
         raise outcome.error
     if as_json:
@@ -37,6 +39,8 @@ def run(
         finish(outcome.passed)
     echo(*reporting.ratification_lines(outcome.ratifications, each=False))
     echo(*(line for lane in outcome.lanes for line in reporting.lane_lines(lane, each=False)))
+    if (done := outcome.compaction) and done.files_after < done.files_before:
+        echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
     if not outcome.passed:
         if all(one.report.ratified for one in outcome.ratifications) and all(lane.passed for lane in outcome.lanes):
             echo(*outcome.reasons)

@@ -7,12 +7,13 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Self, TypeVar, cast
 
+from core_runtime.atomic import recover
 from core_runtime.errors import BlockedError, CoreError
 from core_runtime.evaluation.bench import Bench, Scope
 from core_runtime.evaluation.lanes import LANES, custom_lanes, run_lane
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.lifecycle.lock import is_busy, locked
-from core_runtime.packs.families import Family
+from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import check_families
 from core_runtime.packs.release import Release
 from core_runtime.packs.settings import Settings
@@ -22,6 +23,7 @@ from core_runtime.releases.candidate import Candidate, failure_reasons, form_can
 from core_runtime.releases.promotion import Promotion, promote
 from core_runtime.results import rows, tables
 from core_runtime.results.catalog import ensure_catalog
+from core_runtime.results.compaction import Compaction, compact
 from core_runtime.results.store import Stamp, Store
 
 T = TypeVar("T")
@@ -51,6 +53,7 @@ class Run:
         self.ratifications: list[Ratification] = []
         self.lanes: list[LaneResult] = []
         self.promotion: Promotion | None = None
+        self.compaction: Compaction | None = None
         self.errors: list[BaseException] = []
         self._on_step = on_step
         self._done: dict[str, Any] = {}
@@ -63,6 +66,8 @@ class Run:
         with ExitStack() as held:
             held.enter_context(locked(self.workspace))
             self._started_at = tables.now()
+            # A killed import can leave its pack displaced, and no step may take that for a deleted pack.
+            recover(self.workspace.packs / KNOWLEDGE.name)
             ensure_catalog(self.workspace)
             self._store = Store(self.workspace)
             self._store.sweep()
@@ -155,8 +160,16 @@ class Run:
     def promote(self, expected: str | None = None) -> Promotion:
         """Make this run's candidate live, or only the `expected` one. Raises `BlockedError` if it may not be."""
         digest = self.candidate().candidate
-        self.promotion = self._once("promote", lambda: promote(self.workspace, self.run_id, expected or digest))
+        unattended = self.trigger in ("sensor", "schedule") or self.scope == "nightly"
+        self.promotion = self._once(
+            "promote", lambda: promote(self.workspace, self.run_id, expected or digest, unattended=unattended)
+        )
         return self.promotion
+
+    def compact(self) -> Compaction:
+        """Merge the warehouse's small files. A damaged one is reported, and is no verdict on the packs."""
+        self.compaction = self._once("compact", lambda: compact(self.workspace))
+        return self.compaction
 
     def _formed(self) -> tuple[Candidate, Release]:
         def work() -> tuple[Candidate, Release]:

@@ -1,13 +1,16 @@
 """`warehouse/core.duckdb`: a view over each table's Parquet files."""
 
+import errno
 import glob
 from collections.abc import Iterable
+from pathlib import Path
 
 import duckdb
 
 from core_runtime.atomic import replacing, write_file
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.workspace import Workspace
+from core_runtime.results import parquet
 from core_runtime.results.store import Store
 from core_runtime.results.tables import TABLES, Table
 
@@ -26,12 +29,13 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def create_views(connection: duckdb.DuckDBPyConnection, store: Store, tables: Iterable[Table]) -> None:
+def create_views(connection: duckdb.DuckDBPyConnection, generation: Path, tables: Iterable[Table]) -> None:
     for table in tables:
         try:
-            connection.execute(_view(store, table))
+            connection.execute(_view(generation, table))
         except duckdb.Error:
-            store.verify([table])
+            for path in sorted((generation / table.name).glob("*.parquet")):
+                parquet.verify(path)
             raise
 
 
@@ -40,17 +44,30 @@ def ensure_catalog(workspace: Workspace) -> None:
     store = Store(workspace)
     store.seed()
     path, record = workspace.warehouse / CATALOG, workspace.warehouse / _BUILT_FROM
-    built_from = digest([[_view(store, table), str(table.schema)] for table in TABLES.values()]).encode()
-    if path.is_file() and record.is_file() and record.read_bytes() == built_from:
-        return
-    with replacing(path) as scratch, connect() as connection:
-        # The oldest storage format, so that older clients can open it too.
-        connection.execute(f"attach {literal(str(scratch))} as core (storage_version 'v1.0.0'); use core")
-        create_views(connection, store, TABLES.values())
-    write_file(record, built_from)
+    with store.generations.held() as generation:
+        built_from = digest([[_view(generation, table), str(table.schema)] for table in TABLES.values()]).encode()
+        if path.is_file() and record.is_file() and record.read_bytes() == built_from:
+            return
+        with replacing(path) as scratch:
+            _build(scratch, generation)
+        write_file(record, built_from)
 
 
-def _view(store: Store, table: Table) -> str:
-    files = literal(glob.escape(store.folder(table).as_posix()) + "/*.parquet")
+def _build(path: Path, generation: Path) -> None:
+    try:
+        with connect() as connection:
+            # The oldest storage format, so that older clients can open it too.
+            connection.execute(f"attach {literal(str(path))} as core (storage_version 'v1.0.0'); use core")
+            create_views(connection, generation, TABLES.values())
+            # Closing would do this too, but would keep quiet about a full disk.
+            connection.execute("checkpoint core")
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise OSError(errno.EIO, str(error)) from error
+    finally:
+        path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+
+
+def _view(generation: Path, table: Table) -> str:
+    files = literal(glob.escape((generation / table.name).as_posix()) + "/*.parquet")
     source = f"read_parquet({files}, union_by_name = true, hive_partitioning = false)"
     return f"create view {table.name} as select * from {source}"

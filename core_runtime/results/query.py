@@ -9,6 +9,7 @@ import duckdb
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.text import read_text
 from core_runtime.packs.workspace import Workspace
+from core_runtime.results import parquet
 from core_runtime.results.catalog import connect, create_views, ensure_catalog, literal
 from core_runtime.results.store import Store
 from core_runtime.results.tables import TABLES
@@ -19,12 +20,17 @@ def query(workspace: Workspace, sql: str) -> tuple[list[str], list[tuple[Any, ..
     if os.access(workspace.root, os.W_OK):
         ensure_catalog(workspace)
     store = Store(workspace)
+    generation = store.root
     # Making a view opens every file of its table. A query that names no table may be listing them.
     tables = [table for name, table in TABLES.items() if name in sql.lower()] or list(TABLES.values())
+    # DuckDB would read a file of any version.
+    for path in (path for table in tables for path in (generation / table.name).glob("*.parquet")):
+        with parquet.opened(path):
+            pass
     # DuckDB checks both a view's pattern and the files that it matches.
-    allowed = ", ".join(map(literal, (store.root.as_posix(), glob.escape(store.root.as_posix()))))
+    allowed = ", ".join(map(literal, (generation.as_posix(), glob.escape(generation.as_posix()))))
     with connect() as connection:
-        create_views(connection, store, tables)
+        create_views(connection, generation, tables)
         connection.execute(
             f"set TimeZone = 'UTC'; set temp_directory = ''; set allowed_directories = [{allowed}];"
             "set enable_external_access = false; set lock_configuration = true"

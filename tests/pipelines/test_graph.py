@@ -20,6 +20,7 @@ GRAPH = {
     "invariant_results": ("warehouse", EVERY_LANE),
     "band_summaries": ("warehouse", {"case_results"}),
     "lane_summaries": ("warehouse", {"case_results"}),
+    "compacted_tables": ("warehouse", set()),
     "live_release": ("release", {"lane_summaries", "invariant_results"}),
 }
 

@@ -58,7 +58,7 @@ def test_interrupted_writer_leaves_part_of_its_rows(bare_workspace):
         for _ in range(BATCH_ROWS + 1):
             add({"step": "test", "reason": "cut short"})
         raise KeyboardInterrupt
-    assert list(store.folder(BLOCKS).iterdir()) == []
+    assert list(store.generations.home.rglob("*")) == []
 
 
 def test_stored_time_carries_a_zone(bare_workspace):
@@ -86,7 +86,7 @@ def test_deleted_catalog_stays_missing(bare_workspace):
 def test_catalog_ignores_a_new_generation(bare_workspace):
     block(bare_workspace, "old")
     ensure_catalog(bare_workspace)
-    (bare_workspace.warehouse / "tables" / "CURRENT").write_text("2\n")
+    (bare_workspace.warehouse / "tables" / "2").mkdir()
     block(bare_workspace, "new")
     ensure_catalog(bare_workspace)
     assert through_catalog(bare_workspace, "select reason from blocks") == [("new",)]

@@ -1,0 +1,64 @@
+"""One Parquet file of the warehouse: its version, its checksums and whose rows it holds."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from core_runtime.errors import InputError, IntegrityError
+
+FORMAT_VERSION = 1
+MERGED = "merged-"
+_VERSION_KEY, _OWNERS_KEY = b"core.format_version", b"core.owners"
+
+
+def writer(path: Path, schema: pa.Schema, owners: Iterable[str] = ()) -> pq.ParquetWriter:
+    """`owners` are listed in the footer of a merged file, whose name cannot hold them."""
+    metadata = {_VERSION_KEY: str(FORMAT_VERSION), _OWNERS_KEY: " ".join(sorted(owners))}
+    return pq.ParquetWriter(path, schema.with_metadata(metadata), compression="zstd", write_page_checksum=True)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pq.ParquetFile]:
+    """A file of a version that can be read. Damage that is met within the block is reported by the file's name."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            version = int((file.metadata.metadata or {}).get(_VERSION_KEY, 1))
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{path}: format_version is {version}, and this version of CORE reads {FORMAT_VERSION}. "
+                    "Upgrade CORE."
+                )
+            yield file
+    except PermissionError as error:
+        raise InputError(f"{path}: cannot be read. Check its permissions.") from error
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise IntegrityError(
+            f"{path}: this Parquet file is damaged ({str(error).strip()}). "
+            "Restore it from a copy, or delete it and run `core run`."
+        ) from error
+
+
+def row_groups(path: Path) -> Iterator[pa.Table]:
+    with opened(path) as file:
+        for group in range(file.num_row_groups):
+            yield file.read_row_group(group, use_threads=False)
+
+
+def verify(path: Path) -> None:
+    """Read every page against its checksum."""
+    for _ in row_groups(path):
+        pass
+
+
+def owners(path: Path) -> list[str]:
+    """The `<candidate>-<run>` prefixes of the files that this one is, or was merged from."""
+    if not path.name.startswith(MERGED):
+        return [path.name.rpartition("-")[0]]
+    with opened(path) as file:
+        listed: bytes = (file.metadata.metadata or {}).get(_OWNERS_KEY, b"")
+        if not listed:
+            raise ValueError("its footer lists no runs")
+        return listed.decode().split()
