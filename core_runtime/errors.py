@@ -16,6 +16,13 @@ class NoLiveReleaseError(InputError):
     """The workspace has promoted nothing yet."""
 
 
+class NewerFormatError(CoreError):
+    """A later version of CORE wrote this file. That is neither damage nor a mistake in it."""
+
+    def __init__(self, place: str, version: int) -> None:
+        super().__init__(f"{place}: format_version is {version}, which is newer than this CORE reads. Upgrade CORE.")
+
+
 class IntegrityError(CoreError):
     """Something stored no longer matches its digest."""
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StringConstraints, ValidationError
 from pydantic_core import ErrorDetails
 
-from core_runtime.errors import InputError, nearest
+from core_runtime.errors import InputError, NewerFormatError, nearest
 from core_runtime.packs.jsonfile import Document, FieldPath
 
 PACK_ID = r"^[a-z0-9_]{1,64}$"
@@ -55,6 +55,10 @@ def validate_at(model: type[ModelT], value: Any, place: Callable[[FieldPath], st
     try:
         return model.model_validate(value)
     except ValidationError as error:
+        for details in error.errors():
+            versioned = details["type"] == "literal_error" and details["loc"][-1:] == ("format_version",)
+            if versioned and isinstance(details["input"], int) and details["input"] > 1:
+                raise NewerFormatError(place(details["loc"]), details["input"]) from None
         mistakes: dict[FieldPath, str] = {}
         for details in sorted(error.errors(), key=lambda details: details["type"] != "extra_forbidden"):
             field = _present(details, value)

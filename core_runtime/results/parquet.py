@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from core_runtime.errors import InputError, IntegrityError
+from core_runtime.errors import InputError, IntegrityError, NewerFormatError
 
 FORMAT_VERSION = 1
 MERGED = "merged-"
@@ -27,10 +27,7 @@ def opened(path: Path) -> Iterator[pq.ParquetFile]:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             version = int((file.metadata.metadata or {}).get(_VERSION_KEY, 1))
             if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{path}: format_version is {version}, and this version of CORE reads {FORMAT_VERSION}. "
-                    "Upgrade CORE."
-                )
+                raise NewerFormatError(str(path), version)
             yield file
     except PermissionError as error:
         raise InputError(f"{path}: cannot be read. Check its permissions.") from error

@@ -64,7 +64,7 @@ class Store:
     @contextmanager
     def appending(self, table: Table, stamp: Stamp) -> Iterator[Callable[[Row], None]]:
         """Yield a function that takes a row. The rows appear together, and only if the block succeeds."""
-        name = f"{(stamp.candidate or 'none')[:16]}-{_short(stamp.run_id)}-{uuid.uuid4().hex[:12]}.parquet"
+        name = file_name(stamp)
         shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now()}
         batch: list[Row] = []
         with self.generations.publishing(table.name, name) as scratch, parquet.writer(scratch, table.schema) as writer:
@@ -108,6 +108,11 @@ class Store:
         for table in tables:
             for path in sorted(self.folder(table).glob("*.parquet")):
                 parquet.verify(path)
+
+
+def file_name(stamp: Stamp) -> str:
+    """An unused name for a file of these rows."""
+    return f"{(stamp.candidate or 'none')[:16]}-{_short(stamp.run_id)}-{uuid.uuid4().hex[:12]}.parquet"
 
 
 def _short(text: str) -> str:

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from core_pipelines.cli import app
 from core_pipelines.instance import open_instance
-from core_runtime.errors import InputError, IntegrityError
+from core_runtime.errors import IntegrityError, NewerFormatError
 from core_runtime.results import compaction
 from core_runtime.results.catalog import ensure_catalog
 from core_runtime.results.compaction import compact
@@ -111,7 +111,7 @@ def test_file_of_a_newer_version_is_read_or_merged(bare_workspace):
     assert pq.read_metadata(path).metadata[b"core.format_version"] == b"1"
     pq.write_table(pq.ParquetFile(path).read().replace_schema_metadata({"core.format_version": "2"}), path)
     for use in (compact, stored, lambda workspace: list(Store(workspace).rows(BLOCKS))):
-        with pytest.raises(InputError, match=f"{path.name}: format_version is 2.*Upgrade CORE"):
+        with pytest.raises(NewerFormatError, match=f"{path.name}: format_version is 2.*Upgrade CORE"):
             use(bare_workspace)
 
 
