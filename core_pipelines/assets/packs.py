@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from core_pipelines import tags
+from core_pipelines.assets.changes import diff_metadata
 from core_pipelines.assets.reporting import Result, explained, table, text
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.inputs import file_digests
@@ -104,5 +105,6 @@ def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> 
             "case_file_count": len(release.contents.cases),
             "lineage": table(packs, _LINEAGE),
             "policy": dg.MetadataValue.json(release.contents.policy),
+            **diff_metadata(run.workspace, release),
         },
     )

@@ -72,13 +72,13 @@ def from_knowledge(bench: Bench, sources: Sequence[GroundingSource]) -> Iterator
         for sense in spread(
             [one for one in knowledge.senses if one.pack_id == pack_id and one.grounding in sources], most
         ):
-            yield from _entry_cases(sense, config)
+            yield from entry_cases(sense, config)
         for fact in spread([one for one in facts if one.pack_id == pack_id and one.grounding in sources], most):
             verdict = "refuted" if fact.negated or fact.excludes else "entailed"
             yield _derived(f"fact:{fact.id}", fact_question(fact), Expectation(verdict=verdict), config)
 
 
-def _entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:
+def entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:
     yield definition_case(sense, config)
     for alias in sense.aliases[:3]:
         yield _derived(f"alias:{sense.id}:{alias}", f"Define “{alias}”.", Expectation(cites=sense.id), config)

@@ -31,6 +31,7 @@ class Candidate:
     contents: Contents
     files: Mapping[str, bytes]
     cases: dict[str, list[Case]]
+    packs: PackSet
 
 
 def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Candidate:
@@ -44,7 +45,8 @@ def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Cand
     check_mounts(cases, sources)
     seals: dict[str, dict[str, SealedPack]] = {name: {} for name in FAMILIES}
     files = {f"cases/{name}": content for name, content in written.items()}
-    for pack, report in _reports(workspace, sources):
+    reports = _reports(workspace, sources)
+    for pack, report in reports:
         seals[pack.family.name][pack.id] = SealedPack(
             pack_source_sha256=pack.digest, report_sha256=report.report_sha256
         )
@@ -52,7 +54,8 @@ def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Cand
     case_digests = {name: stored_digest(content) for name, content in written.items()}
     contents = Contents(packs=seals, cases=case_digests, policy=policy, library=running_library())
     files[RELEASE_FILE] = pretty({"candidate": contents.digest(), "contents": contents.model_dump(mode="json")})
-    return Candidate(contents.digest(), contents, files, cases)
+    packs = PackSet((report.vouched(pack) for pack, report in reports), sources.where)
+    return Candidate(contents.digest(), contents, files, cases, packs)
 
 
 def snapshot(workspace: Workspace, candidate: Candidate) -> Release:

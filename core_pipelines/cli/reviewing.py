@@ -1,0 +1,60 @@
+"""`core diff` and `core report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core_pipelines.cli.context import AsJson, echo, echo_json, finish, progress, workspace_of
+from core_runtime.errors import InputError
+
+_SIDE = "A ledger number, a digest prefix, or the folder of a release or a workspace."
+
+
+def diff(
+    context: typer.Context,
+    before: Annotated[str | None, typer.Argument(metavar="[FROM]", help=f"{_SIDE} Default: the live release.")] = None,
+    after: Annotated[str | None, typer.Argument(metavar="[TO]", help="The same. Default: the working packs.")] = None,
+    as_json: AsJson = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 if a written case is no longer correct.")] = False,
+) -> None:
+    """Show which packs, entries and answers differ from the live release."""
+    from core_runtime.releases.diff import explain, sides
+    from core_runtime.releases.diff.compare import compare
+    from core_runtime.releases.diff.markdown import as_markdown
+
+    if as_json and markdown:
+        raise InputError("Give at most one of --json and --markdown.")
+    workspace = workspace_of(context)
+    with progress("asking both sides"):
+        found = compare(
+            sides.live_side(workspace) if before is None else sides.named_side(workspace, before),
+            sides.working_side(workspace) if after is None else sides.named_side(workspace, after),
+        )
+    if as_json:
+        echo_json(explain.as_json(found))
+    else:
+        echo(as_markdown(found) if markdown else "\n".join(explain.as_lines(found)))
+    finish(not (check and found.regressions))
+
+
+def report(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path("core-report.html"),
+    as_json: AsJson = False,
+) -> None:
+    """Write the verdict, the diff, the lanes and their history as one HTML file."""
+    from core_pipelines.report.findings import gather
+    from core_pipelines.report.page import render
+
+    if out.is_dir():
+        raise InputError(f"{out}: is a folder. Name a file, such as {out / 'report.html'}.")
+    with progress("gathering the report"):
+        findings = gather(workspace_of(context))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(render(findings), encoding="utf-8", errors="replace")
+    if as_json:
+        echo_json({"file": str(out), "verdict": findings.verdict, "blockers": findings.status.blockers})
+    else:
+        echo(f"Wrote {out}.")

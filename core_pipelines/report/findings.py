@@ -1,0 +1,85 @@
+"""Reads all that the report shows. A part that cannot be made leaves its reason, and the others are still shown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from core_pipelines.report.survey import Grid, Reach, orthogonality_grid, reach
+from core_runtime.errors import CoreError
+from core_runtime.lifecycle import Status, status
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.diff.compare import Diff, compare
+from core_runtime.releases.diff.sides import live_side, working_side
+from core_runtime.results import tables
+from core_runtime.results.store import Store
+from core_runtime.results.tables import Row
+
+_RUNS_SHOWN = 40
+
+
+@dataclass(slots=True)
+class Findings:
+    """`lanes` are of another candidate if `stale`. Each of `runs` has its `lanes`. `faults` are by part."""
+
+    name: str
+    at: datetime
+    status: Status
+    diff: Diff | None = None
+    grid: Grid | None = None
+    reach: list[Reach] = field(default_factory=list)
+    lanes: list[Row] = field(default_factory=list)
+    stale: bool = False
+    runs: list[Row] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> str:
+        if self.status.blockers:
+            return "blocked"
+        return "live" if self.status.live == self.status.candidate else "ready"
+
+
+def gather(workspace: Workspace) -> Findings:
+    """Writes nothing and takes no lock."""
+    found = Findings(workspace.root.name, tables.now(), status(workspace))
+    with _noting(found, "diff", "grid", "reach"):
+        working = working_side(workspace)
+        with _noting(found, "diff"):
+            found.diff = compare(live_side(workspace), working)
+        with _noting(found, "grid"):
+            found.grid = orthogonality_grid(working.bench)
+        with _noting(found, "reach"):
+            found.reach = reach(working)
+    with _noting(found, "results"):
+        _add_results(found, Store(workspace))
+    return found
+
+
+def _add_results(found: Findings, store: Store) -> None:
+    summaries = sorted(store.rows(tables.LANE_SUMMARIES), key=lambda row: row["recorded_at"])
+    by_run: dict[str, list[Row]] = {}
+    for row in summaries:
+        by_run.setdefault(row["run_id"], []).append(row)
+    runs = sorted(store.rows(tables.RUNS), key=lambda row: row["recorded_at"])
+    evaluated = [run | {"lanes": by_run.get(run["run_id"], [])} for run in runs]
+    found.runs = [run for run in evaluated if run["lanes"] or not run["passed"]][-_RUNS_SHOWN:]
+
+    full = [row for row in summaries if row["scope"] != "smoke"]
+    own = [row for row in full if row["candidate"] == found.status.candidate]
+    shown = own or [row for row in full if row["candidate"] == full[-1]["candidate"]]
+    found.stale = bool(shown) and not own
+    latest = {row["lane"]: row for row in shown}
+    invariants = list(store.rows(tables.INVARIANT_RESULTS, candidate=shown[0]["candidate"])) if shown else []
+    found.lanes = [
+        row | {"invariants": [one for one in invariants if (one["lane"], one["run_id"]) == (lane, row["run_id"])]}
+        for lane, row in sorted(latest.items(), key=lambda item: (item[1]["status"] != "failed", item[0]))
+    ]
+
+
+@contextmanager
+def _noting(found: Findings, *parts: str) -> Iterator[None]:
+    try:
+        yield
+    except CoreError as error:
+        found.faults |= dict.fromkeys(parts, str(error))

@@ -1,0 +1,62 @@
+"""The history of runs as bars, measured in per cent of a plot so that it fits any screen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from core_runtime.evaluation.outcomes import Tally
+from core_runtime.results.tables import OUTCOMES, Row
+
+_FEWEST_SLOTS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    x: float
+    y: float
+    width: float
+    height: float
+    kind: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    title: str
+    top: str
+    kinds: tuple[str, ...]
+    bars: list[Bar]
+
+
+def plots(runs: Sequence[Row]) -> list[Plot]:
+    def count(run: Row, kind: str) -> float:
+        return sum(lane[kind] for lane in run["lanes"])
+
+    def written(run: Row, kind: str) -> float:
+        return sum(lane[f"written_{kind}"] for lane in run["lanes"])
+
+    def bound(run: Row, _: str) -> float:
+        return Tally(*(int(count(run, kind)) for kind in OUTCOMES)).wrong_upper_95 if run["lanes"] else 0
+
+    return [
+        _plot("All cases", runs, OUTCOMES, count, "{:,.0f}"),
+        _plot("Cases that were not correct", runs, OUTCOMES[1:], count, "{:,.0f}"),
+        _plot("Written cases", runs, OUTCOMES, written, "{:,.0f}"),
+        _plot("Wrong rate, 95% upper bound", runs, ("bound",), bound, "{:.3%}"),
+    ]
+
+
+def _plot(
+    title: str, runs: Sequence[Row], kinds: tuple[str, ...], measure: Callable[[Row, str], float], form: str
+) -> Plot:
+    values = [[measure(run, kind) for kind in kinds] for run in runs]
+    top = max(map(sum, values), default=0) or 1
+    slot = 100 / max(len(runs), _FEWEST_SLOTS)
+    bars = []
+    for at, (run, stack) in enumerate(zip(runs, values, strict=True)):
+        y = 100.0
+        for kind, value in zip(kinds, stack, strict=True):
+            if value:
+                y -= (height := 100 * value / top)
+                label = f"{run['recorded_at']:%Y-%m-%d %H:%M}: {form.format(value)} {kind}"
+                bars.append(Bar(slot * (at + 0.15), y, slot * 0.7, height, kind, label))
+    return Plot(title, form.format(top), kinds, bars)

@@ -1,0 +1,1 @@
+"""What differs between two sets of packs, answer by answer: choose the sides, compare, then explain."""

@@ -1,0 +1,128 @@
+"""Asks both sides the questions of both, and groups the answers that changed. No I/O."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from core_runtime.conversation.response import ChatResponse
+from core_runtime.evaluation.scoring import Case, score
+from core_runtime.packs.families import AXES
+from core_runtime.releases.diff import contents
+from core_runtime.releases.diff.contents import Edit
+from core_runtime.releases.diff.questions import NO_GOLD, is_sampled, questions
+from core_runtime.releases.diff.regressions import Regression, regressions
+from core_runtime.releases.diff.sides import Side
+from core_runtime.releases.diff.words import Words, marked
+
+GROUPS = {
+    "newly_wrong": "Newly wrong",
+    "newly_refused": "Newly refused",
+    "newly_answered": "Newly answered",
+    "changed_in_substance": "Changed in substance",
+    "reworded_only": "Reworded only",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    surface: str
+    trace_hash: str
+    verdict: str | None
+    refusal_reason: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedAnswer:
+    """`mount` names the packs chosen over the defaults. An answer is None where its side lacks one of them."""
+
+    case: str
+    origin: str
+    prompt: str
+    setup: tuple[str, ...]
+    mount: tuple[str, ...]
+    before: Answer | None
+    after: Answer | None
+    words: tuple[Words, ...]
+    fault: str
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    label: str
+    digest: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    """With no `before`, everything is added and nothing is asked. `sampled` says that unedited rows were left out."""
+
+    before: Named | None
+    after: Named
+    packs: tuple[Edit, ...]
+    entries: tuple[Edit, ...]
+    cases: tuple[Edit, ...]
+    settings: tuple[Edit, ...]
+    asked: int
+    sampled: bool
+    answers: dict[str, list[ChangedAnswer]]
+    regressions: tuple[Regression, ...]
+
+
+def compare(before: Side | None, after: Side) -> Diff:
+    packs, rows = tuple(contents.pack_edits(before, after)), tuple(contents.row_edits(before, after))
+    answers: dict[str, list[ChangedAnswer]] = {group: [] for group in GROUPS}
+    asked: dict[Hashable, tuple[list[Case], list[Case]]] = {}
+    if before:
+        edited = {row.name for row in rows}
+        for at, side in enumerate((before, after)):
+            for case in questions(side, packs, edited):
+                asked.setdefault((case.prompt, case.setup, case.config, case.on_probes), ([], []))[at].append(case)
+        for old_cases, new_cases in asked.values():
+            case = min((*new_cases, *old_cases), key=lambda one: one.origin != "written")
+            old, new = before.ask(case), after.ask(case)
+            fault = _fault(new_cases, new)
+            if group := _group(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old)):
+                answers[group].append(_changed(case, old, new, fault))
+    return Diff(
+        before=Named(before.label, before.digest) if before else None,
+        after=Named(after.label, after.digest),
+        packs=packs,
+        entries=rows,
+        cases=tuple(contents.case_edits(before, after)),
+        settings=tuple(contents.setting_edits(before, after)) if before else (),
+        asked=len(asked),
+        sampled=before is not None and (is_sampled(before) or is_sampled(after)),
+        answers=answers,
+        regressions=tuple(regressions(before, after)) if before else (),
+    )
+
+
+def _fault(cases: Sequence[Case], response: ChatResponse | None) -> str:
+    """How a response is wrong by the gold of these cases. Empty if it is not."""
+    scores = (score(case.expect, response) for case in cases if response and case.expect != NO_GOLD)
+    return next((detail for outcome, detail in scores if outcome == "wrong"), "")
+
+
+def _group(old: ChatResponse | None, new: ChatResponse | None, *, newly_wrong: bool) -> str | None:
+    if _answer(old) == _answer(new):
+        return None
+    if newly_wrong:
+        return "newly_wrong"
+    was_answered, is_answered = (one is not None and not one.refusal for one in (old, new))
+    if was_answered != is_answered:
+        return "newly_answered" if is_answered else "newly_refused"
+    if old is None or new is None:
+        return None
+    return "reworded_only" if old.trace_hash == new.trace_hash else "changed_in_substance"
+
+
+def _answer(response: ChatResponse | None) -> Answer | None:
+    if response is None:
+        return None
+    return Answer(response.surface, response.trace_hash, response.verdict, response.refusal_reason)
+
+
+def _changed(case: Case, old: ChatResponse | None, new: ChatResponse | None, fault: str) -> ChangedAnswer:
+    mount = (*filter(None, (getattr(case.config, key) for key in AXES)), *(case.config.knowledge_pack_ids or ()))
+    words = marked(old.surface if old else "", new.surface if new else "")
+    origin = "probe" if case.on_probes else case.origin
+    return ChangedAnswer(case.id, origin, case.prompt, case.setup, mount, _answer(old), _answer(new), words, fault)

@@ -1,0 +1,79 @@
+"""Which packs, rows, cases and settings differ between two sides. It asks no question."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from core_runtime.packs.loader import Pack
+from core_runtime.releases.diff.regressions import claim
+from core_runtime.releases.diff.sides import Side
+
+K = TypeVar("K", str, tuple[str, str])
+Change = Literal["added", "changed", "removed"]
+_ROW_KINDS = {"entries.jsonl": "entry", "facts.jsonl": "fact", "calibration.jsonl": "calibration"}
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """`kind` is a pack's family, a kind of row, `case` or `setting`. `fields` are the keys that differ."""
+
+    change: Change
+    kind: str
+    name: str
+    fields: tuple[str, ...] = ()
+
+
+def pack_edits(before: Side | None, after: Side) -> Iterator[Edit]:
+    old, new = _packs(before), _packs(after)
+    for key, change in _changes(*({key: pack.digest for key, pack in side.items()} for side in (old, new))):
+        fields = _fields(*({**side[key].header, **side[key].content} for side in (old, new) if key in side))
+        yield Edit(change, *key, fields)
+
+
+def row_edits(before: Side | None, after: Side) -> Iterator[Edit]:
+    """Each is named by the id that evidence cites. A row that only moved within its file is no edit."""
+    packs = _packs(before), _packs(after)
+    for pack in pack_edits(before, after):
+        for file, kind in _ROW_KINDS.items():
+            old, new = (_rows(side.get((pack.kind, pack.name)), file) for side in packs)
+            for key, change in _changes(old, new):
+                yield Edit(change, kind, key, _fields(*(side[key] for side in (old, new) if key in side)))
+
+
+def case_edits(before: Side | None, after: Side) -> Iterator[Edit]:
+    old, new = (
+        {name: (claim(case), case.may_refuse) for name, case in (side.written() if side else {}).items()}
+        for side in (before, after)
+    )
+    return (Edit(change, "case", name) for name, change in _changes(old, new))
+
+
+def setting_edits(before: Side, after: Side) -> Iterator[Edit]:
+    old, new = (side.settings.model_dump(mode="json") for side in (before, after))
+    for table, change in _changes(old, new):
+        tables = isinstance(old[table], dict) and isinstance(new[table], dict)
+        yield Edit(change, "setting", table, _fields(old[table], new[table]) if tables else ())
+
+
+def _packs(side: Side | None) -> dict[tuple[str, str], Pack]:
+    return {(pack.family.name, pack.id): pack for pack in side.packs} if side else {}
+
+
+def _rows(pack: Pack | None, file: str) -> dict[str, dict[str, Any]]:
+    return {f"{pack.id}:{_row_name(row)}": row for row in pack.each_row(file)} if pack else {}
+
+
+def _row_name(row: Mapping[str, Any]) -> str:
+    negation = "not_" if row.get("negated") else ""
+    return row.get("id") or f"{row['subject']}.{negation}{row['relation']}.{row['object']}"
+
+
+def _changes(old: Mapping[K, object], new: Mapping[K, object]) -> Iterator[tuple[K, Change]]:
+    for key in sorted(old.keys() | new.keys()):
+        if old.get(key) != new.get(key):
+            yield key, "added" if key not in old else "changed" if key in new else "removed"
+
+
+def _fields(*versions: Mapping[str, object]) -> tuple[str, ...]:
+    """The keys that differ, if there are two versions."""
+    return tuple(key for key, _ in _changes(*versions)) if len(versions) == 2 else ()

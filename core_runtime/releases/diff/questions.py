@@ -1,0 +1,88 @@
+"""The questions that one side contributes to a comparison, with its gold for them."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from core_runtime.conversation.mounting import RuntimeConfig
+from core_runtime.evaluation import derived
+from core_runtime.evaluation.scoring import Case, Expectation
+from core_runtime.knowledge.index import Knowledge
+from core_runtime.knowledge.rows import Fact, Sense
+from core_runtime.packs.families import ANCHOR_LENS, ETHICS, KNOWLEDGE
+from core_runtime.packs.loader import Pack
+from core_runtime.releases.diff.contents import Edit
+from core_runtime.releases.diff.sides import Side
+
+R = TypeVar("R", Sense, Fact)
+ROWS_PER_PACK = 5000
+NO_GOLD = Expectation()
+
+
+def questions(side: Side, packs: Sequence[Edit], rows: Set[str]) -> Iterator[Case]:
+    """Written cases, questions about the knowledge with all the edited `rows`, and a sample for each edited axis."""
+    yield from (replace(case, id=name) for name, case in side.written().items())
+    yield from _about(side.bench.knowledge, list(side.bench.knowledge.packs), rows, RuntimeConfig())
+    edited = {(edit.kind, edit.name) for edit in packs}
+    for pack in side.packs:
+        if (pack.family.name, pack.id) not in edited:
+            continue
+        if pack.family.config_key:
+            yield from _under(side, pack)
+        elif pack.family is KNOWLEDGE and pack.id not in side.bench.knowledge.packs:
+            config = RuntimeConfig(knowledge_pack_ids=_with_dependencies(side, pack.id))
+            yield from _about(side.bench.mount(config).knowledge, [pack.id], rows, config)
+
+
+def is_sampled(side: Side) -> bool:
+    """Whether a pack is too large for every unedited row to be asked about."""
+    return any(rows.count(b"\n") > ROWS_PER_PACK for pack in side.packs for rows in pack.content.values())
+
+
+def _with_dependencies(side: Side, pack_id: str) -> tuple[str, ...]:
+    needs = Knowledge(side.packs.of(KNOWLEDGE)).dependencies
+    found = [pack_id]
+    for one in found:
+        found += [other for other in needs.get(one, ()) if other not in found]
+    return tuple(sorted(found))
+
+
+def _about(knowledge: Knowledge, pack_ids: Sequence[str], edited: Set[str], config: RuntimeConfig) -> Iterator[Case]:
+    plain = set(derived.plain_facts(knowledge))
+    for pack_id in pack_ids:
+        for sense in _chosen(knowledge.senses, pack_id, edited):
+            yield from derived.entry_cases(sense, config)
+            if sense.id in edited:
+                yield _open(f"narrative:{sense.id}", f"Tell me about “{sense.lemma}”.", config)
+                yield from (_open(f"alias:{sense.id}:{one}", f"Define “{one}”.", config) for one in sense.aliases)
+        for fact in _chosen(knowledge.facts, pack_id, edited):
+            asked = _open(f"fact:{fact.id}", derived.fact_question(fact), config)
+            verdict = "refuted" if fact.negated or fact.excludes else "entailed"
+            yield replace(asked, expect=Expectation(verdict)) if fact in plain else asked
+            if fact.id in edited:
+                yield _open(f"narrative:{fact.subject.id}", f"Tell me about “{fact.subject.lemma}”.", config)
+
+
+def _chosen(rows: Sequence[R], pack_id: str, edited: Set[str]) -> list[R]:
+    own = [row for row in rows if row.pack_id == pack_id]
+    sample = set(derived.spread(own, ROWS_PER_PACK))
+    return [row for row in own if row in sample or row.id in edited]
+
+
+def _under(side: Side, pack: Pack) -> Iterator[Case]:
+    choice: dict[str, Any] = {str(pack.family.config_key): pack.id}
+    config = RuntimeConfig(**choice)
+    # The probes' gold is for the null packs, and the pack's own gates say how far it may depart from that.
+    for probe in sorted(derived.axis_probes(side.bench), key=lambda probe: probe.on_probes):
+        yield replace(probe, config=config, expect=NO_GOLD)
+    if pack.family is ANCHOR_LENS:
+        for anchor in pack.model.anchors:
+            yield _open(f"anchor:{anchor.lemma}", f"Define “{anchor.lemma}”.", config)
+    if pack.family is ETHICS:
+        for commitment in pack.model.commitments:
+            for prompt in (*commitment.examples, *commitment.counter_examples):
+                yield _open(f"ethics:{pack.id}:{commitment.id}", prompt, config)
+
+
+def _open(name: str, prompt: str, config: RuntimeConfig) -> Case:
+    return Case(name, prompt, NO_GOLD, config=config, origin="derived")

@@ -1,0 +1,33 @@
+"""Marks the words that differ between two texts."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+_TOKEN = re.compile(r"\w+|\s+|[^\w\s]")
+# Matching can take quadratic time, so past this many tokens the commonest are not used as anchors.
+_LONG = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    mark: Literal["same", "removed", "added"]
+    text: str
+
+
+def marked(before: str, after: str) -> tuple[Words, ...]:
+    """Runs that spell `before` without the added ones, and `after` without the removed ones."""
+    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    runs: list[Words] = []
+    removed = added = ""
+    steps = SequenceMatcher(None, old, new, autojunk=len(new) > _LONG).get_opcodes()
+    for at, (step, start, end, new_start, new_end) in enumerate(steps):
+        text = "".join(old[start:end])
+        # A shared space or comma between two edits would only cut one phrase into pieces.
+        if step == "equal" and (at in (0, len(steps) - 1) or any(map(str.isalnum, text))):
+            runs += [Words("removed", removed), Words("added", added), Words("same", text)]
+            removed = added = ""
+        else:
+            removed, added = removed + text, added + "".join(new[new_start:new_end])
+    return tuple(run for run in (*runs, Words("removed", removed), Words("added", added)) if run.text)

@@ -1,0 +1,132 @@
+"""Comparing two sides, and explaining the result."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+
+from core_runtime import RuntimeConfig
+from core_runtime.evaluation.scoring import Case, Expectation
+from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.packs.packset import PackSet
+from core_runtime.packs.settings import Settings
+from core_runtime.releases.diff import explain, questions
+from core_runtime.releases.diff.compare import compare
+from core_runtime.releases.diff.contents import Edit
+from core_runtime.releases.diff.markdown import as_markdown
+from core_runtime.releases.diff.sides import Side
+from core_runtime.releases.diff.words import marked
+from tests.builders import axis, entry, fact, knowledge, starter_packs
+
+DAM, WEIR = entry("dam", "a barrier that holds back water"), entry("weir", "a low dam")
+CASE = Case("weir", "What is a weir?", Expectation(contains=("low",)), may_refuse=True)
+
+
+def side(*rows, cases=(), packs=(), **mount):
+    axes = [pack for pack in starter_packs() if pack.family is not KNOWLEDGE]
+    packs = PackSet([*axes, knowledge(*rows), *packs], "a test")
+    return Side("a side", None, packs, Settings(mount=mount), {"own": cases})
+
+
+def prompts(diff):
+    return {group: [one.prompt for one in found] for group, found in diff.answers.items() if found}
+
+
+def test_reordered_rows_are_no_changed_entry_or_answer():
+    diff = compare(side(DAM, WEIR), side(WEIR, DAM))
+    assert (diff.entries, prompts(diff), diff.asked) == ((), {}, 2)
+
+
+def test_deleted_term_and_case_are_still_asked_and_do_not_block():
+    diff = compare(side(DAM, WEIR, cases=[CASE]), side(DAM))
+    assert prompts(diff) == {"newly_refused": ["What is a weir?", "What does “weir” mean?", "Tell me about “weir”."]}
+    assert (diff.entries, diff.cases) == (
+        (Edit("removed", "entry", "terms:weir"),),
+        (Edit("removed", "case", "own/weir"),),
+    )
+    assert diff.regressions == ()
+
+
+def test_added_fact_is_not_missed():
+    diff = compare(side(DAM, WEIR), side(DAM, WEIR, fact("weir", "is_a", "dam")))
+    assert diff.entries == (Edit("added", "fact", "terms:weir.is_a.dam"),)
+    assert "Tell me about “weir”." in prompts(diff)["changed_in_substance"]
+
+
+def test_added_term_is_newly_answered():
+    assert list(prompts(compare(side(DAM), side(DAM, WEIR)))) == ["newly_answered"]
+
+
+def test_wrong_answer_is_not_filed_as_a_mere_change():
+    diff = compare(side(WEIR, cases=[CASE]), side(entry("weir", "a small dam"), cases=[CASE]))
+    (wrong,) = diff.answers["newly_wrong"]
+    assert (wrong.prompt, wrong.fault) == ("What is a weir?", "lacks 'low'")
+    assert "a [-low-]{+small+} dam" in explain.marked_text(wrong)
+    assert diff.entries == (Edit("changed", "entry", "terms:weir", ("gloss",)),)
+    assert json.loads(json.dumps(explain.as_json(diff)))["blocked"] is True
+
+
+def test_changed_expectation_is_neither_wrong_nor_a_regression():
+    mended = replace(CASE, expect=Expectation(contains=("small",)))
+    diff = compare(side(WEIR, cases=[CASE]), side(entry("weir", "a small dam"), cases=[mended]))
+    assert (list(prompts(diff)), diff.regressions) == (["changed_in_substance"], ())
+
+
+def test_renaming_a_case_or_adding_may_refuse_does_not_hide_a_regression():
+    before = side(DAM, WEIR, cases=[replace(CASE, id="old", may_refuse=False)])
+    assert [(one.case, one.outcome) for one in compare(before, side(DAM, cases=[CASE])).regressions] == [
+        ("own/weir", "refused")
+    ]
+
+
+def test_case_that_was_refused_already_is_no_regression():
+    assert compare(side(DAM, cases=[CASE]), side(DAM, cases=[CASE])).regressions == ()
+
+
+def test_edit_to_an_unmounted_register_is_reworded_only():
+    old, new = (axis("register", discourse_markers={"openings": [word]}) for word in ("Well,", "Look,"))
+    diff = compare(side(DAM, packs=[old]), side(DAM, packs=[new]))
+    assert list(prompts(diff)) == ["reworded_only"]
+    assert {one.mount for one in diff.answers["reworded_only"]} == {("custom",)}
+
+
+def test_each_side_is_asked_under_its_own_default_mounts():
+    diff = compare(side(DAM), side(DAM, register_pack_id="terse_v1"))
+    assert prompts(diff) == {"reworded_only": ["What does “dam” mean?"]}
+    assert diff.settings == (Edit("changed", "setting", "mount", ("register_pack_id",)),)
+
+
+def test_case_of_a_deleted_pack_is_newly_refused_and_no_error():
+    pinned = replace(CASE, config=RuntimeConfig(knowledge_pack_ids=("extra",)))
+    before = side(DAM, packs=[knowledge(WEIR, pack_id="extra")], cases=[pinned], knowledge_pack_ids=["terms"])
+    refused = compare(before, side(DAM)).answers["newly_refused"]
+    assert [(one.case, one.after) for one in refused[:2]] == [("own/weir", None), ("definition:extra:weir", None)]
+
+
+def test_sampling_a_large_pack_never_skips_an_edited_row(monkeypatch):
+    monkeypatch.setattr(questions, "ROWS_PER_PACK", 1)
+    diff = compare(side(DAM, WEIR, entry("boat", "a vessel")), side(DAM, entry("weir", "a small dam")))
+    assert diff.sampled
+    assert prompts(diff)["changed_in_substance"][0] == "What does “weir” mean?"
+    assert prompts(diff)["newly_refused"][0] == "What does “boat” mean?"
+
+
+@pytest.mark.parametrize(("old", "new"), [("a b c d", "a x y d"), ("", "new"), ("one, two.", "One;\ntwo"), ("a", "a")])
+def test_marking_words_loses_no_character(old, new):
+    runs = marked(old, new)
+    assert ["".join(run.text for run in runs if run.mark != gone) for gone in ("added", "removed")] == [old, new]
+
+
+def test_users_text_makes_no_markup_in_markdown():
+    gloss = "a <img src=x> **b** _c_ [d](e) `f` ~~g~~ &amp; \\ for @team"
+    diff = compare(side(WEIR), side(entry("weir", gloss)))
+    page = MarkdownIt().enable("strikethrough").render(as_markdown(diff))
+    assert "&lt;img src=x&gt; **b** _c_ [d](e) `f` ~~g~~ &amp;amp; \\ for <code>@team" in page
+
+
+def test_long_diff_still_fits_a_comment_and_counts_what_it_cuts():
+    comment = as_markdown(compare(side(DAM), side(DAM, *(entry(f"weir{at}", "a low dam") for at in range(300)))))
+    assert len(comment) < 65_536
+    listed = comment.count("- <b>")
+    assert comment.endswith(f"… and {600 - listed} more, which `core diff` lists.")

@@ -1,0 +1,126 @@
+"""Regressions, `core diff` and `core report` on a workspace with a live release."""
+
+import json
+import shutil
+
+import pytest
+from bs4 import BeautifulSoup
+from typer.testing import CliRunner
+
+from core_pipelines.assets.changes import diff_metadata
+from core_pipelines.cli import app
+from core_pipelines.launch import run_lifecycle
+from core_pipelines.scaffold import init_workspace
+from core_runtime.errors import BlockedError, InputError, IntegrityError
+from core_runtime.lifecycle import status
+from core_runtime.packs.release import open_live
+from core_runtime.packs.workspace import Workspace
+from tests.builders import entry
+from tests.lifecycle import steps
+
+DAM, WEIR = entry("dam", "a barrier that holds back water"), entry("weir", "a low dam")
+CASE = {"id": "weir", "prompt": "What is a weir?", "expect": {"contains": ["low"]}, "may_refuse": True}
+KEPT = {"id": "told", "setup": ["Rex is a dog."], "prompt": "Is Rex a dog?", "expect": {"verdict": "entailed"}}
+
+
+def write(path, *rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def know(workspace, *entries):
+    write(workspace.packs / "knowledge/water/manifest.json", {"pack_id": "water", "version": 1, "source": "A book"})
+    write(workspace.packs / "knowledge/water/entries.jsonl", *entries)
+
+
+def core(workspace, *arguments, code=0):
+    result = CliRunner().invoke(app, ["-C", str(workspace.root), *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.stdout
+
+
+def report(workspace):
+    core(workspace, "report", "--out", workspace.root / "out/report.html")
+    return BeautifulSoup((workspace.root / "out/report.html").read_text(encoding="utf-8"), "html.parser")
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        workspace = steps.slim(init_workspace(tmp_path_factory.mktemp("released"), bare=True), patch)
+        know(workspace, DAM, WEIR)
+        write(workspace.cases / "own/cases.jsonl", CASE, KEPT)
+        steps.release(workspace)
+        yield workspace
+
+
+@pytest.fixture
+def live(released, tmp_path):
+    return Workspace.at(shutil.copytree(released.root, tmp_path / "copy"))
+
+
+def test_may_refuse_does_not_let_a_regression_go_live_but_deleting_the_case_does(live):
+    know(live, DAM)
+    assert steps.evaluate(live).passed
+    with pytest.raises(BlockedError, match=r"own/weir was correct on live release 1 .* and is now refused") as blocked:
+        steps.promote(live)
+    assert (status(live).number, status(live).blockers) == (1, blocked.value.reasons)
+
+    write(live.cases / "own/cases.jsonl", KEPT)
+    first = open_live(live)
+    assert steps.release(live).number == 2
+    for name in (1, first.candidate[:8], first.folder):
+        assert json.loads(core(live, "diff", name, 2, "--json"))["counts"]["newly_refused"] == 3
+    metadata = diff_metadata(live, first)
+    assert (metadata["newly_answered"], metadata["changed_answers"].records[0].data["prompt"]) == (3, "What is a weir?")
+
+
+def test_run_that_does_not_promote_does_not_call_a_regression_ready(live):
+    know(live, DAM)
+    outcome = run_lifecycle(live, nightly=False, promote=False, on_step=lambda _: None)
+    assert not outcome.passed
+    assert ["own/weir was correct" in reason for reason in outcome.reasons] == [True]
+
+
+def test_diff_needs_no_ratification_and_fails_only_when_asked_to_check(live, released):
+    know(live, DAM)
+    assert "Newly refused (3)" in core(live, "diff")
+    assert "### Blocks promotion" in core(live, "diff", released.root, "--markdown", "--check", code=1)
+
+
+def test_unknown_release_is_not_taken_for_the_live_one(live):
+    with pytest.raises(InputError, match=r"no release '7'.*1 to 1"):
+        core(live, "diff", 7)
+
+
+def test_edited_case_of_a_release_is_not_trusted(live):
+    write(open_live(live).folder / "cases/own/cases.jsonl", KEPT)
+    with pytest.raises(IntegrityError, match=r"cases\.jsonl"):
+        core(live, "diff")
+
+
+def test_report_of_a_live_release_misses_no_part(live):
+    page = report(live)
+    assert page.select_one("#verdict h2").text == "The working packs are live"
+    own = next(row for row in page.select("#lanes tr") if row.th.text == "own")
+    assert [cell.text for cell in own.select("td")] == ["passed", "2", "0", "0", "0", "≤ 77.64%", "2", "0", "0"]
+    assert [item.text for item in page.select("#reach li")] == ["dam"]
+    assert (len(page.select("#grid td.passed")), page.select("#grid td.failed")) == (4, [])
+    assert page.select("#history rect title")[-1].text.endswith("% bound")
+
+
+def test_report_keeps_users_text_as_text_and_loads_nothing(live):
+    know(live, DAM, entry("weir", "a <script>alert(1)</script> <img src=x> dam"))
+    page = report(live)
+    assert "<script>alert(1)</script>" in page.select_one("#diff ins").text
+    assert page.select("script, img, link, [src]") == []
+    assert "own/weir was correct" in page.select_one("#verdict.blocked").text
+    assert "last candidate evaluated" in page.select_one("#lanes").text
+
+
+def test_report_does_not_fail_before_any_run_or_on_a_malformed_pack(bare_workspace):
+    assert "no run yet" in report(bare_workspace).select_one("#history").text
+    (bare_workspace.packs / "register/terse_v1.json").write_text("{")
+    page = report(bare_workspace)
+    assert "terse_v1.json" in page.select_one("#verdict.blocked").text
+    assert "terse_v1.json" in page.select_one("#diff .notice").text
