@@ -7,6 +7,7 @@ import dagster as dg
 from core_pipelines import tags
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.inputs import inputs_digest
+from core_runtime.lifecycle.watch import watch_live
 from core_runtime.packs.workspace import Workspace
 
 
@@ -16,6 +17,8 @@ def run_resource(workspace: Workspace) -> dg.ResourceDefinition:
         assert context.run and context.instance, "the resource is made only for a run"
         given, run_id = context.run.tags, context.run.run_id
         nightly = given.get(tags.SCOPE) == "nightly"
+        if nightly:
+            watch_live(workspace, trigger_of(given))
         with Run(workspace, trigger_of(given), run_id, "nightly" if nightly else "full") as held:
             context.instance.add_run_tags(run_id, {tags.INPUTS: inputs_digest(workspace)})
             yield held

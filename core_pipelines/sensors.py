@@ -5,7 +5,7 @@ import time
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets.release import live_release
+from core_pipelines.assets.release import ledger_metadata, live_release
 from core_pipelines.jobs import EVALUATE, NIGHTLY, PROMOTE
 from core_pipelines.resources import trigger_of
 from core_runtime.errors import InputError
@@ -15,6 +15,7 @@ from core_runtime.lifecycle.lock import is_busy
 from core_runtime.lifecycle.postmortem import block_reasons
 from core_runtime.packs.settings import Schedule
 from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.ledger import read_ledger, withdrawn
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
 _INTERVAL_SECONDS = 2
@@ -64,6 +65,8 @@ def promotion_requester(workspace: Workspace) -> dg.SensorDefinition:
             return dg.SkipReason("The working files have changed since the run started.")
         if workspace.settings().promotion.mode == "manual":
             return dg.SkipReason("Promotion is manual: run `core promote`, or materialize live_release.")
+        if number := withdrawn(read_ledger(workspace)).get(given[tags.CANDIDATE]):
+            return dg.SkipReason(f"This candidate was rolled back in entry {number}: only a person promotes it again.")
         return dg.RunRequest(run_key=context.dagster_run.run_id, tags={tags.EXPECTED: given[tags.CANDIDATE]})
 
     return promote_on_pass
@@ -87,6 +90,25 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
         context.instance.report_runless_asset_event(dg.AssetObservation(live_release.key, metadata=metadata))
 
     return record_block
+
+
+def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
+    def show_ledger(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
+        """Puts on live_release what `core rollback` and `core promote` did outside Dagster."""
+        if is_busy(workspace):
+            return dg.SkipReason("A run or an import holds the workspace.")
+        ledger = read_ledger(workspace)
+        if not ledger or ledger[-1].entry_sha256 == context.cursor:
+            return dg.SkipReason("The ledger has no new entry.")
+        live = ledger[-1]
+        if context.instance.has_run(live.run_id):
+            return dg.SensorResult(skip_reason="A Dagster run made the last entry.", cursor=live.entry_sha256)
+        version = {"dagster/data_version": live.candidate}
+        event = dg.AssetMaterialization(live_release.key, metadata=ledger_metadata(ledger), tags=version)
+        return dg.SensorResult(asset_events=[event], cursor=live.entry_sha256)
+
+    return show_ledger
 
 
 def nightly_schedule(workspace: Workspace) -> dg.ScheduleDefinition:

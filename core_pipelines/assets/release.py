@@ -1,16 +1,20 @@
 """The live release."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import dagster as dg
 
 from core_pipelines import tags
 from core_pipelines.assets.reporting import Result, explained, table, text
 from core_runtime.lifecycle import Run
+from core_runtime.releases.ledger import Entry, read_ledger
 from core_runtime.results import tables
 from core_runtime.results.rows import candidate_rows
 
 _LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256", "candidate", "release")
+_LEDGER = ("number", "action", "restores", "at", "candidate", "signer")
+_SHOWN_ENTRIES = 50
 
 
 @dg.asset(deps=[tables.LANE_SUMMARIES.name, tables.INVARIANT_RESULTS.name], group_name="release")
@@ -18,14 +22,27 @@ def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) 
     """What `core ask` answers from. It checks the stored evidence itself, even when materialized alone."""
     with explained():
         promotion = run.promote(context.run.tags.get(tags.EXPECTED))
+        ledger = read_ledger(run.workspace)
     released = {"candidate": promotion.candidate, "release": promotion.number}
     yield dg.MaterializeResult(
         data_version=dg.DataVersion(promotion.candidate),
         metadata={
-            "candidate": text(promotion.candidate),
-            "release": promotion.number,
+            **ledger_metadata(ledger),
             "changed": promotion.changed,
             "repaired": promotion.repaired,
             "lineage": table((row | released for row in candidate_rows(run.candidate().contents)), _LINEAGE),
         },
     )
+
+
+def ledger_metadata(ledger: Sequence[Entry]) -> dict[str, Any]:
+    """What is live, who signed it, and the latest entries."""
+    live = ledger[-1]
+    return {
+        "candidate": text(live.candidate),
+        "release": live.number,
+        "action": text(live.action),
+        "signer": text(live.signer),
+        "rollbacks": sum(entry.action == "rollback" for entry in ledger),
+        "ledger": table((entry.model_dump(mode="json") for entry in reversed(ledger[-_SHOWN_ENTRIES:])), _LEDGER),
+    }

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from core_pipelines.cli import asking, authoring, checking, operating
+from core_pipelines.cli import asking, authoring, checking, operating, releasing, reviewing
 from core_pipelines.cli.context import echo, printable
 from core_pipelines.cli.parsing import Commands, TextCommand
 from core_runtime.errors import BlockedError, CoreError, IntegrityError, PackError
@@ -62,7 +62,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "chat": asking.chat,
     "sql": operating.sql,
     "status": operating.status,
+    "diff": reviewing.diff,
+    "report": reviewing.report,
     "promote": operating.promote,
+    "rollback": releasing.rollback,
+    "releases": releasing.releases,
+    "verify": releasing.verify,
 }
 for _name, _command in _COMMANDS.items():
     # Left to itself, the list of commands cuts each summary short.

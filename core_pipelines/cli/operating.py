@@ -24,8 +24,12 @@ def run(
     with progress("starting Dagster") as step:
         from core_pipelines.cli import reporting
         from core_pipelines.launch import run_lifecycle
+        from core_runtime.lifecycle.watch import watch_live
 
+        watched = watch_live(workspace, "cli", step) if nightly else None
         outcome = run_lifecycle(workspace, nightly=nightly, promote=not no_promote, on_step=step)
+    for reason in watched.reasons if watched else ():
+        print(f"warning: the live release failed its nightly run: {printable(reason)}", file=sys.stderr)
     for fault in outcome.compaction.damaged if outcome.compaction else ():
         print(f"warning: {printable(fault)}", file=sys.stderr)
     if outcome.error:
@@ -72,17 +76,22 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         changed = [change._asdict() for change in standing.changed]
         echo_json(
-            {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers")} | {"changed": changed}
+            {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers", "alarms", "notices")}
+            | {"changed": changed}
         )
-        return
+        finish(not standing.alarms)
     echo(f"live       {f'{_short(standing.live)} (release {standing.number})' if standing.live else 'nothing yet'}")
     echo(f"candidate  {_short(standing.candidate) if standing.candidate else 'none'}")
     if standing.live:
         echo(*(f"{change.change:<10} {change.family}/{change.pack_id}" for change in standing.changed))
-    if standing.blockers:
-        echo("Blocked:", *(f"  - {reason}" for reason in standing.blockers))
-    else:
+    echo(*standing.notices)
+    if standing.alarms:
+        echo("The live release needs attention:", *(f"  - {alarm}" for alarm in standing.alarms))
+    if blockers := [reason for reason in standing.blockers if reason not in standing.alarms]:
+        echo("Blocked:", *(f"  - {reason}" for reason in blockers))
+    elif not standing.blockers:
         echo("The working packs are live." if standing.live == standing.candidate else "Ready for `core promote`.")
+    finish(not standing.alarms)
 
 
 def promote(context: typer.Context, as_json: AsJson = False) -> None:

@@ -1,5 +1,6 @@
 """Why a finished run was blocked, even one that died before it could say."""
 
+from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.packs.workspace import Workspace
 from core_runtime.results.catalog import ensure_catalog
 from core_runtime.results.store import Stamp, Store
@@ -18,4 +19,6 @@ def block_reasons(
     if not list(store.rows(RUNS, run_id=run_id)):
         unknown = {"started_at": None, "seed": None, "promoted": None}
         store.append(RUNS, stamp, [{"trigger": trigger, "scope": scope, "passed": False, **unknown}])
+        if scope == "nightly":
+            alert_if_live(workspace, stamp, reasons or [cause])
     return reasons or [cause]

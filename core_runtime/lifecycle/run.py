@@ -10,17 +10,22 @@ from typing import Any, Self, TypeVar, cast
 from core_runtime.atomic import recover
 from core_runtime.errors import BlockedError, CoreError
 from core_runtime.evaluation.bench import Bench, Scope
+from core_runtime.evaluation.cases import load_cases
 from core_runtime.evaluation.lanes import LANES, custom_lanes, run_lane
 from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.lifecycle.lock import is_busy, locked
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import check_families
-from core_runtime.packs.release import Release
+from core_runtime.packs.release import Release, live_folder, open_live
 from core_runtime.packs.settings import Settings
 from core_runtime.packs.workspace import Workspace
 from core_runtime.ratification.ratifier import Ratification, ratify_family
 from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
+from core_runtime.releases.diff.regressions import regression_blockers
+from core_runtime.releases.ledger import Entry
 from core_runtime.releases.promotion import Promotion, promote
+from core_runtime.releases.rollback import roll_back
 from core_runtime.results import rows, tables
 from core_runtime.results.catalog import ensure_catalog
 from core_runtime.results.compaction import Compaction, compact
@@ -84,6 +89,8 @@ class Run:
             self._store.append(tables.BLOCKS, self.stamp, blocks)
             row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
             self._store.append(tables.RUNS, self.stamp, [row | {"passed": self.passed, "promoted": self.promoted}])
+            if self.scope == "nightly":
+                alert_if_live(self.workspace, self.stamp, [why for why, at in self._blocks.items() if at != "promote"])
 
     @property
     def stamp(self) -> Stamp:
@@ -157,6 +164,11 @@ class Run:
 
         return self._once(step, work)
 
+    def check_regressions(self) -> None:
+        """Block a run that does not promote for the written cases that would stop its promotion later."""
+        formed = self._formed()[0]
+        self.block("regressions", *self._once("regressions", lambda: regression_blockers(self.workspace, formed)))
+
     def promote(self, expected: str | None = None) -> Promotion:
         """Make this run's candidate live, or only the `expected` one. Raises `BlockedError` if it may not be."""
         digest = self.candidate().candidate
@@ -170,6 +182,22 @@ class Run:
         """Merge the warehouse's small files. A damaged one is reported, and is no verdict on the packs."""
         self.compaction = self._once("compact", lambda: compact(self.workspace))
         return self.compaction
+
+    def roll_back(self, number: int | None = None) -> Entry:
+        """Make release `number` live again, or else the one before the live one."""
+        entry = self._once("rollback", lambda: roll_back(self.workspace, self.run_id, number))
+        self.digest, self.promotion = entry.candidate, Promotion(entry.candidate, entry.number, changed=True)
+        return entry
+
+    def adopt_live(self) -> None:
+        """Take the live release as this run's candidate, in place of the working packs. Call it first."""
+
+        def work() -> tuple[Candidate, Release]:
+            self.digest = live_folder(self.workspace).name
+            live = open_live(self.workspace)
+            return Candidate(live.candidate, live.contents, {}, load_cases(live.folder / "cases"), live.packs), live
+
+        self._once("candidate", work)
 
     def _formed(self) -> tuple[Candidate, Release]:
         def work() -> tuple[Candidate, Release]:

@@ -10,11 +10,15 @@ from core_runtime.packs.packset import PackSet
 from core_runtime.packs.release import open_live, read_head
 from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.candidate import form_candidate
-from core_runtime.releases.evidence import blockers
-from core_runtime.releases.gathering import gather_evidence, required_lanes
-from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.diff.regressions import regression_blockers
+from core_runtime.releases.gathering import evidence_blockers, gather_evidence
+from core_runtime.releases.history import checked_ledger
+from core_runtime.releases.ledger import withdrawn
+from core_runtime.releases.library import running_library
+from core_runtime.releases.nightly import nightly_failures
 
 PackDigests = Mapping[tuple[str, str], str]
+_RENEW = "The live release was made by another version of the library, so its evidence should be renewed: `core run`."
 
 
 class PackChange(NamedTuple):
@@ -25,33 +29,61 @@ class PackChange(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """`number` is the live release's place in the ledger. `changed` compares the working packs with it."""
+    """`number` is the live release's place in the ledger. `changed` compares the working packs with it.
+
+    `alarms` are faults of the live release or the ledger. `notices` need no haste.
+    """
 
     live: str | None
     number: int | None
     candidate: str | None
     blockers: tuple[str, ...]
     changed: tuple[PackChange, ...]
+    alarms: tuple[str, ...]
+    notices: tuple[str, ...]
 
 
 def status(workspace: Workspace) -> Status:
     """Writes nothing and takes no lock. A malformed or damaged file is a blocker, not an error."""
     reasons: list[str] = []
+    alarms: list[str] = []
+    notices: list[str] = []
+    rolled_back: dict[str, int] = {}
     head = candidate = None
     released: PackDigests | None = None
     changed: tuple[PackChange, ...] = ()
-    with _noting(reasons):
+    with _noting(alarms):
         head = read_head(workspace)
-        released = _digests(open_live(workspace).packs) if head else {}
-        read_ledger(workspace)
+        live = open_live(workspace) if head else None
+        released = _digests(live.packs) if live else {}
+        if live and live.contents.library != running_library():
+            notices.append(_RENEW)
+    with _noting(alarms):
+        rolled_back = withdrawn(checked_ledger(workspace))
+    reasons += alarms
+    with _noting(reasons):
+        alarms += nightly_failures(workspace, head.candidate) if head else []
     with _noting(reasons):
         sources = PackSet.from_sources(workspace.packs)
         if released is not None:
             changed = tuple(pack_changes(released, _digests(sources)))
         formed = form_candidate(workspace, sources)
         candidate = formed.digest
-        reasons += blockers(required_lanes(formed), gather_evidence(workspace, candidate))
-    return Status(head.candidate if head else None, head.number if head else None, candidate, tuple(reasons), changed)
+        reasons += evidence_blockers(workspace, formed, gather_evidence(workspace, candidate))
+        reasons += regression_blockers(workspace, formed)
+    if candidate in rolled_back:
+        notices.append(
+            f"The working packs were rolled back in entry {rolled_back[candidate]}: no sensor promotes them."
+        )
+    return Status(
+        live=head.candidate if head else None,
+        number=head.number if head else None,
+        candidate=candidate,
+        blockers=tuple(dict.fromkeys(reasons)),
+        changed=changed,
+        alarms=tuple(dict.fromkeys(alarms)),
+        notices=tuple(notices),
+    )
 
 
 def pack_changes(before: PackDigests, after: PackDigests) -> Iterator[PackChange]:

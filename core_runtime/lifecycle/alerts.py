@@ -1,0 +1,43 @@
+"""Tells the webhook of `core.toml` that the nightly run failed on the live release."""
+
+from collections.abc import Sequence
+from http.client import HTTPException
+from typing import Any
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from core_runtime.errors import CoreError
+from core_runtime.packs.canonical import encode
+from core_runtime.packs.release import read_head
+from core_runtime.packs.workspace import Workspace
+from core_runtime.results.store import Stamp, Store
+from core_runtime.results.tables import BLOCKS
+
+TIMEOUT_SECONDS = 5
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """Following one would drop the body and still look like a delivery."""
+
+    def redirect_request(self, *arguments: Any, **keywords: Any) -> None:
+        return None
+
+
+def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -> None:
+    """Call once a nightly run's rows are stored. An alert that cannot be sent becomes one more row of `blocks`."""
+    if not reasons or stamp.candidate is None:
+        return
+    try:
+        head = read_head(workspace)
+        if head and head.candidate == stamp.candidate and (url := workspace.webhook()):
+            message = {
+                "event": "nightly_failed",
+                "text": f"The nightly run failed on live release {head.number} of {workspace.root.name}: {reasons[0]}",
+                "release": head.number,
+                "candidate": head.candidate,
+                "run_id": stamp.run_id,
+                "reasons": list(reasons),
+            }
+            request = Request(url, encode(message), {"Content-Type": "application/json"})
+            build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
+    except (CoreError, OSError, HTTPException, UnicodeError) as error:
+        Store(workspace).append(BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {error}"}])

@@ -1,0 +1,101 @@
+"""Nightly failures: what they block, and who is told."""
+
+import json
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from core_runtime.errors import BlockedError
+from core_runtime.evaluation.lanes import LANES
+from core_runtime.evaluation.lanes import run_lane as real_run_lane
+from core_runtime.lifecycle import Run, status
+from core_runtime.lifecycle.postmortem import block_reasons
+from core_runtime.lifecycle.watch import watch_live
+from core_runtime.packs.release import open_live
+from core_runtime.releases.nightly import standing_failures
+from tests.lifecycle.steps import edit_register, promote, select
+
+FAULT = "lane mine: a new seed found a fault"
+
+
+@pytest.fixture
+def hook(twice, monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.code)
+            self.end_headers()
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.heard, server.code = [], 204
+        path = twice.root / "core.toml"
+        path.write_text(f'{path.read_text()}\n[alerts]\nwebhook = "http://127.0.0.1:{server.server_port}/"\n')
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def failing(monkeypatch):
+    """Every lane is stood in for by the quick `mine`, which fails at night."""
+
+    def run_lane(name, bench, keep):
+        result = replace(real_run_lane("mine", bench, keep if name == "mine" else lambda case: None), lane=name)
+        fails = bench.scope == "nightly" and name not in LANES
+        return replace(result, status="failed", case_reasons=("a new seed found a fault",)) if fails else result
+
+    monkeypatch.setattr("core_runtime.lifecycle.run.run_lane", run_lane)
+
+
+def run_mine(workspace, scope):
+    with Run(workspace, "test", scope=scope) as run:
+        run.lane("mine")
+    return run
+
+
+def test_ordinary_run_masks_a_nightly_failure(twice, hook, failing):
+    run = run_mine(twice, "nightly")
+    run_mine(twice, "full")
+    assert status(twice).alarms == (f"nightly run {run.run_id[:8]} failed: {FAULT}",)
+    with pytest.raises(BlockedError, match=FAULT):
+        promote(twice)
+    assert [(each["release"], each["run_id"], each["reasons"]) for each in hook.heard] == [(2, run.run_id, [FAULT])]
+
+
+def test_failed_webhook_is_hidden_or_loses_rows(twice, hook, failing):
+    hook.code = 500
+    run = run_mine(twice, "nightly")
+    assert select(twice, f"select passed from runs where run_id = '{run.run_id}'") == [(False,)]
+    first, second = status(twice).alarms
+    assert first.endswith(FAULT)
+    assert "the webhook was not told: HTTP Error 500" in second
+
+
+def test_live_release_goes_unwatched_once_the_packs_move_on(twice, hook, failing):
+    assert watch_live(twice, "test") is None
+    edit_register(twice, version=3)
+    assert watch_live(twice, "test").reasons == (FAULT,)
+    assert [each["candidate"] for each in hook.heard] == [open_live(twice).candidate]
+    assert status(twice).alarms[0].endswith(FAULT)
+
+
+def test_killed_nightly_run_alerts_twice_or_for_another_candidate(twice, hook):
+    live = open_live(twice).candidate
+    for run_id, candidate in (("dead", live), ("dead", live), ("other", "0" * 64)):
+        block_reasons(twice, run_id, candidate, "schedule", "nightly", "killed")
+    assert [each["run_id"] for each in hook.heard] == ["dead"]
+    assert status(twice).alarms == ("nightly run dead failed: killed",)
+
+
+def test_failure_outlasts_a_passing_nightly_run_or_not_a_partial_one():
+    def lane(name, at, status="passed"):
+        return {"lane": name, "recorded_at": at, "scope": "nightly", "run_id": "n", "status": status, "reasons": []}
+
+    rows = [lane("a", 1, "failed"), lane("b", 1), lane("a", 3)]
+    runs = [{"run_id": "n", "scope": "nightly", "passed": False, "recorded_at": 2}]
+    blocks = [{"run_id": "n", "step": "run", "reason": "killed"}, {"run_id": "n", "step": "promote", "reason": "no"}]
+    assert standing_failures(rows, runs, blocks) == ["nightly run n failed: killed"]
+    assert standing_failures([*rows, lane("b", 3)], runs, blocks) == []
