@@ -1,0 +1,37 @@
+"""Writes a small workspace in the present formats, for later versions to open.
+
+    python -m tests.formats.make tests/formats/v2
+
+Add a folder when a format changes, and leave the earlier ones as they are.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from core_runtime.results.store import Store
+from tests.faults.scenario import import_edition, lifecycle, small_workspace
+
+
+def make(target: Path) -> None:
+    """Two releases, the first with its rows in merged files."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        workspace = small_workspace(Path(folder), patch)
+        import_edition(workspace, 1)
+        lifecycle(workspace, "first")
+        import_edition(workspace, 2)
+        lifecycle(workspace, "second", compact=True)
+        for part in (workspace.packs, workspace.ratified, workspace.releases, Store(workspace).root):
+            shutil.copytree(part, target / part.relative_to(workspace.root))
+        shutil.copy(workspace.root / "core.toml", target)
+        shutil.copy(workspace.keys / "signing.pub", target)
+    for seed in target.rglob("empty-*.parquet"):
+        seed.unlink()
+    (target / ".gitattributes").write_text("* -text\n")
+
+
+if __name__ == "__main__":
+    make(Path(sys.argv[1]))

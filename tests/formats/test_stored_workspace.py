@@ -1,0 +1,76 @@
+"""A workspace that an earlier version wrote still works, and a file from a later version is refused clearly."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from core_runtime import ChatRuntime
+from core_runtime.errors import NewerFormatError
+from core_runtime.packs.packset import PackSet
+from core_runtime.packs.release import live_folder
+from core_runtime.packs.schema import validate_at
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.attesting import EvidenceFile
+from core_runtime.releases.gathering import gather_evidence
+from core_runtime.releases.history import checked_ledger
+from core_runtime.releases.verification import verify
+from core_runtime.results.compaction import compact
+from tests.lifecycle.steps import select
+
+V1 = Path(__file__).parent / "v1"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Workspace.at(shutil.copytree(V1, tmp_path / "stored"))
+
+
+def test_stored_release_no_longer_answers(stored):
+    answer = ChatRuntime.open(stored.root).respond("What is a weir?")
+    assert answer == "A weir is a low dam of pattern 2. pack-grounded (terms)."
+
+
+def test_stored_seals_no_longer_match_their_sources(stored):
+    sealed, sources = PackSet.from_seals(stored.ratified), PackSet.from_sources(stored.packs)
+    assert {pack.id: pack.digest for pack in sealed} == {pack.id: pack.digest for pack in sources} != {}
+
+
+def test_stored_releases_or_ledger_no_longer_verify(stored):
+    ledger = checked_ledger(stored)
+    assert [entry.run_id for entry in ledger] == ["first", "second"]
+    for entry in ledger:
+        found = verify(stored.releases / entry.candidate, stored, stored.root / "signing.pub")
+        assert (found.candidate, found.faults, bool(found.trusted_by)) == (entry.candidate, [], True)
+
+
+def test_stored_warehouse_can_no_longer_be_queried_or_compacted(stored):
+    for _ in range(2):
+        assert select(stored, "select run_id from runs where promoted order by 1") == [("first",), ("second",)]
+        for entry in checked_ledger(stored):
+            lane = gather_evidence(stored, entry.candidate)["deductive_logic"]
+            assert (lane.run_id, lane.stored_outcomes["correct"]) == (entry.run_id, 8)
+        assert compact(stored).damaged == ()
+
+
+def test_stored_workspace_is_large_or_holds_a_secret_or_a_machine_path():
+    contents = [path.read_bytes() for path in V1.rglob("*") if path.is_file()]
+    assert sum(map(len, contents)) < 400_000
+    assert not any(re.search(rb"PRIVATE KEY|/tmp/|/home/", content) for content in contents)
+
+
+@pytest.mark.parametrize(
+    "name", ["../HEAD.json", "../ledger.jsonl", "release.json", "packs/register/terse_v1.mastery_report.json"]
+)
+def test_file_of_a_newer_version_is_read_or_called_damaged(stored, name):
+    path = live_folder(stored) / name
+    path.write_text(re.sub(r'("format_version": ?)1', r'"added": 0, \g<1>2', path.read_text()))
+    with pytest.raises(NewerFormatError, match=f"{path.name}.*format_version is 2.*Upgrade CORE"):
+        ChatRuntime.open(stored.root)
+        checked_ledger(stored)
+
+
+def test_evidence_of_a_newer_version_is_read():
+    with pytest.raises(NewerFormatError, match="format_version is 2"):
+        validate_at(EvidenceFile, {"format_version": 2}, lambda _: "evidence.json")
