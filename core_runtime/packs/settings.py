@@ -75,6 +75,8 @@ class Alerts(Model):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or not re.fullmatch(r"[!-~]+", url):
             raise ValueError("this is not a web address. Start it with https:// or http://, and use no spaces.")
+        if "@" in parts.netloc:
+            raise ValueError("a user name or password before the host is not sent. Put a token in the path or query.")
         return url
 
 

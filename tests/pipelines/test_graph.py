@@ -49,7 +49,7 @@ def test_schedule_ignores_its_settings_or_starts_stopped(small, load_definitions
     definitions = load_definitions()
     [schedule] = definitions.schedules
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("5 3 * * *", "Asia/Tokyo")
-    assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 4
+    assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 5
 
 
 def test_malformed_files_kill_the_code_location(small, load_definitions):
