@@ -17,7 +17,7 @@ from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.markdown import as_markdown
 from core_runtime.releases.diff.sides import Side
 from core_runtime.releases.diff.words import marked
-from tests.builders import axis, entry, fact, knowledge, starter_packs
+from tests.builders import TAG, axis, entry, fact, knowledge, starter_packs
 
 DAM, WEIR = entry("dam", "a barrier that holds back water"), entry("weir", "a low dam")
 CASE = Case("weir", "What is a weir?", Expectation(contains=("low",)), may_refuse=True)
@@ -55,7 +55,9 @@ def test_added_fact_is_not_missed():
 
 
 def test_added_term_is_newly_answered():
-    assert list(prompts(compare(side(DAM), side(DAM, WEIR)))) == ["newly_answered"]
+    diff = compare(side(DAM), side(DAM, WEIR))
+    assert list(prompts(diff)) == ["newly_answered"]
+    assert explain.marked_text(diff.answers["newly_answered"][0]).endswith(f"-]{{+A weir is a low dam.{TAG}+}}")
 
 
 def test_wrong_answer_is_not_filed_as_a_mere_change():
@@ -126,7 +128,7 @@ def test_users_text_makes_no_markup_in_markdown():
 
 
 def test_long_diff_still_fits_a_comment_and_counts_what_it_cuts():
-    comment = as_markdown(compare(side(DAM), side(DAM, *(entry(f"weir{at}", "a low dam") for at in range(300)))))
-    assert len(comment) < 65_536
+    comment = as_markdown(compare(side(DAM), side(DAM, *(entry(f"weir{at}", "a low dam") for at in range(150)))))
+    assert len(comment) < 65_536 / 5
     listed = comment.count("- <b>")
-    assert comment.endswith(f"… and {600 - listed} more, which `core diff` lists.")
+    assert comment.endswith(f"… and {300 - listed} more, which `core diff` lists.")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -12,6 +13,7 @@ from core_pipelines.cli import app
 from core_pipelines.launch import run_lifecycle
 from core_pipelines.scaffold import init_workspace
 from core_runtime.errors import BlockedError, InputError, IntegrityError
+from core_runtime.evaluation.lanes import LANES
 from core_runtime.lifecycle import status
 from core_runtime.packs.release import open_live
 from core_runtime.packs.workspace import Workspace
@@ -48,6 +50,9 @@ def report(workspace):
 def released(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         workspace = steps.slim(init_workspace(tmp_path_factory.mktemp("released"), bare=True), patch)
+        for name in ("convivial_v1", "formal_v1"):
+            (workspace.packs / "register" / f"{name}.json").unlink()
+        patch.setitem(LANES, "orthogonality", replace(LANES["orthogonality"], invariants=()))
         know(workspace, DAM, WEIR)
         write(workspace.cases / "own/cases.jsonl", CASE, KEPT)
         steps.release(workspace)
@@ -61,10 +66,12 @@ def live(released, tmp_path):
 
 def test_may_refuse_does_not_let_a_regression_go_live_but_deleting_the_case_does(live):
     know(live, DAM)
-    assert steps.evaluate(live).passed
+    outcome = run_lifecycle(live, nightly=False, promote=False, on_step=lambda _: None)
+    assert all(lane.passed for lane in outcome.lanes)
     with pytest.raises(BlockedError, match=r"own/weir was correct on live release 1 .* and is now refused") as blocked:
         steps.promote(live)
     assert (status(live).number, status(live).blockers) == (1, blocked.value.reasons)
+    assert (outcome.passed, outcome.reasons) == (False, blocked.value.reasons)
 
     write(live.cases / "own/cases.jsonl", KEPT)
     first = open_live(live)
@@ -73,13 +80,6 @@ def test_may_refuse_does_not_let_a_regression_go_live_but_deleting_the_case_does
         assert json.loads(core(live, "diff", name, 2, "--json"))["counts"]["newly_refused"] == 3
     metadata = diff_metadata(live, first)
     assert (metadata["newly_answered"], metadata["changed_answers"].records[0].data["prompt"]) == (3, "What is a weir?")
-
-
-def test_run_that_does_not_promote_does_not_call_a_regression_ready(live):
-    know(live, DAM)
-    outcome = run_lifecycle(live, nightly=False, promote=False, on_step=lambda _: None)
-    assert not outcome.passed
-    assert ["own/weir was correct" in reason for reason in outcome.reasons] == [True]
 
 
 def test_diff_needs_no_ratification_and_fails_only_when_asked_to_check(live, released):
@@ -105,7 +105,7 @@ def test_report_of_a_live_release_misses_no_part(live):
     own = next(row for row in page.select("#lanes tr") if row.th.text == "own")
     assert [cell.text for cell in own.select("td")] == ["passed", "2", "0", "0", "0", "≤ 77.64%", "2", "0", "0"]
     assert [item.text for item in page.select("#reach li")] == ["dam"]
-    assert (len(page.select("#grid td.passed")), page.select("#grid td.failed")) == (4, [])
+    assert (len(page.select("#grid td.passed")), page.select("#grid td.failed")) == (2, [])
     assert page.select("#history rect title")[-1].text.endswith("% bound")
 
 

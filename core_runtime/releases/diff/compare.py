@@ -11,7 +11,7 @@ from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import NO_GOLD, is_sampled, questions
 from core_runtime.releases.diff.regressions import Regression, regressions
 from core_runtime.releases.diff.sides import Side
-from core_runtime.releases.diff.words import Words, marked
+from core_runtime.releases.diff.words import Words, marked, replaced
 
 GROUPS = {
     "newly_wrong": "Newly wrong",
@@ -123,6 +123,7 @@ def _answer(response: ChatResponse | None) -> Answer | None:
 
 def _changed(case: Case, old: ChatResponse | None, new: ChatResponse | None, fault: str) -> ChangedAnswer:
     mount = (*filter(None, (getattr(case.config, key) for key in AXES)), *(case.config.knowledge_pack_ids or ()))
-    words = marked(old.surface if old else "", new.surface if new else "")
+    mark = marked if old and new and bool(old.refusal) == bool(new.refusal) else replaced
+    words = mark(old.surface if old else "", new.surface if new else "")
     origin = "probe" if case.on_probes else case.origin
     return ChangedAnswer(case.id, origin, case.prompt, case.setup, mount, _answer(old), _answer(new), words, fault)

@@ -16,6 +16,11 @@ class Words:
     text: str
 
 
+def replaced(before: str, after: str) -> tuple[Words, ...]:
+    """Each text whole, for two that share words only by chance."""
+    return tuple(run for run in (Words("removed", before), Words("added", after)) if run.text)
+
+
 def marked(before: str, after: str) -> tuple[Words, ...]:
     """Runs that spell `before` without the added ones, and `after` without the removed ones."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
