@@ -1,8 +1,10 @@
 """`core run`, `ui`, `status`, `promote` and `sql`."""
 
 import csv
+import io
 import math
 import sys
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated
 
@@ -123,7 +125,7 @@ def sql(
     if as_json:
         echo_json([dict(zip(columns, map(_json_cell, row), strict=True)) for row in rows])
     elif as_csv:
-        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_csv_cell, row) for row in (columns, *rows))
+        sys.stdout.writelines(map(_csv_line, (columns, *rows)))
     else:
         from core_pipelines.cli.grids import print_rows
 
@@ -145,8 +147,17 @@ def _json_cell(cell: object) -> object:
     return float(cell) if isinstance(cell, Decimal) else cell
 
 
+def _csv_line(row: Iterable[object]) -> str:
+    """The writer quotes a carriage return only if its line end has one; unquoted, it would start another row."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\r\n").writerow(map(_csv_cell, row))
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
 def _csv_cell(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
     return (
-        f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+        f"'{cell}"
+        if isinstance(cell, str) and cell.lstrip(" \n").startswith(("=", "+", "-", "@", "\t", "\r"))
+        else cell
     )
