@@ -59,6 +59,8 @@ def run_lifecycle(workspace: Workspace, *, nightly: bool, promote: bool, on_step
         adopt_failures(run, instance)
         if run.passed and not result.success:
             run.block("run", "The run was interrupted.")
+        if run.passed and run.promotion is None:
+            run.check_regressions()
         # Dagster has caught these, but a bug, a full disk or an interrupt is no verdict on the packs.
         for error in run.errors:
             if not isinstance(error, CoreError):

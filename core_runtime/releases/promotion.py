@@ -10,6 +10,7 @@ from core_runtime.packs.release import pin_faults
 from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.attesting import release_files
 from core_runtime.releases.candidate import form_candidate
+from core_runtime.releases.diff.regressions import regression_blockers
 from core_runtime.releases.gathering import evidence_blockers, gather_evidence
 from core_runtime.releases.history import checked_ledger, record
 from core_runtime.releases.ledger import commit, next_entry, signer_of, withdrawn
@@ -37,7 +38,7 @@ def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, u
     if expected not in (None, candidate.digest):
         raise BlockedError(summary, ["the working packs have changed since it was evaluated. Run `core run`."])
     evidence = gather_evidence(workspace, candidate.digest)
-    if reasons := evidence_blockers(workspace, candidate, evidence):
+    if reasons := evidence_blockers(workspace, candidate, evidence) or regression_blockers(workspace, candidate):
         raise BlockedError(summary, reasons)
 
     recover(workspace.releases)

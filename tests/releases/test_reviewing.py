@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -13,7 +12,6 @@ from core_pipelines.cli import app
 from core_pipelines.launch import run_lifecycle
 from core_pipelines.scaffold import init_workspace
 from core_runtime.errors import BlockedError, InputError, IntegrityError
-from core_runtime.evaluation.lanes import LANES
 from core_runtime.lifecycle import status
 from core_runtime.packs.release import open_live
 from core_runtime.packs.workspace import Workspace
@@ -52,7 +50,6 @@ def released(tmp_path_factory):
         workspace = steps.slim(init_workspace(tmp_path_factory.mktemp("released"), bare=True), patch)
         for name in ("convivial_v1", "formal_v1"):
             (workspace.packs / "register" / f"{name}.json").unlink()
-        patch.setitem(LANES, "orthogonality", replace(LANES["orthogonality"], invariants=()))
         know(workspace, DAM, WEIR)
         write(workspace.cases / "own/cases.jsonl", CASE, KEPT)
         steps.release(workspace)
