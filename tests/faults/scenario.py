@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatRuntime
@@ -18,15 +19,22 @@ from tests.lifecycle.steps import ratify, slim
 KEPT_LANES = ("cognition", "deductive_logic")
 
 
+def cap_lanes(monkeypatch):
+    """Have this process and its forks know only two lanes, of at most eight made cases each."""
+    kept = {name: LANES[name] for name in KEPT_LANES}
+    # Each is deleted, last first, so that undoing it restores their order.
+    for name in reversed(list(LANES)):
+        monkeypatch.delitem(LANES, name)
+    for name, lane in kept.items():
+        monkeypatch.setitem(LANES, name, replace(lane, makes=lambda bench, makes=lane.makes: islice(makes(bench), 8)))
+
+
 def small_workspace(folder, monkeypatch):
-    """A bare workspace with one register beside the null one, and two lanes of eight cases in this process."""
+    """A ratified bare workspace with one register beside the null one, and capped lanes."""
     workspace = slim(init_workspace(folder, bare=True), monkeypatch)
     for name in ("convivial_v1", "formal_v1"):
         (workspace.packs / "register" / f"{name}.json").unlink()
-    for name, lane in list(LANES.items()):
-        monkeypatch.setitem(LANES, name, replace(lane, axes=()))
-        if name not in KEPT_LANES:
-            monkeypatch.delitem(LANES, name)
+    cap_lanes(monkeypatch)
     ratify(workspace)
     return workspace
 

@@ -2,13 +2,13 @@
 
 import re
 
-import dagster as dg
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
+from core_pipelines.assets.warehouse import compacted_tables
 from core_pipelines.cli import app
 from core_pipelines.instance import open_instance
 from core_runtime.errors import IntegrityError, NewerFormatError
@@ -17,7 +17,8 @@ from core_runtime.results.catalog import ensure_catalog
 from core_runtime.results.compaction import compact
 from core_runtime.results.store import Stamp, Store
 from core_runtime.results.tables import BLOCKS, Table
-from tests.lifecycle.steps import evaluate, promote, select, slim
+from tests.faults.scenario import import_edition, small_workspace
+from tests.lifecycle.steps import evaluate, promote, select, turn_knobs_off
 
 REASONS = "select reason from blocks order by reason"
 
@@ -115,16 +116,18 @@ def test_file_of_a_newer_version_is_read_or_merged(bare_workspace):
             use(bare_workspace)
 
 
-def test_nightly_run_leaves_small_files_or_compacted_evidence_does_not_promote(bare_workspace, monkeypatch):
-    workspace = slim(bare_workspace, monkeypatch)
+def test_compacted_evidence_does_not_promote_or_a_failing_night_does_not_compact(tmp_path, monkeypatch):
+    workspace = small_workspace(tmp_path, monkeypatch)
+    import_edition(workspace, 1)
     run = evaluate(workspace)
     compact(workspace)
     assert promote(workspace).candidate == run.digest
+    turn_knobs_off(workspace)
     cases = f"select * from case_results where run_id = '{run.run_id}' order by all"
     before = select(workspace, cases)
     result = CliRunner().invoke(app, ["-C", str(workspace.root), "run", "--nightly"], catch_exceptions=False)
-    assert (result.exit_code, "Compacted the warehouse" in result.stdout) == (0, True)
+    assert (result.exit_code, "Compacted the warehouse" in result.stdout) == (1, True)
     assert select(workspace, cases) == before
     with open_instance(workspace) as instance:
-        shown = instance.get_latest_materialization_event(dg.AssetKey("compacted_tables")).asset_materialization
+        shown = instance.get_latest_materialization_event(compacted_tables.key).asset_materialization
     assert (shown.metadata["generation"].value, shown.metadata["damaged_files"].value) == (3, 0)
