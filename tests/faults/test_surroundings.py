@@ -92,7 +92,7 @@ def test_two_runs_at_once_promote_twice_or_mix_rows(live):
     rows = all_rows(live)
     import_edition(live, 2)
     two_runs(live)
-    assert select(live, "select run_id, promoted from runs order by started_at offset 1") == [
+    assert select(live, "select run_id, promoted from runs order by started_at offset 2") == [
         ("first", True),
         ("second", False),
     ]
@@ -109,7 +109,7 @@ def test_client_that_holds_the_catalog_stops_two_runs_or_misses_their_rows(live)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
         assert client.stdout.readline() == "open\n"
         two_runs(live)
-        assert client.communicate("\n")[0] == "3\n"
+        assert client.communicate("\n")[0] == "4\n"
     assert live_edition(live) == 2
     assert_rows_kept(live, rows)
 
@@ -155,4 +155,4 @@ def test_moved_workspace_uses_its_old_place(live, tmp_path):
     assert (live_edition(moved), live.root.exists()) == (2, False)
     assert_rows_kept(moved, rows)
     with duckdb.connect(moved.warehouse / "core.duckdb", read_only=True) as client:
-        assert client.sql("select count(*) from runs").fetchall() == [(3,)]
+        assert client.sql("select count(*) from runs").fetchall() == [(4,)]
