@@ -18,7 +18,7 @@ from core_runtime.results.compaction import compact
 from core_runtime.results.store import Stamp, Store
 from core_runtime.results.tables import BLOCKS, Table
 from tests.faults.scenario import import_edition, small_workspace
-from tests.lifecycle.steps import evaluate, promote, select, turn_knobs_off
+from tests.lifecycle.steps import edit_register, evaluate, promote, select
 
 REASONS = "select reason from blocks order by reason"
 
@@ -122,7 +122,7 @@ def test_compacted_evidence_does_not_promote_or_a_failing_night_does_not_compact
     run = evaluate(workspace)
     compact(workspace)
     assert promote(workspace).candidate == run.digest
-    turn_knobs_off(workspace)
+    edit_register(workspace, discourse_markers={"openings": ["Yes —"]})
     cases = f"select * from case_results where run_id = '{run.run_id}' order by all"
     before = select(workspace, cases)
     result = CliRunner().invoke(app, ["-C", str(workspace.root), "run", "--nightly"], catch_exceptions=False)
