@@ -69,7 +69,9 @@ def next_entry(
 
 
 def live_at(ledger: Sequence[Entry], moment: datetime) -> Entry | None:
-    return next((entry for entry in reversed(ledger) if entry.at <= moment), None)
+    """Times are listed to the second, so a whole second takes in the entries made during it."""
+    end = moment if moment.microsecond else moment.replace(microsecond=999_999)
+    return next((entry for entry in reversed(ledger) if entry.at <= end), None)
 
 
 def signer_of(ledger: Sequence[Entry], candidate: str | None) -> str | None:
