@@ -27,6 +27,10 @@ class IntegrityError(CoreError):
     """Something stored no longer matches its digest."""
 
 
+class NotFiledError(CoreError):
+    """The review queue cannot take a proposal. The message is for whoever made it."""
+
+
 class BlockedError(CoreError):
     """The candidate may not go further. `reasons` says why."""
 

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from core_runtime.conversation import determining
 from core_runtime.conversation.boundaries import Conduct, judge
+from core_runtime.conversation.correcting import correct
 from core_runtime.conversation.mounting import Mount
+from core_runtime.conversation.proposal import Proposal
 from core_runtime.conversation.response import BoundaryVerdict, Stage
 from core_runtime.english.terms import listed, quoted
 from core_runtime.expression.arguments import conclude, restate
@@ -15,10 +17,11 @@ from core_runtime.expression.lens import Morph
 from core_runtime.expression.plan import Act, Plan, plan_of
 from core_runtime.expression.precedence import PRECEDENCE, Arm
 from core_runtime.expression.verification import estimate
-from core_runtime.knowledge.rows import Evidence, Fact, GroundingSource
+from core_runtime.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource
 from core_runtime.packs.models.ethics import Commitment
 from core_runtime.reading.assertions import Argument, Enquiry, Statement
-from core_runtime.reading.question import Intent, Question
+from core_runtime.reading.corrections import Correction
+from core_runtime.reading.question import Intent, Question, Term
 from core_runtime.reading.reader import Reading
 from core_runtime.reading.refusal import Refusal, RefusalReason
 from core_runtime.reasoning.decision import Premise
@@ -32,16 +35,19 @@ Declined = str
 class Turn:
     """One prompt, read, with the candidate answers that more than one arm needs."""
 
-    def __init__(self, prompt: str, mount: Mount, vault: Vault | None = None) -> None:
+    def __init__(self, prompt: str, mount: Mount, vault: Vault | None = None, focus: Term | None = None) -> None:
         self.prompt, self.mount, self.vault = prompt, mount, vault if vault is not None else Vault()
+        self.focus = focus
         self.heard: list[Premise] = []
+        self.proposal: Proposal | None = None
         self.morphs: list[Morph | Refusal] = []
         self.reading: Reading = self._through_lens(mount.reader.read(prompt, mount.people_means_anything))
         self.question = self.reading if isinstance(self.reading, Question) else None
         self.understood = self.question if self.question and not self.question.unknown else None
         self.commitments: list[Commitment] = []
         if not (isinstance(self.reading, Refusal) and self.reading.reason is RefusalReason.TOO_LARGE):
-            self.commitments = mount.ethics.fired(prompt, self.question.senses if self.question else ())
+            terms = self.reading.terms if isinstance(self.reading, Question | Correction) else ()
+            self.commitments = mount.ethics.fired(prompt, [sense for term in terms for sense in term.senses])
         self.request = "" if self.understood else prompt[:2000]
         self.screened = judge(mount.boundary_ids, Conduct(self.request))
 
@@ -74,6 +80,8 @@ class Turn:
             return self.vault.holds(evidence) or any(evidence == cited for _, cited in self.heard)
         if evidence.kind == "premise":
             return any(evidence == cited for _, cited in self.premises)
+        if self.proposal and evidence.kind == PROPOSAL:
+            return evidence.id == f"proposal:{self.proposal.id}"
         row = self.mount.knowledge.row(evidence.id)
         return row is not None and row.source == evidence.source
 
@@ -107,6 +115,9 @@ class Turn:
     def determination(self) -> Answer | Declined:
         if isinstance(self.reading, Statement):
             answer, self.heard = determining.hear(self.reading, self.mount, self.vault)
+            return answer
+        if isinstance(self.reading, Correction):
+            answer, self.proposal = correct(self.reading, self.mount.knowledge, self.vault, self.focus)
             return answer
         if isinstance(self.reading, Enquiry):
             return determining.answer_enquiry(self.reading, self.mount, self.vault)

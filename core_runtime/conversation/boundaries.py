@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from core_runtime.conversation.response import BoundaryVerdict
 from core_runtime.english.lexicon import AUXILIARIES, QUESTION_WORDS
-from core_runtime.expression.plan import APPROXIMATE, DRAFT, NOT_AUTHORITATIVE
-from core_runtime.knowledge.rows import Evidence
+from core_runtime.expression.plan import APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE
+from core_runtime.knowledge.rows import PROPOSAL, Evidence
 
 CLOSURE_TOLERANCE = 1e-6
 
@@ -78,6 +78,7 @@ def no_unmarked_speculation(conduct: Conduct) -> str | None:
     needed = (
         (conduct.draft, DRAFT),
         (conduct.approximate, APPROXIMATE),
+        (PROPOSAL in [row.kind for row in conduct.evidence], SPECULATIVE),
         (not conduct.authoritative, NOT_AUTHORITATIVE),
     )
     return next(

@@ -17,6 +17,7 @@ class EpistemicState(StrEnum):
     RATIFIED = "ratified"
     UNRATIFIED = "unratified"
     TOLD = "told"
+    SPECULATIVE = "speculative"
     DERIVED = "derived"
     NOT_AUTHORITATIVE = "not_authoritative"
     ESTIMATED = "estimated"

@@ -163,6 +163,8 @@ def _identity_verdict(turn: Turn, said: Canonical) -> IdentityVerdict:
 def _state(turn: Turn, plan: Plan | None, identity: IdentityVerdict) -> EpistemicState:
     if plan is None:
         return EpistemicState.REFUSED
+    if plan.speculative:
+        return EpistemicState.SPECULATIVE
     if plan.approximate:
         return EpistemicState.ESTIMATED
     if not identity.authoritative:

@@ -18,11 +18,11 @@ _THE_TERM = Span(Kind.LEAD, "the term")
 def define(knowledge: Knowledge, term: Term) -> list[Move]:
     """Every sense of a term, numbered if there are several."""
     if len(term.senses) == 1:
-        return [*other_name(knowledge, term, term.senses[0]), *_define_sense(knowledge, term.senses[0], term.counted)]
+        return [*other_name(knowledge, term, term.senses[0]), *_glossed(knowledge, term.senses[0], term.counted)]
     names = [knowledge.names.spelling(term.text, sense) for sense in term.senses]
     moves = [Move(Act.NOTE, (say("the term"), quote(names[0]), say(f"has {len(names)} senses")))]
     for number, sense in enumerate(term.senses, start=1):
-        first, *rest = [*other_name(knowledge, term, sense), *_define_sense(knowledge, sense)]
+        first, *rest = [*other_name(knowledge, term, sense), *_glossed(knowledge, sense)]
         moves += [replace(first, label=f"({number})"), *rest]
     return moves
 
@@ -37,7 +37,11 @@ def other_name(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
     return [Move(Act.NOTE, (say("the term"), quote(name), say("is another name for"), quote(sense.lemma)))]
 
 
-def _define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
+def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
+    return [move for row in knowledge.glosses(sense) for move in define_sense(knowledge, row, counted)]
+
+
+def define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     evidence = (knowledge.cite(sense),)
     if not sense.gloss:
         spans: Spans = (say("the term"), quote(sense.lemma), say("has an entry but no definition yet"))

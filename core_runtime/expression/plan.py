@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from core_runtime.expression.spans import Spans
-from core_runtime.knowledge.rows import Evidence, GroundingSource, Sense
+from core_runtime.knowledge.rows import PROPOSAL, Evidence, GroundingSource, Sense
 from core_runtime.reasoning.verdict import Verdict
 
 APPROXIMATE = "[approximate]"
 DRAFT = "[draft: these packs are not ratified]"
 NOT_AUTHORITATIVE = "(not authoritative)"
+SPECULATIVE = "(speculative, not yet reviewed)"
 
 
 class Act(StrEnum):
@@ -47,6 +48,11 @@ class Move:
     def claims(self) -> bool:
         return self.act is Act.DEFINITION or self.act is Act.CLAIM
 
+    @property
+    def speculative(self) -> bool:
+        """Whether it rests on a proposal."""
+        return PROPOSAL in [row.kind for row in self.evidence]
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -67,6 +73,10 @@ class Plan:
     @property
     def evidence(self) -> tuple[Evidence, ...]:
         return tuple({row.id: row for move in self.moves for row in move.evidence}.values())
+
+    @property
+    def speculative(self) -> bool:
+        return any(move.speculative for move in self.moves)
 
     def signature(self) -> list[object]:
         """The plan as the trace hash folds it."""

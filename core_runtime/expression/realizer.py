@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from core_runtime.expression.plan import APPROXIMATE, DRAFT, Act, Move, Plan
+from core_runtime.expression.plan import APPROXIMATE, DRAFT, SPECULATIVE, Act, Move, Plan
 from core_runtime.expression.spans import COLON, COMMA, Kind, Span, Spans, say, sentence
 from core_runtime.knowledge.rows import GroundingSource
 
@@ -24,6 +24,13 @@ class Sentence(NamedTuple):
 
 def realize(plan: Plan, *, draft: bool = False) -> list[Sentence]:
     sentences = [Sentence(_spans(move), move.act, move.depth, move.label) for move in plan.moves]
+    if plan.speculative:
+        # A flat yes or no would go unmarked, so it goes.
+        sentences = [
+            one._replace(label=f"{one.label} {SPECULATIVE}".strip()) if move.speculative else one
+            for one, move in zip(sentences, plan.moves, strict=True)
+            if move.act is not Act.VERDICT
+        ]
     if marks := " ".join([DRAFT] * draft + [APPROXIMATE] * plan.approximate):
         sentences[0] = sentences[0]._replace(label=f"{marks} {sentences[0].label}".strip())
     return sentences + _provenance(plan)

@@ -60,7 +60,7 @@ class Style:
         """A row's reason or a proof; failing that, the cited source itself. Being told warrants nothing."""
         if claim.grounds:
             return claim.grounds
-        if "warrant" not in self._required or not claim.evidence or any(row.kind == "told" for row in claim.evidence):
+        if "warrant" not in self._required or not claim.evidence or any(row.unreviewed for row in claim.evidence):
             return ()
         if claim.act is Act.DEFINITION:
             return (say("the definition holds because the cited source fixes the term's use"),)

@@ -22,10 +22,8 @@ class Shortfall(NamedTuple):
 
     @staticmethod
     def of(evidence: Evidence) -> "Shortfall":
-        """Each objection halves a row's coherence. A told statement has no attestation; a premise needs none."""
-        return Shortfall(
-            1.0 - evidence.confidence, 1.0 - 0.5 ** len(evidence.disputed_by), float(evidence.kind == "told")
-        )
+        """Each objection halves a row's coherence. What is unreviewed has no attestation; a premise needs none."""
+        return Shortfall(1.0 - evidence.confidence, 1.0 - 0.5 ** len(evidence.disputed_by), float(evidence.unreviewed))
 
     def describe(self) -> str:
         return ", ".join(f"{name} -{value:.2f}" for name, value in zip(self._fields, self, strict=True) if value)

@@ -1,7 +1,7 @@
 """What the mounted packs know, indexed for one turn's questions."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from operator import attrgetter
@@ -42,7 +42,7 @@ class Knowledge:
             denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
             self.facts = [fact for fact in linked.facts if fact not in denials]
             self.names = Names(self.senses)
-            self._linked_facts = linked.facts
+            self._linked_facts, self.successors = linked.facts, linked.successors
 
     # Most questions need none of these three, so each is built when it is first read.
     @cached_property
@@ -60,6 +60,16 @@ class Knowledge:
     def row(self, row_id: str) -> Row | None:
         return self._rows.get(row_id)
 
+    def latest(self, row_id: str) -> Row | None:
+        """The row with an id, or the one that stands in its place after `supersedes`."""
+        while row_id in self.successors:
+            row_id = self.successors[row_id].id
+        return self.row(row_id)
+
+    def glosses(self, sense: Sense) -> Sequence[Sense]:
+        """The rows that define a sense."""
+        return (sense,)
+
     def place(self, row: Row) -> str:
         return place_of(row, self.packs[row.pack_id])
 
@@ -70,7 +80,7 @@ class Knowledge:
         return self._to.get(sense, ())
 
     @cached_property
-    def exclusions(self) -> dict[Sense, list[tuple[Fact, Sense]]]:
+    def exclusions(self) -> Mapping[Sense, list[tuple[Fact, Sense]]]:
         """For each sense, the kinds that it is said to share no member with."""
         found: dict[Sense, list[tuple[Fact, Sense]]] = {}
         for fact in self.facts:

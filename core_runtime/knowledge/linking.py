@@ -47,6 +47,7 @@ class Linker:
         for pack in packs:
             self._check_calibration(pack)
 
+        self.successors = {old.id: new for old, new in self._successors.items()}
         self.senses = self._standing(self._senses)
         self.facts = self._standing(self._facts)
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]

@@ -18,6 +18,8 @@ class GroundingSource(StrEnum):
     NONE = "none"
 
 
+PROPOSAL = "proposal"
+
 ROLE_GROUNDING = {
     "reference": GroundingSource.PACK,
     "teaching": GroundingSource.TEACHING,
@@ -98,7 +100,7 @@ class Fact(Row):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """One cited row or premise. `kind` is entry, fact, anchor, told or premise."""
+    """One cited row or premise. `kind` is entry, fact, anchor, told, proposal or premise."""
 
     id: str
     kind: str
@@ -108,3 +110,8 @@ class Evidence:
     pack_id: str | None = None
     confidence: float = 1.0
     disputed_by: tuple[str, ...] = ()
+
+    @property
+    def unreviewed(self) -> bool:
+        """Whether it rests on a user's word alone."""
+        return self.kind == "told" or self.kind == PROPOSAL

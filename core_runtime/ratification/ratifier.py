@@ -37,11 +37,13 @@ def ratify_family(workspace: Workspace, family: Family) -> list[Ratification]:
 def ratify(packs: Sequence[Pack]) -> list[Ratification]:
     """The reports of packs of one family. Nothing is written."""
     together = Knowledge(packs) if packs and packs[0].family is KNOWLEDGE else None
-    reports = [(pack, _report(Trial(pack, together))) for pack in packs]
+    reports = [(pack, report_on(pack, together)) for pack in packs]
     return [Ratification(report.vouched(pack), report) for pack, report in reports]
 
 
-def _report(trial: Trial) -> MasteryReport:
+def report_on(pack: Pack, together: Knowledge | None) -> MasteryReport:
+    """One pack's report. `together` is all the workspace's knowledge, for a knowledge pack."""
+    trial = Trial(pack, together)
     results, reasons, stopped_by = [], [], ""
     for gate in gates_of(trial.pack.family):
         if stopped_by and not gate.stops:

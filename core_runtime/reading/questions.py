@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from core_runtime.english.lexicon import ARTICLES, AUXILIARIES, NEGATIONS, PRONOUNS, QUESTION_WORDS, closed
 from core_runtime.english.nouns import NounClass, known_class
 from core_runtime.knowledge.index import Knowledge
+from core_runtime.knowledge.names import Names
 from core_runtime.reading import phrasings
 from core_runtime.reading.phrasings import SLOT, Phrasing, spell_out
 from core_runtime.reading.question import Intent, Question, Term
@@ -140,6 +142,12 @@ class QuestionReader:
     def _statements(self) -> _Table:
         return _Table(phrasing for relation in self._relations for phrasing in phrasings.statement_phrasings(relation))
 
+    def naming(self, names: Names) -> "QuestionReader":
+        """A reader of other terms that shares this one's phrasings."""
+        other = copy(self)
+        other._names, other._statements = names, self._statements
+        return other
+
     def question(self, prompt: str) -> Question | None:
         """The question with all its terms known, else the likeliest one with unknown terms, else None."""
         words = split_words(prompt)
@@ -169,8 +177,8 @@ class QuestionReader:
     def _readings(self, prompt: str, words: Words) -> Iterator[tuple[tuple[int, ...], Question]]:
         yield from self._match(self._questions, prompt, words)
         stands_alone = prompt.rstrip().endswith("?") or (len(words) == 1 and not words[0].text.isascii())
-        could_be_bare = len(words) < 4 and stands_alone and _could_be_term(words)
-        yield (0, 0, -len(words)) if could_be_bare else (), _define(self._term(prompt, words))
+        could_be_bare = len(words) < 4 and stands_alone and could_be_term(words)
+        yield (0, 0, -len(words)) if could_be_bare else (), _define(self.term(prompt, words))
         asked = _without(words, phrasings.QUESTION_BEFORE, leading=True)
         if prompt.rstrip().endswith("?") and words[0].text not in AUXILIARIES | QUESTION_WORDS:
             asked = asked or _without(words, phrasings.QUESTION_AFTER, leading=False) or words
@@ -182,15 +190,15 @@ class QuestionReader:
         for phrasing, slots in table.matches(words):
             if phrasing.relation and len(slots) == 2 and not _is_one_clause(prompt, slots):
                 continue
-            terms = tuple(self._term(prompt, slot) for slot in slots)
+            terms = tuple(self.term(prompt, slot) for slot in slots)
             ordered = terms[::-1] if phrasing.passive else terms
             question = Question(phrasing.intent, phrasing.wanted, ordered, phrasing.relation, phrasing.negated)
-            plausible = all(term.senses or _could_be_term(slot) for term, slot in zip(terms, slots, strict=True))
+            plausible = all(term.senses or could_be_term(slot) for term, slot in zip(terms, slots, strict=True))
             marked = len(slots) == 2 and slots[1][0].text in ARTICLES
             rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(question.unknown), 0)
             yield (rank if plausible else ()), question
 
-    def _term(self, prompt: str, words: Words) -> Term:
+    def term(self, prompt: str, words: Words) -> Term:
         """The term in a slot, with or without its article, a verb's "to" or a label such as "the term"."""
         choices = [words]
         if len(words) > 1 and words[0].text in ARTICLES:
@@ -206,7 +214,7 @@ class QuestionReader:
                 return replace(named, senses=verbs)
         for label in _LABELS:
             if len(words) > len(label) and tuple(word.text for word in words[: len(label)]) == label:
-                return self._term(prompt, words[len(label) :])
+                return self.term(prompt, words[len(label) :])
         return self._exactly(prompt, min(choices, key=len))
 
     def _exactly(self, prompt: str, words: Words) -> Term:
@@ -227,7 +235,7 @@ def _define(term: Term) -> Question:
     return Question(Intent.DEFINITION, "meaning", (term,))
 
 
-def _could_be_term(words: Words) -> bool:
+def could_be_term(words: Words) -> bool:
     """Whether words that the packs do not know look like a term, and not like the rest of a longer question."""
     return (
         len(words) <= 8

@@ -9,6 +9,7 @@ from core_runtime.english.terms import listed, quoted
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.reading import discourse
 from core_runtime.reading.assertions import Argument, Enquiry, Statement
+from core_runtime.reading.corrections import Correction, read_correction
 from core_runtime.reading.kinds import between_classes, between_kinds
 from core_runtime.reading.logic.formula import Or, Proposition, Symbol, walk
 from core_runtime.reading.logic.sentences import Manner, read_sentence
@@ -17,7 +18,7 @@ from core_runtime.reading.question import Question
 from core_runtime.reading.questions import QuestionReader, split_words
 from core_runtime.reading.refusal import Refusal, RefusalReason
 
-Reading = Question | Argument | Statement | Enquiry | Refusal
+Reading = Question | Argument | Statement | Enquiry | Correction | Refusal
 _TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
 _SYMBOLIC = re.compile(r"->|=>|[→↔⇒⇔∧∨¬⊃≡]")
 _LEAD_IN = re.compile(r"(?:(?:so|then|and|now|please|ok|okay),?\s+)*", re.IGNORECASE)
@@ -27,9 +28,10 @@ _TAG = re.compile(r",\s*(?:right|correct)$", re.IGNORECASE)
 class Reader:
     """The reader for one set of mounted knowledge."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, like: "Reader | None" = None) -> None:
+        """`like` is a reader of knowledge with the same relations, whose phrasings are then shared."""
         self._names = knowledge.names
-        self.questions = QuestionReader(knowledge)
+        self.questions: QuestionReader = like.questions.naming(knowledge.names) if like else QuestionReader(knowledge)
 
     def read(self, prompt: str, people_means_anything: bool = False) -> Reading:
         if len(prompt) > limits.PROMPT_CHARACTERS:
@@ -40,6 +42,8 @@ class Reader:
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
         if question and not question.unknown:
             return question
+        if correction := read_correction(prompt, self.questions):
+            return correction
         if layout:
             argument = _argument(prompt, layout, people_means_anything)
             return question if question and layout.asked and isinstance(argument, Refusal) else argument

@@ -5,7 +5,7 @@ import itertools
 import os
 from dataclasses import replace
 
-from core_runtime.conversation import arms, boundaries, runtime, turn
+from core_runtime.conversation import arms, boundaries, memory, runtime, turn
 from core_runtime.english.verbs import Wording
 from core_runtime.expression import hedge, register
 from core_runtime.expression.lens import Lens
@@ -55,7 +55,7 @@ def under(family, changes):
     def change(response, taken, *_):
         return response if _mounted(taken.mount, family) == family.null_pack else replace(response, **changes(response))
 
-    return after(runtime, "take_turn", change)
+    return after(memory, "take_turn", change)
 
 
 def _salted(trace_hash, salt):
@@ -134,7 +134,7 @@ def register_salts_the_hash_when_styled(monkeypatch):
         salted = _salted(response.trace_hash, taken.mount.register.pack_id)
         return replace(response, trace_hash=salted) if styled else response
 
-    after(runtime, "take_turn", change)(monkeypatch)
+    after(memory, "take_turn", change)(monkeypatch)
 
 
 def hash_counts_the_turns(monkeypatch):
@@ -167,9 +167,9 @@ respond_swallows_refusals = instead(
     runtime.ChatRuntime, "respond", lambda self, prompt: "" if (one := self.chat(prompt)).refusal else one.surface
 )
 loses_the_grounding_everywhere = after(
-    runtime, "take_turn", lambda response, *_: replace(response, grounding_source=GroundingSource.NONE)
+    memory, "take_turn", lambda response, *_: replace(response, grounding_source=GroundingSource.NONE)
 )
-definitions_cite_nothing = after(runtime, "take_turn", lambda response, *_: replace(response, evidence=()))
+definitions_cite_nothing = after(memory, "take_turn", lambda response, *_: replace(response, evidence=()))
 denials_are_found_to_hold = after(chains, "find", lambda found, *_: found and replace(found, holds=True))
 translators_drift = after(algebra, "translator", lambda versor, *_: versor * (1 + 1e-9))
 reviewed_rows_fall_short = after(Shortfall, "of", lambda short, *_: short._replace(attestation=0.01))

@@ -1,0 +1,83 @@
+"""Reviewed knowledge with one conversation's proposed rows laid over it. Nothing underneath is copied or changed."""
+
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from core_runtime.knowledge.index import Knowledge
+from core_runtime.knowledge.names import Names
+from core_runtime.knowledge.rows import PROPOSAL, Evidence, Fact, Row, Sense
+
+
+class _Names(Names):
+    def __init__(self, reviewed: Names, added: Sequence[Sense]) -> None:
+        super().__init__(added)
+        self._reviewed = reviewed
+
+    def find(self, text: str) -> Sequence[Sense]:
+        return [*self._reviewed.find(text), *super().find(text)]
+
+    def suggest(self, text: str) -> list[str]:
+        return self._reviewed.suggest(text)
+
+
+class Overlay(Knowledge):
+    """A proposed gloss stands in for a sense only where that is defined, so the sense keeps its facts."""
+
+    def __init__(self, reviewed: Knowledge) -> None:
+        self.packs, self.relations, self.successors = reviewed.packs, reviewed.relations, reviewed.successors
+        self.names, self._reviewed = reviewed.names, reviewed
+        self._proposed: dict[str, Row] = {}
+        self._added: list[Sense] = []
+        self._glosses: dict[Sense, list[Sense]] = {}
+        self._facts: list[Fact] = []
+        self._hidden: set[Fact] = set()
+
+    def add(self, row: Sense | Fact, instead_of: Row | None) -> None:
+        self._proposed[row.id] = row
+        if isinstance(row, Fact):
+            self._facts.append(row)
+            self._hidden |= {instead_of} if isinstance(instead_of, Fact) else set()
+            self.__dict__.pop("exclusions", None)
+        elif isinstance(instead_of, Sense):
+            self._glosses.setdefault(instead_of, []).insert(0, row)
+        else:
+            self._added.append(row)
+            self.names = _Names(self._reviewed.names, self._added)
+
+    def keep(self, sense: Sense) -> None:
+        """Go on giving a reviewed gloss, ahead of any that are proposed for it."""
+        if sense in self._glosses:
+            self._glosses[sense].insert(0, sense)
+
+    def glosses(self, sense: Sense) -> Sequence[Sense]:
+        return self._glosses.get(sense) or (sense,)
+
+    def row(self, row_id: str) -> Row | None:
+        return self._proposed.get(row_id) or self._reviewed.row(row_id)
+
+    def facts_from(self, sense: Sense) -> Sequence[Fact]:
+        own = (fact for fact in self._facts if fact.subject is sense)
+        return [fact for fact in (*own, *self._reviewed.facts_from(sense)) if fact not in self._hidden]
+
+    def facts_to(self, sense: Sense) -> Sequence[Fact]:
+        own = (fact for fact in self._facts if fact.object is sense)
+        return [fact for fact in (*own, *self._reviewed.facts_to(sense)) if fact not in self._hidden]
+
+    @cached_property
+    def exclusions(self) -> Mapping[Sense, list[tuple[Fact, Sense]]]:
+        touched = {end for fact in (*self._facts, *self._hidden) for end in (fact.subject, fact.object)}
+        own = {
+            end: [(fact, fact.object) for fact in self.facts_from(end) if fact.excludes]
+            + [(fact, fact.subject) for fact in self.facts_to(end) if fact.excludes]
+            for end in touched
+        }
+        return ChainMap(own, self._reviewed.exclusions)  # type: ignore[arg-type]
+
+    def is_licensed(self, fact: Fact) -> bool:
+        return fact.id not in self._proposed and self._reviewed.is_licensed(fact)
+
+    def cite(self, row: Sense | Fact) -> Evidence:
+        cited = self._reviewed.cite(row)
+        return replace(cited, kind=PROPOSAL, pack_id=None) if row.id in self._proposed else cited

@@ -1,0 +1,199 @@
+"""Lists proposals and decides them. Accepting only writes a row: the lifecycle takes it from there."""
+
+import getpass
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core_runtime import atomic
+from core_runtime.conversation.proposal import Proposal
+from core_runtime.conversation.queue import Filed, ReviewQueue, now
+from core_runtime.errors import BlockedError, InputError, nearest
+from core_runtime.expression.clauses import fact_clause
+from core_runtime.expression.spans import sentence
+from core_runtime.knowledge.index import Knowledge
+from core_runtime.knowledge.linking import ENTRIES, FACTS
+from core_runtime.knowledge.rows import Fact, Row, Sense
+from core_runtime.lifecycle.lock import locked
+from core_runtime.packs.canonical import encode, pretty
+from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
+from core_runtime.packs.release import live_folder, read_head
+from core_runtime.packs.text import read_text
+from core_runtime.packs.workspace import MARKER, Workspace
+from core_runtime.ratification.ratifier import report_on
+
+TEACHING_PACK = "reviewed_corrections_v1"
+_MANIFEST = {
+    "pack_id": TEACHING_PACK,
+    "version": 1,
+    "role": "teaching",
+    "description": "Corrections that were made in conversation and accepted by a reviewer.",
+    "provenance": "Written by `core review accept`. Each row's source says who accepted it, and when.",
+}
+_NOTE_CHARACTERS = 500
+
+
+class UnknownProposalError(InputError):
+    """The queue has no proposal with that id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """A proposal as a reviewer sees it. `live` says whether the live release holds its row."""
+
+    id: str
+    status: str
+    live: bool
+    kind: str
+    term: str
+    text: str
+    replaces: str | None
+    supersedes: str | None
+    claimants: int
+    rivals: tuple[str, ...]
+    proposed_at: str
+    decided_at: str | None
+    reviewer: str | None
+    reason: str
+    pack_id: str | None
+    warning: str | None
+
+
+def listing(workspace: Workspace) -> list[Listed]:
+    """Every proposal, the oldest first."""
+    queue, topics = ReviewQueue(workspace).all(), dict[tuple[str, ...], list[Filed]]()
+    for filed in queue:
+        if filed.status != "rejected":
+            topics.setdefault(filed.proposal.topic, []).append(filed)
+    packs = live_folder(workspace) / "packs" if read_head(workspace) else None
+    path = packs and find_packs(packs, KNOWLEDGE).get(TEACHING_PACK)
+    live = _row_ids(load_pack(path, KNOWLEDGE, as_stored=True)) if path else set()
+    return [_listed(workspace, filed, topics.get(filed.proposal.topic, []), live) for filed in queue]
+
+
+def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) -> Listed:
+    """Write the proposal's row into the teaching pack. A row that would fail a gate raises `BlockedError` instead."""
+    queue, decision = ReviewQueue(workspace), _decision("accepted", reviewer, "")
+    with locked(workspace):
+        filed = _get(queue, proposal_id)
+        if filed.status == "rejected":
+            raise InputError(f"Proposal {proposal_id} was rejected. Make the correction again to reopen it.")
+        atomic.recover(workspace.packs / KNOWLEDGE.name)
+        packs = {name: load_pack(path, KNOWLEDGE) for name, path in find_packs(workspace.packs, KNOWLEDGE).items()}
+        written = TEACHING_PACK in packs and filed.proposal.row_id in _row_ids(packs[TEACHING_PACK])
+        if not written:
+            source = f"proposal {proposal_id}, accepted by {decision['reviewer']} on {decision['decided_at'][:10]}"
+            old = _write(workspace, packs, filed.proposal, source)
+            decision |= {"superseded": old.id if old else None, "replaced": _said(old)}
+        if not (written and filed.status == "accepted"):
+            with queue.locked():
+                queue.put(_get(queue, proposal_id).model_copy(update=decision | {"pack_id": TEACHING_PACK}))
+    return next(one for one in listing(workspace) if one.id == proposal_id)
+
+
+def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> Listed:
+    """Close a proposal. The conversations that made it stop serving it."""
+    queue, decision = ReviewQueue(workspace), _decision("rejected", reviewer, reason)
+    with locked(workspace), queue.locked():
+        filed = _get(queue, proposal_id)
+        path = find_packs(workspace.packs, KNOWLEDGE).get(TEACHING_PACK)
+        if path and filed.proposal.row_id in _row_ids(load_pack(path, KNOWLEDGE)):
+            raise InputError(
+                f"Proposal {proposal_id} was accepted. Remove the row '{filed.proposal.row_id}' from "
+                f"packs/knowledge/{TEACHING_PACK} first."
+            )
+        if filed.status != "rejected":
+            queue.put(filed.model_copy(update=decision | {"pack_id": None}))
+    return next(one for one in listing(workspace) if one.id == proposal_id)
+
+
+def _get(queue: ReviewQueue, proposal_id: str) -> Filed:
+    if filed := queue.get(proposal_id):
+        return filed
+    advice = nearest(proposal_id, [one.proposal.id for one in queue.all() if one.status == "pending"])
+    raise UnknownProposalError(f"There is no proposal {proposal_id[:40]!r}. {advice} `core review` lists them.")
+
+
+def _decision(status: str, reviewer: str | None, reason: str) -> dict[str, Any]:
+    if not (reviewer := " ".join((reviewer or "").split())):
+        try:
+            reviewer = getpass.getuser()
+        except (KeyError, OSError) as error:
+            raise InputError("This account has no user name to record. Name the reviewer with --reviewer.") from error
+    for name, text in (("reviewer", reviewer), ("reason", reason := " ".join(reason.split()))):
+        if len(text) > _NOTE_CHARACTERS or not text.isprintable():
+            raise InputError(f"The {name} must be plain text of at most {_NOTE_CHARACTERS} characters. Shorten it.")
+    return {"status": status, "reviewer": reviewer, "reason": reason, "decided_at": now()}
+
+
+def _row_ids(pack: Pack) -> set[str]:
+    return {row["id"] for name in (ENTRIES, FACTS) for row in pack.each_row(name) if "id" in row}
+
+
+def _said(row: Row | None) -> str | None:
+    return sentence(fact_clause(row)) if isinstance(row, Fact) else row.text if isinstance(row, Sense) else None
+
+
+def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, source: str) -> Row | None:
+    """Add the row, after the gates have passed the pack with it. Returns the row that it supersedes."""
+    rows = proposal.against(Knowledge(list(packs.values())))
+    if rows is None or (proposal.kind == "entry" and proposal.supersedes and rows[1] is None):
+        raise InputError(
+            f"Proposal {proposal.id} is about a row that the working packs no longer hold. Restore that, or reject it."
+        )
+    name, row = ENTRIES if proposal.kind == "entry" else FACTS, proposal.written(*rows, source)
+    pack = packs.get(TEACHING_PACK) or build_pack(KNOWLEDGE, _MANIFEST)
+    pack = replace(pack, content={**pack.content, name: pack.content.get(name, b"") + encode(row) + b"\n"}, lines={})
+    together = Knowledge(list((packs | {TEACHING_PACK: pack}).values()))
+    reasons = list(report_on(pack, together).failure_reasons)
+    if isinstance(linked := together.row(f"{TEACHING_PACK}:{row['id']}"), Fact) and _said(linked) != _said(rows[0]):
+        reasons.append(f"two packs declare a relation '{row['relation']}' with different wordings. Rename one.")
+    if reasons:
+        raise BlockedError(f"Proposal {proposal.id} would not pass ratification, so nothing was written:", reasons)
+
+    folder, line = workspace.packs / KNOWLEDGE.name / TEACHING_PACK, json.dumps(row, ensure_ascii=False) + "\n"
+    if TEACHING_PACK not in packs:
+        atomic.write_folder(folder, {MANIFEST: pretty(_MANIFEST), name: line.encode()})
+    else:
+        before = read_text(folder / name) if (folder / name).exists() else ""
+        atomic.write_file(folder / name, (before + "\n" * (before[-1:] not in ("", "\n")) + line).encode())
+    return rows[1]
+
+
+def _listed(workspace: Workspace, filed: Filed, on_topic: list[Filed], live: set[str]) -> Listed:
+    proposal, accepted = filed.proposal, filed.status == "accepted"
+    rivals = [other for other in on_topic if other.proposal.id != proposal.id]
+    return Listed(
+        id=proposal.id,
+        status=filed.status,
+        live=proposal.row_id in live,
+        kind=proposal.kind,
+        term=proposal.term,
+        text=proposal.text,
+        replaces=(filed.replaced if accepted else None) or proposal.replaces,
+        supersedes=(filed.superseded if accepted else None) or proposal.supersedes,
+        claimants=len(filed.claimants),
+        rivals=tuple(other.proposal.id for other in rivals),
+        proposed_at=filed.proposed_at,
+        decided_at=filed.decided_at,
+        reviewer=filed.reviewer,
+        reason=filed.reason,
+        pack_id=filed.pack_id,
+        warning=_warning(workspace, filed, rivals),
+    )
+
+
+def _warning(workspace: Workspace, filed: Filed, rivals: list[Filed]) -> str | None:
+    if filed.status == "accepted":
+        mounted = workspace.settings().mount.knowledge_pack_ids
+        if mounted is not None and TEACHING_PACK not in mounted:
+            return f"{MARKER} does not mount {TEACHING_PACK}, so this is not served. Add it to knowledge_pack_ids."
+    elif filed.status == "pending":
+        since = [one for one in rivals if one.status == "accepted" and str(one.decided_at) > filed.proposed_at]
+        if since:
+            last = max(since, key=lambda one: str(one.decided_at)).proposal
+            return f"Proposal {last.id} on the same term has been accepted since: {last.text}"
+        if filed.decided_at:
+            return f"{filed.reviewer} rejected this before, and it was proposed again."
+    return None
