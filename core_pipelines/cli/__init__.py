@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from core_pipelines.cli import asking, authoring, checking, operating, releasing, reviewing
+from core_pipelines.cli import asking, authoring, checking, operating, releasing, reviewing, serving, teaching
 from core_pipelines.cli.context import echo, printable
 from core_pipelines.cli.parsing import Commands, TextCommand
 from core_runtime.errors import BlockedError, CoreError, IntegrityError, PackError
@@ -68,6 +68,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "rollback": releasing.rollback,
     "releases": releasing.releases,
     "verify": releasing.verify,
+    "review": teaching.review,
+    "serve": serving.serve,
+    "replay": serving.replay,
 }
 for _name, _command in _COMMANDS.items():
     # Left to itself, the list of commands cuts each summary short.

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import os
 import sys
 from collections.abc import Iterable
 from decimal import Decimal
@@ -117,11 +118,16 @@ def sql(
 ) -> None:
     """Query the warehouse, read-only."""
     from core_runtime.results.query import query, saved_query
+    from core_runtime.serving.loading import load_turns
 
     if (text is None) == (saved is None) or (as_json and as_csv):
         raise InputError("Give one query or --saved NAME, and at most one of --json and --csv.")
     workspace = workspace_of(context)
-    columns, rows = query(workspace, saved_query(workspace, saved) if saved is not None else str(text))
+    statement = saved_query(workspace, saved) if saved is not None else str(text)
+    if "turns" in statement.lower() and os.access(workspace.root, os.W_OK):
+        for fault in load_turns(workspace):
+            print(f"warning: {printable(fault)}", file=sys.stderr)
+    columns, rows = query(workspace, statement)
     if as_json:
         echo_json([dict(zip(columns, map(_json_cell, row), strict=True)) for row in rows])
     elif as_csv:

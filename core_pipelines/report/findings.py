@@ -8,9 +8,10 @@ from datetime import datetime
 from core_pipelines.report.survey import Grid, Reach, orthogonality_grid, reach
 from core_runtime.errors import CoreError
 from core_runtime.lifecycle import Status, status
+from core_runtime.packs.release import Release
 from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.diff.compare import Diff, compare
-from core_runtime.releases.diff.sides import live_side, working_side
+from core_runtime.releases.diff.sides import live_side, named_side, release_side, working_side
 from core_runtime.results import tables
 from core_runtime.results.store import Store
 from core_runtime.results.tables import Row
@@ -20,7 +21,10 @@ _RUNS_SHOWN = 40
 
 @dataclass(slots=True)
 class Findings:
-    """`lanes` are of another candidate if `stale`. Each of `runs` has its `lanes`. `faults` are by part."""
+    """`lanes` are of another candidate if `stale`. Each of `runs` has its `lanes`. `faults` are by part.
+
+    If `released`, the report is of a release and not of the working packs.
+    """
 
     name: str
     at: datetime
@@ -32,6 +36,7 @@ class Findings:
     stale: bool = False
     runs: list[Row] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
+    released: bool = False
 
     @property
     def verdict(self) -> str:
@@ -51,6 +56,23 @@ def gather(workspace: Workspace) -> Findings:
             found.grid = orthogonality_grid(working.bench)
         with _noting(found, "reach"):
             found.reach = reach(working)
+    with _noting(found, "results"):
+        _add_results(found, Store(workspace))
+    return found
+
+
+def gather_release(workspace: Workspace, release: Release, number: int) -> Findings:
+    """The same of ledger entry `number`, with its changes from the entry before, whatever the working packs are."""
+    digest = release.candidate
+    found = Findings(workspace.root.name, tables.now(), Status(digest, number, digest, (), (), (), ()), released=True)
+    with _noting(found, "diff", "grid", "reach"):
+        side = release_side(release, f"release {number}")
+        with _noting(found, "diff"):
+            found.diff = compare(named_side(workspace, str(number - 1)) if number > 1 else None, side)
+        with _noting(found, "grid"):
+            found.grid = orthogonality_grid(side.bench)
+        with _noting(found, "reach"):
+            found.reach = reach(side)
     with _noting(found, "results"):
         _add_results(found, Store(workspace))
     return found

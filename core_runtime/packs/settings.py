@@ -1,4 +1,4 @@
-"""`core.toml`: the default mounts, the promotion policy, the schedule, the trusted keys and the webhook."""
+"""`core.toml`: the default mounts, the promotion policy, the schedule, trust, alerts and serving."""
 
 import re
 import tomllib
@@ -7,7 +7,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, field_validator
+from pydantic import Field, StrictBool, field_validator
 
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.families import AXES, KNOWLEDGE
@@ -80,19 +80,24 @@ class Alerts(Model):
         return url
 
 
+class Serve(Model):
+    include_content: StrictBool = False
+
+
 class Settings(Model):
     mount: MountChoice = Field(default_factory=MountChoice)
     promotion: Promotion = Field(default_factory=Promotion)
     schedule: Schedule = Field(default_factory=Schedule)
     trust: Trust = Field(default_factory=Trust)
     alerts: Alerts = Field(default_factory=Alerts)
+    serve: Serve = Field(default_factory=Serve)
 
     def as_written(self) -> dict[str, Any]:
         """The settings that the file gives, for a digest that later defaults cannot move.
 
-        Trust and alerts belong to the workspace, not to a release, and a webhook's address is often a secret.
+        Trust, alerts and serving belong to the workspace, not to a release, and a webhook's address is often a secret.
         """
-        return self.model_dump(mode="json", exclude_unset=True, exclude={"trust", "alerts"})
+        return self.model_dump(mode="json", exclude_unset=True, exclude={"trust", "alerts", "serve"})
 
 
 def load_settings(path: Path) -> Settings:
@@ -100,7 +105,7 @@ def load_settings(path: Path) -> Settings:
     return validate_at(Settings, _parse(path, text), lambda field: _place(path, text, field))
 
 
-def load_table(path: Path, name: Literal["trust", "alerts"], signs: str) -> Settings:
+def load_table(path: Path, name: Literal["trust", "alerts", "serve"], signs: str) -> Settings:
     """One table alone, so that a mistake in another cannot stop the live release or an alert.
 
     If a line that is no comment matches `signs`, the table was meant to be there, and any mistake that hides it raises.

@@ -39,6 +39,10 @@ class Workspace:
     def webhook(self) -> str | None:
         return load_table(self.root / MARKER, "alerts", r"\bwebhook\b").alerts.webhook
 
+    def includes_content(self) -> bool:
+        """Whether the journal keeps the text of turns."""
+        return load_table(self.root / MARKER, "serve", r"\binclude_content\b").serve.include_content
+
     @property
     def keys(self) -> Path:
         return self.state / "keys"

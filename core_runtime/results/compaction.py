@@ -3,6 +3,8 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from pathlib import Path
 
 import pyarrow as pa
@@ -89,6 +91,8 @@ def _merge(sources: Sequence[Path], target: Path) -> None:
     owners = {owner for path in sources for owner in parquet.owners(path)}
     target.parent.mkdir(parents=True, exist_ok=True)
     with naming(target):
+        # No one may read the result who could not read every source.
+        target.touch(mode=reduce(and_, (path.stat().st_mode for path in sources), 0o666) | 0o600)
         with parquet.writer(target, schema, owners) as writer:
             for parts in _gathered(sources):
                 writer.write_table(pa.concat_tables([schema.empty_table(), *parts], promote_options="default"))

@@ -103,6 +103,26 @@ RELEASES = _table(
     signer=_TEXT,
     restores=_COUNT,
 )
+TURNS = _table(
+    "turns",
+    "One row per journalled turn. `candidate` is the release that served it, and `run_id` the server.",
+    **dict.fromkeys(("turn_id", "route", "conversation"), _TEXT),
+    turn_index=_COUNT,
+    **dict.fromkeys(
+        ("register_pack_id", "identity_pack_id", "anchor_lens_id", "rhetorical_style_id", "ethics_pack_id"), _TEXT
+    ),
+    knowledge_pack_ids=_TEXTS,
+    **dict.fromkeys(("trace_hash", "intent", "verdict", "refusal_reason", "grounding_source"), _TEXT),
+    **dict.fromkeys(("epistemic_state", "arm", "band"), _TEXT),
+    alignment=_RATE,
+    boundaries_crossed=_TEXTS,
+    commitments_fired=_TEXTS,
+    pipeline_status=_TEXT,
+    library=_TEXT,
+    redacted=_FLAG,
+    **dict.fromkeys(("conversation_id", "prompt", "surface", "blocking_text"), _TEXT),
+    evidence_ids=_TEXTS,
+)
 
 TABLES = {
     table.name: table
@@ -117,5 +137,6 @@ TABLES = {
         BAND_SUMMARIES,
         INVARIANT_RESULTS,
         RELEASES,
+        TURNS,
     )
 }

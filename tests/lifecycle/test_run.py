@@ -23,7 +23,7 @@ def small(bare_workspace, monkeypatch):
 def test_row_lacks_its_run_or_candidate(small):
     run = evaluate(small)
     assert run.reasons == ()
-    for name in TABLES.keys() - {"blocks", "releases", "band_summaries"}:
+    for name in TABLES.keys() - {"blocks", "releases", "band_summaries", "turns"}:
         assert select(small, f"select distinct run_id, candidate from {name}") == [(run.run_id, run.digest)], name
     total = sum(lane.tally.total for lane in run.lanes)
     assert select(small, "select count(*) from case_results") == [(total,)]

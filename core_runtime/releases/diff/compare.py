@@ -1,7 +1,7 @@
 """Asks both sides the questions of both, and groups the answers that changed. No I/O."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.evaluation.scoring import Case, score
@@ -32,7 +32,10 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class ChangedAnswer:
-    """`mount` names the packs chosen over the defaults. An answer is None where its side lacks one of them."""
+    """`mount` names the packs chosen over the defaults. An answer is None where its side lacks one of them.
+
+    `times` counts the journalled turns that change in just this way.
+    """
 
     case: str
     origin: str
@@ -43,6 +46,7 @@ class ChangedAnswer:
     after: Answer | None
     words: tuple[Words, ...]
     fault: str
+    times: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,33 +71,38 @@ class Diff:
     regressions: tuple[Regression, ...]
 
 
-def compare(before: Side | None, after: Side) -> Diff:
-    packs, rows = tuple(contents.pack_edits(before, after)), tuple(contents.row_edits(before, after))
-    answers: dict[str, list[ChangedAnswer]] = {group: [] for group in GROUPS}
-    asked: dict[Hashable, tuple[list[Case], list[Case]]] = {}
-    if before:
-        edited = {row.name for row in rows}
-        for at, side in enumerate((before, after)):
-            for case in questions(side, packs, edited):
-                asked.setdefault((case.prompt, case.setup, case.config, case.on_probes), ([], []))[at].append(case)
-        for old_cases, new_cases in asked.values():
-            case = min((*new_cases, *old_cases), key=lambda one: one.origin != "written")
-            old, new = before.ask(case), after.ask(case)
-            fault = _fault(new_cases, new)
-            if group := _group(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old)):
-                answers[group].append(_changed(case, old, new, fault))
+def edits(before: Side | None, after: Side) -> Diff:
+    """What differs in the files, and the regressions. No other question is asked yet."""
     return Diff(
         before=Named(before.label, before.digest) if before else None,
         after=Named(after.label, after.digest),
-        packs=packs,
-        entries=rows,
+        packs=tuple(contents.pack_edits(before, after)),
+        entries=tuple(contents.row_edits(before, after)),
         cases=tuple(contents.case_edits(before, after)),
         settings=tuple(contents.setting_edits(before, after)) if before else (),
-        asked=len(asked),
-        sampled=before is not None and (is_sampled(before) or is_sampled(after)),
-        answers=answers,
+        asked=0,
+        sampled=False,
+        answers={group: [] for group in GROUPS},
         regressions=tuple(regressions(before, after)) if before else (),
     )
+
+
+def compare(before: Side | None, after: Side) -> Diff:
+    diff = edits(before, after)
+    if before is None:
+        return diff
+    asked: dict[Hashable, tuple[list[Case], list[Case]]] = {}
+    edited = {row.name for row in diff.entries}
+    for at, side in enumerate((before, after)):
+        for case in questions(side, diff.packs, edited):
+            asked.setdefault((case.prompt, case.setup, case.config, case.on_probes), ([], []))[at].append(case)
+    for old_cases, new_cases in asked.values():
+        case = min((*new_cases, *old_cases), key=lambda one: one.origin != "written")
+        old, new = before.ask(case), after.ask(case)
+        fault = _fault(new_cases, new)
+        if group := group_of(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old)):
+            diff.answers[group].append(changed_answer(case, old, new, fault))
+    return replace(diff, asked=len(asked), sampled=is_sampled(before) or is_sampled(after))
 
 
 def _fault(cases: Sequence[Case], response: ChatResponse | None) -> str:
@@ -102,7 +111,7 @@ def _fault(cases: Sequence[Case], response: ChatResponse | None) -> str:
     return next((detail for outcome, detail in scores if outcome == "wrong"), "")
 
 
-def _group(old: ChatResponse | None, new: ChatResponse | None, *, newly_wrong: bool) -> str | None:
+def group_of(old: ChatResponse | None, new: ChatResponse | None, *, newly_wrong: bool) -> str | None:
     if _answer(old) == _answer(new):
         return None
     if newly_wrong:
@@ -121,7 +130,7 @@ def _answer(response: ChatResponse | None) -> Answer | None:
     return Answer(response.surface, response.trace_hash, response.verdict, response.refusal_reason)
 
 
-def _changed(case: Case, old: ChatResponse | None, new: ChatResponse | None, fault: str) -> ChangedAnswer:
+def changed_answer(case: Case, old: ChatResponse | None, new: ChatResponse | None, fault: str) -> ChangedAnswer:
     mount = (*filter(None, (getattr(case.config, key) for key in AXES)), *(case.config.knowledge_pack_ids or ()))
     mark = marked if old and new and bool(old.refusal) == bool(new.refusal) else replaced
     words = mark(old.surface if old else "", new.surface if new else "")

@@ -20,8 +20,8 @@ def title(diff: Diff) -> str:
 def summary(diff: Diff) -> str:
     if diff.before is None:
         return "Nothing is live yet, so there are no answers to compare."
-    counts = [f"{len(found):,} {GROUPS[group].lower()}" for group, found in diff.answers.items() if found]
-    changed = sum(map(len, diff.answers.values()))
+    counts = [f"{count:,} {GROUPS[group].lower()}" for group, count in _counts(diff).items() if count]
+    changed = sum(_counts(diff).values())
     asked = counted(diff.asked, "answer")
     text = f"{changed:,} of {asked} changed: {', '.join(counts)}." if changed else f"None of {asked} changed."
     sampled = f" Every edited row was asked about, and {ROWS_PER_PACK:,} others of each large file."
@@ -80,8 +80,11 @@ def as_lines(diff: Diff) -> Iterator[str]:
 
 
 def as_json(diff: Diff) -> dict[str, Any]:
-    counts = {group: len(answers) for group, answers in diff.answers.items()}
-    return {"blocked": bool(diff.regressions), "counts": counts, **asdict(diff)}
+    return {"blocked": bool(diff.regressions), "counts": _counts(diff), **asdict(diff)}
+
+
+def _counts(diff: Diff) -> dict[str, int]:
+    return {group: sum(answer.times for answer in answers) for group, answers in diff.answers.items()}
 
 
 def _one_line(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from core_runtime.conversation.mounting import RuntimeConfig
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.evaluation.bench import Bench
@@ -43,12 +44,14 @@ class Side:
         """The written cases, by `lane/id`."""
         return {f"{lane}/{case.id}": case for lane, cases in self.cases.items() for case in cases}
 
+    def can_mount(self, config: RuntimeConfig) -> bool:
+        wanted = [(family, getattr(config, key)) for key, family in AXES.items()]
+        wanted += [(KNOWLEDGE, pack_id) for pack_id in config.knowledge_pack_ids or ()]
+        return all(self.packs.has(family, pack_id) for family, pack_id in wanted if pack_id)
+
     def ask(self, case: Case) -> ChatResponse | None:
         """The response, or None if the case mounts a pack that this side lacks."""
-        wanted = [(family, getattr(case.config, key)) for key, family in AXES.items()]
-        wanted += [(KNOWLEDGE, pack_id) for pack_id in case.config.knowledge_pack_ids or ()]
-        mountable = all(self.packs.has(family, pack_id) for family, pack_id in wanted if pack_id)
-        return self.bench.ask(case) if mountable else None
+        return self.bench.ask(case) if self.can_mount(case.config) else None
 
 
 def working_side(workspace: Workspace, label: str = "the working packs") -> Side:

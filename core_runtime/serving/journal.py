@@ -1,0 +1,103 @@
+"""The journal: one `TurnEvent` a line, appended and never rewritten."""
+
+import codecs
+import json
+import os
+import re
+import threading
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic_core import from_json
+
+from core_runtime.atomic import naming, sync_folder
+from core_runtime.conversation.telemetry import TurnEvent
+from core_runtime.errors import InputError
+from core_runtime.packs.schema import validate_at
+from core_runtime.packs.workspace import Workspace
+
+PRIVATE = 0o600
+_OPENING = b'{"format_version":'
+_TURN_ID = re.compile(re.escape(_OPENING) + rb'1,"turn_id":"([0-9a-f]{32})"')
+
+
+def journal_path(workspace: Workspace) -> Path:
+    return workspace.state / "journal.jsonl"
+
+
+class Journal:
+    """Any number of threads and processes may append. The file is opened each time, so it can be moved away."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._threads = threading.Lock()
+        self._processes = FileLock(path.with_name(f"{path.name}.lock"), mode=PRIVATE)
+        self._write(b"")
+
+    def append(self, event: TurnEvent) -> None:
+        """Returns once the event is on disk."""
+        event.require_evidence()
+        self._write(json.dumps(event.model_dump(mode="json"), separators=(",", ":")).encode() + b"\n")
+
+    def _write(self, line: bytes) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with naming(self.path), open(self.path, "a+b", opener=_privately) as file:
+            with self._threads, self._processes.acquire(poll_interval=0.001):
+                if size := file.seek(0, os.SEEK_END):
+                    file.seek(-1, os.SEEK_END)
+                    # A killed writer may have left half a line, which must not swallow this one.
+                    line = line if file.read(1) == b"\n" else b"\n" + line
+                file.write(line)
+                file.flush()
+            os.fsync(file.fileno())
+            if not size:
+                sync_folder(self.path.parent)
+
+
+def _privately(path: str, flags: int) -> int:
+    descriptor = os.open(path, flags, PRIVATE)
+    os.fchmod(descriptor, PRIVATE)
+    return descriptor
+
+
+@dataclass(slots=True)
+class Reading:
+    """One pass over a journal. A line that is `torn` was cut short as it was written; one that is `damaged` was not."""
+
+    path: Path
+    torn: list[str] = field(default_factory=list)
+    damaged: list[str] = field(default_factory=list)
+
+    def events(self, known: Container[str] = ()) -> Iterator[tuple[int, TurnEvent]]:
+        """Each event with its line number, but for those whose turn ids are `known`."""
+        with self.path.open("rb") as file:
+            for number, written in enumerate(file, start=1):
+                line = written.removeprefix(codecs.BOM_UTF8).strip()
+                if not line or ((found := _TURN_ID.match(line)) and found[1].decode() in known):
+                    continue
+                event = self._event(line, f"{self.path}:{number}")
+                if event and event.turn_id not in known:
+                    yield number, event
+
+    def _event(self, line: bytes, place: str) -> TurnEvent | None:
+        try:
+            return validate_at(TurnEvent, from_json(line), lambda _: place)
+        except InputError as error:
+            self.damaged.append(f"{str(error).splitlines()[0]} It is no journalled turn: restore or remove the line.")
+        except ValueError as error:
+            if str(error).startswith("EOF") and _OPENING.startswith(line[: len(_OPENING)]):
+                self.torn.append(f"{place}: was cut short, as by a kill, and is skipped. That turn was never served.")
+            else:
+                self.damaged.append(f"{place}: is not one JSON object in UTF-8. Restore or remove the line.")
+        return None
+
+
+def open_journal(workspace: Workspace, named: Path | None) -> Reading:
+    """The journal that a user names, or else the workspace's."""
+    path = named or journal_path(workspace)
+    if not path.is_file():
+        fix = "Name a journal file." if named else "Run `core serve --include-content` and ask something first."
+        raise InputError(f"{path}: there is no journal here. {fix}")
+    return Reading(path)

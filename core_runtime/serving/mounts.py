@@ -1,0 +1,39 @@
+"""The mounts of one set of packs, for callers who may ask for any."""
+
+import threading
+from functools import lru_cache
+
+from core_runtime.conversation.mounting import Mount, Mounter
+from core_runtime.conversation.telemetry import MountRequest
+from core_runtime.packs.families import AXES
+from core_runtime.packs.packset import PackSet
+from core_runtime.packs.settings import MountChoice
+
+# Each choice of knowledge packs has an index of its own, and there are too many choices to keep them all.
+_KEPT_INDEXES = 4
+
+
+class Mounts:
+    """Safe to share between threads. `default` is what is mounted when a caller chooses nothing."""
+
+    def __init__(self, packs: PackSet, defaults: MountChoice) -> None:
+        self.packs = packs
+        self._usual = Mounter(packs, defaults)
+        self._other = lru_cache(_KEPT_INDEXES)(lambda _knowledge: Mounter(packs, defaults))
+        self._indexing = threading.Lock()
+        knowledge = self._usual.mount(MountRequest().config()).knowledge
+        axes = {key: getattr(defaults, key) or family.null_pack for key, family in AXES.items()}
+        self.default = MountRequest.model_validate(axes | {"knowledge_pack_ids": sorted(knowledge.packs)})
+
+    def filled(self, request: MountRequest) -> MountRequest:
+        """The request, with a default for each key that it leaves out."""
+        return self.default.model_copy(update={key: value for key, value in request if value is not None})
+
+    def mount(self, request: MountRequest) -> Mount:
+        """Raises the family's `PackError` for a pack that is not in the set."""
+        filled = self.filled(request)
+        knowledge = frozenset(filled.knowledge_pack_ids or ())
+        if knowledge == frozenset(self.default.knowledge_pack_ids or ()):
+            return self._usual.mount(filled.config())
+        with self._indexing:
+            return self._other(knowledge).mount(filled.config())

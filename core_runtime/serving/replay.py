@@ -1,0 +1,113 @@
+"""Reruns a journal on the releases that served it, and compares what comes out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+
+from core_runtime.conversation.response import ChatResponse
+from core_runtime.conversation.telemetry import MISSING_EVIDENCE, TurnEvent
+from core_runtime.english.terms import counted
+from core_runtime.errors import CoreError, IntegrityError
+from core_runtime.packs.release import open_release
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.library import running_library
+from core_runtime.serving.following import mounts_of
+from core_runtime.serving.journal import Reading
+from core_runtime.serving.mounts import Mounts
+from core_runtime.serving.rerun import Obstacle, Rerun, explained
+
+_OPEN_RELEASES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    trace_hash: str
+    surface: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    line: int
+    release: str
+    prompt: str
+    served: Said
+    replayed: Said
+
+
+@dataclass(slots=True)
+class Replay:
+    """Each turn is `matched`, a mismatch, stopped by an obstacle, or `unmountable`, which counts turns by the error."""
+
+    reading: Reading
+    turns: int = 0
+    matched: int = 0
+    mismatches: list[Mismatch] = field(default_factory=list)
+    obstacles: Counter[Obstacle] = field(default_factory=Counter)
+    unmountable: Counter[str] = field(default_factory=Counter)
+    other_libraries: Counter[str] = field(default_factory=Counter)
+    missing_evidence: int = 0
+
+    @property
+    def faults(self) -> list[str]:
+        unmountable = (f"{counted(n, 'turn')} cannot be replayed: {why}" for why, n in self.unmountable.items())
+        return [*self.reading.damaged, *unmountable]
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.mismatches or self.faults)
+
+    @property
+    def passed(self) -> bool:
+        """A replay that compared nothing has not passed."""
+        return self.matched > 0 and not self.failed
+
+    def notices(self) -> Iterator[str]:
+        yield from self.reading.torn
+        yield from explained(self.obstacles)
+        for library, count in self.other_libraries.items():
+            yield (
+                f"Library {library[:12]} served {counted(count, 'turn')}, and this is library "
+                f"{running_library()[:12]}. A difference may come from the code: install that version to rule it out."
+            )
+        if self.missing_evidence:
+            yield f"{MISSING_EVIDENCE}: no pipeline record for {counted(self.missing_evidence, 'turn')}."
+        if not self.turns:
+            yield f"{self.reading.path} holds no turn. Ask `core serve` something first."
+
+
+def replay(workspace: Workspace, reading: Reading) -> Replay:
+    """Writes nothing."""
+    found, rerun = Replay(reading), Rerun()
+    opened = lru_cache(_OPEN_RELEASES)(partial(_open, workspace))
+    for line, event in reading.events():
+        found.turns += 1
+        found.missing_evidence += event.pipeline_status == MISSING_EVIDENCE
+        if event.library != running_library():
+            found.other_libraries[event.library] += 1
+        if obstacle := rerun.obstacle(event):
+            found.obstacles[obstacle] += 1
+            continue
+        try:
+            mount = opened(event.release).mount(event.mount)
+        except CoreError as error:
+            found.unmountable[str(error)] += 1
+            continue
+        if mismatch := _mismatch(line, event, rerun.take(event, mount)):
+            found.mismatches.append(mismatch)
+        else:
+            found.matched += 1
+    return found
+
+
+def _open(workspace: Workspace, digest: str) -> Mounts:
+    folder = workspace.releases / digest
+    if not folder.is_dir():
+        raise IntegrityError(f"release {digest[:12]} is not in {workspace.releases}. Restore its folder from a copy.")
+    return mounts_of(open_release(folder, expected=digest))
+
+
+def _mismatch(line: int, event: TurnEvent, response: ChatResponse) -> Mismatch | None:
+    assert event.content is not None
+    served, replayed = Said(event.trace_hash, event.content.surface), Said(response.trace_hash, response.surface)
+    return None if served == replayed else Mismatch(line, event.release, event.content.prompt, served, replayed)

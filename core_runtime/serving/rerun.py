@@ -1,0 +1,51 @@
+"""Takes journalled turns again, each conversation in a memory of its own. No I/O."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
+
+from core_runtime.conversation.memory import Conversation
+from core_runtime.conversation.mounting import Mount
+from core_runtime.conversation.proposal import Proposal
+from core_runtime.conversation.response import ChatResponse
+from core_runtime.conversation.telemetry import TurnEvent
+from core_runtime.english.terms import counted
+from core_runtime.errors import NotFiledError
+
+Obstacle = Literal["redacted", "incomplete"]
+_EXPLAINED: dict[Obstacle, str] = {
+    "redacted": "the journal is redacted and has no prompt. To keep prompts, use `core serve --include-content`.",
+    "incomplete": "an earlier turn of the conversation is missing. If the journal was split, join its parts in order.",
+}
+
+
+class Rerun:
+    """It files no proposal, but refuses one that the review queue refused at the time."""
+
+    def __init__(self) -> None:
+        self._memories: dict[str, Conversation] = {}
+        self._unfiled: str | None = None
+
+    def obstacle(self, event: TurnEvent) -> Obstacle | None:
+        """Why the turn cannot be taken as it was served."""
+        if event.content is None:
+            return "redacted"
+        memory = self._memories.get(event.conversation)
+        return "incomplete" if event.turn_index != (memory.turns if memory else 0) else None
+
+    def take(self, event: TurnEvent, mount: Mount) -> ChatResponse:
+        """Take a turn that has no obstacle."""
+        assert event.content is not None
+        self._unfiled = event.content.unfiled
+        memory = self._memories.setdefault(event.conversation, Conversation(self._submit))
+        memory.withdraw(event.withdrawn)
+        return memory.take(event.content.prompt, mount)
+
+    def _submit(self, _proposal: Proposal) -> None:
+        if self._unfiled:
+            raise NotFiledError(self._unfiled)
+
+
+def explained(obstacles: Counter[Obstacle]) -> Iterator[str]:
+    for obstacle, count in obstacles.items():
+        yield f"{counted(count, 'turn')} cannot be replayed: {_EXPLAINED[obstacle]}"

@@ -1,0 +1,89 @@
+"""The serve boundary: no turn is handed out until it is in the journal."""
+
+import secrets
+import uuid
+from dataclasses import dataclass
+
+from core_runtime.conversation.mounting import Mount
+from core_runtime.conversation.queue import ReviewQueue
+from core_runtime.conversation.response import ChatResponse
+from core_runtime.conversation.telemetry import MountRequest, Occasion, turn_event
+from core_runtime.packs.families import AXES
+from core_runtime.packs.workspace import Workspace
+from core_runtime.releases.library import running_library
+from core_runtime.serving.conversations import Conversations, Held
+from core_runtime.serving.following import Follower, Served
+from core_runtime.serving.journal import Journal, journal_path
+
+
+@dataclass(frozen=True, slots=True)
+class ServedTurn:
+    response: ChatResponse
+    conversation_id: str
+    release: str
+    turn_index: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    prompt: str
+    served: Served
+    request: MountRequest
+    mount: Mount
+
+
+class Service:
+    """Answers from a workspace's live release. Safe to call from many threads."""
+
+    def __init__(self, workspace: Workspace, *, include_content: bool = False) -> None:
+        self.workspace, self.include_content = workspace, include_content
+        self.follower = Follower(workspace)
+        self.journal = Journal(journal_path(workspace))
+        self._queue = ReviewQueue(workspace)
+        self._conversations = Conversations()
+        self._run_id, self._library = f"serve-{uuid.uuid4().hex}", running_library()
+
+    def turn(self, prompt: str, conversation_id: str | None = None, mount: MountRequest | None = None) -> ServedTurn:
+        """One turn of a conversation, which starts empty if its id is new or was forgotten."""
+        name = conversation_id or secrets.token_urlsafe(24)
+        with self._conversations.seated(name) as seat:
+            asked = _asked(prompt, self.follower.current(), mount or MountRequest())
+            held = seat.held or Held(lambda proposal: self._queue.submit(proposal, name))
+            held.require_room()
+            withdrawn = tuple(sorted(self._queue.rejected(held.memory.proposals)))
+            # If the turn fails from here on, the memory is ahead of the journal, and so it is not put back.
+            seat.held = None
+            response = self._take(asked, held, name, withdrawn)
+            seat.held = held
+            return ServedTurn(response, name, asked.served.release.candidate, held.memory.turns - 1)
+
+    def compare(self, prompt: str, axis: str, mount: MountRequest | None = None) -> tuple[str, dict[str, ChatResponse]]:
+        """The release, and its answer under each pack of an axis. Each is a first turn, and files no proposal."""
+        served, answers = self.follower.current(), {}
+        for pack in served.release.packs.of(AXES[axis]):
+            request = (mount or MountRequest()).model_copy(update={axis: pack.id})
+            answers[pack.id] = self._take(_asked(prompt, served, request), Held(), None, ())
+        return served.release.candidate, answers
+
+    def _take(self, asked: _Asked, held: Held, name: str | None, withdrawn: tuple[str, ...]) -> ChatResponse:
+        response = held.take(asked.prompt, asked.mount, withdrawn)
+        occasion = Occasion(
+            run_id=self._run_id,
+            route="turn" if name else "compare",
+            release=asked.served.release.candidate,
+            library=self._library,
+            conversation=held.key,
+            conversation_id=name,
+            turn_index=held.memory.turns - 1,
+            mount=asked.request,
+            mounted=asked.served.mounts.filled(asked.request),
+            withdrawn=withdrawn,
+            prompt=asked.prompt,
+            unfiled=held.unfiled,
+        )
+        self.journal.append(turn_event(occasion, response, include_content=self.include_content))
+        return response
+
+
+def _asked(prompt: str, served: Served, request: MountRequest) -> _Asked:
+    return _Asked(prompt, served, request, served.mounts.mount(request))

@@ -1,0 +1,69 @@
+"""How a journal's conversations would change from one side of a diff to the other."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from core_runtime.conversation.response import ChatResponse
+from core_runtime.conversation.telemetry import MountRequest, TurnEvent
+from core_runtime.english.terms import counted
+from core_runtime.errors import InputError
+from core_runtime.evaluation.scoring import Case
+from core_runtime.releases.diff.compare import ChangedAnswer, Diff, changed_answer, edits, group_of
+from core_runtime.releases.diff.questions import NO_GOLD
+from core_runtime.releases.diff.sides import Side
+from core_runtime.serving.journal import Reading
+from core_runtime.serving.mounts import Mounts
+from core_runtime.serving.rerun import Obstacle, Rerun, explained
+
+
+@dataclass(frozen=True, slots=True)
+class Traffic:
+    """`diff` lists a change once, however many turns have it. `turns` includes those that could not be asked."""
+
+    diff: Diff
+    turns: int
+    notices: list[str]
+
+
+class _Asker:
+    """One side's memory of every conversation."""
+
+    def __init__(self, side: Side) -> None:
+        self._side, self._mounts = side, Mounts(side.packs, side.settings.mount)
+        self.rerun = Rerun()
+
+    def take(self, event: TurnEvent) -> ChatResponse | None:
+        """None if the turn mounts a pack that this side lacks. It is still taken, for the turns that follow it."""
+        if self._side.can_mount(event.mount.config()):
+            return self.rerun.take(event, self._mounts.mount(event.mount))
+        self.rerun.take(event, self._mounts.mount(MountRequest()))
+        return None
+
+
+def compare_traffic(reading: Reading, before: Side, after: Side) -> Traffic:
+    """Both sides are asked, so a turn that an earlier release served shows only what this edit does to it."""
+    old, new = _Asker(before), _Asker(after)
+    obstacles: Counter[Obstacle] = Counter()
+    changes: dict[Hashable, tuple[str, ChangedAnswer, list[int]]] = {}
+    asked = 0
+    for line, event in reading.events():
+        if obstacle := old.rerun.obstacle(event):
+            obstacles[obstacle] += 1
+            continue
+        assert event.content is not None
+        asked += 1
+        was, now = old.take(event), new.take(event)
+        if group := group_of(was, now, newly_wrong=False):
+            case = Case("", event.content.prompt, NO_GOLD, config=event.mount.config())
+            answer = changed_answer(case, was, now, "")
+            changes.setdefault(answer, (group, answer, []))[2].append(line)
+    notices = [*reading.torn, *explained(obstacles)]
+    if not asked:
+        reasons = [*notices, *reading.damaged[:3]] or ["Ask `core serve --include-content` something first."]
+        raise InputError("\n".join((f"{reading.path} holds no turn that can be asked again.", *reasons)))
+    diff = replace(edits(before, after), asked=asked)
+    for group, answer, lines in sorted(changes.values(), key=lambda change: -len(change[2])):
+        where = f"line {lines[0]}" + f" and {counted(len(lines) - 1, 'other turn')}" * (len(lines) > 1)
+        diff.answers[group].append(replace(answer, case=where, origin="journal", times=len(lines)))
+    return Traffic(diff, asked + obstacles.total(), notices)
