@@ -13,24 +13,17 @@ from tests.builders import RIVERS, runtime
 
 PLAIN = '{\n"pack_id": "plain",\n"version": 1,\n"display_name": "Café // 1"\n}'
 COMMENTED_STYLE = """{
-  "pack_id": "en_academic_v1",
-  "version": 1,
-  "issued_at": "2026-05-21T00:00:00Z",
-  "default_unstyled": false,            // true only for the no-op pack
-  "permitted_frames": [                 // realizer frame allow-list
-    "warrant",                          //   "Therefore X, because Y."
-    "concession",                       //   "While X, Y."
-    "hedge",                            //   "This suggests X, though Q."
-    "definitional_move"                 //   "By X we mean {gloss}."
+  // For lab reports.
+  "provenance": "the style guide, third edition",
+  "pack_id": "en_academic_v1", "version": 1,
+  "forbidden_moves": ["bare_assertion"],  // "X is Y." alone will not do
+  "required_moves_per_claim": [  // a comment may open a list,
+    "evidence",                  // follow a comma,
+    "warrant"                    // or close one: {even with braces}
   ],
-  "required_moves_per_claim": [         // composer must include
-    "evidence",                         //   every assertion needs evidence
-    "warrant"                           //   bridging the evidence-claim gap
-  ],
-  "forbidden_moves": [                  // moves the style refuses
-    "bare_assertion"                    //   no claims without warrant
-  ],
-  "provenance": "adr-0087:reviewed:2026-05-21"
+  "permitted_frames": ["warrant", "concession", "hedge", "definitional_move"],
+  "default_unstyled": false,
+  "issued_at": "2026-11-03T09:30:00Z"
 }"""
 
 
