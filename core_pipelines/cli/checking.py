@@ -41,7 +41,7 @@ def ratify(context: typer.Context, as_json: AsJson = False) -> None:
 def test(
     context: typer.Context,
     suite: Annotated[
-        str, typer.Option(metavar="NAME", help="packs, smoke, cognition, runtime, algebra or full.")
+        str, typer.Option(metavar="NAME", help="packs, smoke, cognition, runtime, teaching, algebra or full.")
     ] = "full",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
     quiet: Annotated[bool, typer.Option("-q", "--quiet", help="Print only failures and the last line.")] = False,

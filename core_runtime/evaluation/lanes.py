@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation import axis_invariants as axis
-from core_runtime.evaluation import derived
+from core_runtime.evaluation import derived, teaching
 from core_runtime.evaluation import field_invariants as field
 from core_runtime.evaluation import serving_invariants as serving
 from core_runtime.evaluation.arguments import deduction_cases, symbolic_cases
@@ -120,6 +120,12 @@ LANES = {
             lambda bench: chain(derived.unknown_term_cases(bench), derived.ethics_cases(bench)),
             invariants=(serving.UNKNOWN_DOMAIN, serving.TYPED_REFUSALS),
         ),
+        Lane(
+            "teaching",
+            "Corrections: each is served marked, and only where it was made, until a release holds its row.",
+            teaching.teaching_cases,
+            invariants=teaching.INVARIANTS,
+        ),
     )
 }
 
@@ -128,6 +134,7 @@ SUITES: dict[str, tuple[str, ...] | None] = {
     "smoke": None,
     "cognition": ("cognition", "curriculum", "deduction", "deductive_logic"),
     "runtime": ("register", "identity", "anchor_lens", "orthogonality", "refusal"),
+    "teaching": ("teaching",),
     "algebra": ("identity",),
     "full": None,
 }

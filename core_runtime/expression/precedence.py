@@ -21,7 +21,10 @@ PRECEDENCE: tuple[tuple[Arm, str], ...] = (
     (Arm.LOGOS_MORPH, "a term of the question is a word that the mounted lens records"),
     (Arm.DEDUCTION, "the prompt is an argument"),
     (Arm.CURRICULUM, "the answer rests on a curriculum pack"),
-    (Arm.DETERMINATION, "the prompt is a statement, or the packs and the vault decide a yes-or-no question"),
+    (
+        Arm.DETERMINATION,
+        "the prompt is a statement or a correction, or the packs and the vault decide a yes-or-no question",
+    ),
     (Arm.ESTIMATE, "the converse of the claim is a fact, and its relation holds a SERVE licence"),
     (Arm.UNKNOWN_DOMAIN, "a term of the question is in no mounted pack"),
     (Arm.ARTICULATION, "no other arm answered: a composer speaks, or the reader's refusal is served"),

@@ -71,7 +71,7 @@ def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refu
     words = split_words(text)
     if "?" in text or _CONCLUDES.search(text) or (words and words[0].text in QUESTION_WORDS | AUXILIARIES):
         return None
-    if len(text) > limits.CORRECTION_CHARACTERS:
+    if end > limits.CORRECTION_CHARACTERS:
         message = f"That correction is over the limit of {limits.CORRECTION_CHARACTERS} characters. Shorten it."
         return Refusal(RefusalReason.TOO_LARGE, message, text[:80], span)
     # Blanking the opener keeps each term's span where it stands in the prompt.
@@ -112,11 +112,11 @@ def _split_at(body: str, copula: re.Match[str], questions: QuestionReader) -> De
     term, number = questions.term(body, words), None
     if not term.senses and subject.strip().lower() == "it":
         return Definition(None, None, "", verb, gloss)
-    if not term.senses and (numbered := _NUMBERED.fullmatch(subject)) and (words := split_words(numbered[1])):
-        term, number = questions.term(body, words), int(numbered[2])
+    if not term.senses and (numbered := _NUMBERED.fullmatch(subject)) and (named := split_words(numbered[1])):
+        words, term, number = named, questions.term(body, named), int(numbered[2])
     if not term.senses and (
         number is not None or words[0].text in _POINTS or not could_be_term(words) or re.search(r"[,;:.!]\s", subject)
     ):
         return None
-    article = words[0].text if words[0].start < term.span[0] and words[1].start >= term.span[0] else ""
+    article = words[0].text if words[1:] and words[0].start < term.span[0] <= words[1].start else ""
     return Definition(term, number, article, verb, gloss)

@@ -87,6 +87,14 @@ FAULTS = [
 
     Fault("unknown_domain_gate_honoured", "no gate", bugs.unknown_terms_reach_the_composers, "the articulation arm"),
     Fault("refusals_reach_every_entry_point", "empty string", bugs.respond_swallows_refusals, "gets ''"),
+
+    Fault("proposal_served_only_where_proposed", "shared memory", bugs.proposals_are_shared, "in another conversation"),
+    Fault("proposal_served_only_where_proposed", "no rejection", bugs.rejection_is_ignored, "after a rejection"),
+    Fault("speculation_marked_under_every_axis", "terse drops it", bugs.registers_drop_labels, "under terse_v1"),
+    Fault("reviewed_material_never_marked", "never released", bugs.release_goes_unnoticed, "once its row is released"),
+    Fault("reviewed_material_never_marked", "marks all", bugs.every_sentence_is_marked, "beside a proposal"),
+    Fault("rival_proposal_stays_marked", "tracked by term", bugs.rivals_are_released_together, "released, 'What is a"),
+    Fault("superseded_rows_never_served", "both stand", bugs.superseded_rows_stand, "with core_probes:lamp superseded"),
 ]
 # fmt: on
 

@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 
 from core_runtime.conversation import arms, boundaries, memory, runtime, turn
+from core_runtime.conversation.proposal import Proposal
 from core_runtime.english.verbs import Wording
 from core_runtime.expression import hedge, register
 from core_runtime.expression.lens import Lens
@@ -16,6 +17,7 @@ from core_runtime.expression.spans import Kind, say
 from core_runtime.expression.style import Style
 from core_runtime.field import algebra
 from core_runtime.field.alignment import PersonaMotor, Shortfall
+from core_runtime.knowledge.linking import Linker
 from core_runtime.knowledge.rows import GroundingSource
 from core_runtime.packs import canonical
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, RHETORICAL_STYLE
@@ -175,3 +177,24 @@ translators_drift = after(algebra, "translator", lambda versor, *_: versor * (1 
 reviewed_rows_fall_short = after(Shortfall, "of", lambda short, *_: short._replace(attestation=0.01))
 disputes_restore_confidence = after(Shortfall, "of", lambda short, row: Shortfall() if row.disputed_by else short)
 steps_can_cancel = after(PersonaMotor, "offset", lambda way, *_: (way[0] - way[1], 0.0, way[2]))
+
+
+def proposals_are_shared(monkeypatch):
+    shared = {}
+    after(memory.Conversation, "__init__", lambda _, made, *__: setattr(made, "proposals", shared))(monkeypatch)
+
+
+rejection_is_ignored = instead(memory.Conversation, "withdraw", lambda *_: None)
+registers_drop_labels = after(
+    register,
+    "apply_knobs",
+    lambda shown, _, pack: [one._replace(label="") if pack.pack_id == "terse_v1" else one for one in shown],
+)
+release_goes_unnoticed = instead(Proposal, "held_in", lambda *_: None)
+rivals_are_released_together = instead(
+    Proposal, "held_in", lambda proposal, knowledge: knowledge.successors.get(proposal.supersedes)
+)
+superseded_rows_stand = instead(
+    Linker, "_standing", lambda _, rows: [row for by_id in rows.values() for row in by_id.values()]
+)
+every_sentence_is_marked = instead(Move, "speculative", property(lambda move: True))

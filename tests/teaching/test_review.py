@@ -1,0 +1,202 @@
+"""From a correction, through the queue and a reviewer, to a release."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from core_pipelines.cli import app
+from core_runtime import ChatRuntime, RuntimeConfig, limits
+from core_runtime.conversation.memory import Conversation
+from core_runtime.conversation.mounting import Mounter
+from core_runtime.conversation.queue import ReviewQueue
+from core_runtime.errors import BlockedError, InputError, IntegrityError
+from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.inputs import inputs_digest
+from core_runtime.lifecycle.review import TEACHING_PACK, UnknownProposalError, accept, listing, reject
+from core_runtime.packs.release import open_live
+from tests.builders import RIVERS
+from tests.lifecycle.steps import release, slim
+
+MARK = "(speculative, not yet reviewed)"
+FENCE, WALL = "No, a weir is a fence in a stream.", "No, a weir is a wall under water."
+WEIR = "What is a weir?"
+TAUGHT = f" teaching-grounded ({TEACHING_PACK})."
+
+
+@pytest.fixture
+def rivers(bare_workspace, monkeypatch):
+    folder = bare_workspace.packs / "knowledge" / "terms"
+    folder.mkdir(parents=True)
+    (folder / "manifest.json").write_text(json.dumps(RIVERS.header))
+    for name, content in RIVERS.content.items():
+        (folder / name).write_bytes(content)
+    return slim(bare_workspace, monkeypatch)
+
+
+def draft(workspace):
+    return ChatRuntime.open(workspace.root, RuntimeConfig(draft=True))
+
+
+def propose(workspace, prompt):
+    return draft(workspace).chat(prompt).evidence[0].id.removeprefix("proposal:")
+
+
+def rows(workspace, name="entries.jsonl"):
+    return [
+        json.loads(line) for line in (workspace.packs / "knowledge" / TEACHING_PACK / name).read_text().splitlines()
+    ]
+
+
+def test_mark_goes_before_the_release_holds_the_row_or_goes_from_a_rival(rivers):
+    def live():
+        return Mounter(open_live(rivers).packs).mount(RuntimeConfig())
+
+    release(rivers)
+    queue, before = ReviewQueue(rivers), inputs_digest(rivers)
+    winner, loser = (Conversation(lambda proposal, name=name: queue.submit(proposal, name)) for name in "ab")
+    winner.take(FENCE, live())
+    loser.take(WALL, live())
+    assert inputs_digest(rivers) == before
+
+    [won] = winner.proposals
+    assert not accept(rivers, won).live
+    assert winner.take(WEIR, live()).surface == f"{MARK} A weir is a fence in a stream."
+    release(rivers)
+    assert [(one.status, one.live) for one in listing(rivers)] == [("accepted", True), ("pending", False)]
+    for conversation in (winner, Conversation()):
+        assert conversation.take(WEIR, live()).surface == f"A weir is a fence in a stream.{TAUGHT}"
+    assert loser.take(WEIR, live()).surface == f"{MARK} A weir is a wall under water."
+    assert Conversation().take("Is a weir a barrier?", live()).verdict == "entailed"
+
+    with Run(rivers, "test") as run:
+        run.roll_back()
+    assert winner.take(WEIR, live()).surface == f"{MARK} A weir is a fence in a stream."
+
+
+def test_accepted_row_lacks_its_provenance_or_the_fields_of_the_old_one(rivers):
+    made = propose(rivers, FENCE)
+    decided = accept(rivers, made, "the river team")
+    assert rows(rivers) == [
+        {
+            "id": f"proposal-{made}",
+            "lemma": "weir",
+            "gloss": "a fence in a stream",
+            "semantic_domains": ["rivers", "engineering"],
+            "source": f"proposal {made}, accepted by the river team on {decided.decided_at[:10]}",
+            "supersedes": "terms:weir",
+        }
+    ]
+    assert accept(rivers, made, "someone else") == decided
+    assert len(rows(rivers)) == 1
+
+
+def test_second_rival_supersedes_a_row_that_no_longer_stands(rivers):
+    first, second = propose(rivers, FENCE), propose(rivers, WALL)
+    accept(rivers, first)
+    assert listing(rivers)[1].rivals == (first,)
+    assert "has been accepted since" in listing(rivers)[1].warning
+    assert accept(rivers, second).supersedes == f"{TEACHING_PACK}:proposal-{first}"
+    assert draft(rivers).respond(WEIR).endswith(f"A weir is a wall under water.{TAUGHT}")
+
+
+def test_accepted_fact_leaves_its_opposite_standing(rivers):
+    accept(rivers, propose(rivers, "No, rain does not cause floods."))
+    assert rows(rivers, "facts.jsonl")[0]["supersedes"] == "terms:rain.causes.flood"
+    assert draft(rivers).chat("Does rain cause floods?").verdict == "refuted"
+
+
+def test_row_that_would_fail_a_gate_is_written(rivers):
+    first, second = propose(rivers, "No, water is concrete."), propose(rivers, "No, concrete is water.")
+    accept(rivers, first)
+    with pytest.raises(BlockedError, match="is-a cycle"):
+        accept(rivers, second)
+    assert len(rows(rivers, "facts.jsonl")) == 1
+    assert listing(rivers)[1].status == "pending"
+
+
+def test_proposal_about_a_removed_row_is_accepted(rivers):
+    made = propose(rivers, FENCE)
+    shutil.rmtree(rivers.packs / "knowledge" / "terms")
+    with pytest.raises(InputError, match="no longer hold"):
+        accept(rivers, made)
+
+
+def test_rejected_material_is_still_served_or_can_be_accepted(rivers):
+    conversation = draft(rivers)
+    conversation.chat(FENCE)
+    made = reject(rivers, listing(rivers)[0].id, "the river team", "It is a dam.").id
+    assert "fence" not in conversation.respond(WEIR)
+    with pytest.raises(InputError, match="was rejected"):
+        accept(rivers, made)
+    conversation.chat(FENCE)
+    [again] = listing(rivers)
+    assert (again.status, again.claimants, again.reason) == ("pending", 1, "It is a dam.")
+
+
+def test_accepted_proposal_is_rejected_while_its_row_stands(rivers):
+    made = accept(rivers, propose(rivers, FENCE)).id
+    with pytest.raises(InputError, match=f"Remove the row 'proposal-{made}'"):
+        reject(rivers, made)
+    shutil.rmtree(rivers.packs / "knowledge" / TEACHING_PACK)
+    assert reject(rivers, made).status == "rejected"
+
+
+def test_claimant_is_lost_to_a_race(rivers):
+    first = draft(rivers)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda _: first.new_conversation().chat(FENCE), range(16)))
+    assert [one.claimants for one in listing(rivers)] == [16]
+
+
+def test_unfiled_proposal_is_reported_as_made(rivers, monkeypatch):
+    monkeypatch.setattr(limits, "PENDING_PROPOSALS", 1)
+    conversation = draft(rivers)
+    conversation.chat(FENCE)
+    assert "1 are waiting" in conversation.respond(WALL)
+    shutil.rmtree(rivers.state / "proposals")
+    (rivers.state / "proposals").write_text("in the way")
+    assert "cannot be written" in conversation.respond(WALL)
+    assert "wall" not in conversation.respond(WEIR)
+
+
+@pytest.mark.parametrize("name", ["../../core", "0123456789ab", ""])
+def test_unknown_id_is_a_path_or_a_crash(rivers, name):
+    with pytest.raises(UnknownProposalError):
+        reject(rivers, name)
+
+
+def test_edited_proposal_is_accepted_under_its_old_id(rivers):
+    path = rivers.state / "proposals" / f"{propose(rivers, FENCE)}.json"
+    path.write_text(path.read_text().replace('"gloss": "a fence', '"gloss": "a ditch'))
+    with pytest.raises(IntegrityError, match=path.name):
+        accept(rivers, path.stem)
+
+
+def test_unmounted_teaching_pack_goes_unmentioned(rivers):
+    (rivers.root / "core.toml").write_text('[mount]\nknowledge_pack_ids = ["terms"]\n')
+    assert "Add it to knowledge_pack_ids" in accept(rivers, propose(rivers, FENCE)).warning
+
+
+def test_stored_proposal_no_longer_opens(rivers):
+    shutil.copytree(Path(__file__).parents[1] / "formats" / "proposals_v1", rivers.state / "proposals")
+    for one in listing(rivers):
+        accept(rivers, one.id)
+    assert draft(rivers).respond(WEIR).endswith(f"A weir is a fence in a stream.{TAUGHT}")
+    assert draft(rivers).chat("Is a weir a dam?").verdict == "refuted"
+
+
+def test_command_misreports_the_queue(rivers):
+    def core(*arguments):
+        return CliRunner().invoke(app, ["-C", str(rivers.root), "review", *arguments], catch_exceptions=False).stdout
+
+    assert core() == "No proposal waits for review.\n"
+    first, second = propose(rivers, FENCE), propose(rivers, WALL)
+    assert "  replaces  weir: a low dam built across a river (terms:weir)\n" in core("list")
+    assert "Run `core run`" in core("accept", first)
+    assert "  reason    It is no wall.\n" in core("reject", second, "--reason", "It is no wall.")
+    assert json.loads(core("--json")) == []
+    assert [one["status"] for one in json.loads(core("--all", "--json"))] == ["accepted", "rejected"]
