@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -117,10 +118,23 @@ async def _checked_body(request: Request) -> bytes:
     if body:
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, f"The {BODY} must be JSON. Send the header `Content-Type: application/json`.")
-        try:
-            parse_json(body.decode("utf-8-sig"), Path(BODY))
-        except UnicodeDecodeError as error:
-            raise HTTPException(400, f"The {BODY} is not UTF-8 at byte {error.start}. Encode it as UTF-8.") from None
-        except InputError as error:
-            raise HTTPException(400, str(error)) from None
+        if fault := _json_fault(body):
+            raise HTTPException(400, fault)
     return bytes(body)
+
+
+def _json_fault(body: bytearray) -> str | None:
+    try:
+        text = body.decode("utf-8-sig")
+        # The second reader also refuses repeated keys and half characters, but only on valid JSON is it always quick.
+        json.loads(text)
+        parse_json(text, Path(BODY))
+    except UnicodeDecodeError as error:
+        return f"The {BODY} is not UTF-8 at byte {error.start}. Encode it as UTF-8."
+    except RecursionError:
+        return f"The {BODY} is nested past the limit of {limits.NESTING} levels. Flatten it."
+    except ValueError as error:
+        return f'The {BODY} is not valid JSON ({error}). Send one object, such as {{"prompt": "What is light?"}}.'
+    except InputError as error:
+        return str(error)
+    return None

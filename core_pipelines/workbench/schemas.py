@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.conversation.telemetry import MountRequest
@@ -14,8 +14,14 @@ from core_runtime.packs.families import AXES
 from core_runtime.packs.schema import Model
 
 
-class TurnRequest(Model):
-    model_config = Model.model_config | {"json_schema_extra": {"examples": [{"prompt": "What is light?"}]}}
+class Body(Model):
+    """FastAPI needs a model that is built before the first request."""
+
+    model_config = ConfigDict(defer_build=False)
+
+
+class TurnRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"prompt": "What is light?"}]})
 
     prompt: str
     conversation_id: Annotated[str, Field(min_length=1, max_length=200)] | None = Field(
@@ -24,10 +30,10 @@ class TurnRequest(Model):
     mount: MountRequest | None = None
 
 
-class CompareRequest(Model):
-    model_config = Model.model_config | {
-        "json_schema_extra": {"examples": [{"prompt": "What is light?", "axis": "register_pack_id"}]}
-    }
+class CompareRequest(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"prompt": "What is light?", "axis": "register_pack_id"}]}
+    )
 
     prompt: str
     axis: str = Field(json_schema_extra={"enum": [*AXES]})
@@ -41,7 +47,7 @@ class CompareRequest(Model):
         return axis
 
 
-class Decision(Model):
+class Decision(Body):
     reviewer: str | None = Field(default=None, description="Left out, the account that runs the server.")
     reason: str | None = Field(default=None, description="Kept with a rejection.")
 

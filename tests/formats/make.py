@@ -2,7 +2,7 @@
 
     python -m tests.formats.make tests/formats/v2
 
-Add a folder when a format changes, and leave the earlier ones as they are.
+Add a folder when a format changes, and leave the earlier ones as they are. Its journal goes beside it.
 """
 
 import shutil
@@ -12,8 +12,20 @@ from pathlib import Path
 
 import pytest
 
+from core_runtime.conversation.telemetry import MountRequest
+from core_runtime.packs.workspace import Workspace
 from core_runtime.results.store import Store
+from core_runtime.serving.service import Service
 from tests.faults.scenario import import_edition, lifecycle, small_workspace
+
+
+def make_journal(workspace: Workspace, target: Path) -> None:
+    """A conversation with its text, then one redacted turn."""
+    service = Service(workspace, include_content=True)
+    for prompt in ("What is a weir?", "Rex is a dog.", "Is Rex a dog?", "What is a zork?"):
+        service.turn(prompt, "stored", MountRequest(register_pack_id="terse_v1"))
+    Service(workspace).turn("What is a dam?")
+    shutil.copyfile(service.journal.path, target.with_name(f"{target.name}.journal.jsonl"))
 
 
 def make(target: Path) -> None:
@@ -28,6 +40,7 @@ def make(target: Path) -> None:
             shutil.copytree(part, target / part.relative_to(workspace.root))
         shutil.copy(workspace.root / "core.toml", target)
         shutil.copy(workspace.keys / "signing.pub", target)
+        make_journal(workspace, target)
     for seed in target.rglob("empty-*.parquet"):
         seed.unlink()
     (target / ".gitattributes").write_text("* -text\n")

@@ -1,0 +1,60 @@
+"""A server follows the ledger, and never serves a release that does not verify."""
+
+import pytest
+
+from core_runtime.errors import IntegrityError
+from core_runtime.packs.release import live_folder
+from core_runtime.serving.service import Service
+from tests.serving.steps import WEIR, core, promote_edition
+
+
+def edition(service):
+    return service.turn(WEIR).response.surface.partition("pattern ")[2][0]
+
+
+def test_promotion_or_rollback_needs_a_restart_or_empties_a_conversation(service, live):
+    service.turn("Rex is a dog.", "a")
+    promote_edition(live, 2)
+    assert edition(service) == "2"
+    assert service.turn("Is Rex a dog?", "a").response.verdict == "entailed"
+    core(live, "rollback")
+    now = service.follower.current()
+    assert (edition(service), now.number, now.entry.action, now.fault) == ("1", 3, "rollback", None)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "packs/knowledge/terms/entries.jsonl",
+        "evidence.json",
+        "attestation.dsse.json",
+        "../ledger.jsonl",
+        "../HEAD.json",
+    ],
+)
+def test_damaged_release_replaces_the_last_good_one_or_its_repair_is_missed(service, client, live, name):
+    promote_edition(live, 2)
+    path = live_folder(live) / name
+    whole = path.read_bytes()
+    path.write_bytes(whole.replace(b"a", b"b"))
+    health = client.get("/health").json()
+    assert (edition(service), health["status"], health["number"]) == ("1", "degraded", 1)
+    assert health["fault"] == client.get("/release").json()["fault"] is not None
+    path.write_bytes(whole)
+    assert (edition(service), client.get("/health").json()["fault"]) == ("2", None)
+
+
+def test_release_of_an_unpinned_signer_is_taken_up(service, live):
+    promote_edition(live, 2)
+    with (live.root / "core.toml").open("a") as settings:
+        settings.write(f'\n[trust]\nkeys = ["ed25519:{"0" * 64}"]\n')
+    assert (edition(service), "is not among the keys" in service.follower.current().fault) == ("1", True)
+
+
+def test_server_starts_on_a_damaged_release_or_is_stopped_by_a_damaged_ledger(live):
+    (live.releases / "ledger.jsonl").write_text("{")
+    service = Service(live)
+    assert (edition(service), "ledger is damaged" in service.follower.current().fault) == ("1", True)
+    (live_folder(live) / "evidence.json").unlink()
+    with pytest.raises(IntegrityError, match="does not verify"):
+        Service(live)
