@@ -72,7 +72,7 @@ class Replay:
             )
         if self.missing_evidence:
             yield f"{MISSING_EVIDENCE}: no pipeline record for {counted(self.missing_evidence, 'turn')}."
-        if not self.turns:
+        if not (self.turns or self.reading.damaged):
             yield f"{self.reading.path} holds no turn. Ask `core serve` something first."
 
 
