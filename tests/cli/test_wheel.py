@@ -43,6 +43,11 @@ def test_wheel_lacks_no_word_table(installed):
     assert files_in(installed / words) == files_in(ROOT / words) != {}
 
 
+def test_wheel_lacks_no_file_of_the_workbench(installed):
+    static = "core_pipelines/workbench/static"
+    assert files_in(installed / static) == files_in(ROOT / static) != {}
+
+
 def test_wheel_makes_the_same_workspace_as_the_checkout(installed, outside, workspace):
     # With `python -m`, the current folder is searched before the checkout.
     outside.folder = installed

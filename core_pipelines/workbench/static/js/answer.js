@@ -9,7 +9,8 @@ let cards = 0;
 
 function assumptions(answer) {
   if (!answer.assumptions.length) return null;
-  return el("div.assumptions", el("b", "Assumptions"), el("ul", answer.assumptions.map((text) => el("li", text))));
+  const name = answer.verdict === "unknown" ? "Assumptions that would settle it" : "Assumptions";
+  return el("div.assumptions", el("b", name), el("ul", answer.assumptions.map((text) => el("li", text))));
 }
 
 /** A row of buttons over one panel, which shows at most one of them. */

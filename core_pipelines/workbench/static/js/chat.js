@@ -9,6 +9,8 @@ import { digest } from "./format.js";
 import { mount } from "./mount.js";
 import { refreshQueue } from "./review.js";
 
+const FULL = 409;
+
 const form = byId("ask");
 const field = byId("prompt");
 const turns = byId("turns");
@@ -22,16 +24,20 @@ function card(answer, mounted) {
   return answerCard(answer, { aside, note });
 }
 
-function releaseChange(answer, before) {
-  if (!before || before === answer.release) return null;
-  return el("p.divider", el("span", "Now answering from release ", digest(answer.release)));
+/** What has happened on the server since the conversation's last turn. */
+function news(answer, { id, release }) {
+  if (!id) return null;
+  return [
+    answer.turn_index === 0 && notice("warn", "The server no longer holds the turns above, so it started afresh here."),
+    answer.release !== release && el("p.divider", el("span", "Now answering from release ", digest(answer.release))),
+  ];
 }
 
 const ask = oneAtATime(form.querySelector("button"), async (prompt) => {
   // Held here, so that a late answer cannot join a conversation that was started after it was asked for.
   const current = conversation;
   const mounted = mount();
-  const reply = el("div", el("p.loading", "Answering…"));
+  const reply = el("div.reply", el("p.loading", "Answering…"));
   const turn = el("div.turn", el("p.prompt", el("span.unseen", "You: "), prompt), reply);
   field.value = "";
   byId("welcome").hidden = true;
@@ -39,12 +45,13 @@ const ask = oneAtATime(form.querySelector("button"), async (prompt) => {
   turn.scrollIntoView({ block: "nearest" });
   try {
     const answer = await call("/chat/turn", { prompt, conversation_id: current.id, mount: mounted });
-    fill(reply, releaseChange(answer, current.release), card(answer, mounted));
+    fill(reply, news(answer, current), card(answer, mounted));
     Object.assign(current, { id: answer.conversation_id, release: answer.release });
     if (answer.intent === "correction") refreshQueue();
     else suggestComparison(prompt);
   } catch (error) {
-    fill(reply, notice("bad", `Not answered. ${error.message}`));
+    const advice = error.status === FULL ? " Here, choose “New conversation”." : "";
+    fill(reply, notice("bad", `Not answered. ${error.message}${advice}`));
     field.value ||= prompt;
   }
   turn.scrollIntoView({ block: "nearest" });

@@ -53,9 +53,11 @@ async function compare() {
   fill(columns);
   const { [axis.value]: varied, ...others } = mount();
   try {
-    const { answers } = await call("/chat/compare", { prompt: field.value, axis: axis.value, mount: others });
+    const { answers, release } = await call("/chat/compare", { prompt: field.value, axis: axis.value, mount: others });
     const hashes = [...new Set(answers.map((answer) => answer.trace_hash))];
-    fill(status, finding(answers, hashes));
+    const mounted = Object.values(others).join(", ") || "the defaults";
+    const setting = el("p.hint", "From release ", digest(release), `, with ${mounted} on the other axes.`);
+    fill(status, finding(answers, hashes), setting);
     fill(columns, answers.map((answer) => column(answer, answers, hashes)));
   } catch (error) {
     fill(status, notice("bad", `Not compared. ${error.message}`));

@@ -41,7 +41,7 @@ export async function refresh() {
     if (JSON.stringify(release) !== shown || byId("bench").hidden) showLive(release);
     shown = JSON.stringify(release);
     byId("bench").hidden = false;
-    await refreshQueue();
+    refreshQueue();
   } catch (error) {
     if (error.message !== shown) showFailure(error);
     shown = error.message;

@@ -4,6 +4,8 @@ import { badge } from "./badges.js";
 import { el, facts, fill, notice, oneAtATime } from "./dom.js";
 import { moment, plural } from "./format.js";
 
+const RIVALS_SHOWN = 5;
+
 function change(proposal) {
   const line = (selector, name, text) => el(selector, el("span.kind", name), el("p", text));
   return el(
@@ -13,17 +15,18 @@ function change(proposal) {
   );
 }
 
-function rival(id, all) {
-  const other = all.find((proposal) => proposal.id === id);
-  return el("p", other ? [other.text, " ", badge("proposal_status", other.status)] : el("code", id));
+function rivalsOf({ rivals }, all) {
+  const line = ({ text, status }) => el("p", text, " ", badge("proposal_status", status));
+  const more = rivals.length - RIVALS_SHOWN;
+  return [rivals.slice(0, RIVALS_SHOWN).map((id) => line(all.get(id))), more > 0 && el("p.soft", `and ${more} more`)];
 }
 
 function particulars(proposal, all) {
   const { decided_at: decided, reviewer, rivals } = proposal;
   return facts([
-    ["Proposed", [moment(proposal.proposed_at), ` in ${plural(proposal.claimants, "conversation")}`]],
+    ["Made", [moment(proposal.proposed_at), ` in ${plural(proposal.claimants, "conversation")}`]],
     ["Supersedes", proposal.supersedes && el("code", proposal.supersedes)],
-    ["Rivals", rivals.length > 0 && rivals.map((id) => rival(id, all))],
+    ["Rivals", rivals.length > 0 && rivalsOf(proposal, all)],
     ["Decided", decided && [moment(decided), reviewer && ` by ${reviewer}`]],
     ["Reason", proposal.reason],
     ["Written to", proposal.status === "accepted" && el("code", proposal.pack_id)],
@@ -32,10 +35,10 @@ function particulars(proposal, all) {
 
 function controls(proposal, decide) {
   const problem = el("div", { role: "alert" });
-  const reason = el("input", { id: `reason-${proposal.id}`, autocomplete: "off", placeholder: "Needed to reject" });
+  const reason = el("input", { id: `reason-${proposal.id}`, autocomplete: "off", maxlength: 500 });
   const accept = el("button.primary", { type: "button", onclick: () => send("accept") }, "Accept");
   const reject = el("button.danger", { type: "button", onclick: () => send("reject") }, "Reject");
-  const row = el("div.row", el("label", { for: reason.id }, "Reason"), reason, accept, reject);
+  const row = el("div.row", el("label", { for: reason.id }, "Reason to reject"), reason, reject, accept);
   const send = oneAtATime(row, async (action) => {
     if (action === "reject" && !reason.value.trim()) {
       fill(problem, notice("bad", "Give a reason for rejecting this."));
@@ -44,7 +47,7 @@ function controls(proposal, decide) {
     }
     fill(problem);
     try {
-      await decide(proposal, action, reason.value.trim());
+      await decide(proposal, action, action === "reject" ? reason.value.trim() : undefined);
     } catch (error) {
       fill(problem, notice("bad", `Not decided. ${error.message}`));
     }
@@ -52,7 +55,7 @@ function controls(proposal, decide) {
   return el("div.decision", row, problem);
 }
 
-/** `decide(proposal, action, reason)` sends a decision, and throws if the server turns it down. */
+/** `all` maps ids to proposals. `decide(proposal, action, reason)` throws if the server turns the decision down. */
 export function proposalCard(proposal, all, decide) {
   const waiting = proposal.status === "accepted" && !proposal.live;
   return el(

@@ -11,6 +11,13 @@ function packsOf(axis) {
   return el("ul.packs", axis.packs.map(row));
 }
 
+/** The frame is lazy, so the server makes no report until it is in view. */
+function framedReport() {
+  const waiting = el("p.loading", "Making the report…");
+  const frame = { title: "The live release's report", loading: "lazy", sandbox: "allow-same-origin", src: "/report" };
+  return [waiting, el("iframe", { ...frame, onload: () => waiting.remove() })];
+}
+
 export function showRelease(release) {
   const knowledge = el("ul.packs", release.knowledge.map((id) => el("li", el("code", id))));
   fill(
@@ -18,7 +25,7 @@ export function showRelease(release) {
     el("div.badges", el("h3", `Release ${release.number}`), el("span.badge.good", "Serving")),
     facts([
       ["Digest", el("code", release.release)],
-      ["Ledger entry", [`${title(release.action)}, `, moment(release.at)]],
+      ["Ledger entry", release.action && [`${title(release.action)}, `, moment(release.at)]],
       ["Signer", release.signer && el("code", release.signer)],
     ]),
   );
@@ -26,12 +33,13 @@ export function showRelease(release) {
     byId("release-packs"),
     el("h3", "Packs"),
     facts([
-      ["Knowledge", release.knowledge.length ? knowledge : "None is mounted."],
+      ["Knowledge", release.knowledge.length ? knowledge : "None"],
       ...inOrder(release.axes).map(([, axis]) => [title(axis.family), packsOf(axis)]),
     ]),
   );
-  // A link cannot carry the token.
+  // Neither a link nor a frame can carry the token.
   byId("open-report").hidden = hasToken();
+  fill(byId("report-frame"), !hasToken() && framedReport());
 }
 
 async function saveReport() {

@@ -13,13 +13,14 @@ const GROUPS = [
 const queue = byId("queue");
 const status = byId("review-status");
 
+// The queue or the error that is on the page, so that a poll which finds the same redraws nothing.
 let shown = null;
 let requests = 0;
 
 const cardOf = (id) => byId(`proposal-${id}`);
 
 async function decide(proposal, action, reason) {
-  const body = { reviewer: byId("reviewer").value.trim() || undefined, reason: reason || undefined };
+  const body = { reviewer: byId("reviewer").value.trim() || undefined, reason };
   const decided = await call(`/review/${encodeURIComponent(proposal.id)}/${action}`, body);
   await refreshQueue();
   fill(status, el("p.unseen", `The proposal about ${decided.term} is ${decided.status}.`));
@@ -31,7 +32,8 @@ function groups(proposals) {
     const how = "Correct an answer in the chat, as in “No, a weir is a low dam.” The correction waits here for review.";
     return el("div.empty", el("h3", "Nothing to review"), el("p", how));
   }
-  const card = (one) => Object.assign(proposalCard(one, proposals, decide), { id: `proposal-${one.id}` });
+  const all = new Map(proposals.map((one) => [one.id, one]));
+  const card = (one) => Object.assign(proposalCard(one, all, decide), { id: `proposal-${one.id}` });
   return GROUPS.map(([name, holds]) => {
     const members = proposals.filter(holds);
     return members.length > 0 && [el("h3.group-title", `${name} (${members.length})`), members.map(card)];
@@ -59,8 +61,9 @@ export async function refreshQueue() {
     fill(status);
     draw(proposals);
   } catch (error) {
-    shown = null;
-    queue.querySelector(".loading")?.remove();
+    if (mine !== requests || error.message === shown) return;
+    shown = error.message;
+    queue.querySelector(".loading, .empty")?.remove();
     fill(status, notice("bad", `The queue could not be loaded. ${error.message}`));
   }
 }

@@ -1,0 +1,62 @@
+"""The page's files agree with the library, and need no browser to show it."""
+
+import json
+import re
+from typing import get_args
+
+import pytest
+
+from core_runtime.conversation.queue import Filed
+from core_runtime.conversation.response import EpistemicState
+from core_runtime.expression.hedge import Band
+from core_runtime.knowledge.rows import GroundingSource
+from core_runtime.reading.refusal import RefusalReason
+from core_runtime.reasoning.verdict import Verdict
+from tests.builders import ROOT, starter
+
+STATIC = ROOT / "core_pipelines/workbench/static"
+SNAPSHOT, BADGES, EXAMPLES = (
+    json.loads((STATIC / f"{name}.json").read_text(encoding="utf-8"))
+    for name in ("enum-snapshot", "badges", "examples")
+)
+ENUMS = {
+    "grounding_source": GroundingSource,
+    "verdict": Verdict,
+    "refusal_reason": RefusalReason,
+    "epistemic_state": EpistemicState,
+    "band": get_args(Band),
+    "proposal_status": get_args(Filed.model_fields["status"].annotation),
+}
+
+
+def matches(pattern, glob):
+    files = sorted(STATIC.rglob(glob))
+    assert files
+    return [found for path in files for found in re.findall(pattern, path.read_text(encoding="utf-8"), re.M)]
+
+
+@pytest.mark.parametrize("name", ENUMS)
+def test_no_value_lacks_its_entry_in_the_snapshot(name):
+    assert sorted(SNAPSHOT[name]) == sorted(map(str, ENUMS[name])), "Update enum-snapshot.json and badges.json."
+
+
+@pytest.mark.parametrize("name", ENUMS)
+def test_no_value_lacks_a_badge_of_its_own(name):
+    badges = BADGES[name]
+    assert sorted(badges) == sorted(map(str, ENUMS[name])), "Update badges.json."
+    assert len({badge["label"] for badge in badges.values()}) == len(badges)
+    assert all(badge["label"] and badge["meaning"] for badge in badges.values())
+    assert {badge["tone"] for badge in badges.values()} <= set(matches(r"^\.(\w+) \{ color: .*-back\)", "base.css"))
+
+
+def test_no_enum_that_the_page_badges_goes_unchecked():
+    assert set(matches(r'\b(?:badge|describe)\("(\w+)"', "*.js")) == set(ENUMS) == set(SNAPSHOT) == set(BADGES)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["shows"])
+def test_no_example_is_refused_with_only_the_packs_that_it_needs(example):
+    assert starter(knowledge_pack_ids=example["needs"]).chat(example["prompt"]).refusal is None
+
+
+def test_no_script_turns_text_into_html():
+    assert matches(r"innerHTML|outerHTML|insertAdjacentHTML|setHTML|DOMParser|document\.write|srcdoc", "*.js") == []
