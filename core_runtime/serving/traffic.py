@@ -56,8 +56,15 @@ def compare_traffic(reading: Reading, before: Side, after: Side) -> Traffic:
         was, now = old.take(event), new.take(event)
         if group := group_of(was, now, newly_wrong=False):
             case = Case("", event.content.prompt, NO_GOLD, config=event.mount.config())
-            answer = changed_answer(case, was, now, "")
-            changes.setdefault(answer, (group, answer, []))[2].append(line)
+            # A register's markers vary from turn to turn, which makes no other change of it.
+            alike = (
+                case.prompt,
+                case.config,
+                *(one and (one.trace_hash, one.pre_decoration_surface) for one in (was, now)),
+            )
+            if alike not in changes:
+                changes[alike] = (group, changed_answer(case, was, now, ""), [])
+            changes[alike][2].append(line)
     notices = [*reading.torn, *explained(obstacles)]
     if not asked:
         reasons = [*notices, *reading.damaged[:3]] or ["Ask `core serve --include-content` something first."]
