@@ -12,6 +12,7 @@ from core_pipelines.jobs import EVALUATE, JOBS, LIFECYCLE, NIGHTLY
 from core_pipelines.resources import adopt_failures
 from core_runtime.errors import CoreError, InputError, PackError
 from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.execution.playing import Player
 from core_runtime.lifecycle import Run
 from core_runtime.packs.release import read_head
 from core_runtime.packs.workspace import Workspace
@@ -37,10 +38,20 @@ class RunOutcome:
     compaction: Compaction | None
 
 
-def run_lifecycle(workspace: Workspace, *, nightly: bool, promote: bool, on_step: Callable[[str], None]) -> RunOutcome:
+def run_lifecycle(
+    workspace: Workspace,
+    *,
+    nightly: bool,
+    promote: bool,
+    on_step: Callable[[str], None],
+    fresh: bool = False,
+    player: Player | None = None,
+) -> RunOutcome:
     """Ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
     with (
-        Run(workspace, "cli", scope="nightly" if nightly else "full", on_step=on_step) as run,
+        Run(
+            workspace, "cli", scope="nightly" if nightly else "full", on_step=on_step, fresh=fresh, player=player
+        ) as run,
         open_instance(workspace) as instance,
     ):
         try:

@@ -1,25 +1,47 @@
-"""The resource that holds one library `Run` for the length of one Dagster run."""
+"""The resources: one library `Run` for the length of a Dagster run, and the cluster that plays its lanes."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 import dagster as dg
+from pydantic import Field
 
 from core_pipelines import tags
+from core_runtime.errors import InputError
+from core_runtime.execution.cluster import player_for
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.inputs import inputs_digest
 from core_runtime.lifecycle.watch import watch_live
 from core_runtime.packs.workspace import Workspace
 
 
+class DaskCluster(dg.ConfigurableResource["DaskCluster"]):
+    """Where lanes are played. With neither field set, that is the run's own process."""
+
+    workers: int | None = Field(default=None, description="Start this many Dask workers for the run, on loopback.")
+    scheduler: str | None = Field(default=None, description="The address of a running Dask scheduler.")
+
+    @classmethod
+    def from_environment(cls) -> "DaskCluster":
+        workers = os.environ.get("CORE_WORKERS") or "0"
+        if not workers.isdecimal():
+            raise InputError(f"CORE_WORKERS is {workers!r}. Set it to a number of workers, or unset it.")
+        return cls(workers=int(workers) or None, scheduler=os.environ.get("CORE_SCHEDULER") or None)
+
+
 def run_resource(workspace: Workspace) -> dg.ResourceDefinition:
-    @dg.resource(description="Holds the workspace lock, does each step once and writes its rows to the warehouse.")
+    @dg.resource(
+        description="Holds the workspace lock, does each step once and writes its rows to the warehouse.",
+        required_resource_keys={"cluster"},
+    )
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
         assert context.run and context.instance, "the resource is made only for a run"
         given, run_id = context.run.tags, context.run.run_id
         nightly = given.get(tags.SCOPE) == "nightly"
+        player = player_for(context.resources.cluster.workers, context.resources.cluster.scheduler)
         if nightly:
-            watch_live(workspace, trigger_of(given))
-        with Run(workspace, trigger_of(given), run_id, "nightly" if nightly else "full") as held:
+            watch_live(workspace, trigger_of(given), player=player)
+        with Run(workspace, trigger_of(given), run_id, "nightly" if nightly else "full", player=player) as held:
             context.instance.add_run_tags(run_id, {tags.INPUTS: inputs_digest(workspace)})
             yield held
             adopt_failures(held, context.instance)

@@ -12,6 +12,10 @@ class InputError(CoreError):
     """A file, setting or argument cannot be used."""
 
 
+class ClusterError(InputError):
+    """The Dask cluster cannot be reached, or cannot run this library."""
+
+
 class NoLiveReleaseError(InputError):
     """The workspace has promoted nothing yet."""
 

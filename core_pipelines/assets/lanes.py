@@ -7,15 +7,17 @@ import dagster as dg
 
 from core_pipelines.assets.packs import candidate
 from core_pipelines.assets.reporting import Result, explained, table, text
-from core_runtime.evaluation.lanes import LANES, Lane
+from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.outcomes import InvariantResult, LaneResult
+from core_runtime.evaluation.parts import Lane
 from core_runtime.lifecycle import Run
 from core_runtime.packs.canonical import digest
-from core_runtime.results.rows import band_rows, invariant_rows, tally_columns
+from core_runtime.results.rows import band_rows, invariant_rows, reuse_rows, tally_columns
 from core_runtime.results.tables import OUTCOMES
 
 CASES_CHECK = "cases_pass"
 _FAILURE_COLUMNS = ("lane", "case_id", "origin", "prompt", "outcome", "detail", "surface")
+_REUSE_COLUMNS = ("part", "cases", "reused_from", "why")
 _TALLY_COLUMNS = (*OUTCOMES, "wrong_upper_95")
 
 
@@ -48,6 +50,8 @@ def _lane_asset(lane: Lane) -> dg.AssetsDefinition:
                 "status": text(result.status),
                 **tally_columns(result.tally),
                 "seed": text(str(run.seed)),
+                "reused_cases": result.reused,
+                "parts": table(reuse_rows((), [result]), _REUSE_COLUMNS),
                 "origins": table(origins, ("origin", *_TALLY_COLUMNS)),
                 "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
                 "failing_cases": _failing_cases([result]),
@@ -69,6 +73,7 @@ def custom_lanes(run: dg.ResourceParam[Run]) -> Iterator[Result]:
         metadata={
             **{outcome: sum(lane[outcome] for lane in lanes) for outcome in OUTCOMES},
             "lanes": table(lanes, ("lane", "status", *_TALLY_COLUMNS)),
+            "parts": table(reuse_rows((), results), ("step", *_REUSE_COLUMNS)),
             "failing_cases": _failing_cases(results),
         },
         check_results=[_cases_check(results)],
@@ -76,7 +81,10 @@ def custom_lanes(run: dg.ResourceParam[Run]) -> Iterator[Result]:
 
 
 def _version(run: Run, results: Sequence[LaneResult]) -> dg.DataVersion:
-    found = [[result.lane, result.status, tally_columns(result.tally), *invariant_rows(result)] for result in results]
+    found = [
+        [one.lane, one.status, tally_columns(one.tally), *(row | {"reused": None} for row in invariant_rows(one))]
+        for one in results
+    ]
     return dg.DataVersion(digest([run.digest, run.scope, run.seed, found]))
 
 
@@ -97,7 +105,7 @@ def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
 
 
 def _invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
-    metadata: dict[str, Any] = {"status": text(result.status), "checked": result.checked}
+    metadata: dict[str, Any] = {"status": text(result.status), "checked": result.checked, "reused": result.reused}
     if result.counterexample:
         metadata["counterexample"] = text(result.counterexample)
     return dg.AssetCheckResult(check_name=result.invariant, passed=result.status != "failed", metadata=metadata)

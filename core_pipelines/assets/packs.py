@@ -13,7 +13,7 @@ from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, Family
 from core_runtime.packs.workspace import MARKER
 from core_runtime.ratification.gates import gates_of
-from core_runtime.results.rows import candidate_rows, gate_rows, ratification_rows
+from core_runtime.results.rows import candidate_rows, gate_rows, ratification_rows, reuse_rows
 from core_runtime.results.tables import Row
 
 # Asset name: its group, its path in the workspace, and what it holds.
@@ -64,6 +64,7 @@ def _ratified_asset(family: Family) -> dg.AssetsDefinition:
                 "ratified": sum(row["ratified"] for row in verdicts),
                 "failed": sum(not row["ratified"] for row in verdicts),
                 "packs": table(verdicts, ("pack_id", "version", "ratified", "pack_source_sha256", "report_sha256")),
+                "reuse": table(reuse_rows(found, ()), ("part", "reused_from", "why")),
             },
             check_results=[
                 _gate_check(gate.name, [row for row in measured if row["gate"] == gate.name]) for gate in gates
@@ -77,7 +78,7 @@ def _gate_check(gate: str, rows: list[Row]) -> dg.AssetCheckResult:
     failed = [row for row in rows if not row["passed"]]
     metadata = {
         "status": text("failed" if failed else "passed" if rows else "not_applicable"),
-        "packs": table(rows, ("pack_id", "passed", "detail", "threshold")),
+        "packs": table(rows, ("pack_id", "passed", "detail", "threshold", "reused_from")),
     }
     if failed:
         metadata["counterexample"] = text(f"{failed[0]['pack_id']}: {failed[0]['detail']}")

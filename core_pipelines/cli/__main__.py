@@ -2,4 +2,6 @@
 
 from core_pipelines.cli import main
 
-main()
+# A Dask worker is spawned, and imports this module under another name.
+if __name__ == "__main__":
+    main()

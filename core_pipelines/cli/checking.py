@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.context import AsJson, echo, echo_json, finish, progress, workspace_of
+from core_pipelines.cli.context import (
+    AsJson,
+    Fresh,
+    Scheduler,
+    Workers,
+    echo,
+    echo_json,
+    finish,
+    progress,
+    workspace_of,
+)
 from core_runtime.atomic import write_file
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.packs.families import FAMILIES, SAFETY
@@ -24,17 +34,18 @@ def _ratify_all(run: "Run") -> None:
         present.get(SAFETY, str(SAFETY.null_pack))
 
 
-def ratify(context: typer.Context, as_json: AsJson = False) -> None:
+def ratify(context: typer.Context, fresh: Fresh = False, as_json: AsJson = False) -> None:
     """Put every pack through its gates, and seal those that pass."""
     from core_pipelines.cli import reporting
     from core_runtime.lifecycle import Run
 
-    with progress("ratifying") as step, Run(workspace_of(context), "ratify", on_step=step) as run:
+    with progress("ratifying") as step, Run(workspace_of(context), "ratify", on_step=step, fresh=fresh) as run:
         _ratify_all(run)
     if as_json:
-        echo_json({"passed": run.passed, "packs": reporting.results_json(run.ratifications, ())["packs"]})
+        found = reporting.results_json(run.ratifications, ())
+        echo_json({"passed": run.passed} | {key: found[key] for key in ("packs", "reuse")})
     else:
-        echo(*reporting.ratification_lines(run.ratifications, each=True))
+        echo(*reporting.ratification_lines(run.ratifications, each=True), *reporting.reuse_lines(run.ratifications, ()))
     finish(run.passed)
 
 
@@ -45,22 +56,28 @@ def test(
     ] = "full",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
     quiet: Annotated[bool, typer.Option("-q", "--quiet", help="Print only failures and the last line.")] = False,
+    fresh: Fresh = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Ratify, then run lanes and invariants, without Dagster and without promoting."""
     from core_pipelines.cli import reporting
     from core_runtime.evaluation.lanes import SUITES
+    from core_runtime.execution.cluster import player_for
     from core_runtime.lifecycle import Run
 
     if suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, SUITES)}")
-    workspace, lanes = workspace_of(context), SUITES[suite]
+    workspace, lanes, player = workspace_of(context), SUITES[suite], player_for(workers, scheduler)
     if junit:
         # If the run stops on an error, CI must not find the passing report of an earlier one.
         write_file(junit, reporting.junit_unfinished())
     with (
         progress("testing") as step,
-        Run(workspace, "test", scope="smoke" if suite == "smoke" else "full", on_step=step) as run,
+        Run(
+            workspace, "test", scope="smoke" if suite == "smoke" else "full", on_step=step, fresh=fresh, player=player
+        ) as run,
     ):
         _ratify_all(run)
         for name in (run.lane_names() if lanes is None else lanes) if run.passed else ():
@@ -87,6 +104,7 @@ def test(
                 for line in reporting.lane_lines(lane, each=not quiet)
             )
         )
+        echo(*(() if quiet else reporting.reuse_lines(run.ratifications, run.lanes)))
         echo(f"Suite {suite} {'passed' if run.passed else 'failed'}.")
     finish(run.passed)
 
@@ -97,18 +115,23 @@ def evaluate(
         str | None, typer.Argument(metavar="[LANE]", help="A built-in lane, or a folder in packs/cases/.")
     ] = None,
     cases: Annotated[Path | None, typer.Option(metavar="FILE", help="A case file to run instead of a lane.")] = None,
+    fresh: Fresh = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Run one lane, or a file of cases, on the working packs, and show each failure."""
     from core_pipelines.cli import reporting
     from core_runtime.evaluation.cases import read_cases
     from core_runtime.evaluation.lanes import run_cases
+    from core_runtime.execution.cluster import player_for
     from core_runtime.lifecycle import Run
 
     if bool(lane) == bool(cases):
         raise InputError("Give a lane or a case file: `core eval cognition`, or `core eval --cases FILE`.")
     written = read_cases(cases) if cases else []
-    with progress("evaluating") as step, Run(workspace_of(context), "eval", on_step=step) as run:
+    workspace, player = workspace_of(context), player_for(workers, scheduler)
+    with progress("evaluating") as step, Run(workspace, "eval", on_step=step, fresh=fresh, player=player) as run:
         _ratify_all(run)
         if not run.passed:
             raise BlockedError("The packs do not ratify, so nothing was evaluated.", run.reasons)
@@ -118,7 +141,7 @@ def evaluate(
     if as_json:
         echo_json(reporting.lane_json(result))
     else:
-        echo(*reporting.lane_lines(result, each=True))
+        echo(*reporting.lane_lines(result, each=True), *reporting.reuse_lines((), [result]))
     finish(result.passed)
 
 

@@ -13,6 +13,9 @@ import typer
 from core_runtime.packs.workspace import Workspace
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Reuse no result of an earlier run.")]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Play lanes on N local Dask workers.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play lanes on this Dask scheduler's workers.")]
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

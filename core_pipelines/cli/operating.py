@@ -11,7 +11,18 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.context import AsJson, echo, echo_json, finish, printable, progress, workspace_of
+from core_pipelines.cli.context import (
+    AsJson,
+    Fresh,
+    Scheduler,
+    Workers,
+    echo,
+    echo_json,
+    finish,
+    printable,
+    progress,
+    workspace_of,
+)
 from core_runtime.errors import InputError
 
 
@@ -19,6 +30,9 @@ def run(
     context: typer.Context,
     nightly: Annotated[bool, typer.Option("--nightly", help="Run every lane in full, with a new seed.")] = False,
     no_promote: Annotated[bool, typer.Option("--no-promote", help="Evaluate, but leave the live release.")] = False,
+    fresh: Fresh = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Ratify, evaluate and promote, as a Dagster run."""
@@ -27,10 +41,14 @@ def run(
     with progress("starting Dagster") as step:
         from core_pipelines.cli import reporting
         from core_pipelines.launch import run_lifecycle
+        from core_runtime.execution.cluster import player_for
         from core_runtime.lifecycle.watch import watch_live
 
-        watched = watch_live(workspace, "cli", step) if nightly else None
-        outcome = run_lifecycle(workspace, nightly=nightly, promote=not no_promote, on_step=step)
+        player = player_for(workers, scheduler)
+        watched = watch_live(workspace, "cli", step, player) if nightly else None
+        outcome = run_lifecycle(
+            workspace, nightly=nightly, promote=not no_promote, on_step=step, fresh=fresh, player=player
+        )
     for reason in watched.reasons if watched else ():
         print(f"warning: the live release failed its nightly run: {printable(reason)}", file=sys.stderr)
     for fault in outcome.compaction.damaged if outcome.compaction else ():
@@ -46,6 +64,7 @@ def run(
         finish(outcome.passed)
     echo(*reporting.ratification_lines(outcome.ratifications, each=False))
     echo(*(line for lane in outcome.lanes for line in reporting.lane_lines(lane, each=False)))
+    echo(*reporting.reuse_lines(outcome.ratifications, outcome.lanes))
     if (done := outcome.compaction) and done.files_after < done.files_before:
         echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
     if not outcome.passed:
@@ -64,10 +83,16 @@ def run(
 def ui(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 3000,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Serve Dagster's UI on 127.0.0.1, with the sensors and the nightly schedule running."""
     from core_pipelines.ui import serve_ui
+    from core_runtime.execution.cluster import player_for
 
+    player_for(workers, scheduler)
+    if workers or scheduler:
+        os.environ.update(CORE_WORKERS=str(workers or ""), CORE_SCHEDULER=scheduler or "")
     raise typer.Exit(serve_ui(workspace_of(context), port, echo))
 
 

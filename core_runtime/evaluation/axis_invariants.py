@@ -101,8 +101,8 @@ def distinct_from_neutral(name: str, only: str | None = None, field: str = "surf
 
 
 def _guard_under_every_knob(cells: Cells) -> Iterator[Observation]:
-    neutral = cells.bench.mount(NULL_AXES).register
-    for values in product((False, True), repeat=len(KNOBS)):
+    neutral = cells.bench.mount(NULL_AXES, True).register
+    for values in product((False, True), repeat=len(KNOBS)) if NULL_AXES in cells.responses else ():
         knobs = RealizerOverrides.model_validate(dict(zip(KNOBS, values, strict=True)))
         response = cells.bench.ask(cells.probe, register=neutral.model_copy(update={"realizer_overrides": knobs}))
         # Read as plain text, a name such as "Do Not Track" trips the guard: count only what the knobs bring in.
@@ -115,15 +115,10 @@ def _guard_under_every_knob(cells: Cells) -> Iterator[Observation]:
 
 
 def _guard_changes_no_byte(cells: Cells) -> Iterator[Observation]:
-    served = cells.responses.get(NULL_AXES)
+    if not (served := cells.responses.get(NULL_AXES)):
+        return
     plan = Turn(cells.probe.prompt, cells.bench.mount(NULL_AXES, cells.probe.on_probes)).articulation
-    if (
-        served
-        and served.alignment == 1
-        and served.arm == "articulation"
-        and isinstance(plan, Plan)
-        and not cells.probe.setup
-    ):
+    if served.alignment == 1 and served.arm == "articulation" and isinstance(plan, Plan) and not cells.probe.setup:
         unguarded = render(realize(plan))
         fault = f"{cells.probe.prompt!r}: the composer wrote {unguarded!r}, and {served.hash_surface!r} was hashed"
         yield HELD if unguarded == served.hash_surface else Observation(fault)

@@ -31,7 +31,7 @@ def spread(items: Sequence[T], most: int) -> Sequence[T]:
 
 
 def _all_knowledge(bench: Bench) -> RuntimeConfig:
-    return replace(NULL_AXES, knowledge_pack_ids=tuple(pack.id for pack in bench.packs.of(KNOWLEDGE)))
+    return replace(NULL_AXES, knowledge_pack_ids=tuple(bench.packs.ids(KNOWLEDGE)))
 
 
 def _derived(name: str, prompt: str, expect: Expectation, config: RuntimeConfig) -> Case:
@@ -92,7 +92,11 @@ def entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:
 
 
 def axis_probes(bench: Bench) -> list[Case]:
-    """The library's probes, one for each lens to engage on, and a bounded sample of the workspace's knowledge."""
+    return [*library_probes(bench), *sampled_probes(bench)]
+
+
+def library_probes(bench: Bench) -> list[Case]:
+    """The library's probes, and one for each lens to engage on."""
     cases = [
         Case(
             f"probe-{at:02}",
@@ -107,11 +111,15 @@ def axis_probes(bench: Bench) -> list[Case]:
     ]
     if bench.scope == "smoke":
         cases = [*cases[:1], *cases[1 : len(PROBES) : 6], *cases[len(PROBES) :]]
-    probes = [replace(case, config=NULL_AXES, origin="generated", on_probes=True) for case in cases]
+    return [replace(case, config=NULL_AXES, origin="generated", on_probes=True) for case in cases]
+
+
+def sampled_probes(bench: Bench) -> list[Case]:
+    """A bounded sample of the workspace's knowledge."""
     sample = spread(
         bench.knowledge.senses, {"smoke": 1, "full": _AXIS_SAMPLE, "nightly": 5 * _AXIS_SAMPLE}[bench.scope]
     )
-    return probes + [definition_case(sense, NULL_AXES) for sense in sample]
+    return [definition_case(sense, NULL_AXES) for sense in sample]
 
 
 def unknown_term_cases(bench: Bench) -> list[Case]:

@@ -58,7 +58,7 @@ def _monotony(bench: Bench) -> Iterator[Observation]:
 
 def _weak_answers_are_hedged(cells: Cells) -> Iterator[Observation]:
     for config, response in cells.responses.items():
-        identity = cells.bench.mount(config).identity
+        identity = cells.bench.mount(config, cells.probe.on_probes).identity
         wanted, alignment = identity.surface_preferences, response.alignment
         due = [wanted.preferred_hedge_soft, "(not authoritative)"] if alignment < identity.alignment_threshold else []
         if alignment < wanted.hedge_threshold_strong:

@@ -1,7 +1,8 @@
 """One probe's responses under every combination of some axes, and the shape of an invariant over them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,35 +14,44 @@ from core_runtime.evaluation.scoring import Case
 from core_runtime.packs.families import Family
 
 T = TypeVar("T")
+# A crash has a subject of its own, so that holding somewhere else cannot clear it.
+_CRASH = "(a crash)"
 
 
-def configs(bench: Bench, axes: Sequence[Family]) -> list[RuntimeConfig]:
-    """Every combination of the axes' packs, with the other axes at their null packs."""
+def configs(bench: Bench, axes: Sequence[Family], first: str | None = None) -> list[RuntimeConfig]:
+    """Every combination of the axes' packs, with the other axes at their null packs. `first` fixes the first axis."""
     keys = [str(family.config_key) for family in axes]
-    choices: list[dict[str, Any]] = [
-        dict(zip(keys, ids, strict=True))
-        for ids in product(*([pack.id for pack in bench.packs.of(one)] for one in axes))
-    ]
+    packs = [[first] if first and not at else bench.packs.ids(family) for at, family in enumerate(axes)]
+    choices: list[dict[str, Any]] = [dict(zip(keys, ids, strict=True)) for ids in product(*packs)]
     return [replace(NULL_AXES, **choice) for choice in choices]
+
+
+@lru_cache(maxsize=4096)
+def _with_null(config: RuntimeConfig, key: str) -> RuntimeConfig:
+    return replace(config, **{key: getattr(NULL_AXES, key)})
 
 
 @dataclass(frozen=True, slots=True)
 class Cells:
-    """One probe, answered under each mount of a grid."""
+    """One probe, answered under each mount of a slice of a grid. `twins` are cells outside it, to compare with."""
 
     bench: Bench
     probe: Case
     responses: dict[RuntimeConfig, ChatResponse]
+    twins: dict[RuntimeConfig, ChatResponse] = field(default_factory=dict)
+    _pairs: dict[str, list[tuple[str, ChatResponse, ChatResponse]]] = field(default_factory=dict)
 
-    def along(self, family: Family) -> Iterator[tuple[str, ChatResponse, ChatResponse]]:
+    def along(self, family: Family) -> list[tuple[str, ChatResponse, ChatResponse]]:
         """Each cell that has a non-null pack on an axis, with its twin that has the null one."""
         key = str(family.config_key)
-        null: dict[str, Any] = {key: family.null_pack}
-        for config, response in self.responses.items():
-            if (pack_id := getattr(config, key)) != family.null_pack and (
-                other := self.responses.get(replace(config, **null))
-            ):
-                yield pack_id, response, other
+        if key not in self._pairs:
+            self._pairs[key] = [
+                (pack_id, response, other)
+                for config, response in self.responses.items()
+                if (pack_id := getattr(config, key)) != family.null_pack
+                and (other := self.responses.get(null := _with_null(config, key)) or self.twins.get(null))
+            ]
+        return self._pairs[key]
 
     def differ(self, pack_id: str, what: str, own: object, null: object) -> str:
         return f"{self.probe.prompt!r}: {what} is {str(own)!r} under {pack_id} and {str(null)!r} under the null pack"
@@ -55,6 +65,38 @@ class Observation(NamedTuple):
 
 
 HELD = Observation()
+
+
+@dataclass(slots=True)
+class Sightings:
+    """An invariant's observations, in constant memory: how many, and the first fault for each subject."""
+
+    somewhere: bool
+    checked: int = 0
+    faults: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether no other observation could make the invariant hold."""
+        return _CRASH in self.faults or bool(self.faults and not self.somewhere)
+
+    def see(self, observe: Callable[[T], Iterable[Observation]] | None, seen: T) -> None:
+        try:
+            for fault, subject in observe(seen) if observe else ():
+                self.checked += 1
+                if fault or self.somewhere:
+                    self._note(subject, fault)
+        except Exception as error:  # noqa: BLE001 - a crash fails this invariant, and the lane's other results are kept
+            self.checked += 1
+            self._note(_CRASH, f"the check raised {type(error).__name__}: {error}")
+
+    def add(self, other: "Sightings") -> None:
+        self.checked += other.checked
+        for subject, fault in other.faults.items():
+            self._note(subject, fault)
+
+    def _note(self, subject: str, fault: str) -> None:
+        self.faults[subject] = fault and self.faults.get(subject, fault)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,45 +113,14 @@ class Invariant:
     somewhere: bool = False
     applies: Callable[[Bench], bool] = lambda _: True
 
-
-def _observed(observe: Callable[[T], Iterable[Observation]], seen: T) -> Iterator[Observation]:
-    try:
-        yield from observe(seen)
-    except Exception as error:  # noqa: BLE001 - a crash fails this invariant, and the lane's other results are kept
-        # It has a subject of its own, so that holding `somewhere` else cannot clear it.
-        yield Observation(f"the check raised {type(error).__name__}: {error}", "(a crash)")
-
-
-class Watch:
-    """Keeps an invariant's score in constant memory as observations stream past."""
-
-    def __init__(self, invariant: Invariant, bench: Bench) -> None:
-        self.invariant, self._applies = invariant, invariant.applies(bench)
-        self._checked = 0
-        self._faults: dict[str, str] = {}
-
-    def see_cells(self, cells: Cells) -> None:
-        if self._applies and self.invariant.on_cells:
-            self._see(_observed(self.invariant.on_cells, cells))
-
-    def see_bench(self, bench: Bench) -> None:
-        if self._applies and self.invariant.on_bench:
-            self._see(_observed(self.invariant.on_bench, bench))
-
-    def _see(self, observations: Iterable[Observation]) -> None:
-        for fault, subject in observations:
-            self._checked += 1
-            if self.invariant.somewhere and not fault:
-                self._faults[subject] = ""
-            elif fault:
-                self._faults.setdefault(subject, fault)
-
-    def result(self, lane: str) -> InvariantResult:
-        if not self._applies:
-            return InvariantResult(self.invariant.name, lane, "not_applicable", 0, None)
-        fault = "; ".join(filter(None, self._faults.values())) if self._checked else "nothing was checked"
-        return InvariantResult(self.invariant.name, lane, "failed" if fault else "passed", self._checked, fault or None)
+    def result(self, lane: str, bench: Bench, seen: Sightings | None) -> InvariantResult:
+        if not self.applies(bench):
+            return InvariantResult(self.name, lane, "not_applicable", 0, None)
+        if not (seen and seen.checked):
+            return InvariantResult(self.name, lane, "failed", 0, "nothing was checked")
+        fault = "; ".join(filter(None, seen.faults.values()))
+        return InvariantResult(self.name, lane, "failed" if fault else "passed", seen.checked, fault or None)
 
 
 def has_non_null(*families: Family) -> Callable[[Bench], bool]:
-    return lambda bench: any(not pack.is_null for family in families for pack in bench.packs.of(family))
+    return lambda bench: any(pack_id != one.null_pack for one in families for pack_id in bench.packs.ids(one))

@@ -1,8 +1,7 @@
-"""The table of lanes, and running one."""
+"""The table of lanes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
 from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation import axis_invariants as axis
@@ -12,33 +11,17 @@ from core_runtime.evaluation import serving_invariants as serving
 from core_runtime.evaluation.arguments import deduction_cases, symbolic_cases
 from core_runtime.evaluation.bench import Bench
 from core_runtime.evaluation.cases import check_mounts
-from core_runtime.evaluation.grid import Invariant, Watch
-from core_runtime.evaluation.outcomes import CaseResult, LaneResult
+from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.evaluation.parts import SMOKE_CASES, Lane, lane_result
 from core_runtime.evaluation.read_back import READ_BACK
 from core_runtime.evaluation.replay import REPLAY
 from core_runtime.evaluation.scoreboard import Scoreboard
 from core_runtime.evaluation.scoring import Case
 from core_runtime.knowledge.rows import GroundingSource
-from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER, Family
+from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER
 
-_SMOKE_CASES = 8
-_ARGUMENTS = {"smoke": _SMOKE_CASES, "full": 2_000, "nightly": 18_000}
+_ARGUMENTS = {"smoke": SMOKE_CASES, "full": 2_000, "nightly": 18_000}
 _SYMBOLIC_PROBLEMS = 720
-
-
-@dataclass(frozen=True, slots=True)
-class Lane:
-    """A lane runs its folder's written cases, the cases that it makes, and each probe across its `axes`.
-
-    With no case at all it fails, unless the workspace has no pack that it `tests`.
-    """
-
-    name: str
-    description: str
-    makes: Callable[[Bench], Iterable[Case]] = lambda _: ()
-    axes: tuple[Family, ...] = ()
-    invariants: tuple[Invariant, ...] = ()
-    tests: Callable[[Bench], bool] = lambda _: True
 
 
 def _has_role(*roles: str) -> Callable[[Bench], bool]:
@@ -65,6 +48,7 @@ LANES = {
             "Arguments in English: written ones, and bands of generated ones whose gold is an independent oracle's.",
             lambda bench: deduction_cases(bench.seed, _ARGUMENTS[bench.scope]),
             invariants=(READ_BACK,),
+            shares=4,
         ),
         Lane(
             "deductive_logic",
@@ -145,30 +129,17 @@ def custom_lanes(cases: Mapping[str, object]) -> list[str]:
     return sorted(cases.keys() - LANES.keys())
 
 
-def run_lane(name: str, bench: Bench, sink: Callable[[CaseResult], None]) -> LaneResult:
-    """Run a built-in or custom lane, handing each case's result to `sink` as it is scored."""
+def lane_named(name: str, bench: Bench) -> Lane:
+    """A built-in or custom lane."""
     if name not in LANES and name not in bench.cases:
         raise InputError(f"There is no lane '{name}'. {nearest(name, {*LANES, *bench.cases})}")
-    return _run(LANES.get(name) or Lane(name, "Written cases."), bench.cases.get(name, ()), bench, sink)
+    return LANES.get(name) or Lane(name, "Written cases.")
 
 
 def run_cases(name: str, cases: Sequence[Case], bench: Bench) -> LaneResult:
     """Run cases that belong to no lane. They are no evidence for promotion, so no row is kept."""
     check_mounts({name: cases}, bench.packs)
-    return _run(Lane(name, "Written cases."), cases, bench, lambda _: None)
-
-
-def _run(lane: Lane, written: Sequence[Case], bench: Bench, sink: Callable[[CaseResult], None]) -> LaneResult:
-    board = Scoreboard(lane.name, bench, sink)
-    watches = [Watch(invariant, bench) for invariant in lane.invariants]
-    made = lane.makes(bench)
-    if bench.scope == "smoke":
-        written, made = derived.spread(written, _SMOKE_CASES), islice(made, _SMOKE_CASES)
-    for case in chain(written, made):
+    board = Scoreboard(name, bench, lambda _: None)
+    for case in cases:
         board.play(case)
-    for cells in board.play_grid(derived.axis_probes(bench), lane.axes) if lane.axes else ():
-        for watch in watches:
-            watch.see_cells(cells)
-    for watch in watches:
-        watch.see_bench(bench)
-    return board.result(tuple(watch.result(lane.name) for watch in watches), applies=lane.tests(bench))
+    return lane_result(Lane(name, "Written cases."), bench, [board.score])

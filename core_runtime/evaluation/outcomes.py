@@ -1,7 +1,7 @@
 """What cases, invariants and lanes come to."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal, NamedTuple
 
 Outcome = Literal["correct", "refused", "wrong", "error"]
@@ -42,6 +42,9 @@ class Tally:
     def add(self, outcome: Outcome) -> None:
         setattr(self, outcome, getattr(self, outcome) + 1)
 
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
     @property
     def total(self) -> int:
         return self.correct + self.refused + self.wrong + self.error
@@ -64,11 +67,24 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class InvariantResult:
+    """`reused` is how many of its checks an earlier run made."""
+
     invariant: str
     lane: str
     status: Status
     checked: int
     counterexample: str | None
+    reused: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Reuse:
+    """Whether a pack's gates or a part of a lane ran. It names the run that it is `reused_from`, or `why` it ran."""
+
+    part: str
+    reused_from: str | None
+    why: str | None
+    cases: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +99,12 @@ class LaneResult:
     failures: tuple[CaseResult, ...]
     case_reasons: tuple[str, ...]
     invariants: tuple[InvariantResult, ...]
+    parts: tuple[Reuse, ...] = ()
+
+    @property
+    def reused(self) -> int:
+        """How many of its cases an earlier run played."""
+        return sum(part.cases for part in self.parts if part.reused_from)
 
     @property
     def reasons(self) -> tuple[str, ...]:

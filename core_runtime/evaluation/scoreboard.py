@@ -1,41 +1,94 @@
 """Plays cases through the runtime, counts the outcomes, and decides whether they pass a lane."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 from core_runtime.conversation.mounting import Mount
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.english.terms import counted
 from core_runtime.errors import PackError
 from core_runtime.evaluation.bench import Bench
-from core_runtime.evaluation.grid import Cells, configs
+from core_runtime.evaluation.grid import Invariant, Sightings
 from core_runtime.evaluation.outcomes import CaseResult, InvariantResult, LaneResult, Outcome, Status, Tally
 from core_runtime.evaluation.scoring import Case, score
-from core_runtime.packs.families import Family
 from core_runtime.reading.refusal import RefusalReason
 
 _FAILURES_KEPT = 50
 
 
+@dataclass(slots=True)
+class Score:
+    """What a part of a lane comes to. Its size does not grow with the cases, and a lane's is the sum of its parts'."""
+
+    origins: dict[str, Tally] = field(default_factory=dict)
+    bands: dict[str, Tally] = field(default_factory=dict)
+    excused: dict[str, int] = field(default_factory=dict)
+    failures: list[CaseResult] = field(default_factory=list)
+    uncovered: list[CaseResult] = field(default_factory=list)
+    sightings: dict[str, Sightings] = field(default_factory=dict)
+
+    @property
+    def tally(self) -> Tally:
+        return sum(self.origins.values(), Tally())
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether nothing in it fails a lane by itself."""
+        return not self.failures and not any(seen.is_broken for seen in self.sightings.values())
+
+    def add(self, other: "Score") -> None:
+        for mine, theirs in ((self.origins, other.origins), (self.bands, other.bands)):
+            mine |= {name: mine.get(name, Tally()) + tally for name, tally in theirs.items()}
+        self.excused |= {origin: self.excused.get(origin, 0) + count for origin, count in other.excused.items()}
+        self.failures = [*self.failures, *other.failures][:_FAILURES_KEPT]
+        self.uncovered = [*self.uncovered, *other.uncovered][:_FAILURES_KEPT]
+        for name, seen in other.sightings.items():
+            self.sightings.setdefault(name, Sightings(seen.somewhere)).add(seen)
+
+    def result(self, lane: str, invariants: tuple[InvariantResult, ...], floor: float, *, applies: bool) -> LaneResult:
+        tally, uncovered = self.tally, list(self._coverage_reasons(floor))
+        reasons = [*self._case_reasons(), *uncovered]
+        if applies and not tally.total:
+            reasons.append("the lane has no case, so it shows nothing. Add one, or remove its folder")
+        status: Status = "passed" if tally.total else "not_applicable"
+        if reasons or any(invariant.status == "failed" for invariant in invariants):
+            status = "failed"
+        failures = (*self.failures, *(self.uncovered if uncovered else ()))[:_FAILURES_KEPT]
+        return LaneResult(lane, status, tally, self.origins, self.bands, failures, tuple(reasons), invariants)
+
+    def _case_reasons(self) -> Iterator[str]:
+        refused = self.origins.get("written", Tally()).refused - self.excused.get("written", 0)
+        counts: dict[Outcome, int] = {"wrong": self.tally.wrong, "error": self.tally.error, "refused": refused}
+        for outcome, count in counts.items():
+            if count:
+                first = next(
+                    (f", such as {one.case_id} ({one.detail})" for one in self.failures if one.outcome == outcome), ""
+                )
+                yield f"{counted(count, 'case')} ended {outcome}{first}"
+
+    def _coverage_reasons(self, floor: float) -> Iterator[str]:
+        for origin, tally in self.origins.items():
+            excused = self.excused.get(origin, 0)
+            due, refused = tally.total - excused, tally.refused - excused
+            if origin != "written" and due and (due - refused) / due < floor:
+                yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"
+
+
 class Scoreboard:
-    """One lane's running score."""
+    """Keeps the `score` of one part of a lane, and hands each case's result to `sink`."""
 
     def __init__(self, lane: str, bench: Bench, sink: Callable[[CaseResult], None]) -> None:
-        self._lane, self._bench, self._sink = lane, bench, sink
-        self._tally = Tally()
-        self._origins: dict[str, Tally] = defaultdict(Tally)
-        self._bands: dict[str, Tally] = defaultdict(Tally)
-        self._excused: Counter[str] = Counter()
-        self._failures: list[CaseResult] = []
-        self._uncovered: list[CaseResult] = []
+        self.lane, self.bench, self.score, self._sink = lane, bench, Score(), sink
+
+    def sightings(self, invariant: Invariant) -> Sightings:
+        return self.score.sightings.setdefault(invariant.name, Sightings(invariant.somewhere))
 
     def play(self, case: Case) -> ChatResponse | None:
         response: ChatResponse | None = None
         outcome: Outcome
         mount = self._mount(case)
         try:
-            response = self._bench.ask(case)
+            response = self.bench.ask(case)
             outcome, detail = score(case.expect, response)
         except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
             outcome, detail = "error", f"{type(error).__name__}: {error}"
@@ -46,27 +99,20 @@ class Scoreboard:
         result = self._row(
             case, mount, response, outcome, failed, f"{case.place}: {detail}" if detail and case.place else detail
         )
-        for tally in (self._tally, self._origins[case.origin], *([self._bands[case.band]] if case.band else [])):
-            tally.add(outcome)
-        self._excused[case.origin] += excused
-        if (
-            outcome != "correct"
-            and not excused
-            and len(kept := self._failures if failed else self._uncovered) < _FAILURES_KEPT
-        ):
-            kept.append(result)
+        kept = self.score
+        for tallies, name in ((kept.origins, case.origin), (kept.bands, case.band)):
+            if name:
+                (tallies.get(name) or tallies.setdefault(name, Tally())).add(outcome)
+        if excused:
+            kept.excused[case.origin] = kept.excused.get(case.origin, 0) + 1
+        elif outcome != "correct" and len(shown := kept.failures if failed else kept.uncovered) < _FAILURES_KEPT:
+            shown.append(result)
         self._sink(result)
         return response
 
-    def play_grid(self, probes: Iterable[Case], axes: Sequence[Family]) -> Iterator[Cells]:
-        mounts = configs(self._bench, axes)
-        for probe in probes:
-            played = ((config, self.play(replace(probe, config=config))) for config in mounts)
-            yield Cells(self._bench, probe, {config: response for config, response in played if response})
-
     def _mount(self, case: Case) -> Mount:
         try:
-            return self._bench.mount(case.config, case.on_probes)
+            return self.bench.mount(case.config, case.on_probes)
         except PackError as error:
             raise type(error)(f"{case.place or case.id}: its packs cannot be mounted together. {error}") from error
 
@@ -74,7 +120,7 @@ class Scoreboard:
         self, case: Case, mount: Mount, response: ChatResponse | None, outcome: Outcome, failed: bool, detail: str
     ) -> CaseResult:
         return CaseResult(
-            *(self._lane, case.id, case.origin, case.band, case.prompt),
+            *(self.lane, case.id, case.origin, case.band, case.prompt),
             *(mount.register.pack_id, mount.identity.pack_id, mount.lens.id if mount.lens else ""),
             *(mount.style.id if mount.style else "", mount.ethics.id, tuple(mount.knowledge.packs)),
             *(outcome, failed, detail),
@@ -84,41 +130,3 @@ class Scoreboard:
             refusal_reason=response.refusal_reason.value if response and response.refusal_reason else None,
             grounding_source=response.grounding_source.value if response else None,
         )
-
-    def result(self, invariants: tuple[InvariantResult, ...], *, applies: bool) -> LaneResult:
-        uncovered = list(self._coverage_reasons())
-        reasons = [*self._case_reasons(), *uncovered]
-        if applies and not self._tally.total:
-            reasons.append("the lane has no case, so it shows nothing. Add one, or remove its folder")
-        status: Status = "passed" if self._tally.total else "not_applicable"
-        if reasons or any(invariant.status == "failed" for invariant in invariants):
-            status = "failed"
-        failures = (*self._failures, *(self._uncovered if uncovered else ()))[:_FAILURES_KEPT]
-        return LaneResult(
-            self._lane,
-            status,
-            self._tally,
-            dict(self._origins),
-            dict(self._bands),
-            failures,
-            tuple(reasons),
-            invariants,
-        )
-
-    def _case_reasons(self) -> Iterator[str]:
-        refused = self._origins["written"].refused - self._excused["written"] if "written" in self._origins else 0
-        counts: dict[Outcome, int] = {"wrong": self._tally.wrong, "error": self._tally.error, "refused": refused}
-        for outcome, count in counts.items():
-            if count:
-                first = next(
-                    (f", such as {one.case_id} ({one.detail})" for one in self._failures if one.outcome == outcome), ""
-                )
-                yield f"{counted(count, 'case')} ended {outcome}{first}"
-
-    def _coverage_reasons(self) -> Iterator[str]:
-        floor = self._bench.settings.promotion.coverage_floor
-        for origin, tally in self._origins.items():
-            due = tally.total - self._excused[origin]
-            refused = tally.refused - self._excused[origin]
-            if origin != "written" and due and (due - refused) / due < floor:
-                yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"

@@ -45,8 +45,7 @@ def _refusals_reach_respond(bench: Bench) -> Iterator[Observation]:
 
 def _negation(bench: Bench) -> Iterator[Observation]:
     """For each relation's wording: a pack that affirms a fact and one that denies it, under each register."""
-    wordings = sorted({relation.wording for relation in bench.knowledge.relations if relation.id not in BUILT_IN})
-    relations = {f"r{at}": {"wording": wording} for at, wording in enumerate(["supports", *spread(wordings, 30)])}
+    relations = {f"r{at}": {"wording": wording} for at, wording in enumerate(["supports", *spread(bench.wordings, 30)])}
     header = {"pack_id": "negation", "source": "a probe", "relations": relations}
     entries = [{"id": "a", "lemma": "evidence"}, {"id": "b", "lemma": "truth"}]
     for name in (*(name for name in BUILT_IN if name != DISJOINT_WITH.id), *relations):
@@ -56,7 +55,7 @@ def _negation(bench: Bench) -> Iterator[Observation]:
             for negated in (False, True)
         ]
         sides = [
-            bench.mount(NULL_AXES).knowing(Knowledge([build_pack(KNOWLEDGE, own, entries=entries, facts=[fact])]))
+            bench.mount(NULL_AXES, True).knowing(Knowledge([build_pack(KNOWLEDGE, own, entries=entries, facts=[fact])]))
             for fact in facts
         ]
         for register in bench.packs.of(REGISTER):

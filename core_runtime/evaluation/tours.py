@@ -9,7 +9,7 @@ from core_runtime.evaluation import axis_invariants as axis
 from core_runtime.evaluation import field_invariants as field
 from core_runtime.evaluation.bench import NULL_AXES, Bench
 from core_runtime.evaluation.derived import axis_probes
-from core_runtime.evaluation.grid import Cells, Invariant, Watch, configs, has_non_null
+from core_runtime.evaluation.grid import Cells, Invariant, Sightings, configs, has_non_null
 from core_runtime.evaluation.outcomes import InvariantResult
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, Family
 
@@ -105,12 +105,13 @@ def take_tour(tour: Tour, bench: Bench) -> tuple[list[Exhibit], list[InvariantRe
     mounts = configs(bench, tour.axes)
     # With only null packs on its axes, a tour has nothing to compare.
     compares = has_non_null(*tour.axes)(bench)
-    watches = [Watch(claim if compares else replace(claim, applies=lambda _: False), bench) for claim in tour.claims]
+    claims = [claim if compares else replace(claim, applies=lambda _: False) for claim in tour.claims]
+    watched = [(claim, Sightings(claim.somewhere)) for claim in claims]
     exhibits = []
     for probe in axis_probes(bench):
         cells = Cells(bench, probe, {config: bench.ask(replace(probe, config=config)) for config in mounts})
-        for watch in watches:
-            watch.see_cells(cells)
+        for claim, seen in watched:
+            seen.see(claim.on_cells, cells)
         if probe.prompt in tour.prompts and probe.on_probes:
             shown = [config for config in mounts if len(_changes(config, tour.axes)) < 2 or config == mounts[-1]]
             shown.sort(
@@ -121,7 +122,7 @@ def take_tour(tour: Tour, bench: Bench) -> tuple[list[Exhibit], list[InvariantRe
             )
             exhibits += [Exhibit(probe.prompt, _packs(config, tour.axes), cells.responses[config]) for config in shown]
     exhibits.sort(key=lambda exhibit: tour.prompts.index(exhibit.prompt))
-    return exhibits, [watch.result(tour.name) for watch in watches]
+    return exhibits, [claim.result(tour.name, bench, seen) for claim, seen in watched]
 
 
 def _packs(config: RuntimeConfig, axes: Sequence[Family]) -> dict[str, str]:

@@ -11,8 +11,12 @@ from core_runtime.atomic import recover
 from core_runtime.errors import BlockedError, CoreError
 from core_runtime.evaluation.bench import Bench, Scope
 from core_runtime.evaluation.cases import load_cases
-from core_runtime.evaluation.lanes import LANES, custom_lanes, run_lane
+from core_runtime.evaluation.lanes import LANES, custom_lanes, lane_named
 from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.execution.gates import ratify_reusing
+from core_runtime.execution.lanes import run_lane
+from core_runtime.execution.playing import InProcess, Player
+from core_runtime.execution.policy import Policy
 from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.lifecycle.lock import is_busy, locked
 from core_runtime.packs.families import KNOWLEDGE, Family
@@ -20,7 +24,7 @@ from core_runtime.packs.loader import check_families
 from core_runtime.packs.release import Release, live_folder, open_live
 from core_runtime.packs.settings import Settings
 from core_runtime.packs.workspace import Workspace
-from core_runtime.ratification.ratifier import Ratification, ratify_family
+from core_runtime.ratification.ratifier import Ratification
 from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
 from core_runtime.releases.diff.regressions import regression_blockers
 from core_runtime.releases.ledger import Entry
@@ -29,6 +33,7 @@ from core_runtime.releases.rollback import roll_back
 from core_runtime.results import rows, tables
 from core_runtime.results.catalog import ensure_catalog
 from core_runtime.results.compaction import Compaction, compact
+from core_runtime.results.packing import unpacked
 from core_runtime.results.store import Stamp, Store
 
 T = TypeVar("T")
@@ -38,7 +43,7 @@ class Run:
     """A context manager. Each step happens once, and gives the same result or error when it is asked for again.
 
     A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
-    `on_step` hears the name of each step as it starts.
+    `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `player` is closed with the run.
     """
 
     def __init__(
@@ -48,6 +53,9 @@ class Run:
         run_id: str | None = None,
         scope: Scope = "full",
         on_step: Callable[[str], None] = lambda step: None,
+        *,
+        fresh: bool = False,
+        player: Player | None = None,
     ) -> None:
         self.workspace = workspace
         self.trigger = trigger
@@ -60,7 +68,10 @@ class Run:
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
         self.errors: list[BaseException] = []
-        self._on_step = on_step
+        self._on_step, self._player = on_step, player or InProcess()
+        nightly = scope == "nightly"
+        why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
+        self._policy = Policy(workspace, self.run_id, why, audits=nightly)
         self._done: dict[str, Any] = {}
         self._blocks: dict[str, str] = {}
         self._unrecorded: list[Ratification] = []
@@ -70,6 +81,7 @@ class Run:
             self._on_step("waiting for another run")
         with ExitStack() as held:
             held.enter_context(locked(self.workspace))
+            held.callback(self._player.close)
             self._started_at = tables.now()
             # A killed import can leave its pack displaced, and no step may take that for a deleted pack.
             recover(self.workspace.packs / KNOWLEDGE.name)
@@ -85,6 +97,7 @@ class Run:
             if error is not None and self.passed:
                 self._fail("run", error)
             self._record_ratifications()
+            self._store.append(tables.REUSE, self.stamp, rows.reuse_rows(self.ratifications, self.lanes))
             blocks = [{"step": step, "reason": reason} for reason, step in self._blocks.items()]
             self._store.append(tables.BLOCKS, self.stamp, blocks)
             row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
@@ -123,10 +136,10 @@ class Run:
 
         def work() -> list[Ratification]:
             check_families(self.workspace.packs)
-            found = ratify_family(self.workspace, family)
+            found, disagreements = ratify_reusing(family, self._policy)
             self.ratifications += found
             self._unrecorded += found
-            self.block(step, *(reason for each in found for reason in failure_reasons(each.report)))
+            self.block(step, *(reason for each in found for reason in failure_reasons(each.report)), *disagreements)
             if self.digest or not self.passed:
                 self._record_ratifications()
             return found
@@ -151,8 +164,14 @@ class Run:
         step, bench = f"lane {name}", self.bench()
 
         def work() -> LaneResult:
-            with self._store.appending(tables.CASE_RESULTS, self.stamp) as add:
-                result = run_lane(name, bench, lambda case: add(case._asdict()))
+            lane = lane_named(name, bench)
+            with self._store.appending_batches(tables.CASE_RESULTS, self.stamp) as add:
+
+                def store(packed: bytes, reused_from: str | None) -> None:
+                    for batch in unpacked(packed):
+                        add(batch, {"reused_from": reused_from})
+
+                result = run_lane(lane, bench, self._policy, self._player, store)
             self._store.append(tables.INVARIANT_RESULTS, self.stamp, rows.invariant_rows(result))
             self._store.append(tables.BAND_SUMMARIES, self.stamp, rows.band_rows(result))
             # The summary goes last, so that a lane that was cut short is no evidence.

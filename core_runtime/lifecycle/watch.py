@@ -3,17 +3,20 @@
 from collections.abc import Callable
 
 from core_runtime.errors import CoreError
+from core_runtime.execution.playing import Player
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.standing import status
 from core_runtime.packs.workspace import Workspace
 
 
-def watch_live(workspace: Workspace, trigger: str, on_step: Callable[[str], None] = lambda step: None) -> Run | None:
+def watch_live(
+    workspace: Workspace, trigger: str, on_step: Callable[[str], None] = lambda step: None, player: Player | None = None
+) -> Run | None:
     """Call before a nightly run. Returns a nightly run of the live release, unless the coming one will be that."""
     found = status(workspace)
     if found.live in (None, found.candidate):
         return None
-    with Run(workspace, trigger, scope="nightly", on_step=on_step) as run:
+    with Run(workspace, trigger, scope="nightly", on_step=on_step, player=player) as run:
         try:
             run.adopt_live()
             for name in run.lane_names():

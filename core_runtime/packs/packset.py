@@ -36,6 +36,9 @@ class PackSet:
         """A family's packs: the null pack, then the others by id."""
         return list(self._packs[family.name].values())
 
+    def ids(self, family: Family) -> list[str]:
+        return list(self._packs[family.name])
+
     def has(self, family: Family, pack_id: str) -> bool:
         return pack_id in self._packs[family.name]
 

@@ -55,9 +55,9 @@ _OWN: dict[str, tuple[Gate, ...]] = {
     "rhetorical_style": (_NULL_LIFT, gate(axis.answers_nine_probes_in_ten)),
     "ethics": (_NULL_LIFT, gate(axis.fires_on_examples_only)),
     "knowledge": (
-        gate(knowledge.references, stops=True),
-        gate(knowledge.no_is_a_cycle),
-        gate(knowledge.no_contradiction),
+        gate(knowledge.references, stops=True, joint=True),
+        gate(knowledge.no_is_a_cycle, joint=True),
+        gate(knowledge.no_contradiction, joint=True),
         gate(knowledge.every_row_has_a_source),
         gate(knowledge.every_entry_answers_its_question),
     ),

@@ -1,7 +1,7 @@
 """The one ratifier: runs a family's gates on each of its packs, and seals those that pass."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from core_runtime import atomic
@@ -16,32 +16,52 @@ from core_runtime.reasoning.licences import licences
 
 _REASONS_PER_GATE = 5
 _THRESHOLD = "0 failed, of at least 1 checked"
+Measured = tuple[GateResult, list[str]]
+"""A gate's result and its faults."""
+Measure = Callable[[Gate, Trial], Measured]
 
 
 @dataclass(frozen=True, slots=True)
 class Ratification:
+    """`reused_gates` gives the run that measured each gate that this one did not, and `why` says why the rest ran."""
+
     pack: Pack
     report: MasteryReport
+    reused_gates: Mapping[str, str] = field(default_factory=dict)
+    why: str | None = None
+
+    @property
+    def reused_from(self) -> str | None:
+        """Where every gate was reused, the run that measured the last of them."""
+        gates = self.report.gates
+        return self.reused_gates[gates[-1].name] if len(self.reused_gates) == len(gates) else None
 
 
-def ratify_family(workspace: Workspace, family: Family) -> list[Ratification]:
+def measure_gate(gate: Gate, trial: Trial) -> Measured:
+    outcomes = list(gate.check(trial))
+    faults = [fault for fault in outcomes if fault] if outcomes else ["there was nothing to check."]
+    measurement = f"{len(faults) if outcomes else 0} failed, of {len(outcomes)} checked"
+    return GateResult(name=gate.name, passed=not faults, measurement=measurement, threshold=_THRESHOLD), faults
+
+
+def ratify_family(workspace: Workspace, family: Family, measure: Measure = measure_gate) -> list[Ratification]:
     """Ratify a family's sources and bring its seals up to date. A malformed source raises before any seal changes."""
     atomic.recover(workspace.packs / family.name)
     with bulk_allocation():
         packs = [load_pack(path, family) for path in find_packs(workspace.packs, family).values()]
-    ratifications = ratify(packs)
+    ratifications = ratify(packs, measure)
     _store(workspace.ratified / family.name, ratifications)
     return ratifications
 
 
-def ratify(packs: Sequence[Pack]) -> list[Ratification]:
+def ratify(packs: Sequence[Pack], measure: Measure = measure_gate) -> list[Ratification]:
     """The reports of packs of one family. Nothing is written."""
     together = Knowledge(packs) if packs and packs[0].family is KNOWLEDGE else None
-    reports = [(pack, report_on(pack, together)) for pack in packs]
+    reports = [(pack, report_on(pack, together, measure)) for pack in packs]
     return [Ratification(report.vouched(pack), report) for pack, report in reports]
 
 
-def report_on(pack: Pack, together: Knowledge | None) -> MasteryReport:
+def report_on(pack: Pack, together: Knowledge | None, measure: Measure = measure_gate) -> MasteryReport:
     """One pack's report. `together` is all the workspace's knowledge, for a knowledge pack."""
     trial = Trial(pack, together)
     results, reasons, stopped_by = [], [], ""
@@ -50,7 +70,7 @@ def report_on(pack: Pack, together: Knowledge | None) -> MasteryReport:
             measurement = f"not run, because {stopped_by} failed"
             results.append(GateResult(name=gate.name, passed=False, measurement=measurement, threshold=_THRESHOLD))
             continue
-        result, faults = _measure(gate, trial)
+        result, faults = measure(gate, trial)
         results.append(result)
         reasons += [f"{gate.name}: {fault}" for fault in faults[:_REASONS_PER_GATE]]
         stopped_by = stopped_by or (gate.name if gate.stops and faults else "")
@@ -64,13 +84,6 @@ def report_on(pack: Pack, together: Knowledge | None) -> MasteryReport:
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, trial.pack) for reason in reasons),
     ).self_sealed()
-
-
-def _measure(gate: Gate, trial: Trial) -> tuple[GateResult, list[str]]:
-    outcomes = list(gate.check(trial))
-    faults = [fault for fault in outcomes if fault] if outcomes else ["there was nothing to check."]
-    measurement = f"{len(faults) if outcomes else 0} failed, of {len(outcomes)} checked"
-    return GateResult(name=gate.name, passed=not faults, measurement=measurement, threshold=_THRESHOLD), faults
 
 
 def _relative(reason: str, pack: Pack) -> str:

@@ -53,17 +53,21 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """`stops` marks a gate that must pass before the pack can be mounted for the later ones."""
+    """`stops` marks a gate that must pass before the pack can be mounted for the later ones.
+
+    A `joint` gate reads all the workspace's knowledge. Any other reads only the pack and those that it refers to.
+    """
 
     name: str
     description: str
     check: Callable[[Trial], Checks]
     stops: bool = False
+    joint: bool = False
 
 
-def gate(check: Callable[[Trial], Checks], *, stops: bool = False) -> Gate:
+def gate(check: Callable[[Trial], Checks], *, stops: bool = False, joint: bool = False) -> Gate:
     """A gate that is named and described by its function."""
-    return Gate(check.__name__, " ".join((check.__doc__ or "").split()), check, stops)
+    return Gate(check.__name__, " ".join((check.__doc__ or "").split()), check, stops, joint)
 
 
 def each_of(faults: Sequence[str]) -> Checks:

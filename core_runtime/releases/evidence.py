@@ -12,10 +12,14 @@ class InvariantEvidence(Model):
     status: str
     checked: int
     counterexample: str | None
+    reused: int | None = None
 
 
 class LaneEvidence(Model):
-    """A lane's latest result. `outcomes` is what its summary says; `stored_outcomes` counts its case rows."""
+    """A lane's latest result. `outcomes` is what its summary says; `stored_outcomes` counts its case rows.
+
+    `reused` is how many of its cases were played by the earlier runs in `reused_from`, on the same inputs.
+    """
 
     run_id: str
     recorded_at: datetime
@@ -26,6 +30,8 @@ class LaneEvidence(Model):
     outcomes: dict[str, int]
     stored_outcomes: dict[str, int]
     invariants: dict[str, InvariantEvidence]
+    reused: int | None = None
+    reused_from: tuple[str, ...] | None = None
 
 
 def blockers(required: Mapping[str, Sequence[str]], evidence: Mapping[str, LaneEvidence]) -> list[str]:

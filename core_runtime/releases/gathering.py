@@ -31,7 +31,7 @@ def gather_evidence(workspace: Workspace, candidate: str) -> dict[str, LaneEvide
         for lane, summary in latest.items():
             if summary["run_id"] == run_id:
                 evidence[lane] = LaneEvidence(
-                    **{key: summary[key] for key in ("run_id", "recorded_at", "scope", "seed", "status", "reasons")},
+                    **{key: summary[key] for key in LaneEvidence.model_fields if key in summary},
                     outcomes={outcome: summary[outcome] for outcome in OUTCOMES},
                     stored_outcomes={outcome: stored[lane, outcome] for outcome in OUTCOMES},
                     invariants={

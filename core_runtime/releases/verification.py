@@ -52,7 +52,7 @@ def inspect(folder: Path, expected: str | None = None) -> Verification:
 
     checks = {
         "seals": _faults(seals),
-        "cases": _faults(lambda: _case_faults(folder)),
+        "cases": _faults(lambda: case_faults(folder)),
         "evidence": _faults(lambda: _evidence_faults(folder)),
         "signature": _faults(signature),
     }
@@ -121,7 +121,7 @@ def _results(folder: Path) -> bytes:
     return (folder / EVIDENCE_FILE).read_bytes()
 
 
-def _case_faults(folder: Path) -> Iterator[str]:
+def case_faults(folder: Path) -> Iterator[str]:
     for name, listed in read_contents(folder).cases.items():
         path = folder / "cases" / name
         if not path.is_file():

@@ -1,8 +1,9 @@
 """What ratification and evaluation find, as rows of the tables."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
-from core_runtime.evaluation.outcomes import LaneResult, Tally
+from core_runtime.evaluation.outcomes import LaneResult, Reuse, Tally
 from core_runtime.packs.release import Contents
 from core_runtime.ratification.ratifier import Ratification
 from core_runtime.results.tables import ORIGINS, OUTCOMES, Row
@@ -20,6 +21,7 @@ def ratification_rows(ratifications: Iterable[Ratification]) -> Iterator[Row]:
             "ratified": report.ratified,
             "pack_source_sha256": report.pack_source_sha256,
             "report_sha256": report.report_sha256,
+            "reused_from": ratification.reused_from,
         }
 
 
@@ -36,6 +38,7 @@ def gate_rows(ratifications: Iterable[Ratification]) -> Iterator[Row]:
                 "passed": gate.passed,
                 "detail": "\n".join((gate.measurement, *faults)),
                 "threshold": gate.threshold,
+                "reused_from": ratification.reused_gates.get(gate.name),
             }
 
 
@@ -52,7 +55,15 @@ def summary_row(result: LaneResult, scope: str, seed: int) -> Row:
         for count in _COUNTS
     }
     verdict = {"lane": result.lane, "status": result.status, "reasons": list(result.reasons)}
-    return {**verdict, "scope": scope, "seed": seed, **tally_columns(result.tally), **by_origin}
+    verdict |= {"reused_from": sorted({part.reused_from for part in result.parts if part.reused_from})}
+    return {
+        **verdict,
+        "reused": result.reused,
+        "scope": scope,
+        "seed": seed,
+        **tally_columns(result.tally),
+        **by_origin,
+    }
 
 
 def band_rows(result: LaneResult) -> Iterator[Row]:
@@ -67,7 +78,14 @@ def invariant_rows(result: LaneResult) -> Iterator[Row]:
             "status": found.status,
             "checked": found.checked,
             "counterexample": found.counterexample,
+            "reused": found.reused,
         }
+
+
+def reuse_rows(ratifications: Iterable[Ratification], lanes: Iterable[LaneResult]) -> Iterator[Row]:
+    for one in ratifications:
+        yield {"step": f"ratify {one.report.family}", **asdict(Reuse(one.pack.id, one.reused_from, one.why))}
+    yield from ({"step": f"lane {lane.lane}", **asdict(part)} for lane in lanes for part in lane.parts)
 
 
 def tally_columns(tally: Tally) -> Row:

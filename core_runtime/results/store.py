@@ -17,6 +17,7 @@ from core_runtime.results.tables import TABLES, Row, Table, now
 
 BATCH_ROWS = 10_000
 SEED = "empty-"
+_STAMPED = ("run_id", "candidate", "recorded_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,19 +65,47 @@ class Store:
     @contextmanager
     def appending(self, table: Table, stamp: Stamp) -> Iterator[Callable[[Row], None]]:
         """Yield a function that takes a row. The rows appear together, and only if the block succeeds."""
-        name = file_name(stamp)
-        shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now()}
-        batch: list[Row] = []
-        with self.generations.publishing(table.name, name) as scratch, parquet.writer(scratch, table.schema) as writer:
+        rows: list[Row] = []
+        with self.appending_batches(table, stamp) as add_batch:
 
             def flush() -> None:
-                if batch:
-                    writer.write_batch(_as_batch(table, shared, batch))
-                    batch.clear()
+                if rows:
+                    add_batch(_as_batch(table, rows), {})
+                    rows.clear()
 
             def add(row: Row) -> None:
-                batch.append(row)
-                if len(batch) == BATCH_ROWS:
+                rows.append(row)
+                if len(rows) == BATCH_ROWS:
+                    flush()
+
+            yield add
+            flush()
+
+    @contextmanager
+    def appending_batches(self, table: Table, stamp: Stamp) -> Iterator[Callable[[pa.RecordBatch, Row], None]]:
+        """The same for a function that takes Arrow rows, and one value for each column that they lack."""
+        shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now()}
+        waiting: list[pa.RecordBatch] = []
+        with (
+            self.generations.publishing(table.name, file_name(stamp)) as scratch,
+            parquet.writer(scratch, table.schema) as writer,
+        ):
+
+            def flush() -> None:
+                if waiting:
+                    writer.write_table(pa.Table.from_batches(waiting))
+                    waiting.clear()
+
+            def add(batch: pa.RecordBatch, constants: Row) -> None:
+                same = shared | constants
+                columns = [
+                    pa.repeat(pa.scalar(same[field.name], field.type), len(batch))
+                    if field.name in same
+                    else batch[field.name]
+                    for field in table.schema
+                ]
+                waiting.append(pa.record_batch(columns, schema=table.schema))
+                if sum(map(len, waiting)) >= BATCH_ROWS:
                     flush()
 
             yield add
@@ -119,12 +148,9 @@ def _short(text: str) -> str:
     return sha256(text.encode())[:12]
 
 
-def _as_batch(table: Table, shared: Row, rows: list[Row]) -> pa.RecordBatch:
-    columns = {
-        name: [shared[name]] * len(rows) if name in shared else [row[name] for row in rows]
-        for name in table.schema.names
-    }
-    return pa.RecordBatch.from_pydict(columns, schema=table.schema)
+def _as_batch(table: Table, rows: list[Row]) -> pa.RecordBatch:
+    own = pa.schema([field for field in table.schema if field.name not in _STAMPED])
+    return pa.RecordBatch.from_pydict({name: [row[name] for row in rows] for name in own.names}, schema=own)
 
 
 def _rows(path: Path, wanted: dict[str, str], columns: Sequence[str]) -> Iterator[Row]:
@@ -135,5 +161,5 @@ def _rows(path: Path, wanted: dict[str, str], columns: Sequence[str]) -> Iterato
         for group in range(file.num_row_groups):
             keys = file.read_row_group(group, list(wanted), use_threads=False).to_pydict()
             if all(value in keys[name] for name, value in wanted.items()):
-                for batch in file.read_row_group(group, use_threads=False).select(stored).to_batches(BATCH_ROWS):
+                for batch in file.read_row_group(group, stored, use_threads=False).to_batches(BATCH_ROWS):
                     yield from (row | absent for row in batch.to_pylist() if wanted.items() <= row.items())

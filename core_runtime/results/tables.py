@@ -47,7 +47,12 @@ RUNS = _table(
 )
 BLOCKS = _table("blocks", "One row per reason why a run is blocked.", step=_TEXT, reason=_TEXT)
 RATIFICATIONS = _table(
-    "ratifications", "One row per pack that a run put through its gates.", **_SEAL, version=_TEXT, ratified=_FLAG
+    "ratifications",
+    "One row per pack that a run put through its gates.",
+    **_SEAL,
+    version=_TEXT,
+    ratified=_FLAG,
+    reused_from=_TEXT,
 )
 GATE_RESULTS = _table(
     "gate_results",
@@ -58,6 +63,7 @@ GATE_RESULTS = _table(
     passed=_FLAG,
     detail=_TEXT,
     threshold=_TEXT,
+    reused_from=_TEXT,
 )
 CANDIDATE_PACKS = _table("candidate_packs", "One row per sealed pack in a run's candidate.", **_SEAL)
 CASE_RESULTS = _table(
@@ -71,6 +77,7 @@ CASE_RESULTS = _table(
     outcome=_TEXT,
     failed=_FLAG,
     **dict.fromkeys(("detail", "surface", "trace_hash", "verdict", "refusal_reason", "grounding_source"), _TEXT),
+    reused_from=_TEXT,
 )
 LANE_SUMMARIES = _table(
     "lane_summaries",
@@ -82,6 +89,8 @@ LANE_SUMMARIES = _table(
     **_TALLY,
     **{f"{origin}_{count}": _COUNT for origin in ORIGINS for count in (*OUTCOMES, "total")},
     reasons=_TEXTS,
+    reused=_COUNT,
+    reused_from=_TEXTS,
 )
 BAND_SUMMARIES = _table("band_summaries", "One row per band of a lane's cases.", lane=_TEXT, band=_TEXT, **_TALLY)
 INVARIANT_RESULTS = _table(
@@ -92,6 +101,13 @@ INVARIANT_RESULTS = _table(
     status=_TEXT,
     checked=_COUNT,
     counterexample=_TEXT,
+    reused=_COUNT,
+)
+REUSE = _table(
+    "reuse",
+    "One row per pack and per part of a lane: the run that it was reused from, or why it ran.",
+    **dict.fromkeys(("step", "part", "reused_from", "why"), _TEXT),
+    cases=_COUNT,
 )
 RELEASES = _table(
     "releases",
@@ -136,6 +152,7 @@ TABLES = {
         LANE_SUMMARIES,
         BAND_SUMMARIES,
         INVARIANT_RESULTS,
+        REUSE,
         RELEASES,
         TURNS,
     )

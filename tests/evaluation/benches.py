@@ -4,7 +4,8 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from core_runtime.evaluation.bench import Bench
-from core_runtime.evaluation.lanes import LANES, run_lane
+from core_runtime.evaluation.lanes import LANES, lane_named
+from core_runtime.evaluation.parts import lane_result, parts_of, play_part
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.settings import Settings
@@ -23,8 +24,9 @@ def bench_of(*packs, cases=None, keep=_is_no_knowledge, folder=CHECKOUT, scope="
 
 def play(lane, bench):
     """A lane's result, and its rows."""
-    rows = []
-    return run_lane(lane, bench, rows.append), rows
+    rows, lane = [], lane_named(lane, bench)
+    scores = [play_part(lane, part, bench, rows.append)[0] for part in parts_of(lane, bench).values()]
+    return lane_result(lane, bench, scores), rows
 
 
 def watch(name, bench):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
 
 from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatRuntime
@@ -14,7 +13,7 @@ from core_runtime.packs.release import open_live
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.results.store import Store
 from core_runtime.results.tables import TABLES
-from tests.lifecycle.steps import ratify, slim
+from tests.lifecycle.steps import capped, ratify, slim
 
 KEPT_LANES = ("cognition", "deductive_logic")
 
@@ -26,7 +25,7 @@ def cap_lanes(monkeypatch):
     for name in reversed(list(LANES)):
         monkeypatch.delitem(LANES, name)
     for name, lane in kept.items():
-        monkeypatch.setitem(LANES, name, replace(lane, makes=lambda bench, makes=lane.makes: islice(makes(bench), 8)))
+        monkeypatch.setitem(LANES, name, replace(lane, makes=lane.makes and capped(lane.makes)))
 
 
 def small_workspace(folder, monkeypatch):

@@ -11,10 +11,14 @@ from core_runtime.packs.families import FAMILIES
 from core_runtime.results.query import query
 
 
+def capped(makes):
+    return lambda bench: islice(makes(bench), 8)
+
+
 def slim(workspace, monkeypatch):
     """Drop the packs that only widen the grids, and have each lane in this process make only a few cases."""
     for name, lane in list(LANES.items()):
-        monkeypatch.setitem(LANES, name, replace(lane, makes=lambda bench, makes=lane.makes: islice(makes(bench), 8)))
+        monkeypatch.setitem(LANES, name, replace(lane, makes=lane.makes and capped(lane.makes)))
     shutil.rmtree(workspace.cases, ignore_errors=True)
     for family in ("identity", "rhetorical_style"):
         for path in (workspace.packs / family).iterdir():

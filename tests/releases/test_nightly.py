@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from core_runtime.errors import BlockedError
-from core_runtime.evaluation.lanes import LANES
-from core_runtime.evaluation.lanes import run_lane as real_run_lane
+from core_runtime.evaluation.lanes import LANES, lane_named
+from core_runtime.execution.lanes import run_lane as real_run_lane
 from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.postmortem import block_reasons
 from core_runtime.lifecycle.watch import watch_live
@@ -42,8 +42,11 @@ def hook(twice, monkeypatch):
 def failing(monkeypatch):
     """Every lane is stood in for by the quick `mine`, which fails at night."""
 
-    def run_lane(name, bench, keep):
-        result = replace(real_run_lane("mine", bench, keep if name == "mine" else lambda case: None), lane=name)
+    def run_lane(lane, bench, policy, player, keep):
+        name, mine = lane.name, lane_named("mine", bench)
+        result = replace(
+            real_run_lane(mine, bench, policy, player, keep if name == "mine" else lambda *_: 0), lane=name
+        )
         fails = bench.scope == "nightly" and name not in LANES
         return replace(result, status="failed", case_reasons=("a new seed found a fault",)) if fails else result
 

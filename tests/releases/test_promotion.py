@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from core_runtime.errors import BlockedError, IntegrityError
-from core_runtime.evaluation.lanes import run_lane
+from core_runtime.execution.lanes import run_lane
 from core_runtime.lifecycle import Run
 from core_runtime.packs.release import open_live, open_release, read_head
 from core_runtime.packs.workspace import Workspace
