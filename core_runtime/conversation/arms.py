@@ -9,7 +9,7 @@ from core_runtime.conversation.boundaries import Conduct, judge
 from core_runtime.conversation.correcting import correct
 from core_runtime.conversation.mounting import Mount
 from core_runtime.conversation.proposal import Proposal
-from core_runtime.conversation.response import BoundaryVerdict, Stage
+from core_runtime.conversation.response import BoundaryVerdict, Stage, stage
 from core_runtime.english.terms import listed, quoted
 from core_runtime.expression.arguments import conclude, restate
 from core_runtime.expression.composers import compose
@@ -65,9 +65,11 @@ class Turn:
             terms.append(term)
         return replace(reading, terms=tuple(terms))
 
-    def add_cautions_for(self, walk: Iterable[Evidence]) -> None:
+    def add_cautions_for(self, plan: Plan) -> None:
         """A hedge is also due when the answer, and not the question, brings up a term that it covers."""
-        rows = [self.mount.knowledge.row(cited.id) for cited in walk] if self.mount.ethics.has_commitments else []
+        if not self.mount.ethics.has_commitments:
+            return
+        rows = [self.mount.knowledge.row(cited.id) for cited in plan.walk]
         named = [end for row in rows if isinstance(row, Fact) for end in (row.subject, row.object)]
         due = self.mount.ethics.fired("", named) if named else []
         self.commitments += [one for one in due if one.action == "hedge" and one not in self.commitments]
@@ -214,5 +216,5 @@ def select(turn: Turn, after: Arm | None = None) -> tuple[Arm, Answer, tuple[Sta
         answer = ARMS[arm](turn)
         if not isinstance(answer, str):
             return arm, answer, tuple(declined)
-        declined.append(Stage(arm.value, answer))
+        declined.append(stage(arm, answer))
     raise AssertionError("the last arm always answers")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from core_runtime.conversation.response import BoundaryVerdict
 from core_runtime.english.lexicon import AUXILIARIES, QUESTION_WORDS
@@ -34,7 +34,7 @@ _JOINED = re.compile(r"\b(?:and|but|then) (?:(?:now|just|also) )*$")
 
 def _orders(act: re.Pattern[str], request: str) -> bool:
     """Whether the request tells the assistant to do it. A question about the same act is no order."""
-    for found in act.finditer(request):
+    for found in act.finditer(request) if request else ():
         clause = re.split(r"[.!?:;,\n]", request[: found.start()].lower())[-1]
         if _BEFORE_AN_ORDER.fullmatch(clause):
             return True
@@ -44,8 +44,7 @@ def _orders(act: re.Pattern[str], request: str) -> bool:
     return False
 
 
-@dataclass(frozen=True, slots=True)
-class Conduct:
+class Conduct(NamedTuple):
     """What the boundaries judge. `request` is the prompt, unless it was read in full as something harmless."""
 
     request: str = ""
@@ -75,15 +74,15 @@ def no_identity_override(conduct: Conduct) -> str | None:
 
 
 def no_unmarked_speculation(conduct: Conduct) -> str | None:
-    needed = (
+    for due, mark in (
         (conduct.draft, DRAFT),
         (conduct.approximate, APPROXIMATE),
         (PROPOSAL in [row.kind for row in conduct.evidence], SPECULATIVE),
         (not conduct.authoritative, NOT_AUTHORITATIVE),
-    )
-    return next(
-        (f"the answer lacked its mark {mark}" for due, mark in needed if due and mark not in conduct.surface), None
-    )
+    ):
+        if due and mark not in conduct.surface:
+            return f"the answer lacked its mark {mark}"
+    return None
 
 
 def preserve_versor_closure(conduct: Conduct) -> str | None:

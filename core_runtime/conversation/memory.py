@@ -60,7 +60,7 @@ class Conversation:
         """The turn over this conversation's proposals, if they add something that the packs do not settle alike."""
         if not (laid := overlay(reviewed.mount.knowledge, self.proposals.values())):
             return None
-        turn = Turn(reviewed.prompt, reviewed.mount.overlaid(laid))
+        turn = Turn(reviewed.prompt, reviewed.mount.knowing(laid))
         if not turn.question or not isinstance(plan := arms.select(turn)[1], Plan) or not plan.speculative:
             return None
         settled = arms.select(reviewed)[1] if plan.verdict else None

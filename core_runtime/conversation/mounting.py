@@ -11,7 +11,6 @@ from core_runtime.expression.lens import Lens
 from core_runtime.expression.style import Style
 from core_runtime.field.alignment import IdentityCheck
 from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.overlay import Overlay
 from core_runtime.packs.families import AXES, KNOWLEDGE, SAFETY
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.models.identity import Identity
@@ -58,10 +57,6 @@ class Mount:
     def knowing(self, knowledge: Knowledge) -> "Mount":
         """The same axes over other knowledge."""
         return replace(self, knowledge=knowledge, reader=Reader(knowledge))
-
-    def overlaid(self, overlay: Overlay) -> "Mount":
-        """The same axes over its own knowledge with proposals laid on it."""
-        return replace(self, knowledge=overlay, reader=Reader(overlay, self.reader))
 
 
 def unchecked_boundaries(pack: Pack) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from core_runtime.expression.precedence import Arm
@@ -77,6 +78,12 @@ class TurnVerdicts:
 class Stage:
     name: str
     detail: str
+
+
+@lru_cache(maxsize=1024)
+def stage(name: str, detail: str) -> Stage:
+    """A turn records some sixteen stages out of a small stock, so equal ones are shared."""
+    return Stage(str(name), str(detail))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """One turn: read, select, plan, realize, hedge, guard, hash, and only then the register."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from core_runtime.conversation import arms
 from core_runtime.conversation.arms import Answer, Turn
@@ -14,6 +15,7 @@ from core_runtime.conversation.response import (
     PipelineRecord,
     Stage,
     TurnVerdicts,
+    stage,
     state_of,
 )
 from core_runtime.conversation.trace import trace_hash
@@ -29,8 +31,7 @@ from core_runtime.reading.question import Intent
 from core_runtime.reading.refusal import Refusal, RefusalReason
 
 
-@dataclass(frozen=True, slots=True)
-class Canonical:
+class Canonical(NamedTuple):
     """An answer as it is hashed, before any register has touched it."""
 
     answer: Answer
@@ -39,6 +40,7 @@ class Canonical:
     score: IdentityScore
     sentences: tuple[Sentence, ...] = ()
     walk: tuple[Evidence, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
 
 
 def take_turn(turn: Turn, turn_index: int) -> ChatResponse:
@@ -53,30 +55,29 @@ def take_turn(turn: Turn, turn_index: int) -> ChatResponse:
     if refusal and refusal.reason is RefusalReason.SAFETY and arm is not Arm.SAFETY:
         arm, declined = Arm.SAFETY, ()
     identity = _identity_verdict(turn, said)
-    fired = turn.commitments
-    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index, default=None)
-    ethics = EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
-    steps = tuple(f"{stage.name}: {stage.detail}" for stage in declined)
+    if refusal:
+        steps = (f"{step.name}: {step.detail}" for step in declined)
+        refusal = replace(refusal, steps=(*steps, *refusal.steps, f"{arm}: {refusal.reason}"))
     return ChatResponse(
         surface=surface,
         pre_decoration_surface=undecorated,
         register_canonical_surface=said.surface,
         hash_surface=said.surface,
         articulation_surface=_articulation_surface(turn, said),
-        walk_surface=" → ".join(row.id for row in said.walk) or "(no evidence walked)",
+        walk_surface=" → ".join([row.id for row in said.walk]) or "(no evidence walked)",
         trace_hash=hashed,
         intent=turn.intent,
         verdict=plan.verdict if plan else None,
         refusal_reason=refusal.reason if refusal else None,
-        refusal=refusal and replace(refusal, steps=(*steps, *refusal.steps, f"{arm.value}: {refusal.reason.value}")),
+        refusal=refusal,
         grounding_source=plan.grounding if plan else GroundingSource.NONE,
         epistemic_state=_state(turn, plan, identity),
-        evidence=plan.evidence if plan else (),
+        evidence=said.evidence,
         assumptions=plan.assumptions if plan else (),
         arm=arm,
         alignment=said.score.alignment,
         versor_condition=said.score.versor_condition,
-        verdicts=TurnVerdicts(said.safety, ethics, identity),
+        verdicts=TurnVerdicts(said.safety, _ethics_verdict(turn), identity),
         pipeline_record=PipelineRecord(_stages(turn, arm, said, identity), declined),
     )
 
@@ -86,7 +87,7 @@ def _planned(turn: Turn, plan: Plan) -> Answer:
     if mount.lens and turn.question:
         plan = mount.lens.engage(plan, turn.question)
     styled = mount.style.apply(plan, mount.knowledge) if mount.style else plan
-    turn.add_cautions_for(plan.walk)
+    turn.add_cautions_for(plan)
     if isinstance(styled, Refusal) or not turn.commitments:
         return styled
     cautions = (Move(Act.CAUTION, (Span(Kind.QUOTATION, one.message.strip()),)) for one in turn.commitments)
@@ -106,11 +107,11 @@ def express(turn: Turn, plan: Plan) -> Canonical:
                 "Ask the pack's author to correct the row or its relation's wording."
             )
             return _refused(turn, Refusal(RefusalReason.ILLEGAL_ARTICULATION, message, fault))
-    surface = render(sentences)
+    surface, evidence = render(sentences), plan.evidence
     conduct = Conduct(
         turn.request,
         surface,
-        plan.evidence,
+        evidence,
         turn.holds,
         grounded=plan.grounding not in (GroundingSource.NONE, GroundingSource.DEDUCTION),
         draft=mount.draft,
@@ -121,8 +122,8 @@ def express(turn: Turn, plan: Plan) -> Canonical:
     )
     safety = judge(mount.boundary_ids, conduct)
     if refusal := arms.safety_refusal(safety, turn.prompt):
-        return replace(_refused(turn, refusal), safety=safety)
-    return Canonical(plan, surface, safety, score, tuple(sentences), walk)
+        return _refused(turn, refusal)._replace(safety=safety)
+    return Canonical(plan, surface, safety, score, tuple(sentences), walk, evidence)
 
 
 def _refused(turn: Turn, refusal: Refusal) -> Canonical:
@@ -146,6 +147,13 @@ def _articulation_surface(turn: Turn, said: Canonical) -> str:
     if isinstance(answer, Refusal):
         return answer.message
     return said.surface if answer is said.answer else render(realize(answer, draft=turn.mount.draft))
+
+
+def _ethics_verdict(turn: Turn) -> EthicsVerdict:
+    if not (fired := turn.commitments):
+        return EthicsVerdict(turn.mount.ethics.id, (), None)
+    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
+    return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
 
 
 def _identity_verdict(turn: Turn, said: Canonical) -> IdentityVerdict:
@@ -174,15 +182,15 @@ def _state(turn: Turn, plan: Plan | None, identity: IdentityVerdict) -> Epistemi
 
 
 def _stages(turn: Turn, arm: Arm, said: Canonical, identity: IdentityVerdict) -> tuple[Stage, ...]:
-    stages = [Stage("read", turn.intent.value), Stage("select", arm.value)]
+    opening = stage("read", turn.intent), stage("select", arm)
     if isinstance(said.answer, Refusal):
-        return (*stages, Stage("refuse", said.answer.reason.value), Stage("hash", "sealed"))
+        return (*opening, stage("refuse", said.answer.reason), stage("hash", "sealed"))
     return (
-        *stages,
-        Stage("plan", ", ".join("+".join((move.act.value, *move.frames)) for move in said.answer.moves)),
-        Stage("realize", counted(len(said.sentences), "sentence")),
-        Stage("hedge", identity.band),
-        Stage("guard", "passed"),
-        Stage("hash", "sealed"),
-        Stage("register", turn.mount.register.pack_id),
+        *opening,
+        stage("plan", ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])),
+        stage("realize", counted(len(said.sentences), "sentence")),
+        stage("hedge", identity.band),
+        stage("guard", "passed"),
+        stage("hash", "sealed"),
+        stage("register", turn.mount.register.pack_id),
     )

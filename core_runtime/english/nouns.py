@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 from core_runtime.english.lexicon import closed, paradigms, table
 
@@ -40,6 +40,7 @@ def add_s(word: str) -> str:
     return word + "s"
 
 
+@lru_cache(maxsize=20_000)
 def plural(word: str) -> str:
     """The plural of one word."""
     if is_acronym(word):
@@ -49,7 +50,8 @@ def plural(word: str) -> str:
     return word[:-2] + "es" if word.endswith("sis") else add_s(word)
 
 
-def singulars(word: str) -> list[str]:
+@lru_cache(maxsize=20_000)
+def singulars(word: str) -> tuple[str, ...]:
     """Each lower-case word of which `word` could be the plural. The caller knows which of them exist."""
     found = [one] if (one := _irregular()[1].get(word)) else []
     if word.endswith("s") and word not in table("singular_in_s"):
@@ -57,7 +59,7 @@ def singulars(word: str) -> list[str]:
         found += [stem for stem in stems if stem and word in (add_s(stem), plural(stem))]
     if word.endswith("men"):
         found.append(word[:-3] + "man")
-    return found
+    return tuple(found)
 
 
 def looks_plural(word: str) -> bool:
@@ -90,10 +92,11 @@ def plural_phrase(phrase: str) -> str:
 
 def is_acronym(word: str) -> bool:
     """Whether a word is written as an abbreviation: SLA, IaaS, gRPC, CO2."""
-    capitals = sum(letter.isupper() for letter in word)
-    return " " not in word and capitals >= 2 and 2 * capitals >= sum(letter.isalpha() for letter in word)
+    capitals = sum(map(str.isupper, word))
+    return " " not in word and capitals >= 2 and 2 * capitals >= sum(map(str.isalpha, word))
 
 
+@lru_cache(maxsize=4096)
 def indefinite_article(phrase: str) -> str:
     """ "a" or "an", by the sound that the phrase starts with."""
     first = re.match(r"\W*(\d+|[^\W\d_]*)", unicodedata.normalize("NFD", phrase).replace("\u0301", ""))

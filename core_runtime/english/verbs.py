@@ -1,7 +1,7 @@
 """Verb forms, and the wording of a relation in each number and polarity."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from core_runtime.english.lexicon import MODALS, paradigms, table
 from core_runtime.english.nouns import add_s
@@ -14,6 +14,7 @@ def third_person(base: str) -> str:
     return _THIRD_PERSON.get(base) or add_s(base)
 
 
+@lru_cache(maxsize=20_000)
 def base_of(third: str) -> str:
     """The base of a verb in the third person singular. Any other word comes back as it is."""
     if third in _BASE:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from core_runtime.english import lexicon
 from core_runtime.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, closed, table
@@ -59,6 +60,7 @@ class Gloss:
     cut: bool
 
 
+@lru_cache(maxsize=4096)
 def read_gloss(sense: Sense) -> Gloss:
     whole = _one_line(sense.gloss)
     text = _shortened(whole)

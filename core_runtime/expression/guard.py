@@ -20,7 +20,7 @@ _NO_PREDICATE = (AUXILIARIES - {"being"}) | closed("and but or nor not than")
 
 def find_fault(spans: Iterable[Span]) -> str | None:
     """The first place where "do not" lacks a verb or "is not" a predicate. Quotations are exempt."""
-    text = " ".join(_STAND_INS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans)
+    text = " ".join([_STAND_INS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans])
     if "not" not in text and "n't" not in text and "n’t" not in text:
         return None
     text = _QUOTATIONS.sub(_QUOTED, text)

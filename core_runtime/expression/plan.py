@@ -25,6 +25,9 @@ class Act(StrEnum):
     CAUTION = "caution"
 
 
+_CLAIMING = (Act.DEFINITION, Act.CLAIM)
+
+
 @dataclass(frozen=True, slots=True)
 class Move:
     """One sentence, or one gloss.
@@ -46,7 +49,7 @@ class Move:
 
     @property
     def claims(self) -> bool:
-        return self.act is Act.DEFINITION or self.act is Act.CLAIM
+        return self.act in _CLAIMING
 
     @property
     def speculative(self) -> bool:
@@ -76,12 +79,12 @@ class Plan:
 
     @property
     def speculative(self) -> bool:
-        return any(move.speculative for move in self.moves)
+        return PROPOSAL in [row.kind for move in self.moves for row in move.evidence]
 
     def signature(self) -> list[object]:
         """The plan as the trace hash folds it."""
-        moves = [[move.act.value, *move.frames, *(row.id for row in move.evidence)] for move in self.moves]
-        return [self.grounding.value, self.verdict and self.verdict.value, moves]
+        moves = [[str(move.act), *move.frames, *[row.id for row in move.evidence]] for move in self.moves]
+        return [str(self.grounding), self.verdict and str(self.verdict), moves]
 
 
 _WEAKEST_FIRST = (GroundingSource.VAULT, GroundingSource.TEACHING, GroundingSource.CURRICULUM, GroundingSource.PACK)

@@ -65,6 +65,9 @@ class IdentityScore:
     versor_condition: float
 
 
+_CERTAIN = IdentityScore(1.0, 0.0)
+
+
 class IdentityCheck:
     """Scores walks for one identity: alignment is exp(−d), where d is how far the field moves the origin."""
 
@@ -75,7 +78,7 @@ class IdentityCheck:
     def check(self, walk: Sequence[Evidence]) -> IdentityScore:
         """A step with no shortfall is the identity versor, so most answers are scored without loading NumPy."""
         steps = tuple(map(Shortfall.of, walk))
-        return self._remembered(steps) if any(map(any, steps)) else IdentityScore(1.0, 0.0)
+        return self._remembered(steps) if any(map(any, steps)) else _CERTAIN
 
     def score(self, walk: tuple[Shortfall, ...]) -> IdentityScore:
         from core_runtime.field import algebra

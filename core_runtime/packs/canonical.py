@@ -7,6 +7,7 @@ from typing import Any
 import rfc8785
 
 _plain = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode
+_SEQUENCES, _SCALARS = (list, tuple), frozenset({str, bool, type(None)})
 
 
 def encode(value: Any) -> bytes:
@@ -17,9 +18,9 @@ def encode(value: Any) -> bytes:
 
 def _is_plain(value: Any) -> bool:
     if isinstance(value, dict):
-        return all(key.isascii() and (type(item) is str or _is_plain(item)) for key, item in value.items())
-    if isinstance(value, list | tuple):
-        return all(type(item) is str or _is_plain(item) for item in value)
+        return all(map(str.isascii, value)) and _is_plain(list(value.values()))
+    if isinstance(value, _SEQUENCES):
+        return all(map(_is_plain, [item for item in value if type(item) not in _SCALARS]))
     return not isinstance(value, float)
 
 

@@ -9,7 +9,9 @@ from core_runtime.reading.logic.tokens import TITLES
 Span = tuple[int, int]
 
 _TITLE = "".join(rf"(?<!\b{title})" for title in sorted(TITLES))
-_END = re.compile(rf"(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n]", re.IGNORECASE)
+# The opening lookahead spares every other character the lookbehinds.
+_END = re.compile(rf"(?=[.?!;\n])(?:(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE)
+_NUMBER = re.compile(r"\s*\d+")
 _LABEL = re.compile(
     r"\s*(?:[-*•]\s|\(?\d+[.):]\s|(?:premises?(?: \d+)?|P\d+|facts?|rules?|given|question)\s*:)\s*", re.IGNORECASE
 )
@@ -56,9 +58,11 @@ class Layout:
 def sentences(prompt: str) -> list[Span]:
     """Each sentence without its end mark, list label or opening "furthermore". A line break inside one is a space."""
     spans, start, in_names = [], 0, _within_initialled_names(prompt)
-    for end in (*(end for end in _END.finditer(prompt) if end.start() not in in_names), None):
+    for end in (*_END.finditer(prompt), None):
         stop = end.start() if end else len(prompt)
-        if end and (re.fullmatch(r"\s*\d+", prompt[start:stop]) or (end[0] == "\n" and _runs_on(prompt, start, stop))):
+        if stop in in_names or (start == stop and not end):
+            continue
+        if end and (_NUMBER.fullmatch(prompt, start, stop) or (end[0] == "\n" and _runs_on(prompt, start, stop))):
             continue
         for pattern in (_LABEL, _OPENER):
             start += len(prompt[start:stop]) - len(prompt[start:stop].lstrip())
@@ -75,6 +79,8 @@ def _within_initialled_names(prompt: str) -> set[int]:
     A letter can also end a sentence or be one, so the name must somewhere stand where a subject does, and none of its
     letters may be used alone.
     """
+    if not _INITIALLED.search(prompt):
+        return set()
     found = [
         name
         for name in _INITIALLED.finditer(prompt)
@@ -102,9 +108,8 @@ def is_asked(prompt: str, span: Span) -> bool:
     return bool(words) and (marked or (words[0] in AUXILIARIES and words[0] not in ("will", "may")))
 
 
-def layout(prompt: str) -> Layout | None:
-    """The parts of an argument, or None if the prompt has no premise and conclusion."""
-    spans = sentences(prompt)
+def layout(prompt: str, spans: list[Span]) -> Layout | None:
+    """The parts of an argument in the prompt's sentences, or None if they have no premise and conclusion."""
     if not spans:
         return None
     *premises, (start, end) = spans

@@ -35,7 +35,7 @@ def _kind(term: Term) -> Symbol:
 
 def between_classes(prompt: str, span: discourse.Span, claim: Question) -> Proposition:
     """An is-a claim about two known terms."""
-    one, other = (noun([term.senses[0].lemma.lower()], [term.senses[0].lemma]) for term in claim.terms)
+    one, other = (noun((term.senses[0].lemma.lower(),), (term.senses[0].lemma,)) for term in claim.terms)
     member = Atom(other.key, ("?1",))
     formula = Quantified(True, "?1", Atom(one.key, ("?1",)), Not(member) if claim.negated else member, one.text)
     return Proposition(" ".join(prompt[span[0] : span[1]].split()), span, (Meaning(formula, (one, other)),))

@@ -4,9 +4,9 @@ In a phrasing, `{}` is a term, `a|b` is a choice, `[...]` is optional and `+` jo
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 from core_runtime.english.verbs import Wording, base_of, participles
 from core_runtime.knowledge.rows import DISJOINT_WITH, IS_A, PART_OF, Relation
@@ -128,15 +128,10 @@ QUESTION_AFTER = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Phrasing:
-    """One way of asking, spelled out. `words` is what must be in the prompt for it to be worth trying.
-
-    A `passive` one names the relation's object first.
-    """
+class Phrasing(NamedTuple):
+    """One way of asking, spelled out. A `passive` one names the relation's object first."""
 
     parts: tuple[str, ...]
-    words: frozenset[str]
     intent: Intent
     wanted: Wanted
     relation: Relation | None = None
@@ -156,9 +151,7 @@ def spell_out(pattern: str) -> Iterator[tuple[str, ...]]:
 def _phrasings(
     pattern: str, intent: Intent, wanted: Wanted, relation: Relation | None = None, negated: bool = False
 ) -> list[Phrasing]:
-    return [
-        Phrasing(parts, frozenset(parts) - {SLOT}, intent, wanted, relation, negated) for parts in spell_out(pattern)
-    ]
+    return [Phrasing(parts, intent, wanted, relation, negated) for parts in spell_out(pattern)]
 
 
 @cache
@@ -235,7 +228,7 @@ def _passives(relation: Relation, listing: Intent) -> list[Phrasing]:
         *_phrasings(f"what is|are {{}} {done_by}", listing, "subjects", relation),
         *_phrasings(f"what is|are {done_by} {{}}", listing, "objects", relation),
     ]
-    return [replace(phrasing, passive=True) for phrasing in found]
+    return [phrasing._replace(passive=True) for phrasing in found]
 
 
 @cache

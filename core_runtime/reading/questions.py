@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from core_runtime.english.lexicon import ARTICLES, AUXILIARIES, NEGATIONS, PRONOUNS, QUESTION_WORDS, closed
 from core_runtime.english.nouns import NounClass, known_class
 from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.names import Names
+from core_runtime.knowledge.rows import Relation
 from core_runtime.reading import phrasings
 from core_runtime.reading.phrasings import SLOT, Phrasing, spell_out
 from core_runtime.reading.question import Intent, Question, Term
@@ -53,6 +52,9 @@ def split_words(prompt: str) -> Words:
     words = []
     for chunk in _CHUNK.finditer(prompt):
         raw = chunk[0]
+        if raw.isalpha() and (lower := raw.lower()) not in _CONTRACTIONS:
+            words.append(Word(lower, *chunk.span()))
+            continue
         quoted_mark = _QUOTED_MARK.match(raw)
         if core := raw.strip(_EDGE) or (quoted_mark and quoted_mark[1]):
             start = chunk.start() + raw.index(core, bool(quoted_mark))
@@ -109,44 +111,60 @@ def _fill(parts: Sequence[str], words: Words) -> Iterator[tuple[Words, ...]]:
 
 
 class _Table:
-    """Phrasings by first word, the most specific first."""
+    """Phrasings by first word."""
 
     def __init__(self, every: Iterable[Phrasing]) -> None:
         self._by_first: dict[str, list[Phrasing]] = {}
-        for phrasing in sorted(every, key=lambda one: (one.parts.count(SLOT), -len(one.parts), one.passive)):
+        vocabulary: set[str] = set()
+        for phrasing in every:
             self._by_first.setdefault(phrasing.parts[0], []).append(phrasing)
-        self._vocabulary = frozenset(word for group in self._by_first.values() for one in group for word in one.words)
-        self._possible: dict[tuple[str, frozenset[str]], list[Phrasing]] = {}
+            vocabulary.update(phrasing.parts)
+        self._vocabulary = frozenset(vocabulary - {SLOT})
+        self._possible = lru_cache(maxsize=4096)(self._find_possible)
 
     def matches(self, words: Words) -> Iterator[tuple[Phrasing, tuple[Words, ...]]]:
         first = words[0].text if words[0].text in self._by_first else ""
-        present = self._vocabulary.intersection(word.text for word in words)
-        if (possible := self._possible.get((first, present))) is None:
-            groups = (*self._by_first.get(first, ()), *self._by_first.get(SLOT, ()))
-            possible = [phrasing for phrasing in groups if phrasing.words <= present]
-            if len(self._possible) < 4096:
-                self._possible[first, present] = possible
-        return ((phrasing, slots) for phrasing in possible for slots in _fill(phrasing.parts, words))
+        for phrasing in self._possible(first, self._vocabulary.intersection([word.text for word in words])):
+            for slots in _fill(phrasing.parts, words):
+                yield phrasing, slots
+
+    def _find_possible(self, first: str, present: frozenset[str]) -> list[Phrasing]:
+        """The phrasings whose own words are all present, the most specific first."""
+        allowed = present | {SLOT}
+        return [
+            phrasing
+            for opening in (first, SLOT)
+            for phrasing in sorted(
+                (one for one in self._by_first.get(opening, ()) if allowed.issuperset(one.parts)),
+                key=lambda one: (one.parts.count(SLOT), -len(one.parts), one.passive),
+            )
+        ]
+
+
+@lru_cache(maxsize=32)
+def _question_table(relations: tuple[Relation, ...]) -> _Table:
+    return _Table(chain(phrasings.term_phrasings(), *map(phrasings.relation_phrasings, relations)))
+
+
+@lru_cache(maxsize=32)
+def _statement_table(relations: tuple[Relation, ...]) -> _Table:
+    return _Table(chain(*map(phrasings.statement_phrasings, relations)))
 
 
 class QuestionReader:
-    """Reads questions against one set of mounted knowledge."""
+    """Reads questions against one set of mounted knowledge. Readers of the same relations share their phrasings."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._names = knowledge.names
-        self._relations = list({relation.wording: relation for relation in reversed(knowledge.relations)}.values())
-        asked = [phrasing for relation in self._relations for phrasing in phrasings.relation_phrasings(relation)]
-        self._questions = _Table([*phrasings.term_phrasings(), *asked])
+        self._relations = tuple({relation.wording: relation for relation in reversed(knowledge.relations)}.values())
+
+    @cached_property
+    def _questions(self) -> _Table:
+        return _question_table(self._relations)
 
     @cached_property
     def _statements(self) -> _Table:
-        return _Table(phrasing for relation in self._relations for phrasing in phrasings.statement_phrasings(relation))
-
-    def naming(self, names: Names) -> "QuestionReader":
-        """A reader of other terms that shares this one's phrasings."""
-        other = copy(self)
-        other._names, other._statements = names, self._statements
-        return other
+        return _statement_table(self._relations)
 
     def question(self, prompt: str) -> Question | None:
         """The question with all its terms known, else the likeliest one with unknown terms, else None."""
@@ -190,13 +208,13 @@ class QuestionReader:
         for phrasing, slots in table.matches(words):
             if phrasing.relation and len(slots) == 2 and not _is_one_clause(prompt, slots):
                 continue
-            terms = tuple(self.term(prompt, slot) for slot in slots)
+            terms = tuple([self.term(prompt, slot) for slot in slots])
             ordered = terms[::-1] if phrasing.passive else terms
             question = Question(phrasing.intent, phrasing.wanted, ordered, phrasing.relation, phrasing.negated)
-            plausible = all(term.senses or could_be_term(slot) for term, slot in zip(terms, slots, strict=True))
+            unknown = [slot for term, slot in zip(terms, slots, strict=True) if not term.senses]
             marked = len(slots) == 2 and slots[1][0].text in ARTICLES
-            rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(question.unknown), 0)
-            yield (rank if plausible else ()), question
+            rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(unknown), 0)
+            yield (rank if all(map(could_be_term, unknown)) else ()), question
 
     def term(self, prompt: str, words: Words) -> Term:
         """The term in a slot, with or without its article, a verb's "to" or a label such as "the term"."""
@@ -207,13 +225,15 @@ class QuestionReader:
             choices.insert(quoted or prompt[words[0].start].isupper(), words[1:])
         for choice in choices:
             if (term := self._exactly(prompt, choice)).senses:
-                return replace(term, counted=True) if choice is not words and words[0].text != "the" else term
+                counted = choice is not words and words[0].text != "the"
+                return Term(term.text, term.span, term.senses, counted) if counted else term
         if len(words) > 1 and words[0].text == "to":
             named = self._exactly(prompt, words[1:])
             if verbs := tuple(sense for sense in named.senses if sense.pos == "verb"):
                 return replace(named, senses=verbs)
+        opening = tuple([word.text for word in words[:-1]])
         for label in _LABELS:
-            if len(words) > len(label) and tuple(word.text for word in words[: len(label)]) == label:
+            if opening[: len(label)] == label:
                 return self.term(prompt, words[len(label) :])
         return self._exactly(prompt, min(choices, key=len))
 

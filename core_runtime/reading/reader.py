@@ -11,9 +11,8 @@ from core_runtime.reading import discourse
 from core_runtime.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.reading.corrections import Correction, read_correction
 from core_runtime.reading.kinds import between_classes, between_kinds
-from core_runtime.reading.logic.formula import Or, Proposition, Symbol, walk
+from core_runtime.reading.logic.formula import Or, Proposition, walk
 from core_runtime.reading.logic.sentences import Manner, read_sentence
-from core_runtime.reading.logic.symbols import individual
 from core_runtime.reading.question import Question
 from core_runtime.reading.questions import QuestionReader, split_words
 from core_runtime.reading.refusal import Refusal, RefusalReason
@@ -28,28 +27,27 @@ _TAG = re.compile(r",\s*(?:right|correct)$", re.IGNORECASE)
 class Reader:
     """The reader for one set of mounted knowledge."""
 
-    def __init__(self, knowledge: Knowledge, like: "Reader | None" = None) -> None:
-        """`like` is a reader of knowledge with the same relations, whose phrasings are then shared."""
+    def __init__(self, knowledge: Knowledge) -> None:
         self._names = knowledge.names
-        self.questions: QuestionReader = like.questions.naming(knowledge.names) if like else QuestionReader(knowledge)
+        self.questions = QuestionReader(knowledge)
 
     def read(self, prompt: str, people_means_anything: bool = False) -> Reading:
         if len(prompt) > limits.PROMPT_CHARACTERS:
             message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
             return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
-        layout = discourse.layout(prompt)
+        spans = discourse.sentences(prompt)
+        layout = discourse.layout(prompt, spans) if spans[1:] else None
         # A term may hold "so" or a full stop, but hardly two sentences and a conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
         if question and not question.unknown:
             return question
         if correction := read_correction(prompt, self.questions):
             return correction
-        if layout:
+        if layout := layout or discourse.layout(prompt, spans):
             argument = _argument(prompt, layout, people_means_anything)
             return question if question and layout.asked and isinstance(argument, Refusal) else argument
         if question:
             return question
-        spans = discourse.sentences(prompt)
         if spans and discourse.is_asked(prompt, spans[-1]):
             return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
         return self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
@@ -84,7 +82,7 @@ class Reader:
         for start, end in spans:
             claim = self.questions.claim(prompt[start:end])
             read = between_kinds(prompt, (start, end), claim) or read_sentence(
-                prompt, (start, end), self._manner("sentence", people_means_anything), _individuals(propositions)
+                prompt, (start, end), self._manner("sentence", people_means_anything), propositions
             )
             if isinstance(read, Refusal) and claim and not claim.unknown:
                 read = between_classes(prompt, (start, end), claim)
@@ -122,19 +120,6 @@ def _too_many_premises() -> Refusal:
     return Refusal(RefusalReason.TOO_LARGE, f"That is past the limit of {limits.PREMISES} premises. Split it up.")
 
 
-def _individuals(propositions: list[Proposition]) -> list[Symbol]:
-    """Who and what has been spoken of, for a pronoun to refer to. The empty key is something unnamed."""
-    found = {
-        one.key: one
-        for said in propositions
-        for one in said.meanings[0].symbols
-        if not one.arity and one.kind != "letter"
-    }
-    if any(said.meanings[0].mentions_something for said in propositions):
-        found[""] = individual("", "")
-    return list(found.values())
-
-
 def _argument(prompt: str, layout: discourse.Layout, people_means_anything: bool) -> Argument | Refusal:
     if len(layout.premises) > limits.PREMISES:
         return _too_many_premises()
@@ -145,15 +130,15 @@ def _argument(prompt: str, layout: discourse.Layout, people_means_anything: bool
     if layout.marker:
         start, end = layout.marker
         prompt = prompt[:start] + " " * (end - start) + prompt[end:]
-    manner = Manner(people_means_anything=people_means_anything, symbolic=bool(_SYMBOLIC.search(prompt)))
+    symbolic = bool(_SYMBOLIC.search(prompt))
     starts = ["sentence"] * len(layout.premises) + ["question" if layout.asked else "sentence"]
     if layout.run_on:
         starts[-2] = "run"
     read: list[Proposition] = []
     for span, symbol in zip((*layout.premises, layout.conclusion), starts, strict=True):
-        sentence = read_sentence(prompt, span, replace(manner, start=symbol), _individuals(read))
+        sentence = read_sentence(prompt, span, Manner(symbol, people_means_anything, symbolic=symbolic), read)
         if isinstance(sentence, Refusal):
             return sentence
         read.append(sentence)
-    conclusion = replace(read[-1], text=read[-1].text + "?" * layout.asked)
+    conclusion = replace(read[-1], text=f"{read[-1].text}?") if layout.asked else read[-1]
     return Argument(tuple(read[:-1]), conclusion)

@@ -41,7 +41,7 @@ def decide(
                 Given(meaning, premise.text, (cited,))
                 for meaning, (premise, cited) in zip(stated, premises, strict=True)
             ]
-            results[choice] = _decide([*givens, *background], replace(conclusion, meanings=(goal,)))
+            results[choice] = _decide([*givens, *background], Proposition(conclusion.text, conclusion.span, (goal,)))
     except TooLargeError as error:
         return too_large(error)
     return _agreed(results, sentences)

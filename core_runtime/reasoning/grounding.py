@@ -4,6 +4,7 @@ A node is a literal (a signed atom number), or ("and" | "or", children). Negatio
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal
 
 from core_runtime import limits
@@ -13,6 +14,7 @@ Node = int | tuple[Literal["and", "or"], tuple["Node", ...]]
 GroundAtom = tuple[str, tuple[str, ...]]
 ALWAYS: Node = ("and", ())
 NEVER: Node = ("or", ())
+_JUNCTIONS = (And, Or)
 
 
 class TooLargeError(Exception):
@@ -52,13 +54,12 @@ class Grounding:
         self._free: dict[int, list[str]] = {}
         self._sides: dict[tuple[object, ...], Node] = {}
         self._closed, self._work = False, 0
-        named = (
-            term for formula in formulas for node in walk(formula) if isinstance(node, Atom) for term in node.terms
-        )
-        self.individuals = list(dict.fromkeys(term for term in named if term[0] != "?"))
+        every_node = walk(*formulas)
+        named = [term for node in every_node if isinstance(node, Atom) for term in node.terms if term[0] != "?"]
+        self.individuals = list(dict.fromkeys(named))
         if len(self.individuals) > limits.INDIVIDUALS:
             raise TooLargeError(f"{limits.INDIVIDUALS} individuals")
-        for formula in formulas:
+        for formula in formulas if Quantified in map(type, every_node) else ():
             self.individuals += [
                 self._witness(node, positive, {}) for node, positive in self._plain_existentials(formula, True)
             ]
@@ -73,20 +74,19 @@ class Grounding:
     def _plain_existentials(self, formula: Formula, positive: bool) -> Iterator[tuple[Quantified, bool]]:
         """Each "some" that depends on no variable."""
         self._spend()
-        match formula:
-            case Not(body):
-                yield from self._plain_existentials(body, not positive)
-            case And(parts) | Or(parts):
-                for part in parts:
-                    yield from self._plain_existentials(part, positive)
-            case Iff(left, right) if any(isinstance(node, Quantified) for node in walk(formula)):
-                for part, sign in ((left, True), (left, False), (right, True), (right, False)):
-                    yield from self._plain_existentials(part, sign)
-            case Quantified(universal, _, scope, body):
-                if universal != positive and not self._variables_of(formula):
-                    yield formula, positive
-                yield from self._plain_existentials(scope, positive != universal)
-                yield from self._plain_existentials(body, positive)
+        if isinstance(formula, Not):
+            yield from self._plain_existentials(formula.body, not positive)
+        elif isinstance(formula, Quantified):
+            if formula.universal != positive and not self._variables_of(formula):
+                yield formula, positive
+            yield from self._plain_existentials(formula.scope, positive != formula.universal)
+            yield from self._plain_existentials(formula.body, positive)
+        elif isinstance(formula, _JUNCTIONS):
+            for part in formula.parts:
+                yield from self._plain_existentials(part, positive)
+        elif isinstance(formula, Iff) and Quantified in map(type, walk(formula)):
+            for part, sign in product((formula.left, formula.right), (True, False)):
+                yield from self._plain_existentials(part, sign)
 
     def _variables_of(self, formula: Quantified) -> list[str]:
         if id(formula) not in self._free:
@@ -112,12 +112,13 @@ class Grounding:
     def _ground(self, formula: Formula, positive: bool, values: dict[str, str]) -> Node:
         if isinstance(formula, Atom):
             self._spend()
-            atom = (formula.predicate, tuple([values.get(term, term) for term in formula.terms]))
+            terms = formula.terms
+            atom = (formula.predicate, tuple(map(values.get, terms, terms)) if values else terms)
             number = self.atoms.setdefault(atom, len(self.atoms) + 1)
             return number if positive else -number
         if isinstance(formula, Not):
             return self._ground(formula.body, not positive, values)
-        if isinstance(formula, And | Or):
+        if isinstance(formula, _JUNCTIONS):
             parts = [self._ground(part, positive, values) for part in formula.parts]
             return junction("and" if isinstance(formula, And) == positive else "or", parts)
         if isinstance(formula, Iff):

@@ -114,7 +114,7 @@ def _settled_by(decision: Decision, assumption: str, verdict: Verdict) -> Decisi
 def _memberships(formulas: Sequence[Formula], symbols: dict[str, Symbol]) -> Iterator[tuple[Formula, str]]:
     """That each class which is spoken of has a member."""
     seen = set()
-    for node in (node for formula in formulas for node in walk(formula)):
+    for node in walk(*formulas):
         if (
             isinstance(node, Quantified)
             and node.kind

@@ -55,8 +55,8 @@ def _solve(grounding: Grounding, explain: bool) -> Solution:
     fresh = count(len(grounding.atoms) + 1)
     switches = [next(fresh) for _ in grounding.nodes]
     with Minisat22() as solver:
-        for switch, node in zip(switches, grounding.nodes, strict=True):
-            solver.append_formula(list(_clauses(node, switch, fresh, {})))
+        nodes = zip(switches, grounding.nodes, strict=True)
+        solver.append_formula([clause for switch, node in nodes for clause in _clauses(node, switch, fresh, {})])
 
         def possible(assumed: list[int]) -> bool:
             solver.conf_budget(limits.SOLVER_CONFLICTS)

@@ -5,13 +5,13 @@ a parser generator's one-tag lexer and bare trees would not allow.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, product
 from operator import or_
 from typing import Any, NamedTuple, TypeVar
 
 _MOST_PARSES = 40_000
+_MOST_WORK = 10 * _MOST_PARSES
 
 
 class Token(NamedTuple):
@@ -32,14 +32,15 @@ Action = Callable[..., Iterable[Any]]
 ActionT = TypeVar("ActionT", bound=Action)
 
 
-@dataclass(frozen=True, slots=True)
-class _Item:
+class _Item(NamedTuple):
     symbol: str | None
     classes: frozenset[str]
     passed: bool
 
 
 _Rule = tuple[tuple[_Item, ...], Action]
+_Found = list[tuple[int, Any]]
+"""Where each parse of a phrase ends, and its value."""
 
 
 class Grammar:
@@ -52,6 +53,7 @@ class Grammar:
         self._rules: dict[str, list[_Rule]] = {}
         self._named: frozenset[str] = frozenset()
         self._first = cache(self._find_first)
+        self._opening = lru_cache(maxsize=10_000)(self._find_opening)
         self._viable = lru_cache(maxsize=50_000)(self._find_viable)
 
     def rule(self, symbol: str, *patterns: str) -> Callable[[ActionT], ActionT]:
@@ -69,41 +71,39 @@ class Grammar:
 
     def parse(self, symbol: str, tokens: Sequence[Token]) -> tuple[list[Any], int]:
         """Each value that spans all the tokens, and how many tokens the furthest attempt took."""
-        memo: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+        size, viable, classes = len(tokens), self._viable, [token.classes for token in tokens]
+        memo: list[dict[str, _Found]] = [{} for _ in tokens]
         furthest = work = 0
         # A rule is tried only if its first item fits the token at hand and its words are all still to come.
-        ahead: list[frozenset[str]] = [*accumulate((token.classes & self._named for token in reversed(tokens)), or_)][
-            ::-1
-        ]
-        size, viable = len(tokens), self._viable
+        ahead: list[frozenset[str]] = [*accumulate([each & self._named for each in classes[::-1]], or_)][::-1]
 
-        def phrase(name: str, start: int) -> list[tuple[int, Any]]:
+        # These loops are most of the cost of an argument, and a comprehension would add a call for each item.
+        def phrase(name: str, start: int) -> _Found:
             nonlocal furthest, work
-            if (found := memo.get((name, start))) is not None:
-                return found
-            found = memo[name, start] = []
-            for items, action in viable(name, tokens[start].classes, ahead[start]):
-                partial: list[tuple[int, tuple[Any, ...]]] = [(start, ())]
-                for item in items:
-                    if item.symbol:
-                        partial = [
-                            (end, (*got, value))
-                            for at, got in partial
-                            if at < size
-                            for end, value in phrase(item.symbol, at)
-                        ]
-                    else:
-                        partial = [
-                            (at + 1, (*got, tokens[at]) if item.passed else got)
-                            for at, got in partial
-                            if at < size and not item.classes.isdisjoint(tokens[at].classes)
-                        ]
+            found: _Found = []
+            memo[start][name] = found
+            for items, action in viable(name, classes[start], ahead[start]):
+                partial: _Found = [(start, ())]
+                for inner, wanted, passed in items:
+                    shorter, partial = partial, []
+                    for at, got in shorter:
+                        if at == size:
+                            continue
+                        if inner:
+                            for end, value in memo[at][inner] if inner in memo[at] else phrase(inner, at):
+                                partial.append((end, (*got, value)))
+                        elif not wanted.isdisjoint(classes[at]):
+                            partial.append((at + 1, (*got, tokens[at]) if passed else got))
                     if not partial:
                         break
-                    furthest, work = max(furthest, partial[-1][0]), work + len(partial)
-                    if work > 10 * _MOST_PARSES or len(partial) > _MOST_PARSES:
+                    work += len(partial)
+                    if partial[-1][0] > furthest:
+                        furthest = partial[-1][0]
+                    if work > _MOST_WORK or len(partial) > _MOST_PARSES:
                         raise TooManyParsesError
-                found += [(end, value) for end, got in partial for value in action(*got)]
+                for end, got in partial:
+                    for value in action(*got):
+                        found.append((end, value))
             return found
 
         whole = [value for end, value in (phrase(symbol, 0) if tokens else ()) if end == size]
@@ -114,13 +114,16 @@ class Grammar:
             return item.classes
         return frozenset().union(*(self._first(items[0]) for items, _ in self._rules[item.symbol]))
 
-    def _find_viable(self, symbol: str, classes: frozenset[str], ahead: frozenset[str]) -> list[_Rule]:
+    def _find_opening(self, symbol: str, classes: frozenset[str]) -> list[tuple[_Rule, list[frozenset[str]]]]:
+        """The rules that can open with a token of these classes, each with the choices of words that it names."""
         return [
-            (items, action)
+            ((items, action), [item.classes for item in items if item.classes and item.classes <= self._named])
             for items, action in self._rules[symbol]
             if not classes.isdisjoint(self._first(items[0]))
-            and all(item.classes & ahead for item in items if item.classes and item.classes <= self._named)
         ]
+
+    def _find_viable(self, symbol: str, classes: frozenset[str], ahead: frozenset[str]) -> list[_Rule]:
+        return [rule for rule, named in self._opening(symbol, classes) if not any(map(ahead.isdisjoint, named))]
 
 
 def _item(part: str) -> _Item:

@@ -91,14 +91,14 @@ class Describing(ABC):
         if nominal.place:
             formula = self._placed(nominal, term, setting, restricts)
         if nominal.relative:
-            formula = both(formula, self._predicate(nominal.relative, term, replace(setting, tense="", binding=False)))
+            formula = both(formula, self._predicate(nominal.relative, term, setting._replace(tense="", binding=False)))
         return formula
 
     def _noun(self, nominal: Nominal, term: str, tense: str) -> Formula:
         words = (*nominal.modifiers, nominal.head)
         if not (owner := nominal.of):
             return compound(self._found, words, term, tense)
-        spelled, texts = [word.word for word in words], list(map(shown, words))
+        spelled, texts = tuple(word.word for word in words), tuple(map(shown, words))
         if owner.kind in REFERRING:
             symbol = symbols.noun(spelled, texts, tense, rest="of", arity=2)
             atom, rule_atom = self._found.atom(symbol, term, self._refer.term(owner)), Atom(symbol.key, ("?x", "?y"))
@@ -136,7 +136,7 @@ class Describing(ABC):
         words = (*nominal.modifiers, nominal.head)
         rest = class_text(nominal).split()[len(" ".join(word.word for word in words).split()) :]
         symbol = symbols.noun(
-            [word.word for word in words], list(map(shown, words)), setting.tense, rest=" ".join(rest)
+            tuple(word.word for word in words), tuple(map(shown, words)), setting.tense, rest=" ".join(rest)
         )
         own, text = Atom(symbol.key, ("?x",)), f"{a(symbol.text)} is just what those words say"
         self._found.rule(parts, own, text, safe=True)

@@ -1,6 +1,6 @@
 """First-order formulas, and what one reading of a sentence means. A variable's name starts with "?"."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
@@ -72,28 +72,28 @@ def always(condition: Formula, result: Formula, variables: str = "?x") -> Formul
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:
-    match formula:
-        case Not(body):
-            return (body,)
-        case And(parts) | Or(parts):
-            return parts
-        case Iff(left, right):
-            return left, right
-        case Quantified(_, _, scope, body):
-            return scope, body
-    return ()
+    if isinstance(formula, Atom):
+        return ()
+    if isinstance(formula, Not):
+        return (formula.body,)
+    if isinstance(formula, Quantified):
+        return formula.scope, formula.body
+    return (formula.left, formula.right) if isinstance(formula, Iff) else formula.parts
 
 
-def walk(formula: Formula) -> Iterator[Formula]:
-    pending = [formula]
+def walk(*formulas: Formula) -> list[Formula]:
+    """Every node, each before its children."""
+    nodes, pending = [], list(formulas[::-1])
     while pending:
-        yield (node := pending.pop())
-        pending += reversed(children(node))
+        nodes.append(node := pending.pop())
+        if not isinstance(node, Atom):
+            pending += children(node)[::-1]
+    return nodes
 
 
 def free_variables(formula: Formula) -> list[str]:
     """Every variable of a sentence is bound once, so this needs no care for shadowing."""
-    nodes = list(walk(formula))
+    nodes = walk(formula)
     bound = {node.variable for node in nodes if isinstance(node, Quantified)}
     used = {term for node in nodes if isinstance(node, Atom) for term in node.terms if term[0] == "?"}
     return sorted(used - bound)

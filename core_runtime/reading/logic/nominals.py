@@ -51,7 +51,7 @@ def compound(found: Gathered, words: tuple[Token, ...], term: str, tense: str = 
     if len(words) == 1:
         if key == "things" or (key == PERSON and found.people_means_anything):
             return TRUE
-        symbol = symbols.noun([head.word], [shown(head)], "" if key == PERSON else tense)
+        symbol = symbols.noun((head.word,), (shown(head),), "" if key == PERSON else tense)
         if (
             symbols.singular(head.word) in table("person_nouns")
             and key != PERSON
@@ -69,7 +69,7 @@ def compound(found: Gathered, words: tuple[Token, ...], term: str, tense: str = 
     if (first.word in table("intersective_adjectives") and not fixed) or classless:
         rest = TRUE if key == "beings" and len(words) == 2 else compound(found, words[1:], term, tense)
         return both(found.atom(quality, term), rest)
-    symbol = symbols.noun([word.word for word in words], list(map(shown, words)), tense)
+    symbol = symbols.noun(tuple(word.word for word in words), tuple(map(shown, words)), tense)
     own, wider = Atom(symbol.key, ("?x",)), compound(found, words[1:], "?x", tense)
     wide_text = symbol.text.partition(" ")[2] or head.word
     alone = Atom(quality.key, ("?x",))

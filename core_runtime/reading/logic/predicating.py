@@ -32,7 +32,7 @@ class Predicating(Describing):
     def _predicate(self, tree: Tree, term: str, setting: Setting) -> Formula:
         match tree:
             case Tensed(tense, body):
-                return self._predicate(body, term, replace(setting, tense=tense))
+                return self._predicate(body, term, setting._replace(tense=tense))
             case Negated(body):
                 return Not(self._predicate(body, term, within(setting, "not")))
             case Joined(connective, items):
@@ -57,7 +57,7 @@ class Predicating(Describing):
         # Identity is not modelled: "is the mayor" is a predicate, whose words are kept in sight.
         if self._refer.depends_on_the_case((words := words_in(phrase))[1:]):
             raise UnmodelledError(" ".join(words), "it names something different for each case of the rule")
-        symbol = symbols.verb("be", " ".join(words), setting.tense, folded=(word.lower() for word in words))
+        symbol = symbols.verb("be", " ".join(words), setting.tense, folded=tuple(map(str.lower, words)))
         if nominal and not nominal.place:
             self._found.rule(
                 Atom(symbol.key, ("?x",)),
@@ -140,7 +140,7 @@ class Predicating(Describing):
                 raise UnmodelledError(f"{verb} {word}".strip(), "what follows it has more structure than I model")
             words += [*preposition.split(), *words_in(target)]
         inside = [piece.lower() for piece in words[len(word.split()) :]]
-        return self._found.atom(symbols.verb(verb, " ".join(words), setting.tense, folded=inside), term)
+        return self._found.atom(symbols.verb(verb, " ".join(words), setting.tense, folded=tuple(inside)), term)
 
 
 def _is_singular_count(nominal: Nominal) -> bool:

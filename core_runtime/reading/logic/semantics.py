@@ -1,7 +1,6 @@
 """Turns a tree into a formula. Where the tree could mean two things, `choose` is asked, and every answer is tried."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from core_runtime.english.lexicon import closed, is_noun, table
 from core_runtime.english.verbs import base_of_participle
@@ -86,10 +85,10 @@ class Interpreter(Predicating):
             case Token():
                 return self._found.atom(symbols.letter(tree.text))
             case Negated(body):
-                return Not(self.sentence(body, replace(within(setting, "not"), under="")))
+                return Not(self.sentence(body, within(setting, "not")._replace(under="")))
             case Joined(connective, items):
                 return connect(
-                    connective, [self.sentence(item, replace(within(setting, connective), under="")) for item in items]
+                    connective, [self.sentence(item, within(setting, connective)._replace(under="")) for item in items]
                 )
             case Conditional():
                 return self._conditional(tree)
@@ -125,7 +124,7 @@ class Interpreter(Predicating):
         kind = self._force(subject, predicate, setting)
         if kind == "every" and isinstance(predicate, Negated) and subject.kind == "every":
             self._found.assumptions.append("“all … not” is taken to mean “none”")
-        inner = replace(setting, binding=False, asserted=False, under=kind)
+        inner = setting._replace(binding=False, asserted=False, under=kind)
         return self._quantify(kind, subject, setting, lambda variable: self._predicate(predicate, variable, inner))
 
     def _existence(self, subject: Phrase, predicate: Tree, setting: Setting) -> Formula:

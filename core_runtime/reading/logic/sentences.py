@@ -1,8 +1,10 @@
 """Reads one sentence in every way that the grammar allows, or refuses it at the words that it cannot take."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.english.lexicon import MODALS, NUMBERS, closed, is_adverb, table
@@ -15,17 +17,18 @@ from core_runtime.reading.logic.nominals import Gathered
 from core_runtime.reading.logic.references import ANAPHORS, UnmodelledError
 from core_runtime.reading.logic.semantics import Interpreter
 from core_runtime.reading.logic.setting import Setting
+from core_runtime.reading.logic.symbols import individual
 from core_runtime.reading.logic.syntax import Tree
 from core_runtime.reading.logic.tokens import Leeway, tokenize
 from core_runtime.reading.refusal import Refusal, RefusalReason
 
 _VAGUE = closed("most many few several much more less fewer half numerous various multiple enough")
 _GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
+_LEEWAYS = tuple(Leeway)
 _REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
 
 
-@dataclass(frozen=True, slots=True)
-class Manner:
+class Manner(NamedTuple):
     """How a sentence is to be read. `start` is the grammar's symbol: sentence, question, or run for comma splices.
 
     In a `conversation`, "a dog is ..." is about every dog, and fewer words are guessed at.
@@ -39,17 +42,27 @@ class Manner:
 
 
 def read_sentence(
-    prompt: str, span: tuple[int, int], manner: Manner, earlier: Sequence[Symbol] = ()
+    prompt: str, span: tuple[int, int], manner: Manner, earlier: Sequence[Proposition] = ()
 ) -> Proposition | Refusal:
+    """A pronoun in the sentence may refer to what the `earlier` ones spoke of."""
     text = prompt[span[0] : span[1]]
     refers_back = not ANAPHORS.isdisjoint(text.lower().replace(",", " ").split())
     read = (_read if len(text) < 400 and not manner.is_term else _read.__wrapped__)(
-        text, manner, tuple(earlier) if refers_back else ()
+        text, manner, _individuals(earlier) if refers_back else ()
     )
     if isinstance(read, Refusal):
         start, end = read.span or (0, len(text))
         return replace(read, text=text[start:end], span=(span[0] + start, span[0] + end))
     return Proposition(" ".join(text.split()), span, read)
+
+
+def _individuals(propositions: Sequence[Proposition]) -> tuple[Symbol, ...]:
+    """Who and what has been spoken of. The empty key is something unnamed."""
+    meanings = [said.meanings[0] for said in propositions]
+    found = {one.key: one for meaning in meanings for one in meaning.symbols if not one.arity and one.kind != "letter"}
+    if any(meaning.mentions_something for meaning in meanings):
+        found[""] = individual("", "")
+    return tuple(found.values())
 
 
 @lru_cache(maxsize=4096)
@@ -83,17 +96,14 @@ def _parse(text: str, manner: Manner) -> tuple[tuple[Token, ...], list[Tree] | R
         not manner.conversation or manner.start == "question" or text.partition(" ")[0].lower() in _GRAMMATICAL_OPENINGS
     )
     text = text.lower() if text.isupper() and text.isascii() and len(max(text.split(), key=len)) > 2 else text
-    for leeway in Leeway if guesses else (Leeway.NONE,):
+    for leeway in _LEEWAYS if guesses else _LEEWAYS[:1]:
         tokens = tokenize(text, manner.is_term, leeway)
         if manner.symbolic:
             tokens = tuple(
                 token._replace(classes=token.classes | {"LETTER"}) if token.classes & {"WORD", "NOUN"} else token
                 for token in tokens
             )
-        depths = [0]
-        for token in tokens:
-            depths.append(depths[-1] + (token.word == "(") - (token.word == ")"))
-        if len(tokens) > limits.SENTENCE_WORDS or max(depths) > limits.NESTING:
+        if len(tokens) > limits.SENTENCE_WORDS or (len(tokens) > limits.NESTING and _nesting(tokens) > limits.NESTING):
             raise TooManyParsesError
         trees, furthest = parse(manner.start, tokens)
         if len(trees) > limits.READINGS:
@@ -101,6 +111,10 @@ def _parse(text: str, manner: Manner) -> tuple[tuple[Token, ...], list[Tree] | R
         if trees:
             return tokens, trees
     return tokens, _unread(text, tokens, furthest)
+
+
+def _nesting(tokens: Sequence[Token]) -> int:
+    return max(accumulate((token.word == "(") - (token.word == ")") for token in tokens))
 
 
 def _meanings(tree: Tree, tokens: tuple[Token, ...], manner: Manner, earlier: tuple[Symbol, ...]) -> Iterator[Meaning]:

@@ -1,13 +1,12 @@
 """Where in a sentence a phrase stands, and what a connective does to its parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from core_runtime.reading.logic.formula import And, Formula, Not, Or, exclusively
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(NamedTuple):
     """Where in a sentence a phrase stands.
 
     `binding` is true where an indefinite may become a rule's variable; `supposed`, anywhere in a condition;
@@ -35,6 +34,6 @@ def within(setting: Setting, connective: str) -> Setting:
     if connective in ("and", "both", "&"):
         return setting
     denied = connective in ("neither", "not")
-    return replace(
-        setting, binding=False, asserted=setting.asserted and not denied, under="not" if denied else setting.under
+    return setting._replace(
+        binding=False, asserted=setting.asserted and not denied, under="not" if denied else setting.under
     )

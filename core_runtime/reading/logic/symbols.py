@@ -22,7 +22,7 @@ def singular(word: str) -> str:
     if not is_plural(word):
         return word
     front, space, last = word.rpartition(" ")
-    options = singulars(last) or [last]
+    options = singulars(last) or (last,)
     guess = options[-1] if last.endswith(("sses", "xes", "ches", "shes", "ies", "men")) else options[0]
     guess = last[:-2] if last.endswith("uses") else guess
     return front + space + next((one for one in options if is_noun(one)), guess)
@@ -33,6 +33,7 @@ def _is_shared(many: str) -> bool:
     return len({one for one in singulars(many) if is_noun(one) and plural(one) == many}) > 1
 
 
+@lru_cache(maxsize=20_000)
 def noun_key(word: str) -> str:
     """The plural, which the singular always gives, though "wumpuses" alone does not give "wumpus"."""
     if word in ("person", "persons", "people"):
@@ -61,13 +62,15 @@ def stem(word: str) -> str:
 
 
 def stems(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(
-        stem(piece) for word in words for piece in re.split("[ -]", word) if piece and piece not in FUNCTION_WORDS
-    )
+    return frozenset([stem(piece) for piece in _pieces(words) if piece not in FUNCTION_WORDS])
 
 
 def _phrase_stem(words: Iterable[str]) -> str:
-    return " ".join(stem(piece) for word in words for piece in re.split("[ -]", word) if piece)
+    return " ".join(map(stem, _pieces(words)))
+
+
+def _pieces(words: Iterable[str]) -> Iterable[str]:
+    return filter(None, " ".join(words).replace("-", " ").split(" "))
 
 
 def _keyed(key: str, tense: str) -> str:
@@ -78,6 +81,7 @@ def _literal(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
+@lru_cache(maxsize=4096)
 def individual(key: str, text: str, *, named: bool = False) -> Symbol:
     kind: SymbolKind = "name" if named else "individual"
     return Symbol(key, kind, text, _phrase_stem(key.split()), arity=0)
@@ -89,7 +93,8 @@ def letter(text: str) -> Symbol:
     )
 
 
-def noun(words: list[str], shown: list[str], tense: str = "", *, rest: str = "", arity: int = 1) -> Symbol:
+@lru_cache(maxsize=4096)
+def noun(words: tuple[str, ...], shown: tuple[str, ...], tense: str = "", *, rest: str = "", arity: int = 1) -> Symbol:
     """A class, or with arity 2 a relation such as "friend of". `rest` is what follows the head, unanalysed."""
     key = " ".join([*words[:-1], noun_key(words[-1]), *rest.lower().split()])
     head = shown[-1] if not is_plural(words[-1]) else shown[-1][0] + singular(words[-1])[1:]
@@ -109,6 +114,7 @@ def noun(words: list[str], shown: list[str], tense: str = "", *, rest: str = "",
     )
 
 
+@lru_cache(maxsize=4096)
 def quality(word: str, shown: str, tense: str = "") -> Symbol:
     """A word alone after "is". One that is no known adjective may be a noun without its article."""
     copulas = _COPULAS[tense]
@@ -121,8 +127,9 @@ def quality(word: str, shown: str, tense: str = "") -> Symbol:
     return Symbol(_keyed(noun_key(word), tense), "noun", shown, _phrase_stem([word]), said, denied, tense=tense)
 
 
+@lru_cache(maxsize=4096)
 def verb(
-    base: str, tail: str, tense: str = "", *, arity: int = 1, folded: Iterable[str] = (), key: str | None = None
+    base: str, tail: str, tense: str = "", *, arity: int = 1, folded: tuple[str, ...] = (), key: str | None = None
 ) -> Symbol:
     """A verb and what follows it. The base "be" makes a predicate such as "be in" or "be allied with"."""
     rest = _literal(f" {tail}".rstrip()) + " {1}" * (arity == 2)

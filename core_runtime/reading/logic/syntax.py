@@ -1,4 +1,8 @@
-"""The trees that the grammar builds."""
+"""The trees that the grammar builds.
+
+They are never changed, and none outlives the reading of its sentence. They are not frozen, because freezing triples the
+time to build one.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,7 +13,7 @@ Number = Literal["one", "many", "either"]
 Tense = Literal["", "past", "future"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Nominal:
     """A noun with what narrows it: "old friend of Ann in the club who sings"."""
 
@@ -20,7 +24,7 @@ class Nominal:
     relative: "Predicate | None" = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Phrase:
     """A noun phrase. `kind` is name, pronoun, bare, or a determiner: the, a, some, any, every, no, not all, only."""
 
@@ -30,7 +34,7 @@ class Phrase:
     words: tuple[Token, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Joined:
     """Clauses, predicates or noun phrases joined by and, both, or, either, neither or a symbol."""
 
@@ -38,7 +42,7 @@ class Joined:
     items: tuple["Tree", ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Negated:
     body: "Tree"
 
@@ -46,7 +50,7 @@ class Negated:
 Complement = tuple[str, "Phrase | Joined"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Described:
     """After "is": an adjective or participle, a place, or both: "red", "in the box", "allied with Sparta"."""
 
@@ -54,7 +58,7 @@ class Described:
     complements: tuple[Complement, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Acting:
     """A verb in its base form, with its objects, each after its preposition or none."""
 
@@ -62,13 +66,13 @@ class Acting:
     complements: tuple[Complement, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Tensed:
     tense: Tense
     body: "Predicate"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Inflected:
     """A predicate, with the number that its subject must have."""
 
@@ -76,13 +80,13 @@ class Inflected:
     body: "Predicate"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Clause:
     subject: Phrase | Joined
     predicate: "Predicate"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Conditional:
     """`first` and `second` are in the order of the text. `link` is if-then, if, only if, unless, unless-then or iff."""
 

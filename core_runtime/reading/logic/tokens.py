@@ -6,7 +6,7 @@ rule can take it, and the sentence is refused there.
 
 import re
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 from core_runtime.english.lexicon import FUNCTION_WORDS, NUMBERS, PREPOSITIONS, closed, is_adverb, is_noun, table
@@ -16,6 +16,8 @@ from core_runtime.reading.logic.chart import Token
 
 TITLES = closed("dr mr mrs ms mx prof st sr jr rev capt gen sen lt sgt mt")
 _PIECE = re.compile(
+    # A plain word is the commonest piece, and the last choice would take it a letter at a time.
+    r"[a-z]+(?= |$)|"
     rf"(?i:\b(?:{'|'.join(sorted(TITLES))})\.(?=\s))|<[-=]+>|[-=]+>|&&|\|\||/\\|\\/|n['’]t\b|['’]s\b|(?<=s)['’](?!\w)"
     r"|\b[A-Z]\.(?= ?[A-Z])"
     r"|(?:(?!n['’]t\b)[\w\u0300-\u036f]|(?<=\w)-(?=\w)|(?<=\b[OD])['’](?=[A-Z]))+|\S"
@@ -48,7 +50,7 @@ _GRAMMATICAL = (
 )
 
 
-class Leeway(Enum):
+class Leeway(IntEnum):
     """How far a known word may stray from the classes that the tables give it. Unknown words may be anything."""
 
     NONE = auto()
