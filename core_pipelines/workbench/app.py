@@ -17,8 +17,7 @@ from core_pipelines.workbench import schemas
 from core_pipelines.workbench.failures import explain_failures
 from core_pipelines.workbench.guard import DOCS_FILES, Access, Guard
 from core_runtime.lifecycle import review
-from core_runtime.packs.families import AXES, KNOWLEDGE
-from core_runtime.packs.workspace import Workspace
+from core_runtime.packs.families import AXES
 from core_runtime.serving.following import Served
 from core_runtime.serving.service import Service
 
@@ -38,7 +37,7 @@ def create_app(service: Service, access: Access | None = None) -> FastAPI:
     )
     # The guard checks the token. This only gives the OpenAPI page its Authorize button.
     described = [Depends(HTTPBearer(auto_error=False))] if access.token else []
-    for router in (_chat(service), _release(service), _review(service.workspace)):
+    for router in (_chat(service), _release(service), _review(service)):
         app.include_router(router, dependencies=described)
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
@@ -113,17 +112,17 @@ def _described(served: Served) -> schemas.ServedRelease:
         signer=entry.signer if entry else None,
         fault=served.fault,
         axes=axes,
-        knowledge=[pack.id for pack in packs.of(KNOWLEDGE)],
+        knowledge=list(served.mounts.default.knowledge_pack_ids or ()),
     )
 
 
-def _review(workspace: Workspace) -> APIRouter:
-    router = APIRouter(prefix="/review", tags=["review"])
+def _review(service: Service) -> APIRouter:
+    router, workspace = APIRouter(prefix="/review", tags=["review"]), service.workspace
 
     @router.get("")
     def proposals() -> schemas.Queue:
         """List the proposals."""
-        return schemas.Queue(list(review.listing(workspace)))
+        return schemas.Queue(list(review.listing(workspace, service.follower.current().release.packs)))
 
     @router.post("/{proposal_id}/accept")
     def accept(proposal_id: str, body: schemas.Decision | None = None) -> review.Listed:

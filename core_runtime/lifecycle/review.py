@@ -18,6 +18,7 @@ from core_runtime.lifecycle.lock import locked
 from core_runtime.packs.canonical import encode, pretty
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
+from core_runtime.packs.packset import PackSet
 from core_runtime.packs.release import live_folder, read_head
 from core_runtime.packs.text import read_text
 from core_runtime.packs.workspace import MARKER, Workspace
@@ -60,15 +61,13 @@ class Listed:
     warning: str | None
 
 
-def listing(workspace: Workspace) -> list[Listed]:
-    """Every proposal, the oldest first."""
+def listing(workspace: Workspace, serving: PackSet | None = None) -> list[Listed]:
+    """Every proposal, the oldest first. A server gives the packs that it is `serving`, in place of the live release."""
     queue, topics = ReviewQueue(workspace).all(), dict[tuple[str, ...], list[Filed]]()
     for filed in queue:
         if filed.status != "rejected":
             topics.setdefault(filed.proposal.topic, []).append(filed)
-    packs = live_folder(workspace) / "packs" if read_head(workspace) else None
-    path = packs and find_packs(packs, KNOWLEDGE).get(TEACHING_PACK)
-    live = _row_ids(load_pack(path, KNOWLEDGE, as_stored=True)) if path else set()
+    live = _row_ids(pack) if (pack := _released_pack(workspace, serving)) else set()
     return [_listed(workspace, filed, topics.get(filed.proposal.topic, []), live) for filed in queue]
 
 
@@ -125,6 +124,13 @@ def _decision(status: str, reviewer: str | None, reason: str) -> dict[str, Any]:
         if len(text) > _NOTE_CHARACTERS or not text.isprintable():
             raise InputError(f"The {name} must be plain text of at most {_NOTE_CHARACTERS} characters. Shorten it.")
     return {"status": status, "reviewer": reviewer, "reason": reason, "decided_at": now()}
+
+
+def _released_pack(workspace: Workspace, serving: PackSet | None) -> Pack | None:
+    if serving is not None:
+        return serving.get(KNOWLEDGE, TEACHING_PACK) if serving.has(KNOWLEDGE, TEACHING_PACK) else None
+    path = find_packs(live_folder(workspace) / "packs", KNOWLEDGE).get(TEACHING_PACK) if read_head(workspace) else None
+    return load_pack(path, KNOWLEDGE, as_stored=True) if path else None
 
 
 def _row_ids(pack: Pack) -> set[str]:

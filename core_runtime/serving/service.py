@@ -5,9 +5,11 @@ import uuid
 from dataclasses import dataclass
 
 from core_runtime.conversation.mounting import Mount
+from core_runtime.conversation.proposal import Proposal
 from core_runtime.conversation.queue import ReviewQueue
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.conversation.telemetry import MountRequest, Occasion, turn_event
+from core_runtime.errors import NotFiledError
 from core_runtime.packs.families import AXES
 from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.library import running_library
@@ -62,7 +64,7 @@ class Service:
         served, answers = self.follower.current(), {}
         for pack in served.release.packs.of(AXES[axis]):
             request = (mount or MountRequest()).model_copy(update={axis: pack.id})
-            answers[pack.id] = self._take(_asked(prompt, served, request), Held(), None, ())
+            answers[pack.id] = self._take(_asked(prompt, served, request), Held(_file_nothing), None, ())
         return served.release.candidate, answers
 
     def _take(self, asked: _Asked, held: Held, name: str | None, withdrawn: tuple[str, ...]) -> ChatResponse:
@@ -83,6 +85,10 @@ class Service:
         )
         self.journal.append(turn_event(occasion, response, include_content=self.include_content))
         return response
+
+
+def _file_nothing(proposal: Proposal) -> None:
+    raise NotFiledError("a comparison is no conversation. Make the correction in a chat.")
 
 
 def _asked(prompt: str, served: Served, request: MountRequest) -> _Asked:

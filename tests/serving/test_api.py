@@ -143,7 +143,8 @@ def test_comparison_misses_a_pack_or_files_a_proposal(client, live):
     assert [(row["route"], row["content"]["surface"]) for row in rows(live)] == [
         ("compare", one["surface"]) for one in answers
     ]
-    client.post("/chat/compare", json={"prompt": CORRECTION, "axis": "register_pack_id"}).raise_for_status()
+    answers = client.post("/chat/compare", json={"prompt": CORRECTION, "axis": "register_pack_id"}).json()["answers"]
+    assert all(one["surface"].startswith("I made no proposal") for one in answers)
     assert client.get("/review").json() == {"proposals": []}
 
 
