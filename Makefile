@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PEER := benchmarks/.venv
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: $(READY)
 	$(BIN)/core run
@@ -15,6 +16,17 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# ONLY=NAME runs one row. Stale bytecode would be counted in every cold start.
+bench: $(READY) $(if $(filter throughput,$(or $(ONLY),throughput)),$(PEER)/.ready)
+	$(BIN)/python -m compileall -q core_runtime core_pipelines
+	$(BIN)/python benchmarks/speed.py $(addprefix --only ,$(ONLY))
+
+# Inspect AI, the peer, has an environment of its own, so that its pins never meet the product's.
+$(PEER)/.ready: benchmarks/requirements.lock | $(READY)
+	$(BIN)/python -m venv --clear $(PEER)
+	$(PEER)/bin/pip install --quiet --requirement $<
+	touch $@
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "CORE needs Python 3.11 or later: try make PYTHON=python3.11")'

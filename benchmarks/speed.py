@@ -1,0 +1,91 @@
+"""Measures the platform's speed, and prints each figure against its target.
+
+    make bench
+    make bench ONLY=argument
+
+All work is done in temporary workspaces. Throughput is per CPU second, and every other time is on the wall clock, so
+use an idle machine. Exits 1 if a target is missed.
+"""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import speed_commands as commands
+import speed_turns as turns
+from speed_setup import Measured, Setup
+
+
+class Row(NamedTuple):
+    work: str
+    measure: Callable[[Setup], Measured]
+    target: float
+    unit: str
+    at_least: bool = False
+
+    def is_met(self, value: float) -> bool:
+        return value >= self.target if self.at_least else value <= self.target
+
+
+ROWS = {
+    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 30, "x", at_least=True),
+    "first-turn": Row("Median definition, at turn 1", turns.first_turn, 0.25, "ms"),
+    "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, 0.25, "ms"),
+    "argument": Row("Median three-premise argument", turns.argument, 2, "ms"),
+    "cold-ask": Row("Cold `core ask`", commands.cold_ask, 0.5, "s"),
+    "edit-register": Row("`core test` after editing a register", commands.after_register_edit, 2, "s"),
+    "edit-entry": Row("`core test` after editing an entry", commands.after_entry_edit, 2, "s"),
+    "save-to-live": Row("Save to live release", commands.save_to_live, 20, "s"),
+    "nightly": Row("`core run --nightly`", commands.nightly, 90, "s"),
+}
+_LINE = "{:<38}{:>10}  {:<17}{:<8}{}"
+
+
+def hardware() -> str:
+    listing = Path("/proc/cpuinfo")
+    lines = listing.read_text("utf-8").splitlines() if listing.is_file() else []
+    model = next(
+        (line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine()
+    )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    return (
+        f"{model}, {cores} cores, {memory:.0f} GB, {platform.system()}, Python {platform.python_version()}, "
+        f"load {os.getloadavg()[0]:.1f} at the start"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", choices=ROWS, action="append", metavar="NAME", help=f"one row: {', '.join(ROWS)}")
+    parser.add_argument(
+        "--peer",
+        type=Path,
+        default=Path(__file__).parent / ".venv" / "bin" / "python",
+        metavar="PYTHON",
+        help="the interpreter that has Inspect AI",
+    )
+    options = parser.parse_args()
+    names = options.only or list(ROWS)
+    if "throughput" in names and not options.peer.is_file():
+        parser.error(f"{options.peer} is not there. Run `make bench`, which installs Inspect AI.")
+    print(hardware(), "", _LINE.format("Work", "Measured", "Target", "", "").rstrip(), sep="\n", flush=True)
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        setup = Setup(Path(scratch), options.peer.absolute())
+        for row in map(ROWS.__getitem__, names):
+            value, detail = row.measure(setup)
+            target = f"{'at least' if row.at_least else 'at most'} {row.target:g} {row.unit}"
+            verdict = "met" if row.is_met(value) else "MISSED"
+            print(_LINE.format(row.work, f"{value:.3g} {row.unit}", target, verdict, detail), flush=True)
+            missed |= not row.is_met(value)
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()

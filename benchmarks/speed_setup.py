@@ -1,0 +1,67 @@
+"""The workspaces that the speed benchmark measures on."""
+
+import json
+import random
+import tempfile
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scale import core
+
+from core_runtime.english.lexicon import FUNCTION_WORDS, table
+
+STARTER_ENTRIES = Path("packs/knowledge/en_core_cognition_v1/entries.jsonl")
+_TERMS = 5000
+
+
+class Measured(NamedTuple):
+    value: float
+    detail: str
+
+
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def json_lines(rows: list[dict[str, Any]]) -> str:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+class Setup:
+    """Makes each workspace when a row first needs it. `peer` is the interpreter that has Inspect AI."""
+
+    def __init__(self, scratch: Path, peer: Path) -> None:
+        self.scratch, self.peer = scratch, peer
+
+    def new_workspace(self, *options: str) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        core("init", folder, *options)
+        return folder
+
+    @cached_property
+    def entries(self) -> list[dict[str, Any]]:
+        """Distinct terms, each an adjective before a starter noun, with that noun's class, gloss and domains."""
+        starter = read_rows(self.new_workspace() / STARTER_ENTRIES)
+        nouns = [row for row in starter if row.get("pos") == "noun" and "gloss" in row]
+        adjectives = sorted(word for word in table("adjectives") - FUNCTION_WORDS if word.isalpha())
+        pairs = random.Random(0).sample(list(product(adjectives, nouns)), _TERMS)
+        terms = {f"{adjective} {noun['lemma']}": noun for adjective, noun in pairs}
+        kept = ("pos", "noun_class", "gloss", "semantic_domains")
+        return [
+            {"id": f"term{at}", "lemma": lemma} | {key: noun[key] for key in kept if key in noun}
+            for at, (lemma, noun) in enumerate(terms.items())
+        ]
+
+    @cached_property
+    def glossary(self) -> Path:
+        """A workspace whose live release holds `entries` and no other knowledge."""
+        workspace = self.new_workspace("--bare")
+        pack = workspace / "packs" / "knowledge" / "generated"
+        pack.mkdir(parents=True)
+        manifest = {"pack_id": pack.name, "version": 1, "source": "the speed benchmark"}
+        (pack / "manifest.json").write_text(json.dumps(manifest), "utf-8")
+        (pack / "entries.jsonl").write_text(json_lines(self.entries), "utf-8")
+        core("-C", workspace, "run")
+        return workspace

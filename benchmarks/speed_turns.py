@@ -1,0 +1,111 @@
+"""The rows of the speed benchmark that are measured in this process: a lane, and single turns."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from speed_setup import Measured, Setup
+
+from core_runtime import ChatResponse, ChatRuntime
+from core_runtime.evaluation.arguments.prose import prose_problems
+from core_runtime.evaluation.arguments.vocabulary import NAMES, ROLES
+from core_runtime.lifecycle import Run
+from core_runtime.packs.workspace import Workspace
+from core_runtime.reading.discourse import sentences
+
+LATE = 10_000
+_TIMED, _TOLD, _PROBLEMS, _PEER_SAMPLES = 1000, 100, 3000, 1000
+
+
+def throughput(setup: Setup) -> Measured:
+    """The cognition lane derives one question from each entry. Neither side is timed while it imports or opens."""
+    with Run(Workspace.at(setup.glossary), "test", fresh=True) as run:
+        run.bench()
+        start = time.process_time()
+        cases = run.lane("cognition").tally.total
+        ours = cases / (time.process_time() - start)
+    if not run.passed:
+        sys.exit("\n".join(run.reasons))
+    version, theirs = _peer_rate(setup)
+    detail = f"{ours:,.0f} a CPU second over {cases:,} cases; Inspect {version}: {theirs:,.0f} over {_PEER_SAMPLES:,}"
+    return Measured(ours / theirs, detail)
+
+
+def _peer_rate(setup: Setup) -> tuple[str, float]:
+    home = setup.scratch / "peer"
+    home.mkdir(exist_ok=True)
+    samples = [(f"What does “{row['lemma']}” mean?", row["gloss"]) for row in setup.entries[:_PEER_SAMPLES]]
+    # With no variable of ours, Inspect has no key, hook or telemetry, and keeps its files in the scratch folder.
+    done = subprocess.run(
+        [setup.peer, Path(__file__).absolute().with_name("speed_peer.py")],
+        input=json.dumps(samples),
+        stdout=subprocess.PIPE,
+        text=True,
+        cwd=home,
+        env={"HOME": str(home), "PATH": os.defpath},
+        check=True,
+    )
+    found = json.loads(done.stdout)
+    return found["version"], len(samples) / found["cpu_seconds"]
+
+
+def _timed(conversation: ChatRuntime, prompt: str) -> tuple[float, ChatResponse]:
+    start = time.perf_counter()
+    response = conversation.chat(prompt)
+    return 1000 * (time.perf_counter() - start), response
+
+
+def _definitions(setup: Setup) -> list[str]:
+    return [f"What is {row['lemma']}?" for row in setup.entries]
+
+
+def _median_definition(turns: Iterable[tuple[ChatRuntime, str]]) -> float:
+    times = []
+    for conversation, prompt in turns:
+        milliseconds, response = _timed(conversation, prompt)
+        if response.refusal:
+            sys.exit(f"{prompt!r} was refused: {response.surface}")
+        times.append(milliseconds)
+    return median(times)
+
+
+def first_turn(setup: Setup) -> Measured:
+    runtime = ChatRuntime.open(setup.glossary)
+    turns = ((runtime.new_conversation(), prompt) for prompt in _definitions(setup)[:_TIMED])
+    return Measured(_median_definition(turns), f"{_TIMED:,} terms, none asked before, each in a new conversation")
+
+
+def late_turn(setup: Setup) -> Measured:
+    conversation, prompts = ChatRuntime.open(setup.glossary), _definitions(setup)
+    told = [f"{name} is a {role}." for name in NAMES for role in ROLES[:5]][:_TOLD]
+    for prompt in islice(cycle(prompts[2 * _TIMED :]), LATE - 1 - len(told)):
+        conversation.chat(prompt)
+    kept = sum(not conversation.chat(statement).refusal for statement in told)
+    turns = ((conversation, prompt) for prompt in prompts[_TIMED : 2 * _TIMED])
+    detail = f"{_TIMED:,} terms, none asked before, in one conversation that holds {kept} told facts"
+    return Measured(_median_definition(turns), detail)
+
+
+def argument(setup: Setup) -> Measured:
+    """The reader remembers sentences, so arguments with no sentence of an earlier one are also given apart."""
+    runtime, seen = ChatRuntime.open(setup.glossary), set[str]()
+    times, all_new = [], []
+    for problem in prose_problems(0, _PROBLEMS):
+        if len(problem.premises) != 3:
+            continue
+        milliseconds, response = _timed(runtime.new_conversation(), problem.prompt)
+        if (response.verdict or response.refusal_reason) not in (problem.gold, f"{problem.gold}_premises"):
+            sys.exit(f"{problem.prompt!r} is {problem.gold}, but the answer was: {response.surface}")
+        said = {problem.prompt[start:end] for start, end in sentences(problem.prompt)}
+        times.append(milliseconds)
+        if seen.isdisjoint(said):
+            all_new.append(milliseconds)
+        seen |= said
+    detail = f"{len(times):,} distinct arguments; {median(all_new):.2f} ms for the {len(all_new)} with no sentence seen"
+    return Measured(median(times), detail)
