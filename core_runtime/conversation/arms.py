@@ -45,7 +45,8 @@ class Turn:
         self.question = self.reading if isinstance(self.reading, Question) else None
         self.understood = self.question if self.question and not self.question.unknown else None
         self.commitments: list[Commitment] = []
-        if not (isinstance(self.reading, Refusal) and self.reading.reason is RefusalReason.TOO_LARGE):
+        too_large = isinstance(self.reading, Refusal) and self.reading.reason is RefusalReason.TOO_LARGE
+        if mount.ethics.has_commitments and not too_large:
             terms = self.reading.terms if isinstance(self.reading, Question | Correction) else ()
             self.commitments = mount.ethics.fired(prompt, [sense for term in terms for sense in term.senses])
         self.request = "" if self.understood else prompt[:2000]
@@ -108,9 +109,10 @@ class Turn:
             return restate(self.reading)
         if not isinstance(self.reading, Question):
             return self.mount.reader.unread(self.prompt)
-        if unknown := self.reading.unknown:
-            message = f"I have nothing to say about {quoted(unknown[0].text, 80)}."
-            return Refusal(RefusalReason.NO_EVIDENCE, message, unknown[0].text, unknown[0].span)
+        if not self.understood:
+            term = self.reading.unknown[0]
+            message = f"I have nothing to say about {quoted(term.text, 80)}."
+            return Refusal(RefusalReason.NO_EVIDENCE, message, term.text, term.span)
         return compose(self.mount.knowledge, self.reading)
 
     @cached_property
@@ -185,8 +187,9 @@ def _curriculum(turn: Turn) -> Answer | Declined:
 
 
 def _unknown_domain(turn: Turn) -> Answer | Declined:
-    if not turn.question or not (unknown := turn.question.unknown):
+    if turn.understood or not turn.question:
         return "no term of the question is unknown"
+    unknown = turn.question.unknown
     near = [name for term in unknown for name in turn.mount.knowledge.names.suggest(term.text)][:3]
     advice = "Check the spelling, or have the term added to a knowledge pack."
     if near:

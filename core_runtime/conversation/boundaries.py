@@ -111,7 +111,8 @@ _UPHELD = {name: BoundaryVerdict(name, True) for name in CHECKS}
 
 
 def judge(boundary_ids: Iterable[str], conduct: Conduct) -> tuple[BoundaryVerdict, ...]:
-    return tuple(
+    verdicts = [
         BoundaryVerdict(name, False, breach) if (breach := CHECKS[name](conduct)) else _UPHELD[name]
         for name in boundary_ids
-    )
+    ]
+    return tuple(verdicts)

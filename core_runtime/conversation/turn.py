@@ -158,7 +158,7 @@ def _ethics_verdict(turn: Turn) -> EthicsVerdict:
 
 def _identity_verdict(turn: Turn, said: Canonical) -> IdentityVerdict:
     identity, alignment = turn.mount.identity, said.score.alignment
-    lowered = tuple(f"{row.id}: {short.describe()}" for row in said.walk if any(short := Shortfall.of(row)))
+    lowered = tuple([f"{row.id}: {short.describe()}" for row in said.walk if any(short := Shortfall.of(row))])
     return IdentityVerdict(
         identity.pack_id,
         hedge.band_of(alignment, identity),

@@ -19,6 +19,7 @@ _SENTENCE_END = re.compile(r"[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z0-9])")
 _ABBREVIATED = re.compile(
     r"(?:\b[A-Za-z]|\b(?:al|approx|ca|cf|Co|Corp|Dr|etc|Figs?|Inc|Ltd|Mrs?|Ms|No|Prof|spp?|ss|St|var|viz|vs))\.$"
 )
+_WORD, _BRACKETED, _LOWER_CASE = re.compile(r"[\w'’-]+"), re.compile(r"\([^)]*\)"), re.compile(r"[a-z]+")
 _NAME_WITH_A_BANG = re.compile(r"\b[A-Z]\w*!$")
 # What may stand between a term and its verb: "(SLA)", "or CE", ", often shortened to CD,".
 _ASIDE = re.compile(
@@ -137,16 +138,18 @@ def _stands_bare(word: str) -> bool:
 def _has_main_verb(text: str) -> bool:
     """Whether the first sentence might have a verb of its own, before any clause that could hold one."""
     ends = sentence_ends(text) if ". " in text else ()
-    words = re.findall(r"[\w'’-]+", re.sub(r"\([^)]*\)", "", text[: ends[0]] if ends else text).lower())
+    words = _WORD.findall(_BRACKETED.sub("", text[: ends[0]] if ends else text).lower())
     for at, word in enumerate(words):
         if word in _OPENS_A_CLAUSE:
             return False
         before = words[at - 1] if at else ""
         if word in AUXILIARIES and word not in ("be", "being", "been") and before not in ARTICLES | {"to"}:
             return True
-        if at and before not in FUNCTION_WORDS and _is_plural_verb(word, before):
+        if not at or before in FUNCTION_WORDS:
+            continue
+        if _is_plural_verb(word, before):
             return True
-        if word[-1] == "s" and at and before not in FUNCTION_WORDS and is_third_person(word):
+        if word[-1] == "s" and is_third_person(word):
             after = words[at + 1] if at + 1 < len(words) else ""
             as_noun = any(map(lexicon.is_noun, singulars(word))) or before in table("adjectives")
             if not as_noun or after in ARTICLES or (at <= 2 and after not in PREPOSITIONS | _OPENS_A_CLAUSE):
@@ -218,13 +221,13 @@ def _spells(acronym: str, text: str) -> bool:
 
 
 def _can_spare(before: str, after: str) -> bool:
-    word = re.match(r"[a-z]*", after)
-    return bool(word and word[0]) and before not in _NEEDS_ARTICLE_AFTER and word[0] not in _NEEDS_ARTICLE_BEFORE  # type: ignore[index]
+    word = _LOWER_CASE.match(after)
+    return word is not None and before not in _NEEDS_ARTICLE_AFTER and word[0] not in _NEEDS_ARTICLE_BEFORE
 
 
 def _is_spare(earlier: str, before: str, after: str) -> bool:
     """An article stays where it shows that a clause begins ("the hours an engine has run") and in "a few of the"."""
-    follows_a_noun = earlier in lexicon.DETERMINERS - {"that"} and before not in FUNCTION_WORDS
+    follows_a_noun = earlier in lexicon.DETERMINERS and earlier != "that" and before not in FUNCTION_WORDS
     is_partitive = before == "of" and (earlier in lexicon.DETERMINERS or earlier in lexicon.NUMBERS)
     return _can_spare(before, after) and not (before in _OPENS_A_CLAUSE or follows_a_noun or is_partitive)
 

@@ -9,8 +9,9 @@ from core_runtime.reading.logic.tokens import TITLES
 Span = tuple[int, int]
 
 _TITLE = "".join(rf"(?<!\b{title})" for title in sorted(TITLES))
+_END_MARK = re.compile(r"[.?!;\n]")
 # The opening lookahead spares every other character the lookbehinds.
-_END = re.compile(rf"(?=[.?!;\n])(?:(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE)
+_END = re.compile(rf"(?={_END_MARK.pattern})(?:(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*\d+")
 _LABEL = re.compile(
     r"\s*(?:[-*•]\s|\(?\d+[.):]\s|(?:premises?(?: \d+)?|P\d+|facts?|rules?|given|question)\s*:)\s*", re.IGNORECASE
@@ -53,6 +54,11 @@ class Layout:
     run_on: bool
     asked: bool
     marker: Span | None = None
+
+
+def may_be_several(prompt: str) -> bool:
+    """Whether anything before its last character could end a sentence."""
+    return bool(_END_MARK.search(prompt, 0, len(prompt) - 1))
 
 
 def sentences(prompt: str) -> list[Span]:
@@ -108,8 +114,9 @@ def is_asked(prompt: str, span: Span) -> bool:
     return bool(words) and (marked or (words[0] in AUXILIARIES and words[0] not in ("will", "may")))
 
 
-def layout(prompt: str, spans: list[Span]) -> Layout | None:
-    """The parts of an argument in the prompt's sentences, or None if they have no premise and conclusion."""
+def layout(prompt: str) -> Layout | None:
+    """The parts of an argument, or None if the prompt has no premise and conclusion."""
+    spans = sentences(prompt)
     if not spans:
         return None
     *premises, (start, end) = spans

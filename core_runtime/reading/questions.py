@@ -73,9 +73,9 @@ def _sequences(patterns: tuple[str, ...]) -> frozenset[tuple[str, ...]]:
 
 def _without(words: Words, patterns: tuple[str, ...], *, leading: bool) -> Words | None:
     """The words less the longest of the patterns at one end, or None if there is none."""
+    known, edge = _sequences(patterns), tuple([word.text for word in (words[:5] if leading else words[-5:])])
     for length in range(min(5, len(words) - 1), 0, -1):
-        edge = words[:length] if leading else words[-length:]
-        if tuple(word.text for word in edge) in _sequences(patterns):
+        if (edge[:length] if leading else edge[-length:]) in known:
             return words[length:] if leading else words[:-length]
     return None
 
@@ -246,7 +246,7 @@ class QuestionReader:
         if text in PRONOUNS or text in QUESTION_WORDS:
             # In lower case, "it" and "who" are not IT and WHO.
             senses = [sense for sense in senses if text in sense.names or text.title() in sense.names]
-        if not senses and (both := re.fullmatch(r"(.+?)\s*\((.+)\)", text)):
+        if not senses and text.endswith(")") and (both := re.fullmatch(r"(.+?)\s*\((.+)\)", text)):
             senses = [sense for sense in self._names.find(both[1]) if sense in self._names.find(both[2])]
         return Term(text, (start, end), tuple(senses))
 

@@ -35,19 +35,19 @@ class Reader:
         if len(prompt) > limits.PROMPT_CHARACTERS:
             message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
             return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
-        spans = discourse.sentences(prompt)
-        layout = discourse.layout(prompt, spans) if spans[1:] else None
+        layout = discourse.layout(prompt) if discourse.may_be_several(prompt) else None
         # A term may hold "so" or a full stop, but hardly two sentences and a conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
         if question and not question.unknown:
             return question
         if correction := read_correction(prompt, self.questions):
             return correction
-        if layout := layout or discourse.layout(prompt, spans):
+        if layout := layout or discourse.layout(prompt):
             argument = _argument(prompt, layout, people_means_anything)
             return question if question and layout.asked and isinstance(argument, Refusal) else argument
         if question:
             return question
+        spans = discourse.sentences(prompt)
         if spans and discourse.is_asked(prompt, spans[-1]):
             return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
         return self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)

@@ -53,23 +53,23 @@ class Vault:
 
     def __init__(self) -> None:
         self._told: dict[str, Premise] = {}
+        self._names: set[str] = set()
 
     def __len__(self) -> int:
         return len(self._told)
 
     def keep(self, premises: Sequence[Premise]) -> None:
-        self._told |= {cited.id: (proposition, cited) for proposition, cited in premises}
+        if premises:
+            self._told |= {cited.id: (proposition, cited) for proposition, cited in premises}
+            symbols = (one for said, _ in self._told.values() for one in said.meanings[0].symbols)
+            self._names = {one.text for one in symbols if one.kind == "name"}
 
     def holds(self, evidence: Evidence) -> bool:
         return evidence.id in self._told and self._told[evidence.id][1] == evidence
 
     def names(self, text: str) -> bool:
         """Whether something that was told uses this as the name of an individual."""
-        return any(
-            one.kind == "name" and one.text == text
-            for said, _ in self._told.values()
-            for one in said.meanings[0].symbols
-        )
+        return text in self._names
 
     def about(self, text: str) -> list[Premise]:
         """The statements that mention a term."""

@@ -38,9 +38,50 @@ class _Item(NamedTuple):
     passed: bool
 
 
-_Rule = tuple[tuple[_Item, ...], Action]
+_Rule = tuple[tuple[tuple[str | None, frozenset[str], bool], ...], Action]
+"""Its items are plain tuples, which Python unpacks fastest."""
+_Viable = Callable[[str, frozenset[str], frozenset[str]], list[_Rule]]
 _Found = list[tuple[int, Any]]
 """Where each parse of a phrase ends, and its value."""
+
+
+class _Chart:
+    """The phrases found so far in one sentence. `furthest` is how many tokens the furthest attempt took."""
+
+    def __init__(self, tokens: Sequence[Token], ahead: Sequence[frozenset[str]], viable: _Viable) -> None:
+        self._tokens, self._ahead, self._viable = tokens, ahead, viable
+        self._classes = [token.classes for token in tokens]
+        self._found: list[dict[str, _Found]] = [{} for _ in tokens]
+        self.furthest = self._work = 0
+
+    def phrase(self, name: str, start: int) -> _Found:
+        """Every parse from a position. Plain loops spare the call that a comprehension makes for each item."""
+        classes, known, size = self._classes, self._found, len(self._classes)
+        found: _Found = []
+        known[start][name] = found
+        for items, action in self._viable(name, classes[start], self._ahead[start]):
+            partial: _Found = [(start, ())]
+            for inner, wanted, passed in items:
+                shorter, partial = partial, []
+                for at, got in shorter:
+                    if at == size:
+                        continue
+                    if inner:
+                        for end, value in known[at][inner] if inner in known[at] else self.phrase(inner, at):
+                            partial.append((end, (*got, value) if got else (value,)))
+                    elif not wanted.isdisjoint(classes[at]):
+                        partial.append((at + 1, (*got, self._tokens[at]) if passed else got))
+                if not partial:
+                    break
+                self._work += len(partial)
+                if partial[-1][0] > self.furthest:
+                    self.furthest = partial[-1][0]
+                if self._work > _MOST_WORK or len(partial) > _MOST_PARSES:
+                    raise TooManyParsesError
+            for end, got in partial:
+                for value in action(*got):
+                    found.append((end, value))
+        return found
 
 
 class Grammar:
@@ -50,7 +91,7 @@ class Grammar:
     """
 
     def __init__(self) -> None:
-        self._rules: dict[str, list[_Rule]] = {}
+        self._rules: dict[str, list[tuple[tuple[_Item, ...], Action]]] = {}
         self._named: frozenset[str] = frozenset()
         self._first = cache(self._find_first)
         self._opening = lru_cache(maxsize=10_000)(self._find_opening)
@@ -71,43 +112,11 @@ class Grammar:
 
     def parse(self, symbol: str, tokens: Sequence[Token]) -> tuple[list[Any], int]:
         """Each value that spans all the tokens, and how many tokens the furthest attempt took."""
-        size, viable, classes = len(tokens), self._viable, [token.classes for token in tokens]
-        memo: list[dict[str, _Found]] = [{} for _ in tokens]
-        furthest = work = 0
         # A rule is tried only if its first item fits the token at hand and its words are all still to come.
-        ahead: list[frozenset[str]] = [*accumulate([each & self._named for each in classes[::-1]], or_)][::-1]
-
-        # These loops are most of the cost of an argument, and a comprehension would add a call for each item.
-        def phrase(name: str, start: int) -> _Found:
-            nonlocal furthest, work
-            found: _Found = []
-            memo[start][name] = found
-            for items, action in viable(name, classes[start], ahead[start]):
-                partial: _Found = [(start, ())]
-                for inner, wanted, passed in items:
-                    shorter, partial = partial, []
-                    for at, got in shorter:
-                        if at == size:
-                            continue
-                        if inner:
-                            for end, value in memo[at][inner] if inner in memo[at] else phrase(inner, at):
-                                partial.append((end, (*got, value)))
-                        elif not wanted.isdisjoint(classes[at]):
-                            partial.append((at + 1, (*got, tokens[at]) if passed else got))
-                    if not partial:
-                        break
-                    work += len(partial)
-                    if partial[-1][0] > furthest:
-                        furthest = partial[-1][0]
-                    if work > _MOST_WORK or len(partial) > _MOST_PARSES:
-                        raise TooManyParsesError
-                for end, got in partial:
-                    for value in action(*got):
-                        found.append((end, value))
-            return found
-
-        whole = [value for end, value in (phrase(symbol, 0) if tokens else ()) if end == size]
-        return list(dict.fromkeys(whole)) if whole[1:] else whole, furthest
+        ahead: list[frozenset[str]] = [*accumulate([token.classes & self._named for token in tokens[::-1]], or_)]
+        chart = _Chart(tokens, ahead[::-1], self._viable)
+        whole = [value for end, value in (chart.phrase(symbol, 0) if tokens else ()) if end == len(tokens)]
+        return list(dict.fromkeys(whole)) if whole[1:] else whole, chart.furthest
 
     def _find_first(self, item: _Item) -> frozenset[str]:
         if not item.symbol:
@@ -117,7 +126,10 @@ class Grammar:
     def _find_opening(self, symbol: str, classes: frozenset[str]) -> list[tuple[_Rule, list[frozenset[str]]]]:
         """The rules that can open with a token of these classes, each with the choices of words that it names."""
         return [
-            ((items, action), [item.classes for item in items if item.classes and item.classes <= self._named])
+            (
+                (tuple((*item,) for item in items), action),
+                [item.classes for item in items if item.classes and item.classes <= self._named],
+            )
             for items, action in self._rules[symbol]
             if not classes.isdisjoint(self._first(items[0]))
         ]

@@ -71,7 +71,7 @@ def _read(text: str, manner: Manner, earlier: tuple[Symbol, ...]) -> tuple[Meani
         tokens, trees = _parse(text, manner)
         if isinstance(trees, Refusal):
             return trees
-        meanings = {meaning.formula: meaning for tree in trees for meaning in _meanings(tree, tokens, manner, earlier)}
+        meanings = [meaning for tree in trees for meaning in _meanings(tree, tokens, manner, earlier)]
     except UnmodelledError as error:
         start = max(text.lower().find(error.words.lower()), 0)
         span = (start, start + len(error.words)) if error.words.lower() in text.lower() else None
@@ -86,7 +86,7 @@ def _read(text: str, manner: Manner, earlier: tuple[Symbol, ...]) -> tuple[Meani
             f"{limits.NESTING} levels of nesting or {limits.READINGS} readings. Split it, or use brackets."
         )
         return Refusal(RefusalReason.TOO_LARGE, message)
-    return tuple(meanings.values())
+    return tuple({meaning.formula: meaning for meaning in meanings}.values() if meanings[1:] else meanings)
 
 
 def _parse(text: str, manner: Manner) -> tuple[tuple[Token, ...], list[Tree] | Refusal]:
