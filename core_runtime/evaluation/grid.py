@@ -103,7 +103,8 @@ class Sightings:
 class Invariant:
     """A property of a lane, observed on each probe's cells or once on the bench.
 
-    It must hold at every observation, or with `somewhere`, at least once for each subject.
+    It must hold at every observation, or with `somewhere`, at least once for each subject. `head_start` begins work
+    that `on_bench` would otherwise wait for.
     """
 
     name: str
@@ -112,6 +113,7 @@ class Invariant:
     on_bench: Callable[[Bench], Iterable[Observation]] | None = None
     somewhere: bool = False
     applies: Callable[[Bench], bool] = lambda _: True
+    head_start: Callable[[Bench], object] | None = None
 
     def result(self, lane: str, bench: Bench, seen: Sightings | None) -> InvariantResult:
         if not self.applies(bench):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,16 +26,28 @@ def _transcript(bench: Bench) -> list[list[str]]:
     return lines
 
 
-def _across_processes(bench: Bench) -> Iterator[Observation]:
+def _second_process(bench: Bench) -> Future[subprocess.CompletedProcess[bytes]]:
+    return bench.once("orthogonality", "replay", lambda: _start(bench))
+
+
+def _start(bench: Bench) -> Future[subprocess.CompletedProcess[bytes]]:
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     library = os.pathsep.join(filter(None, (str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH"))))
     environment = os.environ | {"PYTHONHASHSEED": hash_seed, "LC_ALL": "C", "PYTHONPATH": library}
     command = [sys.executable, "-P", "-m", __name__, str(bench.folder), bench.scope]
-    other = subprocess.run(command, env=environment, capture_output=True, check=False)
+    waiter = ThreadPoolExecutor(1)
+    started = waiter.submit(subprocess.run, command, env=environment, capture_output=True, check=False)
+    waiter.shutdown(wait=False)
+    return started
+
+
+def _across_processes(bench: Bench) -> Iterator[Observation]:
+    started, own = _second_process(bench), _transcript(bench)
+    other = started.result()
     if other.returncode:
         yield Observation(f"the second process failed: {other.stderr.decode(errors='replace')[-500:]}")
         return
-    for here, there in zip(_transcript(bench), json.loads(other.stdout), strict=True):
+    for here, there in zip(own, json.loads(other.stdout), strict=True):
         yield (
             HELD
             if here == there
@@ -46,6 +59,7 @@ REPLAY = Invariant(
     "replay_determinism_across_processes",
     "Another process, with another hash seed and locale, gives the same surfaces, hashes and alignments.",
     on_bench=_across_processes,
+    head_start=_second_process,
 )
 
 if __name__ == "__main__":

@@ -35,6 +35,9 @@ def play(lane: Lane, part: Part, bench: Bench) -> Played:
 class InProcess:
     def play(self, lane: Lane, names: Sequence[str], bench: Bench) -> Iterator[Played]:
         parts = parts_of(lane, bench)
+        for invariant in lane.invariants:
+            if invariant.head_start and invariant.name in names:
+                invariant.head_start(bench)
         return (play(lane, parts[name], bench) for name in names)
 
     def close(self) -> None:

@@ -4,8 +4,7 @@ import errno
 import glob
 from collections.abc import Iterable
 from pathlib import Path
-
-import duckdb
+from typing import TYPE_CHECKING
 
 from core_runtime.atomic import replacing, write_file
 from core_runtime.packs.canonical import digest
@@ -14,13 +13,19 @@ from core_runtime.results import parquet
 from core_runtime.results.store import Store
 from core_runtime.results.tables import TABLES, Table
 
+# Most runs find the catalog as it should be, and never pay to import DuckDB.
+if TYPE_CHECKING:
+    import duckdb
+
 CATALOG = "core.duckdb"
 # What the catalog was built from. It stands beside the catalog, which cannot be opened while a client holds it.
 _BUILT_FROM = ".catalog"
 
 
-def connect() -> duckdb.DuckDBPyConnection:
+def connect() -> "duckdb.DuckDBPyConnection":
     """An empty database in memory, which never fetches an extension."""
+    import duckdb
+
     return duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
 
 
@@ -29,7 +34,9 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def create_views(connection: duckdb.DuckDBPyConnection, generation: Path, tables: Iterable[Table]) -> None:
+def create_views(connection: "duckdb.DuckDBPyConnection", generation: Path, tables: Iterable[Table]) -> None:
+    import duckdb
+
     for table in tables:
         try:
             connection.execute(_view(generation, table))
@@ -54,6 +61,8 @@ def ensure_catalog(workspace: Workspace) -> None:
 
 
 def _build(path: Path, generation: Path) -> None:
+    import duckdb
+
     try:
         with connect() as connection:
             # The oldest storage format, so that older clients can open it too.
