@@ -11,6 +11,7 @@ from core_runtime.reading.logic.formula import (
     Formula,
     Meaning,
     Not,
+    Or,
     Quantified,
     Symbol,
     exclusively,
@@ -97,10 +98,17 @@ def with_what_would_settle(decision: Decision) -> Decision:
     ):
         if settled := _settling(decision, options):
             return _settled_by(decision, listed(settled[0]), settled[1])
-    exclusive = [exclusively(formula, ("either", "or")) for formula in (*premises, goal)]
-    if exclusive != [*premises, goal] and (verdict := verdict_on(exclusive[:-1], exclusive[-1])) in _TRUTH:
+    exclusive = _read_exclusively([*premises, goal], ("either", "or"))
+    if exclusive and (verdict := verdict_on(exclusive[:-1], exclusive[-1])) in _TRUTH:
         return _settled_by(decision, "“or” is exclusive, meaning one but not both", Verdict(str(verdict)))
     return decision
+
+
+def _read_exclusively(formulas: Sequence[Formula], wordings: tuple[str, ...]) -> list[Formula]:
+    """The formulas with each "or" of these wordings made exclusive, or none if there is no such "or"."""
+    if not any(isinstance(node, Or) and node.wording in wordings for node in walk(*formulas)):
+        return []
+    return [exclusively(formula, wordings) for formula in formulas]
 
 
 def _settled_by(decision: Decision, assumption: str, verdict: Verdict) -> Decision:
@@ -134,8 +142,8 @@ def _memberships(formulas: Sequence[Formula], symbols: dict[str, Symbol]) -> Ite
 def with_either_weighed(decision: Decision, fails: Solution) -> Decision | Refusal:
     """A verdict, checked against the exclusive reading of "either ... or". `fails` sought a counter-situation."""
     premises, goal, verdict = formulas_of(decision.givens), decision.conclusion.meanings[0].formula, decision.verdict
-    exclusive = [exclusively(formula, ("either",)) for formula in (*premises, goal)]
-    if exclusive == [*premises, goal] or (other := verdict_on(exclusive[:-1], exclusive[-1])) is verdict:
+    exclusive = _read_exclusively([*premises, goal], ("either",))
+    if not exclusive or (other := verdict_on(exclusive[:-1], exclusive[-1])) is verdict:
         return decision
     if other in _TRUTH:
         situation = fails if fails.possible else solve([*exclusive[:-1], Not(exclusive[-1])], explain=True)

@@ -132,3 +132,19 @@ def test_article_inside_quotation_marks_is_taken_for_the_askers_own():
     both = runtime(knowledge(entry("city", "a large town"), entry("the city", "the financial district")))
     assert "financial district" in said(both, "Define “the city”.")
     assert "large town" in said(both, "What is the city?")
+
+
+def test_shared_phrasings_give_one_reader_the_relations_or_terms_of_another():
+    def knowing(wording, subject):
+        rows = (entry(subject, "a thing"), entry("silt", "fine sand"), fact(subject, "link", "silt"))
+        return runtime(knowledge(*rows, relations={"link": {"wording": wording}}))
+
+    readers = [knowing("carries", "water"), knowing("traps", "water"), knowing("carries", "ice")]
+    prompts = ["Does water carry silt?", "Does water trap silt?", "Does ice carry silt?"]
+    for reader, own in zip(readers, prompts, strict=True):
+        assert [prompt for prompt in prompts if reader.chat(prompt).verdict == "entailed"] == [own]
+
+
+def test_remembered_gloss_outlives_an_edit_of_its_entry():
+    for gloss in ("a low dam", "a fence in a stream"):
+        assert gloss in runtime(knowledge(entry("weir", gloss))).respond("What is a weir?")
