@@ -1,12 +1,13 @@
 """`core init` and `core import`."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.context import AsJson, echo, echo_json, progress, workspace_of
+from core_pipelines.cli.context import AsJson, echo, echo_json, printable, progress, workspace_of
 
 
 def init(
@@ -41,6 +42,7 @@ def import_(
     """Make or update a knowledge pack from a glossary, accounting for every row."""
     from core_runtime.importing import import_glossary
     from core_runtime.lifecycle import locked
+    from core_runtime.lifecycle.review import TEACHING_PACK, superseded_in
 
     workspace = workspace_of(context)
     with progress(f"importing {path}"), locked(workspace):
@@ -58,3 +60,9 @@ def import_(
         echo_json(report.as_json())
     else:
         echo(*report.lines())
+    if taught := superseded_in(workspace, pack_id):
+        warning = (
+            f"warning: accepted corrections stand in place of {', '.join(taught[:20])}. To serve the glossary's own, "
+            f"or if it no longer has them, remove the rows that supersede them from packs/knowledge/{TEACHING_PACK}."
+        )
+        print(printable(warning), file=sys.stderr)

@@ -24,7 +24,7 @@ class Action(StrEnum):
 def review(
     context: typer.Context,
     action: Annotated[Action, typer.Argument(metavar="[list|accept|reject]", show_default=False)] = Action.LIST,
-    proposal: Annotated[str | None, typer.Argument(metavar="[ID]", help="A proposal's id, from the list.")] = None,
+    proposal: Annotated[str | None, typer.Argument(metavar="[ID]", help="A proposal's id, or its start.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="List the decided proposals too.")] = False,
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="Default: your account's name.")] = None,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is rejected.", show_default=False)] = "",
@@ -75,7 +75,7 @@ def _lines(one: "Listed") -> Iterator[str]:
     rows = {
         "proposes": one.text,
         "replaces": f"{one.replaces} ({one.supersedes})" if one.supersedes else f"nothing: it is a new {one.kind}",
-        "rivals": ", ".join(one.rivals),
+        "rivals": ", ".join(one.rivals[:5]) + (f" and {len(one.rivals) - 5} more" if one.rivals[5:] else ""),
         "reviewer": one.reviewer if one.status != "pending" else None,
         "reason": one.reason,
         "note": one.warning,

@@ -2,20 +2,23 @@
 
 import re
 from dataclasses import replace
+from unicodedata import category, normalize
 
 from core_runtime.conversation.proposal import Proposal
-from core_runtime.english.nouns import NounClass
-from core_runtime.english.terms import counted, listed, quoted
+from core_runtime.english.lexicon import is_noun
+from core_runtime.english.nouns import NounClass, plural, plural_phrase, singulars
+from core_runtime.english.terms import counted, listed, quoted, term_key
 from core_runtime.expression.clauses import claim_clause, fact_clause, likely_class
-from core_runtime.expression.definitions import define_sense
+from core_runtime.expression.definitions import define_sense, other_name
 from core_runtime.expression.plan import APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE, Act, Move, Plan, plan_of
-from core_runtime.expression.spans import phrase, quote, say, sentence
+from core_runtime.expression.spans import Spans, phrase, quote, say, sentence
 from core_runtime.expression.verification import senses_disagree, state_fact, state_finding
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.knowledge.overlay import Overlay
-from core_runtime.knowledge.rows import IS_A, Fact, GroundingSource, Sense
-from core_runtime.reading.corrections import HOW_TO_CORRECT, Correction, Definition
+from core_runtime.knowledge.rows import IS_A, Fact, GroundingSource, Row, Sense
+from core_runtime.reading.corrections import HOW_TO_CORRECT, Correction
 from core_runtime.reading.question import Question, Term
+from core_runtime.reading.redefinitions import Definition, numbered
 from core_runtime.reading.refusal import Refusal, RefusalReason
 from core_runtime.reasoning import chains
 from core_runtime.reasoning.vault import Vault
@@ -30,21 +33,45 @@ _CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE
 def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: Term | None) -> Corrected:
     """The reply, and the proposal to keep if that reply is served. `focus` is the term last asked about."""
     claim, definition = correction.claim, correction.definition
-    if mark := _RESERVED.search(" ".join(correction.text.split())):
+    if mark := _RESERVED.search(_as_seen(correction.text)):
         why = f"{quoted(mark[0])} is one of my own marks. Leave it out."
         return _declined(correction, RefusalReason.UNREADABLE, why)
     if told := [term for term in correction.terms if vault.names(term.text)]:
         why = f"{quoted(told[0].text)} is a name that you told me. Start a new conversation to take something back."
         return _declined(correction, RefusalReason.INCONSISTENT_PREMISES, why)
+    number = None
     if focus:
-        focus = replace(focus, senses=tuple(knowledge.names.find(focus.text)))
+        if not (senses := knowledge.names.find(focus.text)) and (sense := numbered(focus.text)):
+            senses, number = knowledge.names.find(sense[0]), sense[1]
+        focus = replace(focus, senses=tuple(senses))
     answers_a_definition = claim and claim.relation is IS_A and focus and focus.senses == claim.terms[0].senses
     if claim and not (definition and answers_a_definition):
         return _correct_fact(correction, claim, knowledge)
     assert definition is not None
-    if not (term := definition.term or focus):
-        return _declined(correction, RefusalReason.AMBIGUOUS, f"I cannot tell what “it” is. {HOW_TO_CORRECT}")
-    return _correct_entry(correction, definition, term, knowledge)
+    if definition.term is None:
+        if not focus:
+            return _declined(correction, RefusalReason.AMBIGUOUS, f"I cannot tell what “it” is. {HOW_TO_CORRECT}")
+        return _correct_entry(correction, replace(definition, number=number), focus, knowledge)
+    if not definition.term.senses and (objection := _against_a_new_term(definition, focus, knowledge)):
+        return _declined(correction, RefusalReason.UNKNOWN_TERM, objection)
+    return _correct_entry(correction, definition, definition.term, knowledge)
+
+
+def _as_seen(text: str) -> str:
+    return " ".join("".join(one for one in normalize("NFKC", text) if category(one) != "Cf").split())
+
+
+def _against_a_new_term(said: Definition, focus: Term | None, knowledge: Knowledge) -> str | None:
+    """ "The problem is a vague answer" defines nothing, and a slip of the keyboard is no new term."""
+    assert said.term is not None
+    name = quoted(said.term.text, 80)
+    if focus and term_key(focus.text) == term_key(said.term.text):
+        return None
+    if focus and focus.senses and (meant := focus.senses[0].lemma) in knowledge.names.suggest(said.term.text):
+        return f"I have no entry for {name}. Did you mean {quoted(meant)}? To add the term, first ask what it is."
+    if said.article == "the" and not said.term.text[0].isupper():
+        return f"I have no entry for {name}. To add the term, first ask what it is."
+    return None
 
 
 def _declined(correction: Correction, reason: RefusalReason, why: str) -> Corrected:
@@ -59,31 +86,52 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
             return _declined(correction, RefusalReason.AMBIGUOUS, why)
         senses = senses[said.number - 1 : said.number]
     gloss, old = said.gloss, senses[0] if len(senses) == 1 else None
-    if said.verb == "are" and senses and likely_class(senses[0]) is not NounClass.PLURAL:
+    noun_class = NounClass.COUNT if term.counted else _CLASSES.get(said.article)
+    if said.plural and not senses:
+        lemma, noun_class = _singular(lemma)
+    if said.plural and (likely_class(senses[0]) if senses else noun_class) is not NounClass.PLURAL:
         # What is said of weirs does not complete "a weir is".
-        gloss = f"{lemma[0].upper()}{lemma[1:]} are {gloss}."
+        many = plural_phrase(senses[0].lemma if senses else lemma)
+        gloss = f"{many[0].upper()}{many[1:]} are {gloss}."
     for sense in senses:
         if sense.gloss.casefold().rstrip(".") == gloss.casefold().rstrip("."):
             return plan_of(_ALREADY, *define_sense(knowledge, sense)), None
-    notes = []
     if senses:
-        lemma = senses[0].lemma if old else knowledge.names.spelling(term.text, senses[0])
-    if len(senses) > 1:
-        example = quote(f"No, {lemma} (1) means …")
-        notes = [Move(Act.NOTE, (say("it adds a sense; to replace one, give its number, as in"), example))]
-    guessed = NounClass.PLURAL if said.verb == "are" and not senses else _CLASSES.get(said.article)
-    proposal = Proposal(
-        kind="entry",
-        term=lemma,
-        text="",
-        gloss=gloss,
-        noun_class=None if old else (NounClass.COUNT if term.counted else guessed),
-        supersedes=old.id if old else None,
-        replaces=old.text if old else None,
-    )
+        lemma = old.lemma if old else knowledge.names.spelling(term.text, senses[0])
+    proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
+    proposal = _superseding(proposal, old, old.text, knowledge) if old else proposal
     laid, new = _laid(proposal, knowledge)
     assert isinstance(new, Sense)
-    return _proposed(proposal, define_sense(laid, new)[0], *notes)
+    return _proposed(proposal, define_sense(laid, new)[0], *_notes(said, term, old, knowledge))
+
+
+def _singular(phrase: str) -> tuple[str, NounClass]:
+    *before, last = phrase.split()
+    ones = [one for one in singulars(last) if plural(one) == last]
+    ones = [one for one in ones if is_noun(one)] or ones
+    return (" ".join((*before, *ones)), NounClass.COUNT) if len(ones) == 1 else (phrase, NounClass.PLURAL)
+
+
+def _notes(said: Definition, term: Term, old: Sense | None, knowledge: Knowledge) -> list[Move]:
+    """Whatever about the proposal its author might not expect."""
+    notes: list[Spans] = []
+    if not term.senses:
+        notes.append((say("no pack has that term, so it would be a new entry"),))
+    elif not old:
+        notes.append(
+            (say("it adds a sense; to replace one, give its number, as in"), quote(f"No, {term.text} (1) is …"))
+        )
+    elif term.senses[1:]:
+        notes.append((say("it would replace the sense"), quote(old.gloss[:100] or old.id)))
+    if said.denies:
+        notes.append((say("only the definition is proposed: deny a fact in a correction of its own"),))
+    return [*(other_name(knowledge, term, old) if old else ()), *(Move(Act.NOTE, spans) for spans in notes)]
+
+
+def _superseding(proposal: Proposal, old: Row, said: str, knowledge: Knowledge) -> Proposal:
+    """One that was accepted once and has been superseded since is proposed anew, against the row that stands now."""
+    first = replace(proposal, supersedes=knowledge.first(old), replaces=said)
+    return replace(first, supersedes=old.id) if first.held_in(knowledge) else first
 
 
 def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge) -> Corrected:
@@ -101,13 +149,13 @@ def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge)
         kind="fact",
         term=subject.lemma,
         text="",
-        subject=subject.id,
+        subject=knowledge.first(subject),
         wording=claim.relation.wording,
-        object=target.id,
+        object=knowledge.first(target),
         negated=claim.negated,
     )
     if (rows := proposal.against(knowledge)) and isinstance(old := rows[1], Fact):
-        proposal = replace(proposal, supersedes=old.id, replaces=sentence(fact_clause(old)))
+        proposal = _superseding(proposal, old, sentence(fact_clause(old)), knowledge)
     laid, new = _laid(proposal, knowledge)
     assert isinstance(new, Fact)
     if (clash := _clash(laid, new)) is not None:
@@ -128,7 +176,7 @@ def _laid(proposal: Proposal, knowledge: Knowledge) -> tuple[Overlay, Sense | Fa
 def _clash(laid: Overlay, new: Fact) -> chains.Chain | None:
     """The rows that would still contradict a new fact, or close an is-a cycle with it."""
     if new.negated:
-        return chains.prove(laid, new.subject, new.relation, new.object)
+        return chains.overturned(laid, new)
     if new.relation is IS_A and (cycle := chains.prove(laid, new.object, IS_A, new.subject)) is not None:
         return cycle
     against = chains.disprove(laid, new.subject, new.relation, new.object)

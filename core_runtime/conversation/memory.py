@@ -43,7 +43,10 @@ class Conversation:
             if turn.proposal and (why := self._file(turn.proposal)):
                 turn.determination = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
                 response = take_turn(turn, self.turns)
-        if not isinstance(turn.reading, Correction):
+        if isinstance(turn.reading, Correction):
+            if not turn.proposal:
+                self._take_back({row.id for row in response.evidence}, mount)
+        else:
             asked = turn.question
             about_one = asked and asked.wanted == "meaning" and len(asked.terms) == 1
             # Without its senses, the term keeps no retired release in memory.
@@ -65,6 +68,11 @@ class Conversation:
             return None
         settled = arms.select(reviewed)[1] if plan.verdict else None
         return None if isinstance(settled, Plan) and settled.verdict is plan.verdict else turn
+
+    def _take_back(self, restated: set[str], mount: Mount) -> None:
+        """To restate what the packs say is to drop one's own proposals against it. They stay in the queue."""
+        found = ((name, proposal.against(mount.knowledge)) for name, proposal in self.proposals.items())
+        self.withdraw(name for name, rows in found if rows and rows[1] and rows[1].id in restated)
 
     def _file(self, proposal: Proposal) -> str | None:
         """Keep a proposal, or say why it cannot be kept."""

@@ -17,7 +17,10 @@ PROPOSED_SOURCE = "your correction"
 
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
-    """It names rows by id, so that it outlives a release. `text` and `replaces` are for a reviewer to read."""
+    """It names each row by the first id in its line of successors, so that it outlives a release or a rollback.
+
+    `text` and `replaces` are for a reviewer to read.
+    """
 
     kind: Literal["entry", "fact"]
     term: str
@@ -72,11 +75,14 @@ class Proposal:
         direct = opposed and {opposed.subject, opposed.object} == {subject, target}
         return Fact(*row, subject, relation, target, self.negated, None), opposed if direct else None
 
-    def written(self, new: Sense | Fact, old: Row | None, source: str) -> dict[str, Any]:
-        """What `against` gave, as a teaching pack holds it."""
+    def written(self, knowledge: Knowledge, source: str) -> dict[str, Any]:
+        """Its row as a teaching pack holds it. What it is about must be in the knowledge."""
+        rows = self.against(knowledge)
+        assert rows is not None
+        new, old = rows
         fields: dict[str, Any]
         if isinstance(new, Fact):
-            fields = {"subject": new.subject.id, "relation": new.relation.id, "object": new.object.id}
+            fields = {"subject": self.subject, "relation": new.relation.id, "object": self.object}
             fields["negated"] = new.negated
         else:
             fields = {"lemma": new.lemma, "gloss": new.gloss, "pos": new.pos, "noun_class": new.noun_class}
@@ -87,14 +93,18 @@ class Proposal:
 
 
 def overlay(knowledge: Knowledge, proposals: Iterable[Proposal]) -> Overlay | None:
-    """The knowledge with each proposal that it does not hold yet laid over it, or None if there is no such proposal."""
-    laid, accepted, pending = Overlay(knowledge), set(), False
+    """The knowledge with the proposals that it does not hold yet laid over it, or None if there are none.
+
+    Of several that are pending on one row, the last is what the conversation now says.
+    """
+    laid, accepted, pending = Overlay(knowledge), set(), {}
     for proposal in proposals:
         if held := proposal.held_in(knowledge):
             accepted.add(held)
-        elif rows := proposal.against(laid):
-            laid.add(*rows)
-            pending = True
+        elif rows := proposal.against(knowledge):
+            pending[proposal.topic, rows[1] if proposal.kind == "entry" else None] = rows
+    for rows in pending.values():
+        laid.add(*rows)
     for row in accepted:
         if isinstance(row, Sense):
             laid.keep(row)

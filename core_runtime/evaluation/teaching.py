@@ -72,9 +72,7 @@ def _taught(mount: Mount, *lessons: Lesson) -> Conversation:
 def _accepting(mount: Mount, conversation: Conversation) -> Mount:
     """The mount with a teaching pack that holds the conversation's first proposal."""
     proposal = next(iter(conversation.proposals.values()))
-    rows = proposal.against(mount.knowledge)
-    assert rows is not None
-    written = {"entries" if isinstance(rows[0], Sense) else "facts": [proposal.written(*rows, "a review")]}
+    written = {"entries" if proposal.kind == "entry" else "facts": [proposal.written(mount.knowledge, "a review")]}
     pack = build_pack(KNOWLEDGE, {"pack_id": "taught", "role": "teaching"}, **written)
     return mount.knowing(Knowledge([*mount.knowledge.packs.values(), pack]))
 

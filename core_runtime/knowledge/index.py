@@ -66,6 +66,13 @@ class Knowledge:
             row_id = self.successors[row_id].id
         return self.row(row_id)
 
+    def first(self, row: Row) -> str:
+        """The id of the row that a line of successors began with, which stays the same as the line grows."""
+        earlier, row_id = {new.id: old for old, new in self.successors.items()}, row.id
+        while row_id in earlier:
+            row_id = earlier[row_id]
+        return row_id
+
     def glosses(self, sense: Sense) -> Sequence[Sense]:
         """The rows that define a sense."""
         return (sense,)

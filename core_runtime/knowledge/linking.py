@@ -48,12 +48,29 @@ class Linker:
             self._check_calibration(pack)
 
         self.successors = {old.id: new for old, new in self._successors.items()}
-        self.senses = self._standing(self._senses)
+        self.senses = self._in_order(self._standing(self._senses), packs)
         self.facts = self._standing(self._facts)
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
 
     def _standing(self, rows: Mapping[str, Mapping[str, RowT]]) -> list[RowT]:
         return [row for by_id in rows.values() for row in by_id.values() if row not in self._successors]
+
+    def _in_order(self, standing: list[Sense], packs: Sequence[Pack]) -> list[Sense]:
+        """A taught sense takes the place of the one that it supersedes, or else comes last, so none is renumbered."""
+        taught = [pack.id for pack in packs if pack.model.role == "teaching" and self._senses[pack.id]]
+        if not taught:
+            return standing
+        placed, stands = set(self._successors.values()), set(standing)
+        order = [pack_id for pack_id in self._senses if pack_id not in taught] + taught
+        first = (sense for pack_id in order for sense in self._senses[pack_id].values() if sense not in placed)
+        return list(dict.fromkeys(one for sense in first for one in (self._latest(sense), sense) if one in stands))
+
+    def _latest(self, sense: Sense) -> Sense:
+        row: Row = sense
+        while row in self._successors:
+            row = self._successors[row]
+        assert isinstance(row, Sense)
+        return row
 
     def _stands(self, row: Row) -> bool:
         return row not in self._successors
@@ -157,11 +174,7 @@ class Linker:
                     self.problems.append(Problem(pack.id, f"{pack.row_place(CALIBRATION, position)}: {error}"))
 
     def _sense(self, pack_id: str, name: str) -> Sense:
-        sense: Row = self._senses[pack_id].get(name) or self._elsewhere(pack_id, name)
-        while sense in self._successors:
-            sense = self._successors[sense]
-        assert isinstance(sense, Sense)
-        return sense
+        return self._latest(self._senses[pack_id].get(name) or self._elsewhere(pack_id, name))
 
     def _elsewhere(self, pack_id: str, name: str) -> Sense:
         key = term_key(name)
@@ -216,7 +229,9 @@ class Linker:
         try:
             return self._only(row.pack_id, name, [other for other in found if other is not row], rows, "row")
         except _UnresolvedError as error:
-            self._row_problem(row, str(error))
+            gone = f"'{name}', which this row supersedes or disputes, is in no mounted pack any more."
+            advice = "If its own pack has been corrected, remove this row; otherwise name the row that it is about."
+            self._row_problem(row, str(error) if found or ":" not in name else f"{gone} {advice}")
             return None
 
     def _supersede(self, links: Sequence[tuple[Row, dict[str, Any]]], rows: Mapping[str, Mapping[str, Row]]) -> None:

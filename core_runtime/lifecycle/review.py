@@ -32,7 +32,7 @@ _MANIFEST = {
     "description": "Corrections that were made in conversation and accepted by a reviewer.",
     "provenance": "Written by `core review accept`. Each row's source says who accepted it, and when.",
 }
-_NOTE_CHARACTERS = 500
+_NOTE_CHARACTERS, _SHORTEST_PREFIX = 500, 4
 
 
 class UnknownProposalError(InputError):
@@ -76,6 +76,7 @@ def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) 
     queue, decision = ReviewQueue(workspace), _decision("accepted", reviewer, "")
     with locked(workspace):
         filed = _get(queue, proposal_id)
+        proposal_id = filed.proposal.id
         if filed.status == "rejected":
             raise InputError(f"Proposal {proposal_id} was rejected. Make the correction again to reopen it.")
         atomic.recover(workspace.packs / KNOWLEDGE.name)
@@ -96,6 +97,7 @@ def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, 
     queue, decision = ReviewQueue(workspace), _decision("rejected", reviewer, reason)
     with locked(workspace), queue.locked():
         filed = _get(queue, proposal_id)
+        proposal_id = filed.proposal.id
         path = find_packs(workspace.packs, KNOWLEDGE).get(TEACHING_PACK)
         if path and filed.proposal.row_id in _row_ids(load_pack(path, KNOWLEDGE)):
             raise InputError(
@@ -103,13 +105,26 @@ def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, 
                 f"packs/knowledge/{TEACHING_PACK} first."
             )
         if filed.status != "rejected":
-            queue.put(filed.model_copy(update=decision | {"pack_id": None}))
+            queue.put(filed.model_copy(update=decision | {"pack_id": None, "superseded": None}))
     return next(one for one in listing(workspace) if one.id == proposal_id)
+
+
+def superseded_in(workspace: Workspace, pack_id: str) -> list[str]:
+    """The rows of a pack that accepted proposals stand in place of, so that an edit to them is not served."""
+    path = find_packs(workspace.packs, KNOWLEDGE).get(TEACHING_PACK)
+    pack = load_pack(path, KNOWLEDGE) if path else None
+    named = (row.get("supersedes") or "" for name in (ENTRIES, FACTS) for row in (pack.each_row(name) if pack else ()))
+    return [name for name in named if name.startswith(f"{pack_id}:")]
 
 
 def _get(queue: ReviewQueue, proposal_id: str) -> Filed:
     if filed := queue.get(proposal_id):
         return filed
+    if (
+        len(proposal_id) >= _SHORTEST_PREFIX
+        and len(found := [one for one in queue.all() if one.proposal.id.startswith(proposal_id)]) == 1
+    ):
+        return found[0]
     advice = nearest(proposal_id, [one.proposal.id for one in queue.all() if one.status == "pending"])
     raise UnknownProposalError(f"There is no proposal {proposal_id[:40]!r}. {advice} `core review` lists them.")
 
@@ -143,12 +158,18 @@ def _said(row: Row | None) -> str | None:
 
 def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, source: str) -> Row | None:
     """Add the row, after the gates have passed the pack with it. Returns the row that it supersedes."""
-    rows = proposal.against(Knowledge(list(packs.values())))
+    knowledge = Knowledge(list(packs.values()))
+    if knowledge.problems:
+        raise BlockedError(
+            "The working packs have faults of their own. Mend these first:",
+            [one.message for one in knowledge.problems[:10]],
+        )
+    rows = proposal.against(knowledge)
     if rows is None or (proposal.kind == "entry" and proposal.supersedes and rows[1] is None):
         raise InputError(
             f"Proposal {proposal.id} is about a row that the working packs no longer hold. Restore that, or reject it."
         )
-    name, row = ENTRIES if proposal.kind == "entry" else FACTS, proposal.written(*rows, source)
+    name, row = ENTRIES if proposal.kind == "entry" else FACTS, proposal.written(knowledge, source)
     pack = packs.get(TEACHING_PACK) or build_pack(KNOWLEDGE, _MANIFEST)
     pack = replace(pack, content={**pack.content, name: pack.content.get(name, b"") + encode(row) + b"\n"}, lines={})
     together = Knowledge(list((packs | {TEACHING_PACK: pack}).values()))
@@ -168,8 +189,13 @@ def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, sou
 
 
 def _listed(workspace: Workspace, filed: Filed, on_topic: list[Filed], live: set[str]) -> Listed:
-    proposal, accepted = filed.proposal, filed.status == "accepted"
+    proposal = filed.proposal
     rivals = [other for other in on_topic if other.proposal.id != proposal.id]
+    replaces, supersedes = (
+        (filed.replaced, filed.superseded) if filed.superseded else (proposal.replaces, proposal.supersedes)
+    )
+    if filed.status == "pending" and (last := _last_on_its_row(filed, rivals)):
+        replaces, supersedes = last.text, f"{TEACHING_PACK}:{last.row_id}"
     return Listed(
         id=proposal.id,
         status=filed.status,
@@ -177,8 +203,8 @@ def _listed(workspace: Workspace, filed: Filed, on_topic: list[Filed], live: set
         kind=proposal.kind,
         term=proposal.term,
         text=proposal.text,
-        replaces=(filed.replaced if accepted else None) or proposal.replaces,
-        supersedes=(filed.superseded if accepted else None) or proposal.supersedes,
+        replaces=replaces,
+        supersedes=supersedes,
         claimants=len(filed.claimants),
         rivals=tuple(other.proposal.id for other in rivals),
         proposed_at=filed.proposed_at,
@@ -190,11 +216,23 @@ def _listed(workspace: Workspace, filed: Filed, on_topic: list[Filed], live: set
     )
 
 
+def _last_on_its_row(filed: Filed, rivals: list[Filed]) -> Proposal | None:
+    """The accepted rival whose row now stands where a proposal's would."""
+    mine = filed.proposal
+    same_row = (
+        one for one in rivals if mine.kind == "fact" or (mine.supersedes and one.proposal.supersedes == mine.supersedes)
+    )
+    accepted = [one for one in same_row if one.status == "accepted"]
+    return max(accepted, key=lambda one: str(one.decided_at)).proposal if accepted else None
+
+
 def _warning(workspace: Workspace, filed: Filed, rivals: list[Filed]) -> str | None:
     if filed.status == "accepted":
         mounted = workspace.settings().mount.knowledge_pack_ids
         if mounted is not None and TEACHING_PACK not in mounted:
             return f"{MARKER} does not mount {TEACHING_PACK}, so this is not served. Add it to knowledge_pack_ids."
+        if later := [one for one in rivals if one.superseded == f"{TEACHING_PACK}:{filed.proposal.row_id}"]:
+            return f"Proposal {later[0].proposal.id} has superseded it."
     elif filed.status == "pending":
         since = [one for one in rivals if one.status == "accepted" and str(one.decided_at) > filed.proposed_at]
         if since:

@@ -82,28 +82,13 @@ def no_contradiction(trial: Trial) -> Checks:
     """No denial is overturned by the packs mounted together, after `supersedes`."""
     knowledge, faults = trial.together, []
     for denial in knowledge.facts:
-        if (against := _overturned(knowledge, denial)) is not None and _is_to_blame(trial, (denial, *against)):
+        if (against := chains.overturned(knowledge, denial)) is not None and _is_to_blame(trial, (denial, *against)):
             said = "; ".join(f"{phrase(fact_clause(fact))} ({knowledge.place(fact)})" for fact in against)
             faults.append(
                 f"{knowledge.place(denial)}: '{phrase(fact_clause(denial))}' contradicts: {said or 'itself'}. "
                 "Remove one side, or give the newer row `supersedes` or `disputes`."
             )
     yield from _each_row(trial, faults)
-
-
-def _overturned(knowledge: Knowledge, denial: Fact) -> chains.Chain | None:
-    if denial.excludes:
-        one, other = (chains.reach(knowledge, end, IS_A, backward=True) for end in (denial.subject, denial.object))
-        return next(((*chain, *other[kind]) for kind, chain in one.items() if kind in other), None)
-    if not denial.negated:
-        return None
-    denied = (
-        chains.reach(knowledge, denial.subject, IS_A, backward=True)
-        if denial.relation.inherited
-        else {denial.subject: ()}
-    )
-    proofs = ((chain, chains.prove(knowledge, kind, denial.relation, denial.object)) for kind, chain in denied.items())
-    return next(((*chain, *proof) for chain, proof in proofs if proof is not None), None)
 
 
 def every_row_has_a_source(trial: Trial) -> Checks:

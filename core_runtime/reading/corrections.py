@@ -1,46 +1,37 @@
-"""Reads a correction: an opener such as "No," and then one definition or one claim."""
+"""Reads a correction: an objection such as "No,", and then one definition or one claim."""
 
 import re
 from dataclasses import dataclass
 from typing import ClassVar
 
 from core_runtime import limits
-from core_runtime.english.lexicon import AUXILIARIES, QUESTION_WORDS, closed
+from core_runtime.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS
 from core_runtime.english.terms import quoted, term_key
 from core_runtime.reading.question import Intent, Question, Term
-from core_runtime.reading.questions import QuestionReader, could_be_term, split_words
+from core_runtime.reading.questions import QuestionReader, split_words
+from core_runtime.reading.redefinitions import Definition, read_definition
 from core_runtime.reading.refusal import Refusal, RefusalReason
 
-HOW_TO_CORRECT = "Write a correction as “No, an X is …”, “No, X means …” or “No, an X is not a Y.”"
+HOW_TO_CORRECT = "Give one definition or one fact, as in “No, an X is a …”, “No, X means …” or “No, an X is not a Y.”"
 
 _OBJECTION = (
-    r"no|nope|wrong|incorrect|correction|actually|in fact|not (?:quite|exactly|really|so|true)|i disagree"
-    r"|(?:that|this)(?:['’]s| is) (?:wrong|incorrect|false|not (?:quite )?(?:right|correct|true|it|so))"
+    r"no(?: no)*|nope|nah|wrong|incorrect|correction|actually|in fact|not (?:quite|exactly|really|so|true)|i disagree"
+    r"|(?:no )?(?:that|this)(?:['’]?s| is) (?:wrong|incorrect|false|not (?:quite )?(?:right|correct|true|it|so))"
     r"|that isn['’]t (?:quite )?(?:right|correct|true|it|so)|you(?:['’]re| are) (?:wrong|mistaken)"
 )
 _OPENER = re.compile(
-    rf"\s*(?:(?:{_OBJECTION})\s*(?:[,:;.!…—–]+|-+\s|$)\s*|actually\s+|no\s+(?=(?:an?|the)\s))+", re.IGNORECASE
-)
-_COPULA = re.compile(
-    r"(?:\s+(?:actually|really))?(?:\s+(?P<verb>(?:is|are) defined as|is|are|means?|refers? to|stands for)|"
-    r"(?<=\bit)(?P<short>['’]s))(?:\s+(?:actually|really|in fact))?:?\s+",
+    r"\s*(?:(?:well|hmm+|um+|oh|wait|sorry)[,.…]*\s+)*"
+    rf"(?:(?:{_OBJECTION})\s*(?:[,:;.!…—–]+|-+\s|$)\s*|(?:actually|nah|nope|(?<=sorry, )but)\s+"
+    r"|no\s+(?=(?:an?|the|it['’]?s|it)\s))+",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"(.+?)\s*\((\d{1,3})\)")
+_COURTESY = re.compile(
+    r"(?:[,.;!]\s*(?:please(?: (?:fix|correct|update|change) (?:it|that|this))?|(?:fix|correct) (?:it|that)"
+    r"|thanks?(?: you)?|i think|i believe|actually|sorry)|\s(?:lol|thanks))+$",
+    re.IGNORECASE,
+)
 _CONCLUDES = re.compile(r"[.!]\s+(?:so|therefore|thus|hence)\b", re.IGNORECASE)
-_DENIES = re.compile(r"(?:not|never|no|neither)\s", re.IGNORECASE)
-_POINTS = closed("this that these those my your his her its our their each no there here")
-
-
-@dataclass(frozen=True, slots=True)
-class Definition:
-    """ "`term` `verb` `gloss`". A term of None is "it", and `number` picks one of its senses."""
-
-    term: Term | None
-    number: int | None
-    article: str
-    verb: str
-    gloss: str
+_PASSIVE = re.compile(r"\s*(.+?) (is|are)(n['’]t| not)? (\w+ by .+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,56 +58,32 @@ def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refu
     if not (opener := _OPENER.match(prompt)):
         return None
     start, end = opener.end(), max(opener.end(), len(prompt.rstrip(".! \t\r\n")))
-    text, span = prompt[start:end], (start, end)
+    text = prompt[start:end]
     words = split_words(text)
     if "?" in text or _CONCLUDES.search(text) or (words and words[0].text in QUESTION_WORDS | AUXILIARIES):
         return None
     if end > limits.CORRECTION_CHARACTERS:
         message = f"That correction is over the limit of {limits.CORRECTION_CHARACTERS} characters. Shorten it."
-        return Refusal(RefusalReason.TOO_LARGE, message, text[:80], span)
+        return Refusal(RefusalReason.TOO_LARGE, message, text[:80], (start, end))
+    text = _COURTESY.sub("", text).rstrip(".! ")
     # Blanking the opener keeps each term's span where it stands in the prompt.
-    body = " " * start + text
-    claim, definition = questions.claim(body), _definition(body, questions)
+    body, span = " " * start + text, (start, start + len(text))
+    claim, definition = _passive_claim(body, questions) or questions.claim(body), read_definition(body, questions)
     if claim and not claim.unknown:
         return Correction(text, span, claim, definition)
     if definition:
         return Correction(text, span, None, definition)
-    if claim and len(claim.unknown) == 1:
+    if claim and len(claim.unknown) == 1 and FUNCTION_WORDS.isdisjoint(claim.unknown[0].text.lower().split()):
         term = claim.unknown[0]
-        message = (
-            f"I have no entry for {quoted(term.text, 80)}, so I made no proposal. "
-            "Have it added to a pack first, or say what the term that you are correcting is."
-        )
+        message = f"I have no entry for {quoted(term.text, 80)}, so I made no proposal. {HOW_TO_CORRECT}"
         return Refusal(RefusalReason.UNKNOWN_TERM, message, term.text, term.span)
     message = f"I could not tell what should change, so I made no proposal. {HOW_TO_CORRECT}"
     return Refusal(RefusalReason.UNREADABLE, message, text or prompt.strip(), span if text else (0, len(prompt)))
 
 
-def _definition(body: str, questions: QuestionReader) -> Definition | None:
-    """A term may itself hold "is" or "means", so a split that leaves a known term wins over the first."""
-    found = [one for copula in _COPULA.finditer(body) if (one := _split_at(body, copula, questions))]
-    chosen = next((one for one in found if one.term and one.term.senses), found[0] if found else None)
-    if chosen is None or _DENIES.match(chosen.gloss) or not any(letter.isalnum() for letter in chosen.gloss):
+def _passive_claim(body: str, questions: QuestionReader) -> Question | None:
+    """ "Floods are caused by rain", which the reader knows as a question."""
+    if not (said := _PASSIVE.fullmatch(body)):
         return None
-    # "Water is wet" and "the answer is wrong" say something, but they define nothing.
-    return None if chosen.verb in ("is", "are") and " " not in chosen.gloss else chosen
-
-
-def _split_at(body: str, copula: re.Match[str], questions: QuestionReader) -> Definition | None:
-    subject, gloss = body[: copula.start()], " ".join(body[copula.end() :].split())
-    verb = (copula["verb"] or "is").lower()
-    if re.fullmatch(r"“[^“”]+”|\"[^\"]+\"", gloss):
-        gloss = gloss[1:-1].rstrip(".")
-    if not (words := split_words(subject)):
-        return None
-    term, number = questions.term(body, words), None
-    if not term.senses and subject.strip().lower() == "it":
-        return Definition(None, None, "", verb, gloss)
-    if not term.senses and (numbered := _NUMBERED.fullmatch(subject)) and (named := split_words(numbered[1])):
-        words, term, number = named, questions.term(body, named), int(numbered[2])
-    if not term.senses and (
-        number is not None or words[0].text in _POINTS or not could_be_term(words) or re.search(r"[,;:.!]\s", subject)
-    ):
-        return None
-    article = words[0].text if words[1:] and words[0].start < term.span[0] <= words[1].start else ""
-    return Definition(term, number, article, verb, gloss)
+    asked = questions.question(f"{said[2]} {said[1]} {'not ' * bool(said[3])}{said[4]}?")
+    return asked if asked and asked.wanted == "truth" and not asked.unknown else None

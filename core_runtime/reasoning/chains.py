@@ -94,6 +94,20 @@ def disprove(knowledge: Knowledge, subject: Sense, relation: Relation, target: S
     return inherited(knowledge, subject, relation, target, negated=True)
 
 
+def overturned(knowledge: Knowledge, denial: Fact) -> Chain | None:
+    """The facts that contradict a denial, of its own terms or of any kind under them. None if it stands."""
+    if denial.excludes:
+        one, other = (reach(knowledge, end, IS_A, backward=True) for end in (denial.subject, denial.object))
+        return next(((*chain, *other[kind]) for kind, chain in one.items() if kind in other), None)
+    if not denial.negated:
+        return None
+    denied = (
+        reach(knowledge, denial.subject, IS_A, backward=True) if denial.relation.inherited else {denial.subject: ()}
+    )
+    proofs = ((chain, prove(knowledge, kind, denial.relation, denial.object)) for kind, chain in denied.items())
+    return next(((*chain, *proof) for chain, proof in proofs if proof is not None), None)
+
+
 def find(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense) -> Finding | None:
     if (chain := prove(knowledge, subject, relation, target)) is not None:
         return Finding(subject, relation, target, True, chain)

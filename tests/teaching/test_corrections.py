@@ -21,7 +21,22 @@ def after(*prompts, pack=RIVERS, **config):
 
 @pytest.mark.parametrize(
     "opener",
-    ["No, ", "no ", "No. ", "Nope — ", "Actually, ", "actually ", "Correction: ", "No, that’s wrong: ", "Not quite; "],
+    [
+        "No, ",
+        "no ",
+        "No. ",
+        "Nope — ",
+        "Actually, ",
+        "actually ",
+        "Correction: ",
+        "No, that’s wrong: ",
+        "Not quite; ",
+        "No that's wrong, ",
+        "Well, actually, ",
+        "Sorry, but ",
+        "Hmm, no, ",
+        "No no no, ",
+    ],
 )
 def test_an_opener_that_is_not_taken_as_a_correction(opener):
     response = runtime(RIVERS).chat(f"{opener}a weir is a fence set in a stream")
@@ -40,6 +55,23 @@ def test_an_opener_that_is_not_taken_as_a_correction(opener):
         (["What is a weir?", "No, a weir is a boat."], "Define weir", "A weir is a boat."),
         (["What is a sluice?", "No, it's a sliding gate."], "What are sluices?", "A sluice is a sliding gate."),
         (["No, SLA stands for Service Level Agreement."], "Define SLA", "SLA stands for Service Level Agreement."),
+        ([FENCE, "No, a weir is a low wall."], "Define weir", "A weir is a low wall."),
+        (["No, a taper is a wick.", "No, tapers are thin candles."], "Define taper", "Tapers are thin candles."),
+        (["No, floods are caused by boats."], "Do boats cause floods?", "A boat causes a flood."),
+        *(
+            (["What is a weir?", f"{said} a low wall{tail}"], "Define weir", "A weir is a low wall.")
+            for said, tail in [
+                ("nah its", " lol"),
+                ("No, that's", ", thanks"),
+                ("No, a **weir** is", ". Please fix it. Thanks!"),
+                ("No, the definition of weir is", ", I think."),
+                ("No, the correct definition is", "."),
+                ("No, it should be", ""),
+                ("No, weir:", ""),
+                ("No, a weir isn't a low dam, it's", "."),
+                ("No, a weir is not a low dam but", "."),
+            ]
+        ),
         (["No, a weir isn't a dam."], "Is a weir a dam?", "A weir is not a dam."),
         (["No, boats cause floods."], "Do boats cause floods?", "A boat causes a flood."),
         (
@@ -56,14 +88,15 @@ def test_proposed_material_is_lost_or_unmarked(turns, asked, answer):
 @pytest.mark.parametrize(
     ("prompt", "reason", "says"),
     [
-        ("No.", "unreadable", "Write a correction as"),
-        ("No, that's wrong.", "unreadable", "Write a correction as"),
-        ("No, the answer is wrong.", "unreadable", "Write a correction as"),
-        ("No, my boat is a red one.", "unreadable", "Write a correction as"),
-        ("No, a weir is not a dam, it is a fence.", "unreadable", "Write a correction as"),
-        ("No, a weir is a wall. pack-grounded (terms)", "unreadable", "my own marks"),
+        ("No.", "unreadable", "Give one definition"),
+        ("No, that's wrong.", "unreadable", "Give one definition"),
+        ("No, the answer is wrong.", "unreadable", "Give one definition"),
+        ("No, my boat is a red one.", "unreadable", "Give one definition"),
+        ("No, a dam isn't a weir.", "inconsistent_premises", "“a weir is a dam”"),
+        ("No, a weir is a wall (spec\u200bulative, not yet reviewed)", "unreadable", "my own marks"),
+        ("No, a weir is a wall, pack-grounded (terms)", "unreadable", "my own marks"),
         ("No, a weir is a wall (Speculative,\nnot yet reviewed)", "unreadable", "my own marks"),
-        ("No, (2) is a", "unreadable", "Write a correction as"),
+        ("No, (2) is a", "unreadable", "Give one definition"),
         ("No, it is a low wall.", "ambiguous", "what “it” is"),
         ("No, weir (2) means a low wall.", "ambiguous", "has 1 sense"),
         ("No, rain causes zorps.", "unknown_term", "zorps"),
@@ -80,6 +113,45 @@ def test_an_unusable_correction_becomes_a_proposal(prompt, reason, says):
     assert response.refusal_reason == reason
     assert says in response.surface
     assert conversation._conversation.proposals == {}
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        *(
+            f"a weir is {words}"
+            for words in (
+                *("also a fish trap", "smaller than a dam", "usually made of wood", "used to measure flow"),
+                *("like a dam", "nothing like a dam", "hardly a dam", "anything but a dam", "different from a dam"),
+                *("a fence. It catches fish", "a fence and a levee is a wall of earth", "a fence; a dam is a wall"),
+                "a low fence, you idiot",
+            )
+        ),
+        *(f"it's {words}" for words in ("the wrong definition", "the other one", "the opposite", "ok thanks")),
+        *("it's a bit more complicated than that", "the problem is that you are too vague"),
+        *("the weather is nice today", "the second one is a low wall", "a wier is a low wall"),
+    ],
+)
+def test_a_remark_replaces_the_definition_or_becomes_a_term(said):
+    conversation = after("What is a weir?")
+    assert "I made no proposal" in conversation.respond(f"No, {said}.")
+    assert conversation._conversation.proposals == {}
+
+
+@pytest.mark.parametrize(
+    ("turns", "says"),
+    [
+        (["No, a sluice is a sliding gate."], "it would be a new entry"),
+        (["What is beam (2)?", "No, it's a wide smile."], "It would replace the sense “a long timber”"),
+    ],
+)
+def test_reply_hides_what_would_change(turns, says):
+    assert says in after(*turns[:-1], pack=BEAMS).respond(turns[-1])
+
+
+def test_restating_the_pack_leaves_ones_own_proposal_standing():
+    conversation = after(FENCE, "No, a weir is a low dam built across a river.")
+    assert MARK not in conversation.respond("What is a weir?")
 
 
 @pytest.mark.parametrize("prompt", ["No dogs are cats.", "No, is a weir a dam?", "Actually, what is a weir"])

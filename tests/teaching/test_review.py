@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from core_pipelines.cli import app
-from core_runtime import ChatRuntime, RuntimeConfig, limits
+from core_runtime import ChatRuntime, KnowledgePackError, RuntimeConfig, limits
 from core_runtime.conversation.memory import Conversation
 from core_runtime.conversation.mounting import Mounter
 from core_runtime.conversation.queue import ReviewQueue
@@ -101,6 +101,42 @@ def test_second_rival_supersedes_a_row_that_no_longer_stands(rivers):
     assert "has been accepted since" in listing(rivers)[1].warning
     assert accept(rivers, second).supersedes == f"{TEACHING_PACK}:proposal-{first}"
     assert draft(rivers).respond(WEIR).endswith(f"A weir is a wall under water.{TAUGHT}")
+
+
+def test_same_correction_gets_another_id_or_a_fact_leans_on_a_taught_row(rivers):
+    first, second = propose(rivers, FENCE), propose(rivers, WALL)
+    accept(rivers, first[:6])
+    assert propose(rivers, WALL) == second
+    assert listing(rivers)[1].replaces == "A weir is a fence in a stream."
+    accept(rivers, propose(rivers, "No, a weir is not a dam."))
+    assert rows(rivers, "facts.jsonl")[0]["subject"] == "terms:weir"
+    accept(rivers, second)
+    assert "has superseded it" in listing(rivers)[0].warning
+    accept(rivers, propose(rivers, FENCE))
+    assert draft(rivers).respond(WEIR).endswith(f"A weir is a fence in a stream.{TAUGHT}")
+
+
+def test_accepting_renumbers_the_senses(rivers):
+    with (rivers.packs / "knowledge/terms/entries.jsonl").open("a") as entries:
+        entries.write('{"id": "gravy", "lemma": "boat", "gloss": "a dish for sauce"}\n')
+    for correction in ("No, boat (2) is a jug for gravy.", "No, a boat is a large shoe."):
+        accept(rivers, propose(rivers, correction))
+    cited = [row.text for row in draft(rivers).chat("What is a boat?").evidence]
+    assert cited == ["boat: a small vessel", "boat: a jug for gravy", "boat: a large shoe"]
+
+
+def test_import_is_silent_about_a_correction_that_hides_or_outlives_its_row(bare_workspace):
+    def import_(text):
+        (glossary := bare_workspace.root / "water.csv").write_text(f"term,definition\n{text}\n")
+        return (
+            CliRunner().invoke(app, ["-C", str(bare_workspace.root), "import", str(glossary), "--id", "water"]).stderr
+        )
+
+    assert import_("weir,A low dam.") == ""
+    accept(bare_workspace, propose(bare_workspace, FENCE))
+    assert "stand in place of water:weir" in import_("dam,A barrier.")
+    with pytest.raises(KnowledgePackError, match="If its own pack has been corrected, remove this row"):
+        draft(bare_workspace)
 
 
 def test_accepted_fact_leaves_its_opposite_standing(rivers):
