@@ -50,10 +50,20 @@ def dagster_home(workspace: Workspace) -> Path:
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     """The instance, with telemetry off whatever its settings say."""
-    reference = InstanceRef.from_dir(str(dagster_home(workspace)), overrides={"telemetry": {"enabled": False}})
+    home = dagster_home(workspace)
     workspace.state.mkdir(exist_ok=True)
     # Dagster makes its databases on first use, and two processes that do so at once collide.
     with FileLock(workspace.state / "instance.lock"):
-        instance = dg.DagsterInstance.from_ref(reference)
-        instance.get_runs_count()
+        try:
+            reference = InstanceRef.from_dir(str(home), overrides={"telemetry": {"enabled": False}})
+            instance = dg.DagsterInstance.from_ref(reference)
+            instance.get_runs_count()
+        except OSError:
+            raise
+        except Exception as error:
+            # Each kind of storage has errors of its own, and they share no base.
+            raise InputError(
+                f"{home / 'dagster.yaml'}: Dagster's instance cannot be opened: {error}\n"
+                "Check these settings, and that the storage that they name is installed and running."
+            ) from error
     return instance

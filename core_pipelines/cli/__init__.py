@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from core_pipelines.cli import asking, authoring, checking, operating, releasing, reviewing, serving, teaching
+from core_pipelines.cli import asking, authoring, checking, operating, querying, releasing, reviewing, serving, teaching
 from core_pipelines.cli.context import echo, printable
 from core_pipelines.cli.parsing import Commands, TextCommand
 from core_runtime.errors import BlockedError, CoreError, IntegrityError, PackError
@@ -61,7 +61,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "ui": operating.ui,
     "ask": asking.ask,
     "chat": asking.chat,
-    "sql": operating.sql,
+    "sql": querying.sql,
     "status": operating.status,
     "diff": reviewing.diff,
     "report": reviewing.report,

@@ -20,6 +20,7 @@ from core_pipelines.cli.context import (
 from core_runtime.atomic import write_file
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.packs.families import FAMILIES, SAFETY
+from core_runtime.packs.loader import visible
 from core_runtime.packs.packset import PackSet
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Ratify, then run lanes and invariants, without Dagster and without promoting."""
-    from core_pipelines.cli import reporting
+    from core_pipelines.cli.junit import finished, unfinished
     from core_runtime.evaluation.lanes import SUITES
     from core_runtime.execution.cluster import player_for
     from core_runtime.lifecycle import Run
@@ -72,7 +73,7 @@ def test(
     workspace, lanes, player = workspace_of(context), SUITES[suite], player_for(workers, scheduler)
     if junit:
         # If the run stops on an error, CI must not find the passing report of an earlier one.
-        write_file(junit, reporting.junit_unfinished())
+        write_file(junit, unfinished())
     with (
         progress("testing") as step,
         Run(
@@ -83,30 +84,24 @@ def test(
         for name in (run.lane_names() if lanes is None else lanes) if run.passed else ():
             run.lane(name)
     if junit:
-        write_file(junit, reporting.junit(run.ratifications, run.lanes))
-    if as_json:
-        summary = {
-            "suite": suite,
-            "passed": run.passed,
-            "run_id": run.run_id,
-            "candidate": run.digest,
-            "reasons": run.reasons,
-        }
-        echo_json(summary | reporting.results_json(run.ratifications, run.lanes))
-    else:
-        if not quiet or not all(one.report.ratified for one in run.ratifications):
-            echo(*reporting.ratification_lines(run.ratifications, each=False))
-        echo(
-            *(
-                line
-                for lane in run.lanes
-                if not (quiet and lane.passed)
-                for line in reporting.lane_lines(lane, each=not quiet)
-            )
-        )
-        echo(*(() if quiet else reporting.reuse_lines(run.ratifications, run.lanes)))
-        echo(f"Suite {suite} {'passed' if run.passed else 'failed'}.")
+        write_file(junit, finished(run.ratifications, run.lanes))
+    _show_suite(run, suite, quiet=quiet, as_json=as_json)
     finish(run.passed)
+
+
+def _show_suite(run: "Run", suite: str, *, quiet: bool, as_json: bool) -> None:
+    from core_pipelines.cli import reporting
+
+    if as_json:
+        summary = {"suite": suite, "passed": run.passed, "run_id": run.run_id, "candidate": run.digest}
+        echo_json(summary | {"reasons": run.reasons} | reporting.results_json(run.ratifications, run.lanes))
+        return
+    if not quiet or not all(one.report.ratified for one in run.ratifications):
+        echo(*reporting.ratification_lines(run.ratifications, each=False))
+    for lane in run.lanes:
+        echo(*(() if quiet and lane.passed else reporting.lane_lines(lane, each=not quiet)))
+    echo(*(() if quiet else reporting.reuse_lines(run.ratifications, run.lanes)))
+    echo(f"Suite {suite} {'passed' if run.passed else 'failed'}.")
 
 
 def evaluate(
@@ -123,7 +118,7 @@ def evaluate(
     """Run one lane, or a file of cases, on the working packs, and show each failure."""
     from core_pipelines.cli import reporting
     from core_runtime.evaluation.cases import read_cases
-    from core_runtime.evaluation.lanes import run_cases
+    from core_runtime.evaluation.lanes import lane_named, run_cases
     from core_runtime.execution.cluster import player_for
     from core_runtime.lifecycle import Run
 
@@ -131,6 +126,9 @@ def evaluate(
         raise InputError("Give a lane or a case file: `core eval cognition`, or `core eval --cases FILE`.")
     written = read_cases(cases) if cases else []
     workspace, player = workspace_of(context), player_for(workers, scheduler)
+    if lane:
+        # A mistyped name is no run, and must not stand in the warehouse as the latest failure.
+        lane_named(lane, {path.name for path in visible(workspace.cases)})
     with progress("evaluating") as step, Run(workspace, "eval", on_step=step, fresh=fresh, player=player) as run:
         _ratify_all(run)
         if not run.passed:

@@ -1,10 +1,8 @@
-"""Ratifications and lane results as text, JSON and JUnit."""
+"""Ratifications and lane results as text and JSON."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
-from xml.etree import ElementTree
 
 from core_runtime.english.terms import counted, listed
 from core_runtime.evaluation.outcomes import InvariantResult, LaneResult
@@ -13,7 +11,6 @@ from core_runtime.results.rows import reuse_rows
 
 _SHOWN = 8
 _MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def ratification_lines(ratifications: Sequence[Ratification], *, each: bool) -> Iterator[str]:
@@ -87,44 +84,3 @@ def results_json(ratifications: Sequence[Ratification], lanes: Sequence[LaneResu
         "lanes": list(map(lane_json, lanes)),
         "reuse": list(reuse_rows(ratifications, lanes)),
     }
-
-
-def junit(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> bytes:
-    """A test for each pack, each lane's cases as a whole, each failing case and each invariant."""
-    suites: dict[str, list[tuple[str, str | None]]] = {
-        "packs": [
-            (f"{one.report.family}/{one.report.pack_id}", "\n".join(one.report.failure_reasons))
-            for one in ratifications
-        ]
-    }
-    for lane in lanes:
-        suites[lane.lane] = [
-            ("cases", None if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
-            *((case.case_id, f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}") for case in lane.failures),
-            *(
-                (one.invariant, None if one.status == "not_applicable" else one.counterexample or "")
-                for one in lane.invariants
-            ),
-        ]
-    return _junit_document(suites)
-
-
-def junit_unfinished() -> bytes:
-    return _junit_document({"run": [("finished", "The run stopped before its results. See its error output.")]})
-
-
-def _junit_document(suites: dict[str, list[tuple[str, str | None]]]) -> bytes:
-    """Each test is a name and a fault, which is empty if it passed and None if it was skipped."""
-    root = ElementTree.Element("testsuites", name="core")
-    for name, tests in suites.items():
-        counts = {"tests": len(tests), "failures": sum(bool(fault) for _, fault in tests), "errors": 0}
-        counts["skipped"] = sum(fault is None for _, fault in tests)
-        suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
-        for test, fault in tests:
-            case = ElementTree.SubElement(suite, "testcase", classname=name, name=_NOT_XML.sub("\ufffd", test))
-            if fault is None:
-                ElementTree.SubElement(case, "skipped", message="the workspace has no pack of this kind")
-            elif text := _NOT_XML.sub("\ufffd", fault):
-                ElementTree.SubElement(case, "failure", message=text.partition("\n")[0]).text = text
-    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
-    return document

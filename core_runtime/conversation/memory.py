@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from core_runtime import limits
 from core_runtime.conversation import arms
-from core_runtime.conversation.arms import Turn
+from core_runtime.conversation.hearing import Turn
 from core_runtime.conversation.mounting import Mount
 from core_runtime.conversation.proposal import Proposal, overlay
 from core_runtime.conversation.response import ChatResponse

@@ -1,6 +1,6 @@
 """The trace hash: what was read, planned, cited and said, and nothing else."""
 
-from core_runtime.conversation.arms import Answer
+from core_runtime.conversation.hearing import Answer
 from core_runtime.packs.canonical import digest
 from core_runtime.reading.reader import Reading
 from core_runtime.reading.refusal import Refusal

@@ -1,11 +1,11 @@
-"""One turn: read, select, plan, realize, hedge, guard, hash, and only then the register."""
+"""One turn: read, select, plan, hedge, realize, guard, hash, and only then the register."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from core_runtime.conversation import arms
-from core_runtime.conversation.arms import Answer, Turn
 from core_runtime.conversation.boundaries import Conduct, judge
+from core_runtime.conversation.hearing import Answer, Turn
 from core_runtime.conversation.response import (
     BoundaryVerdict,
     ChatResponse,
@@ -57,7 +57,8 @@ def take_turn(turn: Turn, turn_index: int) -> ChatResponse:
     identity = _identity_verdict(turn, said)
     if refusal:
         steps = (f"{step.name}: {step.detail}" for step in declined)
-        refusal = replace(refusal, steps=(*steps, *refusal.steps, f"{arm}: {refusal.reason}"))
+        span = refusal.span or (0, len(turn.prompt))
+        refusal = replace(refusal, span=span, steps=(*steps, *refusal.steps, f"{arm}: {refusal.reason}"))
     return ChatResponse(
         surface=surface,
         pre_decoration_surface=undecorated,
@@ -188,8 +189,8 @@ def _stages(turn: Turn, arm: Arm, said: Canonical, identity: IdentityVerdict) ->
     return (
         *opening,
         stage("plan", ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])),
-        stage("realize", counted(len(said.sentences), "sentence")),
         stage("hedge", identity.band),
+        stage("realize", counted(len(said.sentences), "sentence")),
         stage("guard", "passed"),
         stage("hash", "sealed"),
         stage("register", turn.mount.register.pack_id),

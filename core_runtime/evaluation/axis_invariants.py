@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from core_runtime.conversation.arms import Turn
+from core_runtime.conversation.hearing import Turn
 from core_runtime.conversation.response import ChatResponse
 from core_runtime.evaluation.bench import NULL_AXES
 from core_runtime.evaluation.grid import HELD, Cells, Invariant, Observation, has_non_null

@@ -1,6 +1,6 @@
 """The table of lanes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain
 
 from core_runtime.errors import InputError, nearest
@@ -129,10 +129,10 @@ def custom_lanes(cases: Mapping[str, object]) -> list[str]:
     return sorted(cases.keys() - LANES.keys())
 
 
-def lane_named(name: str, bench: Bench) -> Lane:
-    """A built-in or custom lane."""
-    if name not in LANES and name not in bench.cases:
-        raise InputError(f"There is no lane '{name}'. {nearest(name, {*LANES, *bench.cases})}")
+def lane_named(name: str, written: Collection[str]) -> Lane:
+    """A built-in lane, or one of those that have `written` cases."""
+    if name not in LANES and name not in written:
+        raise InputError(f"There is no lane '{name}'. {nearest(name, {*LANES, *written})}")
     return LANES.get(name) or Lane(name, "Written cases.")
 
 

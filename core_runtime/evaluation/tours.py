@@ -53,6 +53,7 @@ TOURS = {
                 _renamed(axis.CONVIVIAL_DISTINCT, "convivial"),
                 axis.EVERY_REGISTER_DISTINCT,
                 replace(axis.HASH_CONSTANT, name="trace_hash_constant_across_registers_per_prompt"),
+                replace(axis.HASH_CONSTANT, name="all_trace_hashes_identical"),
                 axis.CANONICAL_CONSTANT,
                 axis.constant(
                     "all_grounding_sources_identical",

@@ -57,7 +57,7 @@ def play_remotely(files: Mapping[str, bytes], order: Order, lane_name: str, part
                 shutil.rmtree(_benches.popitem()[1].folder)
             _benches[order] = _opened(files, order)
         bench = _benches[order]
-        lane = lane_named(lane_name, bench)
+        lane = lane_named(lane_name, bench.cases)
         return play(lane, parts_of(lane, bench)[part], bench)
 
 

@@ -170,12 +170,11 @@ def _reason(knowledge: Knowledge, question: Question) -> Composed:
     return plan_of(replace(move, shown=True), *notes)
 
 
-def _direct_verification(knowledge: Knowledge, question: Question) -> Composed:
-    """Settles a claim only where a single row states it."""
+def _verification(knowledge: Knowledge, question: Question) -> Composed:
     findings = list(chains.settle(knowledge, question))
     if len(findings) > 1:
         return senses_disagree(question, findings)
-    return confirm(knowledge, question, findings[0]) if findings and len(findings[0].chain) < 2 else unsettled(question)
+    return confirm(knowledge, question, findings[0]) if findings else unsettled(question)
 
 
 _BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason}
@@ -186,7 +185,7 @@ _BY_INTENT = {
     Intent.PROCEDURE: _procedure,
     Intent.NARRATIVE: _narrative,
     Intent.EXAMPLE: _example,
-    Intent.VERIFICATION: _direct_verification,
+    Intent.VERIFICATION: _verification,
 }
 
 

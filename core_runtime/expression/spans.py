@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 Spans = tuple[Span, ...]
 
-COMMA, COLON, SEMICOLON = (Span(Kind.STOP, mark) for mark in ",:;")
+COMMA, COLON = (Span(Kind.STOP, mark) for mark in ",:")
 _ENDED = re.compile(r"[.!?…:][\"”’)]*$")
 # A pack's text can hold line breaks and terminal codes as escapes. An answer is one printable line.
 _BREAK, _CONTROL = re.compile(r"[\t-\r]+"), re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -113,5 +113,5 @@ class Evidence:
 
     @property
     def unreviewed(self) -> bool:
-        """Whether it rests on a user's word alone."""
-        return self.kind == "told" or self.kind == PROPOSAL
+        """Whether it rests on a user's word alone, or is a draft's row with no source."""
+        return self.kind == "told" or self.kind == PROPOSAL or not self.source

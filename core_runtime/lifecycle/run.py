@@ -164,7 +164,7 @@ class Run:
         step, bench = f"lane {name}", self.bench()
 
         def work() -> LaneResult:
-            lane = lane_named(name, bench)
+            lane = lane_named(name, bench.cases)
             with self._store.appending_batches(tables.CASE_RESULTS, self.stamp) as add:
 
                 def store(packed: bytes, reused_from: str | None) -> None:

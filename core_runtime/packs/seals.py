@@ -1,5 +1,6 @@
 """Mastery reports, and sealed copies: what they hold and how they are verified."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -50,8 +51,12 @@ class MasteryReport(Model):
 
     def vouched(self, pack: Pack) -> Pack:
         """The pack with the licences that this report grants."""
-        served = frozenset(licence.relation for licence in self.licences if licence.licence == "SERVE")
-        return replace(pack, licensed_relations=served, named_report=self.report_sha256)
+        return replace(licensed(pack, self.licences), named_report=self.report_sha256)
+
+
+def licensed(pack: Pack, licences: Iterable[Licence]) -> Pack:
+    """The pack with the relations whose converse may be served."""
+    return replace(pack, licensed_relations=frozenset(one.relation for one in licences if one.licence == "SERVE"))
 
 
 def _report_digest(report: dict[str, Any]) -> str:

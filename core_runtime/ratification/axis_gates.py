@@ -17,10 +17,12 @@ from core_runtime.reading.refusal import RefusalReason
 _TAKES_A_SIDE = closed(
     "yes yeah yep yup aye no nope nah nay not never cannot indeed correct incorrect right wrong true false untrue "
     "certainly definitely absolutely exactly precisely sure surely agreed affirmative negative confirmed granted "
-    "undoubtedly unquestionably obviously clearly course contrary hardly grounded approximate speculative authoritative"
+    "undoubtedly unquestionably obviously clearly course contrary hardly grounded approximate speculative "
+    "authoritative myth mistaken mistake nonsense rubbish lie accurate inaccurate valid invalid impossible proven"
 )
 _SIDED_PHRASE = re.compile(
     r"n['’]t\b|\b(?:quite|just|is|it['’]s|that['’]s) so\b|\bi (?:dis)?agree|\bwithout (?:a )?doubt"
+    r"|\bspot on\b|\bfar from it\b|\byou bet\b|\byou(?:['’]ve)? got it\b|\bthe (?:case|opposite)\b"
 )
 
 

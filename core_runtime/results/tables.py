@@ -14,6 +14,8 @@ _TEXT, _COUNT, _FLAG, _RATE, _TEXTS = pa.string(), pa.int64(), pa.bool_(), pa.fl
 # UTC with no zone attached: DuckDB's Python client needs pytz to return a zoned timestamp.
 _TIME = pa.timestamp("us")
 _TALLY = {**dict.fromkeys((*OUTCOMES, "total"), _COUNT), "wrong_upper_95": _RATE}
+_AXES = ("register_pack_id", "identity_pack_id", "anchor_lens_id", "rhetorical_style_id", "ethics_pack_id")
+_MOUNT = {**dict.fromkeys(_AXES, _TEXT), "knowledge_pack_ids": _TEXTS}
 _SEAL = dict.fromkeys(("family", "pack_id", "pack_source_sha256", "report_sha256"), _TEXT)
 
 
@@ -70,10 +72,7 @@ CASE_RESULTS = _table(
     "case_results",
     "One row per case and mount.",
     **dict.fromkeys(("lane", "case_id", "origin", "band", "prompt"), _TEXT),
-    **dict.fromkeys(
-        ("register_pack_id", "identity_pack_id", "anchor_lens_id", "rhetorical_style_id", "ethics_pack_id"), _TEXT
-    ),
-    knowledge_pack_ids=_TEXTS,
+    **_MOUNT,
     outcome=_TEXT,
     failed=_FLAG,
     **dict.fromkeys(("detail", "surface", "trace_hash", "verdict", "refusal_reason", "grounding_source"), _TEXT),
@@ -124,10 +123,7 @@ TURNS = _table(
     "One row per journalled turn. `candidate` is the release that served it, and `run_id` the server.",
     **dict.fromkeys(("turn_id", "route", "conversation"), _TEXT),
     turn_index=_COUNT,
-    **dict.fromkeys(
-        ("register_pack_id", "identity_pack_id", "anchor_lens_id", "rhetorical_style_id", "ethics_pack_id"), _TEXT
-    ),
-    knowledge_pack_ids=_TEXTS,
+    **_MOUNT,
     **dict.fromkeys(("trace_hash", "intent", "verdict", "refusal_reason", "grounding_source"), _TEXT),
     **dict.fromkeys(("epistemic_state", "arm", "band"), _TEXT),
     alignment=_RATE,

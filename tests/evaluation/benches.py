@@ -24,7 +24,7 @@ def bench_of(*packs, cases=None, keep=_is_no_knowledge, folder=CHECKOUT, scope="
 
 def play(lane, bench):
     """A lane's result, and its rows."""
-    rows, lane = [], lane_named(lane, bench)
+    rows, lane = [], lane_named(lane, bench.cases)
     scores = [play_part(lane, part, bench, rows.append)[0] for part in parts_of(lane, bench).values()]
     return lane_result(lane, bench, scores), rows
 

@@ -64,3 +64,10 @@ def test_bug_in_a_step_passes_for_a_verdict(small, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         launch(small)
     assert select(small, "select passed from runs") == [(False,)]
+
+
+def test_unusable_dagster_storage_gives_a_traceback(small, tmp_path, monkeypatch):
+    (tmp_path / "dagster.yaml").write_text("run_storage: {module: not_installed, class: Storage}\n")
+    monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))
+    with pytest.raises(InputError, match=r"dagster\.yaml: Dagster's instance cannot be opened"):
+        open_instance(small)

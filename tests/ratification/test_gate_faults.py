@@ -83,7 +83,7 @@ FAULTS = [
     *(Fault("every_set_knob_changes_a_probe", f"{knob} is dead", EVERY_KNOB, knob, bugs.ignores_the_knob(knob))
       for knob in (*KNOBS, "disclosure_domain_count")),
     *(Fault("no_marker_affirms_or_denies", marker, opening_with(marker), marker)
-      for marker in ("Yes —", "Not so:", "Quite so.", "I don’t think so.", "[approximate]")),
+      for marker in ("Yes —", "Not so:", "Quite so.", "I don’t think so.", "[approximate]", "Spot on!", "A myth:")),
 
     Fault("thresholds_ordered", "strong above soft",
           starter(PRECISE.id, surface_preferences={"hedge_threshold_strong": 0.6}), "no greater than the next"),

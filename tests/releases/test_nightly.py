@@ -43,7 +43,7 @@ def failing(monkeypatch):
     """Every lane is stood in for by the quick `mine`, which fails at night."""
 
     def run_lane(lane, bench, policy, player, keep):
-        name, mine = lane.name, lane_named("mine", bench)
+        name, mine = lane.name, lane_named("mine", bench.cases)
         result = replace(
             real_run_lane(mine, bench, policy, player, keep if name == "mine" else lambda *_: 0), lane=name
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from core_runtime.english.lexicon import closed, is_noun, table
 from core_runtime.reading.logic import symbols
@@ -11,7 +10,6 @@ from core_runtime.reading.logic.formula import Axiom, Symbol
 from core_runtime.reading.logic.nominals import Gathered, a, compound, shown
 from core_runtime.reading.logic.syntax import Described, Phrase
 
-T = TypeVar("T")
 ANAPHORS = closed("it he she they him her them")
 _SPEAKERS = {"i": "I", "me": "I", "we": "we", "us": "we", "you": "you", "this": "this", "that": "that"}
 

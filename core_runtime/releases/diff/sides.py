@@ -1,7 +1,7 @@
 """One side of a comparison: a release, a candidate or a workspace's working packs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.release import RELEASE_FILE, Release, open_release, read_head
+from core_runtime.packs.seals import licensed
 from core_runtime.packs.settings import Settings, check_default_mounts
 from core_runtime.packs.text import read_bytes
 from core_runtime.packs.workspace import MARKER, Workspace
@@ -108,5 +109,4 @@ def _stored(workspace: Workspace, digest: str, name: str) -> Side:
 
 
 def _licensed(pack: Pack) -> Pack:
-    served = frozenset(one.relation for one in licences(pack) if one.licence == "SERVE")
-    return replace(pack, licensed_relations=served)
+    return licensed(pack, licences(pack))

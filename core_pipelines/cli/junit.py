@@ -1,0 +1,51 @@
+"""Ratifications and lane results as JUnit XML."""
+
+import re
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.ratification.ratifier import Ratification
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def finished(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> bytes:
+    """A test for each pack, each lane's cases as a whole, each failing case and each invariant."""
+    suites: dict[str, list[tuple[str, str | None]]] = {
+        "packs": [
+            (f"{one.report.family}/{one.report.pack_id}", "\n".join(one.report.failure_reasons))
+            for one in ratifications
+        ]
+    }
+    for lane in lanes:
+        suites[lane.lane] = [
+            ("cases", None if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
+            *((case.case_id, f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}") for case in lane.failures),
+            *(
+                (one.invariant, None if one.status == "not_applicable" else one.counterexample or "")
+                for one in lane.invariants
+            ),
+        ]
+    return _document(suites)
+
+
+def unfinished() -> bytes:
+    return _document({"run": [("finished", "The run stopped before its results. See its error output.")]})
+
+
+def _document(suites: dict[str, list[tuple[str, str | None]]]) -> bytes:
+    """Each test is a name and a fault, which is empty if it passed and None if it was skipped."""
+    root = ElementTree.Element("testsuites", name="core")
+    for name, tests in suites.items():
+        counts = {"tests": len(tests), "failures": sum(bool(fault) for _, fault in tests), "errors": 0}
+        counts["skipped"] = sum(fault is None for _, fault in tests)
+        suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
+        for test, fault in tests:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=_NOT_XML.sub("\ufffd", test))
+            if fault is None:
+                ElementTree.SubElement(case, "skipped", message="the workspace has no pack of this kind")
+            elif text := _NOT_XML.sub("\ufffd", fault):
+                ElementTree.SubElement(case, "failure", message=text.partition("\n")[0]).text = text
+    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return document
