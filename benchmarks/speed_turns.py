@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
 
 from speed_setup import Measured, Setup
 
@@ -19,7 +20,9 @@ from core_runtime.lifecycle import Run
 from core_runtime.packs.workspace import Workspace
 from core_runtime.reading.discourse import sentences
 
+T = TypeVar("T")
 LATE = 10_000
+_BATCH, _PAUSE_SECONDS = 100, 1
 _TIMED, _TOLD, _PROBLEMS, _PEER_SAMPLES = 1000, 100, 3000, 1000
 
 
@@ -55,6 +58,14 @@ def _peer_rate(setup: Setup) -> tuple[str, float]:
     return found["version"], len(samples) / found["cpu_seconds"]
 
 
+def _paced(items: Iterable[T]) -> Iterator[T]:
+    """A thousand turns take a fraction of a second, so they are spread out, or one busy spell would set the median."""
+    for count, item in enumerate(items, start=1):
+        yield item
+        if count % _BATCH == 0:
+            time.sleep(_PAUSE_SECONDS)
+
+
 def _timed(conversation: ChatRuntime, prompt: str) -> tuple[float, ChatResponse]:
     start = time.perf_counter()
     response = conversation.chat(prompt)
@@ -67,7 +78,7 @@ def _definitions(setup: Setup) -> list[str]:
 
 def _median_definition(turns: Iterable[tuple[ChatRuntime, str]]) -> float:
     times = []
-    for conversation, prompt in turns:
+    for conversation, prompt in _paced(turns):
         milliseconds, response = _timed(conversation, prompt)
         if response.refusal:
             sys.exit(f"{prompt!r} was refused: {response.surface}")
@@ -96,9 +107,7 @@ def argument(setup: Setup) -> Measured:
     """The reader remembers sentences, so arguments with no sentence of an earlier one are also given apart."""
     runtime, seen = ChatRuntime.open(setup.glossary), set[str]()
     times, all_new = [], []
-    for problem in prose_problems(0, _PROBLEMS):
-        if len(problem.premises) != 3:
-            continue
+    for problem in _paced([one for one in prose_problems(0, _PROBLEMS) if len(one.premises) == 3]):
         milliseconds, response = _timed(runtime.new_conversation(), problem.prompt)
         if (response.verdict or response.refusal_reason) not in (problem.gold, f"{problem.gold}_premises"):
             sys.exit(f"{problem.prompt!r} is {problem.gold}, but the answer was: {response.surface}")
