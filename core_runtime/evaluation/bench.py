@@ -151,7 +151,8 @@ class Bench:
         try:
             yield self._reads
         finally:
-            self._reads = outer | self._reads
+            outer |= self._reads
+            self._reads = outer
 
     @cached_property
     def inputs(self) -> Mapping[str, str]:

@@ -124,6 +124,13 @@ def test_one_edit_reruns_what_does_not_depend_on_it(small):
     assert not [part for step, part in found if part.startswith("probes") or step == "lane deduction"]
 
 
+def test_part_that_makes_what_others_share_forgets_its_inputs(small):
+    evaluate(small, ["deduction"])
+    EDITS["hedge"](small.root)
+    found = ran(evaluate(small, ["deduction"]))
+    assert [part for step, part in found if step == "lane deduction"] == [f"made cases {at}/4" for at in range(1, 5)]
+
+
 def test_result_outlives_a_change_of_library_or_of_check(small, monkeypatch):
     evaluate(small, ["refusal"])
     lane = LANES["refusal"]
