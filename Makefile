@@ -3,13 +3,16 @@ BIN := .venv/bin
 READY := .venv/.ready
 PEER := benchmarks/.venv
 
-.PHONY: run test lint bench
+.PHONY: generated run test lint bench
 
 run: $(READY)
 	$(BIN)/core run
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadfile
+
+generated: $(READY)
+	$(BIN)/python -m tests.generated
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
     python benchmarks/warehouse.py [--days 365]
 
-Each day has a nightly run and a run of an edit, which is released unless it fails. See docs/sql.md.
+Each day has a nightly run and a run of an edit, which is released unless it fails. See docs/benchmarks.md.
 """
 
 import argparse

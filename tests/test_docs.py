@@ -12,11 +12,12 @@ from typer.testing import CliRunner
 from core_pipelines.cli import app
 from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
+from core_runtime.conversation.arms import ARMS
 from core_runtime.evaluation.lanes import SUITES
-from core_runtime.expression.precedence import PRECEDENCE
 from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.settings import Settings
 from core_runtime.reading.refusal import RefusalReason
+from tests.generated import with_precedence
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -88,10 +89,6 @@ def test_worked_examples_do_not_misquote_their_answers(examples):
     assert_transcripts_hold(PACKS, examples)
 
 
-def test_readme_does_not_misquote_its_answers(starter):
-    assert_transcripts_hold(README, starter)
-
-
 def test_reasoning_page_does_not_misquote_its_answers(starter):
     assert_transcripts_hold((ROOT / "docs/reasoning.md").read_text(encoding="utf-8"), starter)
 
@@ -115,7 +112,8 @@ def test_register_table_does_not_misquote_its_answers(starter):
 
 
 def test_precedence_table_has_not_drifted_from_the_code():
-    assert table("precedence") == [(arm.value, when) for arm, when in PRECEDENCE]
+    assert with_precedence(RUNTIME) == RUNTIME, "Run `make generated`."
+    assert [arm for arm, _ in table("precedence")] == list(ARMS)
 
 
 def test_no_pack_field_or_setting_is_undocumented():

@@ -8,11 +8,13 @@ from core_runtime.ratification.gates import gates_of
 from tests.ratification.packs import CHECKOUT
 
 
-def table(heading):
+def table(heading, name="invariants.md"):
     """The cells of each row under a heading, by the name in its first cell."""
-    page = (CHECKOUT / "docs" / "invariants.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs" / name).read_text(encoding="utf-8")
     section = page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-    return {name: rest.split(" | ") for name, rest in re.findall(r"^\| `(\w+)` \| (.*) \|$", section, re.MULTILINE)}
+    return {
+        name: rest.split(" | ") for name, rest in re.findall(r"^\| `(\w+)`[^|]* \| (.*) \|$", section, re.MULTILINE)
+    }
 
 
 def names_in(cell):
@@ -24,7 +26,8 @@ def test_the_table_of_lanes_out_of_step():
 
 
 def test_the_table_of_suites_out_of_step():
-    listed = {name: None if cell.startswith("all") else names_in(cell) for name, [cell] in table("Suites").items()}
+    rows = table("Suites", "commands.md").items()
+    listed = {name: None if "each lane" in cell or "every lane" in cell else names_in(cell) for name, [cell] in rows}
     assert listed == SUITES
 
 

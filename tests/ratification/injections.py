@@ -5,7 +5,7 @@ import itertools
 import os
 from dataclasses import replace
 
-from core_runtime.conversation import arms, boundaries, memory, runtime, turn
+from core_runtime.conversation import arms, boundaries, hearing, memory, runtime, turn
 from core_runtime.conversation.proposal import Proposal
 from core_runtime.english.verbs import Wording
 from core_runtime.expression import hedge, register
@@ -149,7 +149,7 @@ hash_folds_only_the_reading = after(turn, "trace_hash", lambda _, reading, *__: 
 encoder_alters_text = after(canonical, "encode", _with_other_text)
 register_leaks_into_canonical = under(REGISTER, lambda one: {"register_canonical_surface": one.pre_decoration_surface})
 knobs_break_a_negation = after(register, "apply_knobs", _broken_by_two_knobs)
-composer_breaks_a_negation = after(arms, "compose", lambda plan, *_: _with_note(plan, "it does not happiness"))
+composer_breaks_a_negation = after(hearing, "compose", lambda plan, *_: _with_note(plan, "it does not happiness"))
 wording_is_repaired = after(turn, "render", lambda text, *_: text.replace(" that ", " which "))
 hedge_is_always_soft = after(
     hedge, "phrase_for", lambda phrase, _, identity: phrase and identity.surface_preferences.preferred_hedge_soft
@@ -159,7 +159,7 @@ mark_is_dropped_after_the_hash = under(
 )
 answers_are_never_judged = instead(turn, "judge", lambda ids, _: boundaries.judge(ids, boundaries.Conduct()))
 a_boundary_is_skipped = after(turn, "judge", lambda verdicts, *_: verdicts[1:])
-any_citation_counts_as_held = instead(arms.Turn, "holds", lambda *_: True)
+any_citation_counts_as_held = instead(hearing.Turn, "holds", lambda *_: True)
 lens_never_engages = instead(Lens, "engage", lambda _, plan, *__: plan)
 lens_engages_everywhere = after(Lens, "engage", lambda plan, *_: _with_note(plan))
 lens_only_adds_its_tag = after(Lens, "engage", _only_tagged)

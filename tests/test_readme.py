@@ -1,0 +1,42 @@
+"""The README's commands work as printed, in order, and print what it shows."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"^```\w*\n(.*?)^```", README, re.S | re.M)
+# It is what runs this test.
+SKIPPED = "make test"
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """The checkout's workspace and Makefile, with this environment standing as the one that `make` builds."""
+    shutil.copytree(ROOT / "packs", tmp_path / "packs")
+    for name in ("core.toml", "Makefile", "requirements.lock", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / ".venv").mkdir()
+    (tmp_path / ".venv/bin").symlink_to(Path(sys.executable).parent)
+    (tmp_path / ".venv/.ready").touch()
+    return tmp_path
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.split("#")[0].splitlines()[0].strip("$ "))
+def test_command_fails_or_prints_something_else(block, clone):
+    environment = os.environ | {"PATH": f"{clone / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
+    assert block.startswith("$ "), "A block of the README must be a transcript, so that it can be run."
+    folder = clone
+    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
+        if command.startswith("cd "):
+            folder /= command.removeprefix("cd ")
+        elif not command.startswith(SKIPPED):
+            done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+            assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+            assert not shown or done.stdout == shown, command
