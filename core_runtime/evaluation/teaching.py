@@ -7,6 +7,7 @@ from typing import NamedTuple
 from core_runtime.conversation.memory import Conversation
 from core_runtime.conversation.mounting import Mount
 from core_runtime.conversation.response import ChatResponse
+from core_runtime.english.lexicon import FUNCTION_WORDS
 from core_runtime.evaluation.axis_invariants import FOUR_AXES
 from core_runtime.evaluation.bench import NULL_AXES, Bench
 from core_runtime.evaluation.derived import definition_case, spread
@@ -20,7 +21,7 @@ from core_runtime.packs.loader import build_pack
 from core_runtime.ratification.probes import PROBES, ask
 from core_runtime.reading.refusal import RefusalReason
 
-_SAMPLE = 20
+_SAMPLE, _PLAIN_WORDS = 20, 6
 _TAUGHT = "teaching-grounded (taught)"
 
 
@@ -53,13 +54,23 @@ def teaching_cases(bench: Bench) -> Iterator[Case]:
             expect = Expectation(contains=(SPECULATIVE, lesson.material), intent=None if number else "correction")
             setup = (lesson.correction,) if number else ()
             yield Case(f"lesson-{at}-{number}", prompt, expect, setup, NULL_AXES, origin="generated", on_probes=True)
-    names = bench.knowledge.names
-    for sense in spread(bench.knowledge.senses, _SAMPLE):
-        asked = definition_case(sense, NULL_AXES)
-        if list(names.find(sense.lemma)) == [sense]:
-            setup = (f"No, “{' '.join(sense.lemma.split())}” means a zqvx that nobody has reviewed.",)
-            expect = Expectation(contains=(SPECULATIVE, "zqvx"))
-            yield replace(asked, id=f"corrected:{sense.id}", band="corrected", setup=setup, expect=expect)
+    sampled = spread(bench.knowledge.senses, _SAMPLE)
+    yield from (correction_case(sense) for sense in sampled if _is_plain(sense, bench.knowledge))
+
+
+def _is_plain(sense: Sense, knowledge: Knowledge) -> bool:
+    """Whether a correction can name the entry beyond doubt. One of "who" or of "1:1" may rightly be refused."""
+    words = sense.lemma.lower().split()
+    is_words = all(word.replace("-", "").isalnum() for word in words) and FUNCTION_WORDS.isdisjoint(words)
+    return is_words and len(words) <= _PLAIN_WORDS and list(knowledge.names.find(sense.lemma)) == [sense]
+
+
+def correction_case(sense: Sense) -> Case:
+    setup = (f"No, “{' '.join(sense.lemma.split())}” means a zqvx that nobody has reviewed.",)
+    expect = Expectation(contains=(SPECULATIVE, "zqvx"))
+    return replace(
+        definition_case(sense, NULL_AXES), id=f"corrected:{sense.id}", band="corrected", setup=setup, expect=expect
+    )
 
 
 def _taught(mount: Mount, *lessons: Lesson) -> Conversation:

@@ -65,13 +65,13 @@ def numbered(text: str) -> tuple[str, int] | None:
 
 
 def read_definition(body: str, questions: QuestionReader) -> Definition | None:
-    """A term may itself hold "is" or "means", so a split that leaves a known term wins over the first."""
+    """A term may itself hold "is" or "means", so the split that leaves the longest known term wins."""
     if denial := _INSTEAD.search(body):
         body = body[: denial.start()] + " " * len(denial[0]) + body[denial.end() :]
     found = [(copula, one) for copula in _COPULA.finditer(body) if (one := _subject(body, copula, questions))]
     if not found:
         return None
-    copula, (term, number, article) = next((pair for pair in found if pair[1][0] and pair[1][0].senses), found[0])
+    copula, (term, number, article) = next((pair for pair in found[::-1] if pair[1][0] and pair[1][0].senses), found[0])
     verb, gloss = (copula["verb"] or "is").lower(), " ".join(body[copula.end() :].split())
     if re.fullmatch(r"“[^“”]+”|\"[^\"]+\"", gloss):
         gloss = gloss[1:-1].rstrip(".")
@@ -88,7 +88,8 @@ def read_definition(body: str, questions: QuestionReader) -> Definition | None:
 def _subject(body: str, copula: re.Match[str], questions: QuestionReader) -> tuple[Term | None, int | None, str] | None:
     """The term before a copula, the number of its sense, and its article."""
     subject = body[: copula.start()]
-    if not (words := split_words(subject)):
+    in_quotes = subject.count("“") > subject.count("”") or subject.count('"') % 2
+    if in_quotes or not (words := split_words(subject)):
         return None
     if not (term := questions.term(body, words)).senses:
         lead = _THE_DEFINITION.match(subject)

@@ -149,6 +149,13 @@ def test_reply_hides_what_would_change(turns, says):
     assert says in after(*turns[:-1], pack=BEAMS).respond(turns[-1])
 
 
+@pytest.mark.parametrize("term", ["root mean square", "“root mean square”", "“root mean cube”"])
+def test_term_is_cut_at_a_verb_inside_it(term):
+    terms = knowledge(entry("root", "the top node"), entry("root mean square", "an average"))
+    [cited] = runtime(terms).chat(f"No, {term} is a measure of size.").evidence
+    assert cited.text == f"{term.strip('“”')}: a measure of size"
+
+
 def test_restating_the_pack_leaves_ones_own_proposal_standing():
     conversation = after(FENCE, "No, a weir is a low dam built across a river.")
     assert MARK not in conversation.respond("What is a weir?")
