@@ -33,7 +33,7 @@ def find_fault(spans: Iterable[Span]) -> str | None:
 
 
 def _has_verb(tokens: list[str]) -> bool:
-    token = next((token for token in tokens if not (token in _INTERPOSED or is_adverb(token))), "")
+    token = next((one for one in tokens if one[0] == _DECLARED or not (one in _INTERPOSED or is_adverb(one))), "")
     word = token.lstrip(_DECLARED)
     if word in table("verbs") or word == "do" or word == _QUOTED:
         return True

@@ -74,3 +74,12 @@ def test_guard_refuses_and_does_not_repair():
     rows = (entry("dam"), entry("weir"), fact("dam", "odd", "weir", negated=True))
     response = runtime(knowledge(*rows, relations={"odd": {"wording": "is reveals"}})).chat("Tell me about dams.")
     assert (response.refusal_reason, response.grounding_source) == ("illegal_articulation", "none")
+
+
+@pytest.mark.parametrize(
+    ("wording", "denied"), [("relies on", "rely on"), ("implies", "imply"), ("supplies", "supply")]
+)
+def test_verb_that_ends_like_an_adverb_trips_the_guard(wording, denied):
+    rows = entry("dam", "a wall"), entry("boat", "a vessel"), fact("dam", "r", "boat", negated=True)
+    conversation = runtime(knowledge(*rows, relations={"r": {"wording": wording}}))
+    assert said(conversation, "Tell me about dams.").endswith(f"A dam does not {denied} a boat.")
