@@ -14,8 +14,9 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running, which must end before tests that start their own."""
     names = [os.environ["CORE_CHROMIUM"]] if "CORE_CHROMIUM" in os.environ else BROWSERS
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
@@ -25,7 +26,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
     """One server for all the tests, so each corrects a term of its own."""
     with serving(released(tmp_path_factory.mktemp("workbench") / "rivers")) as running:
