@@ -3,6 +3,7 @@ import os
 import pytest
 
 from core_pipelines.scaffold import init_workspace
+from tests.faults.scenario import import_edition, lifecycle, small_workspace
 
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 os.environ.pop("DAGSTER_HOME", None)
@@ -16,3 +17,13 @@ def workspace(tmp_path):
 @pytest.fixture
 def bare_workspace(tmp_path):
     return init_workspace(tmp_path / "bare", bare=True)
+
+
+@pytest.fixture(scope="session")
+def first_edition(tmp_path_factory):
+    """A small workspace in which edition 1 of a glossary is live, for tests to copy."""
+    with pytest.MonkeyPatch.context() as patch:
+        workspace = small_workspace(tmp_path_factory.mktemp("first_edition"), patch)
+        import_edition(workspace, 1)
+        lifecycle(workspace)
+    return workspace.root

@@ -1,13 +1,12 @@
 """`core init` and `core import`."""
 
 import shlex
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.context import AsJson, echo, echo_json, printable, progress, workspace_of
+from core_pipelines.cli.context import AsJson, echo, echo_json, progress, warn, workspace_of
 
 
 def init(
@@ -61,8 +60,7 @@ def import_(
     else:
         echo(*report.lines())
     if taught := superseded_in(workspace, pack_id):
-        warning = (
-            f"warning: accepted corrections stand in place of {', '.join(taught[:20])}. To serve the glossary's own, "
+        warn(
+            f"accepted corrections stand in place of {', '.join(taught[:20])}. To serve the glossary's own, "
             f"or if it no longer has them, remove the rows that supersede them from packs/knowledge/{TEACHING_PACK}."
         )
-        print(printable(warning), file=sys.stderr)

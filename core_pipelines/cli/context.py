@@ -33,6 +33,11 @@ def echo(*lines: str) -> None:
         print(printable(line), flush=True)
 
 
+def warn(*messages: str) -> None:
+    for message in messages:
+        print(f"warning: {printable(message)}", file=sys.stderr)
+
+
 def echo_json(document: object) -> None:
     print(json.dumps(document, indent=2, ensure_ascii=False, default=str))
 

@@ -1,7 +1,6 @@
 """`core run`, `ui`, `status` and `promote`."""
 
 import os
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,8 +13,8 @@ from core_pipelines.cli.context import (
     echo,
     echo_json,
     finish,
-    printable,
     progress,
+    warn,
     workspace_of,
 )
 
@@ -46,10 +45,10 @@ def run(
         outcome = run_lifecycle(
             workspace, nightly=nightly, promote=not no_promote, on_step=step, fresh=fresh, player=player
         )
-    for reason in watched.reasons if watched else ():
-        print(f"warning: the live release failed its nightly run: {printable(reason)}", file=sys.stderr)
-    for fault in outcome.compaction.damaged if outcome.compaction else ():
-        print(f"warning: {printable(fault)}", file=sys.stderr)
+    if watched:
+        warn(*(f"the live release failed its nightly run: {reason}" for reason in watched.reasons))
+    if outcome.compaction:
+        warn(*outcome.compaction.damaged)
     if outcome.error:
         raise outcome.error
     if as_json:

@@ -14,7 +14,7 @@ import typer
 from core_pipelines.cli.context import (
     AsJson,
     echo_json,
-    printable,
+    warn,
     workspace_of,
 )
 from core_runtime.errors import InputError
@@ -36,8 +36,7 @@ def sql(
     workspace = workspace_of(context)
     statement = saved_query(workspace, saved) if saved is not None else str(text)
     if "turns" in statement.lower() and os.access(workspace.root, os.W_OK):
-        for fault in load_turns(workspace):
-            print(f"warning: {printable(fault)}", file=sys.stderr)
+        warn(*load_turns(workspace))
     columns, rows = query(workspace, statement)
     if as_json:
         echo_json([dict(zip(columns, map(_json_cell, row), strict=True)) for row in rows])

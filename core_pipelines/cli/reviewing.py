@@ -1,12 +1,11 @@
 """`core diff` and `core report`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.context import AsJson, echo, echo_json, finish, printable, progress, workspace_of
+from core_pipelines.cli.context import AsJson, echo, echo_json, finish, progress, warn, workspace_of
 from core_runtime.errors import InputError, NoLiveReleaseError
 
 _SIDE = "A ledger number, a digest prefix, or the folder of a release or a workspace."
@@ -56,8 +55,7 @@ def diff(
         echo_json(explain.as_json(found) | about)
     else:
         echo(as_markdown(found) if markdown else "\n".join(explain.as_lines(found)))
-    for warning in (*warnings, *damaged):
-        print(f"warning: {printable(warning)}", file=sys.stderr)
+    warn(*warnings, *damaged)
     finish(not damaged and not (check and found.regressions))
 
 

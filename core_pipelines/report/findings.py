@@ -1,6 +1,6 @@
 """Reads all that the report shows. A part that cannot be made leaves its reason, and the others are still shown."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,7 +11,7 @@ from core_runtime.lifecycle import Status, status
 from core_runtime.packs.release import Release
 from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.diff.compare import Diff, compare
-from core_runtime.releases.diff.sides import live_side, named_side, release_side, working_side
+from core_runtime.releases.diff.sides import Side, live_side, named_side, release_side, working_side
 from core_runtime.results import tables
 from core_runtime.results.store import Store
 from core_runtime.results.tables import Row
@@ -48,27 +48,29 @@ class Findings:
 def gather(workspace: Workspace) -> Findings:
     """Writes nothing and takes no lock."""
     found = Findings(workspace.root.name, tables.now(), status(workspace))
-    with _noting(found, "diff", "grid", "reach"):
-        working = working_side(workspace)
-        with _noting(found, "diff"):
-            found.diff = compare(live_side(workspace), working)
-        with _noting(found, "grid"):
-            found.grid = orthogonality_grid(working.bench)
-        with _noting(found, "reach"):
-            found.reach = reach(working)
-    with _noting(found, "results"):
-        _add_results(found, Store(workspace))
-    return found
+    return _filled(found, workspace, lambda: live_side(workspace), lambda: working_side(workspace))
 
 
 def gather_release(workspace: Workspace, release: Release, number: int) -> Findings:
     """The same of ledger entry `number`, with its changes from the entry before, whatever the working packs are."""
     digest = release.candidate
     found = Findings(workspace.root.name, tables.now(), Status(digest, number, digest, (), (), (), ()), released=True)
+    return _filled(
+        found,
+        workspace,
+        lambda: named_side(workspace, str(number - 1)) if number > 1 else None,
+        lambda: release_side(release, f"release {number}"),
+    )
+
+
+def _filled(
+    found: Findings, workspace: Workspace, before: Callable[[], Side | None], after: Callable[[], Side]
+) -> Findings:
+    """A side is opened within the parts that need it, so that a fault in it leaves the others standing."""
     with _noting(found, "diff", "grid", "reach"):
-        side = release_side(release, f"release {number}")
+        side = after()
         with _noting(found, "diff"):
-            found.diff = compare(named_side(workspace, str(number - 1)) if number > 1 else None, side)
+            found.diff = compare(before(), side)
         with _noting(found, "grid"):
             found.grid = orthogonality_grid(side.bench)
         with _noting(found, "reach"):

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, field_validator
 
+from core_runtime.conversation.mounting import MountRequest
 from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import MountRequest
 from core_runtime.errors import nearest
 from core_runtime.lifecycle.review import Listed
 from core_runtime.packs.families import AXES

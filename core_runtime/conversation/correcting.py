@@ -12,7 +12,7 @@ from core_runtime.expression.clauses import claim_clause, fact_clause, likely_cl
 from core_runtime.expression.definitions import define_sense, other_name
 from core_runtime.expression.plan import APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE, Act, Move, Plan, plan_of
 from core_runtime.expression.spans import Spans, phrase, quote, say, sentence
-from core_runtime.expression.verification import senses_disagree, state_fact, state_finding
+from core_runtime.expression.verification import ALREADY_SAID, senses_disagree, state_fact, state_finding
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.knowledge.overlay import Overlay
 from core_runtime.knowledge.rows import IS_A, Fact, GroundingSource, Row, Sense
@@ -24,7 +24,6 @@ from core_runtime.reasoning import chains
 from core_runtime.reasoning.vault import Vault
 
 Corrected = tuple[Plan | Refusal, Proposal | None]
-_ALREADY = Move(Act.NOTE, (say("the packs already say so"),))
 _MARKS = (APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE.strip("()"), "-grounded (", "[lens(")
 _RESERVED = re.compile("|".join(map(re.escape, _MARKS)), re.IGNORECASE)
 _CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE}
@@ -95,7 +94,7 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
         gloss = f"{many[0].upper()}{many[1:]} are {gloss}."
     for sense in senses:
         if sense.gloss.casefold().rstrip(".") == gloss.casefold().rstrip("."):
-            return plan_of(_ALREADY, *define_sense(knowledge, sense)), None
+            return plan_of(ALREADY_SAID, *define_sense(knowledge, sense)), None
     if senses:
         lemma = old.lemma if old else knowledge.names.spelling(term.text, senses[0])
     proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
@@ -140,7 +139,7 @@ def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge)
     if findings[1:]:
         return senses_disagree(claim, findings), None
     if findings and findings[0].holds != claim.negated:
-        return plan_of(_ALREADY, state_finding(knowledge, findings[0])), None
+        return plan_of(ALREADY_SAID, state_finding(knowledge, findings[0])), None
     if not findings and (vague := [term for term in claim.terms if term.senses[1:]]):
         why = f"{quoted(vague[0].text)} has several senses. Use a name that has only one, or edit the pack."
         return _declined(correction, RefusalReason.AMBIGUOUS, why)
@@ -167,10 +166,9 @@ def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge)
 
 
 def _laid(proposal: Proposal, knowledge: Knowledge) -> tuple[Overlay, Sense | Fact]:
-    laid, rows = Overlay(knowledge), proposal.against(knowledge)
+    rows = proposal.against(knowledge)
     assert rows is not None
-    laid.add(*rows)
-    return laid, rows[0]
+    return Overlay(knowledge, [rows]), rows[0]
 
 
 def _clash(laid: Overlay, new: Fact) -> chains.Chain | None:

@@ -8,7 +8,7 @@ from core_runtime.english.terms import listed, quoted
 from core_runtime.expression.arguments import determine, given_text
 from core_runtime.expression.plan import Act, Move, Plan, plan_of
 from core_runtime.expression.spans import COLON, phrase, quote, say
-from core_runtime.expression.verification import confirm, senses_disagree, state_finding
+from core_runtime.expression.verification import ALREADY_SAID, settled, state_finding
 from core_runtime.knowledge.rows import GroundingSource
 from core_runtime.reading.assertions import Enquiry, Statement
 from core_runtime.reading.logic.formula import Proposition
@@ -34,7 +34,7 @@ def hear(statement: Statement, mount: Mount, vault: Vault) -> tuple[Plan | Refus
             known = state_finding(mount.knowledge, findings[0])
             if findings[0].holds == claim.negated:
                 return _declined(proposition, f"the packs, which say {quoted(phrase(known.spans))}", by_pack=True), []
-            moves += [Move(Act.NOTE, (say("the packs already say so"),)), known]
+            moves += [ALREADY_SAID, known]
         elif refusal := _objection(proposition, kept, mount, vault):
             return refusal, []
         else:
@@ -85,12 +85,9 @@ def answer_question(question: Question, prompt: str, mount: Mount, vault: Vault)
     """The packs decide first. The vault is asked what they leave open, and about names that it was told."""
     if question.wanted != "truth":
         return _recall(question, vault) or "not a statement or a yes-or-no question"
-    if not question.unknown and not any(vault.names(term.text) for term in question.terms):
-        findings = list(chains.settle(mount.knowledge, question))
-        if findings:
-            return (
-                senses_disagree(question, findings) if findings[1:] else confirm(mount.knowledge, question, findings[0])
-            )
+    of_kinds = not question.unknown and not any(vault.names(term.text) for term in question.terms)
+    if of_kinds and (by_packs := settled(mount.knowledge, question)):
+        return by_packs
     if not vault or not isinstance(
         enquiry := mount.reader.enquiry(prompt, question, mount.people_means_anything), Enquiry
     ):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from pydantic import StrictBool
+
 from core_runtime.conversation.boundaries import CHECKS
 from core_runtime.conversation.commitments import EthicsScreen
 from core_runtime.errors import KnowledgePackError, nearest
@@ -36,6 +38,15 @@ class RuntimeConfig:
     knowledge_pack_ids: Sequence[str] | None = None
     draft: bool = False
     people_means_anything: bool = False
+
+
+class MountRequest(MountChoice):
+    """What a client or a written case may choose. A key that is left out keeps its default."""
+
+    people_means_anything: StrictBool = False
+
+    def config(self) -> RuntimeConfig:
+        return RuntimeConfig(**dict(self))
 
 
 @dataclass(frozen=True, slots=True)

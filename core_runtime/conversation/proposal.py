@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from core_runtime.english.terms import term_key
 from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.overlay import Overlay
+from core_runtime.knowledge.overlay import Laid, Overlay
 from core_runtime.knowledge.rows import Fact, GroundingSource, Row, Sense
 from core_runtime.packs.canonical import digest
 from core_runtime.reasoning import chains
@@ -55,7 +55,7 @@ class Proposal:
         teaching = (pack.id for pack in knowledge.packs.values() if pack.model.role == "teaching")
         return next(filter(None, (knowledge.latest(f"{pack_id}:{self.row_id}") for pack_id in teaching)), None)
 
-    def against(self, knowledge: Knowledge) -> tuple[Sense | Fact, Row | None] | None:
+    def against(self, knowledge: Knowledge) -> Laid | None:
         """Its stand-in row, and the row that it would replace now. None if what it is about is not mounted."""
         row = (f"proposal:{self.id}", "", GroundingSource.VAULT, 0, PROPOSED_SOURCE, 1.0)
         if self.kind == "entry":
@@ -97,15 +97,10 @@ def overlay(knowledge: Knowledge, proposals: Iterable[Proposal]) -> Overlay | No
 
     Of several that are pending on one row, the last is what the conversation now says.
     """
-    laid, accepted, pending = Overlay(knowledge), set(), {}
+    accepted, pending = set(), {}
     for proposal in proposals:
         if held := proposal.held_in(knowledge):
             accepted.add(held)
         elif rows := proposal.against(knowledge):
             pending[proposal.topic, rows[1] if proposal.kind == "entry" else None] = rows
-    for rows in pending.values():
-        laid.add(*rows)
-    for row in accepted:
-        if isinstance(row, Sense):
-            laid.keep(row)
-    return laid if pending else None
+    return Overlay(knowledge, list(pending.values()), accepted) if pending else None

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field, StrictBool, StrictInt
+from pydantic import AwareDatetime, Field, StrictInt
 
-from core_runtime.conversation.mounting import RuntimeConfig
+from core_runtime.conversation.mounting import MountRequest
 from core_runtime.conversation.response import (
     BoundaryVerdict,
     ChatResponse,
@@ -20,19 +20,9 @@ from core_runtime.conversation.response import (
 from core_runtime.errors import IntegrityError
 from core_runtime.packs.release import Digest
 from core_runtime.packs.schema import Model
-from core_runtime.packs.settings import MountChoice
 
 RECORDED, MISSING_EVIDENCE = "recorded", "missing_evidence"
 Route = Literal["turn", "compare"]
-
-
-class MountRequest(MountChoice):
-    """What a client may choose. A key that is left out keeps the release's default."""
-
-    people_means_anything: StrictBool = False
-
-    def config(self) -> RuntimeConfig:
-        return RuntimeConfig(**dict(self))
 
 
 class Content(Model):

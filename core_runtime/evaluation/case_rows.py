@@ -10,19 +10,15 @@ from typing import Any, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
+from core_runtime.conversation.mounting import MountRequest
 from core_runtime.errors import InputError, nearest
 from core_runtime.knowledge.rows import GroundingSource
 from core_runtime.packs.jsonfile import Document, parse_json
 from core_runtime.packs.schema import Model, Text
-from core_runtime.packs.settings import MountChoice
 from core_runtime.packs.text import decode, read_bytes
 from core_runtime.reading.question import Intent
 from core_runtime.reading.refusal import RefusalReason
 from core_runtime.reasoning.verdict import Verdict
-
-
-class _Mount(MountChoice):
-    people_means_anything: StrictBool = False
 
 
 class _Expect(Model):
@@ -60,14 +56,14 @@ class CaseRow(Model):
     id: Text
     prompt: str
     setup: tuple[str, ...] = ()
-    mount: _Mount = Field(default_factory=_Mount)
+    mount: MountRequest = Field(default_factory=MountRequest)
     expect: _Expect
     may_refuse: StrictBool = False
     band: str = ""
     note: str = ""
 
 
-_NESTED = dict.fromkeys(_Mount.model_fields, "mount") | dict.fromkeys(_Expect.model_fields, "expect")
+_NESTED = dict.fromkeys(MountRequest.model_fields, "mount") | dict.fromkeys(_Expect.model_fields, "expect")
 _LISTS = ("setup", "contains", "excludes", "knowledge_pack_ids")
 _FLAGS = ("may_refuse", "refusal", "people_means_anything")
 _NOTES = ("notes", "comment", "comments", "remark", "remarks")

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core_runtime.conversation.mounting import RuntimeConfig
 from core_runtime.errors import InputError, PackError, nearest
 from core_runtime.evaluation.case_rows import CaseRow, csv_rows
 from core_runtime.evaluation.scoring import Case, Expectation
@@ -68,7 +67,7 @@ def _case(row: CaseRow, place: str) -> Case:
         row.prompt,
         expect,
         row.setup,
-        RuntimeConfig(**dict(row.mount)),
+        row.mount.config(),
         row.may_refuse,
         band=row.band,
         place=place,

@@ -11,9 +11,9 @@ from core_runtime.expression.definitions import define, spare_domain
 from core_runtime.expression.plan import Act, Move, Plan, plan_of
 from core_runtime.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.expression.verification import (
-    confirm,
     senses_disagree,
     senses_used,
+    settled,
     state_fact,
     state_finding,
     unsettled,
@@ -171,10 +171,7 @@ def _reason(knowledge: Knowledge, question: Question) -> Composed:
 
 
 def _verification(knowledge: Knowledge, question: Question) -> Composed:
-    findings = list(chains.settle(knowledge, question))
-    if len(findings) > 1:
-        return senses_disagree(question, findings)
-    return confirm(knowledge, question, findings[0]) if findings else unsettled(question)
+    return settled(knowledge, question) or unsettled(question)
 
 
 _BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason}

@@ -12,8 +12,11 @@ from core_runtime.knowledge.index import Knowledge
 from core_runtime.knowledge.rows import Fact, GroundingSource, Sense
 from core_runtime.reading.question import Question, Term
 from core_runtime.reading.refusal import Refusal, RefusalReason
+from core_runtime.reasoning import chains
 from core_runtime.reasoning.chains import Finding, neighbours
 from core_runtime.reasoning.verdict import Verdict
+
+ALREADY_SAID = Move(Act.NOTE, (say("the packs already say so"),))
 
 
 def state_fact(knowledge: Knowledge, fact: Fact, depth: int = 0) -> Move:
@@ -45,6 +48,14 @@ def confirm(knowledge: Knowledge, question: Question, finding: Finding) -> Plan:
     verdict = Verdict.of(finding.holds != question.negated)
     moves = (verdict_move(verdict, negative=question.negated), state_finding(knowledge, finding))
     return plan_of(*moves, *senses_used(knowledge, question, finding), verdict=verdict)
+
+
+def settled(knowledge: Knowledge, question: Question) -> Plan | Refusal | None:
+    """What the packs say to a yes-or-no question about known terms, or None if they leave it open."""
+    findings = list(chains.settle(knowledge, question))
+    if len(findings) > 1:
+        return senses_disagree(question, findings)
+    return confirm(knowledge, question, findings[0]) if findings else None
 
 
 def senses_used(knowledge: Knowledge, question: Question, finding: Finding) -> list[Move]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from core_runtime.english.terms import term_key
 from core_runtime.errors import nearest
@@ -48,28 +48,20 @@ class Linker:
             self._check_calibration(pack)
 
         self.successors = {old.id: new for old, new in self._successors.items()}
-        self.senses = self._in_order(self._standing(self._senses), packs)
-        self.facts = self._standing(self._facts)
+        self.senses = self._senses_in_order(packs)
+        self.facts = [fact for by_id in self._facts.values() for fact in by_id.values() if self._stands(fact)]
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
 
-    def _standing(self, rows: Mapping[str, Mapping[str, RowT]]) -> list[RowT]:
-        return [row for by_id in rows.values() for row in by_id.values() if row not in self._successors]
-
-    def _in_order(self, standing: list[Sense], packs: Sequence[Pack]) -> list[Sense]:
+    def _senses_in_order(self, packs: Sequence[Pack]) -> list[Sense]:
         """A taught sense takes the place of the one that it supersedes, or else comes last, so none is renumbered."""
-        taught = [pack.id for pack in packs if pack.model.role == "teaching" and self._senses[pack.id]]
-        if not taught:
-            return standing
-        placed, stands = set(self._successors.values()), set(standing)
-        order = [pack_id for pack_id in self._senses if pack_id not in taught] + taught
-        first = (sense for pack_id in order for sense in self._senses[pack_id].values() if sense not in placed)
-        return list(dict.fromkeys(one for sense in first for one in (self._latest(sense), sense) if one in stands))
+        placed = set(self._successors.values())
+        order = sorted(packs, key=lambda pack: pack.model.role == "teaching")
+        first = [sense for pack in order for sense in self._senses[pack.id].values() if sense not in placed]
+        return list(map(self._latest, first)) if placed else first
 
-    def _latest(self, sense: Sense) -> Sense:
-        row: Row = sense
+    def _latest(self, row: RowT) -> RowT:
         while row in self._successors:
-            row = self._successors[row]
-        assert isinstance(row, Sense)
+            row = cast(RowT, self._successors[row])
         return row
 
     def _stands(self, row: Row) -> bool:
@@ -239,10 +231,7 @@ class Linker:
             if self._packs[row.pack_id].model.role != "teaching":
                 self._row_problem(row, "only a teaching pack may supersede a row. Set role to 'teaching'.")
             elif target := self._target(row, written["supersedes"], rows):
-                latest = row
-                while latest in self._successors:
-                    latest = self._successors[latest]
-                if target in self._successors or latest is target:
+                if target in self._successors or self._latest(row) is target:
                     self._row_problem(row, f"'{target.id}' has a successor already, or is this row's. Name the latest.")
                 else:
                     self._successors[target] = row

@@ -1,13 +1,16 @@
 """Reviewed knowledge with one conversation's proposed rows laid over it. Nothing underneath is copied or changed."""
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from core_runtime.knowledge.index import Knowledge
 from core_runtime.knowledge.names import Names
 from core_runtime.knowledge.rows import PROPOSAL, Evidence, Fact, Row, Sense
+
+Laid = tuple[Sense | Fact, Row | None]
+"""A proposed row, and the reviewed one that it stands in for."""
 
 
 class _Names(Names):
@@ -25,31 +28,19 @@ class _Names(Names):
 class Overlay(Knowledge):
     """A proposed gloss stands in for a sense only where that is defined, so the sense keeps its facts."""
 
-    def __init__(self, reviewed: Knowledge) -> None:
+    def __init__(self, reviewed: Knowledge, laid: Sequence[Laid], kept: Container[Row] = ()) -> None:
+        """A reviewed sense that is `kept` goes on being given, ahead of any gloss that is proposed for it."""
         self.packs, self.relations, self.successors = reviewed.packs, reviewed.relations, reviewed.successors
-        self.names, self._reviewed = reviewed.names, reviewed
-        self._proposed: dict[str, Row] = {}
-        self._added: list[Sense] = []
+        self._reviewed = reviewed
+        self._proposed: dict[str, Row] = {new.id: new for new, _ in laid}
+        self._facts = [new for new, _ in laid if isinstance(new, Fact)]
+        self._hidden = {old for _, old in laid if isinstance(old, Fact)}
+        added = [new for new, old in laid if isinstance(new, Sense) and old is None]
+        self.names = _Names(reviewed.names, added) if added else reviewed.names
         self._glosses: dict[Sense, list[Sense]] = {}
-        self._facts: list[Fact] = []
-        self._hidden: set[Fact] = set()
-
-    def add(self, row: Sense | Fact, instead_of: Row | None) -> None:
-        self._proposed[row.id] = row
-        if isinstance(row, Fact):
-            self._facts.append(row)
-            self._hidden |= {instead_of} if isinstance(instead_of, Fact) else set()
-            self.__dict__.pop("exclusions", None)
-        elif isinstance(instead_of, Sense):
-            self._glosses.setdefault(instead_of, []).insert(0, row)
-        else:
-            self._added.append(row)
-            self.names = _Names(self._reviewed.names, self._added)
-
-    def keep(self, sense: Sense) -> None:
-        """Go on giving a reviewed gloss, ahead of any that are proposed for it."""
-        if sense in self._glosses:
-            self._glosses[sense].insert(0, sense)
+        for new, old in reversed(laid):
+            if isinstance(new, Sense) and isinstance(old, Sense):
+                self._glosses.setdefault(old, [old] if old in kept else []).append(new)
 
     def glosses(self, sense: Sense) -> Sequence[Sense]:
         return self._glosses.get(sense) or (sense,)

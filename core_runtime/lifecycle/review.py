@@ -3,6 +3,7 @@
 import getpass
 import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from core_runtime import atomic
@@ -67,8 +68,9 @@ def listing(workspace: Workspace, serving: PackSet | None = None) -> list[Listed
     for filed in queue:
         if filed.status != "rejected":
             topics.setdefault(filed.proposal.topic, []).append(filed)
-    live = _row_ids(pack) if (pack := _released_pack(workspace, serving)) else set()
-    return [_listed(workspace, filed, topics.get(filed.proposal.topic, []), live) for filed in queue]
+    live = _row_ids(_released_pack(workspace, serving))
+    unmounted = any(filed.status == "accepted" for filed in queue) and not _is_mounted(workspace)
+    return [_listed(filed, topics.get(filed.proposal.topic, []), live, unmounted) for filed in queue]
 
 
 def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) -> Listed:
@@ -81,7 +83,7 @@ def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) 
             raise InputError(f"Proposal {proposal_id} was rejected. Make the correction again to reopen it.")
         atomic.recover(workspace.packs / KNOWLEDGE.name)
         packs = {name: load_pack(path, KNOWLEDGE) for name, path in find_packs(workspace.packs, KNOWLEDGE).items()}
-        written = TEACHING_PACK in packs and filed.proposal.row_id in _row_ids(packs[TEACHING_PACK])
+        written = filed.proposal.row_id in _row_ids(packs.get(TEACHING_PACK))
         if not written:
             source = f"proposal {proposal_id}, accepted by {decision['reviewer']} on {decision['decided_at'][:10]}"
             old = _write(workspace, packs, filed.proposal, source)
@@ -98,8 +100,7 @@ def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, 
     with locked(workspace), queue.locked():
         filed = _get(queue, proposal_id)
         proposal_id = filed.proposal.id
-        path = find_packs(workspace.packs, KNOWLEDGE).get(TEACHING_PACK)
-        if path and filed.proposal.row_id in _row_ids(load_pack(path, KNOWLEDGE)):
+        if filed.proposal.row_id in _row_ids(_teaching_pack(workspace.packs)):
             raise InputError(
                 f"Proposal {proposal_id} was accepted. Remove the row '{filed.proposal.row_id}' from "
                 f"packs/knowledge/{TEACHING_PACK} first."
@@ -111,21 +112,18 @@ def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, 
 
 def superseded_in(workspace: Workspace, pack_id: str) -> list[str]:
     """The rows of a pack that accepted proposals stand in place of, so that an edit to them is not served."""
-    path = find_packs(workspace.packs, KNOWLEDGE).get(TEACHING_PACK)
-    pack = load_pack(path, KNOWLEDGE) if path else None
-    named = (row.get("supersedes") or "" for name in (ENTRIES, FACTS) for row in (pack.each_row(name) if pack else ()))
+    named = (row.get("supersedes") or "" for row in _rows(_teaching_pack(workspace.packs)))
     return [name for name in named if name.startswith(f"{pack_id}:")]
 
 
 def _get(queue: ReviewQueue, proposal_id: str) -> Filed:
     if filed := queue.get(proposal_id):
         return filed
-    if (
-        len(proposal_id) >= _SHORTEST_PREFIX
-        and len(found := [one for one in queue.all() if one.proposal.id.startswith(proposal_id)]) == 1
-    ):
+    every = queue.all()
+    found = [one for one in every if one.proposal.id.startswith(proposal_id)]
+    if len(proposal_id) >= _SHORTEST_PREFIX and len(found) == 1:
         return found[0]
-    advice = nearest(proposal_id, [one.proposal.id for one in queue.all() if one.status == "pending"])
+    advice = nearest(proposal_id, [one.proposal.id for one in every if one.status == "pending"])
     raise UnknownProposalError(f"There is no proposal {proposal_id[:40]!r}. {advice} `core review` lists them.")
 
 
@@ -144,12 +142,25 @@ def _decision(status: str, reviewer: str | None, reason: str) -> dict[str, Any]:
 def _released_pack(workspace: Workspace, serving: PackSet | None) -> Pack | None:
     if serving is not None:
         return serving.get(KNOWLEDGE, TEACHING_PACK) if serving.has(KNOWLEDGE, TEACHING_PACK) else None
-    path = find_packs(live_folder(workspace) / "packs", KNOWLEDGE).get(TEACHING_PACK) if read_head(workspace) else None
-    return load_pack(path, KNOWLEDGE, as_stored=True) if path else None
+    return _teaching_pack(live_folder(workspace) / "packs", as_stored=True) if read_head(workspace) else None
 
 
-def _row_ids(pack: Pack) -> set[str]:
-    return {row["id"] for name in (ENTRIES, FACTS) for row in pack.each_row(name) if "id" in row}
+def _teaching_pack(root: Path, *, as_stored: bool = False) -> Pack | None:
+    path = find_packs(root, KNOWLEDGE).get(TEACHING_PACK)
+    return load_pack(path, KNOWLEDGE, as_stored=as_stored) if path else None
+
+
+def _is_mounted(workspace: Workspace) -> bool:
+    mounted = workspace.settings().mount.knowledge_pack_ids
+    return mounted is None or TEACHING_PACK in mounted
+
+
+def _rows(pack: Pack | None) -> list[dict[str, Any]]:
+    return [*pack.rows(ENTRIES), *pack.rows(FACTS)] if pack else []
+
+
+def _row_ids(pack: Pack | None) -> set[str]:
+    return {row["id"] for row in _rows(pack) if "id" in row}
 
 
 def _said(row: Row | None) -> str | None:
@@ -188,7 +199,7 @@ def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, sou
     return rows[1]
 
 
-def _listed(workspace: Workspace, filed: Filed, on_topic: list[Filed], live: set[str]) -> Listed:
+def _listed(filed: Filed, on_topic: list[Filed], live: set[str], unmounted: bool) -> Listed:
     proposal = filed.proposal
     rivals = [other for other in on_topic if other.proposal.id != proposal.id]
     replaces, supersedes = (
@@ -212,7 +223,7 @@ def _listed(workspace: Workspace, filed: Filed, on_topic: list[Filed], live: set
         reviewer=filed.reviewer,
         reason=filed.reason,
         pack_id=filed.pack_id,
-        warning=_warning(workspace, filed, rivals),
+        warning=_warning(filed, rivals, unmounted),
     )
 
 
@@ -226,10 +237,9 @@ def _last_on_its_row(filed: Filed, rivals: list[Filed]) -> Proposal | None:
     return max(accepted, key=lambda one: str(one.decided_at)).proposal if accepted else None
 
 
-def _warning(workspace: Workspace, filed: Filed, rivals: list[Filed]) -> str | None:
+def _warning(filed: Filed, rivals: list[Filed], unmounted: bool) -> str | None:
     if filed.status == "accepted":
-        mounted = workspace.settings().mount.knowledge_pack_ids
-        if mounted is not None and TEACHING_PACK not in mounted:
+        if unmounted:
             return f"{MARKER} does not mount {TEACHING_PACK}, so this is not served. Add it to knowledge_pack_ids."
         if later := [one for one in rivals if one.superseded == f"{TEACHING_PACK}:{filed.proposal.row_id}"]:
             return f"Proposal {later[0].proposal.id} has superseded it."

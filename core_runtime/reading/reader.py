@@ -35,14 +35,15 @@ class Reader:
         if len(prompt) > limits.PROMPT_CHARACTERS:
             message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
             return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
-        layout = discourse.layout(prompt) if discourse.may_be_several(prompt) else None
+        several = discourse.may_be_several(prompt)
+        layout = discourse.layout(prompt) if several else None
         # A term may hold "so" or a full stop, but hardly two sentences and a conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
         if question and not question.unknown:
             return question
         if correction := read_correction(prompt, self.questions):
             return correction
-        if layout := layout or discourse.layout(prompt):
+        if layout := layout if several else discourse.layout(prompt):
             argument = _argument(prompt, layout, people_means_anything)
             return question if question and layout.asked and isinstance(argument, Refusal) else argument
         if question:

@@ -3,8 +3,7 @@
 import threading
 from functools import lru_cache
 
-from core_runtime.conversation.mounting import Mount, Mounter
-from core_runtime.conversation.telemetry import MountRequest
+from core_runtime.conversation.mounting import Mount, Mounter, MountRequest
 from core_runtime.packs.families import AXES
 from core_runtime.packs.packset import PackSet
 from core_runtime.packs.settings import MountChoice

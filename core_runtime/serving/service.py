@@ -4,11 +4,11 @@ import secrets
 import uuid
 from dataclasses import dataclass
 
-from core_runtime.conversation.mounting import Mount
+from core_runtime.conversation.mounting import Mount, MountRequest
 from core_runtime.conversation.proposal import Proposal
 from core_runtime.conversation.queue import ReviewQueue
 from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import MountRequest, Occasion, turn_event
+from core_runtime.conversation.telemetry import Occasion, turn_event
 from core_runtime.errors import NotFiledError
 from core_runtime.packs.families import AXES
 from core_runtime.packs.workspace import Workspace

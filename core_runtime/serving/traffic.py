@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
+from core_runtime.conversation.mounting import MountRequest
 from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import MountRequest, TurnEvent
+from core_runtime.conversation.telemetry import TurnEvent
 from core_runtime.english.terms import counted
 from core_runtime.errors import InputError
 from core_runtime.evaluation.scoring import Case

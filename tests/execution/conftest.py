@@ -1,11 +1,10 @@
-import json
 import shutil
 
 import pytest
 
 from core_pipelines.scaffold import init_workspace
 from tests.builders import RIVERS, ROOT
-from tests.lifecycle.steps import slim, write_case
+from tests.lifecycle.steps import slim, write_case, write_pack
 
 
 def furnished(folder, monkeypatch):
@@ -15,11 +14,7 @@ def furnished(folder, monkeypatch):
         (workspace.packs / "register" / f"{name}.json").unlink()
     for name in ("anchor_lens/grc_logos_v1.json", "ethics/medical_ethics_v1.json"):
         shutil.copy(ROOT / "packs" / name, workspace.packs / name)
-    pack = workspace.packs / "knowledge" / "terms"
-    pack.mkdir(parents=True)
-    (pack / "manifest.json").write_text(json.dumps(RIVERS.header))
-    for name, content in RIVERS.content.items():
-        (pack / name).write_bytes(content)
+    write_pack(workspace, RIVERS)
     write_case(workspace, "mine", refusal="unknown_term")
     return workspace
 

@@ -4,16 +4,7 @@ import pytest
 
 from core_runtime.packs.workspace import Workspace
 from core_runtime.results.catalog import ensure_catalog
-from tests.faults.scenario import cap_lanes, import_edition, lifecycle, small_workspace
-
-
-@pytest.fixture(scope="session")
-def first_edition(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        workspace = small_workspace(tmp_path_factory.mktemp("first_edition"), patch)
-        import_edition(workspace, 1)
-        lifecycle(workspace)
-    return workspace.root
+from tests.faults.scenario import cap_lanes
 
 
 @pytest.fixture

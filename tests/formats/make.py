@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from core_runtime.conversation.telemetry import MountRequest
+from core_runtime.conversation.mounting import MountRequest
 from core_runtime.packs.workspace import Workspace
 from core_runtime.results.store import Store
 from core_runtime.serving.service import Service

@@ -45,6 +45,15 @@ def turn_knobs_off(workspace):
     return edit_register(workspace, realizer_overrides={})
 
 
+def write_pack(workspace, pack):
+    """Save a knowledge pack that was built in memory."""
+    folder = workspace.packs / "knowledge" / pack.id
+    folder.mkdir(parents=True)
+    (folder / "manifest.json").write_text(json.dumps(pack.header))
+    for name, content in pack.content.items():
+        (folder / name).write_bytes(content)
+
+
 def write_case(workspace, lane, **expect):
     (workspace.cases / lane).mkdir(parents=True, exist_ok=True)
     case = {"id": "one", "prompt": "What is a zzyzx?", "expect": expect}

@@ -6,24 +6,15 @@ from fastapi.testclient import TestClient
 from core_pipelines.workbench.app import create_app
 from core_runtime.packs.workspace import Workspace
 from core_runtime.serving.service import Service
-from tests.faults.scenario import cap_lanes, import_edition, lifecycle, small_workspace
-
-
-@pytest.fixture(scope="session")
-def served_edition(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        workspace = small_workspace(tmp_path_factory.mktemp("served_edition"), patch)
-        import_edition(workspace, 1)
-        lifecycle(workspace)
-    return workspace.root
+from tests.faults.scenario import cap_lanes
 
 
 @pytest.fixture
-def live(served_edition, tmp_path, monkeypatch):
+def live(first_edition, tmp_path, monkeypatch):
     """A workspace in which a weir is a low dam of pattern 1."""
     cap_lanes(monkeypatch)
     monkeypatch.delenv("CORE_SERVE_TOKEN", raising=False)
-    return Workspace.at(shutil.copytree(served_edition, tmp_path / "live"))
+    return Workspace.at(shutil.copytree(first_edition, tmp_path / "live"))
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from core_runtime.conversation import memory
-from core_runtime.conversation.telemetry import MountRequest
+from core_runtime.conversation.mounting import MountRequest
 from core_runtime.releases.candidate import form_candidate
 from core_runtime.results.compaction import compact
 from core_runtime.results.store import Store

@@ -19,7 +19,7 @@ from core_runtime.lifecycle.inputs import inputs_digest
 from core_runtime.lifecycle.review import TEACHING_PACK, UnknownProposalError, accept, listing, reject
 from core_runtime.packs.release import open_live
 from tests.builders import RIVERS
-from tests.lifecycle.steps import release, slim
+from tests.lifecycle.steps import release, slim, write_pack
 
 MARK = "(speculative, not yet reviewed)"
 FENCE, WALL = "No, a weir is a fence in a stream.", "No, a weir is a wall under water."
@@ -29,11 +29,7 @@ TAUGHT = f" teaching-grounded ({TEACHING_PACK})."
 
 @pytest.fixture
 def rivers(bare_workspace, monkeypatch):
-    folder = bare_workspace.packs / "knowledge" / "terms"
-    folder.mkdir(parents=True)
-    (folder / "manifest.json").write_text(json.dumps(RIVERS.header))
-    for name, content in RIVERS.content.items():
-        (folder / name).write_bytes(content)
+    write_pack(bare_workspace, RIVERS)
     return slim(bare_workspace, monkeypatch)
 
 
