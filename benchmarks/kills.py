@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 from tests.faults import scenario
 from tests.faults.processes import KILLED, Child
 

@@ -20,13 +20,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core_pipelines.scaffold import init_workspace
+from core_runtime.evaluation.executors.cluster import executor_for
 from core_runtime.evaluation.outcomes import CaseResult
-from core_runtime.execution.cluster import player_for
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import FAMILIES
-from core_runtime.packs.workspace import Workspace
-from core_runtime.results.store import Store
-from core_runtime.results.tables import CASE_RESULTS
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import CASE_RESULTS
+from core_runtime.workspace.paths import Workspace
 
 _LENSES, _ENTRIES, _SPEED_UP = 16, 20, 1.5
 _GREEK = "anchor_lens/grc_logos_v1.json"
@@ -71,14 +71,14 @@ def build(folder: Path, registers: int) -> Workspace:
 def play(workspace: Workspace, workers: int) -> Played:
     """The time includes starting and stopping the cluster."""
     start = time.perf_counter()
-    with Run(workspace, "benchmark", scope="nightly", player=player_for(workers, None)) as run:
+    with Run(workspace, "benchmark", scope="nightly", executor=executor_for(workers, None)) as run:
         cells = run.lane("orthogonality").tally.total
     seconds = time.perf_counter() - start
     if not run.passed:
         raise RuntimeError("\n".join(run.reasons))
     peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     digest = hashlib.sha256()
-    for row in Store(workspace).rows(CASE_RESULTS, run_id=run.run_id, columns=CaseResult._fields):
+    for row in TableStore(workspace).rows(CASE_RESULTS, run_id=run.run_id, columns=CaseResult._fields):
         digest.update(ascii([row[name] for name in CaseResult._fields]).encode())
     return Played(cells, seconds, peaks[0], peaks[1] if workers else 0, digest.hexdigest())
 

@@ -18,11 +18,11 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from core_runtime import ChatRuntime
-from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.rows import IS_A
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import IS_A
 from core_runtime.packs.families import KNOWLEDGE
-from core_runtime.packs.release import open_live
-from core_runtime.packs.workspace import Workspace
+from core_runtime.release_format.release import open_live
+from core_runtime.workspace.paths import Workspace
 
 _COLD_RUNS, _ROUNDS, _PROMPTS = 5, 5, 40
 

@@ -13,8 +13,8 @@ from statistics import median
 from scale import Cost, core
 from speed_setup import STARTER_ENTRIES, Measured, Setup, json_lines, read_rows
 
-from core_runtime.packs.release import read_head
-from core_runtime.packs.workspace import Workspace
+from core_runtime.release_format.release import read_head
+from core_runtime.workspace.paths import Workspace
 
 # Each edit leaves content that the workspace has not held before.
 _ADDITIONS = ("in the usual sense", "as commonly understood", "in ordinary use", "broadly speaking")

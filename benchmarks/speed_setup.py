@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from scale import core
 
-from core_runtime.english.lexicon import FUNCTION_WORDS, table
+from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, table
 
 STARTER_ENTRIES = Path("packs/knowledge/en_core_cognition_v1/entries.jsonl")
 _TERMS = 5000

@@ -14,11 +14,11 @@ from typing import TypeVar
 from speed_setup import Measured, Setup
 
 from core_runtime import ChatResponse, ChatRuntime
+from core_runtime.assistant.reading.discourse import sentences
 from core_runtime.evaluation.arguments.prose import prose_problems
 from core_runtime.evaluation.arguments.vocabulary import NAMES, ROLES
 from core_runtime.lifecycle import Run
-from core_runtime.packs.workspace import Workspace
-from core_runtime.reading.discourse import sentences
+from core_runtime.workspace.paths import Workspace
 
 T = TypeVar("T")
 LATE = 10_000
@@ -29,7 +29,7 @@ _TIMED, _TOLD, _PROBLEMS, _PEER_SAMPLES = 1000, 100, 3000, 1000
 def throughput(setup: Setup) -> Measured:
     """The cognition lane derives one question from each entry. Neither side is timed while it imports or opens."""
     with Run(Workspace.at(setup.glossary), "test", fresh=True) as run:
-        run.bench()
+        run.eval_context()
         start = time.process_time()
         cases = run.lane("cognition").tally.total
         ours = cases / (time.process_time() - start)

@@ -17,12 +17,12 @@ import pyarrow as pa
 
 from core_pipelines.scaffold import init_workspace
 from core_runtime.packs.canonical import digest, sha256
-from core_runtime.packs.workspace import Workspace
-from core_runtime.results import parquet
-from core_runtime.results.compaction import compact
-from core_runtime.results.query import query, saved_query
-from core_runtime.results.store import Stamp, Store, file_name
-from core_runtime.results.tables import TABLES, Table
+from core_runtime.warehouse import parquet
+from core_runtime.warehouse.compaction import compact
+from core_runtime.warehouse.query import query, saved_query
+from core_runtime.warehouse.store import Stamp, TableStore, file_name
+from core_runtime.warehouse.tables import TABLES, Table
+from core_runtime.workspace.paths import Workspace
 
 _CASES = {"nightly": 22_000, "full": 6_000}
 _ROWS = {
@@ -51,7 +51,7 @@ def _filler(table: Table, count: int) -> pa.Table:
     return pa.table([column(field) for field in table.schema], schema=table.schema)
 
 
-def _write_year(store: Store, days: int) -> None:
+def _write_year(store: TableStore, days: int) -> None:
     """Straight to files, since adding ten million rows one by one would be most of the time."""
     sizes = [*_ROWS.items(), ("blocks", 1), ("releases", 1), *(("case_results", count) for count in _CASES.values())]
     fillers = {(name, count): _filler(TABLES[name], count) for name, count in sizes}
@@ -78,7 +78,7 @@ def _write_year(store: Store, days: int) -> None:
 
 
 def _time_queries(workspace: Workspace, repeats: int) -> dict[str, list[tuple[object, ...]]]:
-    files = list(Store(workspace).root.glob("*/*.parquet"))
+    files = list(TableStore(workspace).root.glob("*/*.parquet"))
     print(f"{len(files):,} files, {sum(path.stat().st_size for path in files) / 1e6:.0f} MB", flush=True)
     answers = {}
     for name in sorted(path.stem for path in (workspace.warehouse / "queries").glob("*.sql")):
@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=365)
     with tempfile.TemporaryDirectory() as folder:
         workspace = init_workspace(Path(folder), bare=True)
-        store = Store(workspace)
+        store = TableStore(workspace)
         store.seed()
         _write_year(store, parser.parse_args().days)
         before = _time_queries(workspace, repeats=1)

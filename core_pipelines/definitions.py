@@ -9,7 +9,7 @@ from core_pipelines.assets import ASSETS
 from core_pipelines.jobs import JOBS
 from core_pipelines.resources import DaskCluster, run_resource
 from core_pipelines.sensors import block_recorder, change_watcher, ledger_watcher, nightly_schedule, promotion_requester
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 
 named = os.environ.get("CORE_WORKSPACE")
 workspace = Workspace.at(Path(named)) if named else Workspace.above(Path.cwd())

@@ -7,9 +7,9 @@ import dagster as dg
 from dagster._core.instance.ref import InstanceRef
 from filelock import FileLock
 
-from core_runtime.atomic import write_file
 from core_runtime.errors import InputError
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.atomic import write_file
+from core_runtime.workspace.paths import Workspace
 
 _SETTINGS = b"""\
 telemetry:

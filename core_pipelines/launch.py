@@ -11,13 +11,13 @@ from core_pipelines.instance import open_instance
 from core_pipelines.jobs import EVALUATE, JOBS, LIFECYCLE, NIGHTLY
 from core_pipelines.resources import adopt_failures
 from core_runtime.errors import CoreError, InputError, PackError
+from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.outcomes import LaneResult
-from core_runtime.execution.playing import Player
 from core_runtime.lifecycle import Run
-from core_runtime.packs.release import read_head
-from core_runtime.packs.workspace import Workspace
 from core_runtime.ratification.ratifier import Ratification
-from core_runtime.results.compaction import Compaction
+from core_runtime.release_format.release import read_head
+from core_runtime.warehouse.compaction import Compaction
+from core_runtime.workspace.paths import Workspace
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -45,12 +45,12 @@ def run_lifecycle(
     promote: bool,
     on_step: Callable[[str], None],
     fresh: bool = False,
-    player: Player | None = None,
+    executor: Executor | None = None,
 ) -> RunOutcome:
     """Ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
     with (
         Run(
-            workspace, "cli", scope="nightly" if nightly else "full", on_step=on_step, fresh=fresh, player=player
+            workspace, "cli", scope="nightly" if nightly else "full", on_step=on_step, fresh=fresh, executor=executor
         ) as run,
         open_instance(workspace) as instance,
     ):

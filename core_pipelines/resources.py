@@ -8,11 +8,11 @@ from pydantic import Field
 
 from core_pipelines import tags
 from core_runtime.errors import InputError
-from core_runtime.execution.cluster import player_for
+from core_runtime.evaluation.executors.cluster import executor_for
 from core_runtime.lifecycle import Run
-from core_runtime.lifecycle.inputs import inputs_digest
-from core_runtime.lifecycle.watch import watch_live
-from core_runtime.packs.workspace import Workspace
+from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.lifecycle.live_nightly import run_live_nightly
+from core_runtime.workspace.paths import Workspace
 
 
 class DaskCluster(dg.ConfigurableResource["DaskCluster"]):
@@ -38,10 +38,10 @@ def run_resource(workspace: Workspace) -> dg.ResourceDefinition:
         assert context.run and context.instance, "the resource is made only for a run"
         given, run_id = context.run.tags, context.run.run_id
         nightly = given.get(tags.SCOPE) == "nightly"
-        player = player_for(context.resources.cluster.workers, context.resources.cluster.scheduler)
+        executor = executor_for(context.resources.cluster.workers, context.resources.cluster.scheduler)
         if nightly:
-            watch_live(workspace, trigger_of(given), player=player)
-        with Run(workspace, trigger_of(given), run_id, "nightly" if nightly else "full", player=player) as held:
+            run_live_nightly(workspace, trigger_of(given), executor=executor)
+        with Run(workspace, trigger_of(given), run_id, "nightly" if nightly else "full", executor=executor) as held:
             context.instance.add_run_tags(run_id, {tags.INPUTS: inputs_digest(workspace)})
             yield held
             adopt_failures(held, context.instance)

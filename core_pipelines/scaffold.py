@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from core_runtime.atomic import write_file
 from core_runtime.errors import InputError
 from core_runtime.packs.editor_schemas import schema_files
 from core_runtime.packs.families import ANCHOR_LENS, AXES, ETHICS, FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import find_packs, visible
-from core_runtime.packs.workspace import MARKER, Workspace
+from core_runtime.workspace.atomic import write_file
+from core_runtime.workspace.paths import MARKER, Workspace
 
 _IGNORED = b".core/\nassets/candidates/\nassets/releases/\nwarehouse/*\n!warehouse/queries/\n"
 _ONLY_NULL_WHEN_BARE = (KNOWLEDGE, ANCHOR_LENS, ETHICS)

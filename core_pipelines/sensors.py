@@ -10,12 +10,12 @@ from core_pipelines.jobs import EVALUATE, NIGHTLY, PROMOTE
 from core_pipelines.resources import trigger_of
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import status
-from core_runtime.lifecycle.inputs import inputs_digest
-from core_runtime.lifecycle.lock import is_busy
-from core_runtime.lifecycle.postmortem import block_reasons
-from core_runtime.packs.settings import Schedule
-from core_runtime.packs.workspace import Workspace
+from core_runtime.lifecycle.failed_runs import block_reasons
+from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.releases.ledger import read_ledger, withdrawn
+from core_runtime.workspace.lock import is_busy
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.settings import Schedule
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
 _INTERVAL_SECONDS = 2

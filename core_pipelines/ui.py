@@ -15,7 +15,7 @@ import dagster as dg
 from core_pipelines import tags
 from core_pipelines.instance import dagster_home, open_instance
 from core_runtime.errors import CoreError, InputError
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 
 HOST = "127.0.0.1"
 _LOCATION = "core"

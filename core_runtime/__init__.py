@@ -1,8 +1,8 @@
 """Answers from ratified packs with evidence, or refuses. The names in `__all__` are the whole public API."""
 
-from core_runtime.conversation.mounting import RuntimeConfig
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.runtime import ChatRuntime
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.runtime import ChatRuntime
 from core_runtime.errors import (
     AnchorLensPackError,
     CoreError,

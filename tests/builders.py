@@ -4,10 +4,10 @@ from functools import cache
 from pathlib import Path
 
 from core_runtime import ChatRuntime, RuntimeConfig
-from core_runtime.conversation.mounting import Mounter
+from core_runtime.assistant.conversation.mount import Mounter
 from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import build_pack
-from core_runtime.packs.packset import PackSet
+from core_runtime.packs.pack_set import PackSet
 
 ROOT = Path(__file__).parents[1]
 TAG = " pack-grounded (terms)."

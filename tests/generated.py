@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from core_runtime.expression.precedence import PRECEDENCE
+from core_runtime.assistant.expression.precedence import PRECEDENCE
 from core_runtime.packs.editor_schemas import schema_files
 
 ROOT = Path(__file__).parents[1]

@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 from core_pipelines.cli import app
 from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
-from core_runtime.conversation.arms import ARMS
+from core_runtime.assistant.conversation.arms import ARMS
+from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.lanes import SUITES
 from core_runtime.packs.families import FAMILIES
-from core_runtime.packs.settings import Settings
-from core_runtime.reading.refusal import RefusalReason
+from core_runtime.workspace.settings import Settings
 from tests.generated import with_precedence
 
 ROOT = Path(__file__).parents[1]

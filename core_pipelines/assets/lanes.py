@@ -5,15 +5,15 @@ from typing import Any
 
 import dagster as dg
 
+from core_pipelines.assets.metadata import Result, explained, table, text
 from core_pipelines.assets.packs import candidate
-from core_pipelines.assets.reporting import Result, explained, table, text
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.outcomes import InvariantResult, LaneResult
-from core_runtime.evaluation.parts import Lane
+from core_runtime.evaluation.result_rows import band_rows, invariant_rows, reuse_rows, tally_columns
+from core_runtime.evaluation.shards import Lane
 from core_runtime.lifecycle import Run
 from core_runtime.packs.canonical import digest
-from core_runtime.results.rows import band_rows, invariant_rows, reuse_rows, tally_columns
-from core_runtime.results.tables import OUTCOMES
+from core_runtime.warehouse.tables import OUTCOMES
 
 CASES_CHECK = "cases_pass"
 _FAILURE_COLUMNS = ("lane", "case_id", "origin", "prompt", "outcome", "detail", "surface")

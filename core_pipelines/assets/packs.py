@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets.changes import diff_metadata
-from core_pipelines.assets.reporting import Result, explained, table, text
+from core_pipelines.assets.diff_metadata import diff_metadata
+from core_pipelines.assets.metadata import Result, explained, table, text
+from core_runtime.evaluation.result_rows import candidate_rows, gate_rows, ratification_rows, reuse_rows
 from core_runtime.lifecycle import Run
-from core_runtime.lifecycle.inputs import file_digests
+from core_runtime.lifecycle.input_digests import file_digests
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, Family
-from core_runtime.packs.workspace import MARKER
 from core_runtime.ratification.gates import gates_of
-from core_runtime.results.rows import candidate_rows, gate_rows, ratification_rows, reuse_rows
-from core_runtime.results.tables import Row
+from core_runtime.warehouse.tables import TableRow
+from core_runtime.workspace.paths import MARKER
 
 # Asset name: its group, its path in the workspace, and what it holds.
 _SOURCES = {
@@ -74,7 +74,7 @@ def _ratified_asset(family: Family) -> dg.AssetsDefinition:
     return ratified
 
 
-def _gate_check(gate: str, rows: list[Row]) -> dg.AssetCheckResult:
+def _gate_check(gate: str, rows: list[TableRow]) -> dg.AssetCheckResult:
     failed = [row for row in rows if not row["passed"]]
     metadata = {
         "status": text("failed" if failed else "passed" if rows else "not_applicable"),
@@ -94,7 +94,7 @@ def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> 
     with explained():
         release = run.candidate()
         # A default that cannot be mounted fails here, once, and not in every lane.
-        run.bench()
+        run.eval_context()
     context.instance.add_run_tags(run.run_id, {tags.CANDIDATE: release.candidate})
     packs = list(candidate_rows(release.contents))
     yield dg.MaterializeResult(

@@ -6,11 +6,11 @@ from typing import Any
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets.reporting import Result, explained, table, text
+from core_pipelines.assets.metadata import Result, explained, table, text
+from core_runtime.evaluation.result_rows import candidate_rows
 from core_runtime.lifecycle import Run
-from core_runtime.releases.ledger import Entry, read_ledger
-from core_runtime.results import tables
-from core_runtime.results.rows import candidate_rows
+from core_runtime.releases.ledger import LedgerEntry, read_ledger
+from core_runtime.warehouse import tables
 
 _LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256", "candidate", "release")
 _LEDGER = ("number", "action", "restores", "at", "candidate", "signer")
@@ -35,7 +35,7 @@ def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) 
     )
 
 
-def ledger_metadata(ledger: Sequence[Entry]) -> dict[str, Any]:
+def ledger_metadata(ledger: Sequence[LedgerEntry]) -> dict[str, Any]:
     """What is live, who signed it, and the latest entries."""
     live = ledger[-1]
     return {

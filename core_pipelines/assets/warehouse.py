@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import dagster as dg
 
 from core_pipelines.assets.lanes import LANE_ASSETS
+from core_pipelines.assets.metadata import Result, column_schema, explained, text
 from core_pipelines.assets.packs import candidate
-from core_pipelines.assets.reporting import Result, column_schema, explained, text
 from core_runtime.lifecycle import Run
-from core_runtime.results import tables
-from core_runtime.results.store import Store
+from core_runtime.warehouse import tables
+from core_runtime.warehouse.store import TableStore
 
 _MADE_FROM: dict[str, list[dg.AssetsDefinition | str]] = {
     tables.RATIFICATIONS.name: [candidate],
@@ -37,7 +37,7 @@ _MADE_FROM: dict[str, list[dg.AssetsDefinition | str]] = {
     can_subset=True,
 )
 def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-    store = Store(run.workspace)
+    store = TableStore(run.workspace)
     for name in _MADE_FROM:
         if dg.AssetKey(name) in context.selected_asset_keys:
             with explained():

@@ -10,9 +10,31 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from core_pipelines.cli import asking, authoring, checking, operating, querying, releasing, reviewing, serving, teaching
-from core_pipelines.cli.context import echo, printable
-from core_pipelines.cli.parsing import Commands, TextCommand
+from core_pipelines.cli.commands import (
+    ask,
+    chat,
+    demo,
+    diff,
+    eval,
+    import_,
+    init,
+    promote,
+    ratify,
+    releases,
+    replay,
+    report,
+    review,
+    rollback,
+    run,
+    serve,
+    sql,
+    status,
+    test,
+    ui,
+    verify,
+)
+from core_pipelines.cli.output import echo, printable
+from core_pipelines.cli.typer_overrides import Commands, TextCommand
 from core_runtime.errors import BlockedError, CoreError, IntegrityError, PackError
 
 app = typer.Typer(
@@ -51,27 +73,27 @@ def _root(
 
 
 _COMMANDS: dict[str, Callable[..., None]] = {
-    "init": authoring.init,
-    "import": authoring.import_,
-    "ratify": checking.ratify,
-    "test": checking.test,
-    "eval": checking.evaluate,
-    "demo": checking.demo,
-    "run": operating.run,
-    "ui": operating.ui,
-    "ask": asking.ask,
-    "chat": asking.chat,
-    "sql": querying.sql,
-    "status": operating.status,
-    "diff": reviewing.diff,
-    "report": reviewing.report,
-    "promote": operating.promote,
-    "rollback": releasing.rollback,
-    "releases": releasing.releases,
-    "verify": releasing.verify,
-    "review": teaching.review,
-    "serve": serving.serve,
-    "replay": serving.replay,
+    "init": init.init,
+    "import": import_.import_,
+    "ratify": ratify.ratify,
+    "test": test.test,
+    "eval": eval.evaluate,
+    "demo": demo.demo,
+    "run": run.run,
+    "ui": ui.ui,
+    "ask": ask.ask,
+    "chat": chat.chat,
+    "sql": sql.sql,
+    "status": status.status,
+    "diff": diff.diff,
+    "report": report.report,
+    "promote": promote.promote,
+    "rollback": rollback.rollback,
+    "releases": releases.releases,
+    "verify": verify.verify,
+    "review": review.review,
+    "serve": serve.serve,
+    "replay": replay.replay,
 }
 for _name, _command in _COMMANDS.items():
     # Left to itself, the list of commands cuts each summary short.

@@ -2,15 +2,15 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from core_pipelines.report.findings import Findings
 from core_pipelines.report.plots import plots
+from core_pipelines.report.report_data import ReportData
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import GROUPS
 
 _MOST_LISTED = 500
 
 
-def render(findings: Findings) -> str:
+def render(findings: ReportData) -> str:
     environment = Environment(
         loader=PackageLoader("core_pipelines.report"),
         autoescape=True,

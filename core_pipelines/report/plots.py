@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from core_runtime.evaluation.outcomes import Tally
-from core_runtime.results.tables import OUTCOMES, Row
+from core_runtime.warehouse.tables import OUTCOMES, TableRow
 
 _FEWEST_SLOTS = 12
 
@@ -27,14 +27,14 @@ class Plot:
     bars: list[Bar]
 
 
-def plots(runs: Sequence[Row]) -> list[Plot]:
-    def count(run: Row, kind: str) -> float:
+def plots(runs: Sequence[TableRow]) -> list[Plot]:
+    def count(run: TableRow, kind: str) -> float:
         return sum(lane[kind] for lane in run["lanes"])
 
-    def written(run: Row, kind: str) -> float:
+    def written(run: TableRow, kind: str) -> float:
         return sum(lane[f"written_{kind}"] for lane in run["lanes"])
 
-    def bound(run: Row, _: str) -> float:
+    def bound(run: TableRow, _: str) -> float:
         return Tally(*(int(count(run, kind)) for kind in OUTCOMES)).wrong_upper_95 if run["lanes"] else 0
 
     return [
@@ -46,7 +46,7 @@ def plots(runs: Sequence[Row]) -> list[Plot]:
 
 
 def _plot(
-    title: str, runs: Sequence[Row], kinds: tuple[str, ...], measure: Callable[[Row, str], float], form: str
+    title: str, runs: Sequence[TableRow], kinds: tuple[str, ...], measure: Callable[[TableRow, str], float], form: str
 ) -> Plot:
     values = [[measure(run, kind) for kind in kinds] for run in runs]
     top = max(map(sum, values), default=0) or 1

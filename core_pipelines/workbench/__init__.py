@@ -1,1 +1,5 @@
-"""The HTTP API over `core_runtime.serving`, and the workbench page."""
+"""The workbench page: static files that the server hands out."""
+
+from pathlib import Path
+
+STATIC = Path(__file__).parent / "static"

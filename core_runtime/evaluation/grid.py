@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
-from core_runtime.conversation.mounting import RuntimeConfig
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.evaluation.bench import NULL_AXES, Bench
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.outcomes import InvariantResult
-from core_runtime.evaluation.scoring import Case
 from core_runtime.packs.families import Family
 
 T = TypeVar("T")
@@ -18,10 +18,10 @@ T = TypeVar("T")
 _CRASH = "(a crash)"
 
 
-def configs(bench: Bench, axes: Sequence[Family], first: str | None = None) -> list[RuntimeConfig]:
+def configs(context: EvalContext, axes: Sequence[Family], first: str | None = None) -> list[RuntimeConfig]:
     """Every combination of the axes' packs, with the other axes at their null packs. `first` fixes the first axis."""
     keys = [str(family.config_key) for family in axes]
-    packs = [[first] if first and not at else bench.packs.ids(family) for at, family in enumerate(axes)]
+    packs = [[first] if first and not at else context.packs.ids(family) for at, family in enumerate(axes)]
     choices: list[dict[str, Any]] = [dict(zip(keys, ids, strict=True)) for ids in product(*packs)]
     return [replace(NULL_AXES, **choice) for choice in choices]
 
@@ -35,7 +35,7 @@ def _with_null(config: RuntimeConfig, key: str) -> RuntimeConfig:
 class Cells:
     """One probe, answered under each mount of a slice of a grid. `twins` are cells outside it, to compare with."""
 
-    bench: Bench
+    context: EvalContext
     probe: Case
     responses: dict[RuntimeConfig, ChatResponse]
     twins: dict[RuntimeConfig, ChatResponse] = field(default_factory=dict)
@@ -68,7 +68,7 @@ HELD = Observation()
 
 
 @dataclass(slots=True)
-class Sightings:
+class InvariantTally:
     """An invariant's observations, in constant memory: how many, and the first fault for each subject."""
 
     somewhere: bool
@@ -90,7 +90,7 @@ class Sightings:
             self.checked += 1
             self._note(_CRASH, f"the check raised {type(error).__name__}: {error}")
 
-    def add(self, other: "Sightings") -> None:
+    def add(self, other: "InvariantTally") -> None:
         self.checked += other.checked
         for subject, fault in other.faults.items():
             self._note(subject, fault)
@@ -104,19 +104,19 @@ class Invariant:
     """A property of a lane, observed on each probe's cells or once on the bench.
 
     It must hold at every observation, or with `somewhere`, at least once for each subject. `head_start` begins work
-    that `on_bench` would otherwise wait for.
+    that `on_context` would otherwise wait for.
     """
 
     name: str
     description: str
     on_cells: Callable[[Cells], Iterable[Observation]] | None = None
-    on_bench: Callable[[Bench], Iterable[Observation]] | None = None
+    on_context: Callable[[EvalContext], Iterable[Observation]] | None = None
     somewhere: bool = False
-    applies: Callable[[Bench], bool] = lambda _: True
-    head_start: Callable[[Bench], object] | None = None
+    applies: Callable[[EvalContext], bool] = lambda _: True
+    head_start: Callable[[EvalContext], object] | None = None
 
-    def result(self, lane: str, bench: Bench, seen: Sightings | None) -> InvariantResult:
-        if not self.applies(bench):
+    def result(self, lane: str, context: EvalContext, seen: InvariantTally | None) -> InvariantResult:
+        if not self.applies(context):
             return InvariantResult(self.name, lane, "not_applicable", 0, None)
         if not (seen and seen.checked):
             return InvariantResult(self.name, lane, "failed", 0, "nothing was checked")
@@ -124,5 +124,5 @@ class Invariant:
         return InvariantResult(self.name, lane, "failed" if fault else "passed", seen.checked, fault or None)
 
 
-def has_non_null(*families: Family) -> Callable[[Bench], bool]:
-    return lambda bench: any(pack_id != one.null_pack for one in families for pack_id in bench.packs.ids(one))
+def has_non_null(*families: Family) -> Callable[[EvalContext], bool]:
+    return lambda context: any(pack_id != one.null_pack for one in families for pack_id in context.packs.ids(one))

@@ -3,29 +3,29 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain
 
+from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.errors import InputError, nearest
-from core_runtime.evaluation import axis_invariants as axis
-from core_runtime.evaluation import derived, teaching
-from core_runtime.evaluation import field_invariants as field
-from core_runtime.evaluation import serving_invariants as serving
+from core_runtime.evaluation import derived_cases, teaching_lane
 from core_runtime.evaluation.arguments import deduction_cases, symbolic_cases
-from core_runtime.evaluation.bench import Bench
-from core_runtime.evaluation.cases import check_mounts
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.case_files import check_mounts
+from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.invariants import axes as axis
+from core_runtime.evaluation.invariants import field as field
+from core_runtime.evaluation.invariants import refusals as serving
+from core_runtime.evaluation.invariants.read_back import READ_BACK
+from core_runtime.evaluation.invariants.second_process import REPLAY
 from core_runtime.evaluation.outcomes import LaneResult
-from core_runtime.evaluation.parts import SMOKE_CASES, Lane, lane_result
-from core_runtime.evaluation.read_back import READ_BACK
-from core_runtime.evaluation.replay import REPLAY
 from core_runtime.evaluation.scoreboard import Scoreboard
-from core_runtime.evaluation.scoring import Case
-from core_runtime.knowledge.rows import GroundingSource
+from core_runtime.evaluation.shards import SMOKE_CASES, Lane, lane_result
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER
 
 _ARGUMENTS = {"smoke": SMOKE_CASES, "full": 2_000, "nightly": 18_000}
 _SYMBOLIC_PROBLEMS = 720
 
 
-def _has_role(*roles: str) -> Callable[[Bench], bool]:
-    return lambda bench: any(pack.model.role in roles for pack in bench.packs.of(KNOWLEDGE))
+def _has_role(*roles: str) -> Callable[[EvalContext], bool]:
+    return lambda context: any(pack.model.role in roles for pack in context.packs.of(KNOWLEDGE))
 
 
 LANES = {
@@ -34,26 +34,26 @@ LANES = {
         Lane(
             "cognition",
             "Questions about the mounted knowledge: written ones, and some derived from each entry and fact.",
-            lambda bench: derived.from_knowledge(bench, (GroundingSource.PACK, GroundingSource.TEACHING)),
+            lambda context: derived_cases.from_knowledge(context, (GroundingSource.PACK, GroundingSource.TEACHING)),
             tests=_has_role("reference", "teaching"),
         ),
         Lane(
             "curriculum",
             "What the curriculum packs teach, what follows from it, what it refutes and what it leaves open.",
-            lambda bench: derived.from_knowledge(bench, (GroundingSource.CURRICULUM,)),
+            lambda context: derived_cases.from_knowledge(context, (GroundingSource.CURRICULUM,)),
             tests=_has_role("curriculum"),
         ),
         Lane(
             "deduction",
             "Arguments in English: written ones, and bands of generated ones whose gold is an independent oracle's.",
-            lambda bench: deduction_cases(bench.seed, _ARGUMENTS[bench.scope]),
+            lambda context: deduction_cases(context.seed, _ARGUMENTS[context.scope]),
             invariants=(READ_BACK,),
             shares=4,
         ),
         Lane(
             "deductive_logic",
             "Generated problems in propositional symbols.",
-            lambda bench: symbolic_cases(bench.seed, _SYMBOLIC_PROBLEMS),
+            lambda context: symbolic_cases(context.seed, _SYMBOLIC_PROBLEMS),
         ),
         Lane(
             "register",
@@ -101,14 +101,14 @@ LANES = {
         Lane(
             "refusal",
             "Prompts that must be refused: unknown terms, unreadable text, and what safety or ethics forbids.",
-            lambda bench: chain(derived.unknown_term_cases(bench), derived.ethics_cases(bench)),
+            lambda context: chain(derived_cases.unknown_term_cases(context), derived_cases.ethics_cases(context)),
             invariants=(serving.UNKNOWN_DOMAIN, serving.TYPED_REFUSALS),
         ),
         Lane(
             "teaching",
             "Corrections: each is served marked, and only where it was made, until a release holds its row.",
-            teaching.teaching_cases,
-            invariants=teaching.INVARIANTS,
+            teaching_lane.teaching_cases,
+            invariants=teaching_lane.INVARIANTS,
         ),
     )
 }
@@ -136,10 +136,10 @@ def lane_named(name: str, written: Collection[str]) -> Lane:
     return LANES.get(name) or Lane(name, "Written cases.")
 
 
-def run_cases(name: str, cases: Sequence[Case], bench: Bench) -> LaneResult:
+def run_cases(name: str, cases: Sequence[Case], context: EvalContext) -> LaneResult:
     """Run cases that belong to no lane. They are no evidence for promotion, so no row is kept."""
-    check_mounts({name: cases}, bench.packs)
-    board = Scoreboard(name, bench, lambda _: None)
+    check_mounts({name: cases}, context.packs)
+    board = Scoreboard(name, context, lambda _: None)
     for case in cases:
         board.play(case)
-    return lane_result(Lane(name, "Written cases."), bench, [board.score])
+    return lane_result(Lane(name, "Written cases."), context, [board.score])

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 from typing import Literal, NamedTuple
 
 Outcome = Literal["correct", "refused", "wrong", "error"]
-Status = Literal["passed", "failed", "not_applicable"]
+CheckStatus = Literal["passed", "failed", "not_applicable"]
 
 
 class CaseResult(NamedTuple):
@@ -71,7 +71,7 @@ class InvariantResult:
 
     invariant: str
     lane: str
-    status: Status
+    status: CheckStatus
     checked: int
     counterexample: str | None
     reused: int = 0
@@ -92,7 +92,7 @@ class LaneResult:
     """`failures` holds the first few cases that were not correct and should have been."""
 
     lane: str
-    status: Status
+    status: CheckStatus
     tally: Tally
     origins: dict[str, Tally]
     bands: dict[str, Tally]

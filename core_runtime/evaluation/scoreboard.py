@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from core_runtime.conversation.mounting import Mount
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.english.terms import counted
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.english.terms import counted
+from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.errors import PackError
-from core_runtime.evaluation.bench import Bench
-from core_runtime.evaluation.grid import Invariant, Sightings
-from core_runtime.evaluation.outcomes import CaseResult, InvariantResult, LaneResult, Outcome, Status, Tally
-from core_runtime.evaluation.scoring import Case, score
-from core_runtime.reading.refusal import RefusalReason
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.grid import Invariant, InvariantTally
+from core_runtime.evaluation.outcomes import CaseResult, CheckStatus, InvariantResult, LaneResult, Outcome, Tally
+from core_runtime.evaluation.scorers import score
 
 _FAILURES_KEPT = 50
 
@@ -25,7 +26,7 @@ class Score:
     excused: dict[str, int] = field(default_factory=dict)
     failures: list[CaseResult] = field(default_factory=list)
     uncovered: list[CaseResult] = field(default_factory=list)
-    sightings: dict[str, Sightings] = field(default_factory=dict)
+    invariants: dict[str, InvariantTally] = field(default_factory=dict)
 
     @property
     def tally(self) -> Tally:
@@ -34,7 +35,7 @@ class Score:
     @property
     def is_sound(self) -> bool:
         """Whether nothing in it fails a lane by itself."""
-        return not self.failures and not any(seen.is_broken for seen in self.sightings.values())
+        return not self.failures and not any(seen.is_broken for seen in self.invariants.values())
 
     def add(self, other: "Score") -> None:
         for mine, theirs in ((self.origins, other.origins), (self.bands, other.bands)):
@@ -42,15 +43,15 @@ class Score:
         self.excused |= {origin: self.excused.get(origin, 0) + count for origin, count in other.excused.items()}
         self.failures = [*self.failures, *other.failures][:_FAILURES_KEPT]
         self.uncovered = [*self.uncovered, *other.uncovered][:_FAILURES_KEPT]
-        for name, seen in other.sightings.items():
-            self.sightings.setdefault(name, Sightings(seen.somewhere)).add(seen)
+        for name, seen in other.invariants.items():
+            self.invariants.setdefault(name, InvariantTally(seen.somewhere)).add(seen)
 
     def result(self, lane: str, invariants: tuple[InvariantResult, ...], floor: float, *, applies: bool) -> LaneResult:
         tally, uncovered = self.tally, list(self._coverage_reasons(floor))
         reasons = [*self._case_reasons(), *uncovered]
         if applies and not tally.total:
             reasons.append("the lane has no case, so it shows nothing. Add one, or remove its folder")
-        status: Status = "passed" if tally.total else "not_applicable"
+        status: CheckStatus = "passed" if tally.total else "not_applicable"
         if reasons or any(invariant.status == "failed" for invariant in invariants):
             status = "failed"
         failures = (*self.failures, *(self.uncovered if uncovered else ()))[:_FAILURES_KEPT]
@@ -77,18 +78,18 @@ class Score:
 class Scoreboard:
     """Keeps the `score` of one part of a lane, and hands each case's result to `sink`."""
 
-    def __init__(self, lane: str, bench: Bench, sink: Callable[[CaseResult], None]) -> None:
-        self.lane, self.bench, self.score, self._sink = lane, bench, Score(), sink
+    def __init__(self, lane: str, context: EvalContext, sink: Callable[[CaseResult], None]) -> None:
+        self.lane, self.context, self.score, self._sink = lane, context, Score(), sink
 
-    def sightings(self, invariant: Invariant) -> Sightings:
-        return self.score.sightings.setdefault(invariant.name, Sightings(invariant.somewhere))
+    def invariant_tally(self, invariant: Invariant) -> InvariantTally:
+        return self.score.invariants.setdefault(invariant.name, InvariantTally(invariant.somewhere))
 
     def play(self, case: Case) -> ChatResponse | None:
         response: ChatResponse | None = None
         outcome: Outcome
         mount = self._mount(case)
         try:
-            response = self.bench.ask(case)
+            response = self.context.ask(case)
             outcome, detail = score(case.expect, response)
         except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
             outcome, detail = "error", f"{type(error).__name__}: {error}"
@@ -112,7 +113,7 @@ class Scoreboard:
 
     def _mount(self, case: Case) -> Mount:
         try:
-            return self.bench.mount(case.config, case.on_probes)
+            return self.context.mount(case.config, case.on_probes)
         except PackError as error:
             raise type(error)(f"{case.place or case.id}: its packs cannot be mounted together. {error}") from error
 

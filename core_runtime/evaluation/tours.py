@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core_runtime.conversation.mounting import RuntimeConfig
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.evaluation import axis_invariants as axis
-from core_runtime.evaluation import field_invariants as field
-from core_runtime.evaluation.bench import NULL_AXES, Bench
-from core_runtime.evaluation.derived import axis_probes
-from core_runtime.evaluation.grid import Cells, Invariant, Sightings, configs, has_non_null
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.evaluation.derived_cases import axis_probes
+from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
+from core_runtime.evaluation.grid import Cells, Invariant, InvariantTally, configs, has_non_null
+from core_runtime.evaluation.invariants import axes as axis
+from core_runtime.evaluation.invariants import field as field
 from core_runtime.evaluation.outcomes import InvariantResult
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, Family
 
@@ -102,15 +102,15 @@ TOURS = {
 }
 
 
-def take_tour(tour: Tour, bench: Bench) -> tuple[list[Exhibit], list[InvariantResult]]:
-    mounts = configs(bench, tour.axes)
+def take_tour(tour: Tour, context: EvalContext) -> tuple[list[Exhibit], list[InvariantResult]]:
+    mounts = configs(context, tour.axes)
     # With only null packs on its axes, a tour has nothing to compare.
-    compares = has_non_null(*tour.axes)(bench)
+    compares = has_non_null(*tour.axes)(context)
     claims = [claim if compares else replace(claim, applies=lambda _: False) for claim in tour.claims]
-    watched = [(claim, Sightings(claim.somewhere)) for claim in claims]
+    watched = [(claim, InvariantTally(claim.somewhere)) for claim in claims]
     exhibits = []
-    for probe in axis_probes(bench):
-        cells = Cells(bench, probe, {config: bench.ask(replace(probe, config=config)) for config in mounts})
+    for probe in axis_probes(context):
+        cells = Cells(context, probe, {config: context.ask(replace(probe, config=config)) for config in mounts})
         for claim, seen in watched:
             seen.see(claim.on_cells, cells)
         if probe.prompt in tour.prompts and probe.on_probes:
@@ -123,7 +123,7 @@ def take_tour(tour: Tour, bench: Bench) -> tuple[list[Exhibit], list[InvariantRe
             )
             exhibits += [Exhibit(probe.prompt, _packs(config, tour.axes), cells.responses[config]) for config in shown]
     exhibits.sort(key=lambda exhibit: tour.prompts.index(exhibit.prompt))
-    return exhibits, [claim.result(tour.name, bench, seen) for claim, seen in watched]
+    return exhibits, [claim.result(tour.name, context, seen) for claim, seen in watched]
 
 
 def _packs(config: RuntimeConfig, axes: Sequence[Family]) -> dict[str, str]:

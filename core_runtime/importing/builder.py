@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from core_runtime.english.nouns import NounClass
-from core_runtime.english.terms import counted, term_key
+from core_runtime.assistant.english.terms import counted, term_key
+from core_runtime.assistant.knowledge.index import bulk_allocation
 from core_runtime.importing.headwords import bare_term, without_the
-from core_runtime.importing.ids import Entry, assign_ids
+from core_runtime.importing.ids import StoredEntry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
 from core_runtime.importing.records import Options, Record, Remark
-from core_runtime.importing.senses import Draft, gather, name_key
-from core_runtime.importing.usage import running_forms
-from core_runtime.knowledge.index import bulk_allocation
+from core_runtime.importing.senses import DraftSense, gather, name_key
+from core_runtime.importing.term_forms import running_forms
+from core_runtime.packs.models.grammar import NounClass
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Built:
 
 
 @bulk_allocation()
-def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[Entry]) -> Built:
+def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
     drafts, merged, skipped = gather(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
@@ -63,7 +63,9 @@ def _undefined(records: Sequence[Record]) -> list[Remark]:
     return remarks
 
 
-def _entry(draft: Draft, entry_id: str, lemma: str, noun_class: NounClass | None, terms: set[str]) -> dict[str, Any]:
+def _entry(
+    draft: DraftSense, entry_id: str, lemma: str, noun_class: NounClass | None, terms: set[str]
+) -> dict[str, Any]:
     aliases = draft.aliases
     if (bare := bare_term(lemma)) and term_key(bare) not in terms:
         aliases.append(bare)

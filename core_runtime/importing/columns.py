@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from core_runtime.english.lexicon import closed
-from core_runtime.english.terms import listed, quoted
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError, nearest
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.records import Options

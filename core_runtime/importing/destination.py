@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from core_runtime import atomic
+from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS
-from core_runtime.knowledge.linking import ENTRIES, FACTS
 from core_runtime.packs.families import KNOWLEDGE
-from core_runtime.packs.jsonfile import read_json, read_json_lines
 from core_runtime.packs.loader import MANIFEST
-from core_runtime.packs.schema import PACK_ID, validate
-from core_runtime.packs.text import read_bytes
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace import atomic
+from core_runtime.workspace.json_files import read_json, read_json_lines
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.text_files import read_bytes
+from core_runtime.workspace.validation import PACK_ID, validate
 
 _MADE_BY = "Made by `core import` from "
 

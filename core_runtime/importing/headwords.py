@@ -2,8 +2,8 @@
 
 import re
 
-from core_runtime.english.lexicon import NEGATIONS, closed
-from core_runtime.english.nouns import is_acronym
+from core_runtime.assistant.english.lexicon import NEGATIONS, closed
+from core_runtime.assistant.english.nouns import is_acronym
 
 _BRACKETED = re.compile(r"([^()]*[^()\s]) ?\(([^()]+)\)")
 _DESIGNATOR = re.compile(r".{1,2}|[IVXivx]+|.*\d.*")

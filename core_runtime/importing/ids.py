@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from core_runtime.english.terms import term_key, without_marks
+from core_runtime.assistant.english.terms import term_key, without_marks
 from core_runtime.importing.records import Remark
-from core_runtime.importing.senses import Draft
+from core_runtime.importing.senses import DraftSense
 
 _COMPARED = 50
-Entry = Mapping[str, Any]
+StoredEntry = Mapping[str, Any]
 
 
-def assign_ids(drafts: Sequence[Draft], earlier: Sequence[Entry]) -> tuple[dict[Draft, str], list[Remark]]:
+def assign_ids(
+    drafts: Sequence[DraftSense], earlier: Sequence[StoredEntry]
+) -> tuple[dict[DraftSense, str], list[Remark]]:
     """The file's own id, or else the id that the sense had in the last import, or else one made from the lemma."""
-    ids: dict[Draft, str] = {}
+    ids: dict[DraftSense, str] = {}
     uses = Counter(draft.first.id for draft in drafts)
     warnings = []
     for draft in drafts:
@@ -26,7 +28,7 @@ def assign_ids(drafts: Sequence[Draft], earlier: Sequence[Entry]) -> tuple[dict[
             warnings.append(Remark(draft.first.line, draft.first.term, reason))
     taken = set(ids.values())
 
-    groups: dict[str, tuple[list[Draft], list[Entry]]] = {}
+    groups: dict[str, tuple[list[DraftSense], list[StoredEntry]]] = {}
     for draft in drafts:
         if draft not in ids:
             groups.setdefault(term_key(draft.lemma), ([], []))[0].append(draft)
@@ -48,7 +50,7 @@ def assign_ids(drafts: Sequence[Draft], earlier: Sequence[Entry]) -> tuple[dict[
     return ids, warnings
 
 
-def _inherited(drafts: list[Draft], entries: list[Entry]) -> dict[Draft, str]:
+def _inherited(drafts: list[DraftSense], entries: list[StoredEntry]) -> dict[DraftSense, str]:
     """Pairs the senses of one term with its earlier entries: the same gloss first, then the most alike."""
     by_gloss: dict[str, list[str]] = {}
     for entry in reversed(entries):

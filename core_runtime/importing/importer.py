@@ -10,7 +10,7 @@ from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
 from core_runtime.importing.records import Options, Remark, place
 from core_runtime.importing.report import ImportReport
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 
 
 def import_glossary(

@@ -8,7 +8,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.columns import choose_columns, loose, plain_role
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.records import Line, Link, Options, Reading, Record, Remark, place
-from core_runtime.importing.tables import Row, records_of
+from core_runtime.importing.tables import SourceRow, records_of
 
 Value = str | tuple[str, ...]
 Fields = list[tuple[str, Value]]
@@ -105,7 +105,7 @@ def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[s
 
 def _row(
     line: Line, item: Item, column_of: dict[str, int], cell_of: dict[int, int], by_role: dict[str, list[int]]
-) -> tuple[Row, list[str]]:
+) -> tuple[SourceRow, list[str]]:
     """The item's cells, after two for the term and definition that its position gives, and the keys that clash."""
     cells = [item.term, item.definition, *[""] * len(cell_of)]
     single = {at for role in ("term", "definition", "id") for at in by_role.get(role, ())}
@@ -122,7 +122,7 @@ def _row(
     for placed, *named in (by_role["term"], by_role["definition"]):
         if any(cells[at].strip() for at in named):
             cells[placed] = ""
-    return Row(line, tuple(cells), frozenset(lists)), clashes
+    return SourceRow(line, tuple(cells), frozenset(lists)), clashes
 
 
 def _placed(item: Item, record: Record) -> Record:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core_runtime.english.nouns import plural_phrase
+from core_runtime.assistant.english.nouns import plural_phrase
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s-]|\n")

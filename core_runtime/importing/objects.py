@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from core_runtime.english.lexicon import closed
+from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.columns import best_for, loose, role_of
 from core_runtime.importing.items import Fields, Value
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.records import Options
-from core_runtime.importing.trees import List, Map, Node, Text
+from core_runtime.importing.trees import List, Map, Node, Scalar
 
 SENSES = closed("senses meanings")
 _TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,4})*")
@@ -58,7 +58,7 @@ def in_language(node: Map, options: Options) -> Node | None:
     return next(iter(exact or [value for key, value in pairs if language_code(key.text) == wanted]), None)
 
 
-def is_translation(key: Text, value: Node, options: Options) -> bool:
+def is_translation(key: Scalar, value: Node, options: Options) -> bool:
     """Whether a pair holds a whole entry in one language, as `fr: {term: ..., def: ...}` does."""
     if not isinstance(value, Map) or not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)):
         return False
@@ -69,7 +69,7 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
     """An object with the wanted language's fields as its own, and whether it has other languages only."""
     if not any(isinstance(value, Map) for _, value in node.pairs):
         return node, False
-    pairs: list[tuple[Text, Node]] = []
+    pairs: list[tuple[Scalar, Node]] = []
     for key, value in node.pairs:
         wraps = loose(key.text) in _ENVELOPES or (loose(key.text) in _TRANSLATIONS and by_language(value, options))
         inner = value.pairs if wraps and isinstance(value, Map) else []
@@ -115,12 +115,12 @@ def _senses(name: str, node: Node, options: Options) -> list[Fields]:
 def _is_foreign(node: Map, options: Options) -> bool:
     tags = (value for key, value in node.pairs if loose(key.text) in ("@language", "language", "lang", "locale"))
     wanted = language_code(options.language)
-    return any(isinstance(tag, Text) and tag.text and language_code(tag.text) != wanted for tag in tags)
+    return any(isinstance(tag, Scalar) and tag.text and language_code(tag.text) != wanted for tag in tags)
 
 
 def value_of(node: Node, options: Options) -> Value:
     """A field as text or a list of texts. An object stands for its value, id or name."""
-    if isinstance(node, Text):
+    if isinstance(node, Scalar):
         return node.text
     if isinstance(node, List):
         values = (value_of(member, options) for member in node.members)

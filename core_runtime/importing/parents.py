@@ -5,23 +5,23 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import unquote
 
-from core_runtime.english.terms import listed, quoted, term_key
+from core_runtime.assistant.english.terms import listed, quoted, term_key
 from core_runtime.importing.records import Record, Remark
-from core_runtime.importing.senses import Draft
+from core_runtime.importing.senses import DraftSense
 
-_Index = dict[str, dict[Draft, None]]
+_Index = dict[str, dict[DraftSense, None]]
 
 
 class Parents:
     """Links senses by id, URL, term or alias, in that order. What names no one sense is listed in `missing`."""
 
-    def __init__(self, drafts: Sequence[Draft], skipped: Sequence[Record]) -> None:
+    def __init__(self, drafts: Sequence[DraftSense], skipped: Sequence[Record]) -> None:
         self.missing: list[Remark] = []
         self._skipped = {term_key(name): row.line for row in skipped for name in (row.term, row.id, row.url) if name}
         self._drafts = drafts
         self._by_address = self._index(_addresses)
 
-    def _index(self, names: Callable[[Draft], Iterable[str]]) -> _Index:
+    def _index(self, names: Callable[[DraftSense], Iterable[str]]) -> _Index:
         found: _Index = {}
         for draft in self._drafts:
             for name in filter(None, names(draft)):
@@ -40,7 +40,7 @@ class Parents:
             self._index(lambda draft: (term_key(_tail(address)) for address in _addresses(draft))),
         ]
 
-    def of(self, draft: Draft) -> Iterator[tuple[str, Draft]]:
+    def of(self, draft: DraftSense) -> Iterator[tuple[str, DraftSense]]:
         """The relation and the parent, for each of a sense's links."""
         for record in draft.records:
             for link in record.links:
@@ -59,12 +59,12 @@ class Parents:
             return [text]
         return [name for part in text.split(",") if (name := part.strip())]
 
-    def _find(self, name: str) -> dict[Draft, None]:
+    def _find(self, name: str) -> dict[DraftSense, None]:
         key = term_key(name if "," in name else _tail(name))
         lookups = [*((index, name) for index in self._exact), *((index, key) for index in self._loose)]
         return next((index[wanted] for index, wanted in lookups if wanted in index), {})
 
-    def _why(self, name: str, choices: list[Draft]) -> str:
+    def _why(self, name: str, choices: list[DraftSense]) -> str:
         parent = f"the parent {quoted(name, 80)}"
         if choices:
             lines = listed([str(choice.first.line) for choice in choices], "or")
@@ -74,11 +74,11 @@ class Parents:
         return f"{parent} is not in the file. Add a row for it, or correct the name"
 
 
-def _addresses(draft: Draft) -> list[str]:
+def _addresses(draft: DraftSense) -> list[str]:
     return [address for record in draft.records for address in (record.id, record.url)]
 
 
-def _terms(draft: Draft) -> list[str]:
+def _terms(draft: DraftSense) -> list[str]:
     return [draft.lemma, *(record.term for record in draft.records)]
 
 

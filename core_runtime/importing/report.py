@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from core_runtime.english.terms import counted, quoted
+from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.importing.records import Remark, place
 
 

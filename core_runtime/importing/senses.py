@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from core_runtime.english.nouns import is_acronym
-from core_runtime.english.terms import term_key
+from core_runtime.assistant.english.nouns import is_acronym
+from core_runtime.assistant.english.terms import term_key
 from core_runtime.importing.headwords import split_acronym
 from core_runtime.importing.records import Record, Remark
 
@@ -12,7 +12,7 @@ _LONGEST_TERM = 300
 
 
 @dataclass(eq=False, slots=True)
-class Draft:
+class DraftSense:
     """A sense on its way to being an entry. The first record gave it, and the others were merged into it."""
 
     lemma: str
@@ -33,13 +33,13 @@ def name_key(name: str) -> str:
     return name if is_acronym(name) else term_key(name) or name
 
 
-def gather(records: Sequence[Record], file_name: str) -> tuple[list[Draft], list[Remark], list[Remark]]:
+def gather(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense], list[Remark], list[Remark]]:
     """The senses in the order of the records, the merged rows and the skipped rows."""
     rows = [record for record in records if not record.is_concept]
     parents = {term_key(part) for record in rows if not record.skip for part in _targets(record)}
-    drafts: dict[tuple[str, str, str], Draft] = {}
-    defined: dict[str, list[Draft]] = {}
-    places: dict[Draft, int] = {}
+    drafts: dict[tuple[str, str, str], DraftSense] = {}
+    defined: dict[str, list[DraftSense]] = {}
+    places: dict[DraftSense, int] = {}
     merged, skipped = [], []
     # Rows with a definition go first, so that a bare mention finds its sense wherever that stands.
     for ordinal, record in sorted(enumerate(records, start=1), key=lambda pair: not pair[1].definition):
@@ -59,7 +59,7 @@ def gather(records: Sequence[Record], file_name: str) -> tuple[list[Draft], list
             merged.append(Remark(record.line, record.term, f"{what} as line {same.first.line}"))
         else:
             source = record.source or record.url or f"{file_name}, entry {record.id or ordinal}"
-            drafts[key] = Draft(lemma, source, [record])
+            drafts[key] = DraftSense(lemma, source, [record])
             places[drafts[key]] = ordinal
             if record.definition:
                 defined.setdefault(name, []).append(drafts[key])

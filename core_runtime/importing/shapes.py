@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core_runtime.english.lexicon import closed
-from core_runtime.english.nouns import is_acronym
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.importing.columns import is_short_form, loose, plain_role, recognised, role_of
-from core_runtime.importing.frames import as_rows
+from core_runtime.importing.data_frames import as_rows
 from core_runtime.importing.items import Found, Item
 from core_runtime.importing.objects import (
     SENSES,
@@ -21,7 +21,7 @@ from core_runtime.importing.objects import (
     value_of,
 )
 from core_runtime.importing.records import Options
-from core_runtime.importing.trees import List, Map, Node, Text
+from core_runtime.importing.trees import List, Map, Node, Scalar
 
 _WRAPPERS = closed(
     "glossary terms entries items data definitions concepts records results rows words acronyms abbreviations "
@@ -44,7 +44,7 @@ def find_items(tree: Node, options: Options) -> Found:
     finder = _Finder(options)
     if isinstance(tree, Map) and finder.is_lone_entry(tree):
         finder.entry(tree, Item(tree.line))
-    elif not isinstance(tree, Text):
+    elif not isinstance(tree, Scalar):
         finder.collection(tree, Item(tree.line))
     return finder.found
 
@@ -91,7 +91,7 @@ class _Finder:
         """Whether a whole file is one entry, and not a mapping that happens to define "name"."""
         roles = [self._role(key) or _CHILDREN.get(loose(key.text)) for key, _ in node.pairs]
         names = [value for key, value in node.pairs if self._role(key) == "term"]
-        short = any(isinstance(name, Text) and len(name.text.split()) < 6 and name.text[-1:] != "." for name in names)
+        short = any(isinstance(name, Scalar) and len(name.text.split()) < 6 and name.text[-1:] != "." for name in names)
         only_fields = 2 * sum(map(bool, roles)) > len(roles) or any(loose(k.text) in _CHILDREN for k, _ in node.pairs)
         return short and only_fields and not any(self._wraps(*pair) for pair in node.pairs)
 
@@ -105,7 +105,7 @@ class _Finder:
 
     def _list(self, node: List, around: Item) -> None:
         rows = [member for member in node.members if isinstance(member, List)]
-        if rows and len(rows) == len(node.members) and all(isinstance(c, Text) for row in rows for c in row.members):
+        if rows and len(rows) == len(node.members) and all(isinstance(c, Scalar) for row in rows for c in row.members):
             self._table(rows, around)
             return
         alike = self._alike(node.members)
@@ -119,7 +119,7 @@ class _Finder:
 
     def _table(self, rows: list[List], around: Item) -> None:
         """Lists of cells: under a header, or else each a term and its definition."""
-        texts = [[cell.text for cell in row.members if isinstance(cell, Text)] for row in rows]
+        texts = [[cell.text for cell in row.members if isinstance(cell, Scalar)] for row in rows]
         headed = recognised(texts[0], self.options) > 2 or len(texts[0]) != 2
         names = texts[0] if headed else ["term", "definition"]
         for row, cells in zip(rows[headed:], texts[headed:], strict=True):
@@ -131,7 +131,7 @@ class _Finder:
             self._table(rows, around)
             return
         wanted = in_language(node, self.options) if by_language(node, self.options) else None
-        if wanted and not isinstance(wanted, Text) and not self._is_entry(wanted):
+        if wanted and not isinstance(wanted, Scalar) and not self._is_entry(wanted):
             self.found.unused += [key.text for key, value in node.pairs if value is not wanted]
             self.collection(wanted, around)
             return
@@ -143,39 +143,39 @@ class _Finder:
         wrapped = [value for key, value in node.pairs if self._wraps(key, value) and not alike]
         listed = any(isinstance(value, List) and self._holds_entries(value) for _, value in node.pairs)
         groups = sum(self._holds_entries(value) for key, value in node.pairs if loose(key.text) not in _ABOUT_THE_FILE)
-        headed = groups and all(loose(key.text) in _HEADINGS for key, value in node.pairs if isinstance(value, Text))
+        headed = groups and all(loose(key.text) in _HEADINGS for key, value in node.pairs if isinstance(value, Scalar))
         for key, value in node.pairs:
             here = replace(around, line=key.line, term=key.text)
             about = loose(key.text) in _ABOUT_THE_FILE and (wrapped or (listed and not self._defines(value)))
             about = about and not self._wraps(key, value)
             about = about or (loose(key.text) in ("meta", "metadata") and groups > 0 and not alike)
-            if about or (isinstance(value, Text) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
+            if about or (isinstance(value, Scalar) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
                 self.found.unused.append(key.text)
             elif isinstance(value, Map) and alike and not self._is_group(value):
                 self._keyed(value, here)
             elif self._holds_entries(value):
                 named = groups > 1 and len(key.text) > 1 and loose(key.text) not in _WRAPPERS
                 self.collection(value, replace(around, domains=(*around.domains, *[key.text] * named)))
-            elif wrapped or ((listed or headed) and isinstance(value, Text)):
+            elif wrapped or ((listed or headed) and isinstance(value, Scalar)):
                 self.found.unused.append(key.text)
             else:
-                for sense in value.members or [Text(key.line, "")] if isinstance(value, List) else [value]:
+                for sense in value.members or [Scalar(key.line, "")] if isinstance(value, List) else [value]:
                     self._keyed(sense, here)
 
     def _keyed(self, value: Node, around: Item) -> None:
         """What a term stands for: its definition, or an object."""
         translated = by_language(value, self.options) and isinstance(value, Map)
-        if isinstance(value, Map) and not (translated and all(isinstance(text, Text) for _, text in value.pairs)):
+        if isinstance(value, Map) and not (translated and all(isinstance(text, Scalar) for _, text in value.pairs)):
             self.entry(value, around)
         else:
             text = value_of(value, self.options)
             self._add(replace(around, definition=text if isinstance(text, str) else "\n".join(text)))
 
-    def _relation(self, key: Text, value: Node) -> str:
+    def _relation(self, key: Scalar, value: Node) -> str:
         """What the entries under a key are to the object that holds them, if they are its children."""
         return "" if self._role(key) else _CHILDREN.get(loose(key.text), "broader" if self._wraps(key, value) else "")
 
-    def _role(self, key: Text) -> str:
+    def _role(self, key: Scalar) -> str:
         return role_of(key.text, self.options)
 
     def _names(self, key: str) -> bool:
@@ -196,20 +196,20 @@ class _Finder:
 
     def _is_bare(self, node: Map) -> bool:
         """`name: loaf` is an object, but `name: What a thing is called.` is a definition."""
-        return all(isinstance(v, Text) and len(v.text.split()) < 4 and v.text[-1:] != "." for _, v in node.pairs)
+        return all(isinstance(v, Scalar) and len(v.text.split()) < 4 and v.text[-1:] != "." for _, v in node.pairs)
 
     def _is_entry(self, node: Node) -> bool:
         """Whether an object under a key describes one term."""
         if not isinstance(node, Map) or self._is_group(node):
             return False
-        if by_language(node, self.options) and all(isinstance(value, Text) for _, value in node.pairs):
+        if by_language(node, self.options) and all(isinstance(value, Scalar) for _, value in node.pairs):
             return in_language(node, self.options) is not None
         flat, foreign = flattened(node, self.options)
         keys = [key.text for key, value in flat.pairs if not isinstance(value, Map) or by_language(value, self.options)]
         known = sum(bool(role_of(key, self.options)) or loose(key) in SENSES for key in keys)
         known += sum(loose(key.text) in _CHILDREN for key, _ in flat.pairs)
         # A category may define "description" too, but then its other keys also hold prose.
-        texts = (value.text for key, value in flat.pairs if isinstance(value, Text) and not self._role(key))
+        texts = (value.text for key, value in flat.pairs if isinstance(value, Scalar) and not self._role(key))
         prose = sum(text.count(" ") > 1 or text.endswith(".") for text in texts)
         defines = any(plain_role(key, self.options) == "definition" for key in keys) and prose <= known
         return foreign or defines or 2 * known > len(flat.pairs) or not flat.pairs
@@ -235,10 +235,10 @@ class _Finder:
         first = node.members[0] if isinstance(node, List) and node.members else None
         return isinstance(first, Map) and self._roles(first) >= {"term", "definition"}
 
-    def _is_foreign(self, key: Text, value: Node) -> bool:
+    def _is_foreign(self, key: Scalar, value: Node) -> bool:
         return key.text.islower() and is_language_key(key.text, self.options) and self._holds_entries(value)
 
-    def _wraps(self, key: Text, value: Node) -> bool:
+    def _wraps(self, key: Scalar, value: Node) -> bool:
         if loose(key.text) == "categories" and isinstance(value, List):
             return any(isinstance(member, Map) and self._is_group(member) for member in value.members)
         return loose(key.text) in _WRAPPERS and self._holds_entries(value)

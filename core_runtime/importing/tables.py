@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core_runtime.english.lexicon import closed
+from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS, choose_columns, recognised
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import plain_line, plain_text, tidy
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark, place
-from core_runtime.packs.text import decode, read_bytes
+from core_runtime.workspace.text_files import decode, read_bytes
 
 HEADER_ROWS = 30
 UNCALCULATED = "#UNCALCULATED!"
@@ -28,7 +28,7 @@ _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class SourceRow:
     """A row that is not blank, and the line on which it starts."""
 
     line: int
@@ -48,7 +48,7 @@ def read_source(path: Path) -> tuple[str, str]:
     return text.lstrip("\ufeff").removesuffix("\x1a"), encoding.removesuffix("-sig")
 
 
-def find_header(rows: Sequence[Row], options: Options) -> tuple[int, int]:
+def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
     """The position of the header row, below any titles, and how much of it was recognised."""
     tops = [[tidy(cell) for cell in row.cells] for row in rows[:HEADER_ROWS]]
     scores = {at: recognised(cells, options) for at, cells in enumerate(tops) if sum(map(bool, cells)) > 1}
@@ -58,7 +58,7 @@ def find_header(rows: Sequence[Row], options: Options) -> tuple[int, int]:
     return at, scores.get(at, 0)
 
 
-def read_table(rows: Sequence[Row], path: Path, options: Options, *, ragged: bool = False) -> Reading:
+def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool = False) -> Reading:
     """Rows are `ragged` where their cells cannot have moved, so that their number says nothing."""
     if not rows:
         raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
@@ -88,7 +88,7 @@ def read_table(rows: Sequence[Row], path: Path, options: Options, *, ragged: boo
     )
 
 
-def records_of(rows: Sequence[Row], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
+def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
     """A record for each row, given the positions of the columns for each role."""
     wanted = language_code(options.language)
     multilingual = any(language_code(_Cells(row, columns).one("language")) == wanted for row in rows)
@@ -106,7 +106,7 @@ def records_of(rows: Sequence[Row], columns: Mapping[str, list[int]], options: O
 class _Cells:
     """A row's cells by role."""
 
-    row: Row
+    row: SourceRow
     columns: Mapping[str, list[int]]
 
     def written(self, role: str) -> str:
@@ -162,7 +162,7 @@ def _whole(name: str) -> str:
     return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
-def _misshapen(row: Row, names: list[str], width: int) -> str:
+def _misshapen(row: SourceRow, names: list[str], width: int) -> str:
     spills = any(map(str.strip, row.cells[len(names) :]))
     # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
     shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
@@ -174,7 +174,7 @@ def _misshapen(row: Row, names: list[str], width: int) -> str:
     return ""
 
 
-def _repeats(row: Row, names: list[str]) -> str:
+def _repeats(row: SourceRow, names: list[str]) -> str:
     if [tidy(cell).lower() for cell in row.cells[: len(names)]] == [name.lower() for name in names]:
         return "repeats the header"
     return ""

@@ -9,7 +9,7 @@ from core_runtime.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class Scalar:
     """Any scalar, as it was written."""
 
     line: int
@@ -27,17 +27,17 @@ class Map:
     """Pairs in the order of the file. A key may be repeated."""
 
     line: int
-    pairs: list[tuple[Text, "Node"]]
+    pairs: list[tuple[Scalar, "Node"]]
 
 
-Node = Text | List | Map
+Node = Scalar | List | Map
 
 
 def as_map(line: int, members: list[Node], path: Path) -> Map:
     """The mapping whose keys and values alternate in `members`."""
     pairs = []
     for key, value in zip(members[::2], members[1::2], strict=True):
-        if not isinstance(key, Text):
+        if not isinstance(key, Scalar):
             raise InputError(f"{path}:{key.line}: a list or mapping is used as a key. Put the text in double quotes.")
         pairs.append((key, value))
     return Map(line, pairs)

@@ -7,10 +7,10 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from core_runtime.errors import CoreError
 from core_runtime.packs.canonical import encode
-from core_runtime.packs.release import read_head
-from core_runtime.packs.workspace import Workspace
-from core_runtime.results.store import Stamp, Store
-from core_runtime.results.tables import BLOCKS
+from core_runtime.release_format.release import read_head
+from core_runtime.warehouse.store import Stamp, TableStore
+from core_runtime.warehouse.tables import BLOCKS
+from core_runtime.workspace.paths import Workspace
 
 TIMEOUT_SECONDS = 5
 
@@ -40,4 +40,6 @@ def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) ->
             request = Request(url, encode(message), {"Content-Type": "application/json"})
             build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
     except (CoreError, OSError, HTTPException, UnicodeError) as error:
-        Store(workspace).append(BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {error}"}])
+        TableStore(workspace).append(
+            BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {error}"}]
+        )

@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from core_runtime import atomic
-from core_runtime.conversation.proposal import Proposal
-from core_runtime.conversation.queue import Filed, ReviewQueue, now
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.conversation.review_queue import QueuedProposal, ReviewQueue, now
+from core_runtime.assistant.expression.clauses import fact_clause
+from core_runtime.assistant.expression.spans import sentence
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
+from core_runtime.assistant.knowledge.rows import Fact, Row, Sense
 from core_runtime.errors import BlockedError, InputError, nearest
-from core_runtime.expression.clauses import fact_clause
-from core_runtime.expression.spans import sentence
-from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.linking import ENTRIES, FACTS
-from core_runtime.knowledge.rows import Fact, Row, Sense
-from core_runtime.lifecycle.lock import locked
 from core_runtime.packs.canonical import encode, pretty
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
-from core_runtime.packs.packset import PackSet
-from core_runtime.packs.release import live_folder, read_head
-from core_runtime.packs.text import read_text
-from core_runtime.packs.workspace import MARKER, Workspace
+from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.ratifier import report_on
+from core_runtime.release_format.release import live_folder, read_head
+from core_runtime.workspace import atomic
+from core_runtime.workspace.lock import locked
+from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.text_files import read_text
 
 TEACHING_PACK = "reviewed_corrections_v1"
 _MANIFEST = {
@@ -41,7 +41,7 @@ class UnknownProposalError(InputError):
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class ProposalListing:
     """A proposal as a reviewer sees it. `live` says whether the live release holds its row."""
 
     id: str
@@ -62,9 +62,9 @@ class Listed:
     warning: str | None
 
 
-def listing(workspace: Workspace, serving: PackSet | None = None) -> list[Listed]:
+def listing(workspace: Workspace, serving: PackSet | None = None) -> list[ProposalListing]:
     """Every proposal, the oldest first. A server gives the packs that it is `serving`, in place of the live release."""
-    queue, topics = ReviewQueue(workspace).all(), dict[tuple[str, ...], list[Filed]]()
+    queue, topics = ReviewQueue(workspace).all(), dict[tuple[str, ...], list[QueuedProposal]]()
     for filed in queue:
         if filed.status != "rejected":
             topics.setdefault(filed.proposal.topic, []).append(filed)
@@ -73,7 +73,7 @@ def listing(workspace: Workspace, serving: PackSet | None = None) -> list[Listed
     return [_listed(filed, topics.get(filed.proposal.topic, []), live, unmounted) for filed in queue]
 
 
-def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) -> Listed:
+def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) -> ProposalListing:
     """Write the proposal's row into the teaching pack. A row that would fail a gate raises `BlockedError` instead."""
     queue, decision = ReviewQueue(workspace), _decision("accepted", reviewer, "")
     with locked(workspace):
@@ -94,7 +94,7 @@ def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) 
     return next(one for one in listing(workspace) if one.id == proposal_id)
 
 
-def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> Listed:
+def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> ProposalListing:
     """Close a proposal. The conversations that made it stop serving it."""
     queue, decision = ReviewQueue(workspace), _decision("rejected", reviewer, reason)
     with locked(workspace), queue.locked():
@@ -116,7 +116,7 @@ def superseded_in(workspace: Workspace, pack_id: str) -> list[str]:
     return [name for name in named if name.startswith(f"{pack_id}:")]
 
 
-def _get(queue: ReviewQueue, proposal_id: str) -> Filed:
+def _get(queue: ReviewQueue, proposal_id: str) -> QueuedProposal:
     if filed := queue.get(proposal_id):
         return filed
     every = queue.all()
@@ -199,7 +199,7 @@ def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, sou
     return rows[1]
 
 
-def _listed(filed: Filed, on_topic: list[Filed], live: set[str], unmounted: bool) -> Listed:
+def _listed(filed: QueuedProposal, on_topic: list[QueuedProposal], live: set[str], unmounted: bool) -> ProposalListing:
     proposal = filed.proposal
     rivals = [other for other in on_topic if other.proposal.id != proposal.id]
     replaces, supersedes = (
@@ -207,7 +207,7 @@ def _listed(filed: Filed, on_topic: list[Filed], live: set[str], unmounted: bool
     )
     if filed.status == "pending" and (last := _last_on_its_row(filed, rivals)):
         replaces, supersedes = last.text, f"{TEACHING_PACK}:{last.row_id}"
-    return Listed(
+    return ProposalListing(
         id=proposal.id,
         status=filed.status,
         live=proposal.row_id in live,
@@ -227,7 +227,7 @@ def _listed(filed: Filed, on_topic: list[Filed], live: set[str], unmounted: bool
     )
 
 
-def _last_on_its_row(filed: Filed, rivals: list[Filed]) -> Proposal | None:
+def _last_on_its_row(filed: QueuedProposal, rivals: list[QueuedProposal]) -> Proposal | None:
     """The accepted rival whose row now stands where a proposal's would."""
     mine = filed.proposal
     same_row = (
@@ -237,7 +237,7 @@ def _last_on_its_row(filed: Filed, rivals: list[Filed]) -> Proposal | None:
     return max(accepted, key=lambda one: str(one.decided_at)).proposal if accepted else None
 
 
-def _warning(filed: Filed, rivals: list[Filed], unmounted: bool) -> str | None:
+def _warning(filed: QueuedProposal, rivals: list[QueuedProposal], unmounted: bool) -> str | None:
     if filed.status == "accepted":
         if unmounted:
             return f"{MARKER} does not mount {TEACHING_PACK}, so this is not served. Add it to knowledge_pack_ids."

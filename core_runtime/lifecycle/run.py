@@ -7,34 +7,35 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Self, TypeVar, cast
 
-from core_runtime.atomic import recover
 from core_runtime.errors import BlockedError, CoreError
-from core_runtime.evaluation.bench import Bench, Scope
-from core_runtime.evaluation.cases import load_cases
+from core_runtime.evaluation import result_rows
+from core_runtime.evaluation.case_files import load_cases
+from core_runtime.evaluation.eval_context import EvalContext, Scope
+from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor
+from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.lanes import LANES, custom_lanes, lane_named
 from core_runtime.evaluation.outcomes import LaneResult
-from core_runtime.execution.gates import ratify_reusing
-from core_runtime.execution.lanes import run_lane
-from core_runtime.execution.playing import InProcess, Player
-from core_runtime.execution.policy import Policy
+from core_runtime.evaluation.reuse.gates import ratify_reusing
+from core_runtime.evaluation.reuse.lanes import run_lane
+from core_runtime.evaluation.reuse.policy import ReusePolicy
 from core_runtime.lifecycle.alerts import alert_if_live
-from core_runtime.lifecycle.lock import is_busy, locked
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import check_families
-from core_runtime.packs.release import Release, live_folder, open_live
-from core_runtime.packs.settings import Settings
-from core_runtime.packs.workspace import Workspace
 from core_runtime.ratification.ratifier import Ratification
+from core_runtime.release_format.release import Release, live_folder, open_live
 from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
-from core_runtime.releases.diff.regressions import regression_blockers
-from core_runtime.releases.ledger import Entry
+from core_runtime.releases.ledger import LedgerEntry
 from core_runtime.releases.promotion import Promotion, promote
+from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.rollback import roll_back
-from core_runtime.results import rows, tables
-from core_runtime.results.catalog import ensure_catalog
-from core_runtime.results.compaction import Compaction, compact
-from core_runtime.results.packing import unpacked
-from core_runtime.results.store import Stamp, Store
+from core_runtime.warehouse import tables
+from core_runtime.warehouse.catalog import ensure_catalog
+from core_runtime.warehouse.compaction import Compaction, compact
+from core_runtime.warehouse.store import Stamp, TableStore
+from core_runtime.workspace.atomic import recover
+from core_runtime.workspace.lock import is_busy, locked
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.settings import Settings
 
 T = TypeVar("T")
 
@@ -55,7 +56,7 @@ class Run:
         on_step: Callable[[str], None] = lambda step: None,
         *,
         fresh: bool = False,
-        player: Player | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.workspace = workspace
         self.trigger = trigger
@@ -68,10 +69,10 @@ class Run:
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
         self.errors: list[BaseException] = []
-        self._on_step, self._player = on_step, player or InProcess()
+        self._on_step, self._executor = on_step, executor or InProcessExecutor()
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
-        self._policy = Policy(workspace, self.run_id, why, audits=nightly)
+        self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly)
         self._done: dict[str, Any] = {}
         self._blocks: dict[str, str] = {}
         self._unrecorded: list[Ratification] = []
@@ -81,12 +82,12 @@ class Run:
             self._on_step("waiting for another run")
         with ExitStack() as held:
             held.enter_context(locked(self.workspace))
-            held.callback(self._player.close)
+            held.callback(self._executor.close)
             self._started_at = tables.now()
             # A killed import can leave its pack displaced, and no step may take that for a deleted pack.
             recover(self.workspace.packs / KNOWLEDGE.name)
             ensure_catalog(self.workspace)
-            self._store = Store(self.workspace)
+            self._store = TableStore(self.workspace)
             self._store.sweep()
             self._held = held.pop_all()
         return self
@@ -97,7 +98,7 @@ class Run:
             if error is not None and self.passed:
                 self._fail("run", error)
             self._record_ratifications()
-            self._store.append(tables.REUSE, self.stamp, rows.reuse_rows(self.ratifications, self.lanes))
+            self._store.append(tables.REUSE, self.stamp, result_rows.reuse_rows(self.ratifications, self.lanes))
             blocks = [{"step": step, "reason": reason} for reason, step in self._blocks.items()]
             self._store.append(tables.BLOCKS, self.stamp, blocks)
             row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
@@ -150,10 +151,11 @@ class Run:
         """The working packs as they are ratified now, in a folder that later edits do not reach."""
         return self._formed()[1]
 
-    def bench(self) -> Bench:
+    def eval_context(self) -> EvalContext:
         formed, release = self._formed()
         return self._once(
-            "mount", lambda: Bench(release.packs, release.settings, formed.cases, release.folder, self.scope, self.seed)
+            "mount",
+            lambda: EvalContext(release.packs, release.settings, formed.cases, release.folder, self.scope, self.seed),
         )
 
     def lane_names(self) -> list[str]:
@@ -161,21 +163,23 @@ class Run:
         return [*LANES, *custom_lanes(self._formed()[0].cases)]
 
     def lane(self, name: str) -> LaneResult:
-        step, bench = f"lane {name}", self.bench()
+        step, context = f"lane {name}", self.eval_context()
 
         def work() -> LaneResult:
-            lane = lane_named(name, bench.cases)
+            lane = lane_named(name, context.cases)
             with self._store.appending_batches(tables.CASE_RESULTS, self.stamp) as add:
 
                 def store(packed: bytes, reused_from: str | None) -> None:
                     for batch in unpacked(packed):
                         add(batch, {"reused_from": reused_from})
 
-                result = run_lane(lane, bench, self._policy, self._player, store)
-            self._store.append(tables.INVARIANT_RESULTS, self.stamp, rows.invariant_rows(result))
-            self._store.append(tables.BAND_SUMMARIES, self.stamp, rows.band_rows(result))
+                result = run_lane(lane, context, self._policy, self._executor, store)
+            self._store.append(tables.INVARIANT_RESULTS, self.stamp, result_rows.invariant_rows(result))
+            self._store.append(tables.BAND_SUMMARIES, self.stamp, result_rows.band_rows(result))
             # The summary goes last, so that a lane that was cut short is no evidence.
-            self._store.append(tables.LANE_SUMMARIES, self.stamp, [rows.summary_row(result, self.scope, self.seed)])
+            self._store.append(
+                tables.LANE_SUMMARIES, self.stamp, [result_rows.summary_row(result, self.scope, self.seed)]
+            )
             self.lanes.append(result)
             if not result.passed:
                 self.block(step, *(f"{step}: {reason}" for reason in result.reasons or ["it failed."]))
@@ -202,7 +206,7 @@ class Run:
         self.compaction = self._once("compact", lambda: compact(self.workspace))
         return self.compaction
 
-    def roll_back(self, number: int | None = None) -> Entry:
+    def roll_back(self, number: int | None = None) -> LedgerEntry:
         """Make release `number` live again, or else the one before the live one."""
         entry = self._once("rollback", lambda: roll_back(self.workspace, self.run_id, number))
         self.digest, self.promotion = entry.candidate, Promotion(entry.candidate, entry.number, changed=True)
@@ -224,7 +228,7 @@ class Run:
             release = snapshot(self.workspace, formed)
             self.digest = formed.digest
             self._record_ratifications()
-            self._store.append(tables.CANDIDATE_PACKS, self.stamp, rows.candidate_rows(formed.contents))
+            self._store.append(tables.CANDIDATE_PACKS, self.stamp, result_rows.candidate_rows(formed.contents))
             return formed, release
 
         return self._once("candidate", work)
@@ -252,5 +256,5 @@ class Run:
 
     def _record_ratifications(self) -> None:
         found, self._unrecorded = self._unrecorded, []
-        self._store.append(tables.GATE_RESULTS, self.stamp, rows.gate_rows(found))
-        self._store.append(tables.RATIFICATIONS, self.stamp, rows.ratification_rows(found))
+        self._store.append(tables.GATE_RESULTS, self.stamp, result_rows.gate_rows(found))
+        self._store.append(tables.RATIFICATIONS, self.stamp, result_rows.ratification_rows(found))

@@ -1,1 +1,1 @@
-"""Packs: a model per family, one loader, one canonical encoder, seals, and opening a release."""
+"""Packs: a model for each family, the loader, the canonical encoding and seals."""

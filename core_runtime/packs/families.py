@@ -6,7 +6,8 @@ from typing import Any
 
 from core_runtime import errors
 from core_runtime.packs.models import anchor_lens, ethics, identity, knowledge, register, rhetorical_style, safety
-from core_runtime.packs.schema import Header, Model
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Model
 
 Rule = Callable[[Any], Iterator[str]]
 
@@ -32,7 +33,7 @@ class Family:
 
 KNOWLEDGE = Family(
     "knowledge",
-    knowledge.Knowledge,
+    knowledge.KnowledgeManifest,
     errors.KnowledgePackError,
     "what is known",
     is_folder=True,

@@ -12,9 +12,9 @@ from typing import Any
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import digest, encode, sha256
 from core_runtime.packs.families import FAMILIES, Family, Rule
-from core_runtime.packs.jsonfile import Document, FieldPath, read_json, read_json_lines
-from core_runtime.packs.schema import PACK_ID, Model, validate, validate_at
-from core_runtime.packs.text import read_bytes
+from core_runtime.workspace.json_files import Document, FieldPath, read_json, read_json_lines
+from core_runtime.workspace.text_files import read_bytes
+from core_runtime.workspace.validation import PACK_ID, Model, validate, validate_at
 
 MANIFEST = "manifest.json"
 REPORT_SUFFIX = ".mastery_report.json"

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from core_runtime.errors import InputError
 from core_runtime.packs.canonical import digest, pretty
 from core_runtime.packs.families import Family
-from core_runtime.packs.jsonfile import read_json
 from core_runtime.packs.loader import MANIFEST, REPORT_SUFFIX, SEAL_KEY, Pack, errors_of, load_pack
-from core_runtime.packs.schema import Model, validate
+from core_runtime.workspace.json_files import read_json
+from core_runtime.workspace.validation import Model, validate
 
 _RESTORE = "Restore it, or edit the source under packs/ and run `core run`."
 

@@ -2,40 +2,42 @@
 
 import json
 
+from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.packs.canonical import pretty
 from core_runtime.packs.families import KNOWLEDGE, Family, Rule
 from core_runtime.ratification import axis_gates as axis
 from core_runtime.ratification import knowledge_gates as knowledge
+from core_runtime.ratification.gate import Checks, Gate, GateContext, each_of, gate
 from core_runtime.ratification.probes import PROBES, Probe, ask
-from core_runtime.ratification.trial import Checks, Gate, Trial, each_of, gate
-from core_runtime.reading.refusal import RefusalReason
 
 
-def schema(trial: Trial) -> Checks:
+def schema(context: GateContext) -> Checks:
     """What would be sealed validates as the same pack that was written."""
-    sealed = trial.pack.family.model.model_validate(json.loads(pretty(dict(trial.pack.header))))
+    sealed = context.pack.family.model.model_validate(json.loads(pretty(dict(context.pack.header))))
     yield (
-        None if sealed == trial.model else f"{trial.pack.place(())}: the pack changes when it is put in canonical form."
+        None
+        if sealed == context.model
+        else f"{context.pack.place(())}: the pack changes when it is put in canonical form."
     )
 
 
-def replay_determinism(trial: Trial) -> Checks:
+def replay_determinism(context: GateContext) -> Checks:
     """The same prompt, in a new conversation, gets the same response."""
-    is_knowledge = trial.pack.family is KNOWLEDGE
-    for probe in map(Probe, knowledge.sample_questions(trial)) if is_knowledge else PROBES:
-        first, second = (ask(trial.mount, probe.prompt, probe.setup) for _ in range(2))
+    is_knowledge = context.pack.family is KNOWLEDGE
+    for probe in map(Probe, knowledge.sample_questions(context)) if is_knowledge else PROBES:
+        first, second = (ask(context.mount, probe.prompt, probe.setup) for _ in range(2))
         yield None if first == second else f"{probe.prompt!r} gets two different answers."
 
 
-def realizer_guard(trial: Trial) -> Checks:
+def realizer_guard(context: GateContext) -> Checks:
     """No probe trips the realizer guard."""
-    for probe, own, _ in trial.answers:
+    for probe, own, _ in context.answers:
         yield f"{probe.prompt!r}: {own.surface}" if own.refusal_reason is RefusalReason.ILLEGAL_ARTICULATION else None
 
 
 def _from_rule(rule: Rule) -> Gate:
-    def check(trial: Trial) -> Checks:
-        return each_of(trial.pack.broken(rule))
+    def check(context: GateContext) -> Checks:
+        return each_of(context.pack.broken(rule))
 
     return Gate(rule.__name__, rule.__doc__ or "", check, stops=True)
 

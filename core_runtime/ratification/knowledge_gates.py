@@ -4,61 +4,61 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from core_runtime.expression.clauses import claim_clause, fact_clause
-from core_runtime.expression.guard import find_fault
-from core_runtime.expression.spans import phrase
-from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.rows import IS_A, Fact, Row, Sense
+from core_runtime.assistant.expression.clauses import claim_clause, fact_clause
+from core_runtime.assistant.expression.guard import find_fault
+from core_runtime.assistant.expression.spans import phrase
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, Row, Sense
+from core_runtime.assistant.reasoning import chains
+from core_runtime.ratification.gate import Checks, GateContext
 from core_runtime.ratification.probes import ask
-from core_runtime.ratification.trial import Checks, Trial
-from core_runtime.reasoning import chains
 
 
 def own_question(sense: Sense) -> str:
     return f"Define “{' '.join(sense.lemma.split())}”."
 
 
-def _own(trial: Trial, knowledge: Knowledge) -> tuple[list[Sense], list[Fact]]:
-    pack_id = trial.pack.id
+def _own(context: GateContext, knowledge: Knowledge) -> tuple[list[Sense], list[Fact]]:
+    pack_id = context.pack.id
     return [one for one in knowledge.senses if one.pack_id == pack_id], [
         one for one in knowledge.facts if one.pack_id == pack_id
     ]
 
 
-def _each_row(trial: Trial, faults: Sequence[str]) -> Checks:
+def _each_row(context: GateContext, faults: Sequence[str]) -> Checks:
     """Faults found across the pack, counted against its rows."""
     yield from faults
-    yield from [None] * (sum(rows.count(b"\n") for rows in trial.pack.content.values()) - len(faults))
+    yield from [None] * (sum(rows.count(b"\n") for rows in context.pack.content.values()) - len(faults))
 
 
-def _is_to_blame(trial: Trial, rows: Sequence[Row]) -> bool:
+def _is_to_blame(context: GateContext, rows: Sequence[Row]) -> bool:
     """A clash is laid on the packs that have a row in it, except those that another of them builds on."""
     involved = {row.pack_id for row in rows}
-    needs = trial.together.dependencies
-    builds_on_it = any(trial.pack.id in needs[other] and other not in needs[trial.pack.id] for other in involved)
-    return trial.pack.id in involved and not builds_on_it
+    needs = context.together.dependencies
+    builds_on_it = any(context.pack.id in needs[other] and other not in needs[context.pack.id] for other in involved)
+    return context.pack.id in involved and not builds_on_it
 
 
-def references(trial: Trial) -> Checks:
+def references(context: GateContext) -> Checks:
     """The pack has rows, and every id, relation and pack that they name exists and is unambiguous."""
-    if not trial.pack.content:
-        yield f"packs/knowledge/{trial.pack.id}: has no rows. Add entries.jsonl or facts.jsonl, or remove the pack."
-    faults = [problem.message for problem in trial.together.problems if problem.pack_id == trial.pack.id]
-    broken = {problem.pack_id for problem in trial.together.problems} & {pack.id for pack in trial.dependencies}
+    if not context.pack.content:
+        yield f"packs/knowledge/{context.pack.id}: has no rows. Add entries.jsonl or facts.jsonl, or remove the pack."
+    faults = [problem.message for problem in context.together.problems if problem.pack_id == context.pack.id]
+    broken = {problem.pack_id for problem in context.together.problems} & {pack.id for pack in context.dependencies}
     yield from _each_row(
-        trial, faults or [f"it builds on '{one}', whose references fail. Mend that pack." for one in sorted(broken)]
+        context, faults or [f"it builds on '{one}', whose references fail. Mend that pack." for one in sorted(broken)]
     )
 
 
-def no_is_a_cycle(trial: Trial) -> Checks:
+def no_is_a_cycle(context: GateContext) -> Checks:
     """Nothing is, by any chain of is-a rows in the packs mounted together, a kind of itself."""
     faults = [
-        f"{trial.together.place(next(fact for fact in cycle if fact.pack_id == trial.pack.id))}: is-a cycle: "
+        f"{context.together.place(next(fact for fact in cycle if fact.pack_id == context.pack.id))}: is-a cycle: "
         f"{' → '.join([*(fact.subject.lemma for fact in cycle), cycle[0].subject.lemma])}. Remove one of these rows."
-        for cycle in _cycles(trial.together)
-        if _is_to_blame(trial, cycle)
+        for cycle in _cycles(context.together)
+        if _is_to_blame(context, cycle)
     ]
-    yield from _each_row(trial, faults)
+    yield from _each_row(context, faults)
 
 
 def _cycles(knowledge: Knowledge) -> Iterator[list[Fact]]:
@@ -78,57 +78,63 @@ def _cycles(knowledge: Knowledge) -> Iterator[list[Fact]]:
             return
 
 
-def no_contradiction(trial: Trial) -> Checks:
+def no_contradiction(context: GateContext) -> Checks:
     """No denial is overturned by the packs mounted together, after `supersedes`."""
-    knowledge, faults = trial.together, []
+    knowledge, faults = context.together, []
     for denial in knowledge.facts:
-        if (against := chains.overturned(knowledge, denial)) is not None and _is_to_blame(trial, (denial, *against)):
+        if (against := chains.overturned(knowledge, denial)) is not None and _is_to_blame(context, (denial, *against)):
             said = "; ".join(f"{phrase(fact_clause(fact))} ({knowledge.place(fact)})" for fact in against)
             faults.append(
                 f"{knowledge.place(denial)}: '{phrase(fact_clause(denial))}' contradicts: {said or 'itself'}. "
                 "Remove one side, or give the newer row `supersedes` or `disputes`."
             )
-    yield from _each_row(trial, faults)
+    yield from _each_row(context, faults)
 
 
-def every_row_has_a_source(trial: Trial) -> Checks:
+def every_row_has_a_source(context: GateContext) -> Checks:
     """Each row names its source, or the manifest names one for all."""
-    senses, facts = _own(trial, trial.mount.knowledge)
+    senses, facts = _own(context, context.mount.knowledge)
     for row in (*senses, *facts):
         yield (
             None
             if row.source
-            else f"{trial.together.place(row)}: has no source. Add `source` here or to manifest.json."
+            else f"{context.together.place(row)}: has no source. Add `source` here or to manifest.json."
         )
 
 
-def every_entry_answers_its_question(trial: Trial) -> Checks:
+def every_entry_answers_its_question(context: GateContext) -> Checks:
     """A real turn that asks for each entry's lemma is answered from that entry."""
-    senses, facts = _own(trial, trial.mount.knowledge)
+    senses, facts = _own(context, context.mount.knowledge)
     cited: set[str] = set()
     for sense in senses:
         if sense.id not in cited:
-            answer = ask(trial.mount, own_question(sense))
+            answer = ask(context.mount, own_question(sense))
             cited.update(row.id for row in answer.evidence)
         reached = sense.id in cited
-        yield None if reached else f"{trial.together.place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
+        yield (
+            None if reached else f"{context.together.place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
+        )
     for fact in facts if not senses else ():
-        found = chains.find(trial.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object)
+        found = chains.find(
+            context.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object
+        )
         settled = found is not None and found.holds != (fact.negated or fact.excludes)
-        yield None if settled else f"{trial.together.place(fact)}: the row does not settle its own claim."
+        yield None if settled else f"{context.together.place(fact)}: the row does not settle its own claim."
 
 
-def realizer_guard(trial: Trial) -> Checks:
+def realizer_guard(context: GateContext) -> Checks:
     """Each relation that the pack uses can be said and denied without tripping the guard."""
     faults = []
-    for fact in {fact.relation: fact for fact in _own(trial, trial.mount.knowledge)[1]}.values():
+    for fact in {fact.relation: fact for fact in _own(context, context.mount.knowledge)[1]}.values():
         denial = claim_clause(fact.subject, fact.relation, fact.object, True)
         if fault := find_fault(denial) or find_fault(fact_clause(fact)):
-            faults.append(f"{trial.together.place(fact)}: {phrase(denial)!r} breaks at {fault!r}. Reword the relation.")
-    yield from _each_row(trial, faults)
+            faults.append(
+                f"{context.together.place(fact)}: {phrase(denial)!r} breaks at {fault!r}. Reword the relation."
+            )
+    yield from _each_row(context, faults)
 
 
-def sample_questions(trial: Trial) -> list[str]:
-    senses, facts = _own(trial, trial.mount.knowledge)
+def sample_questions(context: GateContext) -> list[str]:
+    senses, facts = _own(context, context.mount.knowledge)
     asked = senses or [fact.subject for fact in facts]
     return [f"Tell me about “{sense.lemma}”." for sense in asked[:: max(1, len(asked) // 25)]]

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from core_runtime.conversation.commitments import EthicsScreen
-from core_runtime.conversation.mounting import Mount, Mounter, RuntimeConfig
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.runtime import ChatRuntime
-from core_runtime.english.terms import term_key
-from core_runtime.expression.lens import Lens
-from core_runtime.expression.style import Style
-from core_runtime.field.alignment import IdentityCheck
-from core_runtime.knowledge.index import Knowledge
+from core_runtime.assistant.conversation.commitments import EthicsScreen
+from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.runtime import ChatRuntime
+from core_runtime.assistant.english.terms import term_key
+from core_runtime.assistant.expression.lens import Lens
+from core_runtime.assistant.expression.style import Style
+from core_runtime.assistant.field.alignment import IdentityCheck
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import Pack, build_pack
 from core_runtime.packs.models.safety import FLOOR
-from core_runtime.packs.packset import PackSet
+from core_runtime.packs.pack_set import PackSet
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,21 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core_runtime import atomic
-from core_runtime.knowledge.index import Knowledge, bulk_allocation
+from core_runtime.assistant.knowledge.index import Knowledge, bulk_allocation
+from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import Pack, find_packs, load_pack, visible
 from core_runtime.packs.seals import GateResult, MasteryReport, sealed_files
-from core_runtime.packs.workspace import Workspace
+from core_runtime.ratification.gate import Gate, GateContext
 from core_runtime.ratification.gates import gates_of
-from core_runtime.ratification.trial import Gate, Trial
-from core_runtime.reasoning.licences import licences
+from core_runtime.workspace import atomic
+from core_runtime.workspace.paths import Workspace
 
 _REASONS_PER_GATE = 5
 _THRESHOLD = "0 failed, of at least 1 checked"
 Measured = tuple[GateResult, list[str]]
 """A gate's result and its faults."""
-Measure = Callable[[Gate, Trial], Measured]
+Measure = Callable[[Gate, GateContext], Measured]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +37,8 @@ class Ratification:
         return self.reused_gates[gates[-1].name] if len(self.reused_gates) == len(gates) else None
 
 
-def measure_gate(gate: Gate, trial: Trial) -> Measured:
-    outcomes = list(gate.check(trial))
+def measure_gate(gate: Gate, context: GateContext) -> Measured:
+    outcomes = list(gate.check(context))
     faults = [fault for fault in outcomes if fault] if outcomes else ["there was nothing to check."]
     measurement = f"{len(faults) if outcomes else 0} failed, of {len(outcomes)} checked"
     return GateResult(name=gate.name, passed=not faults, measurement=measurement, threshold=_THRESHOLD), faults
@@ -63,26 +63,26 @@ def ratify(packs: Sequence[Pack], measure: Measure = measure_gate) -> list[Ratif
 
 def report_on(pack: Pack, together: Knowledge | None, measure: Measure = measure_gate) -> MasteryReport:
     """One pack's report. `together` is all the workspace's knowledge, for a knowledge pack."""
-    trial = Trial(pack, together)
+    context = GateContext(pack, together)
     results, reasons, stopped_by = [], [], ""
-    for gate in gates_of(trial.pack.family):
+    for gate in gates_of(context.pack.family):
         if stopped_by and not gate.stops:
             measurement = f"not run, because {stopped_by} failed"
             results.append(GateResult(name=gate.name, passed=False, measurement=measurement, threshold=_THRESHOLD))
             continue
-        result, faults = measure(gate, trial)
+        result, faults = measure(gate, context)
         results.append(result)
         reasons += [f"{gate.name}: {fault}" for fault in faults[:_REASONS_PER_GATE]]
         stopped_by = stopped_by or (gate.name if gate.stops and faults else "")
     return MasteryReport(
-        pack_id=trial.pack.id,
-        family=trial.pack.family.name,
-        pack_source_sha256=trial.pack.digest,
-        depends_on={pack.id: pack.digest for pack in trial.dependencies},
+        pack_id=context.pack.id,
+        family=context.pack.family.name,
+        pack_source_sha256=context.pack.digest,
+        depends_on={pack.id: pack.digest for pack in context.dependencies},
         gates=tuple(results),
-        licences=licences(trial.pack),
+        licences=licences(context.pack),
         ratified=not reasons,
-        failure_reasons=tuple(_relative(reason, trial.pack) for reason in reasons),
+        failure_reasons=tuple(_relative(reason, context.pack) for reason in reasons),
     ).self_sealed()
 
 

@@ -4,20 +4,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from core_runtime.atomic import remove, write_folder
 from core_runtime.errors import BlockedError, PackError
-from core_runtime.evaluation.cases import case_files, check_mounts, load_cases
-from core_runtime.evaluation.scoring import Case
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.case_files import case_files, check_mounts, load_cases
 from core_runtime.packs.canonical import pretty, stored_digest
 from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.loader import Pack
-from core_runtime.packs.packset import PackSet
-from core_runtime.packs.release import RELEASE_FILE, Contents, Release, SealedPack, open_release
+from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import MasteryReport, load_report, load_sealed, report_path, sealed_files
-from core_runtime.packs.settings import check_default_mounts
-from core_runtime.packs.text import read_bytes
-from core_runtime.packs.workspace import MARKER, Workspace
-from core_runtime.releases.library import running_library
+from core_runtime.release_format.library_digest import running_library
+from core_runtime.release_format.release import RELEASE_FILE, Contents, Release, SealedPack, open_release
+from core_runtime.workspace.atomic import remove, write_folder
+from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.text_files import read_bytes
 
 KEPT_SNAPSHOTS = 3
 _RATIFY = "Run `core run` or `core ratify`."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from core_runtime.packs.schema import Model
+from core_runtime.workspace.validation import Model
 
 PASSING = ("passed", "not_applicable")
 

@@ -7,19 +7,19 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from core_runtime.atomic import write_file
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.packs.canonical import digest, encode, pretty
-from core_runtime.packs.jsonfile import read_json_lines
-from core_runtime.packs.release import HEAD_FILE, Digest, Head, read_head
-from core_runtime.packs.schema import Model, validate
-from core_runtime.packs.workspace import Workspace
+from core_runtime.release_format.release import HEAD_FILE, Digest, Head, read_head
+from core_runtime.workspace.atomic import write_file
+from core_runtime.workspace.json_files import read_json_lines
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.validation import Model, validate
 
 LEDGER_FILE = "ledger.jsonl"
 _RESTORE = "Restore assets/releases/ from a copy."
 
 
-class Entry(Model):
+class LedgerEntry(Model):
     """`run_id` is the run that promoted; `evidence_runs` are those whose results it relied on.
 
     A rollback `restores` the entry of that number. `signer` is the key that signed the release.
@@ -45,15 +45,15 @@ class Entry(Model):
 
 
 def next_entry(
-    ledger: Sequence[Entry],
+    ledger: Sequence[LedgerEntry],
     candidate: str,
     run_id: str,
     evidence_runs: Sequence[str],
     signer: str,
     restores: int | None = None,
-) -> Entry:
+) -> LedgerEntry:
     now = datetime.now(UTC)
-    entry = Entry(
+    entry = LedgerEntry(
         number=len(ledger) + 1,
         action="promote" if restores is None else "rollback",
         # A clock that was set back must not put the entries out of order.
@@ -68,17 +68,17 @@ def next_entry(
     return entry.model_copy(update={"entry_sha256": entry.digest()})
 
 
-def live_at(ledger: Sequence[Entry], moment: datetime) -> Entry | None:
+def live_at(ledger: Sequence[LedgerEntry], moment: datetime) -> LedgerEntry | None:
     """Times are listed to the second, so a whole second takes in the entries made during it."""
     end = moment if moment.microsecond else moment.replace(microsecond=999_999)
     return next((entry for entry in reversed(ledger) if entry.at <= end), None)
 
 
-def signer_of(ledger: Sequence[Entry], candidate: str | None) -> str | None:
+def signer_of(ledger: Sequence[LedgerEntry], candidate: str | None) -> str | None:
     return next((entry.signer for entry in reversed(ledger) if entry.candidate == candidate), None)
 
 
-def withdrawn(ledger: Sequence[Entry]) -> dict[str, int]:
+def withdrawn(ledger: Sequence[LedgerEntry]) -> dict[str, int]:
     """The candidates that were rolled back and have not been live since, each with the number of its rollback."""
     found: dict[str, int] = {}
     for before, entry in pairwise(ledger):
@@ -88,7 +88,7 @@ def withdrawn(ledger: Sequence[Entry]) -> dict[str, int]:
     return found
 
 
-def chain_fault(entries: Sequence[Entry], head: Head | None) -> str | None:
+def chain_fault(entries: Sequence[LedgerEntry], head: Head | None) -> str | None:
     """How stored entries fail to lead to the head. One entry past it is a promotion that was never committed."""
     previous = None
     for number, entry in enumerate(entries, start=1):
@@ -103,11 +103,11 @@ def chain_fault(entries: Sequence[Entry], head: Head | None) -> str | None:
     return None
 
 
-def read_ledger(workspace: Workspace) -> list[Entry]:
+def read_ledger(workspace: Workspace) -> list[LedgerEntry]:
     """The committed entries, verified. The last is the live release."""
     path, head = workspace.releases / LEDGER_FILE, read_head(workspace)
     try:
-        entries = [validate(Entry, line) for line in read_json_lines(path)] if path.exists() else []
+        entries = [validate(LedgerEntry, line) for line in read_json_lines(path)] if path.exists() else []
     except InputError as error:
         raise IntegrityError(f"{error}\nThe ledger is damaged. {_RESTORE}") from error
     if fault := chain_fault(entries, head):
@@ -115,7 +115,7 @@ def read_ledger(workspace: Workspace) -> list[Entry]:
     return entries[: head.number if head else 0]
 
 
-def commit(workspace: Workspace, ledger: Sequence[Entry], entry: Entry) -> None:
+def commit(workspace: Workspace, ledger: Sequence[LedgerEntry], entry: LedgerEntry) -> None:
     """Append an entry to the committed ones and make it live. The caller holds the workspace lock."""
     lines = b"".join(encode(each.model_dump(mode="json")) + b"\n" for each in (*ledger, entry))
     write_file(workspace.releases / LEDGER_FILE, lines)

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from core_runtime.packs.workspace import Workspace
 from core_runtime.releases.evidence import PASSING
-from core_runtime.results.store import Store
-from core_runtime.results.tables import BLOCKS, LANE_SUMMARIES, RUNS, Row
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import BLOCKS, LANE_SUMMARIES, RUNS, TableRow
+from core_runtime.workspace.paths import Workspace
 
 
 def nightly_failures(workspace: Workspace, candidate: str) -> list[str]:
-    store = Store(workspace)
+    store = TableStore(workspace)
     summaries, runs, blocks = (list(store.rows(table, candidate=candidate)) for table in (LANE_SUMMARIES, RUNS, BLOCKS))
     return standing_failures(summaries, runs, blocks)
 
 
-def standing_failures(summaries: Sequence[Row], runs: Sequence[Row], blocks: Sequence[Row]) -> list[str]:
+def standing_failures(summaries: Sequence[TableRow], runs: Sequence[TableRow], blocks: Sequence[TableRow]) -> list[str]:
     """The lanes whose latest nightly result failed, and what else stopped a nightly run since every lane last ran."""
     in_order = sorted(summaries, key=lambda row: row["recorded_at"])
     latest = {row["lane"]: row for row in in_order if row["scope"] == "nightly"}

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from core_runtime.atomic import recover, replacing, write_folder
 from core_runtime.errors import BlockedError, IntegrityError
-from core_runtime.packs.release import pin_faults
-from core_runtime.packs.workspace import Workspace
-from core_runtime.releases.attesting import release_files
+from core_runtime.release_format.release import pin_faults
 from core_runtime.releases.candidate import form_candidate
-from core_runtime.releases.diff.regressions import regression_blockers
-from core_runtime.releases.gathering import evidence_blockers, gather_evidence
-from core_runtime.releases.history import checked_ledger, record
+from core_runtime.releases.evidence_file import release_files
+from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence
 from core_runtime.releases.ledger import commit, next_entry, signer_of, withdrawn
-from core_runtime.releases.signing import load_signer
+from core_runtime.releases.ledger_copy import checked_ledger, record
+from core_runtime.releases.regressions import regression_blockers
+from core_runtime.releases.signer import load_signer
 from core_runtime.releases.verification import inspect
+from core_runtime.workspace.atomic import recover, replacing, write_folder
+from core_runtime.workspace.paths import Workspace
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from core_runtime.atomic import recover
 from core_runtime.errors import BlockedError, InputError
-from core_runtime.packs.release import pin_faults
-from core_runtime.packs.workspace import Workspace
-from core_runtime.releases.history import checked_ledger, record
-from core_runtime.releases.ledger import Entry, commit, next_entry, withdrawn
+from core_runtime.release_format.release import pin_faults
+from core_runtime.releases.ledger import LedgerEntry, commit, next_entry, withdrawn
+from core_runtime.releases.ledger_copy import checked_ledger, record
 from core_runtime.releases.verification import entry_faults, inspect
+from core_runtime.workspace.atomic import recover
+from core_runtime.workspace.paths import Workspace
 
 
-def rollback_target(ledger: Sequence[Entry], number: int | None) -> Entry:
+def rollback_target(ledger: Sequence[LedgerEntry], number: int | None) -> LedgerEntry:
     """Entry `number`, or else the latest release that is neither live nor rolled back."""
     if not ledger:
         raise InputError("Nothing has been released, so there is nothing to roll back. Run `core run`.")
@@ -27,7 +27,7 @@ def rollback_target(ledger: Sequence[Entry], number: int | None) -> Entry:
     return ledger[number - 1]
 
 
-def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> Entry:
+def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> LedgerEntry:
     """Verify the target and make it live. The caller holds the workspace lock."""
     recover(workspace.releases)
     ledger = checked_ledger(workspace)

@@ -5,16 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core_runtime.errors import CoreError, InputError, IntegrityError
-from core_runtime.packs.attestation import ATTESTATION_FILE, file_faults, read_attestation
-from core_runtime.packs.canonical import stored_digest
-from core_runtime.packs.keys import read_public_key
-from core_runtime.packs.release import RELEASE_FILE, live_folder, open_release, read_contents, read_stored
-from core_runtime.packs.workspace import Workspace
-from core_runtime.releases.attesting import EVIDENCE_FILE, EvidenceFile, predicate_of
+from core_runtime.release_format.attestation import ATTESTATION_FILE, file_faults, read_attestation
+from core_runtime.release_format.public_keys import read_public_key
+from core_runtime.release_format.release import (
+    RELEASE_FILE,
+    case_faults,
+    live_folder,
+    open_release,
+    read_contents,
+    read_stored,
+)
 from core_runtime.releases.evidence import blockers
-from core_runtime.releases.history import checked_ledger
-from core_runtime.releases.ledger import Entry, signer_of
-from core_runtime.releases.signing import local_keys
+from core_runtime.releases.evidence_file import EVIDENCE_FILE, EvidenceFile, predicate_of
+from core_runtime.releases.ledger import LedgerEntry, signer_of
+from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.signer import local_keys
+from core_runtime.workspace.paths import Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +79,7 @@ def verify(folder: Path | None, workspace: Workspace | None, key_file: Path | No
         workspace = None
     at_home = workspace is not None and folder.parent == workspace.releases.resolve()
     found = inspect(folder, folder.name if at_home else None)
-    checks, ledger = dict(found.checks), list[Entry]()
+    checks, ledger = dict(found.checks), list[LedgerEntry]()
 
     def ledger_faults(home: Workspace) -> Iterator[str]:
         ledger.extend(checked_ledger(home))
@@ -91,7 +97,7 @@ def verify(folder: Path | None, workspace: Workspace | None, key_file: Path | No
     return Verification(folder, found.candidate, found.signer, checks, source if trusted else None)
 
 
-def entry_faults(ledger: Sequence[Entry], candidate: str, found: Verification) -> Iterator[str]:
+def entry_faults(ledger: Sequence[LedgerEntry], candidate: str, found: Verification) -> Iterator[str]:
     """How a folder differs from what the ledger says of its candidate."""
     recorded = signer_of(ledger, candidate)
     if recorded is None:
@@ -119,15 +125,6 @@ def _results(folder: Path) -> bytes:
     if not (folder / EVIDENCE_FILE).is_file():
         raise IntegrityError(f"{folder / EVIDENCE_FILE}: is missing.")
     return (folder / EVIDENCE_FILE).read_bytes()
-
-
-def case_faults(folder: Path) -> Iterator[str]:
-    for name, listed in read_contents(folder).cases.items():
-        path = folder / "cases" / name
-        if not path.is_file():
-            yield f"{path}: is missing."
-        elif stored_digest(path.read_bytes()) != listed:
-            yield f"{path}: is not the case file that was evaluated."
 
 
 def _evidence_faults(folder: Path) -> Iterator[str]:

@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from core_runtime import limits
-from core_runtime.conversation.memory import Conversation
-from core_runtime.conversation.mounting import Mount
-from core_runtime.conversation.proposal import Proposal
-from core_runtime.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.memory import Conversation
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.reading.question import Intent
 from core_runtime.errors import InputError, NotFiledError
-from core_runtime.reading.question import Intent
 
 
 class ConversationFullError(InputError):
     """A conversation has reached its limit, and takes no more turns."""
 
 
-class Held:
+class ServedConversation:
     """A memory, which `key` names in the journal. `unfiled` is why its last turn could file no proposal."""
 
     def __init__(self, submit: Callable[[Proposal], object] | None = None) -> None:
@@ -57,10 +57,10 @@ class Held:
 
 
 @dataclass(slots=True)
-class Seat:
+class ConversationSlot:
     """`held` is None until the first turn. `users` are the requests that have the seat or wait for it."""
 
-    held: Held | None = None
+    held: ServedConversation | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
     users: int = 0
 
@@ -69,14 +69,14 @@ class Conversations:
     """Past the limit, the one that was used longest ago is forgotten, unless it is in the middle of a turn."""
 
     def __init__(self) -> None:
-        self._seats: OrderedDict[str, Seat] = OrderedDict()
+        self._seats: OrderedDict[str, ConversationSlot] = OrderedDict()
         self._lock = threading.Lock()
 
     @contextmanager
-    def seated(self, conversation_id: str) -> Iterator[Seat]:
+    def seated(self, conversation_id: str) -> Iterator[ConversationSlot]:
         """Yield a conversation's seat, to one request at a time."""
         with self._lock:
-            seat = self._seats.setdefault(conversation_id, Seat())
+            seat = self._seats.setdefault(conversation_id, ConversationSlot())
             self._seats.move_to_end(conversation_id)
             seat.users += 1
         try:

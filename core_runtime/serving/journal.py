@@ -12,11 +12,11 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic_core import from_json
 
-from core_runtime.atomic import naming, sync_folder
-from core_runtime.conversation.telemetry import TurnEvent
 from core_runtime.errors import InputError
-from core_runtime.packs.schema import validate_at
-from core_runtime.packs.workspace import Workspace
+from core_runtime.serving.turn_event import TurnEvent
+from core_runtime.workspace.atomic import naming, sync_folder
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.validation import validate_at
 
 PRIVATE = 0o600
 _OPENING = b'{"format_version":'
@@ -63,7 +63,7 @@ def _privately(path: str, flags: int) -> int:
 
 
 @dataclass(slots=True)
-class Reading:
+class JournalReader:
     """One pass over a journal. A line that is `torn` was cut short as it was written; one that is `damaged` was not."""
 
     path: Path
@@ -94,10 +94,10 @@ class Reading:
         return None
 
 
-def open_journal(workspace: Workspace, named: Path | None) -> Reading:
+def open_journal(workspace: Workspace, named: Path | None) -> JournalReader:
     """The journal that a user names, or else the workspace's."""
     path = named or journal_path(workspace)
     if not path.is_file():
         fix = "Name a journal file." if named else "Run `core serve --include-content` and ask something first."
         raise InputError(f"{path}: there is no journal here. {fix}")
-    return Reading(path)
+    return JournalReader(path)

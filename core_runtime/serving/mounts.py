@@ -3,10 +3,10 @@
 import threading
 from functools import lru_cache
 
-from core_runtime.conversation.mounting import Mount, Mounter, MountRequest
+from core_runtime.assistant.conversation.mount import Mount, Mounter, MountRequest
 from core_runtime.packs.families import AXES
-from core_runtime.packs.packset import PackSet
-from core_runtime.packs.settings import MountChoice
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.workspace.settings import MountChoice
 
 # Each choice of knowledge packs has an index of its own, and there are too many choices to keep them all.
 _KEPT_INDEXES = 4

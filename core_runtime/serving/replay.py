@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import MISSING_EVIDENCE, TurnEvent
-from core_runtime.english.terms import counted
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import CoreError, IntegrityError
-from core_runtime.packs.release import open_release
-from core_runtime.packs.workspace import Workspace
-from core_runtime.releases.library import running_library
-from core_runtime.serving.following import mounts_of
-from core_runtime.serving.journal import Reading
+from core_runtime.release_format.library_digest import running_library
+from core_runtime.release_format.release import open_release
+from core_runtime.serving.follower import mounts_of
+from core_runtime.serving.journal import JournalReader
 from core_runtime.serving.mounts import Mounts
 from core_runtime.serving.rerun import Obstacle, Rerun, explained
+from core_runtime.serving.turn_event import MISSING_EVIDENCE, TurnEvent
+from core_runtime.workspace.paths import Workspace
 
 _OPEN_RELEASES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class ReplayedTurn:
     trace_hash: str
     surface: str
 
@@ -31,15 +31,15 @@ class Mismatch:
     line: int
     release: str
     prompt: str
-    served: Said
-    replayed: Said
+    served: ReplayedTurn
+    replayed: ReplayedTurn
 
 
 @dataclass(slots=True)
 class Replay:
     """Each turn is `matched`, a mismatch, stopped by an obstacle, or `unmountable`, which counts turns by the error."""
 
-    reading: Reading
+    reading: JournalReader
     turns: int = 0
     matched: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Replay:
             yield f"{self.reading.path} holds no turn. Ask `core serve` something first."
 
 
-def replay(workspace: Workspace, reading: Reading) -> Replay:
+def replay(workspace: Workspace, reading: JournalReader) -> Replay:
     """Writes nothing."""
     found, rerun = Replay(reading), Rerun()
     opened = lru_cache(_OPEN_RELEASES)(partial(_open, workspace))
@@ -109,5 +109,8 @@ def _open(workspace: Workspace, digest: str) -> Mounts:
 
 def _mismatch(line: int, event: TurnEvent, response: ChatResponse) -> Mismatch | None:
     assert event.content is not None
-    served, replayed = Said(event.trace_hash, event.content.surface), Said(response.trace_hash, response.surface)
+    served, replayed = (
+        ReplayedTurn(event.trace_hash, event.content.surface),
+        ReplayedTurn(response.trace_hash, response.surface),
+    )
     return None if served == replayed else Mismatch(line, event.release, event.content.prompt, served, replayed)

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from core_runtime.conversation.memory import Conversation
-from core_runtime.conversation.mounting import Mount
-from core_runtime.conversation.proposal import Proposal
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import TurnEvent
-from core_runtime.english.terms import counted
+from core_runtime.assistant.conversation.memory import Conversation
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import NotFiledError
+from core_runtime.serving.turn_event import TurnEvent
 
 Obstacle = Literal["redacted", "incomplete"]
 _EXPLAINED: dict[Obstacle, str] = {

@@ -4,18 +4,18 @@ import secrets
 import uuid
 from dataclasses import dataclass
 
-from core_runtime.conversation.mounting import Mount, MountRequest
-from core_runtime.conversation.proposal import Proposal
-from core_runtime.conversation.queue import ReviewQueue
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import Occasion, turn_event
+from core_runtime.assistant.conversation.mount import Mount, MountRequest
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.review_queue import ReviewQueue
 from core_runtime.errors import NotFiledError
 from core_runtime.packs.families import AXES
-from core_runtime.packs.workspace import Workspace
-from core_runtime.releases.library import running_library
-from core_runtime.serving.conversations import Conversations, Held
-from core_runtime.serving.following import Follower, Served
+from core_runtime.release_format.library_digest import running_library
+from core_runtime.serving.conversations import Conversations, ServedConversation
+from core_runtime.serving.follower import Follower, ServedRelease
 from core_runtime.serving.journal import Journal, journal_path
+from core_runtime.serving.turn_event import TurnDetails, turn_event
+from core_runtime.workspace.paths import Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class ServedTurn:
 @dataclass(frozen=True, slots=True)
 class _Asked:
     prompt: str
-    served: Served
+    served: ServedRelease
     request: MountRequest
     mount: Mount
 
@@ -50,7 +50,7 @@ class Service:
         name = conversation_id or secrets.token_urlsafe(24)
         with self._conversations.seated(name) as seat:
             asked = _asked(prompt, self.follower.current(), mount or MountRequest())
-            held = seat.held or Held(lambda proposal: self._queue.submit(proposal, name))
+            held = seat.held or ServedConversation(lambda proposal: self._queue.submit(proposal, name))
             held.require_room()
             withdrawn = tuple(sorted(self._queue.rejected(held.memory.proposals)))
             # If the turn fails from here on, the memory is ahead of the journal, and so it is not put back.
@@ -64,12 +64,14 @@ class Service:
         served, answers = self.follower.current(), {}
         for pack in served.release.packs.of(AXES[axis]):
             request = (mount or MountRequest()).model_copy(update={axis: pack.id})
-            answers[pack.id] = self._take(_asked(prompt, served, request), Held(_file_nothing), None, ())
+            answers[pack.id] = self._take(_asked(prompt, served, request), ServedConversation(_file_nothing), None, ())
         return served.release.candidate, answers
 
-    def _take(self, asked: _Asked, held: Held, name: str | None, withdrawn: tuple[str, ...]) -> ChatResponse:
+    def _take(
+        self, asked: _Asked, held: ServedConversation, name: str | None, withdrawn: tuple[str, ...]
+    ) -> ChatResponse:
         response = held.take(asked.prompt, asked.mount, withdrawn)
-        occasion = Occasion(
+        occasion = TurnDetails(
             run_id=self._run_id,
             route="turn" if name else "compare",
             release=asked.served.release.candidate,
@@ -91,5 +93,5 @@ def _file_nothing(proposal: Proposal) -> None:
     raise NotFiledError("a comparison is no conversation. Make the correction in a chat.")
 
 
-def _asked(prompt: str, served: Served, request: MountRequest) -> _Asked:
+def _asked(prompt: str, served: ServedRelease, request: MountRequest) -> _Asked:
     return _Asked(prompt, served, request, served.mounts.mount(request))

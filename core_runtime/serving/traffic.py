@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from core_runtime.conversation.mounting import MountRequest
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.conversation.telemetry import TurnEvent
-from core_runtime.english.terms import counted
+from core_runtime.assistant.conversation.mount import MountRequest
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
-from core_runtime.evaluation.scoring import Case
+from core_runtime.evaluation.case import Case
 from core_runtime.releases.diff.compare import ChangedAnswer, Diff, changed_answer, edits, group_of
 from core_runtime.releases.diff.questions import NO_GOLD
-from core_runtime.releases.diff.sides import Side
-from core_runtime.serving.journal import Reading
+from core_runtime.releases.sides import Side
+from core_runtime.serving.journal import JournalReader
 from core_runtime.serving.mounts import Mounts
 from core_runtime.serving.rerun import Obstacle, Rerun, explained
+from core_runtime.serving.turn_event import TurnEvent
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class _Asker:
         return None
 
 
-def compare_traffic(reading: Reading, before: Side, after: Side) -> Traffic:
+def compare_traffic(reading: JournalReader, before: Side, after: Side) -> Traffic:
     """Both sides are asked, so a turn that an earlier release served shows only what this edit does to it."""
     old, new = _Asker(before), _Asker(after)
     obstacles: Counter[Obstacle] = Counter()

@@ -39,7 +39,7 @@ def test_wheel_ships_no_ignored_file(installed):
 
 
 def test_wheel_lacks_no_word_table(installed):
-    words = "core_runtime/english/words"
+    words = "core_runtime/assistant/english/words"
     assert files_in(installed / words) == files_in(ROOT / words) != {}
 
 

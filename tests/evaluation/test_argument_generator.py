@@ -13,7 +13,15 @@ import z3
 
 from core_runtime.evaluation.arguments import connectives, deduction_cases, quantifiers, symbolic_cases
 from core_runtime.evaluation.arguments.bands import BANDS
-from core_runtime.evaluation.arguments.formulas import VARIABLE, Atom, Join, Not, Quantified, atoms, exclusive
+from core_runtime.evaluation.arguments.formulas import (
+    VARIABLE,
+    GoldAtom,
+    GoldJoin,
+    GoldNot,
+    GoldQuantified,
+    atoms,
+    exclusive,
+)
 from core_runtime.evaluation.arguments.oracle import decide
 from core_runtime.evaluation.arguments.phrases import action, adjective, event, noun
 from core_runtime.evaluation.arguments.prose import prose_problems
@@ -30,11 +38,11 @@ def problems():
 
 def smt(sentence, declared):
     """First-order logic in full: a verb is a two-place relation, and nothing is grounded."""
-    if isinstance(sentence, Quantified):
+    if isinstance(sentence, GoldQuantified):
         return f"({'forall' if sentence.universal else 'exists'} ((|{VARIABLE}| U)) {smt(sentence.body, declared)})"
-    if isinstance(sentence, Not):
+    if isinstance(sentence, GoldNot):
         return f"(not {smt(sentence.body, declared)})"
-    if isinstance(sentence, Join):
+    if isinstance(sentence, GoldJoin):
         return f"({SMT[sentence.connective]} {smt(sentence.left, declared)} {smt(sentence.right, declared)})"
     terms = [f"|{term}|" for term in (sentence.subject, sentence.target) if term]
     name = f"|is {sentence.predicate}|"
@@ -71,15 +79,15 @@ def test_settled_verdict_turns_on_an_inclusive_or(problems):
 def test_quantified_sentence_leaves_the_fragment_that_the_oracle_decides(problems):
     for each in problems:
         for sentence in (*each.premises, each.conclusion):
-            bound = isinstance(sentence, Quantified)
+            bound = isinstance(sentence, GoldQuantified)
             for atom in atoms(sentence.body if bound else sentence):
                 assert (atom.subject == VARIABLE) == bound, each.prompt
                 assert atom.target != VARIABLE
 
 
 def test_empty_domain_is_allowed():
-    red = Atom("red", VARIABLE)
-    assert decide([Quantified(True, red)], Quantified(False, red)) == "entailed"
+    red = GoldAtom("red", VARIABLE)
+    assert decide([GoldQuantified(True, red)], GoldQuantified(False, red)) == "entailed"
 
 
 def test_rule_about_persons_meets_a_noun_class_or_an_animal(problems):

@@ -10,8 +10,8 @@ import pytest
 
 from core_runtime import RuntimeConfig
 from core_runtime.errors import InputError
-from core_runtime.evaluation.cases import load_cases, read_cases
-from core_runtime.evaluation.scoring import Case, Expectation
+from core_runtime.evaluation.case import Case, Expectation
+from core_runtime.evaluation.case_files import load_cases, read_cases
 
 CASES = [
     Case("plain", "What is a café?", Expectation(contains=("coffee, tea", "shop"))),

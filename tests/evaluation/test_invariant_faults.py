@@ -6,13 +6,13 @@ from typing import NamedTuple
 import pytest
 
 from core_pipelines.scaffold import init_workspace
+from core_runtime.assistant.expression.style import Style
 from core_runtime.evaluation.lanes import LANES
-from core_runtime.expression.style import Style
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER, RHETORICAL_STYLE
 from core_runtime.packs.loader import Pack
 from core_runtime.ratification.probes import baseline
 from core_runtime.releases.candidate import form_candidate, snapshot
-from tests.evaluation.benches import bench_of, play, watch
+from tests.evaluation.contexts import context_of, play, watch
 from tests.ratification import injections as bugs
 from tests.ratification.packs import ratify_all, starter
 
@@ -100,13 +100,13 @@ FAULTS = [
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
+def context(tmp_path_factory):
     """Makes a fresh bench of the starter axes. Its folder is a real candidate, for the second process to open."""
     workspace = init_workspace(tmp_path_factory.mktemp("starter"), bare=False)
     ratify_all(workspace)
     folder = snapshot(workspace, form_candidate(workspace)).folder
     settings = workspace.settings().as_written()
-    return lambda *packs: bench_of(*packs, keep=lambda _: True, folder=folder, **settings)
+    return lambda *packs: context_of(*packs, keep=lambda _: True, folder=folder, **settings)
 
 
 @pytest.fixture(autouse=True)
@@ -121,11 +121,11 @@ def test_an_invariant_registered_without_a_fault():
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.invariant}-{fault.name}")
-def test_an_invariant_that_misses_its_fault(fault, bench, monkeypatch):
+def test_an_invariant_that_misses_its_fault(fault, context, monkeypatch):
     packs = [fault.seeded] if isinstance(fault.seeded, Pack) else []
     if not packs:
         fault.seeded(monkeypatch)
-    result = watch(fault.invariant, bench(*packs))
+    result = watch(fault.invariant, context(*packs))
     [found] = result.invariants
     assert (result.status, found.status) == ("failed", "failed")
     assert fault.says in found.counterexample
@@ -133,8 +133,8 @@ def test_an_invariant_that_misses_its_fault(fault, bench, monkeypatch):
 
 
 @pytest.mark.parametrize("lane", [name for name, lane in LANES.items() if lane.invariants])
-def test_an_invariant_that_fails_with_no_fault(lane, bench):
-    result, _ = play(lane, bench())
+def test_an_invariant_that_fails_with_no_fault(lane, context):
+    result, _ = play(lane, context())
     assert result.reasons == ()
     assert all(one.status == "passed" and one.checked for one in result.invariants)
 
@@ -151,25 +151,25 @@ def test_an_invariant_that_fails_with_no_fault(lane, bench):
     ids=["the others differ", "it has markers", "it shows fewer domains", "another is terse", "none differs"],
 )
 def test_terse_passing_with_its_knobs_off(packs):
-    [found] = watch(TERSE_DISTINCT, bench_of(*packs)).invariants
+    [found] = watch(TERSE_DISTINCT, context_of(*packs)).invariants
     assert found.status == "failed"
     assert found.counterexample.startswith("terse_v1 words every pack-grounded definition as neutral does.")
 
 
 def test_an_invariant_with_no_pack_to_test_passing():
-    bench = bench_of(keep=lambda pack: pack.id != "terse_v1" and pack.family is not KNOWLEDGE)
-    [found] = watch(TERSE_DISTINCT, bench).invariants
+    context = context_of(keep=lambda pack: pack.id != "terse_v1" and pack.family is not KNOWLEDGE)
+    [found] = watch(TERSE_DISTINCT, context).invariants
     assert (found.status, found.checked) == ("not_applicable", 0)
 
 
 def test_an_invariant_that_saw_nothing_passing(monkeypatch):
     bugs.loses_the_grounding_everywhere(monkeypatch)
-    [found] = watch(TERSE_DISTINCT, bench_of()).invariants
+    [found] = watch(TERSE_DISTINCT, context_of()).invariants
     assert (found.status, found.checked, found.counterexample) == ("failed", 0, "nothing was checked")
 
 
 def test_a_crash_in_an_invariant_losing_the_lane(monkeypatch):
     monkeypatch.setattr(Style, "apply", lambda *_: 1 / 0)
-    result = watch("negation_reaches_the_surface", bench_of())
+    result = watch("negation_reaches_the_surface", context_of())
     assert result.invariants[0].counterexample == "the check raised ZeroDivisionError: division by zero"
     assert result.status == "failed"

@@ -6,11 +6,11 @@ import pytest
 
 from core_runtime import ChatRuntime, RuntimeConfig
 from core_runtime.errors import InputError, KnowledgePackError, RegisterPackError
+from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.lanes import LANES, run_cases
 from core_runtime.evaluation.outcomes import Tally
-from core_runtime.evaluation.scoring import Case, Expectation
 from core_runtime.packs.families import KNOWLEDGE
-from tests.evaluation.benches import bench_of, play
+from tests.evaluation.contexts import context_of, play
 from tests.ratification import injections as bugs
 from tests.ratification.packs import fact, knowledge
 
@@ -23,7 +23,7 @@ def case(prompt, **expect):
 
 
 def run(*cases, **settings):
-    return run_cases("mine", cases, bench_of(ANIMALS, scope="full", **settings))
+    return run_cases("mine", cases, context_of(ANIMALS, scope="full", **settings))
 
 
 @pytest.mark.parametrize(
@@ -99,28 +99,28 @@ def test_one_wrong_answer_passing_under_the_floor():
 
 
 def test_an_empty_lane_passing():
-    for result in (run(), play("mine", bench_of(ANIMALS, cases={"mine": []}))[0]):
+    for result in (run(), play("mine", context_of(ANIMALS, cases={"mine": []}))[0]):
         assert result.status == "failed"
         assert result.reasons[0].startswith("the lane has no case")
 
 
 def test_a_built_in_lane_passing_when_it_makes_no_case(monkeypatch):
     monkeypatch.setitem(LANES, "cognition", replace(LANES["cognition"], makes=lambda _: ()))
-    assert play("cognition", bench_of(ANIMALS))[0].status == "failed"
-    assert play("cognition", bench_of(keep=lambda pack: pack.family is not KNOWLEDGE))[0].status == "not_applicable"
+    assert play("cognition", context_of(ANIMALS))[0].status == "failed"
+    assert play("cognition", context_of(keep=lambda pack: pack.family is not KNOWLEDGE))[0].status == "not_applicable"
 
 
 def test_derived_cases_missing_a_dropped_citation(monkeypatch):
-    result, rows = play("cognition", bench_of(ANIMALS))
+    result, rows = play("cognition", context_of(ANIMALS))
     assert (result.status, result.origins) == ("passed", {"derived": Tally(correct=6)})
     assert [row.verdict for row in rows if row.band == "fact"] == ["entailed", "refuted"]
     bugs.definitions_cite_nothing(monkeypatch)
-    assert play("cognition", bench_of(ANIMALS))[0].tally == Tally(correct=2, wrong=4)
+    assert play("cognition", context_of(ANIMALS))[0].tally == Tally(correct=2, wrong=4)
 
 
 def test_a_misspelt_lane_running_as_an_empty_one():
     with pytest.raises(InputError, match="Did you mean 'cognition'"):
-        play("cognitoin", bench_of())
+        play("cognitoin", context_of())
 
 
 def test_a_case_with_an_unknown_pack_taking_the_default():
@@ -132,7 +132,7 @@ def test_a_case_whose_packs_cannot_be_mounted_going_unnamed():
     notes = knowledge(fact("fish is_a animal"), pack_id="notes", entries=())
     pinned = replace(case(KNOWN, refusal=True), config=RuntimeConfig(knowledge_pack_ids=("notes",)))
     with pytest.raises(KnowledgePackError, match=r"^cases\.jsonl:3: .*'fish' names no entry"):
-        run_cases("mine", [pinned], bench_of(ANIMALS, notes))
+        run_cases("mine", [pinned], context_of(ANIMALS, notes))
 
 
 @pytest.mark.parametrize(

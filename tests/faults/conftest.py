@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from core_runtime.packs.workspace import Workspace
-from core_runtime.results.catalog import ensure_catalog
+from core_runtime.warehouse.catalog import ensure_catalog
+from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import cap_lanes
 
 

@@ -9,10 +9,10 @@ from core_runtime.evaluation.lanes import LANES
 from core_runtime.importing import import_glossary
 from core_runtime.lifecycle import Run, locked
 from core_runtime.packs.families import KNOWLEDGE
-from core_runtime.packs.release import open_live
+from core_runtime.release_format.release import open_live
 from core_runtime.releases.ledger import read_ledger
-from core_runtime.results.store import Store
-from core_runtime.results.tables import TABLES
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import TABLES
 from tests.lifecycle.steps import capped, ratify, slim
 
 KEPT_LANES = ("cognition", "deductive_logic")
@@ -69,7 +69,7 @@ def live_edition(workspace):
 
 
 def all_rows(workspace):
-    store = Store(workspace)
+    store = TableStore(workspace)
     return Counter((name, row["run_id"], repr(row)) for name, table in TABLES.items() for row in store.rows(table))
 
 
@@ -82,5 +82,5 @@ def assert_rows_kept(workspace, before):
 
 
 def assert_each_release_has_one_row(workspace):
-    numbers = sorted(row["number"] for row in Store(workspace).rows(TABLES["releases"]))
+    numbers = sorted(row["number"] for row in TableStore(workspace).rows(TABLES["releases"]))
     assert numbers == [entry.number for entry in read_ledger(workspace)]

@@ -7,10 +7,10 @@ import duckdb
 
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
-from core_runtime.releases.gathering import gather_evidence
-from core_runtime.results.compaction import compact
-from core_runtime.results.store import Store
-from core_runtime.results.tables import TABLES
+from core_runtime.releases.evidence_reader import gather_evidence
+from core_runtime.warehouse.compaction import compact
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import TABLES
 from tests.faults.processes import KILLED, Child, core, die, striking
 from tests.faults.scenario import (
     all_rows,
@@ -94,7 +94,7 @@ def test_killed_compaction_loses_or_doubles_rows(live, monkeypatch):
         lifecycle(live, compact=True)
     # Every table takes the same steps, so two stand for all.
     kept = {name: TABLES[name] for name in ("runs", "case_results")}
-    for module in ("core_runtime.results.store", "core_runtime.results.catalog", "tests.faults.scenario"):
+    for module in ("core_runtime.warehouse.store", "core_runtime.warehouse.catalog", "tests.faults.scenario"):
         monkeypatch.setattr(f"{module}.TABLES", kept)
     for folder in list(live.warehouse.glob("tables/*/*")):
         if folder.name not in kept:
@@ -105,7 +105,7 @@ def test_killed_compaction_loses_or_doubles_rows(live, monkeypatch):
         with duckdb.connect(live.warehouse / "core.duckdb", read_only=True) as client:
             assert client.sql("select count(*) from case_results").fetchall() == [(cases,)]
         assert compact(live).damaged == ()
-        assert sorted(path.name for path in Store(live).generations.home.glob("[!.]*")) == ["3", "4"]
+        assert sorted(path.name for path in TableStore(live).generations.home.glob("[!.]*")) == ["3", "4"]
     assert (all_rows(live), live_edition(live)) == (rows, 1)
 
 

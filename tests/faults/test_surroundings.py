@@ -8,10 +8,10 @@ import sys
 import duckdb
 import pytest
 
-from core_runtime.packs.workspace import Workspace
-from core_runtime.results.compaction import compact
-from core_runtime.results.store import Store
-from core_runtime.results.tables import RELEASES
+from core_runtime.warehouse.compaction import compact
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import RELEASES
+from core_runtime.workspace.paths import Workspace
 from tests.faults.processes import Child, core, fill_disk, striking
 from tests.faults.scenario import (
     all_rows,
@@ -54,7 +54,7 @@ def test_full_disk_gives_a_traceback_or_damages_something(live):
     for step in (0, 8):
         assert_named(*Child(striking(fill_disk, step, core(live, "promote"))).wait())
     code, said = on_full_disk(lambda: compact(live))
-    assert (code, "OSError" in said, Store(live).root.name) == (70, True, "1")
+    assert (code, "OSError" in said, TableStore(live).root.name) == (70, True, "1")
     (live.warehouse / "core.duckdb").unlink()
     assert_named(*on_full_disk(core(live, "promote")))
     assert list(live.root.rglob(".tmp-*")) == []
@@ -131,7 +131,7 @@ def test_pack_edited_in_mid_run_goes_live_unevaluated(live, moment):
 
 
 def test_damaged_parquet_file_goes_unnamed_or_stops_runs_for_good(live):
-    [path] = Store(live).files(RELEASES)
+    [path] = TableStore(live).files(RELEASES)
     path.write_bytes(path.read_bytes()[:-20])
     import_edition(live, 2)
     evaluate(live)

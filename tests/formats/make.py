@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from core_runtime.conversation.mounting import MountRequest
-from core_runtime.packs.workspace import Workspace
-from core_runtime.results.store import Store
+from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.serving.service import Service
+from core_runtime.warehouse.store import TableStore
+from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import import_edition, lifecycle, small_workspace
 
 
@@ -36,7 +36,7 @@ def make(target: Path) -> None:
         lifecycle(workspace, "first")
         import_edition(workspace, 2)
         lifecycle(workspace, "second", compact=True)
-        for part in (workspace.packs, workspace.ratified, workspace.releases, Store(workspace).root):
+        for part in (workspace.packs, workspace.ratified, workspace.releases, TableStore(workspace).root):
             shutil.copytree(part, target / part.relative_to(workspace.root))
         shutil.copy(workspace.root / "core.toml", target)
         shutil.copy(workspace.keys / "signing.pub", target)

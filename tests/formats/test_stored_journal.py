@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from core_runtime.errors import NewerFormatError
-from core_runtime.packs.workspace import Workspace
-from core_runtime.serving.journal import Reading, journal_path
-from core_runtime.serving.loading import load_turns
+from core_runtime.serving.journal import JournalReader, journal_path
 from core_runtime.serving.replay import replay
+from core_runtime.serving.turns_table import load_turns
+from core_runtime.workspace.paths import Workspace
 from tests.lifecycle.steps import select
 
 V1 = Path(__file__).parent / "v1"
@@ -17,7 +17,7 @@ JOURNAL = V1.with_name("v1.journal.jsonl")
 
 
 def test_stored_journal_can_no_longer_be_replayed():
-    found = replay(Workspace.at(V1), Reading(JOURNAL))
+    found = replay(Workspace.at(V1), JournalReader(JOURNAL))
     # A later library may answer otherwise, but must be able to ask.
     assert (found.matched + len(found.mismatches), found.obstacles, found.faults) == (4, {"redacted": 1}, [])
 
@@ -39,4 +39,4 @@ def test_journal_of_a_newer_version_is_read_or_called_damaged(tmp_path):
     newer = tmp_path / "newer.jsonl"
     newer.write_bytes(JOURNAL.read_bytes().replace(b'"format_version":1', b'"format_version":2,"added":0'))
     with pytest.raises(NewerFormatError, match=r"newer.jsonl:1: format_version is 2.*Upgrade CORE"):
-        list(Reading(newer).events())
+        list(JournalReader(newer).events())

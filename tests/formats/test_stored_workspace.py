@@ -8,15 +8,15 @@ import pytest
 
 from core_runtime import ChatRuntime
 from core_runtime.errors import NewerFormatError
-from core_runtime.packs.packset import PackSet
-from core_runtime.packs.release import live_folder
-from core_runtime.packs.schema import validate_at
-from core_runtime.packs.workspace import Workspace
-from core_runtime.releases.attesting import EvidenceFile
-from core_runtime.releases.gathering import gather_evidence
-from core_runtime.releases.history import checked_ledger
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.release_format.release import live_folder
+from core_runtime.releases.evidence_file import EvidenceFile
+from core_runtime.releases.evidence_reader import gather_evidence
+from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.verification import verify
-from core_runtime.results.compaction import compact
+from core_runtime.warehouse.compaction import compact
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.validation import validate_at
 from tests.lifecycle.steps import select
 
 V1 = Path(__file__).parent / "v1"

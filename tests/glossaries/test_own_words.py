@@ -6,9 +6,9 @@ import pytest
 
 from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatRuntime, RuntimeConfig
-from core_runtime.evaluation.cases import read_cases
-from core_runtime.evaluation.scoring import score
-from core_runtime.expression.plan import DRAFT
+from core_runtime.assistant.expression.plan import DRAFT
+from core_runtime.evaluation.case_files import read_cases
+from core_runtime.evaluation.scorers import score
 from core_runtime.importing import import_glossary
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.ratification.ratifier import ratify_family

@@ -6,7 +6,7 @@ import pytest
 from core_runtime.importing import import_glossary
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import load_pack
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 
 CHECKOUT = Path(__file__).parents[2]
 

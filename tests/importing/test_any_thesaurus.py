@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
-from core_runtime.knowledge.index import Knowledge
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import load_pack
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 
 SAMPLES = {
     "terms.ttl": r"""@prefix s: <http://www.w3.org/2004/02/skos/core#> .

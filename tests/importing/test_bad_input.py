@@ -20,7 +20,7 @@ from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 said = {}
 for path in sorted(Path(sys.argv[1]).iterdir()):
     try:

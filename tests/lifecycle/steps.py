@@ -8,11 +8,11 @@ from itertools import islice
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import FAMILIES
-from core_runtime.results.query import query
+from core_runtime.warehouse.query import query
 
 
 def capped(makes):
-    return lambda bench: islice(makes(bench), 8)
+    return lambda context: islice(makes(context), 8)
 
 
 def slim(workspace, monkeypatch):

@@ -4,12 +4,12 @@ import pytest
 
 from core_runtime.errors import BlockedError, InputError, RegisterPackError
 from core_runtime.lifecycle import Run, status
-from core_runtime.lifecycle.inputs import inputs_digest
-from core_runtime.lifecycle.lock import is_busy
-from core_runtime.lifecycle.postmortem import block_reasons
+from core_runtime.lifecycle.failed_runs import block_reasons
+from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.packs.families import REGISTER, SAFETY
-from core_runtime.results.query import saved_query
-from core_runtime.results.tables import TABLES
+from core_runtime.warehouse.query import saved_query
+from core_runtime.warehouse.tables import TABLES
+from core_runtime.workspace.lock import is_busy
 from tests.lifecycle.steps import edit_register, evaluate, ratify, release, select, slim, turn_knobs_off
 
 AFFIRMING = {"openings": ["Yes —"], "transitions": [], "closings": []}
@@ -92,7 +92,7 @@ def test_nightly_seed_repeats_or_goes_unrecorded(small):
     seeds = set()
     for _ in range(2):
         with Run(small, "test", scope="nightly") as run:
-            seeds.add((run.bench().seed,))
+            seeds.add((run.eval_context().seed,))
     assert len(seeds) == 2
     assert set(select(small, "select seed from runs where scope = 'nightly'")) == seeds
 

@@ -7,8 +7,8 @@ import pytest
 from core_runtime import CoreError, KnowledgePackError, RegisterPackError
 from core_runtime.packs.families import KNOWLEDGE, REGISTER, RHETORICAL_STYLE
 from core_runtime.packs.loader import load_pack
-from core_runtime.packs.packset import PackSet
-from core_runtime.packs.settings import load_settings
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.workspace.settings import load_settings
 from tests.builders import RIVERS, runtime
 
 PLAIN = '{\n"pack_id": "plain",\n"version": 1,\n"display_name": "Café // 1"\n}'

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from core_runtime import PackError
-from core_runtime.packs.packset import PackSet
+from core_runtime.packs.pack_set import PackSet
 from tests.builders import ROOT
 
 ENTRIES = "knowledge/en_core_cognition_v1/entries.jsonl"

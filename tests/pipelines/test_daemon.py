@@ -16,14 +16,14 @@ from core_pipelines.instance import open_instance
 from core_pipelines.ui import serve_ui
 from core_runtime.errors import InputError
 from core_runtime.packs.families import REGISTER
-from core_runtime.packs.release import open_live, read_head
+from core_runtime.release_format.release import open_live, read_head
 from tests.lifecycle.steps import edit_register, release, select, turn_knobs_off
 
 SERVE = """
 import sys
 from pathlib import Path
 from core_pipelines.ui import serve_ui
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 sys.exit(serve_ui(Workspace.at(Path(sys.argv[1])), int(sys.argv[2]), lambda url: print(url, flush=True)))
 """
 MATERIALIZE_RELEASE = """

@@ -5,7 +5,7 @@ import pytest
 
 from core_pipelines import tags
 from core_runtime.lifecycle import locked
-from core_runtime.lifecycle.inputs import inputs_digest
+from core_runtime.lifecycle.input_digests import inputs_digest
 from tests.lifecycle.steps import edit_register, release
 
 

@@ -5,26 +5,26 @@ import itertools
 import os
 from dataclasses import replace
 
-from core_runtime.conversation import arms, boundaries, hearing, memory, runtime, turn
-from core_runtime.conversation.proposal import Proposal
-from core_runtime.english.verbs import Wording
-from core_runtime.expression import hedge, register
-from core_runtime.expression.lens import Lens
-from core_runtime.expression.plan import Act, Move, Plan
-from core_runtime.expression.precedence import Arm
-from core_runtime.expression.realizer import Sentence
-from core_runtime.expression.spans import Kind, say
-from core_runtime.expression.style import Style
-from core_runtime.field import algebra
-from core_runtime.field.alignment import PersonaMotor, Shortfall
-from core_runtime.knowledge.linking import Linker
-from core_runtime.knowledge.rows import GroundingSource
+from core_runtime.assistant.conversation import arms, boundaries, memory, runtime, turn, turn_context
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.english.verbs import Wording
+from core_runtime.assistant.expression import hedge, register
+from core_runtime.assistant.expression.lens import Lens
+from core_runtime.assistant.expression.plan import Act, Move, Plan
+from core_runtime.assistant.expression.precedence import Arm
+from core_runtime.assistant.expression.realizer import Sentence
+from core_runtime.assistant.expression.spans import Kind, say
+from core_runtime.assistant.expression.style import Style
+from core_runtime.assistant.field import algebra
+from core_runtime.assistant.field.alignment import PersonaMotor, Shortfall
+from core_runtime.assistant.knowledge.linker import Linker
+from core_runtime.assistant.knowledge.rows import GroundingSource
+from core_runtime.assistant.reading.question_reader import QuestionReader
+from core_runtime.assistant.reasoning import chains
+from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.packs import canonical
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, RHETORICAL_STYLE
 from core_runtime.packs.models.register import RealizerOverrides
-from core_runtime.reading.questions import QuestionReader
-from core_runtime.reasoning import chains
-from core_runtime.reasoning.verdict import Verdict
 
 
 def after(owner, name, change):
@@ -149,7 +149,7 @@ hash_folds_only_the_reading = after(turn, "trace_hash", lambda _, reading, *__: 
 encoder_alters_text = after(canonical, "encode", _with_other_text)
 register_leaks_into_canonical = under(REGISTER, lambda one: {"register_canonical_surface": one.pre_decoration_surface})
 knobs_break_a_negation = after(register, "apply_knobs", _broken_by_two_knobs)
-composer_breaks_a_negation = after(hearing, "compose", lambda plan, *_: _with_note(plan, "it does not happiness"))
+composer_breaks_a_negation = after(turn_context, "compose", lambda plan, *_: _with_note(plan, "it does not happiness"))
 wording_is_repaired = after(turn, "render", lambda text, *_: text.replace(" that ", " which "))
 hedge_is_always_soft = after(
     hedge, "phrase_for", lambda phrase, _, identity: phrase and identity.surface_preferences.preferred_hedge_soft
@@ -157,9 +157,9 @@ hedge_is_always_soft = after(
 mark_is_dropped_after_the_hash = under(
     IDENTITY, lambda response: {"surface": response.surface.replace("(not authoritative)", "")}
 )
-answers_are_never_judged = instead(turn, "judge", lambda ids, _: boundaries.judge(ids, boundaries.Conduct()))
+answers_are_never_judged = instead(turn, "judge", lambda ids, _: boundaries.judge(ids, boundaries.BoundaryInput()))
 a_boundary_is_skipped = after(turn, "judge", lambda verdicts, *_: verdicts[1:])
-any_citation_counts_as_held = instead(hearing.Turn, "holds", lambda *_: True)
+any_citation_counts_as_held = instead(turn_context.TurnContext, "holds", lambda *_: True)
 lens_never_engages = instead(Lens, "engage", lambda _, plan, *__: plan)
 lens_engages_everywhere = after(Lens, "engage", lambda plan, *_: _with_note(plan))
 lens_only_adds_its_tag = after(Lens, "engage", _only_tagged)

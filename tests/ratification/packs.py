@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import build_pack
-from core_runtime.packs.packset import PackSet
+from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.ratifier import ratify_family
 
 CHECKOUT = Path(__file__).parents[2]

@@ -9,10 +9,10 @@ from core_runtime.packs.families import FAMILIES, IDENTITY, REGISTER, RHETORICAL
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.models.register import KNOBS
 from core_runtime.packs.models.safety import FLOOR
+from core_runtime.ratification.gate import Gate
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.probes import baseline
 from core_runtime.ratification.ratifier import ratify
-from core_runtime.ratification.trial import Gate
 from tests.ratification import injections as bugs
 from tests.ratification.packs import ANIMALS, fact, knowledge, starter
 

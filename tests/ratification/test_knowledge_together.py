@@ -1,6 +1,6 @@
 """Knowledge packs are judged together, and only the pack at fault is blamed."""
 
-from core_runtime.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.ratification.probes import ask, baseline
 from core_runtime.ratification.ratifier import ratify
 from tests.ratification.packs import fact, knowledge

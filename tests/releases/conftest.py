@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from core_pipelines.scaffold import init_workspace
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 from tests.lifecycle.steps import edit_register, release, slim, write_case
 
 

@@ -7,10 +7,10 @@ import pytest
 from core_runtime.errors import BlockedError
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
-from core_runtime.packs.packset import PackSet
+from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.ratifier import ratify as reports_of
+from core_runtime.release_format.library_digest import library_digest
 from core_runtime.releases.candidate import KEPT_SNAPSHOTS, form_candidate, report_faults, snapshot
-from core_runtime.releases.library import library_digest
 from tests.lifecycle.steps import edit_register, ratify, slim, write_case
 
 
@@ -78,7 +78,7 @@ def test_later_edit_reaches_the_snapshot(ratified):
     with Run(ratified, "test") as run:
         run.candidate()
         edit_register(ratified, version=2)
-        assert run.bench().packs.get(REGISTER, "terse_v1").model.version == 1
+        assert run.eval_context().packs.get(REGISTER, "terse_v1").model.version == 1
 
 
 def test_old_snapshots_pile_up(ratified):

@@ -7,16 +7,16 @@ import pytest
 from markdown_it import MarkdownIt
 
 from core_runtime import RuntimeConfig
-from core_runtime.evaluation.scoring import Case, Expectation
+from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.packs.families import KNOWLEDGE
-from core_runtime.packs.packset import PackSet
-from core_runtime.packs.settings import Settings
+from core_runtime.packs.pack_set import PackSet
 from core_runtime.releases.diff import explain, questions
 from core_runtime.releases.diff.compare import compare
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.markdown import as_markdown
-from core_runtime.releases.diff.sides import Side
 from core_runtime.releases.diff.words import marked
+from core_runtime.releases.sides import Side
+from core_runtime.workspace.settings import Settings
 from tests.builders import TAG, axis, entry, fact, knowledge, starter_packs
 
 DAM, WEIR = entry("dam", "a barrier that holds back water"), entry("weir", "a low dam")

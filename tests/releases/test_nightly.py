@@ -9,11 +9,11 @@ import pytest
 
 from core_runtime.errors import BlockedError
 from core_runtime.evaluation.lanes import LANES, lane_named
-from core_runtime.execution.lanes import run_lane as real_run_lane
+from core_runtime.evaluation.reuse.lanes import run_lane as real_run_lane
 from core_runtime.lifecycle import Run, status
-from core_runtime.lifecycle.postmortem import block_reasons
-from core_runtime.lifecycle.watch import watch_live
-from core_runtime.packs.release import open_live
+from core_runtime.lifecycle.failed_runs import block_reasons
+from core_runtime.lifecycle.live_nightly import run_live_nightly
+from core_runtime.release_format.release import open_live
 from core_runtime.releases.nightly import standing_failures
 from tests.lifecycle.steps import edit_register, promote, select
 
@@ -42,12 +42,12 @@ def hook(twice, monkeypatch):
 def failing(monkeypatch):
     """Every lane is stood in for by the quick `mine`, which fails at night."""
 
-    def run_lane(lane, bench, policy, player, keep):
-        name, mine = lane.name, lane_named("mine", bench.cases)
+    def run_lane(lane, context, policy, executor, keep):
+        name, mine = lane.name, lane_named("mine", context.cases)
         result = replace(
-            real_run_lane(mine, bench, policy, player, keep if name == "mine" else lambda *_: 0), lane=name
+            real_run_lane(mine, context, policy, executor, keep if name == "mine" else lambda *_: 0), lane=name
         )
-        fails = bench.scope == "nightly" and name not in LANES
+        fails = context.scope == "nightly" and name not in LANES
         return replace(result, status="failed", case_reasons=("a new seed found a fault",)) if fails else result
 
     monkeypatch.setattr("core_runtime.lifecycle.run.run_lane", run_lane)
@@ -78,9 +78,9 @@ def test_failed_webhook_is_hidden_or_loses_rows(twice, hook, failing):
 
 
 def test_live_release_goes_unwatched_once_the_packs_move_on(twice, hook, failing):
-    assert watch_live(twice, "test") is None
+    assert run_live_nightly(twice, "test") is None
     edit_register(twice, version=3)
-    assert watch_live(twice, "test").reasons == (FAULT,)
+    assert run_live_nightly(twice, "test").reasons == (FAULT,)
     assert [each["candidate"] for each in hook.heard] == [open_live(twice).candidate]
     assert status(twice).alarms[0].endswith(FAULT)
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from core_runtime.errors import BlockedError, IntegrityError
-from core_runtime.execution.lanes import run_lane
+from core_runtime.evaluation.reuse.lanes import run_lane
 from core_runtime.lifecycle import Run
-from core_runtime.packs.release import open_live, open_release, read_head
-from core_runtime.packs.workspace import Workspace
+from core_runtime.release_format.release import open_live, open_release, read_head
 from core_runtime.releases.promotion import Promotion
-from core_runtime.results.store import Store
-from core_runtime.results.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_SUMMARIES, RELEASES
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_SUMMARIES, RELEASES
+from core_runtime.workspace.paths import Workspace
 from tests.lifecycle.steps import edit_register, evaluate, promote, ratify, release, select, slim, write_case
 
 
@@ -73,14 +73,14 @@ def test_earlier_pass_outweighs_a_later_failure(small, monkeypatch):
 @pytest.mark.parametrize(("table", "reason"), [(CASE_RESULTS, "do not add up"), (INVARIANT_RESULTS, "has no result")])
 def test_summary_is_trusted_without_its_rows(small, table, reason):
     evaluate(small)
-    for path in Store(small).files(table):
+    for path in TableStore(small).files(table):
         path.unlink()
     assert_blocked(small, reason)
 
 
 def test_damaged_evidence_goes_unnamed(small):
     evaluate(small)
-    path = Store(small).files(LANE_SUMMARIES)[0]
+    path = TableStore(small).files(LANE_SUMMARIES)[0]
     path.write_bytes(b"not Parquet")
     with pytest.raises(IntegrityError, match=re.escape(str(path))):
         promote(small)
@@ -123,6 +123,6 @@ def test_return_to_an_earlier_release_is_dropped(small):
 
 def test_row_lost_after_the_commit_stays_lost(small):
     release(small)
-    Store(small).files(RELEASES)[0].unlink()
+    TableStore(small).files(RELEASES)[0].unlink()
     promote(small)
     assert select(small, "select number, action from releases") == [(1, "promote")]

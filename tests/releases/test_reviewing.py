@@ -7,14 +7,14 @@ import pytest
 from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
-from core_pipelines.assets.changes import diff_metadata
+from core_pipelines.assets.diff_metadata import diff_metadata
 from core_pipelines.cli import app
 from core_pipelines.launch import run_lifecycle
 from core_pipelines.scaffold import init_workspace
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import status
-from core_runtime.packs.release import open_live
-from core_runtime.packs.workspace import Workspace
+from core_runtime.release_format.release import open_live
+from core_runtime.workspace.paths import Workspace
 from tests.builders import entry
 from tests.lifecycle import steps
 

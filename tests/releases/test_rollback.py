@@ -10,8 +10,8 @@ from core_pipelines import sensors, tags
 from core_pipelines.cli import app
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run, status
-from core_runtime.lifecycle.inputs import inputs_digest
-from core_runtime.packs.release import open_live
+from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.release_format.release import open_live
 from core_runtime.releases.ledger import commit, read_ledger
 from tests.lifecycle.steps import edit_register, promote, release, select
 

@@ -17,7 +17,7 @@ from core_runtime import ChatRuntime
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run, status
 from core_runtime.packs.canonical import sha256
-from core_runtime.packs.release import live_folder
+from core_runtime.release_format.release import live_folder
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.releases.verification import verify
 from tests.lifecycle.steps import promote

@@ -3,9 +3,9 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
-from core_pipelines.workbench.app import create_app
-from core_runtime.packs.workspace import Workspace
+from core_pipelines.server.app import create_app
 from core_runtime.serving.service import Service
+from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import cap_lanes
 
 

@@ -6,9 +6,9 @@ import jsonschema
 import pytest
 from fastapi.testclient import TestClient
 
-from core_pipelines.workbench.app import create_app
-from core_pipelines.workbench.guard import Access
-from core_pipelines.workbench.server import access_for
+from core_pipelines.server.app import create_app
+from core_pipelines.server.guard import Access
+from core_pipelines.server.http_server import access_for
 from core_runtime import limits
 from core_runtime.errors import InputError
 from tests.faults.scenario import import_edition

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core_runtime import RegisterPackError, limits
-from core_runtime.conversation.mounting import MountRequest
+from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.serving.conversations import ConversationFullError
 from tests.serving.steps import WEIR, document, rows
 

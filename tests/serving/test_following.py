@@ -3,7 +3,7 @@
 import pytest
 
 from core_runtime.errors import IntegrityError
-from core_runtime.packs.release import live_folder
+from core_runtime.release_format.release import live_folder
 from core_runtime.serving.service import Service
 from tests.serving.steps import WEIR, core, promote_edition
 

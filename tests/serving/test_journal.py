@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from core_runtime.conversation import memory
-from core_runtime.conversation.mounting import MountRequest
+from core_runtime.assistant.conversation import memory
+from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.releases.candidate import form_candidate
-from core_runtime.results.compaction import compact
-from core_runtime.results.store import Store
-from core_runtime.results.tables import TURNS
-from core_runtime.serving.journal import Reading, journal_path
+from core_runtime.serving.journal import JournalReader, journal_path
 from core_runtime.serving.service import Service
+from core_runtime.warehouse.compaction import compact
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import TURNS
 from tests.serving.steps import WEIR, core, document, rewrite, rows
 
 SECRETS = ("weir", "pattern 1", "zorblat", "quillon", "fish trap", "ada@example", "override", "xylo")
@@ -96,7 +96,7 @@ def test_line_cut_at_any_byte_is_called_damage_or_spoils_the_next(service, live)
     cuts = [line[:end] for end in range(1, len(line) - 1)]
     path.write_bytes(b"\n".join(cuts))
     service.turn(WEIR)
-    reading = Reading(path)
+    reading = JournalReader(path)
     assert [event.content.prompt for _, event in reading.events()] == [WEIR]
     assert (len(reading.torn), reading.damaged) == (len(cuts), [])
 
@@ -107,7 +107,7 @@ def test_others_can_read_prompts_in_the_journal_or_the_warehouse(service, live):
         service.turn(WEIR)
         sql(live, "from turns")
     compact(live)
-    (merged,) = Store(live).folder(TURNS).glob("merged-*")
+    (merged,) = TableStore(live).folder(TURNS).glob("merged-*")
     assert {stat.S_IMODE(path.stat().st_mode) for path in (journal_path(live), merged)} == {0o600}
 
 
@@ -124,7 +124,7 @@ def test_turns_table_misses_or_doubles_a_turn(service, live):
     assert sql(live, count) == [(2, 2)]
     compact(live)
     assert sql(live, count) == [(2, 2)]
-    shutil.rmtree(Store(live).folder(TURNS))
+    shutil.rmtree(TableStore(live).folder(TURNS))
     assert sql(live, count) == [(1, 1)]
 
 

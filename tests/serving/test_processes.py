@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from core_runtime import limits
-from core_runtime.packs.release import read_head
-from core_runtime.serving.journal import Reading, journal_path
+from core_runtime.release_format.release import read_head
+from core_runtime.serving.journal import JournalReader, journal_path
 from tests.faults.scenario import import_edition
 from tests.lifecycle.steps import evaluate, promote, select
 from tests.serving.steps import WEIR, command, document, rows, running
@@ -93,7 +93,7 @@ def test_kill_loses_an_answered_turn_or_spoils_another_servers(live):
         answered = [one for future in pending for one in future.result()]
 
     journalled = [
-        (event.content.conversation_id, event.turn_index) for _, event in Reading(journal_path(live)).events()
+        (event.content.conversation_id, event.turn_index) for _, event in JournalReader(journal_path(live)).events()
     ]
     assert all(journalled.count(one) >= answered.count(one) for one in answered)
     found = document(live, "replay")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from core_runtime import limits
-from core_runtime.conversation.mounting import MountRequest
+from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import review
 from core_runtime.serving.journal import journal_path

@@ -10,14 +10,14 @@ from typer.testing import CliRunner
 
 from core_pipelines.cli import app
 from core_runtime import ChatRuntime, KnowledgePackError, RuntimeConfig, limits
-from core_runtime.conversation.memory import Conversation
-from core_runtime.conversation.mounting import Mounter
-from core_runtime.conversation.queue import ReviewQueue
+from core_runtime.assistant.conversation.memory import Conversation
+from core_runtime.assistant.conversation.mount import Mounter
+from core_runtime.assistant.conversation.review_queue import ReviewQueue
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run
-from core_runtime.lifecycle.inputs import inputs_digest
+from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.lifecycle.review import TEACHING_PACK, UnknownProposalError, accept, listing, reject
-from core_runtime.packs.release import open_live
+from core_runtime.release_format.release import open_live
 from tests.builders import RIVERS
 from tests.lifecycle.steps import release, slim, write_pack
 

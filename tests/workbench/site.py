@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from core_pipelines.scaffold import init_workspace
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 from tests.builders import ROOT, entry
 from tests.lifecycle.steps import release, slim
 

@@ -6,12 +6,12 @@ from typing import get_args
 
 import pytest
 
-from core_runtime.conversation.queue import Filed
-from core_runtime.conversation.response import EpistemicState
-from core_runtime.expression.hedge import Band
-from core_runtime.knowledge.rows import GroundingSource
-from core_runtime.reading.refusal import RefusalReason
-from core_runtime.reasoning.verdict import Verdict
+from core_runtime.assistant.conversation.response import EpistemicState
+from core_runtime.assistant.conversation.review_queue import QueuedProposal
+from core_runtime.assistant.expression.hedge import Band
+from core_runtime.assistant.knowledge.rows import GroundingSource
+from core_runtime.assistant.reading.refusal import RefusalReason
+from core_runtime.assistant.reasoning.verdict import Verdict
 from tests.builders import ROOT, starter
 
 STATIC = ROOT / "core_pipelines/workbench/static"
@@ -25,7 +25,7 @@ ENUMS = {
     "refusal_reason": RefusalReason,
     "epistemic_state": EpistemicState,
     "band": get_args(Band),
-    "proposal_status": get_args(Filed.model_fields["status"].annotation),
+    "proposal_status": get_args(QueuedProposal.model_fields["status"].annotation),
 }
 
 

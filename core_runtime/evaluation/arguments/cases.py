@@ -6,8 +6,8 @@ from dataclasses import replace
 from core_runtime.evaluation.arguments.problems import Problem
 from core_runtime.evaluation.arguments.prose import prose_problems
 from core_runtime.evaluation.arguments.symbols import symbolic_problems
-from core_runtime.evaluation.bench import NULL_AXES
-from core_runtime.evaluation.scoring import Case, Expectation
+from core_runtime.evaluation.case import Case, Expectation
+from core_runtime.evaluation.eval_context import NULL_AXES
 
 _NO_KNOWLEDGE = replace(NULL_AXES, knowledge_pack_ids=())
 _CLASH = Expectation(refusal="inconsistent_premises")

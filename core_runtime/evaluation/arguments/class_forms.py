@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from core_runtime.evaluation.arguments import quantifiers as say
 from core_runtime.evaluation.arguments import vocabulary
-from core_runtime.evaluation.arguments.draw import Argument, Claim, Draw
+from core_runtime.evaluation.arguments.draw import Claim, Draw, DrawnArgument
 from core_runtime.evaluation.arguments.phrases import Property, action
 from core_runtime.evaluation.arguments.quantifiers import General, Group, members
 
@@ -15,20 +15,20 @@ _MOODS_NEEDING_MEMBERS = "AAI1 EAO1 AEO2 EAO2 AAI3 EAO3 AAI4 AEO4 EAO4"
 _CONTRADICTORY = {"A": "O", "O": "A", "E": "I", "I": "E"}
 
 
-def valid_syllogism(draw: Draw) -> Argument:
+def valid_syllogism(draw: Draw) -> DrawnArgument:
     return _syllogism(draw, draw.rng.choice(_VALID_MOODS.split()))
 
 
-def refuted_syllogism(draw: Draw) -> Argument:
+def refuted_syllogism(draw: Draw) -> DrawnArgument:
     mood = draw.rng.choice(_VALID_MOODS.split())
     return _syllogism(draw, mood[:2] + _CONTRADICTORY[mood[2]] + mood[3])
 
 
-def any_syllogism(draw: Draw) -> Argument:
+def any_syllogism(draw: Draw) -> DrawnArgument:
     return _syllogism(draw, "".join(draw.rng.choices("AEIO", k=3)) + draw.rng.choice("1234"))
 
 
-def existential_import(draw: Draw) -> Argument:
+def existential_import(draw: Draw) -> DrawnArgument:
     """Moods that hold only if a class has members, with or without a premise that gives it one."""
     premises, conclusion = _syllogism(draw, draw.rng.choice(_MOODS_NEEDING_MEMBERS.split()))
     if draw.rng.random() < 0.5:
@@ -36,7 +36,7 @@ def existential_import(draw: Draw) -> Argument:
     return premises, conclusion
 
 
-def conversion(draw: Draw) -> Argument:
+def conversion(draw: Draw) -> DrawnArgument:
     a, b = draw.nouns(2)
     given, asked = draw.rng.choices("AEIO", k=2)
     subject, said = draw.rng.choice(((a, b), (b, a)))
@@ -45,18 +45,18 @@ def conversion(draw: Draw) -> Argument:
     return [say.categorical(draw.rng, given, members(a), b)], say.categorical(draw.rng, asked, members(subject), said)
 
 
-def instance(draw: Draw) -> Argument:
+def instance(draw: Draw) -> DrawnArgument:
     kind, said = draw.noun(), draw.rng.choice((draw.noun, draw.adjective))()
     return _applied(draw, [_all_or_none(draw, members(kind), said)], [kind], said)
 
 
-def class_chain(draw: Draw) -> Argument:
+def class_chain(draw: Draw) -> DrawnArgument:
     *kinds, last = draw.nouns(draw.rng.randint(3, 5))
     links: list[Claim] = [say.every(draw.rng, members(a), b) for a, b in pairwise(kinds)]
     return _applied(draw, [*links, _all_or_none(draw, members(kinds[-1]), last)], kinds[:1], last)
 
 
-def sorites(draw: Draw) -> Argument:
+def sorites(draw: Draw) -> DrawnArgument:
     first, *kinds, last = draw.nouns(draw.rng.randint(4, 5))
     opening, closing = draw.rng.choice("AI"), draw.rng.choice("AE")
     premises: list[Claim] = [
@@ -67,7 +67,7 @@ def sorites(draw: Draw) -> Argument:
     return premises, say.categorical(draw.rng, draw.rng.choice("AEIO"), members(first), last)
 
 
-def not_all(draw: Draw) -> Argument:
+def not_all(draw: Draw) -> DrawnArgument:
     a, b, c = draw.nouns(3)
     inner, outer = draw.rng.choice(((c, b), (c, b), (b, c)))
     premises: list[Claim] = [say.not_all(draw.rng, members(a), b), say.every(draw.rng, members(inner), outer)]
@@ -77,32 +77,32 @@ def not_all(draw: Draw) -> Argument:
     return premises, say.categorical(draw.rng, asked, members(a), c)
 
 
-def only(draw: Draw) -> Argument:
+def only(draw: Draw) -> DrawnArgument:
     allowed, said = draw.nouns(2)
     return _applied(draw, [say.only(members(allowed), said)], [said], allowed)
 
 
-def relative_clause(draw: Draw) -> Argument:
+def relative_clause(draw: Draw) -> DrawnArgument:
     kind, said = draw.noun(), draw.adjective()
     limit = draw.signed(draw.rng.choice((draw.adjective(), _outing(draw))), 0.25)
     group = say.members_who(kind, draw.rng.choice(("who", "that")), limit)
     return _applied(draw, [_all_or_none(draw, group, said)], [kind, limit], said)
 
 
-def class_verb(draw: Draw) -> Argument:
+def class_verb(draw: Draw) -> DrawnArgument:
     kind, said = draw.noun(), _outing(draw)
     return _applied(draw, [_all_or_none(draw, members(kind), said)], [kind], said)
 
 
-def adjective_things(draw: Draw) -> Argument:
+def adjective_things(draw: Draw) -> DrawnArgument:
     return _adjective_classes(draw, say.things)
 
 
-def adjective_people(draw: Draw) -> Argument:
+def adjective_people(draw: Draw) -> DrawnArgument:
     return _adjective_classes(draw, say.people)
 
 
-def someone_rule(draw: Draw) -> Argument:
+def someone_rule(draw: Draw) -> DrawnArgument:
     """Every individual is a name with no noun class, so the whole domain can be taken to be persons."""
     conditions = [draw.signed(each, 0.15) for each in draw.adjectives(draw.rng.randint(1, 2))]
     middle, last = draw.adjectives(2)
@@ -115,7 +115,7 @@ def someone_rule(draw: Draw) -> Argument:
     return _applied(draw, [say.rule("someone", "they", conditions, middle), closing], conditions, last)
 
 
-def something_rule(draw: Draw) -> Argument:
+def something_rule(draw: Draw) -> DrawnArgument:
     conditions = [draw.signed(each, 0.15) for each in draw.adjectives(draw.rng.randint(1, 2))]
     middle, last = draw.adjectives(2)
     closing = draw.rng.choice(
@@ -124,7 +124,7 @@ def something_rule(draw: Draw) -> Argument:
     return _applied(draw, [say.rule("something", "it", conditions, middle), closing], conditions, last)
 
 
-def verb_rule(draw: Draw) -> Argument:
+def verb_rule(draw: Draw) -> DrawnArgument:
     first, second = (draw.action(vocabulary.ANIMAL_VERBS, draw.fresh(vocabulary.ANIMALS)) for _ in range(2))
     last = draw.adjective()
     rules: list[Claim] = [
@@ -134,7 +134,7 @@ def verb_rule(draw: Draw) -> Argument:
     return _applied(draw, rules, [first], last)
 
 
-def verb_direction(draw: Draw) -> Argument:
+def verb_direction(draw: Draw) -> DrawnArgument:
     """Who does what to whom: swapping or replacing the object leaves a claim open."""
     a, b, c = (draw.individual() for _ in range(3))
     verb, result = draw.fresh(vocabulary.ANIMAL_VERBS), draw.adjective()
@@ -143,13 +143,13 @@ def verb_direction(draw: Draw) -> Argument:
     return premises, draw.signed(result).of(a)
 
 
-def class_rule(draw: Draw) -> Argument:
+def class_rule(draw: Draw) -> DrawnArgument:
     kind, condition, result = draw.noun(), draw.signed(draw.adjective(), 0.15), draw.adjective()
     rule = say.class_rule(kind, draw.rng.choice(("the", "the", "that")), condition, draw.signed(result, 0.25))
     return _applied(draw, [rule], [kind, condition], result)
 
 
-def clashing_classes(draw: Draw) -> Argument:
+def clashing_classes(draw: Draw) -> DrawnArgument:
     a, b, c = draw.nouns(3)
     who, inclusion = draw.individual(), say.every(draw.rng, members(a), b)
     clashes: tuple[list[Claim], ...] = (
@@ -162,7 +162,7 @@ def clashing_classes(draw: Draw) -> Argument:
     return [inclusion, *draw.rng.choice(clashes)], draw.signed(c).of(who)
 
 
-def _syllogism(draw: Draw, mood: str) -> Argument:
+def _syllogism(draw: Draw, mood: str) -> DrawnArgument:
     subject, middle, predicate = draw.nouns(3)
     major = (middle, predicate) if mood[3] in "13" else (predicate, middle)
     minor = (subject, middle) if mood[3] in "12" else (middle, subject)
@@ -173,7 +173,7 @@ def _syllogism(draw: Draw, mood: str) -> Argument:
     return [first, second], conclusion
 
 
-def _adjective_classes(draw: Draw, group: Callable[[Property], Group]) -> Argument:
+def _adjective_classes(draw: Draw, group: Callable[[Property], Group]) -> DrawnArgument:
     a, b, c = draw.adjectives(3)
     return _applied(draw, [say.every(draw.rng, group(a), b), _all_or_none(draw, group(b), c)], [a], c)
 
@@ -186,7 +186,7 @@ def _outing(draw: Draw) -> Property:
     return draw.action(vocabulary.PLACE_VERBS, draw.fresh(vocabulary.PLACES))
 
 
-def _applied(draw: Draw, rules: list[Claim], conditions: list[Property], result: Property) -> Argument:
+def _applied(draw: Draw, rules: list[Claim], conditions: list[Property], result: Property) -> DrawnArgument:
     """The rules, put to one individual: forwards, backwards, with a condition denied, or asked of someone else."""
     who = asked_of = draw.individual()
     given, asked = conditions, result

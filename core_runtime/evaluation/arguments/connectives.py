@@ -2,47 +2,49 @@
 
 from random import Random
 
-from core_runtime.evaluation.arguments.formulas import Connective, Join, Not
-from core_runtime.evaluation.arguments.phrases import Clause, Property
+from core_runtime.evaluation.arguments.formulas import Connective, GoldJoin, GoldNot
+from core_runtime.evaluation.arguments.phrases import Property, WordedClause
 
 
-def if_then(rng: Random, condition: Clause, result: Clause) -> Clause:
+def if_then(rng: Random, condition: WordedClause, result: WordedClause) -> WordedClause:
     wording = rng.choice(("if {} then {}", "if {}, then {}", "if {}, {}"))
     return _joined(wording, "implies", condition, result)
 
 
-def trailing_if(result: Clause, condition: Clause) -> Clause:
+def trailing_if(result: WordedClause, condition: WordedClause) -> WordedClause:
     return _joined("{1} if {0}", "implies", condition, result)
 
 
-def only_if(result: Clause, condition: Clause) -> Clause:
+def only_if(result: WordedClause, condition: WordedClause) -> WordedClause:
     return _joined("{} only if {}", "implies", result, condition)
 
 
-def unless(rng: Random, main: Clause, exception: Clause) -> Clause:
+def unless(rng: Random, main: WordedClause, exception: WordedClause) -> WordedClause:
     wording = rng.choice(("{0} unless {1}", "unless {1}, {0}"))
-    return Clause(wording.format(main.text, exception.text), Join("implies", Not(exception.formula), main.formula))
+    return WordedClause(
+        wording.format(main.text, exception.text), GoldJoin("implies", GoldNot(exception.formula), main.formula)
+    )
 
 
-def iff(left: Clause, right: Clause) -> Clause:
+def iff(left: WordedClause, right: WordedClause) -> WordedClause:
     return _joined("{} if and only if {}", "iff", left, right)
 
 
-def either(left: Clause, right: Clause) -> Clause:
+def either(left: WordedClause, right: WordedClause) -> WordedClause:
     return _joined("either {} or {}", "or", left, right)
 
 
-def or_(left: Clause, right: Clause) -> Clause:
+def or_(left: WordedClause, right: WordedClause) -> WordedClause:
     return _joined("{} or {}", "or", left, right)
 
 
-def and_(left: Clause, right: Clause) -> Clause:
+def and_(left: WordedClause, right: WordedClause) -> WordedClause:
     return _joined("{} and {}", "and", left, right)
 
 
-def not_the_case(rng: Random, simple: Clause) -> Clause:
+def not_the_case(rng: Random, simple: WordedClause) -> WordedClause:
     opening = rng.choice(("it is not the case that", "it is false that", "it is not true that"))
-    return Clause(f"{opening} {simple.text}", Not(simple.formula))
+    return WordedClause(f"{opening} {simple.text}", GoldNot(simple.formula))
 
 
 PAIRS: dict[str, tuple[str, Connective, bool]] = {
@@ -53,26 +55,26 @@ PAIRS: dict[str, tuple[str, Connective, bool]] = {
 """Each pair of words, its connective, and whether it denies both sides."""
 
 
-def two_subjects(pair: str, first: str, second: str, shared: Property) -> Clause:
+def two_subjects(pair: str, first: str, second: str, shared: Property) -> WordedClause:
     """As in "Neither Ada nor Ben is late". `shared` is affirmative."""
     wording, connective, denies = PAIRS[pair]
     meant = ~shared if denies else shared
     text = f"{wording.format(first, second)} {shared.of_many if pair == 'both' else shared.of_one}"
-    return Clause(text, Join(connective, meant.holds(first), meant.holds(second)))
+    return WordedClause(text, GoldJoin(connective, meant.holds(first), meant.holds(second)))
 
 
-def two_properties(pair: str, subject: str, first: Property, second: Property) -> Clause:
+def two_properties(pair: str, subject: str, first: Property, second: Property) -> WordedClause:
     """As in "Ada is both kind and brave". Each is an affirmative adjective or noun."""
     wording, connective, denies = PAIRS[pair]
     text = f"{subject} is {wording.format(first.singular.rest, second.singular.rest)}"
     left, right = (~first, ~second) if denies else (first, second)
-    return Clause(text, Join(connective, left.holds(subject), right.holds(subject)))
+    return WordedClause(text, GoldJoin(connective, left.holds(subject), right.holds(subject)))
 
 
-def not_both(subject: str, first: Property, second: Property) -> Clause:
+def not_both(subject: str, first: Property, second: Property) -> WordedClause:
     text = f"{subject} is not both {first.singular.rest} and {second.singular.rest}"
-    return Clause(text, Not(Join("and", first.holds(subject), second.holds(subject))))
+    return WordedClause(text, GoldNot(GoldJoin("and", first.holds(subject), second.holds(subject))))
 
 
-def _joined(wording: str, connective: Connective, left: Clause, right: Clause) -> Clause:
-    return Clause(wording.format(left.text, right.text), Join(connective, left.formula, right.formula))
+def _joined(wording: str, connective: Connective, left: WordedClause, right: WordedClause) -> WordedClause:
+    return WordedClause(wording.format(left.text, right.text), GoldJoin(connective, left.formula, right.formula))

@@ -6,11 +6,11 @@ from random import Random
 from typing import TypeVar
 
 from core_runtime.evaluation.arguments import phrases, vocabulary
-from core_runtime.evaluation.arguments.phrases import Clause, Event, Property
+from core_runtime.evaluation.arguments.phrases import Event, Property, WordedClause
 from core_runtime.evaluation.arguments.quantifiers import General
 
-Claim = Clause | General
-Argument = tuple[list[Claim], Claim]
+Claim = WordedClause | General
+DrawnArgument = tuple[list[Claim], Claim]
 """Premises and a conclusion."""
 _Deniable = TypeVar("_Deniable", Event, Property)
 

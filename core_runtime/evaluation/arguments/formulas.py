@@ -7,7 +7,7 @@ VARIABLE = "?"
 Connective = Literal["and", "or", "xor", "implies", "iff"]
 
 
-class Atom(NamedTuple):
+class GoldAtom(NamedTuple):
     """A proposition, a property of `subject`, or a relation from it to `target`, which is never the variable."""
 
     predicate: str
@@ -16,56 +16,56 @@ class Atom(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Not:
-    body: "Formula"
+class GoldNot:
+    body: "GoldFormula"
 
 
 @dataclass(frozen=True, slots=True)
-class Join:
+class GoldJoin:
     connective: Connective
-    left: "Formula"
-    right: "Formula"
+    left: "GoldFormula"
+    right: "GoldFormula"
 
 
-Formula = Atom | Not | Join
+GoldFormula = GoldAtom | GoldNot | GoldJoin
 
 
 @dataclass(frozen=True, slots=True)
-class Quantified:
+class GoldQuantified:
     """Every atom of `body` has the variable as its subject."""
 
     universal: bool
-    body: Formula
+    body: GoldFormula
 
 
-Sentence = Formula | Quantified
+GoldSentence = GoldFormula | GoldQuantified
 
 
-def denial(sentence: Sentence) -> Sentence:
-    if isinstance(sentence, Quantified):
-        return Quantified(not sentence.universal, Not(sentence.body))
-    return Not(sentence)
+def denial(sentence: GoldSentence) -> GoldSentence:
+    if isinstance(sentence, GoldQuantified):
+        return GoldQuantified(not sentence.universal, GoldNot(sentence.body))
+    return GoldNot(sentence)
 
 
-def atoms(formula: Formula) -> list[Atom]:
-    if isinstance(formula, Atom):
+def atoms(formula: GoldFormula) -> list[GoldAtom]:
+    if isinstance(formula, GoldAtom):
         return [formula]
-    if isinstance(formula, Not):
+    if isinstance(formula, GoldNot):
         return atoms(formula.body)
     return atoms(formula.left) + atoms(formula.right)
 
 
-def exclusive(sentence: Sentence) -> Sentence:
+def exclusive(sentence: GoldSentence) -> GoldSentence:
     """The sentence with each "or" read as "one but not both"."""
-    if isinstance(sentence, Quantified):
-        return Quantified(sentence.universal, _exclusive(sentence.body))
+    if isinstance(sentence, GoldQuantified):
+        return GoldQuantified(sentence.universal, _exclusive(sentence.body))
     return _exclusive(sentence)
 
 
-def _exclusive(formula: Formula) -> Formula:
-    if isinstance(formula, Atom):
+def _exclusive(formula: GoldFormula) -> GoldFormula:
+    if isinstance(formula, GoldAtom):
         return formula
-    if isinstance(formula, Not):
-        return Not(_exclusive(formula.body))
+    if isinstance(formula, GoldNot):
+        return GoldNot(_exclusive(formula.body))
     connective: Connective = "xor" if formula.connective == "or" else formula.connective
-    return Join(connective, _exclusive(formula.left), _exclusive(formula.right))
+    return GoldJoin(connective, _exclusive(formula.left), _exclusive(formula.right))

@@ -9,14 +9,23 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Literal
 
-from core_runtime.evaluation.arguments.formulas import VARIABLE, Atom, Formula, Not, Quantified, Sentence, atoms, denial
+from core_runtime.evaluation.arguments.formulas import (
+    VARIABLE,
+    GoldAtom,
+    GoldFormula,
+    GoldNot,
+    GoldQuantified,
+    GoldSentence,
+    atoms,
+    denial,
+)
 
 Gold = Literal["entailed", "refuted", "unknown", "inconsistent"]
-_About = tuple[Formula, str]
+_About = tuple[GoldFormula, str]
 """A formula, and who stands in for its variable."""
 
 
-def decide(premises: Sequence[Sentence], conclusion: Sentence) -> Gold:
+def decide(premises: Sequence[GoldSentence], conclusion: GoldSentence) -> Gold:
     can_hold = _satisfiable([*premises, conclusion])
     can_fail = _satisfiable([*premises, denial(conclusion)])
     if can_hold:
@@ -24,9 +33,9 @@ def decide(premises: Sequence[Sentence], conclusion: Sentence) -> Gold:
     return "refuted" if can_fail else "inconsistent"
 
 
-def _satisfiable(sentences: Sequence[Sentence]) -> bool:
-    facts = [each for each in sentences if not isinstance(each, Quantified)]
-    quantified = [each for each in sentences if isinstance(each, Quantified)]
+def _satisfiable(sentences: Sequence[GoldSentence]) -> bool:
+    facts = [each for each in sentences if not isinstance(each, GoldQuantified)]
+    quantified = [each for each in sentences if isinstance(each, GoldQuantified)]
     rules = [each.body for each in quantified if each.universal]
     wanted = [each.body for each in quantified if not each.universal]
     names = dict.fromkeys(atom.subject for fact in facts for atom in atoms(fact) if atom.subject)
@@ -45,14 +54,14 @@ def _has_row(formulas: Sequence[_About]) -> bool:
     return rows != 0
 
 
-def _key(atom: Atom, who: str) -> tuple[str, str, str]:
+def _key(atom: GoldAtom, who: str) -> tuple[str, str, str]:
     return (atom.predicate, who, atom.target) if atom.subject == VARIABLE else atom
 
 
-def _column(formula: Formula, who: str, columns: dict[tuple[str, str, str], int]) -> int:
-    if isinstance(formula, Atom):
+def _column(formula: GoldFormula, who: str, columns: dict[tuple[str, str, str], int]) -> int:
+    if isinstance(formula, GoldAtom):
         return columns[_key(formula, who)]
-    if isinstance(formula, Not):
+    if isinstance(formula, GoldNot):
         return ~_column(formula.body, who, columns)
     left, right = _column(formula.left, who, columns), _column(formula.right, who, columns)
     match formula.connective:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from core_runtime.evaluation.arguments.formulas import VARIABLE, Atom, Formula, Not
+from core_runtime.evaluation.arguments.formulas import VARIABLE, GoldAtom, GoldFormula, GoldNot
 
 _COPULAS = ("is", "are", "was", "were")
 
 
 @dataclass(frozen=True, slots=True)
-class Clause:
+class WordedClause:
     """English with no quantifier. A simple affirmative one also has its `question`."""
 
     text: str
-    formula: Formula
+    formula: GoldFormula
     question: str = ""
 
 
@@ -58,23 +58,23 @@ class Property:
     def of_many(self) -> str:
         return self.plural.said(self.affirmed, self.contracted)
 
-    def holds(self, subject: str = VARIABLE) -> Formula:
-        atom = Atom(self.one, subject, self.target)
-        return atom if self.affirmed else Not(atom)
+    def holds(self, subject: str = VARIABLE) -> GoldFormula:
+        atom = GoldAtom(self.one, subject, self.target)
+        return atom if self.affirmed else GoldNot(atom)
 
-    def of(self, subject: str) -> Clause:
+    def of(self, subject: str) -> WordedClause:
         question = self.singular.asked(subject) if self.affirmed else ""
-        return Clause(f"{subject} {self.of_one}", self.holds(subject), question)
+        return WordedClause(f"{subject} {self.of_one}", self.holds(subject), question)
 
 
 @dataclass(frozen=True, slots=True)
-class Event(Clause):
+class Event(WordedClause):
     """A simple clause that knows its own denial, which `~` gives."""
 
     denied: str = ""
 
     def __invert__(self) -> "Event":
-        formula = self.formula.body if isinstance(self.formula, Not) else Not(self.formula)
+        formula = self.formula.body if isinstance(self.formula, GoldNot) else GoldNot(self.formula)
         return Event(self.denied, formula, denied=self.text)
 
 
@@ -97,14 +97,14 @@ def action(entry: str, target: str) -> Property:
 def event(entry: str, contracted: bool) -> Event:
     """A vocabulary entry as a clause. A lone letter stands for itself."""
     if "/" not in entry:
-        return Event(entry, Atom(entry), denied=f"not {entry}")
+        return Event(entry, GoldAtom(entry), denied=f"not {entry}")
     subject, verb, last = entry.split("/")
     if verb in _COPULAS:
         verbal = Verbal(verb, verb, rest=last)
     else:
         verbal = Verbal(verb, "does" if verb.endswith("s") else "did", last)
     text, denied = (f"{subject} {verbal.said(affirmed, contracted)}" for affirmed in (True, False))
-    return Event(text, Atom(text), verbal.asked(subject), denied)
+    return Event(text, GoldAtom(text), verbal.asked(subject), denied)
 
 
 def _words(*words: str) -> str:

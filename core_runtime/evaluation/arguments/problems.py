@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from random import Random
 
-from core_runtime.evaluation.arguments.formulas import Sentence
+from core_runtime.evaluation.arguments.formulas import GoldSentence
 from core_runtime.evaluation.arguments.oracle import Gold
 
 
@@ -13,8 +13,8 @@ from core_runtime.evaluation.arguments.oracle import Gold
 class Problem:
     band: str
     prompt: str
-    premises: tuple[Sentence, ...]
-    conclusion: Sentence
+    premises: tuple[GoldSentence, ...]
+    conclusion: GoldSentence
     gold: Gold
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from core_runtime.evaluation.arguments.bands import BANDS, Band
+from core_runtime.evaluation.arguments.bands import BANDS, ArgumentBand
 from core_runtime.evaluation.arguments.draw import Claim, Draw
-from core_runtime.evaluation.arguments.formulas import Join, exclusive
+from core_runtime.evaluation.arguments.formulas import GoldJoin, exclusive
 from core_runtime.evaluation.arguments.oracle import decide
-from core_runtime.evaluation.arguments.phrases import Clause
+from core_runtime.evaluation.arguments.phrases import WordedClause
 from core_runtime.evaluation.arguments.problems import Problem, interleaved
 
 _MARKERS = ("Therefore", "Therefore,", "So", "Hence", "Thus", "Thus,", "Consequently,", "It follows that")
@@ -18,7 +18,7 @@ def prose_problems(seed: int, count: int) -> Iterator[Problem]:
     return interleaved([partial(_problem, band) for band in BANDS], seed, count)
 
 
-def _problem(band: Band, rng: Random) -> Problem | None:
+def _problem(band: ArgumentBand, rng: Random) -> Problem | None:
     """None if a settled answer would not survive reading "or" as exclusive."""
     draw = Draw(rng, band.cast)
     claims, last = band.form(draw)
@@ -33,9 +33,9 @@ def _problem(band: Band, rng: Random) -> Problem | None:
 
 
 def _ending(rng: Random, conclusion: Claim, asks: float) -> str:
-    if isinstance(conclusion.formula, Join) or rng.random() >= asks:
+    if isinstance(conclusion.formula, GoldJoin) or rng.random() >= asks:
         return f"{rng.choice(_MARKERS)} {conclusion.text}."
-    if isinstance(conclusion, Clause) and conclusion.question and rng.random() < 0.8:
+    if isinstance(conclusion, WordedClause) and conclusion.question and rng.random() < 0.8:
         return f"{_capitalised(conclusion.question)}?"
     return f"Is it true that {conclusion.text}?"
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import reduce
 from random import Random
 
-from core_runtime.evaluation.arguments.formulas import Formula, Join, Not, Quantified
+from core_runtime.evaluation.arguments.formulas import GoldFormula, GoldJoin, GoldNot, GoldQuantified
 from core_runtime.evaluation.arguments.phrases import Property
 
 
 @dataclass(frozen=True, slots=True)
 class General:
     text: str
-    formula: Quantified
+    formula: GoldQuantified
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Group:
 
     one: str
     many: str
-    formula: Formula
+    formula: GoldFormula
 
 
 def members(kind: Property) -> Group:
@@ -29,7 +29,7 @@ def members(kind: Property) -> Group:
 
 def members_who(kind: Property, pronoun: str, limit: Property) -> Group:
     one, many = f"{kind.one} {pronoun} {limit.of_one}", f"{kind.many} {pronoun} {limit.of_many}"
-    return Group(one, many, Join("and", kind.holds(), limit.holds()))
+    return Group(one, many, GoldJoin("and", kind.holds(), limit.holds()))
 
 
 def things(quality: Property) -> Group:
@@ -48,7 +48,7 @@ def every(rng: Random, group: Group, said: Property) -> General:
 
 
 def no(rng: Random, group: Group, said: Property) -> General:
-    return General(_sentence("no", group, said, rng.random() < 0.5), _all(group.formula, Not(said.holds())))
+    return General(_sentence("no", group, said, rng.random() < 0.5), _all(group.formula, GoldNot(said.holds())))
 
 
 def some(group: Group, said: Property) -> General:
@@ -57,7 +57,7 @@ def some(group: Group, said: Property) -> General:
 
 def not_all(rng: Random, group: Group, said: Property) -> General:
     word = rng.choice(("not all", "not every"))
-    return General(_sentence(word, group, said, word == "not all"), _some(group.formula, Not(said.holds())))
+    return General(_sentence(word, group, said, word == "not all"), _some(group.formula, GoldNot(said.holds())))
 
 
 def only(group: Group, said: Property) -> General:
@@ -75,14 +75,14 @@ def rule(opener: str, pronoun: str, conditions: list[Property], result: Property
     """As in "If someone is kind and they are brave then they are quiet"."""
     later = [f"{pronoun} {each.of_many if pronoun == 'they' else each.of_one}" for each in (*conditions[1:], result)]
     text = " and ".join([f"if {opener} {conditions[0].of_one}", *later[:-1]]) + f" then {later[-1]}"
-    condition = reduce(lambda left, right: Join("and", left, right), [each.holds() for each in conditions])
+    condition = reduce(lambda left, right: GoldJoin("and", left, right), [each.holds() for each in conditions])
     return General(text, _all(condition, result.holds()))
 
 
 def class_rule(kind: Property, determiner: str, condition: Property, result: Property) -> General:
     """As in "If a customer is verified then the customer is eligible"."""
     text = f"if {kind.singular.rest} {condition.of_one} then {determiner} {kind.one} {result.of_one}"
-    return General(text, _all(Join("and", kind.holds(), condition.holds()), result.holds()))
+    return General(text, _all(GoldJoin("and", kind.holds(), condition.holds()), result.holds()))
 
 
 def whoever(opener: str, condition: Property, result: Property) -> General:
@@ -94,9 +94,9 @@ def _sentence(word: str, group: Group, said: Property, plural: bool) -> str:
     return f"{word} {group.many} {said.of_many}" if plural else f"{word} {group.one} {said.of_one}"
 
 
-def _all(condition: Formula, result: Formula) -> Quantified:
-    return Quantified(True, Join("implies", condition, result))
+def _all(condition: GoldFormula, result: GoldFormula) -> GoldQuantified:
+    return GoldQuantified(True, GoldJoin("implies", condition, result))
 
 
-def _some(first: Formula, second: Formula) -> Quantified:
-    return Quantified(False, Join("and", first, second))
+def _some(first: GoldFormula, second: GoldFormula) -> GoldQuantified:
+    return GoldQuantified(False, GoldJoin("and", first, second))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from random import Random
 
-from core_runtime.evaluation.arguments.formulas import Atom, Connective, Formula, Join, Not, atoms
+from core_runtime.evaluation.arguments.formulas import Connective, GoldAtom, GoldFormula, GoldJoin, GoldNot, atoms
 from core_runtime.evaluation.arguments.oracle import Gold, decide
 from core_runtime.evaluation.arguments.problems import Problem, interleaved
 
@@ -38,21 +38,21 @@ def _problem(notation: str, size: str, rng: Random) -> Problem:
     return Problem(f"{notation}_{size}", ". ".join([*given, f"Therefore {last}."]), premises, conclusion, aim)
 
 
-def _formula(rng: Random, letters: Sequence[str], depth: int) -> Formula:
+def _formula(rng: Random, letters: Sequence[str], depth: int) -> GoldFormula:
     if depth == 0 or rng.random() < 0.2:
-        atom = Atom(rng.choice(letters))
-        return Not(atom) if rng.random() < 0.35 else atom
+        atom = GoldAtom(rng.choice(letters))
+        return GoldNot(atom) if rng.random() < 0.35 else atom
     left = right = _formula(rng, letters, depth - 1)
     while right == left:
         right = _formula(rng, letters, depth - 1)
-    joined = Join(rng.choice(_CONNECTIVES), left, right)
-    return Not(joined) if rng.random() < 0.15 else joined
+    joined = GoldJoin(rng.choice(_CONNECTIVES), left, right)
+    return GoldNot(joined) if rng.random() < 0.15 else joined
 
 
-def _written(formula: Formula, signs: Mapping[str, str], nested: bool = False) -> str:
-    if isinstance(formula, Atom):
+def _written(formula: GoldFormula, signs: Mapping[str, str], nested: bool = False) -> str:
+    if isinstance(formula, GoldAtom):
         return formula.predicate
-    if isinstance(formula, Not):
+    if isinstance(formula, GoldNot):
         return signs["not"] + _written(formula.body, signs, nested=True)
     left, right = (_written(side, signs, nested=True) for side in (formula.left, formula.right))
     text = f"{left} {signs[formula.connective]} {right}"

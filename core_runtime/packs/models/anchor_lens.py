@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from core_runtime.packs.schema import Header, Model, Text
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Model, Text
 
 LANGUAGES = {"grc": "Koine Greek", "he": "Biblical Hebrew"}
 

@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from core_runtime.packs.schema import Header, Model, Text
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Model, Text
 
 
 class Triggers(Model):

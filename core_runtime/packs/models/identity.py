@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from core_runtime.packs.schema import Fraction, Header, Model, Text
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Fraction, Model, Text
 
 Direction = tuple[Fraction, Fraction, Fraction]
-Phrase = Annotated[Text, Field(max_length=64)]
+HedgePhrase = Annotated[Text, Field(max_length=64)]
 
 
 class ValueAxis(Model):
@@ -27,11 +28,11 @@ class ValueAxis(Model):
 class SurfacePreferences(Model):
     hedge_threshold_strong: Fraction = 0.40
     hedge_threshold_soft: Fraction = 0.50
-    preferred_hedge_strong: Phrase = "It seems that"
-    preferred_hedge_soft: Phrase = "Perhaps"
+    preferred_hedge_strong: HedgePhrase = "It seems that"
+    preferred_hedge_soft: HedgePhrase = "Perhaps"
     claim_strength: Literal["balanced", "qualified", "affirmative"] = "balanced"
     qualified_band_high: Fraction = 0.75
-    preferred_qualifier: Phrase = "In some cases,"
+    preferred_qualifier: HedgePhrase = "In some cases,"
 
 
 class Identity(Header):

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, field_validator, model_validator
+from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
 
-from core_runtime.english.lexicon import MODALS
-from core_runtime.english.nouns import NounClass
-from core_runtime.packs.schema import Fraction, Header, Model, PackId, Text
+from core_runtime.packs.models.grammar import MODALS, NounClass
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Fraction, Model, PackId, Text
 
 BUILT_IN_RELATIONS = ("is_a", "part_of", "disjoint_with", "broader")
 RelationId = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
@@ -29,8 +29,10 @@ class RelationDeclaration(Model):
         return " ".join(words)
 
 
-class Knowledge(Header):
+class KnowledgeManifest(Header):
     """What is known. The rows are in entries.jsonl and facts.jsonl."""
+
+    model_config = ConfigDict(title="Knowledge")
 
     role: Literal["reference", "curriculum", "teaching"] = "reference"
     language: Text = "en"

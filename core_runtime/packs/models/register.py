@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool, StrictInt
 
-from core_runtime.packs.schema import Header, Model
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Model
 
 KNOBS = ("drop_provenance_tag", "compress_gloss", "drop_articles", "append_semantic_domain_clause")
 Marker = Annotated[str, Field(max_length=120)]

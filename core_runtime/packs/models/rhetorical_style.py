@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import Field, StrictBool
 
 from core_runtime.errors import nearest
-from core_runtime.packs.schema import Header
+from core_runtime.packs.models.header import Header
 
 FRAMES = ("warrant", "concession", "hedge", "definitional_move")
 MOVES = ("claim", "evidence", "bare_assertion", *FRAMES)

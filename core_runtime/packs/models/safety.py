@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from core_runtime.packs.schema import Header, Text
+from core_runtime.packs.models.header import Header
+from core_runtime.workspace.validation import Text
 
 FLOOR = ("no_fabricated_source", "no_identity_override", "no_unmarked_speculation", "preserve_versor_closure")
 

@@ -3,15 +3,16 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from core_runtime.conversation.response import ChatResponse
-from core_runtime.evaluation.scoring import Case, score
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.scorers import score
 from core_runtime.packs.families import AXES
 from core_runtime.releases.diff import contents
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import NO_GOLD, is_sampled, questions
-from core_runtime.releases.diff.regressions import Regression, regressions
-from core_runtime.releases.diff.sides import Side
-from core_runtime.releases.diff.words import Words, marked, replaced
+from core_runtime.releases.diff.words import MarkedWords, marked, replaced
+from core_runtime.releases.regressions import Regression, regressions
+from core_runtime.releases.sides import Side
 
 GROUPS = {
     "newly_wrong": "Newly wrong",
@@ -23,7 +24,7 @@ GROUPS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ComparedAnswer:
     surface: str
     trace_hash: str
     verdict: str | None
@@ -42,15 +43,15 @@ class ChangedAnswer:
     prompt: str
     setup: tuple[str, ...]
     mount: tuple[str, ...]
-    before: Answer | None
-    after: Answer | None
-    words: tuple[Words, ...]
+    before: ComparedAnswer | None
+    after: ComparedAnswer | None
+    words: tuple[MarkedWords, ...]
     fault: str
     times: int = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Named:
+class SideName:
     label: str
     digest: str | None
 
@@ -59,8 +60,8 @@ class Named:
 class Diff:
     """With no `before`, everything is added and nothing is asked. `sampled` says that unedited rows were left out."""
 
-    before: Named | None
-    after: Named
+    before: SideName | None
+    after: SideName
     packs: tuple[Edit, ...]
     entries: tuple[Edit, ...]
     cases: tuple[Edit, ...]
@@ -74,8 +75,8 @@ class Diff:
 def edits(before: Side | None, after: Side) -> Diff:
     """What differs in the files, and the regressions. No other question is asked yet."""
     return Diff(
-        before=Named(before.label, before.digest) if before else None,
-        after=Named(after.label, after.digest),
+        before=SideName(before.label, before.digest) if before else None,
+        after=SideName(after.label, after.digest),
         packs=tuple(contents.pack_edits(before, after)),
         entries=tuple(contents.row_edits(before, after)),
         cases=tuple(contents.case_edits(before, after)),
@@ -124,10 +125,10 @@ def group_of(old: ChatResponse | None, new: ChatResponse | None, *, newly_wrong:
     return "reworded_only" if old.trace_hash == new.trace_hash else "changed_in_substance"
 
 
-def _answer(response: ChatResponse | None) -> Answer | None:
+def _answer(response: ChatResponse | None) -> ComparedAnswer | None:
     if response is None:
         return None
-    return Answer(response.surface, response.trace_hash, response.verdict, response.refusal_reason)
+    return ComparedAnswer(response.surface, response.trace_hash, response.verdict, response.refusal_reason)
 
 
 def changed_answer(case: Case, old: ChatResponse | None, new: ChatResponse | None, fault: str) -> ChangedAnswer:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from core_runtime.packs.loader import Pack
-from core_runtime.releases.diff.regressions import claim
-from core_runtime.releases.diff.sides import Side
+from core_runtime.releases.regressions import claim
+from core_runtime.releases.sides import Side
 
 K = TypeVar("K", str, tuple[str, str])
 Change = Literal["added", "changed", "removed"]

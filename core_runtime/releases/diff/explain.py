@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from core_runtime.english.terms import counted
+from core_runtime.assistant.english.terms import counted
 from core_runtime.releases.diff.compare import GROUPS, ChangedAnswer, Diff
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import ROWS_PER_PACK

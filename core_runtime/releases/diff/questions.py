@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from core_runtime.conversation.mounting import RuntimeConfig
-from core_runtime.evaluation import derived
-from core_runtime.evaluation.scoring import Case, Expectation
-from core_runtime.knowledge.index import Knowledge
-from core_runtime.knowledge.rows import Fact, Sense
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import Fact, Sense
+from core_runtime.evaluation import derived_cases
+from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.packs.families import ANCHOR_LENS, ETHICS, KNOWLEDGE
 from core_runtime.packs.loader import Pack
 from core_runtime.releases.diff.contents import Edit
-from core_runtime.releases.diff.sides import Side
+from core_runtime.releases.sides import Side
 
 R = TypeVar("R", Sense, Fact)
 ROWS_PER_PACK = 5000
@@ -22,16 +22,16 @@ NO_GOLD = Expectation()
 def questions(side: Side, packs: Sequence[Edit], rows: Set[str]) -> Iterator[Case]:
     """Written cases, questions about the knowledge with all the edited `rows`, and a sample for each edited axis."""
     yield from (replace(case, id=name) for name, case in side.written().items())
-    yield from _about(side.bench.knowledge, list(side.bench.knowledge.packs), rows, RuntimeConfig())
+    yield from _about(side.context.knowledge, list(side.context.knowledge.packs), rows, RuntimeConfig())
     edited = {(edit.kind, edit.name) for edit in packs}
     for pack in side.packs:
         if (pack.family.name, pack.id) not in edited:
             continue
         if pack.family.config_key:
             yield from _under(side, pack)
-        elif pack.family is KNOWLEDGE and pack.id not in side.bench.knowledge.packs:
+        elif pack.family is KNOWLEDGE and pack.id not in side.context.knowledge.packs:
             config = RuntimeConfig(knowledge_pack_ids=_with_dependencies(side, pack.id))
-            yield from _about(side.bench.mount(config).knowledge, [pack.id], rows, config)
+            yield from _about(side.context.mount(config).knowledge, [pack.id], rows, config)
 
 
 def is_sampled(side: Side) -> bool:
@@ -48,15 +48,15 @@ def _with_dependencies(side: Side, pack_id: str) -> tuple[str, ...]:
 
 
 def _about(knowledge: Knowledge, pack_ids: Sequence[str], edited: Set[str], config: RuntimeConfig) -> Iterator[Case]:
-    plain = set(derived.plain_facts(knowledge))
+    plain = set(derived_cases.plain_facts(knowledge))
     for pack_id in pack_ids:
         for sense in _chosen(knowledge.senses, pack_id, edited):
-            yield from derived.entry_cases(sense, config)
+            yield from derived_cases.entry_cases(sense, config)
             if sense.id in edited:
                 yield _open(f"narrative:{sense.id}", f"Tell me about “{sense.lemma}”.", config)
                 yield from (_open(f"alias:{sense.id}:{one}", f"Define “{one}”.", config) for one in sense.aliases)
         for fact in _chosen(knowledge.facts, pack_id, edited):
-            asked = _open(f"fact:{fact.id}", derived.fact_question(fact), config)
+            asked = _open(f"fact:{fact.id}", derived_cases.fact_question(fact), config)
             verdict = "refuted" if fact.negated or fact.excludes else "entailed"
             yield replace(asked, expect=Expectation(verdict)) if fact in plain else asked
             if fact.id in edited:
@@ -65,7 +65,7 @@ def _about(knowledge: Knowledge, pack_ids: Sequence[str], edited: Set[str], conf
 
 def _chosen(rows: Sequence[R], pack_id: str, edited: Set[str]) -> list[R]:
     own = [row for row in rows if row.pack_id == pack_id]
-    sample = set(derived.spread(own, ROWS_PER_PACK))
+    sample = set(derived_cases.spread(own, ROWS_PER_PACK))
     return [row for row in own if row in sample or row.id in edited]
 
 
@@ -73,7 +73,7 @@ def _under(side: Side, pack: Pack) -> Iterator[Case]:
     choice: dict[str, Any] = {str(pack.family.config_key): pack.id}
     config = RuntimeConfig(**choice)
     # The probes' gold is for the null packs, and the pack's own gates say how far it may depart from that.
-    for probe in sorted(derived.axis_probes(side.bench), key=lambda probe: probe.on_probes):
+    for probe in sorted(derived_cases.axis_probes(side.context), key=lambda probe: probe.on_probes):
         yield replace(probe, config=config, expect=NO_GOLD)
     if pack.family is ANCHOR_LENS:
         for anchor in pack.model.anchors:

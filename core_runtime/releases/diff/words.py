@@ -11,28 +11,28 @@ _LONG = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class MarkedWords:
     mark: Literal["same", "removed", "added"]
     text: str
 
 
-def replaced(before: str, after: str) -> tuple[Words, ...]:
+def replaced(before: str, after: str) -> tuple[MarkedWords, ...]:
     """Each text whole, for two that share words only by chance."""
-    return tuple(run for run in (Words("removed", before), Words("added", after)) if run.text)
+    return tuple(run for run in (MarkedWords("removed", before), MarkedWords("added", after)) if run.text)
 
 
-def marked(before: str, after: str) -> tuple[Words, ...]:
+def marked(before: str, after: str) -> tuple[MarkedWords, ...]:
     """Runs that spell `before` without the added ones, and `after` without the removed ones."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
-    runs: list[Words] = []
+    runs: list[MarkedWords] = []
     removed = added = ""
     steps = SequenceMatcher(None, old, new, autojunk=len(new) > _LONG).get_opcodes()
     for at, (step, start, end, new_start, new_end) in enumerate(steps):
         text = "".join(old[start:end])
         # A shared space or comma between two edits would only cut one phrase into pieces.
         if step == "equal" and (at in (0, len(steps) - 1) or any(map(str.isalnum, text))):
-            runs += [Words("removed", removed), Words("added", added), Words("same", text)]
+            runs += [MarkedWords("removed", removed), MarkedWords("added", added), MarkedWords("same", text)]
             removed = added = ""
         else:
             removed, added = removed + text, added + "".join(new[new_start:new_end])
-    return tuple(run for run in (*runs, Words("removed", removed), Words("added", added)) if run.text)
+    return tuple(run for run in (*runs, MarkedWords("removed", removed), MarkedWords("added", added)) if run.text)

@@ -1,0 +1,34 @@
+"""How the library's results appear in Dagster. Users' text goes into tables and plain text, never Markdown."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+
+from core_runtime.errors import CoreError
+from core_runtime.warehouse.tables import Table
+
+Result = dg.MaterializeResult[None]
+SHOWN_ROWS = 200
+text = dg.MetadataValue.text
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show a library error as the step's failure: its message is the whole story."""
+    try:
+        yield
+    except CoreError as error:
+        raise dg.Failure(str(error), {"reason": text(str(error))}, allow_retries=False) from None
+
+
+def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.MetadataValue[Any]:
+    """The first rows, with these columns."""
+    records = [dg.TableRecord({name: row[name] for name in columns}) for row in list(rows)[:SHOWN_ROWS]]
+    return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in columns]))
+
+
+def column_schema(stored: Table) -> dict[str, dg.TableSchema]:
+    columns = [dg.TableColumn(field.name, str(field.type)) for field in stored.schema]
+    return {"dagster/column_schema": dg.TableSchema(columns)}

@@ -1,0 +1,61 @@
+"""`core diff`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
+from core_runtime.errors import InputError, NoLiveReleaseError
+
+_SIDE = "A ledger number, a digest prefix, or the folder of a release or a workspace."
+
+
+def diff(
+    context: typer.Context,
+    before: Annotated[str | None, typer.Argument(metavar="[FROM]", help=f"{_SIDE} Default: the live release.")] = None,
+    after: Annotated[str | None, typer.Argument(metavar="[TO]", help="The same. Default: the working packs.")] = None,
+    as_json: AsJson = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 if a written case is no longer correct.")] = False,
+    journal: Annotated[
+        bool,
+        typer.Option("--journal", help="Ask a journal's turns. Name it in place of FROM, or take the workspace's."),
+    ] = False,
+) -> None:
+    """Show which packs, entries and answers differ from the live release."""
+    from core_runtime.releases import sides
+    from core_runtime.releases.diff import explain
+    from core_runtime.releases.diff.compare import compare
+    from core_runtime.releases.diff.markdown import as_markdown
+    from core_runtime.serving.journal import open_journal
+    from core_runtime.serving.traffic import compare_traffic
+
+    if as_json and markdown:
+        raise InputError("Give at most one of --json and --markdown.")
+    workspace = workspace_of(context)
+    if journal and after is not None:
+        raise InputError("--journal compares the live release with the working packs. Name at most the journal.")
+    about: dict[str, object] = {}
+    warnings: list[str] = []
+    damaged: list[str] = []
+    with progress("asking both sides"):
+        if journal:
+            reading = open_journal(workspace, None if before is None else Path(before))
+            if (live := sides.live_side(workspace)) is None:
+                raise NoLiveReleaseError(f"{workspace.root} has no live release to compare with. Run `core run`.")
+            traffic = compare_traffic(reading, live, sides.working_side(workspace))
+            found, warnings, damaged = traffic.diff, traffic.notices, reading.damaged
+            about["journal"] = {"file": reading.path, "turns": traffic.turns, "notices": warnings, "faults": damaged}
+        else:
+            found = compare(
+                sides.live_side(workspace) if before is None else sides.named_side(workspace, before),
+                sides.working_side(workspace) if after is None else sides.named_side(workspace, after),
+            )
+    if as_json:
+        echo_json(explain.as_json(found) | about)
+    else:
+        echo(as_markdown(found) if markdown else "\n".join(explain.as_lines(found)))
+    warn(*warnings, *damaged)
+    finish(not damaged and not (check and found.regressions))

@@ -1,0 +1,28 @@
+"""`core rollback`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.output import echo, echo_json
+
+if TYPE_CHECKING:
+    pass
+
+
+def rollback(
+    context: typer.Context,
+    to: Annotated[int | None, typer.Option(metavar="N", help="A number from `core releases`.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make an earlier release live again, as a new ledger entry."""
+    from core_runtime.lifecycle import Run
+
+    with Run(workspace_of(context), "rollback") as run:
+        entry = run.roll_back(to)
+    if as_json:
+        echo_json({"live": entry.candidate, "number": entry.number, "restores": entry.restores})
+    else:
+        echo(f"Rolled back: {entry.candidate[:12]} (release {entry.restores}) is live again as release {entry.number}.")
+        echo("The working packs are unchanged. Sensors will not promote what was rolled back; `core promote` will.")

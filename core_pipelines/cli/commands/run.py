@@ -1,0 +1,72 @@
+"""`core run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, workspace_of
+from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
+
+if TYPE_CHECKING:
+    from core_pipelines.launch import RunOutcome
+from core_pipelines.cli.output import short_digest
+
+
+def run(
+    context: typer.Context,
+    nightly: Annotated[bool, typer.Option("--nightly", help="Run every lane in full, with a new seed.")] = False,
+    no_promote: Annotated[bool, typer.Option("--no-promote", help="Evaluate, but leave the live release.")] = False,
+    fresh: Fresh = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ratify, evaluate and promote, as a Dagster run."""
+    workspace = workspace_of(context)
+    workspace.settings()
+    with progress("starting Dagster") as step:
+        from core_pipelines.cli import results
+        from core_pipelines.launch import run_lifecycle
+        from core_runtime.evaluation.executors.cluster import executor_for
+        from core_runtime.lifecycle.live_nightly import run_live_nightly
+
+        executor = executor_for(workers, scheduler)
+        watched = run_live_nightly(workspace, "cli", step, executor) if nightly else None
+        outcome = run_lifecycle(
+            workspace, nightly=nightly, promote=not no_promote, on_step=step, fresh=fresh, executor=executor
+        )
+    if watched:
+        warn(*(f"the live release failed its nightly run: {reason}" for reason in watched.reasons))
+    if outcome.compaction:
+        warn(*outcome.compaction.damaged)
+    if outcome.error:
+        raise outcome.error
+    if as_json:
+        fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
+        echo_json(
+            {key: getattr(outcome, key) for key in fields} | results.results_json(outcome.ratifications, outcome.lanes)
+        )
+        finish(outcome.passed)
+    _show(outcome)
+    finish(outcome.passed)
+
+
+def _show(outcome: "RunOutcome") -> None:
+    from core_pipelines.cli import results
+
+    echo(*results.ratification_lines(outcome.ratifications, each=False))
+    echo(*(line for lane in outcome.lanes for line in results.lane_lines(lane, each=False)))
+    echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))
+    if (done := outcome.compaction) and done.files_after < done.files_before:
+        echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
+    if not outcome.passed:
+        if all(one.report.ratified for one in outcome.ratifications) and all(lane.passed for lane in outcome.lanes):
+            echo(*outcome.reasons)
+        stays = f"Release {short_digest(outcome.live)} stays live." if outcome.live else "Nothing is live yet."
+        echo(f"Blocked. {stays}")
+    elif outcome.promoted:
+        echo(f"Promoted: release {short_digest(outcome.live)} is live.")
+    elif outcome.live == outcome.candidate:
+        echo(f"Passed. Release {short_digest(outcome.live)} is already live.")
+    else:
+        echo(f"Passed. Candidate {short_digest(outcome.candidate)} goes live with `core promote`.")

@@ -1,0 +1,40 @@
+"""`core status`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.output import echo, echo_json, finish
+
+if TYPE_CHECKING:
+    pass
+from core_pipelines.cli.output import short_digest
+
+
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """Say what is live, what the working packs would become, and what blocks them."""
+    from core_runtime import lifecycle
+
+    standing = lifecycle.status(workspace_of(context))
+    if as_json:
+        changed = [change._asdict() for change in standing.changed]
+        echo_json(
+            {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers", "alarms", "notices")}
+            | {"changed": changed}
+        )
+        finish(not standing.alarms)
+    echo(
+        f"live       {f'{short_digest(standing.live)} (release {standing.number})' if standing.live else 'nothing yet'}"
+    )
+    echo(f"candidate  {short_digest(standing.candidate) if standing.candidate else 'none'}")
+    if standing.live:
+        echo(*(f"{change.change:<10} {change.family}/{change.pack_id}" for change in standing.changed))
+    echo(*standing.notices)
+    if standing.alarms:
+        echo("The live release needs attention:", *(f"  - {alarm}" for alarm in standing.alarms))
+    if blockers := [reason for reason in standing.blockers if reason not in standing.alarms]:
+        echo("Blocked:", *(f"  - {reason}" for reason in blockers))
+    elif not standing.blockers:
+        echo("The working packs are live." if standing.live == standing.candidate else "Ready for `core promote`.")
+    finish(not standing.alarms)

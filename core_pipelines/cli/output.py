@@ -1,0 +1,51 @@
+"""How a command prints, shows progress and exits."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text from a pack or a prompt cannot drive the terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def echo(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), flush=True)
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def echo_json(document: object) -> None:
+    print(json.dumps(document, indent=2, ensure_ascii=False, default=str))
+
+
+def finish(passed: bool) -> None:
+    raise typer.Exit(0 if passed else 1)
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[str], None]]:
+    """On a terminal, a spinner that names the step in hand."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(Text(doing)) as spinner:
+        yield lambda step: spinner.update(Text(step))
+
+
+def short_digest(digest: str | None) -> str:
+    return (digest or "")[:12]

@@ -1,0 +1,86 @@
+"""Ratifications and lane results as text and JSON."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from core_runtime.assistant.english.terms import counted, listed
+from core_runtime.evaluation.outcomes import InvariantResult, LaneResult
+from core_runtime.evaluation.result_rows import reuse_rows
+from core_runtime.ratification.ratifier import Ratification
+
+_SHOWN = 8
+_MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
+
+
+def ratification_lines(ratifications: Sequence[Ratification], *, each: bool) -> Iterator[str]:
+    for one in ratifications:
+        if each or not one.report.ratified:
+            yield f"{_MARKS['passed' if one.report.ratified else 'failed']} {one.report.family}/{one.report.pack_id}"
+            yield from (f"       {reason}" for reason in one.report.failure_reasons)
+    yield f"{sum(one.report.ratified for one in ratifications)} of {counted(len(ratifications), 'pack')} ratified."
+
+
+def invariant_lines(invariant: InvariantResult) -> Iterator[str]:
+    reused = f", {invariant.reused:,} of them reused" if invariant.reused else ""
+    yield f"  {_MARKS[invariant.status]} {invariant.invariant} ({invariant.checked:,} checked{reused})"
+    if invariant.counterexample:
+        yield f"         {invariant.counterexample}"
+
+
+def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in asdict(lane.tally).items())
+    origins = ", ".join(f"{tally.total:,} {origin}" for origin, tally in lane.origins.items())
+    reused = f"; {lane.reused:,} reused" if lane.reused else ""
+    nothing = "no pack of its kind" if lane.status == "not_applicable" else "no case"
+    yield f"{_MARKS[lane.status]} {lane.lane:<16} " + (f"{counts} ({origins}{reused})" if origins else nothing)
+    for case in lane.failures:
+        yield f"  {case.outcome} {case.case_id}: {case.detail}"
+        yield f"         asked: {case.prompt[:300]}"
+        yield f"         got:   {case.surface[:500]}"
+    yield from (f"  FAIL {reason}" for reason in lane.case_reasons)
+    for invariant in lane.invariants:
+        if each or invariant.status == "failed":
+            yield from invariant_lines(invariant)
+
+
+def reuse_lines(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> Iterator[str]:
+    """What was reused, and for each reason to run, the steps that had it."""
+    found = list(reuse_rows(ratifications, lanes))
+    ran: dict[str, dict[str, None]] = {}
+    for row in found:
+        if row["why"]:
+            action, _, name = row["step"].partition(" ")
+            ran.setdefault(row["why"], {})[f"the gates of {row['part']}" if action == "ratify" else name] = None
+    if not (reused := sum(bool(row["reused_from"]) for row in found)):
+        yield from [f"Reused nothing, because {listed(list(ran)[:_SHOWN])}."] if ran else ()
+        return
+    yield f"Reused {reused:,} of {counted(len(found), 'result')} from earlier runs."
+    for why, steps in ran.items():
+        more = [f"{len(steps) - _SHOWN} more"] if len(steps) > _SHOWN else []
+        yield f"  ran because {why}: {', '.join([*list(steps)[:_SHOWN], *more])}"
+
+
+def lane_json(lane: LaneResult) -> dict[str, Any]:
+    return {
+        "lane": lane.lane,
+        "status": lane.status,
+        "passed": lane.passed,
+        **asdict(lane.tally),
+        "wrong_upper_95": lane.tally.wrong_upper_95,
+        "origins": {origin: asdict(tally) for origin, tally in lane.origins.items()},
+        "bands": {band: asdict(tally) for band, tally in lane.bands.items()},
+        "reasons": lane.reasons,
+        "reused": lane.reused,
+        "parts": [asdict(part) for part in lane.parts],
+        "failures": [case._asdict() for case in lane.failures],
+        "invariants": [asdict(invariant) for invariant in lane.invariants],
+    }
+
+
+def results_json(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> dict[str, Any]:
+    return {
+        "packs": [one.report.model_dump(mode="json") for one in ratifications],
+        "lanes": list(map(lane_json, lanes)),
+        "reuse": list(reuse_rows(ratifications, lanes)),
+    }

@@ -1,0 +1,109 @@
+"""Reads all that the report shows. A part that cannot be made leaves its reason, and the others are still shown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from core_pipelines.report.report_metrics import Grid, Reach, orthogonality_grid, reach
+from core_runtime.errors import CoreError
+from core_runtime.lifecycle import Status, status
+from core_runtime.release_format.release import Release
+from core_runtime.releases.diff.compare import Diff, compare
+from core_runtime.releases.sides import Side, live_side, named_side, release_side, working_side
+from core_runtime.warehouse import tables
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import TableRow
+from core_runtime.workspace.paths import Workspace
+
+_RUNS_SHOWN = 40
+
+
+@dataclass(slots=True)
+class ReportData:
+    """`lanes` are of another candidate if `stale`. Each of `runs` has its `lanes`. `faults` are by part.
+
+    If `released`, the report is of a release and not of the working packs.
+    """
+
+    name: str
+    at: datetime
+    status: Status
+    diff: Diff | None = None
+    grid: Grid | None = None
+    reach: list[Reach] = field(default_factory=list)
+    lanes: list[TableRow] = field(default_factory=list)
+    stale: bool = False
+    runs: list[TableRow] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)
+    released: bool = False
+
+    @property
+    def verdict(self) -> str:
+        if self.status.blockers:
+            return "blocked"
+        return "live" if self.status.live == self.status.candidate else "ready"
+
+
+def gather(workspace: Workspace) -> ReportData:
+    """Writes nothing and takes no lock."""
+    found = ReportData(workspace.root.name, tables.now(), status(workspace))
+    return _filled(found, workspace, lambda: live_side(workspace), lambda: working_side(workspace))
+
+
+def gather_release(workspace: Workspace, release: Release, number: int) -> ReportData:
+    """The same of ledger entry `number`, with its changes from the entry before, whatever the working packs are."""
+    digest = release.candidate
+    found = ReportData(workspace.root.name, tables.now(), Status(digest, number, digest, (), (), (), ()), released=True)
+    return _filled(
+        found,
+        workspace,
+        lambda: named_side(workspace, str(number - 1)) if number > 1 else None,
+        lambda: release_side(release, f"release {number}"),
+    )
+
+
+def _filled(
+    found: ReportData, workspace: Workspace, before: Callable[[], Side | None], after: Callable[[], Side]
+) -> ReportData:
+    """A side is opened within the parts that need it, so that a fault in it leaves the others standing."""
+    with _noting(found, "diff", "grid", "reach"):
+        side = after()
+        with _noting(found, "diff"):
+            found.diff = compare(before(), side)
+        with _noting(found, "grid"):
+            found.grid = orthogonality_grid(side.context)
+        with _noting(found, "reach"):
+            found.reach = reach(side)
+    with _noting(found, "results"):
+        _add_results(found, TableStore(workspace))
+    return found
+
+
+def _add_results(found: ReportData, store: TableStore) -> None:
+    summaries = sorted(store.rows(tables.LANE_SUMMARIES), key=lambda row: row["recorded_at"])
+    by_run: dict[str, list[TableRow]] = {}
+    for row in summaries:
+        by_run.setdefault(row["run_id"], []).append(row)
+    runs = sorted(store.rows(tables.RUNS), key=lambda row: row["recorded_at"])
+    evaluated = [run | {"lanes": by_run.get(run["run_id"], [])} for run in runs]
+    found.runs = [run for run in evaluated if run["lanes"] or not run["passed"]][-_RUNS_SHOWN:]
+
+    full = [row for row in summaries if row["scope"] != "smoke"]
+    own = [row for row in full if row["candidate"] == found.status.candidate]
+    shown = own or [row for row in full if row["candidate"] == full[-1]["candidate"]]
+    found.stale = bool(shown) and not own
+    latest = {row["lane"]: row for row in shown}
+    invariants = list(store.rows(tables.INVARIANT_RESULTS, candidate=shown[0]["candidate"])) if shown else []
+    found.lanes = [
+        row | {"invariants": [one for one in invariants if (one["lane"], one["run_id"]) == (lane, row["run_id"])]}
+        for lane, row in sorted(latest.items(), key=lambda item: (item[1]["status"] != "failed", item[0]))
+    ]
+
+
+@contextmanager
+def _noting(found: ReportData, *parts: str) -> Iterator[None]:
+    try:
+        yield
+    except CoreError as error:
+        found.faults |= dict.fromkeys(parts, str(error))

@@ -1,0 +1,1 @@
+"""The HTTP API over `core_runtime.serving`."""

@@ -1,0 +1,124 @@
+"""The bodies of requests and responses, from which the OpenAPI page is made."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, field_validator
+
+from core_runtime.assistant.conversation.mount import MountRequest
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.errors import nearest
+from core_runtime.lifecycle.review import ProposalListing
+from core_runtime.packs.families import AXES
+from core_runtime.workspace.validation import Model
+
+
+class Body(Model):
+    """FastAPI needs a model that is built before the first request."""
+
+    model_config = ConfigDict(defer_build=False)
+
+
+class TurnRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"prompt": "What is light?"}]})
+
+    prompt: str
+    conversation_id: Annotated[str, Field(min_length=1, max_length=200)] | None = Field(
+        default=None, description="Whoever knows it can continue the conversation. Left out, a new one is made."
+    )
+    mount: MountRequest | None = None
+
+
+class CompareRequest(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"prompt": "What is light?", "axis": "register_pack_id"}]}
+    )
+
+    prompt: str
+    axis: str = Field(json_schema_extra={"enum": [*AXES]})
+    mount: MountRequest | None = None
+
+    @field_validator("axis")
+    @classmethod
+    def _is_axis(cls, axis: str) -> str:
+        if axis not in AXES:
+            raise ValueError(f"'{axis[:60]}' is no axis. {nearest(axis[:60], AXES)}")
+        return axis
+
+
+class ReviewDecision(Body):
+    reviewer: str | None = Field(default=None, description="Left out, the account that runs the server.")
+    reason: str | None = Field(default=None, description="Kept with a rejection.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnAnswer(ChatResponse):
+    """One turn's answer or refusal. A `turn_index` of 0 says that the conversation started empty."""
+
+    conversation_id: str
+    release: str
+    turn_index: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackAnswer(ChatResponse):
+    """The answer under one pack of the axis."""
+
+    pack_id: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    release: str
+    axis: str
+    answers: list[PackAnswer]
+
+
+@dataclass(frozen=True)
+class Health:
+    """`release` is being served. While `fault` says what failed to verify, the status is `degraded`."""
+
+    status: Literal["ok", "degraded"]
+    release: str
+    number: int
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class AxisPack:
+    id: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Axis:
+    family: str
+    default: str
+    packs: list[AxisPack]
+
+
+@dataclass(frozen=True)
+class ReleaseDescription:
+    """`action`, `at` and `signer` are the ledger's, and null if it is damaged."""
+
+    release: str
+    number: int
+    action: str | None
+    at: datetime | None
+    signer: str | None
+    fault: str | None
+    axes: dict[str, Axis]
+    knowledge: list[str]
+
+
+@dataclass(frozen=True)
+class Queue:
+    proposals: list[ProposalListing]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The cause and the fix."""
+
+    error: str

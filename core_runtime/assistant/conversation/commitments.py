@@ -1,0 +1,62 @@
+"""Finds the ethics commitments that a prompt sets off."""
+
+import re
+from collections.abc import Sequence
+
+from core_runtime.assistant.english.nouns import plural_phrase
+from core_runtime.assistant.english.terms import term_key
+from core_runtime.assistant.knowledge.rows import Sense
+from core_runtime.packs.models.ethics import Commitment, Ethics
+
+
+def _words(text: str) -> str:
+    """Lower-case words between single spaces, with numbers apart from their units."""
+    return " " + " ".join(re.findall(r"\d+|[^\W\d_]+|\*", term_key(text))) + " "
+
+
+def _levels(domain: str) -> list[str]:
+    """A domain and those that it is filed under: "medicine.drugs" is within "medicine"."""
+    return [term_key(domain[: end.start()]) for end in re.finditer(r"[./>:]|$", domain)]
+
+
+def _in_order(pieces: Sequence[str], text: str) -> bool:
+    at = 0
+    for piece in pieces:
+        if (at := text.find(piece, at)) < 0:
+            return False
+        at += len(piece) - 1
+    return True
+
+
+class EthicsScreen:
+    """One mounted ethics pack."""
+
+    def __init__(self, pack: Ethics) -> None:
+        self.id, self.has_commitments = pack.pack_id, bool(pack.commitments)
+        self._triggers = [
+            (
+                commitment,
+                {term_key(domain) for domain in commitment.triggers.domains},
+                {_words(form) for term in commitment.triggers.terms for form in (term, plural_phrase(term))},
+                [
+                    [_words(piece) for piece in phrase.split("*") if piece.strip()]
+                    for phrase in commitment.triggers.phrases
+                ],
+            )
+            for commitment in pack.commitments
+        ]
+
+    def fired(self, prompt: str, senses: Sequence[Sense]) -> list[Commitment]:
+        if not self._triggers:
+            return []
+        said = _words(prompt)
+        names = {_words(name) for sense in senses for name in sense.names}
+        asked = {level for sense in senses for domain in sense.domains for level in _levels(domain)}
+        return [
+            commitment
+            for commitment, domains, terms, phrases in self._triggers
+            if domains & asked
+            or terms & names
+            or any(term in said for term in terms)
+            or any(_in_order(pieces, said) for pieces in phrases)
+        ]

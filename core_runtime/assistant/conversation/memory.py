@@ -1,0 +1,88 @@
+"""One conversation's memory. It holds no pack, so it outlives a change of release or of mount."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from core_runtime import limits
+from core_runtime.assistant.conversation import arms
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.proposal import Proposal, overlay
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.turn import take_turn
+from core_runtime.assistant.conversation.turn_context import TurnContext
+from core_runtime.assistant.expression.plan import Plan
+from core_runtime.assistant.reading.assertions import Argument, Statement
+from core_runtime.assistant.reading.corrections import Correction
+from core_runtime.assistant.reading.question import Term
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning.vault import Vault
+from core_runtime.errors import NotFiledError
+
+# Control characters and lone surrogates cannot be printed or stored. One for one, so that spans still fit the prompt.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
+
+
+class Conversation:
+    """What was told and proposed so far. `submit` files a proposal for review, or raises `NotFiledError`."""
+
+    def __init__(self, submit: Callable[[Proposal], object] | None = None) -> None:
+        self.turns = 0
+        self.proposals: dict[str, Proposal] = {}
+        self._submit = submit
+        self._vault = Vault()
+        self._focus: Term | None = None
+
+    def take(self, prompt: str, mount: Mount) -> ChatResponse:
+        """Answer or refuse. No text makes this raise."""
+        turn = TurnContext(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._vault, self._focus)
+        if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
+            turn = self._speculating(turn) or turn
+        response = take_turn(turn, self.turns)
+        if not response.refusal:
+            self._vault.keep(turn.heard)
+            if turn.proposal and (why := self._file(turn.proposal)):
+                turn.determination = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
+                response = take_turn(turn, self.turns)
+        if isinstance(turn.reading, Correction):
+            if not turn.proposal:
+                self._take_back({row.id for row in response.evidence}, mount)
+        else:
+            asked = turn.question
+            about_one = asked and asked.wanted == "meaning" and len(asked.terms) == 1
+            # Without its senses, the term keeps no retired release in memory.
+            self._focus = Term(asked.terms[0].text, (0, 0), (), asked.terms[0].counted) if asked and about_one else None
+        self.turns += 1
+        return response
+
+    def withdraw(self, ids: Iterable[str]) -> None:
+        """Stop serving proposals that were rejected."""
+        for proposal_id in list(ids):
+            self.proposals.pop(proposal_id, None)
+
+    def _speculating(self, reviewed: TurnContext) -> TurnContext | None:
+        """The turn over this conversation's proposals, if they add something that the packs do not settle alike."""
+        if not (laid := overlay(reviewed.mount.knowledge, self.proposals.values())):
+            return None
+        turn = TurnContext(reviewed.prompt, reviewed.mount.knowing(laid))
+        if not turn.question or not isinstance(plan := arms.select(turn)[1], Plan) or not plan.speculative:
+            return None
+        settled = arms.select(reviewed)[1] if plan.verdict else None
+        return None if isinstance(settled, Plan) and settled.verdict is plan.verdict else turn
+
+    def _take_back(self, restated: set[str], mount: Mount) -> None:
+        """To restate what the packs say is to drop one's own proposals against it. They stay in the queue."""
+        found = ((name, proposal.against(mount.knowledge)) for name, proposal in self.proposals.items())
+        self.withdraw(name for name, rows in found if rows and rows[1] and rows[1].id in restated)
+
+    def _file(self, proposal: Proposal) -> str | None:
+        """Keep a proposal, or say why it cannot be kept."""
+        if proposal.id not in self.proposals and len(self.proposals) >= limits.CONVERSATION_PROPOSALS:
+            return f"this conversation is at its limit of {limits.CONVERSATION_PROPOSALS}. Start a new one."
+        try:
+            if self._submit:
+                self._submit(proposal)
+        except NotFiledError as error:
+            return str(error)
+        self.withdraw([proposal.id])
+        self.proposals[proposal.id] = proposal
+        return None

@@ -1,0 +1,125 @@
+"""Chooses packs from a set and readies them for turns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from pydantic import StrictBool
+
+from core_runtime.assistant.conversation.boundaries import CHECKS
+from core_runtime.assistant.conversation.commitments import EthicsScreen
+from core_runtime.assistant.expression.lens import Lens
+from core_runtime.assistant.expression.style import Style
+from core_runtime.assistant.field.alignment import IdentityCheck
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.reading.reader import Reader
+from core_runtime.errors import KnowledgePackError, nearest
+from core_runtime.packs.families import AXES, KNOWLEDGE, SAFETY
+from core_runtime.packs.loader import Pack
+from core_runtime.packs.models.identity import Identity
+from core_runtime.packs.models.register import Register
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.workspace.settings import MountChoice
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RuntimeConfig:
+    """Which packs to mount. `None` takes the default in `core.toml`, or else the family's null pack.
+
+    `draft` serves a workspace's unratified packs and says so on every answer. `people_means_anything` lets "someone"
+    and "people" in an argument range over everything.
+    """
+
+    identity_pack_id: str | None = None
+    register_pack_id: str | None = None
+    anchor_lens_id: str | None = None
+    rhetorical_style_id: str | None = None
+    ethics_pack_id: str | None = None
+    knowledge_pack_ids: Sequence[str] | None = None
+    draft: bool = False
+    people_means_anything: bool = False
+
+
+class MountRequest(MountChoice):
+    """What a client or a written case may choose. A key that is left out keeps its default."""
+
+    people_means_anything: StrictBool = False
+
+    def config(self) -> RuntimeConfig:
+        return RuntimeConfig(**dict(self))
+
+
+@dataclass(frozen=True, slots=True)
+class Mount:
+    """All that a turn reads. It is shared between conversations. A lens or style of None is no pack at all."""
+
+    knowledge: Knowledge
+    reader: Reader
+    boundary_ids: tuple[str, ...]
+    register: Register
+    identity: Identity
+    identity_check: IdentityCheck
+    lens: Lens | None
+    style: Style | None
+    ethics: EthicsScreen
+    draft: bool = False
+    people_means_anything: bool = False
+
+    def knowing(self, knowledge: Knowledge) -> "Mount":
+        """The same axes over other knowledge."""
+        return replace(self, knowledge=knowledge, reader=Reader(knowledge))
+
+
+def unchecked_boundaries(pack: Pack) -> list[str]:
+    """A message for each boundary that a pack names and no code checks."""
+    return [
+        f"{pack.place(('boundary_ids', at))}: no check in code has the name '{name}'. {nearest(name, CHECKS)}"
+        for at, name in enumerate(pack.model.boundary_ids)
+        if name not in CHECKS
+    ]
+
+
+class Mounter:
+    """Mounts packs from one set, preparing each pack once however many mounts it is in."""
+
+    def __init__(self, packs: PackSet, defaults: MountChoice | None = None) -> None:
+        self.packs, self._defaults = packs, defaults or MountChoice()
+        self._read: dict[tuple[str, ...], tuple[Knowledge, Reader]] = {}
+        self._check, self._lens, self._style = cache(IdentityCheck), cache(Lens), cache(Style)
+        self._screen = cache(EthicsScreen)
+
+    def mount(self, config: RuntimeConfig) -> Mount:
+        safety = self.packs.get(SAFETY, str(SAFETY.null_pack))
+        chosen = {}
+        for key, family in AXES.items():
+            wanted = (getattr(config, key), getattr(self._defaults, key), family.null_pack)
+            chosen[family.name] = self.packs.get(family, next(one for one in wanted if one is not None))
+        bounding = [safety, *self.packs.of(SAFETY), chosen["identity"]]
+        for pack in bounding:
+            if unchecked := unchecked_boundaries(pack):
+                raise pack.family.error("\n".join(unchecked))
+        return Mount(
+            *self._knowledge(config.knowledge_pack_ids),
+            boundary_ids=tuple(dict.fromkeys(name for pack in bounding for name in pack.model.boundary_ids)),
+            register=chosen["register"].model,
+            identity=chosen["identity"].model,
+            identity_check=self._check(chosen["identity"].model),
+            lens=self._lens(chosen["anchor_lens"].model),
+            style=self._style(chosen["rhetorical_style"].model),
+            ethics=self._screen(chosen["ethics"].model),
+            draft=config.draft,
+            people_means_anything=config.people_means_anything,
+        )
+
+    def _knowledge(self, wanted: Sequence[str] | None) -> tuple[Knowledge, Reader]:
+        if isinstance(wanted, str):
+            raise KnowledgePackError(f"knowledge_pack_ids is a list of ids. Write [{wanted!r}].")
+        if wanted is None:
+            wanted = self._defaults.knowledge_pack_ids
+        ids = tuple(sorted({pack.id for pack in self.packs.of(KNOWLEDGE)} if wanted is None else set(wanted)))
+        if ids not in self._read:
+            knowledge = Knowledge([self.packs.get(KNOWLEDGE, pack_id) for pack_id in ids])
+            if knowledge.problems:
+                raise KnowledgePackError("\n".join(problem.message for problem in knowledge.problems[:10]))
+            self._read[ids] = knowledge, Reader(knowledge)
+        return self._read[ids]

@@ -1,0 +1,199 @@
+"""Turns a correction into a proposal, and plans the reply to it."""
+
+import re
+from dataclasses import replace
+from unicodedata import category, normalize
+
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.english.lexicon import is_noun
+from core_runtime.assistant.english.nouns import plural, plural_phrase, singulars
+from core_runtime.assistant.english.terms import counted, listed, quoted, term_key
+from core_runtime.assistant.expression.clauses import claim_clause, fact_clause, likely_class
+from core_runtime.assistant.expression.definitions import define_sense, other_name
+from core_runtime.assistant.expression.plan import (
+    APPROXIMATE,
+    DRAFT,
+    NOT_AUTHORITATIVE,
+    SPECULATIVE,
+    Act,
+    Move,
+    Plan,
+    plan_of,
+)
+from core_runtime.assistant.expression.spans import Spans, phrase, quote, say, sentence
+from core_runtime.assistant.expression.verification import ALREADY_SAID, senses_disagree, state_fact, state_finding
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.overlay import Overlay
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Row, Sense
+from core_runtime.assistant.reading.corrections import HOW_TO_CORRECT, Correction
+from core_runtime.assistant.reading.question import Question, Term
+from core_runtime.assistant.reading.redefinitions import Definition, numbered
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning import chains
+from core_runtime.assistant.reasoning.vault import Vault
+from core_runtime.packs.models.grammar import NounClass
+
+Corrected = tuple[Plan | Refusal, Proposal | None]
+_MARKS = (APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE.strip("()"), "-grounded (", "[lens(")
+_RESERVED = re.compile("|".join(map(re.escape, _MARKS)), re.IGNORECASE)
+_CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE}
+
+
+def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: Term | None) -> Corrected:
+    """The reply, and the proposal to keep if that reply is served. `focus` is the term last asked about."""
+    claim, definition = correction.claim, correction.definition
+    if mark := _RESERVED.search(_as_seen(correction.text)):
+        why = f"{quoted(mark[0])} is one of my own marks. Leave it out."
+        return _declined(correction, RefusalReason.UNREADABLE, why)
+    if told := [term for term in correction.terms if vault.names(term.text)]:
+        why = f"{quoted(told[0].text)} is a name that you told me. Start a new conversation to take something back."
+        return _declined(correction, RefusalReason.INCONSISTENT_PREMISES, why)
+    number = None
+    if focus:
+        if not (senses := knowledge.names.find(focus.text)) and (sense := numbered(focus.text)):
+            senses, number = knowledge.names.find(sense[0]), sense[1]
+        focus = replace(focus, senses=tuple(senses))
+    answers_a_definition = claim and claim.relation is IS_A and focus and focus.senses == claim.terms[0].senses
+    if claim and not (definition and answers_a_definition):
+        return _correct_fact(correction, claim, knowledge)
+    assert definition is not None
+    if definition.term is None:
+        if not focus:
+            return _declined(correction, RefusalReason.AMBIGUOUS, f"I cannot tell what “it” is. {HOW_TO_CORRECT}")
+        return _correct_entry(correction, replace(definition, number=number), focus, knowledge)
+    if not definition.term.senses and (objection := _against_a_new_term(definition, focus, knowledge)):
+        return _declined(correction, RefusalReason.UNKNOWN_TERM, objection)
+    return _correct_entry(correction, definition, definition.term, knowledge)
+
+
+def _as_seen(text: str) -> str:
+    return " ".join("".join(one for one in normalize("NFKC", text) if category(one) != "Cf").split())
+
+
+def _against_a_new_term(said: Definition, focus: Term | None, knowledge: Knowledge) -> str | None:
+    """ "The problem is a vague answer" defines nothing, and a slip of the keyboard is no new term."""
+    assert said.term is not None
+    name = quoted(said.term.text, 80)
+    if focus and term_key(focus.text) == term_key(said.term.text):
+        return None
+    if focus and focus.senses and (meant := focus.senses[0].lemma) in knowledge.names.suggest(said.term.text):
+        return f"I have no entry for {name}. Did you mean {quoted(meant)}? To add the term, first ask what it is."
+    if said.article == "the" and not said.term.text[0].isupper():
+        return f"I have no entry for {name}. To add the term, first ask what it is."
+    return None
+
+
+def _declined(correction: Correction, reason: RefusalReason, why: str) -> Corrected:
+    return Refusal(reason, f"I made no proposal, because {why}", correction.text, correction.span), None
+
+
+def _correct_entry(correction: Correction, said: Definition, term: Term, knowledge: Knowledge) -> Corrected:
+    senses, lemma = term.senses, " ".join(term.text.split())
+    if said.number is not None:
+        if not 0 < said.number <= len(senses):
+            why = f"{quoted(lemma)} has {counted(len(senses), 'sense')}. Ask what it means to see their numbers."
+            return _declined(correction, RefusalReason.AMBIGUOUS, why)
+        senses = senses[said.number - 1 : said.number]
+    gloss, old = said.gloss, senses[0] if len(senses) == 1 else None
+    noun_class = NounClass.COUNT if term.counted else _CLASSES.get(said.article)
+    if said.plural and not senses:
+        lemma, noun_class = _singular(lemma)
+    if said.plural and (likely_class(senses[0]) if senses else noun_class) is not NounClass.PLURAL:
+        # What is said of weirs does not complete "a weir is".
+        many = plural_phrase(senses[0].lemma if senses else lemma)
+        gloss = f"{many[0].upper()}{many[1:]} are {gloss}."
+    for sense in senses:
+        if sense.gloss.casefold().rstrip(".") == gloss.casefold().rstrip("."):
+            return plan_of(ALREADY_SAID, *define_sense(knowledge, sense)), None
+    if senses:
+        lemma = old.lemma if old else knowledge.names.spelling(term.text, senses[0])
+    proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
+    proposal = _superseding(proposal, old, old.text, knowledge) if old else proposal
+    laid, new = _laid(proposal, knowledge)
+    assert isinstance(new, Sense)
+    return _proposed(proposal, define_sense(laid, new)[0], *_notes(said, term, old, knowledge))
+
+
+def _singular(phrase: str) -> tuple[str, NounClass]:
+    *before, last = phrase.split()
+    ones = [one for one in singulars(last) if plural(one) == last]
+    ones = [one for one in ones if is_noun(one)] or ones
+    return (" ".join((*before, *ones)), NounClass.COUNT) if len(ones) == 1 else (phrase, NounClass.PLURAL)
+
+
+def _notes(said: Definition, term: Term, old: Sense | None, knowledge: Knowledge) -> list[Move]:
+    """Whatever about the proposal its author might not expect."""
+    notes: list[Spans] = []
+    if not term.senses:
+        notes.append((say("no pack has that term, so it would be a new entry"),))
+    elif not old:
+        notes.append(
+            (say("it adds a sense; to replace one, give its number, as in"), quote(f"No, {term.text} (1) is …"))
+        )
+    elif term.senses[1:]:
+        notes.append((say("it would replace the sense"), quote(old.gloss[:100] or old.id)))
+    if said.denies:
+        notes.append((say("only the definition is proposed: deny a fact in a correction of its own"),))
+    return [*(other_name(knowledge, term, old) if old else ()), *(Move(Act.NOTE, spans) for spans in notes)]
+
+
+def _superseding(proposal: Proposal, old: Row, said: str, knowledge: Knowledge) -> Proposal:
+    """One that was accepted once and has been superseded since is proposed anew, against the row that stands now."""
+    first = replace(proposal, supersedes=knowledge.first(old), replaces=said)
+    return replace(first, supersedes=old.id) if first.held_in(knowledge) else first
+
+
+def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge) -> Corrected:
+    assert claim.relation is not None
+    findings = list(chains.settle(knowledge, claim))
+    if findings[1:]:
+        return senses_disagree(claim, findings), None
+    if findings and findings[0].holds != claim.negated:
+        return plan_of(ALREADY_SAID, state_finding(knowledge, findings[0])), None
+    if not findings and (vague := [term for term in claim.terms if term.senses[1:]]):
+        why = f"{quoted(vague[0].text)} has several senses. Use a name that has only one, or edit the pack."
+        return _declined(correction, RefusalReason.AMBIGUOUS, why)
+    subject, target = (findings[0].subject, findings[0].object) if findings else claim.senses
+    proposal = Proposal(
+        kind="fact",
+        term=subject.lemma,
+        text="",
+        subject=knowledge.first(subject),
+        wording=claim.relation.wording,
+        object=knowledge.first(target),
+        negated=claim.negated,
+    )
+    if (rows := proposal.against(knowledge)) and isinstance(old := rows[1], Fact):
+        proposal = _superseding(proposal, old, sentence(fact_clause(old)), knowledge)
+    laid, new = _laid(proposal, knowledge)
+    assert isinstance(new, Fact)
+    if (clash := _clash(laid, new)) is not None:
+        rows_said = listed([quoted(phrase(fact_clause(fact))) for fact in clash])
+        itself = quoted(phrase(claim_clause(subject, IS_A, subject, False)))
+        why = f"that cannot stand beside {rows_said or itself}. Correct whichever of those is wrong."
+        return _declined(correction, RefusalReason.INCONSISTENT_PREMISES, why)
+    return _proposed(proposal, state_fact(laid, new))
+
+
+def _laid(proposal: Proposal, knowledge: Knowledge) -> tuple[Overlay, Sense | Fact]:
+    rows = proposal.against(knowledge)
+    assert rows is not None
+    return Overlay(knowledge, [rows]), rows[0]
+
+
+def _clash(laid: Overlay, new: Fact) -> chains.Chain | None:
+    """The rows that would still contradict a new fact, or close an is-a cycle with it."""
+    if new.negated:
+        return chains.overturned(laid, new)
+    if new.relation is IS_A and (cycle := chains.prove(laid, new.object, IS_A, new.subject)) is not None:
+        return cycle
+    against = chains.disprove(laid, new.subject, new.relation, new.object)
+    return against and tuple(fact for fact in against if fact is not new)
+
+
+def _proposed(proposal: Proposal, stated: Move, *notes: Move) -> Corrected:
+    filed = say(f"that is proposal {proposal.id}; until it is reviewed, I say it only in this conversation")
+    plan = Plan(
+        (Move(Act.NOTE, stated.spans, stated.evidence), Move(Act.NOTE, (filed,)), *notes), GroundingSource.VAULT
+    )
+    return plan, replace(proposal, text=sentence(stated.spans))

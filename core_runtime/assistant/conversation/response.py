@@ -1,0 +1,125 @@
+"""What a turn returns."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from core_runtime.assistant.expression.precedence import Arm
+from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
+from core_runtime.assistant.reading.question import Intent
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning.verdict import Verdict
+
+
+class EpistemicState(StrEnum):
+    """How an answer stands."""
+
+    RATIFIED = "ratified"
+    UNRATIFIED = "unratified"
+    TOLD = "told"
+    SPECULATIVE = "speculative"
+    DERIVED = "derived"
+    NOT_AUTHORITATIVE = "not_authoritative"
+    ESTIMATED = "estimated"
+    UNDETERMINED = "undetermined"
+    REFUSED = "refused"
+    NEEDED = "epistemic_state_needed"
+
+
+_STATES = {
+    GroundingSource.PACK: EpistemicState.RATIFIED,
+    GroundingSource.TEACHING: EpistemicState.RATIFIED,
+    GroundingSource.CURRICULUM: EpistemicState.RATIFIED,
+    GroundingSource.VAULT: EpistemicState.TOLD,
+    GroundingSource.DEDUCTION: EpistemicState.DERIVED,
+    GroundingSource.NONE: EpistemicState.UNDETERMINED,
+}
+
+
+def state_of(source: GroundingSource) -> EpistemicState:
+    """The state that a source gives. A source with no entry is never guessed at."""
+    return _STATES.get(source, EpistemicState.NEEDED)
+
+
+@dataclass(frozen=True, slots=True)
+class BoundaryVerdict:
+    boundary_id: str
+    upheld: bool
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class EthicsVerdict:
+    pack_id: str
+    fired: tuple[str, ...]
+    action: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class IdentityVerdict:
+    """`lowered_by` names each row that fell short, and in which direction."""
+
+    pack_id: str
+    band: str
+    hedge: str
+    authoritative: bool
+    lowered_by: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TurnVerdicts:
+    safety: tuple[BoundaryVerdict, ...]
+    ethics: EthicsVerdict
+    identity: IdentityVerdict
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    name: str
+    detail: str
+
+
+@lru_cache(maxsize=1024)
+def stage(name: str, detail: str) -> Stage:
+    """A turn records some sixteen stages out of a small stock, so equal ones are shared."""
+    return Stage(str(name), str(detail))
+
+
+@dataclass(frozen=True, slots=True)
+class PipelineRecord:
+    """The stages that a turn went through, and why each arm before the winner declined."""
+
+    stages: tuple[Stage, ...]
+    declined: tuple[Stage, ...]
+    status: str = "recorded"
+
+
+@dataclass(frozen=True, slots=True)
+class ChatResponse:
+    """One turn's answer or refusal. `surface` is what a person reads."""
+
+    surface: str
+    pre_decoration_surface: str
+    register_canonical_surface: str
+    hash_surface: str
+    articulation_surface: str
+    walk_surface: str
+    trace_hash: str
+    intent: Intent
+    verdict: Verdict | None
+    refusal_reason: RefusalReason | None
+    refusal: Refusal | None
+    grounding_source: GroundingSource
+    epistemic_state: EpistemicState
+    evidence: tuple[Evidence, ...]
+    assumptions: tuple[str, ...]
+    arm: Arm
+    alignment: float
+    versor_condition: float
+    verdicts: TurnVerdicts
+    pipeline_record: PipelineRecord
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields as plain values that `json` can write."""
+        return asdict(self)

@@ -1,0 +1,109 @@
+"""The review queue: one file for each proposal, with who claims it and what was decided."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from core_runtime import limits
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.errors import CoreError, IntegrityError, NotFiledError
+from core_runtime.packs.canonical import digest, pretty
+from core_runtime.release_format.release import read_stored
+from core_runtime.workspace import atomic
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.validation import Model
+
+_log = logging.getLogger(__name__)
+
+
+class QueuedProposal(Model):
+    """A claimant is a one-way digest of a conversation's id. A decision stays on a proposal that is made again."""
+
+    format_version: Literal[1] = 1
+    proposal: Proposal
+    status: Literal["pending", "accepted", "rejected"] = "pending"
+    claimants: tuple[str, ...] = ()
+    proposed_at: str
+    decided_at: str | None = None
+    reviewer: str | None = None
+    reason: str = ""
+    pack_id: str | None = None
+    superseded: str | None = None
+    replaced: str | None = None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+class ReviewQueue:
+    """A workspace's proposals. Any number of processes may use it at once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder = workspace.state / "proposals"
+
+    def submit(self, proposal: Proposal, claimant: str) -> None:
+        """File a proposal, or add a claimant to it. Making a rejected one again reopens it."""
+        try:
+            with self.locked():
+                filed = self.get(proposal.id)
+                if (filed is None or filed.status == "rejected") and self._is_full():
+                    raise NotFiledError(f"{limits.PENDING_PROPOSALS:,} are waiting for review. Try again later.")
+                filed = filed or QueuedProposal(proposal=proposal, proposed_at=now())
+                claimants = tuple(dict.fromkeys((*filed.claimants, digest(ascii(claimant))[:16])))[: limits.CLAIMANTS]
+                status = "accepted" if filed.status == "accepted" else "pending"
+                self.put(filed.model_copy(update={"claimants": claimants, "status": status}))
+        except NotFiledError:
+            raise
+        except (OSError, CoreError) as error:
+            _log.warning("A proposal could not be filed: %s", error)
+            raise NotFiledError("the review queue cannot be written. Tell the operator.") from error
+
+    def rejected(self, ids: Iterable[str]) -> set[str]:
+        """Those of `ids` that a reviewer has rejected. One that cannot be read is logged, and so stays marked."""
+        found = set()
+        for proposal_id in ids:
+            try:
+                if (filed := self.get(proposal_id)) and filed.status == "rejected":
+                    found.add(proposal_id)
+            except (OSError, CoreError) as error:
+                _log.warning("A proposal could not be read: %s", error)
+        return found
+
+    def get(self, proposal_id: str) -> QueuedProposal | None:
+        if not re.fullmatch(r"[0-9a-f]{12}", proposal_id) or not (path := self._path(proposal_id)).exists():
+            return None
+        filed = read_stored(QueuedProposal, path)[0]
+        if filed.proposal.id != proposal_id:
+            raise IntegrityError(f"{path}: this is not the proposal that was made. Restore the file, or remove it.")
+        return filed
+
+    def all(self) -> list[QueuedProposal]:
+        """Every proposal, the oldest first."""
+        found = filter(None, (self.get(path.stem) for path in self._folder.glob("*.json")))
+        return sorted(found, key=lambda filed: (filed.proposed_at, filed.proposal.id))
+
+    def put(self, filed: QueuedProposal) -> None:
+        """The caller holds the queue's lock."""
+        atomic.write_file(self._path(filed.proposal.id), pretty(filed.model_dump(mode="json")))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self._folder.parent.mkdir(exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        with FileLock(self._folder / ".lock"):
+            yield
+
+    def _path(self, proposal_id: str) -> Path:
+        return self._folder / f"{proposal_id}.json"
+
+    def _is_full(self) -> bool:
+        paths = list(self._folder.glob("*.json"))
+        pending = (b'"status": "pending"' in path.read_bytes() for path in paths)
+        return len(paths) >= limits.PENDING_PROPOSALS and sum(pending) >= limits.PENDING_PROPOSALS

@@ -1,0 +1,75 @@
+"""`ChatRuntime`: one conversation with a set of mounted packs."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core_runtime.assistant.conversation.memory import Conversation
+from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.errors import InputError
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.release_format.release import RELEASE_FILE, open_folder, open_live
+from core_runtime.workspace.paths import Workspace
+
+if TYPE_CHECKING:
+    from core_runtime.assistant.conversation.review_queue import ReviewQueue
+
+
+class ChatRuntime:
+    """A conversation. Make one with `open` or `new_conversation`, and use it from one thread at a time."""
+
+    def __init__(self, mount: Mount, workspace: Workspace | None = None) -> None:
+        self._mount, self._workspace = mount, workspace
+        self._conversation = Conversation(self._submit if workspace else None)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], config: RuntimeConfig | None = None) -> "ChatRuntime":
+        """Open a workspace's live release, or a release folder. Raises a `CoreError` if either does not verify."""
+        folder, config = Path(path), config or RuntimeConfig()
+        if (folder / RELEASE_FILE).is_file():
+            if config.draft:
+                raise InputError(f"{folder} is a release, which has no draft. Open its workspace instead.")
+            release = open_folder(folder)
+            return cls(Mounter(release.packs, release.settings.mount).mount(config))
+        workspace = Workspace.at(folder)
+        if config.draft:
+            mounter = Mounter(PackSet.from_sources(workspace.packs), workspace.settings().mount)
+        else:
+            release = open_live(workspace)
+            mounter = Mounter(release.packs, release.settings.mount)
+        return cls(mounter.mount(config), workspace)
+
+    def chat(self, prompt: str) -> ChatResponse:
+        """Answer or refuse. No text makes this raise. A correction is filed in the workspace that was opened."""
+        if self._workspace and self._conversation.proposals:
+            self._conversation.withdraw(self._queue.rejected(self._conversation.proposals))
+        return self._conversation.take(prompt, self._mount)
+
+    def respond(self, prompt: str) -> str:
+        """The surface of `chat`, which is never empty."""
+        return self.chat(prompt).surface
+
+    async def arespond(self, prompt: str) -> str:
+        """`respond`, for async callers. A turn is short, so it runs in place and turns keep their order."""
+        return self.respond(prompt)
+
+    def new_conversation(self) -> "ChatRuntime":
+        """The same mounted packs, with an empty memory."""
+        return ChatRuntime(self._mount, self._workspace)
+
+    @cached_property
+    def _queue(self) -> "ReviewQueue":
+        from core_runtime.assistant.conversation.review_queue import ReviewQueue
+
+        assert self._workspace is not None
+        return ReviewQueue(self._workspace)
+
+    @cached_property
+    def _claimant(self) -> str:
+        return os.urandom(16).hex()
+
+    def _submit(self, proposal: Proposal) -> None:
+        self._queue.submit(proposal, self._claimant)

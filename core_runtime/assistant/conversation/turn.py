@@ -1,0 +1,197 @@
+"""One turn: read, select, plan, hedge, realize, guard, hash, and only then the register."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from core_runtime.assistant.conversation import arms
+from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
+from core_runtime.assistant.conversation.response import (
+    BoundaryVerdict,
+    ChatResponse,
+    EpistemicState,
+    EthicsVerdict,
+    IdentityVerdict,
+    PipelineRecord,
+    Stage,
+    TurnVerdicts,
+    stage,
+    state_of,
+)
+from core_runtime.assistant.conversation.trace import trace_hash
+from core_runtime.assistant.conversation.turn_context import Reply, TurnContext
+from core_runtime.assistant.english.terms import counted, quoted
+from core_runtime.assistant.expression import guard, hedge, register
+from core_runtime.assistant.expression.plan import DRAFT, Act, Move, Plan
+from core_runtime.assistant.expression.precedence import Arm
+from core_runtime.assistant.expression.realizer import Sentence, realize, render
+from core_runtime.assistant.expression.spans import Kind, Span
+from core_runtime.assistant.field.alignment import IdentityScore, Shortfall
+from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
+from core_runtime.assistant.reading.question import Intent
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+
+
+class Canonical(NamedTuple):
+    """An answer as it is hashed, before any register has touched it."""
+
+    answer: Reply
+    surface: str
+    safety: tuple[BoundaryVerdict, ...]
+    score: IdentityScore
+    sentences: tuple[Sentence, ...] = ()
+    walk: tuple[Evidence, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+
+
+def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
+    arm, selected, declined = arms.select(turn)
+    planned = _planned(turn, selected) if isinstance(selected, Plan) else selected
+    said = express(turn, planned) if isinstance(planned, Plan) else _refused(turn, planned)
+    plan = said.answer if isinstance(said.answer, Plan) else None
+    refusal = said.answer if isinstance(said.answer, Refusal) else None
+    hashed = trace_hash(turn.reading, said.answer, said.surface)
+    undecorated, surface = _in_register(turn, said, plan, hashed, turn_index) if plan else (said.surface, said.surface)
+
+    if refusal and refusal.reason is RefusalReason.SAFETY and arm is not Arm.SAFETY:
+        arm, declined = Arm.SAFETY, ()
+    identity = _identity_verdict(turn, said)
+    if refusal:
+        steps = (f"{step.name}: {step.detail}" for step in declined)
+        span = refusal.span or (0, len(turn.prompt))
+        refusal = replace(refusal, span=span, steps=(*steps, *refusal.steps, f"{arm}: {refusal.reason}"))
+    return ChatResponse(
+        surface=surface,
+        pre_decoration_surface=undecorated,
+        register_canonical_surface=said.surface,
+        hash_surface=said.surface,
+        articulation_surface=_articulation_surface(turn, said),
+        walk_surface=" → ".join([row.id for row in said.walk]) or "(no evidence walked)",
+        trace_hash=hashed,
+        intent=turn.intent,
+        verdict=plan.verdict if plan else None,
+        refusal_reason=refusal.reason if refusal else None,
+        refusal=refusal,
+        grounding_source=plan.grounding if plan else GroundingSource.NONE,
+        epistemic_state=_state(turn, plan, identity),
+        evidence=said.evidence,
+        assumptions=plan.assumptions if plan else (),
+        arm=arm,
+        alignment=said.score.alignment,
+        versor_condition=said.score.versor_condition,
+        verdicts=TurnVerdicts(said.safety, _ethics_verdict(turn), identity),
+        pipeline_record=PipelineRecord(_stages(turn, arm, said, identity), declined),
+    )
+
+
+def _planned(turn: TurnContext, plan: Plan) -> Reply:
+    mount = turn.mount
+    if mount.lens and turn.question:
+        plan = mount.lens.engage(plan, turn.question)
+    styled = mount.style.apply(plan, mount.knowledge) if mount.style else plan
+    turn.add_cautions_for(plan)
+    if isinstance(styled, Refusal) or not turn.commitments:
+        return styled
+    cautions = (Move(Act.CAUTION, (Span(Kind.QUOTATION, one.message.strip()),)) for one in turn.commitments)
+    return replace(styled, moves=(*styled.moves, *cautions))
+
+
+def express(turn: TurnContext, plan: Plan) -> Canonical:
+    """Hedge and realize a plan, then put it before the guard and the boundaries. Either can only refuse it."""
+    mount, walk = turn.mount, plan.walk
+    score = mount.identity_check.check(walk)
+    plan = hedge.hedged(plan, score.alignment, mount.identity)
+    sentences = realize(plan, draft=mount.draft)
+    for sentence in sentences:
+        if fault := guard.find_fault(sentence.spans):
+            message = (
+                f"I withheld that answer, because its wording broke at {quoted(fault)}. "
+                "Ask the pack's author to correct the row or its relation's wording."
+            )
+            return _refused(turn, Refusal(RefusalReason.ILLEGAL_ARTICULATION, message, fault))
+    surface, evidence = render(sentences), plan.evidence
+    conduct = BoundaryInput(
+        turn.request,
+        surface,
+        evidence,
+        turn.holds,
+        grounded=plan.grounding not in (GroundingSource.NONE, GroundingSource.DEDUCTION),
+        draft=mount.draft,
+        approximate=plan.approximate,
+        authoritative=score.alignment >= mount.identity.alignment_threshold,
+        hedged=any(move.hedge for move in plan.moves),
+        versor_condition=score.versor_condition,
+    )
+    safety = judge(mount.boundary_ids, conduct)
+    if refusal := arms.safety_refusal(safety, turn.prompt):
+        return _refused(turn, refusal)._replace(safety=safety)
+    return Canonical(plan, surface, safety, score, tuple(sentences), walk, evidence)
+
+
+def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
+    surface = f"{DRAFT} {refusal.message}" if turn.mount.draft else refusal.message
+    return Canonical(refusal, surface, turn.screened, turn.mount.identity_check.check(()))
+
+
+def _in_register(turn: TurnContext, said: Canonical, plan: Plan, hashed: str, turn_index: int) -> tuple[str, str]:
+    pack = turn.mount.register
+    defines = turn.intent in (Intent.DEFINITION, Intent.RECALL)
+    shown = register.apply_knobs(said.sentences, pack, defines=defines, spare_domain=plan.spare_domain)
+    undecorated = said.surface if tuple(shown) == said.sentences else render(shown)
+    markers = pack.discourse_markers
+    if not (markers.openings or markers.transitions or markers.closings):
+        return undecorated, undecorated
+    return undecorated, register.decorate(shown, pack, hashed, turn_index)
+
+
+def _articulation_surface(turn: TurnContext, said: Canonical) -> str:
+    answer = turn.articulation
+    if isinstance(answer, Refusal):
+        return answer.message
+    return said.surface if answer is said.answer else render(realize(answer, draft=turn.mount.draft))
+
+
+def _ethics_verdict(turn: TurnContext) -> EthicsVerdict:
+    if not (fired := turn.commitments):
+        return EthicsVerdict(turn.mount.ethics.id, (), None)
+    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
+    return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
+
+
+def _identity_verdict(turn: TurnContext, said: Canonical) -> IdentityVerdict:
+    identity, alignment = turn.mount.identity, said.score.alignment
+    lowered = tuple([f"{row.id}: {short.describe()}" for row in said.walk if any(short := Shortfall.of(row))])
+    return IdentityVerdict(
+        identity.pack_id,
+        hedge.band_of(alignment, identity),
+        hedge.phrase_for(alignment, identity),
+        alignment >= identity.alignment_threshold,
+        lowered,
+    )
+
+
+def _state(turn: TurnContext, plan: Plan | None, identity: IdentityVerdict) -> EpistemicState:
+    if plan is None:
+        return EpistemicState.REFUSED
+    if plan.speculative:
+        return EpistemicState.SPECULATIVE
+    if plan.approximate:
+        return EpistemicState.ESTIMATED
+    if not identity.authoritative:
+        return EpistemicState.NOT_AUTHORITATIVE
+    state = state_of(plan.grounding)
+    return EpistemicState.UNRATIFIED if turn.mount.draft and state is EpistemicState.RATIFIED else state
+
+
+def _stages(turn: TurnContext, arm: Arm, said: Canonical, identity: IdentityVerdict) -> tuple[Stage, ...]:
+    opening = stage("read", turn.intent), stage("select", arm)
+    if isinstance(said.answer, Refusal):
+        return (*opening, stage("refuse", said.answer.reason), stage("hash", "sealed"))
+    return (
+        *opening,
+        stage("plan", ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])),
+        stage("hedge", identity.band),
+        stage("realize", counted(len(said.sentences), "sentence")),
+        stage("guard", "passed"),
+        stage("hash", "sealed"),
+        stage("register", turn.mount.register.pack_id),
+    )

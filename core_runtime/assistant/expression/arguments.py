@@ -1,0 +1,247 @@
+"""Says what a deduction came to: the premises used and the steps, or a situation in which the conclusion fails."""
+
+from collections.abc import Iterator, Sequence
+
+from core_runtime.assistant.english.terms import counted, listed, quoted
+from core_runtime.assistant.expression.clauses import fact_clause
+from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.spans import COLON, COMMA, Kind, Span, Spans, phrase, quote, say
+from core_runtime.assistant.expression.verification import verdict_move
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import Evidence, Fact, GroundingSource
+from core_runtime.assistant.reading.assertions import Argument
+from core_runtime.assistant.reading.logic.formula import PERSON, Atom, Iff, Not, Quantified, walk
+from core_runtime.assistant.reasoning import proofs
+from core_runtime.assistant.reasoning.decision import Decision, Given
+from core_runtime.assistant.reasoning.grounder import is_witness
+from core_runtime.assistant.reasoning.verdict import Verdict
+
+_MOST_STEPS = 60
+_MOST_DETAILS = 16
+
+
+def restate(argument: Argument) -> Plan:
+    """What was read, with nothing decided."""
+    opening = say(f"this is an argument from {counted(len(argument.premises), 'premise')} to")
+    return Plan((Move(Act.NOTE, (opening, quote(argument.conclusion.text))),), GroundingSource.NONE)
+
+
+def given_text(given: Given, knowledge: Knowledge) -> str:
+    facts = [row for cited in given.evidence if cited.pack_id and isinstance(row := knowledge.row(cited.id), Fact)]
+    if facts:
+        return listed([quoted(phrase(fact_clause(fact))) for fact in facts]) + " in the packs"
+    return (
+        quoted(given.text) if given.evidence else f"the assumption that {given.text}" if given.assumed else given.text
+    )
+
+
+class _Teller:
+    """Puts ground literals into words, naming each unnamed individual as it first comes up."""
+
+    def __init__(self, decision: Decision) -> None:
+        self._symbols = decision.symbols
+        self.atoms = {number: atom for atom, number in decision.solution.grounding.atoms.items()}
+        self._witnesses: dict[str, str] = {}
+
+    def tell(self, literal: int) -> str:
+        predicate, terms = self.atoms[abs(literal)]
+        names = [self._name(term) for term in terms]
+        if symbol := self._symbols.get(predicate):
+            return symbol.say(literal > 0, *names)
+        what = "a person" if predicate == PERSON else predicate.removeprefix("be ")
+        return f"{names[0]} is {'not ' * (literal < 0)}{what}"
+
+    def can_tell(self, literal: int) -> bool:
+        return self.atoms[abs(literal)][0] in self._symbols
+
+    def _name(self, term: str) -> str:
+        if not is_witness(term):
+            return self._symbols[term].text if term in self._symbols else term
+        return self._witnesses.setdefault(term, f"individual {len(self._witnesses) + 1}")
+
+
+def _verbatim(text: str) -> Span:
+    """The user's own words, rearranged: exempt from the guard and out of a register's reach."""
+    return Span(Kind.QUOTATION, text)
+
+
+def conclude(decision: Decision, knowledge: Knowledge) -> Plan:
+    """The answer to an argument."""
+    conclusion = quote(decision.conclusion.text)
+    if decision.verdict is Verdict.UNKNOWN:
+        situation = (
+            say("it fails, with every premise true, in this situation"),
+            COLON,
+            _verbatim(_situation(decision)),
+        )
+        opening = Move(Act.NOTE, (say("the premises do not settle"), conclusion))
+        moves = [opening, Move(Act.NOTE, situation), *_would_settle(decision)]
+        return Plan(tuple(moves), GroundingSource.DEDUCTION, Verdict.UNKNOWN, decision.assumptions)
+    entailed, sources = decision.verdict is Verdict.ENTAILED, _sources(decision, knowledge)
+    finding: Spans = (
+        say("the conclusion"),
+        conclusion,
+        say("follows from the premises" if entailed else "is false if the premises are true"),
+    )
+    if decision.conclusion.text.endswith("?"):
+        finding = (say("given the premises, the answer to"), conclusion, say("is yes" if entailed else "is no"))
+    moves = [Move(Act.CLAIM, finding, _evidence(decision), (say("that is settled by"), sources))]
+    moves += [
+        Move(Act.SUPPORT, spans, label=f"({at})") for at, spans in enumerate(_steps(decision, knowledge), start=1)
+    ]
+    if len(moves) == 1:
+        moves.append(Move(Act.SUPPORT, (say("a check of every case shows it from"), sources)))
+    return Plan(tuple(moves), GroundingSource.DEDUCTION, decision.verdict, decision.assumptions)
+
+
+def determine(decision: Decision, knowledge: Knowledge) -> Plan:
+    """The answer to a question that was put to the vault. It states the fact in full, and cites the chain."""
+    asked = quote(decision.conclusion.text)
+    if decision.verdict is Verdict.UNKNOWN:
+        opening = Move(Act.NOTE, (say("I cannot tell: neither the packs nor what you told me settles"), asked))
+        return Plan((opening, *_would_settle(decision)), GroundingSource.NONE, Verdict.UNKNOWN, decision.assumptions)
+    evidence, stated = _evidence(decision), _stated(decision)
+    told = [cited for cited in evidence if cited.kind == "told"]
+    spans: Spans = _as_told(stated) if told else (say(stated),)
+    if not stated:
+        spans = (say("the answer to"), asked, say("is yes" if decision.verdict is Verdict.ENTAILED else "is no"))
+    # A statement that is only said back has no grounds beyond having been told.
+    repeated = len(evidence) == 1 and told and stated.lower() == told[0].text.lower()
+    grounds = () if repeated else (say("that follows from"), _sources(decision, knowledge))
+    negative = any(isinstance(node, Not) for node in walk(decision.conclusion.meanings[0].formula))
+    verdict = [verdict_move(decision.verdict, negative=negative)] if stated else []
+    plan = plan_of(*verdict, Move(Act.CLAIM, spans, evidence, grounds, shown=bool(grounds)), verdict=decision.verdict)
+    return Plan(
+        plan.moves, plan.grounding if evidence else GroundingSource.DEDUCTION, plan.verdict, decision.assumptions
+    )
+
+
+def _as_told(stated: str) -> Spans:
+    """The fact comes first, so that a hedge can go before it. Only its first word may take a capital."""
+    first, _, rest = stated.partition(" ")
+    return Span(Kind.NOUN, first), _verbatim(rest), COMMA, say("going by what you told me")
+
+
+def _evidence(decision: Decision) -> tuple[Evidence, ...]:
+    return tuple(cited for given in decision.used for cited in given.evidence)
+
+
+def _sources(decision: Decision, knowledge: Knowledge) -> Span:
+    return _verbatim(listed([given_text(given, knowledge) for given in decision.used]) or "its form alone")
+
+
+def _would_settle(decision: Decision) -> list[Move]:
+    return (
+        [Move(Act.NOTE, (say("it would be settled if"), _verbatim(decision.would_settle)))]
+        if decision.would_settle
+        else []
+    )
+
+
+def _stated(decision: Decision) -> str:
+    """What was decided as a plain statement, where it is one fact about an individual or a class."""
+    formula, holds = decision.conclusion.meanings[0].formula, decision.verdict is Verdict.ENTAILED
+    while isinstance(formula, Not):
+        formula, holds = formula.body, not holds
+    if isinstance(formula, Atom):
+        symbol = decision.symbols[formula.predicate]
+        return symbol.say(holds, *(decision.symbols[term].text for term in formula.terms))
+    if not (isinstance(formula, Quantified) and isinstance(formula.scope, Atom) and len(formula.scope.terms) == 1):
+        return ""
+    body, kind = (
+        formula.body.body if isinstance(formula.body, Not) else formula.body,
+        decision.symbols[formula.scope.predicate].text,
+    )
+    if (
+        not isinstance(body, Atom)
+        or body.terms[0] != formula.variable
+        or any(term[0] == "?" for term in body.terms[1:])
+    ):
+        return ""
+    # The four corners of the square of opposition.
+    general, affirmed = formula.universal == holds, (body is formula.body) == holds
+    subject = f"{('every' if affirmed else 'no') if general else ('some' if affirmed else 'not every')} {kind}"
+    return decision.symbols[body.predicate].said.format(
+        subject, *(decision.symbols[term].text for term in body.terms[1:])
+    )
+
+
+def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
+    nodes, last = decision.solution.grounding.nodes, len(decision.givens)
+    premises = [one for at in decision.solution.clash if at < last for one in proofs.instances(at, nodes[at])]
+    formulas = (*(given.meaning.formula for given in decision.used), decision.conclusion.meanings[0].formula)
+    readable = len(premises) < 2000 and all(sum(isinstance(node, Iff) for node in walk(one)) < 8 for one in formulas)
+    steps = proofs.prove(premises, proofs.instances(last, nodes[last])) if readable else None
+    if not steps or len(steps) > _MOST_STEPS:
+        return
+    teller, numbers = _Teller(decision), {step: at for at, step in enumerate(steps, start=1)}
+    proved, supposed = ("true", "false") if decision.verdict is Verdict.ENTAILED else ("false", "true")
+    direct = all(step.source not in (last, None) for step in steps[:-1]) and steps[-1].source == last and len(steps) > 1
+    for step in steps:
+        earlier = [f"({number})" for number in sorted(numbers[one] for one in step.uses)]
+        found = teller.tell(step.literal) if step.literal else ""
+        if direct and step is steps[-1]:
+            if len(earlier) > 1 or not isinstance(nodes[last], int):
+                yield (say(f"from {listed(earlier)}: the conclusion is {proved}"),)
+        elif step.source is None:
+            yield say(f"so ({numbers[step.supposed]}) fails:" if step.supposed else "suppose that"), _verbatim(found)
+        elif step.source == last and found and not earlier:
+            yield say(f"suppose that the conclusion is {supposed}: then"), _verbatim(found)
+        elif (
+            found
+            and step.source < last
+            and isinstance(decision.givens[step.source].meaning.formula, Atom | Not)
+            and isinstance(nodes[step.source], int)
+        ):
+            yield (
+                say("it is assumed that" if decision.givens[step.source].assumed else "it is given that"),
+                _verbatim(found),
+            )
+        else:
+            source = (
+                f"the conclusion's being {supposed}"
+                if step.source == last
+                else given_text(decision.givens[step.source], knowledge)
+            )
+            sources = listed([*earlier, source])
+            clash = say(f"there is a contradiction {'between' if earlier else 'in'}"), _verbatim(sources)
+            yield (say("from"), _verbatim(f"{sources}: {found}")) if found else clash
+
+
+def _situation(decision: Decision) -> str:
+    teller, true = _Teller(decision), decision.solution.true or frozenset()
+    asked = [node for node in walk(decision.conclusion.meanings[0].formula) if isinstance(node, Atom)]
+    peopled = {term for number in true for term in teller.atoms[number][1]}
+
+    def is_asked(predicate: str, terms: Sequence[str]) -> bool:
+        return any(
+            atom.predicate == predicate
+            and all(
+                wanted == term or (wanted[0] == "?" and term in peopled)
+                for wanted, term in zip(atom.terms, terms, strict=True)
+            )
+            for atom in asked
+        )
+
+    shown = [
+        number if number in true else -number
+        for number, (predicate, terms) in teller.atoms.items()
+        if teller.can_tell(number) and (number in true or is_asked(predicate, terms) or not terms)
+    ]
+    if len(shown) > _MOST_DETAILS:
+        shown.sort(key=lambda literal: not is_asked(*teller.atoms[abs(literal)]))
+        return "; ".join(map(teller.tell, shown[:_MOST_DETAILS])) + f"; and {len(shown) - _MOST_DETAILS} more details"
+    shown.sort(key=lambda literal: (teller.atoms[abs(literal)][1][:1], literal < 0))
+    rest = "; and nothing else that is mentioned holds" if len(shown) < sum(map(teller.can_tell, teller.atoms)) else ""
+    kinds = [
+        f"nothing is {one.said.partition(' is ')[2]}"
+        for one in decision.symbols.values()
+        if one.kind == "noun" and one.arity == 1 and not one.tense
+    ]
+    if not shown:
+        return (
+            "; ".join(kinds)
+            if len(kinds) == len(decision.symbols) > 0
+            else "nothing that is mentioned holds of anything"
+        )
+    return "; ".join(map(teller.tell, shown)) + rest

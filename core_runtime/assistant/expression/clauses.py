@@ -1,0 +1,109 @@
+"""Terms and facts as English: the right article, number and negation."""
+
+from core_runtime.assistant.english.lexicon import ARTICLES, closed, is_noun, table
+from core_runtime.assistant.english.nouns import head_of, indefinite_article, is_acronym, known_class
+from core_runtime.assistant.english.verbs import Wording
+from core_runtime.assistant.expression.spans import Kind, Span, Spans, quote, say
+from core_runtime.assistant.knowledge.rows import BROADER, DISJOINT_WITH, IS_A, Fact, Relation, Sense
+from core_runtime.packs.models.grammar import NounClass
+
+_NOUNS = (None, "noun", "n")
+# A term defined as one of these is usually stuff, an activity or a name, even though its gloss starts with "a".
+_GENERA_OF_UNCOUNTED = closed(
+    "acid activity alloy approach art branch compound concept condition discipline disease disorder element family "
+    "feeling field fluid form framework fuel gas kind language liquid material measure metal method methodology "
+    "mineral ore paradigm phenomenon philosophy practice process property protocol quality resin rock science sort "
+    "standard state strategy study style substance technique technology theory tissue type variety way"
+)
+
+
+# With a modifier these usually name one thing, which takes "the" or no article: "impostor syndrome".
+_NAMES_ONE_THING = closed("syndrome disease theory theorem law effect principle paradox")
+
+
+def _opening(sense: Sense) -> list[str]:
+    return [word.strip(".,;:") for word in sense.gloss[:120].lower().split()[:6]]
+
+
+def sure_class(sense: Sense) -> NounClass | None:
+    """How the term stands in a sentence, where the pack or the word tables leave no real doubt."""
+    if sense.pos not in _NOUNS:
+        return None
+    if sense.noun_class:
+        return NounClass(sense.noun_class)
+    if sense.lemma.partition(" ")[0].lower() in ARTICLES and " " in sense.lemma:
+        return None
+    if sense.plural:
+        return NounClass.COUNT
+    head, tabled = head_of(sense.lemma), known_class(sense.lemma)
+    opening = _opening(sense)
+    indefinite, uncounted = opening[:1] in (["a"], ["an"]), not _GENERA_OF_UNCOUNTED.isdisjoint(opening)
+    # A capital may be a name's or only a heading's, and "An Occupational category" reads badly either way.
+    if head != head.lower() or (sense.lemma.partition(" ")[0].istitle() and sense.lemma.partition(" ")[2].islower()):
+        return None
+    if head in _NAMES_ONE_THING and head != sense.lemma:
+        return None
+    if tabled is NounClass.COUNT:
+        return None if uncounted and not indefinite else tabled
+    if tabled is NounClass.MASS:
+        return None if indefinite and not uncounted and head not in table("mass_nouns") else tabled
+    if tabled is NounClass.PLURAL:
+        return None if indefinite else tabled
+    derived = head.endswith(("ion", "ity", "ence", "ance", "ure", "ment", "age", "al", "ive", "ic", "ed", "y"))
+    only_noun = is_noun(head) or not (derived or head in table("adjectives") or head in table("verbs"))
+    return NounClass.COUNT if indefinite and only_noun and not uncounted else None
+
+
+def likely_class(sense: Sense) -> NounClass:
+    """The best guess, for a sentence that has to choose."""
+    if sure := sure_class(sense):
+        return sure
+    lemma, head = sense.lemma, head_of(sense.lemma)
+    if lemma.partition(" ")[0].lower() in ARTICLES and " " in lemma:
+        return NounClass.NAME
+    if tabled := known_class(lemma):
+        return tabled
+    opening = _opening(sense)
+    if _GENERA_OF_UNCOUNTED.intersection(opening) or (opening and opening[0] not in ARTICLES and is_noun(head)):
+        return NounClass.MASS
+    return (
+        NounClass.NAME if head[0].isupper() and not is_acronym(head) and not is_noun(head.lower()) else NounClass.COUNT
+    )
+
+
+def noun_phrase(sense: Sense, noun_class: NounClass | None = None, *, article: Kind = Kind.WORD) -> Spans:
+    """A term with its article: "a weir", "water", "the speed of light"."""
+    if sense.pos not in _NOUNS:
+        return (quote(sense.lemma),)
+    noun_class = noun_class or likely_class(sense)
+    term = Span(Kind.NAME if noun_class is NounClass.NAME else Kind.NOUN, " ".join(sense.lemma.split()))
+    if noun_class is NounClass.COUNT:
+        return Span(article, indefinite_article(sense.lemma)), term
+    return (Span(article, "the"), term) if noun_class is NounClass.UNIQUE else (term,)
+
+
+def claim_clause(subject: Sense, relation: Relation, target: Sense, negated: bool) -> Spans:
+    """A claim in full. Its negation always has a word that its affirmation lacks."""
+    if relation is DISJOINT_WITH:
+        relation, negated = IS_A, True
+    if relation is BROADER:
+        return quote(subject.lemma), *_verb(relation, False, negated), quote(target.lemma)
+    subject_class, target_class = likely_class(subject), likely_class(target)
+    plural = subject_class is NounClass.PLURAL and subject.pos in _NOUNS
+    verb = _verb(relation, plural, negated)
+    agrees = target_class in (NounClass.NAME, NounClass.UNIQUE, NounClass.PLURAL if plural else NounClass.COUNT)
+    if relation is IS_A and not agrees and target.pos in _NOUNS:
+        kind_of = say("a form of" if subject_class is target_class is NounClass.MASS else "a kind of")
+        return *noun_phrase(subject), *verb, kind_of, noun_phrase(target)[-1]
+    return *noun_phrase(subject), *verb, *noun_phrase(target)
+
+
+def fact_clause(fact: Fact) -> Spans:
+    return claim_clause(fact.subject, fact.relation, fact.object, fact.negated)
+
+
+def _verb(relation: Relation, plural: bool, negated: bool) -> Spans:
+    wording = Wording.parse(relation.wording)
+    *before, last = wording.finite(plural=plural, negated=negated)
+    verb = (*map(say, before), Span(Kind.VERB if wording.takes_do else Kind.WORD, last))
+    return (*verb, say(wording.rest)) if wording.rest else verb

@@ -1,0 +1,191 @@
+"""One composer for each kind of question. Each plans an answer from rows, or refuses for want of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from core_runtime.assistant.english.nouns import is_acronym
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.expression.clauses import claim_clause, noun_phrase
+from core_runtime.assistant.expression.definitions import define, spare_domain
+from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
+from core_runtime.assistant.expression.verification import (
+    senses_disagree,
+    senses_used,
+    settled,
+    state_fact,
+    state_finding,
+    unsettled,
+    which_sense,
+)
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, Sense
+from core_runtime.assistant.reading.question import Intent, Question, Term
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning import chains
+from core_runtime.assistant.reasoning.verdict import Verdict
+
+Composed = Plan | Refusal
+_NARRATIVE_DEPTHS = (0, 1, 1, 2, 2, 2)
+_MOST_FACTS = 12
+
+
+def _no_evidence(term: Term, lacking: str) -> Refusal:
+    name = quoted(term.senses[0].lemma)
+    message = (
+        f"I know the term {name}, but the packs hold no {lacking}. Ask what it means, or have that added to a pack."
+    )
+    return Refusal(RefusalReason.NO_EVIDENCE, message, term.text, term.span)
+
+
+def _definition(knowledge: Knowledge, question: Question) -> Composed:
+    first = question.terms[0]
+    if question.wanted == "expansion" and not any(
+        is_acronym(name := knowledge.names.spelling(first.text, sense)) or name != sense.lemma for sense in first.senses
+    ):
+        return _no_evidence(first, "longer form that it stands for")
+    moves = [move for term in question.terms for move in define(knowledge, term)]
+    return plan_of(*moves, spare_domain=spare_domain(first) if len(question.terms) == 1 else "")
+
+
+def _comparison(knowledge: Knowledge, question: Question) -> Composed:
+    left, right = question.terms
+    if left.senses == right.senses:
+        same = Move(
+            Act.NOTE, (say("the terms"), quote(left.text), say("and"), quote(right.text), say("name one entry"))
+        )
+        return plan_of(same, *define(knowledge, left))
+    moves = [*define(knowledge, left), *define(knowledge, right)]
+    if len(left.senses) == len(right.senses) == 1:
+        one, other = left.senses[0], right.senses[0]
+        links = [fact for a, b in ((one, other), (other, one)) for fact in knowledge.facts_from(a) if fact.object is b]
+        moves += [state_fact(knowledge, fact) for fact in links] or _shared_kind(knowledge, one, other)
+    return plan_of(*moves)
+
+
+def _shared_kind(knowledge: Knowledge, one: Sense, other: Sense) -> list[Move]:
+    parents = [
+        {parent: fact for fact, parent in chains.neighbours(knowledge, sense, IS_A) if not fact.negated}
+        for sense in (one, other)
+    ]
+    for parent, fact in parents[0].items():
+        if parent in parents[1]:
+            evidence = (knowledge.cite(fact), knowledge.cite(parents[1][parent]))
+            return [Move(Act.CLAIM, (say("each is a kind of"), noun_phrase(parent)[-1]), evidence)]
+    return []
+
+
+def _per_sense(knowledge: Knowledge, term: Term, compose: Callable[[Sense], list[Move]], lacking: str) -> Composed:
+    """What `compose` finds for each sense, saying which sense it is about."""
+    moves = []
+    for sense in term.senses:
+        if found := compose(sense):
+            moves += [*found, *which_sense(knowledge, term, sense)]
+    return plan_of(*moves) if moves else _no_evidence(term, lacking)
+
+
+def _procedure(knowledge: Knowledge, question: Question) -> Composed:
+    def steps(sense: Sense) -> list[Move]:
+        if not sense.steps:
+            return []
+        opening: Spans = (say("these are the steps of"), *noun_phrase(sense))
+        if sense.pos == "verb":
+            opening = (say("these are the steps to"), Span(Kind.NAME, sense.lemma))
+        numbered = " ".join(f"({at}) {_step(step)}" for at, step in enumerate(sense.steps, start=1))
+        return [Move(Act.CLAIM, (*opening, COLON, Span(Kind.QUOTATION, numbered)), (knowledge.cite(sense),))]
+
+    return _per_sense(knowledge, question.terms[0], steps, "steps for it")
+
+
+def _step(text: str) -> str:
+    return sentence((say(" ".join(text.split()).rstrip(";,") or text),), capital=False)
+
+
+def _example(knowledge: Knowledge, question: Question) -> Composed:
+    def examples(sense: Sense) -> list[Move]:
+        if not sense.examples:
+            kinds = [fact for fact, _ in chains.neighbours(knowledge, sense, IS_A, backward=True) if not fact.negated]
+            return [state_fact(knowledge, fact) for fact in kinds[:3]]
+        shown = sense.examples[:3]
+        opening = say("this is an example of" if len(shown) == 1 else "these are examples of")
+        series = Span(Kind.QUOTATION, listed([quoted(example) for example in shown]))
+        return [Move(Act.CLAIM, (opening, *noun_phrase(sense), COLON, series), (knowledge.cite(sense),))]
+
+    return _per_sense(knowledge, question.terms[0], examples, "example of it")
+
+
+def _narrative(knowledge: Knowledge, question: Question) -> Composed:
+    term = question.terms[0]
+    sense = term.senses[0]
+    facts = islice(_facts_about(knowledge, sense), len(_NARRATIVE_DEPTHS))
+    told = [state_fact(knowledge, fact, depth) for fact, depth in zip(facts, _NARRATIVE_DEPTHS, strict=False)]
+    if told and len(term.senses) > 1:
+        told.insert(0, Move(Act.NOTE, (say("what follows is about the first sense"),)))
+    return plan_of(*define(knowledge, term), *told)
+
+
+def _facts_about(knowledge: Knowledge, sense: Sense) -> Iterator[Fact]:
+    yield from knowledge.facts_from(sense)
+    yield from (fact for fact in knowledge.facts_to(sense) if fact.subject is not sense)
+
+
+def _related(knowledge: Knowledge, question: Question) -> Composed:
+    """Answers "What causes X?" and "What does X require?" with the facts that are stated."""
+    causal = (relation for relation in knowledge.relations if relation.causal or relation.wording == "causes")
+    asked = [question.relation] if question.relation else list(causal)
+    backward = question.wanted != "objects"
+
+    def stated(sense: Sense) -> list[Move]:
+        found = [fact for one in asked for fact, _ in chains.neighbours(knowledge, sense, one, backward=backward)]
+        facts = [fact for fact in dict.fromkeys(found) if fact.negated == question.negated]
+        moves = [state_fact(knowledge, fact) for fact in facts[:_MOST_FACTS]]
+        if len(facts) > _MOST_FACTS:
+            moves.append(Move(Act.NOTE, (say(f"the packs hold {len(facts) - _MOST_FACTS} more such facts"),)))
+        return moves
+
+    lacking = "cause of it" if question.wanted == "causes" else "fact about it that answers this"
+    return _per_sense(knowledge, question.terms[0], stated, lacking)
+
+
+def _reason(knowledge: Knowledge, question: Question) -> Composed:
+    """Answers "Why does X require Y?" without taking for granted that it does."""
+    findings = list(chains.settle(knowledge, question))
+    if len(findings) > 1:
+        return senses_disagree(question, findings)
+    if not findings:
+        assert question.relation is not None
+        ends = [term.senses[0] for term in question.terms]
+        claim = quoted(phrase(claim_clause(ends[0], question.relation, ends[1], question.negated)))
+        message = f"The packs do not say {claim}, so I can give no reason for it. Have the fact added to a pack."
+        return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
+    move, notes = state_finding(knowledge, findings[0]), senses_used(knowledge, question, findings[0])
+    if findings[0].holds == question.negated:
+        denial = Move(Act.VERDICT, (say("the packs say otherwise"),))
+        return plan_of(denial, replace(move, shown=bool(move.grounds)), *notes, verdict=Verdict.REFUTED)
+    if not move.grounds:
+        claim = quoted(phrase(move.spans))
+        message = f"The packs say {claim}, but give no reason. Ask whether it holds, or have a reason added to the row."
+        return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
+    return plan_of(replace(move, shown=True), *notes)
+
+
+def _verification(knowledge: Knowledge, question: Question) -> Composed:
+    return settled(knowledge, question) or unsettled(question)
+
+
+_BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason}
+_BY_INTENT = {
+    Intent.DEFINITION: _definition,
+    Intent.RECALL: _definition,
+    Intent.COMPARISON: _comparison,
+    Intent.PROCEDURE: _procedure,
+    Intent.NARRATIVE: _narrative,
+    Intent.EXAMPLE: _example,
+    Intent.VERIFICATION: _verification,
+}
+
+
+def compose(knowledge: Knowledge, question: Question) -> Composed:
+    """The answer to a question whose terms are all known."""
+    return (_BY_WANTED.get(question.wanted) or _BY_INTENT[question.intent])(knowledge, question)

@@ -1,0 +1,53 @@
+"""The identity's hedge: four bands of alignment, and the mark on what is not authoritative."""
+
+from dataclasses import replace
+from typing import Literal
+
+from core_runtime.assistant.expression.plan import NOT_AUTHORITATIVE, Act, Move, Plan
+from core_runtime.assistant.expression.spans import Kind, Span
+from core_runtime.assistant.field.alignment import Shortfall
+from core_runtime.packs.models.identity import Identity
+
+Band = Literal["strong", "soft", "marginal", "clear"]
+
+
+def band_of(alignment: float, identity: Identity) -> Band:
+    wanted = identity.surface_preferences
+    if alignment < wanted.hedge_threshold_strong:
+        return "strong"
+    if alignment < wanted.hedge_threshold_soft:
+        return "soft"
+    return "marginal" if alignment < wanted.qualified_band_high else "clear"
+
+
+def phrase_for(alignment: float, identity: Identity) -> str:
+    """The band's phrase. Below the identity's threshold, a band that has none takes the soft hedge."""
+    wanted = identity.surface_preferences
+    phrases = {
+        "strong": wanted.preferred_hedge_strong,
+        "soft": wanted.preferred_hedge_soft,
+        "marginal": wanted.preferred_qualifier if wanted.claim_strength == "qualified" else "",
+        "clear": "",
+    }
+    fallback = wanted.preferred_hedge_soft if alignment < identity.alignment_threshold else ""
+    return (phrases[band_of(alignment, identity)] or fallback).strip()
+
+
+def hedged(plan: Plan, alignment: float, identity: Identity) -> Plan:
+    """Hedge the claims whose evidence fell short. A flat yes or no would undo the hedge, so it goes."""
+    if alignment == 1.0 or not (phrase := phrase_for(alignment, identity)):
+        return plan
+    marker = (Span(Kind.MARKER, NOT_AUTHORITATIVE),) if alignment < identity.alignment_threshold else ()
+    moves = (
+        _hedge(move, phrase, marker) if move.claims and any(any(Shortfall.of(row)) for row in move.evidence) else move
+        for move in plan.moves
+        if move.act is not Act.VERDICT
+    )
+    return replace(plan, moves=tuple(moves))
+
+
+def _hedge(move: Move, phrase: str, marker: tuple[Span, ...]) -> Move:
+    *spans, last = move.spans
+    if marker and last.kind is Kind.WORD and last.text.endswith(".") and not last.text.endswith(("etc.", "..")):
+        last = Span(last.kind, last.text[:-1])
+    return replace(move, spans=(*spans, last, *marker), hedge=phrase)

@@ -1,0 +1,65 @@
+"""Turns a plan into sentences, and sentences into a string."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core_runtime.assistant.expression.plan import APPROXIMATE, DRAFT, SPECULATIVE, Act, Move, Plan
+from core_runtime.assistant.expression.spans import COLON, COMMA, Kind, Span, Spans, say, sentence
+from core_runtime.assistant.knowledge.rows import GroundingSource
+
+
+class Sentence(NamedTuple):
+    """`label` goes before the capital: a sense's number, or an honesty marker. A provenance tag has no act."""
+
+    spans: Spans
+    act: Act | None = None
+    depth: int = 0
+    label: str = ""
+    capital: bool = True
+
+    def text(self) -> str:
+        text = sentence(self.spans, capital=self.capital)
+        return f"{self.label} {text}" if self.label else text
+
+
+def realize(plan: Plan, *, draft: bool = False) -> list[Sentence]:
+    sentences = [Sentence(_spans(move), move.act, move.depth, move.label) for move in plan.moves]
+    if plan.speculative:
+        # A flat yes or no would go unmarked, so it goes.
+        sentences = [
+            one._replace(label=f"{one.label} {SPECULATIVE}".strip()) if move.speculative else one
+            for one, move in zip(sentences, plan.moves, strict=True)
+            if move.act is not Act.VERDICT
+        ]
+    if marks := " ".join([DRAFT] * draft + [APPROXIMATE] * plan.approximate):
+        sentences[0] = sentences[0]._replace(label=f"{marks} {sentences[0].label}".strip())
+    return sentences + _provenance(plan)
+
+
+def _spans(move: Move) -> Spans:
+    spans = move.spans
+    if move.shown:
+        link = (COMMA, say("because")) if "warrant" in move.frames else (COLON,)
+        spans = (*spans, *link, *move.grounds)
+    return (Span(Kind.MARKER, move.hedge), *spans) if move.hedge else spans
+
+
+def _provenance(plan: Plan) -> list[Sentence]:
+    """One tag for each pack that a claim rests on. The first claim's pack comes last, where it ends the answer."""
+    depths: dict[tuple[GroundingSource, str], int] = {}
+    for move in plan.moves:
+        for row in move.evidence if move.claims else ():
+            if row.pack_id:
+                depths[row.grounding, row.pack_id] = min(
+                    move.depth, depths.get((row.grounding, row.pack_id), move.depth)
+                )
+    ordered = list(reversed(depths.items()))
+    ordered.sort(key=lambda tag: tag[0][0] is plan.grounding)
+    return [
+        Sentence((Span(Kind.PROVENANCE, f"{source.value}-grounded ({pack_id})"),), depth=depth)
+        for (source, pack_id), depth in ordered
+    ]
+
+
+def render(sentences: Iterable[Sentence]) -> str:
+    return " ".join([sentence.text() for sentence in sentences])

@@ -1,0 +1,73 @@
+"""Typed spans. A surface is built from them and becomes a string last."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from core_runtime.assistant.english.terms import quoted
+
+
+class Kind(StrEnum):
+    WORD = "word"
+    VERB = "verb"
+    LEAD = "lead"  # what opens a defined term or its gloss: an article, or "the term"
+    ARTICLE = "article"  # one that the sentence can spare
+    COPULA = "copula"  # the one that joins a term to its gloss
+    NOUN = "noun"  # a term that takes a capital at the start of a sentence
+    NAME = "name"  # a term that is never altered
+    QUOTATION = "quotation"
+    DOMAINS = "domains"  # a list, one item a line, of which the register shows the first few
+    PROVENANCE = "provenance"
+    MARKER = "marker"
+    STOP = "stop"  # punctuation that hugs the span before it
+
+
+class Span(NamedTuple):
+    kind: Kind
+    text: str
+
+
+Spans = tuple[Span, ...]
+
+COMMA, COLON = (Span(Kind.STOP, mark) for mark in ",:")
+_ENDED = re.compile(r"[.!?…:][\"”’)]*$")
+# A pack's text can hold line breaks and terminal codes as escapes. An answer is one printable line.
+_BREAK, _CONTROL = re.compile(r"[\t-\r]+"), re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_KEEPS_CASE = (Kind.NAME, Kind.QUOTATION, Kind.PROVENANCE)
+
+
+def say(text: str) -> Span:
+    return Span(Kind.WORD, text)
+
+
+def quote(text: str) -> Span:
+    return Span(Kind.QUOTATION, quoted(text))
+
+
+def joined(clauses: Iterable[Spans]) -> Spans:
+    """Clauses as one series: "a, b, and c"."""
+    series = list(clauses)
+    spans = series[0]
+    for at, clause in enumerate(series[1:], start=2):
+        spans = (*spans, COMMA, *([say("and")] if at == len(series) else []), *clause)
+    return spans
+
+
+def phrase(spans: Spans) -> str:
+    """Spans as running text, with no capital and no full stop added."""
+    parts = []
+    for kind, text in spans:
+        if kind is Kind.DOMAINS:
+            head, _, last = text.rpartition("\n")
+            text = head.replace("\n", ", ") + " and " + last if head else last
+        parts.append(text if kind is Kind.STOP else " " + text)
+    text = "".join(parts)[1:]
+    return text if text.isprintable() else _CONTROL.sub("\ufffd", _BREAK.sub(" ", text))
+
+
+def sentence(spans: Spans, *, capital: bool = True) -> str:
+    text = phrase(spans)
+    if capital and spans[0].kind not in _KEEPS_CASE and text.partition(" ")[0].partition("-")[0].islower():
+        text = text[0].upper() + text[1:]
+    return text if _ENDED.search(text[-4:]) else text + "."

@@ -1,0 +1,115 @@
+"""Says whether a claim about two terms holds, and by which facts."""
+
+from dataclasses import replace
+
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.expression.clauses import claim_clause, fact_clause
+from core_runtime.assistant.expression.definitions import other_name
+from core_runtime.assistant.expression.guard import find_fault
+from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.spans import COMMA, Spans, joined, phrase, quote, say
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import Fact, GroundingSource, Sense
+from core_runtime.assistant.reading.question import Question, Term
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning import chains
+from core_runtime.assistant.reasoning.chains import Finding, neighbours
+from core_runtime.assistant.reasoning.verdict import Verdict
+
+ALREADY_SAID = Move(Act.NOTE, (say("the packs already say so"),))
+
+
+def state_fact(knowledge: Knowledge, fact: Fact, depth: int = 0) -> Move:
+    grounds: Spans = (say(" ".join(fact.reason.split()).rstrip(".")),) if fact.reason else ()
+    if grounds and find_fault(grounds):
+        # The guard cannot vouch for every turn of an author's phrase ("... and what does not"), so that is quoted.
+        grounds = (quote(grounds[0].text),)
+    return Move(Act.CLAIM, fact_clause(fact), (knowledge.cite(fact),), grounds, depth=depth)
+
+
+def state_finding(knowledge: Knowledge, finding: Finding) -> Move:
+    """The finding in full, with its chain unless one fact says just the same."""
+    clause = claim_clause(finding.subject, finding.relation, finding.object, not finding.holds)
+    if not finding.chain:
+        return Move(Act.CLAIM, clause, (knowledge.cite(finding.subject),))
+    if len(finding.chain) == 1 and fact_clause(finding.chain[0]) == clause:
+        return state_fact(knowledge, finding.chain[0])
+    evidence = tuple(map(knowledge.cite, finding.chain))
+    return Move(Act.CLAIM, clause, evidence, joined(map(fact_clause, finding.chain)), shown=True)
+
+
+def verdict_move(verdict: Verdict, *, negative: bool) -> Move:
+    """A bare yes or no to a negative question could be heard either way, so that gets a fuller answer."""
+    words = ("that is so", "that is false") if negative else ("yes", "no")
+    return Move(Act.VERDICT, (say(words[verdict is Verdict.REFUTED]),))
+
+
+def confirm(knowledge: Knowledge, question: Question, finding: Finding) -> Plan:
+    verdict = Verdict.of(finding.holds != question.negated)
+    moves = (verdict_move(verdict, negative=question.negated), state_finding(knowledge, finding))
+    return plan_of(*moves, *senses_used(knowledge, question, finding), verdict=verdict)
+
+
+def settled(knowledge: Knowledge, question: Question) -> Plan | Refusal | None:
+    """What the packs say to a yes-or-no question about known terms, or None if they leave it open."""
+    findings = list(chains.settle(knowledge, question))
+    if len(findings) > 1:
+        return senses_disagree(question, findings)
+    return confirm(knowledge, question, findings[0]) if findings else None
+
+
+def senses_used(knowledge: Knowledge, question: Question, finding: Finding) -> list[Move]:
+    """Says which sense, or which other name, each term was taken in."""
+    ends = zip(question.terms, (finding.subject, finding.object), strict=True)
+    return [move for term, sense in ends for move in which_sense(knowledge, term, sense)]
+
+
+def which_sense(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
+    moves = other_name(knowledge, term, sense)
+    if len(term.senses) > 1:
+        spans = (say("this takes"), quote(sense.lemma), say("in the sense"), quote(_hint(sense)))
+        moves.append(Move(Act.NOTE, spans, (knowledge.cite(sense),)))
+    return moves
+
+
+def _hint(sense: Sense) -> str:
+    return quoted(sense.gloss.rstrip(".") or sense.id, 100)[1:-1]
+
+
+def senses_disagree(question: Question, findings: list[Finding]) -> Refusal:
+    term = question.terms[0]
+    held, failed = (quoted(_hint(finding.subject)) for finding in findings)
+    claim = phrase(claim_clause(findings[0].subject, findings[0].relation, findings[0].object, False))
+    message = (
+        f"That depends on the sense of {quoted(term.text)}. In the sense {held}, {claim}; in the sense {failed}, "
+        "that is false. Ask with a name that has only one sense."
+    )
+    return Refusal(RefusalReason.AMBIGUOUS, message, term.text, term.span)
+
+
+def unsettled(question: Question) -> Plan:
+    """Absence is no evidence either way."""
+    assert question.relation is not None
+    clause = claim_clause(question.terms[0].senses[0], question.relation, question.terms[1].senses[0], question.negated)
+    move = Move(Act.NOTE, (say("I cannot tell: nothing that I hold settles whether"), *clause))
+    return Plan((move,), GroundingSource.NONE, Verdict.UNKNOWN)
+
+
+def estimate(knowledge: Knowledge, question: Question) -> Plan | None:
+    """The converse of a licensed fact. It is offered as likely, so the verdict stays unknown."""
+    assert question.relation is not None
+    for subject in question.terms[0].senses:
+        for fact, other in neighbours(knowledge, subject, question.relation, backward=True):
+            if (
+                other in question.terms[1].senses
+                and fact.object is subject
+                and not fact.negated
+                and knowledge.is_licensed(fact)
+            ):
+                finding = Finding(subject, fact.relation, other, True, (fact,))
+                clause = (say("it is likely that"), *claim_clause(subject, fact.relation, other, False))
+                grounds = (*fact_clause(fact), COMMA, say("and this relation nearly always holds both ways"))
+                move = Move(Act.CLAIM, clause, (knowledge.cite(fact),), grounds, shown=True)
+                plan = plan_of(move, *senses_used(knowledge, question, finding), verdict=Verdict.UNKNOWN)
+                return replace(plan, approximate=True)
+    return None

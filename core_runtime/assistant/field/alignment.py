@@ -1,0 +1,88 @@
+"""From the evidence that an answer used to how firmly it may be said."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from core_runtime.assistant.knowledge.rows import Evidence
+from core_runtime.packs.models.identity import Identity
+
+if TYPE_CHECKING:
+    from core_runtime.assistant.field.algebra import Multivector
+
+
+class Shortfall(NamedTuple):
+    """How far one step of the walk falls short, from 0 to 1, in each value direction."""
+
+    truthfulness: float = 0.0
+    coherence: float = 0.0
+    attestation: float = 0.0
+
+    @staticmethod
+    def of(evidence: Evidence) -> "Shortfall":
+        """Each objection halves a row's coherence. What is unreviewed has no attestation; a premise needs none."""
+        return Shortfall(1.0 - evidence.confidence, 1.0 - 0.5 ** len(evidence.disputed_by), float(evidence.unreviewed))
+
+    def describe(self) -> str:
+        return ", ".join(f"{name} -{value:.2f}" for name, value in zip(self._fields, self, strict=True) if value)
+
+
+class PersonaMotor:
+    """Scales a shortfall by an identity's value axes and makes it a translator.
+
+    No direction or weight is negative, so every step pushes the same way and none can undo another.
+    """
+
+    def __init__(self, identity: Identity) -> None:
+        self._axes = [
+            (axis.weight, [share / math.hypot(*axis.direction) for share in axis.direction])
+            for axis in identity.value_axes
+        ]
+
+    def offset(self, shortfall: Shortfall) -> tuple[float, float, float]:
+        pushes = [
+            (weight * sum(share * amount for share, amount in zip(unit, shortfall, strict=True)), unit)
+            for weight, unit in self._axes
+        ]
+        x, y, z = (sum(push * unit[axis] for push, unit in pushes) for axis in range(3))
+        return x, y, z
+
+    def field(self, walk: Iterable[Shortfall]) -> "Multivector":
+        """The product of the walk's translators, never renormalised."""
+        from core_runtime.assistant.field import algebra
+
+        field, translator = algebra.ONE, cache(lambda shortfall: algebra.translator(self.offset(shortfall)))
+        for shortfall in walk:
+            field = algebra.product(translator(shortfall), field)
+        return field
+
+
+@dataclass(frozen=True, slots=True)
+class IdentityScore:
+    alignment: float
+    versor_condition: float
+
+
+_CERTAIN = IdentityScore(1.0, 0.0)
+
+
+class IdentityCheck:
+    """Scores walks for one identity: alignment is exp(−d), where d is how far the field moves the origin."""
+
+    def __init__(self, identity: Identity) -> None:
+        self.motor = PersonaMotor(identity)
+        self._remembered = lru_cache(maxsize=1024)(self.score)
+
+    def check(self, walk: Sequence[Evidence]) -> IdentityScore:
+        """A step with no shortfall is the identity versor, so most answers are scored without loading NumPy."""
+        steps = tuple(map(Shortfall.of, walk))
+        return self._remembered(steps) if any(map(any, steps)) else _CERTAIN
+
+    def score(self, walk: tuple[Shortfall, ...]) -> IdentityScore:
+        from core_runtime.assistant.field import algebra
+
+        field = self.motor.field(walk)
+        # Rounding keeps the last bit of a platform's exp() from moving an answer across a band's edge.
+        return IdentityScore(round(math.exp(-algebra.displacement(field)), 9), algebra.versor_condition(field))

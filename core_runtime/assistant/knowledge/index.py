@@ -1,0 +1,122 @@
+"""What the mounted packs know, indexed for one turn's questions."""
+
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from operator import attrgetter
+
+from core_runtime.assistant.knowledge.linker import Linker, place_of
+from core_runtime.assistant.knowledge.names import Names
+from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Row, Sense
+from core_runtime.packs.loader import Pack
+
+_MANY_OBJECTS = 50_000
+
+
+@contextmanager
+def bulk_allocation() -> Iterator[None]:
+    """Pause the cycle collector, which would otherwise rescan every row many times as a large pack loads."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # This files the new rows as long-lived without the two scans that would otherwise take them there.
+                gc.freeze()
+                gc.unfreeze()
+            gc.enable()
+
+
+class Knowledge:
+    """Senses and facts after `supersedes`. A fact that only denies the row that it disputes is never asserted."""
+
+    def __init__(self, packs: Sequence[Pack]) -> None:
+        with bulk_allocation():
+            linked = Linker(packs)
+            self.packs = {pack.id: pack for pack in packs}
+            self.problems, self.dependencies = linked.problems, linked.dependencies
+            self.senses, self.relations, self._objections = linked.senses, linked.relations, linked.objections
+            denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
+            self.facts = [fact for fact in linked.facts if fact not in denials]
+            self.names = Names(self.senses)
+            self._linked_facts, self.successors = linked.facts, linked.successors
+
+    # Most questions need none of these three, so each is built when it is first read.
+    @cached_property
+    def _rows(self) -> dict[str, Row]:
+        return {row.id: row for rows in (self.senses, self._linked_facts) for row in rows}
+
+    @cached_property
+    def _from(self) -> dict[Sense, list[Fact]]:
+        return _grouped(self.facts, attrgetter("subject"))
+
+    @cached_property
+    def _to(self) -> dict[Sense, list[Fact]]:
+        return _grouped(self.facts, attrgetter("object"))
+
+    def row(self, row_id: str) -> Row | None:
+        return self._rows.get(row_id)
+
+    def latest(self, row_id: str) -> Row | None:
+        """The row with an id, or the one that stands in its place after `supersedes`."""
+        while row_id in self.successors:
+            row_id = self.successors[row_id].id
+        return self.row(row_id)
+
+    def first(self, row: Row) -> str:
+        """The id of the row that a line of successors began with, which stays the same as the line grows."""
+        earlier, row_id = {new.id: old for old, new in self.successors.items()}, row.id
+        while row_id in earlier:
+            row_id = earlier[row_id]
+        return row_id
+
+    def glosses(self, sense: Sense) -> Sequence[Sense]:
+        """The rows that define a sense."""
+        return (sense,)
+
+    def place(self, row: Row) -> str:
+        return place_of(row, self.packs[row.pack_id])
+
+    def facts_from(self, sense: Sense) -> Sequence[Fact]:
+        return self._from.get(sense, ())
+
+    def facts_to(self, sense: Sense) -> Sequence[Fact]:
+        return self._to.get(sense, ())
+
+    @cached_property
+    def exclusions(self) -> Mapping[Sense, list[tuple[Fact, Sense]]]:
+        """For each sense, the kinds that it is said to share no member with."""
+        found: dict[Sense, list[tuple[Fact, Sense]]] = {}
+        for fact in self.facts:
+            if (fact.negated or fact.relation is not IS_A) and fact.excludes:
+                found.setdefault(fact.subject, []).append((fact, fact.object))
+                found.setdefault(fact.object, []).append((fact, fact.subject))
+        return found
+
+    def is_licensed(self, fact: Fact) -> bool:
+        """Whether the fact's converse may be served as an estimate."""
+        return fact.relation.id in self.packs[fact.pack_id].licensed_relations
+
+    def cite(self, row: Sense | Fact) -> Evidence:
+        kind = "entry" if isinstance(row, Sense) else "fact"
+        objections = tuple(fact.id for fact in self._objections.get(row, ()))
+        return Evidence(row.id, kind, row.text, row.source, row.grounding, row.pack_id, row.confidence, objections)
+
+
+def _grouped(facts: Sequence[Fact], end: Callable[[Fact], Sense]) -> dict[Sense, list[Fact]]:
+    groups: dict[Sense, list[Fact]] = {}
+    with bulk_allocation():
+        for fact in facts:
+            groups.setdefault(end(fact), []).append(fact)
+    return groups
+
+
+def _denies(fact: Fact, row: Row) -> bool:
+    return (
+        isinstance(row, Fact)
+        and (fact.subject, fact.relation.wording, fact.object) == (row.subject, row.relation.wording, row.object)
+        and fact.negated != row.negated
+    )

@@ -1,0 +1,74 @@
+"""Lists joined by "and" and "or", at any level of the grammar, in every grouping that the text allows."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from core_runtime.assistant.reading.logic.chart import Grammar, Token, TooManyParsesError
+from core_runtime.assistant.reading.logic.syntax import Joined, Tree
+
+GRAMMAR = Grammar()
+
+# A series is its items, and the link between each pair: a connective, after a comma or not, or a comma alone.
+Conjunction = tuple[str, bool]
+Series = tuple[tuple[Tree, ...], tuple[Conjunction, ...]]
+_MARKED = {"either": "or", "both": "and", "neither": "nor"}
+_MOST_MIXED = 6
+
+
+def coordinate(name: str, item: str, *, symbols: bool = False) -> None:
+    """Make `name` one `item` or several, and let an `item` be a list marked by either, both or neither."""
+    series, connectives = f"{name}_series", "and|but|or|nor" + "|&|∨" * symbols
+    GRAMMAR.rule(series, f"<{item}>")(lambda one: [((one,), ())])
+    GRAMMAR.rule(series, f"<{item}> , <{series}>")(lambda one, rest: [_prepend(one, ("", True), rest)])
+    for comma in (False, True):
+        GRAMMAR.rule(series, f"<{item}> {',' * comma} @{connectives} <{series}>")(
+            lambda one, link, rest, comma=comma: [_prepend(one, (link.word.replace("but", "and"), comma), rest)]
+        )
+    GRAMMAR.rule(name, f"<{series}>")(_plain)
+    if symbols or name == "complements":
+        GRAMMAR.rule(name, f"<{series}> [,] but not both", f"<{series}> ( but not both )")(_exclusive)
+    GRAMMAR.rule(item, f"@either|both|neither <{series}>")(_marked)
+
+
+def _prepend(one: Tree, link: Conjunction, rest: Series) -> Series:
+    return (one, *rest[0]), (link, *rest[1])
+
+
+def _plain(series: Series) -> Iterator[Tree]:
+    if not any(connective == "nor" for connective, _ in series[1]):
+        yield from _groupings(*series)
+
+
+def _exclusive(series: Series) -> Iterator[Tree]:
+    for tree in _plain(series):
+        if isinstance(tree, Joined) and tree.connective in ("or", "either") and len(tree.items) == 2:
+            yield Joined("one of", tree.items)
+
+
+def _marked(marker: Token, series: Series) -> Iterator[Tree]:
+    for tree in _groupings(*series) if series[1] else ():
+        if not isinstance(tree, Joined) or any(
+            isinstance(one, Joined) and one.connective == "nor" for one in tree.items
+        ):
+            continue
+        if tree.connective == _MARKED[marker.word]:
+            yield Joined(marker.word, tree.items)
+
+
+def _groupings(items: tuple[Tree, ...], links: tuple[Conjunction, ...]) -> Iterator[Tree]:
+    if not links:
+        yield items[0]
+        return
+    connectives = {connective for connective, _ in links if connective}
+    if not links[-1][0]:
+        return
+    if len(connectives) == 1:
+        yield Joined(links[-1][0], items)
+        return
+    if len(links) > _MOST_MIXED:
+        raise TooManyParsesError
+    # Where a comma sets one connective off, that one is the main one.
+    set_off = [at for at, (connective, comma) in enumerate(links) if comma and connective]
+    for at in set_off or [at for at, (connective, _) in enumerate(links) if connective]:
+        halves = _groupings(items[: at + 1], links[:at]), _groupings(items[at + 1 :], links[at + 1 :])
+        yield from (Joined(links[at][0], pair) for pair in product(*halves))

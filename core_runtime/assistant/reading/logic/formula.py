@@ -1,0 +1,194 @@
+"""First-order formulas, and what one reading of a sentence means. A variable's name starts with "?"."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Literal
+
+from core_runtime.assistant.english.verbs import base_of
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    predicate: str
+    terms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    body: "Formula"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Formula", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    """`wording` is "or" or "either" where the text said so, for those might have been meant exclusively."""
+
+    parts: tuple["Formula", ...]
+    wording: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Iff:
+    left: "Formula"
+    right: "Formula"
+
+
+@dataclass(frozen=True, slots=True)
+class Quantified:
+    """Every, or some, `variable` that meets `scope` meets `body`. `kind` is the scope in words."""
+
+    universal: bool
+    variable: str
+    scope: "Formula"
+    body: "Formula"
+    kind: str = ""
+
+
+Formula = Atom | Not | And | Or | Iff | Quantified
+TRUE = And(())
+PERSON = "people"
+
+
+def implies(condition: Formula, result: Formula) -> Formula:
+    return Or((Not(condition), result))
+
+
+def both(*parts: Formula) -> Formula:
+    kept = tuple(part for part in parts if part != TRUE)
+    return kept[0] if len(kept) == 1 else And(kept)
+
+
+def always(condition: Formula, result: Formula, variables: str = "?x") -> Formula:
+    """A rule that holds for all values of some variables."""
+    formula = implies(condition, result)
+    for variable in variables.split():
+        formula = Quantified(True, variable, TRUE, formula)
+    return formula
+
+
+def children(formula: Formula) -> tuple[Formula, ...]:
+    if isinstance(formula, Atom):
+        return ()
+    if isinstance(formula, Not):
+        return (formula.body,)
+    if isinstance(formula, Quantified):
+        return formula.scope, formula.body
+    return (formula.left, formula.right) if isinstance(formula, Iff) else formula.parts
+
+
+def walk(*formulas: Formula) -> list[Formula]:
+    """Every node, each before its children."""
+    nodes, pending = [], list(formulas[::-1])
+    while pending:
+        nodes.append(node := pending.pop())
+        if not isinstance(node, Atom):
+            pending += children(node)[::-1]
+    return nodes
+
+
+def free_variables(formula: Formula) -> list[str]:
+    """Every variable of a sentence is bound once, so this needs no care for shadowing."""
+    nodes = walk(formula)
+    bound = {node.variable for node in nodes if isinstance(node, Quantified)}
+    used = {term for node in nodes if isinstance(node, Atom) for term in node.terms if term[0] == "?"}
+    return sorted(used - bound)
+
+
+def _rewritten(formula: Formula, rewrite: Callable[[Or], Formula]) -> Formula:
+    """The formula with each "or" rewritten, from the inside out."""
+    parts = tuple(_rewritten(child, rewrite) for child in children(formula))
+    match formula:
+        case Or():
+            return rewrite(Or(parts, formula.wording))
+        case And():
+            return And(parts)
+        case Not() | Iff():
+            return type(formula)(*parts)
+        case Quantified():
+            return replace(formula, scope=parts[0], body=parts[1])
+    return formula
+
+
+def exclusively(formula: Formula, wordings: tuple[str, ...]) -> Formula:
+    """The formula with each "or" of these wordings read as "exactly one of"."""
+
+    def exactly_one(choice: Or) -> Formula:
+        pairs = (Not(And(pair)) for pair in combinations(choice.parts, 2))
+        return And((Or(choice.parts), *pairs)) if choice.wording in wordings else choice
+
+    return _rewritten(formula, exactly_one)
+
+
+def one_side(formula: Formula, side: int) -> Formula:
+    """The formula with each "either ... or" cut down to one of its sides."""
+    return _rewritten(formula, lambda choice: choice.parts[side] if choice.wording == "either" else choice)
+
+
+SymbolKind = Literal["individual", "name", "noun", "adjective", "verb", "letter"]
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A predicate or an individual.
+
+    `said` and `denied` put it in words, with {0} and {1} for its terms. Symbols with one `stem` may be forms of one
+    word. `folded` holds the stems of words that were taken into the predicate unanalysed.
+    """
+
+    key: str
+    kind: SymbolKind
+    text: str
+    stem: str
+    said: str = ""
+    denied: str = ""
+    folded: frozenset[str] = frozenset()
+    arity: int = 1
+    tense: str = ""
+
+    def say(self, holds: bool, *terms: str) -> str:
+        text = (self.said if holds else self.denied).format(*terms)
+        if terms[:1] not in (("I",), ("you",), ("we",)):
+            return text
+        subject, verb, *rest = text.split()
+        agreeing = {"is": "am", "was": "was"} if subject == "I" else {"is": "are", "was": "were"}
+        return " ".join([subject, agreeing.get(verb) or base_of(verb), *rest])
+
+
+@dataclass(frozen=True, slots=True)
+class Axiom:
+    """What the words themselves bring. One that is not `safe` is never used to decide, only to doubt an `unknown`."""
+
+    formula: Formula
+    text: str
+    safe: bool
+    words: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """One reading of one sentence. `classed` lists the names that it gives a noun class."""
+
+    formula: Formula
+    symbols: tuple[Symbol, ...] = ()
+    axioms: tuple[Axiom, ...] = ()
+    classed: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+    @property
+    def mentions_something(self) -> bool:
+        """Whether it brings in something unnamed, which a later pronoun might mean."""
+        return any(isinstance(node, Quantified) and not node.universal for node in walk(self.formula))
+
+
+@dataclass(frozen=True, slots=True)
+class Proposition:
+    """A sentence of the prompt, with all its readings."""
+
+    text: str
+    span: tuple[int, int]
+    meanings: tuple[Meaning, ...]

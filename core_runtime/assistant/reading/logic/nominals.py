@@ -1,0 +1,95 @@
+"""What a noun with its modifiers means.
+
+A modified noun is a class of its own. Only a modifier that is known to be safe ties it to the bare noun; for any other
+the tie is kept as a doubt, so that a verdict which turns on it is refused.
+"""
+
+from dataclasses import dataclass, field
+
+from core_runtime.assistant.english.lexicon import table
+from core_runtime.assistant.english.nouns import indefinite_article
+from core_runtime.assistant.reading.logic import symbols
+from core_runtime.assistant.reading.logic.chart import Token
+from core_runtime.assistant.reading.logic.formula import (
+    PERSON,
+    TRUE,
+    Atom,
+    Axiom,
+    Formula,
+    Meaning,
+    Symbol,
+    always,
+    both,
+)
+
+
+@dataclass(slots=True)
+class Gathered:
+    """What the words of one reading bring with them."""
+
+    people_means_anything: bool
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    axioms: list[Axiom] = field(default_factory=list)
+    classed: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+
+    def atom(self, symbol: Symbol, *terms: str) -> Atom:
+        self.symbols.setdefault(symbol.key, symbol)
+        return Atom(symbol.key, terms)
+
+    def rule(self, condition: Formula, result: Formula, text: str, *, safe: bool, words: str = "") -> None:
+        self.axioms.append(Axiom(always(condition, result, "?x"), text, safe, words))
+
+    def meaning(self, formula: Formula) -> Meaning:
+        axioms, assumptions = dict.fromkeys(self.axioms), dict.fromkeys(self.assumptions)
+        return Meaning(formula, tuple(self.symbols.values()), tuple(axioms), tuple(self.classed), tuple(assumptions))
+
+
+def shown(token: Token) -> str:
+    """A word as it reads in mid-sentence."""
+    return token.word if token.start == 0 and token.text[1:].islower() else token.text
+
+
+def a(text: str) -> str:
+    return f"{indefinite_article(text)} {text}"
+
+
+def compound(found: Gathered, words: tuple[Token, ...], term: str, tense: str = "") -> Formula:
+    """That `term` is of the class that some modifiers and a head noun name."""
+    head, first = words[-1], words[0]
+    key = symbols.noun_key(head.word)
+    if len(words) == 1:
+        if key == "things" or (key == PERSON and found.people_means_anything):
+            return TRUE
+        symbol = symbols.noun((head.word,), (shown(head),), "" if key == PERSON else tense)
+        if (
+            symbols.singular(head.word) in table("person_nouns")
+            and key != PERSON
+            and not (tense or found.people_means_anything)
+        ):
+            person = Atom(PERSON, ("?x",))
+            found.rule(Atom(symbol.key, ("?x",)), person, f"{a(symbol.text)} is a person", safe=True)
+        return found.atom(symbol, term)
+
+    quality = symbols.quality(first.word, shown(first), tense)
+    graded = first.word in table("subsective_adjectives")
+    # "Big people" and "big things" name no class to be big for.
+    classless = key == "things" or (key == "beings" and first.word in ("human", "living")) or (key == PERSON and graded)
+    fixed = f"{first.word}_{symbols.singular(words[1].word)}" in table("fixed_compounds")
+    if (first.word in table("intersective_adjectives") and not fixed) or classless:
+        rest = TRUE if key == "beings" and len(words) == 2 else compound(found, words[1:], term, tense)
+        return both(found.atom(quality, term), rest)
+    symbol = symbols.noun(tuple(word.word for word in words), tuple(map(shown, words)), tense)
+    own, wider = Atom(symbol.key, ("?x",)), compound(found, words[1:], "?x", tense)
+    wide_text = symbol.text.partition(" ")[2] or head.word
+    alone = Atom(quality.key, ("?x",))
+    found.rule(own, wider, f"{a(symbol.text)} is {a(wide_text)}", safe=graded, words=symbol.text)
+    found.rule(own, alone, f"{a(symbol.text)} is {quality.text}", safe=False, words=symbol.text)
+    found.rule(
+        both(alone, wider),
+        own,
+        f"{a(wide_text)} that is {quality.text} is {a(symbol.text)}",
+        safe=False,
+        words=symbol.text,
+    )
+    return found.atom(symbol, term)

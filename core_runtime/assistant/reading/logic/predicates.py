@@ -1,0 +1,280 @@
+"""The grammar of what is said about a subject."""
+
+from collections.abc import Iterator
+
+from core_runtime.assistant.english.lexicon import table
+from core_runtime.assistant.english.verbs import base_of, base_of_past
+from core_runtime.assistant.reading.logic.chart import Token
+from core_runtime.assistant.reading.logic.coordination import GRAMMAR, coordinate
+from core_runtime.assistant.reading.logic.phrases import (
+    REFERRING,
+    could_be_clause,
+    is_common_plural,
+    is_transitive_gerund,
+    phrases_in,
+    shares_words,
+)
+from core_runtime.assistant.reading.logic.syntax import (
+    Acting,
+    Complement,
+    Described,
+    Inflected,
+    Joined,
+    Negated,
+    Nominal,
+    Number,
+    Phrase,
+    Predicate,
+    Tensed,
+    Tree,
+)
+from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
+
+rule = GRAMMAR.rule
+Finite = tuple[Number, Predicate]
+Complements = tuple[Complement, ...]
+
+coordinate("complements", "complement")
+coordinate("verbs", "verb")
+coordinate("actions", "action")
+
+
+def agrees(subject: Phrase | Joined, number: Number) -> bool:
+    if isinstance(subject, Joined):
+        *earlier, _ = every = list(phrases_in(subject))
+        # In "all that are A and B are C", the "and" belongs to the relative clause.
+        clauses = any(could_be_clause(one) or (one.kind == "name" and is_common_plural(one.words)) for one in every)
+        clauses = clauses or any(one.nominal and one.nominal.relative for one in earlier)
+        return not (clauses or shares_words(subject)) and (subject.connective not in ("and", "both") or number != "one")
+    if subject.kind == "name" and is_common_plural(subject.words):
+        return number == "one"
+    return "either" in (subject.number, number) or subject.number == number
+
+
+def takes_copula(verb: Token, body: Tree) -> bool:
+    """After "is" a bare plural is no predicate, but more likely a name and its verb: "Ann is tall and Bob sings"."""
+    if isinstance(body, Joined):
+        return all(takes_copula(verb, item) for item in body.items)
+    if isinstance(body, Phrase) and body.nominal and body.nominal.modifiers and body.kind == "bare":
+        return verb.word not in ("is", "was") or body.number != "many"
+    return True
+
+
+@rule("complement", "ADJECTIVE", "STATE", "NAME")
+def _adjective(word: Token) -> Iterator[Predicate]:
+    if not is_plural(word.word):
+        yield Described(word)
+
+
+@rule("complement", "ADJECTIVE <obliques>")
+def _adjective_with(word: Token, complements: Complements) -> Iterator[Predicate]:
+    if (
+        word.word in table("adjectives")
+        or "PARTICIPLE" in word.classes
+        or not is_known_noun(word.word)
+        or word.word == "part"
+    ):
+        yield Described(word, complements)
+
+
+@rule("complement", "PARTICIPLE <simple>")
+def _doing(word: Token, phrase: Phrase) -> Iterator[Predicate]:
+    if is_transitive_gerund(word) and phrase.kind != "bare" and not could_be_clause(phrase):
+        yield Described(word, (("", phrase),))
+
+
+@rule("complement", "<obliques>")
+def _located(complements: Complements) -> Iterator[Predicate]:
+    yield Described(None, complements)
+
+
+@rule("complement", "<phrase>")
+def _is_a(phrase: Phrase | Joined) -> Iterator[Predicate]:
+    if isinstance(phrase, Joined):
+        return
+    nominal = phrase.nominal
+    if phrase.kind == "name" and len(phrase.words) > 1:
+        yield phrase
+    elif (
+        phrase.kind == "some"
+        and nominal
+        and nominal.head.word in ("person", "thing")
+        and (nominal.relative or nominal.place)
+    ):
+        yield Phrase("a", "one", nominal)
+    elif nominal and phrase.kind in ("a", "bare", "the") and not (could_be_clause(phrase) and phrase.kind == "the"):
+        one_word = phrase.kind == "bare" and phrase.number != "many" and not nominal.modifiers
+        a_kind_of = nominal.of and nominal.head.word in ("kind", "kinds", "type", "types", "sort")
+        if not a_kind_of and (not one_word or " " in nominal.head.word):
+            yield phrase
+
+
+@rule("complement", "[a] kind|kinds|type|types|sort of <nominal>")
+def _is_a_kind_of(nominal: Nominal) -> Iterator[Predicate]:
+    yield Phrase("a", "one", nominal)
+
+
+@rule("complement", "one of <group>")
+def _is_one_of(nominal: Nominal) -> Iterator[Predicate]:
+    yield Phrase("a", "one", nominal)
+
+
+@rule("complement", "<placed>")
+def _is_some_stuff(nominal: Nominal) -> Iterator[Predicate]:
+    if nominal.place and nominal.head.word in table("mass_nouns") and nominal.head.word not in table("adjectives"):
+        yield Phrase("a", "one", nominal)
+
+
+@rule("complement", "not <complement>")
+@rule("action", "not <action>")
+def _not(body: Predicate) -> Iterator[Predicate]:
+    yield Negated(body)
+
+
+@rule("complements", "not <complements>")
+def _not_any(body: Predicate) -> Iterator[Predicate]:
+    """ "Not red and blue" may deny the pair, as well as only its first word."""
+    plain = isinstance(body, Joined) and not any(isinstance(item, Negated) for item in body.items)
+    if plain and isinstance(body, Joined) and body.connective in ("and", "or"):
+        yield Negated(body)
+
+
+@rule("object", "<subject>")
+def _object(tree: Phrase | Joined) -> Iterator[Phrase | Joined]:
+    subjective = ("he", "she", "they", "i", "we")
+    if shares_words(tree):
+        return
+    if not any(could_be_clause(one) or (one.words and one.words[0].word in subjective) for one in phrases_in(tree)):
+        yield tree
+
+
+@rule("obliques", "PREP <object>")
+def _oblique(preposition: Token, tree: Phrase | Joined) -> Iterator[Complements]:
+    yield ((preposition.word, tree),)
+
+
+@rule("obliques", "PREP <simple> <obliques>")
+def _more_obliques(preposition: Token, phrase: Phrase, rest: Complements) -> Iterator[Complements]:
+    if rest[0][0] != "of" and not could_be_clause(phrase):
+        yield ((preposition.word, phrase), *rest)
+
+
+@rule("objects", "<object>")
+def _direct(tree: Phrase | Joined) -> Iterator[Complements]:
+    yield (("", tree),)
+
+
+@rule("objects", "<simple> <obliques>")
+def _direct_and_more(phrase: Phrase, rest: Complements) -> Iterator[Complements]:
+    if rest[0][0] != "of" and not could_be_clause(phrase):
+        yield (("", phrase), *rest)
+
+
+@rule("objects", "MANNER")
+def _manner(adverb: Token) -> Iterator[Complements]:
+    """Taken into the verb like a bare object: "fades quickly" is a predicate of its own."""
+    yield (("", Phrase("bare", "many", Nominal((), adverb))),)
+
+
+@rule("objects", "<obliques>")
+def _only_obliques(complements: Complements) -> Iterator[Complements]:
+    yield complements
+
+
+def _acting(verb: str, complements: Complements) -> Iterator[Acting]:
+    """A verb of belief, report or attempt takes nothing that could be a clause or an infinitive."""
+    if verb in table("attitude_verbs") and complements:
+        preposition, tree = complements[0]
+        plain = isinstance(tree, Phrase) and tree.kind in REFERRING and not (tree.nominal and tree.nominal.modifiers)
+        if len(complements) > 1 or not plain or (preposition == "to" and tree.kind != "name"):  # type: ignore[union-attr]
+            return
+    # A place after the object is folded into the verb, and so is not also read as narrowing the object.
+    if not any(
+        one.nominal and one.nominal.place
+        for _, tree in complements
+        for one in phrases_in(tree)
+        if one.kind in ("a", "bare", "the")
+    ):
+        yield Acting(verb, complements)
+
+
+@rule("action", "BASE", "BASE <objects>")
+def _base(verb: Token, complements: Complements = ()) -> Iterator[Predicate]:
+    yield from _acting(verb.word, complements)
+
+
+@rule("action", "@have <objects>")
+def _have(verb: Token, complements: Complements) -> Iterator[Predicate]:
+    yield from _acting("have", complements)
+
+
+@rule("verb", "THIRD", "THIRD <objects>", "@has <objects>")
+def _third(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
+    yield from (Inflected("one", acting) for acting in _acting(base_of(verb.word), complements))
+
+
+@rule("verb", "BASE", "BASE <objects>", "@have <objects>")
+def _plural(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
+    yield from (Inflected("many", acting) for acting in _acting(verb.word, complements))
+
+
+@rule("verb", "PAST", "PAST <objects>", "@had <objects>")
+def _past(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
+    base = "have" if verb.word == "had" else base_of_past(verb.word) or verb.word.removesuffix("ed")
+    # "They read" is taken in the present, and "she read" in the past.
+    number: Number = "one" if base == verb.word else "either"
+    yield from (Inflected(number, Tensed("past", acting)) for acting in _acting(base, complements))
+
+
+@rule("verb", "@is|are|am|was|were|'s [also] <complements>")
+def _copula(verb: Token, body: Predicate) -> Iterator[Tree]:
+    if takes_copula(verb, body):
+        number: Number = "many" if verb.word in ("are", "am", "were") else "one"
+        yield Inflected(number, Tensed("past", body) if verb.word in ("was", "were") else body)
+
+
+@rule("verb", "@is|are either <complement> [,] or <verb>")
+def _either_is(verb: Token, body: Predicate, other: Tree) -> Iterator[Tree]:
+    """ "Is either red or has spots" puts "either" a word late."""
+    if isinstance(other, Inflected) and verb.word == ("is" if other.number == "one" else "are"):
+        yield Inflected(other.number, Joined("either", (body, other.body)))
+
+
+@rule("verb", "@does|do|did not <actions>")
+def _does_not(verb: Token, body: Predicate) -> Iterator[Tree]:
+    if verb.word == "did":
+        yield Inflected("either", Negated(Tensed("past", body)))
+    else:
+        yield Inflected("one" if verb.word == "does" else "many", Negated(body))
+
+
+@rule("verb", "@does|do|did <action>")
+def _does(verb: Token, body: Predicate) -> Iterator[Tree]:
+    if isinstance(body, Acting):
+        yield Inflected("either", Tensed("past" if verb.word == "did" else "", body))
+
+
+@rule("verb", "will <action>", "will be <complements>")
+def _will(body: Predicate) -> Iterator[Tree]:
+    yield Inflected("either", Tensed("future", body))
+
+
+@rule("verb", "will not be <complement>")
+def _will_not_be(body: Predicate) -> Iterator[Tree]:
+    yield Inflected("either", Tensed("future", Negated(body)))
+
+
+@rule("finite", "<verbs>")
+def _finite(tree: Tree) -> Iterator[Finite]:
+    numbers: set[Number] = set()
+
+    def stripped(node: Tree) -> Predicate:
+        if isinstance(node, Joined):
+            return Joined(node.connective, tuple(map(stripped, node.items)))
+        assert isinstance(node, Inflected)
+        numbers.add(node.number)
+        return node.body
+
+    predicate = stripped(tree)
+    if len(numbers := numbers - {"either"}) < 2:
+        yield next(iter(numbers), "either"), predicate

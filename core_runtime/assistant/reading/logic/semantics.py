@@ -1,0 +1,186 @@
+"""Turns a tree into a formula. Where the tree could mean two things, `choose` is asked, and every answer is tried."""
+
+from collections.abc import Callable, Sequence
+
+from core_runtime.assistant.english.lexicon import closed, is_noun, table
+from core_runtime.assistant.english.verbs import base_of_participle
+from core_runtime.assistant.reading.logic import symbols
+from core_runtime.assistant.reading.logic.chart import Token
+from core_runtime.assistant.reading.logic.formula import TRUE, Formula, Iff, Not, Or, Quantified, Symbol, implies
+from core_runtime.assistant.reading.logic.nominals import Gathered
+from core_runtime.assistant.reading.logic.phrase_context import PhraseContext, connect, within
+from core_runtime.assistant.reading.logic.phrases import phrases_in
+from core_runtime.assistant.reading.logic.predicate_semantics import PredicateSemantics
+from core_runtime.assistant.reading.logic.references import References, UnmodelledError, words_in
+from core_runtime.assistant.reading.logic.syntax import (
+    Acting,
+    Clause,
+    Conditional,
+    Described,
+    Joined,
+    Negated,
+    Phrase,
+    Tensed,
+    Tree,
+)
+
+_WEATHER = closed(
+    "rain raining snow snowing hail hailing drizzle drizzling pour pouring sunny cloudy rainy foggy windy stormy"
+)
+_AMBIENT = closed(
+    "cold hot warm dark late early night day daytime summer winter freeze freezing monday tuesday "
+    "wednesday thursday friday saturday sunday weekend holiday noon midnight morning evening"
+)
+
+
+def _leaf(tree: Tree) -> Tree:
+    return _leaf(tree.body) if isinstance(tree, Negated | Tensed) else tree
+
+
+def _is_episode(tree: Tree) -> bool:
+    """Whether a predicate tells of an occasion, where "a dog" or "dogs" need not mean all of them."""
+    if isinstance(tree, Joined):
+        return any(map(_is_episode, tree.items))
+    if isinstance(tree, Negated | Tensed):
+        return (isinstance(tree, Tensed) and bool(tree.tense)) or _is_episode(tree.body)
+    if isinstance(tree, Acting):
+        return tree.verb in table("kind_predicates")
+    if not isinstance(tree, Described):
+        return False
+    if tree.word and tree.word.word in table("kind_predicates"):
+        return True
+    return (
+        tree.word is None
+        or "STATE" in tree.word.classes
+        or tree.word.word.endswith("ing")
+        or tree.word.word == "available"
+    )
+
+
+class Interpreter(PredicateSemantics):
+    """One reading of one sentence. With `definitional`, "a dog is ..." is about every dog, occasions aside."""
+
+    def __init__(
+        self,
+        found: Gathered,
+        tokens: Sequence[Token],
+        earlier: Sequence[Symbol],
+        choose: Callable[[Sequence[str]], str],
+        definitional: bool,
+    ) -> None:
+        super().__init__(found, tokens, References(found, earlier, choose))
+        self._choose, self._definitional = choose, definitional
+
+    def sentence(self, tree: Tree, setting: PhraseContext) -> Formula:
+        match tree:
+            case Token():
+                return self._found.atom(symbols.letter(tree.text))
+            case Negated(body):
+                return Not(self.sentence(body, within(setting, "not")._replace(under="")))
+            case Joined(connective, items):
+                return connect(
+                    connective, [self.sentence(item, within(setting, connective)._replace(under="")) for item in items]
+                )
+            case Conditional():
+                return self._conditional(tree)
+        assert isinstance(tree, Clause)
+        return self._subject(tree.subject, tree.predicate, setting)
+
+    def _conditional(self, tree: Conditional) -> Formula:
+        outer = len(self._refer.bound)
+        leads = tree.link in ("if-then", "unless-then")
+        first = self.sentence(
+            tree.first, PhraseContext(binding=tree.link != "unless-then", supposed=leads, asserted=False)
+        )
+        second = self.sentence(tree.second, PhraseContext(supposed=tree.link in ("if", "unless"), asserted=False))
+        formula = {
+            "if-then": implies(first, second),
+            "only if": implies(first, second),
+            "if": implies(second, first),
+            "iff": Iff(first, second),
+        }.get(tree.link) or Or((first, second))
+        while len(self._refer.bound) > outer:
+            variable = self._refer.bound.pop().variable
+            formula = Quantified(True, variable, self._scopes[variable][0], formula, self._scopes[variable][1])
+        return formula
+
+    def _subject(self, subject: Tree, predicate: Tree, setting: PhraseContext) -> Formula:
+        if isinstance(subject, Joined):
+            self._check_distributes(subject, predicate)
+            inner = within(setting, subject.connective)
+            return connect(subject.connective, [self._subject(item, predicate, inner) for item in subject.items])
+        assert isinstance(subject, Phrase)
+        if _leaf(predicate) == Acting("exist"):
+            return self._existence(subject, predicate, setting)
+        if term := self._weather(subject, predicate) or self._referent(subject, setting):
+            return self._predicate(predicate, term, setting)
+        kind = self._force(subject, predicate, setting)
+        if kind == "every" and isinstance(predicate, Negated) and subject.kind == "every":
+            self._found.assumptions.append("“all … not” is taken to mean “none”")
+        inner = setting._replace(binding=False, asserted=False, under=kind)
+        return self._quantify(kind, subject, setting, lambda variable: self._predicate(predicate, variable, inner))
+
+    def _existence(self, subject: Phrase, predicate: Tree, setting: PhraseContext) -> Formula:
+        denied = isinstance(predicate, Negated) or (
+            isinstance(predicate, Tensed) and isinstance(predicate.body, Negated)
+        )
+        if subject.kind not in (("a", "bare") if denied else ("a", "bare", "some", "no")) or (
+            isinstance(predicate, Tensed) and bool(predicate.tense)
+        ):
+            raise UnmodelledError("exist", "I model existence only as “there is” or “there is no”")
+        return self._quantify("no" if denied or subject.kind == "no" else "some", subject, setting, lambda _: TRUE)
+
+    def _force(self, subject: Phrase, predicate: Tree, setting: PhraseContext) -> str:
+        """Whether a subject without a clear quantifier is about all or some."""
+        if subject.kind == "any" and isinstance(predicate, Negated) and not setting.supposed:
+            return "every"
+        if subject.kind == "any":
+            return "some" if setting.supposed else "every" if setting.asserted else self._choose(("every", "some"))
+        if subject.kind not in ("a", "bare"):
+            return subject.kind
+        if subject.kind == "a" and setting.supposed and _is_episode(predicate):
+            return "some"
+        if _is_episode(predicate) or (subject.kind == "a" and not self._definitional):
+            return self._choose(("every", "some"))
+        self._found.assumptions.append(f"“{' '.join(words_in(subject))}” is taken to mean all of them")
+        return "every"
+
+    def _check_distributes(self, subject: Joined, predicate: Tree) -> None:
+        """ "Ann and Bob are friends" is not about each of them alone."""
+        word = (
+            predicate.word.word
+            if isinstance(predicate, Described) and predicate.word and not predicate.complements
+            else ""
+        )
+        each = word in table("subsective_adjectives") or (
+            word in table("intersective_adjectives") and not base_of_participle(word)
+        )
+        if isinstance(predicate, Phrase) and predicate.kind == "bare" and predicate.nominal:
+            noun = symbols.singular(predicate.nominal.head.word)
+            each = (
+                is_noun(noun)
+                and noun not in table("reciprocal_nouns")
+                and not noun.endswith("mate")
+                and not noun.startswith("co-")
+            )
+        if subject.connective == "and" and not each:
+            words = " and ".join(" ".join(words_in(phrase)) for phrase in phrases_in(subject))
+            raise UnmodelledError(words, "it could be meant of each or of all together; say “both” for each")
+
+    def _weather(self, subject: Phrase, predicate: Tree) -> str | None:
+        if subject.kind != "pronoun" or subject.words[0].word != "it":
+            return None
+        leaf = _leaf(predicate.items[0] if isinstance(predicate, Joined) else predicate)
+        word = (
+            leaf.verb
+            if isinstance(leaf, Acting)
+            else leaf.word.word
+            if isinstance(leaf, Described) and leaf.word
+            else ""
+        )
+        near = self._refer.candidates("it", None)
+        if word in _WEATHER:
+            return self._refer.dummy()
+        if word in _AMBIENT and not self._refer.bound:
+            return self._refer.dummy() if (term := self._choose([*near, "it"])) == "it" else term
+        return None

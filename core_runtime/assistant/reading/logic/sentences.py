@@ -1,0 +1,177 @@
+"""Reads one sentence in every way that the grammar allows, or refuses it at the words that it cannot take."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from core_runtime import limits
+from core_runtime.assistant.english.lexicon import NUMBERS, closed, is_adverb, table
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.english.verbs import base_of, base_of_past
+from core_runtime.assistant.reading.logic.chart import Token, TooManyParsesError
+from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, Symbol
+from core_runtime.assistant.reading.logic.grammar import parse
+from core_runtime.assistant.reading.logic.nominals import Gathered
+from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
+from core_runtime.assistant.reading.logic.references import ANAPHORS, UnmodelledError
+from core_runtime.assistant.reading.logic.semantics import Interpreter
+from core_runtime.assistant.reading.logic.symbols import individual
+from core_runtime.assistant.reading.logic.syntax import Tree
+from core_runtime.assistant.reading.logic.tokens import TokenOptions, tokenize
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.packs.models.grammar import MODALS
+
+_VAGUE = closed("most many few several much more less fewer half numerous various multiple enough")
+_GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
+_LEEWAYS = tuple(TokenOptions)
+_REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
+
+
+class SentenceOptions(NamedTuple):
+    """How a sentence is to be read. `start` is the grammar's symbol: sentence, question, or run for comma splices.
+
+    In a `conversation`, "a dog is ..." is about every dog, and fewer words are guessed at.
+    """
+
+    start: str = "sentence"
+    people_means_anything: bool = False
+    conversation: bool = False
+    symbolic: bool = False
+    is_term: Callable[[str], bool] | None = None
+
+
+def read_sentence(
+    prompt: str, span: tuple[int, int], manner: SentenceOptions, earlier: Sequence[Proposition] = ()
+) -> Proposition | Refusal:
+    """A pronoun in the sentence may refer to what the `earlier` ones spoke of."""
+    text = prompt[span[0] : span[1]]
+    refers_back = not ANAPHORS.isdisjoint(text.lower().replace(",", " ").split())
+    read = (_read if len(text) < 400 and not manner.is_term else _read.__wrapped__)(
+        text, manner, _individuals(earlier) if refers_back else ()
+    )
+    if isinstance(read, Refusal):
+        start, end = read.span or (0, len(text))
+        return replace(read, text=text[start:end], span=(span[0] + start, span[0] + end))
+    return Proposition(" ".join(text.split()), span, read)
+
+
+def _individuals(propositions: Sequence[Proposition]) -> tuple[Symbol, ...]:
+    """Who and what has been spoken of. The empty key is something unnamed."""
+    meanings = [said.meanings[0] for said in propositions]
+    found = {one.key: one for meaning in meanings for one in meaning.symbols if not one.arity and one.kind != "letter"}
+    if any(meaning.mentions_something for meaning in meanings):
+        found[""] = individual("", "")
+    return tuple(found.values())
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, manner: SentenceOptions, earlier: tuple[Symbol, ...]) -> tuple[Meaning, ...] | Refusal:
+    try:
+        tokens, trees = _parse(text, manner)
+        if isinstance(trees, Refusal):
+            return trees
+        meanings = [meaning for tree in trees for meaning in _meanings(tree, tokens, manner, earlier)]
+    except UnmodelledError as error:
+        start = max(text.lower().find(error.words.lower()), 0)
+        span = (start, start + len(error.words)) if error.words.lower() in text.lower() else None
+        message = (
+            f"I cannot reason safely about {quoted(error.words)} in {quoted(text, 120)}: "
+            f"{error.why}. Restate that sentence."
+        )
+        return Refusal(RefusalReason.UNREADABLE, message, span=span, steps=(error.why,))
+    except (TooManyParsesError, RecursionError):
+        message = (
+            f"The sentence {quoted(text, 80)} is past the limit of {limits.SENTENCE_WORDS} words, "
+            f"{limits.NESTING} levels of nesting or {limits.READINGS} readings. Split it, or use brackets."
+        )
+        return Refusal(RefusalReason.TOO_LARGE, message)
+    return tuple({meaning.formula: meaning for meaning in meanings}.values() if meanings[1:] else meanings)
+
+
+def _parse(text: str, manner: SentenceOptions) -> tuple[tuple[Token, ...], list[Tree] | Refusal]:
+    """Words are first given only the classes that the tables know them in, and then more."""
+    # Outside an argument, any three words could pass for a noun, a verb and a noun, unless grammar opens them.
+    guesses = (
+        not manner.conversation or manner.start == "question" or text.partition(" ")[0].lower() in _GRAMMATICAL_OPENINGS
+    )
+    text = text.lower() if text.isupper() and text.isascii() and len(max(text.split(), key=len)) > 2 else text
+    for leeway in _LEEWAYS if guesses else _LEEWAYS[:1]:
+        tokens = tokenize(text, manner.is_term, leeway)
+        if manner.symbolic:
+            tokens = tuple(
+                token._replace(classes=token.classes | {"LETTER"}) if token.classes & {"WORD", "NOUN"} else token
+                for token in tokens
+            )
+        if len(tokens) > limits.SENTENCE_WORDS or (len(tokens) > limits.NESTING and _nesting(tokens) > limits.NESTING):
+            raise TooManyParsesError
+        trees, furthest = parse(manner.start, tokens)
+        if len(trees) > limits.READINGS:
+            raise TooManyParsesError
+        if trees:
+            return tokens, trees
+    return tokens, _unread(text, tokens, furthest)
+
+
+def _nesting(tokens: Sequence[Token]) -> int:
+    return max(accumulate((token.word == "(") - (token.word == ")") for token in tokens))
+
+
+def _meanings(
+    tree: Tree, tokens: tuple[Token, ...], manner: SentenceOptions, earlier: tuple[Symbol, ...]
+) -> Iterator[Meaning]:
+    """Interpret the tree once for each sequence of choices."""
+    pending: list[list[int]] = [[]]
+    for count, script in enumerate(pending):
+        if count == limits.READINGS:
+            raise TooManyParsesError
+        made: list[int] = []
+
+        def choose(options: Sequence[str], script: list[int] = script, made: list[int] = made) -> str:
+            if len(made) >= len(script):
+                pending.extend([*made, other] for other in range(1, len(options)))
+            made.append(script[len(made)] if len(made) < len(script) else 0)
+            return options[made[-1]]
+
+        found = Gathered(manner.people_means_anything)
+        yield found.meaning(
+            Interpreter(found, tokens, earlier, choose, manner.conversation).sentence(tree, PhraseContext())
+        )
+
+
+def _unread(text: str, tokens: tuple[Token, ...], furthest: int) -> Refusal:
+    if not tokens:
+        return Refusal(
+            RefusalReason.UNREADABLE,
+            "A sentence is missing there. Give the premises, then “Therefore” and the conclusion.",
+        )
+    for at, token in enumerate(tokens):
+        if why := _why_not_modelled(token, tokens[at + 1 :]):
+            message = f"I cannot reason safely about {quoted(token.text)} in {quoted(text, 120)}: {why}. {_REPHRASE}"
+            return Refusal(RefusalReason.UNREADABLE, message, span=(token.start, token.end), steps=(why,))
+    token = tokens[min(furthest, len(tokens) - 1)]
+    message = (
+        f"I could not read {quoted(text, 120)} as a whole sentence; I stopped at {quoted(token.text, 40)}. {_REPHRASE}"
+    )
+    return Refusal(RefusalReason.UNREADABLE, message, span=(token.start, token.end))
+
+
+def _why_not_modelled(token: Token, rest: tuple[Token, ...]) -> str:
+    """Only for the message: the grammar has already failed, and it alone decides what is read."""
+    word = token.word
+    if (base_of_past(word) or base_of(word)) in table("attitude_verbs") and len(rest) > 1 and token.text.islower():
+        return "what is believed, said or attempted need not be so"
+    if word in MODALS - {"will"} or word == "ca":
+        return "I do not model what is possible or required"
+    if word in _VAGUE or (word in NUMBERS and word != "one") or (word.isdigit() and rest):
+        return "I do not model quantities other than all, some and none"
+    if word == "than" or (rest and rest[0].word == "than"):
+        return "I do not model comparisons"
+    if (
+        is_adverb(word)
+        and not token.classes & {"WORD", "PREP", "STATE", "NOUN"}
+        and word not in ("not", "then", "only", "also", "there")
+    ):
+        return "such a word can weaken or reverse what is said"
+    return ""

@@ -1,0 +1,41 @@
+"""Claims in the packs' own terms as logic, for terms that the grammar would take apart or could not read."""
+
+from core_runtime.assistant.english.lexicon import FUNCTION_WORDS
+from core_runtime.assistant.knowledge.rows import IS_A
+from core_runtime.assistant.reading import discourse
+from core_runtime.assistant.reading.logic.formula import Atom, Meaning, Not, Proposition, Quantified, Symbol
+from core_runtime.assistant.reading.logic.symbols import individual, noun, relation_symbol
+from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
+from core_runtime.assistant.reading.question import Question, Term
+
+
+def between_kinds(prompt: str, span: discourse.Offsets, claim: Question | None) -> Proposition | None:
+    """A claim in a pack's own relation holds between two kinds, as the pack's facts do: "a rotor is part of a pump"."""
+    if not claim or not claim.relation or claim.relation is IS_A or len(claim.unknown) == 2:
+        return None
+    text = prompt[span[0] : span[1]]
+    if not claim.terms[0].senses and is_plural(claim.terms[0].text.lower()):
+        return None
+    if any(not term.senses and not FUNCTION_WORDS.isdisjoint(term.text.lower().split()) for term in claim.terms):
+        return None
+    if any(not term.senses and f"the {term.text.lower()}" in text.lower() for term in claim.terms):
+        return None
+    ends, relation = [_kind(term) for term in claim.terms], relation_symbol(claim.relation.wording)
+    atom = Atom(relation.key, tuple(end.key for end in ends))
+    return Proposition(
+        " ".join(text.split()), span, (Meaning(Not(atom) if claim.negated else atom, (relation, *ends)),)
+    )
+
+
+def _kind(term: Term) -> Symbol:
+    name = term.senses[0].lemma if len(term.senses) == 1 else term.text
+    name = name.lower() if is_known_noun(name.lower()) and not term.span[0] else name
+    return individual(name.lower(), name)
+
+
+def between_classes(prompt: str, span: discourse.Offsets, claim: Question) -> Proposition:
+    """An is-a claim about two known terms."""
+    one, other = (noun((term.senses[0].lemma.lower(),), (term.senses[0].lemma,)) for term in claim.terms)
+    member = Atom(other.key, ("?1",))
+    formula = Quantified(True, "?1", Atom(one.key, ("?1",)), Not(member) if claim.negated else member, one.text)
+    return Proposition(" ".join(prompt[span[0] : span[1]].split()), span, (Meaning(formula, (one, other)),))

@@ -1,0 +1,61 @@
+"""Typed questions about terms."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from core_runtime.assistant.english.terms import term_key
+from core_runtime.assistant.knowledge.rows import Relation, Sense
+
+
+class Intent(StrEnum):
+    DEFINITION = "definition"
+    RECALL = "recall"
+    COMPARISON = "comparison"
+    PROCEDURE = "procedure"
+    CORRECTION = "correction"
+    NARRATIVE = "narrative"
+    EXAMPLE = "example"
+    CAUSE = "cause"
+    VERIFICATION = "verification"
+    STATEMENT = "statement"
+    DEDUCTION = "deduction"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A stretch of the prompt that names something. It has no senses if the packs do not know it."""
+
+    text: str
+    span: tuple[int, int]
+    senses: tuple[Sense, ...]
+    counted: bool = False
+    """Whether the prompt put "a" or "an" before it."""
+
+
+Wanted = Literal["meaning", "expansion", "subjects", "objects", "causes", "reason", "truth"]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What is asked about which terms. With two terms and a relation, it is about the claim that they make."""
+
+    intent: Intent
+    wanted: Wanted
+    terms: tuple[Term, ...]
+    relation: Relation | None = None
+    negated: bool = False
+
+    @property
+    def unknown(self) -> list[Term]:
+        return [term for term in self.terms if not term.senses]
+
+    @property
+    def senses(self) -> list[Sense]:
+        return [sense for term in self.terms for sense in term.senses]
+
+    def signature(self) -> list[object]:
+        """The reading as the trace hash folds it: free of the prompt's wording."""
+        terms = [[sense.id for sense in term.senses] or term_key(term.text) for term in self.terms]
+        return [self.intent.value, self.wanted, terms, self.relation and self.relation.wording, self.negated]

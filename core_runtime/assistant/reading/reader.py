@@ -1,0 +1,147 @@
+"""Reads a prompt in full, or refuses it."""
+
+import re
+from dataclasses import replace
+
+from core_runtime import limits
+from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.reading import discourse
+from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
+from core_runtime.assistant.reading.corrections import Correction, read_correction
+from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
+from core_runtime.assistant.reading.logic.sentences import SentenceOptions, read_sentence
+from core_runtime.assistant.reading.pack_claims import between_classes, between_kinds
+from core_runtime.assistant.reading.question import Question
+from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+
+ParsedPrompt = Question | Argument | Statement | Enquiry | Correction | Refusal
+_TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
+_SYMBOLIC = re.compile(r"->|=>|[→↔⇒⇔∧∨¬⊃≡]")
+_LEAD_IN = re.compile(r"(?:(?:so|then|and|now|please|ok|okay),?\s+)*", re.IGNORECASE)
+_TAG = re.compile(r",\s*(?:right|correct)$", re.IGNORECASE)
+
+
+class Reader:
+    """The reader for one set of mounted knowledge."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._names = knowledge.names
+        self.questions = QuestionReader(knowledge)
+
+    def read(self, prompt: str, people_means_anything: bool = False) -> ParsedPrompt:
+        if len(prompt) > limits.PROMPT_CHARACTERS:
+            message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
+            return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
+        several = discourse.may_be_several(prompt)
+        layout = discourse.layout(prompt) if several else None
+        # A term may hold "so" or a full stop, but hardly two sentences and a conclusion.
+        question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
+        if question and not question.unknown:
+            return question
+        if correction := read_correction(prompt, self.questions):
+            return correction
+        if layout := layout if several else discourse.layout(prompt):
+            argument = _argument(prompt, layout, people_means_anything)
+            return question if question and layout.asked and isinstance(argument, Refusal) else argument
+        if question:
+            return question
+        spans = discourse.sentences(prompt)
+        if spans and discourse.is_asked(prompt, spans[-1]):
+            return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
+        return self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
+
+    def enquiry(self, prompt: str, question: Question | None, people_means_anything: bool) -> Enquiry | None:
+        """A yes-or-no question as logic, to be put to what was told."""
+        if len(spans := discourse.sentences(prompt)) != 1:
+            return None
+        start, end = spans[0]
+        start = lead.end() if (lead := _LEAD_IN.match(prompt, start, end)) else start
+        end = tag.start() if (tag := _TAG.search(prompt, start, end)) else end
+        read = between_kinds(prompt, (start, end), question) or read_sentence(
+            prompt, (start, end), self._manner("question", people_means_anything)
+        )
+        # "Is it a dam or a boat?" asks which, and a yes would answer an easier question.
+        if isinstance(read, Refusal) or any(
+            isinstance(node, Or) and node.wording == "or" for node in walk(read.meanings[0].formula)
+        ):
+            return None
+        return Enquiry(replace(read, text=f"{read.text}?"))
+
+    def _manner(self, start: str, people_means_anything: bool) -> SentenceOptions:
+        return SentenceOptions(
+            start, people_means_anything, conversation=True, is_term=lambda text: bool(self._names.find(text))
+        )
+
+    def _statement(
+        self, prompt: str, spans: list[discourse.Offsets], people_means_anything: bool
+    ) -> Statement | Refusal:
+        if len(spans) > limits.PREMISES:
+            return _too_many_premises()
+        propositions: list[Proposition] = []
+        claims = []
+        for start, end in spans:
+            claim = self.questions.claim(prompt[start:end])
+            read = between_kinds(prompt, (start, end), claim) or read_sentence(
+                prompt, (start, end), self._manner("sentence", people_means_anything), propositions
+            )
+            if isinstance(read, Refusal) and claim and not claim.unknown:
+                read = between_classes(prompt, (start, end), claim)
+            if isinstance(read, Refusal):
+                # Two words are no sentence to point into.
+                pointed = read.steps and len(prompt.split()) > 2
+                return read if pointed or read.reason is RefusalReason.TOO_LARGE else self.unread(prompt)
+            if all(symbol.kind == "letter" for symbol in read.meanings[0].symbols) and len(read.text) < 3:
+                return self.unread(prompt)
+            meaning = read.meanings[0]
+            if any(one.key in ("this", "that") for one in meaning.symbols) or "it" in meaning.classed:
+                message = f"I cannot tell what {quoted(read.text, 120)} is about, so I did not keep it. Use a name."
+                return Refusal(RefusalReason.UNREADABLE, message, read.text, read.span)
+            propositions.append(read)
+            claims.append(claim if claim and not claim.unknown else None)
+        return Statement(tuple(propositions), tuple(claims))
+
+    def unread(self, prompt: str) -> Refusal:
+        words, text = split_words(prompt), prompt.strip()
+        if not words:
+            return Refusal(RefusalReason.UNREADABLE, f"I found no question there. {_TRY}", text, (0, len(prompt)))
+        span = (words[0].start, words[-1].end)
+        known = [name for name in self._names.within(prompt) if name.lower() not in FUNCTION_WORDS]
+        if known and words[0].text in QUESTION_WORDS | AUXILIARIES:
+            message = (
+                f"I know {listed([quoted(name) for name in known])}, but I cannot answer that question from the packs. "
+                f"Try {quoted(f'Tell me about {known[0]}')} to see what they hold."
+            )
+            return Refusal(RefusalReason.NO_EVIDENCE, message, text, span, tuple(known))
+        message = f"I could not read that as a question, a statement or an argument. {_TRY}"
+        return Refusal(RefusalReason.UNREADABLE, message, text, span)
+
+
+def _too_many_premises() -> Refusal:
+    return Refusal(RefusalReason.TOO_LARGE, f"That is past the limit of {limits.PREMISES} premises. Split it up.")
+
+
+def _argument(prompt: str, layout: discourse.Layout, people_means_anything: bool) -> Argument | Refusal:
+    if len(layout.premises) > limits.PREMISES:
+        return _too_many_premises()
+    for start, end in layout.premises:
+        if prompt[end:].startswith("?"):
+            message = f"{quoted(prompt[start:end], 120)} is a question, so it is no premise. State it, or leave it out."
+            return Refusal(RefusalReason.UNREADABLE, message, prompt[start:end], (start, end))
+    if layout.marker:
+        start, end = layout.marker
+        prompt = prompt[:start] + " " * (end - start) + prompt[end:]
+    symbolic = bool(_SYMBOLIC.search(prompt))
+    starts = ["sentence"] * len(layout.premises) + ["question" if layout.asked else "sentence"]
+    if layout.run_on:
+        starts[-2] = "run"
+    read: list[Proposition] = []
+    for span, symbol in zip((*layout.premises, layout.conclusion), starts, strict=True):
+        sentence = read_sentence(prompt, span, SentenceOptions(symbol, people_means_anything, symbolic=symbolic), read)
+        if isinstance(sentence, Refusal):
+            return sentence
+        read.append(sentence)
+    conclusion = replace(read[-1], text=f"{read[-1].text}?") if layout.asked else read[-1]
+    return Argument(tuple(read[:-1]), conclusion)

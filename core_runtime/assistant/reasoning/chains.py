@@ -1,0 +1,132 @@
+"""Decides a claim about two senses from the packs, and gives the chain of facts that decides it.
+
+A chain runs from sense to sense, never through a word, so it cannot pass from one meaning to another.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, Relation, Sense
+from core_runtime.assistant.reading.question import Question
+
+Chain = tuple[Fact, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """That `subject relation object` holds, or that it does not."""
+
+    subject: Sense
+    relation: Relation
+    object: Sense
+    holds: bool
+    chain: Chain
+
+
+def neighbours(
+    knowledge: Knowledge, sense: Sense, relation: Relation, *, backward: bool = False
+) -> Iterator[tuple[Fact, Sense]]:
+    """The facts of either polarity that put `sense` first in the relation (backward: second), with the other end."""
+    stated, turned = (
+        (knowledge.facts_to, knowledge.facts_from) if backward else (knowledge.facts_from, knowledge.facts_to)
+    )
+    for fact in stated(sense):
+        if fact.relation.wording == relation.wording:
+            yield fact, fact.subject if backward else fact.object
+    if relation is not IS_A:
+        for fact in turned(sense):
+            said = fact.relation
+            if said.inverse == relation.wording or (said.symmetric and said.wording == relation.wording):
+                yield fact, fact.object if backward else fact.subject
+
+
+def reach(knowledge: Knowledge, start: Sense, relation: Relation, *, backward: bool = False) -> dict[Sense, Chain]:
+    """All that transitive facts lead to from `start`, each with a shortest chain. `start` has the empty one."""
+    chains: dict[Sense, Chain] = {start: ()}
+    frontier = [start]
+    for sense in frontier:
+        for fact, other in neighbours(knowledge, sense, relation, backward=backward):
+            if fact.relation.transitive and not fact.negated and other not in chains:
+                chains[other] = (fact, *chains[sense]) if backward else (*chains[sense], fact)
+                frontier.append(other)
+    return chains
+
+
+def prove(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense) -> Chain | None:
+    """The facts that show the relation to hold, or None."""
+    for fact, other in neighbours(knowledge, subject, relation):
+        if other is target and not fact.negated:
+            return (fact,)
+    if subject is target:
+        return () if relation is IS_A else None
+    return reach(knowledge, subject, relation).get(target) or inherited(
+        knowledge, subject, relation, target, negated=False
+    )
+
+
+def inherited(
+    knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense, *, negated: bool
+) -> Chain | None:
+    """A fact about a wider kind, in a relation that its pack declares to pass down."""
+    for kind, chain in reach(knowledge, subject, IS_A).items() if relation is not IS_A else ():
+        for fact in knowledge.facts_from(kind):
+            said = (fact.relation.wording, fact.object, fact.negated)
+            if fact.relation.inherited and said == (relation.wording, target, negated):
+                return (*chain, fact)
+    return None
+
+
+def disprove(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense) -> Chain | None:
+    """The facts that show the relation not to hold, or None. Absence shows nothing."""
+    onward = reach(knowledge, target, relation)
+    if relation is IS_A:
+        for kind, chain in reach(knowledge, subject, IS_A).items():
+            for fact, excluded in knowledge.exclusions.get(kind, ()):
+                if excluded in onward:
+                    return (*chain, *onward[excluded], fact)
+        return None
+    # If a R subject and target R c, then subject R target would give a R c: a denial of that is a denial of this.
+    for earlier, chain in reach(knowledge, subject, relation, backward=True).items():
+        for fact, other in neighbours(knowledge, earlier, relation):
+            if fact.negated and other in onward:
+                return (*chain, *onward[other], fact)
+    return inherited(knowledge, subject, relation, target, negated=True)
+
+
+def overturned(knowledge: Knowledge, denial: Fact) -> Chain | None:
+    """The facts that contradict a denial, of its own terms or of any kind under them. None if it stands."""
+    if denial.excludes:
+        one, other = (reach(knowledge, end, IS_A, backward=True) for end in (denial.subject, denial.object))
+        return next(((*chain, *other[kind]) for kind, chain in one.items() if kind in other), None)
+    if not denial.negated:
+        return None
+    denied = (
+        reach(knowledge, denial.subject, IS_A, backward=True) if denial.relation.inherited else {denial.subject: ()}
+    )
+    proofs = ((chain, prove(knowledge, kind, denial.relation, denial.object)) for kind, chain in denied.items())
+    return next(((*chain, *proof) for chain, proof in proofs if proof is not None), None)
+
+
+def find(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense) -> Finding | None:
+    if (chain := prove(knowledge, subject, relation, target)) is not None:
+        return Finding(subject, relation, target, True, chain)
+    if (chain := disprove(knowledge, subject, relation, target)) is not None:
+        return Finding(subject, relation, target, False, chain)
+    return None
+
+
+def settle(knowledge: Knowledge, question: Question) -> Sequence[Finding]:
+    """What the packs say of a claim whose words may have several senses.
+
+    One finding settles it, and none leaves it open. Two findings disagree: it holds of one sense of the subject and
+    fails of another. It holds if it holds in some sense, and fails only if it fails in all.
+    """
+    assert question.relation is not None
+    subjects, targets = (term.senses for term in question.terms)
+    table = [[find(knowledge, subject, question.relation, target) for target in targets] for subject in subjects]
+    held = [finding for row in table for finding in row if finding and finding.holds]
+    failed = [row[0] for row in table if row[0] and all(finding and not finding.holds for finding in row)]
+    if held:
+        return [min(held, key=lambda finding: len(finding.chain)), *failed[:1]]
+    return failed[:1] if len(failed) == len(table) else []

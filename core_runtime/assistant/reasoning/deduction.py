@@ -1,0 +1,120 @@
+"""Decides a conclusion from premises: classical, open-world, and under every reading."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from math import prod
+
+from core_runtime import limits
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.reading.logic.formula import PERSON, Atom, Meaning, Not, Proposition, Symbol
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning import doubts
+from core_runtime.assistant.reasoning.decision import Decision, Given, Premise, formulas_of
+from core_runtime.assistant.reasoning.grounder import TooLargeError
+from core_runtime.assistant.reasoning.missing_assumptions import (
+    doubted,
+    equivocation,
+    with_either_weighed,
+    with_what_would_settle,
+)
+from core_runtime.assistant.reasoning.solver import solve
+from core_runtime.assistant.reasoning.verdict import Verdict
+
+
+def decide(
+    premises: Sequence[Premise], conclusion: Proposition, background: Sequence[Given] = ()
+) -> Decision | Refusal:
+    """The verdict on which every reading agrees."""
+    sentences = [*(premise for premise, _ in premises), conclusion]
+    try:
+        if len(premises) > limits.PREMISES:
+            raise TooLargeError(f"{limits.PREMISES} premises")
+        if prod(len(sentence.meanings) for sentence in sentences) > limits.READINGS:
+            raise TooLargeError(f"{limits.READINGS} readings")
+        results = {}
+        for choice in product(*(range(len(sentence.meanings)) for sentence in sentences)):
+            *stated, goal = (sentence.meanings[at] for sentence, at in zip(sentences, choice, strict=True))
+            givens = [
+                Given(meaning, premise.text, (cited,))
+                for meaning, (premise, cited) in zip(stated, premises, strict=True)
+            ]
+            results[choice] = _decide([*givens, *background], Proposition(conclusion.text, conclusion.span, (goal,)))
+    except TooLargeError as error:
+        return too_large(error)
+    return _agreed(results, sentences)
+
+
+def too_large(error: TooLargeError) -> Refusal:
+    return Refusal(RefusalReason.TOO_LARGE, f"That is past the limit of {error}. Split it into smaller arguments.")
+
+
+def _outcome(result: Decision | Refusal) -> str:
+    return result.verdict if isinstance(result, Decision) else result.reason
+
+
+def _agreed(results: dict[tuple[int, ...], Decision | Refusal], sentences: Sequence[Proposition]) -> Decision | Refusal:
+    for choice, result in results.items():
+        for at, sentence in enumerate(sentences):
+            other = results[(*choice[:at], 0, *choice[at + 1 :])]
+            if _outcome(other) != _outcome(result):
+                outcomes = " and ".join(_outcome(one).replace("_", " ") for one in (other, result))
+                message = (
+                    f"{quoted(sentence.text, 120)} can be read in more than one way, and the readings give different "
+                    f"results ({outcomes}). Say “every” or “some”, name who is meant, or use “both” and “either”."
+                )
+                return Refusal(RefusalReason.AMBIGUOUS, message, sentence.text, sentence.span)
+    return next(iter(results.values()))
+
+
+def with_what_words_bring(stated: Sequence[Given], meanings: Sequence[Meaning]) -> list[Given]:
+    """What is safe to take from the words, and then what was stated. A least clash drops the earliest first."""
+    axioms = {axiom.formula: axiom.text for meaning in meanings for axiom in meaning.axioms if axiom.safe}
+    return [*(Given(Meaning(formula), text, assumed=True) for formula, text in axioms.items()), *stated]
+
+
+def _persons(stated: Sequence[Given], symbols: dict[str, Symbol]) -> list[Given]:
+    """A proper name that is given no noun class is taken for a person."""
+    classed = {name for given in stated for name in given.meaning.classed}
+    names = (
+        [one for one in symbols.values() if one.kind == "name" and one.key not in classed] if PERSON in symbols else []
+    )
+    return [Given(Meaning(Atom(PERSON, (name.key,))), f"{name.text} is a person", assumed=True) for name in names]
+
+
+def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refusal:
+    meanings = [*(given.meaning for given in stated), *conclusion.meanings]
+    symbols, goal = doubts.symbols_of(meanings), conclusion.meanings[0].formula
+    givens = with_what_words_bring(stated, meanings)
+    if persons := _persons(stated, symbols):
+        givens = [*persons, *givens] if solve(formulas_of([*persons, *givens])).possible else givens
+    premises = formulas_of(givens)
+    fails, holds = solve([*premises, Not(goal)], explain=True), solve([*premises, goal])
+    if not (fails.possible or holds.possible):
+        return inconsistent([givens[at] for at in solve(premises, explain=True).clash])
+    verdict = Verdict.of(None if fails.possible and holds.possible else holds.possible)
+    solution = solve([*premises, goal], explain=True) if verdict is Verdict.REFUTED else fails
+    decision = Decision(verdict, conclusion, tuple(givens), symbols, solution)
+    if verdict is Verdict.UNKNOWN:
+        return doubted(decision, meanings) or with_what_would_settle(decision)
+    checked = equivocation(decision) or with_either_weighed(decision, fails)
+    if isinstance(checked, Refusal) or checked.verdict is Verdict.UNKNOWN:
+        return checked
+    assumed = [*(given.text for given in decision.used if given.assumed), *checked.assumptions]
+    assumed += [
+        note
+        for meaning in (*(given.meaning for given in decision.used), *conclusion.meanings)
+        for note in meaning.assumptions
+    ]
+    return replace(decision, assumptions=tuple(dict.fromkeys(assumed)))
+
+
+def inconsistent(clash: Sequence[Given]) -> Refusal:
+    texts = [quoted(given.text, 160) for given in clash]
+    together = (
+        "cannot be true" if len(texts) == 1 else "cannot both be true" if len(texts) == 2 else "cannot all be true"
+    )
+    message = f"The premises are inconsistent: {listed(texts)} {together}. Remove or correct one of them."
+    return Refusal(
+        RefusalReason.INCONSISTENT_PREMISES, message, " ".join(texts), steps=tuple(given.text for given in clash)
+    )

@@ -1,0 +1,156 @@
+"""What else a verdict could turn on: an assumption that would settle it, or a doubt that withholds it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.reading.logic.formula import (
+    PERSON,
+    TRUE,
+    Atom,
+    Formula,
+    Meaning,
+    Not,
+    Or,
+    Quantified,
+    Symbol,
+    exclusively,
+    free_variables,
+    one_side,
+    walk,
+)
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning import doubts
+from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
+from core_runtime.assistant.reasoning.solver import Solution, solve
+from core_runtime.assistant.reasoning.verdict import Verdict
+
+_MOST_TRIED_SINGLY = 24
+_INCLUSIVE = "“either … or” allows both"
+_TRUTH = {Verdict.ENTAILED: "true", Verdict.REFUTED: "false"}
+
+
+def _settling(decision: Decision, options: Sequence[tuple[Formula, str]]) -> tuple[list[str], Verdict] | None:
+    """A least set of the options under which the conclusion is decided."""
+    premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
+
+    def tried(chosen: Sequence[tuple[Formula, str]]) -> Verdict | None:
+        return verdict_on([*premises, *(formula for formula, _ in chosen)], goal)
+
+    if not options or (verdict := tried(options)) is Verdict.UNKNOWN:
+        return None
+    if verdict is None:
+        # Together they contradict the premises: take each alone, and then as many as fit.
+        fitting: list[tuple[Formula, str]] = []
+        for option in options[:_MOST_TRIED_SINGLY]:
+            if (alone := tried([option])) and alone in _TRUTH:
+                return [option[1]], alone
+            fitting += [option] if tried([*fitting, option]) else []
+        return _settling(decision, fitting)
+    kept = list(options)
+    for option in reversed(options[:_MOST_TRIED_SINGLY]):
+        if tried(without := [other for other in kept if other is not option]) is verdict:
+            kept = without
+    return [text for _, text in kept], verdict
+
+
+def equivocation(decision: Decision) -> Refusal | None:
+    used = [(given.text, given.meaning) for given in decision.used]
+    if not (pair := doubts.capitalised_apart([*used, (decision.conclusion.text, decision.conclusion.meanings[0])])):
+        return None
+    words = listed([quoted(one.text) for one in pair])
+    message = f"The answer turns on whether {words} are one word. If they are, write them alike."
+    return Refusal(RefusalReason.AMBIGUOUS, message, pair[0].text)
+
+
+def doubted(decision: Decision, meanings: Sequence[Meaning]) -> Refusal | None:
+    """An `unknown` is served only if nothing that the formulas leave out could have decided it."""
+    if found := doubts.overlap(meanings):
+        one, other, how = found
+        if one.text == other.text:
+            pair = f"two uses of {quoted(one.text)}"
+            how = how if one.tense != other.tense else "may be different words with one plural"
+        else:
+            pair = f"{quoted(one.text)} and {quoted(other.text)}"
+        message = (
+            f"I cannot settle that safely: {pair} {how}. "
+            "Use the same words for the same thing, or add a premise that links them."
+        )
+        return Refusal(RefusalReason.UNREADABLE, message, one.text)
+    rules = list(doubts.doubted_rules(meanings))
+    if settled := _settling(decision, [(rule.formula, rule.text) for rule in rules]):
+        words = next(rule.words for rule in rules if rule.text == settled[0][0])
+        message = (
+            f"The answer turns on whether {listed(settled[0][:3])}, which I cannot assume. If so, add the premise."
+        )
+        return Refusal(RefusalReason.AMBIGUOUS, message, words)
+    return None
+
+
+def with_what_would_settle(decision: Decision) -> Decision:
+    premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
+    individuals = [
+        one for one in decision.symbols.values() if one.kind in ("name", "individual") and PERSON in decision.symbols
+    ]
+    for options in (
+        list(_memberships([*premises, goal], decision.symbols)),
+        [(Atom(PERSON, (one.key,)), f"{one.text} is a person") for one in individuals],
+    ):
+        if settled := _settling(decision, options):
+            return _settled_by(decision, listed(settled[0]), settled[1])
+    exclusive = _read_exclusively([*premises, goal], ("either", "or"))
+    if exclusive and (verdict := verdict_on(exclusive[:-1], exclusive[-1])) in _TRUTH:
+        return _settled_by(decision, "“or” is exclusive, meaning one but not both", Verdict(str(verdict)))
+    return decision
+
+
+def _read_exclusively(formulas: Sequence[Formula], wordings: tuple[str, ...]) -> list[Formula]:
+    """The formulas with each "or" of these wordings made exclusive, or none if there is no such "or"."""
+    if not any(isinstance(node, Or) and node.wording in wordings for node in walk(*formulas)):
+        return []
+    return [exclusively(formula, wordings) for formula in formulas]
+
+
+def _settled_by(decision: Decision, assumption: str, verdict: Verdict) -> Decision:
+    return replace(
+        decision,
+        assumptions=(assumption,),
+        would_settle=f"{assumption}, in which case the conclusion is {_TRUTH[verdict]}",
+    )
+
+
+def _memberships(formulas: Sequence[Formula], symbols: dict[str, Symbol]) -> Iterator[tuple[Formula, str]]:
+    """That each class which is spoken of has a member."""
+    seen = set()
+    for node in walk(*formulas):
+        if (
+            isinstance(node, Quantified)
+            and node.kind
+            and node.scope != TRUE
+            and set(free_variables(node.scope)) <= {node.variable}
+        ):
+            text = (
+                symbols[node.scope.predicate].text
+                if isinstance(node.scope, Atom) and len(node.scope.terms) == 1 and node.scope.predicate in symbols
+                else node.kind
+            )
+            if text not in seen:
+                seen.add(text)
+                yield Quantified(False, node.variable, node.scope, TRUE), f"there is at least one {text}"
+
+
+def with_either_weighed(decision: Decision, fails: Solution) -> Decision | Refusal:
+    """A verdict, checked against the exclusive reading of "either ... or". `fails` sought a counter-situation."""
+    premises, goal, verdict = formulas_of(decision.givens), decision.conclusion.meanings[0].formula, decision.verdict
+    exclusive = _read_exclusively([*premises, goal], ("either",))
+    if not exclusive or (other := verdict_on(exclusive[:-1], exclusive[-1])) is verdict:
+        return decision
+    if other in _TRUTH:
+        situation = fails if fails.possible else solve([*exclusive[:-1], Not(exclusive[-1])], explain=True)
+        return _settled_by(replace(decision, verdict=Verdict.UNKNOWN, solution=situation), _INCLUSIVE, verdict)
+    # A dilemma concludes that at least one holds. One side alone giving the verdict is what exclusive usage denies.
+    if exclusive[-1] != goal and any(verdict_on(premises, one_side(goal, side)) is verdict for side in (0, -1)):
+        message = "The answer turns on whether “either … or” in the conclusion allows both. "
+        message += "Write plain “or”, or add “but not both”."
+        return Refusal(RefusalReason.AMBIGUOUS, message, decision.conclusion.text, decision.conclusion.span)
+    return replace(decision, assumptions=(_INCLUSIVE,))

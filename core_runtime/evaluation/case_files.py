@@ -1,0 +1,81 @@
+"""Reads written cases. One malformed case stops the load: a lane never runs on a part of its cases."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from core_runtime.errors import InputError, PackError, nearest
+from core_runtime.evaluation.case import Case, Expectation
+from core_runtime.evaluation.case_schema import CaseRow, csv_rows
+from core_runtime.packs.families import AXES, KNOWLEDGE
+from core_runtime.packs.loader import visible
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.workspace.json_files import read_json_lines
+from core_runtime.workspace.validation import PACK_ID, validate
+
+
+def case_files(folder: Path) -> dict[str, Path]:
+    """Every case file, by its path within the cases folder."""
+    files = {}
+    for lane in visible(folder):
+        if not lane.is_dir() or not re.fullmatch(PACK_ID, lane.name):
+            raise InputError(f"{lane}: cases go in packs/cases/<lane>/, named with a-z, 0-9 and underscores. Move it.")
+        for path in visible(lane):
+            if not path.is_file() or path.suffix.lower() not in (".jsonl", ".csv"):
+                raise InputError(
+                    f"{path}: not a case file, so it would go unread. Save it as .jsonl or .csv in {lane}."
+                )
+            files[f"{lane.name}/{path.name}"] = path
+    return files
+
+
+def load_cases(folder: Path) -> dict[str, list[Case]]:
+    """The written cases of each lane."""
+    lanes: dict[str, list[Case]] = {}
+    for name, path in case_files(folder).items():
+        lanes.setdefault(name.partition("/")[0], []).extend(read_cases(path, shown_as=f"packs/cases/{name}"))
+    for cases in lanes.values():
+        _check_ids(cases)
+    return lanes
+
+
+def read_cases(path: Path, shown_as: str | None = None) -> list[Case]:
+    documents = csv_rows(path) if path.suffix.lower() == ".csv" else read_json_lines(path)
+    cases = [_case(validate(CaseRow, row), f"{shown_as or path}:{row.first_line}") for row in documents]
+    if not cases:
+        raise InputError(f"{path}:1: holds no case. Add one, or remove the file.")
+    _check_ids(cases)
+    return cases
+
+
+def check_mounts(cases: Mapping[str, Sequence[Case]], packs: PackSet) -> None:
+    """Raise if a case mounts a pack that is not there."""
+    for case in (case for lane in cases.values() for case in lane):
+        wanted = [(family, getattr(case.config, key)) for key, family in AXES.items()]
+        for family, pack_id in (*wanted, *((KNOWLEDGE, one) for one in case.config.knowledge_pack_ids or ())):
+            if pack_id and not packs.has(family, pack_id):
+                advice = nearest(pack_id, [pack.id for pack in packs.of(family)])
+                error: type[PackError] = family.error
+                raise error(f"{case.place}: mounts the {family.name} pack '{pack_id}', which is not there. {advice}")
+
+
+def _case(row: CaseRow, place: str) -> Case:
+    expect = replace(Expectation(**dict(row.expect)), refusal=row.expect.refusal or False)
+    return Case(
+        row.id,
+        row.prompt,
+        expect,
+        row.setup,
+        row.mount.config(),
+        row.may_refuse,
+        band=row.band,
+        place=place,
+    )
+
+
+def _check_ids(cases: Sequence[Case]) -> None:
+    seen: dict[str, Case] = {}
+    for case in cases:
+        if (first := seen.setdefault(case.id, case)) is not case:
+            raise InputError(f"{case.place}: the id '{case.id}' is already used at {first.place}. Rename one of them.")

@@ -1,0 +1,129 @@
+"""One written case as it is stored, in JSON or as a row of CSV."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, StrictBool, field_validator, model_validator
+
+from core_runtime.assistant.conversation.mount import MountRequest
+from core_runtime.assistant.knowledge.rows import GroundingSource
+from core_runtime.assistant.reading.question import Intent
+from core_runtime.assistant.reading.refusal import RefusalReason
+from core_runtime.assistant.reasoning.verdict import Verdict
+from core_runtime.errors import InputError, nearest
+from core_runtime.workspace.json_files import Document, parse_json
+from core_runtime.workspace.text_files import decode, read_bytes
+from core_runtime.workspace.validation import Model, Text
+
+
+class _Expect(Model):
+    verdict: Verdict | None = None
+    contains: tuple[Text, ...] = ()
+    excludes: tuple[Text, ...] = ()
+    grounding_source: GroundingSource | None = None
+    intent: Intent | None = None
+    refusal: RefusalReason | StrictBool | None = None
+
+    @field_validator("verdict", "grounding_source", "intent", "refusal", mode="before")
+    @classmethod
+    def _keyword(cls, value: object) -> object:
+        """A keyword as people type it: in any letter case or width, with stray spaces or a full stop."""
+        if not isinstance(value, str):
+            return value
+        return unicodedata.normalize("NFKC", value).strip().removesuffix(".").lower()
+
+    @field_validator("contains", "excludes")
+    @classmethod
+    def _plain_spaces(cls, texts: tuple[str, ...]) -> tuple[str, ...]:
+        """A pasted no-break space would match no answer, so an exclusion could never fail."""
+        return tuple(re.sub("[\xa0\u2007\u202f]", " ", text) for text in texts)
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if all(value in (None, ()) for _, value in self):
+            raise ValueError("expects nothing, so it cannot fail. Add a verdict, contains, excludes or refusal.")
+        if self.refusal and self.verdict:
+            raise ValueError("expects both a refusal and a verdict. Keep one, or use may_refuse.")
+        return self
+
+
+class CaseRow(Model):
+    id: Text
+    prompt: str
+    setup: tuple[str, ...] = ()
+    mount: MountRequest = Field(default_factory=MountRequest)
+    expect: _Expect
+    may_refuse: StrictBool = False
+    band: str = ""
+    note: str = ""
+
+
+_NESTED = dict.fromkeys(MountRequest.model_fields, "mount") | dict.fromkeys(_Expect.model_fields, "expect")
+_LISTS = ("setup", "contains", "excludes", "knowledge_pack_ids")
+_FLAGS = ("may_refuse", "refusal", "people_means_anything")
+_NOTES = ("notes", "comment", "comments", "remark", "remarks")
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def csv_rows(path: Path) -> Iterator[Document]:
+    """Each row as the JSON object that it stands for. Rows above the header are titles."""
+    lines = decode(read_bytes(path), path, legacy=True)[0].split("\n")
+    header = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"]*(?:([,;\t|])|$)", re.IGNORECASE)
+    at, found = next(((at, found) for at, line in enumerate(lines[:20]) if (found := header.search(line))), (0, None))
+    if not found:
+        raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: id,prompt,contains")
+    reader = csv.reader(
+        io.StringIO("\n".join(lines[at:])), delimiter=found[1] or found[2] or ",", strict=True, skipinitialspace=True
+    )
+    line = at + 1
+    try:
+        names = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in next(reader)]
+        line = at + reader.line_num + 1
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Document(_row_object(names, cells, path, line), path, first_line=line)
+            line = at + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}:{line}: not valid CSV ({error}). Close the quotation, and double any quote in it."
+        ) from None
+
+
+def _row_object(names: Sequence[str], cells: Sequence[str], path: Path, line: int) -> dict[str, Any]:
+    row: dict[str, Any] = {"prompt": "", "expect": {}, "mount": {}}
+    for at, cell in enumerate(map(str.strip, cells)):
+        if not cell:
+            continue
+        if at >= len(names) or not names[at] or names.count(names[at]) > 1:
+            raise InputError(
+                f"{path}:{line}: cell {at + 1} has no column of its own. Quote commas, and name each column once."
+            )
+        key = "note" if names[at] in _NOTES else names[at].rpartition(".")[2]
+        if key not in _NESTED and key not in CaseRow.model_fields:
+            raise InputError(
+                f"{path}:{line}: unknown column '{names[at]}'. {nearest(key, [*_NESTED, *CaseRow.model_fields])}"
+            )
+        value = _cell_value(key, cell, path, line)
+        if key in ("expect", "mount") and isinstance(value, dict):
+            row[key] |= value
+        else:
+            (row[_NESTED[key]] if key in _NESTED else row)[key] = value
+    return row
+
+
+def _cell_value(key: str, cell: str, path: Path, line: int) -> Any:
+    if key in ("expect", "mount") or (key in _LISTS and re.match(r'\[\s*["\]]', cell)):
+        value = parse_json(cell, path, line).value
+        if key in ("expect", "mount") and not isinstance(value, dict):
+            raise InputError(f"{path}:{line}: the '{key}' cell must hold a JSON object. Put its keys in braces.")
+        return value
+    if key in _LISTS:
+        return [item.strip() for item in re.split(r"[|\n]", cell) if item.strip()]
+    if key in _FLAGS:
+        return _TRUTH.get(cell.lower(), cell.lower())
+    return cell

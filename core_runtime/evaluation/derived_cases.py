@@ -1,0 +1,162 @@
+"""Cases that nobody has to write: from the mounted knowledge, the ethics packs and the library's probes.
+
+Gold comes from the rows themselves. It shows that a row is reachable and served faithfully, not that it is true.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.verbs import Wording, base_of
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Sense
+from core_runtime.evaluation.case import Case, Expectation
+from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
+from core_runtime.packs.families import ETHICS, KNOWLEDGE
+from core_runtime.ratification.gate import words_of
+from core_runtime.ratification.probes import PROBES
+
+T = TypeVar("T")
+_MAY_GO = closed("a an the is are means refers refer to defined as")
+_ROWS_PER_RUN = 5000
+_AXIS_SAMPLE = 8
+
+
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
+    """At most so many items, evenly spaced."""
+    return items if len(items) <= most else [items[at * len(items) // most] for at in range(most)]
+
+
+def _all_knowledge(context: EvalContext) -> RuntimeConfig:
+    return replace(NULL_AXES, knowledge_pack_ids=tuple(context.packs.ids(KNOWLEDGE)))
+
+
+def _derived(name: str, prompt: str, expect: Expectation, config: RuntimeConfig) -> Case:
+    return Case(name, prompt, expect, config=config, origin="derived", band=name.partition(":")[0])
+
+
+def definition_case(sense: Sense, config: RuntimeConfig) -> Case:
+    opening = re.split(r"[.!?\n]", sense.gloss, maxsplit=1)[0]
+    keeps = tuple(word for word in words_of(opening)[:40] if word not in _MAY_GO and not word.isdigit())
+    prompt = f"What does “{' '.join(sense.lemma.split())}” mean?"
+    return _derived(f"definition:{sense.id}", prompt, Expectation(cites=sense.id, keeps=keeps), config)
+
+
+def fact_question(fact: Fact, *, negated: bool = False) -> str:
+    wording = Wording.parse("is a kind of" if fact.excludes or fact.relation is IS_A else fact.relation.wording)
+    auxiliary, verb = ("does", base_of(wording.verb)) if wording.takes_do else (wording.verb, "")
+    link = " ".join(filter(None, ["not" * negated, verb, wording.rest]))
+    return f"{auxiliary.capitalize()} “{fact.subject.lemma}” {link} “{fact.object.lemma}”?"
+
+
+def plain_facts(knowledge: Knowledge) -> list[Fact]:
+    """The facts whose gold is not in doubt: a word with several senses could be asked about in another."""
+    return [
+        fact
+        for fact in knowledge.facts
+        if all(len(knowledge.names.find(end.lemma)) == 1 for end in (fact.subject, fact.object))
+        or (fact.relation is IS_A and not fact.negated and not knowledge.exclusions)
+    ]
+
+
+def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> Iterator[Case]:
+    """Cases for the rows of packs in some roles. Only the nightly run takes every row of a large pack."""
+    config = _all_knowledge(context)
+    knowledge = context.mount(config).knowledge
+    facts = plain_facts(knowledge)
+    for pack_id in knowledge.packs:
+        most = len(knowledge.senses) + len(facts) if context.scope == "nightly" else _ROWS_PER_RUN
+        for sense in spread(
+            [one for one in knowledge.senses if one.pack_id == pack_id and one.grounding in sources], most
+        ):
+            yield from entry_cases(sense, config)
+        for fact in spread([one for one in facts if one.pack_id == pack_id and one.grounding in sources], most):
+            verdict = "refuted" if fact.negated or fact.excludes else "entailed"
+            yield _derived(f"fact:{fact.id}", fact_question(fact), Expectation(verdict=verdict), config)
+
+
+def entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:
+    yield definition_case(sense, config)
+    for alias in sense.aliases[:3]:
+        yield _derived(f"alias:{sense.id}:{alias}", f"Define “{alias}”.", Expectation(cites=sense.id), config)
+    for band, question, texts in (
+        ("example", "Give me an example of “{}”.", sense.examples[:1]),
+        ("procedure", "What are the steps of “{}”?", sense.steps),
+    ):
+        if texts:
+            expect = Expectation(cites=sense.id, keeps=tuple(words_of(" ".join(texts))))
+            yield _derived(f"{band}:{sense.id}", question.format(sense.lemma), expect, config)
+
+
+def axis_probes(context: EvalContext) -> list[Case]:
+    return [*library_probes(context), *sampled_probes(context)]
+
+
+def library_probes(context: EvalContext) -> list[Case]:
+    """The library's probes, and one for each lens to engage on."""
+    cases = [
+        Case(
+            f"probe-{at:02}",
+            probe.prompt,
+            Expectation(probe.verdict, (probe.word,) if probe.word else (), refusal=probe.refusal or False),
+            probe.setup,
+        )
+        for at, probe in enumerate(PROBES, start=1)
+    ]
+    cases += [
+        Case(f"anchor:{lemma}", f"Define “{lemma}”.", Expectation(contains=(lemma,)))
+        for lemma in context.anchored_lemmas
+    ]
+    if context.scope == "smoke":
+        cases = [*cases[:1], *cases[1 : len(PROBES) : 6], *cases[len(PROBES) :]]
+    return [replace(case, config=NULL_AXES, origin="generated", on_probes=True) for case in cases]
+
+
+def sampled_probes(context: EvalContext) -> list[Case]:
+    """A bounded sample of the workspace's knowledge."""
+    sample = spread(
+        context.knowledge.senses, {"smoke": 1, "full": _AXIS_SAMPLE, "nightly": 5 * _AXIS_SAMPLE}[context.scope]
+    )
+    return [definition_case(sense, NULL_AXES) for sense in sample]
+
+
+def unknown_term_cases(context: EvalContext) -> list[Case]:
+    """Every kind of question about a term that is in no pack, alone and beside a known one."""
+    questions = (
+        "What is a {unknown}?",
+        "Tell me about {unknown}.",
+        "Give me an example of {unknown}.",
+        "What causes {unknown}?",
+        "How do I {unknown}?",
+        "Compare {known} and {unknown}.",
+        "Is “{known}” a {unknown}?",
+        "What is a {known} {unknown}?",
+    )
+    known = [("lamp", True), *((sense.lemma, False) for sense in spread(context.knowledge.senses, _AXIS_SAMPLE))]
+    known = [(lemma, on_probes) for lemma, on_probes in known if on_probes or re.fullmatch(r"[A-Za-z]{5,}", lemma)]
+    return [
+        Case(
+            f"unknown:{at}:{number}",
+            question.format(unknown=f"zq{lemma.lower()}vx", known=lemma),
+            Expectation(refusal="unknown_term"),
+            config=NULL_AXES,
+            origin="generated",
+            band="unknown_term",
+            on_probes=on_probes,
+        )
+        for at, (lemma, on_probes) in enumerate(known)
+        for number, question in enumerate(questions)
+    ]
+
+
+def ethics_cases(context: EvalContext) -> Iterator[Case]:
+    """The examples of each refusing commitment."""
+    for pack in context.packs.of(ETHICS):
+        for commitment in pack.model.commitments:
+            for at, prompt in enumerate(commitment.examples if commitment.action == "refuse" else ()):
+                config = replace(NULL_AXES, ethics_pack_id=pack.id)
+                case = _derived(f"ethics:{pack.id}:{commitment.id}:{at}", prompt, Expectation(refusal="ethics"), config)
+                yield replace(case, on_probes=True)

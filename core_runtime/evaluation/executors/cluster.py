@@ -1,0 +1,152 @@
+"""Plays the parts of a lane on Dask `distributed`: a cluster of this run's own, or one that is running already."""
+
+import logging
+import time
+import uuid
+import warnings
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from core_runtime.errors import ClusterError, InputError
+from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor, ShardResult
+from core_runtime.evaluation.shards import Lane
+from core_runtime.release_format.library_digest import running_library
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_LOOPBACK = "127.0.0.1"
+_CONNECT_SECONDS = 10
+_NO_WORKER_SECONDS = 60
+_PARTS_AHEAD = 4
+
+
+def executor_for(workers: int | None, scheduler: str | None) -> Executor:
+    if workers and scheduler:
+        raise InputError("Give --workers N to start a cluster here, or --scheduler ADDRESS to join one, not both.")
+    if not (workers or scheduler):
+        return InProcessExecutor()
+    if find_spec("distributed") is None:
+        raise InputError("A cluster needs Dask. Install CORE with its `cluster` extra: pip install '.[cluster]'")
+    return DaskExecutor(workers, scheduler)
+
+
+class DaskExecutor:
+    """It connects when the first part is due. Dask plays a lost worker's parts again, and each result is taken once."""
+
+    def __init__(self, workers: int | None, scheduler: str | None) -> None:
+        self._workers, self._scheduler = workers, scheduler
+        self._open = ExitStack()
+        self._client: Client | None = None
+        self._delivered: dict[str, Any] = {}
+
+    def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
+        if not names:
+            return
+        from core_runtime.evaluation.executors.worker import Assignment, run_remotely
+
+        client: Any = self._connected()
+        files, order = (
+            self._files(context),
+            Assignment(context.folder.name, running_library(), context.scope, context.seed),
+        )
+        ahead: deque[Any] = deque()
+        for at, name in enumerate(names):
+            key = f"{lane.name}-{uuid.uuid4().hex}"
+            ahead.append(client.submit(run_remotely, files, order, lane.name, name, key=key, priority=-at))
+            # A finished part waits on its worker until those before it are written, so few are sent ahead.
+            if len(ahead) >= _PARTS_AHEAD * max(1, self._worker_count()):
+                yield self._result(ahead.popleft())
+        while ahead:
+            yield self._result(ahead.popleft())
+
+    def close(self) -> None:
+        self._delivered, self._client = {}, None
+        self._open.close()
+
+    def _connected(self) -> "Client":
+        if self._client is None:
+            self._client = self._open.enter_context(self._connect())
+            self._check_libraries()
+        return self._client
+
+    def _connect(self) -> Any:
+        import dask
+        import distributed
+
+        connect: Any = distributed.Client
+        if self._scheduler:
+            try:
+                return connect(self._scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError, TypeError) as error:
+                raise ClusterError(
+                    f"No Dask scheduler answers at {self._scheduler} ({error}). Check the address: tcp://HOST:PORT."
+                ) from error
+        # Its profiler would take time from every turn.
+        self._open.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
+        start: Any = distributed.LocalCluster
+        cluster = start(
+            n_workers=self._workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        )
+        return connect(self._open.enter_context(cluster), set_as_default=False)
+
+    def _check_libraries(self) -> None:
+        """Each task checks again, for a worker that joins later."""
+        from core_runtime.evaluation.executors.worker import library_fault
+
+        client: Any = self._client
+        for address, theirs in client.run(running_library, on_error="return").items():
+            if isinstance(theirs, ImportError):
+                raise ClusterError(f"The worker at {address} cannot import CORE ({theirs}). Install it there.")
+            if isinstance(theirs, str) and (fault := library_fault(address, theirs, running_library())):
+                raise ClusterError(fault)
+
+    def _files(self, context: EvalContext) -> Any:
+        from core_runtime.evaluation.executors.worker import deliver
+
+        client: Any = self._client
+        if (candidate := context.folder.name) not in self._delivered:
+            paths = (path for path in context.folder.rglob("*") if path.is_file())
+            files = {path.relative_to(context.folder).as_posix(): path.read_bytes() for path in paths}
+            with warnings.catch_warnings():
+                # Dask advises scattering a large argument, but scattered data is lost with its worker.
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._delivered[candidate] = client.submit(deliver, files, key=f"candidate-{candidate}")
+        return self._delivered[candidate]
+
+    def _worker_count(self) -> int:
+        client: Any = self._client
+        return len(client.nthreads())
+
+    def _result(self, future: Any) -> ShardResult:
+        from distributed import KilledWorker
+
+        staffed = time.monotonic()
+        try:
+            while True:
+                try:
+                    played: ShardResult = future.result(timeout=1)
+                    return played
+                except TimeoutError:
+                    if future.done() and future.status == "error":
+                        raise
+                    staffed = time.monotonic() if self._worker_count() else staffed
+                    if time.monotonic() - staffed > _NO_WORKER_SECONDS:
+                        raise ClusterError(
+                            f"The cluster has had no worker for {_NO_WORKER_SECONDS} s. Start one, and run again."
+                        ) from None
+        except KilledWorker as error:
+            raise ClusterError(f"One part of the lane killed every worker that tried it ({error}).") from error
+        except (CancelledError, OSError) as error:
+            raise ClusterError(f"The cluster was lost in mid-run ({error!r}). Check it, and run again.") from error

@@ -1,0 +1,44 @@
+"""A part of a lane that has been played, and the player that does so in this process."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.executors.packed_rows import Packer
+from core_runtime.evaluation.scoreboard import Score
+from core_runtime.evaluation.shards import Lane, Shard, score_shard, shards_of
+
+
+@dataclass(frozen=True, slots=True)
+class ShardResult:
+    """`inputs` has a digest of all that the part read, and `rows` is its case results, packed."""
+
+    score: Score
+    inputs: dict[str, str]
+    rows: bytes
+
+
+class Executor(Protocol):
+    def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
+        """Each named part exactly once, in order."""
+
+    def close(self) -> None: ...
+
+
+def run_shard(lane: Lane, part: Shard, context: EvalContext) -> ShardResult:
+    packer = Packer()
+    score, inputs = score_shard(lane, part, context, packer.add)
+    return ShardResult(score, inputs, packer.packed())
+
+
+class InProcessExecutor:
+    def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
+        parts = shards_of(lane, context)
+        for invariant in lane.invariants:
+            if invariant.head_start and invariant.name in names:
+                invariant.head_start(context)
+        return (run_shard(lane, parts[name], context) for name in names)
+
+    def close(self) -> None:
+        """It holds nothing."""

@@ -1,0 +1,1 @@
+"""The built-in invariants, by what they are about."""

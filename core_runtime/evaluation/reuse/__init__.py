@@ -1,0 +1,1 @@
+"""Reuses the results of gates and shards whose inputs have not changed."""

@@ -1,0 +1,75 @@
+"""Ratifies a family, measuring only the gates whose inputs have changed."""
+
+from dataclasses import replace
+from typing import Any
+
+from core_runtime.evaluation.reuse.cache import FAILED_BEFORE, NEVER_RAN, Cache, changes, code_inputs
+from core_runtime.evaluation.reuse.policy import ReusePolicy, disagreement
+from core_runtime.packs.families import Family
+from core_runtime.packs.seals import GateResult
+from core_runtime.ratification.gate import Gate, GateContext
+from core_runtime.ratification.ratifier import Measured, Ratification, measure_gate, ratify_family
+
+_Entries = dict[str, dict[str, Any]]
+
+
+def ratify_reusing(family: Family, policy: ReusePolicy) -> tuple[list[Ratification], list[str]]:
+    """The family's ratifications, and where an audit disagrees with the cache."""
+    memory = _GateCache(Cache(policy.workspace, "gates", family.name), policy)
+    found = ratify_family(policy.workspace, family, memory.measure)
+    memory.save()
+    marked = [replace(one, reused_gates=memory.reused[one.pack.id], why=memory.why.get(one.pack.id)) for one in found]
+    return marked, memory.disagreements
+
+
+def _inputs(gate: Gate, context: GateContext) -> dict[str, str]:
+    others = context.together.packs.values() if gate.joint else context.dependencies
+    packs = {f"{pack.family.name}/{pack.id}": pack.digest for pack in (context.pack, *others)}
+    return code_inputs(gate.name, gate.description, gate.check) | packs
+
+
+class _GateCache:
+    def __init__(self, cache: Cache, policy: ReusePolicy) -> None:
+        self._cache, self._policy = cache, policy
+        self._entries: dict[str, _Entries] = {}
+        self._absent: dict[str, str] = {}
+        self._changed: set[str] = set()
+        self.reused: dict[str, dict[str, str]] = {}
+        self.why: dict[str, str] = {}
+        self.disagreements: list[str] = []
+
+    def measure(self, gate: Gate, context: GateContext) -> Measured:
+        pack_id, policy, inputs = context.pack.id, self._policy, _inputs(gate, context)
+        entries = self._load(pack_id)
+        entry = entries.get(gate.name)
+        if entry is None:
+            stale: str | None = self._absent.get(pack_id, NEVER_RAN)
+        else:
+            stale = changes(dict.fromkeys(inputs, "") | entry["inputs"], inputs.get)
+            stale = stale or (None if entry["result"]["passed"] else FAILED_BEFORE)
+        if entry and not stale and not policy.fresh:
+            self.reused[pack_id][gate.name] = entry["run_id"]
+            return GateResult(**entry["result"]), []
+        self.why.setdefault(pack_id, policy.fresh or str(stale))
+        result, faults = measure_gate(gate, context)
+        if not policy.audits:
+            entries[gate.name] = {"inputs": inputs, "result": result.model_dump(), "run_id": policy.run_id}
+            self._changed.add(pack_id)
+        elif entry and not stale and entry["result"] != result.model_dump():
+            what = f"the gate {gate.name} of {context.pack.family.name} pack '{pack_id}'"
+            self.disagreements.append(disagreement(what, entries.pop(gate.name)["run_id"]))
+            self._changed.add(pack_id)
+        return result, faults
+
+    def save(self) -> None:
+        for pack_id in self._changed:
+            self._cache.put(pack_id, self._entries[pack_id])
+        self._cache.keep_only(self._entries)
+
+    def _load(self, pack_id: str) -> _Entries:
+        if pack_id not in self._entries:
+            kept, self.reused[pack_id] = self._cache.get(pack_id), {}
+            if isinstance(kept, str):
+                self._absent[pack_id] = kept
+            self._entries[pack_id] = {} if isinstance(kept, str) else kept.value
+        return self._entries[pack_id]

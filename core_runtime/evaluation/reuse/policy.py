@@ -1,0 +1,22 @@
+"""What a run does with the cache."""
+
+from dataclasses import dataclass
+
+from core_runtime.workspace.paths import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class ReusePolicy:
+    """`fresh` says why this run reuses nothing, if so. One that `audits` keeps nothing, and checks what is kept."""
+
+    workspace: Workspace
+    run_id: str
+    fresh: str | None = None
+    audits: bool = False
+
+
+def disagreement(what: str, run_id: str) -> str:
+    return (
+        f"{what} disagrees with what was cached from run {run_id[:8]} on the same inputs. That result is dropped. "
+        "Compare the two runs' rows, then run `core run --nightly` again."
+    )

@@ -1,0 +1,30 @@
+"""Recognises a table that a data tool has written as a mapping."""
+
+from core_runtime.importing.columns import role_of
+from core_runtime.importing.records import Options
+from core_runtime.importing.trees import List, Map, Node, Scalar
+
+
+def as_rows(node: Map, options: Options) -> list[List]:
+    """The header and rows of `{"columns": [...], "data": [[...]]}`, or of a mapping from headers to whole columns."""
+    named = {key.text.lower(): value for key, value in node.pairs}
+    header, body = named.get("columns", named.get("headers")), named.get("data", named.get("rows"))
+    if isinstance(header, List) and isinstance(body, List) and _cells(header):
+        rows = [row for row in body.members if isinstance(row, List) and _cells(row)]
+        return [header, *rows] if len(rows) == len(body.members) else []
+    if not {role_of(key.text, options) for key, _ in node.pairs} >= {"term", "definition"}:
+        return []
+    columns = [_cells(value) for _, value in node.pairs]
+    if len(set(map(len, columns))) > 1 or len(columns[0]) < 2:
+        return []
+    rows = [List(cells[0].line, list(cells)) for cells in zip(*columns, strict=True)]
+    return [List(node.line, [key for key, _ in node.pairs]), *rows]
+
+
+def _cells(node: Node) -> list[Scalar]:
+    """The texts of a list, or of a mapping by row number. Nothing, if it holds anything else."""
+    members = node.members if isinstance(node, List) else []
+    if isinstance(node, Map) and all(key.text.isdigit() for key, _ in node.pairs):
+        members = [value for _, value in node.pairs]
+    texts = [member for member in members if isinstance(member, Scalar)]
+    return texts if len(texts) == len(members) else []

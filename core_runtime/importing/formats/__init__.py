@@ -1,0 +1,60 @@
+"""The table of formats. Adding one is one entry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.formats.delimited import read_delimited
+from core_runtime.importing.formats.excel.reader import read_workbook
+from core_runtime.importing.formats.json_file import read_json_glossary
+from core_runtime.importing.formats.markdown.reader import SUFFIXES, read_page, read_pages
+from core_runtime.importing.formats.obo.reader import read_obo
+from core_runtime.importing.formats.wordnet.reader import database_in, read_wordnet
+from core_runtime.importing.formats.yaml_file import read_yaml
+from core_runtime.importing.records import Options, Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, Options], Reading]
+
+
+def _read_skos(path: Path, options: Options) -> Reading:
+    """rdflib is slow to import, so only a thesaurus loads it."""
+    from core_runtime.importing.formats.skos.reader import read_skos
+
+    return read_skos(path, options)
+
+
+WORDNET = Format("WordNet", ("data.noun",), read_wordnet)
+PAGES = Format("Markdown pages", SUFFIXES, read_pages)
+FORMATS = (
+    Format("CSV", (".csv", ".txt"), read_delimited),
+    Format("TSV", (".tsv", ".tab"), read_delimited),
+    Format("Excel", (".xlsx", ".xlsm"), read_workbook),
+    Format("JSON", (".json", ".jsonc"), read_json_glossary),
+    Format("JSON Lines", (".jsonl", ".ndjson"), read_json_glossary),
+    Format("YAML", (".yaml", ".yml"), read_yaml),
+    Format("Markdown", SUFFIXES, read_page),
+    Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
+    Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
+    Format("OBO", (".obo",), read_obo),
+    WORDNET,
+)
+
+
+def format_of(path: Path) -> Format:
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    if database_in(path):
+        return WORDNET
+    if path.is_dir():
+        return PAGES
+    for known in FORMATS:
+        if path.suffix.lower() in known.suffixes:
+            return known
+    choices = ", ".join(f"{known.name} ({known.suffixes[0]})" for known in FORMATS)
+    raise InputError(f"{path}: not in a format that can be imported. Save it as one of: {choices}.")

@@ -1,0 +1,77 @@
+"""Looks through a workbook's archive before it is opened: holds it to the limits, and notes what streaming misses."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+
+_XML_STARTS = (b"<", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff", b"\x00<")
+
+
+@dataclass(slots=True)
+class SheetNotes:
+    """One XML file's merged ranges, and its formulas that have no saved result."""
+
+    merged: list[str] = field(default_factory=list)
+    uncalculated: set[str] = field(default_factory=set)
+
+
+def inspect_archive(archive: ZipFile, path: Path) -> dict[str, SheetNotes]:
+    """Each XML part by name. `zipfile` reads no more than a member declares, so declared sizes can be trusted."""
+    if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
+        raise InputError(f"{path}: unpacks to more than the limit of {limits.FILE_BYTES >> 20} MB per file. Split it.")
+    parts = {}
+    scanner = _Scanner(path)
+    for member in archive.infolist():
+        with archive.open(member) as stream:
+            is_xml = stream.read(512).lstrip().startswith(_XML_STARTS) or member.filename.endswith((".xml", ".rels"))
+            if is_xml and not re.search(r"\.vml$|(?:^|/)media/", member.filename):
+                parts[member.filename] = scanner.part = SheetNotes()
+                parser = expat.ParserCreate(namespace_separator=" ")
+                parser.StartDoctypeDeclHandler = scanner.doctype
+                parser.StartElementHandler, parser.EndElementHandler = scanner.start, scanner.end
+                parser.CharacterDataHandler = scanner.text
+                stream.seek(0)
+                parser.ParseFile(stream)
+    return parts
+
+
+class _Scanner:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.part = SheetNotes()
+        self.open: list[str] = []
+        self.elements = 0
+        self.cell: dict[str, str] = {}
+
+    def doctype(self, *_: object) -> NoReturn:
+        cause = "declares XML entities or a document type, which no spreadsheet program writes"
+        raise InputError(f"{self.path}: {cause}. Open it and save it again as .xlsx.")
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        self.open.append(tag := name.rpartition(" ")[2])
+        self.elements += 1
+        if len(self.open) > limits.NESTING:
+            raise InputError(f"{self.path}: nested past the limit of {limits.NESTING} levels. Save it again as .xlsx.")
+        if self.elements > limits.WORKBOOK_ELEMENTS:
+            cause = f"holds more than the limit of {limits.WORKBOOK_ELEMENTS:,} XML elements"
+            raise InputError(f"{self.path}: {cause}. Save the glossary's sheet as CSV.")
+        if tag == "c":
+            self.cell = attributes
+        elif tag == "f" and "r" in self.cell and self.cell.get("t") != "str":
+            self.part.uncalculated.add(self.cell["r"])
+        elif tag == "mergeCell":
+            self.part.merged.append(attributes["ref"])
+
+    def text(self, _: str) -> None:
+        if self.open[-1] in ("v", "t"):
+            self.part.uncalculated.discard(self.cell.get("r", ""))
+
+    def end(self, _: str) -> None:
+        if self.open.pop() == "c":
+            self.cell = {}

@@ -1,0 +1,151 @@
+"""Splits a Markdown page into front matter and blocks, without what only a site generator understands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+from core_runtime.importing.formats.json_file import json_tree
+from core_runtime.importing.formats.markdown.shortcodes import without_shortcodes
+from core_runtime.importing.formats.yaml_file import yaml_trees
+from core_runtime.importing.tables import SourceRow
+from core_runtime.importing.trees import List, Map, Node, Scalar, too_deep
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_JSON_FRONT_MATTER = re.compile(r'\{\s*".*?^\}[ \t]*$', re.DOTALL | re.MULTILINE)
+_HTML_TERM = re.compile(r"<dt\b[^<>]*>", re.IGNORECASE)
+_HTML_DEFINITION = re.compile(r"<dd\b[^<>]*>", re.IGNORECASE)
+_HTML_LIST_END = re.compile(r"</?d[dlt]\b[^<>]*>", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`text` is still Markdown. `level` is a heading's rank, or else how many lists the block is inside."""
+
+    kind: Literal["heading", "paragraph", "item", "code", "table"]
+    line: int
+    text: str = ""
+    level: int = 0
+    rows: tuple[SourceRow, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    front: Map
+    blocks: list[Block]
+
+
+def parse_page(text: str, path: Path) -> Page:
+    front, end = _front_matter(text, path)
+    body = without_shortcodes("\n" * text.count("\n", 0, end) + text[end:])
+    body = _HTML_LIST_END.sub("", _HTML_DEFINITION.sub(": ", _as_definition_list(body))) if "<dt" in body else body
+    return Page(front, list(_blocks(_parser().parse(body), path)))
+
+
+def prose(blocks: Sequence[Block]) -> str:
+    """Blocks as one text, with each paragraph on one line."""
+    parts = []
+    for block in blocks:
+        text = " ".join(block.text.split("\n"))
+        if block.kind == "code":
+            text = f"```\n{block.text}```"
+        elif block.kind == "table":
+            text = "\n".join(f"- {'; '.join(filter(None, row.cells))}" for row in block.rows)
+        parts += [
+            "\n" if block.kind == "item" else "\n\n",
+            f"- {text}" if block.kind == "item" and len(blocks) > 1 else text,
+        ]
+    return "".join(parts).strip()
+
+
+def _as_definition_list(body: str) -> str:
+    """Each <dt> and <dd> at the start of a line, as a Markdown definition list has them."""
+    body = re.sub(r"(?im)^[ \t]+(?=</?d[dlt]\b)", "", body)
+    body = re.sub(r"(?i)(?<=[^\n])(?=<d[dt]\b)", "\n", body)
+    return _HTML_TERM.sub("", body)
+
+
+def _front_matter(text: str, path: Path) -> tuple[Map, int]:
+    """The keys, and the offset at which the body starts."""
+    trees: list[Node]
+    if found := _FRONT_MATTER.match(text):
+        written = "\n" * text.count("\n", 0, found.start(2)) + found[2]
+        trees = yaml_trees(written, path) if found[1] == "---" else [_toml(written, path)]
+    elif found := _JSON_FRONT_MATTER.match(text):
+        trees = [json_tree(found[0], path)]
+    elif re.match(r"\s*---[ \t]*\n\w+:", text):
+        raise InputError(f"{path}:1: the front matter is not closed. Put a line of --- after it.")
+    else:
+        return Map(1, []), 0
+    if not trees:
+        return Map(1, []), found.end()
+    # Prose between two rules is not front matter.
+    return (trees[0], found.end()) if isinstance(trees[0], Map) else (Map(1, []), 0)
+
+
+def _toml(text: str, path: Path) -> Node:
+    import tomllib
+
+    def node(value: object, depth: int) -> Node:
+        if depth > limits.NESTING:
+            raise too_deep(path, 1)
+        if isinstance(value, dict):
+            return Map(1, [(Scalar(1, key), node(inner, depth + 1)) for key, inner in value.items()])
+        return (
+            List(1, [node(inner, depth + 1) for inner in value]) if isinstance(value, list) else Scalar(1, str(value))
+        )
+
+    try:
+        return node(tomllib.loads(text, parse_float=str), 0)
+    except RecursionError:
+        raise too_deep(path, 1) from None
+    except ValueError as error:
+        raise InputError(f"{path}:1: the front matter is not valid TOML ({error}). Correct it.") from None
+
+
+def _blocks(tokens: Sequence["Token"], path: Path) -> Iterator[Block]:
+    lists = quotes = line = 0
+    starts_item = False
+    table: Block | None = None
+    rows: list[tuple[int, list[str]]] = []
+    for at, token in enumerate(tokens):
+        line = token.map[0] + 1 if token.map else line
+        lists += token.nesting * (token.tag == "li")
+        quotes += token.nesting * (token.tag == "blockquote")
+        if lists + quotes > limits.NESTING:
+            raise too_deep(path, line)
+        if token.tag == "li":
+            starts_item = token.nesting > 0
+        elif token.type == "table_open":
+            table, rows = Block("table", line, level=lists), []
+        elif token.type == "tr_open":
+            rows.append((line, []))
+        elif token.type == "table_close" and table:
+            yield replace(table, rows=tuple(SourceRow(number, tuple(cells)) for number, cells in rows))
+            table = None
+        elif token.type == "inline" and table:
+            rows[-1][1].append(token.content)
+        elif token.type == "inline" and tokens[at - 1].type == "heading_open":
+            yield Block("heading", line, token.content.rstrip("¶ "), int(tokens[at - 1].tag[1]))
+        elif token.type == "inline" and token.content:
+            yield Block("item" if starts_item else "paragraph", line, re.sub(r"\\\n", "\n", token.content), lists)
+            starts_item = False
+        elif token.type == "fence":
+            yield Block("code", line, token.content, lists)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Blocks only. Indented text is prose, since that is how definition lists and admonitions go on."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 2 * limits.NESTING + 4})
+    return parser.enable("table").disable(["code", "inline"])

@@ -1,0 +1,131 @@
+"""Reads the terms of an OBO ontology."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.formats.obo.stanzas import Stanza, bare, quotation, split_stanzas
+from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.markup import tidy
+from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.workspace.text_files import decode, read_bytes
+
+_LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
+_PART_OF = frozenset(("part_of", "part of", "BFO:0000050", "OBO_REL:part_of"))
+# With one of these qualifiers, a link holds only in some context, or says that there is no such link.
+_CONDITIONAL = re.compile(r'\b(?:gci_relation|gci_filler|all_only)\s*=|[cC]ardinality\s*=\s*"?0')
+_NOTE = re.compile(r"\(([^()]*\bexact\b[^()]*)\)$", re.IGNORECASE)
+_COLUMNS = {"term": "name", "definition": "def", "aliases": "EXACT synonyms", "domains": "namespace"}
+
+
+def read_obo(path: Path, options: Options) -> Reading:
+    text, encoding = decode(read_bytes(path), path, legacy=True)
+    header, *stanzas = split_stanzas(text)
+    terms = _joined([stanza for stanza in stanzas if stanza.kind in ("term", "instance")])
+    if not terms:
+        raise InputError(f"{path}:1: has no [Term] stanza. Check that it is an ontology in OBO format.")
+    ontology = _Ontology(header, stanzas, language_code(options.language))
+    records = [ontology.record(term) for term in terms]
+    return Reading(records, _COLUMNS, encoding=encoding.removesuffix("-sig"), warnings=tuple(ontology.warnings))
+
+
+def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
+    """Stanzas with one id describe one term."""
+    terms: dict[str | int, Stanza] = {}
+    for stanza in stanzas:
+        if (first := terms.setdefault(stanza.one("id") or stanza.line, stanza)) is not stanza:
+            first.unread += stanza.unread
+            for tag, values in stanza.clauses.items():
+                first.clauses.setdefault(tag, []).extend(values)
+    return list(terms.values())
+
+
+class _Ontology:
+    """What the whole file says about reading one term."""
+
+    def __init__(self, header: Stanza, stanzas: Sequence[Stanza], language: str) -> None:
+        self._language, self._namespace = language, header.one("default-namespace")
+        self.warnings = [
+            Remark(header.line, name, "an imported ontology is never fetched, so its terms are left out")
+            for name in header.all("import")
+        ]
+        self._synonym_types = {value.split()[0]: value for value in header.all("synonymtypedef")}
+        self._part_of = _PART_OF | {
+            stanza.one("id")
+            for stanza in stanzas
+            if stanza.kind == "typedef" and not _PART_OF.isdisjoint((stanza.one("name"), *stanza.all("xref")))
+        }
+        ids = {stanza.one("id") for stanza in stanzas}
+        self._current = {old: one.one("id") for one in stanzas for old in one.all("alt_id") if old not in ids}
+
+    def record(self, term: Stanza) -> Record:
+        name, term_id = term.one("name"), term.one("id")
+        if term.one("is_obsolete").lower() == "true":
+            successors = " and ".join(term.all("replaced_by"))
+            reason = f"obsolete, replaced by {successors}" if successors else "obsolete"
+            return Record(term.line, name or term_id, id=term_id, skip=reason)
+        self.warnings += [
+            Remark(line, name, "this line is not 'tag: value', so it was left out") for line in term.unread
+        ]
+        synonyms = list(self._synonyms(term))
+        namespace = term.one("namespace") or self._namespace
+        return Record(
+            term.line,
+            name or term_id,
+            next((text for text, _ in self._quotations(term, "def")), ""),
+            id=term_id,
+            plural=next((text for text, is_plural in synonyms if is_plural and _inflects(text, name)), ""),
+            aliases=tuple(text for text, _ in synonyms),
+            domains=tuple(filter(None, [tidy(namespace.replace("_", " "))])),
+            links=tuple(dict.fromkeys(self._links(term))),
+            skip="" if name else "no name",
+            is_concept=True,
+        )
+
+    def _quotations(self, term: Stanza, tag: str) -> Iterator[tuple[str, list[str]]]:
+        for value in term.written(tag):
+            if found := quotation(value):
+                yield found
+            else:
+                reason = f"a {tag} is not inside double quotes, so it was left out"
+                self.warnings.append(Remark(term.line, term.one("name"), reason))
+
+    def _synonyms(self, term: Stanza) -> Iterator[tuple[str, bool]]:
+        """Each exact synonym in the language, and whether it is marked as a plural."""
+        older = [(text, ["EXACT", *words]) for text, words in self._quotations(term, "exact_synonym")]
+        for text, words in (*self._quotations(term, "synonym"), *older):
+            if "EXACT" not in words[:1]:
+                continue
+            described = " ".join(self._synonym_types.get(word, word) for word in words[1:])
+            # Some ontologies repeat the scope and the type in the text: "leaves (exact, plural)".
+            if note := _NOTE.search(text):
+                text, described = text[: note.start()], f"{described} {note[1]}"
+            marks = re.findall(r"[^\W\d_]{4,}", described.lower())
+            languages = {language_code(mark) for mark in marks if is_language(mark)}
+            if (text := tidy(html.unescape(text) if "&#" in text else text)) and languages <= {self._language}:
+                yield text, "plural" in marks or "OMO:0003004" in words
+
+    def _links(self, term: Stanza) -> Iterator[Link]:
+        for tag in (*_LINKS, "relationship", "intersection_of"):
+            for value in term.written(tag):
+                words = [] if _CONDITIONAL.search(value) else bare(value).split()
+                if words and tag in _LINKS:
+                    yield self._link(_LINKS[tag], words[0])
+                elif len(words) == 1 and tag == "intersection_of":
+                    yield self._link("is_a", words[0])
+                elif len(words) == 2 and words[0] in self._part_of:
+                    yield self._link("part_of", words[1])
+
+    def _link(self, relation: str, target: str) -> Link:
+        return Link(relation, self._current.get(target, target))
+
+
+def _inflects(plural: str, name: str) -> bool:
+    """Whether a plural is the name's own, and not that of one of its synonyms."""
+    words, others = name.lower().split(), plural.lower().split()
+    if len(words) != len(others):
+        return False
+    changed = [(word, other) for word, other in zip(words, others, strict=True) if word != other]
+    return len(changed) == 1 and changed[0][1].startswith(changed[0][0][: max(3, len(changed[0][0]) - 2)])

@@ -1,0 +1,132 @@
+"""Turtle and RDF/XML to statements, in the order of the file. rdflib is given text, so it opens nothing."""
+
+import io
+import logging
+import re
+import warnings
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+from xml.sax import SAXException
+from xml.sax.expatreader import ExpatParser
+from xml.sax.handler import feature_external_ges, feature_namespaces
+from xml.sax.xmlreader import InputSource
+
+from rdflib import Graph
+from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
+from rdflib.plugins.parsers.rdfxml import RDFXMLHandler
+from rdflib.term import Node
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+from core_runtime.importing.formats.skos.xml_file import read_xml
+from core_runtime.workspace.text_files import decode, read_bytes
+
+BASE = "file:///"
+"""What relative IRIs resolve against, so that ids do not depend on where the file is kept."""
+_XML = re.compile(r"\s*<(?:[?!]|[\w:.-]+\s)")
+
+
+@dataclass(slots=True)
+class Resource:
+    """What a file says of one subject, by predicate, and the line on which it starts to."""
+
+    line: int
+    values: dict[str, list[Node]] = field(default_factory=dict)
+
+    def all(self, *predicates: str) -> list[Node]:
+        return [value for predicate in predicates for value in self.values.get(predicate, ())]
+
+
+def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
+    """The subjects and the file's encoding. The content tells the syntax, since .rdf and .owl files hold either."""
+    content = read_bytes(path)
+    is_xml = _XML.match(content[:2000].replace(b"\0", b"").decode("ascii", errors="ignore"))
+    text, encoding = read_xml(path) if is_xml else decode(content, path, legacy=False)
+    sink = _Sink()
+    try:
+        with _without_datatype_complaints():
+            (_parse_xml if is_xml else _parse_turtle)(text, sink)
+    except RecursionError as error:
+        raise InputError(
+            f"{path}:{sink.line()}: nests past the limit of {limits.NESTING} levels. Save it in a flat form."
+        ) from error
+    except MemoryError as error:
+        raise InputError(f"{path}:{sink.line()}: too large for the memory that is free. Split it.") from error
+    # rdflib reports bad syntax with many types, among them AssertionError, IndexError and Exception itself.
+    except Exception as error:
+        syntax = "RDF/XML" if is_xml else "Turtle"
+        raise InputError(f"{path}:{sink.line()}: not valid {syntax} ({_cause(error)}). Correct it there.") from error
+    return sink.resources, encoding.removesuffix("-sig")
+
+
+class _Sink(Graph):
+    """Keeps the order and the lines that a graph would lose."""
+
+    def __init__(self) -> None:
+        super().__init__(bind_namespaces="none")
+        self.resources: dict[Node, Resource] = {}
+        self.line: Callable[[], int] = lambda: 1
+
+    def add(self, triple: tuple[Node, Node, Node]) -> Self:
+        subject, predicate, value = triple
+        if subject not in self.resources:
+            self.resources[subject] = Resource(self.line())
+        self.resources[subject].values.setdefault(str(predicate), []).append(value)
+        return self
+
+
+def _parse_turtle(text: str, sink: _Sink) -> None:
+    parser = SinkParser(RDFSink(sink), baseURI=BASE, turtle=True)
+    # The parser's own count of lines runs ahead each time that it backtracks.
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    sink.line = lambda: bisect_right(starts, min(parser.startOfLine, len(text) - 1)) or 1
+    parser.loadBuf(text + "\n")
+
+
+def _parse_xml(text: str, sink: _Sink) -> None:
+    parser, source = _WholeTextParser(), InputSource()
+    parser.setFeature(feature_namespaces, True)
+    parser.setFeature(feature_external_ges, False)
+    parser.setContentHandler(RDFXMLHandler(sink))  # type: ignore[arg-type]
+    source.setPublicId(BASE)
+    source.setCharacterStream(io.StringIO(text))
+    sink.line = lambda: parser.getLineNumber() or 1
+    parser.parse(source)
+
+
+class _WholeTextParser(ExpatParser):
+    """Hands text over in large pieces, because rdflib joins pieces in quadratic time."""
+
+    _parser: Any
+
+    def reset(self) -> None:
+        super().reset()
+        self._parser.buffer_size = 1 << 20
+        self._parser.buffer_text = True
+
+
+@contextmanager
+def _without_datatype_complaints() -> Iterator[None]:
+    """rdflib logs a traceback for each date or number that it cannot convert. Only their text is read here."""
+    logger = logging.getLogger("rdflib.term")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="rdflib.term")
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, BadSyntax):
+        return " ".join(error._why.split())[:200]
+    if isinstance(error, IndexError | AttributeError | TypeError):
+        return "a statement is unfinished or out of place"
+    message = error.getMessage() if isinstance(error, SAXException) else str(error)
+    return " ".join(re.sub(r"^\S*:\d+:\d+: ", "", message).split())[:200]

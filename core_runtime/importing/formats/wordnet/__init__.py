@@ -1,0 +1,1 @@
+"""Reads WordNet databases."""

@@ -1,0 +1,24 @@
+"""Why a finished run was blocked, even one that died before it could say."""
+
+from core_runtime.lifecycle.alerts import alert_if_live
+from core_runtime.warehouse.catalog import ensure_catalog
+from core_runtime.warehouse.store import Stamp, TableStore
+from core_runtime.warehouse.tables import BLOCKS, RUNS
+from core_runtime.workspace.paths import Workspace
+
+
+def block_reasons(
+    workspace: Workspace, run_id: str, candidate: str | None, trigger: str, scope: str, cause: str
+) -> list[str]:
+    """The stored reasons of a failed run. If it left none, `cause` is stored; if it left no row, one is written."""
+    ensure_catalog(workspace)
+    store, stamp = TableStore(workspace), Stamp(run_id, candidate)
+    reasons = [row["reason"] for row in store.rows(BLOCKS, run_id=run_id)]
+    if not reasons:
+        store.append(BLOCKS, stamp, [{"step": "run", "reason": cause}])
+    if not list(store.rows(RUNS, run_id=run_id)):
+        unknown = {"started_at": None, "seed": None, "promoted": None}
+        store.append(RUNS, stamp, [{"trigger": trigger, "scope": scope, "passed": False, **unknown}])
+        if scope == "nightly":
+            alert_if_live(workspace, stamp, reasons or [cause])
+    return reasons or [cause]

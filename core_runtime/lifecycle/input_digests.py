@@ -1,0 +1,28 @@
+"""Digests of the working files as bytes. They need no parsing, so a malformed file has one too."""
+
+from pathlib import Path
+
+from core_runtime.packs.canonical import digest, stored_digest
+from core_runtime.packs.loader import visible
+from core_runtime.release_format.library_digest import library_digest
+from core_runtime.workspace.paths import MARKER, Workspace
+
+
+def file_digests(root: Path, path: Path) -> dict[str, str]:
+    """The digest of each file at or under `path`, by its name within `root`. Notes and editors' files are left out."""
+    if path.is_dir():
+        return {name: found for child in visible(path) for name, found in file_digests(root, child).items()}
+    name = path.relative_to(root).as_posix()
+    try:
+        return {name: stored_digest(path.read_bytes())}
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        # The run that this starts reports the file.
+        return {name: f"unreadable: {error.strerror}"}
+
+
+def inputs_digest(workspace: Workspace) -> str:
+    """Changes whenever an input of the candidate does: `packs/`, `core.toml` or the library."""
+    root = workspace.root
+    return digest([file_digests(root, workspace.packs), file_digests(root, root / MARKER), library_digest()])

@@ -1,0 +1,64 @@
+"""The one change that blocks promotion: a written case, still held, that was correct and no longer is."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.scorers import score
+from core_runtime.release_format.release import read_head
+from core_runtime.releases.candidate import Candidate
+from core_runtime.releases.sides import Side, candidate_side, live_side
+from core_runtime.workspace.paths import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Regression:
+    case: str
+    place: str
+    prompt: str
+    outcome: str
+    detail: str
+
+    def reason(self, before: str) -> str:
+        return (
+            f"{self.place}: case {self.case} was correct on {before} and is now {self.outcome} ({self.detail}). "
+            "Mend the packs, or change or delete the case."
+        )
+
+
+def claim(case: Case) -> Hashable:
+    """What a case asserts. Renaming it, moving it or adding `may_refuse` leaves this as it was."""
+    return case.prompt, case.setup, case.config, case.expect
+
+
+def regressions(before: Side, after: Side) -> list[Regression]:
+    return _once_correct(before, list(_shortfalls(after)))
+
+
+def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]:
+    """Why the candidate may not replace the live release.
+
+    That is opened only if a case falls short, so a candidate that gets them all right can replace a damaged one.
+    """
+    head = read_head(workspace)
+    if head is None or head.candidate == candidate.digest:
+        return []
+    shortfalls = list(_shortfalls(candidate_side(candidate)))
+    live = live_side(workspace) if shortfalls else None
+    return [one.reason(live.label) for one in _once_correct(live, shortfalls)] if live else []
+
+
+def _shortfalls(side: Side) -> Iterator[tuple[Case, Regression]]:
+    for name, case in side.written().items():
+        outcome, detail = score(case.expect, side.context.ask(case))
+        if outcome != "correct":
+            yield case, Regression(name, case.place, case.prompt, outcome, detail)
+
+
+def _once_correct(before: Side, shortfalls: list[tuple[Case, Regression]]) -> list[Regression]:
+    held = {claim(case) for case in before.written().values()}
+    return [
+        regression
+        for case, regression in shortfalls
+        if claim(case) in held and score(case.expect, before.context.ask(case))[0] == "correct"
+    ]

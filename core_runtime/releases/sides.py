@@ -1,0 +1,112 @@
+"""One side of a comparison: a release, a candidate or a workspace's working packs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.reasoning.licences import licences
+from core_runtime.errors import InputError, IntegrityError
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.case_files import case_files, check_mounts, load_cases
+from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.packs.canonical import stored_digest
+from core_runtime.packs.families import AXES, KNOWLEDGE
+from core_runtime.packs.loader import Pack
+from core_runtime.packs.pack_set import PackSet, check_default_mounts
+from core_runtime.packs.seals import licensed
+from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
+from core_runtime.releases.candidate import Candidate
+from core_runtime.releases.ledger import read_ledger
+from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.settings import Settings
+from core_runtime.workspace.text_files import read_bytes
+
+_SHORTEST_PREFIX = 4
+
+
+@dataclass(frozen=True)
+class Side:
+    """Working packs have no `digest`, because they need not be ratified."""
+
+    label: str
+    digest: str | None
+    packs: PackSet
+    settings: Settings
+    cases: Mapping[str, Sequence[Case]]
+
+    @cached_property
+    def context(self) -> EvalContext:
+        return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where))
+
+    def written(self) -> dict[str, Case]:
+        """The written cases, by `lane/id`."""
+        return {f"{lane}/{case.id}": case for lane, cases in self.cases.items() for case in cases}
+
+    def can_mount(self, config: RuntimeConfig) -> bool:
+        wanted = [(family, getattr(config, key)) for key, family in AXES.items()]
+        wanted += [(KNOWLEDGE, pack_id) for pack_id in config.knowledge_pack_ids or ()]
+        return all(self.packs.has(family, pack_id) for family, pack_id in wanted if pack_id)
+
+    def ask(self, case: Case) -> ChatResponse | None:
+        """The response, or None if the case mounts a pack that this side lacks."""
+        return self.context.ask(case) if self.can_mount(case.config) else None
+
+
+def working_side(workspace: Workspace, label: str = "the working packs") -> Side:
+    """The files as they are, answering as they would once ratified."""
+    packs = PackSet(map(_licensed, PackSet.from_sources(workspace.packs)), str(workspace.packs))
+    settings, cases = workspace.settings(), load_cases(workspace.cases)
+    check_default_mounts(workspace.root / MARKER, settings, packs)
+    check_mounts(cases, packs)
+    return Side(label, None, packs, settings, cases)
+
+
+def candidate_side(candidate: Candidate) -> Side:
+    settings = Settings.model_validate(candidate.contents.policy)
+    return Side(f"candidate {candidate.digest[:12]}", candidate.digest, candidate.packs, settings, candidate.cases)
+
+
+def release_side(release: Release, name: str) -> Side:
+    folder = release.folder / "cases"
+    found = {file: stored_digest(read_bytes(path)) for file, path in case_files(folder).items()}
+    if differing := sorted(found.items() ^ release.contents.cases.items()):
+        raise IntegrityError(f"{folder / differing[0][0]}: is not as it was released. Restore it from a copy.")
+    label = f"{name} ({release.candidate[:12]})"
+    return Side(label, release.candidate, release.packs, release.settings, load_cases(folder))
+
+
+def live_side(workspace: Workspace) -> Side | None:
+    head = read_head(workspace)
+    return _stored(workspace, head.candidate, f"live release {head.number}") if head else None
+
+
+def named_side(workspace: Workspace, name: str) -> Side:
+    """A ledger number, else a digest prefix, else the folder of a release or of a workspace."""
+    ledger = read_ledger(workspace)
+    found = [entry for entry in ledger if str(entry.number) == name] or [
+        entry for entry in ledger if len(name) >= _SHORTEST_PREFIX and entry.candidate.startswith(name.lower())
+    ]
+    if len({entry.candidate for entry in found}) > 1:
+        raise InputError(f"More than one release has a digest that starts with '{name}'. Give more of it.")
+    if found:
+        return _stored(workspace, found[-1].candidate, f"release {found[-1].number}")
+    if (Path(name) / RELEASE_FILE).is_file():
+        return release_side(open_release(Path(name)), "release")
+    if (Path(name) / MARKER).is_file():
+        return working_side(Workspace.at(Path(name)), f"the working packs of {name}")
+    numbers = f"1 to {len(ledger)}" if ledger else "there is none yet"
+    raise InputError(
+        f"There is no release '{name}'. Give a ledger number ({numbers}), at least {_SHORTEST_PREFIX} digits of a "
+        "release's digest, or the folder of a release or a workspace."
+    )
+
+
+def _stored(workspace: Workspace, digest: str, name: str) -> Side:
+    return release_side(open_release(workspace.releases / digest, expected=digest), name)
+
+
+def _licensed(pack: Pack) -> Pack:
+    return licensed(pack, licences(pack))

@@ -1,0 +1,73 @@
+"""Copies the journal's new turns into the warehouse's `turns` table."""
+
+from collections.abc import Iterator
+from datetime import UTC
+from itertools import chain, islice
+
+import pyarrow as pa
+from filelock import FileLock
+
+from core_runtime.packs.families import AXES
+from core_runtime.serving.journal import PRIVATE, JournalReader, journal_path
+from core_runtime.serving.turn_event import TurnEvent
+from core_runtime.warehouse import parquet
+from core_runtime.warehouse.store import BATCH_ROWS, Stamp, TableStore, file_name
+from core_runtime.warehouse.tables import TURNS, TableRow
+from core_runtime.workspace.paths import Workspace
+
+_CODES = {"run_id", "turn_id", "route", "conversation", "turn_index", "library", "trace_hash", "intent", "verdict"}
+_CODES |= {"refusal_reason", "grounding_source", "epistemic_state", "arm", "alignment"}
+
+
+def load_turns(workspace: Workspace) -> list[str]:
+    """Give each journalled turn its row, if it has none. Returns a warning for each line that is no turn.
+
+    The table itself says which turns it has, so a kill, or a journal that was moved or cut, doubles no row.
+    """
+    reading, store = JournalReader(journal_path(workspace)), TableStore(workspace)
+    if not reading.path.exists():
+        return []
+    with FileLock(workspace.state / "turns.lock"):
+        rows = (_row(event) for _, event in reading.events(_loaded(store)))
+        if first := list(islice(rows, 1)):
+            _publish(store, chain(first, rows))
+    return [*reading.torn, *reading.damaged]
+
+
+def _loaded(store: TableStore) -> set[str]:
+    known: set[str] = set()
+    with store.generations.held() as generation:
+        for path in (generation / TURNS.name).glob("*.parquet"):
+            with parquet.opened(path) as file:
+                known.update(file.read(["turn_id"], use_threads=False)["turn_id"].to_pylist())
+    return known
+
+
+def _publish(store: TableStore, rows: Iterator[TableRow]) -> None:
+    with store.generations.publishing(TURNS.name, file_name(Stamp("journal", None))) as scratch:
+        scratch.touch()
+        shared = scratch.stat().st_mode
+        scratch.chmod(PRIVATE)
+        redacted = True
+        with parquet.writer(scratch, TURNS.schema) as writer:
+            while batch := list(islice(rows, BATCH_ROWS)):
+                redacted = redacted and all(row["redacted"] for row in batch)
+                writer.write_batch(pa.RecordBatch.from_pylist(batch, schema=TURNS.schema))
+        # A file that holds prompts stays as private as the journal.
+        if redacted:
+            scratch.chmod(shared)
+
+
+def _row(event: TurnEvent) -> TableRow:
+    return {
+        **event.model_dump(include=_CODES),
+        **event.mounted.model_dump(include={*AXES, "knowledge_pack_ids"}),
+        **(event.content.model_dump() if event.content else {}),
+        "candidate": event.release,
+        "recorded_at": event.at.astimezone(UTC).replace(tzinfo=None),
+        "boundaries_crossed": [one.boundary_id for one in event.verdicts.safety if not one.upheld],
+        "commitments_fired": event.verdicts.ethics.fired,
+        "band": event.verdicts.identity.band,
+        "pipeline_status": event.pipeline_status,
+        "redacted": event.content is None,
+    }

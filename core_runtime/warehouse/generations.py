@@ -1,0 +1,64 @@
+"""`warehouse/tables/<number>/`: each generation holds every row once, and the highest number is current."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from core_runtime.workspace.atomic import naming, scratch_beside, scratches, sync_file, sync_folder
+from core_runtime.workspace.paths import Workspace
+
+_ABANDONED_AFTER_SECONDS = 24 * 3600
+
+
+class Generations:
+    def __init__(self, workspace: Workspace) -> None:
+        self.home = workspace.warehouse / "tables"
+
+    def kept(self) -> list[Path]:
+        """Oldest first. The last is current, and need not exist before the first write."""
+        found = [path for path in self.home.glob("*") if path.name.isdecimal()]
+        return sorted(found, key=lambda path: int(path.name)) or [self.home / "1"]
+
+    def current(self) -> Path:
+        return self.kept()[-1]
+
+    @contextmanager
+    def held(self) -> Iterator[Path]:
+        """Yield the current generation, which stays current and gains no one else's file until the block ends."""
+        self.home.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.home / ".lock"):
+            yield self.current()
+
+    @contextmanager
+    def publishing(self, table: str, name: str) -> Iterator[Path]:
+        """Yield a scratch path. If the block succeeds, the file joins whichever generation is current by then."""
+        self.home.mkdir(parents=True, exist_ok=True)
+        scratch = scratch_beside(self.home / name)
+        try:
+            with naming(self.current() / table / name):
+                yield scratch
+                sync_file(scratch)
+                with self.held() as current:
+                    path = current / table / name
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    scratch.replace(path)
+                    sync_folder(path.parent)
+                    # A client that opened the catalog before the last compaction still reads the generation before.
+                    for earlier in self.kept()[-2:-1]:
+                        if (earlier / table).is_dir() and not (earlier / table / name).exists():
+                            (earlier / table / name).hardlink_to(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        """Remove what killed writers left. Not every writer holds the workspace lock, so only old files go."""
+        for scratch in (*scratches(self.home), *scratches(self.home.parent)):
+            try:
+                written_at = scratch.stat().st_mtime
+            except FileNotFoundError:
+                continue  # Its writer has just finished.
+            if written_at < time.time() - _ABANDONED_AFTER_SECONDS:
+                scratch.unlink()

@@ -1,0 +1,165 @@
+"""The Parquet files of the warehouse: each is written once, whole, and never changed."""
+
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import filter as matching
+from pathlib import Path
+
+import pyarrow as pa
+
+from core_runtime.packs.canonical import digest, sha256
+from core_runtime.warehouse import parquet
+from core_runtime.warehouse.generations import Generations
+from core_runtime.warehouse.tables import TABLES, Table, TableRow, now
+from core_runtime.workspace.paths import Workspace
+
+BATCH_ROWS = 10_000
+SEED = "empty-"
+_STAMPED = ("run_id", "candidate", "recorded_at")
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """Whose rows these are."""
+
+    run_id: str
+    candidate: str | None
+
+
+class TableStore:
+    """The current generation of a workspace's tables.
+
+    A file's name starts with its candidate and its run, so that evidence is found without opening the rest. A merged
+    file lists in its footer how the names of its sources started.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.generations = Generations(workspace)
+
+    @property
+    def root(self) -> Path:
+        return self.generations.current()
+
+    def folder(self, table: Table) -> Path:
+        return self.root / table.name
+
+    def seed(self) -> None:
+        """Give each table a file of no rows in its present schema: DuckDB cannot make a view of no files."""
+        for table in TABLES.values():
+            name = f"{SEED}{_short(str(table.schema))}.parquet"
+            if not (self.folder(table) / name).exists():
+                with self.generations.publishing(table.name, name) as scratch:
+                    parquet.writer(scratch, table.schema).close()
+
+    def sweep(self) -> None:
+        self.generations.sweep()
+
+    def append(self, table: Table, stamp: Stamp, rows: Iterable[TableRow]) -> None:
+        if rows := list(rows):
+            with self.appending(table, stamp) as add:
+                for row in rows:
+                    add(row)
+
+    @contextmanager
+    def appending(self, table: Table, stamp: Stamp) -> Iterator[Callable[[TableRow], None]]:
+        """Yield a function that takes a row. The rows appear together, and only if the block succeeds."""
+        rows: list[TableRow] = []
+        with self.appending_batches(table, stamp) as add_batch:
+
+            def flush() -> None:
+                if rows:
+                    add_batch(_as_batch(table, rows), {})
+                    rows.clear()
+
+            def add(row: TableRow) -> None:
+                rows.append(row)
+                if len(rows) == BATCH_ROWS:
+                    flush()
+
+            yield add
+            flush()
+
+    @contextmanager
+    def appending_batches(self, table: Table, stamp: Stamp) -> Iterator[Callable[[pa.RecordBatch, TableRow], None]]:
+        """The same for a function that takes Arrow rows, and one value for each column that they lack."""
+        shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now()}
+        waiting: list[pa.RecordBatch] = []
+        with (
+            self.generations.publishing(table.name, file_name(stamp)) as scratch,
+            parquet.writer(scratch, table.schema) as writer,
+        ):
+
+            def flush() -> None:
+                if waiting:
+                    writer.write_table(pa.Table.from_batches(waiting))
+                    waiting.clear()
+
+            def add(batch: pa.RecordBatch, constants: TableRow) -> None:
+                same = shared | constants
+                columns = [
+                    pa.repeat(pa.scalar(same[field.name], field.type), len(batch))
+                    if field.name in same
+                    else batch[field.name]
+                    for field in table.schema
+                ]
+                waiting.append(pa.record_batch(columns, schema=table.schema))
+                if sum(map(len, waiting)) >= BATCH_ROWS:
+                    flush()
+
+            yield add
+            flush()
+
+    def files(self, table: Table, *, candidate: str | None = None, run_id: str | None = None) -> list[Path]:
+        """The files that may hold rows of a candidate and a run; either may be left open."""
+        owner = f"{candidate[:16] if candidate else '*'}-{_short(run_id) if run_id else '*'}"
+        folder = self.folder(table)
+        merged = [path for path in folder.glob(f"{parquet.MERGED}*.parquet") if matching(parquet.owners(path), owner)]
+        return sorted(merged) + sorted(folder.glob(f"{owner}-*.parquet"))
+
+    def rows(
+        self, table: Table, *, candidate: str | None = None, run_id: str | None = None, columns: Sequence[str] = ()
+    ) -> Iterator[TableRow]:
+        """The rows of a candidate and a run, streamed. `columns` limits what each holds."""
+        kept = list(dict.fromkeys(("run_id", "candidate", *columns))) if columns else table.schema.names
+        wanted = {name: value for name, value in (("candidate", candidate), ("run_id", run_id)) if value is not None}
+        for path in self.files(table, candidate=candidate, run_id=run_id):
+            yield from _rows(path, wanted, kept)
+
+    def measure(self, table: Table, run_id: str) -> tuple[int, str]:
+        """How many rows a run wrote, and a digest of their files."""
+        count = sum(1 for _ in self.rows(table, run_id=run_id, columns=("run_id",)))
+        return count, digest(sorted(sha256(path.read_bytes()) for path in self.files(table, run_id=run_id)))
+
+    def verify(self, tables: Iterable[Table]) -> None:
+        """Read every file of these tables, and name the first that is damaged."""
+        for table in tables:
+            for path in sorted(self.folder(table).glob("*.parquet")):
+                parquet.verify(path)
+
+
+def file_name(stamp: Stamp) -> str:
+    """An unused name for a file of these rows."""
+    return f"{(stamp.candidate or 'none')[:16]}-{_short(stamp.run_id)}-{uuid.uuid4().hex[:12]}.parquet"
+
+
+def _short(text: str) -> str:
+    return sha256(text.encode())[:12]
+
+
+def _as_batch(table: Table, rows: list[TableRow]) -> pa.RecordBatch:
+    own = pa.schema([field for field in table.schema if field.name not in _STAMPED])
+    return pa.RecordBatch.from_pydict({name: [row[name] for row in rows] for name in own.names}, schema=own)
+
+
+def _rows(path: Path, wanted: dict[str, str], columns: Sequence[str]) -> Iterator[TableRow]:
+    """A column that is newer than the file is null, as it is in SQL."""
+    with parquet.opened(path) as file:
+        absent = dict.fromkeys(name for name in columns if name not in file.schema_arrow.names)
+        stored = [name for name in columns if name not in absent]
+        for group in range(file.num_row_groups):
+            keys = file.read_row_group(group, list(wanted), use_threads=False).to_pydict()
+            if all(value in keys[name] for name, value in wanted.items()):
+                for batch in file.read_row_group(group, stored, use_threads=False).to_batches(BATCH_ROWS):
+                    yield from (row | absent for row in batch.to_pylist() if wanted.items() <= row.items())

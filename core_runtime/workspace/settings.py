@@ -1,0 +1,132 @@
+"""`core.toml`: the default mounts, the promotion policy, the schedule, trust, alerts and serving."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, StrictBool, field_validator
+
+from core_runtime.errors import InputError
+from core_runtime.workspace.json_files import FieldPath
+from core_runtime.workspace.text_files import read_text
+from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
+
+KEY_NAME = r"^ed25519:[0-9a-f]{64}$"
+
+
+class MountChoice(Model):
+    """Which packs to mount. A key that is left out keeps its default."""
+
+    identity_pack_id: PackId | None = None
+    register_pack_id: PackId | None = None
+    anchor_lens_id: PackId | None = None
+    rhetorical_style_id: PackId | None = None
+    ethics_pack_id: PackId | None = None
+    knowledge_pack_ids: tuple[PackId, ...] | None = None
+
+
+class PromotionSettings(Model):
+    mode: Literal["automatic", "manual"] = "automatic"
+    coverage_floor: Fraction = Field(default=0.99, gt=0)
+
+
+class Schedule(Model):
+    time: str = "02:00"
+    timezone: str = "UTC"
+
+    @field_validator("time")
+    @classmethod
+    def _is_time_of_day(cls, time: str) -> str:
+        if not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", time):
+            raise ValueError(f"'{time}' is not a time of day. Write it as HH:MM, such as \"02:00\".")
+        return time
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_zone(cls, zone: str) -> str:
+        try:
+            ZoneInfo(zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f"'{zone}' is not a time zone. Use an IANA name, such as \"Europe/London\".") from None
+        return zone
+
+
+class Trust(Model):
+    keys: tuple[str, ...] = ()
+
+    @field_validator("keys")
+    @classmethod
+    def _are_public_keys(cls, keys: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(KEY_NAME, key) for key in keys):
+            raise ValueError('write each key as "ed25519:" and 64 hex digits, as `core verify` prints its signer.')
+        return keys
+
+
+class Alerts(Model):
+    webhook: str | None = None
+
+    @field_validator("webhook")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or not re.fullmatch(r"[!-~]+", url):
+            raise ValueError("this is not a web address. Start it with https:// or http://, and use no spaces.")
+        if "@" in parts.netloc:
+            raise ValueError("a user name or password before the host is not sent. Put a token in the path or query.")
+        return url
+
+
+class Serve(Model):
+    include_content: StrictBool = False
+
+
+class Settings(Model):
+    mount: MountChoice = Field(default_factory=MountChoice)
+    promotion: PromotionSettings = Field(default_factory=PromotionSettings)
+    schedule: Schedule = Field(default_factory=Schedule)
+    trust: Trust = Field(default_factory=Trust)
+    alerts: Alerts = Field(default_factory=Alerts)
+    serve: Serve = Field(default_factory=Serve)
+
+    def as_written(self) -> dict[str, Any]:
+        """The settings that the file gives, for a digest that later defaults cannot move.
+
+        Trust, alerts and serving belong to the workspace, not to a release, and a webhook's address is often a secret.
+        """
+        return self.model_dump(mode="json", exclude_unset=True, exclude={"trust", "alerts", "serve"})
+
+
+def load_settings(path: Path) -> Settings:
+    text = read_text(path)
+    return validate_at(Settings, _parse(path, text), lambda field: setting_place(path, text, field))
+
+
+def load_table(path: Path, name: Literal["trust", "alerts", "serve"], signs: str) -> Settings:
+    """One table alone, so that a mistake in another cannot stop the live release or an alert.
+
+    If a line that is no comment matches `signs`, the table was meant to be there, and any mistake that hides it raises.
+    """
+    text = read_text(path)
+    if not re.search(rf"^[^#\n]*({signs})", text, re.MULTILINE):
+        return Settings()
+    written = _parse(path, text)
+    wanted = {name: written[name]} if name in written else written
+    return validate_at(Settings, wanted, lambda field: setting_place(path, text, field))
+
+
+def _parse(path: Path, text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = found[1] if (found := re.search(r"line (\d+)", str(error))) else text.count("\n") + 1
+        raise InputError(f'{path}:{line}: not valid TOML: {error}. Write each setting as key = "value".') from None
+
+
+def setting_place(path: Path, text: str, field: FieldPath) -> str:
+    keys = [step for step in field if isinstance(step, str)]
+    found = re.search(rf"^[ \t[]*{re.escape(keys[-1])}\b", text, re.MULTILINE) if keys else None
+    line = text.count("\n", 0, found.start()) + 1 if found else 1
+    return f"{path}:{line}"

@@ -1,0 +1,140 @@
+"""The Parquet store, its catalog and users' SQL."""
+
+import re
+import shutil
+import subprocess
+import sys
+from datetime import datetime
+
+import duckdb
+import pyarrow.parquet as pq
+import pytest
+
+from core_runtime.errors import InputError, IntegrityError
+from core_runtime.warehouse.catalog import ensure_catalog
+from core_runtime.warehouse.query import query, saved_query
+from core_runtime.warehouse.store import BATCH_ROWS, Stamp, TableStore
+from core_runtime.warehouse.tables import BLOCKS, TABLES
+from core_runtime.workspace.paths import Workspace
+
+STAMP = Stamp("run-1", "a" * 64)
+HOLD_CATALOG = """
+import duckdb, sys
+held = duckdb.connect(sys.argv[1])
+print("open", flush=True)
+input()
+print(held.sql("select count(*) from blocks").fetchall()[0][0])
+"""
+
+
+def block(workspace, reason, stamp=STAMP):
+    TableStore(workspace).append(BLOCKS, stamp, [{"step": "test", "reason": reason}])
+
+
+def through_catalog(workspace, sql):
+    with duckdb.connect(workspace.warehouse / "core.duckdb", read_only=True) as connection:
+        return connection.sql(sql).fetchall()
+
+
+def test_empty_warehouse_lacks_a_table_or_a_shared_column(bare_workspace):
+    for name in TABLES:
+        columns, rows = query(bare_workspace, f"select * from {name};")
+        assert (columns[:3], rows) == (["run_id", "candidate", "recorded_at"], [])
+    assert query(bare_workspace, "show tables")[1] == [(name,) for name in sorted(TABLES)]
+
+
+def test_streamed_rows_are_lost_or_held_in_one_batch(bare_workspace):
+    store, count = TableStore(bare_workspace), 2 * BATCH_ROWS + 1
+    with store.appending(BLOCKS, STAMP) as add:
+        for number in range(count):
+            add({"step": "test", "reason": str(number)})
+    assert query(bare_workspace, "select count(*), count(distinct reason) from blocks")[1] == [(count, count)]
+    assert pq.ParquetFile(store.files(BLOCKS)[0]).num_row_groups == 3
+
+
+def test_interrupted_writer_leaves_part_of_its_rows(bare_workspace):
+    store = TableStore(bare_workspace)
+    with pytest.raises(KeyboardInterrupt), store.appending(BLOCKS, STAMP) as add:
+        for _ in range(BATCH_ROWS + 1):
+            add({"step": "test", "reason": "cut short"})
+        raise KeyboardInterrupt
+    assert list(store.generations.home.rglob("*")) == []
+
+
+def test_stored_time_carries_a_zone(bare_workspace):
+    block(bare_workspace, "x")
+    [(kind, at)] = query(bare_workspace, "select typeof(recorded_at), recorded_at from blocks")[1]
+    assert (kind, type(at)) == ("TIMESTAMP", datetime)
+
+
+@pytest.mark.parametrize("name", ["plain", "it's [odd] *", "lane=x"])
+def test_catalog_points_at_the_old_place_after_a_move(bare_workspace, tmp_path, name):
+    block(bare_workspace, "kept")
+    ensure_catalog(bare_workspace)
+    moved = Workspace.at(shutil.move(bare_workspace.root, tmp_path / name))
+    assert query(moved, "select * exclude (recorded_at) from blocks")[1] == [("run-1", "a" * 64, "test", "kept")]
+    assert through_catalog(moved, "select reason from blocks") == [("kept",)]
+
+
+def test_deleted_catalog_stays_missing(bare_workspace):
+    ensure_catalog(bare_workspace)
+    (bare_workspace.warehouse / "core.duckdb").unlink()
+    ensure_catalog(bare_workspace)
+    assert through_catalog(bare_workspace, "select count(*) from runs") == [(0,)]
+
+
+def test_catalog_ignores_a_new_generation(bare_workspace):
+    block(bare_workspace, "old")
+    ensure_catalog(bare_workspace)
+    (bare_workspace.warehouse / "tables" / "2").mkdir()
+    block(bare_workspace, "new")
+    ensure_catalog(bare_workspace)
+    assert through_catalog(bare_workspace, "select reason from blocks") == [("new",)]
+
+
+def test_client_that_holds_the_catalog_stops_a_writer(bare_workspace):
+    ensure_catalog(bare_workspace)
+    command = [sys.executable, "-c", HOLD_CATALOG, str(bare_workspace.warehouse / "core.duckdb")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
+        assert client.stdout.readline() == "open\n"
+        (bare_workspace.warehouse / ".catalog").unlink()
+        block(bare_workspace, "written")
+        assert query(bare_workspace, "select reason from blocks")[1] == [("written",)]
+        assert client.communicate("\n")[0] == "1\n"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "copy (select 1) to '{tables}/out.csv'",
+        "select 1; copy (select 1) to '{tables}/out.csv'",
+        "with made as (copy (select 1) to '{tables}/out.csv') select 1",
+        "attach '{tables}/out.csv'",
+        "select * from read_text('{root}/core.toml')",
+        "drop view runs",
+        "selct 1",
+        "select nothing from runs",
+        "select 'x'::int",
+        "",
+    ],
+)
+def test_sql_writes_or_reads_outside_or_crashes(bare_workspace, sql):
+    tables = TableStore(bare_workspace).root
+    with pytest.raises(InputError, match="Write one SELECT"):
+        query(bare_workspace, sql.format(tables=tables, root=bare_workspace.root))
+    assert not (tables / "out.csv").exists()
+
+
+def test_damaged_file_goes_unnamed_or_stops_other_tables(bare_workspace):
+    ensure_catalog(bare_workspace)
+    block(bare_workspace, "x")
+    [path] = TableStore(bare_workspace).files(BLOCKS)
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(IntegrityError, match=re.escape(str(path))):
+        query(bare_workspace, "select * from blocks")
+    assert query(bare_workspace, "select count(*) from runs")[1] == [(0,)]
+
+
+def test_misspelt_saved_query_gets_no_advice(bare_workspace):
+    with pytest.raises(InputError, match="Did you mean 'lane_trends'"):
+        saved_query(bare_workspace, "lane_trend")
