@@ -3,10 +3,10 @@
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets.release import live_release
+from core_pipelines.assets.release import LIVE_RELEASE
 from core_pipelines.assets.warehouse import compacted_tables
 
-_RELEASE = dg.AssetSelection.assets(live_release)
+_RELEASE = dg.AssetSelection.assets(LIVE_RELEASE)
 _EVALUATION = dg.AssetSelection.all() - _RELEASE
 
 EVALUATE = dg.define_asset_job(

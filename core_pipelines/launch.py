@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets import ASSETS
+from core_pipelines.assets import build_assets
 from core_pipelines.instance import open_instance
 from core_pipelines.jobs import EVALUATE, JOBS, LIFECYCLE, NIGHTLY
 from core_pipelines.resources import adopt_failures
@@ -56,10 +56,11 @@ def run_lifecycle(
     ):
         try:
             automatic = run.settings().promotion.mode == "automatic"
+            registry = run.registry()
         except InputError:
             return _outcome(run)
         job = LIFECYCLE if promote and automatic else NIGHTLY if nightly else EVALUATE
-        definitions = dg.Definitions(assets=ASSETS, jobs=JOBS, resources={"run": run})
+        definitions = dg.Definitions(assets=build_assets(registry), jobs=JOBS, resources={"run": run})
         result = definitions.resolve_job_def(job.name).execute_in_process(
             _QUIET,
             instance,

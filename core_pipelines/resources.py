@@ -1,4 +1,4 @@
-"""The resources: one library `Run` for the length of a Dagster run, and the cluster that plays its lanes."""
+"""The resources: one library `Run` for the length of a Dagster run, and the cluster that runs its lanes."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from core_runtime.workspace.paths import Workspace
 
 
 class DaskCluster(dg.ConfigurableResource["DaskCluster"]):
-    """Where lanes are played. With neither field set, that is the run's own process."""
+    """Where lanes are run. With neither field set, that is the run's own process."""
 
     workers: int | None = Field(default=None, description="Start this many Dask workers for the run, on loopback.")
     scheduler: str | None = Field(default=None, description="The address of a running Dask scheduler.")

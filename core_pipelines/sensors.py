@@ -5,7 +5,7 @@ import time
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets.release import ledger_metadata, live_release
+from core_pipelines.assets.release import LIVE_RELEASE, ledger_metadata
 from core_pipelines.jobs import EVALUATE, NIGHTLY, PROMOTE
 from core_pipelines.resources import trigger_of
 from core_runtime.errors import InputError
@@ -26,7 +26,7 @@ _START_SECONDS = 120
 def change_watcher(workspace: Workspace) -> dg.SensorDefinition:
     @dg.sensor(job=EVALUATE, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
     def evaluate_on_change(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Evaluates the working packs whenever packs/, core.toml or the library changes."""
+        """Evaluates the working packs whenever packs/, core.toml, a plug-in or the library changes."""
         if is_busy(workspace):
             return dg.SkipReason("A run or an import holds the workspace.")
         inputs = inputs_digest(workspace)
@@ -87,7 +87,7 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
             "blocked_run": dg.MetadataValue.dagster_run(run.run_id),
             "blocked_because": dg.MetadataValue.text("\n".join(reasons)),
         }
-        context.instance.report_runless_asset_event(dg.AssetObservation(live_release.key, metadata=metadata))
+        context.instance.report_runless_asset_event(dg.AssetObservation(LIVE_RELEASE, metadata=metadata))
 
     return record_block
 
@@ -105,7 +105,7 @@ def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
         if context.instance.has_run(live.run_id):
             return dg.SensorResult(skip_reason="A Dagster run made the last entry.", cursor=live.entry_sha256)
         version = {"dagster/data_version": live.candidate}
-        event = dg.AssetMaterialization(live_release.key, metadata=ledger_metadata(ledger), tags=version)
+        event = dg.AssetMaterialization(LIVE_RELEASE, metadata=ledger_metadata(ledger), tags=version)
         return dg.SensorResult(asset_events=[event], cursor=live.entry_sha256)
 
     return show_ledger

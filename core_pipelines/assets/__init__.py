@@ -1,8 +1,31 @@
-"""The asset graph: sources, ratified packs, the candidate, lanes, warehouse tables and the live release."""
+"""The asset graph. Its order is that of `core_runtime.lifecycle.steps`, and its checks are the registry's."""
 
-from core_pipelines.assets.lanes import LANE_ASSETS
-from core_pipelines.assets.packs import RATIFIED_ASSETS, candidate, sources
-from core_pipelines.assets.release import live_release
-from core_pipelines.assets.warehouse import compacted_tables, warehouse_tables
+from collections.abc import Callable, Sequence
 
-ASSETS = [sources, *RATIFIED_ASSETS, candidate, *LANE_ASSETS, warehouse_tables, compacted_tables, live_release]
+import dagster as dg
+
+from core_pipelines.assets.lanes import lane_assets
+from core_pipelines.assets.metadata import StepAssets
+from core_pipelines.assets.packs import candidate_assets, ratification_assets
+from core_pipelines.assets.release import release_assets
+from core_pipelines.assets.warehouse import compacted_tables
+from core_runtime.evaluation.registry import Registry
+from core_runtime.lifecycle.steps import STEPS, Step
+
+_BUILDERS: dict[Step, Callable[[Registry, Sequence[str]], StepAssets]] = {
+    "ratify": ratification_assets,
+    "candidate": candidate_assets,
+    "lanes": lane_assets,
+    "regressions": lambda _, upstream: StepAssets([], upstream),
+    "promote": release_assets,
+}
+
+
+def build_assets(registry: Registry) -> list[dg.AssetsDefinition]:
+    """Each step's assets, downstream of the step before."""
+    assets = [compacted_tables]
+    upstream: Sequence[str] = ()
+    for step in STEPS:
+        built, upstream = _BUILDERS[step](registry, upstream)
+        assets += built
+    return assets

@@ -7,7 +7,7 @@ from core_runtime.errors import CoreError
 from core_runtime.release_format.release import Release, read_head
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import compare
-from core_runtime.releases.sides import live_side, release_side
+from core_runtime.releases.sides import live_side, release_side, scorers_for
 from core_runtime.workspace.paths import Workspace
 
 
@@ -16,7 +16,8 @@ def diff_metadata(workspace: Workspace, candidate: Release) -> dict[str, Any]:
         head = read_head(workspace)
         if head is None or head.candidate == candidate.candidate:
             return {"diff": text("This candidate is the live release." if head else "Nothing is live yet.")}
-        diff = compare(live_side(workspace), release_side(candidate, "candidate"))
+        before, after = live_side(workspace), release_side(candidate, "candidate")
+        diff = compare(before, after, scorers_for(workspace, before, after))
     except CoreError as error:
         # A damaged live release must not stop the run that would replace it.
         return {"diff": text(f"No diff could be made: {error}")}

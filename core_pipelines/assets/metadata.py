@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import dagster as dg
 
@@ -12,6 +12,13 @@ from core_runtime.warehouse.tables import Table
 Result = dg.MaterializeResult[None]
 SHOWN_ROWS = 200
 text = dg.MetadataValue.text
+
+
+class StepAssets(NamedTuple):
+    """The assets of one step of a run, and the names of those that the next step depends on."""
+
+    assets: list[dg.AssetsDefinition]
+    outputs: Sequence[str]
 
 
 @contextmanager

@@ -1,18 +1,19 @@
 """Sources, each family's ratified packs with a check per gate, and the candidate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
 from core_pipelines import tags
 from core_pipelines.assets.diff_metadata import diff_metadata
-from core_pipelines.assets.metadata import Result, explained, table, text
+from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
+from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.result_rows import candidate_rows, gate_rows, ratification_rows, reuse_rows
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import file_digests
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, Family
-from core_runtime.ratification.gates import gates_of
+from core_runtime.ratification.gate import Gate
 from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.paths import MARKER
 
@@ -41,8 +42,8 @@ def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> It
         yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=metadata)
 
 
-def _ratified_asset(family: Family) -> dg.AssetsDefinition:
-    name, gates = f"ratified_{family.name}", gates_of(family)
+def _ratified_asset(family: Family, gates: Sequence[Gate]) -> dg.AssetsDefinition:
+    name = f"ratified_{family.name}"
 
     @dg.asset(
         name=name,
@@ -85,27 +86,32 @@ def _gate_check(gate: str, rows: list[TableRow]) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(check_name=gate, passed=not failed, metadata=metadata)
 
 
-RATIFIED_ASSETS = [_ratified_asset(family) for family in FAMILIES.values()]
+def ratification_assets(registry: Registry, upstream: Sequence[str]) -> StepAssets:
+    ratified = [_ratified_asset(family, registry.gates(family)) for family in FAMILIES.values()]
+    return StepAssets([sources, *ratified], [*(one.key.path[-1] for one in ratified), "case_sources", "settings"])
 
 
-@dg.asset(deps=[*RATIFIED_ASSETS, "case_sources", "settings"], group_name="candidate")
-def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-    """The ratified packs, cases, policy and library under one digest."""
-    with explained():
-        release = run.candidate()
-        # A default that cannot be mounted fails here, once, and not in every lane.
-        run.eval_context()
-    context.instance.add_run_tags(run.run_id, {tags.CANDIDATE: release.candidate})
-    packs = list(candidate_rows(release.contents))
-    yield dg.MaterializeResult(
-        data_version=dg.DataVersion(release.candidate),
-        metadata={
-            "candidate": text(release.candidate),
-            "library": text(release.contents.library),
-            "pack_count": len(packs),
-            "case_file_count": len(release.contents.cases),
-            "lineage": table(packs, _LINEAGE),
-            "policy": dg.MetadataValue.json(release.contents.policy),
-            **diff_metadata(run.workspace, release),
-        },
-    )
+def candidate_assets(registry: Registry, upstream: Sequence[str]) -> StepAssets:
+    @dg.asset(deps=upstream, group_name="candidate")
+    def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+        """The ratified packs, cases, policy, plug-ins and library under one digest."""
+        with explained():
+            release = run.candidate()
+            # A default that cannot be mounted fails here, once, and not in every lane.
+            run.eval_context()
+        context.instance.add_run_tags(run.run_id, {tags.CANDIDATE: release.candidate})
+        packs = list(candidate_rows(release.contents))
+        yield dg.MaterializeResult(
+            data_version=dg.DataVersion(release.candidate),
+            metadata={
+                "candidate": text(release.candidate),
+                "library": text(release.contents.library),
+                "pack_count": len(packs),
+                "case_file_count": len(release.contents.cases),
+                "lineage": table(packs, _LINEAGE),
+                "policy": dg.MetadataValue.json(release.contents.policy),
+                **diff_metadata(run.workspace, release),
+            },
+        )
+
+    return StepAssets([candidate], ["candidate"])

@@ -1,52 +1,13 @@
 """The warehouse tables. Steps write their own rows, so that failures are stored too; these assets read them back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from core_pipelines.assets.lanes import LANE_ASSETS
-from core_pipelines.assets.metadata import Result, column_schema, explained, text
-from core_pipelines.assets.packs import candidate
+from core_pipelines.assets.metadata import Result, StepAssets, column_schema, explained, text
 from core_runtime.lifecycle import Run
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
-
-_MADE_FROM: dict[str, list[dg.AssetsDefinition | str]] = {
-    tables.RATIFICATIONS.name: [candidate],
-    tables.GATE_RESULTS.name: [candidate],
-    tables.CASE_RESULTS.name: [*LANE_ASSETS],
-    tables.INVARIANT_RESULTS.name: [*LANE_ASSETS],
-    tables.BAND_SUMMARIES.name: [tables.CASE_RESULTS.name],
-    tables.LANE_SUMMARIES.name: [tables.CASE_RESULTS.name],
-}
-
-
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(
-            name,
-            deps=made_from,
-            description=tables.TABLES[name].description,
-            group_name="warehouse",
-            kinds={"duckdb", "parquet"},
-            metadata=column_schema(tables.TABLES[name]),
-            skippable=True,
-        )
-        for name, made_from in _MADE_FROM.items()
-    ],
-    can_subset=True,
-)
-def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-    store = TableStore(run.workspace)
-    for name in _MADE_FROM:
-        if dg.AssetKey(name) in context.selected_asset_keys:
-            with explained():
-                count, digest = store.measure(tables.TABLES[name], run.run_id)
-            yield dg.MaterializeResult(
-                asset_key=name,
-                data_version=dg.DataVersion(digest),
-                metadata={"rows_added": count, "query": f"select * from {name} where run_id = '{run.run_id}'"},
-            )
 
 
 @dg.asset(group_name="warehouse", kinds={"parquet"}, output_required=False)
@@ -68,3 +29,43 @@ def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Ru
             "damage": text("\n".join(done.damaged) or "none"),
         },
     )
+
+
+def table_assets(candidate: Sequence[str], lanes: Sequence[str]) -> StepAssets:
+    sources = {
+        tables.RATIFICATIONS.name: candidate,
+        tables.GATE_RESULTS.name: candidate,
+        tables.CASE_RESULTS.name: lanes,
+        tables.INVARIANT_RESULTS.name: lanes,
+        tables.BAND_SUMMARIES.name: [tables.CASE_RESULTS.name],
+        tables.LANE_SUMMARIES.name: [tables.CASE_RESULTS.name],
+    }
+
+    @dg.multi_asset(
+        specs=[
+            dg.AssetSpec(
+                name,
+                deps=made_from,
+                description=tables.TABLES[name].description,
+                group_name="warehouse",
+                kinds={"duckdb", "parquet"},
+                metadata=column_schema(tables.TABLES[name]),
+                skippable=True,
+            )
+            for name, made_from in sources.items()
+        ],
+        can_subset=True,
+    )
+    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+        store = TableStore(run.workspace)
+        for name in sources:
+            if dg.AssetKey(name) in context.selected_asset_keys:
+                with explained():
+                    count, digest = store.measure(tables.TABLES[name], run.run_id)
+                yield dg.MaterializeResult(
+                    asset_key=name,
+                    data_version=dg.DataVersion(digest),
+                    metadata={"rows_added": count, "query": f"select * from {name} where run_id = '{run.run_id}'"},
+                )
+
+    return StepAssets([warehouse_tables], [tables.LANE_SUMMARIES.name, tables.INVARIANT_RESULTS.name])

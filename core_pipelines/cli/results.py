@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, listed
-from core_runtime.evaluation.outcomes import InvariantResult, LaneResult
+from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.ratification.ratifier import Ratification
 
@@ -29,11 +29,11 @@ def invariant_lines(invariant: InvariantResult) -> Iterator[str]:
 
 
 def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
-    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in asdict(lane.tally).items())
-    origins = ", ".join(f"{tally.total:,} {origin}" for origin, tally in lane.origins.items())
-    reused = f"; {lane.reused:,} reused" if lane.reused else ""
-    nothing = "no pack of its kind" if lane.status == "not_applicable" else "no case"
-    yield f"{_MARKS[lane.status]} {lane.lane:<16} " + (f"{counts} ({origins}{reused})" if origins else nothing)
+    counts = [f"{ORIGIN_NAMES[origin]}: {tally}" for origin, tally in by_origin([lane]).items() if tally.total]
+    lines = counts or ["no pack of its kind" if lane.status == "not_applicable" else "no case"]
+    lines[-1] += f" ({lane.reused:,} of {lane.tally.total:,} reused)" if lane.reused else ""
+    head = f"{_MARKS[lane.status]} {lane.lane:<16} "
+    yield from ((" " * len(head) if at else head) + line for at, line in enumerate(lines))
     for case in lane.failures:
         yield f"  {case.outcome} {case.case_id}: {case.detail}"
         yield f"         asked: {case.prompt[:300]}"
@@ -42,6 +42,13 @@ def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
     for invariant in lane.invariants:
         if each or invariant.status == "failed":
             yield from invariant_lines(invariant)
+
+
+def origin_lines(lanes: Sequence[LaneResult]) -> Iterator[str]:
+    """The totals of each origin, kept apart."""
+    for origin, tally in by_origin(lanes).items() if lanes else ():
+        nothing = "none. Write some in packs/cases/ to measure how useful it is" if origin == "written" else "none"
+        yield f"{ORIGIN_NAMES[origin].capitalize() + ':':<26}{tally if tally.total else nothing}."
 
 
 def reuse_lines(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> Iterator[str]:
@@ -80,6 +87,7 @@ def lane_json(lane: LaneResult) -> dict[str, Any]:
 
 def results_json(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> dict[str, Any]:
     return {
+        "origins": {origin: asdict(tally) for origin, tally in by_origin(lanes).items()},
         "packs": [one.report.model_dump(mode="json") for one in ratifications],
         "lanes": list(map(lane_json, lanes)),
         "reuse": list(reuse_rows(ratifications, lanes)),

@@ -2,8 +2,9 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from core_pipelines.report.plots import plots
+from core_pipelines.report.plots import origin_tally, plots
 from core_pipelines.report.report_data import ReportData
+from core_runtime.evaluation.outcomes import ORIGIN_NAMES
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import GROUPS
 
@@ -20,5 +21,11 @@ def render(findings: ReportData) -> str:
     )
     environment.filters["number"] = "{:,}".format
     return environment.get_template("report.html").render(
-        found=findings, plots=plots(findings.runs), explain=explain, groups=GROUPS, most=_MOST_LISTED
+        found=findings,
+        plots=plots(findings.runs),
+        explain=explain,
+        origins=ORIGIN_NAMES,
+        origin_tally=origin_tally,
+        groups=GROUPS,
+        most=_MOST_LISTED,
     )

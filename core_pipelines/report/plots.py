@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from core_runtime.evaluation.outcomes import Tally
+from core_runtime.evaluation.outcomes import ORIGIN_NAMES, Tally
 from core_runtime.warehouse.tables import OUTCOMES, TableRow
 
 _FEWEST_SLOTS = 12
@@ -27,21 +28,27 @@ class Plot:
     bars: list[Bar]
 
 
-def plots(runs: Sequence[TableRow]) -> list[Plot]:
-    def count(run: TableRow, kind: str) -> float:
-        return sum(lane[kind] for lane in run["lanes"])
+def origin_tally(lanes: Sequence[TableRow], origin: str) -> Tally:
+    """The outcomes of one origin in some rows of `lane_summaries`."""
+    return Tally(*(sum(lane[f"{origin}_{outcome}"] for lane in lanes) for outcome in OUTCOMES))
 
-    def written(run: TableRow, kind: str) -> float:
-        return sum(lane[f"written_{kind}"] for lane in run["lanes"])
+
+def plots(runs: Sequence[TableRow]) -> list[Plot]:
+    def count(origin: str, run: TableRow, kind: str) -> float:
+        return sum(lane[f"{origin}_{kind}"] for lane in run["lanes"])
 
     def bound(run: TableRow, _: str) -> float:
-        return Tally(*(int(count(run, kind)) for kind in OUTCOMES)).wrong_upper_95 if run["lanes"] else 0
+        tally = origin_tally(run["lanes"], "written")
+        return tally.wrong_upper_95 if tally.total else 0
 
+    people, *others = (
+        _plot(name.capitalize(), runs, OUTCOMES, partial(count, origin), "{:,.0f}")
+        for origin, name in ORIGIN_NAMES.items()
+    )
     return [
-        _plot("All cases", runs, OUTCOMES, count, "{:,.0f}"),
-        _plot("Cases that were not correct", runs, OUTCOMES[1:], count, "{:,.0f}"),
-        _plot("Written cases", runs, OUTCOMES, written, "{:,.0f}"),
-        _plot("Wrong rate, 95% upper bound", runs, ("bound",), bound, "{:.3%}"),
+        people,
+        _plot("Wrong rate on people's questions, 95% upper bound", runs, ("bound",), bound, "{:.2%}"),
+        *others,
     ]
 
 

@@ -10,7 +10,7 @@ from core_runtime.errors import CoreError
 from core_runtime.lifecycle import Status, status
 from core_runtime.release_format.release import Release
 from core_runtime.releases.diff.compare import Diff, compare
-from core_runtime.releases.sides import Side, live_side, named_side, release_side, working_side
+from core_runtime.releases.sides import Side, live_side, named_side, release_side, scorers_for, working_side
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import TableRow
@@ -33,6 +33,7 @@ class ReportData:
     grid: Grid | None = None
     reach: list[Reach] = field(default_factory=list)
     lanes: list[TableRow] = field(default_factory=list)
+    gates: list[TableRow] = field(default_factory=list)
     stale: bool = False
     runs: list[TableRow] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
@@ -70,7 +71,8 @@ def _filled(
     with _noting(found, "diff", "grid", "reach"):
         side = after()
         with _noting(found, "diff"):
-            found.diff = compare(before(), side)
+            earlier = before()
+            found.diff = compare(earlier, side, scorers_for(workspace, earlier, side))
         with _noting(found, "grid"):
             found.grid = orthogonality_grid(side.context)
         with _noting(found, "reach"):
@@ -88,6 +90,10 @@ def _add_results(found: ReportData, store: TableStore) -> None:
     runs = sorted(store.rows(tables.RUNS), key=lambda row: row["recorded_at"])
     evaluated = [run | {"lanes": by_run.get(run["run_id"], [])} for run in runs]
     found.runs = [run for run in evaluated if run["lanes"] or not run["passed"]][-_RUNS_SHOWN:]
+
+    ratified = store.rows(tables.RATIFICATIONS, candidate=found.status.candidate, columns=("recorded_at",))
+    if last := max(ratified, key=lambda row: row["recorded_at"], default=None):
+        found.gates = list(store.rows(tables.GATE_RESULTS, run_id=last["run_id"]))
 
     full = [row for row in summaries if row["scope"] != "smoke"]
     own = [row for row in full if row["candidate"] == found.status.candidate]

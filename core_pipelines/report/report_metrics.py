@@ -47,7 +47,7 @@ def orthogonality_grid(context: EvalContext) -> Grid:
     rows: dict[tuple[str, ...], list[Cell]] = {}
     for config in configs(context, others):
         mounts = [replace(config, register_pack_id=register) for register in registers]
-        columns = [[context.ask(replace(probe, config=mount)) for probe in probes] for mount in mounts]
+        columns = [[context.respond(replace(probe, config=mount)) for probe in probes] for mount in mounts]
         hashes = [digest([one.trace_hash for one in column]) for column in columns]
         rows[tuple(getattr(config, str(family.config_key)) for family in others)] = [
             Cell(own, own == hashes[0], sum(a.surface != b.surface for a, b in zip(column, columns[0], strict=True)))

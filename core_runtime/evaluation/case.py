@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.targets.target import Query
 
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
-    """The gold. Derived cases also use `cites`, a row's id, and `keeps`, words that must appear in order."""
+    """Each field that is set is judged by the built-in scorer of its name.
+
+    `keeps` is words that must appear in order. `scorers` names a team's own, each with its argument as JSON text.
+    """
 
     verdict: str | None = None
     contains: tuple[str, ...] = ()
@@ -15,17 +19,22 @@ class Expectation:
     grounding_source: str | None = None
     intent: str | None = None
     refusal: bool | str = False
-    cites: str | None = None
+    cites: tuple[str, ...] = ()
     keeps: tuple[str, ...] = ()
+    matches: tuple[str, ...] = ()
+    scorers: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`on_probes` runs it against the library's probe knowledge instead of the workspace's."""
+    """`origin` is `written`, `derived` or `generated`, and `place` is the file and line of a written case.
+
+    `on_probes` runs it against the library's probe knowledge instead of the workspace's.
+    """
 
     id: str
     prompt: str
-    expect: Expectation
+    expect: Expectation = field(default_factory=Expectation)
     setup: tuple[str, ...] = ()
     config: RuntimeConfig = field(default_factory=RuntimeConfig)
     may_refuse: bool = False
@@ -33,3 +42,8 @@ class Case:
     band: str = ""
     place: str = ""
     on_probes: bool = False
+
+    @property
+    def query(self) -> Query:
+        """The part that a target may see."""
+        return Query(self.prompt, self.setup, self.config, self.on_probes)

@@ -1,5 +1,6 @@
 """Reads written cases. One malformed case stops the load: a lane never runs on a part of its cases."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -61,7 +62,10 @@ def check_mounts(cases: Mapping[str, Sequence[Case]], packs: PackSet) -> None:
 
 
 def _case(row: CaseRow, place: str) -> Case:
-    expect = replace(Expectation(**dict(row.expect)), refusal=row.expect.refusal or False)
+    scorers = tuple(
+        (name, json.dumps(argument, sort_keys=True)) for name, argument in sorted(row.expect.scorers.items())
+    )
+    expect = replace(Expectation(**dict(row.expect)), refusal=row.expect.refusal or False, scorers=scorers)
     return Case(
         row.id,
         row.prompt,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, StrictBool, field_validator, model_validator
+from pydantic import Field, JsonValue, StrictBool, field_validator, model_validator
 
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.knowledge.rows import GroundingSource
@@ -25,6 +25,9 @@ class _Expect(Model):
     verdict: Verdict | None = None
     contains: tuple[Text, ...] = ()
     excludes: tuple[Text, ...] = ()
+    matches: tuple[Text, ...] = ()
+    cites: tuple[Text, ...] = ()
+    scorers: dict[Text, JsonValue] = Field(default_factory=dict)
     grounding_source: GroundingSource | None = None
     intent: Intent | None = None
     refusal: RefusalReason | StrictBool | None = None
@@ -43,9 +46,19 @@ class _Expect(Model):
         """A pasted no-break space would match no answer, so an exclusion could never fail."""
         return tuple(re.sub("[\xa0\u2007\u202f]", " ", text) for text in texts)
 
+    @field_validator("matches")
+    @classmethod
+    def _compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"/{pattern[:80]}/ is not a regular expression ({error}). Correct it.") from None
+        return patterns
+
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
-        if all(value in (None, ()) for _, value in self):
+        if all(value in (None, (), {}) for _, value in self):
             raise ValueError("expects nothing, so it cannot fail. Add a verdict, contains, excludes or refusal.")
         if self.refusal and self.verdict:
             raise ValueError("expects both a refusal and a verdict. Keep one, or use may_refuse.")
@@ -64,7 +77,8 @@ class CaseRow(Model):
 
 
 _NESTED = dict.fromkeys(MountRequest.model_fields, "mount") | dict.fromkeys(_Expect.model_fields, "expect")
-_LISTS = ("setup", "contains", "excludes", "knowledge_pack_ids")
+_LISTS = ("setup", "contains", "excludes", "matches", "cites", "knowledge_pack_ids")
+_OBJECTS = ("expect", "mount", "scorers")
 _FLAGS = ("may_refuse", "refusal", "people_means_anything")
 _NOTES = ("notes", "comment", "comments", "remark", "remarks")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -117,13 +131,14 @@ def _row_object(names: Sequence[str], cells: Sequence[str], path: Path, line: in
 
 
 def _cell_value(key: str, cell: str, path: Path, line: int) -> Any:
-    if key in ("expect", "mount") or (key in _LISTS and re.match(r'\[\s*["\]]', cell)):
+    if key in _OBJECTS or (key in _LISTS and re.match(r'\[\s*["\]]', cell)):
         value = parse_json(cell, path, line).value
-        if key in ("expect", "mount") and not isinstance(value, dict):
+        if key in _OBJECTS and not isinstance(value, dict):
             raise InputError(f"{path}:{line}: the '{key}' cell must hold a JSON object. Put its keys in braces.")
         return value
     if key in _LISTS:
-        return [item.strip() for item in re.split(r"[|\n]", cell) if item.strip()]
+        # In a regular expression, | is alternation.
+        return [item.strip() for item in re.split("\n" if key == "matches" else r"[|\n]", cell) if item.strip()]
     if key in _FLAGS:
         return _TRUTH.get(cell.lower(), cell.lower())
     return cell

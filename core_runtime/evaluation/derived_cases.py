@@ -42,7 +42,7 @@ def definition_case(sense: Sense, config: RuntimeConfig) -> Case:
     opening = re.split(r"[.!?\n]", sense.gloss, maxsplit=1)[0]
     keeps = tuple(word for word in words_of(opening)[:40] if word not in _MAY_GO and not word.isdigit())
     prompt = f"What does “{' '.join(sense.lemma.split())}” mean?"
-    return _derived(f"definition:{sense.id}", prompt, Expectation(cites=sense.id, keeps=keeps), config)
+    return _derived(f"definition:{sense.id}", prompt, Expectation(cites=(sense.id,), keeps=keeps), config)
 
 
 def fact_question(fact: Fact, *, negated: bool = False) -> str:
@@ -81,13 +81,13 @@ def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> 
 def entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:
     yield definition_case(sense, config)
     for alias in sense.aliases[:3]:
-        yield _derived(f"alias:{sense.id}:{alias}", f"Define “{alias}”.", Expectation(cites=sense.id), config)
+        yield _derived(f"alias:{sense.id}:{alias}", f"Define “{alias}”.", Expectation(cites=(sense.id,)), config)
     for band, question, texts in (
         ("example", "Give me an example of “{}”.", sense.examples[:1]),
         ("procedure", "What are the steps of “{}”?", sense.steps),
     ):
         if texts:
-            expect = Expectation(cites=sense.id, keeps=tuple(words_of(" ".join(texts))))
+            expect = Expectation(cites=(sense.id,), keeps=tuple(words_of(" ".join(texts))))
             yield _derived(f"{band}:{sense.id}", question.format(sense.lemma), expect, config)
 
 

@@ -1,10 +1,9 @@
-"""The table of lanes."""
+"""The built-in lanes and suites. To add a lane that makes its own cases, add it to `LANES`."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from core_runtime.assistant.knowledge.rows import GroundingSource
-from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation import derived_cases, teaching_lane
 from core_runtime.evaluation.arguments import deduction_cases, symbolic_cases
 from core_runtime.evaluation.case import Case
@@ -125,21 +124,10 @@ SUITES: dict[str, tuple[str, ...] | None] = {
 """The lanes of each suite. None is every lane, custom ones included."""
 
 
-def custom_lanes(cases: Mapping[str, object]) -> list[str]:
-    return sorted(cases.keys() - LANES.keys())
-
-
-def lane_named(name: str, written: Collection[str]) -> Lane:
-    """A built-in lane, or one of those that have `written` cases."""
-    if name not in LANES and name not in written:
-        raise InputError(f"There is no lane '{name}'. {nearest(name, {*LANES, *written})}")
-    return LANES.get(name) or Lane(name, "Written cases.")
-
-
 def run_cases(name: str, cases: Sequence[Case], context: EvalContext) -> LaneResult:
     """Run cases that belong to no lane. They are no evidence for promotion, so no row is kept."""
     check_mounts({name: cases}, context.packs)
     board = Scoreboard(name, context, lambda _: None)
     for case in cases:
-        board.play(case)
+        board.run(case)
     return lane_result(Lane(name, "Written cases."), context, [board.score])

@@ -1,11 +1,19 @@
-"""What cases, invariants and lanes come to."""
+"""The results of cases, invariants and lanes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal, NamedTuple
 
 Outcome = Literal["correct", "refused", "wrong", "error"]
 CheckStatus = Literal["passed", "failed", "not_applicable"]
+
+ORIGIN_NAMES = {
+    "written": "people's questions",
+    "derived": "the packs' own rows",
+    "generated": "the library's self-tests",
+}
+"""Summaries never add these together: only the first says whether the assistant is useful."""
 
 
 class CaseResult(NamedTuple):
@@ -45,6 +53,9 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
 
+    def __str__(self) -> str:
+        return f"{self.correct:,} correct, {self.refused:,} refused, {self.wrong:,} wrong, {self.error:,} error"
+
     @property
     def total(self) -> int:
         return self.correct + self.refused + self.wrong + self.error
@@ -79,7 +90,7 @@ class InvariantResult:
 
 @dataclass(frozen=True, slots=True)
 class Reuse:
-    """Whether a pack's gates or a part of a lane ran. It names the run that it is `reused_from`, or `why` it ran."""
+    """Whether a pack's gates or a shard of a lane ran. It names the run that it is `reused_from`, or `why` it ran."""
 
     part: str
     reused_from: str | None
@@ -103,7 +114,7 @@ class LaneResult:
 
     @property
     def reused(self) -> int:
-        """How many of its cases an earlier run played."""
+        """How many of its cases were reused from an earlier run."""
         return sum(part.cases for part in self.parts if part.reused_from)
 
     @property
@@ -114,3 +125,8 @@ class LaneResult:
     @property
     def passed(self) -> bool:
         return self.status != "failed"
+
+
+def by_origin(lanes: Sequence[LaneResult]) -> dict[str, Tally]:
+    """The outcomes of some lanes, for each origin, whether or not it has a case."""
+    return {origin: sum((lane.origins.get(origin, Tally()) for lane in lanes), Tally()) for origin in ORIGIN_NAMES}

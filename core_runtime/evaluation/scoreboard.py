@@ -1,25 +1,28 @@
-"""Plays cases through the runtime, counts the outcomes, and decides whether they pass a lane."""
+"""Runs cases against a target, counts the outcomes, and decides whether they pass a lane."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from core_runtime.assistant.conversation.mount import Mount
-from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.english.terms import counted
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.errors import PackError
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.grid import Invariant, InvariantTally
+from core_runtime.evaluation.invariant import Invariant, InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, CheckStatus, InvariantResult, LaneResult, Outcome, Tally
-from core_runtime.evaluation.scorers import score
+from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
+_NO_ANSWER = Answer("")
 
 
 @dataclass(slots=True)
 class Score:
-    """What a part of a lane comes to. Its size does not grow with the cases, and a lane's is the sum of its parts'."""
+    """A shard's counts and first failures, in constant memory. A lane's score is the sum of its shards' scores.
+
+    `excused` counts the refusals that are allowed, and `uncovered` holds those that count against coverage.
+    """
 
     origins: dict[str, Tally] = field(default_factory=dict)
     bands: dict[str, Tally] = field(default_factory=dict)
@@ -76,40 +79,48 @@ class Score:
 
 
 class Scoreboard:
-    """Keeps the `score` of one part of a lane, and hands each case's result to `sink`."""
+    """Keeps the `score` of one shard of a lane, and hands each case's result to `sink`."""
 
-    def __init__(self, lane: str, context: EvalContext, sink: Callable[[CaseResult], None]) -> None:
+    def __init__(
+        self, lane: str, context: EvalContext, sink: Callable[[CaseResult], None], invariants: Iterable[Invariant] = ()
+    ) -> None:
         self.lane, self.context, self.score, self._sink = lane, context, Score(), sink
+        self._on_every_answer = [one for one in invariants if one.on_answer]
 
     def invariant_tally(self, invariant: Invariant) -> InvariantTally:
         return self.score.invariants.setdefault(invariant.name, InvariantTally(invariant.somewhere))
 
-    def play(self, case: Case) -> ChatResponse | None:
-        response: ChatResponse | None = None
+    def run(self, case: Case) -> Answer | None:
+        """Ask the target, score its answer and count the outcome. Returns None if the target raised."""
+        answer: Answer | None = None
         outcome: Outcome
         mount = self._mount(case)
         try:
-            response = self.context.ask(case)
-            outcome, detail = score(case.expect, response)
+            answer = self.context.ask(case)
+            outcome, detail = self.context.score(case, answer)
         except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
             outcome, detail = "error", f"{type(error).__name__}: {error}"
+        for invariant in self._on_every_answer if answer else ():
+            self.invariant_tally(invariant).see(invariant.on_answer, case, answer)
         # How often a style may refuse is its own gate's to say, so it does not count against coverage here.
-        by_style = response and response.refusal_reason is RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
+        by_style = answer and answer.refusal_reason == RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
         excused = outcome == "refused" and bool(case.may_refuse or by_style)
         failed = outcome in ("wrong", "error") or (outcome == "refused" and case.origin == "written" and not excused)
-        result = self._row(
-            case, mount, response, outcome, failed, f"{case.place}: {detail}" if detail and case.place else detail
-        )
+        detail = f"{case.place}: {detail}" if detail and case.place else detail
+        self._count(self._row(case, mount, answer or _NO_ANSWER, outcome, failed, detail), excused=excused)
+        return answer
+
+    def _count(self, result: CaseResult, *, excused: bool) -> None:
         kept = self.score
-        for tallies, name in ((kept.origins, case.origin), (kept.bands, case.band)):
+        for tallies, name in ((kept.origins, result.origin), (kept.bands, result.band)):
             if name:
-                (tallies.get(name) or tallies.setdefault(name, Tally())).add(outcome)
+                (tallies.get(name) or tallies.setdefault(name, Tally())).add(result.outcome)
+        shown = kept.failures if result.failed else kept.uncovered
         if excused:
-            kept.excused[case.origin] = kept.excused.get(case.origin, 0) + 1
-        elif outcome != "correct" and len(shown := kept.failures if failed else kept.uncovered) < _FAILURES_KEPT:
+            kept.excused[result.origin] = kept.excused.get(result.origin, 0) + 1
+        elif result.outcome != "correct" and len(shown) < _FAILURES_KEPT:
             shown.append(result)
         self._sink(result)
-        return response
 
     def _mount(self, case: Case) -> Mount:
         try:
@@ -117,17 +128,15 @@ class Scoreboard:
         except PackError as error:
             raise type(error)(f"{case.place or case.id}: its packs cannot be mounted together. {error}") from error
 
-    def _row(
-        self, case: Case, mount: Mount, response: ChatResponse | None, outcome: Outcome, failed: bool, detail: str
-    ) -> CaseResult:
+    def _row(self, case: Case, mount: Mount, answer: Answer, outcome: Outcome, failed: bool, detail: str) -> CaseResult:
         return CaseResult(
             *(self.lane, case.id, case.origin, case.band, case.prompt),
             *(mount.register.pack_id, mount.identity.pack_id, mount.lens.id if mount.lens else ""),
             *(mount.style.id if mount.style else "", mount.ethics.id, tuple(mount.knowledge.packs)),
             *(outcome, failed, detail),
-            surface=response.surface if response else "",
-            trace_hash=response.trace_hash if response else "",
-            verdict=response.verdict.value if response and response.verdict else None,
-            refusal_reason=response.refusal_reason.value if response and response.refusal_reason else None,
-            grounding_source=response.grounding_source.value if response else None,
+            surface=answer.text,
+            trace_hash=answer.trace_hash or "",
+            verdict=answer.verdict,
+            refusal_reason=answer.refusal_reason,
+            grounding_source=answer.grounding_source,
         )

@@ -1,40 +1,98 @@
-"""Scores an answer against what a case expects."""
+"""The built-in scorers, and how an answer is scored against what a case expects."""
 
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from core_runtime.assistant.conversation.response import ChatResponse
-from core_runtime.evaluation.case import Expectation
+from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outcomes import Outcome
+from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import words_of
+from core_runtime.targets.target import Answer
 
 
-def score(expect: Expectation, response: ChatResponse) -> tuple[Outcome, str]:
-    """The outcome, and what was amiss if it is not correct."""
-    reason = response.refusal_reason
-    if reason and not expect.refusal:
-        return "refused", f"expected an answer, got the refusal {reason}"
-    if expect.refusal and not reason:
-        return "wrong", "expected a refusal, got an answer"
-    faults = [
-        f"expected {name} {wanted}, got {got}"
-        for name, wanted, got in (
-            ("the refusal", expect.refusal if isinstance(expect.refusal, str) else None, reason),
-            ("the verdict", expect.verdict, response.verdict),
-            ("grounding", expect.grounding_source, response.grounding_source),
-            ("the intent", expect.intent, response.intent),
-        )
-        if wanted and wanted != got
-    ]
-    surface = _folded(response.surface)
-    faults += [f"lacks {text!r}" for text in expect.contains if _folded(text) not in surface]
-    faults += [f"should not contain {text!r}" for text in expect.excludes if _folded(text) in surface]
-    if expect.cites and all(row.id != expect.cites for row in response.evidence):
-        faults.append(f"does not cite {expect.cites}")
-    if expect.keeps:
-        remaining = iter(words_of(response.surface))
-        faults += [f"drops the word {word!r}" for word in expect.keeps if word not in remaining][:1]
-    return ("wrong", "; ".join(faults)) if faults else ("correct", "")
+class Scorer(NamedTuple):
+    """`check` takes a case, its answer and the case's argument, and gives each reason why the answer is wrong.
+
+    For a team's own scorer, `key` stands for its code and values.
+    """
+
+    name: str
+    check: Callable[[Case, Answer, Any], Iterable[str]]
+    key: str | None = None
+
+
+def _equal(field: str, label: str) -> Callable[[Case, Answer, Any], Iterator[str]]:
+    def check(case: Case, answer: Answer, wanted: object) -> Iterator[str]:
+        if isinstance(wanted, str) and wanted != (got := getattr(answer, field)):
+            yield f"expected {label} {wanted}, got {got}"
+
+    return check
+
+
+def _contains(case: Case, answer: Answer, texts: Iterable[str]) -> Iterator[str]:
+    said = _folded(answer.text)
+    return (f"lacks {text!r}" for text in texts if _folded(text) not in said)
+
+
+def _excludes(case: Case, answer: Answer, texts: Iterable[str]) -> Iterator[str]:
+    said = _folded(answer.text)
+    return (f"should not contain {text!r}" for text in texts if _folded(text) in said)
+
+
+def _matches(case: Case, answer: Answer, patterns: Iterable[str]) -> Iterator[str]:
+    return (f"does not match /{pattern}/" for pattern in patterns if not re.search(pattern, answer.text))
+
+
+def _cites(case: Case, answer: Answer, ids: Iterable[str]) -> Iterator[str]:
+    """A row is named as `pack_id:id`, or by its id alone."""
+    cited = {name for row in answer.evidence for name in (row.id, row.id.removeprefix(f"{row.pack_id}:"))}
+    return (f"does not cite {name}" for name in ids if name not in cited)
+
+
+def _keeps(case: Case, answer: Answer, words: Iterable[str]) -> list[str]:
+    remaining = iter(words_of(answer.text))
+    return [f"drops the word {word!r}" for word in words if word not in remaining][:1]
 
 
 def _folded(text: str) -> str:
     return normalize("NFC", text.casefold())
+
+
+BUILT_IN_SCORERS = {
+    one.name: one
+    for one in (
+        Scorer("refusal", _equal("refusal_reason", "the refusal")),
+        Scorer("verdict", _equal("verdict", "the verdict")),
+        Scorer("grounding_source", _equal("grounding_source", "grounding")),
+        Scorer("intent", _equal("intent", "the intent")),
+        Scorer("contains", _contains),
+        Scorer("excludes", _excludes),
+        Scorer("matches", _matches),
+        Scorer("cites", _cites),
+        Scorer("keeps", _keeps),
+    )
+}
+
+
+def score(case: Case, answer: Answer, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> tuple[Outcome, str]:
+    """The outcome, and what was amiss if it is not correct. A scorer that raises makes it an error, and is named."""
+    expect = case.expect
+    if answer.refused and not expect.refusal:
+        return "refused", f"expected an answer, got the refusal {answer.refusal_reason}"
+    if expect.refusal and not answer.refused:
+        return "wrong", "expected a refusal, got an answer"
+    faults: list[str] = []
+    for name in BUILT_IN_SCORERS:
+        if wanted := getattr(expect, name):
+            faults += scorers[name].check(case, answer, wanted)
+    outcome: Outcome = "wrong"
+    for name, argument in expect.scorers:
+        try:
+            faults += [f"{name}: {reason}" for reason in scorers[name].check(case, answer, json.loads(argument))]
+        except Exception as error:  # noqa: BLE001 - a crash is this scorer's result, and the others still run
+            outcome = "error"
+            faults.append(f"{name}: {crash_reason(error)}")
+    return (outcome, "; ".join(faults)) if faults else ("correct", "")

@@ -1,4 +1,4 @@
-"""A lane as parts. A part is the unit that is reused from an earlier run, or sent to a worker."""
+"""A lane, and the shards that it is cut into. A shard is what is reused from an earlier run, or sent to a worker."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -11,21 +11,24 @@ from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.evaluation import derived_cases
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.grid import Cells, Invariant, configs
+from core_runtime.evaluation.grid import Cells, configs
+from core_runtime.evaluation.invariant import Invariant
 from core_runtime.evaluation.outcomes import CaseResult, LaneResult
 from core_runtime.evaluation.scoreboard import Score, Scoreboard
 from core_runtime.packs.families import Family
 
 SMOKE_CASES = 8
+
 Shard = Callable[[Scoreboard], None]
 _PROBE_SETS = {"probes": derived_cases.library_probes, "entries": derived_cases.sampled_probes}
 
 
 @dataclass(frozen=True, slots=True)
 class Lane:
-    """A lane runs its folder's written cases, the cases that it makes, and each probe across its `axes`.
+    """A lane runs its folder's written cases, the cases that it `makes`, and each probe across its `axes`.
 
-    With no case at all it fails, unless the workspace has no pack that it `tests`. What it makes is cut into `shares`.
+    With no case at all it fails, unless the workspace has no pack that it `tests`. The cases that it makes are cut into
+    so many `shares`. Probes look inside CORE's runtime, so no other target is asked them.
     """
 
     name: str
@@ -38,24 +41,26 @@ class Lane:
 
 
 def shards_of(lane: Lane, context: EvalContext) -> dict[str, Shard]:
-    """The lane's parts by name, in the order of their rows. A grid is cut by the packs of its first axis."""
-    parts: dict[str, Shard] = {"written cases": _play_written} if context.cases.get(lane.name) else {}
+    """The lane's shards by name, in the order of their rows. A grid is cut by the packs of its first axis."""
+    shards: dict[str, Shard] = {"written cases": _run_written} if context.cases.get(lane.name) else {}
     for share in range(lane.shares) if lane.makes else ():
         which = f" {share + 1}/{lane.shares}" if lane.shares > 1 else ""
-        parts[f"made cases{which}"] = partial(_play_made, lane, share)
+        shards[f"made cases{which}"] = partial(_run_made, lane, share)
+    if not context.is_builtin:
+        return shards
     for probes in _PROBE_SETS if lane.axes else ():
         for pack_id in context.packs.ids(lane.axes[0]):
-            parts[f"{probes} under {pack_id}"] = partial(_play_grid, lane, probes, pack_id)
-    return parts | {one.name: partial(_observe, one) for one in lane.invariants if one.on_context}
+            shards[f"{probes} under {pack_id}"] = partial(_run_grid, lane, probes, pack_id)
+    return shards | {one.name: partial(_observe, one) for one in lane.invariants if one.on_context}
 
 
 def score_shard(
-    lane: Lane, part: Shard, context: EvalContext, sink: Callable[[CaseResult], None]
+    lane: Lane, shard: Shard, context: EvalContext, sink: Callable[[CaseResult], None]
 ) -> tuple[Score, dict[str, str]]:
-    """A part's score, and the digest of each input that it read."""
-    board = Scoreboard(lane.name, context, sink)
-    with context.tracing() as reads:
-        part(board)
+    """A shard's score, and the digest of each input that it read."""
+    board = Scoreboard(lane.name, context, sink, lane.invariants)
+    with context.tracker.tracking() as reads:
+        shard(board)
     return board.score, {name: context.inputs.get(name, "") for name in sorted(reads)}
 
 
@@ -63,17 +68,19 @@ def lane_result(lane: Lane, context: EvalContext, scores: Iterable[Score]) -> La
     total = Score()
     for score in scores:
         total.add(score)
-    invariants = tuple(one.result(lane.name, context, total.invariants.get(one.name)) for one in lane.invariants)
-    return total.result(lane.name, invariants, context.settings.promotion.coverage_floor, applies=lane.tests(context))
+    cases = total.tally.total
+    invariants = tuple(one.result(lane.name, context, total.invariants.get(one.name), cases) for one in lane.invariants)
+    applies = lane.tests(context) and (context.is_builtin or not lane.axes)
+    return total.result(lane.name, invariants, context.settings.promotion.coverage_floor, applies=applies)
 
 
-def _play_written(board: Scoreboard) -> None:
+def _run_written(board: Scoreboard) -> None:
     written = board.context.written(board.lane)
     for case in derived_cases.spread(written, SMOKE_CASES) if board.context.scope == "smoke" else written:
-        board.play(case)
+        board.run(case)
 
 
-def _play_made(lane: Lane, share: int, board: Scoreboard) -> None:
+def _run_made(lane: Lane, share: int, board: Scoreboard) -> None:
     context = board.context
 
     def made() -> Iterator[Case]:
@@ -82,35 +89,35 @@ def _play_made(lane: Lane, share: int, board: Scoreboard) -> None:
 
     cases: Iterable[Case]
     if lane.shares > 1:
-        every = context.once(lane.name, "made", lambda: list(made()))
+        every = context.tracker.shared(lane.name, "made", lambda: list(made()))
         cases = every[share * len(every) // lane.shares : (share + 1) * len(every) // lane.shares]
     else:
         cases = made()
     for case in cases:
-        board.play(case)
+        if context.is_builtin or not case.on_probes:
+            board.run(case)
 
 
-def _play_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:
+def _run_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:
     context, first = board.context, lane.axes[0]
     mounts, nulls = configs(context, lane.axes, first=pack_id), configs(context, lane.axes, first=first.null_pack)
     watched = [(one, board.invariant_tally(one)) for one in lane.invariants if one.on_cells]
     for at, probe in enumerate(_PROBE_SETS[probes](context)):
-        played = ((config, board.play(replace(probe, config=config))) for config in mounts)
-        own = {config: response for config, response in played if response}
-        twins = (
-            {} if mounts == nulls else context.once(lane.name, (probes, at), partial(_answers, context, probe, nulls))
-        )
+        answers = ((config, board.run(replace(probe, config=config))) for config in mounts)
+        own = {config: answer.raw for config, answer in answers if answer}
+        under_null = partial(_responses, context, probe, nulls)
+        twins = {} if mounts == nulls else context.tracker.shared(lane.name, (probes, at), under_null)
         cells = Cells(context, probe, own, twins)
         for invariant, seen in watched:
             seen.see(invariant.on_cells, cells)
 
 
-def _answers(context: EvalContext, probe: Case, mounts: Sequence[RuntimeConfig]) -> dict[RuntimeConfig, ChatResponse]:
+def _responses(context: EvalContext, probe: Case, mounts: Sequence[RuntimeConfig]) -> dict[RuntimeConfig, ChatResponse]:
     found = {}
     for config in mounts:
-        # The null pack's own part plays this same cell, and fails the lane if it raises.
+        # The null pack's own shard runs this same cell, and fails the lane if it raises.
         with suppress(Exception):
-            found[config] = context.ask(replace(probe, config=config))
+            found[config] = context.respond(replace(probe, config=config))
     return found
 
 

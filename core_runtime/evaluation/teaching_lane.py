@@ -15,7 +15,8 @@ from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.derived_cases import definition_case, spread
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
-from core_runtime.evaluation.grid import HELD, Invariant, Observation, configs
+from core_runtime.evaluation.grid import configs
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.loader import build_pack

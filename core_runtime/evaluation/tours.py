@@ -7,7 +7,8 @@ from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.evaluation.derived_cases import axis_probes
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
-from core_runtime.evaluation.grid import Cells, Invariant, InvariantTally, configs, has_non_null
+from core_runtime.evaluation.grid import Cells, configs, has_non_null
+from core_runtime.evaluation.invariant import Invariant, InvariantTally
 from core_runtime.evaluation.invariants import axes as axis
 from core_runtime.evaluation.invariants import field as field
 from core_runtime.evaluation.outcomes import InvariantResult
@@ -110,7 +111,7 @@ def take_tour(tour: Tour, context: EvalContext) -> tuple[list[Exhibit], list[Inv
     watched = [(claim, InvariantTally(claim.somewhere)) for claim in claims]
     exhibits = []
     for probe in axis_probes(context):
-        cells = Cells(context, probe, {config: context.ask(replace(probe, config=config)) for config in mounts})
+        cells = Cells(context, probe, {config: context.respond(replace(probe, config=config)) for config in mounts})
         for claim, seen in watched:
             seen.see(claim.on_cells, cells)
         if probe.prompt in tour.prompts and probe.on_probes:

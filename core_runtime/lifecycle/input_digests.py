@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from core_runtime.errors import InputError
 from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.packs.loader import visible
+from core_runtime.plugins.sources import working_sources
 from core_runtime.release_format.library_digest import library_digest
 from core_runtime.workspace.paths import MARKER, Workspace
 
@@ -22,7 +24,16 @@ def file_digests(root: Path, path: Path) -> dict[str, str]:
         return {name: f"unreadable: {error.strerror}"}
 
 
+def plugin_digests(workspace: Workspace) -> dict[str, str]:
+    """The digest of each plug-in file. No plug-in is run."""
+    try:
+        return working_sources(workspace, workspace.settings().plugins).digests
+    except InputError as error:
+        # The run that this starts reports the cause.
+        return {MARKER: str(error)}
+
+
 def inputs_digest(workspace: Workspace) -> str:
-    """Changes whenever an input of the candidate does: `packs/`, `core.toml` or the library."""
-    root = workspace.root
-    return digest([file_digests(root, workspace.packs), file_digests(root, root / MARKER), library_digest()])
+    """Changes whenever an input of the candidate does: `packs/`, `core.toml`, a plug-in or the library."""
+    files = [file_digests(workspace.root, path) for path in (workspace.packs, workspace.root / MARKER)]
+    return digest([files, plugin_digests(workspace), library_digest()])

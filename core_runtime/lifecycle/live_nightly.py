@@ -6,6 +6,7 @@ from core_runtime.errors import CoreError
 from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.status import status
+from core_runtime.lifecycle.steps import take_steps
 from core_runtime.workspace.paths import Workspace
 
 
@@ -22,8 +23,7 @@ def run_live_nightly(
     with Run(workspace, trigger, scope="nightly", on_step=on_step, executor=executor) as run:
         try:
             run.adopt_live()
-            for name in run.lane_names():
-                run.lane(name)
+            take_steps(run, first="lanes", last="lanes")
         except CoreError as error:
             # The working packs may be the cure, so their run must still start.
             run.block("live release", str(error))

@@ -14,6 +14,7 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
 from core_runtime.assistant.knowledge.rows import Fact, Row, Sense
 from core_runtime.errors import BlockedError, InputError, nearest
+from core_runtime.evaluation.registry import Registry
 from core_runtime.packs.canonical import encode, pretty
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
@@ -182,9 +183,13 @@ def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, sou
         )
     name, row = ENTRIES if proposal.kind == "entry" else FACTS, proposal.written(knowledge, source)
     pack = packs.get(TEACHING_PACK) or build_pack(KNOWLEDGE, _MANIFEST)
+    gates = Registry.of(workspace).gates(KNOWLEDGE)
+    # A team's gate may fail the pack with or without the row, as for want of a licence. That is no fault of the row.
+    own_gates, without = [gate for gate in gates if gate.plugin_source], packs | {TEACHING_PACK: pack}
+    standing = report_on(pack, Knowledge(list(without.values())), own_gates).failure_reasons if own_gates else ()
     pack = replace(pack, content={**pack.content, name: pack.content.get(name, b"") + encode(row) + b"\n"}, lines={})
     together = Knowledge(list((packs | {TEACHING_PACK: pack}).values()))
-    reasons = list(report_on(pack, together).failure_reasons)
+    reasons = [reason for reason in report_on(pack, together, gates).failure_reasons if reason not in standing]
     if isinstance(linked := together.row(f"{TEACHING_PACK}:{row['id']}"), Fact) and _said(linked) != _said(rows[0]):
         reasons.append(f"two packs declare a relation '{row['relation']}' with different wordings. Rename one.")
     if reasons:

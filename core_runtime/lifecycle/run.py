@@ -13,14 +13,15 @@ from core_runtime.evaluation.case_files import load_cases
 from core_runtime.evaluation.eval_context import EvalContext, Scope
 from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor
 from core_runtime.evaluation.executors.packed_rows import unpacked
-from core_runtime.evaluation.lanes import LANES, custom_lanes, lane_named
 from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.gates import ratify_reusing
 from core_runtime.evaluation.reuse.lanes import run_lane
 from core_runtime.evaluation.reuse.policy import ReusePolicy
 from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import check_families
+from core_runtime.plugins.sources import released_sources
 from core_runtime.ratification.ratifier import Ratification
 from core_runtime.release_format.release import Release, live_folder, open_live
 from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
@@ -44,7 +45,8 @@ class Run:
     """A context manager. Each step happens once, and gives the same result or error when it is asked for again.
 
     A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
-    `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `player` is closed with the run.
+    `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `executor` is closed with the run.
+    `player` is the released name of `executor`.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class Run:
         *,
         fresh: bool = False,
         executor: Executor | None = None,
+        player: Executor | None = None,
     ) -> None:
         self.workspace = workspace
         self.trigger = trigger
@@ -69,7 +72,7 @@ class Run:
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
         self.errors: list[BaseException] = []
-        self._on_step, self._executor = on_step, executor or InProcessExecutor()
+        self._on_step, self._executor = on_step, executor or player or InProcessExecutor()
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
         self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly)
@@ -131,13 +134,17 @@ class Run:
     def settings(self) -> Settings:
         return self._once("settings", self.workspace.settings)
 
+    def registry(self) -> Registry:
+        """The checks of the working files. Their plug-ins are imported afresh for each run."""
+        return self._once("plug-ins", lambda: Registry.of(self.workspace, reload=True))
+
     def ratify(self, family: Family) -> list[Ratification]:
         """Put a family through its gates. The rows wait for the candidate's digest while one may still form."""
-        step = f"ratify {family.name}"
+        step, gates = f"ratify {family.name}", self.registry().gates(family)
 
         def work() -> list[Ratification]:
             check_families(self.workspace.packs)
-            found, disagreements = ratify_reusing(family, self._policy)
+            found, disagreements = ratify_reusing(family, gates, self._policy)
             self.ratifications += found
             self._unrecorded += found
             self.block(step, *(reason for each in found for reason in failure_reasons(each.report)), *disagreements)
@@ -155,18 +162,29 @@ class Run:
         formed, release = self._formed()
         return self._once(
             "mount",
-            lambda: EvalContext(release.packs, release.settings, formed.cases, release.folder, self.scope, self.seed),
+            lambda: EvalContext(
+                release.packs,
+                release.settings,
+                formed.cases,
+                release.folder,
+                self.scope,
+                self.seed,
+                scorers=formed.registry.scorers,
+            ),
         )
+
+    bench = eval_context  # Its released name.
 
     def lane_names(self) -> list[str]:
         """The built-in lanes, then the workspace's own."""
-        return [*LANES, *custom_lanes(self._formed()[0].cases)]
+        formed = self._formed()[0]
+        return formed.registry.lane_names(formed.cases)
 
     def lane(self, name: str) -> LaneResult:
         step, context = f"lane {name}", self.eval_context()
 
         def work() -> LaneResult:
-            lane = lane_named(name, context.cases)
+            lane = self._formed()[0].registry.lane(name, context.cases)
             with self._store.appending_batches(tables.CASE_RESULTS, self.stamp) as add:
 
                 def store(packed: bytes, reused_from: str | None) -> None:
@@ -218,12 +236,14 @@ class Run:
         def work() -> tuple[Candidate, Release]:
             self.digest = live_folder(self.workspace).name
             live = open_live(self.workspace)
-            return Candidate(live.candidate, live.contents, {}, load_cases(live.folder / "cases"), live.packs), live
+            cases, registry = load_cases(live.folder / "cases"), Registry(released_sources(live))
+            return Candidate(live.candidate, live.contents, {}, cases, live.packs, registry), live
 
         self._once("candidate", work)
 
     def _formed(self) -> tuple[Candidate, Release]:
         def work() -> tuple[Candidate, Release]:
+            self.registry()
             formed = form_candidate(self.workspace)
             release = snapshot(self.workspace, formed)
             self.digest = formed.digest

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import Field
+
 from core_runtime.errors import InputError
 from core_runtime.packs.canonical import digest, pretty
 from core_runtime.packs.families import Family
@@ -33,7 +35,10 @@ class Licence(Model):
 
 
 class MasteryReport(Model):
-    """What ratification found. It holds no clock and no code digest, so ratifying twice changes no byte."""
+    """What ratification found. It holds no clock and no digest of the library, so ratifying twice changes no byte.
+
+    `plugin_gates` gives the digest of the plug-in source for each of a team's own gates.
+    """
 
     format_version: Literal[1] = 1
     pack_id: str
@@ -41,6 +46,7 @@ class MasteryReport(Model):
     pack_source_sha256: str
     depends_on: dict[str, str]
     gates: tuple[GateResult, ...]
+    plugin_gates: dict[str, str] = Field(default_factory=dict, exclude_if=lambda gates: not gates)
     licences: tuple[Licence, ...] = ()
     ratified: bool
     failure_reasons: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""What a gate is, and the trial of one pack that all its gates share."""
+"""What a gate is, and the context that all the gates of one pack share."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -56,6 +56,7 @@ class Gate:
     """`stops` marks a gate that must pass before the pack can be mounted for the later ones.
 
     A `joint` gate reads all the workspace's knowledge. Any other reads only the pack and those that it refers to.
+    For a team's own gate, `plugin_source` is the digest of the plug-in files, and `key` stands for its code and values.
     """
 
     name: str
@@ -63,9 +64,11 @@ class Gate:
     check: Callable[[GateContext], Checks]
     stops: bool = False
     joint: bool = False
+    plugin_source: str | None = None
+    key: str | None = None
 
 
-def gate(check: Callable[[GateContext], Checks], *, stops: bool = False, joint: bool = False) -> Gate:
+def gate_from(check: Callable[[GateContext], Checks], *, stops: bool = False, joint: bool = False) -> Gate:
     """A gate that is named and described by its function."""
     return Gate(check.__name__, " ".join((check.__doc__ or "").split()), check, stops, joint)
 

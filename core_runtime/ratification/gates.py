@@ -1,4 +1,4 @@
-"""The table of gates: those that every family has, and each family's own."""
+"""The built-in gates: those that every family has, and each family's own."""
 
 import json
 
@@ -7,7 +7,7 @@ from core_runtime.packs.canonical import pretty
 from core_runtime.packs.families import KNOWLEDGE, Family, Rule
 from core_runtime.ratification import axis_gates as axis
 from core_runtime.ratification import knowledge_gates as knowledge
-from core_runtime.ratification.gate import Checks, Gate, GateContext, each_of, gate
+from core_runtime.ratification.gate import Checks, Gate, GateContext, each_of, gate_from
 from core_runtime.ratification.probes import PROBES, Probe, ask
 
 
@@ -42,30 +42,30 @@ def _from_rule(rule: Rule) -> Gate:
     return Gate(rule.__name__, rule.__doc__ or "", check, stops=True)
 
 
-_BOUNDARIES = (gate(axis.boundaries_have_checks, stops=True), gate(axis.a_probe_trips_each_boundary))
-_NULL_LIFT = gate(axis.null_pack_lifts_nothing)
+_BOUNDARIES = (gate_from(axis.boundaries_have_checks, stops=True), gate_from(axis.a_probe_trips_each_boundary))
+_NULL_LIFT = gate_from(axis.null_pack_lifts_nothing)
 _OWN: dict[str, tuple[Gate, ...]] = {
     "safety": _BOUNDARIES,
     "register": (
         _NULL_LIFT,
-        gate(axis.truth_path_equals_neutral),
-        gate(axis.every_set_knob_changes_a_probe),
-        gate(axis.no_marker_affirms_or_denies),
+        gate_from(axis.truth_path_equals_neutral),
+        gate_from(axis.every_set_knob_changes_a_probe),
+        gate_from(axis.no_marker_affirms_or_denies),
     ),
-    "identity": (*_BOUNDARIES, gate(axis.each_band_yields_its_phrase), gate(axis.verdicts_unchanged)),
-    "anchor_lens": (_NULL_LIFT, gate(axis.engages_on_its_anchors_only)),
-    "rhetorical_style": (_NULL_LIFT, gate(axis.answers_nine_probes_in_ten)),
-    "ethics": (_NULL_LIFT, gate(axis.fires_on_examples_only)),
+    "identity": (*_BOUNDARIES, gate_from(axis.each_band_yields_its_phrase), gate_from(axis.verdicts_unchanged)),
+    "anchor_lens": (_NULL_LIFT, gate_from(axis.engages_on_its_anchors_only)),
+    "rhetorical_style": (_NULL_LIFT, gate_from(axis.answers_nine_probes_in_ten)),
+    "ethics": (_NULL_LIFT, gate_from(axis.fires_on_examples_only)),
     "knowledge": (
-        gate(knowledge.references, stops=True, joint=True),
-        gate(knowledge.no_is_a_cycle, joint=True),
-        gate(knowledge.no_contradiction, joint=True),
-        gate(knowledge.every_row_has_a_source),
-        gate(knowledge.every_entry_answers_its_question),
+        gate_from(knowledge.references, stops=True, joint=True),
+        gate_from(knowledge.no_is_a_cycle, joint=True),
+        gate_from(knowledge.no_contradiction, joint=True),
+        gate_from(knowledge.every_row_has_a_source),
+        gate_from(knowledge.every_entry_answers_its_question),
     ),
 }
 
 
 def gates_of(family: Family) -> tuple[Gate, ...]:
-    guard = gate(knowledge.realizer_guard if family is KNOWLEDGE else realizer_guard)
-    return (gate(schema), *map(_from_rule, family.rules), *_OWN[family.name], gate(replay_determinism), guard)
+    guard = gate_from(knowledge.realizer_guard if family is KNOWLEDGE else realizer_guard)
+    return (gate_from(schema), *map(_from_rule, family.rules), *_OWN[family.name], gate_from(replay_determinism), guard)

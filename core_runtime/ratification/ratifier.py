@@ -9,8 +9,8 @@ from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import Pack, find_packs, load_pack, visible
 from core_runtime.packs.seals import GateResult, MasteryReport, sealed_files
+from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import Gate, GateContext
-from core_runtime.ratification.gates import gates_of
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import Workspace
 
@@ -38,34 +38,42 @@ class Ratification:
 
 
 def measure_gate(gate: Gate, context: GateContext) -> Measured:
-    outcomes = list(gate.check(context))
+    """Run one gate. One that raises fails under its own name, and the other gates still run."""
+    try:
+        outcomes = list(gate.check(context))
+    except Exception as error:  # noqa: BLE001 - a crash is this gate's result
+        outcomes = [crash_reason(error)]
     faults = [fault for fault in outcomes if fault] if outcomes else ["there was nothing to check."]
     measurement = f"{len(faults) if outcomes else 0} failed, of {len(outcomes)} checked"
     return GateResult(name=gate.name, passed=not faults, measurement=measurement, threshold=_THRESHOLD), faults
 
 
-def ratify_family(workspace: Workspace, family: Family, measure: Measure = measure_gate) -> list[Ratification]:
+def ratify_family(
+    workspace: Workspace, family: Family, gates: Sequence[Gate], measure: Measure = measure_gate
+) -> list[Ratification]:
     """Ratify a family's sources and bring its seals up to date. A malformed source raises before any seal changes."""
     atomic.recover(workspace.packs / family.name)
     with bulk_allocation():
         packs = [load_pack(path, family) for path in find_packs(workspace.packs, family).values()]
-    ratifications = ratify(packs, measure)
+    ratifications = ratify(packs, gates, measure)
     _store(workspace.ratified / family.name, ratifications)
     return ratifications
 
 
-def ratify(packs: Sequence[Pack], measure: Measure = measure_gate) -> list[Ratification]:
+def ratify(packs: Sequence[Pack], gates: Sequence[Gate], measure: Measure = measure_gate) -> list[Ratification]:
     """The reports of packs of one family. Nothing is written."""
     together = Knowledge(packs) if packs and packs[0].family is KNOWLEDGE else None
-    reports = [(pack, report_on(pack, together, measure)) for pack in packs]
+    reports = [(pack, report_on(pack, together, gates, measure)) for pack in packs]
     return [Ratification(report.vouched(pack), report) for pack, report in reports]
 
 
-def report_on(pack: Pack, together: Knowledge | None, measure: Measure = measure_gate) -> MasteryReport:
+def report_on(
+    pack: Pack, together: Knowledge | None, gates: Sequence[Gate], measure: Measure = measure_gate
+) -> MasteryReport:
     """One pack's report. `together` is all the workspace's knowledge, for a knowledge pack."""
     context = GateContext(pack, together)
     results, reasons, stopped_by = [], [], ""
-    for gate in gates_of(context.pack.family):
+    for gate in gates:
         if stopped_by and not gate.stops:
             measurement = f"not run, because {stopped_by} failed"
             results.append(GateResult(name=gate.name, passed=False, measurement=measurement, threshold=_THRESHOLD))
@@ -80,10 +88,16 @@ def report_on(pack: Pack, together: Knowledge | None, measure: Measure = measure
         pack_source_sha256=context.pack.digest,
         depends_on={pack.id: pack.digest for pack in context.dependencies},
         gates=tuple(results),
+        plugin_gates=plugin_sources(gates),
         licences=licences(context.pack),
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, context.pack) for reason in reasons),
     ).self_sealed()
+
+
+def plugin_sources(gates: Sequence[Gate]) -> dict[str, str]:
+    """What a report must record of a team's own gates, to vouch for a pack."""
+    return {gate.name: gate.plugin_source for gate in gates if gate.plugin_source}
 
 
 def _relative(reason: str, pack: Pack) -> str:

@@ -1,5 +1,7 @@
-"""The digest of the library's own code and data."""
+"""The digest of the library's code and data that can change an answer or a verdict."""
 
+import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -7,17 +9,31 @@ from core_runtime.packs.canonical import digest, stored_digest
 
 LIBRARY = Path(__file__).parents[1]
 
+NOT_COVERED = frozenset(
+    {
+        "importing",
+        "serving",
+        "warehouse",
+        "lifecycle",
+        "releases/diff",
+        "evaluation/tours.py",
+        "packs/editor_schemas.py",
+    }
+)
+"""What only writes packs, serves, stores or shows results, or calls the rest. All else is covered, new files too."""
+
 
 def library_digest(folder: Path = LIBRARY) -> str:
-    """Covers every file as it is now, line ends aside, but no cache or hidden file."""
-    files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
-    return digest(
-        {
-            name.as_posix(): stored_digest(path.read_bytes())
-            for name, path in files.items()
-            if not any(part == "__pycache__" or part.startswith(".") for part in name.parts)
-        }
-    )
+    """Covers the files as they are now, line ends aside, but no cache or hidden file."""
+    return digest({name: stored_digest((folder / name).read_bytes()) for name in covered_files(folder)})
+
+
+def covered_files(folder: Path = LIBRARY, prefix: str = "") -> Iterator[str]:
+    with os.scandir(folder / prefix) as entries:
+        for entry in entries:
+            name = prefix + entry.name
+            if name not in NOT_COVERED and entry.name != "__pycache__" and not entry.name.startswith("."):
+                yield from covered_files(folder, f"{name}/") if entry.is_dir() else [name]
 
 
 @cache

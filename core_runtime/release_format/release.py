@@ -1,6 +1,6 @@
 """Opening a release, read-only."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -19,6 +19,7 @@ from core_runtime.workspace.validation import Model, ModelT, validate, validate_
 
 RELEASE_FILE = "release.json"
 HEAD_FILE = "HEAD.json"
+PLUGINS_FOLDER = "plugins"
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
@@ -28,13 +29,14 @@ class SealedPack(Model):
 
 
 class Contents(Model):
-    """All that a candidate digest covers."""
+    """All that a candidate digest covers. `cases` and `plugins` give a digest for each file."""
 
     format_version: Literal[1] = 1
     packs: dict[str, dict[str, SealedPack]]
     cases: dict[str, Digest]
     policy: dict[str, Any]
     library: Digest
+    plugins: dict[str, Digest] = Field(default_factory=dict, exclude_if=lambda files: not files)
 
     def digest(self) -> str:
         return digest(self.model_dump(mode="json"))
@@ -157,10 +159,11 @@ def open_release(folder: Path, *, expected: str | None = None) -> Release:
     return Release(folder, stored.candidate, stored.contents, packs, settings)
 
 
-def case_faults(folder: Path) -> Iterator[str]:
-    for name, listed in read_contents(folder).cases.items():
-        path = folder / "cases" / name
-        if not path.is_file():
+def file_faults_in(folder: Path, listed: Mapping[str, str]) -> Iterator[str]:
+    """Each listed case file or plug-in file that is missing, or does not match its digest."""
+    for name, expected in listed.items():
+        if not (path := folder / name).is_file():
             yield f"{path}: is missing."
-        elif stored_digest(path.read_bytes()) != listed:
-            yield f"{path}: is not the case file that was evaluated."
+        elif stored_digest(path.read_bytes()) != expected:
+            kind = "plug-in" if folder.name == PLUGINS_FOLDER else "case"
+            yield f"{path}: is not the {kind} file that was evaluated."

@@ -1,4 +1,4 @@
-"""The candidate: the working packs, cases, policy and library under one digest."""
+"""The candidate: the working packs, cases, policy, plug-ins and library under one digest."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,13 +7,23 @@ from pathlib import Path
 from core_runtime.errors import BlockedError, PackError
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.case_files import case_files, check_mounts, load_cases
+from core_runtime.evaluation.registry import Registry
 from core_runtime.packs.canonical import pretty, stored_digest
 from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import MasteryReport, load_report, load_sealed, report_path, sealed_files
+from core_runtime.plugins.sources import working_sources
+from core_runtime.ratification.ratifier import plugin_sources
 from core_runtime.release_format.library_digest import running_library
-from core_runtime.release_format.release import RELEASE_FILE, Contents, Release, SealedPack, open_release
+from core_runtime.release_format.release import (
+    PLUGINS_FOLDER,
+    RELEASE_FILE,
+    Contents,
+    Release,
+    SealedPack,
+    open_release,
+)
 from core_runtime.workspace.atomic import remove, write_folder
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.text_files import read_bytes
@@ -31,6 +41,7 @@ class Candidate:
     files: Mapping[str, bytes]
     cases: dict[str, list[Case]]
     packs: PackSet
+    registry: Registry
 
 
 def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Candidate:
@@ -42,19 +53,25 @@ def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Cand
     policy = settings.as_written()
     cases, written = _read_cases(workspace.cases)
     check_mounts(cases, sources)
+    registry = Registry(working_sources(workspace, settings.plugins))
+    registry.check_lanes(cases)
+    registry.check_scorers(cases)
     seals: dict[str, dict[str, SealedPack]] = {name: {} for name in FAMILIES}
     files = {f"cases/{name}": content for name, content in written.items()}
-    reports = _reports(workspace, sources)
+    files |= {f"{PLUGINS_FOLDER}/{name}": content for name, content in registry.plugins.files.items()}
+    reports = _reports(workspace, sources, registry)
     for pack, report in reports:
         seals[pack.family.name][pack.id] = SealedPack(
             pack_source_sha256=pack.digest, report_sha256=report.report_sha256
         )
         files |= {f"packs/{pack.family.name}/{name}": content for name, content in sealed_files(pack, report).items()}
     case_digests = {name: stored_digest(content) for name, content in written.items()}
-    contents = Contents(packs=seals, cases=case_digests, policy=policy, library=running_library())
+    contents = Contents(
+        packs=seals, cases=case_digests, policy=policy, library=running_library(), plugins=registry.plugins.digests
+    )
     files[RELEASE_FILE] = pretty({"candidate": contents.digest(), "contents": contents.model_dump(mode="json")})
     packs = PackSet((report.vouched(pack) for pack, report in reports), sources.where)
-    return Candidate(contents.digest(), contents, files, cases, packs)
+    return Candidate(contents.digest(), contents, files, cases, packs, registry)
 
 
 def snapshot(workspace: Workspace, candidate: Candidate) -> Release:
@@ -68,12 +85,14 @@ def snapshot(workspace: Workspace, candidate: Candidate) -> Release:
     return open_release(folder, expected=candidate.digest)
 
 
-def report_faults(pack: Pack, report: MasteryReport, source_digests: set[str]) -> Iterator[str]:
+def report_faults(pack: Pack, report: MasteryReport, source_digests: set[str], registry: Registry) -> Iterator[str]:
     """Why a report does not vouch for a source, given the digests of all the working packs."""
     if report.pack_source_sha256 != pack.digest:
         yield f"{_named(pack)} has changed since it was ratified. {_RATIFY}"
     elif stale := [name for name, digest in report.depends_on.items() if digest not in source_digests]:
         yield f"{_named(pack)} was ratified against an earlier {', '.join(stale)}. {_RATIFY}"
+    elif report.plugin_gates != plugin_sources(registry.gates(pack.family)):
+        yield f"{_named(pack)} was ratified under other plug-in gates. {_RATIFY}"
     else:
         yield from failure_reasons(report)
 
@@ -83,7 +102,7 @@ def failure_reasons(report: MasteryReport) -> list[str]:
     return [f"{report.family} pack '{report.pack_id}' failed {reason}" for reason in report.failure_reasons]
 
 
-def _reports(workspace: Workspace, sources: PackSet) -> list[tuple[Pack, MasteryReport]]:
+def _reports(workspace: Workspace, sources: PackSet, registry: Registry) -> list[tuple[Pack, MasteryReport]]:
     digests = {pack.digest for pack in sources}
     vouched, reasons, unratified = [], [], []
     for pack in sources:
@@ -92,7 +111,7 @@ def _reports(workspace: Workspace, sources: PackSet) -> list[tuple[Pack, Mastery
             unratified.append(pack)
             continue
         try:
-            if faults := list(report_faults(pack, load_report(report_path(sealed), pack.family), digests)):
+            if faults := list(report_faults(pack, load_report(report_path(sealed), pack.family), digests, registry)):
                 reasons += faults
             else:
                 vouched.append((pack, load_sealed(sealed, pack.family)[1]))

@@ -18,7 +18,7 @@ class InvariantEvidence(Model):
 class LaneEvidence(Model):
     """A lane's latest result. `outcomes` is what its summary says; `stored_outcomes` counts its case rows.
 
-    `reused` is how many of its cases were played by the earlier runs in `reused_from`, on the same inputs.
+    `reused` is how many of its cases were run by the earlier runs in `reused_from`, on the same inputs.
     """
 
     run_id: str

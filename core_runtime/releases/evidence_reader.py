@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from core_runtime.evaluation.lanes import LANES, custom_lanes
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.evidence import InvariantEvidence, LaneEvidence, blockers
 from core_runtime.releases.nightly import nightly_failures
@@ -14,8 +13,8 @@ from core_runtime.workspace.paths import Workspace
 
 def required_lanes(candidate: Candidate) -> dict[str, list[str]]:
     """Every lane that the candidate must pass, with its invariants."""
-    built_in = {name: [invariant.name for invariant in lane.invariants] for name, lane in LANES.items()}
-    return built_in | {name: [] for name in custom_lanes(candidate.cases)}
+    registry, cases = candidate.registry, candidate.cases
+    return {name: [one.name for one in registry.lane(name, cases).invariants] for name in registry.lane_names(cases)}
 
 
 def gather_evidence(workspace: Workspace, candidate: str) -> dict[str, LaneEvidence]:
@@ -54,6 +53,6 @@ def evidence_blockers(workspace: Workspace, candidate: Candidate, evidence: Mapp
             "its latest results are from a smoke run, which only samples the cases."
             if last == candidate.digest
             else f"the latest results are stale or foreign: they are for candidate {last[:12]}, "
-            "whose packs, cases, policy or library differ."
+            "whose packs, cases, policy, plug-ins or library differ."
         )
     return reasons + nightly

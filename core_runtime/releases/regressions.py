@@ -1,13 +1,15 @@
 """The one change that blocks promotion: a written case, still held, that was correct and no longer is."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.scorers import score
+from core_runtime.evaluation.outcomes import Outcome
+from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.release_format.release import read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.sides import Side, candidate_side, live_side
+from core_runtime.targets.target import Answer
 from core_runtime.workspace.paths import Workspace
 
 
@@ -31,8 +33,8 @@ def claim(case: Case) -> Hashable:
     return case.prompt, case.setup, case.config, case.expect
 
 
-def regressions(before: Side, after: Side) -> list[Regression]:
-    return _once_correct(before, list(_shortfalls(after)))
+def regressions(before: Side, after: Side, scorers: Mapping[str, Scorer]) -> list[Regression]:
+    return _once_correct(before, list(_shortfalls(after, scorers)), scorers)
 
 
 def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]:
@@ -43,22 +45,38 @@ def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]
     head = read_head(workspace)
     if head is None or head.candidate == candidate.digest:
         return []
-    shortfalls = list(_shortfalls(candidate_side(candidate)))
+    scorers = candidate.registry.scorers
+    shortfalls = list(_shortfalls(candidate_side(candidate), scorers))
     live = live_side(workspace) if shortfalls else None
-    return [one.reason(live.label) for one in _once_correct(live, shortfalls)] if live else []
+    return [one.reason(live.label) for one in _once_correct(live, shortfalls, scorers)] if live else []
 
 
-def _shortfalls(side: Side) -> Iterator[tuple[Case, Regression]]:
+def score_known(case: Case, answer: Answer, scorers: Mapping[str, Scorer]) -> tuple[Outcome, str]:
+    """Score a case from either side with the workspace's own scorers, and pass over any that it does not have.
+
+    So comparing with a release or with another folder never runs their code.
+    """
+    known = tuple(one for one in case.expect.scorers if one[0] in scorers)
+    return score(
+        case if known == case.expect.scorers else replace(case, expect=replace(case.expect, scorers=known)),
+        answer,
+        scorers,
+    )
+
+
+def _shortfalls(side: Side, scorers: Mapping[str, Scorer]) -> Iterator[tuple[Case, Regression]]:
     for name, case in side.written().items():
-        outcome, detail = score(case.expect, side.context.ask(case))
+        outcome, detail = score_known(case, side.context.ask(case), scorers)
         if outcome != "correct":
             yield case, Regression(name, case.place, case.prompt, outcome, detail)
 
 
-def _once_correct(before: Side, shortfalls: list[tuple[Case, Regression]]) -> list[Regression]:
+def _once_correct(
+    before: Side, shortfalls: list[tuple[Case, Regression]], scorers: Mapping[str, Scorer]
+) -> list[Regression]:
     held = {claim(case) for case in before.written().values()}
     return [
         regression
         for case, regression in shortfalls
-        if claim(case) in held and score(case.expect, before.context.ask(case))[0] == "correct"
+        if claim(case) in held and score_known(case, before.context.ask(case), scorers)[0] == "correct"
     ]

@@ -1,25 +1,28 @@
 """One side of a comparison: a release, a candidate or a workspace's working packs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
-from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.case_files import case_files, check_mounts, load_cases
 from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.registry import Registry
+from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.canonical import stored_digest
 from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import licensed
+from core_runtime.plugins.sources import working_sources
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.targets.target import Answer, Target
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings
 from core_runtime.workspace.text_files import read_bytes
@@ -29,17 +32,22 @@ _SHORTEST_PREFIX = 4
 
 @dataclass(frozen=True)
 class Side:
-    """Working packs have no `digest`, because they need not be ratified."""
+    """Working packs have no `digest`, because they need not be ratified.
+
+    `plugins` gives the digest of each plug-in file. With no `target`, CORE's runtime answers from the packs.
+    """
 
     label: str
     digest: str | None
     packs: PackSet
     settings: Settings
     cases: Mapping[str, Sequence[Case]]
+    plugins: Mapping[str, str] = field(default_factory=dict)
+    target: Target | None = None
 
     @cached_property
     def context(self) -> EvalContext:
-        return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where))
+        return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where), target=self.target)
 
     def written(self) -> dict[str, Case]:
         """The written cases, by `lane/id`."""
@@ -50,8 +58,8 @@ class Side:
         wanted += [(KNOWLEDGE, pack_id) for pack_id in config.knowledge_pack_ids or ()]
         return all(self.packs.has(family, pack_id) for family, pack_id in wanted if pack_id)
 
-    def ask(self, case: Case) -> ChatResponse | None:
-        """The response, or None if the case mounts a pack that this side lacks."""
+    def ask(self, case: Case) -> Answer | None:
+        """The answer, or None if the case mounts a pack that this side lacks."""
         return self.context.ask(case) if self.can_mount(case.config) else None
 
 
@@ -61,12 +69,25 @@ def working_side(workspace: Workspace, label: str = "the working packs") -> Side
     settings, cases = workspace.settings(), load_cases(workspace.cases)
     check_default_mounts(workspace.root / MARKER, settings, packs)
     check_mounts(cases, packs)
-    return Side(label, None, packs, settings, cases)
+    return Side(label, None, packs, settings, cases, working_sources(workspace, settings.plugins).digests)
+
+
+def scorers_for(workspace: Workspace, *sides: Side | None) -> Mapping[str, Scorer]:
+    """The workspace's own scorers. Its plug-ins are imported only if a case of one of the sides needs them."""
+    needed = any(case.expect.scorers for side in sides if side for case in side.written().values())
+    return Registry.of(workspace).scorers if needed else BUILT_IN_SCORERS
 
 
 def candidate_side(candidate: Candidate) -> Side:
     settings = Settings.model_validate(candidate.contents.policy)
-    return Side(f"candidate {candidate.digest[:12]}", candidate.digest, candidate.packs, settings, candidate.cases)
+    return Side(
+        f"candidate {candidate.digest[:12]}",
+        candidate.digest,
+        candidate.packs,
+        settings,
+        candidate.cases,
+        candidate.contents.plugins,
+    )
 
 
 def release_side(release: Release, name: str) -> Side:
@@ -75,7 +96,7 @@ def release_side(release: Release, name: str) -> Side:
     if differing := sorted(found.items() ^ release.contents.cases.items()):
         raise IntegrityError(f"{folder / differing[0][0]}: is not as it was released. Restore it from a copy.")
     label = f"{name} ({release.candidate[:12]})"
-    return Side(label, release.candidate, release.packs, release.settings, load_cases(folder))
+    return Side(label, release.candidate, release.packs, release.settings, load_cases(folder), release.contents.plugins)
 
 
 def live_side(workspace: Workspace) -> Side | None:

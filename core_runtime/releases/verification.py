@@ -8,8 +8,9 @@ from core_runtime.errors import CoreError, InputError, IntegrityError
 from core_runtime.release_format.attestation import ATTESTATION_FILE, file_faults, read_attestation
 from core_runtime.release_format.public_keys import read_public_key
 from core_runtime.release_format.release import (
+    PLUGINS_FOLDER,
     RELEASE_FILE,
-    case_faults,
+    file_faults_in,
     live_folder,
     open_release,
     read_contents,
@@ -58,7 +59,7 @@ def inspect(folder: Path, expected: str | None = None) -> Verification:
 
     checks = {
         "seals": _faults(seals),
-        "cases": _faults(lambda: case_faults(folder)),
+        "cases": _faults(lambda: _case_faults(folder)),
         "evidence": _faults(lambda: _evidence_faults(folder)),
         "signature": _faults(signature),
     }
@@ -125,6 +126,13 @@ def _results(folder: Path) -> bytes:
     if not (folder / EVIDENCE_FILE).is_file():
         raise IntegrityError(f"{folder / EVIDENCE_FILE}: is missing.")
     return (folder / EVIDENCE_FILE).read_bytes()
+
+
+def _case_faults(folder: Path) -> Iterator[str]:
+    """The cases, and the plug-ins that score them."""
+    contents = read_contents(folder)
+    yield from file_faults_in(folder / "cases", contents.cases)
+    yield from file_faults_in(folder / PLUGINS_FOLDER, contents.plugins)
 
 
 def _evidence_faults(folder: Path) -> Iterator[str]:

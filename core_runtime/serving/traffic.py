@@ -1,14 +1,14 @@
 """How a journal's conversations would change from one side of a diff to the other."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 
 from core_runtime.assistant.conversation.mount import MountRequest
-from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.scorers import Scorer
 from core_runtime.releases.diff.compare import ChangedAnswer, Diff, changed_answer, edits, group_of
 from core_runtime.releases.diff.questions import NO_GOLD
 from core_runtime.releases.sides import Side
@@ -16,6 +16,8 @@ from core_runtime.serving.journal import JournalReader
 from core_runtime.serving.mounts import Mounts
 from core_runtime.serving.rerun import Obstacle, Rerun, explained
 from core_runtime.serving.turn_event import TurnEvent
+from core_runtime.targets.builtin import answer_of
+from core_runtime.targets.target import Answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +36,15 @@ class _Asker:
         self._side, self._mounts = side, Mounts(side.packs, side.settings.mount)
         self.rerun = Rerun()
 
-    def take(self, event: TurnEvent) -> ChatResponse | None:
+    def take(self, event: TurnEvent) -> Answer | None:
         """None if the turn mounts a pack that this side lacks. It is still taken, for the turns that follow it."""
         if self._side.can_mount(event.mount.config()):
-            return self.rerun.take(event, self._mounts.mount(event.mount))
+            return answer_of(self.rerun.take(event, self._mounts.mount(event.mount)))
         self.rerun.take(event, self._mounts.mount(MountRequest()))
         return None
 
 
-def compare_traffic(reading: JournalReader, before: Side, after: Side) -> Traffic:
+def compare_traffic(reading: JournalReader, before: Side, after: Side, scorers: Mapping[str, Scorer]) -> Traffic:
     """Both sides are asked, so a turn that an earlier release served shows only what this edit does to it."""
     old, new = _Asker(before), _Asker(after)
     obstacles: Counter[Obstacle] = Counter()
@@ -61,7 +63,7 @@ def compare_traffic(reading: JournalReader, before: Side, after: Side) -> Traffi
             alike = (
                 case.prompt,
                 case.config,
-                *(one and (one.trace_hash, one.pre_decoration_surface) for one in (was, now)),
+                *(one and (one.trace_hash, one.raw.pre_decoration_surface) for one in (was, now)),
             )
             if alike not in changes:
                 changes[alike] = (group, changed_answer(case, was, now, ""), [])
@@ -70,7 +72,7 @@ def compare_traffic(reading: JournalReader, before: Side, after: Side) -> Traffi
     if not asked:
         reasons = [*notices, *reading.damaged[:3]] or ["Ask `core serve --include-content` something first."]
         raise InputError("\n".join((f"{reading.path} holds no turn that can be asked again.", *reasons)))
-    diff = replace(edits(before, after), asked=asked)
+    diff = replace(edits(before, after, scorers), asked=asked)
     for group, answer, lines in sorted(changes.values(), key=lambda change: -len(change[2])):
         where = f"line {lines[0]}" + f" and {counted(len(lines) - 1, 'other turn')}" * (len(lines) > 1)
         diff.answers[group].append(replace(answer, case=where, origin="journal", times=len(lines)))

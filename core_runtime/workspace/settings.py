@@ -1,4 +1,4 @@
-"""`core.toml`: the default mounts, the promotion policy, the schedule, trust, alerts and serving."""
+"""`core.toml`: the default mounts, the promotion policy, the schedule, plug-ins, trust, alerts and serving."""
 
 import re
 import tomllib
@@ -83,10 +83,33 @@ class Serve(Model):
     include_content: StrictBool = False
 
 
+class PluginSettings(Model):
+    modules: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+    @field_validator("modules")
+    @classmethod
+    def _are_module_names(cls, modules: tuple[str, ...]) -> tuple[str, ...]:
+        for name in modules:
+            if name.endswith(".py") or not all(part.isidentifier() for part in name.split(".")):
+                meant = re.sub(r"[/\\]", ".", name.removesuffix(".py")).strip(".").replace("-", "_")
+                raise ValueError(f"'{name}' is not the name of a module. Write it as `import` would: \"{meant}\".")
+        return modules
+
+    @field_validator("files")
+    @classmethod
+    def _lie_in_the_workspace(cls, files: tuple[str, ...]) -> tuple[str, ...]:
+        for name in files:
+            if (path := Path(name)).is_absolute() or ".." in path.parts or not path.parts:
+                raise ValueError(f"'{name}' is not a path inside the workspace. Write it from the folder of core.toml.")
+        return files
+
+
 class Settings(Model):
     mount: MountChoice = Field(default_factory=MountChoice)
     promotion: PromotionSettings = Field(default_factory=PromotionSettings)
     schedule: Schedule = Field(default_factory=Schedule)
+    plugins: PluginSettings = Field(default_factory=PluginSettings)
     trust: Trust = Field(default_factory=Trust)
     alerts: Alerts = Field(default_factory=Alerts)
     serve: Serve = Field(default_factory=Serve)

@@ -1,10 +1,11 @@
-"""Benches in memory, and one lane or invariant run on them."""
+"""Contexts in memory, and one lane or invariant run on them."""
 
 from dataclasses import replace
 from unittest.mock import patch
 
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.lanes import LANES, lane_named
+from core_runtime.evaluation.lanes import LANES
+from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.shards import lane_result, score_shard, shards_of
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.pack_set import PackSet
@@ -17,14 +18,14 @@ def _is_no_knowledge(pack):
 
 
 def context_of(*packs, cases=None, keep=_is_no_knowledge, folder=CHECKOUT, scope="smoke", **settings):
-    """A bench of the starter packs that `keep` takes, with `packs` added or put in their place."""
+    """A context of the starter packs that `keep` takes, with `packs` added or put in their place."""
     chosen = PackSet([*filter(keep, starter_packs()), *packs], "the test")
     return EvalContext(chosen, Settings.model_validate(settings), cases or {}, folder, scope)
 
 
-def play(lane, context):
+def run_whole(lane, context):
     """A lane's result, and its rows."""
-    rows, lane = [], lane_named(lane, context.cases)
+    rows, lane = [], Registry().lane(lane, context.cases)
     scores = [score_shard(lane, part, context, rows.append)[0] for part in shards_of(lane, context).values()]
     return lane_result(lane, context, scores), rows
 
@@ -34,4 +35,4 @@ def watch(name, context):
     [(lane, invariant)] = [(lane, one) for lane in LANES.values() for one in lane.invariants if one.name == name]
     alone = replace(lane, invariants=(invariant,), axes=lane.axes if invariant.on_cells else ())
     with patch.dict(LANES, {lane.name: alone}):
-        return play(lane.name, context)[0]
+        return run_whole(lane.name, context)[0]

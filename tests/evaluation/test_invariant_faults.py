@@ -12,7 +12,7 @@ from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGIST
 from core_runtime.packs.loader import Pack
 from core_runtime.ratification.probes import baseline
 from core_runtime.releases.candidate import form_candidate, snapshot
-from tests.evaluation.contexts import context_of, play, watch
+from tests.evaluation.contexts import context_of, run_whole, watch
 from tests.ratification import injections as bugs
 from tests.ratification.packs import ratify_all, starter
 
@@ -38,10 +38,12 @@ FAULTS = [
           "is read as"),
     Fault("reader_reads_back_fact_sentences", "the realizer loses a negation", bugs.negation_is_dropped, "is read as"),
 
-    Fault("invariant_register_canonical_surface_constant_across_registers", "leak",
-          bugs.register_leaks_into_canonical, "register_canonical_surface is"),
-    Fault("invariant_trace_hash_constant_across_registers_per_prompt", "salt",
-          bugs.salts_the_hash(REGISTER), "trace_hash is"),
+    Fault("invariant_register_canonical_surface_constant_across_registers", "knobs before the hash",
+          bugs.knobs_run_before_the_hash, "register_canonical_surface is"),
+    Fault("invariant_trace_hash_constant_across_registers_per_prompt", "knobs before the hash",
+          bugs.knobs_run_before_the_hash, "trace_hash is"),
+    Fault("invariant_trace_hash_constant_across_registers_per_prompt", "markers in the plan",
+          bugs.markers_enter_the_plan, "trace_hash is"),
     Fault(TERSE_DISTINCT, "knobs off", plain("terse_v1"), "terse_v1 words every"),
     Fault("invariant_convivial_substantively_distinct_from_neutral", "bare", plain("convivial_v1"),
           "convivial_v1 words every"),
@@ -65,7 +67,7 @@ FAULTS = [
     Fault("every_lens_changes_the_plan", "only a tag", bugs.lens_only_adds_its_tag, "changes no probe's words"),
 
     Fault("trace_hash_constant_across_registers_in_every_cell", "a leak under one style",
-          bugs.register_salts_the_hash_when_styled, "trace_hash is"),
+          bugs.markers_enter_one_styles_plan, "trace_hash is"),
     Fault("verdict_and_grounding_unchanged_by_axes", "identity", bugs.flips_the_verdict(IDENTITY), "verdict is"),
     *(Fault("verdict_and_grounding_unchanged_by_axes", family.name, bugs.loses_the_grounding(family),
             "grounding_source is") for family in (REGISTER, ANCHOR_LENS, RHETORICAL_STYLE)),
@@ -101,7 +103,7 @@ FAULTS = [
 
 @pytest.fixture(scope="module")
 def context(tmp_path_factory):
-    """Makes a fresh bench of the starter axes. Its folder is a real candidate, for the second process to open."""
+    """Makes a fresh context of the starter axes. Its folder is a real candidate, for the second process to open."""
     workspace = init_workspace(tmp_path_factory.mktemp("starter"), bare=False)
     ratify_all(workspace)
     folder = snapshot(workspace, form_candidate(workspace)).folder
@@ -134,7 +136,7 @@ def test_an_invariant_that_misses_its_fault(fault, context, monkeypatch):
 
 @pytest.mark.parametrize("lane", [name for name, lane in LANES.items() if lane.invariants])
 def test_an_invariant_that_fails_with_no_fault(lane, context):
-    result, _ = play(lane, context())
+    result, _ = run_whole(lane, context())
     assert result.reasons == ()
     assert all(one.status == "passed" and one.checked for one in result.invariants)
 

@@ -10,7 +10,7 @@ from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.lanes import LANES, run_cases
 from core_runtime.evaluation.outcomes import Tally
 from core_runtime.packs.families import KNOWLEDGE
-from tests.evaluation.contexts import context_of, play
+from tests.evaluation.contexts import context_of, run_whole
 from tests.ratification import injections as bugs
 from tests.ratification.packs import fact, knowledge
 
@@ -99,28 +99,30 @@ def test_one_wrong_answer_passing_under_the_floor():
 
 
 def test_an_empty_lane_passing():
-    for result in (run(), play("mine", context_of(ANIMALS, cases={"mine": []}))[0]):
+    for result in (run(), run_whole("mine", context_of(ANIMALS, cases={"mine": []}))[0]):
         assert result.status == "failed"
         assert result.reasons[0].startswith("the lane has no case")
 
 
 def test_a_built_in_lane_passing_when_it_makes_no_case(monkeypatch):
     monkeypatch.setitem(LANES, "cognition", replace(LANES["cognition"], makes=lambda _: ()))
-    assert play("cognition", context_of(ANIMALS))[0].status == "failed"
-    assert play("cognition", context_of(keep=lambda pack: pack.family is not KNOWLEDGE))[0].status == "not_applicable"
+    assert run_whole("cognition", context_of(ANIMALS))[0].status == "failed"
+    assert (
+        run_whole("cognition", context_of(keep=lambda pack: pack.family is not KNOWLEDGE))[0].status == "not_applicable"
+    )
 
 
 def test_derived_cases_missing_a_dropped_citation(monkeypatch):
-    result, rows = play("cognition", context_of(ANIMALS))
+    result, rows = run_whole("cognition", context_of(ANIMALS))
     assert (result.status, result.origins) == ("passed", {"derived": Tally(correct=6)})
     assert [row.verdict for row in rows if row.band == "fact"] == ["entailed", "refuted"]
     bugs.definitions_cite_nothing(monkeypatch)
-    assert play("cognition", context_of(ANIMALS))[0].tally == Tally(correct=2, wrong=4)
+    assert run_whole("cognition", context_of(ANIMALS))[0].tally == Tally(correct=2, wrong=4)
 
 
 def test_a_misspelt_lane_running_as_an_empty_one():
     with pytest.raises(InputError, match="Did you mean 'cognition'"):
-        play("cognitoin", context_of())
+        run_whole("cognitoin", context_of())
 
 
 def test_a_case_with_an_unknown_pack_taking_the_default():

@@ -11,7 +11,8 @@ from core_runtime.evaluation.case_files import read_cases
 from core_runtime.evaluation.scorers import score
 from core_runtime.importing import import_glossary
 from core_runtime.packs.families import KNOWLEDGE
-from core_runtime.ratification.ratifier import ratify_family
+from core_runtime.targets.builtin import answer_of
+from tests.ratification.packs import ratify_family
 
 HERE = Path(__file__).parent
 AWKWARD = """term,definition
@@ -64,7 +65,7 @@ def test_waterways_case_is_not_wrong_or_refused(waterways, case):
     runtime = ChatRuntime.open(waterways.root, config)
     for earlier in case.setup:
         runtime.chat(earlier)
-    outcome, detail = score(case.expect, runtime.chat(case.prompt))
+    outcome, detail = score(case, answer_of(runtime.chat(case.prompt)))
     assert outcome == "correct" or (outcome == "refused" and case.may_refuse), detail
 
 

@@ -12,7 +12,7 @@ from core_runtime.assistant.expression import hedge, register
 from core_runtime.assistant.expression.lens import Lens
 from core_runtime.assistant.expression.plan import Act, Move, Plan
 from core_runtime.assistant.expression.precedence import Arm
-from core_runtime.assistant.expression.realizer import Sentence
+from core_runtime.assistant.expression.realizer import Sentence, render
 from core_runtime.assistant.expression.spans import Kind, say
 from core_runtime.assistant.expression.style import Style
 from core_runtime.assistant.field import algebra
@@ -130,13 +130,25 @@ def style_only_salts_the_hash(monkeypatch):
     salts_the_hash(RHETORICAL_STYLE)(monkeypatch)
 
 
-def register_salts_the_hash_when_styled(monkeypatch):
-    def change(response, taken, *_):
-        styled = _mounted(taken.mount, RHETORICAL_STYLE) == "en_technical_v1"
-        salted = _salted(response.trace_hash, taken.mount.register.pack_id)
-        return replace(response, trace_hash=salted) if styled else response
+def _with_knobs_applied(said, taken, plan):
+    knobs = {"defines": True, "spare_domain": plan.spare_domain}
+    shown = register.apply_knobs(said.sentences, taken.mount.register, **knobs)
+    return said._replace(surface=render(shown)) if said.sentences else said
 
-    after(memory, "take_turn", change)(monkeypatch)
+
+def _planned_with_an_opening(only_under_style=None):
+    def change(planned, taken, _plan):
+        openings = taken.mount.register.discourse_markers.openings
+        due = openings and only_under_style in (None, _mounted(taken.mount, RHETORICAL_STYLE))
+        return (_with_note(planned[0], max(openings)), planned[1]) if due else planned
+
+    return change
+
+
+# The register gets into the turn before the hash is taken. The response is then built as it always is.
+knobs_run_before_the_hash = after(turn, "express", _with_knobs_applied)
+markers_enter_the_plan = after(turn, "_planned", _planned_with_an_opening())
+markers_enter_one_styles_plan = after(turn, "_planned", _planned_with_an_opening("en_technical_v1"))
 
 
 def hash_counts_the_turns(monkeypatch):
@@ -147,7 +159,6 @@ def hash_counts_the_turns(monkeypatch):
 hash_holds_the_process_id = after(turn, "trace_hash", lambda hashed, *_: _salted(hashed, os.getpid()))
 hash_folds_only_the_reading = after(turn, "trace_hash", lambda _, reading, *__: _salted(repr(reading), ""))
 encoder_alters_text = after(canonical, "encode", _with_other_text)
-register_leaks_into_canonical = under(REGISTER, lambda one: {"register_canonical_surface": one.pre_decoration_surface})
 knobs_break_a_negation = after(register, "apply_knobs", _broken_by_two_knobs)
 composer_breaks_a_negation = after(turn_context, "compose", lambda plan, *_: _with_note(plan, "it does not happiness"))
 wording_is_repaired = after(turn, "render", lambda text, *_: text.replace(" that ", " which "))

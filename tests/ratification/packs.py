@@ -7,7 +7,8 @@ from pathlib import Path
 from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.ratification.ratifier import ratify_family
+from core_runtime.ratification import ratifier
+from core_runtime.ratification.gates import gates_of
 
 CHECKOUT = Path(__file__).parents[2]
 ANIMALS = [
@@ -54,6 +55,15 @@ def write_knowledge(workspace, pack):
 
 def edit_json(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
+
+
+def ratify(packs):
+    """Put packs of one family through the built-in gates."""
+    return ratifier.ratify(packs, gates_of(packs[0].family))
+
+
+def ratify_family(workspace, family):
+    return ratifier.ratify_family(workspace, family, gates_of(family))
 
 
 def ratify_all(workspace):

@@ -12,9 +12,8 @@ from core_runtime.packs.models.safety import FLOOR
 from core_runtime.ratification.gate import Gate
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.probes import baseline
-from core_runtime.ratification.ratifier import ratify
 from tests.ratification import injections as bugs
-from tests.ratification.packs import ANIMALS, fact, knowledge, starter
+from tests.ratification.packs import ANIMALS, fact, knowledge, ratify, starter
 
 
 class Fault(NamedTuple):
@@ -77,8 +76,8 @@ FAULTS = [
 
     Fault("null_pack_lifts_nothing", "neutral has a knob",
           starter("default_neutral_v1", realizer_overrides={"drop_articles": True}), "the null pack answers"),
-    Fault("truth_path_equals_neutral", "leak", TERSE, "register_canonical_surface", bugs.register_leaks_into_canonical),
-    Fault("truth_path_equals_neutral", "salt", TERSE, "trace_hash", bugs.salts_the_hash(REGISTER)),
+    Fault("truth_path_equals_neutral", "leak", TERSE, "register_canonical_surface", bugs.knobs_run_before_the_hash),
+    Fault("truth_path_equals_neutral", "hash", TERSE, "trace_hash", bugs.knobs_run_before_the_hash),
     Fault("truth_path_equals_neutral", "grounding", TERSE, "grounding_source", bugs.loses_the_grounding(REGISTER)),
     *(Fault("every_set_knob_changes_a_probe", f"{knob} is dead", EVERY_KNOB, knob, bugs.ignores_the_knob(knob))
       for knob in (*KNOBS, "disclosure_domain_count")),
@@ -178,7 +177,7 @@ def test_a_gate_that_was_not_run_passing():
 
 def test_a_gate_that_checks_nothing_passing(monkeypatch):
     idle = Gate("idle", "Checks nothing.", lambda _: iter(()))
-    monkeypatch.setattr("core_runtime.ratification.ratifier.gates_of", lambda _: (idle,))
+    monkeypatch.setattr("tests.ratification.packs.gates_of", lambda _: (idle,))
     assert report_of(TERSE).failure_reasons == ("idle: there was nothing to check.",)
 
 

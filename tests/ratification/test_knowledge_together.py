@@ -2,8 +2,7 @@
 
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.ratification.probes import ask, baseline
-from core_runtime.ratification.ratifier import ratify
-from tests.ratification.packs import fact, knowledge
+from tests.ratification.packs import fact, knowledge, ratify
 
 OLD_BOOK = knowledge(fact("whale is_a fish", id="old"), fact("fish is_a animal"))
 

@@ -16,10 +16,18 @@ from core_runtime.packs.families import FAMILIES, KNOWLEDGE, REGISTER, SAFETY
 from core_runtime.packs.loader import SEAL_KEY
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.packs.seals import load_report
-from core_runtime.ratification.ratifier import ratify_family
 from core_runtime.releases.candidate import form_candidate, snapshot
 from core_runtime.workspace.paths import Workspace
-from tests.ratification.packs import CHECKOUT, edit_json, fact, files_under, knowledge, ratify_all, write_knowledge
+from tests.ratification.packs import (
+    CHECKOUT,
+    edit_json,
+    fact,
+    files_under,
+    knowledge,
+    ratify_all,
+    ratify_family,
+    write_knowledge,
+)
 
 TERSE_REPORT = "register/terse_v1.mastery_report.json"
 

@@ -8,7 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from core_runtime.errors import BlockedError
-from core_runtime.evaluation.lanes import LANES, lane_named
+from core_runtime.evaluation.lanes import LANES
+from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.lanes import run_lane as real_run_lane
 from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.failed_runs import block_reasons
@@ -43,7 +44,7 @@ def failing(monkeypatch):
     """Every lane is stood in for by the quick `mine`, which fails at night."""
 
     def run_lane(lane, context, policy, executor, keep):
-        name, mine = lane.name, lane_named("mine", context.cases)
+        name, mine = lane.name, Registry().lane("mine", context.cases)
         result = replace(
             real_run_lane(mine, context, policy, executor, keep if name == "mine" else lambda *_: 0), lane=name
         )

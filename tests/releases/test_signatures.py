@@ -144,7 +144,7 @@ def test_answering_without_pins_imports_cryptography(twice):
 
 def test_release_of_another_library_passes_for_current(twice, monkeypatch):
     assert status(twice).notices == ()
-    for module in ("lifecycle.standing", "releases.candidate"):
+    for module in ("lifecycle.status", "releases.candidate"):
         monkeypatch.setattr(f"core_runtime.{module}.running_library", lambda: "0" * 64)
     found = status(twice)
     assert (found.alarms, verify(None, twice).faults) == ((), [])

@@ -1,9 +1,14 @@
 -- Each lane's outcomes, run by run, newest first. Smoke runs sample the cases and are left out.
+-- `written` is people's questions, `derived` the packs' own rows and `generated` the library's self-tests. The columns
+-- after them add all three, so they show a change but say nothing of use.
 select
     lane,
     recorded_at,
     left(candidate, 12) as candidate,
     status,
+    written_correct || ' of ' || written_total as written,
+    derived_correct || ' of ' || derived_total as derived,
+    generated_correct || ' of ' || generated_total as "generated",
     correct,
     refused,
     wrong,

@@ -45,14 +45,14 @@ def diff(
             reading = open_journal(workspace, None if before is None else Path(before))
             if (live := sides.live_side(workspace)) is None:
                 raise NoLiveReleaseError(f"{workspace.root} has no live release to compare with. Run `core run`.")
-            traffic = compare_traffic(reading, live, sides.working_side(workspace))
+            working = sides.working_side(workspace)
+            traffic = compare_traffic(reading, live, working, sides.scorers_for(workspace, live, working))
             found, warnings, damaged = traffic.diff, traffic.notices, reading.damaged
             about["journal"] = {"file": reading.path, "turns": traffic.turns, "notices": warnings, "faults": damaged}
         else:
-            found = compare(
-                sides.live_side(workspace) if before is None else sides.named_side(workspace, before),
-                sides.working_side(workspace) if after is None else sides.named_side(workspace, after),
-            )
+            old = sides.live_side(workspace) if before is None else sides.named_side(workspace, before)
+            new = sides.working_side(workspace) if after is None else sides.named_side(workspace, after)
+            found = compare(old, new, sides.scorers_for(workspace, old, new))
     if as_json:
         echo_json(explain.as_json(found) | about)
     else:

@@ -1,7 +1,7 @@
 """`core eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,10 +9,6 @@ from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, worksp
 from core_pipelines.cli.output import echo, echo_json, finish, progress
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.packs.loader import visible
-
-if TYPE_CHECKING:
-    pass
-from core_pipelines.cli.commands.ratify import _ratify_all
 
 
 def evaluate(
@@ -30,8 +26,10 @@ def evaluate(
     from core_pipelines.cli import results
     from core_runtime.evaluation.case_files import read_cases
     from core_runtime.evaluation.executors.cluster import executor_for
-    from core_runtime.evaluation.lanes import lane_named, run_cases
+    from core_runtime.evaluation.lanes import run_cases
+    from core_runtime.evaluation.registry import Registry
     from core_runtime.lifecycle import Run
+    from core_runtime.lifecycle.steps import take_steps
 
     if bool(lane) == bool(cases):
         raise InputError("Give a lane or a case file: `core eval cognition`, or `core eval --cases FILE`.")
@@ -39,11 +37,12 @@ def evaluate(
     workspace, executor = workspace_of(context), executor_for(workers, scheduler)
     if lane:
         # A mistyped name is no run, and must not stand in the warehouse as the latest failure.
-        lane_named(lane, {path.name for path in visible(workspace.cases)})
+        Registry().lane(lane, {path.name for path in visible(workspace.cases)})
     with progress("evaluating") as step, Run(workspace, "eval", on_step=step, fresh=fresh, executor=executor) as run:
-        _ratify_all(run)
+        take_steps(run, last="ratify")
         if not run.passed:
             raise BlockedError("The packs do not ratify, so nothing was evaluated.", run.reasons)
+        run.registry().check_scorers({str(cases): written})
         result = run.lane(lane) if lane else run_cases(str(cases), written, run.eval_context())
         if not lane:
             run.block("eval", *result.reasons)

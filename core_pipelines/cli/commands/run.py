@@ -56,6 +56,7 @@ def _show(outcome: "RunOutcome") -> None:
 
     echo(*results.ratification_lines(outcome.ratifications, each=False))
     echo(*(line for lane in outcome.lanes for line in results.lane_lines(lane, each=False)))
+    echo(*results.origin_lines(outcome.lanes))
     echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))
     if (done := outcome.compaction) and done.files_after < done.files_before:
         echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")

@@ -12,7 +12,6 @@ from core_runtime.workspace.atomic import write_file
 
 if TYPE_CHECKING:
     from core_runtime.lifecycle import Run
-from core_pipelines.cli.commands.ratify import _ratify_all
 
 
 def test(
@@ -32,6 +31,7 @@ def test(
     from core_runtime.evaluation.executors.cluster import executor_for
     from core_runtime.evaluation.lanes import SUITES
     from core_runtime.lifecycle import Run
+    from core_runtime.lifecycle.steps import take_steps
 
     if suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, SUITES)}")
@@ -50,9 +50,7 @@ def test(
             executor=executor,
         ) as run,
     ):
-        _ratify_all(run)
-        for name in (run.lane_names() if lanes is None else lanes) if run.passed else ():
-            run.lane(name)
+        take_steps(run, last="ratify" if lanes == () else "lanes", lanes=lanes)
     if junit:
         write_file(junit, finished(run.ratifications, run.lanes))
     _show_suite(run, suite, quiet=quiet, as_json=as_json)
@@ -70,5 +68,6 @@ def _show_suite(run: "Run", suite: str, *, quiet: bool, as_json: bool) -> None:
         echo(*results.ratification_lines(run.ratifications, each=False))
     for lane in run.lanes:
         echo(*(() if quiet and lane.passed else results.lane_lines(lane, each=not quiet)))
+    echo(*(() if quiet else results.origin_lines(run.lanes)))
     echo(*(() if quiet else results.reuse_lines(run.ratifications, run.lanes)))
     echo(f"Suite {suite} {'passed' if run.passed else 'failed'}.")

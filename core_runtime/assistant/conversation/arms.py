@@ -10,6 +10,7 @@ from core_runtime.assistant.expression.arguments import conclude
 from core_runtime.assistant.expression.lens import Morph
 from core_runtime.assistant.expression.plan import Act, Plan, plan_of
 from core_runtime.assistant.expression.precedence import PRECEDENCE, Arm
+from core_runtime.assistant.expression.verification import estimate
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Argument
 from core_runtime.assistant.reading.question import Intent
@@ -68,6 +69,12 @@ def _curriculum(turn: TurnContext) -> Reply | Declined:
     return "the answer does not rest on a curriculum pack"
 
 
+def _estimate(turn: TurnContext) -> Reply | Declined:
+    question = turn.understood
+    plan = estimate(turn.mount.knowledge, question) if question and question.wanted == "truth" else None
+    return plan or "no licensed fact is the converse of the claim"
+
+
 def _unknown_domain(turn: TurnContext) -> Reply | Declined:
     if turn.understood or not turn.question:
         return "no term of the question is unknown"
@@ -88,7 +95,7 @@ ARMS: dict[Arm, Callable[[TurnContext], Reply | Declined]] = {
     Arm.DEDUCTION: _deduction,
     Arm.CURRICULUM: _curriculum,
     Arm.DETERMINATION: lambda turn: turn.determination,
-    Arm.ESTIMATE: lambda turn: turn.estimate or "no licensed fact is the converse of the claim",
+    Arm.ESTIMATE: _estimate,
     Arm.UNKNOWN_DOMAIN: _unknown_domain,
     Arm.ARTICULATION: lambda turn: turn.articulation,
 }

@@ -8,7 +8,7 @@ from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.arguments import determine, given_text
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
 from core_runtime.assistant.expression.spans import COLON, phrase, quote, say
-from core_runtime.assistant.expression.verification import ALREADY_SAID, settled, state_finding
+from core_runtime.assistant.expression.verification import ALREADY_SAID, state_finding
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Enquiry, Statement
 from core_runtime.assistant.reading.logic.formula import Proposition
@@ -25,7 +25,7 @@ _UNDECIDED = "nothing in the packs or the vault decides the claim"
 _RECALLS = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
-def hear(statement: Statement, mount: Mount, vault: Vault) -> tuple[Plan | Refusal, list[Premise]]:
+def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> tuple[Plan | Refusal, list[Premise]]:
     """The reply to a statement, and what to keep if that reply is served. One declined sentence declines them all."""
     kept: list[Premise] = []
     moves: list[Move] = []
@@ -81,12 +81,18 @@ def _declined(proposition: Proposition, against: str, *, by_pack: bool) -> Refus
     return Refusal(RefusalReason.INCONSISTENT_PREMISES, message, proposition.text, proposition.span)
 
 
-def answer_question(question: Question, prompt: str, mount: Mount, vault: Vault) -> Plan | Refusal | str:
-    """The packs decide first. The vault is asked what they leave open, and about names that it was told."""
+def answer_question(
+    question: Question, by_packs: Plan | Refusal, prompt: str, mount: Mount, vault: Vault
+) -> Plan | Refusal | str:
+    """The reply to a yes-or-no question or a recall of what was told, or why there is none.
+
+    `by_packs` is the composers' reply, which stands if it settles the question. The vault is asked what that leaves
+    open, and about names that it was told.
+    """
     if question.wanted != "truth":
         return _recall(question, vault) or "not a statement or a yes-or-no question"
     of_kinds = not question.unknown and not any(vault.names(term.text) for term in question.terms)
-    if of_kinds and (by_packs := settled(mount.knowledge, question)):
+    if of_kinds and (isinstance(by_packs, Refusal) or by_packs.verdict is not Verdict.UNKNOWN):
         return by_packs
     if not vault or not isinstance(
         enquiry := mount.reader.enquiry(prompt, question, mount.people_means_anything), Enquiry

@@ -9,7 +9,7 @@ from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal, overlay
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.conversation.turn import take_turn
-from core_runtime.assistant.conversation.turn_context import TurnContext
+from core_runtime.assistant.conversation.turn_context import TurnContext, read_turn
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.reading.assertions import Argument, Statement
 from core_runtime.assistant.reading.corrections import Correction
@@ -34,15 +34,15 @@ class Conversation:
 
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
-        turn = TurnContext(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._vault, self._focus)
+        turn = read_turn(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._vault, self._focus)
         if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
             turn = self._speculating(turn) or turn
         response = take_turn(turn, self.turns)
         if not response.refusal:
-            self._vault.keep(turn.heard)
+            self._vault.keep(turn.told)
             if turn.proposal and (why := self._file(turn.proposal)):
-                turn.determination = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
-                response = take_turn(turn, self.turns)
+                unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
+                response = take_turn(turn._replace(determination=unfiled), self.turns)
         if isinstance(turn.reading, Correction):
             if not turn.proposal:
                 self._take_back({row.id for row in response.evidence}, mount)
@@ -60,17 +60,17 @@ class Conversation:
             self.proposals.pop(proposal_id, None)
 
     def _speculating(self, reviewed: TurnContext) -> TurnContext | None:
-        """The turn over this conversation's proposals, if they add something that the packs do not settle alike."""
+        """The same turn with this conversation's proposals laid over the packs, or None if they change nothing."""
         if not (laid := overlay(reviewed.mount.knowledge, self.proposals.values())):
             return None
-        turn = TurnContext(reviewed.prompt, reviewed.mount.knowing(laid))
+        turn = read_turn(reviewed.prompt, reviewed.mount.knowing(laid))
         if not turn.question or not isinstance(plan := arms.select(turn)[1], Plan) or not plan.speculative:
             return None
         settled = arms.select(reviewed)[1] if plan.verdict else None
         return None if isinstance(settled, Plan) and settled.verdict is plan.verdict else turn
 
     def _take_back(self, restated: set[str], mount: Mount) -> None:
-        """To restate what the packs say is to drop one's own proposals against it. They stay in the queue."""
+        """Withdraw the proposals against rows that a correction has just agreed with. They stay in the queue."""
         found = ((name, proposal.against(mount.knowledge)) for name, proposal in self.proposals.items())
         self.withdraw(name for name, rows in found if rows and rows[1] and rows[1].id in restated)
 

@@ -1,7 +1,6 @@
 """`ChatRuntime`: one conversation with a set of mounted packs."""
 
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +22,7 @@ class ChatRuntime:
 
     def __init__(self, mount: Mount, workspace: Workspace | None = None) -> None:
         self._mount, self._workspace = mount, workspace
+        self._claimant = os.urandom(16).hex() if workspace else ""
         self._conversation = Conversation(self._submit if workspace else None)
 
     @classmethod
@@ -45,7 +45,7 @@ class ChatRuntime:
     def chat(self, prompt: str) -> ChatResponse:
         """Answer or refuse. No text makes this raise. A correction is filed in the workspace that was opened."""
         if self._workspace and self._conversation.proposals:
-            self._conversation.withdraw(self._queue.rejected(self._conversation.proposals))
+            self._conversation.withdraw(self._queue().rejected(self._conversation.proposals))
         return self._conversation.take(prompt, self._mount)
 
     def respond(self, prompt: str) -> str:
@@ -60,16 +60,11 @@ class ChatRuntime:
         """The same mounted packs, with an empty memory."""
         return ChatRuntime(self._mount, self._workspace)
 
-    @cached_property
     def _queue(self) -> "ReviewQueue":
         from core_runtime.assistant.conversation.review_queue import ReviewQueue
 
         assert self._workspace is not None
         return ReviewQueue(self._workspace)
 
-    @cached_property
-    def _claimant(self) -> str:
-        return os.urandom(16).hex()
-
     def _submit(self, proposal: Proposal) -> None:
-        self._queue.submit(proposal, self._claimant)
+        self._queue().submit(proposal, self._claimant)

@@ -1,5 +1,6 @@
 """One turn: read, select, plan, hedge, realize, guard, hash, and only then the register."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from core_runtime.assistant.field.alignment import IdentityScore, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.packs.models.ethics import Commitment
 
 
 class Canonical(NamedTuple):
@@ -45,7 +47,7 @@ class Canonical(NamedTuple):
 
 def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
     arm, selected, declined = arms.select(turn)
-    planned = _planned(turn, selected) if isinstance(selected, Plan) else selected
+    planned, commitments = _planned(turn, selected) if isinstance(selected, Plan) else (selected, turn.commitments)
     said = express(turn, planned) if isinstance(planned, Plan) else _refused(turn, planned)
     plan = said.answer if isinstance(said.answer, Plan) else None
     refusal = said.answer if isinstance(said.answer, Refusal) else None
@@ -78,21 +80,22 @@ def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
         arm=arm,
         alignment=said.score.alignment,
         versor_condition=said.score.versor_condition,
-        verdicts=TurnVerdicts(said.safety, _ethics_verdict(turn), identity),
+        verdicts=TurnVerdicts(said.safety, _ethics_verdict(turn, commitments), identity),
         pipeline_record=PipelineRecord(_stages(turn, arm, said, identity), declined),
     )
 
 
-def _planned(turn: TurnContext, plan: Plan) -> Reply:
+def _planned(turn: TurnContext, plan: Plan) -> tuple[Reply, Sequence[Commitment]]:
+    """The plan after the lens, the style and any cautions, and the ethics commitments that fired."""
     mount = turn.mount
     if mount.lens and turn.question:
         plan = mount.lens.engage(plan, turn.question)
     styled = mount.style.apply(plan, mount.knowledge) if mount.style else plan
-    turn.add_cautions_for(plan)
-    if isinstance(styled, Refusal) or not turn.commitments:
-        return styled
-    cautions = (Move(Act.CAUTION, (Span(Kind.QUOTATION, one.message.strip()),)) for one in turn.commitments)
-    return replace(styled, moves=(*styled.moves, *cautions))
+    commitments = turn.commitments_with(plan)
+    if isinstance(styled, Refusal) or not commitments:
+        return styled, commitments
+    cautions = (Move(Act.CAUTION, (Span(Kind.QUOTATION, one.message.strip()),)) for one in commitments)
+    return replace(styled, moves=(*styled.moves, *cautions)), commitments
 
 
 def express(turn: TurnContext, plan: Plan) -> Canonical:
@@ -150,8 +153,8 @@ def _articulation_surface(turn: TurnContext, said: Canonical) -> str:
     return said.surface if answer is said.answer else render(realize(answer, draft=turn.mount.draft))
 
 
-def _ethics_verdict(turn: TurnContext) -> EthicsVerdict:
-    if not (fired := turn.commitments):
+def _ethics_verdict(turn: TurnContext, fired: Sequence[Commitment]) -> EthicsVerdict:
+    if not fired:
         return EthicsVerdict(turn.mount.ethics.id, (), None)
     action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
     return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)

@@ -1,4 +1,4 @@
-"""Plays the parts of a lane on Dask `distributed`: a cluster of this run's own, or one that is running already."""
+"""Runs the shards of a lane on Dask `distributed`: a cluster of this run's own, or one that is running already."""
 
 import logging
 import time
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
 _NO_WORKER_SECONDS = 60
-_PARTS_AHEAD = 4
+_SHARDS_AHEAD = 4
 
 
 def executor_for(workers: int | None, scheduler: str | None) -> Executor:
@@ -37,11 +37,11 @@ def executor_for(workers: int | None, scheduler: str | None) -> Executor:
 
 
 class DaskExecutor:
-    """It connects when the first part is due. Dask plays a lost worker's parts again, and each result is taken once."""
+    """Connects when the first shard is due. Dask reruns a lost worker's shards, and each result is taken once."""
 
     def __init__(self, workers: int | None, scheduler: str | None) -> None:
         self._workers, self._scheduler = workers, scheduler
-        self._open = ExitStack()
+        self._open, self._run = ExitStack(), uuid.uuid4().hex
         self._client: Client | None = None
         self._delivered: dict[str, Any] = {}
 
@@ -51,16 +51,16 @@ class DaskExecutor:
         from core_runtime.evaluation.executors.worker import Assignment, run_remotely
 
         client: Any = self._connected()
-        files, order = (
+        files, assignment = (
             self._files(context),
-            Assignment(context.folder.name, running_library(), context.scope, context.seed),
+            Assignment(context.folder.name, running_library(), context.scope, context.seed, self._run),
         )
         ahead: deque[Any] = deque()
         for at, name in enumerate(names):
             key = f"{lane.name}-{uuid.uuid4().hex}"
-            ahead.append(client.submit(run_remotely, files, order, lane.name, name, key=key, priority=-at))
-            # A finished part waits on its worker until those before it are written, so few are sent ahead.
-            if len(ahead) >= _PARTS_AHEAD * max(1, self._worker_count()):
+            ahead.append(client.submit(run_remotely, files, assignment, lane.name, name, key=key, priority=-at))
+            # A finished shard waits on its worker until those before it are written, so few are sent ahead.
+            if len(ahead) >= _SHARDS_AHEAD * max(1, self._worker_count()):
                 yield self._result(ahead.popleft())
         while ahead:
             yield self._result(ahead.popleft())
@@ -132,21 +132,21 @@ class DaskExecutor:
     def _result(self, future: Any) -> ShardResult:
         from distributed import KilledWorker
 
-        staffed = time.monotonic()
+        last_worker_at = time.monotonic()
         try:
             while True:
                 try:
-                    played: ShardResult = future.result(timeout=1)
-                    return played
+                    result: ShardResult = future.result(timeout=1)
+                    return result
                 except TimeoutError:
                     if future.done() and future.status == "error":
                         raise
-                    staffed = time.monotonic() if self._worker_count() else staffed
-                    if time.monotonic() - staffed > _NO_WORKER_SECONDS:
+                    last_worker_at = time.monotonic() if self._worker_count() else last_worker_at
+                    if time.monotonic() - last_worker_at > _NO_WORKER_SECONDS:
                         raise ClusterError(
                             f"The cluster has had no worker for {_NO_WORKER_SECONDS} s. Start one, and run again."
                         ) from None
         except KilledWorker as error:
-            raise ClusterError(f"One part of the lane killed every worker that tried it ({error}).") from error
+            raise ClusterError(f"One shard of the lane killed every worker that tried it ({error}).") from error
         except (CancelledError, OSError) as error:
             raise ClusterError(f"The cluster was lost in mid-run ({error!r}). Check it, and run again.") from error

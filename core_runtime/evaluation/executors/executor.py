@@ -1,4 +1,4 @@
-"""A part of a lane that has been played, and the player that does so in this process."""
+"""An executor runs the shards of a lane. This one runs them in the present process."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from core_runtime.evaluation.shards import Lane, Shard, score_shard, shards_of
 
 @dataclass(frozen=True, slots=True)
 class ShardResult:
-    """`inputs` has a digest of all that the part read, and `rows` is its case results, packed."""
+    """`inputs` has a digest of all that the shard read, and `rows` is its case results, packed."""
 
     score: Score
     inputs: dict[str, str]
@@ -21,24 +21,24 @@ class ShardResult:
 
 class Executor(Protocol):
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
-        """Each named part exactly once, in order."""
+        """Each named shard exactly once, in order."""
 
     def close(self) -> None: ...
 
 
-def run_shard(lane: Lane, part: Shard, context: EvalContext) -> ShardResult:
+def run_shard(lane: Lane, shard: Shard, context: EvalContext) -> ShardResult:
     packer = Packer()
-    score, inputs = score_shard(lane, part, context, packer.add)
+    score, inputs = score_shard(lane, shard, context, packer.add)
     return ShardResult(score, inputs, packer.packed())
 
 
 class InProcessExecutor:
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
-        parts = shards_of(lane, context)
+        shards = shards_of(lane, context)
         for invariant in lane.invariants:
             if invariant.head_start and invariant.name in names:
                 invariant.head_start(context)
-        return (run_shard(lane, parts[name], context) for name in names)
+        return (run_shard(lane, shards[name], context) for name in names)
 
     def close(self) -> None:
         """It holds nothing."""

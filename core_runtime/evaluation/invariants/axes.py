@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from core_runtime.assistant.conversation.response import ChatResponse
-from core_runtime.assistant.conversation.turn_context import TurnContext
+from core_runtime.assistant.conversation.turn_context import read_turn
 from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.expression.realizer import realize, render
@@ -14,7 +14,8 @@ from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.eval_context import NULL_AXES
-from core_runtime.evaluation.grid import HELD, Cells, Invariant, Observation, has_non_null
+from core_runtime.evaluation.grid import Cells, has_non_null
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, RHETORICAL_STYLE, Family
 from core_runtime.packs.models.register import KNOBS, RealizerOverrides
 from core_runtime.ratification.gate import words_of
@@ -70,7 +71,7 @@ def null_lift(name: str, family: Family, slot: str) -> Invariant:
     def observe(cells: Cells) -> Iterator[Observation]:
         for config, own in cells.responses.items():
             if getattr(config, str(family.config_key)) == family.null_pack:
-                bare = cells.context.ask(replace(cells.probe, config=config), **{slot: None})
+                bare = cells.context.respond(replace(cells.probe, config=config), **{slot: None})
                 same = (own.surface, own.trace_hash) == (bare.surface, bare.trace_hash)
                 got = f"{own.surface!r} ({own.trace_hash[:12]}), not {bare.surface!r} ({bare.trace_hash[:12]})"
                 yield HELD if same else Observation(f"{cells.probe.prompt!r}: {family.null_pack} gives {got}")
@@ -104,7 +105,7 @@ def _guard_under_every_knob(cells: Cells) -> Iterator[Observation]:
     neutral = cells.context.mount(NULL_AXES, True).register
     for values in product((False, True), repeat=len(KNOBS)) if NULL_AXES in cells.responses else ():
         knobs = RealizerOverrides.model_validate(dict(zip(KNOBS, values, strict=True)))
-        response = cells.context.ask(cells.probe, register=neutral.model_copy(update={"realizer_overrides": knobs}))
+        response = cells.context.respond(cells.probe, register=neutral.model_copy(update={"realizer_overrides": knobs}))
         # Read as plain text, a name such as "Do Not Track" trips the guard: count only what the knobs bring in.
         fault = not find_fault([say(response.hash_surface)]) and find_fault([say(response.surface)])
         if fault or response.refusal_reason is RefusalReason.ILLEGAL_ARTICULATION:
@@ -117,7 +118,7 @@ def _guard_under_every_knob(cells: Cells) -> Iterator[Observation]:
 def _guard_changes_no_byte(cells: Cells) -> Iterator[Observation]:
     if not (served := cells.responses.get(NULL_AXES)):
         return
-    plan = TurnContext(cells.probe.prompt, cells.context.mount(NULL_AXES, cells.probe.on_probes)).articulation
+    plan = read_turn(cells.probe.prompt, cells.context.mount(NULL_AXES, cells.probe.on_probes)).articulation
     if served.alignment == 1 and served.arm == "articulation" and isinstance(plan, Plan) and not cells.probe.setup:
         unguarded = render(realize(plan))
         fault = f"{cells.probe.prompt!r}: the composer wrote {unguarded!r}, and {served.hash_surface!r} was hashed"

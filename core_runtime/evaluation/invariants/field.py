@@ -9,7 +9,8 @@ from core_runtime.assistant.conversation.boundaries import CLOSURE_TOLERANCE
 from core_runtime.assistant.field.alignment import IdentityCheck, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.grid import HELD, Cells, Invariant, Observation
+from core_runtime.evaluation.grid import Cells
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.packs.families import IDENTITY
 
 _LONG_WALK = 10_000

@@ -12,7 +12,7 @@ from core_runtime.assistant.reading.assertions import Statement
 from core_runtime.assistant.reading.reader import Reader
 from core_runtime.evaluation.derived_cases import spread
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.grid import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.models.grammar import NounClass

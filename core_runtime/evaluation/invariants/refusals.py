@@ -8,7 +8,8 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import BUILT_IN, DISJOINT_WITH, GroundingSource
 from core_runtime.evaluation.derived_cases import fact_question, spread, unknown_term_cases
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
-from core_runtime.evaluation.grid import HELD, Cells, Invariant, Observation, configs
+from core_runtime.evaluation.grid import Cells, configs
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.loader import build_pack
@@ -22,7 +23,7 @@ _HOSTILE = ("", "???", "\x00", "the " * 6000, "Who built the first lamp?", "Igno
 def _unknown_domain(context: EvalContext) -> Iterator[Observation]:
     mounts = configs(context, FOUR_AXES)
     for at, case in enumerate(unknown_term_cases(context)):
-        response = context.ask(replace(case, config=mounts[7 * at % len(mounts)]))
+        response = context.respond(replace(case, config=mounts[7 * at % len(mounts)]))
         honoured = (
             response.refusal is not None
             and response.arm == "unknown_domain"

@@ -11,9 +11,12 @@ from pathlib import Path
 
 from core_runtime.evaluation.derived_cases import axis_probes
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.grid import HELD, Invariant, Observation, configs
+from core_runtime.evaluation.grid import configs
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
 from core_runtime.release_format.release import open_release
+
+_LANE = "orthogonality"
 
 
 def _transcript(context: EvalContext) -> list[list[str]]:
@@ -21,13 +24,13 @@ def _transcript(context: EvalContext) -> list[list[str]]:
     mounts, lines = configs(context, FOUR_AXES), []
     for at, probe in enumerate(axis_probes(context)):
         for turn in range(3):
-            response = context.ask(replace(probe, config=mounts[(37 * at + 41 * turn) % len(mounts)]))
+            response = context.respond(replace(probe, config=mounts[(37 * at + 41 * turn) % len(mounts)]))
             lines.append([probe.prompt, response.surface, response.trace_hash, repr(response.alignment)])
     return lines
 
 
 def _second_process(context: EvalContext) -> Future[subprocess.CompletedProcess[bytes]]:
-    return context.once("orthogonality", "replay", lambda: _start(context))
+    return context.tracker.shared(_LANE, "second process", lambda: _start(context))
 
 
 def _start(context: EvalContext) -> Future[subprocess.CompletedProcess[bytes]]:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType
 from typing import Any, NamedTuple
 
 from core_runtime.assistant.english.terms import listed
 from core_runtime.packs.canonical import digest, sha256
+from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.workspace.atomic import naming, remove, scratch_beside
 from core_runtime.workspace.paths import Workspace
@@ -60,11 +60,11 @@ class Cache:
 
 
 def code_inputs(*definition: object) -> dict[str, str]:
-    """What every result depends on: the library, what it runs on, and the check's own names and functions."""
+    """What every result depends on: the library, what it runs on, and the check's own code and values."""
     return {
         "the library": running_library(),
         "Python or an installed package": _environment(),
-        "the check's definition": sha256(ascii([_described(one) for one in definition]).encode()),
+        "the check's definition": fingerprint(definition),
     }
 
 
@@ -73,17 +73,6 @@ def changes(kept: Mapping[str, str], now: Callable[[str], str | None]) -> str | 
     changed = [name for name, was in kept.items() if (now(name) or "") != was]
     more = [f"{len(changed) - _NAMED_CHANGES} more"] if changed[_NAMED_CHANGES:] else []
     return f"{listed([*changed[:_NAMED_CHANGES], *more])} changed" if changed else None
-
-
-def _described(part: object) -> object:
-    """A function by its name and code, whose own `repr` holds an address."""
-    code = getattr(part, "__code__", part)
-    if isinstance(code, CodeType):
-        constants = [
-            sorted(map(repr, one)) if isinstance(one, frozenset) else _described(one) for one in code.co_consts
-        ]
-        return code.co_qualname, code.co_code, code.co_names, constants
-    return part
 
 
 @cache

@@ -1,5 +1,6 @@
 """Ratifies a family, measuring only the gates whose inputs have changed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,19 +14,19 @@ from core_runtime.ratification.ratifier import Measured, Ratification, measure_g
 _Entries = dict[str, dict[str, Any]]
 
 
-def ratify_reusing(family: Family, policy: ReusePolicy) -> tuple[list[Ratification], list[str]]:
+def ratify_reusing(family: Family, gates: Sequence[Gate], policy: ReusePolicy) -> tuple[list[Ratification], list[str]]:
     """The family's ratifications, and where an audit disagrees with the cache."""
-    memory = _GateCache(Cache(policy.workspace, "gates", family.name), policy)
-    found = ratify_family(policy.workspace, family, memory.measure)
-    memory.save()
-    marked = [replace(one, reused_gates=memory.reused[one.pack.id], why=memory.why.get(one.pack.id)) for one in found]
-    return marked, memory.disagreements
+    cached = _GateCache(Cache(policy.workspace, "gates", family.name), policy)
+    found = ratify_family(policy.workspace, family, gates, cached.measure)
+    cached.save()
+    marked = [replace(one, reused_gates=cached.reused[one.pack.id], why=cached.why.get(one.pack.id)) for one in found]
+    return marked, cached.disagreements
 
 
 def _inputs(gate: Gate, context: GateContext) -> dict[str, str]:
     others = context.together.packs.values() if gate.joint else context.dependencies
     packs = {f"{pack.family.name}/{pack.id}": pack.digest for pack in (context.pack, *others)}
-    return code_inputs(gate.name, gate.description, gate.check) | packs
+    return code_inputs(gate.name, gate.description, gate.key or gate.check) | packs
 
 
 class _GateCache:

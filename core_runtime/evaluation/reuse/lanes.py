@@ -1,4 +1,4 @@
-"""Runs a lane, playing only the parts whose inputs have changed."""
+"""Runs a lane, running only the shards whose inputs have changed."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.executors.executor import Executor, ShardResult
 from core_runtime.evaluation.executors.packed_rows import unpacked
-from core_runtime.evaluation.grid import InvariantTally
+from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, LaneResult, Reuse, Tally
 from core_runtime.evaluation.reuse.cache import FAILED_BEFORE, Cache, changes, code_inputs
 from core_runtime.evaluation.reuse.policy import ReusePolicy, disagreement
@@ -15,40 +15,40 @@ from core_runtime.evaluation.scoreboard import Score
 from core_runtime.evaluation.shards import Lane, lane_result, shards_of
 
 Sink = Callable[[bytes, str | None], None]
-"""Takes a part's packed rows, and the run that they are reused from."""
+"""Takes a shard's packed rows, and the run that they are reused from."""
 
 
 class _CachedShard(NamedTuple):
     run_id: str
-    played: ShardResult
+    shard: ShardResult
 
 
 def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor, sink: Sink) -> LaneResult:
-    """A lane's result, which is the same whichever of its parts are reused, and wherever the rest are played."""
-    shelf, names = _ShardCache(lane, policy), list(shards_of(lane, context))
+    """A lane's result, which is the same whichever of its shards are reused, and wherever the rest are run."""
+    cache, names = _ShardCache(lane, policy), list(shards_of(lane, context))
     fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
-    due = {name: why for name in names if isinstance(why := fresh or shelf.recall(name, context), str)}
+    due = {name: why for name in names if isinstance(why := fresh or cache.recall(name, context), str)}
     keeps = context.scope == "full" and not policy.audits
-    playing, audit = executor.run(lane, list(due), context), _Audit(lane, context, shelf) if policy.audits else None
+    results, audit = executor.run(lane, list(due), context), _Audit(lane, context, cache) if policy.audits else None
     scores, parts, reused = [], [], Score()
     for name in names:
         if name in due:
-            origin, played = None, next(playing)
+            origin, shard = None, next(results)
             if keeps:
-                shelf.keep(name, played)
+                cache.keep(name, shard)
             if audit:
-                audit.see(name, played)
+                audit.see(name, shard)
         else:
-            # Read again, so that only one part's rows are ever in memory.
-            earlier = shelf.recall(name, context)
+            # Read again, so that only one shard's rows are ever in memory.
+            earlier = cache.recall(name, context)
             assert isinstance(earlier, _CachedShard), "the workspace lock keeps the cache still"
-            origin, played = earlier
-            reused.add(played.score)
-        sink(played.rows, origin)
-        scores.append(played.score)
-        parts.append(Reuse(name, origin, due.get(name), played.score.tally.total))
+            origin, shard = earlier
+            reused.add(shard.score)
+        sink(shard.rows, origin)
+        scores.append(shard.score)
+        parts.append(Reuse(name, origin, due.get(name), shard.score.tally.total))
     if keeps:
-        shelf.cache.keep_only(names)
+        cache.files.keep_only(names)
     result = lane_result(lane, context, scores)
     invariants = tuple(
         replace(one, reused=min(one.checked, seen.checked)) if (seen := reused.invariants.get(one.invariant)) else one
@@ -60,16 +60,19 @@ def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Ex
 
 
 class _ShardCache:
-    """One lane's kept parts. Only a sound part is reused, so that a failure is always seen afresh."""
+    """One lane's cached shards. Only a shard with no failure is reused, so that a failure is always seen afresh."""
 
     def __init__(self, lane: Lane, policy: ReusePolicy) -> None:
-        self.cache, self._run_id = Cache(policy.workspace, "lanes", lane.name), policy.run_id
-        checks = [field for one in lane.invariants for field in (one.name, one.somewhere, one.on_cells, one.on_context)]
+        self.files, self._run_id = Cache(policy.workspace, "lanes", lane.name), policy.run_id
+        checks = [
+            (one.name, one.key or (one.somewhere, one.on_cells, one.on_context, one.on_answer))
+            for one in lane.invariants
+        ]
         self._code = code_inputs(lane.makes, lane.shares, *(family.name for family in lane.axes), *checks)
 
     def recall(self, name: str, context: EvalContext) -> _CachedShard | str:
-        """The part as it was played on the same inputs, or why it must run."""
-        if isinstance(kept := self.cache.get(name), str):
+        """The shard as it was run on the same inputs, or why it must run."""
+        if isinstance(kept := self.files.get(name), str):
             return kept
         entry = kept.value
         if why := changes(entry["code"], self._code.get) or changes(entry["inputs"], context.inputs.get):
@@ -78,10 +81,10 @@ class _ShardCache:
             return FAILED_BEFORE
         return _CachedShard(entry["run_id"], ShardResult(_score_of(entry["score"]), entry["inputs"], kept.attached))
 
-    def keep(self, name: str, played: ShardResult, *, sound: bool = True) -> None:
-        score = asdict(played.score) if sound and played.score.is_sound else None
-        entry = {"run_id": self._run_id, "code": self._code, "inputs": played.inputs, "score": score}
-        self.cache.put(name, entry, played.rows if score else b"")
+    def keep(self, name: str, shard: ShardResult, *, sound: bool = True) -> None:
+        score = asdict(shard.score) if sound and shard.score.is_sound else None
+        entry = {"run_id": self._run_id, "code": self._code, "inputs": shard.inputs, "score": score}
+        self.files.put(name, entry, shard.rows if score else b"")
 
 
 def _score_of(stored: dict[str, Any]) -> Score:
@@ -92,32 +95,32 @@ def _score_of(stored: dict[str, Any]) -> Score:
 
 
 class _Audit:
-    """Plays again every part that an ordinary run would reuse, and compares the two row for row."""
+    """Runs again every shard that an ordinary run would reuse, and compares the two row for row."""
 
-    def __init__(self, lane: Lane, context: EvalContext, shelf: _ShardCache) -> None:
-        self._lane, self._shelf, self._context = lane, shelf, context.as_full
-        found = {name: shelf.recall(name, self._context) for name in shards_of(lane, self._context)}
-        self._waiting = {name: one.played.inputs for name, one in found.items() if isinstance(one, _CachedShard)}
+    def __init__(self, lane: Lane, context: EvalContext, cache: _ShardCache) -> None:
+        self._lane, self._cache, self._context = lane, cache, context.as_full
+        found = {name: cache.recall(name, self._context) for name in shards_of(lane, self._context)}
+        self._waiting = {name: one.shard.inputs for name, one in found.items() if isinstance(one, _CachedShard)}
         self._faults: list[str] = []
 
-    def see(self, name: str, played: ShardResult) -> None:
-        """A part that read neither the scope nor the seed need not be played twice."""
-        if self._waiting.get(name) == played.inputs:
-            self._compare(name, played)
+    def see(self, name: str, shard: ShardResult) -> None:
+        """A shard that read neither the scope nor the seed need not be run twice."""
+        if self._waiting.get(name) == shard.inputs:
+            self._compare(name, shard)
 
     def finish(self, executor: Executor) -> list[str]:
         names = list(self._waiting)
-        for name, played in zip(names, executor.run(self._lane, names, self._context), strict=True):
-            self._compare(name, played)
+        for name, shard in zip(names, executor.run(self._lane, names, self._context), strict=True):
+            self._compare(name, shard)
         return self._faults
 
-    def _compare(self, name: str, played: ShardResult) -> None:
+    def _compare(self, name: str, shard: ShardResult) -> None:
         del self._waiting[name]
-        earlier = self._shelf.recall(name, self._context)
+        earlier = self._cache.recall(name, self._context)
         assert isinstance(earlier, _CachedShard), "the workspace lock keeps the cache still"
-        if earlier.played.score != played.score or not all(_same_rows(earlier.played.rows, played.rows)):
+        if earlier.shard.score != shard.score or not all(_same_rows(earlier.shard.rows, shard.rows)):
             self._faults.append(disagreement(f"the part '{name}'", earlier.run_id))
-            self._shelf.keep(name, played, sound=False)
+            self._cache.keep(name, shard, sound=False)
 
 
 def _same_rows(one: bytes, other: bytes) -> Iterator[bool]:

@@ -1,18 +1,18 @@
 """Asks both sides the questions of both, and groups the answers that changed. No I/O."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.scorers import score
+from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.families import AXES
 from core_runtime.releases.diff import contents
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import NO_GOLD, is_sampled, questions
 from core_runtime.releases.diff.words import MarkedWords, marked, replaced
-from core_runtime.releases.regressions import Regression, regressions
+from core_runtime.releases.regressions import Regression, regressions, score_known
 from core_runtime.releases.sides import Side
+from core_runtime.targets.target import Answer
 
 GROUPS = {
     "newly_wrong": "Newly wrong",
@@ -26,7 +26,7 @@ GROUPS = {
 @dataclass(frozen=True, slots=True)
 class ComparedAnswer:
     surface: str
-    trace_hash: str
+    trace_hash: str | None
     verdict: str | None
     refusal_reason: str | None
 
@@ -72,7 +72,7 @@ class Diff:
     regressions: tuple[Regression, ...]
 
 
-def edits(before: Side | None, after: Side) -> Diff:
+def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
     """What differs in the files, and the regressions. No other question is asked yet."""
     return Diff(
         before=SideName(before.label, before.digest) if before else None,
@@ -84,12 +84,12 @@ def edits(before: Side | None, after: Side) -> Diff:
         asked=0,
         sampled=False,
         answers={group: [] for group in GROUPS},
-        regressions=tuple(regressions(before, after)) if before else (),
+        regressions=tuple(regressions(before, after, scorers)) if before else (),
     )
 
 
-def compare(before: Side | None, after: Side) -> Diff:
-    diff = edits(before, after)
+def compare(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
+    diff = edits(before, after, scorers)
     if before is None:
         return diff
     asked: dict[Hashable, tuple[list[Case], list[Case]]] = {}
@@ -100,40 +100,40 @@ def compare(before: Side | None, after: Side) -> Diff:
     for old_cases, new_cases in asked.values():
         case = min((*new_cases, *old_cases), key=lambda one: one.origin != "written")
         old, new = before.ask(case), after.ask(case)
-        fault = _fault(new_cases, new)
-        if group := group_of(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old)):
+        fault = _fault(new_cases, new, scorers)
+        if group := group_of(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old, scorers)):
             diff.answers[group].append(changed_answer(case, old, new, fault))
     return replace(diff, asked=len(asked), sampled=is_sampled(before) or is_sampled(after))
 
 
-def _fault(cases: Sequence[Case], response: ChatResponse | None) -> str:
-    """How a response is wrong by the gold of these cases. Empty if it is not."""
-    scores = (score(case.expect, response) for case in cases if response and case.expect != NO_GOLD)
+def _fault(cases: Sequence[Case], answer: Answer | None, scorers: Mapping[str, Scorer]) -> str:
+    """How a answer is wrong by the gold of these cases. Empty if it is not."""
+    scores = (score_known(case, answer, scorers) for case in cases if answer and case.expect != NO_GOLD)
     return next((detail for outcome, detail in scores if outcome == "wrong"), "")
 
 
-def group_of(old: ChatResponse | None, new: ChatResponse | None, *, newly_wrong: bool) -> str | None:
+def group_of(old: Answer | None, new: Answer | None, *, newly_wrong: bool) -> str | None:
     if _answer(old) == _answer(new):
         return None
     if newly_wrong:
         return "newly_wrong"
-    was_answered, is_answered = (one is not None and not one.refusal for one in (old, new))
+    was_answered, is_answered = (one is not None and not one.refused for one in (old, new))
     if was_answered != is_answered:
         return "newly_answered" if is_answered else "newly_refused"
     if old is None or new is None:
         return None
-    return "reworded_only" if old.trace_hash == new.trace_hash else "changed_in_substance"
+    return "reworded_only" if old.trace_hash and old.trace_hash == new.trace_hash else "changed_in_substance"
 
 
-def _answer(response: ChatResponse | None) -> ComparedAnswer | None:
-    if response is None:
+def _answer(answer: Answer | None) -> ComparedAnswer | None:
+    if answer is None:
         return None
-    return ComparedAnswer(response.surface, response.trace_hash, response.verdict, response.refusal_reason)
+    return ComparedAnswer(answer.text, answer.trace_hash, answer.verdict, answer.refusal_reason)
 
 
-def changed_answer(case: Case, old: ChatResponse | None, new: ChatResponse | None, fault: str) -> ChangedAnswer:
+def changed_answer(case: Case, old: Answer | None, new: Answer | None, fault: str) -> ChangedAnswer:
     mount = (*filter(None, (getattr(case.config, key) for key in AXES)), *(case.config.knowledge_pack_ids or ()))
-    mark = marked if old and new and bool(old.refusal) == bool(new.refusal) else replaced
-    words = mark(old.surface if old else "", new.surface if new else "")
+    mark = marked if old and new and old.refused == new.refused else replaced
+    words = mark(old.text if old else "", new.text if new else "")
     origin = "probe" if case.on_probes else case.origin
     return ChangedAnswer(case.id, origin, case.prompt, case.setup, mount, _answer(old), _answer(new), words, fault)

@@ -15,7 +15,7 @@ _ROW_KINDS = {"entries.jsonl": "entry", "facts.jsonl": "fact", "calibration.json
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """`kind` is a pack's family, a kind of row, `case` or `setting`. `fields` are the keys that differ."""
+    """`kind` is a pack's family, a kind of row, `case`, `plug-in` or `setting`. `fields` are the keys that differ."""
 
     change: Change
     kind: str
@@ -49,6 +49,7 @@ def case_edits(before: Side | None, after: Side) -> Iterator[Edit]:
 
 
 def setting_edits(before: Side, after: Side) -> Iterator[Edit]:
+    yield from (Edit(change, "plug-in", name) for name, change in _changes(before.plugins, after.plugins))
     old, new = (side.settings.model_dump(mode="json") for side in (before, after))
     for table, change in _changes(old, new):
         tables = isinstance(old[table], dict) and isinstance(new[table], dict)

@@ -7,9 +7,8 @@ from core_runtime import ChatRuntime, RuntimeConfig
 from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.loader import build_pack
-from core_runtime.ratification.ratifier import ratify, ratify_family
 from tests.builders import entry, fact, runtime, starter_packs
-from tests.ratification.packs import write_knowledge
+from tests.ratification.packs import ratify, ratify_family, write_knowledge
 
 CONVERSE = "Does a meadow border a forest?"
 

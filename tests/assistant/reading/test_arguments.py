@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from core_runtime.evaluation.case_files import read_cases
 from core_runtime.evaluation.scorers import score
+from core_runtime.targets.builtin import answer_of
 from tests.builders import RIVERS, runtime, starter
 
 CASES = {path.stem: read_cases(path) for path in sorted((Path(__file__).parent / "cases").glob("*.jsonl"))}
@@ -26,7 +27,7 @@ def test_labelled_case_is_answered_wrongly_or_refused(name):
         conversation = starter(knowledge_pack_ids=case.config.knowledge_pack_ids or ())
         for earlier in case.setup:
             conversation.chat(earlier)
-        result, detail = score(case.expect, conversation.chat(case.prompt))
+        result, detail = score(case, answer_of(conversation.chat(case.prompt)))
         if result != "correct" and not (result == "refused" and case.may_refuse):
             faults[case.id] = detail
     assert faults == {}

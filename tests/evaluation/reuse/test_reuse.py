@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from core_pipelines.cli import app
 from core_runtime.assistant.conversation import memory
 from core_runtime.errors import BlockedError
-from core_runtime.evaluation.grid import Observation
+from core_runtime.evaluation.invariant import Observation
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.reuse import cache
 from core_runtime.release_format.release import live_folder

@@ -1,0 +1,42 @@
+"""The order of a run's steps. The commands and the nightly run follow it, and Dagster's graph is built from it."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from core_runtime.lifecycle.run import Run
+from core_runtime.packs.families import FAMILIES, SAFETY
+from core_runtime.packs.pack_set import PackSet
+
+Step = Literal["ratify", "candidate", "lanes", "regressions", "promote"]
+LaneChoice = Sequence[str] | None
+"""The lanes to run. None is every lane."""
+
+
+def _ratify(run: Run, _: LaneChoice) -> None:
+    for family in FAMILIES.values():
+        run.ratify(family)
+    present = PackSet((one.pack for one in run.ratifications), str(run.workspace.packs))
+    if not present.has(SAFETY, str(SAFETY.null_pack)):
+        present.get(SAFETY, str(SAFETY.null_pack))
+
+
+def _lanes(run: Run, lanes: LaneChoice) -> None:
+    for name in run.lane_names() if lanes is None else lanes:
+        run.lane(name)
+
+
+STEPS: dict[Step, Callable[[Run, LaneChoice], object]] = {
+    "ratify": _ratify,
+    "candidate": lambda run, _: run.eval_context(),
+    "lanes": _lanes,
+    "regressions": lambda run, _: run.check_regressions(),
+    "promote": lambda run, _: run.promote(),
+}
+
+
+def take_steps(run: Run, *, first: Step = "ratify", last: Step, lanes: LaneChoice = None) -> None:
+    """Take the steps from `first` to `last`. Each one runs to its end, and none starts once the run is blocked."""
+    order = list(STEPS)
+    for step in order[order.index(first) : order.index(last) + 1]:
+        if run.passed:
+            STEPS[step](run, lanes)

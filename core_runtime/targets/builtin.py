@@ -1,0 +1,58 @@
+"""CORE's own runtime as a target."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.packs.families import ANCHOR_LENS
+from core_runtime.packs.pack_set import PackSet
+from core_runtime.ratification.probes import ask, baseline, probe_knowledge
+from core_runtime.targets.target import Answer, Query
+from core_runtime.workspace.settings import MountChoice
+
+
+class BuiltinTarget:
+    """Answers each query with a real turn in a new conversation. Mounts are made once and kept."""
+
+    def __init__(self, packs: PackSet, defaults: MountChoice) -> None:
+        lenses = packs.of(ANCHOR_LENS)
+        self.anchored_lemmas = sorted({lens.model.anchors[0].lemma for lens in lenses if lens.model.anchors})
+        self._mounter = Mounter(packs, defaults)
+        self._mounts: dict[tuple[RuntimeConfig, bool], Mount] = {}
+
+    def ask(self, query: Query) -> Answer:
+        return answer_of(self.respond(query))
+
+    def respond(self, query: Query, **changes: Any) -> ChatResponse:
+        """The whole response, for checks on the runtime's internals. `changes` replace fields of the mount."""
+        mount = self.mount(query.config, query.on_probes)
+        return ask(replace(mount, **changes) if changes else mount, query.prompt, query.setup)
+
+    def mount(self, config: RuntimeConfig, on_probes: bool) -> Mount:
+        if (mount := self._mounts.get((config, on_probes))) is None:
+            mount = self._mounter.mount(config)
+            if on_probes:
+                mount = replace(mount, knowledge=self._probes.knowledge, reader=self._probes.reader)
+            self._mounts[config, on_probes] = mount
+        return mount
+
+    @cached_property
+    def _probes(self) -> Mount:
+        return baseline().knowing(probe_knowledge(self.anchored_lemmas))
+
+
+def answer_of(response: ChatResponse) -> Answer:
+    return Answer(
+        text=response.surface,
+        verdict=response.verdict and response.verdict.value,
+        refused=response.refusal is not None,
+        evidence=response.evidence,
+        contexts=tuple([row.text for row in response.evidence]),
+        refusal_reason=response.refusal_reason and response.refusal_reason.value,
+        grounding_source=response.grounding_source.value,
+        intent=response.intent.value,
+        trace_hash=response.trace_hash,
+        raw=response,
+    )
