@@ -45,7 +45,7 @@ def read_source(path: Path) -> tuple[str, str]:
             f"{path}:1: this is a workbook or an archive, not text. Name it .xlsx, or save it as CSV UTF-8."
         )
     text, encoding = decode(content, path, legacy=True)
-    return text.lstrip("\ufeff").removesuffix("\x1a"), encoding.removesuffix("-sig")
+    return text.removesuffix("\x1a"), encoding
 
 
 def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """The journal: one `TurnEvent` a line, appended and never rewritten."""
 
-import codecs
 import json
 import os
 import re
@@ -19,8 +18,9 @@ from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.validation import validate_at
 
 PRIVATE = 0o600
-_OPENING = b'{"format_version":'
-_TURN_ID = re.compile(re.escape(_OPENING) + rb'1,"turn_id":"([0-9a-f]{32})"')
+_OPENING = '{"format_version":'
+_TURN_ID = re.compile(re.escape(_OPENING) + r'1,"turn_id":"([0-9a-f]{32})"')
+_NOT_JSON = "is not one JSON object in UTF-8. Restore or remove the line."
 
 
 def journal_path(workspace: Workspace) -> Path:
@@ -74,14 +74,19 @@ class JournalReader:
         """Each event with its line number, but for those whose turn ids are `known`."""
         with self.path.open("rb") as file:
             for number, written in enumerate(file, start=1):
-                line = written.removeprefix(codecs.BOM_UTF8).strip()
-                if not line or ((found := _TURN_ID.match(line)) and found[1].decode() in known):
+                place = f"{self.path}:{number}"
+                try:
+                    line = written.decode("utf-8-sig").strip()
+                except UnicodeDecodeError:
+                    self.damaged.append(f"{place}: {_NOT_JSON}")
                     continue
-                event = self._event(line, f"{self.path}:{number}")
+                if not line or ((found := _TURN_ID.match(line)) and found[1] in known):
+                    continue
+                event = self._event(line, place)
                 if event and event.turn_id not in known:
                     yield number, event
 
-    def _event(self, line: bytes, place: str) -> TurnEvent | None:
+    def _event(self, line: str, place: str) -> TurnEvent | None:
         try:
             return validate_at(TurnEvent, from_json(line), lambda _: place)
         except InputError as error:
@@ -90,7 +95,7 @@ class JournalReader:
             if str(error).startswith("EOF") and _OPENING.startswith(line[: len(_OPENING)]):
                 self.torn.append(f"{place}: was cut short, as by a kill, and is skipped. That turn was never served.")
             else:
-                self.damaged.append(f"{place}: is not one JSON object in UTF-8. Restore or remove the line.")
+                self.damaged.append(f"{place}: {_NOT_JSON}")
         return None
 
 

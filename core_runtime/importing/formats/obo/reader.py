@@ -28,7 +28,7 @@ def read_obo(path: Path, options: Options) -> Reading:
         raise InputError(f"{path}:1: has no [Term] stanza. Check that it is an ontology in OBO format.")
     ontology = _Ontology(header, stanzas, language_code(options.language))
     records = [ontology.record(term) for term in terms]
-    return Reading(records, _COLUMNS, encoding=encoding.removesuffix("-sig"), warnings=tuple(ontology.warnings))
+    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(ontology.warnings))
 
 
 def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:

@@ -22,7 +22,7 @@ from rdflib.term import Node
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.formats.skos.xml_file import read_xml
+from core_runtime.importing.formats.skos.xml_file import check_xml, declared_encoding
 from core_runtime.workspace.text_files import decode, read_bytes
 
 BASE = "file:///"
@@ -44,8 +44,9 @@ class Resource:
 def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
     """The subjects and the file's encoding. The content tells the syntax, since .rdf and .owl files hold either."""
     content = read_bytes(path)
-    is_xml = _XML.match(content[:2000].replace(b"\0", b"").decode("ascii", errors="ignore"))
-    text, encoding = read_xml(path) if is_xml else decode(content, path, legacy=False)
+    text, encoding = decode(content, path, legacy=False, declared=declared_encoding(content))
+    if is_xml := _XML.match(text):
+        check_xml(text, path)
     sink = _Sink()
     try:
         with _without_datatype_complaints():
@@ -60,7 +61,7 @@ def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
     except Exception as error:
         syntax = "RDF/XML" if is_xml else "Turtle"
         raise InputError(f"{path}:{sink.line()}: not valid {syntax} ({_cause(error)}). Correct it there.") from error
-    return sink.resources, encoding.removesuffix("-sig")
+    return sink.resources, encoding
 
 
 class _Sink(Graph):

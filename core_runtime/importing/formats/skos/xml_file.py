@@ -1,4 +1,4 @@
-"""An XML file as text that is safe to parse: it names no other file, and its entities stay small."""
+"""Checks that XML is safe to parse: it refers to no other file, and its entities expand within limits."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from xml.parsers import expat
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.workspace.text_files import decode, read_bytes
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _REFERENCE = re.compile(r"&([^\s&;#<>]+);")
@@ -16,30 +15,22 @@ _PREDEFINED = ("amp", "apos", "gt", "lt", "quot")
 _GROWTH, _ALLOWANCE = 10, 1 << 20
 
 
-def read_xml(path: Path) -> tuple[str, str]:
-    """The text and its encoding. It is well formed, and within the limits on nesting and expansion."""
-    text, encoding = _decoded(path)
+def declared_encoding(content: bytes) -> str | None:
+    """The encoding in an XML declaration. None for a UTF, because tools often save one UTF and declare another."""
+    found = _DECLARED_ENCODING.match(content)
+    return name if found and not (name := found[1].decode().lower()).startswith("utf") else None
+
+
+def check_xml(text: str, path: Path) -> None:
+    """Raise `InputError` unless the text is well formed, and within the limits on nesting and entity expansion."""
     try:
-        _Inspection(text, path).parser.Parse(text, True)
+        _LimitChecker(text, path).parser.Parse(text, True)
     except expat.ExpatError as error:
         cause = expat.ErrorString(error.code)
         raise InputError(f"{path}:{error.lineno}: not well-formed XML ({cause}). Correct it there.") from error
-    return text, encoding
 
 
-def _decoded(path: Path) -> tuple[str, str]:
-    content = read_bytes(path)
-    declared = _DECLARED_ENCODING.match(content)
-    if not declared or (name := declared[1].decode().lower()).startswith("utf"):
-        return decode(content, path, legacy=False)
-    try:
-        recoded = content.decode(name).encode()
-    except (LookupError, ValueError) as error:
-        raise InputError(f"{path}:1: cannot be read as {name}, which it declares. Save it as UTF-8.") from error
-    return decode(recoded, path, legacy=False)[0], name
-
-
-class _Inspection:
+class _LimitChecker:
     """Measures each entity as it is declared, which is before anything can expand it."""
 
     def __init__(self, text: str, path: Path) -> None:
@@ -51,7 +42,7 @@ class _Inspection:
         self.parser = expat.ParserCreate()
         self.parser.EntityDeclHandler = self._entity
         self.parser.AttlistDeclHandler = self._attribute
-        self.parser.NotStandaloneHandler = self._outside
+        self.parser.NotStandaloneHandler = self._external_dtd
         self.parser.StartElementHandler = self._open
         self.parser.EndElementHandler = self._close
 
@@ -78,7 +69,7 @@ class _Inspection:
         if default is not None:
             raise self._error(f"the DOCTYPE gives '{name}' a default, which has no size limit. Write it on <{element}>")
 
-    def _outside(self) -> int:
+    def _external_dtd(self) -> int:
         raise self._error("the DOCTYPE relies on an external DTD, which is never read. Remove the reference")
 
     def _open(self, name: str, attributes: dict[str, str]) -> None:
