@@ -1,4 +1,8 @@
-"""Dagster's web server and daemon on loopback, started and stopped together, for `core ui`."""
+"""Dagster's web server and daemon on loopback, started and stopped together, for `core ui`.
+
+`dagster dev` starts the same two services, but it is superseded, and when one does not stop it kills that process
+alone, not the code servers and runs under it.
+"""
 
 import os
 import signal
@@ -103,8 +107,9 @@ def _stop(services: list[subprocess.Popen[bytes]]) -> None:
     for service in services:
         service.send_signal(signal.SIGINT)
     deadline = time.monotonic() + _GRACE_SECONDS
-    while time.monotonic() < deadline and any(service.poll() is None for service in services):
-        time.sleep(_POLL_SECONDS)
+    for service in services:
+        with suppress(subprocess.TimeoutExpired):
+            service.wait(max(0, deadline - time.monotonic()))
     for service in services:
         # The group is gone already if everything in it stopped when asked.
         with suppress(ProcessLookupError):

@@ -1,4 +1,9 @@
-"""What every request must pass before it reaches a route: Host, Origin, token, size and well-formed JSON."""
+"""Checks every request before it reaches a route: Host, Origin, token, body size and well-formed JSON.
+
+Starlette's middleware does not fit. `TrustedHostMiddleware` cannot allow every IP address while refusing unknown names,
+`CORSMiddleware` still runs a simple request from another origin, and `RequestBodyLimitMiddleware` answers in plain
+text, where every error of this API is JSON that names the fix.
+"""
 
 import hmac
 import ipaddress
@@ -7,6 +12,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fastapi.security.utils import get_authorization_scheme_param
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -32,7 +38,7 @@ _POLICIES = {
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """Who is let in. `hosts` are the names that the server answers to, beside loopback's."""
+    """The bearer token that callers must send, if any, and the Host names allowed besides `localhost`."""
 
     token: str | None = field(default=None, repr=False)
     hosts: frozenset[str] = frozenset()
@@ -42,20 +48,20 @@ class Access:
             return False
         name = found[1] or found[2]
         try:
-            # Only a name can be rebound to this machine by another site. An address cannot.
+            # DNS rebinding needs a host name, so any IP address is safe once a token is required.
             return ipaddress.ip_address(name).is_loopback or self.token is not None
         except ValueError:
             return name == "localhost" or name in self.hosts
 
-    def admits(self, authorization: str) -> bool:
+    def is_authorized(self, authorization: str) -> bool:
         if self.token is None:
             return True
-        scheme, _, given = authorization.partition(" ")
-        return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), self.token.encode())
+        scheme, given = get_authorization_scheme_param(authorization)
+        return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), self.token.encode())
 
 
 class Guard:
-    """ASGI middleware. It also sets the headers that every response has."""
+    """ASGI middleware that refuses a request that fails a check, and adds security headers to every response."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
@@ -101,7 +107,7 @@ def _check_caller(headers: Headers, path: str, access: Access) -> None:
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
         fix = "Call it from its own page, or from a program that sends no Origin."
         raise HTTPException(403, f"This server takes no request from the Origin '{origin[:100]}'. {fix}")
-    if not _PUBLIC.fullmatch(path) and not access.admits(headers.get("authorization", "")):
+    if not _PUBLIC.fullmatch(path) and not access.is_authorized(headers.get("authorization", "")):
         fix = f"Send the header `Authorization: Bearer <token>`, with the server's {TOKEN_VARIABLE}."
         raise HTTPException(401, f"The token is missing or wrong. {fix}", {"WWW-Authenticate": "Bearer"})
 
@@ -126,7 +132,7 @@ async def _checked_body(request: Request) -> bytes:
 def _json_fault(body: bytearray) -> str | None:
     try:
         text = body.decode("utf-8-sig")
-        # The second reader also refuses repeated keys and half characters, but only on valid JSON is it always quick.
+        # `parse_json` also refuses repeated keys and lone surrogates, but can be slow on invalid JSON, so it is second.
         json.loads(text)
         parse_json(text, Path(BODY))
     except UnicodeDecodeError as error:
