@@ -1,4 +1,4 @@
-"""The routes. Each is one call into the library."""
+"""The FastAPI app and its routes, which delegate to `core_runtime`."""
 
 import threading
 from dataclasses import asdict

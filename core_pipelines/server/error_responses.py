@@ -16,7 +16,7 @@ from core_runtime.serving.conversations import ConversationFullError
 from core_runtime.workspace.validation import validate_at
 
 _log = logging.getLogger(__name__)
-# The first that fits. Any other error is the server's own.
+# The first matching type gives the status. Any other `CoreError` gives 503.
 _STATUSES: dict[type[CoreError], int] = {
     UnknownProposalError: 404,
     ConversationFullError: 409,
@@ -33,32 +33,32 @@ _BODIES: dict[str, type[BaseModel]] = {
 
 
 def explain_failures(app: FastAPI) -> None:
-    app.exception_handler(CoreError)(_of_core)
-    app.exception_handler(OSError)(_of_disk)
-    app.exception_handler(RequestValidationError)(_of_body)
-    app.exception_handler(HTTPException)(_of_route)
-    app.exception_handler(Exception)(_unforeseen)
+    app.exception_handler(CoreError)(_core_error)
+    app.exception_handler(OSError)(_disk_error)
+    app.exception_handler(RequestValidationError)(_invalid_body)
+    app.exception_handler(HTTPException)(_http_error)
+    app.exception_handler(Exception)(_unexpected_error)
 
 
 def _failure(status: int, message: str) -> JSONResponse:
     return JSONResponse({"error": message}, status)
 
 
-async def _of_core(request: Request, error: CoreError) -> JSONResponse:
+async def _core_error(request: Request, error: CoreError) -> JSONResponse:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
     if status == 503:
         _log.error("%s failed: %s", request.scope["path"], error)
     return _failure(status, str(error))
 
 
-async def _of_disk(request: Request, error: OSError) -> JSONResponse:
+async def _disk_error(request: Request, error: OSError) -> JSONResponse:
     message = f"{error.filename or 'a file'}: {error.strerror or error}. Check the server's disk and permissions."
     _log.error("%s failed: %s", request.scope["path"], message)
     return _failure(503, message)
 
 
-async def _of_body(request: Request, error: RequestValidationError) -> JSONResponse:
-    """FastAPI has found a mistake. The library's own validation words it, with the fix."""
+async def _invalid_body(request: Request, error: RequestValidationError) -> JSONResponse:
+    """Answer 422. The body is validated again by `validate_at`, whose messages name the fix."""
     try:
         validate_at(_BODIES[request.scope["route"].name], {} if error.body is None else error.body, lambda _: BODY)
     except InputError as worded:
@@ -66,11 +66,11 @@ async def _of_body(request: Request, error: RequestValidationError) -> JSONRespo
     return _failure(422, f"{BODY}: {error.errors()[0]['msg']}. See /docs for its form.")
 
 
-async def _of_route(request: Request, error: HTTPException) -> JSONResponse:
+async def _http_error(request: Request, error: HTTPException) -> JSONResponse:
     message = f"{request.method} {request.scope['path'][:100]}: {error.detail}. See /docs for the API."
     return JSONResponse({"error": message}, error.status_code, error.headers)
 
 
-async def _unforeseen(_request: Request, error: Exception) -> JSONResponse:
+async def _unexpected_error(_request: Request, error: Exception) -> JSONResponse:
     """Starlette raises the error again after this, so its traceback is logged."""
     return _failure(500, f"CORE failed with {type(error).__name__}. Report the traceback in the server's log.")

@@ -59,7 +59,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
-    """As it stops, it brings the `turns` table up to date for clients that open the warehouse themselves."""
+    """A uvicorn server that updates the `turns` table on shutdown, for clients that open the warehouse directly."""
 
     def __init__(self, config: uvicorn.Config, workspace: Workspace) -> None:
         super().__init__(config)
@@ -74,7 +74,7 @@ class _Server(uvicorn.Server):
 def serve(
     workspace: Workspace, host: str, port: int, access: Access, *, include_content: bool, say: Callable[[str], None]
 ) -> None:
-    """`say` gets the URL, once a connection to it will be answered. All else is logged to standard error."""
+    """Serve until stopped. `say` is called with the URL once the socket listens. Logs go to standard error."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     for name in ("core_runtime.serving", __package__):
         logging.getLogger(name).setLevel(logging.INFO)

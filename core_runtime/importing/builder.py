@@ -11,7 +11,7 @@ from core_runtime.importing.ids import StoredEntry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
 from core_runtime.importing.records import Options, Record, Remark
-from core_runtime.importing.senses import DraftSense, gather, name_key
+from core_runtime.importing.senses import DraftSense, group_senses, name_key
 from core_runtime.importing.term_forms import running_forms
 from core_runtime.packs.models.grammar import NounClass
 
@@ -29,7 +29,7 @@ class Built:
 @bulk_allocation()
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
-    drafts, merged, skipped = gather(records, file_name)
+    drafts, merged, skipped = group_senses(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
     warnings += _undefined([draft.first for draft in drafts if not draft.first.definition])
     lemmas = [draft.lemma for draft in drafts]
@@ -50,7 +50,7 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
 
 
 def _undefined(records: Sequence[Record]) -> list[Remark]:
-    """Many thesauri define few of their concepts, so those get one remark between them."""
+    """A warning for each row with no definition. Thesaurus concepts often have none, so they share one warning."""
     reason = "imported with no definition"
     remarks = [
         Remark(record.line, record.term, f"{reason}, for its place in the hierarchy")

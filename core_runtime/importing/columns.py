@@ -72,7 +72,7 @@ class _Header:
         return not {name, name.removesuffix("s")}.isdisjoint(names.split())
 
     def rank(self, role: str) -> int | None:
-        """How plainly the header names a one-column role; lower is plainer."""
+        """How well the header matches a one-column role: lower is better, and None is no match."""
         groups = _ONE_COLUMN[role]
         plainest = next((2 * at for at, names in enumerate(groups) if self.is_one_of(names)), None)
         if plainest is None and 1 < len(self.words) <= 3 and self.words[-1] in _LAST_WORDS.get(role, ()):
@@ -97,16 +97,16 @@ def _header(position: int, text: str, wanted: str) -> _Header:
 
 
 @lru_cache(maxsize=4096)
-def loose(name: str) -> str:
-    """Equal for two spellings of one header."""
+def header_key(name: str) -> str:
+    """The header without case, spaces, underscores or hyphens, for comparing."""
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
 @lru_cache(maxsize=4096)
 def _role(name: str, options: Options) -> tuple[str, int]:
-    """The role that one header suggests, and how plainly; lower is plainer."""
+    """The role that a header suggests, and the rank of the match: lower is better."""
     for role, flag in (("term", options.term), ("definition", options.definition), ("is_a", options.parent)):
-        if flag and loose(flag) == loose(name):
+        if flag and header_key(flag) == header_key(name):
             return role, -1
     wanted = language_code(options.language)
     header = _header(0, name[:100], wanted)
@@ -120,14 +120,14 @@ def role_of(name: str, options: Options) -> str:
     return _role(name, options)[0]
 
 
-def plain_role(name: str, options: Options) -> str:
-    """The role, if it is the term or the definition and the header leaves little doubt."""
+def certain_role(name: str, options: Options) -> str:
+    """ "term" or "definition" if the header is a strong match for it, the role that a flag gives it, or else ""."""
     role, rank = _role(name, options)
     return role if rank <= {"term": 4, "definition": 2}.get(role, -2) else ""
 
 
 def best_for(role: str, names: Sequence[str], options: Options) -> str:
-    """The first of the headers that name a role most plainly, or nothing."""
+    """The header that best matches a role, the first on a tie, or ""."""
     fitting = (name for name in names if role_of(name, options) == role)
     return min(fitting, key=lambda name: _role(name, options)[1], default="")
 
@@ -136,7 +136,7 @@ def is_short_form(name: str) -> bool:
     return _header(0, name[:100], "").is_one_of(_ONE_COLUMN["term"][-1])
 
 
-def recognised(cells: Sequence[str], options: Options) -> int:
+def header_score(cells: Sequence[str], options: Options) -> int:
     """How much a row looks like a header row. A term or definition column counts double."""
     wanted = language_code(options.language)
     headers = [_header(at, cell, wanted) for at, cell in enumerate(cells[:500]) if 0 < len(cell) <= 100]
@@ -211,7 +211,7 @@ def _from_flags(headers: list[_Header], options: Options, place: str) -> dict[st
 
 def _named(name: str, headers: list[_Header]) -> list[_Header]:
     exact = [header for header in headers if header.text == name.strip()]
-    return exact or [header for header in headers if loose(header.text) == loose(name)]
+    return exact or [header for header in headers if header_key(header.text) == header_key(name)]
 
 
 def _best(role: str, headers: list[_Header]) -> list[_Header]:

@@ -22,7 +22,7 @@ def as_rows(node: Map, options: Options) -> list[List]:
 
 
 def _cells(node: Node) -> list[Scalar]:
-    """The texts of a list, or of a mapping by row number. Nothing, if it holds anything else."""
+    """The scalars of a list, or of a mapping keyed by row number. Empty if any member is not a scalar."""
     members = node.members if isinstance(node, List) else []
     if isinstance(node, Map) and all(key.text.isdigit() for key, _ in node.pairs):
         members = [value for _, value in node.pairs]

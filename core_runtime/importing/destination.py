@@ -20,7 +20,7 @@ _MADE_BY = "Made by `core import` from "
 
 
 class Destination:
-    """A pack that does not exist yet, or that an earlier import made. Anything else is refused."""
+    """The pack folder to write. Raises if a pack is there that no earlier import made."""
 
     def __init__(self, workspace: Workspace, pack_id: str) -> None:
         if not re.fullmatch(PACK_ID, pack_id):

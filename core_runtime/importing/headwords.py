@@ -1,4 +1,4 @@
-"""What the brackets and the article in a term mean."""
+"""Derives a lemma and aliases from a term that has brackets or starts with "the"."""
 
 import re
 
@@ -23,7 +23,10 @@ def split_acronym(term: str) -> tuple[str, tuple[str, ...]]:
 
 
 def bare_term(lemma: str) -> str | None:
-    """A lemma without its closing brackets, unless they make it another thing: "Schedule (B)", "cost (non-cash)"."""
+    """The lemma without its bracketed qualifier: "bank" for "bank (river)".
+
+    None if it has no qualifier, or if dropping it changes the meaning, as in "Schedule (B)" or "cost (non-cash)".
+    """
     if not (found := _BRACKETED.fullmatch(lemma)):
         return None
     if found[2] in ("s", "es"):
@@ -33,7 +36,7 @@ def bare_term(lemma: str) -> str | None:
 
 
 def without_the(name: str) -> str | None:
-    """A name without its opening "the". In a question, that word is first taken for the asker's own article."""
+    """The name without its leading "the", or None. Questions are looked up without the article."""
     return name[4:] if name.startswith(("the ", "The ")) else None
 
 

@@ -1,4 +1,4 @@
-"""Gives each sense an id that outlasts edits to the file."""
+"""Assigns entry ids that stay the same when the file is edited and imported again."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from core_runtime.assistant.english.terms import term_key, without_marks
 from core_runtime.importing.records import Remark
 from core_runtime.importing.senses import DraftSense
 
-_COMPARED = 50
+_MAX_SENSES_COMPARED = 50
 StoredEntry = Mapping[str, Any]
 
 
@@ -36,7 +36,7 @@ def assign_ids(
         if entry["id"] not in taken and (group := groups.get(term_key(entry["lemma"]))):
             group[1].append(entry)
     for senses, entries in groups.values():
-        ids.update(_inherited(senses, entries))
+        ids.update(_reused_ids(senses, entries))
 
     taken.update(entry["id"] for entry in earlier)
     counts: Counter[str] = Counter()
@@ -50,24 +50,24 @@ def assign_ids(
     return ids, warnings
 
 
-def _inherited(drafts: list[DraftSense], entries: list[StoredEntry]) -> dict[DraftSense, str]:
-    """Pairs the senses of one term with its earlier entries: the same gloss first, then the most alike."""
+def _reused_ids(drafts: list[DraftSense], entries: list[StoredEntry]) -> dict[DraftSense, str]:
+    """Match one term's senses to its ids from the last import: by equal definition, then by the most similar."""
     by_gloss: dict[str, list[str]] = {}
     for entry in reversed(entries):
         by_gloss.setdefault(entry.get("gloss") or "", []).append(entry["id"])
     ids = {draft: same.pop() for draft in drafts if (same := by_gloss.get(draft.first.definition))}
     left = {entry_id: gloss for gloss, entry_ids in by_gloss.items() for entry_id in entry_ids}
     edited = [draft for draft in drafts if draft not in ids]
-    if len(edited) * len(left) > _COMPARED**2:
+    if len(edited) * len(left) > _MAX_SENSES_COMPARED**2:
         return ids | dict(zip(edited, reversed(left), strict=False))
     pairs = [(draft, entry_id) for draft in edited for entry_id in sorted(left)]
-    for draft, entry_id in sorted(pairs, key=lambda pair: -_likeness(pair[0].first.definition, left[pair[1]])):
+    for draft, entry_id in sorted(pairs, key=lambda pair: -_word_overlap(pair[0].first.definition, left[pair[1]])):
         if draft not in ids and entry_id in left:
             ids[draft] = entry_id
             del left[entry_id]
     return ids
 
 
-def _likeness(one: str, other: str) -> float:
+def _word_overlap(one: str, other: str) -> float:
     words, others = set(term_key(one).split()), set(term_key(other).split())
     return len(words & others) / (len(words | others) or 1)

@@ -1,11 +1,11 @@
-"""Turns items, which name their own fields, into records. The fields are chosen as a table's columns are."""
+"""Turns the items of JSON, YAML and Markdown into records. Field names get roles as table headers do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import choose_columns, loose, plain_role
+from core_runtime.importing.columns import certain_role, choose_columns, header_key
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.records import Line, Link, Options, Reading, Record, Remark, place
 from core_runtime.importing.tables import SourceRow, records_of
@@ -16,7 +16,11 @@ Fields = list[tuple[str, Value]]
 
 @dataclass(eq=False, slots=True)
 class Item:
-    """One entry. `fields` are under the file's own names, and the rest is what its position says."""
+    """One entry as found in a file.
+
+    `fields` holds its keys and values as written. The other attributes come from the file's structure, such as a
+    heading or an enclosing key.
+    """
 
     line: int
     fields: Fields = field(default_factory=list)
@@ -28,26 +32,26 @@ class Item:
     under: tuple[str, "Item"] | None = None
     """The relation to the item that this one is nested in."""
     mention: bool = False
-    """Only a name in a list of children, which may stand for another item."""
+    """True for a bare name in a list of children, which may be the id of another item."""
     part: str = ""
     source: str = ""
     skip: str = ""
 
 
 @dataclass(slots=True)
-class Found:
-    """A file's items, and the names of what lay around them."""
+class FoundItems:
+    """A file's items, and in `unused` the keys outside them that were not read."""
 
     items: list[Item] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     layout: dict[str, str] = field(default_factory=dict)
-    """Where a term or definition that is in no field came from."""
+    """For the report: where terms or definitions came from when not from a field, such as "the keys"."""
 
     def skip(self, line: int, term: str, reason: str) -> None:
         self.items.append(Item(line, term=term, skip=reason))
 
 
-def read_items(found: Found, path: Path, options: Options) -> Reading:
+def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
     items = found.items
     if not items:
         raise InputError(
@@ -69,7 +73,7 @@ def read_items(found: Found, path: Path, options: Options) -> Reading:
         row, clashes = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
         rows.append(row)
         warnings += [(order - 1, f"the key '{name}' is repeated. The last value is used") for name in clashes]
-    records = dict(zip(items, map(_placed, items, records_of(rows, by_role, options)), strict=True))
+    records = dict(zip(items, map(_with_item_context, items, records_of(rows, by_role, options)), strict=True))
     chosen = {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()}
     layout = {role: " or ".join(filter(None, (chosen.pop(role, ""), where))) for role, where in found.layout.items()}
     return Reading(
@@ -81,23 +85,26 @@ def read_items(found: Found, path: Path, options: Options) -> Reading:
 
 
 def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[str, int]]:
-    """The names of the columns, and each key's column. Plain names for one role that never meet are one column."""
+    """The column names, and the column of each key.
+
+    Keys that clearly name the same role, such as `term` and `name`, share a column if no item has both.
+    """
     holders: dict[str, set[Item]] = {}
     spelled: dict[str, str] = {}
     for item in items:
         for name, _ in item.fields:
-            holders.setdefault(spelled.setdefault(loose(name), name), set()).add(item)
+            holders.setdefault(spelled.setdefault(header_key(name), name), set()).add(item)
     names: list[str] = []
     column_of: dict[str, int] = {}
     firsts: dict[str, tuple[int, set[Item]]] = {}
     for name, having in holders.items():
-        role = plain_role(name, options)
+        role = certain_role(name, options)
         at, others = firsts.get(role, (len(names), set()))
         if not others.isdisjoint(having):
             at = len(names)
         elif role:
             firsts[role] = at, others | having
-        column_of[loose(name)] = at
+        column_of[header_key(name)] = at
         if at == len(names):
             names.append(name)
     return names, column_of
@@ -106,12 +113,16 @@ def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[s
 def _row(
     line: Line, item: Item, column_of: dict[str, int], cell_of: dict[int, int], by_role: dict[str, list[int]]
 ) -> tuple[SourceRow, list[str]]:
-    """The item's cells, after two for the term and definition that its position gives, and the keys that clash."""
+    """The item as a table row, and the keys that it repeats with different values.
+
+    The first two cells are the term and definition from the file's structure. A field that gives either empties that
+    cell.
+    """
     cells = [item.term, item.definition, *[""] * len(cell_of)]
     single = {at for role in ("term", "definition", "id") for at in by_role.get(role, ())}
     lists, clashes = set(), []
     for name, value in item.fields:
-        if (at := cell_of.get(column_of.get(loose(name), -1))) is None or not value:
+        if (at := cell_of.get(column_of.get(header_key(name), -1))) is None or not value:
             continue
         if isinstance(value, tuple) and at not in single:
             lists.add(at)
@@ -125,7 +136,7 @@ def _row(
     return SourceRow(line, tuple(cells), frozenset(lists)), clashes
 
 
-def _placed(item: Item, record: Record) -> Record:
+def _with_item_context(item: Item, record: Record) -> Record:
     return replace(
         record,
         id=record.id or item.id,
@@ -137,7 +148,7 @@ def _placed(item: Item, record: Record) -> Record:
 
 
 def _linked(records: dict[Item, Record]) -> list[Record]:
-    """Each nested item linked to its parent. A child that is only named gives its link to the item of that id."""
+    """Link each nested item to its parent. A child given only as an id adds the link to the item with that id."""
     by_id = {record.id: item for item, record in records.items() if record.id}
     linked = dict(records)
     for item, record in records.items():

@@ -16,13 +16,13 @@ _NAMES = (
 )
 _TAG = rf"</?(?:{_NAMES})(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
 _CODE = r"`[^`\n]+`"
-# A lone "<p>" or "<T>" is more often spoken of than meant.
+# A lone "<p>" or "<T>" is usually part of the prose, so it does not count as HTML.
 _SURELY_HTML = re.compile(
     rf"</(?:{_NAMES})>|<[bh]r ?/?>(?! (?:tag|element))|<img\s+\w+=|^\s*<(?:p|div|ul|ol|li)>\S", re.IGNORECASE
 )
 _TAG_OR_LITERAL = re.compile(rf"({_TAG}|<!--[^<>]*-->|&#?\w+;)|{_CODE}|[<&]", re.IGNORECASE)
 _MAYBE_MARKDOWN = re.compile(r"[*`]|(?<!\w)_|\]\(|&#?\w+;|<\w+:")
-# Arithmetic, __init__, a[i](x), paths and URLs.
+# Text that only looks like Markdown: arithmetic, __init__, a[i](x), paths and URLs.
 _NOT_MARKDOWN = re.compile(
     rf"({_CODE}|<\w+:[^\s<>]+>|\]\([^\s()\[]*\))|(?<=[^\W_])\*+(?=[\w(])|(?<=\))\*(?=[\w(])|\b__[a-z]+__\b|(?<=\w)\[|\\"
     r"|https?://[^\s*]+"
@@ -79,7 +79,7 @@ def _from_html(text: str) -> str:
     while pending:
         node = pending.pop()
         if isinstance(node, Tag) and node.name not in ("script", "style"):
-            before, after = _around(node.name, node.parent.name if node.parent else "")
+            before, after = _tag_replacements(node.name, node.parent.name if node.parent else "")
             pending += [after, *reversed(node.contents), before]
         elif type(node) in (str, NavigableString):
             parts.append(str(node))
@@ -87,8 +87,8 @@ def _from_html(text: str) -> str:
     return re.sub(r"[\0\1][\0\1 ]*", lambda gap: "\n\n" if "\0" in gap[0] else "\n", spaced)
 
 
-def _around(name: str, parent: str) -> tuple[str, str]:
-    """What stands for an element's tags. \\0 is a paragraph break and \\1 a line break."""
+def _tag_replacements(name: str, parent: str) -> tuple[str, str]:
+    """The text that replaces an element's opening and closing tags. \\0 is a paragraph break, \\1 a line break."""
     if re.fullmatch(_PARAGRAPHS, name):
         return (" ", " ") if parent == "li" else ("\1", "\1") if name in ("ul", "ol") else ("\0", "\0")
     if name in ("br", "dd", "dt", "tr"):

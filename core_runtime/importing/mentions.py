@@ -16,7 +16,11 @@ _LONGEST = 12
 
 @dataclass(slots=True)
 class Mention:
-    """A term in the gloss of sense number `gloss`. `before` is empty where a capital would tell nothing."""
+    """One use of a term in the definition at index `gloss`.
+
+    `before` and `after` are the tokens beside it. `before` is empty at the start of a sentence, quotation or bracket,
+    where a capital letter says nothing about the term.
+    """
 
     gloss: int
     words: tuple[str, ...]
@@ -26,13 +30,13 @@ class Mention:
 
 
 class Mentions:
-    """One pass over the glosses. `inside` counts each spelling of a word, away from the start of a sentence."""
+    """An index of where the definitions use each term. `inside` counts each spelling of a word in mid-sentence."""
 
     def __init__(self, lemmas: Sequence[str], glosses: Sequence[str]) -> None:
         self.inside: Counter[str] = Counter()
         self._keys = {lemma: _key(lemma) for lemma in dict.fromkeys(lemmas)}
         self._found: dict[str, list[Mention]] = {}
-        # Each form of a term, with the terms that it can be; the opening words of a form are listed with none.
+        # Maps each singular or plural form to {term: is plural}. A prefix of a form maps to {}, so the scan goes on.
         self._forms: dict[str, dict[str, bool]] = {}
         for lemma, key in self._keys.items():
             if key and key.count(" ") < _LONGEST:

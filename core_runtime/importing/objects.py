@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.columns import best_for, loose, role_of
+from core_runtime.importing.columns import best_for, header_key, role_of
 from core_runtime.importing.items import Fields, Value
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.records import Options
@@ -41,7 +41,7 @@ def is_language_key(key: str, options: Options) -> bool:
 
 
 def by_language(node: Node, options: Options) -> bool:
-    """Whether a mapping's keys are languages. Any short code may be one, beside one that is known."""
+    """Whether a mapping is keyed by language: one key is a known language, and the rest look like codes."""
     if not isinstance(node, Map):
         return False
     known = [is_language_key(key.text, options) for key, _ in node.pairs]
@@ -51,10 +51,10 @@ def by_language(node: Node, options: Options) -> bool:
 
 
 def in_language(node: Map, options: Options) -> Node | None:
-    """The value under the wanted language: its very tag if that is there, or else the first of its regions."""
+    """The value for `--language`: under that exact tag, or else under the first tag of the same language."""
     wanted = language_code(options.language)
     pairs = [pair for pair in node.pairs if is_language_key(pair[0].text, options)]
-    exact = [value for key, value in pairs if loose(key.text) == loose(options.language)]
+    exact = [value for key, value in pairs if header_key(key.text) == header_key(options.language)]
     return next(iter(exact or [value for key, value in pairs if language_code(key.text) == wanted]), None)
 
 
@@ -66,12 +66,17 @@ def is_translation(key: Scalar, value: Node, options: Options) -> bool:
 
 
 def flattened(node: Map, options: Options) -> tuple[Map, bool]:
-    """An object with the wanted language's fields as its own, and whether it has other languages only."""
+    """Lift the fields under wrappers such as `attributes`, and under the wanted language, into the object.
+
+    The flag is True if the object is defined only in other languages.
+    """
     if not any(isinstance(value, Map) for _, value in node.pairs):
         return node, False
     pairs: list[tuple[Scalar, Node]] = []
     for key, value in node.pairs:
-        wraps = loose(key.text) in _ENVELOPES or (loose(key.text) in _TRANSLATIONS and by_language(value, options))
+        wraps = header_key(key.text) in _ENVELOPES or (
+            header_key(key.text) in _TRANSLATIONS and by_language(value, options)
+        )
         inner = value.pairs if wraps and isinstance(value, Map) else []
         pairs += (
             inner
@@ -85,17 +90,17 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
     wanted = in_language(translations, options)
     if not isinstance(wanted, Map):
         return Map(node.line, own), not any(role_of(key.text, options) == "definition" for key, _ in own)
-    replaced = {loose(key.text) for key, _ in wanted.pairs}
-    return Map(node.line, [*(pair for pair in own if loose(pair[0].text) not in replaced), *wanted.pairs]), False
+    replaced = {header_key(key.text) for key, _ in wanted.pairs}
+    return Map(node.line, [*(pair for pair in own if header_key(pair[0].text) not in replaced), *wanted.pairs]), False
 
 
 def fields_of(node: Map, options: Options) -> tuple[Fields, list[Fields]]:
-    """An object's fields, and those of each sense, where a list stands in the definition's place."""
+    """An object's own fields, and the fields of each sense if it has a list of definitions or senses."""
     best = best_for("definition", [key.text for key, _ in node.pairs], options)
     fields: Fields = []
     senses: list[Fields] = []
     for key, value in node.pairs:
-        if isinstance(value, List) and (loose(key.text) in SENSES or key.text == best):
+        if isinstance(value, List) and (header_key(key.text) in SENSES or key.text == best):
             name = key.text if key.text == best else "definition"
             senses += [sense for member in value.members for sense in _senses(name, member, options)]
         else:
@@ -113,19 +118,19 @@ def _senses(name: str, node: Node, options: Options) -> list[Fields]:
 
 
 def _is_foreign(node: Map, options: Options) -> bool:
-    tags = (value for key, value in node.pairs if loose(key.text) in ("@language", "language", "lang", "locale"))
+    tags = (value for key, value in node.pairs if header_key(key.text) in ("@language", "language", "lang", "locale"))
     wanted = language_code(options.language)
     return any(isinstance(tag, Scalar) and tag.text and language_code(tag.text) != wanted for tag in tags)
 
 
 def value_of(node: Node, options: Options) -> Value:
-    """A field as text or a list of texts. An object stands for its value, id or name."""
+    """A field as text or a tuple of texts. From a nested object, take its value, id or name."""
     if isinstance(node, Scalar):
         return node.text
     if isinstance(node, List):
         values = (value_of(member, options) for member in node.members)
         return tuple(text for value in values for text in ((value,) if isinstance(value, str) else value) if text)
-    named = {loose(key.text): value for key, value in node.pairs}
+    named = {header_key(key.text): value for key, value in node.pairs}
     if _is_foreign(node, options):
         return ""
     if by_language(node, options):

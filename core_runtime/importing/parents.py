@@ -1,4 +1,4 @@
-"""Finds the sense that each parent names."""
+"""Resolves the parent that a row names to an imported sense."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -13,7 +13,7 @@ _Index = dict[str, dict[DraftSense, None]]
 
 
 class Parents:
-    """Links senses by id, URL, term or alias, in that order. What names no one sense is listed in `missing`."""
+    """Finds parents by id, URL, term or alias, in that order. `missing` lists the unknown and ambiguous ones."""
 
     def __init__(self, drafts: Sequence[DraftSense], skipped: Sequence[Record]) -> None:
         self.missing: list[Remark] = []
@@ -37,7 +37,7 @@ class Parents:
         return [
             self._index(lambda draft: map(term_key, _terms(draft))),
             self._index(lambda draft: map(term_key, draft.aliases)),
-            self._index(lambda draft: (term_key(_tail(address)) for address in _addresses(draft))),
+            self._index(lambda draft: (term_key(_last_url_segment(address)) for address in _addresses(draft))),
         ]
 
     def of(self, draft: DraftSense) -> Iterator[tuple[str, DraftSense]]:
@@ -46,12 +46,12 @@ class Parents:
             for link in record.links:
                 for name in [link.target] if record.is_concept else self._names_in(link.target):
                     found = self._by_address.get(name, {}) if record.is_concept else self._find(name)
-                    # A sense under its own term means the term's other sense, if there is one.
+                    # A row that names its own term as its parent means another sense of that term, if any.
                     choices = [other for other in islice(found, 6) if other is not draft] or list(found)
                     if len(choices) == 1:
                         yield link.relation, choices[0]
                     else:
-                        self.missing.append(Remark(record.line, record.term, self._why(name, choices)))
+                        self.missing.append(Remark(record.line, record.term, self._missing_reason(name, choices)))
 
     def _names_in(self, text: str) -> list[str]:
         """A comma divides parents, unless it is part of a term."""
@@ -60,11 +60,11 @@ class Parents:
         return [name for part in text.split(",") if (name := part.strip())]
 
     def _find(self, name: str) -> dict[DraftSense, None]:
-        key = term_key(name if "," in name else _tail(name))
+        key = term_key(name if "," in name else _last_url_segment(name))
         lookups = [*((index, name) for index in self._exact), *((index, key) for index in self._loose)]
         return next((index[wanted] for index, wanted in lookups if wanted in index), {})
 
-    def _why(self, name: str, choices: list[DraftSense]) -> str:
+    def _missing_reason(self, name: str, choices: list[DraftSense]) -> str:
         parent = f"the parent {quoted(name, 80)}"
         if choices:
             lines = listed([str(choice.first.line) for choice in choices], "or")
@@ -82,6 +82,6 @@ def _terms(draft: DraftSense) -> list[str]:
     return [draft.lemma, *(record.term for record in draft.records)]
 
 
-def _tail(name: str) -> str:
+def _last_url_segment(name: str) -> str:
     """The last step of a URL. Any other name comes back as it is."""
     return unquote(name.replace("#", "/").rstrip("/").rpartition("/")[2]) if "://" in name else name

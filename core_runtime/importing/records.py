@@ -1,4 +1,4 @@
-"""What every format's reader is given, and what it hands to the builder."""
+"""The types that every format reader takes (`Options`) and returns (`Reading`, `Record`, `Remark`)."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Self
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """The user's choices. A column left as None is worked out."""
+    """The flags of an import. A column left as None is chosen from the headers."""
 
     term: str | None = None
     definition: str | None = None
@@ -18,7 +18,10 @@ class Options:
 
 
 class Line(int):
-    """A line of one page or sheet among several. It sorts in reading order, and prints as where it is."""
+    """A line number in a source with several pages or sheets.
+
+    Its integer value sorts it across the whole source. `number` is the line within `part`, the page or sheet.
+    """
 
     number: int
     part: str
@@ -66,12 +69,12 @@ class Record:
     skip: str = ""
     """Why the row is left out, if the reader already knows."""
     is_concept: bool = False
-    """The file declares it as a sense: it needs no definition, is never merged, and links only by id."""
+    """True for a thesaurus or ontology concept, which needs no definition, is never merged, and links only by id."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Remark:
-    """Something that the user should know about one row."""
+    """A message for the import report about one row: why it was skipped or merged, or a warning."""
 
     line: int
     term: str
@@ -80,13 +83,13 @@ class Remark:
     """The page or sheet that the line is in, where there are several."""
 
     def located(self) -> "Remark":
-        """The same remark, with its own line in place of its position in reading order."""
+        """A copy in which a `Line` is split into a plain line number and its `part`."""
         return Remark(self.line.number, self.term, self.reason, self.line.part) if isinstance(self.line, Line) else self
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """A file's records, one for every row, and how they were read."""
+    """A reader's result: a record for every row, with the columns, encoding and warnings for the report."""
 
     records: Sequence[Record]
     columns: Mapping[str, str] = field(default_factory=dict)

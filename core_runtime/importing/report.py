@@ -1,4 +1,4 @@
-"""The account that an import gives of every row."""
+"""The import report: which rows were imported, merged or skipped, and why."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass

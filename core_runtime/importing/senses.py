@@ -1,4 +1,4 @@
-"""Sorts records into senses, repeats and rows that are left out."""
+"""Groups records into senses, merging duplicates and skipping unusable rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _LONGEST_TERM = 300
 
 @dataclass(eq=False, slots=True)
 class DraftSense:
-    """A sense on its way to being an entry. The first record gave it, and the others were merged into it."""
+    """A sense that has no id yet. `records` holds the row that introduced it, then the rows merged into it."""
 
     lemma: str
     source: str
@@ -29,11 +29,11 @@ class DraftSense:
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of one name. Case tells acronyms apart."""
+    """A key under which spellings of one name compare equal. Acronyms keep their case."""
     return name if is_acronym(name) else term_key(name) or name
 
 
-def gather(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense], list[Remark], list[Remark]]:
+def group_senses(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense], list[Remark], list[Remark]]:
     """The senses in the order of the records, the merged rows and the skipped rows."""
     rows = [record for record in records if not record.is_concept]
     parents = {term_key(part) for record in rows if not record.skip for part in _targets(record)}
@@ -41,7 +41,7 @@ def gather(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense],
     defined: dict[str, list[DraftSense]] = {}
     places: dict[DraftSense, int] = {}
     merged, skipped = [], []
-    # Rows with a definition go first, so that a bare mention finds its sense wherever that stands.
+    # Rows with a definition go first, so that a row without one can merge into a sense later in the file.
     for ordinal, record in sorted(enumerate(records, start=1), key=lambda pair: not pair[1].definition):
         lemma = split_acronym(record.term)[0]
         name = name_key(lemma)
@@ -51,7 +51,7 @@ def gather(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense],
         same = drafts.get(key)
         if key[1:] == ("", "") and len(defined.get(name, ())) == 1:
             same = defined[name][0]
-        if reason := record.skip or _unusable(record) or (not same and _says_nothing(record, parents)):
+        if reason := record.skip or _bad_term_reason(record) or (not same and _undefined_reason(record, parents)):
             skipped.append(Remark(record.line, record.term, reason))
         elif same:
             same.records.append(record)
@@ -71,7 +71,7 @@ def _targets(record: Record) -> Iterator[str]:
         yield from (link.target, *link.target.split(","), link.target.replace("#", "/").rpartition("/")[2])
 
 
-def _unusable(record: Record) -> str:
+def _bad_term_reason(record: Record) -> str:
     if not record.term:
         return "no term"
     if len(record.term) > _LONGEST_TERM:
@@ -79,8 +79,11 @@ def _unusable(record: Record) -> str:
     return ""
 
 
-def _says_nothing(record: Record, parents: set[str]) -> str:
-    """A term alone is most often a section heading or a footer, unless it has a place in the hierarchy."""
+def _undefined_reason(record: Record, parents: set[str]) -> str:
+    """ "no definition" for a row with only a term, which is usually a heading or footer; otherwise "".
+
+    A concept, and a row that has or is a parent, needs no definition.
+    """
     if record.definition or record.links or record.is_concept:
         return ""
     names = {term_key(name) for name in (record.term, split_acronym(record.term)[0], record.id, record.url) if name}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import RELATIONS, choose_columns, recognised
+from core_runtime.importing.columns import RELATIONS, choose_columns, header_score
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import plain_line, plain_text, tidy
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark, place
@@ -49,17 +49,21 @@ def read_source(path: Path) -> tuple[str, str]:
 
 
 def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
-    """The position of the header row, below any titles, and how much of it was recognised."""
+    """The index of the header row, below any titles, and its `header_score`."""
     tops = [[tidy(cell) for cell in row.cells] for row in rows[:HEADER_ROWS]]
-    scores = {at: recognised(cells, options) for at, cells in enumerate(tops) if sum(map(bool, cells)) > 1}
+    scores = {at: header_score(cells, options) for at, cells in enumerate(tops) if sum(map(bool, cells)) > 1}
     first, best = min(scores, default=0), max(scores, key=scores.__getitem__, default=0)
-    # One telling word is no header further down: a glossary may well define "name".
+    # A later row needs more than one header word to win, since a glossary may define a term such as "name".
     at = best if scores.get(best, 0) > 2 else first
     return at, scores.get(at, 0)
 
 
 def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool = False) -> Reading:
-    """Rows are `ragged` where their cells cannot have moved, so that their number says nothing."""
+    """Find the header row, choose the columns, and return a record for each row below it.
+
+    Pass `ragged` for a source such as a workbook, where an unquoted separator cannot shift cells. A row with extra
+    cells then gets a warning instead of being skipped.
+    """
     if not rows:
         raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
     at, _ = find_header(rows, options)
@@ -72,7 +76,11 @@ def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragge
 
     records, warnings = [], []
     for row, record in zip(body, records_of(body, columns, options), strict=True):
-        skip = (not ragged and _misshapen(row, names[:named], width)) or _repeats(row, names[:named]) or record.skip
+        skip = (
+            (not ragged and _extra_cells_reason(row, names[:named], width))
+            or _repeated_header_reason(row, names[:named])
+            or record.skip
+        )
         records.append(replace(record, skip=skip))
         if ragged and not skip and len(row.cells) > named:
             warnings.append(Remark(row.line, record.term, "a cell has no header above it, and was not read"))
@@ -95,7 +103,7 @@ def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], opti
     records = []
     for row in rows:
         cells = _Cells(row, columns)
-        skip = _retired(cells)
+        skip = _skip_reason(cells)
         if multilingual and is_language(code := language_code(cells.one("language"))) and code != wanted:
             skip = skip or f"in another language ({cells.one('language')})"
         records.append(_record(row.line, cells, skip))
@@ -144,7 +152,7 @@ def _record(line: int, cells: _Cells, skip: str) -> Record:
         line,
         term=plain_line(cells.written("term")),
         definition=plain_text(cells.written("definition")) if cells.one("definition") else "",
-        id=_whole(cells.one("id")),
+        id=_without_point_zero(cells.one("id")),
         url=cells.one("url"),
         source=cells.one("source"),
         pos=_PARTS_OF_SPEECH.get(pos, pos),
@@ -152,17 +160,19 @@ def _record(line: int, cells: _Cells, skip: str) -> Record:
         aliases=cells.items("aliases", commas=True),
         domains=cells.items("domains", commas=True),
         examples=tuple(example.removeprefix("- ") for example in examples.split("\n") if example),
-        links=tuple(Link(relation, _whole(target)) for relation in RELATIONS for target in cells.items(relation)),
+        links=tuple(
+            Link(relation, _without_point_zero(target)) for relation in RELATIONS for target in cells.items(relation)
+        ),
         skip=skip,
     )
 
 
-def _whole(name: str) -> str:
+def _without_point_zero(name: str) -> str:
     """Data tools write the id 12 as 12.0 in a column that has gaps, as a column of parents does."""
     return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
-def _misshapen(row: SourceRow, names: list[str], width: int) -> str:
+def _extra_cells_reason(row: SourceRow, names: list[str], width: int) -> str:
     spills = any(map(str.strip, row.cells[len(names) :]))
     # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
     shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
@@ -174,13 +184,13 @@ def _misshapen(row: SourceRow, names: list[str], width: int) -> str:
     return ""
 
 
-def _repeats(row: SourceRow, names: list[str]) -> str:
+def _repeated_header_reason(row: SourceRow, names: list[str]) -> str:
     if [tidy(cell).lower() for cell in row.cells[: len(names)]] == [name.lower() for name in names]:
         return "repeats the header"
     return ""
 
 
-def _retired(cells: _Cells) -> str:
+def _skip_reason(cells: _Cells) -> str:
     term, definition = tidy(cells.written("term")), tidy(cells.written("definition"))
     if UNCALCULATED in (term, definition):
         return "holds a formula with no saved result. Open the workbook and save it again"

@@ -20,10 +20,10 @@ _KINDS_OF_NAMED_THING = closed(
 
 
 def running_forms(lemmas: Sequence[str], glosses: Sequence[str]) -> list[tuple[str, NounClass | None]]:
-    """For each sense, its lemma as a sentence would have it, and its class if the text shows one."""
+    """For each sense, its lemma as capitalised in mid-sentence, and its noun class if the definitions show one."""
     mentions = Mentions(lemmas, glosses)
     cased = [lemma for lemma in lemmas if lemma[0].isupper() or lemma[0].islower()]
-    # Where most terms are in lower case, a capital is meant.
+    # Capitals are only heading style if most terms have one. Otherwise they are kept.
     headings = sum(lemma[0].isupper() for lemma in cased) >= _HEADING_SHARE * len(cased)
     senses: dict[str, list[int]] = {}
     for number, lemma in enumerate(lemmas):
@@ -80,7 +80,7 @@ def _running_case(lemma: str, found: Sequence[Mention], mentions: Mentions) -> s
 
 
 def _lowered(lemma: str, spellings: Sequence[Sequence[str]]) -> str:
-    """Acronyms, single letters and words with a capital inside stay as they are."""
+    """Lower each word that most `spellings` have in lower case, except acronyms, single letters and mixed case."""
     lower = iter([2 * sum(map(str.islower, column)) > len(column) for column in zip(*spellings, strict=False)])
     return WORD.sub(
         lambda word: word[0].lower() if next(lower, False) and word[0][1:].islower() else word[0],

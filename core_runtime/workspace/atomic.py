@@ -1,4 +1,4 @@
-"""Writes that a crash leaves either undone or whole."""
+"""Atomic writes: after a crash, a file or folder has its old content or its new content, never a mix."""
 
 import os
 import shutil
@@ -12,18 +12,18 @@ _DISPLACED = ".old-"
 
 
 def scratch_beside(path: Path) -> Path:
-    """A hidden, unused name in the same folder, which every reader passes over."""
+    """An unused temporary path in the same folder. It is hidden, so readers ignore it."""
     return path.with_name(f"{_SCRATCH}{uuid.uuid4().hex}")
 
 
 def scratches(folder: Path) -> list[Path]:
-    """The writes in `folder` that are under way or were cut short."""
+    """The temporary paths in `folder` that belong to writes in progress or interrupted."""
     return list(folder.glob(_SCRATCH + "*"))
 
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Have a failed write name the file that was meant, not its scratch name or none."""
+    """Set `path` as the filename of any `OSError` in the block, so that the message names the user's file."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines as people write them, with the line of every value at hand for messages."""
+"""Reads JSON and JSON Lines, with comments allowed, and finds the line of any value for error messages."""
 
 import json
 import re
@@ -40,7 +40,7 @@ class Document:
     first_line: int = 1
 
     def place(self, field: FieldPath = ()) -> str:
-        """`file:line` of a field, or of the nearest thing around it."""
+        """`file:line` of a field, or of its nearest enclosing value if the field is absent."""
         offsets = {path: offset for path, offset in _walk(self.text) if path == field[: len(path)]}
         return self.place_at(offsets[max(offsets, key=len)] if offsets else 0)
 

@@ -1,4 +1,4 @@
-"""The lock that lets one process at a time change a workspace. It ends with its process, however that ends."""
+"""The lock that lets one process at a time change a workspace. It is released if that process dies."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from core_runtime.workspace.paths import Workspace
 
 @contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
-    """Wait for the workspace, and hold it for the block."""
+    """Wait for the workspace lock, and hold it for the block."""
     with _lock(workspace):
         yield
 

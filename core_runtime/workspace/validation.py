@@ -26,7 +26,7 @@ _FIXES = {
 
 
 class Model(BaseModel):
-    """A frozen record with a closed set of keys."""
+    """An immutable model that rejects unknown keys."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False, use_attribute_docstrings=False
@@ -51,12 +51,12 @@ def validate_at(model: type[ModelT], value: Any, place: Callable[[FieldPath], st
                 raise NewerFormatError(place(details["loc"]), details["input"]) from None
         mistakes: dict[FieldPath, str] = {}
         for details in sorted(error.errors(), key=lambda details: details["type"] != "extra_forbidden"):
-            field = _present(details, value)
+            field = _field_path(details, value)
             mistakes.setdefault(field, f"{place(field)}: {_explain(model, details, field)}")
         raise InputError("\n".join(list(mistakes.values())[:10])) from None
 
 
-def _present(details: ErrorDetails, value: Any) -> FieldPath:
+def _field_path(details: ErrorDetails, value: Any) -> FieldPath:
     """An error's location without the names that Pydantic gives to the branches of a union."""
     field: list[str | int] = []
     for step in details["loc"]:

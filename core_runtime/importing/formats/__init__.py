@@ -1,4 +1,4 @@
-"""The table of formats. Adding one is one entry."""
+"""The formats that can be imported. To add one, list its reader in `FORMATS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -26,15 +26,15 @@ def read_delimited(path: Path, options: Options) -> Reading:
     if declared := _DECLARED.match(text):
         separator, text = declared[1], "\n" * declared[0].count("\n") + text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate, path, options))
+        separator = max(_SEPARATORS, key=lambda candidate: _separator_score(text, candidate, path, options))
     rows = list(_rows(text, separator, path))
     reading = read_table(rows, path, options)
     warnings = (*reading.warnings, *_swallowed_rows(rows, separator))
     return replace(reading, encoding=encoding, warnings=warnings)
 
 
-def _fit(text: str, separator: str, path: Path, options: Options) -> tuple[int, int]:
-    """How well a separator explains the top of the file: headers recognised, then rows that it splits."""
+def _separator_score(text: str, separator: str, path: Path, options: Options) -> tuple[int, int]:
+    """Score a separator on the first rows: by the headers recognised, then by the rows that it splits."""
     rows: list[SourceRow] = []
     try:
         for row in _rows(text, separator, path):
@@ -70,7 +70,7 @@ def _rows(text: str, separator: str, path: Path) -> Iterator[SourceRow]:
 
 
 def _swallowed_rows(rows: list[SourceRow], separator: str) -> Iterator[Remark]:
-    """An unclosed quote that a later stray one happens to close is valid CSV, but the cell then holds rows."""
+    """Warn of a cell that seems to hold whole rows, as when a stray quote closes an unclosed one."""
     between_cells = re.compile(rf"{re.escape(separator)}(?![ \d]|$)")
     for row in rows:
         for cell in row.cells:

@@ -17,7 +17,7 @@ LINE_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def read_json_glossary(path: Path, options: Options) -> Reading:
-    """Tools give either suffix to either format, so the content decides which this is."""
+    """Read JSON or JSON Lines. The content decides which, since tools give either suffix to either format."""
     text, encoding = read_source(path)
     text = without_comments(unfenced(text))
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]

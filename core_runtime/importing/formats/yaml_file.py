@@ -25,7 +25,7 @@ _NOT_YAML = re.compile("[\xa0\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenCollection:
     """A list or mapping that has not ended yet, with its size and height once its aliases are expanded."""
 
     line: int
@@ -46,7 +46,7 @@ def yaml_trees(text: str, path: Path) -> list[Node]:
     """Each document that is not empty."""
     import yaml
 
-    stack = [_Open(1)]
+    stack = [_OpenCollection(1)]
     anchors: dict[str, tuple[Node, int, int]] = {}
     aliased = 0
     for event in _events(text, path):
@@ -55,7 +55,7 @@ def yaml_trees(text: str, path: Path) -> list[Node]:
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > limits.NESTING:
                 raise too_deep(path, line)
-            stack.append(_Open(line, event.anchor))
+            stack.append(_OpenCollection(line, event.anchor))
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             done = stack.pop()

@@ -1,4 +1,4 @@
-"""Looks through a workbook's archive before it is opened: holds it to the limits, and notes what streaming misses."""
+"""Scans a workbook's XML before openpyxl does, for the limits, merged ranges and formulas with no result."""
 
 import re
 from dataclasses import dataclass, field

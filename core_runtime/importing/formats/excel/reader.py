@@ -6,14 +6,14 @@ from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import loose, role_of
+from core_runtime.importing.columns import header_key, role_of
 from core_runtime.importing.formats.excel.sheets import Sheet, read_sheets
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import Line, Options, Reading, Record, Remark
 from core_runtime.importing.tables import UNCALCULATED, find_header, read_table
 
-_ABOUT_THE_FILE = closed(
+_METADATA_SHEETS = closed(
     "readme about cover instructions help legend notes changelog changes history versionhistory revisionhistory "
     "metadata contents lookups lists"
 )
@@ -29,7 +29,7 @@ def read_workbook(path: Path, options: Options) -> Reading:
     records: list[Record] = []
     warnings: list[Remark] = []
     readings = []
-    for at, (sheet, reason) in enumerate(zip(sheets, _reasons(sheets, options), strict=True)):
+    for at, (sheet, reason) in enumerate(zip(sheets, _exclusion_reasons(sheets, options), strict=True)):
         part = f"sheet '{sheet.name}'" if len(sheets) > 1 else ""
         rows = [replace(row, line=Line(at * _SHEET_ROWS + row.line, row.line, part)) for row in sheet.rows]
         if reason:
@@ -56,16 +56,17 @@ def read_workbook(path: Path, options: Options) -> Reading:
     )
 
 
-def _reasons(sheets: list[Sheet], options: Options) -> list[str]:
-    """Why each sheet is left out, or nothing. No test leaves out the last sheets that remain."""
+def _exclusion_reasons(sheets: list[Sheet], options: Options) -> list[str]:
+    """For each sheet, why it is not read, or "". A rule that would exclude every remaining sheet is ignored."""
     reasons = [""] * len(sheets)
-    for reason, fails in _tests(sheets, options):
+    for reason, fails in _exclusion_rules(sheets, options):
         if any(not failed and not earlier for failed, earlier in zip(fails, reasons, strict=True)):
             reasons = [earlier or (reason if failed else "") for failed, earlier in zip(fails, reasons, strict=True)]
     return reasons
 
 
-def _tests(sheets: list[Sheet], options: Options) -> Iterator[tuple[str, list[bool]]]:
+def _exclusion_rules(sheets: list[Sheet], options: Options) -> Iterator[tuple[str, list[bool]]]:
+    """Each reason to exclude a sheet, in order of priority, with whether it applies to each sheet."""
     headers = [sheet.rows[find_header(sheet.rows, options)[0]].cells for sheet in sheets]
     roles = [{role_of(tidy(cell), options) for cell in header} for header in headers]
     names = [sheet.name.strip().lower() for sheet in sheets]
@@ -76,6 +77,6 @@ def _tests(sheets: list[Sheet], options: Options) -> Iterator[tuple[str, list[bo
         [found.isdisjoint(("term", "definition")) for found in roles],
     )
     yield "it has no column for the term or the definition", [not found >= {"term", "definition"} for found in roles]
-    yield "its name says that it is about the workbook", [loose(name) in _ABOUT_THE_FILE for name in names]
+    yield "its name says that it is about the workbook", [header_key(name) in _METADATA_SHEETS for name in names]
     if any(is_language(name) and language_code(name) == wanted for name in names):
         yield "it is in another language", [is_language(name) and language_code(name) != wanted for name in names]

@@ -31,7 +31,7 @@ class Sheet:
 
 
 class _Budget:
-    """Shared strings, merged ranges and far-off cells all make a sheet larger than its file."""
+    """Holds the cells to the size limit, which shared strings, merged ranges and distant cells can exceed."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.left = path, limits.FILE_BYTES
@@ -87,7 +87,7 @@ def _rows(sheet: Any, part: SheetNotes, budget: _Budget) -> list[SourceRow]:
         if texts:
             rows[number] = texts
     numbers = list(rows)
-    # A merged cell applies to every row beside it. Across columns it is one cell, as a title is.
+    # A merged value is copied down its rows, but not across its columns, where it is usually a title.
     for merged in part.merged:
         left, top, _, bottom = range_boundaries(merged)
         if left and top and bottom and len(rows.get(top, ())) >= left:

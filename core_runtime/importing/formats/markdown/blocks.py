@@ -1,4 +1,4 @@
-"""Splits a Markdown page into front matter and blocks, without what only a site generator understands."""
+"""Splits a Markdown page into front matter and blocks, dropping site generators' shortcodes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -144,7 +144,7 @@ def _blocks(tokens: Sequence["Token"], path: Path) -> Iterator[Block]:
 
 @cache
 def _parser() -> "MarkdownIt":
-    """Blocks only. Indented text is prose, since that is how definition lists and admonitions go on."""
+    """A parser of blocks only. Indented text is read as prose, since definition lists and admonitions indent it."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 2 * limits.NESTING + 4})

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.columns import loose, role_of
+from core_runtime.importing.columns import header_key, role_of
 from core_runtime.importing.formats.markdown.blocks import Block, prose
 from core_runtime.importing.items import Fields, Item
 from core_runtime.importing.markup import plain_line
@@ -62,7 +62,7 @@ def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> t
 
 
 def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> Item:
-    """A term and the blocks under it. Lines such as "Synonyms: ..." become its fields."""
+    """The item for a term and the blocks under it. Lines such as "Synonyms: ..." become its fields."""
     fields: Fields = []
     kept = []
     for block in blocks:
@@ -75,14 +75,14 @@ def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> 
             elif fields and not lines and text[:1].islower() and not block.text.startswith(text):
                 fields[-1] = fields[-1][0], f"{fields[-1][1]} {text}"
             else:
-                lines.append(text[label.end() :] if label and loose(label[1]) == "definition" else text)
+                lines.append(text[label.end() :] if label and header_key(label[1]) == "definition" else text)
         if lines or block.kind not in ("paragraph", "item"):
             kept.append(replace(block, text="\n".join(lines)) if lines else block)
     return Item(line, fields, term=term, definition=prose(kept))
 
 
 def _divided(block: Block) -> Iterator[Block]:
-    """A paragraph with a bold term at the start of several lines is an entry for each."""
+    """Split a paragraph into one block for each line that starts with a bold term."""
     if block.kind != "paragraph" or not _BOLD.match(block.text):
         yield block
         return
@@ -114,8 +114,8 @@ def _opening(block: Block, options: Options, *, plain: bool) -> _Listed | None:
     name = plain_line(term)
     # Under a term, "**Note:**" and "**Synonyms:**" label a part of its entry.
     if block.kind == "paragraph" or block.level > 1:
-        is_label = loose(name) in _ASIDES or loose(name) == "definition" or role_of(name, options) in _FIELDS
-        if is_label and (block.level > 1 or loose(name) in _ASIDES or loose(name).startswith(_PARTS)):
+        is_label = header_key(name) in _ASIDES or header_key(name) == "definition" or role_of(name, options) in _FIELDS
+        if is_label and (block.level > 1 or header_key(name) in _ASIDES or header_key(name).startswith(_PARTS)):
             return None
     first = [Block("paragraph", block.line, rest)] if rest else []
     names.append(term)

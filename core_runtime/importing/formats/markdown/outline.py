@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.columns import loose, recognised
+from core_runtime.importing.columns import header_key, header_score
 from core_runtime.importing.formats.markdown.blocks import Block
 from core_runtime.importing.formats.markdown.lists import defined, listed_items
-from core_runtime.importing.items import Found, Item
+from core_runtime.importing.items import FoundItems, Item
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.records import Options
 
@@ -50,7 +50,7 @@ class Section:
 
 
 def outline(blocks: Sequence[Block]) -> Section:
-    """The page as nested sections. A lone first-rank heading at the top is the page's own."""
+    """The page as nested sections. A lone level-1 heading at the top becomes the page's title."""
     stack = [Section(1, "", 0)]
     for block in blocks:
         if block.kind != "heading":
@@ -73,21 +73,21 @@ def names_collection(title: str) -> bool:
 def is_essay(page: Section) -> bool:
     """Whether the page's sections are the parts of one article."""
     parts = [section.title for section in page.sections]
-    usual = sum(bool(_DEFINING.fullmatch(t) or _ESSAY_PART.fullmatch(t)) or loose(t) in _APPARATUS for t in parts)
+    usual = sum(bool(_DEFINING.fullmatch(t) or _ESSAY_PART.fullmatch(t)) or header_key(t) in _APPARATUS for t in parts)
     return 2 * usual > len(parts)
 
 
 def defining_blocks(page: Section) -> list[Block]:
-    """The section that says that it defines the term; or else the text before the first section; or else that one."""
+    """The definition: a section such as "Definition", else the text before any section, else the first section."""
     named = [section for section in page.sections if _DEFINING.fullmatch(section.title)]
     plain = [section for section in named if not section.title.lower().startswith(("what is", "what are"))]
-    rest = [section for section in page.sections[:1] if loose(section.title) not in _APPARATUS - {"introduction"}]
+    rest = [section for section in page.sections[:1] if header_key(section.title) not in _APPARATUS - {"introduction"}]
     return next((section.blocks for section in (*plain, page, *named, *rest) if section.blocks), [])
 
 
-def glossary_items(page: Section, options: Options) -> Found:
-    """Headings are the terms, unless they mostly divide lists of terms."""
-    sections = [section for section in page.walk() if loose(section.title) not in _APPARATUS]
+def glossary_items(page: Section, options: Options) -> FoundItems:
+    """The page's items. Headings are the terms, unless most of them head lists of terms."""
+    sections = [section for section in page.walk() if header_key(section.title) not in _APPARATUS]
     lists = [(section, *_entries(section, options, plain=False)) for section in sections]
     prose_only = [s for s, lead, entries in lists if s is not page and lead and not entries and not s.sections]
     with_entries = sum(bool(entries) for section, _, entries in lists if section is not page)
@@ -105,11 +105,11 @@ class _Reader:
     options: Options
     by_heading: bool
     repeated: set[str]
-    found: Found = field(default_factory=Found)
+    found: FoundItems = field(default_factory=FoundItems)
 
     def read(self, section: Section, domains: tuple[str, ...], *, is_page: bool = False) -> None:
         title = section.title
-        if loose(title) in _APPARATUS and not is_page and not section.sections:
+        if header_key(title) in _APPARATUS and not is_page and not section.sections:
             self.found.skip(section.line, title, "a section about the page, not a term")
             return
         parts = [inner for inner in section.sections if self._is_part(inner)]
@@ -135,7 +135,7 @@ class _Reader:
 
     def _is_part(self, section: Section) -> bool:
         title = section.title
-        usual = _DEFINING.fullmatch(title) or _ESSAY_PART.fullmatch(title) or loose(title) in _APPARATUS
+        usual = _DEFINING.fullmatch(title) or _ESSAY_PART.fullmatch(title) or header_key(title) in _APPARATUS
         return self.by_heading and (bool(usual) or title.casefold() in self.repeated)
 
     def _add(self, items: list[Item], where: str) -> None:
@@ -164,4 +164,4 @@ def _entries(section: Section, options: Options, *, plain: bool) -> tuple[list[B
 
 def _is_glossary(table: Block, options: Options, *, plain: bool) -> bool:
     names = [plain_line(cell) for cell in table.rows[0].cells]
-    return recognised(names, options) >= (2 if plain else 4) or (plain and names == ["", ""])
+    return header_score(names, options) >= (2 if plain else 4) or (plain and names == ["", ""])

@@ -9,7 +9,7 @@ from pathlib import Path
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import best_for, is_short_form, loose, role_of
+from core_runtime.importing.columns import best_for, header_key, is_short_form, role_of
 from core_runtime.importing.formats.markdown.blocks import Page, parse_page
 from core_runtime.importing.formats.markdown.lists import defined
 from core_runtime.importing.formats.markdown.outline import (
@@ -20,7 +20,7 @@ from core_runtime.importing.formats.markdown.outline import (
     names_collection,
     outline,
 )
-from core_runtime.importing.items import Fields, Found, Item, read_items
+from core_runtime.importing.items import Fields, FoundItems, Item, read_items
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.objects import flattened, value_of
 from core_runtime.importing.records import Options, Reading
@@ -67,8 +67,8 @@ def read_pages(folder: Path, options: Options) -> Reading:
     return replace(read_items(_found(items), folder, options), encoding=", ".join(sorted(encodings)) or "utf-8")
 
 
-def _found(items: list[Item]) -> Found:
-    return Found(items, layout={"term": "each page's title", "definition": "each page's defining text"})
+def _found(items: list[Item]) -> FoundItems:
+    return FoundItems(items, layout={"term": "each page's title", "definition": "each page's defining text"})
 
 
 def _name(text: str) -> str:
@@ -107,16 +107,16 @@ def _page_items(page: Page, part: Path, options: Options) -> list[Item]:
 
 
 def _not_a_term(item: Item, name: Path) -> str:
-    """Why a page is part of the site, unless it defines the word that it is named for: "An index is ..."."""
+    """The reason to skip a page such as an index or README, or "". A page that defines its own name is kept."""
     title = plain_line(item.term)
     defines = re.match(rf"(?:(?:an?|the) )?{re.escape(title)} (?:is|are)\b|an? ", plain_line(item.definition), re.I)
-    if defines and loose(title) == name.name.lower() and name.name.islower():
+    if defines and header_key(title) == name.name.lower() and name.name.islower():
         return ""
     if not {"_templates", "archetypes"}.isdisjoint(name.parts[:-1]):
         return "a template"
     if title.startswith("{{") or (name.name.startswith("_") and "template" in name.name.lower()):
         return "a template"
-    return _NOT_TERMS.get(loose(name.name), "")
+    return _NOT_TERMS.get(header_key(name.name), "")
 
 
 def _fields(page: Page, options: Options) -> Fields:
@@ -133,17 +133,21 @@ def _essay(page: Page, top: Section, name: str, options: Options) -> Item:
     """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
     fields = _fields(page, options)
     title = _title(page, top, options)
-    if len(top.sections) == 1 and not top.blocks and (not title or loose(top.sections[0].title) == loose(title)):
+    if (
+        len(top.sections) == 1
+        and not top.blocks
+        and (not title or header_key(top.sections[0].title) == header_key(title))
+    ):
         top = top.sections[0]
     item = defined(1, title or top.heading or re.sub(r"[-_]+", " ", name), defining_blocks(top), options)
-    texts = {loose(key): text if isinstance(text, str) else "\n".join(text) for key, text in fields}
+    texts = {header_key(key): text if isinstance(text, str) else "\n".join(text) for key, text in fields}
     stated = next((texts[key] for key in sorted(_DEFINING_KEYS) if texts.get(key)), "")
     summary = next((texts[key] for key in _SUMMARY_KEYS if texts.get(key)), "")
-    flagged = {loose(flag) for flag in (options.term, options.definition) if flag}
+    flagged = {header_key(flag) for flag in (options.term, options.definition) if flag}
     kept: Fields = []
     for key, value in fields:
         role = role_of(key, options)
-        if role == "aliases" or loose(key) in flagged or is_short_form(key):
+        if role == "aliases" or header_key(key) in flagged or is_short_form(key):
             # Site generators list a page's old addresses as its aliases.
             values = (value,) if isinstance(value, str) else value
             kept.append((key, value if "/" not in "".join(values) else tuple(v for v in values if not _is_path(v))))

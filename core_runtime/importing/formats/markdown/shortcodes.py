@@ -1,4 +1,4 @@
-"""Takes site generators' marks and link references out of a Markdown page, keeping every line in its place."""
+"""Removes shortcodes and link references from a Markdown page, without changing its line numbers."""
 
 import re
 from collections.abc import Callable
@@ -46,7 +46,7 @@ def _replaced(pattern: re.Pattern[str], shown: Callable[[re.Match[str]], str], t
 
 
 def _shown(found: re.Match[str]) -> str:
-    """The words that a mark puts in the sentence, as a tooltip or a wiki link does."""
+    """The words that a shortcode displays, such as the text of a tooltip or wiki link."""
     if (call := found["call"]) is None:
         return (found["wiki"] or found["role"] or "").strip()
     if shown := re.search(r'\btext="([^"]*)"', call) or _SHOWN.search(call):

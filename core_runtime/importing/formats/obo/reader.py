@@ -32,7 +32,7 @@ def read_obo(path: Path, options: Options) -> Reading:
 
 
 def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
-    """Stanzas with one id describe one term."""
+    """Merge the stanzas that share an id, since they describe one term."""
     terms: dict[str | int, Stanza] = {}
     for stanza in stanzas:
         if (first := terms.setdefault(stanza.one("id") or stanza.line, stanza)) is not stanza:
@@ -43,7 +43,7 @@ def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
 
 
 class _Ontology:
-    """What the whole file says about reading one term."""
+    """Turns term stanzas into records, using the declarations elsewhere in the file."""
 
     def __init__(self, header: Stanza, stanzas: Sequence[Stanza], language: str) -> None:
         self._language, self._namespace = language, header.one("default-namespace")

@@ -1,7 +1,7 @@
 """Splits an OBO file into stanzas of tags and values.
 
 fastobo rejects a whole file for one clause outside OBO 1.4, such as an unknown tag, a free-form date or a definition
-with no list of references. One bad line must not sink the rest, so the lines are split here.
+with no list of references. Lines are split here so that a bad one is reported and the rest read.
 """
 
 import re
@@ -19,7 +19,7 @@ _ESCAPES = {"n": " ", "t": " ", "W": " "}
 
 @dataclass(slots=True)
 class Stanza:
-    """`kind` is in lower case, and empty for the header. `unread` holds the lines that are no clause."""
+    """`kind` is in lower case, and empty for the header. `unread` holds the lines that are not `tag: value`."""
 
     kind: str
     line: int

@@ -97,7 +97,7 @@ class _Thesaurus:
     def _name(self, node: Node) -> str:
         if isinstance(node, BNode):
             return self._blank.get(node, "a blank node")
-        return tidy(_writable(node)).removeprefix(BASE)
+        return tidy(_valid_text(node)).removeprefix(BASE)
 
     def _first(self, role: str, resource: Resource, properties: Mapping[str, str]) -> str:
         for predicate, name in properties.items():
@@ -107,11 +107,11 @@ class _Thesaurus:
         return ""
 
     def _texts(self, values: Iterable[Node]) -> list[str]:
-        """Those in the language: with its very tag, then with the bare code, with another region, and with none."""
+        """The texts in the wanted language, best first: exact tag, bare code, another region, then no tag."""
         code, ranked = language_code(self._language), []
         for value in values:
             for text in self._resources[value].all(*_TEXT) if value in self._resources else (value,):
-                if isinstance(text, Literal) and tidy(written := _writable(text)):
+                if isinstance(text, Literal) and tidy(written := _valid_text(text)):
                     tag = (text.language or "").lower()
                     if not tag or language_code(tag) == code:
                         ranked.append(((tag != self._language, tag != code, not tag), written))
@@ -119,7 +119,7 @@ class _Thesaurus:
 
 
 def _concepts(resources: Mapping[Node, Resource]) -> list[Node]:
-    """What has the type, or a subclass of it, and what is labelled and used as only a concept can be."""
+    """The resources typed as skos:Concept or a subclass, and the labelled ones in a relation between concepts."""
     subclasses: dict[Node, list[Node]] = {}
     for node, resource in resources.items():
         for parent in resource.all(_SUBCLASS):
@@ -149,8 +149,8 @@ def _retired(resource: Resource) -> str:
     return "deprecated" if retired else ""
 
 
-def _writable(node: Node) -> str:
-    """Turtle's escapes can spell a character as two surrogates, or half of one."""
+def _valid_text(node: Node) -> str:
+    """The node's text in NFC. Surrogate pairs from Turtle's escapes are joined, and a lone one becomes U+FFFD."""
     text = str(node)
     if text.isascii():
         return text

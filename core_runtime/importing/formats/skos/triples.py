@@ -32,7 +32,7 @@ _XML = re.compile(r"\s*<(?:[?!]|[\w:.-]+\s)")
 
 @dataclass(slots=True)
 class Resource:
-    """What a file says of one subject, by predicate, and the line on which it starts to."""
+    """One subject's values by predicate, and the line of its first statement."""
 
     line: int
     values: dict[str, list[Node]] = field(default_factory=dict)
@@ -65,7 +65,7 @@ def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
 
 
 class _Sink(Graph):
-    """Keeps the order and the lines that a graph would lose."""
+    """Collects triples in file order with their line numbers, which an rdflib graph does not keep."""
 
     def __init__(self) -> None:
         super().__init__(bind_namespaces="none")

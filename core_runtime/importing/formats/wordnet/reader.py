@@ -13,14 +13,14 @@ from core_runtime.importing.records import Link, Options, Reading, Record, Remar
 from core_runtime.workspace.text_files import decode, read_bytes
 
 _DATA, _INDEX = "data.noun", "index.noun"
-# The noun files of the lexicographers, which are numbered from 3. The first, Tops, is no subject.
+# WordNet's lexicographer files for nouns, used as domains. File 3, Tops, is not a domain and is left out.
 _LEXICOGRAPHER_FILES = """
     act animal artifact attribute body cognition communication event feeling food group location motive object person
     phenomenon plant possession process quantity relation shape state substance time
 """
 _DOMAINS = {f"{number:02}": (name,) for number, name in enumerate(_LEXICOGRAPHER_FILES.split(), start=4)}
 _SYNSET = re.compile(r"([0-9]{8}) ([0-9]{2}) n ([0-9a-fA-F]{2}) ([^|]*)\|?(.*)")
-# A quotation inside a definition follows a word; an example follows a mark.
+# A quotation inside a definition follows a word; an example follows punctuation.
 _EXAMPLES_START = re.compile(r'(?:[;:]|(?<=\))|[,;]? e\.g\.,?|(?<=[a-z]),(?= "[^"]*"(?:;|$))) ?(?=")')
 _EXAMPLE = re.compile(r'"([^"]+)(?:"|$)([^";]*)')
 _COUNT = re.compile(r"[0-9]{1,4}")

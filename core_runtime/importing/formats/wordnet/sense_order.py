@@ -16,7 +16,7 @@ class Ranking:
 
 
 def common_first(records: Sequence[Record], rankings: Iterable[Ranking]) -> list[Record]:
-    """Words that share senses may rank them differently. The attested and the higher ranks then prevail."""
+    """Sort records to follow each word's ranking. In a conflict, attested ranks win, and then higher ones."""
     before: dict[str, list[str]] = {record.id: [] for record in records}
     for *_, earlier, later in sorted(pair for ranking in rankings for pair in _pairs(ranking)):
         if earlier in before and later in before and not _precedes(later, earlier, before):
@@ -26,7 +26,10 @@ def common_first(records: Sequence[Record], rankings: Iterable[Ranking]) -> list
 
 
 def _pairs(ranking: Ranking) -> Iterator[tuple[bool, int, int, str, str]]:
-    """Each sense after the first and after its neighbour, led by a key that sorts the weightiest pairs first."""
+    """Ordering constraints that put each sense after the first sense and after the one before it.
+
+    Each is three sort keys, which put the strongest constraints first, and then the earlier and the later id.
+    """
     for at, later in enumerate(ranking.senses[1:], start=1):
         for rank in {0, at - 1}:
             yield rank >= ranking.attested, rank, -ranking.attested, ranking.senses[rank], later
