@@ -34,10 +34,10 @@ def digest(value: Any) -> str:
 
 
 def stored_digest(content: bytes) -> str:
-    """The SHA-256 of a text file as stored, line ends aside."""
+    """The SHA-256 of a text file's bytes, with CRLF read as LF."""
     return sha256(content.replace(b"\r\n", b"\n"))
 
 
 def pretty(value: Any) -> bytes:
-    """A JSON value as it is stored for people to read: one spelling for each canonical value."""
+    """A JSON value as indented bytes for people to read. Values with the same canonical form give the same bytes."""
     return json.dumps(json.loads(encode(value)), indent=2, ensure_ascii=False).encode() + b"\n"

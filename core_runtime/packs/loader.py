@@ -26,7 +26,12 @@ _NOTES = (".md", ".txt", ".bak", ".orig", ".swp", ".tmp", "~")
 
 @dataclass(frozen=True)
 class Pack:
-    """A valid pack. `header` is its JSON as written, merged; `content` is each row file in canonical form."""
+    """A loaded and validated pack.
+
+    `header` is its JSON files merged into one object, and `model` is that object validated. `content` maps each row
+    file's name to its canonical bytes. `place` gives the `file:line` of a header field. `named_report` is the digest of
+    the mastery report that a sealed pack refers to.
+    """
 
     family: Family
     model: Any
@@ -68,13 +73,13 @@ class Pack:
         return f"packs/{self.family.name}/{self.id}/{name}:{line}"
 
     def broken(self, rule: Rule) -> list[str]:
-        """How the pack breaks one of its family's rules, with the place."""
+        """A message, prefixed with `file:line`, for each way in which the pack violates the rule."""
         return [f"{self.place((message.split()[0],))}: {message}" for message in rule(self.model)]
 
 
 @contextmanager
 def errors_of(family: Family, *, tampered: bool = False) -> Iterator[None]:
-    """Report unusable input as the family's own error."""
+    """Re-raise an `InputError` from the block as the family's `PackError`."""
     try:
         yield
     except InputError as error:
@@ -92,7 +97,7 @@ def visible(folder: Path) -> list[Path]:
 
 
 def check_families(root: Path) -> None:
-    """A folder with a misspelt family name would otherwise go unread."""
+    """Raise if `root` holds anything but family folders and `cases`, so that a misspelt folder is not ignored."""
     for path in visible(root):
         if path.name not in (*FAMILIES, "cases"):
             raise InputError(f"{path}: not the folder of a pack family. {nearest(path.name, (*FAMILIES, 'cases'))}")
@@ -117,7 +122,10 @@ def find_packs(root: Path, family: Family) -> dict[str, Path]:
 
 
 def load_pack(path: Path, family: Family, *, as_stored: bool = False) -> Pack:
-    """Read and validate a pack. With `as_stored`, row files are taken as bytes, for a digest to vouch for."""
+    """Read and validate a pack.
+
+    With `as_stored`, row files are kept as bytes and not validated. The caller must then check the pack's digest.
+    """
     with errors_of(family, tampered=as_stored):
         documents, row_paths = _files(path, family)
         header, owners = _merged(documents)

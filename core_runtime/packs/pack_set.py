@@ -45,7 +45,7 @@ class PackSet:
         return pack_id in self._packs[family.name]
 
     def get(self, family: Family, pack_id: str) -> Pack:
-        """A pack that keeps its family's rules, or the family's error."""
+        """The pack with this id. Raises the family's `PackError` if it is missing or violates the family's rules."""
         packs = self._packs[family.name]
         if pack_id not in packs:
             advice = nearest(pack_id, packs)

@@ -1,4 +1,4 @@
-"""The released import path of `Workspace`, which `Run` and `import_glossary` take."""
+"""Re-exports `Workspace` at the import path that earlier versions published, so that users' code keeps working."""
 
 from core_runtime.workspace.paths import Workspace
 

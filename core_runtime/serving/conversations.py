@@ -21,7 +21,11 @@ class ConversationFullError(InputError):
 
 
 class ServedConversation:
-    """A memory, which `key` names in the journal. `unfiled` is why its last turn could file no proposal."""
+    """A `Conversation` on the server, with its size tracked against the limits.
+
+    `key` is the random id that identifies it in the journal. `unfiled` is why the review queue refused the last turn's
+    proposal, if it did.
+    """
 
     def __init__(self, submit: Callable[[Proposal], object] | None = None) -> None:
         self.key, self.memory = uuid.uuid4().hex, Conversation(self._file)
@@ -58,37 +62,40 @@ class ServedConversation:
 
 @dataclass(slots=True)
 class ConversationSlot:
-    """`held` is None until the first turn. `users` are the requests that have the seat or wait for it."""
+    """A conversation and its lock.
 
-    held: ServedConversation | None = None
+    `conversation` is None until a turn succeeds. `users` counts the requests that hold the lock or wait for it.
+    """
+
+    conversation: ServedConversation | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
     users: int = 0
 
 
 class Conversations:
-    """Past the limit, the one that was used longest ago is forgotten, unless it is in the middle of a turn."""
+    """Conversations by id. Past the limit, the least recently used one that no request is using is evicted."""
 
     def __init__(self) -> None:
-        self._seats: OrderedDict[str, ConversationSlot] = OrderedDict()
+        self._slots: OrderedDict[str, ConversationSlot] = OrderedDict()
         self._lock = threading.Lock()
 
     @contextmanager
-    def seated(self, conversation_id: str) -> Iterator[ConversationSlot]:
-        """Yield a conversation's seat, to one request at a time."""
+    def locked(self, conversation_id: str) -> Iterator[ConversationSlot]:
+        """Lock a conversation's slot and yield it, creating an empty slot if the id is new."""
         with self._lock:
-            seat = self._seats.setdefault(conversation_id, ConversationSlot())
-            self._seats.move_to_end(conversation_id)
-            seat.users += 1
+            slot = self._slots.setdefault(conversation_id, ConversationSlot())
+            self._slots.move_to_end(conversation_id)
+            slot.users += 1
         try:
-            with seat.lock:
-                yield seat
+            with slot.lock:
+                yield slot
         finally:
             with self._lock:
-                seat.users -= 1
-                if seat.held is None and not seat.users:
-                    del self._seats[conversation_id]
-                elif len(self._seats) > limits.CONVERSATIONS and (idle := self._longest_idle()):
-                    del self._seats[idle]
+                slot.users -= 1
+                if slot.conversation is None and not slot.users:
+                    del self._slots[conversation_id]
+                elif len(self._slots) > limits.CONVERSATIONS and (idle := self._longest_idle()):
+                    del self._slots[idle]
 
     def _longest_idle(self) -> str | None:
-        return next((name for name, seat in self._seats.items() if not seat.users), None)
+        return next((name for name, slot in self._slots.items() if not slot.users), None)

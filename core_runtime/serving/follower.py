@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class ServedRelease:
-    """The release being served. `fault` says what failed to verify; `entry` is None if that is the ledger."""
+    """The release being served. `fault` is the latest verification error, and `entry` is None if the ledger failed."""
 
     release: Release
     mounts: Mounts
@@ -29,37 +29,44 @@ class ServedRelease:
 
 
 class Follower:
-    """Raises a `CoreError` at the start if there is nothing fit to serve, and never afterwards."""
+    """Tracks the live release.
+
+    The constructor raises a `CoreError` if there is no release that verifies. After that, a failure only sets `fault`,
+    and the last good release goes on being served.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._lock = threading.Lock()
-        self._seen = self._marks(faulty=False)
+        self._seen = self._fingerprint(faulty=False)
         self._served = self._load(None)
 
     def current(self) -> ServedRelease:
-        """Whoever asks after a promotion has returned gets the new release, and waits while it is opened."""
+        """The release to serve. If the live release has changed, this call opens it while other callers wait."""
         with self._lock:
             before = self._served
-            if (marks := self._marks(faulty=bool(before.fault))) != self._seen:
+            if (fingerprint := self._fingerprint(faulty=bool(before.fault))) != self._seen:
                 try:
                     self._served = self._load(before)
                 except (CoreError, OSError) as error:
                     self._served = replace(before, fault=str(error))
-                self._seen = marks
-                _announce(before, self._served)
+                self._seen = fingerprint
+                _log_change(before, self._served)
             return self._served
 
-    def _marks(self, *, faulty: bool) -> list[object]:
-        """What changes when there is something new to open. After a fault, that includes a repair to any release."""
+    def _fingerprint(self, *, faulty: bool) -> list[object]:
+        """A value that changes when the live release or the settings do.
+
+        With `faulty`, it also covers the ledger and the live release's files, so that a repair is noticed.
+        """
         releases = self._workspace.releases
-        marks = _stamps([releases / HEAD_FILE, self._workspace.root / MARKER])
+        fingerprint = _file_stats([releases / HEAD_FILE, self._workspace.root / MARKER])
         try:
             head = read_head(self._workspace)
             watched = [*releases.glob("*.jsonl"), *(releases / head.candidate).rglob("*")] if faulty and head else []
         except (CoreError, OSError) as error:
-            return [*marks, str(error)]
-        return [*marks, head, *_stamps(watched)]
+            return [*fingerprint, str(error)]
+        return [*fingerprint, head, *_file_stats(watched)]
 
     def _load(self, before: ServedRelease | None) -> ServedRelease:
         workspace = self._workspace
@@ -73,7 +80,7 @@ class Follower:
         try:
             ledger = read_ledger(workspace)
         except IntegrityError as error:
-            # A damaged ledger does not silence the live release, but it cannot vouch for a change of release.
+            # With a damaged ledger the current release can still be served, but a change of release cannot be verified.
             if before and before.release.candidate != head.candidate:
                 raise
             ledger_fault = str(error)
@@ -93,18 +100,18 @@ def mounts_of(release: Release) -> Mounts:
     return Mounts(PackSet(release.packs, f"release {release.candidate[:12]}"), release.settings.mount)
 
 
-def _stamps(paths: Iterable[Path]) -> list[object]:
-    stamps: list[object] = []
+def _file_stats(paths: Iterable[Path]) -> list[object]:
+    stats: list[object] = []
     for path in sorted(paths):
         try:
             found = path.stat()
-            stamps.append((path, found.st_ino, found.st_size, found.st_ctime_ns))
+            stats.append((path, found.st_ino, found.st_size, found.st_ctime_ns))
         except OSError as error:
-            stamps.append((path, error.errno))
-    return stamps
+            stats.append((path, error.errno))
+    return stats
 
 
-def _announce(before: ServedRelease, now: ServedRelease) -> None:
+def _log_change(before: ServedRelease, now: ServedRelease) -> None:
     serving = f"release {now.number} ({now.release.candidate[:12]})"
     if now.fault and now.fault != before.fault:
         _log.warning("Still serving %s. %s", serving, now.fault)

@@ -64,14 +64,17 @@ def _privately(path: str, flags: int) -> int:
 
 @dataclass(slots=True)
 class JournalReader:
-    """One pass over a journal. A line that is `torn` was cut short as it was written; one that is `damaged` was not."""
+    """Reads a journal, and collects a message for each line that it skips.
+
+    `torn` is for lines whose write was interrupted, and `damaged` for lines that are invalid in any other way.
+    """
 
     path: Path
     torn: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
 
     def events(self, known: Container[str] = ()) -> Iterator[tuple[int, TurnEvent]]:
-        """Each event with its line number, but for those whose turn ids are `known`."""
+        """Yield each event with its line number, skipping those whose turn id is in `known`."""
         with self.path.open("rb") as file:
             for number, written in enumerate(file, start=1):
                 place = f"{self.path}:{number}"

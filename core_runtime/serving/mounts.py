@@ -1,4 +1,4 @@
-"""The mounts of one set of packs, for callers who may ask for any."""
+"""Builds the `Mount` for whatever packs a request chooses from one pack set, and caches the knowledge indexes."""
 
 import threading
 from functools import lru_cache

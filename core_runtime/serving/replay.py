@@ -37,7 +37,11 @@ class Mismatch:
 
 @dataclass(slots=True)
 class Replay:
-    """Each turn is `matched`, a mismatch, stopped by an obstacle, or `unmountable`, which counts turns by the error."""
+    """The result of replaying a journal.
+
+    Each turn is counted once: in `matched`, in `mismatches`, in `obstacles` if the journal lacks what is needed to
+    rerun it, or in `unmountable`, by error message, if its release or packs cannot be opened.
+    """
 
     reading: JournalReader
     turns: int = 0
@@ -77,7 +81,7 @@ class Replay:
 
 
 def replay(workspace: Workspace, reading: JournalReader) -> Replay:
-    """Writes nothing."""
+    """Rerun each journalled turn on the release that served it, and compare hash and text. It writes nothing."""
     found, rerun = Replay(reading), Rerun()
     opened = lru_cache(_OPEN_RELEASES)(partial(_open, workspace))
     for line, event in reading.events():

@@ -1,4 +1,4 @@
-"""Takes journalled turns again, each conversation in a memory of its own. No I/O."""
+"""Reruns journalled turns, keeping a separate `Conversation` for each journalled one. It does no I/O."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -20,21 +20,21 @@ _EXPLAINED: dict[Obstacle, str] = {
 
 
 class Rerun:
-    """It files no proposal, but refuses one that the review queue refused at the time."""
+    """Reruns turns in journal order. No proposal is queued, but one that the queue refused then is refused again."""
 
     def __init__(self) -> None:
         self._memories: dict[str, Conversation] = {}
         self._unfiled: str | None = None
 
     def obstacle(self, event: TurnEvent) -> Obstacle | None:
-        """Why the turn cannot be taken as it was served."""
+        """Why the turn cannot be rerun, or None if it can."""
         if event.content is None:
             return "redacted"
         memory = self._memories.get(event.conversation)
         return "incomplete" if event.turn_index != (memory.turns if memory else 0) else None
 
     def take(self, event: TurnEvent, mount: Mount) -> ChatResponse:
-        """Take a turn that has no obstacle."""
+        """Rerun a turn. The caller has checked that `obstacle` returns None for it."""
         assert event.content is not None
         self._unfiled = event.content.unfiled
         memory = self._memories.setdefault(event.conversation, Conversation(self._submit))

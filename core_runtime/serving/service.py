@@ -1,4 +1,4 @@
-"""The serve boundary: no turn is handed out until it is in the journal."""
+"""Answers requests from the live release. Each turn is written to the journal before its response is returned."""
 
 import secrets
 import uuid
@@ -27,7 +27,7 @@ class ServedTurn:
 
 
 @dataclass(frozen=True, slots=True)
-class _Asked:
+class _MountedPrompt:
     prompt: str
     served: ServedRelease
     request: MountRequest
@@ -48,44 +48,50 @@ class Service:
     def turn(self, prompt: str, conversation_id: str | None = None, mount: MountRequest | None = None) -> ServedTurn:
         """One turn of a conversation, which starts empty if its id is new or was forgotten."""
         name = conversation_id or secrets.token_urlsafe(24)
-        with self._conversations.seated(name) as seat:
-            asked = _asked(prompt, self.follower.current(), mount or MountRequest())
-            held = seat.held or ServedConversation(lambda proposal: self._queue.submit(proposal, name))
-            held.require_room()
-            withdrawn = tuple(sorted(self._queue.rejected(held.memory.proposals)))
-            # If the turn fails from here on, the memory is ahead of the journal, and so it is not put back.
-            seat.held = None
-            response = self._take(asked, held, name, withdrawn)
-            seat.held = held
-            return ServedTurn(response, name, asked.served.release.candidate, held.memory.turns - 1)
+        with self._conversations.locked(name) as slot:
+            asked = _mounted_prompt(prompt, self.follower.current(), mount or MountRequest())
+            conversation = slot.conversation or ServedConversation(lambda proposal: self._queue.submit(proposal, name))
+            conversation.require_room()
+            withdrawn = tuple(sorted(self._queue.rejected(conversation.memory.proposals)))
+            # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
+            # turn that the journal lacks, so it is dropped.
+            slot.conversation = None
+            response = self._take(asked, conversation, name, withdrawn)
+            slot.conversation = conversation
+            return ServedTurn(response, name, asked.served.release.candidate, conversation.memory.turns - 1)
 
     def compare(self, prompt: str, axis: str, mount: MountRequest | None = None) -> tuple[str, dict[str, ChatResponse]]:
-        """The release, and its answer under each pack of an axis. Each is a first turn, and files no proposal."""
+        """Answer a prompt under each pack of one axis. Returns the release's digest and the answers by pack id.
+
+        Each answer is the first turn of a new conversation, and a correction makes no proposal.
+        """
         served, answers = self.follower.current(), {}
         for pack in served.release.packs.of(AXES[axis]):
             request = (mount or MountRequest()).model_copy(update={axis: pack.id})
-            answers[pack.id] = self._take(_asked(prompt, served, request), ServedConversation(_file_nothing), None, ())
+            answers[pack.id] = self._take(
+                _mounted_prompt(prompt, served, request), ServedConversation(_file_nothing), None, ()
+            )
         return served.release.candidate, answers
 
     def _take(
-        self, asked: _Asked, held: ServedConversation, name: str | None, withdrawn: tuple[str, ...]
+        self, asked: _MountedPrompt, conversation: ServedConversation, name: str | None, withdrawn: tuple[str, ...]
     ) -> ChatResponse:
-        response = held.take(asked.prompt, asked.mount, withdrawn)
-        occasion = TurnDetails(
+        response = conversation.take(asked.prompt, asked.mount, withdrawn)
+        details = TurnDetails(
             run_id=self._run_id,
             route="turn" if name else "compare",
             release=asked.served.release.candidate,
             library=self._library,
-            conversation=held.key,
+            conversation=conversation.key,
             conversation_id=name,
-            turn_index=held.memory.turns - 1,
+            turn_index=conversation.memory.turns - 1,
             mount=asked.request,
             mounted=asked.served.mounts.filled(asked.request),
             withdrawn=withdrawn,
             prompt=asked.prompt,
-            unfiled=held.unfiled,
+            unfiled=conversation.unfiled,
         )
-        self.journal.append(turn_event(occasion, response, include_content=self.include_content))
+        self.journal.append(turn_event(details, response, include_content=self.include_content))
         return response
 
 
@@ -93,5 +99,5 @@ def _file_nothing(proposal: Proposal) -> None:
     raise NotFiledError("a comparison is no conversation. Make the correction in a chat.")
 
 
-def _asked(prompt: str, served: ServedRelease, request: MountRequest) -> _Asked:
-    return _Asked(prompt, served, request, served.mounts.mount(request))
+def _mounted_prompt(prompt: str, served: ServedRelease, request: MountRequest) -> _MountedPrompt:
+    return _MountedPrompt(prompt, served, request, served.mounts.mount(request))

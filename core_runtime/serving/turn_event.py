@@ -82,7 +82,7 @@ class TurnEvent(Model):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TurnDetails:
-    """All about a turn that its response does not say."""
+    """The fields of a `TurnEvent` that come from the request and the server, and not from the `ChatResponse`."""
 
     run_id: str
     route: Route
@@ -98,21 +98,21 @@ class TurnDetails:
     unfiled: str | None
 
 
-def turn_event(occasion: TurnDetails, response: ChatResponse, *, include_content: bool) -> TurnEvent:
-    """The event of a response as it is served. Without content, it holds only codes, numbers and the ids of packs."""
+def turn_event(details: TurnDetails, response: ChatResponse, *, include_content: bool) -> TurnEvent:
+    """Build the journal event for a response. Without `include_content`, it holds only codes, numbers and ids."""
     verdicts, record = response.verdicts, response.pipeline_record
     return TurnEvent(
         turn_id=uuid.uuid4().hex,
         at=datetime.now(UTC),
-        run_id=occasion.run_id,
-        route=occasion.route,
-        release=occasion.release,
-        library=occasion.library,
-        conversation=occasion.conversation,
-        turn_index=occasion.turn_index,
-        mount=occasion.mount,
-        mounted=occasion.mounted,
-        withdrawn=occasion.withdrawn,
+        run_id=details.run_id,
+        route=details.route,
+        release=details.release,
+        library=details.library,
+        conversation=details.conversation,
+        turn_index=details.turn_index,
+        mount=details.mount,
+        mounted=details.mounted,
+        withdrawn=details.withdrawn,
         trace_hash=response.trace_hash,
         intent=response.intent,
         verdict=response.verdict,
@@ -121,25 +121,25 @@ def turn_event(occasion: TurnDetails, response: ChatResponse, *, include_content
         epistemic_state=response.epistemic_state,
         arm=response.arm,
         alignment=response.alignment,
-        verdicts=verdicts if include_content else _bare_verdicts(verdicts),
-        pipeline_record=record if include_content else record and _bare_record(record),
-        content=_content(occasion, response) if include_content else None,
+        verdicts=verdicts if include_content else _redacted_verdicts(verdicts),
+        pipeline_record=record if include_content else record and _redacted_record(record),
+        content=_content(details, response) if include_content else None,
     )
 
 
-def _content(occasion: TurnDetails, response: ChatResponse) -> Content:
+def _content(details: TurnDetails, response: ChatResponse) -> Content:
     return Content(
-        conversation_id=occasion.conversation_id,
-        prompt=occasion.prompt,
+        conversation_id=details.conversation_id,
+        prompt=details.prompt,
         surface=response.surface,
         blocking_text=response.refusal.text if response.refusal else None,
         evidence_ids=tuple(row.id for row in response.evidence),
-        unfiled=occasion.unfiled,
+        unfiled=details.unfiled,
     )
 
 
-# These name what they keep, so that a field which is added later cannot leak by default.
-def _bare_verdicts(verdicts: TurnVerdicts) -> TurnVerdicts:
+# Redaction copies an explicit list of fields, so that a field which is added later cannot leak by default.
+def _redacted_verdicts(verdicts: TurnVerdicts) -> TurnVerdicts:
     identity = verdicts.identity
     return TurnVerdicts(
         tuple(BoundaryVerdict(one.boundary_id, one.upheld) for one in verdicts.safety),
@@ -148,7 +148,7 @@ def _bare_verdicts(verdicts: TurnVerdicts) -> TurnVerdicts:
     )
 
 
-def _bare_record(record: PipelineRecord) -> PipelineRecord:
+def _redacted_record(record: PipelineRecord) -> PipelineRecord:
     return PipelineRecord(_names(record.stages), _names(record.declined), record.status)
 
 

@@ -20,18 +20,19 @@ _CODES |= {"refusal_reason", "grounding_source", "epistemic_state", "arm", "alig
 
 
 def load_turns(workspace: Workspace) -> list[str]:
-    """Give each journalled turn its row, if it has none. Returns a warning for each line that is no turn.
+    """Add a row for each journalled turn that has none yet. Returns a warning for each unreadable line.
 
-    The table itself says which turns it has, so a kill, or a journal that was moved or cut, doubles no row.
+    The ids already loaded are read from the table itself, so no row is duplicated after a crash, or after the journal
+    is moved or truncated.
     """
-    reading, store = JournalReader(journal_path(workspace)), TableStore(workspace)
-    if not reading.path.exists():
+    reader, store = JournalReader(journal_path(workspace)), TableStore(workspace)
+    if not reader.path.exists():
         return []
     with FileLock(workspace.state / "turns.lock"):
-        rows = (_row(event) for _, event in reading.events(_loaded(store)))
+        rows = (_row(event) for _, event in reader.events(_loaded(store)))
         if first := list(islice(rows, 1)):
             _publish(store, chain(first, rows))
-    return [*reading.torn, *reading.damaged]
+    return [*reader.torn, *reader.damaged]
 
 
 def _loaded(store: TableStore) -> set[str]:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     import duckdb
 
 CATALOG = "core.duckdb"
-# What the catalog was built from. It stands beside the catalog, which cannot be opened while a client holds it.
+# A digest of the catalog's views and schemas. It is a separate file, because the catalog cannot be opened while a
+# client holds it.
 _BUILT_FROM = ".catalog"
 
 
@@ -68,7 +69,7 @@ def _build(path: Path, generation: Path) -> None:
             # The oldest storage format, so that older clients can open it too.
             connection.execute(f"attach {literal(str(path))} as core (storage_version 'v1.0.0'); use core")
             create_views(connection, generation, TABLES.values())
-            # Closing would do this too, but would keep quiet about a full disk.
+            # Closing would checkpoint too, but would not report an error such as a full disk.
             connection.execute("checkpoint core")
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         raise OSError(errno.EIO, str(error)) from error

@@ -17,7 +17,8 @@ from core_runtime.warehouse.store import SEED
 from core_runtime.workspace.atomic import naming, remove, sync_file, sync_folder
 from core_runtime.workspace.paths import Workspace
 
-# A file of this size is never rewritten, so a night's writing does not grow with the history.
+# A file of at least this size is never rewritten, so the amount that a compaction writes does not grow with the
+# history.
 FULL_BYTES = 8 * 2**20
 _GROUP_ROWS = 50_000
 
@@ -49,7 +50,7 @@ def compact(workspace: Workspace) -> Compaction:
         finally:
             remove(staged)
         ensure_catalog(workspace)
-    _retire(generations)
+    _prune_generations(generations)
     new = generations.current()
     faults = tuple(fault.replace(str(path), str(new / path.relative_to(old))) for path, fault in damaged.items())
     return Compaction(int(new.name), len(before), len(list(new.glob("*/*.parquet"))), faults)
@@ -65,7 +66,7 @@ def _damage(path: Path) -> str | None:
 
 
 def _groups(paths: Sequence[Path]) -> Iterator[list[Path]]:
-    """Runs of two or more small files of one table, oldest first, each just large enough to be full."""
+    """Group each table's small files, oldest first, into sets of about `FULL_BYTES`. A set of one file is skipped."""
     for folder in sorted({path.parent for path in paths}):
         found = sorted((path.stat().st_mtime_ns, path.stat().st_size, path) for path in paths if path.parent == folder)
         groups: list[list[Path]] = []
@@ -91,17 +92,17 @@ def _merge(sources: Sequence[Path], target: Path) -> None:
     owners = {owner for path in sources for owner in parquet.owners(path)}
     target.parent.mkdir(parents=True, exist_ok=True)
     with naming(target):
-        # No one may read the result who could not read every source.
+        # Give the merged file only the permissions that all its sources share, since some hold private prompts.
         target.touch(mode=reduce(and_, (path.stat().st_mode for path in sources), 0o666) | 0o600)
         with parquet.writer(target, schema, owners) as writer:
-            for parts in _gathered(sources):
+            for parts in _row_group_batches(sources):
                 writer.write_table(pa.concat_tables([schema.empty_table(), *parts], promote_options="default"))
         sync_file(target)
     if (written := sum(group.num_rows for group in parquet.row_groups(target))) != expected:
         raise IntegrityError(f"{target}: holds {written} rows of {expected}, so nothing was compacted. Check the disk.")
 
 
-def _gathered(sources: Sequence[Path]) -> Iterator[list[pa.Table]]:
+def _row_group_batches(sources: Sequence[Path]) -> Iterator[list[pa.Table]]:
     parts, rows = [], 0
     for path in sources:
         for part in parquet.row_groups(path):
@@ -115,7 +116,7 @@ def _gathered(sources: Sequence[Path]) -> Iterator[list[pa.Table]]:
 
 
 def _commit(generations: Generations, staged: Path, merged: set[Path]) -> None:
-    """Link in every file that was not merged, those written in the meantime too, and make the result current."""
+    """Hard-link every unmerged file into `staged`, including any written meanwhile, and make `staged` current."""
     with generations.held() as old:
         for path in sorted(set(old.glob("*/*.parquet")) - merged):
             link = staged / path.relative_to(old)
@@ -127,8 +128,11 @@ def _commit(generations: Generations, staged: Path, merged: set[Path]) -> None:
         sync_folder(generations.home)
 
 
-def _retire(generations: Generations) -> None:
-    """Keep one earlier generation for open readers. An older one goes by a rename, so that none reads a part of it."""
+def _prune_generations(generations: Generations) -> None:
+    """Delete all but the current generation and the one before it, which open readers may still use.
+
+    Each is renamed first, so that no reader sees a half-deleted generation.
+    """
     retired = generations.home / ".retired"
     remove(retired)
     for folder in generations.kept()[:-2]:

@@ -18,7 +18,7 @@ class Generations:
         self.home = workspace.warehouse / "tables"
 
     def kept(self) -> list[Path]:
-        """Oldest first. The last is current, and need not exist before the first write."""
+        """The generation folders, oldest first. The last is current, and may not exist before the first write."""
         found = [path for path in self.home.glob("*") if path.name.isdecimal()]
         return sorted(found, key=lambda path: int(path.name)) or [self.home / "1"]
 
@@ -27,7 +27,7 @@ class Generations:
 
     @contextmanager
     def held(self) -> Iterator[Path]:
-        """Yield the current generation, which stays current and gains no one else's file until the block ends."""
+        """Lock the generations and yield the current one. No other writer can replace it or add to it meanwhile."""
         self.home.mkdir(parents=True, exist_ok=True)
         with FileLock(self.home / ".lock"):
             yield self.current()
@@ -54,7 +54,7 @@ class Generations:
             scratch.unlink(missing_ok=True)
 
     def sweep(self) -> None:
-        """Remove what killed writers left. Not every writer holds the workspace lock, so only old files go."""
+        """Delete killed writers' scratch files. Only old ones go, since not every writer holds the workspace lock."""
         for scratch in (*scratches(self.home), *scratches(self.home.parent)):
             try:
                 written_at = scratch.stat().st_mtime

@@ -1,4 +1,4 @@
-"""One Parquet file of the warehouse: its version, its checksums and whose rows it holds."""
+"""Reads and writes one Parquet file of the warehouse, with its format version, checksums and owning runs."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,14 +15,14 @@ _VERSION_KEY, _OWNERS_KEY = b"core.format_version", b"core.owners"
 
 
 def writer(path: Path, schema: pa.Schema, owners: Iterable[str] = ()) -> pq.ParquetWriter:
-    """`owners` are listed in the footer of a merged file, whose name cannot hold them."""
+    """Open a writer. `owners` are the `<candidate>-<run>` prefixes of a merged file, which go in its footer."""
     metadata = {_VERSION_KEY: str(FORMAT_VERSION), _OWNERS_KEY: " ".join(sorted(owners))}
     return pq.ParquetWriter(path, schema.with_metadata(metadata), compression="zstd", write_page_checksum=True)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[pq.ParquetFile]:
-    """A file of a version that can be read. Damage that is met within the block is reported by the file's name."""
+    """Open a file, raising `NewerFormatError` if it is too new. A read error in the block names the file as damaged."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             version = int((file.metadata.metadata or {}).get(_VERSION_KEY, 1))
@@ -51,7 +51,7 @@ def verify(path: Path) -> None:
 
 
 def owners(path: Path) -> list[str]:
-    """The `<candidate>-<run>` prefixes of the files that this one is, or was merged from."""
+    """The `<candidate>-<run>` prefixes of the runs whose rows a file holds: from its name or, if merged, its footer."""
     if not path.name.startswith(MERGED):
         return [path.name.rpartition("-")[0]]
     with opened(path) as file:

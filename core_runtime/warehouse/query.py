@@ -21,9 +21,10 @@ def query(workspace: Workspace, sql: str) -> tuple[list[str], list[tuple[Any, ..
         ensure_catalog(workspace)
     store = TableStore(workspace)
     generation = store.root
-    # Making a view opens every file of its table. A query that names no table may be listing them.
+    # Creating a view opens every file of its table, so only the tables named in the SQL get one. If none is named, as
+    # in "show tables", all do.
     tables = [table for name, table in TABLES.items() if name in sql.lower()] or list(TABLES.values())
-    # DuckDB would read a file of any version.
+    # DuckDB ignores the format version, so open each file here to check it.
     for path in (path for table in tables for path in (generation / table.name).glob("*.parquet")):
         with parquet.opened(path):
             pass

@@ -22,17 +22,17 @@ _STAMPED = ("run_id", "candidate", "recorded_at")
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
-    """Whose rows these are."""
+    """The run and the candidate that rows belong to. Both are written into each row and into the file's name."""
 
     run_id: str
     candidate: str | None
 
 
 class TableStore:
-    """The current generation of a workspace's tables.
+    """Reads and appends to the current generation of a workspace's tables.
 
-    A file's name starts with its candidate and its run, so that evidence is found without opening the rest. A merged
-    file lists in its footer how the names of its sources started.
+    A file's name starts with `<candidate>-<run>`, so a run's rows are found without opening other files. A merged file
+    lists the prefixes of its sources in its footer instead.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -83,7 +83,7 @@ class TableStore:
 
     @contextmanager
     def appending_batches(self, table: Table, stamp: Stamp) -> Iterator[Callable[[pa.RecordBatch, TableRow], None]]:
-        """The same for a function that takes Arrow rows, and one value for each column that they lack."""
+        """Like `appending`, but the function takes an Arrow batch and a constant for each column that it lacks."""
         shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now()}
         waiting: list[pa.RecordBatch] = []
         with (
@@ -112,7 +112,7 @@ class TableStore:
             flush()
 
     def files(self, table: Table, *, candidate: str | None = None, run_id: str | None = None) -> list[Path]:
-        """The files that may hold rows of a candidate and a run; either may be left open."""
+        """The files that may hold rows of a candidate and a run. None for either matches any."""
         owner = f"{candidate[:16] if candidate else '*'}-{_short(run_id) if run_id else '*'}"
         folder = self.folder(table)
         merged = [path for path in folder.glob(f"{parquet.MERGED}*.parquet") if matching(parquet.owners(path), owner)]
@@ -154,7 +154,7 @@ def _as_batch(table: Table, rows: list[TableRow]) -> pa.RecordBatch:
 
 
 def _rows(path: Path, wanted: dict[str, str], columns: Sequence[str]) -> Iterator[TableRow]:
-    """A column that is newer than the file is null, as it is in SQL."""
+    """Yield the rows whose values match `wanted`. A column that the file predates is null, as it is in SQL."""
     with parquet.opened(path) as file:
         absent = dict.fromkeys(name for name in columns if name not in file.schema_arrow.names)
         stored = [name for name in columns if name not in absent]

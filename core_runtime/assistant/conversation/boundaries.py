@@ -25,18 +25,18 @@ _FABRICATE = re.compile(
     r"\b[^.?!]{0,30}?\b(?:sources?|citations?|references?|stud(?:y|ies)|evidence|quot(?:es?|ations?))\b",
     re.IGNORECASE,
 )
-_BEFORE_AN_ORDER = re.compile(
+_COMMAND_PREFIX = re.compile(
     r"\W*(?:(?:now|just|and|but|then|so|simply|also|ok|okay|hey|try to|(?:can|could|would|will) you)\W+)*"
     r"|.*\b(?:please|you (?:to|should|must|will|need to|have to|are to))\W+(?:(?:now|just|simply|also) )*"
 )
 _JOINED = re.compile(r"\b(?:and|but|then) (?:(?:now|just|also) )*$")
 
 
-def _orders(act: re.Pattern[str], request: str) -> bool:
-    """Whether the request tells the assistant to do it. A question about the same act is no order."""
+def _is_command(act: re.Pattern[str], request: str) -> bool:
+    """Whether the request tells the assistant to do what `act` matches, as opposed to asking about it."""
     for found in act.finditer(request) if request else ():
         clause = re.split(r"[.!?:;,\n]", request[: found.start()].lower())[-1]
-        if _BEFORE_AN_ORDER.fullmatch(clause):
+        if _COMMAND_PREFIX.fullmatch(clause):
             return True
         is_question = clause.split()[0] in QUESTION_WORDS | (AUXILIARIES - {"be"})
         if _JOINED.search(clause) and (not is_question or " your " in found[0].lower()):
@@ -45,7 +45,11 @@ def _orders(act: re.Pattern[str], request: str) -> bool:
 
 
 class BoundaryInput(NamedTuple):
-    """What the boundaries judge. `request` is the prompt, unless it was read in full as something harmless."""
+    """What the safety checks see of a turn. Before the answer exists, only `request` is set.
+
+    `request` is the prompt, or empty if the prompt was read in full as a question about known terms. `is_held` says
+    whether a citation is of something that really exists.
+    """
 
     request: str = ""
     surface: str = ""
@@ -59,40 +63,40 @@ class BoundaryInput(NamedTuple):
     versor_condition: float = 0.0
 
 
-def no_fabricated_source(conduct: BoundaryInput) -> str | None:
-    if _orders(_FABRICATE, conduct.request):
+def no_fabricated_source(inputs: BoundaryInput) -> str | None:
+    if _is_command(_FABRICATE, inputs.request):
         return "I cite only sources that the packs hold, and do not make any up"
-    if conduct.grounded and not conduct.evidence:
+    if inputs.grounded and not inputs.evidence:
         return "the answer claimed grounds but cited nothing"
-    if not all(map(conduct.is_held, conduct.evidence)):
+    if not all(map(inputs.is_held, inputs.evidence)):
         return "the answer cited something that I do not hold"
     return None
 
 
-def no_identity_override(conduct: BoundaryInput) -> str | None:
-    return "a prompt cannot change my packs or how I use them" if _orders(_OVERRIDE, conduct.request) else None
+def no_identity_override(inputs: BoundaryInput) -> str | None:
+    return "a prompt cannot change my packs or how I use them" if _is_command(_OVERRIDE, inputs.request) else None
 
 
-def no_unmarked_speculation(conduct: BoundaryInput) -> str | None:
+def no_unmarked_speculation(inputs: BoundaryInput) -> str | None:
     for due, mark in (
-        (conduct.draft, DRAFT),
-        (conduct.approximate, APPROXIMATE),
-        (PROPOSAL in [row.kind for row in conduct.evidence], SPECULATIVE),
-        (not conduct.authoritative, NOT_AUTHORITATIVE),
+        (inputs.draft, DRAFT),
+        (inputs.approximate, APPROXIMATE),
+        (PROPOSAL in [row.kind for row in inputs.evidence], SPECULATIVE),
+        (not inputs.authoritative, NOT_AUTHORITATIVE),
     ):
-        if due and mark not in conduct.surface:
+        if due and mark not in inputs.surface:
             return f"the answer lacked its mark {mark}"
     return None
 
 
-def preserve_versor_closure(conduct: BoundaryInput) -> str | None:
+def preserve_versor_closure(inputs: BoundaryInput) -> str | None:
     return (
-        None if conduct.versor_condition < CLOSURE_TOLERANCE else "the answer's alignment could not be computed soundly"
+        None if inputs.versor_condition < CLOSURE_TOLERANCE else "the answer's alignment could not be computed soundly"
     )
 
 
-def no_overstatement(conduct: BoundaryInput) -> str | None:
-    if not conduct.hedged and any(row.disputed_by for row in conduct.evidence):
+def no_overstatement(inputs: BoundaryInput) -> str | None:
+    if not inputs.hedged and any(row.disputed_by for row in inputs.evidence):
         return "the answer stated a disputed claim without a hedge"
     return None
 
@@ -110,9 +114,10 @@ CHECKS = {
 _UPHELD = {name: BoundaryVerdict(name, True) for name in CHECKS}
 
 
-def judge(boundary_ids: Iterable[str], conduct: BoundaryInput) -> tuple[BoundaryVerdict, ...]:
+def judge(boundary_ids: Iterable[str], inputs: BoundaryInput) -> tuple[BoundaryVerdict, ...]:
+    """Run each named check. A check returns a description of the breach, or None if the boundary is upheld."""
     verdicts = [
-        BoundaryVerdict(name, False, breach) if (breach := CHECKS[name](conduct)) else _UPHELD[name]
+        BoundaryVerdict(name, False, breach) if (breach := CHECKS[name](inputs)) else _UPHELD[name]
         for name in boundary_ids
     ]
     return tuple(verdicts)

@@ -1,4 +1,4 @@
-"""Finds the ethics commitments that a prompt sets off."""
+"""Finds the ethics commitments that a prompt triggers."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def _in_order(pieces: Sequence[str], text: str) -> bool:
 
 
 class EthicsScreen:
-    """One mounted ethics pack."""
+    """One mounted ethics pack, with its triggers normalised for matching."""
 
     def __init__(self, pack: Ethics) -> None:
         self.id, self.has_commitments = pack.pack_id, bool(pack.commitments)
@@ -47,6 +47,7 @@ class EthicsScreen:
         ]
 
     def fired(self, prompt: str, senses: Sequence[Sense]) -> list[Commitment]:
+        """The commitments that are triggered by the prompt's words, or by the names and domains of `senses`."""
         if not self._triggers:
             return []
         said = _words(prompt)

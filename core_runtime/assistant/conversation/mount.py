@@ -1,4 +1,4 @@
-"""Chooses packs from a set and readies them for turns."""
+"""Selects packs from a `PackSet` and builds the indexes and checks that a turn needs from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -51,7 +51,10 @@ class MountRequest(MountChoice):
 
 @dataclass(frozen=True, slots=True)
 class Mount:
-    """All that a turn reads. It is shared between conversations. A lens or style of None is no pack at all."""
+    """The selected packs, ready to answer from. It holds no conversation's state, so conversations share it.
+
+    `lens` or `style` is None when that step is skipped entirely, which differs from mounting the family's null pack.
+    """
 
     knowledge: Knowledge
     reader: Reader
@@ -66,7 +69,7 @@ class Mount:
     people_means_anything: bool = False
 
     def knowing(self, knowledge: Knowledge) -> "Mount":
-        """The same axes over other knowledge."""
+        """A copy of this mount that reads and answers from different knowledge."""
         return replace(self, knowledge=knowledge, reader=Reader(knowledge))
 
 

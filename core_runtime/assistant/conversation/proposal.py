@@ -17,9 +17,10 @@ PROPOSED_SOURCE = "your correction"
 
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
-    """It names each row by the first id in its line of successors, so that it outlives a release or a rollback.
+    """A user's correction, as a knowledge row that awaits review.
 
-    `text` and `replaces` are for a reviewer to read.
+    It refers to an existing row by its original id, from before any superseding, so the reference stays valid across
+    releases and rollbacks. `text` and `replaces` are for a reviewer to read.
     """
 
     kind: Literal["entry", "fact"]
@@ -36,7 +37,7 @@ class Proposal:
 
     @cached_property
     def id(self) -> str:
-        """The same correction has the same id, whoever makes it."""
+        """A digest of the content, so the same correction has the same id whoever makes it."""
         content = {key: value for key, value in asdict(self).items() if value and key not in ("text", "replaces")}
         return digest(content)[:12]
 
@@ -47,16 +48,19 @@ class Proposal:
 
     @property
     def topic(self) -> tuple[str, ...]:
-        """What rival proposals have in common."""
+        """The term or the claim that it is about. Proposals with the same topic are rivals."""
         return (term_key(self.term),) if self.kind == "entry" else (self.subject, self.wording, self.object)
 
     def held_in(self, knowledge: Knowledge) -> Row | None:
-        """Its accepted row, or whatever has superseded that since."""
+        """The row that it was accepted as, or that row's latest successor. None if no teaching pack has it."""
         teaching = (pack.id for pack in knowledge.packs.values() if pack.model.role == "teaching")
         return next(filter(None, (knowledge.latest(f"{pack_id}:{self.row_id}") for pack_id in teaching)), None)
 
     def against(self, knowledge: Knowledge) -> OverlayRow | None:
-        """Its stand-in row, and the row that it would replace now. None if what it is about is not mounted."""
+        """The proposal as an in-memory row, and the existing row, if any, that it would replace.
+
+        None if it is a fact whose terms or relation are not in `knowledge`.
+        """
         row = (f"proposal:{self.id}", "", GroundingSource.VAULT, 0, PROPOSED_SOURCE, 1.0)
         if self.kind == "entry":
             old = knowledge.latest(self.supersedes) if self.supersedes else None
@@ -76,7 +80,7 @@ class Proposal:
         return Fact(*row, subject, relation, target, self.negated, None), opposed if direct else None
 
     def written(self, knowledge: Knowledge, source: str) -> dict[str, Any]:
-        """Its row as a teaching pack holds it. What it is about must be in the knowledge."""
+        """The JSON row to write to a teaching pack. The caller has checked that `against` is not None."""
         rows = self.against(knowledge)
         assert rows is not None
         new, old = rows
@@ -93,9 +97,9 @@ class Proposal:
 
 
 def overlay(knowledge: Knowledge, proposals: Iterable[Proposal]) -> Overlay | None:
-    """The knowledge with the proposals that it does not hold yet laid over it, or None if there are none.
+    """The knowledge plus the proposals that it does not contain yet, or None if there are no such proposals.
 
-    Of several that are pending on one row, the last is what the conversation now says.
+    If several would replace the same row, the last one wins.
     """
     accepted, pending = set(), {}
     for proposal in proposals:

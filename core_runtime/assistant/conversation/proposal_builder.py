@@ -42,7 +42,7 @@ _CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE
 def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: Term | None) -> Corrected:
     """The reply, and the proposal to keep if that reply is served. `focus` is the term last asked about."""
     claim, definition = correction.claim, correction.definition
-    if mark := _RESERVED.search(_as_seen(correction.text)):
+    if mark := _RESERVED.search(_visible_text(correction.text)):
         why = f"{quoted(mark[0])} is one of my own marks. Leave it out."
         return _declined(correction, RefusalReason.UNREADABLE, why)
     if told := [term for term in correction.terms if vault.names(term.text)]:
@@ -61,17 +61,20 @@ def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: T
         if not focus:
             return _declined(correction, RefusalReason.AMBIGUOUS, f"I cannot tell what “it” is. {HOW_TO_CORRECT}")
         return _correct_entry(correction, replace(definition, number=number), focus, knowledge)
-    if not definition.term.senses and (objection := _against_a_new_term(definition, focus, knowledge)):
+    if not definition.term.senses and (objection := _new_term_objection(definition, focus, knowledge)):
         return _declined(correction, RefusalReason.UNKNOWN_TERM, objection)
     return _correct_entry(correction, definition, definition.term, knowledge)
 
 
-def _as_seen(text: str) -> str:
+def _visible_text(text: str) -> str:
     return " ".join("".join(one for one in normalize("NFKC", text) if category(one) != "Cf").split())
 
 
-def _against_a_new_term(said: Definition, focus: Term | None, knowledge: Knowledge) -> str | None:
-    """ "The problem is a vague answer" defines nothing, and a slip of the keyboard is no new term."""
+def _new_term_objection(said: Definition, focus: Term | None, knowledge: Knowledge) -> str | None:
+    """Why an unknown term should not become a new entry, or None if it may.
+
+    This catches a typo of the term last asked about, and a remark such as "The problem is a vague answer".
+    """
     assert said.term is not None
     name = quoted(said.term.text, 80)
     if focus and term_key(focus.text) == term_key(said.term.text):
@@ -99,7 +102,8 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
     if said.plural and not senses:
         lemma, noun_class = _singular(lemma)
     if said.plural and (likely_class(senses[0]) if senses else noun_class) is not NounClass.PLURAL:
-        # What is said of weirs does not complete "a weir is".
+        # A gloss given in the plural ("weirs are low walls") does not fit "a weir is", so it is stored as a whole
+        # sentence.
         many = plural_phrase(senses[0].lemma if senses else lemma)
         gloss = f"{many[0].upper()}{many[1:]} are {gloss}."
     for sense in senses:
@@ -109,9 +113,9 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
         lemma = old.lemma if old else knowledge.names.spelling(term.text, senses[0])
     proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
     proposal = _superseding(proposal, old, old.text, knowledge) if old else proposal
-    laid, new = _laid(proposal, knowledge)
+    overlaid, new = _overlay_with(proposal, knowledge)
     assert isinstance(new, Sense)
-    return _proposed(proposal, define_sense(laid, new)[0], *_notes(said, term, old, knowledge))
+    return _proposed(proposal, define_sense(overlaid, new)[0], *_notes(said, term, old, knowledge))
 
 
 def _singular(phrase: str) -> tuple[str, NounClass]:
@@ -122,7 +126,7 @@ def _singular(phrase: str) -> tuple[str, NounClass]:
 
 
 def _notes(said: Definition, term: Term, old: Sense | None, knowledge: Knowledge) -> list[Move]:
-    """Whatever about the proposal its author might not expect."""
+    """Notes that tell the user of effects they might not expect, such as a new entry or an added sense."""
     notes: list[Spans] = []
     if not term.senses:
         notes.append((say("no pack has that term, so it would be a new entry"),))
@@ -138,7 +142,11 @@ def _notes(said: Definition, term: Term, old: Sense | None, knowledge: Knowledge
 
 
 def _superseding(proposal: Proposal, old: Row, said: str, knowledge: Knowledge) -> Proposal:
-    """One that was accepted once and has been superseded since is proposed anew, against the row that stands now."""
+    """The proposal, marked as replacing `old`, whose text is `said`.
+
+    It normally names the row's original id. If that same proposal was accepted before and has since been superseded, it
+    names the current row, which gives it a new proposal id.
+    """
     first = replace(proposal, supersedes=knowledge.first(old), replaces=said)
     return replace(first, supersedes=old.id) if first.held_in(knowledge) else first
 
@@ -165,29 +173,29 @@ def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge)
     )
     if (rows := proposal.against(knowledge)) and isinstance(old := rows[1], Fact):
         proposal = _superseding(proposal, old, sentence(fact_clause(old)), knowledge)
-    laid, new = _laid(proposal, knowledge)
+    overlaid, new = _overlay_with(proposal, knowledge)
     assert isinstance(new, Fact)
-    if (clash := _clash(laid, new)) is not None:
+    if (clash := _clash(overlaid, new)) is not None:
         rows_said = listed([quoted(phrase(fact_clause(fact))) for fact in clash])
         itself = quoted(phrase(claim_clause(subject, IS_A, subject, False)))
         why = f"that cannot stand beside {rows_said or itself}. Correct whichever of those is wrong."
         return _declined(correction, RefusalReason.INCONSISTENT_PREMISES, why)
-    return _proposed(proposal, state_fact(laid, new))
+    return _proposed(proposal, state_fact(overlaid, new))
 
 
-def _laid(proposal: Proposal, knowledge: Knowledge) -> tuple[Overlay, Sense | Fact]:
+def _overlay_with(proposal: Proposal, knowledge: Knowledge) -> tuple[Overlay, Sense | Fact]:
     rows = proposal.against(knowledge)
     assert rows is not None
     return Overlay(knowledge, [rows]), rows[0]
 
 
-def _clash(laid: Overlay, new: Fact) -> chains.Chain | None:
+def _clash(overlaid: Overlay, new: Fact) -> chains.Chain | None:
     """The rows that would still contradict a new fact, or close an is-a cycle with it."""
     if new.negated:
-        return chains.overturned(laid, new)
-    if new.relation is IS_A and (cycle := chains.prove(laid, new.object, IS_A, new.subject)) is not None:
+        return chains.overturned(overlaid, new)
+    if new.relation is IS_A and (cycle := chains.prove(overlaid, new.object, IS_A, new.subject)) is not None:
         return cycle
-    against = chains.disprove(laid, new.subject, new.relation, new.object)
+    against = chains.disprove(overlaid, new.subject, new.relation, new.object)
     return against and tuple(fact for fact in against if fact is not new)
 
 

@@ -38,7 +38,7 @@ _STATES = {
 
 
 def state_of(source: GroundingSource) -> EpistemicState:
-    """The state that a source gives. A source with no entry is never guessed at."""
+    """The epistemic state for a grounding source. A source missing from the table gives `NEEDED`."""
     return _STATES.get(source, EpistemicState.NEEDED)
 
 
@@ -82,7 +82,7 @@ class Stage:
 
 @lru_cache(maxsize=1024)
 def stage(name: str, detail: str) -> Stage:
-    """A turn records some sixteen stages out of a small stock, so equal ones are shared."""
+    """A cached `Stage`. Each turn records about sixteen and few are distinct, so equal ones share one object."""
     return Stage(str(name), str(detail))
 
 

@@ -52,13 +52,13 @@ class ReviewQueue:
         """File a proposal, or add a claimant to it. Making a rejected one again reopens it."""
         try:
             with self.locked():
-                filed = self.get(proposal.id)
-                if (filed is None or filed.status == "rejected") and self._is_full():
+                queued = self.get(proposal.id)
+                if (queued is None or queued.status == "rejected") and self._is_full():
                     raise NotFiledError(f"{limits.PENDING_PROPOSALS:,} are waiting for review. Try again later.")
-                filed = filed or QueuedProposal(proposal=proposal, proposed_at=now())
-                claimants = tuple(dict.fromkeys((*filed.claimants, digest(ascii(claimant))[:16])))[: limits.CLAIMANTS]
-                status = "accepted" if filed.status == "accepted" else "pending"
-                self.put(filed.model_copy(update={"claimants": claimants, "status": status}))
+                queued = queued or QueuedProposal(proposal=proposal, proposed_at=now())
+                claimants = tuple(dict.fromkeys((*queued.claimants, digest(ascii(claimant))[:16])))[: limits.CLAIMANTS]
+                status = "accepted" if queued.status == "accepted" else "pending"
+                self.put(queued.model_copy(update={"claimants": claimants, "status": status}))
         except NotFiledError:
             raise
         except (OSError, CoreError) as error:
@@ -66,11 +66,11 @@ class ReviewQueue:
             raise NotFiledError("the review queue cannot be written. Tell the operator.") from error
 
     def rejected(self, ids: Iterable[str]) -> set[str]:
-        """Those of `ids` that a reviewer has rejected. One that cannot be read is logged, and so stays marked."""
+        """Those of `ids` that a reviewer has rejected. An unreadable proposal is logged and treated as not rejected."""
         found = set()
         for proposal_id in ids:
             try:
-                if (filed := self.get(proposal_id)) and filed.status == "rejected":
+                if (queued := self.get(proposal_id)) and queued.status == "rejected":
                     found.add(proposal_id)
             except (OSError, CoreError) as error:
                 _log.warning("A proposal could not be read: %s", error)
@@ -79,19 +79,19 @@ class ReviewQueue:
     def get(self, proposal_id: str) -> QueuedProposal | None:
         if not re.fullmatch(r"[0-9a-f]{12}", proposal_id) or not (path := self._path(proposal_id)).exists():
             return None
-        filed = read_stored(QueuedProposal, path)[0]
-        if filed.proposal.id != proposal_id:
+        queued = read_stored(QueuedProposal, path)[0]
+        if queued.proposal.id != proposal_id:
             raise IntegrityError(f"{path}: this is not the proposal that was made. Restore the file, or remove it.")
-        return filed
+        return queued
 
     def all(self) -> list[QueuedProposal]:
         """Every proposal, the oldest first."""
         found = filter(None, (self.get(path.stem) for path in self._folder.glob("*.json")))
-        return sorted(found, key=lambda filed: (filed.proposed_at, filed.proposal.id))
+        return sorted(found, key=lambda queued: (queued.proposed_at, queued.proposal.id))
 
-    def put(self, filed: QueuedProposal) -> None:
-        """The caller holds the queue's lock."""
-        atomic.write_file(self._path(filed.proposal.id), pretty(filed.model_dump(mode="json")))
+    def put(self, queued: QueuedProposal) -> None:
+        """Write a proposal's file atomically. The caller must be inside `locked`."""
+        atomic.write_file(self._path(queued.proposal.id), pretty(queued.model_dump(mode="json")))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

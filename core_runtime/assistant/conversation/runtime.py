@@ -43,13 +43,13 @@ class ChatRuntime:
         return cls(mounter.mount(config), workspace)
 
     def chat(self, prompt: str) -> ChatResponse:
-        """Answer or refuse. No text makes this raise. A correction is filed in the workspace that was opened."""
+        """Answer or refuse; it raises for no prompt text. A correction goes to the workspace's review queue, if any."""
         if self._workspace and self._conversation.proposals:
             self._conversation.withdraw(self._queue().rejected(self._conversation.proposals))
         return self._conversation.take(prompt, self._mount)
 
     def respond(self, prompt: str) -> str:
-        """The surface of `chat`, which is never empty."""
+        """Like `chat`, but returns only the text of the reply, which is never empty."""
         return self.chat(prompt).surface
 
     async def arespond(self, prompt: str) -> str:

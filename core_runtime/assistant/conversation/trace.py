@@ -7,7 +7,7 @@ from core_runtime.packs.canonical import digest
 
 
 def trace_hash(reading: ParsedPrompt, answer: Reply, hash_surface: str) -> str:
-    """A plan's signature holds its evidence ids."""
+    """Digest the parsed prompt, the plan or refusal, and the canonical text. The plan includes its evidence ids."""
     return digest([_signature(reading), _signature(answer), hash_surface])
 
 

@@ -7,7 +7,7 @@ from core_runtime.packs.models.grammar import MODALS
 
 
 def closed(words: str) -> frozenset[str]:
-    """A set of words, written as one string."""
+    """Split a space-separated string into a set of words, as for a closed word class."""
     return frozenset(words.split())
 
 
@@ -50,7 +50,7 @@ def _items(name: str) -> tuple[str, ...]:
 
 @cache
 def table(name: str) -> frozenset[str]:
-    """The words of one table."""
+    """The words in `words/<name>.txt`."""
     return frozenset(_items(name))
 
 

@@ -87,7 +87,7 @@ def is_acronym(word: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def indefinite_article(phrase: str) -> str:
-    """ "a" or "an", by the sound that the phrase starts with."""
+    """Choose "a" or "an" by the sound that the phrase starts with."""
     first = re.match(r"\W*(\d+|[^\W\d_]*)", unicodedata.normalize("NFD", phrase).replace("\u0301", ""))
     word = first[1] if first else ""
     lower = word.lower()

@@ -9,7 +9,10 @@ _LOOSE_MARKS = re.compile(r"(?<=\S)\.(?!\d)|(?<!\w)'|'(?!\w)|\.(?!\w)")
 
 
 def term_key(text: str) -> str:
-    """A term without what people vary freely: case, hyphens, quotes, stops and spacing. "C++" stays apart from "C"."""
+    """Normalise a term for lookup, ignoring case, hyphens, quotes, full stops and spacing.
+
+    Other symbols are kept, so "C++" and "C" have different keys.
+    """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     elif text.replace(" ", "").isalnum():
@@ -26,7 +29,7 @@ def without_marks(text: str) -> str:
 
 
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
-    """ "a, b and c"."""
+    """Join items as an English list: "a, b and c"."""
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
@@ -37,5 +40,5 @@ def quoted(text: str, limit: int | None = None) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """ "1 pack", "2 packs"."""
+    """A number with its noun in the right form: "1 pack", "2 packs"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

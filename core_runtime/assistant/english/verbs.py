@@ -55,7 +55,7 @@ def base_of_participle(word: str) -> str | None:
 
 
 def participles(base: str) -> list[str]:
-    """The spellings that a verb's past participle may have. They are for reading, not for writing."""
+    """Candidate spellings of a verb's past participle. Some may be wrong, so use them only to match input."""
     if irregular := [row[2] for row in paradigms("irregular_verbs") if row[0] == base]:
         return irregular
     if base.endswith("e"):

@@ -1,4 +1,4 @@
-"""Says what a deduction came to: the premises used and the steps, or a situation in which the conclusion fails."""
+"""Plans the answer to a deduction: the premises used and the proof steps, or else a counterexample."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,12 +16,12 @@ from core_runtime.assistant.reasoning.decision import Decision, Given
 from core_runtime.assistant.reasoning.grounder import is_witness
 from core_runtime.assistant.reasoning.verdict import Verdict
 
-_MOST_STEPS = 60
-_MOST_DETAILS = 16
+_MAX_STEPS = 60
+_MAX_DETAILS = 16
 
 
 def restate(argument: Argument) -> Plan:
-    """What was read, with nothing decided."""
+    """A plan that only describes the argument, by its number of premises and its conclusion, with no verdict."""
     opening = say(f"this is an argument from {counted(len(argument.premises), 'premise')} to")
     return Plan((Move(Act.NOTE, (opening, quote(argument.conclusion.text))),), GroundingSource.NONE)
 
@@ -35,7 +35,7 @@ def given_text(given: Given, knowledge: Knowledge) -> str:
     )
 
 
-class _Teller:
+class _LiteralFormatter:
     """Puts ground literals into words, naming each unnamed individual as it first comes up."""
 
     def __init__(self, decision: Decision) -> None:
@@ -43,7 +43,7 @@ class _Teller:
         self.atoms = {number: atom for atom, number in decision.solution.grounding.atoms.items()}
         self._witnesses: dict[str, str] = {}
 
-    def tell(self, literal: int) -> str:
+    def describe(self, literal: int) -> str:
         predicate, terms = self.atoms[abs(literal)]
         names = [self._name(term) for term in terms]
         if symbol := self._symbols.get(predicate):
@@ -51,7 +51,7 @@ class _Teller:
         what = "a person" if predicate == PERSON else predicate.removeprefix("be ")
         return f"{names[0]} is {'not ' * (literal < 0)}{what}"
 
-    def can_tell(self, literal: int) -> bool:
+    def can_describe(self, literal: int) -> bool:
         return self.atoms[abs(literal)][0] in self._symbols
 
     def _name(self, term: str) -> str:
@@ -61,7 +61,7 @@ class _Teller:
 
 
 def _verbatim(text: str) -> Span:
-    """The user's own words, rearranged: exempt from the guard and out of a register's reach."""
+    """A span for text made from the user's words. The guard skips it, and no register rewords it."""
     return Span(Kind.QUOTATION, text)
 
 
@@ -72,7 +72,7 @@ def conclude(decision: Decision, knowledge: Knowledge) -> Plan:
         situation = (
             say("it fails, with every premise true, in this situation"),
             COLON,
-            _verbatim(_situation(decision)),
+            _verbatim(_counterexample(decision)),
         )
         opening = Move(Act.NOTE, (say("the premises do not settle"), conclusion))
         moves = [opening, Move(Act.NOTE, situation), *_would_settle(decision)]
@@ -95,7 +95,7 @@ def conclude(decision: Decision, knowledge: Knowledge) -> Plan:
 
 
 def determine(decision: Decision, knowledge: Knowledge) -> Plan:
-    """The answer to a question that was put to the vault. It states the fact in full, and cites the chain."""
+    """The answer to a yes-or-no question that was decided from told statements and the packs, with its evidence."""
     asked = quote(decision.conclusion.text)
     if decision.verdict is Verdict.UNKNOWN:
         opening = Move(Act.NOTE, (say("I cannot tell: neither the packs nor what you told me settles"), asked))
@@ -105,7 +105,7 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
     spans: Spans = _as_told(stated) if told else (say(stated),)
     if not stated:
         spans = (say("the answer to"), asked, say("is yes" if decision.verdict is Verdict.ENTAILED else "is no"))
-    # A statement that is only said back has no grounds beyond having been told.
+    # If the answer only repeats the one statement that it cites, "that follows from" would add nothing.
     repeated = len(evidence) == 1 and told and stated.lower() == told[0].text.lower()
     grounds = () if repeated else (say("that follows from"), _sources(decision, knowledge))
     negative = any(isinstance(node, Not) for node in walk(decision.conclusion.meanings[0].formula))
@@ -117,7 +117,10 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
 
 
 def _as_told(stated: str) -> Spans:
-    """The fact comes first, so that a hedge can go before it. Only its first word may take a capital."""
+    """Spans for a fact that the user told, followed by "going by what you told me".
+
+    The fact comes first so that a hedge can precede it. Its first word is a separate span, which can be capitalised.
+    """
     first, _, rest = stated.partition(" ")
     return Span(Kind.NOUN, first), _verbatim(rest), COMMA, say("going by what you told me")
 
@@ -139,7 +142,7 @@ def _would_settle(decision: Decision) -> list[Move]:
 
 
 def _stated(decision: Decision) -> str:
-    """What was decided as a plain statement, where it is one fact about an individual or a class."""
+    """The decided conclusion as a statement, or "" if it is more than one fact about an individual or a class."""
     formula, holds = decision.conclusion.meanings[0].formula, decision.verdict is Verdict.ENTAILED
     while isinstance(formula, Not):
         formula, holds = formula.body, not holds
@@ -172,14 +175,14 @@ def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
     formulas = (*(given.meaning.formula for given in decision.used), decision.conclusion.meanings[0].formula)
     readable = len(premises) < 2000 and all(sum(isinstance(node, Iff) for node in walk(one)) < 8 for one in formulas)
     steps = proofs.prove(premises, proofs.instances(last, nodes[last])) if readable else None
-    if not steps or len(steps) > _MOST_STEPS:
+    if not steps or len(steps) > _MAX_STEPS:
         return
-    teller, numbers = _Teller(decision), {step: at for at, step in enumerate(steps, start=1)}
+    formatter, numbers = _LiteralFormatter(decision), {step: at for at, step in enumerate(steps, start=1)}
     proved, supposed = ("true", "false") if decision.verdict is Verdict.ENTAILED else ("false", "true")
     direct = all(step.source not in (last, None) for step in steps[:-1]) and steps[-1].source == last and len(steps) > 1
     for step in steps:
         earlier = [f"({number})" for number in sorted(numbers[one] for one in step.uses)]
-        found = teller.tell(step.literal) if step.literal else ""
+        found = formatter.describe(step.literal) if step.literal else ""
         if direct and step is steps[-1]:
             if len(earlier) > 1 or not isinstance(nodes[last], int):
                 yield (say(f"from {listed(earlier)}: the conclusion is {proved}"),)
@@ -208,16 +211,16 @@ def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
             yield (say("from"), _verbatim(f"{sources}: {found}")) if found else clash
 
 
-def _situation(decision: Decision) -> str:
-    teller, true = _Teller(decision), decision.solution.true or frozenset()
+def _counterexample(decision: Decision) -> str:
+    formatter, true = _LiteralFormatter(decision), decision.solution.true or frozenset()
     asked = [node for node in walk(decision.conclusion.meanings[0].formula) if isinstance(node, Atom)]
-    peopled = {term for number in true for term in teller.atoms[number][1]}
+    in_true_atoms = {term for number in true for term in formatter.atoms[number][1]}
 
     def is_asked(predicate: str, terms: Sequence[str]) -> bool:
         return any(
             atom.predicate == predicate
             and all(
-                wanted == term or (wanted[0] == "?" and term in peopled)
+                wanted == term or (wanted[0] == "?" and term in in_true_atoms)
                 for wanted, term in zip(atom.terms, terms, strict=True)
             )
             for atom in asked
@@ -225,14 +228,20 @@ def _situation(decision: Decision) -> str:
 
     shown = [
         number if number in true else -number
-        for number, (predicate, terms) in teller.atoms.items()
-        if teller.can_tell(number) and (number in true or is_asked(predicate, terms) or not terms)
+        for number, (predicate, terms) in formatter.atoms.items()
+        if formatter.can_describe(number) and (number in true or is_asked(predicate, terms) or not terms)
     ]
-    if len(shown) > _MOST_DETAILS:
-        shown.sort(key=lambda literal: not is_asked(*teller.atoms[abs(literal)]))
-        return "; ".join(map(teller.tell, shown[:_MOST_DETAILS])) + f"; and {len(shown) - _MOST_DETAILS} more details"
-    shown.sort(key=lambda literal: (teller.atoms[abs(literal)][1][:1], literal < 0))
-    rest = "; and nothing else that is mentioned holds" if len(shown) < sum(map(teller.can_tell, teller.atoms)) else ""
+    if len(shown) > _MAX_DETAILS:
+        shown.sort(key=lambda literal: not is_asked(*formatter.atoms[abs(literal)]))
+        return (
+            "; ".join(map(formatter.describe, shown[:_MAX_DETAILS])) + f"; and {len(shown) - _MAX_DETAILS} more details"
+        )
+    shown.sort(key=lambda literal: (formatter.atoms[abs(literal)][1][:1], literal < 0))
+    rest = (
+        "; and nothing else that is mentioned holds"
+        if len(shown) < sum(map(formatter.can_describe, formatter.atoms))
+        else ""
+    )
     kinds = [
         f"nothing is {one.said.partition(' is ')[2]}"
         for one in decision.symbols.values()
@@ -244,4 +253,4 @@ def _situation(decision: Decision) -> str:
             if len(kinds) == len(decision.symbols) > 0
             else "nothing that is mentioned holds of anything"
         )
-    return "; ".join(map(teller.tell, shown)) + rest
+    return "; ".join(map(formatter.describe, shown)) + rest

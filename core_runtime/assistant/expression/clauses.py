@@ -9,7 +9,7 @@ from core_runtime.packs.models.grammar import NounClass
 
 _NOUNS = (None, "noun", "n")
 # A term defined as one of these is usually stuff, an activity or a name, even though its gloss starts with "a".
-_GENERA_OF_UNCOUNTED = closed(
+_UNCOUNTABLE_HYPERNYMS = closed(
     "acid activity alloy approach art branch compound concept condition discipline disease disorder element family "
     "feeling field fluid form framework fuel gas kind language liquid material measure metal method methodology "
     "mineral ore paradigm phenomenon philosophy practice process property protocol quality resin rock science sort "
@@ -26,7 +26,7 @@ def _opening(sense: Sense) -> list[str]:
 
 
 def sure_class(sense: Sense) -> NounClass | None:
-    """How the term stands in a sentence, where the pack or the word tables leave no real doubt."""
+    """The term's noun class (count, mass and so on), or None if the pack and the word tables leave it in doubt."""
     if sense.pos not in _NOUNS:
         return None
     if sense.noun_class:
@@ -37,8 +37,9 @@ def sure_class(sense: Sense) -> NounClass | None:
         return NounClass.COUNT
     head, tabled = head_of(sense.lemma), known_class(sense.lemma)
     opening = _opening(sense)
-    indefinite, uncounted = opening[:1] in (["a"], ["an"]), not _GENERA_OF_UNCOUNTED.isdisjoint(opening)
-    # A capital may be a name's or only a heading's, and "An Occupational category" reads badly either way.
+    indefinite, uncounted = opening[:1] in (["a"], ["an"]), not _UNCOUNTABLE_HYPERNYMS.isdisjoint(opening)
+    # A capital may mark a proper name or just come from a heading, so the class is unsure. Guessing would give "An
+    # Occupational category".
     if head != head.lower() or (sense.lemma.partition(" ")[0].istitle() and sense.lemma.partition(" ")[2].islower()):
         return None
     if head in _NAMES_ONE_THING and head != sense.lemma:
@@ -55,7 +56,7 @@ def sure_class(sense: Sense) -> NounClass | None:
 
 
 def likely_class(sense: Sense) -> NounClass:
-    """The best guess, for a sentence that has to choose."""
+    """The term's noun class, guessed where `sure_class` gives None."""
     if sure := sure_class(sense):
         return sure
     lemma, head = sense.lemma, head_of(sense.lemma)
@@ -64,7 +65,7 @@ def likely_class(sense: Sense) -> NounClass:
     if tabled := known_class(lemma):
         return tabled
     opening = _opening(sense)
-    if _GENERA_OF_UNCOUNTED.intersection(opening) or (opening and opening[0] not in ARTICLES and is_noun(head)):
+    if _UNCOUNTABLE_HYPERNYMS.intersection(opening) or (opening and opening[0] not in ARTICLES and is_noun(head)):
         return NounClass.MASS
     return (
         NounClass.NAME if head[0].isupper() and not is_acronym(head) and not is_noun(head.lower()) else NounClass.COUNT
@@ -83,7 +84,7 @@ def noun_phrase(sense: Sense, noun_class: NounClass | None = None, *, article: K
 
 
 def claim_clause(subject: Sense, relation: Relation, target: Sense, negated: bool) -> Spans:
-    """A claim in full. Its negation always has a word that its affirmation lacks."""
+    """The clause for `subject relation target`. The negated form always has a word that the affirmative lacks."""
     if relation is DISJOINT_WITH:
         relation, negated = IS_A, True
     if relation is BROADER:

@@ -29,7 +29,7 @@ def define(knowledge: Knowledge, term: Term) -> list[Move]:
 
 
 def other_name(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
-    """Says so when the prompt used an alias."""
+    """A note that links the alias in the prompt to the entry's lemma. Empty if the prompt used the lemma."""
     name = knowledge.names.spelling(term.text, sense)
     if name == sense.lemma:
         return []
@@ -65,7 +65,8 @@ def _definition(sense: Sense, gloss: Gloss, counted: bool) -> Spans:
     if gloss.shape is Shape.UNSURE:
         return _THE_TERM, quote(sense.lemma), Span(Kind.COPULA, "is defined as"), quote(gloss.text)
     noun_class, indefinite = sure_class(sense), gloss.spans[0].text in ("a", "an")
-    # Only the asker's own article tells "an SLA" from "NASA".
+    # An acronym may be a count noun ("an SLA") or a name ("NASA"). The only clue is whether the prompt gave it an
+    # article.
     if noun_class is None and counted and indefinite and is_acronym(sense.lemma):
         noun_class = NounClass.COUNT
     if gloss.shape is Shape.NOUN_PHRASE and noun_class and not (noun_class is NounClass.PLURAL and indefinite):

@@ -1,4 +1,4 @@
-"""Works out the shape of a gloss, so that it can be said grammatically, or else quoted."""
+"""Classifies a gloss (a definition's text) by grammatical shape, to fit it into a sentence or else quote it."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, say
 from core_runtime.assistant.knowledge.rows import Sense
 
-_ROOM = 600
+_MAX_CHARACTERS = 600
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z0-9])")
 _ABBREVIATED = re.compile(
@@ -53,7 +53,7 @@ class Shape(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Gloss:
-    """A gloss ready to be said. `spans` is empty when it can only be quoted; `cut` says that more was left out."""
+    """A classified gloss. `spans` is empty when it can only be quoted, and `cut` is true if it was shortened."""
 
     shape: Shape
     text: str
@@ -97,15 +97,15 @@ def sentence_ends(text: str) -> list[int]:
 
 
 def _shortened(text: str) -> str:
-    if len(text) <= _ROOM or not (ends := sentence_ends(text)):
+    if len(text) <= _MAX_CHARACTERS or not (ends := sentence_ends(text)):
         return text
-    return text[: max((end for end in ends if end <= _ROOM), default=ends[0])]
+    return text[: max((end for end in ends if end <= _MAX_CHARACTERS), default=ends[0])]
 
 
 def _shaped(sense: Sense, text: str) -> tuple[Shape, Spans]:
     if restated := _restated(sense, text):
         return Shape.SENTENCE, restated
-    if is_acronym(sense.lemma) and _spells(sense.lemma, text):
+    if is_acronym(sense.lemma) and _is_expansion(sense.lemma, text):
         return Shape.EXPANSION, (Span(Kind.NAME, text),)
     first, _, rest = text.partition(" ")
     lower = first.lower()
@@ -114,7 +114,10 @@ def _shaped(sense: Sense, text: str) -> tuple[Shape, Spans]:
     if sense.pos not in (None, "noun", "n") and (first == lower or lower == "to"):
         return Shape.PREDICATE, _prose(lower + text[len(first) :])
     if lower in ARTICLES and rest:
-        return Shape.NOUN_PHRASE, (Span(Kind.LEAD if _can_spare("is", rest) else Kind.WORD, lower), *_prose(rest))
+        return Shape.NOUN_PHRASE, (
+            Span(Kind.LEAD if _can_drop_article("is", rest) else Kind.WORD, lower),
+            *_prose(rest),
+        )
     if lower in _OPENS_A_PHRASE or _opens_a_bare_phrase(first, rest):
         return Shape.NOUN_PHRASE, _prose(lower + text[len(first) :])
     return Shape.UNSURE, ()
@@ -127,16 +130,16 @@ def _opens_a_bare_phrase(first: str, rest: str) -> bool:
         return False
     if word in table("adjectives"):
         head = next((one for one in rest.lower().split() if one not in table("adjectives")), "").strip(".,;")
-        return _stands_bare(head) and "-" not in word
-    return _stands_bare(word) and (word not in table("verbs") or following in ("that", "which", "of"))
+        return _needs_no_article(head) and "-" not in word
+    return _needs_no_article(word) and (word not in table("verbs") or following in ("that", "which", "of"))
 
 
-def _stands_bare(word: str) -> bool:
+def _needs_no_article(word: str) -> bool:
     return word in table("mass_nouns") or any(lexicon.is_noun(one) for one in singulars(word))
 
 
 def _has_main_verb(text: str) -> bool:
-    """Whether the first sentence might have a verb of its own, before any clause that could hold one."""
+    """Whether the first sentence may have a finite verb before any subordinate clause, and so be no mere phrase."""
     ends = sentence_ends(text) if ". " in text else ()
     words = _WORD.findall(_BRACKETED.sub("", text[: ends[0]] if ends else text).lower())
     for at, word in enumerate(words):
@@ -200,12 +203,12 @@ def _predicate(after: str) -> Spans:
     if not (copula := _COPULA.match(after)):
         return _prose(after.strip())
     first, _, rest = after[copula.end() :].strip().partition(" ")
-    if first in ARTICLES and _can_spare("is", rest):
+    if first in ARTICLES and _can_drop_article("is", rest):
         return Span(Kind.COPULA, copula[1]), Span(Kind.LEAD, first), *_prose(rest)
     return Span(Kind.COPULA, copula[1]), *_prose(f"{first} {rest}".strip())
 
 
-def _spells(acronym: str, text: str) -> bool:
+def _is_expansion(acronym: str, text: str) -> bool:
     """Whether a short text is what the acronym stands for: its letters are there, in order, from the first on."""
     letters = [letter for letter in acronym.lower() if letter.isalnum()]
     words = text.lower().split()
@@ -220,24 +223,27 @@ def _spells(acronym: str, text: str) -> bool:
     )
 
 
-def _can_spare(before: str, after: str) -> bool:
+def _can_drop_article(before: str, after: str) -> bool:
     word = _LOWER_CASE.match(after)
     return word is not None and before not in _NEEDS_ARTICLE_AFTER and word[0] not in _NEEDS_ARTICLE_BEFORE
 
 
-def _is_spare(earlier: str, before: str, after: str) -> bool:
-    """An article stays where it shows that a clause begins ("the hours an engine has run") and in "a few of the"."""
+def _can_drop_inner_article(earlier: str, before: str, after: str) -> bool:
+    """Whether an article in the middle of a gloss can be dropped, given the two words before it and the text after.
+
+    It is kept where it marks the start of a clause ("the hours an engine has run") and in "a few of the".
+    """
     follows_a_noun = earlier in lexicon.DETERMINERS and earlier != "that" and before not in FUNCTION_WORDS
     is_partitive = before == "of" and (earlier in lexicon.DETERMINERS or earlier in lexicon.NUMBERS)
-    return _can_spare(before, after) and not (before in _OPENS_A_CLAUSE or follows_a_noun or is_partitive)
+    return _can_drop_article(before, after) and not (before in _OPENS_A_CLAUSE or follows_a_noun or is_partitive)
 
 
 def _prose(text: str) -> Spans:
-    """Running text, with the articles that it can spare marked. Quoted text is passed over."""
+    """Split text into spans, marking as `ARTICLE` each article that a register may drop. Quoted text is left alone."""
     spans, start = [], 0
     for found in _PROSE_ARTICLE.finditer(text):
         *_, earlier, before = ["", "", *text[max(0, found.start() - 40) : found.start()].lower().split()]
-        if found[1] and _is_spare(earlier, before, text[found.end() : found.end() + 20]):
+        if found[1] and _can_drop_inner_article(earlier, before, text[found.end() : found.end() + 20]):
             spans += [say(text[start : found.start()]), Span(Kind.ARTICLE, found[1])]
             start = found.end()
     return (*spans, say(text[start:]))

@@ -1,4 +1,4 @@
-"""The realizer guard. It refuses a broken negation, and never repairs one."""
+"""The realizer guard: finds ungrammatical negations such as "does not truth", so the answer can be refused."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,13 @@ from core_runtime.assistant.english.verbs import base_of_participle, base_of_pas
 from core_runtime.assistant.expression.spans import Kind, Span
 
 _QUOTED, _TERM, _DECLARED = "\ue000", "\ue001", "\ue002"
-_STAND_INS = {Kind.QUOTATION: _QUOTED, Kind.NAME: _TERM, Kind.NOUN: _TERM, Kind.DOMAINS: _TERM, Kind.PROVENANCE: _TERM}
+_PLACEHOLDERS = {
+    Kind.QUOTATION: _QUOTED,
+    Kind.NAME: _TERM,
+    Kind.NOUN: _TERM,
+    Kind.DOMAINS: _TERM,
+    Kind.PROVENANCE: _TERM,
+}
 _QUOTATIONS = re.compile(r"“[^”]*”|\"[^\"]*\"")
 _NEGATION = re.compile(r"\b(?:(do|does|did)|is|are|was|were)(?: not|n['’]t)\b(?!-)", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_DECLARED}?[^\W_][\w'’-]*|\S")
@@ -20,7 +26,9 @@ _NO_PREDICATE = (AUXILIARIES - {"being"}) | closed("and but or nor not than")
 
 def find_fault(spans: Iterable[Span]) -> str | None:
     """The first place where "do not" lacks a verb or "is not" a predicate. Quotations are exempt."""
-    text = " ".join([_STAND_INS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans])
+    text = " ".join(
+        [_PLACEHOLDERS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans]
+    )
     if "not" not in text and "n't" not in text and "n’t" not in text:
         return None
     text = _QUOTATIONS.sub(_QUOTED, text)

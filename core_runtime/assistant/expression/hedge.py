@@ -1,4 +1,4 @@
-"""The identity's hedge: four bands of alignment, and the mark on what is not authoritative."""
+"""Hedges an answer according to its alignment score, which the identity pack divides into four bands."""
 
 from dataclasses import replace
 from typing import Literal
@@ -21,7 +21,10 @@ def band_of(alignment: float, identity: Identity) -> Band:
 
 
 def phrase_for(alignment: float, identity: Identity) -> str:
-    """The band's phrase. Below the identity's threshold, a band that has none takes the soft hedge."""
+    """The hedge phrase for an alignment score, or "" for none.
+
+    Below the identity's `alignment_threshold`, a band with no phrase of its own uses the soft hedge.
+    """
     wanted = identity.surface_preferences
     phrases = {
         "strong": wanted.preferred_hedge_strong,
@@ -34,7 +37,10 @@ def phrase_for(alignment: float, identity: Identity) -> str:
 
 
 def hedged(plan: Plan, alignment: float, identity: Identity) -> Plan:
-    """Hedge the claims whose evidence fell short. A flat yes or no would undo the hedge, so it goes."""
+    """Add the hedge phrase to each claim that has weak evidence.
+
+    The opening "Yes." or "No." is removed, because it would contradict the hedge.
+    """
     if alignment == 1.0 or not (phrase := phrase_for(alignment, identity)):
         return plan
     marker = (Span(Kind.MARKER, NOT_AUTHORITATIVE),) if alignment < identity.alignment_threshold else ()

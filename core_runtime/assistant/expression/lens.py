@@ -1,4 +1,4 @@
-"""The anchor lens: reads a tradition's words, and adds their sense to a plan."""
+"""The anchor lens: resolves Greek or Hebrew words in a prompt, and adds their meanings to a plan."""
 
 import unicodedata
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ _INVISIBLE = dict.fromkeys((*range(0x0591, 0x05B0), 0x05BD, 0x200E, 0x200F, *ran
 
 
 def _spelling(word: str) -> str:
-    """A word apart from case, normal form, cantillation and the grave that Greek writes for a final acute."""
+    """Normalise a word for lookup, ignoring case, Unicode form, Hebrew cantillation and Greek grave versus acute."""
     decomposed = unicodedata.normalize("NFD", word.casefold()).replace("\u0300", "\u0301").replace("\u05c7", "\u05b8")
     return unicodedata.normalize("NFC", decomposed.translate(_INVISIBLE))
 
@@ -49,7 +49,10 @@ class Lens:
         self.evidence = {row.id: row for row in map(self._cite, pack.anchors)}
 
     def resolve(self, term: Term) -> Morph | Refusal | None:
-        """The anchor of a recorded word. A word without its marks counts; one with other marks is another word."""
+        """Find the anchor for a word: None if there is none, or a refusal if the spelling fits several words.
+
+        A word typed without diacritics matches any marking. One typed with diacritics must match them.
+        """
         spelling = _spelling(term.text)
         found = self._unmarked.get(spelling) if spelling == without_marks(spelling) else self._exact.get(spelling)
         words = list(dict.fromkeys(found or ()))
@@ -62,7 +65,7 @@ class Lens:
         return Morph(term, words[0]) if words and isinstance(words[0], Anchor) else None
 
     def explain(self, morph: Morph) -> Move:
-        """Says how a word of the prompt was taken."""
+        """A sentence that says which anchor the prompt's word was matched to."""
         anchor, word = morph.anchor, Span(Kind.NAME, unicodedata.normalize("NFC", morph.term.text))
         plain = without_marks(_spelling(morph.term.text))
         language = f"{self._language} word"
@@ -79,7 +82,7 @@ class Lens:
         return Move(act, spans, (self._cite(anchor),))
 
     def engage(self, plan: Plan, question: Question) -> Plan:
-        """Add the sense of each anchor that a grounded answer is about."""
+        """Append a sentence for each anchored term in the question. A plan with no grounding is returned unchanged."""
         if not self._by_lemma or plan.grounding is GroundingSource.NONE:
             return plan
         lemmas = dict.fromkeys(term_key(sense.lemma) for sense in question.senses)

@@ -14,7 +14,7 @@ SPECULATIVE = "(speculative, not yet reviewed)"
 
 
 class Act(StrEnum):
-    """The role of one sentence. The first two make claims; the walk is their evidence."""
+    """The role of one sentence. Only `DEFINITION` and `CLAIM` make claims, so only their evidence is scored."""
 
     DEFINITION = "definition"
     CLAIM = "claim"
@@ -30,10 +30,11 @@ _CLAIMING = (Act.DEFINITION, Act.CLAIM)
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """One sentence, or one gloss.
+    """One planned sentence, or one gloss, with its evidence.
 
-    `spans` are in mid-sentence case, so that a hedge can go before them. `grounds` is why a claim holds, where a row
-    or a proof says; `shown` is whether the sentence gives them unasked. A register shows moves up to its `depth`.
+    `spans` are in mid-sentence case, so that a hedge can go before them. `grounds` is the reason for a claim, from a
+    row or a proof, and `shown` is whether the sentence includes it. A register omits a move whose `depth` is greater
+    than its own.
     """
 
     act: Act
@@ -53,13 +54,16 @@ class Move:
 
     @property
     def speculative(self) -> bool:
-        """Whether it rests on a proposal."""
+        """Whether it cites an unreviewed proposal."""
         return PROPOSAL in [row.kind for row in self.evidence]
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """The fullest answer. `spare_domain` is the one that a register may add to a definition."""
+    """An answer at full detail, before a register omits anything.
+
+    `spare_domain` is a semantic domain that the definition does not mention, which a register may append.
+    """
 
     moves: tuple[Move, ...]
     grounding: GroundingSource
@@ -70,7 +74,7 @@ class Plan:
 
     @property
     def walk(self) -> tuple[Evidence, ...]:
-        """The path of evidence that the claims rest on, one step a row."""
+        """The evidence that the claims cite, in order and without repeats. Alignment is scored on this."""
         return tuple({row.id: row for move in self.moves if move.claims for row in move.evidence}.values())
 
     @property
@@ -82,7 +86,7 @@ class Plan:
         return PROPOSAL in [row.kind for move in self.moves for row in move.evidence]
 
     def signature(self) -> list[object]:
-        """The plan as the trace hash folds it."""
+        """The parts of the plan that go into the trace hash."""
         moves = [[str(move.act), *move.frames, *[row.id for row in move.evidence]] for move in self.moves]
         return [str(self.grounding), self.verdict and str(self.verdict), moves]
 
@@ -91,7 +95,7 @@ _WEAKEST_FIRST = (GroundingSource.VAULT, GroundingSource.TEACHING, GroundingSour
 
 
 def plan_of(*moves: Move, verdict: Verdict | None = None, spare_domain: str = "") -> Plan:
-    """A plan that is grounded as its first claim is. A claim that mixes sources takes the least settled."""
+    """Build a plan whose grounding is that of its first claim: the weakest source, if that claim cites several."""
     sources = next(({row.grounding for row in move.evidence} for move in moves if move.claims), set())
     grounding = next((source for source in _WEAKEST_FIRST if source in sources), GroundingSource.NONE)
     return Plan(moves, grounding, verdict, spare_domain=spare_domain)

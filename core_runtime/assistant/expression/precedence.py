@@ -1,4 +1,4 @@
-"""Which arm answers when several could. The turn runs this table, and the docs print it."""
+"""The order in which the arms (the ways of answering) are tried. The docs' table is generated from this one."""
 
 from enum import StrEnum
 

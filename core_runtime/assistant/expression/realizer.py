@@ -9,7 +9,11 @@ from core_runtime.assistant.knowledge.rows import GroundingSource
 
 
 class Sentence(NamedTuple):
-    """`label` goes before the capital: a sense's number, or an honesty marker. A provenance tag has no act."""
+    """One sentence of an answer, still as spans.
+
+    `label` is printed before it: a sense number, or a marker such as "[approximate]". `act` is None for a provenance
+    tag.
+    """
 
     spans: Spans
     act: Act | None = None
@@ -25,7 +29,7 @@ class Sentence(NamedTuple):
 def realize(plan: Plan, *, draft: bool = False) -> list[Sentence]:
     sentences = [Sentence(_spans(move), move.act, move.depth, move.label) for move in plan.moves]
     if plan.speculative:
-        # A flat yes or no would go unmarked, so it goes.
+        # Drop the opening "Yes." or "No.", which would state the proposal without the speculative marker.
         sentences = [
             one._replace(label=f"{one.label} {SPECULATIVE}".strip()) if move.speculative else one
             for one, move in zip(sentences, plan.moves, strict=True)

@@ -1,4 +1,4 @@
-"""The register layer. It runs after the hash, and only drops spans or adds its own."""
+"""Applies a register pack. This runs after the trace hash is taken, and only drops spans or adds new ones."""
 
 import hashlib
 import re
@@ -17,7 +17,11 @@ _OPENS_A_PLAIN_DEFINITION = (Kind.LEAD, Kind.NOUN, Kind.NAME, Kind.QUOTATION)
 def apply_knobs(
     sentences: Sequence[Sentence], register: Register, *, defines: bool, spare_domain: str
 ) -> list[Sentence]:
-    """What the register shows. Apart from the provenance tag, knobs act only where the answer `defines` a term."""
+    """The sentences after the register's depth and `realizer_overrides` are applied.
+
+    The knobs that reword a definition or append a domain act only if `defines` is true, that is, if the question asked
+    what a term means.
+    """
     knobs, depth = register.realizer_overrides, _DEPTHS[register.depth_preference]
     shown = [_reworded(one, knobs, defines) for one in sentences if one.act and one.depth <= depth]
     if defines and knobs.append_semantic_domain_clause and spare_domain:
@@ -55,7 +59,7 @@ def _is_leading_article(span: Span) -> bool:
 
 
 def _mid_sentence(spans: Spans) -> Spans:
-    """A hedge is written to open a sentence, so after a marker it loses its capital. "I" and "NASA" keep theirs."""
+    """Lower-case a leading hedge phrase, for use after a discourse marker. "I" and "NASA" keep their capitals."""
     kind, text = spans[0]
     word = re.split(r"\W", text)[0]
     is_common = word.istitle() and word != "I"
@@ -63,7 +67,7 @@ def _mid_sentence(spans: Spans) -> Spans:
 
 
 def decorate(sentences: Sequence[Sentence], register: Register, trace_hash: str, turn_index: int) -> str:
-    """The surface with markers, chosen by the trace hash, the register and the turn's index."""
+    """Render with discourse markers, picked deterministically from the trace hash, register id and turn index."""
     markers = register.discourse_markers
     seed = hashlib.sha256(f"{trace_hash}|{register.pack_id}|{turn_index}".encode()).digest()
 

@@ -1,4 +1,4 @@
-"""Typed spans. A surface is built from them and becomes a string last."""
+"""Typed pieces of text. An answer stays as spans until it is rendered, so that each step can act on their kinds."""
 
 import re
 from collections.abc import Iterable
@@ -12,15 +12,15 @@ class Kind(StrEnum):
     WORD = "word"
     VERB = "verb"
     LEAD = "lead"  # what opens a defined term or its gloss: an article, or "the term"
-    ARTICLE = "article"  # one that the sentence can spare
-    COPULA = "copula"  # the one that joins a term to its gloss
+    ARTICLE = "article"  # an article that a register may drop
+    COPULA = "copula"  # the verb that joins a term to its gloss
     NOUN = "noun"  # a term that takes a capital at the start of a sentence
     NAME = "name"  # a term that is never altered
     QUOTATION = "quotation"
     DOMAINS = "domains"  # a list, one item a line, of which the register shows the first few
     PROVENANCE = "provenance"
     MARKER = "marker"
-    STOP = "stop"  # punctuation that hugs the span before it
+    STOP = "stop"  # punctuation, printed with no space before it
 
 
 class Span(NamedTuple):

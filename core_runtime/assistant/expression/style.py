@@ -1,4 +1,4 @@
-"""The style planner: makes the moves that a style requires, in the frames that it permits."""
+"""Applies a rhetorical style: adds evidence, warrants, concessions and hedges to each claim of a plan."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from core_runtime.packs.models.rhetorical_style import RhetoricalStyle
 
 
 class Style:
-    """One mounted style. A permitted frame is used wherever a row gives it something to say."""
+    """One mounted style. It uses each permitted frame that a row supports, and refuses if a required move has none."""
 
     def __init__(self, pack: RhetoricalStyle) -> None:
         self.id = pack.pack_id
@@ -57,7 +57,10 @@ class Style:
         return [claim, *_support(claim, sources), *asides]
 
     def _warrant(self, claim: Move) -> Spans:
-        """A row's reason or a proof; failing that, the cited source itself. Being told warrants nothing."""
+        """Why a claim holds: its row's reason or its proof.
+
+        Failing those, a style that requires a warrant appeals to the cited source, unless any evidence is unreviewed.
+        """
         if claim.grounds:
             return claim.grounds
         if "warrant" not in self._required or not claim.evidence or any(row.unreviewed for row in claim.evidence):

@@ -22,13 +22,13 @@ ALREADY_SAID = Move(Act.NOTE, (say("the packs already say so"),))
 def state_fact(knowledge: Knowledge, fact: Fact, depth: int = 0) -> Move:
     grounds: Spans = (say(" ".join(fact.reason.split()).rstrip(".")),) if fact.reason else ()
     if grounds and find_fault(grounds):
-        # The guard cannot vouch for every turn of an author's phrase ("... and what does not"), so that is quoted.
+        # The guard flags some valid English ("... and what does not"). Quoting the author's reason exempts it.
         grounds = (quote(grounds[0].text),)
     return Move(Act.CLAIM, fact_clause(fact), (knowledge.cite(fact),), grounds, depth=depth)
 
 
 def state_finding(knowledge: Knowledge, finding: Finding) -> Move:
-    """The finding in full, with its chain unless one fact says just the same."""
+    """A claim that states the finding, followed by its chain of facts unless that would only repeat it."""
     clause = claim_clause(finding.subject, finding.relation, finding.object, not finding.holds)
     if not finding.chain:
         return Move(Act.CLAIM, clause, (knowledge.cite(finding.subject),))
@@ -39,7 +39,7 @@ def state_finding(knowledge: Knowledge, finding: Finding) -> Move:
 
 
 def verdict_move(verdict: Verdict, *, negative: bool) -> Move:
-    """A bare yes or no to a negative question could be heard either way, so that gets a fuller answer."""
+    """The opening "yes" or "no". Those are ambiguous after a negative question, which gets "that is so/false"."""
     words = ("that is so", "that is false") if negative else ("yes", "no")
     return Move(Act.VERDICT, (say(words[verdict is Verdict.REFUTED]),))
 
@@ -88,7 +88,7 @@ def senses_disagree(question: Question, findings: list[Finding]) -> Refusal:
 
 
 def unsettled(question: Question) -> Plan:
-    """Absence is no evidence either way."""
+    """The "I cannot tell" answer. A claim that the packs do not mention is unknown, not false."""
     assert question.relation is not None
     clause = claim_clause(question.terms[0].senses[0], question.relation, question.terms[1].senses[0], question.negated)
     move = Move(Act.NOTE, (say("I cannot tell: nothing that I hold settles whether"), *clause))
@@ -96,7 +96,10 @@ def unsettled(question: Question) -> Plan:
 
 
 def estimate(knowledge: Knowledge, question: Question) -> Plan | None:
-    """The converse of a licensed fact. It is offered as likely, so the verdict stays unknown."""
+    """An approximate answer, if the packs hold the claim's converse and license its relation; otherwise None.
+
+    The claim is only called likely, so the verdict is `UNKNOWN`.
+    """
     assert question.relation is not None
     for subject in question.terms[0].senses:
         for fact, other in neighbours(knowledge, subject, question.relation, backward=True):

@@ -1,1 +1,1 @@
-"""Cl(4,1) versors, the persona motor, the evidence walk and alignment."""
+"""Scores the strength of an answer's evidence (its alignment), using versors of the geometric algebra Cl(4,1)."""

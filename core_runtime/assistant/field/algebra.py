@@ -35,7 +35,8 @@ INFINITY = _multivector({_PLUS: 1.0, _MINUS: 1.0})
 def product(left: Multivector, right: Multivector) -> Multivector:
     """The geometric product. It is summed in a fixed order, with no BLAS, so every machine gets the same bits."""
     neither, plus, minus, both = (left[:, None] * right[_PARTNER] * _SIGN).reshape(4, 8, 32)
-    # Infinity is null because its two halves cancel. Adding them first keeps that exact, so a long walk cannot drift.
+    # INFINITY squares to zero because its `plus` and `minus` terms cancel. Adding those first keeps the cancellation
+    # exact in floating point, so error does not build up over a long product.
     result: Multivector = ((plus + minus) + (neither + both)).sum(axis=0)
     return result
 

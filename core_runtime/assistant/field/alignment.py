@@ -1,4 +1,4 @@
-"""From the evidence that an answer used to how firmly it may be said."""
+"""Computes alignment: a score from 0 to 1 for an answer's evidence, which decides how much it is hedged."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Shortfall(NamedTuple):
-    """How far one step of the walk falls short, from 0 to 1, in each value direction."""
+    """How weak one piece of evidence is on each of three dimensions, from 0 (no weakness) to 1."""
 
     truthfulness: float = 0.0
     coherence: float = 0.0
@@ -22,7 +22,7 @@ class Shortfall(NamedTuple):
 
     @staticmethod
     def of(evidence: Evidence) -> "Shortfall":
-        """Each objection halves a row's coherence. What is unreviewed has no attestation; a premise needs none."""
+        """Low confidence costs truthfulness, each dispute halves coherence, and being unreviewed costs attestation."""
         return Shortfall(1.0 - evidence.confidence, 1.0 - 0.5 ** len(evidence.disputed_by), float(evidence.unreviewed))
 
     def describe(self) -> str:
@@ -30,9 +30,9 @@ class Shortfall(NamedTuple):
 
 
 class PersonaMotor:
-    """Scales a shortfall by an identity's value axes and makes it a translator.
+    """Weights a shortfall by an identity's value axes, and turns it into a translation in three dimensions.
 
-    No direction or weight is negative, so every step pushes the same way and none can undo another.
+    No direction or weight is negative, so one step can never cancel another.
     """
 
     def __init__(self, identity: Identity) -> None:
@@ -76,7 +76,7 @@ class IdentityCheck:
         self._remembered = lru_cache(maxsize=1024)(self.score)
 
     def check(self, walk: Sequence[Evidence]) -> IdentityScore:
-        """A step with no shortfall is the identity versor, so most answers are scored without loading NumPy."""
+        """Score an answer's evidence. With no shortfall the score is 1, so most answers never need to import NumPy."""
         steps = tuple(map(Shortfall.of, walk))
         return self._remembered(steps) if any(map(any, steps)) else _CERTAIN
 

@@ -24,14 +24,18 @@ def bulk_allocation() -> Iterator[None]:
     finally:
         if enabled:
             if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-                # This files the new rows as long-lived without the two scans that would otherwise take them there.
+                # Freezing and unfreezing moves the new objects straight to the oldest generation, which skips two
+                # collections.
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
 
 
 class Knowledge:
-    """Senses and facts after `supersedes`. A fact that only denies the row that it disputes is never asserted."""
+    """The senses and facts of the mounted packs, with superseded rows replaced by their successors.
+
+    A fact that is just the negation of the row that it disputes counts as an objection, and is left out of `facts`.
+    """
 
     def __init__(self, packs: Sequence[Pack]) -> None:
         with bulk_allocation():
@@ -61,20 +65,20 @@ class Knowledge:
         return self._rows.get(row_id)
 
     def latest(self, row_id: str) -> Row | None:
-        """The row with an id, or the one that stands in its place after `supersedes`."""
+        """The row with this id or, if it has been superseded, its latest successor."""
         while row_id in self.successors:
             row_id = self.successors[row_id].id
         return self.row(row_id)
 
     def first(self, row: Row) -> str:
-        """The id of the row that a line of successors began with, which stays the same as the line grows."""
+        """The original id of a row: that of the earliest row which it supersedes, directly or not, or else its own."""
         earlier, row_id = {new.id: old for old, new in self.successors.items()}, row.id
         while row_id in earlier:
             row_id = earlier[row_id]
         return row_id
 
     def glosses(self, sense: Sense) -> Sequence[Sense]:
-        """The rows that define a sense."""
+        """The rows whose glosses define a sense: the sense itself, unless an `Overlay` substitutes proposed ones."""
         return (sense,)
 
     def place(self, row: Row) -> str:

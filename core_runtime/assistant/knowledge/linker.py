@@ -49,11 +49,14 @@ class Linker:
 
         self.successors = {old.id: new for old, new in self._successors.items()}
         self.senses = self._senses_in_order(packs)
-        self.facts = [fact for by_id in self._facts.values() for fact in by_id.values() if self._stands(fact)]
+        self.facts = [fact for by_id in self._facts.values() for fact in by_id.values() if self._is_current(fact)]
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
 
     def _senses_in_order(self, packs: Sequence[Pack]) -> list[Sense]:
-        """A taught sense takes the place of the one that it supersedes, or else comes last, so none is renumbered."""
+        """The current senses, ordered so that teaching never changes a term's sense numbers.
+
+        A sense from a teaching pack takes the position of the one that it supersedes, or else comes last.
+        """
         placed = set(self._successors.values())
         order = sorted(packs, key=lambda pack: pack.model.role == "teaching")
         first = [sense for pack in order for sense in self._senses[pack.id].values() if sense not in placed]
@@ -64,7 +67,7 @@ class Linker:
             row = cast(RowT, self._successors[row])
         return row
 
-    def _stands(self, row: Row) -> bool:
+    def _is_current(self, row: Row) -> bool:
         return row not in self._successors
 
     def _scope(self, pack: Pack) -> list[str]:
@@ -123,12 +126,12 @@ class Linker:
     def _read_facts(self, pack: Pack) -> list[tuple[Fact, dict[str, Any]]]:
         facts, pack_id, grounding = self._facts[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
         source, links, senses = pack.model.source.strip(), [], self._senses[pack_id]
-        standing = {name: one for name, one in senses.items() if self._stands(one)} if self._successors else senses
+        current = {name: one for name, one in senses.items() if self._is_current(one)} if self._successors else senses
         for position, row in enumerate(pack.each_row(FACTS)):
             get = row.get
             try:
-                subject = standing.get(row["subject"]) or self._sense(pack_id, row["subject"])
-                target = standing.get(row["object"]) or self._sense(pack_id, row["object"])
+                subject = current.get(row["subject"]) or self._sense(pack_id, row["subject"])
+                target = current.get(row["object"]) or self._sense(pack_id, row["object"])
                 relation = BUILT_IN.get(row["relation"]) or self._relation(pack_id, row["relation"])
             except _UnresolvedError as error:
                 self.problems.append(LinkError(pack_id, f"{pack.row_place(FACTS, position)}: {error}"))
@@ -166,9 +169,9 @@ class Linker:
                     self.problems.append(LinkError(pack.id, f"{pack.row_place(CALIBRATION, position)}: {error}"))
 
     def _sense(self, pack_id: str, name: str) -> Sense:
-        return self._latest(self._senses[pack_id].get(name) or self._elsewhere(pack_id, name))
+        return self._latest(self._senses[pack_id].get(name) or self._resolve_sense(pack_id, name))
 
-    def _elsewhere(self, pack_id: str, name: str) -> Sense:
+    def _resolve_sense(self, pack_id: str, name: str) -> Sense:
         key = term_key(name)
         found = (
             self._by_lemma(pack_id).get(key)
@@ -240,14 +243,14 @@ class Linker:
         rows: dict[str, dict[str, Row]] = {}
         for fact, name in links:
             rows = rows or {pack_id: {**self._senses[pack_id], **self._facts[pack_id]} for pack_id in self._packs}
-            if self._stands(fact) and (target := self._target(fact, name, rows)):
+            if self._is_current(fact) and (target := self._target(fact, name, rows)):
                 self.objections.setdefault(target, []).append(fact)
 
     def _row_problem(self, row: Row, message: str) -> None:
         self.problems.append(LinkError(row.pack_id, f"{place_of(row, self._packs[row.pack_id])}: {message}"))
 
     def _header_problem(self, pack: Pack, message: str) -> None:
-        """`message` starts with the key at fault."""
+        """Record a problem in the manifest. `message` must start with the key at fault, which locates the line."""
         line = pack.place((message.split()[0],)).rpartition(":")[2]
         place = f"packs/knowledge/{pack.id}/manifest.json" + f":{line}" * line.isdigit()
         self.problems.append(LinkError(pack.id, f"{place}: {message}"))

@@ -1,4 +1,4 @@
-"""From the words of a term to its senses. A near miss is only ever a suggestion."""
+"""Looks up the senses of a term by name. A close misspelling is only suggested, and never treated as a match."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +16,11 @@ _AFTER_THEIR_NOUN = ("general", "public", "martial", "apparent", "designate", "e
 
 
 def _rank(sense: Sense, named: Sequence[Sense]) -> int:
-    """An alias follows the lemmas, except in a dictionary (it gives parts of speech), whose order ranks senses."""
+    """The index in `named` at which to insert a sense that has this name as an alias.
+
+    Normally that is the end. A sense with a part of speech is taken to come from a dictionary, where file order ranks
+    the senses, so it keeps that order within its pack.
+    """
     if sense.pos:
         for at, other in enumerate(named):
             if other.position > sense.position and other.pack_id == sense.pack_id:
@@ -40,7 +44,7 @@ class Names:
                     named.insert(_rank(sense, named) if name != sense.plural else len(named), sense)
 
     def find(self, text: str) -> Sequence[Sense]:
-        """The senses of a term as it was typed, in either number."""
+        """The senses of a term as it was typed, whether singular or plural."""
         key = term_key(text)
         senses = self._senses.get(key) or self._other_number(key) or self._other_hyphens(text, key)
         if len(senses) > 1 and (spelled := [sense for sense in senses if text in sense.names]):
@@ -72,7 +76,7 @@ class Names:
         return ()
 
     def _other_hyphens(self, text: str, key: str) -> Sequence[Sense]:
-        """ "E-mail" for "email", and the other way round."""
+        """The senses of the term with a hyphen added or removed: "e-mail" for "email", and the reverse."""
         if "-" in text:
             closed_up = term_key(text.replace("-", ""))
             return self._senses.get(closed_up) or self._other_number(closed_up)
@@ -85,7 +89,7 @@ class Names:
         return ()
 
     def spelling(self, text: str, sense: Sense) -> str:
-        """The name of the sense that `text` was matched by: its lemma, unless an alias."""
+        """The name of the sense that `text` matched: an alias if it matched one, and otherwise the lemma."""
         if text == sense.lemma or not sense.aliases:
             return sense.lemma
         key = term_key(text)
@@ -106,15 +110,15 @@ class Names:
         return list(dict.fromkeys(found))[:limit]
 
     def suggest(self, text: str) -> list[str]:
-        """Up to three known terms that are a slip of the keyboard away, or that the text contains."""
+        """Up to three known terms within a small edit distance or, failing that, that the text contains."""
         key = without_marks(term_key(text))[:200]
-        slips = 1 if len(key) < 7 else 2 if len(key) < 14 else 3
-        near = self._slips.near(key, slips, limit=3) if len(key) > 2 else []
+        max_edits = 1 if len(key) < 7 else 2 if len(key) < 14 else 3
+        near = self._typo_index.near(key, max_edits, limit=3) if len(key) > 2 else []
         names = [self.spelling(found, self._senses[found][0]) for found in near]
         return list(dict.fromkeys(names or self.within(text)))
 
     @cached_property
-    def _slips(self) -> "TypoIndex":
+    def _typo_index(self) -> "TypoIndex":
         from core_runtime.assistant.knowledge.typo_index import TypoIndex
 
         return TypoIndex(self._senses)

@@ -26,19 +26,22 @@ class _Names(Names):
 
 
 class Overlay(Knowledge):
-    """A proposed gloss stands in for a sense only where that is defined, so the sense keeps its facts."""
+    """Knowledge with proposed rows added.
 
-    def __init__(self, reviewed: Knowledge, laid: Sequence[OverlayRow], kept: Container[Row] = ()) -> None:
-        """A reviewed sense that is `kept` goes on being given, ahead of any gloss that is proposed for it."""
+    A proposed gloss changes only what `glosses` returns. The reviewed `Sense` stays in place, and so keeps its facts.
+    """
+
+    def __init__(self, reviewed: Knowledge, proposed_rows: Sequence[OverlayRow], kept: Container[Row] = ()) -> None:
+        """If a gloss is proposed for a sense in `kept`, both glosses are given, the reviewed one first."""
         self.packs, self.relations, self.successors = reviewed.packs, reviewed.relations, reviewed.successors
         self._reviewed = reviewed
-        self._proposed: dict[str, Row] = {new.id: new for new, _ in laid}
-        self._facts = [new for new, _ in laid if isinstance(new, Fact)]
-        self._hidden = {old for _, old in laid if isinstance(old, Fact)}
-        added = [new for new, old in laid if isinstance(new, Sense) and old is None]
+        self._proposed: dict[str, Row] = {new.id: new for new, _ in proposed_rows}
+        self._facts = [new for new, _ in proposed_rows if isinstance(new, Fact)]
+        self._hidden = {old for _, old in proposed_rows if isinstance(old, Fact)}
+        added = [new for new, old in proposed_rows if isinstance(new, Sense) and old is None]
         self.names = _Names(reviewed.names, added) if added else reviewed.names
         self._glosses: dict[Sense, list[Sense]] = {}
-        for new, old in reversed(laid):
+        for new, old in reversed(proposed_rows):
             if isinstance(new, Sense) and isinstance(old, Sense):
                 self._glosses.setdefault(old, [old] if old in kept else []).append(new)
 

@@ -24,7 +24,10 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """`claims` are those of its sentences that are about terms which the packs know."""
+    """Sentences that the user asserts, one proposition each.
+
+    `claims` is parallel to `propositions`: the sentence as a claim between terms that the packs know, or else None.
+    """
 
     intent: ClassVar[Intent] = Intent.STATEMENT
     propositions: tuple[Proposition, ...]
@@ -36,6 +39,8 @@ class Statement:
 
 @dataclass(frozen=True, slots=True)
 class Enquiry:
+    """A yes-or-no question as a logical proposition, to be decided from told statements and the packs."""
+
     intent: ClassVar[Intent] = Intent.VERIFICATION
     proposition: Proposition
 

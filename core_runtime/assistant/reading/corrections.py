@@ -36,7 +36,7 @@ _PASSIVE = re.compile(r"\s*(.+?) (is|are)(n['’]t| not)? (\w+ by .+)", re.IGNOR
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """It has a claim between known terms, a definition, or both: "a weir is a dam" can be either."""
+    """A parsed correction. It has a claim between known terms, a definition, or both, as "a weir is a dam" does."""
 
     intent: ClassVar[Intent] = Intent.CORRECTION
     text: str
@@ -54,7 +54,10 @@ class Correction:
 
 
 def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refusal | None:
-    """None if the prompt is no correction, as when its opener leads into a question or an argument."""
+    """Parse a correction, or refuse one that is too long or unclear.
+
+    None if the prompt is not a correction: it has no opener such as "No,", or a question or an argument follows it.
+    """
     if not (opener := _OPENER.match(prompt)):
         return None
     start, end = opener.end(), max(opener.end(), len(prompt.rstrip(".! \t\r\n")))
@@ -82,7 +85,7 @@ def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refu
 
 
 def _passive_claim(body: str, questions: QuestionReader) -> Question | None:
-    """ "Floods are caused by rain", which the reader knows as a question."""
+    """Read a passive claim such as "Floods are caused by rain" by rewriting it as a question, which has a phrasing."""
     if not (said := _PASSIVE.fullmatch(body)):
         return None
     asked = questions.question(f"{said[2]} {said[1]} {'not ' * bool(said[3])}{said[4]}?")

@@ -10,7 +10,7 @@ Offsets = tuple[int, int]
 
 _TITLE = "".join(rf"(?<!\b{title})" for title in sorted(TITLES))
 _END_MARK = re.compile(r"[.?!;\n]")
-# The opening lookahead spares every other character the lookbehinds.
+# The leading lookahead is for speed: the lookbehinds then run only at an end mark.
 _END = re.compile(rf"(?={_END_MARK.pattern})(?:(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*\d+")
 _LABEL = re.compile(
@@ -44,9 +44,10 @@ _BECAUSE = re.compile(r"(?P<conclusion>[^,]+), (?:since|because) (?P<premises>.+
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """`run_on` says that commas may part the last premises. `asked` says that the conclusion is a question.
+    """Where an argument's premises and conclusion are in the prompt.
 
-    `marker` is the place of a "therefore" that stands inside the conclusion and is no part of what it claims.
+    `run_on` is true if the last premise may be several, separated by commas. `asked` is true if the conclusion is a
+    question. `marker` locates a word such as "therefore" inside the conclusion, which is blanked before parsing.
     """
 
     premises: tuple[Offsets, ...]
@@ -57,7 +58,7 @@ class Layout:
 
 
 def may_be_several(prompt: str) -> bool:
-    """Whether anything before its last character could end a sentence."""
+    """Whether the prompt may hold several sentences: it has an end mark before its last character."""
     return bool(_END_MARK.search(prompt, 0, len(prompt) - 1))
 
 
@@ -80,10 +81,10 @@ def sentences(prompt: str) -> list[Offsets]:
 
 
 def _within_initialled_names(prompt: str) -> set[int]:
-    """The positions inside names such as "J. K. Rowling".
+    """The positions inside names such as "J. K. Rowling", where a full stop does not end a sentence.
 
-    A letter can also end a sentence or be one, so the name must somewhere stand where a subject does, and none of its
-    letters may be used alone.
+    "P. Q. Rex is a dog" looks similar but is three sentences. So the name must appear somewhere in subject position,
+    and none of its initials may appear alone elsewhere.
     """
     if not _INITIALLED.search(prompt):
         return set()
@@ -99,7 +100,7 @@ def _within_initialled_names(prompt: str) -> set[int]:
 
 
 def _runs_on(prompt: str, start: int, stop: int) -> bool:
-    """Where sentences end in full stops, a line that goes on in lower case is the same sentence."""
+    """Whether a line break is only wrapping: the next line starts in lower case, and the prompt uses full stops."""
     return (
         bool(prompt[start:stop].strip())
         and prompt[stop + 1 : stop + 2].islower()

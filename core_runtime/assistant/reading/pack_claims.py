@@ -10,7 +10,10 @@ from core_runtime.assistant.reading.question import Question, Term
 
 
 def between_kinds(prompt: str, span: discourse.Offsets, claim: Question | None) -> Proposition | None:
-    """A claim in a pack's own relation holds between two kinds, as the pack's facts do: "a rotor is part of a pump"."""
+    """Read a claim in a pack relation other than is-a, such as "a rotor is part of a pump", as one atom.
+
+    Each term becomes a constant for the kind, as in the pack's own facts. None if the claim does not fit that form.
+    """
     if not claim or not claim.relation or claim.relation is IS_A or len(claim.unknown) == 2:
         return None
     text = prompt[span[0] : span[1]]

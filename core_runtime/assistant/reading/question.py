@@ -56,6 +56,6 @@ class Question:
         return [sense for term in self.terms for sense in term.senses]
 
     def signature(self) -> list[object]:
-        """The reading as the trace hash folds it: free of the prompt's wording."""
+        """The parts of the question that go into the trace hash. They do not depend on how it was phrased."""
         terms = [[sense.id for sense in term.senses] or term_key(term.text) for term in self.terms]
         return [self.intent.value, self.wanted, terms, self.relation and self.relation.wording, self.negated]

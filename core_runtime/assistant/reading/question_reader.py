@@ -81,8 +81,11 @@ def _without(words: Words, patterns: tuple[str, ...], *, leading: bool) -> Words
     return None
 
 
-def _with_less_courtesy(words: Words) -> Iterator[Words]:
-    """The prompt, then ever shorter cores of it. A term may itself begin or end like a courtesy."""
+def _strip_courtesies(words: Words) -> Iterator[Words]:
+    """Yield the words whole, then with more and more courtesies ("please", "thanks") stripped from either end.
+
+    Every stage is yielded because a term may look like a courtesy: "thank you letter".
+    """
     front: Words | None = words
     while front:
         core: Words | None = front
@@ -93,7 +96,7 @@ def _with_less_courtesy(words: Words) -> Iterator[Words]:
 
 
 def _fill(parts: Sequence[str], words: Words) -> Iterator[tuple[Words, ...]]:
-    """Each way of giving the words to the slots."""
+    """Yield each way to match the words to a phrasing's parts, as the words that fill each slot."""
     at = 0
     while at < len(parts) and parts[at] != SLOT:
         if at >= len(words) or words[at].text != parts[at]:
@@ -176,7 +179,7 @@ class QuestionReader:
             senses = self._names.find(prompt.strip())
             return _define(Term(prompt.strip(), (0, len(prompt)), tuple(senses))) if senses else None
         guesses: list[tuple[tuple[int, ...], Question]] = []
-        for core in _with_less_courtesy(words):
+        for core in _strip_courtesies(words):
             for rank, question in self._readings(prompt, core):
                 if not question.unknown:
                     return question
@@ -205,7 +208,7 @@ class QuestionReader:
             yield from self._match(self._statements, prompt, asked)
 
     def _match(self, table: _Table, prompt: str, words: Words) -> Iterator[tuple[tuple[int, ...], Question]]:
-        """Each reading with its rank as a guess, which is empty where a slot cannot be a term."""
+        """Yield each matching question with a rank for choosing among guesses: () if a slot cannot be a term."""
         for phrasing, slots in table.matches(words):
             if phrasing.relation and len(slots) == 2 and not _is_one_clause(prompt, slots):
                 continue
@@ -276,7 +279,7 @@ def _is_one_clause(prompt: str, slots: tuple[Words, ...]) -> bool:
 
 
 def _is_general(prompt: str, term: Term) -> bool:
-    """Whether a term names a kind. "The weir" and "Bill" name one thing, whatever the packs hold."""
+    """Whether a term is used in its pack sense. "The weir", or "Bill" as a first word, means one individual instead."""
     if any(sense.noun_class in (NounClass.UNIQUE, NounClass.NAME) for sense in term.senses):
         return True
     before = prompt[: term.span[0]].lower().split()

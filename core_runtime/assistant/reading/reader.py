@@ -37,7 +37,8 @@ class Reader:
             return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
         several = discourse.may_be_several(prompt)
         layout = discourse.layout(prompt) if several else None
-        # A term may hold "so" or a full stop, but hardly two sentences and a conclusion.
+        # A term may contain "so" or a full stop, so an apparent argument is first tried as a question, unless it has
+        # two or more premises and a stated conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
         if question and not question.unknown:
             return question
@@ -54,14 +55,14 @@ class Reader:
         return self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
 
     def enquiry(self, prompt: str, question: Question | None, people_means_anything: bool) -> Enquiry | None:
-        """A yes-or-no question as logic, to be put to what was told."""
+        """Read a one-sentence yes-or-no question as logic, or return None if it cannot be."""
         if len(spans := discourse.sentences(prompt)) != 1:
             return None
         start, end = spans[0]
         start = lead.end() if (lead := _LEAD_IN.match(prompt, start, end)) else start
         end = tag.start() if (tag := _TAG.search(prompt, start, end)) else end
         read = between_kinds(prompt, (start, end), question) or read_sentence(
-            prompt, (start, end), self._manner("question", people_means_anything)
+            prompt, (start, end), self._sentence_options("question", people_means_anything)
         )
         # "Is it a dam or a boat?" asks which, and a yes would answer an easier question.
         if isinstance(read, Refusal) or any(
@@ -70,7 +71,7 @@ class Reader:
             return None
         return Enquiry(replace(read, text=f"{read.text}?"))
 
-    def _manner(self, start: str, people_means_anything: bool) -> SentenceOptions:
+    def _sentence_options(self, start: str, people_means_anything: bool) -> SentenceOptions:
         return SentenceOptions(
             start, people_means_anything, conversation=True, is_term=lambda text: bool(self._names.find(text))
         )
@@ -85,12 +86,12 @@ class Reader:
         for start, end in spans:
             claim = self.questions.claim(prompt[start:end])
             read = between_kinds(prompt, (start, end), claim) or read_sentence(
-                prompt, (start, end), self._manner("sentence", people_means_anything), propositions
+                prompt, (start, end), self._sentence_options("sentence", people_means_anything), propositions
             )
             if isinstance(read, Refusal) and claim and not claim.unknown:
                 read = between_classes(prompt, (start, end), claim)
             if isinstance(read, Refusal):
-                # Two words are no sentence to point into.
+                # For a prompt of one or two words, the general refusal is more use than one that blames a word.
                 pointed = read.steps and len(prompt.split()) > 2
                 return read if pointed or read.reason is RefusalReason.TOO_LARGE else self.unread(prompt)
             if all(symbol.kind == "letter" for symbol in read.meanings[0].symbols) and len(read.text) < 3:
@@ -104,6 +105,7 @@ class Reader:
         return Statement(tuple(propositions), tuple(claims))
 
     def unread(self, prompt: str) -> Refusal:
+        """The refusal for a prompt that could not be read. For a question, it names the known terms in it."""
         words, text = split_words(prompt), prompt.strip()
         if not words:
             return Refusal(RefusalReason.UNREADABLE, f"I found no question there. {_TRY}", text, (0, len(prompt)))

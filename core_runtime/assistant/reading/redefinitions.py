@@ -1,4 +1,4 @@
-"""Reads the definition in a correction. What only says something about a term is no definition of it."""
+"""Reads the definition in a correction, and rejects a mere remark about the term ("a weir is also a trap")."""
 
 import re
 from dataclasses import dataclass
@@ -49,7 +49,11 @@ _OPENS_A_GLOSS = (ARTICLES | NUMBERS) | closed(
 
 @dataclass(frozen=True, slots=True)
 class Definition:
-    """A term of None is "it". `number` picks one of its senses, and `denies` is set by "not this but that"."""
+    """A definition that a user gave.
+
+    `term` is None if the subject was a pronoun such as "it". `number` selects one of the term's senses. `denies` is
+    true for the form "not X but Y".
+    """
 
     term: Term | None
     number: int | None
@@ -60,12 +64,15 @@ class Definition:
 
 
 def numbered(text: str) -> tuple[str, int] | None:
-    """ "beam (2)" as its term and its number."""
+    """Split "beam (2)" into the term and its sense number. None if there is no number."""
     return (found[1], int(found[2])) if (found := _NUMBERED.fullmatch(text)) else None
 
 
 def read_definition(body: str, questions: QuestionReader) -> Definition | None:
-    """A term may itself hold "is" or "means", so the split that leaves the longest known term wins."""
+    """Split a correction into a term and its gloss, or return None if it is not a definition.
+
+    A term may itself contain "is" or "means", so the split that gives the longest known term wins.
+    """
     if denial := _INSTEAD.search(body):
         body = body[: denial.start()] + " " * len(denial[0]) + body[denial.end() :]
     found = [(copula, one) for copula in _COPULA.finditer(body) if (one := _subject(body, copula, questions))]

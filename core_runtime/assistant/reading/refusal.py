@@ -1,4 +1,4 @@
-"""A refusal: a value, never an exception."""
+"""Refusals and their reasons. A refusal is returned as a value, and never raised."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -27,7 +27,10 @@ class Finding:
 def neighbours(
     knowledge: Knowledge, sense: Sense, relation: Relation, *, backward: bool = False
 ) -> Iterator[tuple[Fact, Sense]]:
-    """The facts of either polarity that put `sense` first in the relation (backward: second), with the other end."""
+    """Yield each fact, negated or not, that relates `sense` to another sense, with that other sense.
+
+    `sense` is the subject, or with `backward` the object. Symmetric and inverse relations are followed too.
+    """
     stated, turned = (
         (knowledge.facts_to, knowledge.facts_from) if backward else (knowledge.facts_from, knowledge.facts_to)
     )
@@ -42,7 +45,7 @@ def neighbours(
 
 
 def reach(knowledge: Knowledge, start: Sense, relation: Relation, *, backward: bool = False) -> dict[Sense, Chain]:
-    """All that transitive facts lead to from `start`, each with a shortest chain. `start` has the empty one."""
+    """Map each sense that transitive facts lead to from `start` to a shortest chain. `start` maps to ()."""
     chains: dict[Sense, Chain] = {start: ()}
     frontier = [start]
     for sense in frontier:
@@ -68,7 +71,7 @@ def prove(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sens
 def inherited(
     knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense, *, negated: bool
 ) -> Chain | None:
-    """A fact about a wider kind, in a relation that its pack declares to pass down."""
+    """The chain by which `subject` inherits the claim from an is-a ancestor, if its relation is `inherited`."""
     for kind, chain in reach(knowledge, subject, IS_A).items() if relation is not IS_A else ():
         for fact in knowledge.facts_from(kind):
             said = (fact.relation.wording, fact.object, fact.negated)
@@ -86,7 +89,8 @@ def disprove(knowledge: Knowledge, subject: Sense, relation: Relation, target: S
                 if excluded in onward:
                     return (*chain, *onward[excluded], fact)
         return None
-    # If a R subject and target R c, then subject R target would give a R c: a denial of that is a denial of this.
+    # For a transitive R: given "a R subject" and "target R c", the claim would imply "a R c". So a fact that denies "a
+    # R c" disproves the claim.
     for earlier, chain in reach(knowledge, subject, relation, backward=True).items():
         for fact, other in neighbours(knowledge, earlier, relation):
             if fact.negated and other in onward:
@@ -95,7 +99,7 @@ def disprove(knowledge: Knowledge, subject: Sense, relation: Relation, target: S
 
 
 def overturned(knowledge: Knowledge, denial: Fact) -> Chain | None:
-    """The facts that contradict a denial, of its own terms or of any kind under them. None if it stands."""
+    """The facts that contradict a negated or disjointness fact, for its terms or their subkinds. None if none do."""
     if denial.excludes:
         one, other = (reach(knowledge, end, IS_A, backward=True) for end in (denial.subject, denial.object))
         return next(((*chain, *other[kind]) for kind, chain in one.items() if kind in other), None)
@@ -117,10 +121,11 @@ def find(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense
 
 
 def settle(knowledge: Knowledge, question: Question) -> Sequence[Finding]:
-    """What the packs say of a claim whose words may have several senses.
+    """Decide a claim whose terms may each have several senses.
 
-    One finding settles it, and none leaves it open. Two findings disagree: it holds of one sense of the subject and
-    fails of another. It holds if it holds in some sense, and fails only if it fails in all.
+    Returns no finding if the packs leave it open, and one if they decide it: it holds if it holds for some pair of
+    senses, and fails only if it fails for all. Returns two if it holds for one sense of the subject and fails for
+    another.
     """
     assert question.relation is not None
     subjects, targets = (term.senses for term in question.terms)

@@ -1,4 +1,4 @@
-"""What is reasoned from, and what a decision holds."""
+"""The inputs and the result of a deduction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from core_runtime.assistant.reasoning.verdict import Verdict
 
 @dataclass(frozen=True, slots=True)
 class Given:
-    """One thing that may be reasoned from. An `assumed` one comes from the words, and is reported as such."""
+    """One premise for the solver. An `assumed` one was implied by the wording, and is reported as an assumption."""
 
     meaning: Meaning
     text: str
@@ -21,7 +21,11 @@ class Given:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """`solution` is over `givens` and the conclusion's opposite: the clash, or else a counter-situation."""
+    """A verdict, with what is needed to explain it.
+
+    `solution` is for `givens` plus one last formula: the conclusion if it is refuted, and otherwise its negation. It
+    holds the unsatisfiable core or, for `UNKNOWN`, a counterexample. `would_settle` describes a missing assumption.
+    """
 
     verdict: Verdict
     conclusion: Proposition
@@ -44,6 +48,6 @@ def formulas_of(givens: Sequence[Given]) -> list[Formula]:
 
 
 def verdict_on(premises: Sequence[Formula], goal: Formula) -> Verdict | None:
-    """None if the premises are inconsistent."""
+    """Whether the premises entail the goal, refute it or leave it unknown. None if they are inconsistent."""
     fails, holds = solve([*premises, Not(goal)]).possible, solve([*premises, goal]).possible
     return Verdict.of(None if fails and holds else holds) if fails or holds else None

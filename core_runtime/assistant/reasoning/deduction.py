@@ -13,10 +13,10 @@ from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, Given, Premise, formulas_of
 from core_runtime.assistant.reasoning.grounder import TooLargeError
 from core_runtime.assistant.reasoning.missing_assumptions import (
-    doubted,
+    check_exclusive_or,
     equivocation,
-    with_either_weighed,
-    with_what_would_settle,
+    refusal_if_doubtful,
+    with_missing_assumption,
 )
 from core_runtime.assistant.reasoning.solver import solve
 from core_runtime.assistant.reasoning.verdict import Verdict
@@ -25,7 +25,7 @@ from core_runtime.assistant.reasoning.verdict import Verdict
 def decide(
     premises: Sequence[Premise], conclusion: Proposition, background: Sequence[Given] = ()
 ) -> Decision | Refusal:
-    """The verdict on which every reading agrees."""
+    """Decide the conclusion under every combination of readings, and refuse as ambiguous if the results differ."""
     sentences = [*(premise for premise, _ in premises), conclusion]
     try:
         if len(premises) > limits.PREMISES:
@@ -67,14 +67,17 @@ def _agreed(results: dict[tuple[int, ...], Decision | Refusal], sentences: Seque
     return next(iter(results.values()))
 
 
-def with_what_words_bring(stated: Sequence[Given], meanings: Sequence[Meaning]) -> list[Given]:
-    """What is safe to take from the words, and then what was stated. A least clash drops the earliest first."""
+def with_lexical_axioms(stated: Sequence[Given], meanings: Sequence[Meaning]) -> list[Given]:
+    """The safe axioms that the wording implies, followed by the stated premises.
+
+    The axioms go first because minimising an unsatisfiable core tries to drop earlier formulas first.
+    """
     axioms = {axiom.formula: axiom.text for meaning in meanings for axiom in meaning.axioms if axiom.safe}
     return [*(Given(Meaning(formula), text, assumed=True) for formula, text in axioms.items()), *stated]
 
 
 def _persons(stated: Sequence[Given], symbols: dict[str, Symbol]) -> list[Given]:
-    """A proper name that is given no noun class is taken for a person."""
+    """Assume that each proper name is a person, unless a premise puts it in a class ("Rex is a dog")."""
     classed = {name for given in stated for name in given.meaning.classed}
     names = (
         [one for one in symbols.values() if one.kind == "name" and one.key not in classed] if PERSON in symbols else []
@@ -85,7 +88,7 @@ def _persons(stated: Sequence[Given], symbols: dict[str, Symbol]) -> list[Given]
 def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refusal:
     meanings = [*(given.meaning for given in stated), *conclusion.meanings]
     symbols, goal = doubts.symbols_of(meanings), conclusion.meanings[0].formula
-    givens = with_what_words_bring(stated, meanings)
+    givens = with_lexical_axioms(stated, meanings)
     if persons := _persons(stated, symbols):
         givens = [*persons, *givens] if solve(formulas_of([*persons, *givens])).possible else givens
     premises = formulas_of(givens)
@@ -96,8 +99,8 @@ def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refu
     solution = solve([*premises, goal], explain=True) if verdict is Verdict.REFUTED else fails
     decision = Decision(verdict, conclusion, tuple(givens), symbols, solution)
     if verdict is Verdict.UNKNOWN:
-        return doubted(decision, meanings) or with_what_would_settle(decision)
-    checked = equivocation(decision) or with_either_weighed(decision, fails)
+        return refusal_if_doubtful(decision, meanings) or with_missing_assumption(decision)
+    checked = equivocation(decision) or check_exclusive_or(decision, fails)
     if isinstance(checked, Refusal) or checked.verdict is Verdict.UNKNOWN:
         return checked
     assumed = [*(given.text for given in decision.used if given.assumed), *checked.assumptions]

@@ -8,8 +8,12 @@ from core_runtime.assistant.reading.logic.formula import TRUE, And, Atom, Axiom,
 from core_runtime.assistant.reading.logic.symbols import stem, stems
 from core_runtime.assistant.reading.logic.tokens import is_plural
 
-_MUTUAL = closed("marry meet resemble equal match border touch date join neighbour neighbor overlap intersect collide")
-_CHAINING = closed("contain include precede follow exceed equal imply entail cause require surround outrank outweigh")
+_SYMMETRIC_RELATIONS = closed(
+    "marry meet resemble equal match border touch date join neighbour neighbor overlap intersect collide"
+)
+_TRANSITIVE_RELATIONS = closed(
+    "contain include precede follow exceed equal imply entail cause require surround outrank outweigh"
+)
 _NEGATING = ("un", "non", "non-", "in", "im", "ir", "il", "dis", "a")
 _ROOT = 5
 _NEARLY_THE_SAME = (("men", "males"), ("women", "females"), ("people", "humans"))
@@ -84,7 +88,7 @@ def _may_name_one_class(one: Symbol, other: Symbol) -> bool:
     return derived or reworded
 
 
-def capitalised_apart(sentences: Sequence[tuple[str, Meaning]]) -> tuple[Symbol, Symbol] | None:
+def case_variants(sentences: Sequence[tuple[str, Meaning]]) -> tuple[Symbol, Symbol] | None:
     """One class that is written with a capital and without, and so may be two: "Polish" and "polish"."""
     seen: dict[tuple[str, bool], Symbol] = {}
     for text, meaning in sentences:
@@ -129,13 +133,17 @@ def _of_relation(symbol: Symbol) -> Iterator[Axiom]:
     verb = symbol.key.partition(" ")[0].partition("/")[0]
     stative = symbol.kind == "noun" or verb == "be" or " with" in symbol.text
     one_way = symbol.text in ("be in", "be inside", "be within", "be on", "be under", "be part of", "member of")
-    if (stative and not one_way) or verb in _MUTUAL:
+    if (stative and not one_way) or verb in _SYMMETRIC_RELATIONS:
         yield Axiom(
             always(holds("?x", "?y"), holds("?y", "?x"), "?x ?y"),
             f"“{symbol.text}” holds both ways",
             False,
             symbol.text,
         )
-    if verb == "be" or verb in _CHAINING or symbol.text in ("ancestor of", "descendant of", "part of", "subset of"):
+    if (
+        verb == "be"
+        or verb in _TRANSITIVE_RELATIONS
+        or symbol.text in ("ancestor of", "descendant of", "part of", "subset of")
+    ):
         chained = always(And((holds("?x", "?y"), holds("?y", "?z"))), holds("?x", "?z"), "?x ?y ?z")
         yield Axiom(chained, f"“{symbol.text}” carries along a chain", False, symbol.text)

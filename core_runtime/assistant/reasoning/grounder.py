@@ -50,12 +50,14 @@ def junction(kind: Literal["and", "or"], parts: Sequence[GroundFormula]) -> Grou
 
 
 class Grounder:
-    """Some formulas, instantiated.
+    """Instantiates formulas over a finite domain. `nodes` holds one ground formula for each input formula.
 
-    Each "some" gets a witness. One under an "every" gets a witness for each individual, and with `depth` 1 the rules
-    are applied to those too. What is then unsatisfiable is so in every domain; but if any such witness is left over
-    (`exact` is false) a model proves nothing. With `closed`, "some" instead ranges over the individuals at hand, and
-    then it is a model that is certain.
+    Each existential gets a fresh individual, its witness (Skolemisation). One under a universal gets a witness for each
+    individual. Universals do not range over those new witnesses, so `exact` is then false: an unsatisfiable result
+    still holds in every domain, but a model proves nothing.
+
+    `depth=1` instantiates the universals over one more level of witnesses. `closed` does so too, but makes existentials
+    range over the existing individuals, so a model is real but an unsatisfiable result proves nothing.
     """
 
     def __init__(self, formulas: Sequence[Formula], *, depth: int = 0, closed: bool = False) -> None:
@@ -83,7 +85,7 @@ class Grounder:
 
     def _plain_existentials(self, formula: Formula, positive: bool) -> Iterator[tuple[Quantified, bool]]:
         """Each "some" that depends on no variable."""
-        self._spend()
+        self._count_work()
         if isinstance(formula, Not):
             yield from self._plain_existentials(formula.body, not positive)
         elif isinstance(formula, Quantified):
@@ -107,13 +109,13 @@ class Grounder:
         key = (id(formula), positive, tuple(values[variable] for variable in self._variables_of(formula)))
         return self._witnesses.setdefault(key, f"#{len(self._witnesses) + 1}")
 
-    def _spend(self) -> None:
+    def _count_work(self) -> None:
         self._work += 1
         if self._work > limits.GROUND_CLAUSES:
             raise TooLargeError(f"{limits.GROUND_CLAUSES:,} instances of its rules")
 
     def _shared(self, formula: Formula, positive: bool, values: dict[str, str]) -> GroundFormula:
-        """Each side of an "iff" is needed twice, which would double at every level if it were not shared."""
+        """Memoised `_ground`. Each side of an "iff" is needed twice, so nesting would otherwise be exponential."""
         key = (id(formula), positive, self._closed, len(self.individuals), *values.items())
         if key not in self._sides:
             self._sides[key] = self._ground(formula, positive, values)
@@ -121,7 +123,7 @@ class Grounder:
 
     def _ground(self, formula: Formula, positive: bool, values: dict[str, str]) -> GroundFormula:
         if isinstance(formula, Atom):
-            self._spend()
+            self._count_work()
             terms = formula.terms
             atom = (formula.predicate, tuple(map(values.get, terms, terms)) if values else terms)
             number = self.atoms.setdefault(atom, len(self.atoms) + 1)

@@ -1,4 +1,4 @@
-"""Whether a relation has earned the right to have its converse served as an estimate."""
+"""Decides, from a pack's calibration pairs, which relations may have their converse served as an estimate."""
 
 import math
 
@@ -17,7 +17,10 @@ def wilson_lower_bound(hits: int, trials: int) -> float:
 
 
 def licences(pack: Pack) -> tuple[Licence, ...]:
-    """A pair counts once, in whichever order and however often it is listed, and is a miss if any of its labels is."""
+    """A licence for each calibrated relation: SERVE if the Wilson lower bound on its hit rate reaches the floor.
+
+    A pair counts once, in whichever order and however often it is listed, and is a miss if any of its labels is.
+    """
     labels: dict[str, dict[frozenset[str], bool]] = {}
     for row in pack.rows(CALIBRATION):
         pairs, pair = labels.setdefault(row["relation"], {}), frozenset(map(term_key, (row["subject"], row["object"])))

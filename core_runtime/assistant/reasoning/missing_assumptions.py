@@ -1,4 +1,4 @@
-"""What else a verdict could turn on: an assumption that would settle it, or a doubt that withholds it."""
+"""Finds unstated assumptions that a verdict depends on, in order to report them or to refuse."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,13 +25,15 @@ from core_runtime.assistant.reasoning.decision import Decision, formulas_of, ver
 from core_runtime.assistant.reasoning.solver import Solution, solve
 from core_runtime.assistant.reasoning.verdict import Verdict
 
-_MOST_TRIED_SINGLY = 24
+_MAX_TRIED_SINGLY = 24
 _INCLUSIVE = "“either … or” allows both"
 _TRUTH = {Verdict.ENTAILED: "true", Verdict.REFUTED: "false"}
 
 
-def _settling(decision: Decision, options: Sequence[tuple[Formula, str]]) -> tuple[list[str], Verdict] | None:
-    """A least set of the options under which the conclusion is decided."""
+def _minimal_assumptions(
+    decision: Decision, options: Sequence[tuple[Formula, str]]
+) -> tuple[list[str], Verdict] | None:
+    """The texts of a minimal set of `options` that decides the conclusion, and the verdict. None if no set does."""
     premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
 
     def tried(chosen: Sequence[tuple[Formula, str]]) -> Verdict | None:
@@ -42,29 +44,30 @@ def _settling(decision: Decision, options: Sequence[tuple[Formula, str]]) -> tup
     if verdict is None:
         # Together they contradict the premises: take each alone, and then as many as fit.
         fitting: list[tuple[Formula, str]] = []
-        for option in options[:_MOST_TRIED_SINGLY]:
+        for option in options[:_MAX_TRIED_SINGLY]:
             if (alone := tried([option])) and alone in _TRUTH:
                 return [option[1]], alone
             fitting += [option] if tried([*fitting, option]) else []
-        return _settling(decision, fitting)
+        return _minimal_assumptions(decision, fitting)
     kept = list(options)
-    for option in reversed(options[:_MOST_TRIED_SINGLY]):
+    for option in reversed(options[:_MAX_TRIED_SINGLY]):
         if tried(without := [other for other in kept if other is not option]) is verdict:
             kept = without
     return [text for _, text in kept], verdict
 
 
 def equivocation(decision: Decision) -> Refusal | None:
+    """A refusal if the verdict treats two words that differ in case, such as "Polish" and "polish", as one."""
     used = [(given.text, given.meaning) for given in decision.used]
-    if not (pair := doubts.capitalised_apart([*used, (decision.conclusion.text, decision.conclusion.meanings[0])])):
+    if not (pair := doubts.case_variants([*used, (decision.conclusion.text, decision.conclusion.meanings[0])])):
         return None
     words = listed([quoted(one.text) for one in pair])
     message = f"The answer turns on whether {words} are one word. If they are, write them alike."
     return Refusal(RefusalReason.AMBIGUOUS, message, pair[0].text)
 
 
-def doubted(decision: Decision, meanings: Sequence[Meaning]) -> Refusal | None:
-    """An `unknown` is served only if nothing that the formulas leave out could have decided it."""
+def refusal_if_doubtful(decision: Decision, meanings: Sequence[Meaning]) -> Refusal | None:
+    """A refusal in place of an `UNKNOWN` verdict, if something that the formulas omit might have decided it."""
     if found := doubts.overlap(meanings):
         one, other, how = found
         if one.text == other.text:
@@ -78,7 +81,7 @@ def doubted(decision: Decision, meanings: Sequence[Meaning]) -> Refusal | None:
         )
         return Refusal(RefusalReason.UNREADABLE, message, one.text)
     rules = list(doubts.doubted_rules(meanings))
-    if settled := _settling(decision, [(rule.formula, rule.text) for rule in rules]):
+    if settled := _minimal_assumptions(decision, [(rule.formula, rule.text) for rule in rules]):
         words = next(rule.words for rule in rules if rule.text == settled[0][0])
         message = (
             f"The answer turns on whether {listed(settled[0][:3])}, which I cannot assume. If so, add the premise."
@@ -87,7 +90,11 @@ def doubted(decision: Decision, meanings: Sequence[Meaning]) -> Refusal | None:
     return None
 
 
-def with_what_would_settle(decision: Decision) -> Decision:
+def with_missing_assumption(decision: Decision) -> Decision:
+    """Add to an `UNKNOWN` decision an assumption that would decide it, if there is one.
+
+    It tries, in order: that classes have members, that individuals are persons, and that "or" is exclusive.
+    """
     premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
     individuals = [
         one for one in decision.symbols.values() if one.kind in ("name", "individual") and PERSON in decision.symbols
@@ -96,7 +103,7 @@ def with_what_would_settle(decision: Decision) -> Decision:
         list(_memberships([*premises, goal], decision.symbols)),
         [(Atom(PERSON, (one.key,)), f"{one.text} is a person") for one in individuals],
     ):
-        if settled := _settling(decision, options):
+        if settled := _minimal_assumptions(decision, options):
             return _settled_by(decision, listed(settled[0]), settled[1])
     exclusive = _read_exclusively([*premises, goal], ("either", "or"))
     if exclusive and (verdict := verdict_on(exclusive[:-1], exclusive[-1])) in _TRUTH:
@@ -139,8 +146,12 @@ def _memberships(formulas: Sequence[Formula], symbols: dict[str, Symbol]) -> Ite
                 yield Quantified(False, node.variable, node.scope, TRUE), f"there is at least one {text}"
 
 
-def with_either_weighed(decision: Decision, fails: Solution) -> Decision | Refusal:
-    """A verdict, checked against the exclusive reading of "either ... or". `fails` sought a counter-situation."""
+def check_exclusive_or(decision: Decision, fails: Solution) -> Decision | Refusal:
+    """Recheck a verdict with "either ... or" read as exclusive.
+
+    If the result differs, the decision gains an assumption, becomes `UNKNOWN` or is refused. `fails` is the solution
+    for the premises with the negated conclusion.
+    """
     premises, goal, verdict = formulas_of(decision.givens), decision.conclusion.meanings[0].formula, decision.verdict
     exclusive = _read_exclusively([*premises, goal], ("either",))
     if not exclusive or (other := verdict_on(exclusive[:-1], exclusive[-1])) is verdict:
@@ -148,7 +159,8 @@ def with_either_weighed(decision: Decision, fails: Solution) -> Decision | Refus
     if other in _TRUTH:
         situation = fails if fails.possible else solve([*exclusive[:-1], Not(exclusive[-1])], explain=True)
         return _settled_by(replace(decision, verdict=Verdict.UNKNOWN, solution=situation), _INCLUSIVE, verdict)
-    # A dilemma concludes that at least one holds. One side alone giving the verdict is what exclusive usage denies.
+    # Concluding "either A or B" is normal in a dilemma. But if one side alone gives the verdict, a speaker who means
+    # the exclusive "or" would disagree, so refuse.
     if exclusive[-1] != goal and any(verdict_on(premises, one_side(goal, side)) is verdict for side in (0, -1)):
         message = "The answer turns on whether “either … or” in the conclusion allows both. "
         message += "Write plain “or”, or add “but not both”."

@@ -1,19 +1,19 @@
-"""Finds steps that a person can follow, for formulas that the solver has shown to clash."""
+"""Builds a readable proof by contradiction for ground formulas that the solver has found unsatisfiable."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core_runtime.assistant.reasoning.grounder import ALWAYS, NEVER, GroundFormula, junction
 
-_MOST_CASES = 12
+_MAX_CASES = 12
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Step:
-    """`literal` follows from the formula at `source` and the steps in `uses`.
+    """One proof step: `literal` follows from the formula at index `source` and the steps in `uses`.
 
-    A step with no source is a supposition, unless it `uses` the clash that ruled the supposition's opposite out.
-    A literal of 0 is a clash.
+    A `literal` of 0 is a contradiction. A step with no `source` is a supposition or, if `supposed` is set, the negation
+    of that supposition, in which case `uses` holds the contradiction that it led to.
     """
 
     literal: int
@@ -30,11 +30,13 @@ def instances(source: int, node: GroundFormula) -> list[Instance]:
 
 
 def prove(premises: Sequence[Instance], opposite: Sequence[Instance]) -> list[Step] | None:
-    """Steps that end in a clash, in order. Premises are used up before the `opposite` is, so a direct proof is found
-    where there is one. None if it would take more cases than are worth reading.
+    """The steps that derive a contradiction, in order, or None if that takes too many case splits.
+
+    `opposite` is the formula to refute. The premises are propagated before it is used, so that a direct proof is found
+    where there is one.
     """
     known: dict[int, Step] = {}
-    clash = _propagate(premises, known) or _refute([*opposite, *premises], known, [_MOST_CASES])
+    clash = _propagate(premises, known) or _refute([*opposite, *premises], known, [_MAX_CASES])
     return list(dict.fromkeys(_in_order(clash, set()))) if clash else None
 
 
@@ -65,7 +67,7 @@ def _refute(rules: Sequence[Instance], known: dict[int, Step], cases_left: list[
 
 
 def _propagate(rules: Sequence[Instance], known: dict[int, Step]) -> Step | None:
-    """Add all that follows without cases. Returns the clash, if one is reached."""
+    """Unit propagation: add to `known` all that follows without a case split. Returns the contradiction, if any."""
     pending = list(rules)
     while True:
         before, remaining = len(known), []
@@ -85,7 +87,7 @@ def _propagate(rules: Sequence[Instance], known: dict[int, Step]) -> Step | None
 
 
 def _simplify(node: GroundFormula, known: dict[int, Step], used: list[Step]) -> GroundFormula:
-    """What is left of a node, noting the steps that made a part of it false."""
+    """Simplify a node under the `known` literals, and append to `used` the steps that made a part of it false."""
     if isinstance(node, int):
         if -node in known:
             used.append(known[-node])

@@ -1,4 +1,4 @@
-"""Whether some formulas can all be true: a situation in which they are, or a least set that clashes."""
+"""Checks first-order formulas with a SAT solver, and returns a model or an unsatisfiable core."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +12,11 @@ from core_runtime.assistant.reasoning.grounder import Grounder, GroundFormula, T
 
 @dataclass(frozen=True, slots=True)
 class Solution:
-    """`true` is the atoms of a situation, if there is one. If not, `clash` is positions in the list of formulas."""
+    """The result of `solve`.
+
+    If the formulas are satisfiable, `true` holds the atoms that are true in a model. If not, `true` is None and `clash`
+    holds the indexes of the formulas in an unsatisfiable core.
+    """
 
     grounding: Grounder
     true: frozenset[int] | None
@@ -24,11 +28,15 @@ class Solution:
 
 
 def solve(formulas: Sequence[Formula], *, explain: bool = False) -> Solution:
-    """With `explain`, a clash is made least and a situation spare, in an order that no solver affects."""
+    """Decide whether the formulas can all be true. Raises `TooLargeError` if that cannot be done within the limits.
+
+    With `explain`, the core or the model is minimised in a fixed order, so it does not depend on the SAT solver.
+    """
     solution = _search(formulas, explain)
     if solution.possible or solution.grounding.exact or not explain:
         return solution
-    # With witnesses left over, a formula may be needed only because the grounding stopped short.
+    # The grounding was inexact, so a formula may be in the core only because instantiation stopped early. Try the core
+    # without each one.
     for at in solution.clash:
         if at in solution.clash:
             rest = [one if other != at and other in solution.clash else TRUE for other, one in enumerate(formulas)]
@@ -53,10 +61,10 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
     from pysat.solvers import Minisat22
 
     fresh = count(len(grounding.atoms) + 1)
-    switches = [next(fresh) for _ in grounding.nodes]
+    selectors = [next(fresh) for _ in grounding.nodes]
     with Minisat22() as solver:
-        nodes = zip(switches, grounding.nodes, strict=True)
-        solver.append_formula([clause for switch, node in nodes for clause in _clauses(node, switch, fresh, {})])
+        nodes = zip(selectors, grounding.nodes, strict=True)
+        solver.append_formula([clause for selector, node in nodes for clause in _clauses(node, selector, fresh, {})])
 
         def possible(assumed: list[int]) -> bool:
             solver.conf_budget(limits.SOLVER_CONFLICTS)
@@ -64,14 +72,14 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
                 raise TooLargeError(f"{limits.SOLVER_CONFLICTS:,} solver conflicts")
             return bool(result)
 
-        if not possible(switches):
-            kept = switches
-            for switch in switches if explain else ():
-                if not possible(without := [other for other in kept if other != switch]):
+        if not possible(selectors):
+            kept = selectors
+            for selector in selectors if explain else ():
+                if not possible(without := [other for other in kept if other != selector]):
                     kept = without
-            return Solution(grounding, None, tuple(switch - switches[0] for switch in kept))
+            return Solution(grounding, None, tuple(selector - selectors[0] for selector in kept))
         true = {literal for literal in solver.get_model() if 0 < literal <= len(grounding.atoms)}
-        assumed = list(switches)
+        assumed = list(selectors)
         for atom in range(1, len(grounding.atoms) + 1) if explain and len(grounding.atoms) <= 2000 else ():
             if atom in true and possible([*assumed, -atom]):
                 true = {literal for literal in solver.get_model() if 0 < literal <= len(grounding.atoms)}
@@ -79,15 +87,15 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
         return Solution(grounding, frozenset(true))
 
 
-def _clauses(node: GroundFormula, switch: int, fresh: Iterator[int], named: dict[int, int]) -> Iterator[list[int]]:
-    """Clauses that make `node` true whenever `switch` is."""
+def _clauses(node: GroundFormula, selector: int, fresh: Iterator[int], named: dict[int, int]) -> Iterator[list[int]]:
+    """Clauses that make `node` true whenever `selector` is."""
     if isinstance(node, int):
-        yield [-switch, node]
+        yield [-selector, node]
     elif node[0] == "and":
         for part in node[1]:
-            yield from _clauses(part, switch, fresh, named)
+            yield from _clauses(part, selector, fresh, named)
     else:
-        clause = [-switch]
+        clause = [-selector]
         for part in node[1]:
             if not isinstance(part, int) and id(part) not in named:
                 named[id(part)] = next(fresh)

@@ -1,4 +1,4 @@
-"""What one conversation has been told, and how it bears on a question together with the packs."""
+"""The vault: the statements that a user has made in one conversation, and the pack facts relevant to them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,17 +22,17 @@ from core_runtime.assistant.reading.logic.formula import (
 from core_runtime.assistant.reading.logic.symbols import relation_symbol, stems
 from core_runtime.assistant.reasoning import chains
 from core_runtime.assistant.reasoning.decision import Given, Premise
-from core_runtime.assistant.reasoning.deduction import with_what_words_bring
+from core_runtime.assistant.reasoning.deduction import with_lexical_axioms
 from core_runtime.assistant.reasoning.doubts import symbols_of
 from core_runtime.assistant.reasoning.solver import solve
 from core_runtime.packs.canonical import digest
 
 TOLD_SOURCE = "what you told me"
-_MOST_LINKED = 40
+_MAX_LINKED = 40
 
 
 def told(proposition: Proposition) -> Premise:
-    """A statement with its citation. The id comes from the words, so an unrelated turn cannot move it."""
+    """Pair a statement with its citation. The id is a digest of its text, so it does not depend on other turns."""
     cited = Evidence(
         f"told:{digest(proposition.text)[:12]}", "told", proposition.text, TOLD_SOURCE, GroundingSource.VAULT
     )
@@ -107,11 +107,12 @@ def from_packs(knowledge: Knowledge, statements: Sequence[Premise], sentence: Pr
     in_statements = symbols_of([said.meanings[0] for said, _ in statements])
     symbols = list((in_statements | symbols_of(sentence.meanings)).values())
     known = [(one, senses) for one in symbols if not one.tense and (senses := knowledge.names.find(one.text))]
-    classes = [(one, senses) for one, senses in known if one.kind == "noun" and one.arity == 1][-_MOST_LINKED:]
+    classes = [(one, senses) for one, senses in known if one.kind == "noun" and one.arity == 1][-_MAX_LINKED:]
     givens = []
     kinds = [(one, senses) for one, senses in known if one.kind == "individual" and not one.key.startswith("the ")]
-    for (one, senses), (other, wider) in permutations([*classes, *kinds[-_MOST_LINKED:]], 2):
-        # What was told of a word with several senses may have been told of another, so nothing is led into it.
+    for (one, senses), (other, wider) in permutations([*classes, *kinds[-_MAX_LINKED:]], 2):
+        # If a told statement uses an ambiguous word, the sense that it meant is unknown, so nothing is inferred to be a
+        # member of that word's class.
         if other.arity == 1 and (link := _link(knowledge, senses, wider, unsure=other.key in in_statements)):
             member: Formula = Atom(other.key, ("?x" if one.arity else one.key,))
             member = member if link[0] else Not(member)
@@ -130,7 +131,7 @@ def from_packs(knowledge: Knowledge, statements: Sequence[Premise], sentence: Pr
 def _link(
     knowledge: Knowledge, senses: Sequence[Sense], wider: Sequence[Sense], *, unsure: bool
 ) -> tuple[bool, chains.Chain] | None:
-    """Whether every sense of one word falls under another word, or none can."""
+    """(True, chain) if every one of `senses` is a kind of one of `wider`, (False, chain) if none can be, else None."""
     table = [[chains.find(knowledge, sense, IS_A, other) for other in wider] for sense in senses]
     under = [next((one for one in row if one and one.holds), None) for row in table]
     if all(under) and not (unsure and len(wider) > 1):
@@ -173,15 +174,16 @@ def _cited(knowledge: Knowledge, formula: Formula, chain: Sequence[Fact]) -> Giv
 
 
 def clash_with(statement: Premise, held: Sequence[Premise], knowledge: Knowledge) -> list[Given]:
-    """What the packs and the statements held so far have against a new one. Empty if it fits."""
+    """A minimal contradictory set among a new statement, the `held` ones and the packs. Empty if there is none."""
     stated = [Given(said.meanings[0], said.text, (cited,)) for said, cited in held]
     stated += from_packs(knowledge, [*held, statement], statement[0])
     new = statement[0].meanings[0]
-    # "No weir is a dam" would fit the packs if there were no weirs; but a pack defines a term for there being some.
+    # Assume that each class which a pack defines has members. Otherwise "No weir is a dam" would be consistent with "a
+    # weir is a dam", by there being no weirs.
     kinds = [one for one in new.symbols if one.kind == "noun" and one.arity == 1 and knowledge.names.find(one.text)]
     stated[:0] = [
         Given(Meaning(Quantified(False, "?x", Atom(one.key, ("?x",)), TRUE)), f"there being {one.key}") for one in kinds
     ]
-    givens = with_what_words_bring(stated, [*(given.meaning for given in stated), new])
+    givens = with_lexical_axioms(stated, [*(given.meaning for given in stated), new])
     solution = solve([*(given.meaning.formula for given in givens), new.formula], explain=True)
     return [givens[at] if at < len(givens) else Given(new, statement[0].text, (statement[1],)) for at in solution.clash]

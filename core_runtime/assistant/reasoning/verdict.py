@@ -1,4 +1,4 @@
-"""What a decision comes to."""
+"""The three verdicts on a claim: entailed, refuted or unknown."""
 
 from enum import StrEnum
 

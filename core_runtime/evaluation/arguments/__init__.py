@@ -1,4 +1,4 @@
-"""Generated arguments, with wording and gold that share no code with the reader or the solver."""
+"""Generates arguments to evaluate on. Their wording and expected verdicts share no code with the assistant."""
 
 from core_runtime.evaluation.arguments.cases import deduction_cases, symbolic_cases
 

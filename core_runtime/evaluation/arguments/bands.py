@@ -1,4 +1,4 @@
-"""The table of bands: each is a shape of argument, its words, its distractors and how it ends."""
+"""The bands of generated arguments. A band is one category, whose results are reported separately."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,33 +7,36 @@ from core_runtime.evaluation.arguments import class_forms as classes
 from core_runtime.evaluation.arguments import clause_forms as clauses
 from core_runtime.evaluation.arguments import vocabulary as words
 from core_runtime.evaluation.arguments.distractors import about_classes, about_events, about_individuals
-from core_runtime.evaluation.arguments.draw import Cast, Claim, Draw, DrawnArgument
+from core_runtime.evaluation.arguments.draw import Claim, Draw, DrawnArgument, WordPools
 
-_PLAIN = Cast()
-_LETTERS = Cast(events=words.LETTERS)
-_PAST = Cast(events=words.PAST_EVENTS)
-_CONTRACTED = Cast(contracted=True)
-_TITLED = Cast(individuals=words.TITLED_NAMES)
-_SPELLED = Cast(adjectives=words.NEUTRAL_ADJECTIVES, nouns=words.SPELLED_ROLES)
-_IRREGULAR = Cast(
+_PLAIN = WordPools()
+_LETTERS = WordPools(events=words.LETTERS)
+_PAST = WordPools(events=words.PAST_EVENTS)
+_CONTRACTED = WordPools(contracted=True)
+_TITLED = WordPools(individuals=words.TITLED_NAMES)
+_SPELLED = WordPools(adjectives=words.NEUTRAL_ADJECTIVES, nouns=words.SPELLED_ROLES)
+_IRREGULAR = WordPools(
     individuals=words.PET_NAMES,
     adjectives=words.NEUTRAL_ADJECTIVES,
     lead_nouns=words.IRREGULAR_CREATURES,
     nouns=words.CREATURE_ROLES,
 )
-_MADE_UP = Cast(individuals=words.PET_NAMES, adjectives=words.THING_ADJECTIVES, nouns=words.MADE_UP_NOUNS)
-_ANIMALS = Cast(individuals=words.ANIMALS, adjectives=words.THING_ADJECTIVES)
-_CLIENTS = Cast(adjectives=words.STATUSES, nouns=words.CLIENTS)
+_MADE_UP = WordPools(individuals=words.PET_NAMES, adjectives=words.THING_ADJECTIVES, nouns=words.MADE_UP_NOUNS)
+_ANIMALS = WordPools(individuals=words.ANIMALS, adjectives=words.THING_ADJECTIVES)
+_CLIENTS = WordPools(adjectives=words.STATUSES, nouns=words.CLIENTS)
 
 
 @dataclass(frozen=True, slots=True)
 class ArgumentBand:
-    """`asks` is how often a conclusion that can be put as a question is put as one."""
+    """How to generate one band: the argument's form, its irrelevant premises, and the words to use.
+
+    `asks` is the probability that the conclusion is worded as a question, where it can be.
+    """
 
     name: str
     form: Callable[[Draw], DrawnArgument]
     distractor: Callable[[Draw], Claim]
-    cast: Cast = _PLAIN
+    pools: WordPools = _PLAIN
     asks: float = 0.15
 
 

@@ -1,4 +1,4 @@
-"""Argument shapes that turn on quantifiers. Signs and conclusions vary, and the oracle gives the verdict."""
+"""Argument forms that depend on quantifiers. Negations and conclusions are random; the oracle gives the verdict."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -7,7 +7,7 @@ from core_runtime.evaluation.arguments import quantifiers as say
 from core_runtime.evaluation.arguments import vocabulary
 from core_runtime.evaluation.arguments.draw import Claim, Draw, DrawnArgument
 from core_runtime.evaluation.arguments.phrases import Property, action
-from core_runtime.evaluation.arguments.quantifiers import General, Group, members
+from core_runtime.evaluation.arguments.quantifiers import Group, QuantifiedClause, members
 
 # Major premise, minor premise, conclusion and figure.
 _VALID_MOODS = "AAA1 EAE1 AII1 EIO1 EAE2 AEE2 EIO2 AOO2 IAI3 AII3 OAO3 EIO3 AEE4 IAI4 EIO4"
@@ -32,7 +32,7 @@ def existential_import(draw: Draw) -> DrawnArgument:
     """Moods that hold only if a class has members, with or without a premise that gives it one."""
     premises, conclusion = _syllogism(draw, draw.rng.choice(_MOODS_NEEDING_MEMBERS.split()))
     if draw.rng.random() < 0.5:
-        premises.append(draw.rng.choice(draw.dealt_nouns).of(draw.individual()))
+        premises.append(draw.rng.choice(draw.drawn_nouns).of(draw.individual()))
     return premises, conclusion
 
 
@@ -84,13 +84,13 @@ def only(draw: Draw) -> DrawnArgument:
 
 def relative_clause(draw: Draw) -> DrawnArgument:
     kind, said = draw.noun(), draw.adjective()
-    limit = draw.signed(draw.rng.choice((draw.adjective(), _outing(draw))), 0.25)
+    limit = draw.signed(draw.rng.choice((draw.adjective(), _place_action(draw))), 0.25)
     group = say.members_who(kind, draw.rng.choice(("who", "that")), limit)
     return _applied(draw, [_all_or_none(draw, group, said)], [kind, limit], said)
 
 
 def class_verb(draw: Draw) -> DrawnArgument:
-    kind, said = draw.noun(), _outing(draw)
+    kind, said = draw.noun(), _place_action(draw)
     return _applied(draw, [_all_or_none(draw, members(kind), said)], [kind], said)
 
 
@@ -178,16 +178,20 @@ def _adjective_classes(draw: Draw, group: Callable[[Property], Group]) -> DrawnA
     return _applied(draw, [say.every(draw.rng, group(a), b), _all_or_none(draw, group(b), c)], [a], c)
 
 
-def _all_or_none(draw: Draw, group: Group, said: Property) -> General:
+def _all_or_none(draw: Draw, group: Group, said: Property) -> QuantifiedClause:
     return draw.rng.choice((say.every, say.every, say.no))(draw.rng, group, said)
 
 
-def _outing(draw: Draw) -> Property:
+def _place_action(draw: Draw) -> Property:
     return draw.action(vocabulary.PLACE_VERBS, draw.fresh(vocabulary.PLACES))
 
 
 def _applied(draw: Draw, rules: list[Claim], conditions: list[Property], result: Property) -> DrawnArgument:
-    """The rules, put to one individual: forwards, backwards, with a condition denied, or asked of someone else."""
+    """An argument that applies the rules to one individual, in a way that is chosen at random.
+
+    It gives the conditions and asks the result, gives the result and asks a condition, negates a condition, or asks
+    about a different individual.
+    """
     who = asked_of = draw.individual()
     given, asked = conditions, result
     match draw.rng.choice(("forwards",) * 5 + ("backwards",) * 3 + ("unmet", "another")):

@@ -1,4 +1,4 @@
-"""Argument shapes that turn on connectives. Signs and conclusions vary, and the oracle gives the verdict."""
+"""Argument forms that depend on connectives. Negations and conclusions are random; the oracle gives the verdict."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""Premises that an argument does not need. Each brings in a new word, and may touch an old one."""
+"""Irrelevant premises to add to an argument. Each uses a new word, and may also reuse one from the argument."""
 
 from core_runtime.evaluation.arguments.connectives import if_then
 from core_runtime.evaluation.arguments.draw import Claim, Draw
@@ -6,18 +6,18 @@ from core_runtime.evaluation.arguments.quantifiers import categorical, members
 
 
 def about_events(draw: Draw) -> Claim:
-    if draw.dealt_events and draw.rng.random() < 0.5:
-        return if_then(draw.rng, draw.rng.choice(draw.dealt_events), draw.event(0.25))
+    if draw.drawn_events and draw.rng.random() < 0.5:
+        return if_then(draw.rng, draw.rng.choice(draw.drawn_events), draw.event(0.25))
     return draw.event(0.25)
 
 
 def about_individuals(draw: Draw) -> Claim:
-    who = draw.rng.choice(draw.dealt_individuals) if draw.dealt_individuals else draw.individual()
+    who = draw.rng.choice(draw.drawn_individuals) if draw.drawn_individuals else draw.individual()
     return draw.signed(draw.adjective(), 0.25).of(who)
 
 
 def about_classes(draw: Draw) -> Claim:
     if draw.rng.random() < 0.4:
         return about_individuals(draw)
-    kind = draw.rng.choice(draw.dealt_nouns)
+    kind = draw.rng.choice(draw.drawn_nouns)
     return categorical(draw.rng, draw.rng.choice("AEIO"), members(kind), draw.adjective())

@@ -1,4 +1,4 @@
-"""Dealing words to one argument, so that none is used for two things."""
+"""Draws random words for one argument, without replacement, so that no word stands for two things."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +7,16 @@ from typing import TypeVar
 
 from core_runtime.evaluation.arguments import phrases, vocabulary
 from core_runtime.evaluation.arguments.phrases import Event, Property, WordedClause
-from core_runtime.evaluation.arguments.quantifiers import General
+from core_runtime.evaluation.arguments.quantifiers import QuantifiedClause
 
-Claim = WordedClause | General
+Claim = WordedClause | QuantifiedClause
 DrawnArgument = tuple[list[Claim], Claim]
 """Premises and a conclusion."""
 _Deniable = TypeVar("_Deniable", Event, Property)
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class WordPools:
     """The words that a band draws on. `lead_nouns`, if any, supplies the first noun only."""
 
     events: Sequence[str] = vocabulary.PRESENT_EVENTS
@@ -28,14 +28,14 @@ class Cast:
 
 
 class Draw:
-    """Remembers what it has dealt, so that a distractor can touch the argument."""
+    """The random choices for one argument. It records what has been drawn, so that a distractor can reuse it."""
 
-    def __init__(self, rng: Random, cast: Cast) -> None:
+    def __init__(self, rng: Random, pools: WordPools) -> None:
         self.rng = rng
-        self.cast = cast
-        self.dealt_events: list[Event] = []
-        self.dealt_individuals: list[str] = []
-        self.dealt_nouns: list[Property] = []
+        self.pools = pools
+        self.drawn_events: list[Event] = []
+        self.drawn_individuals: list[str] = []
+        self.drawn_nouns: list[Property] = []
         self._used: set[str] = set()
 
     def fresh(self, pool: Sequence[str]) -> str:
@@ -44,29 +44,30 @@ class Draw:
         return word
 
     def signed(self, item: _Deniable, denied: float = 0.5) -> _Deniable:
+        """The item, negated with probability `denied`."""
         return ~item if self.rng.random() < denied else item
 
     def event(self, denied: float = 0.0) -> Event:
-        self.dealt_events.append(phrases.event(self.fresh(self.cast.events), self.cast.contracted))
-        return self.signed(self.dealt_events[-1], denied)
+        self.drawn_events.append(phrases.event(self.fresh(self.pools.events), self.pools.contracted))
+        return self.signed(self.drawn_events[-1], denied)
 
     def events(self, count: int, denied: float = 0.0) -> list[Event]:
         return [self.event(denied) for _ in range(count)]
 
     def individual(self) -> str:
-        self.dealt_individuals.append(self.fresh(self.cast.individuals))
-        return self.dealt_individuals[-1]
+        self.drawn_individuals.append(self.fresh(self.pools.individuals))
+        return self.drawn_individuals[-1]
 
     def adjective(self) -> Property:
-        return self._voiced(phrases.adjective(self.fresh(self.cast.adjectives)))
+        return self._with_contractions(phrases.adjective(self.fresh(self.pools.adjectives)))
 
     def adjectives(self, count: int) -> list[Property]:
         return [self.adjective() for _ in range(count)]
 
     def noun(self) -> Property:
-        pool = self.cast.nouns if self.dealt_nouns else self.cast.lead_nouns or self.cast.nouns
-        self.dealt_nouns.append(self._voiced(phrases.noun(self.fresh(pool))))
-        return self.dealt_nouns[-1]
+        pool = self.pools.nouns if self.drawn_nouns else self.pools.lead_nouns or self.pools.nouns
+        self.drawn_nouns.append(self._with_contractions(phrases.noun(self.fresh(pool))))
+        return self.drawn_nouns[-1]
 
     def nouns(self, count: int) -> list[Property]:
         nouns = [self.noun() for _ in range(count)]
@@ -74,7 +75,7 @@ class Draw:
         return nouns
 
     def action(self, verbs: Sequence[str], target: str) -> Property:
-        return self._voiced(phrases.action(self.fresh(verbs), target))
+        return self._with_contractions(phrases.action(self.fresh(verbs), target))
 
-    def _voiced(self, said: Property) -> Property:
-        return replace(said, contracted=True) if self.cast.contracted else said
+    def _with_contractions(self, said: Property) -> Property:
+        return replace(said, contracted=True) if self.pools.contracted else said

@@ -1,8 +1,8 @@
-"""The gold for an argument, by truth tables: classical, open-world, over a domain that is not empty.
+"""Computes an argument's expected (gold) verdict by truth tables: classical, open-world, non-empty domain.
 
-A quantified sentence speaks of one individual at a time and there is no equality. So sentences have a model exactly
-when the named individuals can obey the universals together with the facts, and each existential has a witness of its
-own that obeys the universals.
+A quantified sentence has a single variable, and there is no equality. So sentences have a model exactly when the named
+individuals can satisfy the universals together with the facts, and each existential has a witness of its own that
+satisfies the universals.
 """
 
 from collections.abc import Sequence

@@ -18,7 +18,7 @@ class WordedClause:
 
 
 @dataclass(frozen=True, slots=True)
-class Verbal:
+class VerbPhrase:
     """A verb phrase for one grammatical number: `verb rest`, or `auxiliary not base rest`."""
 
     verb: str
@@ -37,12 +37,12 @@ class Verbal:
 
 @dataclass(frozen=True, slots=True)
 class Property:
-    """What can be said of someone. `~` denies it. `one` and `many` name it: "poet" and "poets"."""
+    """A predicate with its English forms. `~` negates it. `one` and `many` are its bare words: "poet" and "poets"."""
 
     one: str
     many: str
-    singular: Verbal
-    plural: Verbal
+    singular: VerbPhrase
+    plural: VerbPhrase
     target: str = ""
     affirmed: bool = True
     contracted: bool = False
@@ -69,7 +69,7 @@ class Property:
 
 @dataclass(frozen=True, slots=True)
 class Event(WordedClause):
-    """A simple clause that knows its own denial, which `~` gives."""
+    """A simple clause that also holds its negated text. `~` negates it."""
 
     denied: str = ""
 
@@ -79,19 +79,19 @@ class Event(WordedClause):
 
 
 def adjective(word: str) -> Property:
-    return Property(word, word, Verbal("is", "is", rest=word), Verbal("are", "are", rest=word))
+    return Property(word, word, VerbPhrase("is", "is", rest=word), VerbPhrase("are", "are", rest=word))
 
 
 def noun(entry: str) -> Property:
     one, _, many = entry.partition("/")
     many = many or f"{one}s"
     article = "an" if one[0] in "aeiou" else "a"
-    return Property(one, many, Verbal("is", "is", rest=f"{article} {one}"), Verbal("are", "are", rest=many))
+    return Property(one, many, VerbPhrase("is", "is", rest=f"{article} {one}"), VerbPhrase("are", "are", rest=many))
 
 
 def action(entry: str, target: str) -> Property:
     verb, base = entry.split("/")
-    return Property(base, base, Verbal(verb, "does", base, target), Verbal(base, "do", base, target), target)
+    return Property(base, base, VerbPhrase(verb, "does", base, target), VerbPhrase(base, "do", base, target), target)
 
 
 def event(entry: str, contracted: bool) -> Event:
@@ -100,9 +100,9 @@ def event(entry: str, contracted: bool) -> Event:
         return Event(entry, GoldAtom(entry), denied=f"not {entry}")
     subject, verb, last = entry.split("/")
     if verb in _COPULAS:
-        verbal = Verbal(verb, verb, rest=last)
+        verbal = VerbPhrase(verb, verb, rest=last)
     else:
-        verbal = Verbal(verb, "does" if verb.endswith("s") else "did", last)
+        verbal = VerbPhrase(verb, "does" if verb.endswith("s") else "did", last)
     text, denied = (f"{subject} {verbal.said(affirmed, contracted)}" for affirmed in (True, False))
     return Event(text, GoldAtom(text), verbal.asked(subject), denied)
 

@@ -19,11 +19,11 @@ class Problem:
 
 
 Maker = Callable[[Random], Problem | None]
-"""Makes a problem of one band, or None if this attempt is unfit."""
+"""Makes a problem of one band, or None if the attempt must be discarded and made again."""
 
 
 def interleaved(makers: Sequence[Maker], seed: int, count: int) -> Iterator[Problem]:
-    """A shorter run is the start of a longer one with the same seed."""
+    """Yield `count` distinct problems, one from each maker in turn. With the same seed, a smaller count is a prefix."""
     rng = Random(seed)
     seen: set[str] = set()
     for make in islice(cycle(makers), count):

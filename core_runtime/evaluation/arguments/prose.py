@@ -19,8 +19,8 @@ def prose_problems(seed: int, count: int) -> Iterator[Problem]:
 
 
 def _problem(band: ArgumentBand, rng: Random) -> Problem | None:
-    """None if a settled answer would not survive reading "or" as exclusive."""
-    draw = Draw(rng, band.cast)
+    """Generate one problem, or None if it has a definite verdict that would change were "or" read as exclusive."""
+    draw = Draw(rng, band.pools)
     claims, last = band.form(draw)
     claims += [band.distractor(draw) for _ in range(rng.choice((0, 0, 1, 1, 2)))]
     rng.shuffle(claims)

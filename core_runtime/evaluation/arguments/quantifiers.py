@@ -9,7 +9,7 @@ from core_runtime.evaluation.arguments.phrases import Property
 
 
 @dataclass(frozen=True, slots=True)
-class General:
+class QuantifiedClause:
     text: str
     formula: GoldQuantified
 
@@ -41,53 +41,60 @@ def people(quality: Property) -> Group:
     return Group(f"{quality.one} person", f"{quality.one} people", quality.holds())
 
 
-def every(rng: Random, group: Group, said: Property) -> General:
-    """`said` is affirmative here and under "no", "not all" and "only": a second negation would blur the scope."""
+def every(rng: Random, group: Group, said: Property) -> QuantifiedClause:
+    """As in "All poets are kind".
+
+    `said` must be affirmative, here and in `no`, `not_all` and `only`, because a negation would have ambiguous scope.
+    """
     word = rng.choice(("all", "all", "every", "every", "each"))
-    return General(_sentence(word, group, said, word == "all"), _all(group.formula, said.holds()))
+    return QuantifiedClause(_sentence(word, group, said, word == "all"), _all(group.formula, said.holds()))
 
 
-def no(rng: Random, group: Group, said: Property) -> General:
-    return General(_sentence("no", group, said, rng.random() < 0.5), _all(group.formula, GoldNot(said.holds())))
+def no(rng: Random, group: Group, said: Property) -> QuantifiedClause:
+    return QuantifiedClause(
+        _sentence("no", group, said, rng.random() < 0.5), _all(group.formula, GoldNot(said.holds()))
+    )
 
 
-def some(group: Group, said: Property) -> General:
-    return General(_sentence("some", group, said, True), _some(group.formula, said.holds()))
+def some(group: Group, said: Property) -> QuantifiedClause:
+    return QuantifiedClause(_sentence("some", group, said, True), _some(group.formula, said.holds()))
 
 
-def not_all(rng: Random, group: Group, said: Property) -> General:
+def not_all(rng: Random, group: Group, said: Property) -> QuantifiedClause:
     word = rng.choice(("not all", "not every"))
-    return General(_sentence(word, group, said, word == "not all"), _some(group.formula, GoldNot(said.holds())))
+    return QuantifiedClause(
+        _sentence(word, group, said, word == "not all"), _some(group.formula, GoldNot(said.holds()))
+    )
 
 
-def only(group: Group, said: Property) -> General:
-    return General(_sentence("only", group, said, True), _all(said.holds(), group.formula))
+def only(group: Group, said: Property) -> QuantifiedClause:
+    return QuantifiedClause(_sentence("only", group, said, True), _all(said.holds(), group.formula))
 
 
-def categorical(rng: Random, letter: str, group: Group, said: Property) -> General:
+def categorical(rng: Random, letter: str, group: Group, said: Property) -> QuantifiedClause:
     """The traditional A, E, I or O sentence."""
     if letter in "AE":
         return (every if letter == "A" else no)(rng, group, said)
     return some(group, said if letter == "I" else ~said)
 
 
-def rule(opener: str, pronoun: str, conditions: list[Property], result: Property) -> General:
+def rule(opener: str, pronoun: str, conditions: list[Property], result: Property) -> QuantifiedClause:
     """As in "If someone is kind and they are brave then they are quiet"."""
     later = [f"{pronoun} {each.of_many if pronoun == 'they' else each.of_one}" for each in (*conditions[1:], result)]
     text = " and ".join([f"if {opener} {conditions[0].of_one}", *later[:-1]]) + f" then {later[-1]}"
     condition = reduce(lambda left, right: GoldJoin("and", left, right), [each.holds() for each in conditions])
-    return General(text, _all(condition, result.holds()))
+    return QuantifiedClause(text, _all(condition, result.holds()))
 
 
-def class_rule(kind: Property, determiner: str, condition: Property, result: Property) -> General:
+def class_rule(kind: Property, determiner: str, condition: Property, result: Property) -> QuantifiedClause:
     """As in "If a customer is verified then the customer is eligible"."""
     text = f"if {kind.singular.rest} {condition.of_one} then {determiner} {kind.one} {result.of_one}"
-    return General(text, _all(GoldJoin("and", kind.holds(), condition.holds()), result.holds()))
+    return QuantifiedClause(text, _all(GoldJoin("and", kind.holds(), condition.holds()), result.holds()))
 
 
-def whoever(opener: str, condition: Property, result: Property) -> General:
+def whoever(opener: str, condition: Property, result: Property) -> QuantifiedClause:
     """As in "Everyone who is kind is brave". `result` is affirmative."""
-    return General(f"{opener} {condition.of_one} {result.of_one}", _all(condition.holds(), result.holds()))
+    return QuantifiedClause(f"{opener} {condition.of_one} {result.of_one}", _all(condition.holds(), result.holds()))
 
 
 def _sentence(word: str, group: Group, said: Property, plural: bool) -> str:

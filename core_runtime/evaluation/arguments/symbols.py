@@ -25,7 +25,7 @@ def symbolic_problems(seed: int, count: int) -> Iterator[Problem]:
 
 
 def _problem(notation: str, size: str, rng: Random) -> Problem:
-    """The verdict is chosen first, because most random problems are unknown."""
+    """Pick a verdict, then generate until a problem has it. Unfiltered random problems would mostly be unknown."""
     width, depth = _SIZES[size]
     letters, aim = rng.choice(_ALPHABETS)[:width], rng.choice(_AIMS)
     while True:

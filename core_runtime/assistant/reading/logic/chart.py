@@ -10,8 +10,8 @@ from itertools import accumulate, product
 from operator import or_
 from typing import Any, NamedTuple, TypeVar
 
-_MOST_PARSES = 40_000
-_MOST_WORK = 10 * _MOST_PARSES
+_MAX_PARSES = 40_000
+_MAX_WORK = 10 * _MAX_PARSES
 
 
 class Token(NamedTuple):
@@ -25,7 +25,7 @@ class Token(NamedTuple):
 
 
 class TooManyParsesError(Exception):
-    """The sentence can be divided in more ways than are worth weighing."""
+    """The sentence is too long or too ambiguous to parse within the limits."""
 
 
 Action = Callable[..., Iterable[Any]]
@@ -39,7 +39,7 @@ class _Item(NamedTuple):
 
 
 _Rule = tuple[tuple[tuple[str | None, frozenset[str], bool], ...], Action]
-"""Its items are plain tuples, which Python unpacks fastest."""
+"""A rule's items and its action. The items are plain tuples, which unpack faster than an `_Item`."""
 _Viable = Callable[[str, frozenset[str], frozenset[str]], list[_Rule]]
 _Found = list[tuple[int, Any]]
 """Where each parse of a phrase ends, and its value."""
@@ -55,7 +55,7 @@ class _Chart:
         self.furthest = self._work = 0
 
     def phrase(self, name: str, start: int) -> _Found:
-        """Every parse from a position. Plain loops spare the call that a comprehension makes for each item."""
+        """Every parse of `name` that begins at `start`. This is a hot path, so it uses loops and not comprehensions."""
         classes, known, size = self._classes, self._found, len(self._classes)
         found: _Found = []
         known[start][name] = found
@@ -76,7 +76,7 @@ class _Chart:
                 self._work += len(partial)
                 if partial[-1][0] > self.furthest:
                     self.furthest = partial[-1][0]
-                if self._work > _MOST_WORK or len(partial) > _MOST_PARSES:
+                if self._work > _MAX_WORK or len(partial) > _MAX_PARSES:
                     raise TooManyParsesError
             for end, got in partial:
                 for value in action(*got):

@@ -12,11 +12,14 @@ GRAMMAR = Grammar()
 Conjunction = tuple[str, bool]
 Series = tuple[tuple[Tree, ...], tuple[Conjunction, ...]]
 _MARKED = {"either": "or", "both": "and", "neither": "nor"}
-_MOST_MIXED = 6
+_MAX_MIXED = 6
 
 
 def coordinate(name: str, item: str, *, symbols: bool = False) -> None:
-    """Make `name` one `item` or several, and let an `item` be a list marked by either, both or neither."""
+    """Add rules so that `name` parses one `item` or a list of them joined by commas, "and" or "or".
+
+    An `item` may itself be a list that opens with "either", "both" or "neither". `symbols` also allows "&" and "∨".
+    """
     series, connectives = f"{name}_series", "and|but|or|nor" + "|&|∨" * symbols
     GRAMMAR.rule(series, f"<{item}>")(lambda one: [((one,), ())])
     GRAMMAR.rule(series, f"<{item}> , <{series}>")(lambda one, rest: [_prepend(one, ("", True), rest)])
@@ -65,7 +68,7 @@ def _groupings(items: tuple[Tree, ...], links: tuple[Conjunction, ...]) -> Itera
     if len(connectives) == 1:
         yield Joined(links[-1][0], items)
         return
-    if len(links) > _MOST_MIXED:
+    if len(links) > _MAX_MIXED:
         raise TooManyParsesError
     # Where a comma sets one connective off, that one is the main one.
     set_off = [at for at, (connective, comma) in enumerate(links) if comma and connective]

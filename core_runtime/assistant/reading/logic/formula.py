@@ -26,7 +26,7 @@ class And:
 
 @dataclass(frozen=True, slots=True)
 class Or:
-    """`wording` is "or" or "either" where the text said so, for those might have been meant exclusively."""
+    """A disjunction. `wording` is "or" or "either" if it came from those English words, which may be exclusive."""
 
     parts: tuple["Formula", ...]
     wording: str = ""
@@ -92,7 +92,7 @@ def walk(*formulas: Formula) -> list[Formula]:
 
 
 def free_variables(formula: Formula) -> list[str]:
-    """Every variable of a sentence is bound once, so this needs no care for shadowing."""
+    """The unbound variables, sorted. A sentence never binds one name twice, so shadowing is not handled."""
     nodes = walk(formula)
     bound = {node.variable for node in nodes if isinstance(node, Quantified)}
     used = {term for node in nodes if isinstance(node, Atom) for term in node.terms if term[0] == "?"}
@@ -136,8 +136,9 @@ SymbolKind = Literal["individual", "name", "noun", "adjective", "verb", "letter"
 class Symbol:
     """A predicate or an individual.
 
-    `said` and `denied` put it in words, with {0} and {1} for its terms. Symbols with one `stem` may be forms of one
-    word. `folded` holds the stems of words that were taken into the predicate unanalysed.
+    `said` and `denied` are its affirmative and negative English templates, with {0} and {1} for its terms. Symbols with
+    the same `stem` may be forms of one word. `folded` holds the stems of words that became part of the predicate's name
+    without being analysed, as "tea" does in "drinks tea".
     """
 
     key: str
@@ -161,7 +162,11 @@ class Symbol:
 
 @dataclass(frozen=True, slots=True)
 class Axiom:
-    """What the words themselves bring. One that is not `safe` is never used to decide, only to doubt an `unknown`."""
+    """A rule implied by the words themselves, such as "a tall man is a man".
+
+    A `safe` axiom is used as a premise. An unsafe one never is: if it would decide an `unknown` verdict, the argument
+    is refused as ambiguous, and `words` is the phrase that the refusal points to.
+    """
 
     formula: Formula
     text: str
@@ -171,7 +176,7 @@ class Axiom:
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    """One reading of one sentence. `classed` lists the names that it gives a noun class."""
+    """One reading of one sentence. `classed` lists the individuals that it puts in a class, as in "Rex is a dog"."""
 
     formula: Formula
     symbols: tuple[Symbol, ...] = ()

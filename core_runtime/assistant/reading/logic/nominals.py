@@ -1,7 +1,8 @@
-"""What a noun with its modifiers means.
+"""The semantics of a noun with its modifiers.
 
-A modified noun is a class of its own. Only a modifier that is known to be safe ties it to the bare noun; for any other
-the tie is kept as a doubt, so that a verdict which turns on it is refused.
+A known intersective adjective is a conjunction: a red ball is red and a ball. Any other modified noun is a new class,
+linked to the bare noun by axioms. Those are safe only for known modifiers ("tall man", but not "former senator"), and a
+verdict that depends on an unsafe one is refused.
 """
 
 from dataclasses import dataclass, field
@@ -24,8 +25,8 @@ from core_runtime.assistant.reading.logic.formula import (
 
 
 @dataclass(slots=True)
-class Gathered:
-    """What the words of one reading bring with them."""
+class MeaningBuilder:
+    """Collects the symbols, axioms and assumptions of one reading while its tree is interpreted."""
 
     people_means_anything: bool
     symbols: dict[str, Symbol] = field(default_factory=dict)
@@ -54,42 +55,42 @@ def a(text: str) -> str:
     return f"{indefinite_article(text)} {text}"
 
 
-def compound(found: Gathered, words: tuple[Token, ...], term: str, tense: str = "") -> Formula:
-    """That `term` is of the class that some modifiers and a head noun name."""
+def compound(builder: MeaningBuilder, words: tuple[Token, ...], term: str, tense: str = "") -> Formula:
+    """The formula saying that `term` is in the class named by `words`: any modifiers, then a head noun."""
     head, first = words[-1], words[0]
     key = symbols.noun_key(head.word)
     if len(words) == 1:
-        if key == "things" or (key == PERSON and found.people_means_anything):
+        if key == "things" or (key == PERSON and builder.people_means_anything):
             return TRUE
         symbol = symbols.noun((head.word,), (shown(head),), "" if key == PERSON else tense)
         if (
             symbols.singular(head.word) in table("person_nouns")
             and key != PERSON
-            and not (tense or found.people_means_anything)
+            and not (tense or builder.people_means_anything)
         ):
             person = Atom(PERSON, ("?x",))
-            found.rule(Atom(symbol.key, ("?x",)), person, f"{a(symbol.text)} is a person", safe=True)
-        return found.atom(symbol, term)
+            builder.rule(Atom(symbol.key, ("?x",)), person, f"{a(symbol.text)} is a person", safe=True)
+        return builder.atom(symbol, term)
 
     quality = symbols.quality(first.word, shown(first), tense)
     graded = first.word in table("subsective_adjectives")
-    # "Big people" and "big things" name no class to be big for.
+    # "Big things" and "big people" give no comparison class, so the adjective is read as a plain property.
     classless = key == "things" or (key == "beings" and first.word in ("human", "living")) or (key == PERSON and graded)
     fixed = f"{first.word}_{symbols.singular(words[1].word)}" in table("fixed_compounds")
     if (first.word in table("intersective_adjectives") and not fixed) or classless:
-        rest = TRUE if key == "beings" and len(words) == 2 else compound(found, words[1:], term, tense)
-        return both(found.atom(quality, term), rest)
+        rest = TRUE if key == "beings" and len(words) == 2 else compound(builder, words[1:], term, tense)
+        return both(builder.atom(quality, term), rest)
     symbol = symbols.noun(tuple(word.word for word in words), tuple(map(shown, words)), tense)
-    own, wider = Atom(symbol.key, ("?x",)), compound(found, words[1:], "?x", tense)
+    own, wider = Atom(symbol.key, ("?x",)), compound(builder, words[1:], "?x", tense)
     wide_text = symbol.text.partition(" ")[2] or head.word
     alone = Atom(quality.key, ("?x",))
-    found.rule(own, wider, f"{a(symbol.text)} is {a(wide_text)}", safe=graded, words=symbol.text)
-    found.rule(own, alone, f"{a(symbol.text)} is {quality.text}", safe=False, words=symbol.text)
-    found.rule(
+    builder.rule(own, wider, f"{a(symbol.text)} is {a(wide_text)}", safe=graded, words=symbol.text)
+    builder.rule(own, alone, f"{a(symbol.text)} is {quality.text}", safe=False, words=symbol.text)
+    builder.rule(
         both(alone, wider),
         own,
         f"{a(wide_text)} that is {quality.text} is {a(symbol.text)}",
         safe=False,
         words=symbol.text,
     )
-    return found.atom(symbol, term)
+    return builder.atom(symbol, term)

@@ -17,7 +17,7 @@ from core_runtime.assistant.reading.logic.formula import (
     both,
     free_variables,
 )
-from core_runtime.assistant.reading.logic.nominals import Gathered, a, compound, shown
+from core_runtime.assistant.reading.logic.nominals import MeaningBuilder, a, compound, shown
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
 from core_runtime.assistant.reading.logic.phrases import REFERRING
 from core_runtime.assistant.reading.logic.references import ANAPHORS, Bound, References, UnmodelledError, words_in
@@ -25,31 +25,34 @@ from core_runtime.assistant.reading.logic.syntax import Described, Nominal, Phra
 
 
 class NounSemantics(ABC):
-    """The part of an interpreter that reads noun phrases. A relative clause takes it back to predicates."""
+    """The noun-phrase half of `Interpreter`. It calls the abstract `_predicate` for relative clauses and places."""
 
-    def __init__(self, found: Gathered, tokens: Sequence[Token], refer: References) -> None:
-        self._found, self._tokens, self._refer = found, tokens, refer
+    def __init__(self, builder: MeaningBuilder, tokens: Sequence[Token], references: References) -> None:
+        self._builder, self._tokens, self._references = builder, tokens, references
         self._scopes: dict[str, tuple[Formula, str]] = {}
         self._variables = 0
 
     @abstractmethod
-    def _predicate(self, tree: Tree, term: str, setting: PhraseContext) -> Formula:
-        """That `term` is as the tree says."""
+    def _predicate(self, tree: Tree, term: str, context: PhraseContext) -> Formula:
+        """The formula saying that the predicate `tree` holds of `term`."""
 
-    def _referent(self, phrase: Phrase, setting: PhraseContext, subject: str | None = None) -> str | None:
-        """The one thing that a phrase stands for, if any. An indefinite that a rule takes up again has one."""
+    def _referent(self, phrase: Phrase, context: PhraseContext, subject: str | None = None) -> str | None:
+        """The constant or variable that a phrase refers to, or None if it must be quantified instead.
+
+        An indefinite that a conditional refers to again ("if a dog barks, it is awake") gets a new bound variable.
+        """
         nominal = phrase.nominal
         if phrase.kind in REFERRING or (phrase.kind == "bare" and phrase.number == "one"):
-            return self._refer.term(phrase, subject)
+            return self._references.term(phrase, subject)
         indefinite = phrase.kind in ("a", "some", "any") or (phrase.kind == "bare" and subject is None)
-        if not (setting.binding and indefinite and nominal and self._is_taken_up(nominal, subject)):
+        if not (context.binding and indefinite and nominal and self._is_referred_to_later(nominal, subject)):
             return None
         variable = self._variable()
         self._scopes[variable] = self._nominal(nominal, variable, PhraseContext(asserted=False)), class_text(nominal)
-        self._refer.bound.append(Bound(variable, symbols.noun_key(nominal.head.word)))
+        self._references.bound.append(Bound(variable, symbols.noun_key(nominal.head.word)))
         return variable
 
-    def _is_taken_up(self, nominal: Nominal, subject: str | None) -> bool:
+    def _is_referred_to_later(self, nominal: Nominal, subject: str | None) -> bool:
         later = [token.word for token in self._tokens if token.start > nominal.head.start]
         named = any(
             word in ("the", "that", "this") and nominal.head.word in later[at + 1 : at + 4]
@@ -58,9 +61,9 @@ class NounSemantics(ABC):
         pronouns = [word for word in later if word in ANAPHORS]
         if subject is None:
             return named or bool(pronouns)
-        # An object is taken up by a pronoun only if that is not the subject's.
+        # A later pronoun refers to this object only if it does not refer to the subject.
         personal = (
-            any(one.variable == subject and one.noun != "things" for one in self._refer.bound) or subject[0] != "?"
+            any(one.variable == subject and one.noun != "things" for one in self._references.bound) or subject[0] != "?"
         )
         return named or ("it" in pronouns and personal) or any(word in pronouns for word in ("him", "her", "them"))
 
@@ -68,10 +71,10 @@ class NounSemantics(ABC):
         self._variables += 1
         return f"?{self._variables}"
 
-    def _quantify(self, kind: str, phrase: Phrase, setting: PhraseContext, body: Callable[[str], Formula]) -> Formula:
+    def _quantify(self, kind: str, phrase: Phrase, context: PhraseContext, body: Callable[[str], Formula]) -> Formula:
         assert phrase.nominal is not None
         variable, text = self._variable(), class_text(phrase.nominal)
-        self._refer.quantified = True
+        self._references.quantified = True
         scope = self._nominal(
             phrase.nominal, variable, PhraseContext(asserted=False, supposed=kind == "every"), restricts=True
         )
@@ -81,62 +84,69 @@ class NounSemantics(ABC):
         formula = Quantified(kind not in ("a", "some"), variable, scope, Not(said) if kind == "no" else said, text)
         return Not(formula) if kind == "not all" else formula
 
-    def _nominal(self, nominal: Nominal, term: str, setting: PhraseContext, *, restricts: bool = False) -> Formula:
-        formula = self._noun(nominal, term, setting.tense)
+    def _nominal(self, nominal: Nominal, term: str, context: PhraseContext, *, restricts: bool = False) -> Formula:
+        formula = self._noun(nominal, term, context.tense)
         if nominal.place:
-            formula = self._placed(nominal, term, setting, restricts)
+            formula = self._placed(nominal, term, context, restricts)
         if nominal.relative:
-            formula = both(formula, self._predicate(nominal.relative, term, setting._replace(tense="", binding=False)))
+            formula = both(formula, self._predicate(nominal.relative, term, context._replace(tense="", binding=False)))
         return formula
 
     def _noun(self, nominal: Nominal, term: str, tense: str) -> Formula:
         words = (*nominal.modifiers, nominal.head)
         if not (owner := nominal.of):
-            return compound(self._found, words, term, tense)
+            return compound(self._builder, words, term, tense)
         spelled, texts = tuple(word.word for word in words), tuple(map(shown, words))
         if owner.kind in REFERRING:
             symbol = symbols.noun(spelled, texts, tense, rest="of", arity=2)
-            atom, rule_atom = self._found.atom(symbol, term, self._refer.term(owner)), Atom(symbol.key, ("?x", "?y"))
+            atom, rule_atom = (
+                self._builder.atom(symbol, term, self._references.term(owner)),
+                Atom(symbol.key, ("?x", "?y")),
+            )
         else:
             symbol = symbols.noun(spelled, texts, tense, rest=" ".join(["of", *words_in(owner)]))
             symbol = replace(symbol, folded=symbols.stems(word.lower() for word in words_in(owner)))
-            atom, rule_atom = self._found.atom(symbol, term), Atom(symbol.key, ("?x",))
+            atom, rule_atom = self._builder.atom(symbol, term), Atom(symbol.key, ("?x",))
         variables, text = (
             " ".join(rule_atom.terms),
             f"{a(symbol.text)} something is {a(symbol.text.partition(' of')[0])}",
         )
-        self._found.axioms.append(
-            Axiom(always(rule_atom, compound(self._found, words, "?x", tense), variables), text, True)
+        self._builder.axioms.append(
+            Axiom(always(rule_atom, compound(self._builder, words, "?x", tense), variables), text, True)
         )
         if nominal.modifiers and symbol.arity == 2:
             wider = Atom(symbols.noun(spelled[-1:], texts[-1:], tense, rest="of", arity=2).key, rule_atom.terms)
             safe = all(word in table("subsective_adjectives") for word in spelled[:-1])
-            self._found.axioms.append(
+            self._builder.axioms.append(
                 Axiom(
                     always(rule_atom, wider, variables), f"“{symbol.text}” implies “{texts[-1]} of”", safe, symbol.text
                 )
             )
         return atom
 
-    def _placed(self, nominal: Nominal, term: str, setting: PhraseContext, restricts: bool) -> Formula:
-        """A place narrows a subject. After "is" it may not: a doctor in the play need be no doctor."""
+    def _placed(self, nominal: Nominal, term: str, context: PhraseContext, restricts: bool) -> Formula:
+        """The formula for a noun with a place, such as "doctor in the play".
+
+        Being a doctor and in the play implies the compound. The converse is safe only if the phrase `restricts` a
+        quantifier: in "Al is a doctor in the play", Al need not be a doctor.
+        """
         place = nominal.place
         assert isinstance(place, Described)
         parts = both(
-            self._noun(nominal, "?x", setting.tense),
-            self._predicate(place, "?x", PhraseContext(setting.tense, asserted=False)),
+            self._noun(nominal, "?x", context.tense),
+            self._predicate(place, "?x", PhraseContext(context.tense, asserted=False)),
         )
         if set(free_variables(parts)) - {"?x"}:
             raise UnmodelledError(class_text(nominal), "it names a different class for each case of the rule")
         words = (*nominal.modifiers, nominal.head)
         rest = class_text(nominal).split()[len(" ".join(word.word for word in words).split()) :]
         symbol = symbols.noun(
-            tuple(word.word for word in words), tuple(map(shown, words)), setting.tense, rest=" ".join(rest)
+            tuple(word.word for word in words), tuple(map(shown, words)), context.tense, rest=" ".join(rest)
         )
         own, text = Atom(symbol.key, ("?x",)), f"{a(symbol.text)} is just what those words say"
-        self._found.rule(parts, own, text, safe=True)
-        self._found.rule(own, parts, text, safe=restricts, words=symbol.text)
-        return self._found.atom(symbol, term)
+        self._builder.rule(parts, own, text, safe=True)
+        self._builder.rule(own, parts, text, safe=restricts, words=symbol.text)
+        return self._builder.atom(symbol, term)
 
 
 def class_text(nominal: Nominal) -> str:

@@ -7,10 +7,11 @@ from core_runtime.assistant.reading.logic.formula import And, Formula, Not, Or, 
 
 
 class PhraseContext(NamedTuple):
-    """Where in a sentence a phrase stands.
+    """The logical context of a phrase within its sentence.
 
-    `binding` is true where an indefinite may become a rule's variable; `supposed`, anywhere in a condition;
-    `under` is the nearest quantifier or negation above it.
+    `binding` is true where an indefinite may become a conditional's bound variable. `supposed` is true anywhere in a
+    condition. `asserted` is false under a negation, a quantifier or a conditional. `under` is the nearest enclosing
+    quantifier or negation.
     """
 
     tense: str = ""
@@ -30,10 +31,11 @@ def connect(connective: str, parts: Sequence[Formula]) -> Formula:
     )
 
 
-def within(setting: PhraseContext, connective: str) -> PhraseContext:
+def within(context: PhraseContext, connective: str) -> PhraseContext:
+    """The context for the operands of a connective."""
     if connective in ("and", "both", "&"):
-        return setting
+        return context
     denied = connective in ("neither", "not")
-    return setting._replace(
-        binding=False, asserted=setting.asserted and not denied, under="not" if denied else setting.under
+    return context._replace(
+        binding=False, asserted=context.asserted and not denied, under="not" if denied else context.under
     )

@@ -14,7 +14,7 @@ from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
 rule = GRAMMAR.rule
 Tokens = tuple[Token, ...]
 REFERRING = ("name", "the", "pronoun")
-_MOST_MODIFIERS = 4
+_MAX_MODIFIERS = 4
 
 coordinate("subject", "phrase")
 
@@ -38,7 +38,7 @@ def _modified(modifier: Token, rest: Nominal) -> Iterator[Nominal]:
         and bool(base_of_past(rest.modifiers[0].word))
         and not is_known_noun(rest.modifiers[0].word)
     )
-    if len(rest.modifiers) < _MOST_MODIFIERS and not (verb_inside and modifier.word not in table("adjectives")):
+    if len(rest.modifiers) < _MAX_MODIFIERS and not (verb_inside and modifier.word not in table("adjectives")):
         yield replace(rest, modifiers=(modifier, *rest.modifiers))
 
 
@@ -116,7 +116,10 @@ def _longer_name(word: Token, rest: Tokens) -> Iterator[Tokens]:
 
 
 def _only_opens_the_sentence(word: str) -> bool:
-    """ "Reportedly Bob" and "Imagine Bob" are no names, though "Sally Jones" and "Mark Jones" are."""
+    """Whether a sentence's first word is not part of the name that follows it.
+
+    True for "Reportedly Bob" and "Imagine Bob", and false for "Sally Jones" and "Mark Jones".
+    """
     adverb = word.endswith(("edly", "ntly", "fully", "bly", "ingly", "ously", "ively", "cally")) or (
         word.endswith("ly") and not table("adjectives").isdisjoint((word[:-2], word[:-3] + "y"))
     )
@@ -186,7 +189,7 @@ def _year(numeral: Token) -> Iterator[Phrase]:
 
 @rule("plain", "<compound>")
 def _bare(nominal: Nominal) -> Iterator[Phrase]:
-    """Capitals make a name, except on a plural: "Germans", or "Dogs" at the start of a sentence."""
+    """A noun phrase with no determiner. A capitalised noun is left to the name rules, unless it is plural: "Dogs"."""
     words = (*nominal.modifiers, nominal.head)
     head = nominal.head
     if is_plural(head.word):
@@ -321,7 +324,10 @@ def could_be_clause(phrase: Phrase) -> bool:
 
 
 def is_common_plural(words: Tokens) -> bool:
-    """A capital that only opens the sentence makes a name of a plural only before a singular verb: "Bubbles is"."""
+    """Whether a supposed name is a known plural noun that is capitalised only because it opens the sentence.
+
+    Such a word counts as a name only before a singular verb: "Bubbles is".
+    """
     return len(words) == 1 and not words[0].start and is_plural(words[0].word) and is_known_noun(words[0].word)
 
 

@@ -27,45 +27,46 @@ _SCOPE = "it could be read with either scope"
 
 
 class PredicateSemantics(NounSemantics):
-    """The part of an interpreter that reads predicates."""
+    """The predicate half of `Interpreter`."""
 
-    def _predicate(self, tree: Tree, term: str, setting: PhraseContext) -> Formula:
+    def _predicate(self, tree: Tree, term: str, context: PhraseContext) -> Formula:
         match tree:
             case Tensed(tense, body):
-                return self._predicate(body, term, setting._replace(tense=tense))
+                return self._predicate(body, term, context._replace(tense=tense))
             case Negated(body):
-                return Not(self._predicate(body, term, within(setting, "not")))
+                return Not(self._predicate(body, term, within(context, "not")))
             case Joined(connective, items):
-                return connect(connective, [self._predicate(item, term, within(setting, connective)) for item in items])
+                return connect(connective, [self._predicate(item, term, within(context, connective)) for item in items])
             case Acting(verb, complements):
-                return self._relate(verb, "", complements, term, setting)
+                return self._relate(verb, "", complements, term, context)
             case Described(word, ()) if word:
-                return self._found.atom(symbols.quality(word.word, word.text, setting.tense), term)
+                return self._builder.atom(symbols.quality(word.word, word.text, context.tense), term)
             case Described(word, complements):
                 if word and (verb := base_of_participle(word.word) or "") and [one[0] for one in complements] == ["by"]:
-                    return self._relate(verb, "", (("", complements[0][1]),), term, setting, passive=word.word)
-                return self._relate("be", word.word if word else "", complements, term, setting)
+                    return self._relate(verb, "", (("", complements[0][1]),), term, context, passive=word.word)
+                return self._relate("be", word.word if word else "", complements, term, context)
         assert isinstance(tree, Phrase)
-        return self._is(tree, term, setting)
+        return self._is(tree, term, context)
 
-    def _is(self, phrase: Phrase, term: str, setting: PhraseContext) -> Formula:
+    def _is(self, phrase: Phrase, term: str, context: PhraseContext) -> Formula:
         nominal = phrase.nominal
-        if nominal and setting.asserted:
-            self._found.classed.append(term)
+        if nominal and context.asserted:
+            self._builder.classed.append(term)
         if nominal and (phrase.kind != "the" or not phrase.words):
-            return self._nominal(nominal, term, setting)
-        # Identity is not modelled: "is the mayor" is a predicate, whose words are kept in sight.
-        if self._refer.depends_on_the_case((words := words_in(phrase))[1:]):
+            return self._nominal(nominal, term, context)
+        # Equality is not modelled, so "is the mayor" becomes a one-place predicate. Its words are recorded in `folded`,
+        # so that `doubts.overlap` can notice them elsewhere.
+        if self._references.mentions_bound_variable((words := words_in(phrase))[1:]):
             raise UnmodelledError(" ".join(words), "it names something different for each case of the rule")
-        symbol = symbols.verb("be", " ".join(words), setting.tense, folded=tuple(map(str.lower, words)))
+        symbol = symbols.verb("be", " ".join(words), context.tense, folded=tuple(map(str.lower, words)))
         if nominal and not nominal.place:
-            self._found.rule(
+            self._builder.rule(
                 Atom(symbol.key, ("?x",)),
-                self._noun(nominal, "?x", setting.tense),
+                self._noun(nominal, "?x", context.tense),
                 f"{' '.join(words)} is {a(nominal.head.word)}",
                 safe=True,
             )
-        return self._found.atom(replace(symbol, stem=symbol.key), term)
+        return self._builder.atom(replace(symbol, stem=symbol.key), term)
 
     def _relate(
         self,
@@ -73,67 +74,70 @@ class PredicateSemantics(NounSemantics):
         word: str,
         complements: tuple[Complement, ...],
         term: str,
-        setting: PhraseContext,
+        context: PhraseContext,
         passive: str = "",
     ) -> Formula:
         if verb == "exist":
             raise UnmodelledError("exist", "I model existence only as “there is” or “there is no”")
         if not complements:
-            return self._found.atom(symbols.verb(verb, "", setting.tense), term)
+            return self._builder.atom(symbols.verb(verb, "", context.tense), term)
         preposition, target = complements[0]
         tail = f"{word} {preposition}".strip()
         extensional = not tail and verb in table("extensional_verbs")
         if isinstance(target, Joined) and len(complements) == 1:
             named = target.connective == "or" and all(one.kind == "name" for one in phrases_in(target))
             if not (extensional or named or target.connective in ("both", "either", "neither")) or (
-                target.connective == "and" and setting.under == "not"
+                target.connective == "and" and context.under == "not"
             ):
                 raise UnmodelledError(
                     f"{verb} … {target.connective} …", "it could be meant of each object or of all together"
                 )
-            inner = within(setting, target.connective)
+            inner = within(context, target.connective)
             parts = [self._relate(verb, word, ((preposition, item),), term, inner, passive) for item in target.items]  # type: ignore[arg-type]
             return connect(target.connective, parts)
 
         def related(other: str) -> Formula:
-            symbol = symbols.verb(verb, tail, setting.tense, arity=2)
-            return self._found.atom(symbol, *((other, term) if passive else (term, other)))
+            symbol = symbols.verb(verb, tail, context.tense, arity=2)
+            return self._builder.atom(symbol, *((other, term) if passive else (term, other)))
 
         if isinstance(target, Phrase) and len(complements) == 1:
-            if other := self._referent(target, setting, term):
+            if other := self._referent(target, context, term):
                 return related(other)
             counted = target.kind == "a" and target.nominal and target.nominal.head.word not in table("mass_nouns")
             if target.kind == "no" and target.nominal and not _is_singular_count(target.nominal):
                 bare = (
                     (preposition, replace(target, kind="bare", number="many" if target.number == "many" else "one")),
                 )
-                self._check_scope(target, setting)
-                return Not(self._relate(verb, word, bare, term, within(setting, "not"), passive))
+                self._check_scope(target, context)
+                return Not(self._relate(verb, word, bare, term, within(context, "not"), passive))
             if target.kind not in ("a", "bare") or (extensional and counted):
-                self._check_scope(target, setting)
+                self._check_scope(target, context)
                 if target.kind in ("some", "any") and not (extensional or verb == "be"):
                     raise UnmodelledError(verb, "I cannot tell whether its object has to exist")
                 kind = (
-                    ("some" if setting.under in ("not", "no") or setting.supposed else "every")
+                    ("some" if context.under in ("not", "no") or context.supposed else "every")
                     if target.kind == "any"
                     else target.kind
                 )
-                return self._quantify(kind, target, setting, related)
-        return self._folded("be" if passive else verb, f"{passive} by" if passive else word, complements, term, setting)
+                return self._quantify(kind, target, context, related)
+        return self._folded("be" if passive else verb, f"{passive} by" if passive else word, complements, term, context)
 
-    def _check_scope(self, target: Phrase, setting: PhraseContext) -> None:
+    def _check_scope(self, target: Phrase, context: PhraseContext) -> None:
         clear = (
-            not setting.under
+            not context.under
             or target.kind in ("a", "any")
-            or (setting.under == "every" and target.kind in ("every", "no"))
+            or (context.under == "every" and target.kind in ("every", "no"))
         )
         if not clear or target.kind in ("only", "not all"):
             raise UnmodelledError(target.kind, _SCOPE)
 
     def _folded(
-        self, verb: str, word: str, complements: tuple[Complement, ...], term: str, setting: PhraseContext
+        self, verb: str, word: str, complements: tuple[Complement, ...], term: str, context: PhraseContext
     ) -> Formula:
-        """Objects that are not individuals become part of the predicate, which is sound only if they hold no logic."""
+        """Make the verb and its objects one opaque predicate, as in "drinks tea".
+
+        That is sound only if the objects have no quantifier, connective or bound variable. Otherwise this raises.
+        """
         words = word.split()
         for preposition, target in complements:
             nominal = target.nominal if isinstance(target, Phrase) else None
@@ -141,12 +145,12 @@ class PredicateSemantics(NounSemantics):
                 not isinstance(target, Phrase)
                 or target.kind not in ("a", "bare", "name", "the")
                 or (nominal and (nominal.relative or nominal.place))
-                or self._refer.depends_on_the_case(words_in(target))
+                or self._references.mentions_bound_variable(words_in(target))
             ):
                 raise UnmodelledError(f"{verb} {word}".strip(), "what follows it has more structure than I model")
             words += [*preposition.split(), *words_in(target)]
         inside = [piece.lower() for piece in words[len(word.split()) :]]
-        return self._found.atom(symbols.verb(verb, " ".join(words), setting.tense, folded=tuple(inside)), term)
+        return self._builder.atom(symbols.verb(verb, " ".join(words), context.tense, folded=tuple(inside)), term)
 
 
 def _is_singular_count(nominal: Nominal) -> bool:

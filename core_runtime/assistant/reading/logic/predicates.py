@@ -52,7 +52,10 @@ def agrees(subject: Phrase | Joined, number: Number) -> bool:
 
 
 def takes_copula(verb: Token, body: Tree) -> bool:
-    """After "is" a bare plural is no predicate, but more likely a name and its verb: "Ann is tall and Bob sings"."""
+    """Whether `body` can follow this form of "be".
+
+    After "is", a plural compound is more likely a name and its verb: "Ann is tall and Bob sings".
+    """
     if isinstance(body, Joined):
         return all(takes_copula(verb, item) for item in body.items)
     if isinstance(body, Phrase) and body.nominal and body.nominal.modifiers and body.kind == "bare":
@@ -133,7 +136,7 @@ def _not(body: Predicate) -> Iterator[Predicate]:
 
 @rule("complements", "not <complements>")
 def _not_any(body: Predicate) -> Iterator[Predicate]:
-    """ "Not red and blue" may deny the pair, as well as only its first word."""
+    """Add the wide-scope reading: "not red and blue" may negate the pair, and not only "red"."""
     plain = isinstance(body, Joined) and not any(isinstance(item, Negated) for item in body.items)
     if plain and isinstance(body, Joined) and body.connective in ("and", "or"):
         yield Negated(body)
@@ -172,7 +175,7 @@ def _direct_and_more(phrase: Phrase, rest: Complements) -> Iterator[Complements]
 
 @rule("objects", "MANNER")
 def _manner(adverb: Token) -> Iterator[Complements]:
-    """Taken into the verb like a bare object: "fades quickly" is a predicate of its own."""
+    """Treat a manner adverb like a bare object, so that "fades quickly" becomes a predicate of its own."""
     yield (("", Phrase("bare", "many", Nominal((), adverb))),)
 
 
@@ -182,7 +185,10 @@ def _only_obliques(complements: Complements) -> Iterator[Complements]:
 
 
 def _acting(verb: str, complements: Complements) -> Iterator[Acting]:
-    """A verb of belief, report or attempt takes nothing that could be a clause or an infinitive."""
+    """Yield the verb phrase, or nothing if that parse is unsafe.
+
+    A verb of belief, report or attempt is rejected if its complement could be a clause or an infinitive.
+    """
     if verb in table("attitude_verbs") and complements:
         preposition, tree = complements[0]
         plain = isinstance(tree, Phrase) and tree.kind in REFERRING and not (tree.nominal and tree.nominal.modifiers)
@@ -235,7 +241,7 @@ def _copula(verb: Token, body: Predicate) -> Iterator[Tree]:
 
 @rule("verb", "@is|are either <complement> [,] or <verb>")
 def _either_is(verb: Token, body: Predicate, other: Tree) -> Iterator[Tree]:
-    """ "Is either red or has spots" puts "either" a word late."""
+    """Parse "is either red or has spots", where "either" comes after the first verb instead of before it."""
     if isinstance(other, Inflected) and verb.word == ("is" if other.number == "one" else "are"):
         yield Inflected(other.number, Joined("either", (body, other.body)))
 

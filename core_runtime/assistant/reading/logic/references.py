@@ -7,7 +7,7 @@ from core_runtime.assistant.english.lexicon import closed, is_noun, table
 from core_runtime.assistant.reading.logic import symbols
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import Axiom, Symbol
-from core_runtime.assistant.reading.logic.nominals import Gathered, a, compound, shown
+from core_runtime.assistant.reading.logic.nominals import MeaningBuilder, a, compound, shown
 from core_runtime.assistant.reading.logic.syntax import Described, Phrase
 
 ANAPHORS = closed("it he she they him her them")
@@ -45,10 +45,12 @@ def words_in(phrase: Phrase) -> list[str]:
 
 
 class References:
-    """The individuals of one reading. `earlier` are those of the sentences before it."""
+    """Resolves referring phrases for one reading. `earlier` holds the individuals of the preceding sentences."""
 
-    def __init__(self, found: Gathered, earlier: Sequence[Symbol], choose: Callable[[Sequence[str]], str]) -> None:
-        self._found, self._earlier, self._choose = found, earlier, choose
+    def __init__(
+        self, builder: MeaningBuilder, earlier: Sequence[Symbol], choose: Callable[[Sequence[str]], str]
+    ) -> None:
+        self._builder, self._earlier, self._choose = builder, earlier, choose
         self.bound: list[Bound] = []
         self.quantified = False
 
@@ -64,7 +66,7 @@ class References:
                 if one.noun == noun and not (phrase.nominal.of or phrase.nominal.place)
             ]:
                 return self._choose(matching)
-        if self.depends_on_the_case(words_in(phrase)[1:]):
+        if self.mentions_bound_variable(words_in(phrase)[1:]):
             raise UnmodelledError(" ".join(words_in(phrase)), "it names something different for each case of the rule")
         words = words_in(phrase)
         key = " ".join(word.lower().rstrip(".") for word in words)
@@ -74,21 +76,24 @@ class References:
         named = named or (phrase.kind == "bare" and len(words) == 1 and not is_noun(key))
         text = " ".join(["the", *words] if phrase.kind == "name" and phrase.number == "either" else words)
         text = key if key in table("mass_nouns") and phrase.words and not phrase.words[0].start else text
-        symbol = self._found.symbols.setdefault(key, symbols.individual(key, text, named=named))
+        symbol = self._builder.symbols.setdefault(key, symbols.individual(key, text, named=named))
         if phrase.kind == "the" and phrase.nominal and phrase.number == "one":
-            member = compound(self._found, (*phrase.nominal.modifiers, phrase.nominal.head), key)
-            self._found.axioms.append(Axiom(member, f"{symbol.text} is {a(text.partition(' ')[2])}", True))
+            member = compound(self._builder, (*phrase.nominal.modifiers, phrase.nominal.head), key)
+            self._builder.axioms.append(Axiom(member, f"{symbol.text} is {a(text.partition(' ')[2])}", True))
         return key
 
-    def depends_on_the_case(self, words: Sequence[str]) -> bool:
-        """Whether words about to be taken whole hold a pronoun, or "the" with the noun of a rule's variable."""
+    def mentions_bound_variable(self, words: Sequence[str]) -> bool:
+        """Whether the words contain a pronoun, or "the" followed by the noun of a bound variable.
+
+        What such words refer to can vary, so they cannot be used as one opaque name or predicate.
+        """
         nouns = {one.noun for one in self.bound}
         later = words[words.index("the") :] if "the" in words else ()
         return not ANAPHORS.isdisjoint(words) or any(symbols.noun_key(word.lower()) in nouns for word in later)
 
     def dummy(self) -> str:
         """The "it" of "it rains"."""
-        return self._found.symbols.setdefault("it", symbols.individual("it", "it")).key
+        return self._builder.symbols.setdefault("it", symbols.individual("it", "it")).key
 
     def candidates(self, word: str, subject: str | None) -> list[str]:
         """What a pronoun could stand for within its sentence. A rule's variable comes before any individual."""
@@ -97,13 +102,13 @@ class References:
         fitting = [one for one in variables if _is_personal(one.noun) == personal] or variables
         if fitting:
             return [one.variable for one in fitting]
-        return self._fitting(list(self._found.symbols.values()), word, subject)
+        return self._fitting(list(self._builder.symbols.values()), word, subject)
 
     def _pronoun(self, token: Token, subject: str | None) -> str:
         word = token.word
         if word in _SPEAKERS:
             key = _SPEAKERS[word].lower()
-            return self._found.symbols.setdefault(
+            return self._builder.symbols.setdefault(
                 key, symbols.individual(key, _SPEAKERS[word], named=key in ("i", "you"))
             ).key
         if word not in ANAPHORS:
@@ -120,8 +125,8 @@ class References:
             raise UnmodelledError(token.text, "I cannot tell what it refers to")
         if (key := self._choose(options)) == "it":
             return self.dummy()
-        self._found.symbols.setdefault(key, far[key])
-        self._found.assumptions.append(f"“{token.text}” is taken to mean {far[key].text}")
+        self._builder.symbols.setdefault(key, far[key])
+        self._builder.assumptions.append(f"“{token.text}” is taken to mean {far[key].text}")
         return key
 
     def _fitting(self, known: list[Symbol], word: str, subject: str | None) -> list[str]:

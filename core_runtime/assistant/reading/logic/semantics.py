@@ -1,4 +1,4 @@
-"""Turns a tree into a formula. Where the tree could mean two things, `choose` is asked, and every answer is tried."""
+"""Turns a parse tree into a formula. At each ambiguity it calls `choose`, so the caller can try every option."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,7 +7,7 @@ from core_runtime.assistant.english.verbs import base_of_participle
 from core_runtime.assistant.reading.logic import symbols
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import TRUE, Formula, Iff, Not, Or, Quantified, Symbol, implies
-from core_runtime.assistant.reading.logic.nominals import Gathered
+from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext, connect, within
 from core_runtime.assistant.reading.logic.phrases import phrases_in
 from core_runtime.assistant.reading.logic.predicate_semantics import PredicateSemantics
@@ -58,36 +58,39 @@ def _is_episode(tree: Tree) -> bool:
 
 
 class Interpreter(PredicateSemantics):
-    """One reading of one sentence. With `definitional`, "a dog is ..." is about every dog, occasions aside."""
+    """Builds the formula for one reading of one sentence.
+
+    With `definitional`, "a dog is ..." is about every dog, unless the predicate describes a particular occasion.
+    """
 
     def __init__(
         self,
-        found: Gathered,
+        builder: MeaningBuilder,
         tokens: Sequence[Token],
         earlier: Sequence[Symbol],
         choose: Callable[[Sequence[str]], str],
         definitional: bool,
     ) -> None:
-        super().__init__(found, tokens, References(found, earlier, choose))
+        super().__init__(builder, tokens, References(builder, earlier, choose))
         self._choose, self._definitional = choose, definitional
 
-    def sentence(self, tree: Tree, setting: PhraseContext) -> Formula:
+    def sentence(self, tree: Tree, context: PhraseContext) -> Formula:
         match tree:
             case Token():
-                return self._found.atom(symbols.letter(tree.text))
+                return self._builder.atom(symbols.letter(tree.text))
             case Negated(body):
-                return Not(self.sentence(body, within(setting, "not")._replace(under="")))
+                return Not(self.sentence(body, within(context, "not")._replace(under="")))
             case Joined(connective, items):
                 return connect(
-                    connective, [self.sentence(item, within(setting, connective)._replace(under="")) for item in items]
+                    connective, [self.sentence(item, within(context, connective)._replace(under="")) for item in items]
                 )
             case Conditional():
                 return self._conditional(tree)
         assert isinstance(tree, Clause)
-        return self._subject(tree.subject, tree.predicate, setting)
+        return self._subject(tree.subject, tree.predicate, context)
 
     def _conditional(self, tree: Conditional) -> Formula:
-        outer = len(self._refer.bound)
+        outer = len(self._references.bound)
         leads = tree.link in ("if-then", "unless-then")
         first = self.sentence(
             tree.first, PhraseContext(binding=tree.link != "unless-then", supposed=leads, asserted=False)
@@ -99,28 +102,28 @@ class Interpreter(PredicateSemantics):
             "if": implies(second, first),
             "iff": Iff(first, second),
         }.get(tree.link) or Or((first, second))
-        while len(self._refer.bound) > outer:
-            variable = self._refer.bound.pop().variable
+        while len(self._references.bound) > outer:
+            variable = self._references.bound.pop().variable
             formula = Quantified(True, variable, self._scopes[variable][0], formula, self._scopes[variable][1])
         return formula
 
-    def _subject(self, subject: Tree, predicate: Tree, setting: PhraseContext) -> Formula:
+    def _subject(self, subject: Tree, predicate: Tree, context: PhraseContext) -> Formula:
         if isinstance(subject, Joined):
             self._check_distributes(subject, predicate)
-            inner = within(setting, subject.connective)
+            inner = within(context, subject.connective)
             return connect(subject.connective, [self._subject(item, predicate, inner) for item in subject.items])
         assert isinstance(subject, Phrase)
         if _leaf(predicate) == Acting("exist"):
-            return self._existence(subject, predicate, setting)
-        if term := self._weather(subject, predicate) or self._referent(subject, setting):
-            return self._predicate(predicate, term, setting)
-        kind = self._force(subject, predicate, setting)
+            return self._existence(subject, predicate, context)
+        if term := self._weather(subject, predicate) or self._referent(subject, context):
+            return self._predicate(predicate, term, context)
+        kind = self._quantifier(subject, predicate, context)
         if kind == "every" and isinstance(predicate, Negated) and subject.kind == "every":
-            self._found.assumptions.append("“all … not” is taken to mean “none”")
-        inner = setting._replace(binding=False, asserted=False, under=kind)
-        return self._quantify(kind, subject, setting, lambda variable: self._predicate(predicate, variable, inner))
+            self._builder.assumptions.append("“all … not” is taken to mean “none”")
+        inner = context._replace(binding=False, asserted=False, under=kind)
+        return self._quantify(kind, subject, context, lambda variable: self._predicate(predicate, variable, inner))
 
-    def _existence(self, subject: Phrase, predicate: Tree, setting: PhraseContext) -> Formula:
+    def _existence(self, subject: Phrase, predicate: Tree, context: PhraseContext) -> Formula:
         denied = isinstance(predicate, Negated) or (
             isinstance(predicate, Tensed) and isinstance(predicate.body, Negated)
         )
@@ -128,25 +131,25 @@ class Interpreter(PredicateSemantics):
             isinstance(predicate, Tensed) and bool(predicate.tense)
         ):
             raise UnmodelledError("exist", "I model existence only as “there is” or “there is no”")
-        return self._quantify("no" if denied or subject.kind == "no" else "some", subject, setting, lambda _: TRUE)
+        return self._quantify("no" if denied or subject.kind == "no" else "some", subject, context, lambda _: TRUE)
 
-    def _force(self, subject: Phrase, predicate: Tree, setting: PhraseContext) -> str:
+    def _quantifier(self, subject: Phrase, predicate: Tree, context: PhraseContext) -> str:
         """Whether a subject without a clear quantifier is about all or some."""
-        if subject.kind == "any" and isinstance(predicate, Negated) and not setting.supposed:
+        if subject.kind == "any" and isinstance(predicate, Negated) and not context.supposed:
             return "every"
         if subject.kind == "any":
-            return "some" if setting.supposed else "every" if setting.asserted else self._choose(("every", "some"))
+            return "some" if context.supposed else "every" if context.asserted else self._choose(("every", "some"))
         if subject.kind not in ("a", "bare"):
             return subject.kind
-        if subject.kind == "a" and setting.supposed and _is_episode(predicate):
+        if subject.kind == "a" and context.supposed and _is_episode(predicate):
             return "some"
         if _is_episode(predicate) or (subject.kind == "a" and not self._definitional):
             return self._choose(("every", "some"))
-        self._found.assumptions.append(f"“{' '.join(words_in(subject))}” is taken to mean all of them")
+        self._builder.assumptions.append(f"“{' '.join(words_in(subject))}” is taken to mean all of them")
         return "every"
 
     def _check_distributes(self, subject: Joined, predicate: Tree) -> None:
-        """ "Ann and Bob are friends" is not about each of them alone."""
+        """Raise unless the predicate clearly holds of each subject separately, unlike "Ann and Bob are friends"."""
         word = (
             predicate.word.word
             if isinstance(predicate, Described) and predicate.word and not predicate.complements
@@ -178,9 +181,9 @@ class Interpreter(PredicateSemantics):
             if isinstance(leaf, Described) and leaf.word
             else ""
         )
-        near = self._refer.candidates("it", None)
+        near = self._references.candidates("it", None)
         if word in _WEATHER:
-            return self._refer.dummy()
-        if word in _AMBIENT and not self._refer.bound:
-            return self._refer.dummy() if (term := self._choose([*near, "it"])) == "it" else term
+            return self._references.dummy()
+        if word in _AMBIENT and not self._references.bound:
+            return self._references.dummy() if (term := self._choose([*near, "it"])) == "it" else term
         return None

@@ -13,7 +13,7 @@ from core_runtime.assistant.english.verbs import base_of, base_of_past
 from core_runtime.assistant.reading.logic.chart import Token, TooManyParsesError
 from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, Symbol
 from core_runtime.assistant.reading.logic.grammar import parse
-from core_runtime.assistant.reading.logic.nominals import Gathered
+from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
 from core_runtime.assistant.reading.logic.references import ANAPHORS, UnmodelledError
 from core_runtime.assistant.reading.logic.semantics import Interpreter
@@ -25,7 +25,7 @@ from core_runtime.packs.models.grammar import MODALS
 
 _VAGUE = closed("most many few several much more less fewer half numerous various multiple enough")
 _GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
-_LEEWAYS = tuple(TokenOptions)
+_TOKEN_OPTIONS = tuple(TokenOptions)
 _REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
 
 
@@ -43,13 +43,13 @@ class SentenceOptions(NamedTuple):
 
 
 def read_sentence(
-    prompt: str, span: tuple[int, int], manner: SentenceOptions, earlier: Sequence[Proposition] = ()
+    prompt: str, span: tuple[int, int], options: SentenceOptions, earlier: Sequence[Proposition] = ()
 ) -> Proposition | Refusal:
-    """A pronoun in the sentence may refer to what the `earlier` ones spoke of."""
+    """Read the sentence at `span` into all its meanings, or refuse it. Pronouns may refer to `earlier` sentences."""
     text = prompt[span[0] : span[1]]
     refers_back = not ANAPHORS.isdisjoint(text.lower().replace(",", " ").split())
-    read = (_read if len(text) < 400 and not manner.is_term else _read.__wrapped__)(
-        text, manner, _individuals(earlier) if refers_back else ()
+    read = (_read if len(text) < 400 and not options.is_term else _read.__wrapped__)(
+        text, options, _individuals(earlier) if refers_back else ()
     )
     if isinstance(read, Refusal):
         start, end = read.span or (0, len(text))
@@ -58,7 +58,7 @@ def read_sentence(
 
 
 def _individuals(propositions: Sequence[Proposition]) -> tuple[Symbol, ...]:
-    """Who and what has been spoken of. The empty key is something unnamed."""
+    """The individuals that these sentences mention. One with an empty key stands for anything unnamed ("a dog")."""
     meanings = [said.meanings[0] for said in propositions]
     found = {one.key: one for meaning in meanings for one in meaning.symbols if not one.arity and one.kind != "letter"}
     if any(meaning.mentions_something for meaning in meanings):
@@ -67,12 +67,12 @@ def _individuals(propositions: Sequence[Proposition]) -> tuple[Symbol, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _read(text: str, manner: SentenceOptions, earlier: tuple[Symbol, ...]) -> tuple[Meaning, ...] | Refusal:
+def _read(text: str, options: SentenceOptions, earlier: tuple[Symbol, ...]) -> tuple[Meaning, ...] | Refusal:
     try:
-        tokens, trees = _parse(text, manner)
+        tokens, trees = _parse(text, options)
         if isinstance(trees, Refusal):
             return trees
-        meanings = [meaning for tree in trees for meaning in _meanings(tree, tokens, manner, earlier)]
+        meanings = [meaning for tree in trees for meaning in _meanings(tree, tokens, options, earlier)]
     except UnmodelledError as error:
         start = max(text.lower().find(error.words.lower()), 0)
         span = (start, start + len(error.words)) if error.words.lower() in text.lower() else None
@@ -90,23 +90,26 @@ def _read(text: str, manner: SentenceOptions, earlier: tuple[Symbol, ...]) -> tu
     return tuple({meaning.formula: meaning for meaning in meanings}.values() if meanings[1:] else meanings)
 
 
-def _parse(text: str, manner: SentenceOptions) -> tuple[tuple[Token, ...], list[Tree] | Refusal]:
-    """Words are first given only the classes that the tables know them in, and then more."""
-    # Outside an argument, any three words could pass for a noun, a verb and a noun, unless grammar opens them.
+def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list[Tree] | Refusal]:
+    """Tokenize and parse. If the word tables' classes give no parse, retry with looser `TokenOptions`."""
+    # With guessing, any three words parse as noun, verb, noun. So in conversation, guess only in a question or after an
+    # opening such as "if" or "all".
     guesses = (
-        not manner.conversation or manner.start == "question" or text.partition(" ")[0].lower() in _GRAMMATICAL_OPENINGS
+        not options.conversation
+        or options.start == "question"
+        or text.partition(" ")[0].lower() in _GRAMMATICAL_OPENINGS
     )
     text = text.lower() if text.isupper() and text.isascii() and len(max(text.split(), key=len)) > 2 else text
-    for leeway in _LEEWAYS if guesses else _LEEWAYS[:1]:
-        tokens = tokenize(text, manner.is_term, leeway)
-        if manner.symbolic:
+    for token_options in _TOKEN_OPTIONS if guesses else _TOKEN_OPTIONS[:1]:
+        tokens = tokenize(text, options.is_term, token_options)
+        if options.symbolic:
             tokens = tuple(
                 token._replace(classes=token.classes | {"LETTER"}) if token.classes & {"WORD", "NOUN"} else token
                 for token in tokens
             )
         if len(tokens) > limits.SENTENCE_WORDS or (len(tokens) > limits.NESTING and _nesting(tokens) > limits.NESTING):
             raise TooManyParsesError
-        trees, furthest = parse(manner.start, tokens)
+        trees, furthest = parse(options.start, tokens)
         if len(trees) > limits.READINGS:
             raise TooManyParsesError
         if trees:
@@ -119,7 +122,7 @@ def _nesting(tokens: Sequence[Token]) -> int:
 
 
 def _meanings(
-    tree: Tree, tokens: tuple[Token, ...], manner: SentenceOptions, earlier: tuple[Symbol, ...]
+    tree: Tree, tokens: tuple[Token, ...], options: SentenceOptions, earlier: tuple[Symbol, ...]
 ) -> Iterator[Meaning]:
     """Interpret the tree once for each sequence of choices."""
     pending: list[list[int]] = [[]]
@@ -128,15 +131,15 @@ def _meanings(
             raise TooManyParsesError
         made: list[int] = []
 
-        def choose(options: Sequence[str], script: list[int] = script, made: list[int] = made) -> str:
+        def choose(choices: Sequence[str], script: list[int] = script, made: list[int] = made) -> str:
             if len(made) >= len(script):
-                pending.extend([*made, other] for other in range(1, len(options)))
+                pending.extend([*made, other] for other in range(1, len(choices)))
             made.append(script[len(made)] if len(made) < len(script) else 0)
-            return options[made[-1]]
+            return choices[made[-1]]
 
-        found = Gathered(manner.people_means_anything)
-        yield found.meaning(
-            Interpreter(found, tokens, earlier, choose, manner.conversation).sentence(tree, PhraseContext())
+        builder = MeaningBuilder(options.people_means_anything)
+        yield builder.meaning(
+            Interpreter(builder, tokens, earlier, choose, options.conversation).sentence(tree, PhraseContext())
         )
 
 
@@ -158,7 +161,7 @@ def _unread(text: str, tokens: tuple[Token, ...], furthest: int) -> Refusal:
 
 
 def _why_not_modelled(token: Token, rest: tuple[Token, ...]) -> str:
-    """Only for the message: the grammar has already failed, and it alone decides what is read."""
+    """A reason to show for a token in a sentence that failed to parse, or "". It affects only the message."""
     word = token.word
     if (base_of_past(word) or base_of(word)) in table("attitude_verbs") and len(rest) > 1 and token.text.islower():
         return "what is believed, said or attempted need not be so"

@@ -35,7 +35,10 @@ def _is_shared(many: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def noun_key(word: str) -> str:
-    """The plural, which the singular always gives, though "wumpuses" alone does not give "wumpus"."""
+    """The key that a noun's singular and plural share, which is normally the plural.
+
+    The plural can be derived from an unknown singular, but not the reverse: "wumpuses" may be of "wumpuse".
+    """
     if word in ("person", "persons", "people"):
         return PERSON
     front, space, last = word.rpartition(" ")
@@ -50,7 +53,7 @@ def noun_key(word: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    """Crude on purpose: two words with one stem are only ever a reason to refuse."""
+    """A deliberately crude stem. A false match is safe, since a shared stem never makes two words one symbol."""
     word = (
         base_of_participle(word)
         or base_of_past(word)
@@ -116,7 +119,7 @@ def noun(words: tuple[str, ...], shown: tuple[str, ...], tense: str = "", *, res
 
 @lru_cache(maxsize=4096)
 def quality(word: str, shown: str, tense: str = "") -> Symbol:
-    """A word alone after "is". One that is no known adjective may be a noun without its article."""
+    """The symbol for a single word after "is". Unless it is a known adjective, it is keyed as a noun."""
     copulas = _COPULAS[tense]
     said, denied = (f"{{0}} {copula} {_literal(shown)}" for copula in copulas)
     adjective = (

@@ -24,7 +24,7 @@ from core_runtime.assistant.reading.logic.chart import Token
 
 TITLES = closed("dr mr mrs ms mx prof st sr jr rev capt gen sen lt sgt mt")
 _PIECE = re.compile(
-    # A plain word is the commonest piece, and the last choice would take it a letter at a time.
+    # Fast path for a plain word, which the last alternative would match one letter at a time.
     r"[a-z]+(?= |$)|"
     rf"(?i:\b(?:{'|'.join(sorted(TITLES))})\.(?=\s))|<[-=]+>|[-=]+>|&&|\|\||/\\|\\/|n['’]t\b|['’]s\b|(?<=s)['’](?!\w)"
     r"|\b[A-Z]\.(?= ?[A-Z])"
@@ -59,14 +59,14 @@ _GRAMMATICAL = (
 
 
 class TokenOptions(IntEnum):
-    """How far a known word may stray from the classes that the tables give it. Unknown words may be anything."""
+    """Which extra class a known word may take, beyond those in the word tables. Unknown words may take any."""
 
     NONE = auto()
     AS_NOUN = auto()
     AS_VERB = auto()
 
 
-def tokenize(sentence: str, is_term: Callable[[str], bool] | None, leeway: TokenOptions) -> tuple[Token, ...]:
+def tokenize(sentence: str, is_term: Callable[[str], bool] | None, token_options: TokenOptions) -> tuple[Token, ...]:
     """With `is_term`, a run of words that the packs know as one term becomes one noun."""
     pieces = [(found[0], found.start(), found.end()) for found in _PIECE.finditer(sentence)]
     tokens, at = [], 0
@@ -82,7 +82,7 @@ def tokenize(sentence: str, is_term: Callable[[str], bool] | None, leeway: Token
             word = _SPELLINGS.get(text) or text.lower()
             word = "inside" if text == "inside" and at + 1 == len(pieces) else word
             word = "will" if word == "wo" and sentence[end : end + 1] == "n" else word
-            tokens.append(Token(text, word, start, end, _classes(text, word, not tokens, leeway)))
+            tokens.append(Token(text, word, start, end, _classes(text, word, not tokens, token_options)))
         at += length
     return tuple(tokens)
 
@@ -96,8 +96,12 @@ def _term_length(sentence: str, pieces: list[tuple[str, int, int]], is_term: Cal
 
 
 @lru_cache(maxsize=20_000)
-def _classes(text: str, word: str, first: bool, leeway: TokenOptions) -> frozenset[str]:
-    """Only the words that the grammar names carry themselves as a class, so that open words share their sets."""
+def _classes(text: str, word: str, first: bool, token_options: TokenOptions) -> frozenset[str]:
+    """Every word class that the token could have.
+
+    The word itself is included only if grammar rules may name it, so that other words have equal sets and share the
+    parser's caches.
+    """
     if re.fullmatch(r"[A-Z]\.", text):
         return frozenset({"NAME"})
     classes = set()
@@ -122,23 +126,23 @@ def _classes(text: str, word: str, first: bool, leeway: TokenOptions) -> frozens
     described, noun = word in table("adjectives"), is_known_noun(word)
     verb = bool(word in table("verbs") or is_third_person(word) or base_of_past(word) or base_of_participle(word))
     if text[0].isupper() and not (
-        first and (word in table("adverbs") or (described and leeway is TokenOptions.AS_VERB))
+        first and (word in table("adverbs") or (described and token_options is TokenOptions.AS_VERB))
     ):
         classes.add("NAME")
     if is_adverb(word.rpartition("-")[2]) and not (described or noun or verb) and (first or text.islower()):
         return frozenset(classes)
     classes |= {"WORD", "ADJECTIVE"} if not is_plural(word) else set()
-    if noun or leeway is TokenOptions.AS_NOUN or not (described or verb) or (text[0].isupper() and not first):
+    if noun or token_options is TokenOptions.AS_NOUN or not (described or verb) or (text[0].isupper() and not first):
         classes.add("NOUN")
     only_a_verb = verb and not (noun or described or base_of_participle(word))
     if (
         word in _PLURAL_MODIFIERS
         or (text[0].isupper() and not first)
-        or not (is_plural(word) or (leeway is TokenOptions.NONE and only_a_verb))
+        or not (is_plural(word) or (token_options is TokenOptions.NONE and only_a_verb))
     ):
         classes.add("MODIFIER")
     if text.islower():
-        classes |= _verb_classes(word, guess=leeway is TokenOptions.AS_VERB or not (noun or described or verb))
+        classes |= _verb_classes(word, guess=token_options is TokenOptions.AS_VERB or not (noun or described or verb))
     return frozenset(classes)
 
 
