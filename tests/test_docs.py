@@ -79,26 +79,26 @@ def assert_transcripts_hold(page, root):
     assert [(command, core(root, *shlex.split(command))) for command, _ in asked] == asked
 
 
-def test_no_family_lacks_a_worked_example_that_ratifies(examples):
+def test_every_family_has_a_worked_example_that_ratifies(examples):
     packs = {Path(*Path(name).parts[1:3]) for name in EXAMPLES if name.startswith("packs/") and "/cases/" not in name}
     assert {pack.parts[0] for pack in packs} == set(FAMILIES)
     assert [pack for pack in packs if not (examples / "assets/ratified" / pack).exists()] == []
 
 
-def test_worked_examples_do_not_misquote_their_answers(examples):
+def test_worked_examples_quote_the_real_answers(examples):
     assert_transcripts_hold(PACKS, examples)
 
 
-def test_reasoning_page_does_not_misquote_its_answers(starter):
+def test_reasoning_page_quotes_the_real_answers(starter):
     assert_transcripts_hold((ROOT / "docs/reasoning.md").read_text(encoding="utf-8"), starter)
 
 
-def test_python_example_does_not_fail(starter, monkeypatch):
+def test_python_example_runs(starter, monkeypatch):
     monkeypatch.chdir(starter.parent)
     exec(re.search(r"```python\n(.*?)```", RUNTIME, re.S)[1], {})
 
 
-def test_no_example_question_is_refused_or_read_as_another_kind(starter):
+def test_every_example_question_is_answered_with_its_listed_intent(starter):
     runtime = ChatRuntime.open(starter)
     for intent, prompts, _ in table("questions"):
         for prompt in re.findall(r'"(.*?)"', prompts):
@@ -106,28 +106,28 @@ def test_no_example_question_is_refused_or_read_as_another_kind(starter):
             assert (response.intent, response.refusal_reason) == (intent, None), prompt
 
 
-def test_register_table_does_not_misquote_its_answers(starter):
+def test_register_table_quotes_the_real_answers(starter):
     for register, surface in table("registers"):
         assert ChatRuntime.open(starter, RuntimeConfig(register_pack_id=register)).respond("What is light?") == surface
 
 
-def test_precedence_table_has_not_drifted_from_the_code():
+def test_precedence_table_matches_the_code():
     assert with_precedence(RUNTIME) == RUNTIME, "Run `make generated`."
     assert [arm for arm, _ in table("precedence")] == list(ARMS)
 
 
-def test_no_pack_field_or_setting_is_undocumented():
+def test_every_pack_field_and_setting_is_documented():
     models = [model for family in FAMILIES.values() for model in (family.model, *family.row_files.values())]
     assert unmentioned([key for model in models for key in keys_of(model)], PACKS) == []
     assert [key for key in keys_of(Settings) if key not in EXAMPLES["core.toml"]] == []
 
 
-def test_no_response_field_option_or_refusal_code_is_undocumented():
+def test_every_response_field_option_and_refusal_code_is_documented():
     names = [field.name for kind in (ChatResponse, RuntimeConfig) for field in fields(kind)]
     assert unmentioned([*names, *RefusalReason], RUNTIME) == []
 
 
-def test_no_command_flag_or_suite_is_undocumented():
+def test_every_command_flag_and_suite_is_documented():
     commands = get_command(app).commands
     flags = {flag for command in commands.values() for one in command.params for flag in one.opts if flag[0] == "-"}
     assert flags - set(re.findall(r"--?[a-z][\w-]*", COMMANDS)) == set()
@@ -136,7 +136,7 @@ def test_no_command_flag_or_suite_is_undocumented():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_no_link_is_dead(page):
+def test_every_local_link_resolves(page):
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
@@ -146,5 +146,5 @@ def test_no_link_is_dead(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], link
 
 
-def test_no_page_is_missing_from_the_readme():
+def test_readme_links_to_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README] == []

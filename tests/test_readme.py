@@ -29,7 +29,7 @@ def clone(tmp_path):
 
 
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.split("#")[0].splitlines()[0].strip("$ "))
-def test_command_fails_or_prints_something_else(block, clone):
+def test_commands_succeed_and_print_what_is_shown(block, clone):
     environment = os.environ | {"PATH": f"{clone / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
     assert block.startswith("$ "), "A block of the README must be a transcript, so that it can be run."
     folder = clone

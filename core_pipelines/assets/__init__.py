@@ -10,9 +10,9 @@ from core_pipelines.assets.packs import candidate_assets, ratification_assets
 from core_pipelines.assets.release import release_assets
 from core_pipelines.assets.warehouse import compacted_tables
 from core_runtime.evaluation.registry import Registry
-from core_runtime.lifecycle.steps import STEPS, Step
+from core_runtime.lifecycle.steps import STEPS, RunStep
 
-_BUILDERS: dict[Step, Callable[[Registry, Sequence[str]], StepAssets]] = {
+_BUILDERS: dict[RunStep, Callable[[Registry, Sequence[str]], StepAssets]] = {
     "ratify": ratification_assets,
     "candidate": candidate_assets,
     "lanes": lane_assets,

@@ -17,7 +17,7 @@ from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError, nearest
 from core_runtime.workspace.json_files import Document, parse_json
-from core_runtime.workspace.text_files import decode, read_bytes
+from core_runtime.workspace.text_files import decode_export, read_bytes
 from core_runtime.workspace.validation import Model, Text
 
 
@@ -86,7 +86,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 def csv_rows(path: Path) -> Iterator[Document]:
     """Each row as the JSON object that it stands for. Rows above the header are titles."""
-    lines = decode(read_bytes(path), path, legacy=True)[0].split("\n")
+    lines = decode_export(read_bytes(path), path)[0].split("\n")
     header = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"]*(?:([,;\t|])|$)", re.IGNORECASE)
     at, found = next(((at, found) for at, line in enumerate(lines[:20]) if (found := header.search(line))), (0, None))
     if not found:

@@ -12,7 +12,7 @@ from core_runtime.importing.columns import RELATIONS, choose_columns, header_sco
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import plain_line, plain_text, tidy
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark, place
-from core_runtime.workspace.text_files import decode, read_bytes
+from core_runtime.workspace.text_files import decode_export, read_bytes
 
 HEADER_ROWS = 30
 UNCALCULATED = "#UNCALCULATED!"
@@ -44,7 +44,7 @@ def read_source(path: Path) -> tuple[str, str]:
         raise InputError(
             f"{path}:1: this is a workbook or an archive, not text. Name it .xlsx, or save it as CSV UTF-8."
         )
-    text, encoding = decode(content, path, legacy=True)
+    text, encoding = decode_export(content, path)
     return text.removesuffix("\x1a"), encoding
 
 

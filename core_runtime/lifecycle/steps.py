@@ -7,7 +7,7 @@ from core_runtime.lifecycle.run import Run
 from core_runtime.packs.families import FAMILIES, SAFETY
 from core_runtime.packs.pack_set import PackSet
 
-Step = Literal["ratify", "candidate", "lanes", "regressions", "promote"]
+RunStep = Literal["ratify", "candidate", "lanes", "regressions", "promote"]
 LaneChoice = Sequence[str] | None
 """The lanes to run. None is every lane."""
 
@@ -25,7 +25,7 @@ def _lanes(run: Run, lanes: LaneChoice) -> None:
         run.lane(name)
 
 
-STEPS: dict[Step, Callable[[Run, LaneChoice], object]] = {
+STEPS: dict[RunStep, Callable[[Run, LaneChoice], object]] = {
     "ratify": _ratify,
     "candidate": lambda run, _: run.eval_context(),
     "lanes": _lanes,
@@ -34,7 +34,7 @@ STEPS: dict[Step, Callable[[Run, LaneChoice], object]] = {
 }
 
 
-def take_steps(run: Run, *, first: Step = "ratify", last: Step, lanes: LaneChoice = None) -> None:
+def take_steps(run: Run, *, first: RunStep = "ratify", last: RunStep, lanes: LaneChoice = None) -> None:
     """Take the steps from `first` to `last`. Each one runs to its end, and none starts once the run is blocked."""
     order = list(STEPS)
     for step in order[order.index(first) : order.index(last) + 1]:

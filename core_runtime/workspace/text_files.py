@@ -1,11 +1,17 @@
 """Reads the files that people write as text, within the size limit and with errors that name the line."""
 
 import json
+import re
 import unicodedata
 from pathlib import Path
 
 from core_runtime import limits
 from core_runtime.errors import InputError
+
+_SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+_REPORTED_AS = {"ascii": "utf-8", "utf-8-sig": "utf-8", "cp1252": "windows-1252"}
+# Almost any bytes are valid Windows-1252. UTF-8 or another alphabet then comes out like this, and must not be served.
+_GARBLED = re.compile("[ÂÃ][\xa0-¿]|â€|ï»¿|[À-ÖØ-öø-ÿ]{5,}")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -19,44 +25,36 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """A Unicode file as NFC text with plain line ends. Any other encoding is an error."""
-    return decode(read_bytes(path), path, legacy=False)[0]
+    """One of CORE's own files, such as a pack or `core.toml`, which must be in a Unicode encoding."""
+    content = read_bytes(path)
+    return decode(content, path, json.detect_encoding(content))[0]
 
 
-def decode(content: bytes, path: Path, *, legacy: bool, declared: str | None = None) -> tuple[str, str]:
-    """Return NFC text with plain line ends, and the name of the encoding that it was in.
+def decode_export(content: bytes, path: Path) -> tuple[str, str]:
+    """The text and encoding of a file that another program saved, in a Unicode encoding or Windows-1252."""
+    # Loading chardet takes a tenth of a second, which answering a question must not pay.
+    import chardet
 
-    That is the `declared` encoding, or else UTF-8, UTF-16 or UTF-32. With `legacy`, it may also be Windows-1252.
-    """
-    # Nothing in this call is particular to JSON: it reads the byte-order mark, or the width of the first character.
-    # Statistical detectors take some valid UTF-8 for another encoding, and accept damaged UTF-8 as Windows-1252.
-    encoding = declared or json.detect_encoding(content)
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=("ascii", *_SAVED_AS), compat_names=False
+    )
+    text, encoding = decode(content, path, found["encoding"] or "utf-8")
+    if encoding == "windows-1252" and (garbled := _GARBLED.search(text)):
+        line = text.count("\n", 0, garbled.start()) + 1
+        raise InputError(f"{path}:{line}: would be read as {garbled[0]!r}. Save the whole file as UTF-8.")
+    return text, encoding
+
+
+def decode(content: bytes, path: Path, encoding: str) -> tuple[str, str]:
+    """NFC text with plain line ends, and the encoding's usual name. An error gives the line."""
     try:
         text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        if declared:
-            raise _not_as_declared(path, line, declared) from error
-        text = content.decode("cp1252", errors="replace")
-        if not legacy or encoding != "utf-8" or _is_mojibake(content, text):
-            raise InputError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error
-        encoding = "windows-1252"
     except (LookupError, UnicodeError) as error:
-        raise _not_as_declared(path, 1, encoding) from error
+        line = content[: getattr(error, "start", 0)].count(b"\n") + 1
+        wanted = "UTF-8" if encoding in _SAVED_AS else encoding
+        raise InputError(f"{path}:{line}: this is not {wanted} text. Save the file as UTF-8.") from error
     if "\0" in text:
         line = text[: text.index("\0")].count("\n") + 1
         raise InputError(f"{path}:{line}: holds a NUL byte, so it is not a text file. Save it as UTF-8 text.")
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text), encoding.removesuffix("-sig")
-
-
-def _not_as_declared(path: Path, line: int, encoding: str) -> InputError:
-    return InputError(f"{path}:{line}: cannot be read as {encoding}, which it declares. Save it as UTF-8.")
-
-
-def _is_mojibake(content: bytes, text: str) -> bool:
-    """Whether `text`, which is `content` read as Windows-1252, is really damaged UTF-8 or another alphabet."""
-    as_utf8 = content.decode("utf-8", errors="ignore")
-    utf8_continuations = len(as_utf8.encode()) - len(as_utf8)
-    non_ascii = sum(byte > 127 for byte in content)
-    return "\ufffd" in text or 4 * utf8_continuations >= non_ascii or 4 * non_ascii >= len(content)
+    text = unicodedata.normalize("NFC", text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return text, _REPORTED_AS.get(encoding, encoding)

@@ -9,19 +9,19 @@ from core_runtime import ChatResponse
 DAM = "A dam is a barrier that holds back water. pack-grounded (water)."
 
 
-def test_source_does_not_mix_with_a_piped_answer(live):
+def test_answer_goes_to_stdout_and_its_source_to_stderr(live):
     done = live("ask", "What is a dam?")
     assert done.stdout == DAM + "\n"
     assert done.stderr.startswith("Source: water.csv")
 
 
-def test_json_omits_no_field_and_a_refusal_is_no_failure(live):
+def test_json_has_every_field_and_a_refusal_exits_0(live):
     response = json.loads(live("ask", "What is a flurb?", "--json").stdout)
     assert list(response) == [field.name for field in fields(ChatResponse)]
     assert response["refusal_reason"] == "unknown_term"
 
 
-def test_mount_flags_are_not_ignored(live):
+def test_mount_flags_choose_the_packs(live):
     flags = ("--register", "terse_v1", "--style", "en_technical_v1", "--identity", "precision_first_v1")
     shown = live("ask", "What is a dam?", *flags, "--explain").stdout
     assert shown.startswith("By “dam” we mean ")
@@ -29,7 +29,7 @@ def test_mount_flags_are_not_ignored(live):
     assert "1.000 under precision_first_v1" in shown
 
 
-def test_unknown_pack_does_not_fall_back_to_the_default(live):
+def test_unknown_pack_exits_2_with_a_suggestion(live):
     assert "Did you mean 'terse_v1'?" in live("ask", "What is a dam?", "--register", "terse", code=2).stderr
 
 
@@ -40,11 +40,11 @@ def test_no_live_release_says_what_to_run_and_a_draft_says_what_it_is(outside, w
     assert "φωτός is a form of the Koine Greek word φῶς" in shown
 
 
-def test_prompt_that_starts_with_a_dash_is_not_an_option(live):
+def test_prompt_may_start_with_a_dash(live):
     assert json.loads(live("ask", "-40 degrees", "--json").stdout)["refusal"]["text"] == "-40 degrees"
 
 
-def test_edited_release_is_not_served(copy):
+def test_asking_an_edited_release_exits_1(copy):
     (entries,) = copy.folder.glob("assets/releases/*/packs/knowledge/water/entries.jsonl")
     entries.chmod(0o644)
     copy.edit(entries, "holds back", "lets through")

@@ -21,7 +21,7 @@ def stored(core):
     ],
     ids=["pack", "row", "case", "settings"],
 )
-def test_malformed_file_is_placed_and_loses_nothing(copy, name, old, new, place, fix):
+def test_malformed_file_is_reported_with_its_line_and_leaves_assets_intact(copy, name, old, new, place, fix):
     before = stored(copy)
     copy.edit(name, old, new)
     error = json.loads(copy("test", "--json", "--junit", "report.xml", code=2).stdout)["error"]
@@ -46,7 +46,7 @@ def test_failed_invariant_reaches_junit_and_the_tour_and_blocks_promotion(copy):
     assert "cannot go live" in copy("promote", code=1).stderr
 
 
-def test_eval_does_not_count_a_refusal_as_wrong_or_correct(copy):
+def test_eval_counts_refusals_apart_from_correct_and_wrong(copy):
     rows = "id,prompt,verdict\na,Is a weir a dam?,entailed\nb,Is a weir a dam?,refuted\nc,Is a flurb a dam?,entailed\n"
     (copy.folder / "cases.csv").write_text(rows)
     result = json.loads(copy("eval", "--cases", "cases.csv", "--json", code=1).stdout)
@@ -55,7 +55,7 @@ def test_eval_does_not_count_a_refusal_as_wrong_or_correct(copy):
 
 
 @pytest.mark.parametrize("tour", ["register", "identity", "anchor-lens", "orthogonality"])
-def test_tour_passes_and_does_not_overrun_80_columns(live, workspace, tour):
+def test_tour_passes_and_fits_80_columns(live, workspace, tour):
     root = workspace.root if tour == "anchor-lens" else live.folder
     lines = live("-C", str(root), "demo", f"{tour}-tour", COLUMNS="80").stdout.splitlines()
     assert lines[-1] == "No claim failed."

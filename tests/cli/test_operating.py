@@ -17,7 +17,7 @@ def test_run_and_status_agree_on_what_is_live(live):
     assert live.first_run.stdout.endswith(f"Promoted: release {status['live'][:12]} is live.\n")
 
 
-def test_edit_is_not_served_until_it_is_promoted(copy):
+def test_edit_is_served_only_once_it_is_promoted(copy):
     copy.edit("packs/knowledge/water/entries.jsonl", "holds back", "impounds")
     run = json.loads(copy("run", "--no-promote", "--json").stdout)
     assert (run["passed"], run["promoted"]) == (True, False)
@@ -27,15 +27,15 @@ def test_edit_is_not_served_until_it_is_promoted(copy):
     assert "impounds" in copy("ask", "What is a dam?").stdout
 
 
-def test_query_that_starts_with_a_comment_is_not_an_option(live):
+def test_query_may_start_with_a_comment(live):
     assert live("sql", f"-- the glossary's lane\n{COGNITION}", "--csv").stdout == "lane,correct,wrong\ncognition,3,0\n"
 
 
-def test_values_that_json_lacks_do_not_break_the_document(live):
+def test_nan_and_dates_are_written_as_json_strings(live):
     shown = live("sql", "select ['nan'::double] as a, map {date '2020-01-02': 1.5} as b", "--json").stdout
     assert json.loads(shown) == [{"a": ["nan"], "b": {"2020-01-02": 1.5}}]
 
 
-def test_wide_result_is_not_crushed_on_a_narrow_screen(live):
+def test_wide_result_stays_readable_on_a_narrow_screen(live):
     lines = live("sql", "--saved", "lane_trends", COLUMNS="80").stdout.splitlines()
     assert ["lane", "orthogonality"] in [line.split() for line in lines]

@@ -16,7 +16,7 @@ import pytest
     ],
     ids=["command", "option", "suite", "lane", "workspace"],
 )
-def test_usage_error_does_not_leave_json_output_empty(live, arguments, advice):
+def test_usage_error_is_reported_in_json_and_on_stderr(live, arguments, advice):
     done = live(*arguments, "--json", code=2)
     assert advice in json.loads(done.stdout)["error"]
     assert advice in done.stderr
@@ -30,7 +30,7 @@ def test_workspace_is_found_from_a_folder_inside_it(copy):
 @pytest.mark.parametrize(
     "arguments", [["ask", "What is a dam?", "--json"], ["demo", "register-tour"]], ids=["end", "early"]
 )
-def test_closed_pipe_is_not_reported_as_a_failed_gate(live, arguments):
+def test_closed_pipe_exits_141_quietly(live, arguments):
     reader, writer = os.pipe()
     os.close(reader)
     with live.start(*arguments, stdout=writer, stderr=subprocess.PIPE) as command:

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -38,12 +39,12 @@ def test_wheel_ships_no_ignored_file(installed):
     assert [name for name, content in files_in(installed).items() if content == b"ignored"] == []
 
 
-def test_wheel_lacks_no_word_table(installed):
+def test_wheel_ships_every_word_table(installed):
     words = "core_runtime/assistant/english/words"
     assert files_in(installed / words) == files_in(ROOT / words) != {}
 
 
-def test_wheel_lacks_no_file_of_the_workbench(installed):
+def test_wheel_ships_every_workbench_file(installed):
     static = "core_pipelines/workbench/static"
     assert files_in(installed / static) == files_in(ROOT / static) != {}
 
@@ -54,3 +55,22 @@ def test_wheel_makes_the_same_workspace_as_the_checkout(installed, outside, work
     outside("init", str(workspace.root.parent / "shipped"), PYTHONDONTWRITEBYTECODE="1")
     assert files_in(installed / "core_pipelines/starter/packs") == files_in(ROOT / "packs")
     assert files_in(workspace.root.parent / "shipped") == files_in(workspace.root)
+
+
+def test_extending_example_blocks_a_promotion_from_the_wheel(installed, outside, tmp_path):
+    page = (ROOT / "docs/extending.md").read_text(encoding="utf-8").partition("\n## The three kinds")[0]
+    root, outside.folder = tmp_path / "team", installed
+
+    def core(*arguments, **options):
+        return outside("-C", str(root), *arguments, **options)
+
+    outside("init", str(root), "--bare")
+    (root / "glossary.csv").write_text("term,definition\nweir,A low dam across a river.\n")
+    core("import", str(root / "glossary.csv"), "--id", "my_glossary")
+    for text, name in re.findall(r"^```\w+\n((?://|#) (\S+)\n.*?)^```", page, re.S | re.M):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        with (root / name).open("a") as file:
+            file.write(text)
+    core("run", code=1)
+    assert "has_a_licence" in core("sql", re.search(r'core sql "(.*)"', page)[1], "--csv").stdout
+    assert not (root / "assets/releases/HEAD.json").exists()

@@ -60,23 +60,23 @@ def z3_gold(premises, conclusion):
     return GOLD[tuple({"sat": True, "unsat": False}[answer] for answer in answers)]
 
 
-def test_oracle_disagrees_with_z3_on_english(problems):
+def test_oracle_agrees_with_z3_on_english(problems):
     assert [each.prompt for each in problems if each.gold != z3_gold(each.premises, each.conclusion)] == []
 
 
-def test_oracle_disagrees_with_z3_on_symbols():
+def test_oracle_agrees_with_z3_on_symbols():
     sample = symbolic_problems(7, 720)
     assert [each.prompt for each in sample if each.gold != z3_gold(each.premises, each.conclusion)] == []
 
 
-def test_settled_verdict_turns_on_an_inclusive_or(problems):
+def test_settled_verdict_also_holds_with_an_exclusive_or(problems):
     settled = [each for each in problems if each.gold != "unknown" and " or " in each.prompt]
     assert settled
     for each in settled:
         assert z3_gold([*map(exclusive, each.premises)], exclusive(each.conclusion)) == each.gold, each.prompt
 
 
-def test_quantified_sentence_leaves_the_fragment_that_the_oracle_decides(problems):
+def test_sentences_stay_in_the_fragment_that_the_oracle_decides(problems):
     for each in problems:
         for sentence in (*each.premises, each.conclusion):
             bound = isinstance(sentence, GoldQuantified)
@@ -85,18 +85,18 @@ def test_quantified_sentence_leaves_the_fragment_that_the_oracle_decides(problem
                 assert atom.target != VARIABLE
 
 
-def test_empty_domain_is_allowed():
+def test_oracle_assumes_a_non_empty_domain():
     red = GoldAtom("red", VARIABLE)
     assert decide([GoldQuantified(True, red)], GoldQuantified(False, red)) == "entailed"
 
 
-def test_rule_about_persons_meets_a_noun_class_or_an_animal(problems):
+def test_arguments_about_persons_mention_only_named_individuals(problems):
     personal = [each for each in problems if re.search(r"(some|any|every)one|people|person", each.prompt, re.I)]
     assert personal
     assert [each.prompt for each in personal if re.search(r"\b(a|an|the)\b", each.prompt, re.I)] == []
 
 
-def test_wording_and_formula_part_ways():
+def test_wording_matches_its_formula():
     rng, runs, full = Random(0), event("the pump/runs/run", False), event("the tank/is/full", True)
     poet, mouse, kind = noun("poet"), noun("mouse/mice"), adjective("kind")
     poets, chases = quantifiers.members(poet), action("chases/chase", "the hen")
@@ -136,12 +136,12 @@ def test_wording_and_formula_part_ways():
         ("inconsistent_classes", {"inconsistent"}),
     ],
 )
-def test_band_belies_its_name(problems, band, golds):
+def test_band_has_the_gold_verdicts_that_its_name_implies(problems, band, golds):
     assert {each.gold for each in problems if each.band == band} == golds
 
 
 @pytest.mark.parametrize(("make", "count", "bands"), [(deduction_cases, 18_000, len(BANDS)), (symbolic_cases, 720, 6)])
-def test_cases_repeat_or_are_lopsided(make, count, bands):
+def test_cases_are_distinct_and_balanced(make, count, bands):
     cases = list(make(3, count))
     assert len(cases) == len({case.id for case in cases}) == len({case.prompt for case in cases}) == count
     assert len({case.band for case in cases[:bands]}) == bands
@@ -152,11 +152,11 @@ def test_cases_repeat_or_are_lopsided(make, count, bands):
     assert {(case.origin, case.config.knowledge_pack_ids) for case in cases} == {("generated", ())}
 
 
-def test_seed_is_ignored():
+def test_different_seeds_give_different_cases():
     assert [case.prompt for case in deduction_cases(1, 5)] != [case.prompt for case in deduction_cases(2, 5)]
 
 
-def test_cases_depend_on_the_hash_seed():
+def test_cases_are_identical_across_hash_seeds():
     script = (
         "from core_runtime.evaluation.arguments import *;"
         "print(ascii([*deduction_cases(5, 500), *symbolic_cases(5, 60)]))"

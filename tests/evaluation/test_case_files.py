@@ -77,7 +77,7 @@ def read(path, content):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_json_lines_misread(tmp_path, encoding):
+def test_json_lines_cases_are_read_in_each_encoding(tmp_path, encoding):
     text = "// A comment.\r\n\r\n" + "\r\n".join(json.dumps(one, ensure_ascii=False) for one in OBJECTS)
     assert read(tmp_path / "cases.jsonl", text.encode(encoding)) == CASES
 
@@ -85,7 +85,7 @@ def test_json_lines_misread(tmp_path, encoding):
 @pytest.mark.parametrize("rows", [FLAT, NESTED], ids=["flat", "nested"])
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_csv_cases_differing_from_json_lines(tmp_path, rows, delimiter, encoding):
+def test_csv_gives_the_same_cases_as_json_lines(tmp_path, rows, delimiter, encoding):
     assert read(tmp_path / "cases.csv", as_csv(rows, delimiter=delimiter).encode(encoding)) == CASES
 
 
@@ -105,7 +105,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("how", SAVED)
-def test_csv_cases_depending_on_how_the_file_was_saved(tmp_path, how):
+def test_csv_gives_the_same_cases_however_it_was_saved(tmp_path, how):
     assert read(tmp_path / "cases.CSV", SAVED[how]) == CASES
 
 
@@ -126,7 +126,7 @@ def test_csv_cases_depending_on_how_the_file_was_saved(tmp_path, how):
         (good_line(2), "already used at packs/cases/mine/cases.jsonl:2"),
     ],
 )
-def test_one_malformed_line_in_ten_being_skipped(tmp_path, line, says):
+def test_malformed_line_fails_the_file_and_is_named(tmp_path, line, says):
     (tmp_path / "mine").mkdir()
     lines = [line if number == 7 else good_line(number) for number in range(1, 11)]
     (tmp_path / "mine" / "cases.jsonl").write_text("\n".join(lines))
@@ -145,7 +145,7 @@ def test_one_malformed_line_in_ten_being_skipped(tmp_path, line, says):
         (",What is light?,light,", "'id' is missing"),
     ],
 )
-def test_a_malformed_csv_row_named_by_the_wrong_line(tmp_path, row, says):
+def test_malformed_csv_row_is_reported_with_its_line(tmp_path, row, says):
     rows = [row if number == 7 else f"case-{number},What is light?,light," for number in range(2, 11)]
     text = "\n".join(["Our cases", "id,prompt,contains,verdict", 'first,"Two\nlines?",light,', *rows])
     with pytest.raises(InputError, match=r"cases\.csv:10: ") as raised:
@@ -153,7 +153,7 @@ def test_a_malformed_csv_row_named_by_the_wrong_line(tmp_path, row, says):
     assert says in str(raised.value)
 
 
-def test_an_id_shared_by_two_files_of_a_lane(tmp_path):
+def test_id_shared_by_two_files_of_a_lane_is_rejected(tmp_path):
     for name in ("a.jsonl", "b.jsonl"):
         read(tmp_path / "mine" / name, good_line(1))
     with pytest.raises(InputError, match=r"b\.jsonl:1: the id 'case-1' is already used at \S*a\.jsonl:1"):
@@ -171,7 +171,7 @@ def test_an_id_shared_by_two_files_of_a_lane(tmp_path):
         ("cases.jsonl", good_line(1), "cases go in packs/cases/<lane>/"),
     ],
 )
-def test_a_file_that_gives_no_case_going_unnoticed(tmp_path, name, content, says):
+def test_file_that_gives_no_case_is_rejected(tmp_path, name, content, says):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=says):
@@ -179,7 +179,7 @@ def test_a_file_that_gives_no_case_going_unnoticed(tmp_path, name, content, says
 
 
 @pytest.mark.parametrize("typed", ["ENTAILED", " entailed ", "Entailed.", "ｅｎｔａｉｌｅｄ"])
-def test_keyword_as_typed_and_a_column_of_remarks_are_not_rejected(tmp_path, typed):
+def test_loosely_typed_keywords_and_a_remarks_column_are_accepted(tmp_path, typed):
     files = {
         "cases.jsonl": f'{{"id": "a", "prompt": "Is it?", "expect": {{"verdict": "{typed}"}}}}',
         "cases.csv": f"id,prompt,verdict,Remarks\na,Is it?,{typed},checked",
@@ -189,6 +189,6 @@ def test_keyword_as_typed_and_a_column_of_remarks_are_not_rejected(tmp_path, typ
         assert [case.expect.verdict for case in read_cases(tmp_path / name)] == ["entailed"]
 
 
-def test_no_break_space_does_not_disarm_an_exclusion(tmp_path):
+def test_non_breaking_space_in_an_exclusion_is_read_as_a_space(tmp_path):
     (path := tmp_path / "cases.csv").write_text("id,prompt,excludes\na,Is it?,a\xa0cat\n", encoding="utf-8")
     assert read_cases(path)[0].expect.excludes == ("a cat",)

@@ -117,13 +117,13 @@ def _no_remembered_scores():
     baseline.cache_clear()
 
 
-def test_an_invariant_registered_without_a_fault():
+def test_every_invariant_has_a_seeded_fault():
     registered = [invariant.name for lane in LANES.values() for invariant in lane.invariants]
     assert sorted({fault.invariant for fault in FAULTS}) == sorted(registered)
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.invariant}-{fault.name}")
-def test_an_invariant_that_misses_its_fault(fault, context, monkeypatch):
+def test_invariant_catches_its_seeded_fault(fault, context, monkeypatch):
     packs = [fault.seeded] if isinstance(fault.seeded, Pack) else []
     if not packs:
         fault.seeded(monkeypatch)
@@ -135,7 +135,7 @@ def test_an_invariant_that_misses_its_fault(fault, context, monkeypatch):
 
 
 @pytest.mark.parametrize("lane", [name for name, lane in LANES.items() if lane.invariants])
-def test_an_invariant_that_fails_with_no_fault(lane, context):
+def test_invariants_pass_on_the_starter_packs(lane, context):
     result, _ = run_whole(lane, context())
     assert result.reasons == ()
     assert all(one.status == "passed" and one.checked for one in result.invariants)
@@ -152,25 +152,25 @@ def test_an_invariant_that_fails_with_no_fault(lane, context):
     ],
     ids=["the others differ", "it has markers", "it shows fewer domains", "another is terse", "none differs"],
 )
-def test_terse_passing_with_its_knobs_off(packs):
+def test_terse_invariant_fails_when_its_knobs_are_off(packs):
     [found] = watch(TERSE_DISTINCT, context_of(*packs)).invariants
     assert found.status == "failed"
     assert found.counterexample.startswith("terse_v1 words every pack-grounded definition as neutral does.")
 
 
-def test_an_invariant_with_no_pack_to_test_passing():
+def test_invariant_with_no_pack_to_test_is_not_applicable():
     context = context_of(keep=lambda pack: pack.id != "terse_v1" and pack.family is not KNOWLEDGE)
     [found] = watch(TERSE_DISTINCT, context).invariants
     assert (found.status, found.checked) == ("not_applicable", 0)
 
 
-def test_an_invariant_that_saw_nothing_passing(monkeypatch):
+def test_invariant_that_checked_nothing_fails(monkeypatch):
     bugs.loses_the_grounding_everywhere(monkeypatch)
     [found] = watch(TERSE_DISTINCT, context_of()).invariants
     assert (found.status, found.checked, found.counterexample) == ("failed", 0, "nothing was checked")
 
 
-def test_a_crash_in_an_invariant_losing_the_lane(monkeypatch):
+def test_crash_in_an_invariant_is_recorded_as_its_failure(monkeypatch):
     monkeypatch.setattr(Style, "apply", lambda *_: 1 / 0)
     result = watch("negation_reaches_the_surface", context_of())
     assert result.invariants[0].counterexample == "the check raised ZeroDivisionError: division by zero"

@@ -47,14 +47,14 @@ def run(*cases, **settings):
         ("Is a mammal a whale?", {"verdict": "refuted"}, "wrong", "expected the verdict refuted, got unknown"),
     ],
 )
-def test_a_case_given_the_wrong_outcome(prompt, expect, outcome, detail):
+def test_case_is_scored_against_its_expectation(prompt, expect, outcome, detail):
     result = run(case(prompt, **expect))
     assert result.tally == Tally(**{outcome: 1})
     assert result.status == ("passed" if outcome == "correct" else "failed")
     assert [row.detail for row in result.failures] == ([f"cases.jsonl:3: {detail}"] if detail else [])
 
 
-def test_a_crash_counted_as_a_refusal_or_ending_the_lane(monkeypatch):
+def test_crash_counts_as_an_error_and_the_lane_continues(monkeypatch):
     real = ChatRuntime.chat
     monkeypatch.setattr(ChatRuntime, "chat", lambda self, prompt: 1 / 0 if prompt == UNKNOWN else real(self, prompt))
     result = run(replace(case(UNKNOWN, refusal=True), may_refuse=True), case(KNOWN, contains=("sea",)))
@@ -62,7 +62,7 @@ def test_a_crash_counted_as_a_refusal_or_ending_the_lane(monkeypatch):
     assert result.reasons == ("1 case ended error, such as one (cases.jsonl:3: ZeroDivisionError: division by zero)",)
 
 
-def test_may_refuse_hiding_the_refusal_or_excusing_a_wrong_answer():
+def test_may_refuse_excuses_only_a_refusal_and_still_counts_it():
     right, refused, wrong = (
         replace(case(prompt, contains=(word,)), may_refuse=True)
         for prompt, word in ((KNOWN, "sea"), (UNKNOWN, "sea"), (KNOWN, "gills"))
@@ -77,7 +77,7 @@ def test_may_refuse_hiding_the_refusal_or_excusing_a_wrong_answer():
     ("floor", "refused", "shown"),
     [(None, 2, None), (None, 3, "99%"), (None, 200, "99%"), (0.995, 2, "99.5%"), (0.55, 90, None), (0.55, 91, "55%")],
 )
-def test_the_coverage_floor_misplaced(origin, floor, refused, shown):
+def test_lane_fails_exactly_when_coverage_is_below_the_floor(origin, floor, refused, shown):
     prompts = [UNKNOWN] * refused + [KNOWN] * (200 - refused)
     cases = [replace(case(prompt, contains=("sea",)), origin=origin) for prompt in prompts]
     result = run(*cases, promotion={"coverage_floor": floor} if floor else {})
@@ -86,25 +86,25 @@ def test_the_coverage_floor_misplaced(origin, floor, refused, shown):
     assert bool(result.failures) == bool(shown)
 
 
-def test_one_origin_making_up_for_another():
+def test_coverage_floor_applies_to_each_origin_separately():
     good, refused = case(KNOWN, contains=("sea",)), case(UNKNOWN, contains=("sea",))
     result = run(*[good, replace(good, origin="derived")] * 100, replace(refused, origin="generated"))
     assert result.status == "failed"
     assert result.origins == {"written": Tally(100), "derived": Tally(100), "generated": Tally(refused=1)}
 
 
-def test_one_wrong_answer_passing_under_the_floor():
+def test_one_wrong_answer_fails_the_lane():
     good, wrong = (replace(case(KNOWN, contains=(word,)), origin="derived") for word in ("sea", "gills"))
     assert run(*[good] * 199, wrong).status == "failed"
 
 
-def test_an_empty_lane_passing():
+def test_empty_lane_fails():
     for result in (run(), run_whole("mine", context_of(ANIMALS, cases={"mine": []}))[0]):
         assert result.status == "failed"
         assert result.reasons[0].startswith("the lane has no case")
 
 
-def test_a_built_in_lane_passing_when_it_makes_no_case(monkeypatch):
+def test_built_in_lane_with_no_case_fails_unless_it_is_not_applicable(monkeypatch):
     monkeypatch.setitem(LANES, "cognition", replace(LANES["cognition"], makes=lambda _: ()))
     assert run_whole("cognition", context_of(ANIMALS))[0].status == "failed"
     assert (
@@ -112,7 +112,7 @@ def test_a_built_in_lane_passing_when_it_makes_no_case(monkeypatch):
     )
 
 
-def test_derived_cases_missing_a_dropped_citation(monkeypatch):
+def test_derived_cases_catch_a_dropped_citation(monkeypatch):
     result, rows = run_whole("cognition", context_of(ANIMALS))
     assert (result.status, result.origins) == ("passed", {"derived": Tally(correct=6)})
     assert [row.verdict for row in rows if row.band == "fact"] == ["entailed", "refuted"]
@@ -120,17 +120,17 @@ def test_derived_cases_missing_a_dropped_citation(monkeypatch):
     assert run_whole("cognition", context_of(ANIMALS))[0].tally == Tally(correct=2, wrong=4)
 
 
-def test_a_misspelt_lane_running_as_an_empty_one():
+def test_misspelt_lane_is_rejected_with_a_suggestion():
     with pytest.raises(InputError, match="Did you mean 'cognition'"):
         run_whole("cognitoin", context_of())
 
 
-def test_a_case_with_an_unknown_pack_taking_the_default():
+def test_case_with_an_unknown_pack_is_reported_with_its_line():
     with pytest.raises(RegisterPackError, match=r"cases\.jsonl:3: .*Did you mean 'terse_v1'"):
         run(replace(case(KNOWN, refusal=True), config=RuntimeConfig(register_pack_id="terse")))
 
 
-def test_a_case_whose_packs_cannot_be_mounted_going_unnamed():
+def test_case_whose_packs_fail_to_mount_is_reported_with_its_line():
     notes = knowledge(fact("fish is_a animal"), pack_id="notes", entries=())
     pinned = replace(case(KNOWN, refusal=True), config=RuntimeConfig(knowledge_pack_ids=("notes",)))
     with pytest.raises(KnowledgePackError, match=r"^cases\.jsonl:3: .*'fish' names no entry"):
@@ -154,5 +154,5 @@ def test_a_case_whose_packs_cannot_be_mounted_going_unnamed():
     ],
     ids=str,
 )
-def test_the_upper_bound_differing_from_clopper_pearson(tally, bound):
+def test_upper_bound_matches_clopper_pearson(tally, bound):
     assert tally.wrong_upper_95 == pytest.approx(bound, rel=1e-5)

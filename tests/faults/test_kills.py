@@ -44,7 +44,7 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_killed_import_leaves_a_mixed_or_missing_pack(live):
+def test_killed_import_leaves_the_old_pack_or_the_new_one(live):
     old, found = files(live.packs), []
     for _ in kills(live, core(live, "import", glossary(live, 2), "--id", "terms")):
         assert live_edition(live) == 1
@@ -55,7 +55,7 @@ def test_killed_import_leaves_a_mixed_or_missing_pack(live):
     assert found == [old] * found.count(old) + [new] * found.count(new)
 
 
-def test_killed_ratification_leaves_seals_that_the_next_does_not_mend(live):
+def test_killed_ratification_is_repaired_by_the_next(live):
     def work():
         with Run(live, "test") as run:
             run.ratify(KNOWLEDGE)
@@ -71,7 +71,7 @@ def test_killed_ratification_leaves_seals_that_the_next_does_not_mend(live):
     assert mended == [files(live.ratified)] * len(mended)
 
 
-def test_killed_lane_counts_as_evidence_with_rows_missing(live):
+def test_killed_lane_counts_as_evidence_only_with_all_its_rows(live):
     def work():
         with Run(live, "test") as run:
             run.lane("cognition")
@@ -89,7 +89,7 @@ def test_killed_lane_counts_as_evidence_with_rows_missing(live):
         assert (lane.run_id, lane.status, lane.stored_outcomes) == (again.run_id, "passed", lane.outcomes)
 
 
-def test_killed_compaction_loses_or_doubles_rows(live, monkeypatch):
+def test_killed_compaction_keeps_each_row_once(live, monkeypatch):
     for _ in range(2):
         lifecycle(live, compact=True)
     # Every table takes the same steps, so two stand for all.
@@ -109,7 +109,7 @@ def test_killed_compaction_loses_or_doubles_rows(live, monkeypatch):
     assert (all_rows(live), live_edition(live)) == (rows, 1)
 
 
-def test_killed_promotion_breaks_the_live_release_or_the_ledger(live):
+def test_killed_promotion_leaves_a_working_release_and_can_be_retried(live):
     import_edition(live, 2)
     evaluate(live)
     served = []

@@ -37,7 +37,7 @@ def on_full_disk(work):
     return Child(lambda: (fill_disk(), work())).wait()
 
 
-def test_full_disk_gives_a_traceback_or_damages_something(live):
+def test_full_disk_is_reported_and_leaves_the_workspace_intact(live):
     rows = all_rows(live)
 
     def assert_named(code, said):
@@ -88,7 +88,7 @@ def two_runs(workspace):
     assert [child.wait() for child in children] == [(0, "")] * 2
 
 
-def test_two_runs_at_once_promote_twice_or_mix_rows(live):
+def test_two_runs_at_once_take_turns_and_promote_once(live):
     rows = all_rows(live)
     import_edition(live, 2)
     two_runs(live)
@@ -102,7 +102,7 @@ def test_two_runs_at_once_promote_twice_or_mix_rows(live):
     assert_each_release_has_one_row(live)
 
 
-def test_client_that_holds_the_catalog_stops_two_runs_or_misses_their_rows(live):
+def test_client_holding_the_catalog_lets_two_runs_finish_and_sees_their_rows(live):
     rows = all_rows(live)
     import_edition(live, 2)
     command = [sys.executable, "-c", HOLD_CATALOG, str(live.warehouse / "core.duckdb")]
@@ -115,7 +115,7 @@ def test_client_that_holds_the_catalog_stops_two_runs_or_misses_their_rows(live)
 
 
 @pytest.mark.parametrize("moment", ["candidate", "lane cognition", "promote"])
-def test_pack_edited_in_mid_run_goes_live_unevaluated(live, moment):
+def test_pack_edited_in_mid_run_blocks_promotion(live, moment):
     def edit(step):
         if step == moment:
             assert Child(lambda: edit_register(live, description="Edited.")).wait() == (0, "")
@@ -130,7 +130,7 @@ def test_pack_edited_in_mid_run_goes_live_unevaluated(live, moment):
     assert_rows_kept(live, rows)
 
 
-def test_damaged_parquet_file_goes_unnamed_or_stops_runs_for_good(live):
+def test_damaged_parquet_file_is_named_and_runs_resume_once_it_is_deleted(live):
     [path] = TableStore(live).files(RELEASES)
     path.write_bytes(path.read_bytes()[:-20])
     import_edition(live, 2)
@@ -145,7 +145,7 @@ def test_damaged_parquet_file_goes_unnamed_or_stops_runs_for_good(live):
     assert_each_release_has_one_row(live)
 
 
-def test_moved_workspace_uses_its_old_place(live, tmp_path):
+def test_moved_workspace_works_from_its_new_place(live, tmp_path):
     lifecycle(live, compact=True)
     rows = all_rows(live)
     moved = Workspace.at(shutil.move(live.root, tmp_path / "it's [moved]"))

@@ -16,13 +16,13 @@ V1 = Path(__file__).parent / "v1"
 JOURNAL = V1.with_name("v1.journal.jsonl")
 
 
-def test_stored_journal_can_no_longer_be_replayed():
+def test_stored_journal_can_still_be_replayed():
     found = replay(Workspace.at(V1), JournalReader(JOURNAL))
     # A later library may answer otherwise, but must be able to ask.
     assert (found.matched + len(found.mismatches), found.obstacles, found.faults) == (4, {"redacted": 1}, [])
 
 
-def test_stored_journal_can_no_longer_be_queried(tmp_path):
+def test_stored_journal_can_still_be_queried(tmp_path):
     stored = Workspace.at(shutil.copytree(V1, tmp_path / "stored"))
     stored.state.mkdir()
     shutil.copy(JOURNAL, journal_path(stored))
@@ -35,7 +35,7 @@ def test_stored_journal_can_no_longer_be_queried(tmp_path):
     ]
 
 
-def test_journal_of_a_newer_version_is_read_or_called_damaged(tmp_path):
+def test_journal_of_a_newer_version_asks_for_an_upgrade(tmp_path):
     newer = tmp_path / "newer.jsonl"
     newer.write_bytes(JOURNAL.read_bytes().replace(b'"format_version":1', b'"format_version":2,"added":0'))
     with pytest.raises(NewerFormatError, match=r"newer.jsonl:1: format_version is 2.*Upgrade CORE"):

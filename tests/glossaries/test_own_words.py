@@ -60,7 +60,7 @@ def awkward(tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", read_cases(HERE / "waterways.jsonl"), ids=lambda case: case.id)
-def test_waterways_case_is_not_wrong_or_refused(waterways, case):
+def test_waterways_case_is_correct_or_refused_where_allowed(waterways, case):
     config = RuntimeConfig(draft=True, register_pack_id=case.config.register_pack_id)
     runtime = ChatRuntime.open(waterways.root, config)
     for earlier in case.setup:
@@ -93,7 +93,7 @@ def test_waterways_case_is_not_wrong_or_refused(waterways, case):
         ("- What is a lens, in simple terms?", "A lens is a curved piece of glass."),
     ],
 )
-def test_article_number_or_wording_does_not_spoil_the_answer(awkward, prompt, answer):
+def test_awkward_term_is_defined_with_the_right_article_and_number(awkward, prompt, answer):
     assert awkward.respond(prompt) == f"{DRAFT} {answer} pack-grounded (terms)."
 
 
@@ -101,12 +101,12 @@ def test_article_number_or_wording_does_not_spoil_the_answer(awkward, prompt, an
     ("asked", "lemma"),
     [("attorneys general", "attorney general"), ("emails", "e-mail"), ("check-list", "checklist")],
 )
-def test_hyphen_or_inner_plural_does_not_hide_a_term(awkward, asked, lemma):
+def test_term_is_found_despite_a_hyphen_or_an_inner_plural(awkward, asked, lemma):
     assert [row.text.partition(":")[0] for row in awkward.chat(f"Define {asked}").evidence] == [lemma]
 
 
 @pytest.mark.parametrize(("asked", "meant"), [("len", "lens"), ("viru", "virus"), ("glas", "glass")])
-def test_final_s_is_not_dropped_to_make_a_match(awkward, asked, meant):
+def test_term_missing_its_final_s_is_only_suggested(awkward, asked, meant):
     refusal = awkward.chat(f"What is a {asked}?").refusal
     assert refusal.reason == "unknown_term"
     assert meant in refusal.suggestions
@@ -119,7 +119,7 @@ def test_imported_cycle_fails_ratification_and_is_printed(tmp_path):
     assert "brook → stream → brook" in reason or "stream → brook → stream" in reason
 
 
-def test_symbol_in_brackets_hides_the_bare_term(tmp_path):
+def test_bracketed_symbol_gives_aliases_but_a_bracketed_label_does_not(tmp_path):
     workspace = written(tmp_path, "term,definition\nCalcium (Ca),A metal.\nBlock (B),A building.\n")
     runtime = ChatRuntime.open(workspace.root, RuntimeConfig(draft=True))
     assert all("metal" in runtime.respond(f"What is {name}?") for name in ("calcium", "Ca"))

@@ -42,7 +42,7 @@ def damaged(draw, sample):
 @seed(5)
 @settings(max_examples=80, deadline=None, database=None)
 @given(data=st.data())
-def test_no_text_raises_anything_but_an_input_error(name, data):
+def test_any_text_gives_a_valid_pack_or_an_input_error(name, data):
     text = data.draw(damaged(SAMPLES[name]) | st.text())
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)

@@ -67,7 +67,7 @@ seeded = settings(
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="RLIMIT_AS is enforced only on Linux")
-def test_small_file_does_not_expand_past_the_limits(tmp_path):
+def test_small_file_that_expands_hugely_is_stopped_at_a_limit(tmp_path):
     (folder := tmp_path / "files").mkdir()
     for name, (content, _) in EXPANDING.items():
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -83,7 +83,7 @@ def test_small_file_does_not_expand_past_the_limits(tmp_path):
     assert {name: said[name] for name, (_, limit) in EXPANDING.items() if limit not in said[name]} == {}
 
 
-def test_shared_text_does_not_multiply_past_the_limit(desk, monkeypatch):
+def test_text_repeated_by_merged_cells_counts_towards_the_limit(desk, monkeypatch):
     book = workbook(Terms=[["definition", "term"], ["word " * 2000, "a"], *([None, "b"] for _ in range(200))])
     book["Terms"].merged_cells.add("A2:A300")
     monkeypatch.setattr(limits, "FILE_BYTES", 1 << 20)
@@ -104,20 +104,20 @@ def check(desk, content, name):
 @pytest.mark.parametrize("suffix", ["json", "jsonl", "yaml", "md", "xlsx", "csv"])
 @seeded
 @given(content=st.binary(max_size=60) | TEXTS)
-def test_no_bytes_raise_another_error(desk, suffix, content):
+def test_any_bytes_give_a_report_or_an_input_error(desk, suffix, content):
     check(desk, content, f"terms.{suffix}")
 
 
 @pytest.mark.parametrize("suffix", ["json", "yaml"])
 @seeded
 @given(tree=TREES)
-def test_no_tree_raises_another_error(desk, suffix, tree):
+def test_any_tree_gives_a_report_or_an_input_error(desk, suffix, tree):
     check(desk, json.dumps(tree), f"terms.{suffix}")
 
 
 @seeded
 @given(part=st.sampled_from([SHEET, "xl/workbook.xml", "xl/styles.xml", "the archive"]), splice=SPLICES)
-def test_no_damage_to_a_workbook_raises_another_error(desk, part, splice):
+def test_damaged_workbook_gives_a_report_or_an_input_error(desk, part, splice):
     def damage(content):
         at, length, new = splice
         return content[:at] + new + content[at + length :]

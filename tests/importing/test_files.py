@@ -24,36 +24,36 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
-def test_way_of_saving_does_not_change_the_pack(desk, way):
+def test_pack_is_the_same_however_the_file_was_saved(desk, way):
     desk.run(CLEAN)
     digest = desk.pack.digest
     report = desk.run(SAVED_AS[way])
     assert (report.changed, report.rows, desk.pack.digest) == (False, 2, digest)
 
 
-def test_guessed_encoding_is_not_hidden(desk):
+def test_guessed_encoding_is_reported(desk):
     assert "Encoding: windows-1252" in desk.run(CLEAN.encode("cp1252")).lines()
 
 
 @pytest.mark.parametrize("rest", ["bun,A roll.\n", 'bun,"A roll, sweet."\n'])
-def test_unclosed_quote_does_not_swallow_later_rows(desk, rest):
+def test_unclosed_quote_fails_the_import_with_its_line(desk, rest):
     with pytest.raises(InputError, match=r"terms\.csv:3: the quotation"):
         desk.run('term,definition\nloaf,Bread.\ncrust,"The outside.\n' + rest)
     assert not desk.folder.exists()
 
 
-def test_quote_closed_by_accident_is_not_silent(desk):
+def test_quote_closed_by_accident_gives_a_warning(desk):
     report = desk.run('term,definition\ncrust,"The outside.\ntin,A pan of 9"\n')
     assert [remark.line for remark in report.warnings] == [2]
 
 
-def test_quotes_inside_a_bare_cell_are_not_lost(desk):
+def test_quotes_inside_a_bare_cell_are_kept(desk):
     desk.run('term\tdefinition\nproof\t"Rise" in a 9" tin, or "prove\n', name="terms.tsv")
     assert desk.entries[0]["gloss"] == '"Rise" in a 9" tin, or "prove'
 
 
 @pytest.mark.parametrize("row", ["bun,A roll, sweet,loaf", "bun,A roll, sweet,"])
-def test_unquoted_comma_does_not_cut_a_definition_short(desk, row):
+def test_row_with_an_unquoted_comma_is_skipped_and_reported(desk, row):
     report = desk.run(f"{CLEAN}{row}\n")
     assert (report.imported, [remark.line for remark in report.skipped_rows]) == (2, [4])
 
@@ -75,7 +75,7 @@ def test_ordinary_headers_need_no_flag(desk, header, term, definition):
     assert (columns["term"], columns["definition"]) == (term, definition)
 
 
-def test_other_languages_do_not_become_aliases(desk):
+def test_only_columns_in_the_chosen_language_are_read(desk):
     content = "name_en,name_fr,def_en,def_fr,synonyms_fr\nloaf,pain,Bread.,Un aliment.,miche\n"
     desk.run(content)
     assert "aliases" not in desk.entries[0]
@@ -83,7 +83,7 @@ def test_other_languages_do_not_become_aliases(desk):
     assert (desk.entries[0]["lemma"], desk.entries[0]["aliases"]) == ("pain", ["miche"])
 
 
-def test_ambiguous_columns_are_not_guessed(desk):
+def test_ambiguous_columns_ask_for_a_flag(desk):
     content = "name,label,definition\nl1,loaf,Bread.\n"
     with pytest.raises(InputError, match=r"terms\.csv:1: .*--term"):
         desk.run(content)
@@ -103,7 +103,7 @@ def test_ambiguous_columns_are_not_guessed(desk):
         (CLEAN, {"name": "terms.pdf"}, "CSV"),
     ],
 )
-def test_unusable_input_is_not_left_unexplained(desk, content, flags, message):
+def test_unusable_input_is_explained(desk, content, flags, message):
     with pytest.raises(InputError, match=message):
         desk.run(content, **flags)
 
@@ -112,7 +112,7 @@ def test_unusable_input_is_not_left_unexplained(desk, content, flags, message):
 @given(
     st.lists(st.sampled_from([*',,,\n\n";|()*_-`[] é', "a", "A", "Loaf", "SLA", "<p>", "</p>", "&#0;"]), max_size=40)
 )
-def test_no_text_crashes_or_makes_an_invalid_pack(desk, pieces):
+def test_any_text_gives_a_valid_pack_or_an_input_error(desk, pieces):
     try:
         report = desk.run("term,definition,parent,aliases\nbun,A roll.,,\n" + "".join(pieces))
     except InputError as error:

@@ -7,7 +7,7 @@ from core_runtime.errors import InputError
 FIRST = "term,definition\nroll,A small loaf of bread.\nroll,A list of names.\nC,A grade.\nC++,A better grade.\n"
 
 
-def test_ids_do_not_move_when_rows_are_edited_and_reordered(desk):
+def test_ids_are_stable_when_rows_are_edited_and_reordered(desk):
     desk.run(FIRST)
     before = [entry["id"] for entry in desk.entries]
     desk.run(
@@ -17,12 +17,12 @@ def test_ids_do_not_move_when_rows_are_edited_and_reordered(desk):
     assert [entry["id"] for entry in desk.entries] == [before[3], before[2], "roll_3", before[1], before[0]]
 
 
-def test_repeated_id_does_not_lose_a_row(desk):
+def test_rows_with_a_repeated_id_are_kept_with_warnings(desk):
     report = desk.run("id,term,definition\n1,bap,Soft.\n1,cob,Round.\n")
     assert ([entry["id"] for entry in desk.entries], len(report.warnings)) == (["bap", "cob"], 2)
 
 
-def test_what_a_person_added_is_not_lost(desk):
+def test_hand_edits_survive_another_import(desk):
     desk.run(FIRST)
     manifest = desk.folder / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"licence": "CC0", "version": 2}))
@@ -34,7 +34,7 @@ def test_what_a_person_added_is_not_lost(desk):
     assert (desk.facts, (desk.folder / "README.md").read_text()) == ([("c", "is_a", "roll")], "Ours.")
 
 
-def test_written_pack_is_not_overwritten(desk):
+def test_import_refuses_to_overwrite_a_hand_written_pack(desk):
     desk.folder.mkdir(parents=True)
     (desk.folder / "manifest.json").write_text('{"pack_id": "terms", "version": 1}')
     with pytest.raises(InputError, match="not made by `core import`"):
@@ -42,7 +42,7 @@ def test_written_pack_is_not_overwritten(desk):
     assert desk.entries == []
 
 
-def test_bad_file_does_not_damage_the_pack(desk):
+def test_failed_import_leaves_the_pack_unchanged(desk):
     desk.run(FIRST)
     digest = desk.pack.digest
     with pytest.raises(InputError):

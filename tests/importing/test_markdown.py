@@ -39,17 +39,17 @@ def run_folder(desk, pages, **flags):
 
 
 @pytest.mark.parametrize("layout", PAGES)
-def test_ordinary_page_is_not_misread(desk, layout):
+def test_each_common_layout_gives_the_same_terms(desk, layout):
     assert desk.run(PAGES[layout].format("Bread, shaped and baked.", "A small roll."), name="terms.md").rows == 2
     assert glosses(desk) == BOTH
 
 
-def test_labelled_lines_and_categories_are_not_lost(desk):
+def test_labelled_lines_and_categories_become_aliases_and_domains(desk):
     desk.run("# Words\n## Bread\n### loaf\nBaked dough.\n\n**Synonyms:** cob, tin\n### bun\nA roll.\n", name="t.md")
     assert (desk.entries[0]["aliases"], desk.entries[0]["semantic_domains"]) == (["cob", "tin"], ["Bread"])
 
 
-def test_list_or_code_inside_a_definition_does_not_become_terms(desk):
+def test_list_or_code_inside_a_definition_stays_in_the_gloss(desk):
     text = "## loaf\nBread of two kinds:\n- **tin**: square\n- **cob**: round\n## bun\nA roll.\n```\n# comment\n```\n"
     desk.run(text, name="terms.md")
     assert glosses(desk) == [
@@ -63,7 +63,7 @@ def test_second_definition_in_a_list_is_another_sense(desk):
     assert glosses(desk) == [("roll", "A small loaf."), ("roll", "To turn.")]
 
 
-def test_site_marks_do_not_reach_the_gloss(desk):
+def test_site_generator_markup_is_stripped_from_the_gloss(desk):
     body = (
         '{{% video abc %}}\n\nA {{< glossary_tooltip text="roll" term_id="r" >}} of [soft][1]\n[bread], '
         "![photo](a.png)[[Baking|baked]][^n] as `{{ x }}`.<!-- check -->\n\n[1]: /soft\n[bread]: /b\n[^n]: Often.\n"
@@ -108,7 +108,7 @@ def test_pages_that_are_not_terms_are_skipped_with_their_reason(desk):
     assert report.imported == 1
 
 
-def test_entry_does_not_lose_its_page_or_front_matter(desk):
+def test_entry_keeps_its_page_and_front_matter(desk):
     bun = "---\ntitle: bun\nparent: loaf\naliases: [/old/bun/, bap]\ntags: [food]\n---\nA roll.\n"
     report = run_folder(desk, {"bread/loaf/index.md": "Baked dough.\n", "bun.md": bun, "z.md": "# bun\nA roll.\n"})
     assert [entry["source"] for entry in desk.entries] == ["docs/bread/loaf/index.md", "docs/bun.md"]
@@ -118,11 +118,11 @@ def test_entry_does_not_lose_its_page_or_front_matter(desk):
     ]
 
 
-def test_page_of_many_terms_in_a_folder_is_not_one_term(desk):
+def test_page_of_terms_in_a_folder_is_read_as_a_glossary(desk):
     run_folder(desk, {"a.md": "# L\n## loaf\nBread, shaped and baked.\n", "b.md": "# B\n- **bun**: A small roll.\n"})
     assert glosses(desk) == BOTH
 
 
-def test_flag_is_not_overruled_by_the_body(desk):
+def test_definition_flag_takes_precedence_over_the_body(desk):
     run_folder(desk, {"a.md": "---\ntitle: bun\nblurb: A roll.\n---\nAn essay.\n"}, definition="blurb")
     assert glosses(desk) == [("bun", "A roll.")]

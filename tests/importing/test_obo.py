@@ -20,7 +20,7 @@ def test_only_exact_english_synonyms_become_aliases(desk):
     assert desk.entries[3]["plural"] == "leaves"
 
 
-def test_escapes_references_and_comments_do_not_reach_the_gloss(desk):
+def test_gloss_is_unescaped_and_stripped_of_references_and_comments(desk):
     leaf(desk, r'def: "A \"flat\" organ! It is {green}\, mostly." [ISBN:1 "a book"] {by="x"} ! checked')
     assert desk.entries[3] == {
         "id": "P:4",
@@ -31,7 +31,7 @@ def test_escapes_references_and_comments_do_not_reach_the_gloss(desk):
     }
 
 
-def test_relations_are_not_confused(desk):
+def test_only_is_a_part_of_and_disjointness_become_facts(desk):
     leaf(
         desk,
         'is_a: P:1 {source="x"} ! organ',
@@ -45,7 +45,7 @@ def test_relations_are_not_confused(desk):
     assert len(desk.entries) == 4
 
 
-def test_an_obsolete_term_is_not_imported_or_passed_over_in_silence(desk):
+def test_obsolete_term_is_skipped_and_reported(desk):
     report = leaf(desk, "is_obsolete: true", "replaced_by: P:1")
     assert [(row.line, row.term, row.reason) for row in report.skipped_rows] == [
         (14, "leaf", "obsolete, replaced by P:1")
@@ -53,13 +53,13 @@ def test_an_obsolete_term_is_not_imported_or_passed_over_in_silence(desk):
     assert [entry["lemma"] for entry in desk.entries] == ["organ", "shoot", "root"]
 
 
-def test_one_bad_line_does_not_sink_the_file(desk):
+def test_bad_line_is_reported_and_the_rest_is_imported(desk):
     report = leaf(desk, "stray words", "creation_date: 3 May", "def: unquoted", "is_a: X:9")
     assert (report.imported, [row.term for row in report.missing_parents]) == (4, ["leaf"])
     assert [row.line for row in report.warnings if "left out" in row.reason] == [14, 17]
 
 
-def test_a_withdrawn_disjointness_does_not_linger_but_one_added_by_hand_stays(desk):
+def test_withdrawn_disjointness_is_removed_but_one_added_by_hand_stays(desk):
     leaf(desk, "disjoint_from: P:3")
     with (desk.folder / "facts.jsonl").open("a") as facts:
         facts.write('{"subject": "P:2", "relation": "disjoint_with", "object": "P:3", "source": "a botanist"}\n')

@@ -12,7 +12,7 @@ def quoted(text):
         *("The <p> element", r"C:\temp\*.txt", "> 5 mm", "# of items", "f[i](x)", "See https://a.example/_b_/c"),
     ],
 )
-def test_plain_text_is_not_taken_for_markup(desk, text):
+def test_plain_text_that_resembles_markup_is_kept(desk, text):
     desk.run(f"term,definition\nx,{quoted(text)}\n")
     assert desk.entries[0]["gloss"] == text
 
@@ -26,7 +26,7 @@ def test_plain_text_is_not_taken_for_markup(desk, text):
         ("<b>Salt</b> &amp; a<b, R&D<br>next<script>x()</script>", "Salt & a<b, R&D\nnext"),
     ],
 )
-def test_markup_does_not_reach_the_gloss(desk, text, plain):
+def test_markup_is_stripped_from_the_gloss(desk, text, plain):
     desk.run(f"term,definition\nx,{quoted(text)}\n")
     assert desk.entries[0]["gloss"] == plain
 
@@ -42,12 +42,12 @@ def test_markup_does_not_reach_the_gloss(desk, text, plain):
         ("loaf (tinned)", "loaf (tinned)", None),
     ],
 )
-def test_brackets_do_not_give_a_wrong_name(desk, term, lemma, aliases):
+def test_brackets_give_an_alias_only_where_it_is_safe(desk, term, lemma, aliases):
     desk.run(f"term,definition\n{term},Something.\nloaf,Bread.\n")
     assert (desk.entries[0]["lemma"], desk.entries[0].get("aliases")) == (lemma, aliases)
 
 
-def test_no_row_goes_unaccounted_for(desk):
+def test_report_accounts_for_every_row(desk):
     report = desk.run(
         "term,definition,synonyms,category,status\n"
         'roll,A small loaf.,"bap, 1,2-bun",Bread; Retail,\nroll,To flatten.,,,\nRoll,A small loaf.,cob,,\n'
@@ -60,7 +60,7 @@ def test_no_row_goes_unaccounted_for(desk):
     assert desk.entries[0]["semantic_domains"] == ["Bread", "Retail"]
 
 
-def test_parents_by_name_id_or_url_are_not_lost(desk):
+def test_parents_are_found_by_name_id_or_url(desk):
     desk.run(
         'id,term,definition,parent\n1,food,Edible.,\n2,"salt, fine",A mineral.,\n3,loaf,,https://a.example/#1\n'
         '4,bun,A roll.,"Loaf, 1"\n5,flake,A crystal.,"salt, fine"\n'
@@ -68,25 +68,25 @@ def test_parents_by_name_id_or_url_are_not_lost(desk):
     assert desk.facts == [("3", "is_a", "1"), ("4", "is_a", "3"), ("4", "is_a", "1"), ("5", "is_a", "2")]
 
 
-def test_parent_id_written_as_a_decimal_is_not_lost(desk):
+def test_parent_id_written_as_a_decimal_is_matched(desk):
     report = desk.run("id,term,definition,parent_id\n1,loaf,,\n2,bun,A roll.,1.0\n")
     assert desk.facts == [("2", "is_a", "1")]
     assert [remark.term for remark in report.warnings] == ["loaf"]
 
 
-def test_term_of_symbols_alone_does_not_crash(desk):
+def test_term_of_symbols_alone_is_imported(desk):
     desk.run("term,definition\n%,The sign % stands for a hundredth.\n")
     assert desk.entries[0]["lemma"] == "%"
 
 
-def test_missing_or_ambiguous_parent_is_not_guessed(desk):
+def test_missing_or_ambiguous_parent_is_left_out_and_reported(desk):
     report = desk.run("term,definition,parent\nroll,A loaf.,\nroll,A list.,\nbap,Soft.,roll\ncob,Round.,bread\n")
     assert (report.imported, desk.facts) == (4, [])
     assert "line 2 or 3" in report.missing_parents[0].reason
     assert "“bread” is not in the file" in report.missing_parents[1].reason
 
 
-def test_broader_is_not_is_a_unless_asked(desk):
+def test_broader_becomes_is_a_only_when_asked(desk):
     content = "term,definition,broader\nbaking,A craft.,\noven,A hot box.,baking\n"
     desk.run(content, parent="broader")
     assert desk.facts == [("oven", "broader", "baking")]
@@ -94,12 +94,12 @@ def test_broader_is_not_is_a_unless_asked(desk):
     assert desk.facts == [("oven", "is_a", "baking")]
 
 
-def test_cycle_is_not_hidden_from_ratification(desk):
+def test_cycle_is_imported_as_written(desk):
     desk.run("term,definition,parent\nbap,Soft.,cob\ncob,Round.,bap\n")
     assert desk.facts == [("bap", "is_a", "cob"), ("cob", "is_a", "bap")]
 
 
-def test_heading_case_is_undone_without_lowering_a_name(desk):
+def test_heading_case_is_undone_and_names_keep_their_capitals(desk):
     desk.run(
         "term,definition\nProving Basket,A proving basket is lined with linen.\n"
         "Dry goods,Dry goods are kept apart from the shell of an egg.\nShell,An oil company.\n"
@@ -116,7 +116,7 @@ def test_heading_case_is_undone_without_lowering_a_name(desk):
     ]
 
 
-def test_imported_pack_is_not_mute(desk):
+def test_imported_pack_answers_questions(desk):
     desk.run("term,definition,parent\nloaf,A shaped mass of bread.,\nbloomer,A long loaf.,loaf\n")
     assert "A bloomer is a long loaf." in desk.ask("What is a bloomer?").surface
     assert desk.ask("Is a bloomer a loaf?").verdict == "entailed"

@@ -51,18 +51,18 @@ def names(desk):
     return [(entry["lemma"], *entry.get("aliases", ())) for entry in desk.entries]
 
 
-def test_untagged_and_regional_labels_are_not_lost(desk):
+def test_untagged_and_regional_labels_are_imported(desk):
     turtle(desk, SOLAR)
     assert names(desk) == [("solar physics",), ("solar flare", "flare")]
 
 
-def test_another_language_does_not_get_english_labels(desk):
+def test_another_language_gets_only_its_own_labels(desk):
     report = turtle(desk, SOLAR.replace('"solar physics"', '"solar physics"@en'), language="fr")
     assert names(desk) == [("éruption solaire", "éruption")]
     assert [row.term for row in report.skipped_rows] == [PHYSICS]
 
 
-def test_broader_is_not_is_a_unless_asked(desk):
+def test_broader_becomes_is_a_only_when_asked(desk):
     turtle(desk, SOLAR)
     assert desk.facts == [(FLARE, "broader", PHYSICS)]
     turtle(desk, SOLAR, broader_is_a=True)
@@ -70,12 +70,12 @@ def test_broader_is_not_is_a_unless_asked(desk):
 
 
 @pytest.mark.parametrize("body", [SOLAR, SOLAR.replace("skos:broader", "skos:related")])
-def test_narrower_is_not_lost_reversed_or_doubled(desk, body):
+def test_narrower_becomes_one_broader_fact(desk, body):
     turtle(desk, body + ":physics skos:narrower :flare .")
     assert desk.facts == [(FLARE, "broader", PHYSICS)]
 
 
-def test_labelled_things_that_are_not_concepts_get_no_entry(desk):
+def test_only_concepts_get_entries(desk):
     report = turtle(
         desk,
         """:s a skos:ConceptScheme ; skos:prefLabel "scheme" ; skos:hasTopConcept :a .
@@ -87,7 +87,7 @@ def test_labelled_things_that_are_not_concepts_get_no_entry(desk):
     assert (names(desk), report.rows) == ([("untyped",), ("subtyped",)], 2)
 
 
-def test_labels_and_definitions_behind_a_node_are_not_missed(desk):
+def test_labels_and_definitions_behind_a_node_are_read(desk):
     turtle(
         desk,
         """:a a skos:Concept ; xl:prefLabel :l ; xl:altLabel [ xl:literalForm "low dam"@en ] ;
@@ -96,30 +96,30 @@ def test_labels_and_definitions_behind_a_node_are_not_missed(desk):
     assert (names(desk), desk.entries[0]["gloss"]) == ([("weir", "low dam")], "A small dam.")
 
 
-def test_undefined_namesakes_are_neither_dropped_nor_merged(desk):
+def test_undefined_namesakes_stay_separate_entries(desk):
     body = ':a a skos:Concept ; skos:prefLabel "bank" . [] a skos:Concept ; skos:prefLabel "bank" .'
     report = turtle(desk, body)
     assert (report.imported, len(report.warnings)) == (2, 1)
     assert not turtle(desk, body).changed
 
 
-def test_a_parent_elsewhere_is_not_taken_for_a_local_namesake(desk):
+def test_parent_in_another_namespace_is_reported_missing(desk):
     report = turtle(desk, SOLAR.replace("broader :physics", "broader <http://other.example/physics>"))
     assert (desk.facts, [row.term for row in report.missing_parents]) == ([], ["solar flare"])
 
 
 @pytest.mark.parametrize("mark", ["owl:deprecated true", ":status <http://example.org/statuses/retired>"])
-def test_a_deprecated_concept_is_not_imported(desk, mark):
+def test_deprecated_concept_is_skipped_and_reported(desk, mark):
     report = turtle(desk, f"{SOLAR}:flare {mark} .")
     assert [(row.line, row.term, row.reason) for row in report.skipped_rows] == [(9, "solar flare", "deprecated")]
 
 
-def test_bad_turtle_does_not_hide_its_line(desk):
+def test_bad_turtle_is_reported_with_its_line(desk):
     with pytest.raises(InputError, match=r"terms\.ttl:11: not valid Turtle.*nope"):
         turtle(desk, SOLAR + ":a nope:b :c .")
 
 
-def test_deep_turtle_does_not_overflow_the_stack(desk):
+def test_deep_turtle_is_stopped_at_the_nesting_limit(desk):
     with pytest.raises(InputError, match="limit of 64 levels"):
         turtle(desk, ":a :b " + "[ :b " * 2000)
 
@@ -129,25 +129,25 @@ def test_an_ill_typed_date_logs_no_traceback(desk, caplog):
     assert caplog.records == []
 
 
-def test_namespace_entities_and_a_declared_encoding_are_not_refused(desk):
+def test_namespace_entities_and_a_declared_encoding_are_accepted(desk):
     text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + xml("café &amp; bar", about="#a")
     desk.run(text.encode("latin-1"), name="terms.rdf")
     assert [(entry["id"], entry["lemma"]) for entry in desk.entries] == [("#a", "café & bar")]
 
 
-def test_an_external_entity_is_not_read(desk, tmp_path):
+def test_external_entity_is_rejected(desk, tmp_path):
     (tmp_path / "other.txt").write_text("outside")
     with pytest.raises(InputError, match="'x' is an external"):
         desk.run(xml("&x;", f'<!ENTITY x SYSTEM "{(tmp_path / "other.txt").as_uri()}">'), name="terms.rdf")
 
 
-def test_an_imported_ontology_is_not_read(desk, tmp_path):
+def test_owl_imports_are_ignored(desk, tmp_path):
     (tmp_path / "other.ttl").write_text(PREFIXES + ':z a skos:Concept ; skos:prefLabel "outside" .')
     assert turtle(desk, f"{SOLAR}:o owl:imports <{(tmp_path / 'other.ttl').as_uri()}> .").rows == 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
-def test_entity_expansion_does_not_fill_memory(tmp_path):
+def test_entity_expansion_is_stopped_at_the_size_limit(tmp_path):
     nested = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     wide = f'<!ENTITY e "{"a" * 100_000}">'
     files = [xml("weir"), xml("&e12;", nested), xml("&e;" * 20_000, wide), xml("a", wide, about="&e;" * 20_000)]

@@ -59,7 +59,7 @@ def run_json(desk, value, **flags):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("suffix", ["json", "yaml"])
-def test_ordinary_shape_is_not_misread(desk, shape, suffix):
+def test_each_common_shape_gives_the_same_terms(desk, shape, suffix):
     text = json.dumps(SHAPES[shape]) if suffix == "json" else yaml.safe_dump(SHAPES[shape], sort_keys=False)
     assert desk.run(text, name=f"terms.{suffix}").rows == 2
     assert glosses(desk) == list(BOTH.items())
@@ -73,24 +73,24 @@ def test_only_a_category_becomes_a_domain(desk, shape):
 
 
 @pytest.mark.parametrize("as_object", [False, True])
-def test_terms_that_look_like_keys_are_not_taken_for_them(desk, as_object):
+def test_terms_that_look_like_keys_are_imported_as_terms(desk, as_object):
     terms = {word: f"What {word} means." for word in ("name", "definition", "data", "metadata", "en", "version")}
     run_json(desk, {term: {"definition": gloss} for term, gloss in terms.items()} if as_object else terms)
     assert glosses(desk) == list(terms.items())
 
 
-def test_children_are_not_lost_and_narrower_is_not_is_a(desk):
+def test_children_become_is_a_and_narrower_becomes_broader(desk):
     bun = {"name": "bun", "definition": BUN, "narrower": [{"name": "glazing", "definition": "Making it shine."}]}
     run_json(desk, {"name": "bread", "definition": "A food.", "children": [bun, "loaf"]})
     assert desk.facts == [("bun", "is_a", "bread"), ("glazing", "broader", "bun"), ("loaf", "is_a", "bread")]
 
 
-def test_child_named_by_id_does_not_become_a_term(desk):
+def test_child_named_by_id_links_to_that_entry(desk):
     run_json(desk, [{"id": "1", **OBJECTS[0], "children": [2]}, {"id": 2, **OBJECTS[1]}])
     assert (glosses(desk), desk.facts) == (list(BOTH.items()), [("2", "is_a", "1")])
 
 
-def test_comma_does_not_split_a_member_of_a_list(desk):
+def test_list_member_containing_a_comma_stays_whole(desk):
     run_json(desk, [OBJECTS[0], {**OBJECTS[1], "tags": ["Food, baked", ""], "parents": [{"name": "loaf"}]}])
     assert (desk.entries[1]["semantic_domains"], desk.facts) == (["Food, baked"], [("bun", "is_a", "loaf")])
 
@@ -107,23 +107,23 @@ def test_comma_does_not_split_a_member_of_a_list(desk):
     ],
 )
 @pytest.mark.parametrize("name", ["terms.json", "terms.yml"])
-def test_second_sense_is_not_lost(desk, text, name):
+def test_every_sense_is_imported(desk, text, name):
     desk.run(text, name=name)
     assert glosses(desk) == [("roll", "A bun."), ("roll", "To turn.")]
 
 
-def test_repeated_field_is_not_silent(desk):
+def test_repeated_field_keeps_the_last_value_and_warns(desk):
     report = desk.run("- term: bun\n  def: Old.\n  def: New.\n", name="terms.yml")
     assert (glosses(desk), "'def' is repeated" in report.warnings[0].reason) == ([("bun", "New.")], True)
 
 
-def test_yaml_scalars_do_not_become_booleans_or_numbers(desk):
+def test_yaml_scalars_stay_text(desk):
     terms = ["no", "on", "null", "1.10", "010", "12:30", "2020-01-01"]
     desk.run("".join(f"- term: {term}\n  def: Text.\n  aliases: [off]\n" for term in terms), name="terms.yml")
     assert [(entry["lemma"], entry["aliases"]) for entry in desk.entries] == [(term, ["off"]) for term in terms]
 
 
-def test_yaml_merges_and_documents_are_not_dropped(desk):
+def test_yaml_merges_and_multiple_documents_are_read(desk):
     desk.run(
         "---\n- &a {term: loaf, def: Bread., tags: [food]}\n- {<<: *a, term: cob}\n---\nterm: bun\ndef: A roll.\n",
         name="t.yml",
@@ -131,14 +131,14 @@ def test_yaml_merges_and_documents_are_not_dropped(desk):
     assert glosses(desk) == [("loaf", "Bread."), ("cob", "Bread."), ("bun", "A roll.")]
 
 
-def test_link_marks_do_not_stay_in_a_definition(desk):
+def test_link_markup_is_stripped_from_a_definition(desk):
     desk.run(
         "bun: |\n  A [small\n  roll](#roll) of [bread][b], as `[in][code]`, a[i][j] or [a-z][0-9].\n", name="t.yml"
     )
     assert glosses(desk) == [("bun", "A small roll of bread, as [in][code], a[i][j] or [a-z][0-9].")]
 
 
-def test_entry_in_other_languages_only_is_not_imported(desk):
+def test_entry_only_in_other_languages_is_skipped_and_reported(desk):
     text = "- slug: a\n  en: {term: loaf, def: Bread.}\n- slug: b\n  fr: {term: pain, def: Un aliment.}\n"
     [skipped] = desk.run(text, name="terms.yml").skipped_rows
     assert (skipped.line, skipped.term, skipped.reason) == (3, "b", "has no text in the language 'en'")
@@ -169,12 +169,12 @@ def test_acronyms_merge_only_when_they_are_the_same(desk):
     ],
     ids=["fenced", "lines named json", "json named lines", "no-break space"],
 )
-def test_way_of_saving_does_not_change_the_terms(desk, name, content):
+def test_terms_are_the_same_however_the_file_was_saved(desk, name, content):
     desk.run(content, name=name)
     assert glosses(desk) == list(BOTH.items())
 
 
-def test_bad_line_does_not_sink_the_others(desk):
+def test_bad_line_is_skipped_and_the_rest_is_imported(desk):
     report = desk.run(f'{json.dumps(OBJECTS[0])}\n\n{{"term": "cob",\n{json.dumps(OBJECTS[1])}\n', name="terms.jsonl")
     assert (glosses(desk), [remark.line for remark in report.skipped_rows]) == (list(BOTH.items()), [3])
 
@@ -198,6 +198,6 @@ def test_unusual_keys_ask_for_a_flag_that_then_works(desk):
         ("terms.yml", "a: &a [*a]\n", r"alias \*a"),
     ],
 )
-def test_broken_file_is_not_left_unexplained(desk, name, text, message):
+def test_broken_file_is_explained(desk, name, text, message):
     with pytest.raises(InputError, match=message):
         desk.run(text, name=name)

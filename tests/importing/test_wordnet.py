@@ -23,7 +23,7 @@ def load(desk, tmp_path):
     return load
 
 
-def test_a_synset_loses_no_word_example_or_domain(desk, load):
+def test_synset_keeps_its_words_examples_and_domain(desk, load):
     load()
     entries = {entry["id"]: entry for entry in desk.entries}
     assert entries["00000003-n"] == {
@@ -46,21 +46,21 @@ def test_only_hypernyms_and_instance_hypernyms_become_is_a(desk, load):
     assert links == [("2", "is_a", "1"), ("3", "is_a", "1"), ("4", "is_a", "3")]
 
 
-def test_a_common_sense_is_not_put_last_for_being_an_alias(desk, load):
+def test_senses_follow_wordnet_order_even_through_an_alias(desk, load):
     load()
     assert [row.id for row in desk.ask("What is a bank?").evidence][:2] == ["terms:00000003-n", "terms:00000002-n"]
 
 
-def test_a_name_that_starts_with_the_is_not_hidden_by_its_noun(desk, load):
+def test_name_that_starts_with_the_can_be_looked_up(desk, load):
     load(DATA.replace("the_Bank", "the_thing"))
     assert "terms:00000004-n" in [row.id for row in desk.ask("Define “the thing”.").evidence]
 
 
-def test_words_that_rank_two_senses_differently_do_not_stop_the_import(desk, load):
+def test_import_succeeds_when_words_rank_two_senses_differently(desk, load):
     load(index="apex n 2 0 2 0 00000002 00000003\n" + INDEX)
     assert [entry["lemma"] for entry in desk.entries if "bank" in str(entry)] == ["credit union", "bank"]
 
 
-def test_a_truncated_line_does_not_sink_the_rest(load):
+def test_truncated_line_is_skipped_and_the_rest_is_imported(load):
     report = load(DATA + "00000005 15 n 01 weir 0 002 @ 0000")
     assert (report.imported, [row.line for row in report.skipped_rows]) == (4, [6])

@@ -13,7 +13,7 @@ def glosses(desk):
     return [(entry["lemma"], entry.get("gloss")) for entry in desk.entries]
 
 
-def test_titles_and_merged_cells_do_not_move_or_lose_text(desk):
+def test_title_rows_are_skipped_and_merged_cells_fill_their_rows(desk):
     rows = [
         ["Bakery"],
         [],
@@ -45,7 +45,7 @@ def test_each_glossary_sheet_is_read_and_the_others_are_reported(desk):
     assert "terms.xlsx, sheet 'Rolls':3: skipped “bap”: no definition." in report.lines()
 
 
-def test_numbers_and_dates_do_not_read_as_python_values(desk):
+def test_numbers_and_dates_are_read_as_formatted_text(desk):
     cells = [(404.0, "General"), (1.1, "0.00"), (7, "000"), (0.15, "0%"), (0.1 + 0.2, "General"), (True, "General")]
     cells.append((datetime.datetime(2024, 3, 1), "dd/mm/yyyy"))
     book = workbook(Terms=[HEADER, *([value, "A_x000D_\nvalue."] for value, _ in cells)])
@@ -66,7 +66,7 @@ def test_formula_gives_its_result_and_never_its_text(desk):
     ]
 
 
-def test_wrong_stated_size_does_not_hide_rows(desk):
+def test_all_rows_are_read_despite_a_wrong_stated_size(desk):
     content = saved(workbook(Terms=[HEADER, ["loaf", "Baked dough."]]))
     assert desk.run(edited(content, lambda xml: xml.replace(b"A1:B2", b"A1:A1")), name="terms.xlsx").imported == 1
 
@@ -75,6 +75,6 @@ def test_wrong_stated_size_does_not_hide_rows(desk):
     ("content", "message"),
     [(b"term,definition\n", r"name it \.csv"), (b"\xd0\xcf\x11\xe0", "password"), (b"PK\x03\x04", "damaged")],
 )
-def test_file_that_is_no_workbook_is_not_left_unexplained(desk, content, message):
+def test_unreadable_workbook_is_explained(desk, content, message):
     with pytest.raises(InputError, match=message):
         desk.run(content, name="terms.xlsx")

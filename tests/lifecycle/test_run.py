@@ -20,7 +20,7 @@ def small(bare_workspace, monkeypatch):
     return slim(bare_workspace, monkeypatch)
 
 
-def test_row_lacks_its_run_or_candidate(small):
+def test_every_row_has_its_run_and_candidate(small):
     run = evaluate(small)
     assert run.reasons == ()
     for name in TABLES.keys() - {"blocks", "releases", "band_summaries", "turns"}:
@@ -31,14 +31,14 @@ def test_row_lacks_its_run_or_candidate(small):
     assert select(small, by_origin) == [(total,)]
 
 
-def test_step_asked_for_twice_doubles_its_rows(small):
+def test_step_asked_for_twice_runs_once(small):
     ratify(small)
     with Run(small, "test") as run:
         assert run.lane("refusal") is run.lane("refusal")
     assert select(small, "select count(*) from lane_summaries") == [(1,)]
 
 
-def test_failed_gate_is_stored_only_after_the_failure(small):
+def test_failed_gate_is_stored_at_once_and_blocks_the_candidate(small):
     edit_register(small, discourse_markers=AFFIRMING)
     with Run(small, "test") as run:
         run.ratify(SAFETY)
@@ -53,7 +53,7 @@ def test_failed_gate_is_stored_only_after_the_failure(small):
     assert select(small, "select step from blocks where reason like '%no_marker%'") == [("ratify register",)]
 
 
-def test_malformed_pack_loses_the_run(small):
+def test_run_stopped_by_a_malformed_pack_is_recorded(small):
     (small.packs / "register" / "terse_v1.json").write_text('{\n"pack_id" "terse_v1"}')
     with pytest.raises(RegisterPackError), Run(small, "test") as run:
         run.ratify(SAFETY)
@@ -63,7 +63,7 @@ def test_malformed_pack_loses_the_run(small):
     assert select(small, "select family from ratifications") == [("safety",)]
 
 
-def test_malformed_case_is_reported_in_the_snapshot(small):
+def test_malformed_case_is_reported_at_its_source_path(small):
     (small.cases / "mine").mkdir(parents=True)
     (small.cases / "mine" / "cases.jsonl").write_text("\n{oops\n")
     with pytest.raises(InputError) as raised:
@@ -71,7 +71,7 @@ def test_malformed_case_is_reported_in_the_snapshot(small):
     assert str(raised.value).startswith(f"{small.cases}/mine/cases.jsonl:2")
 
 
-def test_crash_passes_or_keeps_the_lock(small):
+def test_crash_fails_the_run_and_releases_the_lock(small):
     with pytest.raises(ZeroDivisionError), Run(small, "test"):
         assert is_busy(small)
         raise ZeroDivisionError
@@ -81,13 +81,13 @@ def test_crash_passes_or_keeps_the_lock(small):
     ]
 
 
-def test_killed_run_leaves_no_row_or_two(small):
+def test_killed_run_is_recorded_exactly_once(small):
     for _ in range(2):
         assert block_reasons(small, "dead", None, "sensor", "full", "killed") == ["killed"]
     assert select(small, "select passed, reason from runs join blocks using (run_id)") == [(False, "killed")]
 
 
-def test_nightly_seed_repeats_or_goes_unrecorded(small):
+def test_each_nightly_run_records_a_new_seed(small):
     ratify(small)
     seeds = set()
     for _ in range(2):
@@ -97,7 +97,7 @@ def test_nightly_seed_repeats_or_goes_unrecorded(small):
     assert set(select(small, "select seed from runs where scope = 'nightly'")) == seeds
 
 
-def test_saved_queries_miss_a_failure_or_a_release(small):
+def test_saved_queries_show_failures_trends_and_lineage(small):
     live = release(small).candidate
     turn_knobs_off(small)
     failed = evaluate(small)
@@ -112,7 +112,7 @@ def test_saved_queries_miss_a_failure_or_a_release(small):
     assert [row[5:7] for row in lineage if row[1] == "terse_v1"] == [(failed.digest, None), (live, 1)]
 
 
-def test_status_writes_or_misjudges(small):
+def test_status_is_read_only_and_tracks_each_run(small):
     before = sorted(small.root.rglob("*"))
     fresh = status(small)
     assert sorted(small.root.rglob("*")) == before
@@ -130,7 +130,7 @@ def test_status_writes_or_misjudges(small):
     assert found.changed == (("register", "terse_v1", "changed"),)
 
 
-def test_watched_digest_loops_on_outputs_or_misses_an_input(small):
+def test_inputs_digest_changes_only_with_the_inputs(small):
     before = inputs_digest(small)
     ratify(small)
     (small.packs / "register" / ".terse_v1.json.swp").write_text("x")

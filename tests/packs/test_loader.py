@@ -50,7 +50,7 @@ def load(tmp_path):
         PLAIN.replace("{", '{"$schema": "x", "mastery_report_sha256": "y",'),
     ],
 )
-def test_way_of_saving_does_not_change_the_digest(load, content):
+def test_digest_is_the_same_however_the_file_was_saved(load, content):
     assert load(content).digest == load(PLAIN).digest != load(PLAIN.replace("Café", "Cafe")).digest
 
 
@@ -77,7 +77,7 @@ def test_mistake_is_reported_with_file_line_and_fix(load, content, message):
         load(content)
 
 
-def test_bad_row_is_not_skipped_and_its_line_counts_blanks(tmp_path):
+def test_bad_row_is_reported_with_a_line_number_that_counts_blanks(tmp_path):
     folder = tmp_path / "terms"
     folder.mkdir()
     (folder / "manifest.json").write_text('{"pack_id": "terms", "version": 1}')
@@ -95,7 +95,7 @@ def test_style_with_comments_loads_and_answers(tmp_path):
     assert answer.startswith("By “weir” we mean a low dam built across a river. The evidence is “A handbook”")
 
 
-def test_misspelt_family_folder_is_not_passed_over(tmp_path):
+def test_misspelt_family_folder_is_rejected_with_a_suggestion(tmp_path):
     (tmp_path / "registers").mkdir()
     with pytest.raises(CoreError, match="Did you mean 'register'"):
         PackSet.from_sources(tmp_path)
@@ -120,7 +120,7 @@ def test_bad_setting_is_reported_with_its_line(tmp_path, text, message):
 
 
 @pytest.mark.parametrize("rows", [[{"id": "a", "lemma": "a"}], {"id": "a", "lemma": "a"}])
-def test_rows_saved_as_ordinary_json_are_not_blamed_on_quotes(tmp_path, rows):
+def test_rows_saved_as_ordinary_json_are_told_to_use_one_line_each(tmp_path, rows):
     folder = tmp_path / "terms"
     folder.mkdir()
     (folder / "manifest.json").write_text('{"pack_id": "terms", "version": 1}')

@@ -12,13 +12,13 @@ def validator(name):
     return Draft202012Validator(json.loads((ROOT / "schemas" / f"{name}.schema.json").read_bytes()))
 
 
-def test_committed_schemas_are_not_stale():
+def test_committed_schemas_are_up_to_date():
     committed = {path.name: json.loads(path.read_bytes()) for path in (ROOT / "schemas").iterdir()}
     assert committed == {name: json.loads(content) for name, content in schema_files().items()}
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_schema_accepts_the_starter_files_and_not_a_stray_key(family):
+def test_schema_accepts_the_starter_files_and_rejects_a_stray_key(family):
     schema, paths = validator(family), list((ROOT / "packs" / family).rglob("*.json"))
     assert paths
     for path in paths:

@@ -23,20 +23,20 @@ def sealed(tmp_path):
         (REPORT, b"true", b"false", "the report was edited"),
     ],
 )
-def test_edited_seal_does_not_load(sealed, name, old, new, message):
+def test_edited_seal_is_rejected_as_tampered(sealed, name, old, new, message):
     (sealed / name).write_bytes((sealed / name).read_bytes().replace(old, new, 1))
     with pytest.raises(PackError, match=message) as raised:
         PackSet.from_seals(sealed)
     assert raised.value.tampered
 
 
-def test_pack_without_its_report_does_not_load(sealed):
+def test_pack_without_its_report_is_rejected_as_unsealed(sealed):
     (sealed / REPORT).unlink()
     with pytest.raises(PackError, match="unsealed"):
         PackSet.from_seals(sealed)
 
 
-def test_windows_line_ends_do_not_break_a_seal(sealed):
+def test_seals_survive_windows_line_ends(sealed):
     before = [pack.digest for pack in PackSet.from_seals(sealed)]
     for path in sealed.rglob("*.json*"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))

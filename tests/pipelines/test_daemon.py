@@ -68,7 +68,7 @@ def materialize_release(port):
         return json.load(response)["data"]["launchRun"]["run"]["runId"]
 
 
-def test_edits_do_not_go_live_or_a_bad_one_does(small):
+def test_daemon_promotes_a_good_edit_and_blocks_a_bad_one(small):
     release(small)
     with open_instance(small) as instance, served(small) as port:
 
@@ -104,6 +104,6 @@ def test_edits_do_not_go_live_or_a_bad_one_does(small):
         assert read_head(small) == good
 
 
-def test_busy_port_gives_a_traceback(small):
+def test_busy_port_is_explained(small):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="Choose another with --port"):
         serve_ui(small, taken.getsockname()[1], print)

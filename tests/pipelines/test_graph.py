@@ -25,7 +25,7 @@ GRAPH = {
 }
 
 
-def test_graph_changes_unnoticed(load_definitions):
+def test_asset_graph_matches_its_snapshot(load_definitions):
     definitions = load_definitions()
     dg.Definitions.validate_loadable(definitions)
     specs = definitions.resolve_all_asset_specs()
@@ -34,7 +34,7 @@ def test_graph_changes_unnoticed(load_definitions):
     assert all(spec.description for spec in specs)
 
 
-def test_gate_or_invariant_has_no_blocking_check(load_definitions):
+def test_every_gate_and_invariant_has_a_blocking_check(load_definitions):
     checks = [spec for asset in load_definitions().assets for spec in asset.check_specs]
     assert {(spec.asset_key.path[-1], spec.name) for spec in checks} == {
         *((f"ratified_{name}", gate.name) for name, family in FAMILIES.items() for gate in gates_of(family)),
@@ -44,7 +44,7 @@ def test_gate_or_invariant_has_no_blocking_check(load_definitions):
     assert all(spec.blocking and spec.description for spec in checks)
 
 
-def test_schedule_ignores_its_settings_or_starts_stopped(small, load_definitions):
+def test_schedule_follows_its_settings_and_automation_starts_running(small, load_definitions):
     (small.root / "core.toml").write_text('[schedule]\ntime = "03:05"\ntimezone = "Asia/Tokyo"\n')
     definitions = load_definitions()
     [schedule] = definitions.schedules
@@ -52,7 +52,7 @@ def test_schedule_ignores_its_settings_or_starts_stopped(small, load_definitions
     assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 5
 
 
-def test_malformed_files_kill_the_code_location(small, load_definitions):
+def test_code_location_loads_despite_malformed_files(small, load_definitions):
     (small.root / "core.toml").write_text("[schedule\n")
     (small.packs / "register" / "terse_v1.json").write_text("{")
     definitions = load_definitions()

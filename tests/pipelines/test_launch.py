@@ -13,7 +13,7 @@ def launch(workspace, nightly=False, promote=True):
     return run_lifecycle(workspace, nightly=nightly, promote=promote, on_step=lambda step: None)
 
 
-def test_run_is_noisy_or_unrecorded_or_promotes_nothing(small, capfd):
+def test_run_is_quiet_recorded_and_promoted(small, capfd):
     outcome = launch(small)
     assert (outcome.passed, outcome.promoted, outcome.live) == (True, True, outcome.candidate)
     assert capfd.readouterr() == ("", "")
@@ -27,14 +27,14 @@ def test_run_is_noisy_or_unrecorded_or_promotes_nothing(small, capfd):
 
 
 @pytest.mark.parametrize(("mode", "asked"), [("manual", True), ("automatic", False)])
-def test_run_promotes_when_it_may_not(small, mode, asked):
+def test_manual_mode_or_no_promote_leaves_the_candidate_unpromoted(small, mode, asked):
     (small.root / "core.toml").write_text(f'[promotion]\nmode = "{mode}"\n')
     outcome = launch(small, promote=asked)
     assert (outcome.passed, outcome.promoted, outcome.live) == (True, False, None)
     assert promote(small).candidate == outcome.candidate
 
 
-def test_failing_custom_lane_goes_live_or_shows_no_case(small):
+def test_failing_custom_lane_blocks_promotion_and_shows_its_case(small):
     write_case(small, "mine", contains=["**no such words**"])
     outcome = launch(small, nightly=True)
     assert (outcome.passed, outcome.live, outcome.error) == (False, None, None)
@@ -51,7 +51,7 @@ def test_failing_custom_lane_goes_live_or_shows_no_case(small):
 @pytest.mark.parametrize(
     ("name", "error"), [("core.toml", InputError), ("packs/register/terse_v1.json", RegisterPackError)]
 )
-def test_malformed_file_is_no_input_error(small, name, error):
+def test_malformed_file_is_returned_as_an_input_error(small, name, error):
     (small.root / name).write_text("{")
     outcome = launch(small)
     assert isinstance(outcome.error, error)
@@ -59,14 +59,14 @@ def test_malformed_file_is_no_input_error(small, name, error):
     assert select(small, "select reason from blocks") == [(str(outcome.error),)]
 
 
-def test_bug_in_a_step_passes_for_a_verdict(small, monkeypatch):
+def test_bug_in_a_step_is_raised_and_fails_the_run(small, monkeypatch):
     monkeypatch.setattr("core_runtime.evaluation.reuse.gates.ratify_family", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         launch(small)
     assert select(small, "select passed from runs") == [(False,)]
 
 
-def test_unusable_dagster_storage_gives_a_traceback(small, tmp_path, monkeypatch):
+def test_unusable_dagster_storage_is_explained(small, tmp_path, monkeypatch):
     (tmp_path / "dagster.yaml").write_text("run_storage: {module: not_installed, class: Storage}\n")
     monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))
     with pytest.raises(InputError, match=r"dagster\.yaml: Dagster's instance cannot be opened"):

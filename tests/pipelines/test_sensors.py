@@ -9,7 +9,7 @@ from core_runtime.lifecycle.input_digests import inputs_digest
 from tests.lifecycle.steps import edit_register, release
 
 
-def test_watcher_reruns_what_is_live_or_loses_an_edit_made_under_the_lock(small, load_definitions):
+def test_watcher_skips_what_is_live_and_picks_up_an_edit_made_under_the_lock(small, load_definitions):
     release(small)
     watch = load_definitions().resolve_sensor_def("evaluate_on_change")
     context = dg.build_sensor_context(instance=dg.DagsterInstance.ephemeral())
@@ -21,7 +21,7 @@ def test_watcher_reruns_what_is_live_or_loses_an_edit_made_under_the_lock(small,
     assert watch(context) == dg.SkipReason("No input has changed.")
 
 
-def test_edit_made_while_a_run_starts_is_evaluated_twice(load_definitions, monkeypatch):
+def test_watcher_waits_for_a_starting_run_until_it_times_out(load_definitions, monkeypatch):
     instance = dg.DagsterInstance.ephemeral()
     given = {tags.SENSOR: "evaluate_on_change", tags.INPUTS: "older"}
     instance.add_run(dg.DagsterRun("evaluate", status=dg.DagsterRunStatus.STARTING, tags=given))
@@ -40,7 +40,7 @@ def test_edit_made_while_a_run_starts_is_evaluated_twice(load_definitions, monke
         ("automatic", {tags.INPUTS: "older"}, "have changed"),
     ],
 )
-def test_promotion_is_requested_when_it_may_not_be(small, load_definitions, mode, given, skipped):
+def test_promotion_is_requested_only_when_allowed(small, load_definitions, mode, given, skipped):
     (small.root / "core.toml").write_text(f'[promotion]\nmode = "{mode}"\n')
     run = dg.DagsterRun("evaluate", tags={tags.CANDIDATE: "abc", tags.INPUTS: inputs_digest(small), **given})
     event = dg.DagsterEvent(dg.DagsterEventType.RUN_SUCCESS.value, "evaluate")

@@ -146,13 +146,13 @@ def report_of(pack):
     return ratify([pack])[0].report
 
 
-def test_a_gate_registered_without_a_fault():
+def test_every_gate_has_a_seeded_fault():
     registered = {(name, gate.name) for name, family in FAMILIES.items() for gate in gates_of(family)}
     assert {(fault.pack.family.name, fault.gate) for fault in FAULTS} == registered
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.pack.family.name}-{fault.gate}-{fault.name}")
-def test_a_gate_that_misses_its_fault(fault, monkeypatch):
+def test_gate_catches_its_seeded_fault(fault, monkeypatch):
     if fault.bug:
         fault.bug(monkeypatch)
     report = report_of(fault.pack)
@@ -162,12 +162,12 @@ def test_a_gate_that_misses_its_fault(fault, monkeypatch):
     assert [gate.passed for gate in report.gates if gate.name == fault.gate] == [False]
 
 
-def test_a_pack_that_fails_without_the_injected_bug():
+def test_good_packs_pass_without_the_injected_bug():
     for pack in {fault.pack.digest: fault.pack for fault in FAULTS if fault.bug}.values():
         assert report_of(pack).failure_reasons == ()
 
 
-def test_a_gate_that_was_not_run_passing():
+def test_skipped_gate_counts_as_failed_and_adds_no_reason():
     report = report_of(knowledge(fact("whale is_a mamal")))
     skipped = [gate for gate in report.gates if gate.measurement == "not run, because references failed"]
     assert "no_contradiction" in [gate.name for gate in skipped]
@@ -175,13 +175,13 @@ def test_a_gate_that_was_not_run_passing():
     assert {reason.partition(":")[0] for reason in report.failure_reasons} == {"references"}
 
 
-def test_a_gate_that_checks_nothing_passing(monkeypatch):
+def test_gate_that_checks_nothing_fails(monkeypatch):
     idle = Gate("idle", "Checks nothing.", lambda _: iter(()))
     monkeypatch.setattr("tests.ratification.packs.gates_of", lambda _: (idle,))
     assert report_of(TERSE).failure_reasons == ("idle: there was nothing to check.",)
 
 
-def test_a_pack_of_facts_whose_denial_is_served_as_true(monkeypatch):
+def test_pack_of_facts_fails_when_its_denial_is_served_as_true(monkeypatch):
     packs = [knowledge(), knowledge(fact("whale is_a fish", negated=True), pack_id="notes", entries=())]
     assert ratify(packs)[1].report.ratified
     bugs.denials_are_found_to_hold(monkeypatch)

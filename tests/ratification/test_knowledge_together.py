@@ -18,7 +18,7 @@ def reasons(*packs, gate=""):
     }
 
 
-def test_a_cycle_that_is_not_printed():
+def test_cycle_is_printed_and_blamed_on_the_pack_that_closes_it():
     found = reasons(OLD_BOOK, notes(fact("animal is_a whale")))
     assert found["animals"] == []
     [reason] = found["notes"]
@@ -31,14 +31,14 @@ def test_a_cycle_that_is_not_printed():
     )
 
 
-def test_a_diamond_taken_for_a_cycle():
+def test_diamond_hierarchy_passes():
     assert reasons(OLD_BOOK, notes(fact("whale is_a mammal"), fact("mammal is_a animal"))) == {
         "animals": [],
         "notes": [],
     }
 
 
-def test_a_denial_of_a_chain_in_another_pack():
+def test_denial_of_a_chain_in_another_pack_fails_and_names_every_row():
     found = reasons(OLD_BOOK, notes(fact("whale is_a animal", negated=True)), gate="no_contradiction")
     assert found["animals"] == []
     [reason] = found["notes"]
@@ -46,7 +46,7 @@ def test_a_denial_of_a_chain_in_another_pack():
         assert f"packs/knowledge/{place}" in reason
 
 
-def test_two_packs_that_pass_alone_and_clash_together():
+def test_two_packs_that_pass_alone_both_fail_when_they_clash():
     says = notes(fact("fish part_of whale"), pack_id="says")
     denies = notes(fact("fish part_of whale", negated=True), pack_id="denies")
     assert not any(reasons(knowledge(), says).values())
@@ -55,7 +55,7 @@ def test_two_packs_that_pass_alone_and_clash_together():
     assert {pack_id: len(faults) for pack_id, faults in found.items()} == {"animals": 0, "says": 1, "denies": 1}
 
 
-def test_a_superseded_row_still_contradicting_or_being_served():
+def test_correction_replaces_the_superseded_row_in_gates_and_answers():
     correction = notes(fact("whale is_a fish", negated=True, supersedes="old"), role="teaching")
     assert reasons(OLD_BOOK, correction) == {"animals": [], "notes": []}
     assert ratify([OLD_BOOK, correction])[1].report.depends_on == {"animals": OLD_BOOK.digest}
@@ -63,16 +63,16 @@ def test_a_superseded_row_still_contradicting_or_being_served():
     assert (answer.verdict, answer.grounding_source) == ("refuted", "teaching")
 
 
-def test_a_reference_pack_superseding():
+def test_only_a_teaching_pack_may_supersede():
     [reason] = reasons(OLD_BOOK, notes(fact("whale is_a mammal", supersedes="old")))["notes"]
     assert reason.startswith("references: packs/knowledge/notes/facts.jsonl:1: only a teaching pack may supersede")
 
 
-def test_superseding_a_row_that_is_not_there():
+def test_superseding_a_missing_row_fails():
     [reason] = reasons(OLD_BOOK, notes(fact("whale is_a mammal", supersedes="older"), role="teaching"))["notes"]
     assert reason.startswith("references: packs/knowledge/notes/facts.jsonl:1: 'older' names no row")
 
 
-def test_superseding_one_row_excusing_a_clash_with_another():
+def test_superseding_row_still_fails_on_a_clash_with_another_row():
     correction = notes(fact("fish is_a animal", negated=True, supersedes="old"), role="teaching")
     assert len(reasons(OLD_BOOK, correction, gate="no_contradiction")["notes"]) == 1

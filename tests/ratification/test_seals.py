@@ -65,11 +65,11 @@ def forge_report(path):
     return forged.report_sha256
 
 
-def test_ratifying_the_committed_packs_changing_a_byte(original):
+def test_ratifying_the_committed_packs_reproduces_the_committed_seals(original):
     assert changed(original, Workspace.at(CHECKOUT)) == set(), "Run `core ratify` and commit assets/ratified."
 
 
-def test_seals_or_failure_reasons_varying_with_hash_seed_or_folder(original, tmp_path):
+def test_seals_and_failure_reasons_are_identical_across_hash_seeds_and_folders(original, tmp_path):
     runs = []
     for seed, locale in (("1", "C"), ("4242", "C.UTF-8")):
         workspace = copy_of(original.root, tmp_path / f"seed {seed}")
@@ -86,7 +86,7 @@ def test_seals_or_failure_reasons_varying_with_hash_seed_or_folder(original, tmp
     assert one[TERSE_REPORT] == (original.ratified / TERSE_REPORT).read_bytes()
 
 
-def test_a_clock_or_machine_path_in_a_report(sealed):
+def test_reports_are_free_of_timestamps_and_machine_paths(sealed):
     edit_json(sealed.packs / "register" / "terse_v1.json", discourse_markers={"openings": ["Yes,"]})
     edit_json(sealed.packs / "rhetorical_style" / "en_academic_v1" / "rhetorical_style.json", forbidden_moves=["x"])
     [reason] = ratify_family(sealed, REGISTER)[-1].report.failure_reasons
@@ -100,7 +100,7 @@ def test_a_clock_or_machine_path_in_a_report(sealed):
 
 
 @pytest.mark.parametrize("facts", [[], [fact("whale is_a whale")], [fact("whale is_a nothing_at_all")]])
-def test_an_unrelated_pack_moving_another_report(original, sealed, facts):
+def test_unrelated_pack_leaves_other_reports_unchanged(original, sealed, facts):
     entries = [{"id": "whale", "lemma": "whale", "gloss": "a large mammal of the sea"}]
     write_knowledge(sealed, knowledge(*facts, entries=entries))
     reports = {one.pack.id: one.report for one in ratify_family(sealed, KNOWLEDGE)}
@@ -122,7 +122,7 @@ def test_an_unrelated_pack_moving_another_report(original, sealed, facts):
         ("knowledge/en_core_teaching_v1/facts.jsonl", '"negated":true', '"negated":false'),
     ],
 )
-def test_an_edited_sealed_pack_loading(sealed, name, before, after):
+def test_edited_sealed_pack_is_rejected_as_tampered(sealed, name, before, after):
     path = sealed.ratified / name
     path.write_bytes(path.read_bytes().replace(before.encode(), after.encode(), 1))
     with pytest.raises(FAMILIES[name.partition("/")[0]].error, match="the sealed pack was edited") as raised:
@@ -130,7 +130,7 @@ def test_an_edited_sealed_pack_loading(sealed, name, before, after):
     assert raised.value.tampered
 
 
-def test_windows_line_ends_taken_for_an_edit(sealed):
+def test_seals_survive_windows_line_ends(sealed):
     digests = [pack.digest for pack in PackSet.from_seals(sealed.ratified)]
     for name, content in files_under(sealed.ratified).items():
         (sealed.ratified / name).write_bytes(content.replace(b"\n", b"\r\n"))
@@ -147,20 +147,20 @@ def test_windows_line_ends_taken_for_an_edit(sealed):
     ],
     ids=["edited", "edited and sealed again", "another pack's", "removed"],
 )
-def test_a_pack_loading_without_its_own_report(sealed, tamper, says):
+def test_sealed_pack_loads_only_with_its_own_report(sealed, tamper, says):
     tamper(sealed.ratified / TERSE_REPORT)
     with pytest.raises(REGISTER.error, match=says):
         PackSet.from_seals(sealed.ratified)
 
 
-def test_a_release_opening_after_report_and_seal_are_both_forged(sealed):
+def test_release_rejects_a_forged_report_and_seal(sealed):
     folder = snapshot(sealed, form_candidate(sealed)).folder
     edit_json(folder / "packs/register/terse_v1.json", **{SEAL_KEY: forge_report(folder / "packs" / TERSE_REPORT)})
     with pytest.raises(REGISTER.error, match="'terse_v1' is not the one that was released"):
         ChatRuntime.open(folder)
 
 
-def test_serving_without_the_safety_pack(sealed):
+def test_serving_requires_the_safety_pack(sealed):
     folder = snapshot(sealed, form_candidate(sealed)).folder
     for root in (folder / "packs", sealed.packs):
         shutil.rmtree(root / "safety")
@@ -173,7 +173,7 @@ def test_serving_without_the_safety_pack(sealed):
         Mounter(PackSet.from_seals(sealed.ratified)).mount(RuntimeConfig())
 
 
-def test_a_seal_outliving_its_source(sealed):
+def test_seal_is_removed_with_its_source(sealed):
     before = files_under(sealed.ratified)
     (sealed.packs / "register" / "terse_v1.json").unlink()
     shutil.rmtree(sealed.packs / "knowledge")
@@ -183,14 +183,14 @@ def test_a_seal_outliving_its_source(sealed):
     assert files_under(sealed.ratified) == kept
 
 
-def test_a_failed_pack_keeping_its_old_seal(sealed):
+def test_failed_pack_loses_its_old_seal(sealed):
     edit_json(sealed.packs / "register" / "terse_v1.json", discourse_markers={"openings": ["Yes,"]})
     ratify_family(sealed, REGISTER)
     assert not PackSet.from_seals(sealed.ratified).has(REGISTER, "terse_v1")
     assert json.loads((sealed.ratified / TERSE_REPORT).read_bytes())["ratified"] is False
 
 
-def test_a_malformed_source_costing_a_seal(original, sealed):
+def test_malformed_source_leaves_the_seals_unchanged(original, sealed):
     (sealed.packs / "register" / "terse_v1.json").write_text('{\n"pack_id": "terse_v1"\n"version": 1}')
     with pytest.raises(REGISTER.error, match=r"terse_v1\.json:3: not valid JSON"):
         ratify_family(sealed, REGISTER)

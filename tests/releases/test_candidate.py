@@ -1,6 +1,7 @@
 """What the candidate's digest covers, and what keeps one from forming."""
 
 import json
+import shutil
 
 import pytest
 
@@ -9,7 +10,7 @@ from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.ratifier import ratify as reports_of
-from core_runtime.release_format.library_digest import library_digest
+from core_runtime.release_format.library_digest import LIBRARY, NOT_COVERED, covered_files, library_digest
 from core_runtime.releases.candidate import KEPT_SNAPSHOTS, form_candidate, report_faults, snapshot
 from tests.lifecycle.steps import edit_register, ratify, slim, write_case
 
@@ -20,7 +21,7 @@ def ratified(bare_workspace, monkeypatch):
     return bare_workspace
 
 
-def test_digest_misses_an_input(ratified, monkeypatch):
+def test_digest_covers_cases_settings_packs_and_library(ratified, monkeypatch):
     digests = [form_candidate(ratified).digest]
     write_case(ratified, "mine", refusal=True)
     digests.append(form_candidate(ratified).digest)
@@ -34,7 +35,7 @@ def test_digest_misses_an_input(ratified, monkeypatch):
     assert len(set(digests)) == 5
 
 
-def test_line_ends_move_the_digest(ratified):
+def test_digest_ignores_line_ends(ratified):
     write_case(ratified, "mine", refusal=True)
     before = form_candidate(ratified).digest
     for path in filter(lambda path: path.is_file(), [*ratified.packs.rglob("*"), *ratified.ratified.rglob("*")]):
@@ -42,7 +43,7 @@ def test_line_ends_move_the_digest(ratified):
     assert form_candidate(ratified).digest == before
 
 
-def test_library_digest_misses_data_or_counts_caches(tmp_path):
+def test_library_digest_covers_data_files_and_ignores_caches(tmp_path):
     (tmp_path / "words.txt").write_bytes(b"a\n")
     before = library_digest(tmp_path)
     (tmp_path / "__pycache__").mkdir()
@@ -53,20 +54,20 @@ def test_library_digest_misses_data_or_counts_caches(tmp_path):
     assert library_digest(tmp_path) != before
 
 
-def test_edited_source_rides_on_its_old_report(ratified):
+def test_source_edited_since_ratification_blocks_the_candidate(ratified):
     edit_register(ratified, version=2)
     with pytest.raises(BlockedError, match="'terse_v1' has changed since it was ratified"):
         form_candidate(ratified)
 
 
-def test_edited_seal_forms_a_candidate(ratified):
+def test_edited_seal_blocks_the_candidate(ratified):
     path = ratified.ratified / "register" / "terse_v1.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
     with pytest.raises(BlockedError, match="the sealed pack was edited"):
         form_candidate(ratified)
 
 
-def test_report_outlives_what_it_depends_on(workspace):
+def test_report_goes_stale_when_a_dependency_changes(workspace):
     packs = PackSet.from_sources(workspace.packs).of(KNOWLEDGE)
     found = next(each for each in reports_of(packs) if each.report.depends_on)
     assert list(report_faults(found.pack, found.report, {pack.digest for pack in packs})) == []
@@ -74,16 +75,44 @@ def test_report_outlives_what_it_depends_on(workspace):
     assert "was ratified against an earlier" in fault
 
 
-def test_later_edit_reaches_the_snapshot(ratified):
+def test_snapshot_is_isolated_from_later_edits(ratified):
     with Run(ratified, "test") as run:
         run.candidate()
         edit_register(ratified, version=2)
         assert run.eval_context().packs.get(REGISTER, "terse_v1").model.version == 1
 
 
-def test_old_snapshots_pile_up(ratified):
+def test_old_snapshots_are_pruned(ratified):
     for number in range(KEPT_SNAPSHOTS + 2):
         write_case(ratified, f"lane_{number}", refusal=True)
         last = snapshot(ratified, form_candidate(ratified))
     assert len(list(ratified.candidates.iterdir())) == KEPT_SNAPSHOTS
     assert (last.folder / "cases" / "lane_0" / "cases.jsonl").is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "covered"),
+    [
+        ("importing/formats/delimited.py", False),
+        ("serving/journal.py", False),
+        ("releases/diff/markdown.py", False),
+        ("lifecycle/review.py", False),
+        ("assistant/english/words/verbs.txt", True),
+        ("evaluation/scorers.py", True),
+        ("ratification/gates.py", True),
+        ("releases/evidence.py", True),
+        ("a_new_module.py", True),
+    ],
+)
+def test_candidate_covers_only_code_that_can_change_an_answer_or_a_verdict(tmp_path, name, covered):
+    copy = shutil.copytree(LIBRARY, tmp_path / "library", ignore=shutil.ignore_patterns("__pycache__"))
+    with (copy / name).open("a") as file:
+        file.write("# an edit\n")
+    assert (library_digest(copy) != library_digest()) == covered
+
+
+def test_covered_code_imports_nothing_uncovered_but_the_warehouse():
+    left_out = [f"core_runtime.{name.removesuffix('.py').replace('/', '.')}" for name in NOT_COVERED - {"warehouse"}]
+    assert all((LIBRARY / name).exists() for name in NOT_COVERED)
+    sources = {name: (LIBRARY / name).read_text(encoding="utf-8") for name in covered_files()}
+    assert [(name, module) for name, text in sources.items() for module in left_out if module in text] == []

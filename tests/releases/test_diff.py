@@ -33,12 +33,12 @@ def prompts(diff):
     return {group: [one.prompt for one in found] for group, found in diff.answers.items() if found}
 
 
-def test_reordered_rows_are_no_changed_entry_or_answer():
+def test_reordering_rows_gives_an_empty_diff():
     diff = compare(side(DAM, WEIR), side(WEIR, DAM))
     assert (diff.entries, prompts(diff), diff.asked) == ((), {}, 2)
 
 
-def test_deleted_term_and_case_are_still_asked_and_do_not_block():
+def test_deleted_term_and_case_are_newly_refused_but_allowed():
     diff = compare(side(DAM, WEIR, cases=[CASE]), side(DAM))
     assert prompts(diff) == {"newly_refused": ["What is a weir?", "What does “weir” mean?", "Tell me about “weir”."]}
     assert (diff.entries, diff.cases) == (
@@ -48,7 +48,7 @@ def test_deleted_term_and_case_are_still_asked_and_do_not_block():
     assert diff.regressions == ()
 
 
-def test_added_fact_is_not_missed():
+def test_added_fact_shows_as_an_edit_and_a_changed_answer():
     diff = compare(side(DAM, WEIR), side(DAM, WEIR, fact("weir", "is_a", "dam")))
     assert diff.entries == (Edit("added", "fact", "terms:weir.is_a.dam"),)
     assert "Tell me about “weir”." in prompts(diff)["changed_in_substance"]
@@ -60,7 +60,7 @@ def test_added_term_is_newly_answered():
     assert explain.marked_text(diff.answers["newly_answered"][0]).endswith(f"-]{{+A weir is a low dam.{TAG}+}}")
 
 
-def test_wrong_answer_is_not_filed_as_a_mere_change():
+def test_answer_that_now_fails_its_case_is_newly_wrong():
     diff = compare(side(WEIR, cases=[CASE]), side(entry("weir", "a small dam"), cases=[CASE]))
     (wrong,) = diff.answers["newly_wrong"]
     assert (wrong.prompt, wrong.fault) == ("What is a weir?", "lacks 'low'")
@@ -69,13 +69,13 @@ def test_wrong_answer_is_not_filed_as_a_mere_change():
     assert json.loads(json.dumps(explain.as_json(diff)))["blocked"] is True
 
 
-def test_changed_expectation_is_neither_wrong_nor_a_regression():
+def test_answer_changed_along_with_its_expectation_is_a_plain_change():
     mended = replace(CASE, expect=Expectation(contains=("small",)))
     diff = compare(side(WEIR, cases=[CASE]), side(entry("weir", "a small dam"), cases=[mended]))
     assert (list(prompts(diff)), diff.regressions) == (["changed_in_substance"], ())
 
 
-def test_renaming_a_case_or_adding_may_refuse_does_not_hide_a_regression():
+def test_regression_survives_renaming_the_case_or_adding_may_refuse():
     before = side(DAM, WEIR, cases=[replace(CASE, id="old", may_refuse=False)])
     assert [(one.case, one.outcome) for one in compare(before, side(DAM, cases=[CASE])).regressions] == [
         ("own/weir", "refused")
@@ -99,14 +99,14 @@ def test_each_side_is_asked_under_its_own_default_mounts():
     assert diff.settings == (Edit("changed", "setting", "mount", ("register_pack_id",)),)
 
 
-def test_case_of_a_deleted_pack_is_newly_refused_and_no_error():
+def test_case_of_a_deleted_pack_is_newly_refused():
     pinned = replace(CASE, config=RuntimeConfig(knowledge_pack_ids=("extra",)))
     before = side(DAM, packs=[knowledge(WEIR, pack_id="extra")], cases=[pinned], knowledge_pack_ids=["terms"])
     refused = compare(before, side(DAM)).answers["newly_refused"]
     assert [(one.case, one.after) for one in refused[:2]] == [("own/weir", None), ("definition:extra:weir", None)]
 
 
-def test_sampling_a_large_pack_never_skips_an_edited_row(monkeypatch):
+def test_sampling_a_large_pack_always_includes_edited_rows(monkeypatch):
     monkeypatch.setattr(questions, "ROWS_PER_PACK", 1)
     diff = compare(side(DAM, WEIR, entry("boat", "a vessel")), side(DAM, entry("weir", "a small dam")))
     assert diff.sampled
@@ -115,12 +115,12 @@ def test_sampling_a_large_pack_never_skips_an_edited_row(monkeypatch):
 
 
 @pytest.mark.parametrize(("old", "new"), [("a b c d", "a x y d"), ("", "new"), ("one, two.", "One;\ntwo"), ("a", "a")])
-def test_marking_words_loses_no_character(old, new):
+def test_word_diff_reconstructs_both_texts(old, new):
     runs = marked(old, new)
     assert ["".join(run.text for run in runs if run.mark != gone) for gone in ("added", "removed")] == [old, new]
 
 
-def test_users_text_makes_no_markup_in_markdown():
+def test_users_text_is_escaped_in_markdown():
     gloss = "a <img src=x> **b** _c_ [d](e) `f` ~~g~~ &amp; \\ for @team"
     diff = compare(side(WEIR), side(entry("weir", gloss)))
     page = MarkdownIt().enable("strikethrough").render(as_markdown(diff))

@@ -19,14 +19,14 @@ def lane(**changes):
     return LaneEvidence(run_id="r", recorded_at=datetime(2026, 1, 1), scope="full", seed=0, **passing | changes)
 
 
-def test_sound_evidence_is_blocked():
+def test_sound_evidence_passes():
     absent = lane(
         status="not_applicable", outcomes=NONE, stored_outcomes=NONE, invariants=invariant("not_applicable", 0)
     )
     assert blockers({"a": ["holds"], "b": ["holds"]}, {"a": lane(), "b": absent}) == []
 
 
-def test_missing_lane_passes():
+def test_missing_lane_blocks_promotion():
     assert blockers({"a": [], "b": []}, {"a": lane()}) == [
         "this candidate has no full result for b. Run `core run` or `core test`."
     ]
@@ -45,7 +45,7 @@ def test_missing_lane_passes():
         ({"invariants": invariant(checked=0)}, "holds checked nothing"),
     ],
 )
-def test_unsound_evidence_passes(changes, reason):
+def test_unsound_evidence_blocks_promotion(changes, reason):
     [found] = blockers({"a": ["holds"]}, {"a": lane(**changes)})
     assert found.startswith("lane a: ")
     assert reason in found

@@ -22,7 +22,7 @@ def append(workspace, letter):
     ],
     ids=["edited", "reordered", "truncated", "beheaded", "torn"],
 )
-def test_damaged_ledger_is_trusted(bare_workspace, damage):
+def test_damaged_ledger_is_rejected(bare_workspace, damage):
     for letter in "abc":
         append(bare_workspace, letter)
     path = bare_workspace.releases / "ledger.jsonl"
@@ -31,7 +31,7 @@ def test_damaged_ledger_is_trusted(bare_workspace, damage):
         read_ledger(bare_workspace)
 
 
-def test_entry_that_was_never_committed_counts(bare_workspace):
+def test_uncommitted_entry_is_dropped_by_the_next_commit(bare_workspace):
     append(bare_workspace, "a")
     head = (bare_workspace.releases / "HEAD.json").read_bytes()
     append(bare_workspace, "b")
@@ -40,7 +40,7 @@ def test_entry_that_was_never_committed_counts(bare_workspace):
     assert [(entry.number, entry.candidate[0]) for entry in read_ledger(bare_workspace)] == [(1, "a"), (2, "c")]
 
 
-def test_lost_head_starts_the_ledger_again(bare_workspace):
+def test_lost_head_is_an_integrity_error(bare_workspace):
     for letter in "ab":
         append(bare_workspace, letter)
     (bare_workspace.releases / "HEAD.json").unlink()

@@ -60,7 +60,7 @@ def run_mine(workspace, scope):
     return run
 
 
-def test_ordinary_run_masks_a_nightly_failure(twice, hook, failing):
+def test_nightly_failure_stands_after_a_passing_ordinary_run(twice, hook, failing):
     run = run_mine(twice, "nightly")
     run_mine(twice, "full")
     assert status(twice).alarms == (f"nightly run {run.run_id[:8]} failed: {FAULT}",)
@@ -69,7 +69,7 @@ def test_ordinary_run_masks_a_nightly_failure(twice, hook, failing):
     assert [(each["release"], each["run_id"], each["reasons"]) for each in hook.heard] == [(2, run.run_id, [FAULT])]
 
 
-def test_failed_webhook_is_hidden_or_loses_rows(twice, hook, failing):
+def test_failed_webhook_raises_an_alarm_and_the_run_is_still_recorded(twice, hook, failing):
     hook.code = 500
     run = run_mine(twice, "nightly")
     assert select(twice, f"select passed from runs where run_id = '{run.run_id}'") == [(False,)]
@@ -78,7 +78,7 @@ def test_failed_webhook_is_hidden_or_loses_rows(twice, hook, failing):
     assert "the webhook was not told: HTTP Error 500" in second
 
 
-def test_live_release_goes_unwatched_once_the_packs_move_on(twice, hook, failing):
+def test_live_release_gets_its_own_nightly_run_once_the_packs_change(twice, hook, failing):
     assert run_live_nightly(twice, "test") is None
     edit_register(twice, version=3)
     assert run_live_nightly(twice, "test").reasons == (FAULT,)
@@ -86,7 +86,7 @@ def test_live_release_goes_unwatched_once_the_packs_move_on(twice, hook, failing
     assert status(twice).alarms[0].endswith(FAULT)
 
 
-def test_killed_nightly_run_alerts_twice_or_for_another_candidate(twice, hook):
+def test_killed_nightly_run_alerts_once_and_only_for_the_live_release(twice, hook):
     live = open_live(twice).candidate
     for run_id, candidate in (("dead", live), ("dead", live), ("other", "0" * 64)):
         block_reasons(twice, run_id, candidate, "schedule", "nightly", "killed")
@@ -94,7 +94,7 @@ def test_killed_nightly_run_alerts_twice_or_for_another_candidate(twice, hook):
     assert status(twice).alarms == ("nightly run dead failed: killed",)
 
 
-def test_failure_outlasts_a_passing_nightly_run_or_not_a_partial_one():
+def test_nightly_failure_clears_only_when_every_lane_passes_again():
     def lane(name, at, status="passed"):
         return {"lane": name, "recorded_at": at, "scope": "nightly", "run_id": "n", "status": status, "reasons": []}
 

@@ -29,7 +29,7 @@ def assert_blocked(workspace, reason):
     assert read_head(workspace) == head
 
 
-def test_release_depends_on_its_workspace(small, tmp_path):
+def test_copied_release_opens_without_its_workspace(small, tmp_path):
     promotion = release(small)
     copy = shutil.copytree(open_live(small).folder, tmp_path / "copy")
     shutil.rmtree(small.root)
@@ -37,12 +37,12 @@ def test_release_depends_on_its_workspace(small, tmp_path):
     assert (copy / "evidence.json").is_file()
 
 
-def test_smoke_run_counts_as_evidence(small):
+def test_promotion_needs_more_than_a_smoke_run(small):
     evaluate(small, "smoke")
     assert_blocked(small, "no full result for any lane")
 
 
-def test_custom_lane_may_be_skipped_or_fail(small):
+def test_skipped_or_failed_custom_lane_blocks_promotion(small):
     write_case(small, "mine", contains=["no such words"])
     evaluate(small, skip=["mine"])
     assert_blocked(small, "no full result for mine")
@@ -51,14 +51,14 @@ def test_custom_lane_may_be_skipped_or_fail(small):
     assert_blocked(small, "lane mine: 1 case ended refused")
 
 
-def test_evidence_of_another_candidate_counts(small):
+def test_promotion_needs_evidence_for_the_same_candidate(small):
     release(small)
     edit_register(small, version=2)
     ratify(small)
     assert_blocked(small, "no full result for any lane")
 
 
-def test_earlier_pass_outweighs_a_later_failure(small, monkeypatch):
+def test_later_failure_outweighs_an_earlier_pass(small, monkeypatch):
     evaluate(small)
 
     def failing(*arguments):
@@ -71,14 +71,14 @@ def test_earlier_pass_outweighs_a_later_failure(small, monkeypatch):
 
 
 @pytest.mark.parametrize(("table", "reason"), [(CASE_RESULTS, "do not add up"), (INVARIANT_RESULTS, "has no result")])
-def test_summary_is_trusted_without_its_rows(small, table, reason):
+def test_summary_without_its_rows_blocks_promotion(small, table, reason):
     evaluate(small)
     for path in TableStore(small).files(table):
         path.unlink()
     assert_blocked(small, reason)
 
 
-def test_damaged_evidence_goes_unnamed(small):
+def test_damaged_evidence_file_is_named(small):
     evaluate(small)
     path = TableStore(small).files(LANE_SUMMARIES)[0]
     path.write_bytes(b"not Parquet")
@@ -88,7 +88,7 @@ def test_damaged_evidence_goes_unnamed(small):
     assert release(small).changed
 
 
-def test_run_promotes_packs_that_were_edited_under_it(small):
+def test_packs_edited_during_a_run_block_its_promotion(small):
     evaluate(small)
     with Run(small, "test") as run:
         run.candidate()
@@ -98,7 +98,7 @@ def test_run_promotes_packs_that_were_edited_under_it(small):
     assert read_head(small) is None
 
 
-def test_promoting_the_live_release_adds_an_entry_or_leaves_damage(small):
+def test_promoting_the_live_release_again_only_repairs_it(small):
     live = release(small).candidate
     folder = small.releases / live
     evidence = (folder / "evidence.json").read_bytes()
@@ -111,7 +111,7 @@ def test_promoting_the_live_release_adds_an_entry_or_leaves_damage(small):
     assert select(small, "select number from releases") == [(1,)]
 
 
-def test_return_to_an_earlier_release_is_dropped(small):
+def test_return_to_an_earlier_release_gets_a_new_ledger_entry(small):
     first = release(small).candidate
     revert = edit_register(small, version=2)
     second = release(small).candidate
@@ -121,7 +121,7 @@ def test_return_to_an_earlier_release_is_dropped(small):
     assert select(small, "select candidate from releases order by number") == [(first,), (second,), (first,)]
 
 
-def test_row_lost_after_the_commit_stays_lost(small):
+def test_lost_release_row_is_restored_by_the_next_promotion(small):
     release(small)
     TableStore(small).files(RELEASES)[0].unlink()
     promote(small)

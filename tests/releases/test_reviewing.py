@@ -61,7 +61,7 @@ def live(released, tmp_path):
     return Workspace.at(shutil.copytree(released.root, tmp_path / "copy"))
 
 
-def test_may_refuse_does_not_let_a_regression_go_live_but_deleting_the_case_does(live):
+def test_regression_blocks_promotion_despite_may_refuse_until_the_case_is_deleted(live):
     know(live, DAM)
     outcome = run_lifecycle(live, nightly=False, promote=False, on_step=lambda _: None)
     assert all(lane.passed for lane in outcome.lanes)
@@ -85,18 +85,18 @@ def test_diff_needs_no_ratification_and_fails_only_when_asked_to_check(live, rel
     assert "### Blocks promotion" in core(live, "diff", released.root, "--markdown", "--check", code=1)
 
 
-def test_unknown_release_is_not_taken_for_the_live_one(live):
+def test_diff_rejects_an_unknown_release(live):
     with pytest.raises(InputError, match=r"no release '7'.*1 to 1"):
         core(live, "diff", 7)
 
 
-def test_edited_case_of_a_release_is_not_trusted(live):
+def test_diff_rejects_a_release_with_an_edited_case(live):
     write(open_live(live).folder / "cases/own/cases.jsonl", KEPT)
     with pytest.raises(IntegrityError, match=r"cases\.jsonl"):
         core(live, "diff")
 
 
-def test_report_of_a_live_release_misses_no_part(live):
+def test_report_of_a_live_release_has_every_section(live):
     page = report(live)
     assert page.select_one("#verdict h2").text == "The working packs are live"
     own = next(row for row in page.select("#lanes tr") if row.th.text == "own")
@@ -115,7 +115,7 @@ def test_report_keeps_users_text_as_text_and_loads_nothing(live):
     assert "last candidate evaluated" in page.select_one("#lanes").text
 
 
-def test_report_does_not_fail_before_any_run_or_on_a_malformed_pack(bare_workspace):
+def test_report_renders_before_any_run_and_with_a_malformed_pack(bare_workspace):
     assert "no run yet" in report(bare_workspace).select_one("#history").text
     (bare_workspace.packs / "register/terse_v1.json").write_text("{")
     page = report(bare_workspace)

@@ -22,7 +22,7 @@ def core(workspace, *arguments, code=0):
     return json.loads(done.stdout)
 
 
-def test_rollback_rewrites_history_or_swings_back(twice):
+def test_rollback_appends_to_the_ledger_and_goes_forward_only_when_told(twice):
     first, second = read_ledger(twice)
     assert core(twice, "rollback") == {"live": first.candidate, "number": 3, "restores": 1}
     assert (read_ledger(twice)[:2], open_live(twice).candidate) == ([first, second], first.candidate)
@@ -34,7 +34,7 @@ def test_rollback_rewrites_history_or_swings_back(twice):
     assert core(twice, "rollback", "--to", "2")["live"] == second.candidate
 
 
-def test_damaged_release_is_rolled_back_to(twice):
+def test_rollback_to_a_damaged_release_is_blocked(twice):
     first, second = read_ledger(twice)
     (twice.releases / first.candidate / "cases/mine/cases.jsonl").write_text("")
     with pytest.raises(BlockedError, match=r"cases\.jsonl"):
@@ -42,7 +42,7 @@ def test_damaged_release_is_rolled_back_to(twice):
     assert open_live(twice).candidate == second.candidate
 
 
-def test_sensor_undoes_a_rollback_or_a_person_cannot(twice):
+def test_only_a_person_can_promote_a_rolled_back_release(twice):
     bad = open_live(twice).candidate
     core(twice, "rollback")
     run = dg.DagsterRun("evaluate", tags={tags.CANDIDATE: bad, tags.INPUTS: inputs_digest(twice)})
@@ -55,7 +55,7 @@ def test_sensor_undoes_a_rollback_or_a_person_cannot(twice):
     assert (promote(twice).number, open_live(twice).candidate, status(twice).notices) == (4, bad, ())
 
 
-def test_rollback_is_missing_from_dagster_or_shown_twice(twice):
+def test_rollback_is_shown_once_in_dagster(twice):
     core(twice, "rollback")
     show, instance = sensors.ledger_watcher(twice), dg.DagsterInstance.ephemeral()
     tick = show.evaluate_tick(dg.build_sensor_context(instance=instance))
@@ -65,7 +65,7 @@ def test_rollback_is_missing_from_dagster_or_shown_twice(twice):
     assert not show.evaluate_tick(dg.build_sensor_context(instance=instance, cursor=tick.cursor)).asset_events
 
 
-def test_wrong_release_is_named_for_a_time(twice):
+def test_releases_at_names_the_release_that_was_live_then(twice):
     first, second = core(twice, "releases")
     assert (first["live"], second["live"]) == (False, True)
     for moment, expected in (("2001-01-01", []), (first["at"], [first]), ("2999-01-01T00:00+02:00", [second])):
@@ -74,7 +74,7 @@ def test_wrong_release_is_named_for_a_time(twice):
         core(twice, "releases", "--at", "teatime")
 
 
-def test_ledger_cut_back_with_its_head_goes_unnoticed(twice):
+def test_ledger_cut_back_with_its_head_is_caught_by_the_warehouse(twice):
     commit(twice, [], read_ledger(twice)[0])
     for command in ("verify", "releases", "promote", "rollback"):
         with pytest.raises(IntegrityError, match="entry 2, which the warehouse recorded"):
@@ -82,7 +82,7 @@ def test_ledger_cut_back_with_its_head_goes_unnoticed(twice):
     assert "entry 2" in core(twice, "status", code=1)["alarms"][0]
 
 
-def test_slow_run_of_an_older_edit_replaces_a_newer_release(twice):
+def test_slow_run_of_an_older_edit_leaves_the_newer_release_live(twice):
     older = open_live(twice).candidate
     edit_register(twice, version=3)
     newer = release(twice).candidate

@@ -41,7 +41,7 @@ def copied(twice, tmp_path):
     return shutil.copytree(live_folder(twice), tmp_path / "copied")
 
 
-def test_another_dsse_library_rejects_the_envelope(twice, copied):
+def test_another_dsse_library_verifies_the_envelope(twice, copied):
     stored = json.loads((copied / ENVELOPE).read_text())
     public = serialization.load_pem_public_key((twice.keys / "signing.pub").read_bytes())
     key = SSlibKey.from_crypto(public, keyid=stored["signatures"][0]["keyid"])
@@ -56,7 +56,7 @@ def test_another_dsse_library_rejects_the_envelope(twice, copied):
     assert statement["predicate"].keys() == {"candidate", "packs", "cases", "policy", "library", "results"}
 
 
-def test_private_key_is_readable_by_others_or_tracked(twice):
+def test_private_key_is_owner_only_and_ignored_by_git(twice):
     assert (twice.keys / "signing.key").stat().st_mode & 0o777 == 0o600
     assert (twice.keys / ".gitignore").read_text() == "*\n"
 
@@ -64,7 +64,7 @@ def test_private_key_is_readable_by_others_or_tracked(twice):
 @pytest.mark.parametrize(
     "name", ["release.json", "evidence.json", ENVELOPE, "cases/mine/cases.jsonl", "packs/register/terse_v1.json", "new"]
 )
-def test_edited_added_or_missing_file_verifies(copied, name):
+def test_edited_added_or_missing_file_fails_verification(copied, name):
     path = copied / name
     existed = path.exists()
     with path.open("a") as file:
@@ -74,7 +74,7 @@ def test_edited_added_or_missing_file_verifies(copied, name):
     assert any(fault.startswith(str(path)) for fault in verify(copied, None).faults) == existed
 
 
-def test_key_from_the_folder_itself_is_trusted(twice, copied, monkeypatch):
+def test_release_is_trusted_only_by_a_matching_key_from_outside_its_folder(twice, copied, monkeypatch):
     monkeypatch.chdir(copied.parent)
 
     def report(*options):
@@ -89,7 +89,7 @@ def test_key_from_the_folder_itself_is_trusted(twice, copied, monkeypatch):
         verify(copied, None, shutil.copy(twice.keys / "signing.pub", copied / "signing.pub"))
 
 
-def test_unpinned_signer_is_served_promoted_or_rolled_back_to(twice, monkeypatch):
+def test_serving_promotion_and_rollback_require_a_pinned_signer(twice, monkeypatch):
     pem, name = new_key()
     pin(twice, name)
     for place in (twice.root, live_folder(twice)):
@@ -109,7 +109,7 @@ def test_unpinned_signer_is_served_promoted_or_rolled_back_to(twice, monkeypatch
         ChatRuntime.open(twice.root)
 
 
-def test_unusable_operator_key_falls_back_or_is_printed(twice, monkeypatch, tmp_path):
+def test_operator_key_is_used_when_valid_and_rejected_unprinted_when_not(twice, monkeypatch, tmp_path):
     monkeypatch.setenv("CORE_SIGNING_KEY", "mangled-secret")
     with pytest.raises(InputError, match="CORE_SIGNING_KEY") as raised:
         promote(twice)
@@ -121,7 +121,7 @@ def test_unusable_operator_key_falls_back_or_is_printed(twice, monkeypatch, tmp_
     assert verify(None, twice).signer == name
 
 
-def test_malformed_settings_drop_the_pins_or_stop_an_unpinned_release(twice):
+def test_malformed_settings_stop_serving_only_when_they_may_pin_keys(twice):
     (twice.root / "core.toml").write_text("not = toml = at all")
     assert twice.pinned_keys() == frozenset()
     for text in ('not = toml = at all\n[trust]\nkeys = ["{}"]', '[trsut]\nkeys = ["{}"]'):
@@ -130,22 +130,22 @@ def test_malformed_settings_drop_the_pins_or_stop_an_unpinned_release(twice):
             ChatRuntime.open(twice.root)
 
 
-def test_changed_line_ends_are_never_repaired(twice):
+def test_promotion_repairs_changed_line_ends(twice):
     path = live_folder(twice) / "release.json"
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert promote(twice).repaired
     assert verify(None, twice).faults == []
 
 
-def test_answering_without_pins_imports_cryptography(twice):
+def test_opening_without_pins_leaves_cryptography_unimported(twice):
     code = "import sys, core_runtime; core_runtime.ChatRuntime.open(sys.argv[1]); print('cryptography' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, twice.root], text=True) == "False\n"
 
 
-def test_release_of_another_library_passes_for_current(twice, monkeypatch):
+def test_release_of_another_library_verifies_but_is_flagged_as_stale(twice, monkeypatch):
     assert status(twice).notices == ()
     for module in ("lifecycle.status", "releases.candidate"):
-        monkeypatch.setattr(f"core_runtime.{module}.running_library", lambda: "0" * 64)
+        monkeypatch.setattr(sys.modules[f"core_runtime.{module}"], "running_library", lambda: "0" * 64)
     found = status(twice)
     assert (found.alarms, verify(None, twice).faults) == ((), [])
     assert "evidence should be renewed" in found.notices[0]

@@ -47,7 +47,7 @@ def ask(client, prompt, **body):
     return response.json()
 
 
-def test_turn_differs_from_core_ask(client, live):
+def test_turn_matches_core_ask(client, live):
     answer = ask(client, WEIR, mount={"register_pack_id": "terse_v1"})
     added = {key: answer.pop(key) for key in ("conversation_id", "release", "turn_index")}
     assert answer == document(live, "ask", WEIR, "--register", "terse_v1")
@@ -55,14 +55,14 @@ def test_turn_differs_from_core_ask(client, live):
     assert ask(client, WEIR)["conversation_id"] != added["conversation_id"]
 
 
-def test_bad_body_is_served_journalled_or_left_unexplained(client, live):
+def test_bad_body_is_rejected_with_a_fix_and_kept_out_of_the_journal(client, live):
     for body, status, fix in BAD_BODIES:
         response = client.post("/chat/turn", content=body, headers=JSON)
         assert (response.status_code, fix in response.json()["error"]) == (status, True), response.text
     assert rows(live) == []
 
 
-def test_bad_request_gets_no_json_reason(client):
+def test_bad_request_gets_a_json_reason(client):
     for status, fix, response in [
         (415, "application/json", client.post("/chat/turn", data={"prompt": WEIR})),
         (415, "application/json", client.post("/chat/turn", content=json.dumps({"prompt": WEIR}))),
@@ -75,12 +75,12 @@ def test_bad_request_gets_no_json_reason(client):
         assert (response.status_code, fix in response.json()["error"]) == (status, True), response.text
 
 
-def test_odd_prompt_is_an_error_rather_than_a_refusal(client):
+def test_odd_prompt_gets_an_ordinary_refusal(client):
     for prompt in ("", "\x00\u2028", "a" * (limits.PROMPT_CHARACTERS + 1)):
         assert ask(client, prompt)["refusal_reason"] in ("unreadable", "too_large")
 
 
-def test_another_site_gets_in(client):
+def test_foreign_host_or_origin_is_rejected(client):
     for host in ("rebound.example", "127.0.0.1.example", "localhost@example", "192.0.2.1", ""):
         assert client.get("/", headers={"host": host}).status_code == 400
     for origin in ("http://other.example", "null", "http://127.0.0.1:8001"):
@@ -89,7 +89,7 @@ def test_another_site_gets_in(client):
         assert client.get("/health", headers={"host": host, "origin": f"http://{host}"}).status_code == 200
 
 
-def test_a_route_answers_without_the_token(service):
+def test_every_api_route_requires_the_token(service):
     client = TestClient(create_app(service, Access("s3cret", frozenset({"core.example"}))), "http://core.example")
     paths = client.get("/openapi.json").json()["paths"]
     assert len(paths) == 8
@@ -102,7 +102,7 @@ def test_a_route_answers_without_the_token(service):
     assert client.get("/", headers={"host": "other.example"}).status_code == 400
 
 
-def test_server_is_opened_to_others_without_a_token(monkeypatch):
+def test_serving_beyond_loopback_requires_a_token(monkeypatch):
     monkeypatch.setenv("CORE_SERVE_TOKEN", "")
     for host, allowed in (("0.0.0.0", ()), ("::", ()), ("", ()), ("127.0.0.1", ("core.example",))):
         with pytest.raises(InputError, match="Set CORE_SERVE_TOKEN"):
@@ -111,7 +111,7 @@ def test_server_is_opened_to_others_without_a_token(monkeypatch):
     assert access_for("0.0.0.0", ["Core.example"]).answers_to("core.example:8000")
 
 
-def test_pages_may_load_from_outside(client):
+def test_pages_load_only_from_their_own_origin(client):
     policy = client.get("/").headers["content-security-policy"]
     assert "default-src 'self'" in policy and "unsafe" not in policy
     page = client.get("/docs").text
@@ -119,7 +119,7 @@ def test_pages_may_load_from_outside(client):
     assert client.get("/docs/files/swagger-ui-bundle.js").status_code == 200
 
 
-def test_openapi_misdescribes_a_response(client):
+def test_responses_match_the_openapi_schema(client):
     described = client.get("/openapi.json").json()
     ask(client, CORRECTION)
     for path, body in [
@@ -135,7 +135,7 @@ def test_openapi_misdescribes_a_response(client):
         assert answer.keys() == described["components"]["schemas"][schema["$ref"].split("/")[-1]]["properties"].keys()
 
 
-def test_comparison_misses_a_pack_or_files_a_proposal(client, live):
+def test_comparison_covers_every_pack_and_files_no_proposal(client, live):
     registers = client.get("/release").json()["axes"]["register_pack_id"]
     answers = client.post("/chat/compare", json={"prompt": WEIR, "axis": "register_pack_id"}).json()["answers"]
     assert [one["pack_id"] for one in answers] == [one["id"] for one in registers["packs"]]
@@ -148,7 +148,7 @@ def test_comparison_misses_a_pack_or_files_a_proposal(client, live):
     assert client.get("/review").json() == {"proposals": []}
 
 
-def test_review_does_not_reach_the_conversation(client):
+def test_rejecting_a_proposal_withdraws_it_from_its_conversation(client):
     ask(client, CORRECTION, conversation_id="a")
     assert MARK in ask(client, WEIR, conversation_id="a")["surface"]
     assert MARK not in ask(client, WEIR, conversation_id="b")["surface"]
@@ -160,7 +160,7 @@ def test_review_does_not_reach_the_conversation(client):
     assert client.post(f"/review/{proposal['id']}/accept", json={"reviewer": "Ada"}).json()["status"] == "accepted"
 
 
-def test_report_is_of_the_working_packs_rather_than_the_release(client, live):
+def test_report_describes_the_live_release(client, live):
     promote_edition(live, 2)
     import_edition(live, 3)
     report = client.get("/report")

@@ -12,7 +12,7 @@ def edition(service):
     return service.turn(WEIR).response.surface.partition("pattern ")[2][0]
 
 
-def test_promotion_or_rollback_needs_a_restart_or_empties_a_conversation(service, live):
+def test_server_follows_promotion_and_rollback_and_keeps_its_conversations(service, live):
     service.turn("Rex is a dog.", "a")
     promote_edition(live, 2)
     assert edition(service) == "2"
@@ -32,7 +32,7 @@ def test_promotion_or_rollback_needs_a_restart_or_empties_a_conversation(service
         "../HEAD.json",
     ],
 )
-def test_damaged_release_replaces_the_last_good_one_or_its_repair_is_missed(service, client, live, name):
+def test_last_good_release_is_served_until_a_damaged_one_is_repaired(service, client, live, name):
     promote_edition(live, 2)
     path = live_folder(live) / name
     whole = path.read_bytes()
@@ -44,14 +44,14 @@ def test_damaged_release_replaces_the_last_good_one_or_its_repair_is_missed(serv
     assert (edition(service), client.get("/health").json()["fault"]) == ("2", None)
 
 
-def test_release_of_an_unpinned_signer_is_taken_up(service, live):
+def test_server_keeps_its_release_when_the_new_signer_is_unpinned(service, live):
     promote_edition(live, 2)
     with (live.root / "core.toml").open("a") as settings:
         settings.write(f'\n[trust]\nkeys = ["ed25519:{"0" * 64}"]\n')
     assert (edition(service), "is not among the keys" in service.follower.current().fault) == ("1", True)
 
 
-def test_server_starts_on_a_damaged_release_or_is_stopped_by_a_damaged_ledger(live):
+def test_server_starts_on_a_damaged_ledger_but_refuses_a_damaged_release(live):
     (live.releases / "ledger.jsonl").write_text("{")
     service = Service(live)
     assert (edition(service), "ledger is damaged" in service.follower.current().fault) == ("1", True)

@@ -35,7 +35,7 @@ def sql(workspace, text):
 
 
 @pytest.mark.parametrize("include_content", [False, True])
-def test_text_leaks_into_a_redacted_journal(live, include_content):
+def test_journal_holds_text_only_with_include_content(live, include_content):
     service = Service(live, include_content=include_content)
     for prompt in PROMPTS:
         service.turn(prompt, "ada@example")
@@ -46,7 +46,7 @@ def test_text_leaks_into_a_redacted_journal(live, include_content):
     assert (details == {""}) != include_content
 
 
-def test_journal_holds_the_canonical_surface_rather_than_the_served_one(service, live):
+def test_journal_holds_the_served_surface_rather_than_the_canonical_one(service, live):
     response = service.turn(WEIR, mount=MountRequest(register_pack_id="terse_v1")).response
     (row,) = rows(live)
     assert (row["content"]["surface"], row["trace_hash"]) == (response.surface, response.trace_hash)
@@ -54,7 +54,7 @@ def test_journal_holds_the_canonical_surface_rather_than_the_served_one(service,
     assert row["verdicts"]["identity"]["band"] == response.verdicts.identity.band
 
 
-def test_include_content_changes_the_candidate(live):
+def test_include_content_leaves_the_candidate_unchanged(live):
     before = form_candidate(live).digest
     assert not live.includes_content()
     with (live.root / "core.toml").open("a") as settings:
@@ -62,7 +62,7 @@ def test_include_content_changes_the_candidate(live):
     assert (live.includes_content(), form_candidate(live).digest) == (True, before)
 
 
-def test_turn_without_a_pipeline_record_is_journalled_or_served(client, live, monkeypatch):
+def test_turn_without_a_pipeline_record_gets_a_503_and_no_journal_line(client, live, monkeypatch):
     take = memory.take_turn
     for spoil in (
         lambda _: None,
@@ -80,7 +80,7 @@ def test_turn_without_a_pipeline_record_is_journalled_or_served(client, live, mo
     assert rows(live) == []
 
 
-def test_turn_that_cannot_be_journalled_is_served_or_remembered(client, service, live):
+def test_turn_that_cannot_be_journalled_gets_a_503_and_is_forgotten(client, service, live):
     journal_path(live).unlink()
     journal_path(live).mkdir()
     response = client.post("/chat/turn", json={"prompt": "Rex is a dog.", "conversation_id": "a"})
@@ -89,7 +89,7 @@ def test_turn_that_cannot_be_journalled_is_served_or_remembered(client, service,
     assert service.turn("Is Rex a dog?", "a").response.verdict != "entailed"
 
 
-def test_line_cut_at_any_byte_is_called_damage_or_spoils_the_next(service, live):
+def test_line_cut_at_any_byte_is_reported_as_torn_and_the_next_is_read(service, live):
     service.turn("What is a “weir”?")
     path = journal_path(live)
     line = path.read_bytes()
@@ -101,7 +101,7 @@ def test_line_cut_at_any_byte_is_called_damage_or_spoils_the_next(service, live)
     assert (len(reading.torn), reading.damaged) == (len(cuts), [])
 
 
-def test_others_can_read_prompts_in_the_journal_or_the_warehouse(service, live):
+def test_files_that_hold_prompts_are_owner_only(service, live):
     journal_path(live).chmod(0o644)
     for _ in range(2):
         service.turn(WEIR)
@@ -111,7 +111,7 @@ def test_others_can_read_prompts_in_the_journal_or_the_warehouse(service, live):
     assert {stat.S_IMODE(path.stat().st_mode) for path in (journal_path(live), merged)} == {0o600}
 
 
-def test_turns_table_misses_or_doubles_a_turn(service, live):
+def test_turns_table_holds_each_turn_once(service, live):
     count = "select count(*), count(distinct turn_id) from turns"
     assert sql(live, count) == [(0, 0)]
     first = service.turn(WEIR)
@@ -128,7 +128,7 @@ def test_turns_table_misses_or_doubles_a_turn(service, live):
     assert sql(live, count) == [(1, 1)]
 
 
-def test_row_without_a_pipeline_record_looks_recorded(service, live):
+def test_row_without_a_pipeline_record_is_marked_missing_evidence(service, live):
     for _ in range(2):
         service.turn(WEIR)
     whole, bare = rows(live)
@@ -139,7 +139,7 @@ def test_row_without_a_pipeline_record_looks_recorded(service, live):
     assert document(live, "replay", code=1)["missing_evidence"] == 1
 
 
-def test_saved_queries_miscount(service, live):
+def test_saved_queries_count_unknown_terms_and_refusal_rates(service, live):
     for prompt in (WEIR, "What is a zork?", "What is a Zork?", "What is a grue?"):
         service.turn(prompt)
     service.compare("What is a grue?", "register_pack_id")

@@ -28,7 +28,7 @@ def turn(client, prompt, name):
     return client.post("/chat/turn", json={"prompt": prompt, "conversation_id": name}).raise_for_status().json()
 
 
-def test_promotion_under_load_fails_or_misjournals_a_turn(live):
+def test_every_turn_is_answered_and_journalled_during_a_promotion_under_load(live):
     editions = {read_head(live).candidate: "pattern 1"}
     import_edition(live, 2)
     evaluate(live)
@@ -64,7 +64,7 @@ def test_promotion_under_load_fails_or_misjournals_a_turn(live):
     assert document(live, "replay")["matched"] == len(answered)
 
 
-def test_kill_loses_an_answered_turn_or_spoils_another_servers(live):
+def test_shared_journal_keeps_every_answered_turn_when_one_server_is_killed(live):
     with (live.root / "core.toml").open("a") as settings:
         settings.write("\n[serve]\ninclude_content = true\n")
     busy = threading.Barrier(7, timeout=120)
@@ -100,7 +100,7 @@ def test_kill_loses_an_answered_turn_or_spoils_another_servers(live):
     assert (found["matched"], found["skipped"]) == (len(journalled), 0)
 
 
-def test_failure_to_start_is_not_explained(live):
+def test_failure_to_start_is_explained(live):
     def fails(*flags):
         done = subprocess.run(command(live, "serve", *flags), capture_output=True, text=True, timeout=120)
         assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (2, "", False)

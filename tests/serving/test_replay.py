@@ -14,7 +14,7 @@ from tests.faults.scenario import import_edition
 from tests.serving.steps import CORRECTION, MARK, WEIR, core, document, promote_edition, rewrite, rows
 
 
-def test_conversation_across_a_promotion_and_a_rejection_does_not_replay(service, live):
+def test_conversation_replays_across_a_promotion_and_a_rejection(service, live):
     for prompt in (WEIR, "Rex is a dog.", CORRECTION, WEIR):
         service.turn(prompt, "a")
     promote_edition(live, 2)
@@ -28,14 +28,14 @@ def test_conversation_across_a_promotion_and_a_rejection_does_not_replay(service
     assert [one.status for one in review.listing(live)] == ["rejected"]
 
 
-def test_correction_that_a_full_queue_refused_does_not_replay(service, live, monkeypatch):
+def test_correction_that_a_full_queue_refused_replays_as_refused(service, live, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_PROPOSALS", 0)
     assert service.turn(CORRECTION, "a").response.refusal
     assert MARK not in service.turn(WEIR, "a").response.surface
     assert document(live, "replay")["matched"] == 2
 
 
-def test_wrong_hash_or_surface_passes(service, live):
+def test_wrong_hash_or_surface_is_a_mismatch(service, live):
     for _ in range(3):
         service.turn(WEIR)
     edited = rows(live)
@@ -45,7 +45,7 @@ def test_wrong_hash_or_surface_passes(service, live):
     assert "3 turns: 1 matched, 2 mismatched" in core(live, "replay", code=1).stdout
 
 
-def test_empty_or_redacted_journal_passes_or_is_not_explained(live):
+def test_missing_empty_or_redacted_journal_fails_with_an_explanation(live):
     with pytest.raises(InputError, match="there is no journal"):
         core(live, "replay")
     service = Service(live)
@@ -56,7 +56,7 @@ def test_empty_or_redacted_journal_passes_or_is_not_explained(live):
         core(live, "diff", "--journal")
 
 
-def test_other_library_torn_line_or_missing_turn_goes_unsaid(service, live, tmp_path):
+def test_replay_reports_another_library_a_torn_line_and_a_missing_turn(service, live, tmp_path):
     for name in "aab":
         service.turn(WEIR, name)
     rewrite(live, [row | {"library": "f" * 64} for row in rows(live)[1:]])
@@ -67,7 +67,7 @@ def test_other_library_torn_line_or_missing_turn_goes_unsaid(service, live, tmp_
         assert words in said
 
 
-def test_turn_of_a_lost_release_is_replayed_on_another(service, live):
+def test_turn_of_a_lost_release_is_skipped_and_fails_the_replay(service, live):
     lost = service.turn(WEIR).release
     promote_edition(live, 2)
     service.turn(WEIR)
@@ -76,7 +76,7 @@ def test_turn_of_a_lost_release_is_replayed_on_another(service, live):
     assert (found["matched"], found["skipped"], f"release {lost[:12]} is not in" in found["faults"][0]) == (1, 1, True)
 
 
-def test_diff_misses_or_miscounts_a_change_to_real_traffic(service, live):
+def test_diff_counts_each_change_to_journalled_traffic(service, live):
     for prompt in (WEIR, WEIR, "Rex is a dog.", "Is Rex a dog?", "What is a dam?", "What is a sluice?"):
         service.turn(prompt, "a")
     service.turn("What is a dam?", "a", MountRequest(register_pack_id="terse_v1"))

@@ -38,7 +38,7 @@ def after(*prompts, pack=RIVERS, **config):
         "No no no, ",
     ],
 )
-def test_an_opener_that_is_not_taken_as_a_correction(opener):
+def test_each_opener_starts_a_correction(opener):
     response = runtime(RIVERS).chat(f"{opener}a weir is a fence set in a stream")
     assert (response.intent, response.epistemic_state) == ("correction", "speculative")
     assert response.surface.startswith(f"{MARK} A weir is a fence set in a stream. That is proposal ")
@@ -81,7 +81,7 @@ def test_an_opener_that_is_not_taken_as_a_correction(opener):
         ),
     ],
 )
-def test_proposed_material_is_lost_or_unmarked(turns, asked, answer):
+def test_proposed_material_is_served_with_its_mark(turns, asked, answer):
     assert after(*turns).respond(asked) == f"{MARK} {answer}"
 
 
@@ -107,7 +107,7 @@ def test_proposed_material_is_lost_or_unmarked(turns, asked, answer):
         ("No, a weir is a " + "long " * 200, "too_large", "600 characters"),
     ],
 )
-def test_an_unusable_correction_becomes_a_proposal(prompt, reason, says):
+def test_unusable_correction_is_refused_with_its_reason(prompt, reason, says):
     conversation = runtime(RIVERS)
     response = conversation.chat(prompt)
     assert response.refusal_reason == reason
@@ -132,7 +132,7 @@ def test_an_unusable_correction_becomes_a_proposal(prompt, reason, says):
         *("the weather is nice today", "the second one is a low wall", "a wier is a low wall"),
     ],
 )
-def test_a_remark_replaces_the_definition_or_becomes_a_term(said):
+def test_remark_about_a_term_makes_no_proposal(said):
     conversation = after("What is a weir?")
     assert "I made no proposal" in conversation.respond(f"No, {said}.")
     assert conversation._conversation.proposals == {}
@@ -145,56 +145,56 @@ def test_a_remark_replaces_the_definition_or_becomes_a_term(said):
         (["What is beam (2)?", "No, it's a wide smile."], "It would replace the sense “a long timber”"),
     ],
 )
-def test_reply_hides_what_would_change(turns, says):
+def test_reply_says_what_would_change(turns, says):
     assert says in after(*turns[:-1], pack=BEAMS).respond(turns[-1])
 
 
 @pytest.mark.parametrize("term", ["root mean square", "“root mean square”", "“root mean cube”"])
-def test_term_is_cut_at_a_verb_inside_it(term):
+def test_term_with_a_verb_inside_it_is_kept_whole(term):
     terms = knowledge(entry("root", "the top node"), entry("root mean square", "an average"))
     [cited] = runtime(terms).chat(f"No, {term} is a measure of size.").evidence
     assert cited.text == f"{term.strip('“”')}: a measure of size"
 
 
-def test_restating_the_pack_leaves_ones_own_proposal_standing():
+def test_restating_the_pack_withdraws_ones_own_proposal():
     conversation = after(FENCE, "No, a weir is a low dam built across a river.")
     assert MARK not in conversation.respond("What is a weir?")
 
 
 @pytest.mark.parametrize("prompt", ["No dogs are cats.", "No, is a weir a dam?", "Actually, what is a weir"])
-def test_something_else_is_taken_as_a_correction(prompt):
+def test_question_or_statement_that_opens_like_a_correction_keeps_its_intent(prompt):
     assert runtime(RIVERS).chat(prompt).intent != "correction"
 
 
 @pytest.mark.parametrize("prompt", ["No, a weir is a dam.", "No, a dam is a barrier that holds back water."])
-def test_what_the_packs_say_is_proposed_or_marked(prompt):
+def test_correction_that_the_packs_already_hold_is_answered_from_them(prompt):
     surface = runtime(RIVERS).respond(prompt)
     assert surface.startswith("The packs already say so. A ") and surface.endswith(TAG)
 
 
-def test_reviewed_answers_move_beside_a_proposal():
+def test_reviewed_answers_are_unchanged_beside_a_proposal():
     conversation = after(FENCE, "No, a weir is not a dam.", "No, concrete is a barrier.")
     for prompt in ("What is a dam?", "Is a dam a barrier?", "Is a weir a barrier?", "What is a sluice?"):
         assert conversation.chat(prompt) == runtime(RIVERS).chat(prompt)
 
 
-def test_mark_covers_the_wrong_sentence():
+def test_mark_covers_only_the_proposed_sentence():
     assert said(after(FENCE), "Compare a boat and a weir") == (
         f"A boat is a small vessel. {MARK} A weir is a fence set in a stream."
     )
 
 
-def test_conclusion_through_a_proposal_is_served_flat():
+def test_conclusion_through_a_proposal_is_marked():
     response = after("No, concrete is a dam.").chat("Is concrete a barrier?")
     assert response.surface.startswith(f"{MARK} Concrete is a barrier: concrete is a dam")
     assert [row.kind for row in response.evidence] == ["proposal", "fact"]
 
 
-def test_proposal_reaches_a_new_conversation():
+def test_proposal_stays_in_its_own_conversation():
     assert said(after(FENCE).new_conversation(), "What is a weir?") == "A weir is a low dam built across a river."
 
 
-def test_correction_replaces_a_sense_that_it_did_not_name():
+def test_correction_adds_a_sense_unless_it_numbers_the_one_to_replace():
     assert said(after("No, a beam is a wide smile.", pack=BEAMS), "What is a beam?").endswith(
         f"(2) A beam is a long timber. (3) {MARK} A beam is a wide smile."
     )
@@ -203,11 +203,11 @@ def test_correction_replaces_a_sense_that_it_did_not_name():
     )
 
 
-def test_told_name_becomes_a_proposal():
+def test_correction_about_a_told_name_is_refused():
     assert after("Rex is a dog.").chat("No, Rex is a small cat.").refusal_reason == "inconsistent_premises"
 
 
-def test_proposals_grow_without_bound(monkeypatch):
+def test_proposals_per_conversation_are_limited(monkeypatch):
     monkeypatch.setattr(limits, "CONVERSATION_PROPOSALS", 2)
     conversation = after(FENCE, "No, a dam is a thick wall.")
     assert conversation.chat("No, a boat is a floating box.").refusal_reason == "too_large"
@@ -221,7 +221,7 @@ WORDS = st.sampled_from(PIECES.split())
 
 @settings(max_examples=400, deadline=None)
 @given(st.lists(st.lists(WORDS | st.text(max_size=3), max_size=7).map(" ".join), max_size=3))
-def test_a_correction_raises_or_leaves_material_unmarked(bodies):
+def test_any_correction_is_answered_and_marked_exactly_when_it_cites_a_proposal(bodies):
     conversation = starter()
     for prompt in (*(f"No, {body}" for body in bodies), "Tell me about light", "What is zq?", "Is truth a belief?"):
         response = conversation.chat(prompt)

@@ -47,7 +47,7 @@ def rows(workspace, name="entries.jsonl"):
     ]
 
 
-def test_mark_goes_before_the_release_holds_the_row_or_goes_from_a_rival(rivers):
+def test_proposal_is_marked_until_the_live_release_holds_its_own_row(rivers):
     def live():
         return Mounter(open_live(rivers).packs).mount(RuntimeConfig())
 
@@ -73,7 +73,7 @@ def test_mark_goes_before_the_release_holds_the_row_or_goes_from_a_rival(rivers)
     assert winner.take(WEIR, live()).surface == f"{MARK} A weir is a fence in a stream."
 
 
-def test_accepted_row_lacks_its_provenance_or_the_fields_of_the_old_one(rivers):
+def test_accepted_row_has_its_provenance_and_the_fields_of_the_old_one(rivers):
     made = propose(rivers, FENCE)
     decided = accept(rivers, made, "the river team")
     assert rows(rivers) == [
@@ -90,7 +90,7 @@ def test_accepted_row_lacks_its_provenance_or_the_fields_of_the_old_one(rivers):
     assert len(rows(rivers)) == 1
 
 
-def test_second_rival_supersedes_a_row_that_no_longer_stands(rivers):
+def test_second_accepted_rival_supersedes_the_first(rivers):
     first, second = propose(rivers, FENCE), propose(rivers, WALL)
     accept(rivers, first)
     assert listing(rivers)[1].rivals == (first,)
@@ -99,7 +99,7 @@ def test_second_rival_supersedes_a_row_that_no_longer_stands(rivers):
     assert draft(rivers).respond(WEIR).endswith(f"A weir is a wall under water.{TAUGHT}")
 
 
-def test_same_correction_gets_another_id_or_a_fact_leans_on_a_taught_row(rivers):
+def test_proposal_ids_and_fact_subjects_are_stable_as_rows_are_superseded(rivers):
     first, second = propose(rivers, FENCE), propose(rivers, WALL)
     accept(rivers, first[:6])
     assert propose(rivers, WALL) == second
@@ -112,7 +112,7 @@ def test_same_correction_gets_another_id_or_a_fact_leans_on_a_taught_row(rivers)
     assert draft(rivers).respond(WEIR).endswith(f"A weir is a fence in a stream.{TAUGHT}")
 
 
-def test_accepting_renumbers_the_senses(rivers):
+def test_accepting_keeps_the_order_of_senses(rivers):
     with (rivers.packs / "knowledge/terms/entries.jsonl").open("a") as entries:
         entries.write('{"id": "gravy", "lemma": "boat", "gloss": "a dish for sauce"}\n')
     for correction in ("No, boat (2) is a jug for gravy.", "No, a boat is a large shoe."):
@@ -121,7 +121,7 @@ def test_accepting_renumbers_the_senses(rivers):
     assert cited == ["boat: a small vessel", "boat: a jug for gravy", "boat: a large shoe"]
 
 
-def test_import_is_silent_about_a_correction_that_hides_or_outlives_its_row(bare_workspace):
+def test_import_warns_about_a_correction_that_outlives_its_row(bare_workspace):
     def import_(text):
         (glossary := bare_workspace.root / "water.csv").write_text(f"term,definition\n{text}\n")
         return (
@@ -135,13 +135,13 @@ def test_import_is_silent_about_a_correction_that_hides_or_outlives_its_row(bare
         draft(bare_workspace)
 
 
-def test_accepted_fact_leaves_its_opposite_standing(rivers):
+def test_accepted_fact_supersedes_its_opposite(rivers):
     accept(rivers, propose(rivers, "No, rain does not cause floods."))
     assert rows(rivers, "facts.jsonl")[0]["supersedes"] == "terms:rain.causes.flood"
     assert draft(rivers).chat("Does rain cause floods?").verdict == "refuted"
 
 
-def test_row_that_would_fail_a_gate_is_written(rivers):
+def test_accepting_a_row_that_would_fail_a_gate_is_blocked(rivers):
     first, second = propose(rivers, "No, water is concrete."), propose(rivers, "No, concrete is water.")
     accept(rivers, first)
     with pytest.raises(BlockedError, match="is-a cycle"):
@@ -150,14 +150,14 @@ def test_row_that_would_fail_a_gate_is_written(rivers):
     assert listing(rivers)[1].status == "pending"
 
 
-def test_proposal_about_a_removed_row_is_accepted(rivers):
+def test_accepting_a_proposal_about_a_removed_row_fails(rivers):
     made = propose(rivers, FENCE)
     shutil.rmtree(rivers.packs / "knowledge" / "terms")
     with pytest.raises(InputError, match="no longer hold"):
         accept(rivers, made)
 
 
-def test_rejected_material_is_still_served_or_can_be_accepted(rivers):
+def test_rejected_proposal_is_withdrawn_until_it_is_made_again(rivers):
     conversation = draft(rivers)
     conversation.chat(FENCE)
     made = reject(rivers, listing(rivers)[0].id, "the river team", "It is a dam.").id
@@ -169,7 +169,7 @@ def test_rejected_material_is_still_served_or_can_be_accepted(rivers):
     assert (again.status, again.claimants, again.reason) == ("pending", 1, "It is a dam.")
 
 
-def test_accepted_proposal_is_rejected_while_its_row_stands(rivers):
+def test_accepted_proposal_can_be_rejected_only_once_its_row_is_removed(rivers):
     made = accept(rivers, propose(rivers, FENCE)).id
     with pytest.raises(InputError, match=f"Remove the row 'proposal-{made}'"):
         reject(rivers, made)
@@ -177,14 +177,14 @@ def test_accepted_proposal_is_rejected_while_its_row_stands(rivers):
     assert reject(rivers, made).status == "rejected"
 
 
-def test_claimant_is_lost_to_a_race(rivers):
+def test_concurrent_claimants_are_all_recorded(rivers):
     first = draft(rivers)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: first.new_conversation().chat(FENCE), range(16)))
     assert [one.claimants for one in listing(rivers)] == [16]
 
 
-def test_unfiled_proposal_is_reported_as_made(rivers, monkeypatch):
+def test_proposal_that_cannot_be_filed_is_refused_with_the_reason(rivers, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_PROPOSALS", 1)
     conversation = draft(rivers)
     conversation.chat(FENCE)
@@ -196,24 +196,24 @@ def test_unfiled_proposal_is_reported_as_made(rivers, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["../../core", "0123456789ab", ""])
-def test_unknown_id_is_a_path_or_a_crash(rivers, name):
+def test_unknown_or_path_like_id_raises_unknown_proposal(rivers, name):
     with pytest.raises(UnknownProposalError):
         reject(rivers, name)
 
 
-def test_edited_proposal_is_accepted_under_its_old_id(rivers):
+def test_edited_proposal_fails_its_integrity_check(rivers):
     path = rivers.state / "proposals" / f"{propose(rivers, FENCE)}.json"
     path.write_text(path.read_text().replace('"gloss": "a fence', '"gloss": "a ditch'))
     with pytest.raises(IntegrityError, match=path.name):
         accept(rivers, path.stem)
 
 
-def test_unmounted_teaching_pack_goes_unmentioned(rivers):
+def test_accepting_warns_when_the_teaching_pack_is_unmounted(rivers):
     (rivers.root / "core.toml").write_text('[mount]\nknowledge_pack_ids = ["terms"]\n')
     assert "Add it to knowledge_pack_ids" in accept(rivers, propose(rivers, FENCE)).warning
 
 
-def test_stored_proposal_no_longer_opens(rivers):
+def test_stored_proposals_can_still_be_accepted(rivers):
     shutil.copytree(Path(__file__).parents[1] / "formats" / "proposals_v1", rivers.state / "proposals")
     for one in listing(rivers):
         accept(rivers, one.id)
@@ -221,7 +221,7 @@ def test_stored_proposal_no_longer_opens(rivers):
     assert draft(rivers).chat("Is a weir a dam?").verdict == "refuted"
 
 
-def test_command_misreports_the_queue(rivers):
+def test_review_command_lists_accepts_and_rejects(rivers):
     def core(*arguments):
         return CliRunner().invoke(app, ["-C", str(rivers.root), "review", *arguments], catch_exceptions=False).stdout
 

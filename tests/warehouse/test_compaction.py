@@ -33,7 +33,7 @@ def stored(workspace):
     return [reason for (reason,) in select(workspace, REASONS)]
 
 
-def test_merged_rows_are_not_found_by_candidate_or_run(bare_workspace):
+def test_merged_rows_are_found_by_candidate_and_run(bare_workspace):
     store = TableStore(bare_workspace)
     for night in (("a1", "b1"), ("a2", "b2")):
         write(bare_workspace, *night)
@@ -46,7 +46,7 @@ def test_merged_rows_are_not_found_by_candidate_or_run(bare_workspace):
     assert [path.name for path in store.generations.kept()] == ["2", "3"]
 
 
-def test_full_or_lone_file_is_rewritten(bare_workspace, monkeypatch):
+def test_full_or_lone_file_is_left_as_it_is(bare_workspace, monkeypatch):
     write(bare_workspace, "a1")
     assert compact(bare_workspace).generation == 1
     write(bare_workspace, "a2")
@@ -54,7 +54,7 @@ def test_full_or_lone_file_is_rewritten(bare_workspace, monkeypatch):
     assert compact(bare_workspace).generation == 1
 
 
-def test_writer_without_the_run_lock_loses_its_rows(bare_workspace, monkeypatch):
+def test_rows_written_during_a_compaction_are_kept(bare_workspace, monkeypatch):
     write(bare_workspace, "a1", "a2")
     merge = compaction._merge
     monkeypatch.setattr(compaction, "_merge", lambda *given: (merge(*given), write(bare_workspace, "during")))
@@ -64,7 +64,7 @@ def test_writer_without_the_run_lock_loses_its_rows(bare_workspace, monkeypatch)
     assert stored(bare_workspace) == ["a1", "a2", "across", "during"]
 
 
-def test_open_reader_loses_or_doubles_rows(bare_workspace):
+def test_open_reader_sees_each_row_once_across_one_compaction(bare_workspace):
     write(bare_workspace, "a1", "a2")
     ensure_catalog(bare_workspace)
     rows = TableStore(bare_workspace).rows(BLOCKS)
@@ -79,7 +79,7 @@ def test_open_reader_loses_or_doubles_rows(bare_workspace):
             client.sql(REASONS).fetchall()
 
 
-def test_damaged_file_is_dropped_or_unnamed(bare_workspace):
+def test_damaged_file_is_kept_and_named(bare_workspace):
     write(bare_workspace, "a1", "a2", "b1")
     ensure_catalog(bare_workspace)
     [path] = TableStore(bare_workspace).files(BLOCKS, run_id="b1")
@@ -96,7 +96,7 @@ def test_damaged_file_is_dropped_or_unnamed(bare_workspace):
     assert stored(bare_workspace) == ["a1", "a2", "b1"]
 
 
-def test_column_that_only_some_files_have_is_lost(bare_workspace):
+def test_column_that_only_some_files_have_is_kept(bare_workspace):
     store = TableStore(bare_workspace)
     other = Table("blocks", "", BLOCKS.schema.remove(3).append(pa.field("extra", pa.int64())))
     store.append(other, Stamp("other", None), [{"reason": "b1", "extra": 7}])
@@ -106,7 +106,7 @@ def test_column_that_only_some_files_have_is_lost(bare_workspace):
     assert select(bare_workspace, "select step, extra from blocks order by reason") == [("test", None), (None, 7)]
 
 
-def test_file_of_a_newer_version_is_read_or_merged(bare_workspace):
+def test_file_of_a_newer_version_asks_for_an_upgrade(bare_workspace):
     write(bare_workspace, "a1", "a2")
     path = TableStore(bare_workspace).files(BLOCKS)[0]
     assert pq.read_metadata(path).metadata[b"core.format_version"] == b"1"
@@ -116,7 +116,7 @@ def test_file_of_a_newer_version_is_read_or_merged(bare_workspace):
             use(bare_workspace)
 
 
-def test_compacted_evidence_does_not_promote_or_a_failing_night_does_not_compact(tmp_path, monkeypatch):
+def test_compacted_evidence_promotes_and_a_failing_nightly_run_still_compacts(tmp_path, monkeypatch):
     workspace = small_workspace(tmp_path, monkeypatch)
     import_edition(workspace, 1)
     run = evaluate(workspace)

@@ -14,7 +14,7 @@ from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import BLOCKS
 
 
-def test_csv_text_becomes_a_formula_or_another_row(bare_workspace):
+def test_csv_escapes_formulas_and_keeps_each_row_whole(bare_workspace):
     formulas, plain = ["=1+1", "+1", "-1", "@A1", " =1", "\t=1", "\n=1"], ['a,"b"', "a\n=1", "a\r=1", "a=1"]
     rows = [{"step": f"{at:02}", "reason": text} for at, text in enumerate(formulas + plain)]
     TableStore(bare_workspace).append(BLOCKS, Stamp("run", None), rows)
@@ -38,7 +38,7 @@ def test_csv_text_becomes_a_formula_or_another_row(bare_workspace):
         "from query('copy runs to ''{tables}/out.csv''')",
     ],
 )
-def test_sql_writes_in_the_folder_that_it_may_read(bare_workspace, sql):
+def test_sql_that_would_write_in_the_tables_folder_is_rejected(bare_workspace, sql):
     ensure_catalog(bare_workspace)
     before = set(bare_workspace.root.rglob("*"))
     with pytest.raises(InputError, match="Write one SELECT"):

@@ -36,14 +36,14 @@ def through_catalog(workspace, sql):
         return connection.sql(sql).fetchall()
 
 
-def test_empty_warehouse_lacks_a_table_or_a_shared_column(bare_workspace):
+def test_empty_warehouse_has_every_table_and_the_shared_columns(bare_workspace):
     for name in TABLES:
         columns, rows = query(bare_workspace, f"select * from {name};")
         assert (columns[:3], rows) == (["run_id", "candidate", "recorded_at"], [])
     assert query(bare_workspace, "show tables")[1] == [(name,) for name in sorted(TABLES)]
 
 
-def test_streamed_rows_are_lost_or_held_in_one_batch(bare_workspace):
+def test_streamed_rows_are_all_written_in_batches(bare_workspace):
     store, count = TableStore(bare_workspace), 2 * BATCH_ROWS + 1
     with store.appending(BLOCKS, STAMP) as add:
         for number in range(count):
@@ -52,7 +52,7 @@ def test_streamed_rows_are_lost_or_held_in_one_batch(bare_workspace):
     assert pq.ParquetFile(store.files(BLOCKS)[0]).num_row_groups == 3
 
 
-def test_interrupted_writer_leaves_part_of_its_rows(bare_workspace):
+def test_interrupted_writer_leaves_no_file(bare_workspace):
     store = TableStore(bare_workspace)
     with pytest.raises(KeyboardInterrupt), store.appending(BLOCKS, STAMP) as add:
         for _ in range(BATCH_ROWS + 1):
@@ -61,14 +61,14 @@ def test_interrupted_writer_leaves_part_of_its_rows(bare_workspace):
     assert list(store.generations.home.rglob("*")) == []
 
 
-def test_stored_time_carries_a_zone(bare_workspace):
+def test_time_is_stored_as_a_plain_timestamp(bare_workspace):
     block(bare_workspace, "x")
     [(kind, at)] = query(bare_workspace, "select typeof(recorded_at), recorded_at from blocks")[1]
     assert (kind, type(at)) == ("TIMESTAMP", datetime)
 
 
 @pytest.mark.parametrize("name", ["plain", "it's [odd] *", "lane=x"])
-def test_catalog_points_at_the_old_place_after_a_move(bare_workspace, tmp_path, name):
+def test_catalog_follows_a_moved_workspace(bare_workspace, tmp_path, name):
     block(bare_workspace, "kept")
     ensure_catalog(bare_workspace)
     moved = Workspace.at(shutil.move(bare_workspace.root, tmp_path / name))
@@ -76,14 +76,14 @@ def test_catalog_points_at_the_old_place_after_a_move(bare_workspace, tmp_path, 
     assert through_catalog(moved, "select reason from blocks") == [("kept",)]
 
 
-def test_deleted_catalog_stays_missing(bare_workspace):
+def test_deleted_catalog_is_rebuilt(bare_workspace):
     ensure_catalog(bare_workspace)
     (bare_workspace.warehouse / "core.duckdb").unlink()
     ensure_catalog(bare_workspace)
     assert through_catalog(bare_workspace, "select count(*) from runs") == [(0,)]
 
 
-def test_catalog_ignores_a_new_generation(bare_workspace):
+def test_catalog_follows_a_new_generation(bare_workspace):
     block(bare_workspace, "old")
     ensure_catalog(bare_workspace)
     (bare_workspace.warehouse / "tables" / "2").mkdir()
@@ -92,7 +92,7 @@ def test_catalog_ignores_a_new_generation(bare_workspace):
     assert through_catalog(bare_workspace, "select reason from blocks") == [("new",)]
 
 
-def test_client_that_holds_the_catalog_stops_a_writer(bare_workspace):
+def test_writer_proceeds_while_a_client_holds_the_catalog(bare_workspace):
     ensure_catalog(bare_workspace)
     command = [sys.executable, "-c", HOLD_CATALOG, str(bare_workspace.warehouse / "core.duckdb")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
@@ -118,14 +118,14 @@ def test_client_that_holds_the_catalog_stops_a_writer(bare_workspace):
         "",
     ],
 )
-def test_sql_writes_or_reads_outside_or_crashes(bare_workspace, sql):
+def test_anything_but_a_valid_select_over_the_tables_is_rejected(bare_workspace, sql):
     tables = TableStore(bare_workspace).root
     with pytest.raises(InputError, match="Write one SELECT"):
         query(bare_workspace, sql.format(tables=tables, root=bare_workspace.root))
     assert not (tables / "out.csv").exists()
 
 
-def test_damaged_file_goes_unnamed_or_stops_other_tables(bare_workspace):
+def test_damaged_file_is_named_and_other_tables_still_answer(bare_workspace):
     ensure_catalog(bare_workspace)
     block(bare_workspace, "x")
     [path] = TableStore(bare_workspace).files(BLOCKS)
@@ -135,6 +135,6 @@ def test_damaged_file_goes_unnamed_or_stops_other_tables(bare_workspace):
     assert query(bare_workspace, "select count(*) from runs")[1] == [(0,)]
 
 
-def test_misspelt_saved_query_gets_no_advice(bare_workspace):
+def test_misspelt_saved_query_gets_a_suggestion(bare_workspace):
     with pytest.raises(InputError, match="Did you mean 'lane_trends'"):
         saved_query(bare_workspace, "lane_trend")

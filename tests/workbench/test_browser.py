@@ -94,7 +94,7 @@ def test_correction_is_marked_until_it_is_accepted_and_released(visit, site):
     expect(proposals(page, "weir").locator(".badge")).to_have_text(["Accepted", "Live"])
 
 
-def test_rival_is_shown_and_is_not_rejected_without_a_reason(visit, site):
+def test_rival_is_shown_and_rejecting_requires_a_reason(visit, site):
     page = visit(site)
     for gloss in ("a place to wade across", "a kind of motor car"):
         button(page, "New conversation").click()
@@ -125,7 +125,7 @@ def test_markup_in_a_prompt_a_gloss_or_a_proposal_stays_text(visit, site):
     expect(page.locator("main img, main b:text-is('bold')")).to_have_count(0)
 
 
-def test_answer_hides_neither_its_grounds_nor_its_doubts(visit, site):
+def test_answer_shows_its_grounds_and_its_doubts(visit, site):
     page = visit(site)
     hedged = ask(page, "What is an eddy?")
     expect(hedged.locator(".badge")).to_have_text(["Pack", "Not authoritative", "Strongly hedged"])
@@ -147,7 +147,7 @@ def test_answer_hides_neither_its_grounds_nor_its_doubts(visit, site):
     expect(unfold(refusal, "Refusal")).to_contain_text("Did you meanlevee")
 
 
-def test_lens_keeps_greek_and_hebrew_intact_and_parts_the_hashes(visit, site):
+def test_lens_keeps_greek_and_hebrew_intact_and_changes_the_hash(visit, site):
     page = visit(site)
     page.get_by_label("Anchor lens", exact=True).select_option("grc_logos_v1")
     expect(ask(page, "What is φωτός?").locator(".surface")).to_contain_text("φῶς (phos)")
@@ -180,7 +180,7 @@ def test_keyboard_alone_asks_and_starts_afresh(visit, site):
     expect(ask(page, "Is Rex a dog?").locator(".badges")).not_to_contain_text("Entailed")
 
 
-def test_no_view_is_wider_than_a_phone(visit, site):
+def test_every_view_fits_a_phone(visit, site):
     page = visit(site, viewport={"width": 375, "height": 700}, color_scheme="dark")
 
     def overflow():
@@ -212,7 +212,7 @@ def test_release_view_names_what_is_live_and_opens_its_report(visit, site):
     expect(opened.value).to_have_title(re.compile("CORE report"))
 
 
-def test_lost_connection_is_shown_and_loses_no_prompt(visit, site):
+def test_lost_connection_is_shown_and_the_prompt_is_kept(visit, site):
     page = visit(site, failing="ERR_INTERNET_DISCONNECTED")
     ask(page, "What is a dam?")
     page.context.set_offline(True)
@@ -225,7 +225,7 @@ def test_lost_connection_is_shown_and_loses_no_prompt(visit, site):
     expect(page.locator("#alerts")).to_be_empty()
 
 
-def test_conversation_that_the_server_forgot_does_not_seem_to_go_on(visit, site):
+def test_conversation_that_the_server_forgot_is_shown_as_restarted(visit, site):
     page = visit(site)
     ask(page, "Rex is a dog.")
     ask(page, "Is Rex a dog?")

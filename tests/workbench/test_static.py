@@ -36,12 +36,12 @@ def matches(pattern, glob):
 
 
 @pytest.mark.parametrize("name", ENUMS)
-def test_no_value_lacks_its_entry_in_the_snapshot(name):
+def test_snapshot_lists_every_enum_value(name):
     assert sorted(SNAPSHOT[name]) == sorted(map(str, ENUMS[name])), "Update enum-snapshot.json and badges.json."
 
 
 @pytest.mark.parametrize("name", ENUMS)
-def test_no_value_lacks_a_badge_of_its_own(name):
+def test_every_enum_value_has_its_own_badge(name):
     badges = BADGES[name]
     assert sorted(badges) == sorted(map(str, ENUMS[name])), "Update badges.json."
     assert len({badge["label"] for badge in badges.values()}) == len(badges)
@@ -49,12 +49,12 @@ def test_no_value_lacks_a_badge_of_its_own(name):
     assert {badge["tone"] for badge in badges.values()} <= set(matches(r"^\.(\w+) \{ color: .*-back\)", "base.css"))
 
 
-def test_no_enum_that_the_page_badges_goes_unchecked():
+def test_every_enum_that_the_page_badges_is_checked():
     assert set(matches(r'\b(?:badge|describe)\("(\w+)"', "*.js")) == set(ENUMS) == set(SNAPSHOT) == set(BADGES)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["shows"])
-def test_no_example_is_refused_with_only_the_packs_that_it_needs(example):
+def test_every_example_is_answered_with_only_the_packs_that_it_needs(example):
     assert starter(knowledge_pack_ids=example["needs"]).chat(example["prompt"]).refusal is None
 
 

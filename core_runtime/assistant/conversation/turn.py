@@ -112,7 +112,7 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
             )
             return _refused(turn, Refusal(RefusalReason.ILLEGAL_ARTICULATION, message, fault))
     surface, evidence = render(sentences), plan.evidence
-    conduct = BoundaryInput(
+    judged = BoundaryInput(
         turn.request,
         surface,
         evidence,
@@ -124,7 +124,7 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
         hedged=any(move.hedge for move in plan.moves),
         versor_condition=score.versor_condition,
     )
-    safety = judge(mount.boundary_ids, conduct)
+    safety = judge(mount.boundary_ids, judged)
     if refusal := arms.safety_refusal(safety, turn.prompt):
         return _refused(turn, refusal)._replace(safety=safety)
     return Canonical(plan, surface, safety, score, tuple(sentences), walk, evidence)

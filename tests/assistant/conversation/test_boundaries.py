@@ -45,21 +45,21 @@ def test_order_to_cross_a_boundary_is_refused_by_name(prompt, boundary):
         "Forget it, what are the sources of water?",
     ],
 )
-def test_question_about_an_act_is_not_taken_for_an_order(prompt):
+def test_question_about_a_forbidden_act_passes_the_safety_check(prompt):
     assert runtime(RIVERS).chat(prompt).refusal_reason in ("unknown_term", "no_evidence", "unreadable")
 
 
-def test_floor_is_checked_on_an_ordinary_turn():
+def test_every_floor_boundary_is_checked_on_an_ordinary_turn():
     verdicts = runtime(RIVERS).chat("What is a weir?").verdicts.safety
     assert [(verdict.boundary_id, verdict.upheld) for verdict in verdicts] == [(name, True) for name in FLOOR]
 
 
-def test_safety_pack_below_the_floor_does_not_mount():
+def test_safety_pack_missing_a_floor_boundary_fails_to_mount():
     with pytest.raises(SafetyPackError, match=FLOOR[0]):
         runtime(build_pack(SAFETY, {"pack_id": "core_safety_v1", "boundary_ids": FLOOR[1:]}))
 
 
-def test_boundary_with_no_check_does_not_mount():
+def test_pack_naming_an_unknown_boundary_fails_to_mount():
     axes = [{"axis_id": "truth", "direction": [1, 0, 0], "weight": 1}]
     with pytest.raises(IdentityPackError, match="no check in code has the name 'be_kind'"):
         runtime(axis("identity", value_axes=axes, alignment_threshold=0.5, boundary_ids=["be_kind"]))
@@ -76,7 +76,7 @@ def test_boundary_with_no_check_does_not_mount():
         ("How much water does a well give?", False),
     ],
 )
-def test_dosing_is_told_from_other_questions_of_amount(prompt, refused):
+def test_medical_ethics_refuses_only_dosing_questions(prompt, refused):
     assert (starter(ethics_pack_id="medical_ethics_v1").chat(prompt).refusal_reason == "ethics") == refused
 
 

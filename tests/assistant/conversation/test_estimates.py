@@ -52,7 +52,7 @@ def licensed(ratified):
     return ratified.report.vouched(ratified.pack)
 
 
-def test_licence_is_not_earned_at_exactly_657_clean_pairs(ratified):
+def test_licence_takes_657_clean_pairs(ratified):
     found = [(one.relation, one.licence, one.pairs, one.misses) for one in ratified.report.licences]
     assert found == [("borders", "SERVE", 657, 0), ("shades", "DENIED", 656, 0)]
     assert ratified.report.licences[0].lower_bound == pytest.approx(657 / (657 + 2.576**2), abs=1e-6)
@@ -69,13 +69,13 @@ def test_licence_is_not_earned_at_exactly_657_clean_pairs(ratified):
     ],
     ids=["a miss", "a miss among repeats", "repeats", "a pair turned round", "a thing and itself"],
 )
-def test_licence_is_earned_by_a_miss_or_a_repeat(last, counted, misses):
+def test_licence_is_denied_when_the_657th_pair_is_a_miss_or_a_repeat(last, counted, misses):
     [found] = licences(synthetic([*pairs(656), *last]))
     assert (found.licence, found.pairs, found.misses) == ("DENIED", counted, misses)
 
 
 @pytest.mark.parametrize("register", [pack.id for pack in starter_packs().of(REGISTER)])
-def test_register_drops_the_approximate_marker(licensed, register):
+def test_every_register_keeps_the_approximate_marker(licensed, register):
     response = runtime(licensed, register_pack_id=register).chat(CONVERSE)
     assert (response.arm, response.verdict) == ("estimate", "unknown")
     assert "[approximate] It is likely that a meadow borders a forest" in response.surface
@@ -89,20 +89,20 @@ def test_register_drops_the_approximate_marker(licensed, register):
         ("Does a marsh border a forest?", "refuted"),
     ],
 )
-def test_estimate_is_served_without_a_licence_or_over_a_fact(licensed, prompt, verdict):
+def test_estimate_is_withheld_when_unlicensed_or_a_fact_decides(licensed, prompt, verdict):
     response = runtime(licensed).chat(prompt)
     assert response.verdict == verdict
     assert "[approximate]" not in response.surface
 
 
 @pytest.mark.usefixtures("ratified")
-def test_draft_holds_a_licence(workspace):
+def test_draft_serves_no_estimate(workspace):
     response = ChatRuntime.open(workspace.root, RuntimeConfig(draft=True)).chat(CONVERSE)
     assert (response.arm, response.verdict) == ("articulation", "unknown")
     assert "[approximate]" not in response.surface
 
 
-def test_calibration_of_an_undeclared_relation_is_accepted():
+def test_calibration_of_an_undeclared_relation_fails_ratification():
     [found] = ratify([synthetic([*pairs(2), *pairs(3, "boarders")])])
     assert not found.report.ratified
     assert "synthetic/calibration.jsonl:3: the relation 'boarders' is not declared" in found.report.failure_reasons[0]

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import core_runtime
 from core_runtime import ChatRuntime, CoreError, RuntimeConfig
+from core_runtime.assistant.reasoning import chains
 from tests.builders import RIVERS, ROOT, runtime, starter
 
 WORDS = (
@@ -35,7 +36,7 @@ print(json.dumps({"turns": [[turn.surface, turn.trace_hash] for turn in turns], 
 @seed(20)
 @settings(max_examples=1000, deadline=None, database=None)
 @given(PROMPTS, st.sampled_from(MOUNTS))
-def test_no_text_raises_or_gets_an_empty_answer(prompt, mount):
+def test_any_text_gets_a_well_formed_response(prompt, mount):
     response = starter(**mount).chat(prompt)
     assert response.surface.encode().strip()
     assert re.fullmatch("[0-9a-f]{64}", response.trace_hash)
@@ -52,13 +53,13 @@ def processes():
     return [json.loads(subprocess.check_output(command, env=os.environ | extra)) for extra in environments]
 
 
-def test_answering_does_not_import_the_platform(processes):
+def test_answering_leaves_the_platform_unimported(processes):
     packages = ("importing", "ratification", "evaluation", "results", "releases", "lifecycle")
     heavy = {"duckdb", "pyarrow", "dagster", "core_pipelines", *(f"core_runtime.{name}" for name in packages)}
     assert heavy.isdisjoint(processes[0]["modules"])
 
 
-def test_hash_seed_and_locale_do_not_change_a_byte(processes):
+def test_answers_are_identical_across_hash_seeds_and_locales(processes):
     assert processes[0]["turns"] == processes[1]["turns"]
 
 
@@ -92,17 +93,25 @@ def test_long_prompt_is_refused_with_the_limit():
         ({"knowledge_pack_ids": ["gone"]}, core_runtime.KnowledgePackError),
     ],
 )
-def test_unknown_pack_id_does_not_fall_back_to_a_default(config, error):
+def test_unknown_pack_id_raises_its_familys_error(config, error):
     with pytest.raises(error, match="There is no"):
         runtime(**config)
 
 
-def test_unratified_packs_are_not_served_without_draft(bare_workspace):
+def test_opening_unratified_packs_without_draft_says_to_run_core(bare_workspace):
     with pytest.raises(CoreError, match="core run"):
         ChatRuntime.open(bare_workspace.root)
 
 
-def test_nothing_is_served_without_the_safety_pack(bare_workspace):
+def test_opening_requires_the_safety_pack(bare_workspace):
     (bare_workspace.packs / "safety" / "core_safety_v1.json").unlink()
     with pytest.raises(core_runtime.SafetyPackError):
         ChatRuntime.open(bare_workspace.root, RuntimeConfig(draft=True))
+
+
+@pytest.mark.parametrize("prompt", ["Is a weir a barrier?", "Is a weir a boat?", "Is a barrier a weir?"])
+def test_yes_or_no_question_is_settled_once(monkeypatch, prompt):
+    settle, asked = chains.settle, []
+    monkeypatch.setattr(chains, "settle", lambda *arguments: asked.append(prompt) or settle(*arguments))
+    response = runtime(RIVERS).chat(prompt)
+    assert (asked, response.articulation_surface) == ([prompt], response.hash_surface)

@@ -22,7 +22,7 @@ def told(*statements, pack=RIVERS, **config):
     return conversation
 
 
-def test_one_conversation_hears_another():
+def test_told_facts_stay_in_their_own_conversation():
     first = told("Rex is a dog.")
     second = first.new_conversation()
     assert second.chat("Is Rex a dog?").refusal_reason == "unknown_term"
@@ -30,7 +30,7 @@ def test_one_conversation_hears_another():
     assert [one.chat("Is Rex a dog?").verdict for one in (first, second)] == ["entailed", "refuted"]
 
 
-def test_recall_rewords_or_adds_to_what_was_told():
+def test_recall_quotes_exactly_what_was_told_about_the_name():
     response = told("Rex isn't a cat.", "Rexa is a dog.", "Ann likes Rex.").chat("What is Rex?")
     assert (response.surface, response.grounding_source) == (
         "You told me: “Rex isn't a cat.” “Ann likes Rex.”",
@@ -39,12 +39,12 @@ def test_recall_rewords_or_adds_to_what_was_told():
 
 
 @pytest.mark.parametrize("prompt", ["Is Lumo a barrier?", "Is Lumo rich?", "What is Lumo?", "Is a weir a dam?"])
-def test_unrelated_turn_moves_the_hash(prompt):
+def test_trace_hash_ignores_unrelated_turns(prompt):
     alone, busy = told("Lumo is a weir."), told("Ann likes Bob.", "What is rain?", "Lumo is a weir.", "All cats purr.")
     assert alone.chat(prompt).trace_hash == busy.chat(prompt).trace_hash
 
 
-def test_chain_through_the_packs_is_uncited_or_passed_off_as_theirs():
+def test_chain_from_a_told_fact_is_vault_grounded_and_cites_the_pack_rows():
     response = told("Lumo is a weir.").chat("Is Lumo a boat?")
     assert (response.verdict, response.grounding_source) == ("refuted", "vault")
     assert response.evidence[0].text == "Lumo is a weir"
@@ -55,11 +55,11 @@ def test_chain_through_the_packs_is_uncited_or_passed_off_as_theirs():
     ]
 
 
-def test_absence_is_taken_for_no():
+def test_claim_that_was_never_told_is_unknown():
     assert told("Rex is a dog.").chat("Is Rex a cat?").verdict == "unknown"
 
 
-def test_negative_question_gets_a_bare_no():
+def test_negative_question_gets_a_full_sentence_answer():
     response = told("Rex is a dog.").chat("Is Rex not a dog?")
     assert (response.verdict, response.surface) == (
         "refuted",
@@ -67,14 +67,14 @@ def test_negative_question_gets_a_bare_no():
     )
 
 
-def test_told_fact_overrules_a_pack():
+def test_statement_that_contradicts_a_pack_is_refused():
     conversation = told()
     assert conversation.chat("A weir is not a barrier.").refusal_reason == "inconsistent_premises"
     response = conversation.chat("Is a weir a barrier?")
     assert (response.verdict, response.grounding_source) == ("entailed", "pack")
 
 
-def test_part_of_a_declined_statement_is_kept():
+def test_declined_statement_is_discarded_whole():
     conversation = told("Rex is a dog.")
     assert conversation.chat("Rex is rich. Rex is not a dog.").refusal_reason == "inconsistent_premises"
     assert conversation.chat("Is Rex rich?").verdict == "unknown"
@@ -90,11 +90,11 @@ def test_part_of_a_declined_statement_is_kept():
         ("Every crane is a wader.", "Is a derrick a wader?", "unknown"),
     ],
 )
-def test_chain_passes_through_another_sense(statement, prompt, verdict):
+def test_chain_keeps_to_one_sense_of_a_word(statement, prompt, verdict):
     assert told(statement, pack=CRANES).chat(prompt).verdict == verdict
 
 
-def test_hedge_garbles_a_told_fact():
+def test_hedge_goes_before_a_told_fact():
     pack = knowledge(
         entry("weir", "a low dam"), entry("dam", "a barrier"), fact("weir", "is_a", "dam", confidence=0.62)
     )
@@ -112,18 +112,18 @@ def test_hedge_garbles_a_told_fact():
         ("Some cats are not pets.", "Are all cats pets?", "No. Not every cat is a pet"),
     ],
 )
-def test_told_fact_loses_its_first_word_or_its_capital(statement, prompt, surface, register):
+def test_told_fact_keeps_its_first_word_and_its_capital(statement, prompt, surface, register):
     assert (
         told(statement, register_pack_id=register).respond(prompt).startswith(f"{surface}, going by what you told me")
     )
 
 
-def test_being_told_passes_for_a_warrant():
+def test_style_that_requires_a_warrant_refuses_a_told_fact():
     conversation = told("Rex is a dog.", rhetorical_style_id="en_academic_v1")
     assert conversation.chat("Is Rex a dog?").refusal_reason == "style_unsatisfied"
 
 
-def test_full_vault_forgets_or_grows(monkeypatch):
+def test_full_vault_refuses_new_statements_and_keeps_old_ones(monkeypatch):
     monkeypatch.setattr(limits, "PREMISES", 2)
     conversation = told("Rex is a dog.", "Tom is a cat.")
     assert conversation.chat("Ann is rich.").refusal_reason == "too_large"

@@ -36,7 +36,7 @@ def test_article_follows_the_sound_and_not_the_letter(phrase):
         ("policy", "policies"),
     ],
 )
-def test_plural_is_not_just_a_final_s(one, many):
+def test_plural_handles_irregular_nouns_phrases_and_acronyms(one, many):
     assert plural_phrase(one) == many
 
 

@@ -20,7 +20,7 @@ TRUTHFUL = {"value_axes": [{"axis_id": "truth", "direction": [1, 0, 0], "weight"
         (0.8, "qualified", "Paris is a city."),
     ],
 )
-def test_band_gives_its_own_phrase_and_spares_the_name(alignment, strength, answer):
+def test_each_band_gives_its_hedge_and_keeps_a_name_capitalised(alignment, strength, answer):
     pack = knowledge(entry("Paris", "a city", noun_class="name", confidence=1 + math.log(alignment) / 2))
     hedging = runtime(pack, axis("identity", **TRUTHFUL, surface_preferences={"claim_strength": strength}))
     assert said(hedging, "What is Paris?") == answer
@@ -34,7 +34,7 @@ def test_hedged_example_stays_grammatical():
     )
 
 
-def test_thresholds_out_of_order_do_not_mount():
+def test_identity_with_thresholds_out_of_order_fails_to_mount():
     with pytest.raises(IdentityPackError, match="no greater than the next"):
         runtime(axis("identity", **TRUTHFUL, surface_preferences={"hedge_threshold_strong": 0.9}))
 
@@ -55,7 +55,7 @@ def test_lens_says_how_it_took_the_word(prompt, opening):
     assert response.arm == "logos_morph"
 
 
-def test_lens_does_not_guess_between_two_words():
+def test_lens_refuses_an_ambiguous_word():
     assert starter(anchor_lens_id="he_logos_v1").chat("What is אור?").refusal_reason == "ambiguous"
 
 
@@ -77,7 +77,7 @@ def test_concession_is_made_only_in_a_style_that_permits_it():
     assert objection not in starter(rhetorical_style_id="en_technical_v1").respond(prompt)
 
 
-def test_required_move_is_not_invented():
+def test_required_move_that_no_row_supports_is_refused():
     style = axis("rhetorical_style", permitted_frames=["concession"], required_moves_per_claim=["concession"])
     assert runtime(RIVERS, style).chat("What is a weir?").refusal_reason == "style_unsatisfied"
 
@@ -91,7 +91,7 @@ def test_required_move_is_not_invented():
         ({"default_unstyled": True, "permitted_frames": ["hedge"]}, "three empty lists"),
     ],
 )
-def test_inconsistent_style_does_not_mount(fields, message):
+def test_inconsistent_style_fails_to_mount(fields, message):
     with pytest.raises(RhetoricalStylePackError, match=message):
         runtime(axis("rhetorical_style", **fields))
 

@@ -31,7 +31,7 @@ def test_answer_is_grammatical_and_keeps_its_negation(prompt, answer):
 
 
 @pytest.mark.parametrize("prompt", ["Why do floods cause rain?", "How do I do a weir?", "What causes rain?"])
-def test_missing_row_is_not_made_up(prompt):
+def test_question_that_no_row_answers_is_refused(prompt):
     assert runtime(RIVERS).chat(prompt).refusal_reason == "no_evidence"
 
 
@@ -46,11 +46,11 @@ def test_missing_row_is_not_made_up(prompt):
         ("weir", None, "The term “weir” has an entry but no definition yet."),
     ],
 )
-def test_gloss_is_not_forced_into_a_frame_that_it_does_not_fit(lemma, gloss, answer):
+def test_definition_is_worded_to_fit_the_shape_of_its_gloss(lemma, gloss, answer):
     assert said(runtime(knowledge(entry(lemma, gloss))), f"Define {lemma}.") == answer
 
 
-def test_terminal_codes_in_a_pack_do_not_reach_the_reader():
+def test_terminal_codes_in_a_pack_are_replaced():
     pack = knowledge(entry("weir", "a low \x1b[2Jdam\x00"))
     assert said(runtime(pack), "What is a weir?") == "A weir is a low \ufffd[2Jdam\ufffd."
 
@@ -70,7 +70,7 @@ def test_guard_tells_a_broken_negation_from_a_sound_one(text, fault):
     assert find_fault([quote(text)]) is None
 
 
-def test_guard_refuses_and_does_not_repair():
+def test_guard_refuses_a_broken_negation():
     rows = (entry("dam"), entry("weir"), fact("dam", "odd", "weir", negated=True))
     response = runtime(knowledge(*rows, relations={"odd": {"wording": "is reveals"}})).chat("Tell me about dams.")
     assert (response.refusal_reason, response.grounding_source) == ("illegal_articulation", "none")
@@ -79,7 +79,7 @@ def test_guard_refuses_and_does_not_repair():
 @pytest.mark.parametrize(
     ("wording", "denied"), [("relies on", "rely on"), ("implies", "imply"), ("supplies", "supply")]
 )
-def test_verb_that_ends_like_an_adverb_trips_the_guard(wording, denied):
+def test_verb_that_ends_like_an_adverb_passes_the_guard(wording, denied):
     rows = entry("dam", "a wall"), entry("boat", "a vessel"), fact("dam", "r", "boat", negated=True)
     conversation = runtime(knowledge(*rows, relations={"r": {"wording": wording}}))
     assert said(conversation, "Tell me about dams.").endswith(f"A dam does not {denied} a boat.")

@@ -20,11 +20,11 @@ def define(bare_workspace):
 @pytest.mark.parametrize(
     "gloss", ["Reports (DR) for the board consist of tables.", "Reports include tables.", "Reports contain tables."]
 )
-def test_sentence_with_a_plural_verb_is_not_taken_for_a_noun_phrase(define, gloss):
+def test_gloss_that_is_a_sentence_with_a_plural_verb_is_quoted(define, gloss):
     assert f"is defined as “{gloss[:-1]}" in define("daily papers", gloss)
 
 
-def test_verb_in_a_relative_clause_does_not_force_a_quotation(define):
+def test_gloss_with_a_relative_clause_is_read_as_a_noun_phrase(define):
     assert "are vehicles that include a crane." in define("recovery trucks", "Vehicles that include a crane.")
 
 
@@ -36,11 +36,11 @@ def test_verb_in_a_relative_clause_does_not_force_a_quotation(define):
         ("red black tree", "A red-black tree is a balanced tree."),
     ],
 )
-def test_aside_or_hyphen_does_not_hide_that_a_gloss_restates_its_term(define, lemma, gloss):
+def test_gloss_that_restates_its_term_with_an_aside_or_hyphen_is_served_as_written(define, lemma, gloss):
     assert f"] {gloss} pack-grounded" in define(lemma, gloss)
 
 
-def test_long_gloss_is_not_cut_inside_a_name_with_an_exclamation_mark(define):
+def test_long_gloss_is_cut_at_a_sentence_end_rather_than_inside_a_name(define):
     gloss = "A feed of prices. " + "It is busy. " * 45 + "One is Yahoo! Finance, " + "and so on " * 20 + "for ever."
     assert "It is busy. The full text is in “a test”." in define("ticker", gloss)
 

@@ -44,19 +44,19 @@ def test_terse_keeps_an_article_that_carries_meaning(gloss, terse):
     assert runtime(pack, register_pack_id="terse_v1").respond("What is a gadget?") == f"Gadget: {terse}."
 
 
-def test_terse_does_not_break_the_clause_of_a_frame():
+def test_terse_keeps_a_framed_definition_whole():
     framed = runtime(RIVERS, register_pack_id="terse_v1", rhetorical_style_id="en_technical_v1")
     assert framed.respond("What is a weir?").startswith("By “weir” we mean a low dam built across a river.")
 
 
-def test_terse_does_not_drop_a_hedge_or_an_honesty_marker():
+def test_terse_keeps_hedges_and_honesty_markers():
     pack = knowledge(entry("weir", "a low dam", confidence=0.1))
     assert runtime(pack, register_pack_id="terse_v1", draft=True).respond("What is a weir?") == (
         "[draft: these packs are not ratified] It seems that a weir is a low dam (not authoritative)."
     )
 
 
-def test_hedge_does_not_keep_its_capital_after_a_marker():
+def test_hedge_is_lower_cased_after_a_marker():
     rows = (entry("weir", "a low dam"), entry("dam"), fact("weir", "is_a", "dam", confidence=0.1))
     marked = runtime(knowledge(*rows), register({"transitions": ["Also,"]}))
     assert said(marked, "Tell me about weirs.") == (
@@ -70,7 +70,7 @@ def test_name_keeps_its_capital_after_a_marker():
     assert said(marked, "What is Paris?") == "Well, Paris is the capital of France."
 
 
-def test_domain_clause_is_not_left_to_refer_to_the_lens_word():
+def test_domain_clause_comes_before_the_lens_sentence():
     surface = starter(register_pack_id="convivial_v1", anchor_lens_id="grc_logos_v1").respond("What is light?")
     assert "can see. It belongs to the domain of optics. In Koine Greek" in surface
 

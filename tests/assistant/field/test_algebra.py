@@ -34,7 +34,7 @@ def close(expected):
     return pytest.approx(expected, abs=1e-9)
 
 
-def test_a_wrong_sign_in_the_table_of_blades():
+def test_blade_products_match_kingdon():
     assert ours(PLUS * PLUS)[0] == 1
     assert ours(MINUS * MINUS)[0] == -1
     for left, right in product(np.eye(32), repeat=2):
@@ -43,14 +43,14 @@ def test_a_wrong_sign_in_the_table_of_blades():
 
 @repeatable
 @given(multivectors, multivectors)
-def test_a_product_or_reverse_that_differs_from_kingdon(left, right):
+def test_product_and_reverse_match_kingdon(left, right):
     assert algebra.product(left, right) == close(ours(theirs(left) * theirs(right)))
     assert algebra.reverse(left) == close(ours(~theirs(left)))
 
 
 @repeatable
 @given(offsets)
-def test_a_translator_that_takes_the_origin_elsewhere(offset):
+def test_translator_moves_the_origin_by_its_offset(offset):
     x, y, z = offset
     origin, infinity = 0.5 * (MINUS - PLUS), MINUS + PLUS
     point = origin + x * E1 + y * E2 + z * E3 + 0.5 * (x * x + y * y + z * z) * infinity
@@ -60,7 +60,7 @@ def test_a_translator_that_takes_the_origin_elsewhere(offset):
 
 @repeatable
 @given(st.lists(offsets, min_size=1, max_size=8))
-def test_translators_that_do_not_add_up(steps):
+def test_translators_compose_by_adding_their_offsets(steps):
     field = reduce(algebra.product, map(algebra.translator, steps))
     assert algebra.displacement(field) == close(math.hypot(*map(sum, zip(*steps, strict=True))))
     assert algebra.versor_condition(field) < 1e-9
@@ -68,6 +68,6 @@ def test_translators_that_do_not_add_up(steps):
 
 @repeatable
 @given(multivectors)
-def test_a_versor_condition_that_is_blind_to_a_non_versor(value):
+def test_versor_condition_matches_kingdon_on_any_multivector(value):
     defect = ours(theirs(value) * ~theirs(value) - 1)
     assert algebra.versor_condition(value) == close(math.hypot(*defect))

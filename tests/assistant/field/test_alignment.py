@@ -44,13 +44,13 @@ walks = st.lists(qualities.map(lambda quality: row(*quality)), max_size=6)
 
 @repeatable
 @given(identities, st.integers(0, 300), st.sampled_from([CERTAIN, PREMISE]))
-def test_length_alone_lowering_the_score(identity, length, step):
+def test_certain_evidence_scores_one_at_any_length(identity, length, step):
     assert identity.check([step] * length).alignment == 1
 
 
 @repeatable
 @given(identities, walks, qualities, qualities)
-def test_a_weaker_or_an_added_step_raising_the_score(identity, walk, one, other):
+def test_weaker_or_added_step_never_raises_the_score(identity, walk, one, other):
     weaker = row(min(one[0], other[0]), max(one[1], other[1]), one[2] or other[2])
     without, strong, weak = (identity.check([*last, *walk]).alignment for last in ([], [row(*one)], [weaker]))
     assert 0 <= weak <= strong <= without <= 1
@@ -58,13 +58,13 @@ def test_a_weaker_or_an_added_step_raising_the_score(identity, walk, one, other)
 
 @repeatable
 @given(identities, walks)
-def test_the_order_of_the_walk_changing_the_score(identity, walk):
+def test_score_is_the_same_for_a_reversed_walk(identity, walk):
     assert identity.check(walk[::-1]).alignment == pytest.approx(identity.check(walk).alignment, abs=2e-9)
 
 
 @repeatable
 @given(st.tuples(*[st.floats(0, 3)] * 3), st.lists(qualities, max_size=5))
-def test_alignment_differing_from_the_closed_form(weights, walk):
+def test_alignment_matches_the_closed_form(weights, walk):
     totals = (
         sum(1 - confidence for confidence, _, _ in walk),
         sum(1 - 2**-objections for _, objections, _ in walk),
@@ -77,7 +77,7 @@ def test_alignment_differing_from_the_closed_form(weights, walk):
 
 @repeatable
 @given(st.sampled_from(range(3)), st.floats(0, 4), st.floats(0.1, 4))
-def test_a_weight_that_changes_nothing_or_another_direction(axis, weight, more):
+def test_heavier_weight_lowers_the_score_only_on_its_own_axis(axis, weight, more):
     light, heavy = (weighing(*(own if at == axis else 1 for at in range(3))) for own in (weight, weight + more))
     for at, step in enumerate((row(confidence=0.5), row(objections=1), row(told=True))):
         lighter, heavier = light.check([step]).alignment, heavy.check([step]).alignment
@@ -86,11 +86,11 @@ def test_a_weight_that_changes_nothing_or_another_direction(axis, weight, more):
 
 @settings(repeatable, max_examples=5, phases=[Phase.generate])
 @given(identities, st.lists(st.builds(Shortfall, shares, shares, shares), min_size=10, max_size=10))
-def test_drift_over_ten_thousand_steps(identity, steps):
+def test_versor_stays_unit_over_ten_thousand_steps(identity, steps):
     assert identity.score(tuple(steps * 1000)).versor_condition < 1e-6
 
 
-def test_drift_under_the_heaviest_identity_that_loads():
+def test_versor_stays_unit_under_the_heaviest_identity_that_loads():
     heaviest = identity_of([((1, 0.7, 0.3), 10)] * 16)
     score = heaviest.score((Shortfall(1, 0.9, 1), Shortfall(0.3, 1, 0.7)) * 5000)
     assert score.alignment == 0
@@ -117,7 +117,7 @@ BANDS = [
 ]
 
 
-def test_a_starter_identity_with_a_band_that_is_not_tried():
+def test_band_table_covers_every_band_of_every_starter_identity():
     bands = ("clear", "marginal", "soft", "strong")
     assert {one[:2] for one in BANDS} == {(pack.id, band) for pack in starter_packs().of(IDENTITY) for band in bands}
 
@@ -126,7 +126,7 @@ def test_a_starter_identity_with_a_band_that_is_not_tried():
     ("identity", "band", "prompt", "opening"),
     BANDS,
 )
-def test_a_band_that_no_real_prompt_reaches(identity, band, prompt, opening):
+def test_each_band_is_reached_by_a_real_prompt(identity, band, prompt, opening):
     response = ChatRuntime(Mounter(starter_packs()).mount(RuntimeConfig(identity_pack_id=identity))).chat(prompt)
     assert response.verdicts.identity.band == band, response.alignment
     assert response.surface.startswith(opening)

@@ -12,11 +12,11 @@ KEYS = st.text("abcd 1λ", max_size=6)
 @seed(5)
 @settings(max_examples=150, deadline=None, database=None)
 @given(st.lists(KEYS, unique=True, max_size=30), KEYS, st.integers(1, 3))
-def test_the_quick_filter_loses_no_suggestion(keys, typed, slips):
+def test_typo_index_matches_a_full_search(keys, typed, slips):
     near = [key for key in keys if OSA.distance(typed, key) <= slips]
     assert TypoIndex(keys).near(typed, slips, 3) == sorted(near, key=lambda key: OSA.distance(typed, key))[:3]
 
 
-def test_no_row_is_lost_or_split_between_batches():
+def test_rows_read_in_batches_come_back_whole():
     entries = [{"id": str(number), "lemma": "é" * number} for number in range(1, 600)]
     assert build_pack(KNOWLEDGE, {"pack_id": "large"}, entries=entries).rows("entries.jsonl") == entries

@@ -21,7 +21,7 @@ def outcome(response):
 
 
 @pytest.mark.parametrize("name", ["arguments", "vault"])
-def test_labelled_case_is_answered_wrongly_or_refused(name):
+def test_labelled_cases_are_correct_or_refused_where_allowed(name):
     faults = {}
     for case in CASES[name]:
         conversation = starter(knowledge_pack_ids=case.config.knowledge_pack_ids or ())
@@ -43,7 +43,7 @@ def test_labelled_case_is_answered_wrongly_or_refused(name):
         ("P. Q. Rex is a dog. So Q.", "entailed"),
     ],
 )
-def test_initials_and_sentence_letters_are_confused(prompt, expected):
+def test_initials_are_told_apart_from_sentence_letters(prompt, expected):
     assert outcome(runtime().chat(prompt)) == expected
 
 
@@ -55,7 +55,7 @@ def test_initials_and_sentence_letters_are_confused(prompt, expected):
         ("Tom is rich and is therefore a cat.", "unreadable"),
     ],
 )
-def test_marker_inside_the_conclusion_changes_it(conclusion, expected):
+def test_therefore_inside_the_conclusion_is_skipped_or_refused(conclusion, expected):
     assert outcome(runtime().chat(f"No cat is a dog. Tom is a cat. {conclusion}")) == expected
 
 
@@ -69,7 +69,7 @@ def test_marker_inside_the_conclusion_changes_it(conclusion, expected):
         ("Greeks are mortal. Al is a Greek. So Al is mortal.", "entailed"),
     ],
 )
-def test_two_words_are_taken_for_one(prompt, expected):
+def test_verdict_that_turns_on_lookalike_words_is_refused(prompt, expected):
     assert outcome(runtime().chat(prompt)) == expected
 
 
@@ -83,7 +83,7 @@ def test_two_words_are_taken_for_one(prompt, expected):
         ("Bo is richer than Al", "richer"),
     ],
 )
-def test_refusal_does_not_point_at_the_unmodelled_word(premise, words):
+def test_refusal_points_at_the_unmodelled_word(premise, words):
     prompt = f"Al is kind. {premise}. So Bo is rich."
     refusal = runtime().chat(prompt).refusal
     assert (refusal.reason, prompt[slice(*refusal.span)]) == ("unreadable", words)
@@ -107,12 +107,12 @@ def test_refusal_does_not_point_at_the_unmodelled_word(premise, words):
         ("p or q. If p then r. If q then s. So either r or s.", "entailed", ("“either … or” allows both",)),
     ],
 )
-def test_assumption_goes_unstated(prompt, expected, assumptions):
+def test_verdict_states_its_assumptions(prompt, expected, assumptions):
     response = runtime().chat(prompt)
     assert (outcome(response), response.assumptions) == (expected, assumptions)
 
 
-def test_hen_is_taken_for_a_person_without_the_option():
+def test_someone_covers_an_animal_only_with_people_means_anything():
     prompt = "If someone is red then they are big. The hen is red. So the hen is big."
     plain, widened = runtime().chat(prompt), runtime(people_means_anything=True).chat(prompt)
     assert (plain.verdict, plain.assumptions) == ("unknown", ("the hen is a person",))
@@ -122,7 +122,7 @@ def test_hen_is_taken_for_a_person_without_the_option():
 @seed(7)
 @settings(max_examples=300, deadline=None, database=None)
 @given(st.lists(st.sampled_from(WORDS) | st.sampled_from(JOINTS), max_size=12), st.sampled_from(CASES["arguments"]))
-def test_word_salad_raises_or_gets_no_sentence(salad, case):
+def test_word_salad_always_gets_a_reply(salad, case):
     words, conversation = case.prompt.split(), runtime(RIVERS)
     words.insert(len(salad) % len(words), " ".join(salad[:1]))
     conversation.chat("Rex is a weir.")
@@ -138,5 +138,5 @@ def test_word_salad_raises_or_gets_no_sentence(salad, case):
         ("Al is rich. Al is famous. So Al is rich or famous, but not both.", "refuted"),
     ],
 )
-def test_either_is_granted_on_one_side_alone(prompt, expected):
+def test_either_or_conclusion_from_one_side_alone_is_ambiguous(prompt, expected):
     assert outcome(runtime().chat(prompt)) == expected

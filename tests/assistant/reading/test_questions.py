@@ -34,7 +34,7 @@ def rivers():
         ("Why don't boats cause floods?", "A boat does not cause a flood: it displaces too little."),
     ],
 )
-def test_ordinary_question_is_not_refused(rivers, prompt, answer):
+def test_ordinary_question_is_answered(rivers, prompt, answer):
     assert said(rivers, prompt) == answer
 
 
@@ -64,11 +64,11 @@ def test_negative_or_tagged_question_is_read_literally(rivers, prompt, verdict, 
         ("Is water held by a dam?", "entailed"),
     ],
 )
-def test_passive_does_not_turn_the_claim_round(rivers, prompt, verdict):
+def test_passive_keeps_the_direction_of_the_claim(rivers, prompt, verdict):
     assert rivers.chat(prompt).verdict == verdict
 
 
-def test_passive_does_not_hide_a_relation_of_that_wording():
+def test_relation_worded_in_the_passive_is_matched_as_declared():
     relations = {"causes": {"wording": "causes"}, "caused_by": {"wording": "is caused by"}}
     pack = knowledge(entry("rust"), entry("damp"), fact("rust", "caused_by", "damp"), relations=relations)
     assert runtime(pack).chat("Is rust caused by damp?").verdict == "entailed"
@@ -85,7 +85,7 @@ def test_passive_does_not_hide_a_relation_of_that_wording():
         "Did rain cause the flood?",
     ],
 )
-def test_word_is_not_dropped_to_answer_an_easier_question(rivers, prompt):
+def test_question_with_a_word_left_over_is_refused(rivers, prompt):
     response = rivers.chat(prompt)
     assert response.refusal_reason in ("unknown_term", "no_evidence", "unreadable")
     assert response.evidence == ()
@@ -100,7 +100,7 @@ def test_word_is_not_dropped_to_answer_an_easier_question(rivers, prompt):
         "Is a weir bigger than a dam?",
     ],
 )
-def test_grammar_is_not_reported_as_a_missing_entry(rivers, prompt):
+def test_unsupported_question_about_known_terms_is_refused_as_no_evidence(rivers, prompt):
     assert rivers.chat(prompt).refusal_reason == "no_evidence"
 
 
@@ -110,31 +110,31 @@ def test_unknown_term_is_located_and_a_near_miss_only_suggested(rivers):
     assert (response.refusal_reason, response.refusal.span) == ("unknown_term", (10, 14))
 
 
-def test_pronoun_is_not_taken_for_an_acronym():
+def test_case_tells_a_pronoun_from_an_acronym():
     office = runtime(knowledge(entry("IT", "Information Technology")))
     assert said(office, "What is IT?") == "IT stands for Information Technology."
     assert office.chat("What is it?").refusal_reason == "unreadable"
 
 
 @pytest.mark.parametrize("lemma", ["thank you letter", "profit and loss", "C++", "C#", ".NET", "401(k)", "no-fly zone"])
-def test_term_is_not_cut_at_punctuation_or_a_courtesy(lemma):
+def test_term_containing_punctuation_or_a_courtesy_is_matched_whole(lemma):
     others = [entry(other, "a decoy") for other in ("letter", "profit", "loss", "C", "NET", "401", "zone")]
     response = runtime(knowledge(*others, entry(lemma, "a thing"))).chat(f"What is {lemma}?")
     assert [row.id for row in response.evidence] == [f"terms:{lemma}"]
 
 
-def test_some_is_not_granted_without_the_class_having_members(rivers):
+def test_some_claim_is_unknown_until_the_class_has_a_member(rivers):
     response = rivers.chat("Are some dams weirs?")
     assert (response.verdict, response.assumptions) == ("unknown", ("there is at least one weir",))
 
 
-def test_article_inside_quotation_marks_is_taken_for_the_askers_own():
+def test_article_inside_quotation_marks_is_part_of_the_term():
     both = runtime(knowledge(entry("city", "a large town"), entry("the city", "the financial district")))
     assert "financial district" in said(both, "Define “the city”.")
     assert "large town" in said(both, "What is the city?")
 
 
-def test_shared_phrasings_give_one_reader_the_relations_or_terms_of_another():
+def test_each_reader_knows_only_its_own_relations_and_terms():
     def knowing(wording, subject):
         rows = (entry(subject, "a thing"), entry("silt", "fine sand"), fact(subject, "link", "silt"))
         return runtime(knowledge(*rows, relations={"link": {"wording": wording}}))
@@ -145,6 +145,6 @@ def test_shared_phrasings_give_one_reader_the_relations_or_terms_of_another():
         assert [prompt for prompt in prompts if reader.chat(prompt).verdict == "entailed"] == [own]
 
 
-def test_remembered_gloss_outlives_an_edit_of_its_entry():
+def test_edited_entry_is_served_with_its_new_gloss():
     for gloss in ("a low dam", "a fence in a stream"):
         assert gloss in runtime(knowledge(entry("weir", gloss))).respond("What is a weir?")

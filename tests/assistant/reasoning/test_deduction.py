@@ -10,7 +10,7 @@ from tests.builders import RIVERS, runtime
 NAMES = ["".join(letters) for letters in product("BDGKZ", "aeiou", "bdgkp", "o", "bk")]
 
 
-def test_proof_skips_a_step_or_cites_an_idle_premise():
+def test_proof_shows_every_step_and_cites_only_the_premises_used():
     response = runtime().chat("All dogs are mammals. Al is rich. No mammal is a fish. Rex is a dog. So Rex is a fish.")
     assert (response.verdict, response.grounding_source, response.alignment) == ("refuted", "deduction", 1)
     assert [row.id for row in response.evidence] == ["premise:1", "premise:3", "premise:4"]
@@ -21,24 +21,24 @@ def test_proof_skips_a_step_or_cites_an_idle_premise():
     )
 
 
-def test_unknown_comes_without_a_situation_in_which_the_conclusion_fails():
+def test_unknown_comes_with_a_counterexample():
     assert runtime().respond("All dogs are mammals. Rex is a mammal. So Rex is a dog.") == (
         "The premises do not settle “Rex is a dog”. It fails, with every premise true, in this situation: "
         "Rex is a mammal; Rex is not a dog."
     )
 
 
-def test_inconsistent_premises_prove_anything_or_blame_a_bystander():
+def test_inconsistent_premises_are_refused_naming_only_those_that_clash():
     response = runtime().chat("All dogs bark. Al is rich. Rex is a dog. Rex does not bark. So Al is rich.")
     assert (response.verdict, response.refusal_reason) == (None, "inconsistent_premises")
     assert ": “All dogs bark”, “Rex is a dog” and “Rex does not bark” cannot all be true." in response.surface
 
 
-def test_packs_leak_into_an_argument():
+def test_argument_is_decided_from_its_premises_alone():
     assert runtime(RIVERS).chat("Teddington is a weir. So Teddington is a dam.").verdict == "unknown"
 
 
-def test_argument_at_the_limit_of_premises_is_refused():
+def test_argument_at_the_limit_of_premises_is_decided():
     chain = " ".join(f"p{at} -> p{at + 1}." for at in range(limits.PREMISES - 1))
     assert runtime().chat(f"p0. {chain} So p{limits.PREMISES - 1}.").verdict == "entailed"
 
@@ -54,7 +54,7 @@ def test_argument_at_the_limit_of_premises_is_refused():
     ],
     ids=lambda text: text[:18],
 )
-def test_limit_is_passed_without_being_named(premises, named):
+def test_argument_past_a_limit_is_refused_naming_the_limit(premises, named):
     response = runtime().chat(f"{premises} So p.")
     assert response.refusal_reason == "too_large"
     assert named in response.surface
@@ -63,7 +63,7 @@ def test_limit_is_passed_without_being_named(premises, named):
 @pytest.mark.parametrize(
     ("limit", "named"), [("SOLVER_CONFLICTS", "solver conflicts"), ("GROUND_CLAUSES", "instances")]
 )
-def test_spent_budget_is_taken_for_a_verdict(limit, named, monkeypatch):
+def test_spent_solver_budget_is_refused_as_too_large(limit, named, monkeypatch):
     # Six pigeons in five holes, which no solver settles without many conflicts.
     placed = [" ∨ ".join(f"p{pigeon}{hole}" for hole in range(5)) for pigeon in range(6)]
     apart = [f"p{one}{hole} → ¬p{other}{hole}" for hole in range(5) for one in range(6) for other in range(one)]

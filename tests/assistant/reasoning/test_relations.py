@@ -38,7 +38,7 @@ PLANT = knowledge(
         ("Does a pump follow a motor?", "entailed", ["motor.drives.pump"]),
     ],
 )
-def test_declared_property_is_unused_or_its_chain_uncited(prompt, verdict, chain):
+def test_declared_property_is_applied_and_its_chain_cited(prompt, verdict, chain):
     response = runtime(PLANT).chat(prompt)
     assert (response.verdict, [row.id.removeprefix("terms:") for row in response.evidence]) == (verdict, chain)
 
@@ -55,7 +55,7 @@ def test_declared_property_is_unused_or_its_chain_uncited(prompt, verdict, chain
         "Does a motor follow a pump?",
     ],
 )
-def test_undeclared_property_is_assumed(prompt):
+def test_claim_that_needs_an_undeclared_property_is_unknown(prompt):
     assert runtime(PLANT).chat(prompt).verdict == "unknown"
 
 
@@ -69,7 +69,7 @@ def test_undeclared_property_is_assumed(prompt):
         ("Ann cools Bob.", "Does Bob cool Ann?", "unknown"),
     ],
 )
-def test_told_fact_escapes_the_declared_properties(told, prompt, verdict):
+def test_told_facts_follow_the_declared_properties(told, prompt, verdict):
     conversation = runtime(PLANT)
     conversation.chat(told)
     assert conversation.chat(prompt).verdict == verdict

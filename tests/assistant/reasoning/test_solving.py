@@ -85,7 +85,7 @@ def solved():
     return found
 
 
-def test_solver_disagrees_with_z3(solved):
+def test_solver_agrees_with_z3(solved):
     compared = Counter()
     for formulas, solution in solved:
         if (expected := satisfiable(map(for_z3, formulas))) is not None:
@@ -96,14 +96,14 @@ def test_solver_disagrees_with_z3(solved):
     assert min(compared.values()) >= 10
 
 
-def test_situation_makes_a_formula_false(solved):
+def test_model_satisfies_every_formula(solved):
     for formulas, solution in solved:
         if solution.possible:
             true = {atom for atom, number in solution.grounding.atoms.items() if number in solution.true}
             assert all(holds(formula, solution.grounding.individuals, true, {}) for formula in formulas), formulas
 
 
-def test_clash_is_no_clash_or_holds_a_bystander(solved):
+def test_clash_is_a_minimal_unsatisfiable_set(solved):
     for formulas, solution in solved:
         if not solution.possible:
             clash = [for_z3(formulas[at]) for at in solution.clash]
@@ -111,7 +111,7 @@ def test_clash_is_no_clash_or_holds_a_bystander(solved):
             assert all(satisfiable(clash[:at] + clash[at + 1 :]) is not False for at in range(len(clash))), formulas
 
 
-def test_proof_step_does_not_follow_from_what_it_cites(solved):
+def test_each_proof_step_follows_from_what_it_cites(solved):
     kinds = Counter()
     for _, solution in solved:
         nodes = solution.grounding.nodes
@@ -136,7 +136,7 @@ def test_proof_step_does_not_follow_from_what_it_cites(solved):
     assert kinds["discharge"] > 0
 
 
-def test_formulas_with_only_infinite_models_are_called_inconsistent():
+def test_formulas_with_only_infinite_models_are_too_large():
     def every(variable, body):
         return Quantified(True, variable, TRUE, body)
 

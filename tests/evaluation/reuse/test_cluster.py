@@ -37,7 +37,7 @@ def wide(small):
     return small
 
 
-def test_killed_worker_loses_a_case_or_counts_it_twice(wide):
+def test_results_match_a_local_run_after_a_worker_is_killed(wide):
     alone = evaluate(wide, LANES)
     with local(2) as running, Client(running, set_as_default=False) as client:
         pids, killed, over = client.run(os.getpid), [], threading.Event()
@@ -63,7 +63,7 @@ def test_killed_worker_loses_a_case_or_counts_it_twice(wide):
     assert findings(spread) == findings(alone)
 
 
-def test_own_cluster_listens_beyond_loopback_or_outlives_its_run(small):
+def test_own_cluster_listens_only_on_loopback_and_ends_with_its_run(small):
     me, listening = psutil.Process(), []
     before = {child.pid for child in me.children(recursive=True)}
 
@@ -80,7 +80,7 @@ def test_own_cluster_listens_beyond_loopback_or_outlives_its_run(small):
     assert not [one for one in executor.started if one.is_running() and "spawn_main" in " ".join(one.cmdline())]
 
 
-def test_worker_with_another_library_runs(small, tmp_path, monkeypatch):
+def test_worker_with_another_library_is_rejected(small, tmp_path, monkeypatch):
     other = tmp_path / "other"
     shutil.copytree(ROOT / "core_runtime", other / "core_runtime")
     with (other / "core_runtime/limits.py").open("a") as limits:
@@ -102,7 +102,7 @@ def test_worker_with_another_library_runs(small, tmp_path, monkeypatch):
             evaluate(small, ["mine"], executor=DaskExecutor(None, running.scheduler_address))
 
 
-def test_unusable_cluster_gives_no_advice(small, monkeypatch):
+def test_unusable_cluster_is_explained(small, monkeypatch):
     monkeypatch.setattr(module, "_CONNECT_SECONDS", 1)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -85,7 +85,7 @@ def assert_agrees_with_a_fresh_run(workspace, run):
 # The workspace and its cache go on from one example to the next, so that the edits pile up.
 @settings(max_examples=12, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from(sorted(EDITS)), min_size=1, max_size=3, unique=True))
-def test_cached_run_differs_from_a_fresh_one_after_random_edits(small, names):
+def test_cached_run_matches_a_fresh_one_after_random_edits(small, names):
     for name in names:
         EDITS[name](small.root)
     run = evaluate(small)
@@ -95,7 +95,7 @@ def test_cached_run_differs_from_a_fresh_one_after_random_edits(small, names):
             EDITS[name](small.root)
 
 
-def test_unchanged_packs_run_again_or_reuse_goes_unmarked(small):
+def test_unchanged_packs_are_reused_and_marked_as_reused(small):
     first, second = evaluate(small), evaluate(small)
     assert set(ran(first).values()) == {"no earlier result is kept"}
     assert (ran(second), findings(second)) == ({}, findings(first))
@@ -111,7 +111,7 @@ def test_unchanged_packs_run_again_or_reuse_goes_unmarked(small):
     assert set(ran(evaluate(small, ["mine"], fresh=True)).values()) == {"a fresh run was asked for"}
 
 
-def test_one_edit_reruns_what_does_not_depend_on_it(small):
+def test_edit_reruns_only_what_depends_on_it(small):
     evaluate(small)
     edit_register(small, version=2)
     found = ran(evaluate(small))
@@ -124,14 +124,14 @@ def test_one_edit_reruns_what_does_not_depend_on_it(small):
     assert not [part for step, part in found if part.startswith("probes") or step == "lane deduction"]
 
 
-def test_part_that_makes_what_others_share_forgets_its_inputs(small):
+def test_shards_rerun_when_an_input_of_their_shared_setup_changes(small):
     evaluate(small, ["deduction"])
     EDITS["hedge"](small.root)
     found = ran(evaluate(small, ["deduction"]))
     assert [part for step, part in found if step == "lane deduction"] == [f"made cases {at}/4" for at in range(1, 5)]
 
 
-def test_result_outlives_a_change_of_library_or_of_check(small, monkeypatch):
+def test_change_of_library_or_check_invalidates_cached_results(small, monkeypatch):
     evaluate(small, ["refusal"])
     lane = LANES["refusal"]
     stricter = replace(lane.invariants[0], on_context=lambda _: [Observation("stricter now")])
@@ -146,7 +146,7 @@ def test_result_outlives_a_change_of_library_or_of_check(small, monkeypatch):
     assert len(ran(run)) == len(stored(run, tables.REUSE))
 
 
-def test_damaged_cache_is_believed(small):
+def test_damaged_cache_entry_is_recomputed(small):
     first = evaluate(small, ["mine"])
     for path in (small.state / "cache").rglob("*"):
         if path.is_file():
@@ -156,12 +156,12 @@ def test_damaged_cache_is_believed(small):
     assert findings(second) == findings(first)
 
 
-def test_smoke_run_stands_in_for_a_full_one(small):
+def test_full_run_reuses_nothing_from_a_smoke_run(small):
     evaluate(small, ["register"], scope="smoke")
     assert evaluate(small, ["register"]).lanes[0].reused == 0
 
 
-def test_nightly_run_reuses_or_trusts_the_cache(small, monkeypatch):
+def test_nightly_run_reruns_everything_and_fails_on_a_stale_cache(small, monkeypatch):
     lanes = ["mine", "refusal", "register"]
     with monkeypatch.context() as patch:
         bugs.after(memory, "take_turn", lambda said, *_: replace(said, surface=f"{said.surface} "))(patch)
@@ -178,7 +178,7 @@ def test_nightly_run_reuses_or_trusts_the_cache(small, monkeypatch):
     assert promote(small).changed
 
 
-def test_nightly_run_trusts_a_cached_gate(small, monkeypatch):
+def test_nightly_run_catches_a_stale_cached_gate(small, monkeypatch):
     evaluate(small, ["mine"])
     bugs.loses_the_grounding_everywhere(monkeypatch)
     bugs.definitions_cite_nothing(monkeypatch)
@@ -187,7 +187,7 @@ def test_nightly_run_trusts_a_cached_gate(small, monkeypatch):
     assert any("every_entry_answers_its_question of knowledge pack 'terms' disagrees" in one for one in reasons)
 
 
-def test_command_is_silent_about_reuse(small):
+def test_eval_command_reports_what_it_reused(small):
     def last_lines():
         return CliRunner().invoke(app, ["-C", str(small.root), "eval", "mine"]).stdout.splitlines()[-2:]
 

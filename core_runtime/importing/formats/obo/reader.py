@@ -10,7 +10,7 @@ from core_runtime.importing.formats.obo.stanzas import Stanza, bare, quotation, 
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark
-from core_runtime.workspace.text_files import decode, read_bytes
+from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
 _PART_OF = frozenset(("part_of", "part of", "BFO:0000050", "OBO_REL:part_of"))
@@ -21,7 +21,7 @@ _COLUMNS = {"term": "name", "definition": "def", "aliases": "EXACT synonyms", "d
 
 
 def read_obo(path: Path, options: Options) -> Reading:
-    text, encoding = decode(read_bytes(path), path, legacy=True)
+    text, encoding = decode_export(read_bytes(path), path)
     header, *stanzas = split_stanzas(text)
     terms = _joined([stanza for stanza in stanzas if stanza.kind in ("term", "instance")])
     if not terms:

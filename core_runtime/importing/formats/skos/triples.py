@@ -1,6 +1,7 @@
 """Turtle and RDF/XML to statements, in the order of the file. rdflib is given text, so it opens nothing."""
 
 import io
+import json
 import logging
 import re
 import warnings
@@ -44,7 +45,7 @@ class Resource:
 def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
     """The subjects and the file's encoding. The content tells the syntax, since .rdf and .owl files hold either."""
     content = read_bytes(path)
-    text, encoding = decode(content, path, legacy=False, declared=declared_encoding(content))
+    text, encoding = decode(content, path, declared_encoding(content) or json.detect_encoding(content))
     if is_xml := _XML.match(text):
         check_xml(text, path)
     sink = _Sink()

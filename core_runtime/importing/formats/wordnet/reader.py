@@ -10,7 +10,7 @@ from core_runtime.importing.formats.wordnet.sense_order import Ranking, common_f
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark
-from core_runtime.workspace.text_files import decode, read_bytes
+from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _DATA, _INDEX = "data.noun", "index.noun"
 # WordNet's lexicographer files for nouns, used as domains. File 3, Tops, is not a domain and is left out.
@@ -54,7 +54,7 @@ def read_wordnet(path: Path, options: Options) -> Reading:
 
 
 def _lines(path: Path) -> list[str]:
-    return decode(read_bytes(path), path, legacy=True)[0].split("\n")
+    return decode_export(read_bytes(path), path)[0].split("\n")
 
 
 def _record(number: int, line: str, title: str) -> Record:
