@@ -15,9 +15,9 @@ from core_runtime.evaluation.executors.executor import Executor, InProcessExecut
 from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.registry import Registry
-from core_runtime.evaluation.reuse.gates import ratify_reusing
-from core_runtime.evaluation.reuse.lanes import run_lane
+from core_runtime.evaluation.reuse.gate_cache import ratify_reusing
 from core_runtime.evaluation.reuse.policy import ReusePolicy
+from core_runtime.evaluation.reuse.shard_cache import run_lane
 from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import check_families

@@ -5,7 +5,7 @@ import inspect
 import sys
 import threading
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from importlib.abc import SourceLoader
@@ -19,6 +19,7 @@ from core_runtime.packs.canonical import digest
 from core_runtime.plugins.decorators import Declaration, collecting
 from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.plugins.sources import PluginSources
+from core_runtime.plugins.unlisted_files import UnlistedFiles
 
 
 class CheckCrashError(Exception):
@@ -32,11 +33,12 @@ def crash_reason(error: Exception) -> str:
 
 @dataclass(frozen=True, slots=True)
 class PluginCheck:
-    """`key` covers every plug-in file and the values that this check uses, as they were when it was loaded."""
+    """`key` covers every plug-in file and the values that the modules and this check held when loaded."""
 
     declared: Declaration
     key: str
     paths: Mapping[str, Path]
+    unlisted: UnlistedFiles
 
     @property
     def description(self) -> str:
@@ -46,9 +48,9 @@ class PluginCheck:
     def reasons(self, *arguments: object) -> list[str]:
         """Why the check fails. Empty if it passes. What it prints goes to standard error, to keep `--json` whole."""
         try:
-            with redirect_stdout(sys.stderr):
+            with redirect_stdout(sys.stderr), self.unlisted.watching():
                 result = self.declared.function(*arguments[: self.declared.takes])
-                results = list(result) if inspect.isgenerator(result) or isinstance(result, list | tuple) else [result]
+                results = list(_each_result(result))
         except (Exception, SystemExit) as error:
             place = _raised_at(error, self.paths)
             where = f" at {place[0]}:{place[1]}" if place else ""
@@ -59,6 +61,13 @@ class PluginCheck:
                     f"the check returned {one!r:.60}. Return None to pass, or the reason for failing."
                 )
         return [str(one).encode(errors="replace").decode() for one in results if one is not None]
+
+
+def _each_result(result: object) -> Iterator[object]:
+    """What a generator yields and then returns, the items of a list, or else the one value."""
+    if inspect.isgenerator(result):
+        result = yield from result
+    yield from result if isinstance(result, list | tuple) else [result]
 
 
 class _Finder(SourceLoader):
@@ -115,27 +124,36 @@ def load_checks(sources: PluginSources, *, again: bool = False) -> tuple[PluginC
         for name in _declaring_modules.union(*(one.module_names() for one in (finder, *earlier))):
             sys.modules.pop(name, None)
         sys.meta_path[:] = [finder, *(one for one in sys.meta_path if one not in earlier)]
-        declared, modules, source = _import_all(sources), finder.module_names(), digest(sources.digests)
+        unlisted = UnlistedFiles(sources)
+        with unlisted.watching():
+            declared = _import_all(sources)
+        modules = sorted(finder.module_names())
+        shared = [sources.digests, unlisted.digests(), fingerprint([sys.modules[name] for name in modules], modules)]
         finder.checks = tuple(
-            PluginCheck(one, digest([source, fingerprint(one.function, modules)]), sources.paths) for one in declared
+            PluginCheck(one, digest([shared, fingerprint(one.function, modules)]), sources.paths, unlisted)
+            for one in declared
         )
         return finder.checks
 
 
 def _import_all(sources: PluginSources) -> list[Declaration]:
+    declaring = set()
     with collecting() as declared, redirect_stdout(sys.stderr):
         try:
             for module in sources.modules:
+                before = len(declared)
                 importlib.import_module(module)
+                declaring |= {module} if declared[before:] else set()
         except (Exception, SystemExit) as error:
             raise InputError(_import_failure(module, error, sources)) from error
         finally:
             _declaring_modules.update({one.module for one in declared} - {"__main__"})
-    if not declared:
-        raise InputError(
-            f"The plug-in {', '.join(sources.modules)} declares no check. Put @gate, @invariant or @scorer from "
-            "core_runtime.extend on a function, or take the module out of [plugins] in core.toml."
-        )
+    for module in sources.modules:
+        if module not in declaring and not any(one.module == module for one in declared):
+            raise InputError(
+                f"The plug-in '{module}' declares no check. Put @gate, @invariant or @scorer from core_runtime.extend "
+                "on a function in it, or change its name under [plugins] in core.toml."
+            )
     return declared
 
 

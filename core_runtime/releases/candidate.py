@@ -92,7 +92,7 @@ def report_faults(pack: Pack, report: MasteryReport, source_digests: set[str], r
     elif stale := [name for name, digest in report.depends_on.items() if digest not in source_digests]:
         yield f"{_named(pack)} was ratified against an earlier {', '.join(stale)}. {_RATIFY}"
     elif report.plugin_gates != plugin_sources(registry.gates(pack.family)):
-        yield f"{_named(pack)} was ratified under other plug-in gates. {_RATIFY}"
+        yield f"{_named(pack)} was ratified under another version of the plug-ins. {_RATIFY}"
     else:
         yield from failure_reasons(report)
 

@@ -42,7 +42,7 @@ def run(*cases, **settings):
         (KNOWN, {"grounding_source": "teaching"}, "wrong", "expected grounding teaching, got pack"),
         (KNOWN, {"intent": "cause"}, "wrong", "expected the intent cause, got definition"),
         (KNOWN, {"verdict": "entailed"}, "wrong", "expected the verdict entailed, got None"),
-        (KNOWN, {"cites": "animals:fish"}, "wrong", "does not cite animals:fish"),
+        (KNOWN, {"cites": ("animals:fish",)}, "wrong", "does not cite animals:fish"),
         (KNOWN, {"keeps": ("sea", "mammal")}, "wrong", "drops the word 'mammal'"),
         ("Is a mammal a whale?", {"verdict": "refuted"}, "wrong", "expected the verdict refuted, got unknown"),
     ],

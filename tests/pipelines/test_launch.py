@@ -60,7 +60,7 @@ def test_malformed_file_is_returned_as_an_input_error(small, name, error):
 
 
 def test_bug_in_a_step_is_raised_and_fails_the_run(small, monkeypatch):
-    monkeypatch.setattr("core_runtime.evaluation.reuse.gates.ratify_family", lambda *_: 1 / 0)
+    monkeypatch.setattr("core_runtime.evaluation.reuse.gate_cache.ratify_family", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         launch(small)
     assert select(small, "select passed from runs") == [(False,)]

@@ -198,3 +198,15 @@ def test_decorated_function_can_be_called_in_a_teams_own_test():
         return None if case.prompt in answer.text else "it does not"
 
     assert echoes(Case("one", "Why?"), Answer("Because.")) == "it does not"
+
+
+def test_reason_that_a_generator_returns_counts(small):
+    plug_in(small, "@gate('knowledge')\ndef mixed(pack):\n    if pack.entries:\n        return 'wrong'\n    yield None")
+    assert evaluated(small).reasons == ("knowledge pack 'terms' failed mixed: wrong",)
+
+
+def test_module_that_declares_nothing_is_named_beside_one_that_does(small):
+    (with_rules(small).root / "forgotten.py").write_text("def check(pack): ...")
+    name_plugins(small, modules=["house_rules", "forgotten"])
+    with pytest.raises(InputError, match="'forgotten' declares no check"):
+        evaluated(small)

@@ -13,7 +13,7 @@ from core_runtime.lifecycle.live_nightly import run_live_nightly
 from core_runtime.lifecycle.steps import take_steps
 from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.releases.candidate import form_candidate
-from tests.lifecycle.steps import evaluate, promote, release
+from tests.lifecycle.steps import evaluate, promote, ratify, release
 from tests.plugins.steps import IMPORTS, name_plugins, plug_in, write_cases
 
 USES_FILES = """
@@ -103,7 +103,7 @@ def test_fingerprint_tells_values_apart_and_never_guesses():
 def test_report_made_without_a_gate_does_not_vouch_for_the_pack(small):
     evaluate(small)
     plug_in(small, "@gate('knowledge')\ndef never(pack):\n    return 'no'\n")
-    with pytest.raises(BlockedError, match="ratified under other plug-in gates"):
+    with pytest.raises(BlockedError, match="ratified under another version of the plug-ins"):
         form_candidate(small)
 
 
@@ -141,3 +141,25 @@ def test_live_release_is_checked_each_night_by_its_own_plugins(with_files):
     night = run_live_nightly(with_files, "test")
     assert night.passed
     assert [one.invariant for lane in night.lanes for one in lane.invariants] == ["is_short"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def banned():\n    return (Path(__file__).parent / 'banned.txt').read_text()",
+        "WORD = (Path(__file__).parent / 'banned.txt').read_text()\n@cache\ndef banned():\n    return WORD",
+        "class Base:\n    word = os.environ['WORD']\n"
+        "class B(Base):\n    def __call__(self):\n        return self.word\nbanned = B()",
+    ],
+    ids=["an unlisted file", "read at import", "an inherited attribute"],
+)
+def test_change_to_what_a_check_reads_is_never_missed(small, monkeypatch, source):
+    gate = "gate('knowledge', name='words')(lambda pack: 'bad' if banned() == 'dam' else None)"
+    plug_in(small, f"import os\nfrom functools import cache\nfrom pathlib import Path\n{source}\n{gate}")
+    verdicts = []
+    for word in ("zzz", "zzz", "zzz", "dam"):
+        (small.root / "banned.txt").write_text(word)
+        monkeypatch.setenv("WORD", word)
+        run = ratify(small)
+        verdicts.append((run.passed, all(one.reused_from for one in run.ratifications)))
+    assert verdicts[2:] == [(True, True), (False, False)]

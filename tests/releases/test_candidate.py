@@ -9,10 +9,10 @@ from core_runtime.errors import BlockedError
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.ratification.ratifier import ratify as reports_of
 from core_runtime.release_format.library_digest import LIBRARY, NOT_COVERED, covered_files, library_digest
 from core_runtime.releases.candidate import KEPT_SNAPSHOTS, form_candidate, report_faults, snapshot
 from tests.lifecycle.steps import edit_register, ratify, slim, write_case
+from tests.ratification.packs import ratify as reports_of
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from core_runtime.errors import BlockedError
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.registry import Registry
-from core_runtime.evaluation.reuse.lanes import run_lane as real_run_lane
+from core_runtime.evaluation.reuse.shard_cache import run_lane as real_run_lane
 from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.failed_runs import block_reasons
 from core_runtime.lifecycle.live_nightly import run_live_nightly

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from core_runtime.errors import BlockedError, IntegrityError
-from core_runtime.evaluation.reuse.lanes import run_lane
+from core_runtime.evaluation.reuse.shard_cache import run_lane
 from core_runtime.lifecycle import Run
 from core_runtime.release_format.release import open_live, open_release, read_head
 from core_runtime.releases.promotion import Promotion

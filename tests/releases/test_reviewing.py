@@ -100,10 +100,11 @@ def test_report_of_a_live_release_has_every_section(live):
     page = report(live)
     assert page.select_one("#verdict h2").text == "The working packs are live"
     own = next(row for row in page.select("#lanes tr") if row.th.text == "own")
-    assert [cell.text for cell in own.select("td")] == ["passed", "2", "0", "0", "0", "≤ 77.64%", "2", "0", "0"]
+    assert [cell.text for cell in own.select("td")] == ["passed", "people's questions", "2", "0", "0", "0", "≤ 77.64%"]
+    assert page.select_one("#lanes .tiles .written b").text == "2 of 2"
     assert [item.text for item in page.select("#reach li")] == ["dam"]
     assert (len(page.select("#grid td.passed")), page.select("#grid td.failed")) == (2, [])
-    assert page.select("#history rect title")[-1].text.endswith("% bound")
+    assert any(title.text.endswith("77.64% bound") for title in page.select("#history rect title"))
 
 
 def test_report_keeps_users_text_as_text_and_loads_nothing(live):

@@ -18,7 +18,7 @@ def evaluate(workspace, lanes=None, **options):
             for name in (lanes or run.lane_names()) if run.passed else ():
                 run.lane(name)
         except CoreError:
-            if options.get("player"):
+            if options.get("executor"):
                 raise
     return run
 

@@ -193,6 +193,6 @@ def test_eval_command_reports_what_it_reused(small):
 
     assert last_lines()[1] == "Reused nothing, because no earlier result is kept."
     assert last_lines() == [
-        "ok   mine             1 correct, 0 refused, 0 wrong, 0 error (1 written; 1 reused)",
+        "ok   mine             people's questions: 1 correct, 0 refused, 0 wrong, 0 error (1 of 1 reused)",
         "Reused 1 of 1 result from earlier runs.",
     ]
