@@ -5,21 +5,25 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from core_runtime.evaluation.outcomes import LaneResult
-from core_runtime.ratification.ratifier import Ratification
+from core_runtime.ratification.ratifier import MalformedPack, Ratification
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def finished(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> bytes:
+_Tests = list[tuple[str, str | None]]
+
+
+def finished(
+    ratifications: Sequence[Ratification], lanes: Sequence[LaneResult], malformed: Sequence[MalformedPack] = ()
+) -> bytes:
     """A test for each pack, each lane's cases as a whole, each failing case and each invariant."""
-    suites: dict[str, list[tuple[str, str | None]]] = {
-        "packs": [
-            (f"{one.report.family}/{one.report.pack_id}", "\n".join(one.report.failure_reasons))
-            for one in ratifications
-        ]
-    }
+    packs: _Tests = [
+        (f"{one.report.family}/{one.pack.id}", "\n".join(one.report.failure_reasons)) for one in ratifications
+    ]
+    suites = {"packs": [*packs, *((f"{one.family.name}/{one.pack_id}", one.fault) for one in malformed)]}
     for lane in lanes:
-        suites[lane.lane] = [
+        # No lane has a space in its name, so this cannot take another suite's place.
+        suites[f"lane {lane.lane}" if lane.lane in suites else lane.lane] = [
             ("cases", None if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
             *((case.case_id, f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}") for case in lane.failures),
             *(
@@ -34,7 +38,7 @@ def unfinished() -> bytes:
     return _document({"run": [("finished", "The run stopped before its results. See its error output.")]})
 
 
-def _document(suites: dict[str, list[tuple[str, str | None]]]) -> bytes:
+def _document(suites: dict[str, _Tests]) -> bytes:
     """Each test is a name and a fault, which is empty if it passed and None if it was skipped."""
     root = ElementTree.Element("testsuites", name="core")
     for name, tests in suites.items():

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 import typer
 
+from core_runtime.errors import CoreError
+
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -26,11 +28,19 @@ def warn(*messages: str) -> None:
         print(f"warning: {printable(message)}", file=sys.stderr)
 
 
+def with_error(document: dict[str, object], unusable: CoreError | None) -> dict[str, object]:
+    return document | {"error": str(unusable)} if unusable else document
+
+
 def echo_json(document: object) -> None:
     print(json.dumps(document, indent=2, ensure_ascii=False, default=str))
 
 
-def finish(passed: bool) -> None:
+def finish(passed: bool, unusable: CoreError | None = None) -> None:
+    """Exit. `unusable` is a mistake in the input that did not stop the command from giving its other results."""
+    if unusable:
+        print(f"error: {printable(str(unusable))}", file=sys.stderr)
+        raise typer.Exit(2)
     raise typer.Exit(0 if passed else 1)
 
 

@@ -7,18 +7,22 @@ from typing import Any
 from core_runtime.assistant.english.terms import counted, listed
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.result_rows import reuse_rows
-from core_runtime.ratification.ratifier import Ratification
+from core_runtime.ratification.ratifier import MalformedPack, Ratification
 
 _SHOWN = 8
 _MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
 
 
-def ratification_lines(ratifications: Sequence[Ratification], *, each: bool) -> Iterator[str]:
+def ratification_lines(
+    ratifications: Sequence[Ratification], malformed: Sequence[MalformedPack], *, each: bool
+) -> Iterator[str]:
     for one in ratifications:
         if each or not one.report.ratified:
             yield f"{_MARKS['passed' if one.report.ratified else 'failed']} {one.report.family}/{one.report.pack_id}"
             yield from (f"       {reason}" for reason in one.report.failure_reasons)
-    yield f"{sum(one.report.ratified for one in ratifications)} of {counted(len(ratifications), 'pack')} ratified."
+    yield from (f"{_MARKS['failed']} {one.family.name}/{one.pack_id}: it cannot be read" for one in malformed)
+    total = counted(len(ratifications) + len(malformed), "pack")
+    yield f"{sum(one.report.ratified for one in ratifications)} of {total} ratified."
 
 
 def invariant_lines(invariant: InvariantResult) -> Iterator[str]:

@@ -93,7 +93,9 @@ def _add_results(found: ReportData, store: TableStore) -> None:
 
     ratified = store.rows(tables.RATIFICATIONS, candidate=found.status.candidate, columns=("recorded_at",))
     if last := max(ratified, key=lambda row: row["recorded_at"], default=None):
-        found.gates = list(store.rows(tables.GATE_RESULTS, run_id=last["run_id"]))
+        found.gates = [
+            row for row in store.rows(tables.GATE_RESULTS, run_id=last["run_id"]) if row["passed"] is not None
+        ]
 
     full = [row for row in summaries if row["scope"] != "smoke"]
     own = [row for row in full if row["candidate"] == found.status.candidate]

@@ -4,14 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 from core_runtime.evaluation.outcomes import LaneResult, Reuse, Tally
-from core_runtime.ratification.ratifier import Ratification
+from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import Contents
 from core_runtime.warehouse.tables import ORIGINS, OUTCOMES, TableRow
 
 _COUNTS = (*OUTCOMES, "total")
 
 
-def ratification_rows(ratifications: Iterable[Ratification]) -> Iterator[TableRow]:
+def ratification_rows(
+    ratifications: Iterable[Ratification], malformed: Iterable[MalformedPack] = ()
+) -> Iterator[TableRow]:
+    unknown = dict.fromkeys(("version", "pack_source_sha256", "report_sha256", "reused_from"))
+    yield from ({"family": one.family.name, "pack_id": one.pack_id, "ratified": False, **unknown} for one in malformed)
     for ratification in ratifications:
         report = ratification.report
         yield {
@@ -25,7 +29,11 @@ def ratification_rows(ratifications: Iterable[Ratification]) -> Iterator[TableRo
         }
 
 
-def gate_rows(ratifications: Iterable[Ratification]) -> Iterator[TableRow]:
+def gate_rows(ratifications: Iterable[Ratification], malformed: Iterable[MalformedPack] = ()) -> Iterator[TableRow]:
+    """A pack that cannot be read fails `schema` and has no other row. `passed` is null for a gate that was not run."""
+    for one in malformed:
+        failure = {"gate": "schema", "passed": False, "detail": one.fault, "threshold": None, "reused_from": None}
+        yield {"family": one.family.name, "pack_id": one.pack_id, **failure}
     for ratification in ratifications:
         report = ratification.report
         for gate in report.gates:
@@ -35,7 +43,7 @@ def gate_rows(ratifications: Iterable[Ratification]) -> Iterator[TableRow]:
                 "family": report.family,
                 "pack_id": report.pack_id,
                 "gate": gate.name,
-                "passed": gate.passed,
+                "passed": gate.passed if gate.ran else None,
                 "detail": "\n".join((gate.measurement, *faults)),
                 "threshold": gate.threshold,
                 "reused_from": ratification.reused_gates.get(gate.name),

@@ -10,13 +10,19 @@ from core_runtime.workspace.paths import Workspace
 def block_reasons(
     workspace: Workspace, run_id: str, candidate: str | None, trigger: str, scope: str, cause: str
 ) -> list[str]:
-    """The stored reasons of a failed run. If it left none, `cause` is stored; if it left no row, one is written."""
+    """The stored reasons of a failed run. If it left none, `cause` is stored; if it left no row, one is written.
+
+    A run that recorded itself as cancelled has no reasons.
+    """
     ensure_catalog(workspace)
     store, stamp = TableStore(workspace), Stamp(run_id, candidate)
+    recorded = list(store.rows(RUNS, run_id=run_id))
+    if any(row["passed"] is None for row in recorded):
+        return []
     reasons = [row["reason"] for row in store.rows(BLOCKS, run_id=run_id)]
     if not reasons:
         store.append(BLOCKS, stamp, [{"step": "run", "reason": cause}])
-    if not list(store.rows(RUNS, run_id=run_id)):
+    if not recorded:
         unknown = {"started_at": None, "seed": None, "promoted": None}
         store.append(RUNS, stamp, [{"trigger": trigger, "scope": scope, "passed": False, **unknown}])
         if scope == "nightly":

@@ -2,12 +2,13 @@
 
 import secrets
 import uuid
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from types import TracebackType
 from typing import Any, Self, TypeVar, cast
 
-from core_runtime.errors import BlockedError, CoreError
+from core_runtime.errors import BlockedError, CoreError, InputError, PackError
 from core_runtime.evaluation import result_rows
 from core_runtime.evaluation.case_files import load_cases
 from core_runtime.evaluation.eval_context import EvalContext, Scope
@@ -20,12 +21,12 @@ from core_runtime.evaluation.reuse.policy import ReusePolicy
 from core_runtime.evaluation.reuse.shard_cache import run_lane
 from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.packs.families import KNOWLEDGE, Family
-from core_runtime.packs.loader import check_families
 from core_runtime.plugins.sources import released_sources
-from core_runtime.ratification.ratifier import Ratification
+from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import Release, live_folder, open_live
 from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
 from core_runtime.releases.ledger import LedgerEntry
+from core_runtime.releases.nightly import NO_VERDICT
 from core_runtime.releases.promotion import Promotion, promote
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.rollback import roll_back
@@ -45,6 +46,7 @@ class Run:
     """A context manager. Each step happens once, and gives the same result or error when it is asked for again.
 
     A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
+    An interrupt cancels the run.
     `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `executor` is closed with the run.
     `player` is the released name of `executor`.
     """
@@ -68,6 +70,8 @@ class Run:
         self.seed = secrets.randbelow(2**31 - 1) + 1 if scope == "nightly" else 0
         self.digest: str | None = None
         self.ratifications: list[Ratification] = []
+        self.malformed: list[MalformedPack] = []
+        self.cancelled = False
         self.lanes: list[LaneResult] = []
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
@@ -78,7 +82,8 @@ class Run:
         self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly)
         self._done: dict[str, Any] = {}
         self._blocks: dict[str, str] = {}
-        self._unrecorded: list[Ratification] = []
+        self._ratified: dict[str, set[str]] = defaultdict(set)
+        self._unrecorded: dict[str, list[tables.TableRow]] = defaultdict(list)
 
     def __enter__(self) -> Self:
         if is_busy(self.workspace):
@@ -98,16 +103,21 @@ class Run:
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         with self._held:
             # Raising is how a caller ends a run that is blocked already; that is no further reason.
-            if error is not None and self.passed:
+            if error is not None and (self.passed or not isinstance(error, Exception)):
                 self._fail("run", error)
             self._record_ratifications()
             self._store.append(tables.REUSE, self.stamp, result_rows.reuse_rows(self.ratifications, self.lanes))
-            blocks = [{"step": step, "reason": reason} for reason, step in self._blocks.items()]
+            blocks = (
+                [] if self.cancelled else [{"step": step, "reason": reason} for reason, step in self._blocks.items()]
+            )
             self._store.append(tables.BLOCKS, self.stamp, blocks)
             row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
-            self._store.append(tables.RUNS, self.stamp, [row | {"passed": self.passed, "promoted": self.promoted}])
+            verdict = {"passed": None if self.cancelled else self.passed, "promoted": self.promoted}
+            self._store.append(tables.RUNS, self.stamp, [row | verdict])
             if self.scope == "nightly":
-                alert_if_live(self.workspace, self.stamp, [why for why, at in self._blocks.items() if at != "promote"])
+                alert_if_live(
+                    self.workspace, self.stamp, [one["reason"] for one in blocks if one["step"] not in NO_VERDICT]
+                )
 
     @property
     def stamp(self) -> Stamp:
@@ -120,12 +130,27 @@ class Run:
 
     @property
     def passed(self) -> bool:
-        return not self._blocks
+        return not self._blocks and not self.cancelled
+
+    @property
+    def unusable_input(self) -> CoreError | None:
+        """The mistakes in files or settings that the run met, as one error."""
+        found = [
+            one
+            for one in self.errors
+            if isinstance(one, InputError) or (isinstance(one, PackError) and not one.tampered)
+        ]
+        messages = list(dict.fromkeys(map(str, found)))
+        return InputError("\n".join(messages)) if messages[1:] else found[0] if found else None
 
     @property
     def promoted(self) -> bool:
         """Whether this run changed the live release."""
         return self.promotion is not None and self.promotion.changed
+
+    def cancel(self) -> None:
+        """End with no verdict: `runs.passed` is null, no reason is stored and no alert is sent."""
+        self.cancelled = True
 
     def block(self, step: str, *reasons: str) -> None:
         for reason in reasons:
@@ -138,21 +163,37 @@ class Run:
         """The checks of the working files. Their plug-ins are imported afresh for each run."""
         return self._once("plug-ins", lambda: Registry.of(self.workspace, reload=True))
 
-    def ratify(self, family: Family) -> list[Ratification]:
-        """Put a family through its gates. The rows wait for the candidate's digest while one may still form."""
+    def ratify(self, family: Family, only: Collection[str] | None = None) -> list[Ratification]:
+        """Put a family through its gates, or `only` some of its packs.
+
+        If a source cannot be read, it joins `malformed`, and the family's error is raised once the others are done.
+        """
         step, gates = f"ratify {family.name}", self.registry().gates(family)
 
-        def work() -> list[Ratification]:
-            check_families(self.workspace.packs)
-            found, disagreements = ratify_reusing(family, gates, self._policy)
+        def is_due(pack_id: str) -> bool:
+            return pack_id not in self._ratified[family.name] and (only is None or pack_id in only)
+
+        def work() -> None:
+            found, malformed, disagreements = ratify_reusing(family, gates, self._policy, is_due)
+            self._ratified[family.name] |= {one.pack.id for one in found}
+            malformed = [one for one in malformed if one not in self.malformed]
             self.ratifications += found
-            self._unrecorded += found
-            self.block(step, *(reason for each in found for reason in failure_reasons(each.report)), *disagreements)
+            self.malformed += malformed
+            self.errors += [family.error(one.fault) for one in malformed]
+            self.block(step, *(one.fault for one in malformed), *disagreements)
+            self.block(step, *(reason for each in found for reason in failure_reasons(each.report)))
+            self._unrecorded[tables.GATE_RESULTS.name] += result_rows.gate_rows(found, malformed)
+            self._unrecorded[tables.RATIFICATIONS.name] += result_rows.ratification_rows(found, malformed)
+            # The rows wait for the candidate's digest while one may still form.
             if self.digest or not self.passed:
                 self._record_ratifications()
-            return found
 
-        return self._once(step, work)
+        self._once(step if only is None else f"{step} {' '.join(only)}", work)
+        if faults := [one.fault for one in self.malformed if one.family is family]:
+            raise family.error("\n".join(faults))
+        return [
+            one for one in self.ratifications if one.pack.family is family and (only is None or one.pack.id in only)
+        ]
 
     def candidate(self) -> Release:
         """The working packs as they are ratified now, in a folder that later edits do not reach."""
@@ -269,12 +310,14 @@ class Run:
 
     def _fail(self, step: str, error: BaseException) -> None:
         self.errors.append(error)
-        if isinstance(error, BlockedError) and error.reasons:
+        if not isinstance(error, Exception):
+            self.cancel()
+        elif isinstance(error, BlockedError) and error.reasons:
             self.block(step, *error.reasons)
         else:
             self.block(step, str(error) if isinstance(error, CoreError) else f"{step} stopped: {error!r}")
 
     def _record_ratifications(self) -> None:
-        found, self._unrecorded = self._unrecorded, []
-        self._store.append(tables.GATE_RESULTS, self.stamp, result_rows.gate_rows(found))
-        self._store.append(tables.RATIFICATIONS, self.stamp, result_rows.ratification_rows(found))
+        while self._unrecorded:
+            name, rows = self._unrecorded.popitem()
+            self._store.append(tables.TABLES[name], self.stamp, rows)

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from core_runtime.errors import PackError
 from core_runtime.lifecycle.run import Run
 from core_runtime.packs.families import FAMILIES, SAFETY
+from core_runtime.packs.loader import check_families
 from core_runtime.packs.pack_set import PackSet
 
 RunStep = Literal["ratify", "candidate", "lanes", "regressions", "promote"]
@@ -14,9 +16,15 @@ LaneChoice = Sequence[str] | None
 
 def _ratify(run: Run, _: LaneChoice) -> None:
     for family in FAMILIES.values():
-        run.ratify(family)
+        try:
+            run.ratify(family)
+        except PackError:
+            # A malformed pack blocks the run, but must not hide the verdicts of the other families.
+            if not any(one.family is family for one in run.malformed):
+                raise
+    check_families(run.workspace.packs)
     present = PackSet((one.pack for one in run.ratifications), str(run.workspace.packs))
-    if not present.has(SAFETY, str(SAFETY.null_pack)):
+    if not run.malformed and not present.has(SAFETY, str(SAFETY.null_pack)):
         present.get(SAFETY, str(SAFETY.null_pack))
 
 

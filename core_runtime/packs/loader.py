@@ -104,21 +104,31 @@ def check_families(root: Path) -> None:
 
 
 def find_packs(root: Path, family: Family) -> dict[str, Path]:
-    """The file or folder of each pack of a family under `root`, by id."""
+    """The file or folder of each pack of a family under `root`, by id. Anything else there is an error."""
+    found, strays = scan_packs(root, family)
+    if strays:
+        raise family.error("\n".join(strays.values()))
+    return found
+
+
+def scan_packs(root: Path, family: Family) -> tuple[dict[str, Path], dict[str, str]]:
+    """The same, and for each file or folder that cannot be a pack, its name and what is wrong with it."""
     found: dict[str, Path] = {}
+    strays: dict[str, str] = {}
     for path in visible(root / family.name):
         if path.name.endswith(REPORT_SUFFIX):
             continue
         pack_id = path.name if path.is_dir() else path.name.removesuffix(".json")
         if not re.fullmatch(PACK_ID, pack_id) or not (path.is_dir() or path.suffix == ".json"):
-            raise family.error(
+            strays[path.name] = (
                 f"{path}: not a pack. Name it <id>.json or <id>/, with an id of up to 64 lower-case letters, digits "
                 "and underscores, or move it out of this folder."
             )
-        if pack_id in found:
-            raise family.error(f"{path}: the pack '{pack_id}' is also at {found[pack_id]}. Remove one of them.")
-        found[pack_id] = path
-    return found
+        elif pack_id in found:
+            strays[path.name] = f"{path}: the pack '{pack_id}' is also at {found[pack_id]}. Remove one of them."
+        else:
+            found[pack_id] = path
+    return found, strays
 
 
 def load_pack(path: Path, family: Family, *, as_stored: bool = False) -> Pack:

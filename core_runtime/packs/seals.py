@@ -14,6 +14,7 @@ from core_runtime.packs.loader import MANIFEST, REPORT_SUFFIX, SEAL_KEY, Pack, e
 from core_runtime.workspace.json_files import read_json
 from core_runtime.workspace.validation import Model, validate
 
+NOT_RUN = "not run"
 _RESTORE = "Restore it, or edit the source under packs/ and run `core run`."
 
 
@@ -22,6 +23,11 @@ class GateResult(Model):
     passed: bool
     measurement: str
     threshold: str
+
+    @property
+    def ran(self) -> bool:
+        """A gate is not run, and so neither holds nor fails, when an earlier one leaves the pack unmountable."""
+        return not self.measurement.startswith(NOT_RUN)
 
 
 class Licence(Model):

@@ -1,14 +1,15 @@
 """The one ratifier: runs a family's gates on each of its packs, and seals those that pass."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from core_runtime.assistant.knowledge.index import Knowledge, bulk_allocation
 from core_runtime.assistant.reasoning.licences import licences
+from core_runtime.errors import PackError
 from core_runtime.packs.families import KNOWLEDGE, Family
-from core_runtime.packs.loader import Pack, find_packs, load_pack, visible
-from core_runtime.packs.seals import GateResult, MasteryReport, sealed_files
+from core_runtime.packs.loader import Pack, load_pack, scan_packs, visible
+from core_runtime.packs.seals import NOT_RUN, GateResult, MasteryReport, sealed_files
 from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import Gate, GateContext
 from core_runtime.workspace import atomic
@@ -37,6 +38,15 @@ class Ratification:
         return self.reused_gates[gates[-1].name] if len(self.reused_gates) == len(gates) else None
 
 
+@dataclass(frozen=True, slots=True)
+class MalformedPack:
+    """A source that cannot be read. `fault` gives its file, its line and the fix."""
+
+    family: Family
+    pack_id: str
+    fault: str
+
+
 def measure_gate(gate: Gate, context: GateContext) -> Measured:
     """Run one gate. One that raises fails under its own name, and the other gates still run."""
     try:
@@ -49,20 +59,53 @@ def measure_gate(gate: Gate, context: GateContext) -> Measured:
 
 
 def ratify_family(
-    workspace: Workspace, family: Family, gates: Sequence[Gate], measure: Measure = measure_gate
-) -> list[Ratification]:
-    """Ratify a family's sources and bring its seals up to date. A malformed source raises before any seal changes."""
+    workspace: Workspace,
+    family: Family,
+    gates: Sequence[Gate],
+    measure: Measure = measure_gate,
+    wanted: Callable[[str], bool] = lambda _: True,
+) -> tuple[list[Ratification], list[MalformedPack]]:
+    """Ratify the `wanted` sources of a family, and bring their seals up to date.
+
+    A source that cannot be read keeps its seal and stops no other pack, apart from those that refer to it.
+    """
     atomic.recover(workspace.packs / family.name)
+    paths, faults = scan_packs(workspace.packs, family)
+    packs = []
     with bulk_allocation():
-        packs = [load_pack(path, family) for path in find_packs(workspace.packs, family).values()]
-    ratifications = ratify(packs, gates, measure)
-    _store(workspace.ratified / family.name, ratifications)
-    return ratifications
+        for pack_id, path in paths.items():
+            try:
+                packs.append(load_pack(path, family))
+            except PackError as error:
+                faults[pack_id] = str(error)
+    together = Knowledge(packs) if packs and family is KNOWLEDGE else None
+    waiting = _with_dangling_references(together) if together and faults else set()
+    note = f"\nThese may refer to it, so their gates were not run: {', '.join(sorted(waiting))}." if waiting else ""
+    ratifications = ratify(
+        [pack for pack in packs if wanted(pack.id) and pack.id not in waiting], gates, measure, together
+    )
+    _store(workspace.ratified / family.name, ratifications, paths.keys())
+    return ratifications, [
+        MalformedPack(family, name, fault + note)
+        for name, fault in faults.items()
+        if wanted(name) or any(map(wanted, waiting))
+    ]
 
 
-def ratify(packs: Sequence[Pack], gates: Sequence[Gate], measure: Measure = measure_gate) -> list[Ratification]:
-    """The reports of packs of one family. Nothing is written."""
-    together = Knowledge(packs) if packs and packs[0].family is KNOWLEDGE else None
+def _with_dangling_references(knowledge: Knowledge) -> set[str]:
+    """The packs that name a row or pack which is not there, and those that build on them."""
+    found = {problem.pack_id for problem in knowledge.problems}
+    while more := {name for name, needs in knowledge.dependencies.items() if needs & found} - found:
+        found |= more
+    return found
+
+
+def ratify(
+    packs: Sequence[Pack], gates: Sequence[Gate], measure: Measure = measure_gate, together: Knowledge | None = None
+) -> list[Ratification]:
+    """The reports of packs of one family. Nothing is written. `together` is by default the knowledge of these packs."""
+    if together is None and packs and packs[0].family is KNOWLEDGE:
+        together = Knowledge(packs)
     reports = [(pack, report_on(pack, together, gates, measure)) for pack in packs]
     return [Ratification(report.vouched(pack), report) for pack, report in reports]
 
@@ -75,7 +118,7 @@ def report_on(
     results, reasons, stopped_by = [], [], ""
     for gate in gates:
         if stopped_by and not gate.stops:
-            measurement = f"not run, because {stopped_by} failed"
+            measurement = f"{NOT_RUN}, because {stopped_by} failed"
             results.append(GateResult(name=gate.name, passed=False, measurement=measurement, threshold=_THRESHOLD))
             continue
         result, faults = measure(gate, context)
@@ -105,9 +148,10 @@ def _relative(reason: str, pack: Pack) -> str:
     return reason.replace(f"{pack.path.parents[2]}/", "") if pack.path.is_absolute() else reason
 
 
-def _store(folder: Path, ratifications: Sequence[Ratification]) -> None:
+def _store(folder: Path, ratifications: Sequence[Ratification], present: Collection[str]) -> None:
+    """Write these seals, and remove those of packs that failed or whose source is not `present`."""
     atomic.recover(folder)
-    kept = set()
+    kept, untouched = set(), set(present) - {one.pack.id for one in ratifications}
     for one in ratifications:
         files, home = sealed_files(one.pack, one.report), one.pack.path.name
         if one.pack.path.suffix == ".json":
@@ -117,5 +161,5 @@ def _store(folder: Path, ratifications: Sequence[Ratification]) -> None:
             atomic.write_folder(folder / home, {name.removeprefix(f"{home}/"): files[name] for name in files})
         kept |= {name.partition("/")[0] for name in files}
     for path in visible(folder):
-        if path.name not in kept:
+        if path.name not in kept and path.name.partition(".")[0] not in untouched:
             atomic.remove(path)

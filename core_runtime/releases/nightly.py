@@ -7,6 +7,9 @@ from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import BLOCKS, LANE_SUMMARIES, RUNS, TableRow
 from core_runtime.workspace.paths import Workspace
 
+NO_VERDICT = ("regressions", "promote")
+"""The steps that compare a candidate with what is live. Their failure does not stand against the candidate itself."""
+
 
 def nightly_failures(workspace: Workspace, candidate: str) -> list[str]:
     store = TableStore(workspace)
@@ -29,8 +32,9 @@ def standing_failures(summaries: Sequence[TableRow], runs: Sequence[TableRow], b
     failed = {
         row["run_id"]
         for row in runs
-        if row["scope"] == "nightly" and not row["passed"] and (renewed is None or row["recorded_at"] >= renewed)
+        if row["scope"] == "nightly" and row["passed"] is False and (renewed is None or row["recorded_at"] >= renewed)
     }
-    # A promotion that was refused says nothing about the candidate's answers.
-    found += [(row["run_id"], row["reason"]) for row in blocks if row["run_id"] in failed and row["step"] != "promote"]
+    found += [
+        (row["run_id"], row["reason"]) for row in blocks if row["run_id"] in failed and row["step"] not in NO_VERDICT
+    ]
     return [f"nightly run {run_id[:8]} failed: {reason}" for run_id, reason in dict.fromkeys(found)]

@@ -14,6 +14,9 @@ from core_runtime.workspace.json_files import FieldPath
 from core_runtime.workspace.text_files import read_text
 from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
 
+WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention")
+"""These belong to the workspace and not to a release. A webhook's address is often a secret, too."""
+
 KEY_NAME = r"^ed25519:[0-9a-f]{64}$"
 
 
@@ -83,6 +86,13 @@ class Serve(Model):
     include_content: StrictBool = False
 
 
+class Retention(Model):
+    """How many days are kept. With no `journal_days`, no line of the journal is ever deleted."""
+
+    history_days: float = Field(default=30, gt=0, le=36_500, strict=True)
+    journal_days: float | None = Field(default=None, gt=0, le=36_500, strict=True)
+
+
 class PluginSettings(Model):
     modules: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
@@ -112,14 +122,15 @@ class Settings(Model):
     plugins: PluginSettings = Field(default_factory=PluginSettings)
     trust: Trust = Field(default_factory=Trust)
     alerts: Alerts = Field(default_factory=Alerts)
+    retention: Retention = Field(default_factory=Retention)
     serve: Serve = Field(default_factory=Serve)
 
     def as_written(self) -> dict[str, Any]:
         """The settings that the file gives, for a digest that later defaults cannot move.
 
-        Trust, alerts and serving belong to the workspace, not to a release, and a webhook's address is often a secret.
+        It leaves out the tables that belong to the workspace.
         """
-        return self.model_dump(mode="json", exclude_unset=True, exclude={"trust", "alerts", "serve"})
+        return self.model_dump(mode="json", exclude_unset=True, exclude=set(WORKSPACE_TABLES))
 
 
 def load_settings(path: Path) -> Settings:

@@ -1,16 +1,20 @@
 """What a run leaves in the warehouse, however it ends, and what `status` makes of it."""
 
+import re
+
 import pytest
 
 from core_runtime.errors import BlockedError, InputError, RegisterPackError
 from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.failed_runs import block_reasons
 from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.lifecycle.steps import take_steps
 from core_runtime.packs.families import REGISTER, SAFETY
 from core_runtime.warehouse.query import saved_query
 from core_runtime.warehouse.tables import TABLES
 from core_runtime.workspace.lock import is_busy
-from tests.lifecycle.steps import edit_register, evaluate, ratify, release, select, slim, turn_knobs_off
+from tests.builders import RIVERS, entry, fact, knowledge
+from tests.lifecycle.steps import edit_register, evaluate, ratify, release, select, slim, turn_knobs_off, write_pack
 
 AFFIRMING = {"openings": ["Yes —"], "transitions": [], "closings": []}
 
@@ -60,7 +64,42 @@ def test_run_stopped_by_a_malformed_pack_is_recorded(small):
         run.ratify(REGISTER)
     [(reason,)] = select(small, "select reason from blocks")
     assert "terse_v1.json:2" in reason
-    assert select(small, "select family from ratifications") == [("safety",)]
+    assert select(small, "select pack_id from ratifications where not ratified") == [("terse_v1",)]
+    assert select(small, "select count(*) from ratifications where ratified") == [(4,)]
+    assert select(small, "select gate, detail from gate_results where not passed") == [("schema", reason)]
+
+
+def test_malformed_knowledge_pack_fails_alone_and_those_that_refer_to_it_wait(small):
+    write_pack(small, RIVERS)
+    write_pack(small, knowledge(fact("terms:boat", "is_a", "terms:barrier"), pack_id="notes", relations={}))
+    write_pack(small, knowledge(entry("moat", "a ditch"), pack_id="castles", relations={}))
+    (small.packs / "knowledge/terms/facts.jsonl").write_text("{")
+    with Run(small, "test") as run:
+        take_steps(run, last="lanes")
+    assert re.fullmatch(r".*terms/facts.jsonl:1: .*\n.*their gates were not run: notes.", str(run.unusable_input))
+    assert select(small, "select pack_id, ratified from ratifications where family = 'knowledge' order by 1") == [
+        ("castles", True),
+        ("terms", False),
+    ]
+    assert select(small, "select count(distinct family) from ratifications") == [(7,)]
+
+
+def test_gate_that_was_not_run_is_no_failure(small):
+    write_pack(small, knowledge(fact("nothing", "is_a", "nowhere")))
+    ratify(small)
+    assert select(small, "select gate from gate_results where not passed") == [("references",)]
+    assert select(small, "select count(*) from gate_results where passed is null") == [(6,)]
+
+
+def test_one_pack_is_ratified_alone(small):
+    with Run(small, "test") as run:
+        assert [one.pack.id for one in run.ratify(REGISTER, ["terse_v1"])] == ["terse_v1"]
+        assert {path.name for path in (small.ratified / "register").iterdir()} == {
+            "terse_v1.json",
+            "terse_v1.mastery_report.json",
+        }
+        assert len(run.ratify(REGISTER)) == 4
+    assert select(small, "select count(*) from ratifications") == [(4,)]
 
 
 def test_malformed_case_is_reported_at_its_source_path(small):

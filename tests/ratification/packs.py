@@ -63,7 +63,10 @@ def ratify(packs):
 
 
 def ratify_family(workspace, family):
-    return ratifier.ratify_family(workspace, family, gates_of(family))
+    found, malformed = ratifier.ratify_family(workspace, family, gates_of(family))
+    if malformed:
+        raise family.error(malformed[0].fault)
+    return found
 
 
 def ratify_all(workspace):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from core_runtime.errors import BlockedError
+from core_runtime.evaluation.registry import Registry
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.pack_set import PackSet
@@ -70,8 +71,8 @@ def test_edited_seal_blocks_the_candidate(ratified):
 def test_report_goes_stale_when_a_dependency_changes(workspace):
     packs = PackSet.from_sources(workspace.packs).of(KNOWLEDGE)
     found = next(each for each in reports_of(packs) if each.report.depends_on)
-    assert list(report_faults(found.pack, found.report, {pack.digest for pack in packs})) == []
-    [fault] = report_faults(found.pack, found.report, {found.pack.digest})
+    assert list(report_faults(found.pack, found.report, {pack.digest for pack in packs}, Registry())) == []
+    [fault] = report_faults(found.pack, found.report, {found.pack.digest}, Registry())
     assert "was ratified against an earlier" in fault
 
 

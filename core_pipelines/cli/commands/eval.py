@@ -41,7 +41,7 @@ def evaluate(
     with progress("evaluating") as step, Run(workspace, "eval", on_step=step, fresh=fresh, executor=executor) as run:
         take_steps(run, last="ratify")
         if not run.passed:
-            raise BlockedError("The packs do not ratify, so nothing was evaluated.", run.reasons)
+            raise run.unusable_input or BlockedError("The packs do not ratify, so nothing was evaluated.", run.reasons)
         run.registry().check_scorers({str(cases): written})
         result = run.lane(lane) if lane else run_cases(str(cases), written, run.eval_context())
         if not lane:

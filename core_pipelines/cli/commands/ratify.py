@@ -3,7 +3,7 @@
 import typer
 
 from core_pipelines.cli.options import AsJson, Fresh, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress
+from core_pipelines.cli.output import echo, echo_json, finish, progress, with_error
 
 
 def ratify(context: typer.Context, fresh: Fresh = False, as_json: AsJson = False) -> None:
@@ -16,7 +16,12 @@ def ratify(context: typer.Context, fresh: Fresh = False, as_json: AsJson = False
         take_steps(run, last="ratify")
     if as_json:
         found = results.results_json(run.ratifications, ())
-        echo_json({"passed": run.passed} | {key: found[key] for key in ("packs", "reuse")})
+        echo_json(
+            with_error({"passed": run.passed} | {key: found[key] for key in ("packs", "reuse")}, run.unusable_input)
+        )
     else:
-        echo(*results.ratification_lines(run.ratifications, each=True), *results.reuse_lines(run.ratifications, ()))
-    finish(run.passed)
+        echo(
+            *results.ratification_lines(run.ratifications, run.malformed, each=True),
+            *results.reuse_lines(run.ratifications, ()),
+        )
+    finish(run.passed, run.unusable_input)

@@ -54,7 +54,7 @@ def run(
 def _show(outcome: "RunOutcome") -> None:
     from core_pipelines.cli import results
 
-    echo(*results.ratification_lines(outcome.ratifications, each=False))
+    echo(*results.ratification_lines(outcome.ratifications, (), each=False))
     echo(*(line for lane in outcome.lanes for line in results.lane_lines(lane, each=False)))
     echo(*results.origin_lines(outcome.lanes))
     echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress
+from core_pipelines.cli.output import echo, echo_json, finish, progress, with_error
 from core_runtime.errors import InputError, nearest
 from core_runtime.workspace.atomic import write_file
 
@@ -52,9 +52,9 @@ def test(
     ):
         take_steps(run, last="ratify" if lanes == () else "lanes", lanes=lanes)
     if junit:
-        write_file(junit, finished(run.ratifications, run.lanes))
+        write_file(junit, finished(run.ratifications, run.lanes, run.malformed))
     _show_suite(run, suite, quiet=quiet, as_json=as_json)
-    finish(run.passed)
+    finish(run.passed, run.unusable_input)
 
 
 def _show_suite(run: "Run", suite: str, *, quiet: bool, as_json: bool) -> None:
@@ -62,10 +62,11 @@ def _show_suite(run: "Run", suite: str, *, quiet: bool, as_json: bool) -> None:
 
     if as_json:
         summary = {"suite": suite, "passed": run.passed, "run_id": run.run_id, "candidate": run.digest}
-        echo_json(summary | {"reasons": run.reasons} | results.results_json(run.ratifications, run.lanes))
+        found = {"reasons": run.reasons} | results.results_json(run.ratifications, run.lanes)
+        echo_json(with_error(summary | found, run.unusable_input))
         return
-    if not quiet or not all(one.report.ratified for one in run.ratifications):
-        echo(*results.ratification_lines(run.ratifications, each=False))
+    if not quiet or run.malformed or not all(one.report.ratified for one in run.ratifications):
+        echo(*results.ratification_lines(run.ratifications, run.malformed, each=False))
     for lane in run.lanes:
         echo(*(() if quiet and lane.passed else results.lane_lines(lane, each=not quiet)))
     echo(*(() if quiet else results.origin_lines(run.lanes)))

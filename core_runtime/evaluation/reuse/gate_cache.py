@@ -1,26 +1,29 @@
 """Ratifies a family, measuring only the gates whose inputs have changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from core_runtime.evaluation.reuse.cache import FAILED_BEFORE, NEVER_RAN, Cache, changes, code_inputs
 from core_runtime.evaluation.reuse.policy import ReusePolicy, disagreement
 from core_runtime.packs.families import Family
+from core_runtime.packs.loader import scan_packs
 from core_runtime.packs.seals import GateResult
 from core_runtime.ratification.gate import Gate, GateContext
-from core_runtime.ratification.ratifier import Measured, Ratification, measure_gate, ratify_family
+from core_runtime.ratification.ratifier import MalformedPack, Measured, Ratification, measure_gate, ratify_family
 
 _Entries = dict[str, dict[str, Any]]
 
 
-def ratify_reusing(family: Family, gates: Sequence[Gate], policy: ReusePolicy) -> tuple[list[Ratification], list[str]]:
-    """The family's ratifications, and where an audit disagrees with the cache."""
+def ratify_reusing(
+    family: Family, gates: Sequence[Gate], policy: ReusePolicy, wanted: Callable[[str], bool]
+) -> tuple[list[Ratification], list[MalformedPack], list[str]]:
+    """The ratifications of the `wanted` packs, those that cannot be read, and what an audit disputes."""
     cached = _GateCache(Cache(policy.workspace, "gates", family.name), policy)
-    found = ratify_family(policy.workspace, family, gates, cached.measure)
-    cached.save()
+    found, malformed = ratify_family(policy.workspace, family, gates, cached.measure, wanted)
+    cached.save(scan_packs(policy.workspace.packs, family)[0])
     marked = [replace(one, reused_gates=cached.reused[one.pack.id], why=cached.why.get(one.pack.id)) for one in found]
-    return marked, cached.disagreements
+    return marked, malformed, cached.disagreements
 
 
 def _inputs(gate: Gate, context: GateContext) -> dict[str, str]:
@@ -62,10 +65,10 @@ class _GateCache:
             self._changed.add(pack_id)
         return result, faults
 
-    def save(self) -> None:
+    def save(self, present: Iterable[str]) -> None:
         for pack_id in self._changed:
             self._cache.put(pack_id, self._entries[pack_id])
-        self._cache.keep_only(self._entries)
+        self._cache.keep_only(present)
 
     def _load(self, pack_id: str) -> _Entries:
         if pack_id not in self._entries:
