@@ -1,26 +1,47 @@
-"""The jobs. Evaluating and promoting are apart, so that a sensor stands between them."""
+"""The jobs and the schedule. Evaluating and promoting are apart, so that a sensor stands between them."""
 
 import dagster as dg
 
 from core_pipelines import tags
+from core_pipelines.assets.packs import PACK_TAG
 from core_pipelines.assets.release import LIVE_RELEASE
 from core_pipelines.assets.warehouse import compacted_tables
+from core_pipelines.outline import Outline
 
+# A step for each pack would cost more than its gates. Its family's step records it, and only when it has changed.
+_PACKS = dg.AssetSelection.tag(PACK_TAG, "")
 _RELEASE = dg.AssetSelection.assets(LIVE_RELEASE)
-_EVALUATION = dg.AssetSelection.all() - _RELEASE
+_EVALUATION = dg.AssetSelection.all() - _PACKS - _RELEASE
+_WITHOUT_COMPACTION = _EVALUATION - dg.AssetSelection.assets(compacted_tables)
 
 EVALUATE = dg.define_asset_job(
-    "evaluate",
-    _EVALUATION - dg.AssetSelection.assets(compacted_tables),
-    description="Ratify the packs and run every lane on the candidate.",
+    "evaluate", _WITHOUT_COMPACTION, description="Ratify the packs and run every lane on the candidate."
 )
 NIGHTLY = dg.define_asset_job(
-    "nightly",
+    tags.NIGHTLY_JOB,
     _EVALUATION,
     run_tags={tags.SCOPE: "nightly"},
     description="The same, with every lane in full and a new seed for generated cases. It compacts the warehouse.",
 )
-PROMOTE = dg.define_asset_job("promote", _RELEASE, description="Make the candidate live, if its evidence passes.")
-LIFECYCLE = dg.define_asset_job("lifecycle", description="Evaluate and promote in one run, as `core run` does.")
-
+PROMOTE = dg.define_asset_job(
+    "promote", _RELEASE.without_checks(), description="Make the candidate live, if its evidence passes."
+)
+LIFECYCLE = dg.define_asset_job(
+    "lifecycle",
+    _EVALUATION | _RELEASE.without_checks(),
+    description="Evaluate and promote in one run, as `core run` does.",
+)
 JOBS = [EVALUATE, NIGHTLY, PROMOTE, LIFECYCLE]
+
+
+def nightly_schedule(outline: Outline) -> dg.ScheduleDefinition:
+    hour, minute = map(int, outline.schedule.time.split(":"))
+    note = f" Every run fails until this is mended, and a time that cannot be read is the default one: {outline.fault}"
+    return dg.ScheduleDefinition(
+        name="every_night",
+        job=NIGHTLY,
+        cron_schedule=f"{minute} {hour} * * *",
+        execution_timezone=outline.schedule.timezone,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+        description="Runs every lane in full, at the time set in core.toml." + (note if outline.fault else ""),
+    )

@@ -8,13 +8,14 @@ import dagster as dg
 from core_pipelines import tags
 from core_pipelines.assets import build_assets
 from core_pipelines.instance import open_instance
-from core_pipelines.jobs import EVALUATE, JOBS, LIFECYCLE, NIGHTLY
-from core_pipelines.resources import adopt_failures
-from core_runtime.errors import CoreError, InputError, PackError
+from core_pipelines.jobs import EVALUATE, LIFECYCLE, NIGHTLY
+from core_pipelines.outline import outline_of
+from core_pipelines.resources import open_run_resource
+from core_runtime.errors import CoreError, InputError
 from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.lifecycle import Run
-from core_runtime.ratification.ratifier import Ratification
+from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import read_head
 from core_runtime.warehouse.compaction import Compaction
 from core_runtime.workspace.paths import Workspace
@@ -32,6 +33,7 @@ class RunOutcome:
     promoted: bool
     live: str | None
     ratifications: list[Ratification]
+    malformed: list[MalformedPack]
     lanes: list[LaneResult]
     reasons: tuple[str, ...]
     error: CoreError | None
@@ -60,7 +62,8 @@ def run_lifecycle(
         except InputError:
             return _outcome(run)
         job = LIFECYCLE if promote and automatic else NIGHTLY if nightly else EVALUATE
-        definitions = dg.Definitions(assets=build_assets(registry), jobs=JOBS, resources={"run": run})
+        assets = build_assets(outline_of(workspace, registry))
+        definitions = dg.Definitions(assets=assets, jobs=[job], resources={"run": open_run_resource(run)})
         result = definitions.resolve_job_def(job.name).execute_in_process(
             _QUIET,
             instance,
@@ -68,25 +71,20 @@ def run_lifecycle(
             run_id=run.run_id,
             tags={tags.TRIGGER: run.trigger, tags.SCOPE: run.scope},
         )
-        adopt_failures(run, instance)
-        if run.passed and not result.success:
-            run.block("run", "The run was interrupted.")
-        if run.passed and run.promotion is None:
-            run.check_regressions()
-        # Dagster has caught these, but a bug, a full disk or an interrupt is no verdict on the packs.
+        if run.cancelled:
+            raise KeyboardInterrupt
+        # Dagster has caught these, but a bug or a full disk is no verdict on the packs.
         for error in run.errors:
             if not isinstance(error, CoreError):
-                raise KeyboardInterrupt if isinstance(error, dg.DagsterExecutionInterruptedError) else error
+                raise error
+        if run.passed and not result.success:
+            failure = result.get_run_failure_event()
+            run.block("run", f"The run stopped: {failure.message}")
         return _outcome(run)
 
 
 def _outcome(run: Run) -> RunOutcome:
     head = read_head(run.workspace)
-    unusable = (
-        error
-        for error in run.errors
-        if isinstance(error, InputError) or (isinstance(error, PackError) and not error.tampered)
-    )
     return RunOutcome(
         run_id=run.run_id,
         passed=run.passed,
@@ -94,8 +92,9 @@ def _outcome(run: Run) -> RunOutcome:
         promoted=run.promoted,
         live=head.candidate if head else None,
         ratifications=run.ratifications,
+        malformed=run.malformed,
         lanes=run.lanes,
         reasons=run.reasons,
-        error=next(unusable, None),
+        error=run.unusable_input,
         compaction=run.compaction,
     )

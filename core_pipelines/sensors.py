@@ -1,30 +1,40 @@
 """What starts runs by itself. Sensors ask for promotion or explain a block; the release asset is the lock."""
 
+import os
 import time
 
 import dagster as dg
 
 from core_pipelines import tags
-from core_pipelines.assets.release import LIVE_RELEASE, ledger_metadata
+from core_pipelines.assets.metadata import report_check
+from core_pipelines.assets.release import LIVE_RELEASE, NEWEST_CANDIDATE, newest_candidate_result, release_metadata
+from core_pipelines.assets.sources import DATA_VERSION, source_events
 from core_pipelines.jobs import EVALUATE, NIGHTLY, PROMOTE
-from core_pipelines.resources import trigger_of
-from core_runtime.errors import InputError
+from core_pipelines.outline import Outline, outline_key
+from core_pipelines.run_records import was_cancelled
 from core_runtime.lifecycle import status
-from core_runtime.lifecycle.failed_runs import block_reasons
+from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded
 from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.releases.ledger import read_ledger, withdrawn
 from core_runtime.workspace.lock import is_busy
 from core_runtime.workspace.paths import Workspace
-from core_runtime.workspace.settings import Schedule
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
-_INTERVAL_SECONDS = 2
+# A save waits for the two sensors that start runs. The others only keep the picture up to date.
+_PROMPT_SECONDS, _INTERVAL_SECONDS = 1, 3
+RELOADS_VARIABLE = "CORE_RELOADS_DEFINITIONS"
+"""Set by `core ui`, which loads the definitions again as soon as their outline changes."""
 # A run that has neither finished nor taken the lock after this long was killed, and must not hold the sensor up.
 _START_SECONDS = 120
 
 
-def change_watcher(workspace: Workspace) -> dg.SensorDefinition:
-    @dg.sensor(job=EVALUATE, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
+def build_sensors(workspace: Workspace, outline: Outline) -> list[dg.SensorDefinition]:
+    others = (edit_watcher, promotion_requester, block_recorder, ledger_watcher)
+    return [change_watcher(workspace, outline), *(build(workspace) for build in others)]
+
+
+def change_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:
+    @dg.sensor(job=EVALUATE, minimum_interval_seconds=_PROMPT_SECONDS, default_status=_RUNNING)
     def evaluate_on_change(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Evaluates the working packs whenever packs/, core.toml, a plug-in or the library changes."""
         if is_busy(workspace):
@@ -37,6 +47,10 @@ def change_watcher(workspace: Workspace) -> dg.SensorDefinition:
         seen = last[0].dagster_run.tags.get(tags.INPUTS) if last else context.cursor
         if inputs == seen:
             return dg.SkipReason("No input has changed.")
+        if os.environ.get(RELOADS_VARIABLE) and outline_key(workspace) != outline.key:
+            return dg.SkipReason(
+                "A pack, lane or plug-in was added or removed. The run starts once the graph shows it."
+            )
         context.update_cursor(inputs)
         if seen is None and _is_live(workspace):
             return dg.SkipReason("The working packs are live already.")
@@ -46,12 +60,25 @@ def change_watcher(workspace: Workspace) -> dg.SensorDefinition:
     return evaluate_on_change
 
 
+def edit_watcher(workspace: Workspace) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
+    def show_edits(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
+        """Gives each edited source a new data version, so that what depends on it shows as unsynced."""
+        if is_busy(workspace):
+            return dg.SkipReason("A run or an import holds the workspace.")
+        if (inputs := inputs_digest(workspace)) == context.cursor:
+            return dg.SkipReason("No input has changed.")
+        return dg.SensorResult(asset_events=[*source_events(context.instance, workspace, folders=True)], cursor=inputs)
+
+    return show_edits
+
+
 def promotion_requester(workspace: Workspace) -> dg.SensorDefinition:
     @dg.run_status_sensor(
         run_status=dg.DagsterRunStatus.SUCCESS,
         monitored_jobs=[EVALUATE, NIGHTLY],
         request_job=PROMOTE,
-        minimum_interval_seconds=_INTERVAL_SECONDS,
+        minimum_interval_seconds=_PROMPT_SECONDS,
         default_status=_RUNNING,
         description="Asks for the promotion of a candidate that passed, unless core.toml sets promotion to manual.",
     )
@@ -79,15 +106,22 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
         description="Records why a failed run is blocked, on live_release and, if the run died, in the warehouse.",
     )
     def record_block(context: dg.RunFailureSensorContext) -> None:
-        run = context.dagster_run
-        cause = context.failure_event.message or "The run ended early."
-        scope, candidate = run.tags.get(tags.SCOPE, "full"), run.tags.get(tags.CANDIDATE)
-        reasons = block_reasons(workspace, run.run_id, candidate, trigger_of(run.tags), scope, cause)
+        run, instance = context.dagster_run, context.instance
+        if was_cancelled(instance, run.run_id):
+            return
+        cause, candidate = context.failure_event.message or "The run ended early.", run.tags.get(tags.CANDIDATE)
+        died = not is_recorded(workspace, run.run_id)
+        if not (
+            reasons := block_reasons(workspace, run.run_id, candidate, tags.trigger_of(run), tags.scope_of(run), cause)
+        ):
+            return
         metadata = {
             "blocked_run": dg.MetadataValue.dagster_run(run.run_id),
             "blocked_because": dg.MetadataValue.text("\n".join(reasons)),
         }
-        context.instance.report_runless_asset_event(dg.AssetObservation(LIVE_RELEASE, metadata=metadata))
+        instance.report_runless_asset_event(dg.AssetObservation(LIVE_RELEASE, metadata=metadata))
+        if died:
+            report_check(instance, run.run_id, NEWEST_CANDIDATE, newest_candidate_result(reasons))
 
     return record_block
 
@@ -104,29 +138,11 @@ def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
         live = ledger[-1]
         if context.instance.has_run(live.run_id):
             return dg.SensorResult(skip_reason="A Dagster run made the last entry.", cursor=live.entry_sha256)
-        version = {"dagster/data_version": live.candidate}
-        event = dg.AssetMaterialization(LIVE_RELEASE, metadata=ledger_metadata(ledger), tags=version)
+        metadata = release_metadata(context.instance, workspace, ledger)
+        event = dg.AssetMaterialization(LIVE_RELEASE, metadata=metadata, tags={DATA_VERSION: live.candidate})
         return dg.SensorResult(asset_events=[event], cursor=live.entry_sha256)
 
     return show_ledger
-
-
-def nightly_schedule(workspace: Workspace) -> dg.ScheduleDefinition:
-    """A malformed `core.toml` must not take the code location down: the sensor has to see it mended."""
-    try:
-        when, note = workspace.settings().schedule, ""
-    except InputError as error:
-        when, note = Schedule(), f" It keeps the default time until core.toml is mended: {error}"
-        dg.get_dagster_logger().warning(f"The nightly schedule cannot be read.{note}")
-    hour, minute = map(int, when.time.split(":"))
-    return dg.ScheduleDefinition(
-        name="every_night",
-        job=NIGHTLY,
-        cron_schedule=f"{minute} {hour} * * *",
-        execution_timezone=when.timezone,
-        default_status=dg.DefaultScheduleStatus.RUNNING,
-        description=f"Runs every lane in full, at the time set in core.toml.{note}",
-    )
 
 
 def _is_starting(record: dg.RunRecord) -> bool:

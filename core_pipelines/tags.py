@@ -1,4 +1,8 @@
-"""The tags that CORE puts on Dagster's runs."""
+"""The tags that CORE puts on Dagster's runs, and what they say of a run."""
+
+import dagster as dg
+
+from core_runtime.evaluation.eval_context import Scope
 
 SCOPE = "core/scope"
 TRIGGER = "core/trigger"
@@ -8,6 +12,15 @@ INPUTS = "core/inputs"
 CANDIDATE = "core/candidate"
 # The only candidate that the run may promote.
 EXPECTED = "core/expected"
-
 SENSOR = "dagster/sensor_name"
 SCHEDULE = "dagster/schedule_name"
+NIGHTLY_JOB = "nightly"
+
+
+def scope_of(run: dg.DagsterRun) -> Scope:
+    """The UI's Materialize button sends none of a job's tags, so the job's name counts too."""
+    return "nightly" if run.job_name == NIGHTLY_JOB or run.tags.get(SCOPE) == "nightly" else "full"
+
+
+def trigger_of(run: dg.DagsterRun) -> str:
+    return run.tags.get(TRIGGER) or ("schedule" if SCHEDULE in run.tags else "sensor" if SENSOR in run.tags else "ui")

@@ -1,29 +1,38 @@
-"""Dagster's web server and daemon on loopback, started and stopped together, for `core ui`.
+"""Dagster's code server, web server and daemon on loopback, started and stopped together, for `core ui`.
 
 `dagster dev` starts the same two services, but it is superseded, and when one does not stop it kills that process
 alone, not the code servers and runs under it.
 """
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO
 
 import dagster as dg
+from dagster._core.errors import DagsterUserCodeUnreachableError
+from dagster._grpc.client import DagsterGrpcClient
 
 from core_pipelines import tags
 from core_pipelines.instance import dagster_home, open_instance
+from core_pipelines.instance.launcher import LOCATION
+from core_pipelines.outline import outline_key
+from core_pipelines.sensors import RELOADS_VARIABLE
 from core_runtime.errors import CoreError, InputError
 from core_runtime.workspace.paths import Workspace
 
 HOST = "127.0.0.1"
-_LOCATION = "core"
-_POLL_SECONDS = 0.2
+_DEFINITIONS, _SOCKET = "core_pipelines.definitions", "code"
+_RELOAD_SECONDS = 180
+_POLL_SECONDS = 0.5
 _GRACE_SECONDS = 10
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _IN_FLIGHT = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
@@ -38,23 +47,56 @@ def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -
     location = workspace.root / "workspace.yaml"
     if not location.is_file():
         raise InputError(f"{location} is missing. Copy it from a new workspace made with `core init DIR`.")
-    with _stop_requests() as stopping, open_instance(workspace) as instance, ExitStack() as running:
+    with _stop_requests() as stopping, open_instance(workspace, warm_launcher=True) as instance, ExitStack() as running:
         running.callback(_close_runs, instance)
-        shared = ["--workspace", str(location), "--instance-ref", dg.serialize_value(instance.get_ref())]
-        shared += ["--log-level", "warning", "--code-server-log-level", "warning"]
+        scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="core-ui-")))
+        locations = [word for path in _served_locations(location, scratch) for word in ("--workspace", str(path))]
         log = running.enter_context((workspace.state / "ui.log").open("wb"))
         services: list[subprocess.Popen[bytes]] = []
         running.callback(_stop, services)
-        for command in (["dagster_webserver", "--host", HOST, "--port", str(port)], ["dagster._daemon", "run"]):
+
+        def start(*command: str) -> None:
+            shared = ("--instance-ref", dg.serialize_value(instance.get_ref()), "--log-level", "warning")
             services.append(_start(workspace, [*command, *shared], log))
+
+        def is_running() -> bool:
+            time.sleep(_POLL_SECONDS)
+            return not stopping and all(service.poll() is None for service in services)
+
+        code_server, loaded = DagsterGrpcClient(socket=str(scratch / _SOCKET)), outline_key(workspace)
+        start("dagster", "code-server", "start", "--module-name", _DEFINITIONS, "--socket", str(scratch / _SOCKET))
+        while not (scratch / _SOCKET).exists() and is_running():
+            pass
+        start("dagster_webserver", "--host", HOST, "--port", str(port), *locations)
+        start("core_pipelines.instance.daemon", "run", *locations)
         announced = False
-        while not stopping and all(service.poll() is None for service in services):
+        while is_running():
             if not announced and (announced := _answers(port)):
                 announce(f"http://{HOST}:{port}")
-            time.sleep(_POLL_SECONDS)
+            if (key := outline_key(workspace)) != loaded and _reload(code_server, log):
+                loaded = key
         if not stopping:
             raise CoreError(f"One of Dagster's services stopped by itself. {log.name} says why.")
     return 0
+
+
+def _served_locations(location: Path, scratch: Path) -> list[Path]:
+    """`workspace.yaml`, then a file that takes over its location `core`.
+
+    That puts the web server and the daemon on one code server, so that one reload reaches both.
+    """
+    own = {"grpc_server": {"socket": str(scratch / _SOCKET), "location_name": LOCATION}}
+    (scratch / location.name).write_text(json.dumps({"load_from": [own]}), encoding="utf-8")
+    return [location, scratch / location.name]
+
+
+def _reload(code_server: DagsterGrpcClient, log: BinaryIO) -> bool:
+    try:
+        code_server.reload_code(timeout=_RELOAD_SECONDS)
+    except DagsterUserCodeUnreachableError as error:
+        os.write(log.fileno(), f"The definitions were not reloaded, and will be asked for again: {error}\n".encode())
+        return False
+    return True
 
 
 def _check_port(port: int) -> None:
@@ -90,6 +132,7 @@ def _start(workspace: Workspace, command: list[str], log: BinaryIO) -> subproces
     environment = os.environ | {
         "CORE_WORKSPACE": str(workspace.root),
         "DAGSTER_HOME": str(dagster_home(workspace)),
+        RELOADS_VARIABLE: "1",
         "DAGSTER_DISABLE_TELEMETRY": "1",
     }
     return subprocess.Popen(
@@ -121,6 +164,6 @@ def _close_runs(instance: dg.DagsterInstance) -> None:
     """Mark the runs that stopped with the services, so that the sensor evaluates their edit at the next start."""
     for run in instance.get_runs(dg.RunsFilter(statuses=_IN_FLIGHT)):
         origin = run.remote_job_origin
-        if origin and origin.location_name == _LOCATION:
+        if origin and origin.location_name == LOCATION:
             instance.add_run_tags(run.run_id, {tags.INPUTS: "interrupted"})
-            instance.report_run_failed(run, "The run was cut short when `core ui` stopped.")
+            instance.report_run_canceled(run, "The run was cut short when `core ui` stopped.")

@@ -1,31 +1,33 @@
-"""The asset graph. Its order is that of `core_runtime.lifecycle.steps`, and its checks are the registry's."""
+"""The asset graph. Its order is that of `core_runtime.lifecycle.steps`, and its packs and checks are the outline's."""
 
 from collections.abc import Callable, Sequence
 
 import dagster as dg
 
+from core_pipelines.assets.candidate import candidate_assets
 from core_pipelines.assets.lanes import lane_assets
 from core_pipelines.assets.metadata import StepAssets
-from core_pipelines.assets.packs import candidate_assets, ratification_assets
-from core_pipelines.assets.release import release_assets
+from core_pipelines.assets.packs import ratification_assets
+from core_pipelines.assets.release import regression_assets, release_assets
+from core_pipelines.assets.sources import pack_sources
 from core_pipelines.assets.warehouse import compacted_tables
-from core_runtime.evaluation.registry import Registry
+from core_pipelines.outline import Outline
 from core_runtime.lifecycle.steps import STEPS, RunStep
 
-_BUILDERS: dict[RunStep, Callable[[Registry, Sequence[str]], StepAssets]] = {
+_BUILDERS: dict[RunStep, Callable[[Outline, Sequence[dg.AssetKey]], StepAssets]] = {
     "ratify": ratification_assets,
     "candidate": candidate_assets,
     "lanes": lane_assets,
-    "regressions": lambda _, upstream: StepAssets([], upstream),
+    "regressions": regression_assets,
     "promote": release_assets,
 }
 
 
-def build_assets(registry: Registry) -> list[dg.AssetsDefinition]:
+def build_assets(outline: Outline) -> list[dg.AssetsDefinition | dg.AssetSpec]:
     """Each step's assets, downstream of the step before."""
-    assets = [compacted_tables]
-    upstream: Sequence[str] = ()
+    assets: list[dg.AssetsDefinition | dg.AssetSpec] = [*pack_sources(outline), compacted_tables]
+    upstream: Sequence[dg.AssetKey] = ()
     for step in STEPS:
-        built, upstream = _BUILDERS[step](registry, upstream)
+        built, upstream = _BUILDERS[step](outline, upstream)
         assets += built
     return assets

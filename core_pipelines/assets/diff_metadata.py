@@ -1,39 +1,80 @@
-"""The candidate's diff against the live release, as metadata."""
+"""What a candidate or a release changes, as metadata."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from core_pipelines.assets.metadata import SHOWN_ROWS, table, text
 from core_runtime.errors import CoreError
+from core_runtime.evaluation.reuse.cache import Cache, code_inputs
 from core_runtime.release_format.release import Release, read_head
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import compare
-from core_runtime.releases.sides import live_side, release_side, scorers_for
+from core_runtime.releases.ledger import LedgerEntry
+from core_runtime.releases.sides import Side, named_side, release_side, scorers_for
 from core_runtime.workspace.paths import Workspace
 
 
-def diff_metadata(workspace: Workspace, candidate: Release) -> dict[str, Any]:
+def candidate_changes(workspace: Workspace, candidate: Release) -> dict[str, Any]:
     try:
         head = read_head(workspace)
-        if head is None or head.candidate == candidate.candidate:
-            return {"diff": text("This candidate is the live release." if head else "Nothing is live yet.")}
-        before, after = live_side(workspace), release_side(candidate, "candidate")
-        diff = compare(before, after, scorers_for(workspace, before, after))
     except CoreError as error:
-        # A damaged live release must not stop the run that would replace it.
-        return {"diff": text(f"No diff could be made: {error}")}
-    edits = (
-        {"change": edit.change, "what": explain.edit_text(edit)}
-        for edit in (*diff.packs, *diff.settings, *diff.cases, *diff.entries[:SHOWN_ROWS])
+        return _no_diff(error)
+    if head is None or head.candidate == candidate.candidate:
+        return {"diff": text("This candidate is the live release." if head else "Nothing is live yet.")}
+    return _changes(
+        workspace, head.number, (head.candidate, candidate.candidate), lambda: release_side(candidate, "candidate")
     )
-    answers = (
-        {"group": group, "prompt": one.prompt, "answer": explain.marked_text(one), "from": explain.context(one)}
-        for group, found in diff.answers.items()
-        for one in found[: SHOWN_ROWS // len(diff.answers)]
+
+
+def release_changes(workspace: Workspace, ledger: Sequence[LedgerEntry]) -> dict[str, Any]:
+    """What the last entry of the ledger changed."""
+    if len(ledger) == 1:
+        return {"diff": text("This is the first release, so there was nothing to compare it with.")}
+    before, live = ledger[-2:]
+    return _changes(
+        workspace, before.number, (before.candidate, live.candidate), lambda: named_side(workspace, str(live.number))
     )
+
+
+def _changes(workspace: Workspace, number: int, digests: tuple[str, str], after: Callable[[], Side]) -> dict[str, Any]:
+    """The diff from release `number`. The last one is kept, because a candidate's is wanted again at its release."""
+    cache, key = Cache(workspace, "diffs"), ascii([digests, code_inputs()])
+    if isinstance(kept := cache.get(key), str):
+        try:
+            found = _described(workspace, named_side(workspace, str(number)), after())
+        except CoreError as error:
+            return _no_diff(error)
+        cache.put(key, found)
+        cache.keep_only([key])
+    else:
+        found = kept.value
     return {
-        "diff": text("\n".join((f"{explain.title(diff)}. {explain.summary(diff)}", *explain.blocking(diff)))),
-        **{group: len(found) for group, found in diff.answers.items()},
-        "regressions": len(diff.regressions),
-        "edits": table(edits, ("change", "what")),
-        "changed_answers": table(answers, ("group", "prompt", "answer", "from")),
+        "diff": text(f"Since release {number}: {found['summary']}"),
+        "changed_packs": text(found["packs"]),
+        "changed_answers": table(found["answers"], ("group", "prompt", "answer", "from")),
+        "edits": table(found["edits"], ("change", "what")),
+        **found["counts"],
     }
+
+
+def _described(workspace: Workspace, before: Side, after: Side) -> dict[str, Any]:
+    diff = compare(before, after, scorers_for(workspace, before, after))
+    edits = (*diff.packs, *diff.settings, *diff.cases, *diff.entries)
+    answers = [
+        (group, one) for group, found in diff.answers.items() for one in found[: SHOWN_ROWS // len(diff.answers)]
+    ]
+    return {
+        "summary": "\n".join((explain.summary(diff), *explain.blocking(diff))),
+        "packs": ", ".join(f"{edit.kind}/{edit.name} ({edit.change})" for edit in diff.packs[:SHOWN_ROWS]) or "none",
+        "answers": [
+            {"group": group, "prompt": one.prompt, "answer": explain.marked_text(one), "from": explain.context(one)}
+            for group, one in answers
+        ],
+        "edits": [{"change": edit.change, "what": explain.edit_text(edit)} for edit in edits[:SHOWN_ROWS]],
+        "counts": {group: len(found) for group, found in diff.answers.items()} | {"regressions": len(diff.regressions)},
+    }
+
+
+def _no_diff(error: CoreError) -> dict[str, Any]:
+    """A damaged release must not stop the run that would replace it."""
+    return {"diff": text(f"No diff could be made: {error}")}

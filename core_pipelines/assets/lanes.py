@@ -1,65 +1,124 @@
-"""An asset per lane, with a check for its cases and one for each invariant."""
+"""An asset for each lane, with a check for its cases and one for each invariant."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dagster as dg
 
-from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
+from core_pipelines.assets.metadata import Result, StepAssets, explained, report_check, table, text
+from core_pipelines.assets.sources import DATA_VERSION
 from core_pipelines.assets.warehouse import table_assets
+from core_pipelines.outline import LaneOutline, Outline
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
-from core_runtime.evaluation.registry import CASES_CHECK, Registry
+from core_runtime.evaluation.registry import CASES_CHECK
 from core_runtime.evaluation.result_rows import band_rows, invariant_rows, reuse_rows, tally_columns
-from core_runtime.evaluation.shards import Lane
 from core_runtime.lifecycle import Run
 from core_runtime.packs.canonical import digest
 from core_runtime.warehouse.tables import OUTCOMES
 
+_CUSTOM_LANES = dg.AssetKey("custom_lanes")
 _FAILURE_COLUMNS = ("lane", "case_id", "origin", "prompt", "outcome", "detail", "surface")
-_REUSE_COLUMNS = ("part", "cases", "reused_from", "why")
 _TALLY_COLUMNS = (*OUTCOMES, "wrong_upper_95")
+_CASES_PASS = "No case is wrong or an error, no written case is refused unexpectedly, and coverage meets its floor."
 
 
-def _cases_spec(asset: str) -> dg.AssetCheckSpec:
-    description = "No case is wrong or an error, no written case is refused unexpectedly, and coverage meets its floor."
-    return dg.AssetCheckSpec(CASES_CHECK, asset=asset, description=description, blocking=True)
+def lane_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
+    lanes = [_built_in_lane(name, lane, upstream) for name, lane in outline.lanes.items() if name in LANES]
+    lanes.append(_custom_lanes({name: lane for name, lane in outline.lanes.items() if name not in LANES}, upstream))
+    tables = table_assets(upstream, [key for lane in lanes for key in lane.keys])
+    return StepAssets([*lanes, *tables.assets], tables.outputs)
 
 
-def _lane_asset(lane: Lane, upstream: Sequence[str]) -> dg.AssetsDefinition:
-    name = f"{lane.name}_lane"
-    invariants = [
-        dg.AssetCheckSpec(invariant.name, asset=name, description=invariant.description, blocking=True)
-        for invariant in lane.invariants
-    ]
+def _lane_key(name: str) -> dg.AssetKey:
+    return dg.AssetKey(f"{name}_lane")
+
+
+def _check_specs(key: dg.AssetKey, invariants: dict[str, str]) -> list[dg.AssetCheckSpec]:
+    checks = {CASES_CHECK: _CASES_PASS, **invariants}
+    return [dg.AssetCheckSpec(name, asset=key, description=about, blocking=True) for name, about in checks.items()]
+
+
+def _built_in_lane(name: str, lane: LaneOutline, upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
+    key = _lane_key(name)
 
     @dg.asset(
-        name=name,
+        key=key,
         deps=upstream,
         group_name="evaluation",
         description=lane.description,
-        check_specs=[_cases_spec(name), *invariants],
+        check_specs=_check_specs(key, lane.invariants),
     )
-    def evaluated(run: dg.ResourceParam[Run]) -> Iterator[Result]:
-        with explained():
-            result = run.lane(lane.name)
-        origins = ({"origin": origin, **tally_columns(tally)} for origin, tally in result.origins.items())
-        yield dg.MaterializeResult(
-            data_version=_version(run, [result]),
-            metadata={
-                "status": text(result.status),
-                **_origin_metadata([result]),
-                "seed": text(str(run.seed)),
-                "reused_cases": result.reused,
-                "parts": table(reuse_rows((), [result]), _REUSE_COLUMNS),
-                "origins": table(origins, ("origin", *_TALLY_COLUMNS)),
-                "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
-                "failing_cases": _failing_cases([result]),
-            },
-            check_results=[_cases_check([result]), *map(_invariant_check, result.invariants)],
-        )
+    def evaluated(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
+        yield from _run_lane(context, run, name)
 
     return evaluated
+
+
+def _custom_lanes(lanes: dict[str, LaneOutline], upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
+    """One step runs them all, so that a folder which was added after the graph was loaded runs too."""
+    assets = {_lane_key(name): lane for name, lane in lanes.items()}
+    assets[_CUSTOM_LANES] = LaneOutline(
+        description="The lanes of your own folders in `packs/cases`, together.", invariants={}
+    )
+
+    @dg.multi_asset(
+        specs=[
+            dg.AssetSpec(key, deps=upstream, description=lane.description, group_name="evaluation", skippable=True)
+            for key, lane in assets.items()
+        ],
+        check_specs=[spec for key, lane in assets.items() for spec in _check_specs(key, lane.invariants)],
+        can_subset=True,
+    )
+    def custom_lanes(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
+        wanted = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
+        with explained():
+            present = [name for name in run.lane_names() if name not in LANES]
+        names = present if _CUSTOM_LANES in wanted else [name for name in lanes if _lane_key(name) in wanted]
+        for name in names:
+            yield from _run_lane(context, run, name)
+        if _CUSTOM_LANES in wanted:
+            results = list(map(run.lane, names))
+            listing = ({"lane": one.lane, "status": one.status, **tally_columns(one.tally)} for one in results)
+            metadata = {**_origin_metadata(results), "lanes": table(listing, ("lane", "status", *_TALLY_COLUMNS))}
+            yield from _events(context, _CUSTOM_LANES, _version(run, results), metadata, [_cases_check(results)])
+
+    return custom_lanes
+
+
+def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterator[Any]:
+    with explained():
+        result = run.lane(name)
+    metadata = {
+        "status": text(result.status),
+        **_origin_metadata([result]),
+        "failing_cases": _failing_cases([result]),
+        "seed": text(str(run.seed)),
+        "reused_cases": result.reused,
+        "parts": table((row for row in reuse_rows((), [result]) if row["why"]), ("part", "cases", "why")),
+        "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
+    }
+    checks = [_cases_check([result]), *map(_invariant_check, result.invariants)]
+    yield from _events(context, _lane_key(name), _version(run, [result]), metadata, checks)
+
+
+def _events(
+    context: dg.AssetExecutionContext,
+    key: dg.AssetKey,
+    version: dg.DataVersion,
+    metadata: dict[str, Any],
+    checks: Sequence[dg.AssetCheckResult],
+) -> Iterator[Result | dg.AssetMaterialization | dg.AssetCheckResult]:
+    """The asset and its checks as outputs, or as plain events if they came after the run was planned."""
+    if key in context.selected_asset_keys:
+        yield dg.MaterializeResult(asset_key=key, data_version=version, metadata=metadata)
+    elif key not in context.assets_def.node_keys_by_output_name.values():
+        yield dg.AssetMaterialization(key, metadata=metadata, tags={DATA_VERSION: version.value})
+    for check in checks:
+        if (check_key := dg.AssetCheckKey(key, str(check.check_name))) in context.selected_asset_check_keys:
+            yield check._replace(asset_key=key)
+        else:
+            report_check(context.instance, context.run.run_id, check_key, check)
 
 
 def _version(run: Run, results: Sequence[LaneResult]) -> dg.DataVersion:
@@ -82,7 +141,7 @@ def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
         "checked": checked,
     }
     if reasons:
-        metadata |= {"counterexample": text("\n".join(reasons)), "failing_cases": _failing_cases(results)}
+        metadata = {"counterexample": text("\n".join(reasons)), **metadata, "failing_cases": _failing_cases(results)}
     return dg.AssetCheckResult(check_name=CASES_CHECK, passed=not reasons, metadata=metadata)
 
 
@@ -98,46 +157,3 @@ def _origin_metadata(results: Sequence[LaneResult]) -> dict[str, Any]:
     tallies = {origin: tally for origin, tally in by_origin(results).items() if tally.total}
     lines = {ORIGIN_NAMES[origin]: text(str(tally)) for origin, tally in tallies.items()}
     return lines | {f"{origin}_{name}": getattr(tally, name) for origin, tally in tallies.items() for name in OUTCOMES}
-
-
-def _custom_lanes_asset(registry: Registry, upstream: Sequence[str]) -> dg.AssetsDefinition:
-    names = [name for name in registry.lanes_with_invariants() if name not in LANES]
-    invariants = {one.name: one.description for name in names for one in registry.lane(name, names).invariants}
-    specs = [
-        dg.AssetCheckSpec(name, asset="custom_lanes", description=about, blocking=True)
-        for name, about in invariants.items()
-    ]
-
-    @dg.asset(deps=upstream, group_name="evaluation", check_specs=[_cases_spec("custom_lanes"), *specs])
-    def custom_lanes(run: dg.ResourceParam[Run]) -> Iterator[Result]:
-        """Every other folder of `packs/cases`, found when the run starts."""
-        with explained():
-            results = [run.lane(name) for name in run.lane_names() if name not in LANES]
-        lanes = [{"lane": result.lane, "status": result.status, **tally_columns(result.tally)} for result in results]
-        failed_last = sorted(
-            (one for lane in results for one in lane.invariants), key=lambda one: one.status == "failed"
-        )
-        yield dg.MaterializeResult(
-            data_version=_version(run, results),
-            metadata={
-                **_origin_metadata(results),
-                "lanes": table(lanes, ("lane", "status", *_TALLY_COLUMNS)),
-                "parts": table(reuse_rows((), results), ("step", *_REUSE_COLUMNS)),
-                "failing_cases": _failing_cases(results),
-            },
-            check_results=[
-                _cases_check(results),
-                *{one.invariant: _invariant_check(one) for one in failed_last}.values(),
-            ],
-        )
-
-    return custom_lanes
-
-
-def lane_assets(registry: Registry, upstream: Sequence[str]) -> StepAssets:
-    lanes = [
-        *(_lane_asset(registry.lane(name, ()), upstream) for name in LANES),
-        _custom_lanes_asset(registry, upstream),
-    ]
-    tables = table_assets(upstream, [lane.key.path[-1] for lane in lanes])
-    return StepAssets([*lanes, *tables.assets], tables.outputs)

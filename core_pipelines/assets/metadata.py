@@ -15,10 +15,10 @@ text = dg.MetadataValue.text
 
 
 class StepAssets(NamedTuple):
-    """The assets of one step of a run, and the names of those that the next step depends on."""
+    """The assets of one step of a run, and the keys of those that the next step depends on."""
 
     assets: list[dg.AssetsDefinition]
-    outputs: Sequence[str]
+    outputs: Sequence[dg.AssetKey]
 
 
 @contextmanager
@@ -34,6 +34,16 @@ def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.Metad
     """The first rows, with these columns."""
     records = [dg.TableRecord({name: row[name] for name in columns}) for row in list(rows)[:SHOWN_ROWS]]
     return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in columns]))
+
+
+def report_check(instance: dg.DagsterInstance, run_id: str, key: dg.AssetCheckKey, result: dg.AssetCheckResult) -> None:
+    """Record the result of a check that is no output of the run's plan."""
+    metadata = {**result.metadata, "run": dg.MetadataValue.dagster_run(run_id)}
+    instance.report_runless_asset_event(
+        dg.AssetCheckEvaluation(
+            key.asset_key, key.name, result.passed, metadata, severity=result.severity, description=result.description
+        )
+    )
 
 
 def column_schema(stored: Table) -> dict[str, dg.TableSchema]:

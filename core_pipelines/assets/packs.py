@@ -1,117 +1,140 @@
-"""Sources, each family's ratified packs with a check per gate, and the candidate."""
+"""Ratification: an asset for each pack, and one for each family with a check for each gate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.diff_metadata import diff_metadata
-from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
-from core_runtime.evaluation.registry import Registry
-from core_runtime.evaluation.result_rows import candidate_rows, gate_rows, ratification_rows, reuse_rows
+from core_pipelines.assets.metadata import Result, StepAssets, explained, report_check, table, text
+from core_pipelines.assets.pack_records import RATIFIED_CHECK, PackVerdict, pack_key, record_changes, verdicts
+from core_pipelines.assets.sources import CASES_AND_POLICY, source_key, sources
+from core_pipelines.outline import Outline
+from core_runtime.errors import PackError
+from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.lifecycle import Run
-from core_runtime.lifecycle.input_digests import file_digests
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, Family
-from core_runtime.ratification.gate import Gate
 from core_runtime.warehouse.tables import TableRow
-from core_runtime.workspace.paths import MARKER
 
-# Asset name: its group, its path in the workspace, and what it holds.
-_SOURCES = {
-    **{f"{name}_sources": ("sources", f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
-    "case_sources": ("cases_and_policy", "packs/cases", "the written cases of each lane"),
-    "settings": ("cases_and_policy", MARKER, "default mounts and the promotion policy"),
-}
-_LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256")
+PACK_TAG = "pack"
 
 
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(name, description=f"`{path}`: {summary}.", group_name=group, skippable=True)
-        for name, (group, path, summary) in _SOURCES.items()
-    ],
-    can_subset=True,
-)
-def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-    for key in sorted(context.selected_asset_keys):
-        _, path, _ = _SOURCES[key.path[-1]]
-        files = file_digests(run.workspace.root, run.workspace.root / path)
-        listing = table(({"file": name, "sha256": found} for name, found in files.items()), ("file", "sha256"))
-        metadata = {"file_count": dg.MetadataValue.int(len(files)), "files": listing}
-        yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=metadata)
+def ratification_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
+    ratified = [_family_asset(family, outline) for family in FAMILIES.values()]
+    ratified += [_pack_assets(family, outline) for family in FAMILIES.values() if outline.packs[family.name]]
+    return StepAssets([sources, *ratified], [*(key for one in ratified for key in one.keys), *CASES_AND_POLICY])
 
 
-def _ratified_asset(family: Family, gates: Sequence[Gate]) -> dg.AssetsDefinition:
-    name = f"ratified_{family.name}"
+def _ratify(run: Run, family: Family, only: Collection[str] | None = None) -> list[PackVerdict]:
+    with explained():
+        try:
+            run.ratify(family, only)
+        except PackError:
+            # A malformed pack is a verdict on that pack, and the step goes on to show the others'.
+            if not any(one.family is family for one in run.malformed):
+                raise
+    return verdicts(run, family)
+
+
+def _pack_assets(family: Family, outline: Outline) -> dg.AssetsDefinition:
+    packs = outline.packs[family.name]
+
+    @dg.multi_asset(
+        name=f"ratify_{family.name}_pack",
+        specs=[
+            dg.AssetSpec(
+                pack_key(family.name, pack_id),
+                deps=[source_key(family.name, one) for one in (pack_id, *refers_to)],
+                description=f"The sealed {_spoken(family)} pack `{pack_id}`, and its mastery report.",
+                group_name=f"{family.name}_packs",
+                tags={PACK_TAG: ""},
+                skippable=True,
+            )
+            for pack_id, refers_to in packs.items()
+        ],
+        check_specs=[
+            dg.AssetCheckSpec(
+                RATIFIED_CHECK, asset=pack_key(family.name, one), description="Every gate holds.", blocking=True
+            )
+            for one in packs
+        ],
+        can_subset=True,
+    )
+    def ratify_packs(
+        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
+    ) -> Iterator[Result | dg.AssetCheckResult]:
+        assets, checked = context.selected_asset_keys, {check.asset_key for check in context.selected_asset_check_keys}
+        wanted = sorted(key.path[-1] for key in {*assets, *checked})
+        found = {one.pack_id: one for one in _ratify(run, family, wanted)}
+        for one in filter(None, map(found.get, wanted)):
+            if one.key in assets and not one.faults:
+                yield dg.MaterializeResult(
+                    asset_key=one.key, data_version=dg.DataVersion(one.version), metadata=one.metadata()
+                )
+            if one.key in checked:
+                yield one.check()
+        # With its check deselected, or with no verdict at all, a pack would otherwise leave the run green.
+        unsealed = [
+            name for name in wanted if name not in found or (found[name].faults and found[name].key not in checked)
+        ]
+        if unsealed:
+            reasons = "\n".join(run.reasons) or "It is no longer in the workspace."
+            raise dg.Failure(f"Not ratified: {', '.join(unsealed)}. {reasons}", allow_retries=False)
+
+    return ratify_packs
+
+
+def _family_asset(family: Family, outline: Outline) -> dg.AssetsDefinition:
+    key, gates = dg.AssetKey(f"ratified_{family.name}"), outline.gates[family.name]
 
     @dg.asset(
-        name=name,
+        key=key,
         deps=[f"{family.name}_sources"],
         group_name="ratification",
-        description=f"Sealed {family.name.replace('_', ' ')} packs and their mastery reports.",
+        description=f"Every {_spoken(family)} pack's verdict, with a check for each gate.",
         check_specs=[
-            dg.AssetCheckSpec(gate.name, asset=name, description=gate.description, blocking=True) for gate in gates
+            dg.AssetCheckSpec(name, asset=key, description=about, blocking=True) for name, about in gates.items()
         ],
     )
-    def ratified(run: dg.ResourceParam[Run]) -> Iterator[Result]:
-        with explained():
-            found = run.ratify(family)
-        verdicts = sorted(ratification_rows(found), key=lambda row: row["ratified"])
-        measured = sorted(gate_rows(found), key=lambda row: row["passed"])
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(digest({row["pack_id"]: row["report_sha256"] for row in verdicts})),
-            metadata={
-                "ratified": sum(row["ratified"] for row in verdicts),
-                "failed": sum(not row["ratified"] for row in verdicts),
-                "packs": table(verdicts, ("pack_id", "version", "ratified", "pack_source_sha256", "report_sha256")),
-                "reuse": table(reuse_rows(found, ()), ("part", "reused_from", "why")),
-            },
-            check_results=[
-                _gate_check(gate.name, [row for row in measured if row["gate"] == gate.name]) for gate in gates
-            ],
+    def ratified(
+        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
+    ) -> Iterator[Result | dg.AssetMaterialization]:
+        found = sorted(_ratify(run, family), key=lambda one: not one.faults)
+        planned = context.job_def.asset_layer.executable_asset_keys
+        yield from record_changes(context, [one for one in found if one.key not in planned])
+        rows: dict[str, list[TableRow]] = {name: [] for name in gates}
+        for row in (row for one in found for row in one.gates):
+            rows.setdefault(row["gate"], []).append(row)
+        listing = (
+            {"pack_id": one.pack_id, "ratified": not one.faults, "reasons": "\n".join(one.faults)} for one in found
         )
+        reused = reuse_rows((one for one in run.ratifications if one.pack.family is family), ())
+        yield dg.MaterializeResult(
+            data_version=dg.DataVersion(digest({one.pack_id: one.version for one in found})),
+            metadata={
+                "ratified": sum(not one.faults for one in found),
+                "failed": sum(bool(one.faults) for one in found),
+                "packs": table(listing, ("pack_id", "ratified", "reasons")),
+                "reuse": table((row for row in reused if row["why"]), ("part", "why")),
+            },
+            check_results=[_gate_check(name, rows[name]) for name in gates],
+        )
+        for name in rows.keys() - gates.keys():
+            report_check(context.instance, run.run_id, dg.AssetCheckKey(key, name), _gate_check(name, rows[name]))
 
     return ratified
 
 
-def _gate_check(gate: str, rows: list[TableRow]) -> dg.AssetCheckResult:
-    failed = [row for row in rows if not row["passed"]]
-    metadata = {
-        "status": text("failed" if failed else "passed" if rows else "not_applicable"),
-        "packs": table(rows, ("pack_id", "passed", "detail", "threshold", "reused_from")),
-    }
+def _gate_check(gate: str, rows: Sequence[TableRow]) -> dg.AssetCheckResult:
+    """Only the packs that fail are listed. Each pack's own asset has all its gates."""
+    failed, passed = ([row for row in rows if row["passed"] is wanted] for wanted in (False, True))
+    status = "failed" if failed else "passed" if passed else "not_run" if rows else "not_applicable"
+    metadata: dict[str, Any] = {"status": text(status), "checked": dg.MetadataValue.int(len(failed) + len(passed))}
     if failed:
-        metadata["counterexample"] = text(f"{failed[0]['pack_id']}: {failed[0]['detail']}")
+        counterexample = text(f"{failed[0]['pack_id']}: {failed[0]['detail']}")
+        metadata = {"counterexample": counterexample, **metadata, "packs": table(failed, ("pack_id", "detail"))}
     return dg.AssetCheckResult(check_name=gate, passed=not failed, metadata=metadata)
 
 
-def ratification_assets(registry: Registry, upstream: Sequence[str]) -> StepAssets:
-    ratified = [_ratified_asset(family, registry.gates(family)) for family in FAMILIES.values()]
-    return StepAssets([sources, *ratified], [*(one.key.path[-1] for one in ratified), "case_sources", "settings"])
-
-
-def candidate_assets(registry: Registry, upstream: Sequence[str]) -> StepAssets:
-    @dg.asset(deps=upstream, group_name="candidate")
-    def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-        """The ratified packs, cases, policy, plug-ins and library under one digest."""
-        with explained():
-            release = run.candidate()
-            # A default that cannot be mounted fails here, once, and not in every lane.
-            run.eval_context()
-        context.instance.add_run_tags(run.run_id, {tags.CANDIDATE: release.candidate})
-        packs = list(candidate_rows(release.contents))
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(release.candidate),
-            metadata={
-                "candidate": text(release.candidate),
-                "library": text(release.contents.library),
-                "pack_count": len(packs),
-                "case_file_count": len(release.contents.cases),
-                "lineage": table(packs, _LINEAGE),
-                "policy": dg.MetadataValue.json(release.contents.policy),
-                **diff_metadata(run.workspace, release),
-            },
-        )
-
-    return StepAssets([candidate], ["candidate"])
+def _spoken(family: Family) -> str:
+    return family.name.replace("_", " ")

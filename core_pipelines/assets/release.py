@@ -1,4 +1,4 @@
-"""The live release."""
+"""The comparison with the live release, and the live release itself."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,47 +6,113 @@ from typing import Any
 import dagster as dg
 
 from core_pipelines import tags
+from core_pipelines.assets.diff_metadata import release_changes
 from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
-from core_runtime.evaluation.registry import Registry
-from core_runtime.evaluation.result_rows import candidate_rows
-from core_runtime.lifecycle import Run
+from core_pipelines.outline import Outline
+from core_runtime.errors import CoreError
+from core_runtime.lifecycle import Run, status
+from core_runtime.packs.canonical import digest
+from core_runtime.releases.candidate import form_candidate
 from core_runtime.releases.ledger import LedgerEntry, read_ledger
+from core_runtime.workspace.paths import Workspace
 
 LIVE_RELEASE = dg.AssetKey("live_release")
-_LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256", "candidate", "release")
-_LEDGER = ("number", "action", "restores", "at", "candidate", "signer")
+NEWEST_CANDIDATE = dg.AssetCheckKey(LIVE_RELEASE, "newest_candidate_passes")
+_LEDGER = ("number", "action", "restores", "at", "candidate")
 _SHOWN_ENTRIES = 50
 
 
-def ledger_metadata(ledger: Sequence[LedgerEntry]) -> dict[str, Any]:
-    """What is live, who signed it, and the latest entries."""
+def regression_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
+    about = "Every written case that is correct on the live release, and is still held, is correct on the candidate."
+    check = dg.AssetCheckSpec("no_regression", asset="live_comparison", description=about, blocking=True)
+
+    @dg.asset(deps=upstream, group_name="release", check_specs=[check])
+    def live_comparison(run: dg.ResourceParam[Run]) -> Iterator[Result]:
+        """The candidate's written cases, against how the live release answers them."""
+        with explained():
+            reasons = run.check_regressions()
+        found = {"counterexample": text("\n".join(reasons))} if reasons else {}
+        yield dg.MaterializeResult(
+            data_version=dg.DataVersion(digest([run.digest, reasons])),
+            metadata={"regressions": len(reasons)},
+            check_results=[dg.AssetCheckResult(check_name=check.name, passed=not reasons, metadata=found)],
+        )
+
+    return StepAssets([live_comparison], [*upstream, live_comparison.key])
+
+
+def release_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
+    @dg.asset(key=LIVE_RELEASE, deps=upstream, group_name="release", output_required=False)
+    def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+        """What `core ask` answers from. It checks the stored evidence itself, even when materialized alone."""
+        expected = context.run.tags.get(tags.EXPECTED)
+        with explained():
+            try:
+                promotion = run.promote(expected)
+            except CoreError:
+                if expected is None or _working_candidate(run.workspace) == expected:
+                    raise
+                context.log.info("The working packs were edited again, so this candidate gives way to the next one.")
+                run.cancel()
+                return
+            ledger = read_ledger(run.workspace)
+        yield dg.MaterializeResult(
+            data_version=dg.DataVersion(promotion.candidate),
+            metadata=release_metadata(context.instance, run.workspace, ledger)
+            | {"changed": promotion.changed, "repaired": promotion.repaired},
+        )
+
+    return StepAssets([live_release], [LIVE_RELEASE])
+
+
+def _working_candidate(workspace: Workspace) -> str | None:
+    try:
+        return form_candidate(workspace).digest
+    except CoreError:
+        return None
+
+
+def release_metadata(
+    instance: dg.DagsterInstance, workspace: Workspace, ledger: Sequence[LedgerEntry]
+) -> dict[str, Any]:
+    """What the live release changed, which runs evaluated it, who signed it, and the latest entries."""
     live = ledger[-1]
+    evaluated_by = {
+        "evaluated_by" + f"_{at}" * (at > 1): dg.MetadataValue.dagster_run(run_id)
+        if instance.has_run(run_id)
+        else text(f"run {run_id}, which is not in Dagster's history")
+        for at, run_id in enumerate(live.evidence_runs, start=1)
+    }
+    entries = (
+        entry.model_dump() | {"at": f"{entry.at:%Y-%m-%d %H:%M} UTC", "candidate": entry.candidate[:12]}
+        for entry in reversed(ledger[-_SHOWN_ENTRIES:])
+    )
     return {
-        "candidate": text(live.candidate),
         "release": live.number,
         "action": text(live.action),
-        "signer": text(live.signer),
+        **evaluated_by,
+        **release_changes(workspace, ledger),
         "rollbacks": sum(entry.action == "rollback" for entry in ledger),
-        "ledger": table((entry.model_dump(mode="json") for entry in reversed(ledger[-_SHOWN_ENTRIES:])), _LEDGER),
+        "ledger": table(entries, _LEDGER),
+        "candidate": text(live.candidate),
+        "signer": text(live.signer),
     }
 
 
-def release_assets(registry: Registry, upstream: Sequence[str]) -> StepAssets:
-    @dg.asset(deps=upstream, group_name="release")
-    def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-        """What `core ask` answers from. It checks the stored evidence itself, even when materialized alone."""
-        with explained():
-            promotion = run.promote(context.run.tags.get(tags.EXPECTED))
-            ledger = read_ledger(run.workspace)
-        released = {"candidate": promotion.candidate, "release": promotion.number}
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(promotion.candidate),
-            metadata={
-                **ledger_metadata(ledger),
-                "changed": promotion.changed,
-                "repaired": promotion.repaired,
-                "lineage": table((row | released for row in candidate_rows(run.candidate().contents)), _LINEAGE),
-            },
-        )
+def newest_candidate_result(reasons: Sequence[str]) -> dg.AssetCheckResult:
+    """A warning and no error, because the live release goes on serving."""
+    return dg.AssetCheckResult(
+        passed=not reasons,
+        severity=dg.AssetCheckSeverity.WARN,
+        description="The working packs are blocked, and the live release goes on serving." if reasons else None,
+        metadata={"blocked_because": text("\n".join(reasons))} if reasons else {},
+    )
 
-    return StepAssets([live_release], ["live_release"])
+
+def newest_candidate_passes(workspace: Workspace) -> dg.AssetChecksDefinition:
+    @dg.asset_check(asset=LIVE_RELEASE, name=NEWEST_CANDIDATE.name)
+    def check() -> dg.AssetCheckResult:
+        """Nothing blocks the working packs. Every run that judges them updates this."""
+        return newest_candidate_result(status(workspace).blockers)
+
+    return check

@@ -5,9 +5,67 @@ from collections.abc import Iterator, Sequence
 import dagster as dg
 
 from core_pipelines.assets.metadata import Result, StepAssets, column_schema, explained, text
+from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
+
+
+def table_assets(candidate: Sequence[dg.AssetKey], lanes: Sequence[dg.AssetKey]) -> StepAssets:
+    cases = [dg.AssetKey(tables.CASE_RESULTS.name)]
+    made_from = {
+        tables.RATIFICATIONS.name: candidate,
+        tables.GATE_RESULTS.name: candidate,
+        tables.CASE_RESULTS.name: lanes,
+        tables.INVARIANT_RESULTS.name: lanes,
+        tables.BAND_SUMMARIES.name: cases,
+        tables.LANE_SUMMARIES.name: cases,
+    }
+
+    @dg.multi_asset(
+        specs=[
+            dg.AssetSpec(
+                name,
+                deps=deps,
+                description=tables.TABLES[name].description,
+                group_name="warehouse",
+                kinds={"duckdb", "parquet"},
+                metadata=column_schema(tables.TABLES[name]),
+                skippable=True,
+            )
+            for name, deps in made_from.items()
+        ],
+        can_subset=True,
+    )
+    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+        for name in made_from:
+            if dg.AssetKey(name) in context.selected_asset_keys:
+                with explained():
+                    yield _materialized(tables.TABLES[name], run)
+
+    return StepAssets(
+        [warehouse_tables], [dg.AssetKey(one.name) for one in (tables.LANE_SUMMARIES, tables.INVARIANT_RESULTS)]
+    )
+
+
+def _materialized(table: tables.Table, run: Run) -> Result:
+    """The rows of this run, or else of the last run that wrote any. A table that has none is not green."""
+    store, run_id = TableStore(run.workspace), run.run_id
+    count, digest = store.measure(table, run_id)
+    if not count:
+        rows = store.rows(table, columns=("recorded_at",))
+        if last := max(rows, key=lambda row: row["recorded_at"], default=None):
+            run_id = last["run_id"]
+            digest = store.measure(table, run_id)[1]
+        elif not run.lanes:
+            raise InputError(
+                f"{table.name} has no rows, because nothing has been evaluated. Launch the job `evaluate`."
+            )
+    metadata = {
+        "rows_added": dg.MetadataValue.int(count),
+        "query": text(f"select * from {table.name} where run_id = '{run_id}'"),
+    }
+    return dg.MaterializeResult(asset_key=table.name, data_version=dg.DataVersion(digest), metadata=metadata)
 
 
 @dg.asset(group_name="warehouse", kinds={"parquet"}, output_required=False)
@@ -29,43 +87,3 @@ def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Ru
             "damage": text("\n".join(done.damaged) or "none"),
         },
     )
-
-
-def table_assets(candidate: Sequence[str], lanes: Sequence[str]) -> StepAssets:
-    sources = {
-        tables.RATIFICATIONS.name: candidate,
-        tables.GATE_RESULTS.name: candidate,
-        tables.CASE_RESULTS.name: lanes,
-        tables.INVARIANT_RESULTS.name: lanes,
-        tables.BAND_SUMMARIES.name: [tables.CASE_RESULTS.name],
-        tables.LANE_SUMMARIES.name: [tables.CASE_RESULTS.name],
-    }
-
-    @dg.multi_asset(
-        specs=[
-            dg.AssetSpec(
-                name,
-                deps=made_from,
-                description=tables.TABLES[name].description,
-                group_name="warehouse",
-                kinds={"duckdb", "parquet"},
-                metadata=column_schema(tables.TABLES[name]),
-                skippable=True,
-            )
-            for name, made_from in sources.items()
-        ],
-        can_subset=True,
-    )
-    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-        store = TableStore(run.workspace)
-        for name in sources:
-            if dg.AssetKey(name) in context.selected_asset_keys:
-                with explained():
-                    count, digest = store.measure(tables.TABLES[name], run.run_id)
-                yield dg.MaterializeResult(
-                    asset_key=name,
-                    data_version=dg.DataVersion(digest),
-                    metadata={"rows_added": count, "query": f"select * from {name} where run_id = '{run.run_id}'"},
-                )
-
-    return StepAssets([warehouse_tables], [tables.LANE_SUMMARIES.name, tables.INVARIANT_RESULTS.name])

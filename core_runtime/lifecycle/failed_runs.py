@@ -28,3 +28,8 @@ def block_reasons(
         if scope == "nightly":
             alert_if_live(workspace, stamp, reasons or [cause])
     return reasons or [cause]
+
+
+def is_recorded(workspace: Workspace, run_id: str) -> bool:
+    """Whether a run has its row in `runs`. One that died has none."""
+    return bool(list(TableStore(workspace).rows(RUNS, run_id=run_id)))

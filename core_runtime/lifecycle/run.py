@@ -148,6 +148,11 @@ class Run:
         """Whether this run changed the live release."""
         return self.promotion is not None and self.promotion.changed
 
+    @property
+    def compared(self) -> bool:
+        """Whether the run got as far as comparing its candidate with the live release."""
+        return "regressions" in self._done
+
     def cancel(self) -> None:
         """End with no verdict: `runs.passed` is null, no reason is stored and no alert is sent."""
         self.cancelled = True
@@ -246,10 +251,12 @@ class Run:
 
         return self._once(step, work)
 
-    def check_regressions(self) -> None:
-        """Block a run that does not promote for the written cases that would stop its promotion later."""
+    def check_regressions(self) -> list[str]:
+        """Block the run for each written case that the live release gets right and the candidate does not."""
         formed = self._formed()[0]
-        self.block("regressions", *self._once("regressions", lambda: regression_blockers(self.workspace, formed)))
+        reasons = self._once("regressions", lambda: regression_blockers(self.workspace, formed))
+        self.block("regressions", *reasons)
+        return reasons
 
     def promote(self, expected: str | None = None) -> Promotion:
         """Make this run's candidate live, or only the `expected` one. Raises `BlockedError` if it may not be."""

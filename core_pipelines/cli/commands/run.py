@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
+from core_pipelines.cli.output import echo, echo_json, finish, progress, warn, with_error
 
 if TYPE_CHECKING:
     from core_pipelines.launch import RunOutcome
@@ -39,29 +39,31 @@ def run(
         warn(*(f"the live release failed its nightly run: {reason}" for reason in watched.reasons))
     if outcome.compaction:
         warn(*outcome.compaction.damaged)
-    if outcome.error:
+    if outcome.error and not outcome.malformed:
         raise outcome.error
     if as_json:
         fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
-        echo_json(
-            {key: getattr(outcome, key) for key in fields} | results.results_json(outcome.ratifications, outcome.lanes)
+        document = {key: getattr(outcome, key) for key in fields} | results.results_json(
+            outcome.ratifications, outcome.lanes
         )
-        finish(outcome.passed)
+        echo_json(with_error(document, outcome.error))
+        finish(outcome.passed, outcome.error)
     _show(outcome)
-    finish(outcome.passed)
+    finish(outcome.passed, outcome.error)
 
 
 def _show(outcome: "RunOutcome") -> None:
     from core_pipelines.cli import results
 
-    echo(*results.ratification_lines(outcome.ratifications, (), each=False))
+    echo(*results.ratification_lines(outcome.ratifications, outcome.malformed, each=False))
     echo(*(line for lane in outcome.lanes for line in results.lane_lines(lane, each=False)))
     echo(*results.origin_lines(outcome.lanes))
     echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))
     if (done := outcome.compaction) and done.files_after < done.files_before:
         echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
     if not outcome.passed:
-        if all(one.report.ratified for one in outcome.ratifications) and all(lane.passed for lane in outcome.lanes):
+        ratified = all(one.report.ratified for one in outcome.ratifications) and not outcome.malformed
+        if ratified and all(lane.passed for lane in outcome.lanes):
             echo(*outcome.reasons)
         stays = f"Release {short_digest(outcome.live)} stays live." if outcome.live else "Nothing is live yet."
         echo(f"Blocked. {stays}")

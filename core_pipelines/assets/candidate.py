@@ -1,0 +1,40 @@
+"""The candidate."""
+
+from collections.abc import Iterator, Sequence
+
+import dagster as dg
+
+from core_pipelines import tags
+from core_pipelines.assets.diff_metadata import candidate_changes
+from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
+from core_pipelines.outline import Outline
+from core_runtime.evaluation.result_rows import candidate_rows
+from core_runtime.lifecycle import Run
+
+_LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256")
+
+
+def candidate_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
+    @dg.asset(deps=upstream, group_name="candidate")
+    def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+        """The ratified packs, cases, policy, plug-ins and library under one digest."""
+        with explained():
+            release = run.candidate()
+            # A default that cannot be mounted fails here, once, and not in every lane.
+            run.eval_context()
+        context.instance.add_run_tags(run.run_id, {tags.CANDIDATE: release.candidate})
+        packs = list(candidate_rows(release.contents))
+        yield dg.MaterializeResult(
+            data_version=dg.DataVersion(release.candidate),
+            metadata={
+                **candidate_changes(run.workspace, release),
+                "candidate": text(release.candidate),
+                "library": text(release.contents.library),
+                "pack_count": len(packs),
+                "case_file_count": len(release.contents.cases),
+                "lineage": table(packs, _LINEAGE),
+                "policy": dg.MetadataValue.json(release.contents.policy),
+            },
+        )
+
+    return StepAssets([candidate], [candidate.key])

@@ -1,0 +1,109 @@
+"""One pack's verdict as Dagster shows it, and recording the packs that changed from within their family's step."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import dagster as dg
+from dagster._core.definitions.data_version import (
+    CODE_VERSION_TAG,
+    DATA_VERSION_IS_USER_PROVIDED_TAG,
+    get_input_data_version_tag,
+)
+from dagster._core.events import AssetMaterializationPlannedData
+
+from core_pipelines.assets.metadata import report_check, table, text
+from core_pipelines.assets.sources import DATA_VERSION, last_tags, source_key
+from core_runtime.evaluation.result_rows import gate_rows
+from core_runtime.lifecycle import Run
+from core_runtime.packs.families import Family
+from core_runtime.packs.seals import MasteryReport
+from core_runtime.warehouse.tables import TableRow
+
+RATIFIED_CHECK = "ratified"
+
+
+def pack_key(family: str, pack_id: str) -> dg.AssetKey:
+    return dg.AssetKey([family, pack_id])
+
+
+class PackVerdict(NamedTuple):
+    """`report` is None for a pack that cannot be read. With no `faults`, the pack is sealed."""
+
+    family: str
+    pack_id: str
+    report: MasteryReport | None
+    gates: list[TableRow]
+    faults: Sequence[str]
+
+    @property
+    def key(self) -> dg.AssetKey:
+        return pack_key(self.family, self.pack_id)
+
+    @property
+    def sources(self) -> list[dg.AssetKey]:
+        return [
+            source_key(self.family, one) for one in (self.pack_id, *(self.report.depends_on if self.report else ()))
+        ]
+
+    @property
+    def version(self) -> str:
+        return self.report.report_sha256 if self.report else ""
+
+    def metadata(self) -> dict[str, Any]:
+        shown = {
+            "verdict": text("failed" if self.faults else "ratified"),
+            "gates": table(self.gates, ("gate", "passed", "detail")),
+        }
+        return shown | (
+            {"mastery_report": dg.MetadataValue.json(self.report.model_dump(mode="json"))} if self.report else {}
+        )
+
+    def check(self) -> dg.AssetCheckResult:
+        reasons = "\n".join(self.faults)
+        metadata = {"counterexample": text(reasons), **self.metadata()} if reasons else {"verdict": text("ratified")}
+        return dg.AssetCheckResult(asset_key=self.key, check_name=RATIFIED_CHECK, passed=not reasons, metadata=metadata)
+
+
+def verdicts(run: Run, family: Family) -> list[PackVerdict]:
+    """What the run has found of a family's packs so far."""
+    found = [one for one in run.ratifications if one.pack.family is family]
+    malformed = [one for one in run.malformed if one.family is family]
+    return [
+        *(PackVerdict(family.name, one.pack_id, None, list(gate_rows((), [one])), [one.fault]) for one in malformed),
+        *(
+            PackVerdict(family.name, one.pack.id, one.report, list(gate_rows([one])), one.report.failure_reasons)
+            for one in found
+        ),
+    ]
+
+
+def record_changes(
+    context: dg.AssetExecutionContext, found: Sequence[PackVerdict]
+) -> Iterator[dg.AssetMaterialization]:
+    """Materialize each ratified pack whose report or source is new to Dagster, and turn each failed pack red."""
+    instance, run_id = context.instance, context.run.run_id
+    recorded = last_tags(instance, [key for one in found for key in (one.key, *one.sources)])
+    checks = {one.key: dg.AssetCheckKey(one.key, RATIFIED_CHECK) for one in found}
+    last_checks = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(checks.values()))
+    for one in found:
+        inputs = {
+            get_input_data_version_tag(key): recorded[key][DATA_VERSION] for key in one.sources if key in recorded
+        }
+        wanted = {DATA_VERSION: one.version, **inputs}
+        last = last_checks.get(checks[one.key])
+        was_ratified = last is not None and last.status.value == "SUCCEEDED"
+        if one.sources[0] not in recorded:
+            continue  # It is a stray file and no pack, or it came after the run started. The family's checks show it.
+        if one.faults:
+            # Dagster shows an asset as failed when the last run that planned it has failed without making it.
+            planned = AssetMaterializationPlannedData(one.key, partition=None, partitions_subset=None)
+            step = context.get_step_execution_context().step.key
+            instance.report_dagster_event(
+                dg.DagsterEvent.build_asset_materialization_planned_event(context.job_name, step, planned), run_id
+            )
+        elif was_ratified and wanted.items() <= recorded.get(one.key, {}).items():
+            continue
+        else:
+            tags = wanted | {CODE_VERSION_TAG: run_id, DATA_VERSION_IS_USER_PROVIDED_TAG: "true"}
+            yield dg.AssetMaterialization(one.key, metadata=one.metadata(), tags=tags)
+        report_check(instance, run_id, checks[one.key], one.check())

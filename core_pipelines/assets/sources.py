@@ -1,0 +1,105 @@
+"""The files that people write, as assets: each pack's own, each family's together, the cases and the settings."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import dagster as dg
+
+from core_pipelines.assets.metadata import Result, explained, table
+from core_pipelines.outline import Outline
+from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.input_digests import file_digests, plugin_digests
+from core_runtime.packs.canonical import digest
+from core_runtime.packs.families import FAMILIES
+from core_runtime.packs.loader import scan_packs
+from core_runtime.workspace.paths import MARKER, Workspace
+
+DATA_VERSION = "dagster/data_version"
+_SOURCE = "source"
+# Asset name: its group, its path in the workspace, and what it holds.
+_FOLDERS = {
+    **{f"{name}_sources": ("sources", f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
+    "case_sources": ("cases_and_policy", "packs/cases", "the written cases of each lane"),
+    "settings": ("cases_and_policy", MARKER, "default mounts, the promotion policy, and the plug-ins that it names"),
+}
+CASES_AND_POLICY = [dg.AssetKey("case_sources"), dg.AssetKey("settings")]
+
+
+def source_key(family: str, pack_id: str) -> dg.AssetKey:
+    return dg.AssetKey([_SOURCE, family, pack_id])
+
+
+def pack_sources(outline: Outline) -> Iterator[dg.AssetSpec]:
+    """Dagster cannot make these. `source_events` tells it when one has been edited."""
+    for family, packs in outline.packs.items():
+        for pack_id in packs:
+            about = f"The working files of `{pack_id}`, in `packs/{family}`."
+            yield dg.AssetSpec(
+                source_key(family, pack_id), description=about, group_name=f"{family}_packs", kinds={"json"}
+            )
+
+
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(name, description=f"`{path}`: {summary}.", group_name=group, skippable=True)
+        for name, (group, path, summary) in _FOLDERS.items()
+    ],
+    can_subset=True,
+)
+def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+    with explained():
+        # A mistake in core.toml or a plug-in fails here, once, and not in every family.
+        run.registry()
+    for key in sorted(context.selected_asset_keys):
+        files = _folder_files(run.workspace, key.path[-1])
+        yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=_listing(files))
+
+
+def source_events(
+    instance: dg.DagsterInstance, workspace: Workspace, *, folders: bool
+) -> list[dg.AssetMaterialization]:
+    """An event for each pack's source whose files differ from those last recorded, and with `folders`, for the rest."""
+    files = {
+        source_key(name, pack_id): file_digests(workspace.root, path)
+        for name, family in FAMILIES.items()
+        for pack_id, path in scan_packs(workspace.packs, family)[0].items()
+    }
+    files |= {dg.AssetKey(name): _folder_files(workspace, name) for name in _FOLDERS if folders}
+    recorded = last_tags(instance, list(files))
+    return [
+        dg.AssetMaterialization(key, metadata=_listing(found), tags={DATA_VERSION: version})
+        for key, found in files.items()
+        if recorded.get(key, {}).get(DATA_VERSION) != (version := digest(found))
+    ]
+
+
+def deleted_sources(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.AssetKey]:
+    """The sources that Dagster has a record of, and the workspace has no longer."""
+    present = {
+        source_key(name, one) for name, family in FAMILIES.items() for one in scan_packs(workspace.packs, family)[0]
+    }
+    return [
+        key
+        for key in instance.get_asset_keys([_SOURCE])
+        if key not in present and key.path[1:2] and key.path[1] in FAMILIES
+    ]
+
+
+def last_tags(instance: dg.DagsterInstance, keys: list[dg.AssetKey]) -> dict[dg.AssetKey, Mapping[str, str]]:
+    """The tags of each asset's latest materialization, which hold its data version and those of its inputs."""
+    events = instance.get_latest_materialization_events(keys) if keys else {}
+    return {
+        key: event.asset_materialization.tags or {}
+        for key, event in events.items()
+        if event and event.asset_materialization
+    }
+
+
+def _folder_files(workspace: Workspace, name: str) -> dict[str, str]:
+    path = _FOLDERS[name][1]
+    return (plugin_digests(workspace) if path == MARKER else {}) | file_digests(workspace.root, workspace.root / path)
+
+
+def _listing(files: Mapping[str, str]) -> dict[str, Any]:
+    rows = ({"file": name, "sha256": found[:12]} for name, found in files.items())
+    return {"file_count": dg.MetadataValue.int(len(files)), "files": table(rows, ("file", "sha256"))}

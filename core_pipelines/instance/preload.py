@@ -1,0 +1,13 @@
+"""What a run needs before it reads the workspace. The process that runs are forked from imports this."""
+
+import gc
+
+import core_pipelines.instance.launcher
+import core_pipelines.resources
+import core_pipelines.sensors  # noqa: F401
+from core_runtime.ratification.probes import baseline
+from core_runtime.release_format.library_digest import running_library
+
+running_library()
+baseline()
+gc.freeze()

@@ -1,0 +1,56 @@
+"""Keeps a library `Run` and its Dagster run in agreement, as it starts and as it ends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+
+from core_pipelines import tags
+from core_pipelines.assets.metadata import report_check
+from core_pipelines.assets.pack_records import pack_key
+from core_pipelines.assets.release import NEWEST_CANDIDATE, newest_candidate_result
+from core_pipelines.assets.sources import deleted_sources, source_events
+from core_pipelines.instance.retention import prune_history
+from core_pipelines.instance.storage import forget_unreached
+from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.input_digests import inputs_digest
+
+_INTERRUPTED = dg.DagsterExecutionInterruptedError.__name__
+
+
+@contextmanager
+def recorded_in_dagster(run: Run, instance: dg.DagsterInstance) -> Iterator[None]:
+    """Use it inside the run, so that the workspace is locked."""
+    instance.add_run_tags(run.run_id, {tags.INPUTS: inputs_digest(run.workspace)})
+    for event in source_events(instance, run.workspace, folders=False):
+        instance.report_runless_asset_event(event)
+    if deleted := deleted_sources(instance, run.workspace):
+        instance.wipe_assets([key for source in deleted for key in (source, pack_key(*source.path[1:]))])
+    try:
+        yield
+    finally:
+        _conclude(run, instance)
+
+
+def was_cancelled(instance: dg.DagsterInstance, run_id: str) -> bool:
+    """Whether someone asked for the run to stop. Dagster may still call it failed."""
+    return bool(instance.all_logs(run_id, of_type=dg.DagsterEventType.RUN_CANCELING))
+
+
+def _conclude(run: Run, instance: dg.DagsterInstance) -> None:
+    # Dagster keeps a step's exception to itself, so a failure outside the library's steps must be looked up.
+    failures = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE)
+    errors = {str(event.step_key): event.get_dagster_event().step_failure_data.error for event in failures}
+    if was_cancelled(instance, run.run_id) or any(
+        error and error.cls_name == _INTERRUPTED for error in errors.values()
+    ):
+        run.cancel()
+    judged = run.digest or run.ratifications or run.errors
+    for step, error in errors.items() if run.passed else ():
+        run.block(step, f"{step} stopped: {(error.cause or error).message.strip() if error else 'no cause was given'}")
+    if not run.passed:
+        forget_unreached(instance, run.run_id, failed_steps=() if run.cancelled else errors.keys())
+    if judged and not run.cancelled and (run.reasons or run.promotion or run.compared):
+        report_check(instance, run.run_id, NEWEST_CANDIDATE, newest_candidate_result(run.reasons))
+    if run.passed:
+        prune_history(instance, run.workspace)
