@@ -1,6 +1,7 @@
 """The code location that `workspace.yaml` loads."""
 
 import os
+import warnings
 from pathlib import Path
 
 import dagster as dg
@@ -42,4 +43,5 @@ class _Loader(StateBackedDefinitionsLoader[str]):
         )
 
 
-defs = _Loader().build_defs()
+with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+    defs = _Loader().build_defs()

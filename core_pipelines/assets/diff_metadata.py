@@ -48,11 +48,14 @@ def _changes(workspace: Workspace, number: int, digests: tuple[str, str], after:
         cache.keep_only([key])
     else:
         found = kept.value
+    tables = {
+        "changed_answers": (found["answers"], ("group", "prompt", "answer", "from")),
+        "edits": (found["edits"], ("change", "what")),
+    }
     return {
         "diff": text(f"Since release {number}: {found['summary']}"),
         "changed_packs": text(found["packs"]),
-        "changed_answers": table(found["answers"], ("group", "prompt", "answer", "from")),
-        "edits": table(found["edits"], ("change", "what")),
+        **{name: table(rows, columns) for name, (rows, columns) in tables.items() if rows},
         **found["counts"],
     }
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 
 from core_runtime.errors import CoreError
 from core_runtime.warehouse.tables import Table
@@ -38,12 +39,21 @@ def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.Metad
 
 def report_check(instance: dg.DagsterInstance, run_id: str, key: dg.AssetCheckKey, result: dg.AssetCheckResult) -> None:
     """Record the result of a check that is no output of the run's plan."""
-    metadata = {**result.metadata, "run": dg.MetadataValue.dagster_run(run_id)}
-    instance.report_runless_asset_event(
-        dg.AssetCheckEvaluation(
-            key.asset_key, key.name, result.passed, metadata, severity=result.severity, description=result.description
+    made = next(iter(instance.fetch_materializations(key.asset_key, limit=1).records), None)
+    evaluation = dg.AssetCheckEvaluation(
+        key.asset_key,
+        key.name,
+        result.passed,
+        {**result.metadata, "run": dg.MetadataValue.dagster_run(run_id)},
+        AssetCheckEvaluationTargetMaterializationData(
+            storage_id=made.storage_id, run_id=made.run_id, timestamp=made.timestamp
         )
+        if made
+        else None,
+        result.severity,
+        result.description,
     )
+    instance.report_runless_asset_event(evaluation)
 
 
 def column_schema(stored: Table) -> dict[str, dg.TableSchema]:

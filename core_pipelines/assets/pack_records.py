@@ -7,7 +7,9 @@ import dagster as dg
 from dagster._core.definitions.data_version import (
     CODE_VERSION_TAG,
     DATA_VERSION_IS_USER_PROVIDED_TAG,
+    NULL_EVENT_POINTER,
     get_input_data_version_tag,
+    get_input_event_pointer_tag,
 )
 from dagster._core.events import AssetMaterializationPlannedData
 
@@ -105,5 +107,6 @@ def record_changes(
             continue
         else:
             tags = wanted | {CODE_VERSION_TAG: run_id, DATA_VERSION_IS_USER_PROVIDED_TAG: "true"}
+            tags |= {get_input_event_pointer_tag(key): NULL_EVENT_POINTER for key in one.sources if key in recorded}
             yield dg.AssetMaterialization(one.key, metadata=one.metadata(), tags=tags)
         report_check(instance, run_id, checks[one.key], one.check())

@@ -1,6 +1,6 @@
 """The one change that blocks promotion: a written case, still held, that was correct and no longer is."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from core_runtime.evaluation.case import Case
@@ -10,6 +10,8 @@ from core_runtime.release_format.release import read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.sides import Side, candidate_side, live_side
 from core_runtime.targets.target import Answer
+from core_runtime.warehouse.store import TableStore
+from core_runtime.warehouse.tables import CASE_RESULTS
 from core_runtime.workspace.paths import Workspace
 
 
@@ -46,9 +48,19 @@ def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]
     if head is None or head.candidate == candidate.digest:
         return []
     scorers = candidate.registry.scorers
-    shortfalls = list(_shortfalls(candidate_side(candidate), scorers))
+    shortfalls = list(_shortfalls(candidate_side(candidate), scorers, _known_correct(workspace, candidate)))
     live = live_side(workspace) if shortfalls else None
     return [one.reason(live.label) for one in _once_correct(live, shortfalls, scorers)] if live else []
+
+
+def _known_correct(workspace: Workspace, candidate: Candidate) -> set[str]:
+    """The written cases that every run of this candidate has found correct, and that need not be asked again."""
+    columns = ("lane", "case_id", "origin", "outcome")
+    rows = TableStore(workspace).rows(CASE_RESULTS, candidate=candidate.digest, columns=columns)
+    found = {
+        (f"{row['lane']}/{row['case_id']}", row["outcome"] == "correct") for row in rows if row["origin"] == "written"
+    }
+    return {name for name, is_correct in found if is_correct and (name, False) not in found}
 
 
 def score_known(case: Case, answer: Answer, scorers: Mapping[str, Scorer]) -> tuple[Outcome, str]:
@@ -64,8 +76,12 @@ def score_known(case: Case, answer: Answer, scorers: Mapping[str, Scorer]) -> tu
     )
 
 
-def _shortfalls(side: Side, scorers: Mapping[str, Scorer]) -> Iterator[tuple[Case, Regression]]:
+def _shortfalls(
+    side: Side, scorers: Mapping[str, Scorer], correct: Container[str] = ()
+) -> Iterator[tuple[Case, Regression]]:
     for name, case in side.written().items():
+        if name in correct:
+            continue
         outcome, detail = score_known(case, side.context.ask(case), scorers)
         if outcome != "correct":
             yield case, Regression(name, case.place, case.prompt, outcome, detail)

@@ -1,107 +1,179 @@
-"""`serve_ui`, with Dagster's real web server and daemon."""
+"""An operator's day under `core ui`, with Dagster's real web server and daemon. The steps share one workspace."""
 
-import json
+import os
 import signal
 import socket
-import subprocess
-import sys
-import time
-import urllib.request
-from contextlib import contextmanager
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import dagster as dg
 import pytest
 
 from core_pipelines.instance import open_instance
+from core_pipelines.scaffold import init_workspace
 from core_pipelines.ui import serve_ui
 from core_runtime.errors import InputError
+from core_runtime.lifecycle import locked, status
 from core_runtime.packs.families import REGISTER
 from core_runtime.release_format.release import open_live, read_head
-from tests.lifecycle.steps import edit_register, release, select, turn_knobs_off
-
-SERVE = """
-import sys
-from pathlib import Path
-from core_pipelines.ui import serve_ui
-from core_runtime.workspace.paths import Workspace
-sys.exit(serve_ui(Workspace.at(Path(sys.argv[1])), int(sys.argv[2]), lambda url: print(url, flush=True)))
-"""
-MATERIALIZE_RELEASE = """
-mutation {
-  launchRun(executionParams: {selector: {
-    repositoryLocationName: "core", repositoryName: "__repository__", jobName: "__ASSET_JOB",
-    assetSelection: [{path: ["live_release"]}], assetCheckSelection: []
-  }}) { ... on LaunchRunSuccess { run { runId } } }
-}
-"""
-# Not a limit on speed: it only ends a test that would otherwise hang.
-PATIENCE_SECONDS = 240
+from tests.builders import RIVERS
+from tests.lifecycle.steps import edit_register, select, slim, turn_knobs_off, write_case, write_pack
+from tests.pipelines.ui_client import eventually, served
+from tests.plugins.steps import plug_in
 
 
-def eventually(found):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (value := found()):
-        assert time.monotonic() < deadline, "the daemon never got there"
-        time.sleep(0.5)
-    return value
+class Day:
+    def __init__(self, workspace, instance, ui, alerts):
+        self.workspace, self.instance, self.ui, self.alerts = workspace, instance, ui, alerts
+
+    def finished(self, run_id):
+        return eventually(lambda: (run := self.instance.get_run_by_id(run_id)).is_finished and run)
+
+    def after(self, change, job):
+        """Make a change, and return the run of `job` that the sensors then start, once it has finished."""
+        before = self.instance.get_run_ids(dg.RunsFilter(job_name=job))
+        with locked(self.workspace):
+            change()
+        return self.finished(
+            *eventually(lambda: set(self.instance.get_run_ids(dg.RunsFilter(job_name=job))) - set(before))
+        )
+
+    def metadata(self, *path):
+        return self.instance.get_latest_materialization_event(dg.AssetKey(path)).asset_materialization.metadata
 
 
-@contextmanager
-def served(workspace):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-c", SERVE, str(workspace.root), str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout.readline() == f"http://127.0.0.1:{port}\n"
-            yield port
-        finally:
-            process.send_signal(signal.SIGTERM)
-    assert process.returncode == 0
-    socket.create_server(("127.0.0.1", port)).close()
+@pytest.fixture(scope="module")
+def day(tmp_path_factory):
+    alerts = []
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            alerts.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(204)
+            self.end_headers()
+
+    with pytest.MonkeyPatch.context() as patch:
+        workspace = slim(init_workspace(tmp_path_factory.mktemp("day"), bare=True), patch)
+    write_pack(workspace, RIVERS)
+    with HTTPServer(("127.0.0.1", 0), Hook) as hook, open_instance(workspace) as instance:
+        threading.Thread(target=hook.serve_forever, daemon=True).start()
+        with (workspace.root / "core.toml").open("a") as settings:
+            settings.write(f'[alerts]\nwebhook = "http://127.0.0.1:{hook.server_port}/"\n')
+        with served(workspace) as ui:
+            day = Day(workspace, instance, ui, alerts)
+            assert day.finished(*eventually(lambda: instance.get_run_ids(dg.RunsFilter(job_name="promote")))).is_success
+            yield day
+        hook.shutdown()
 
 
-def materialize_release(port):
-    body = json.dumps({"query": MATERIALIZE_RELEASE}).encode()
-    request = urllib.request.Request(f"http://127.0.0.1:{port}/graphql", body, {"Content-Type": "application/json"})
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-        return json.load(response)["data"]["launchRun"]["run"]["runId"]
+def test_first_start_makes_everything_green(day):
+    assert (day.ui.stale(), set(day.ui.checks().values())) == (set(), {"SUCCEEDED"})
 
 
-def test_daemon_promotes_a_good_edit_and_blocks_a_bad_one(small):
-    release(small)
-    with open_instance(small) as instance, served(small) as port:
+def test_one_pack_is_ratified_alone(day):
+    run = day.finished(day.ui.materialize("register/formal_v1"))
+    assert run.is_success
+    assert select(day.workspace, f"select pack_id from ratifications where run_id = '{run.run_id}'") == [("formal_v1",)]
+    assert day.metadata("register", "formal_v1")["mastery_report"].data["ratified"]
+    assert day.ui.stale() == set()
 
-        def finished(job, count):
-            runs = instance.get_runs(dg.RunsFilter(job_name=job))
-            return runs[0] if len(runs) == count and all(run.is_finished for run in runs) else None
 
-        edit_register(small, version=2)
-        assert eventually(lambda: finished("promote", 1)).is_success
-        good = read_head(small)
-        assert (good.number, open_live(small).packs.get(REGISTER, "terse_v1").model.version) == (2, 2)
+def test_edit_is_followed_to_its_release(day):
+    promoted = day.after(
+        lambda: edit_register(day.workspace, version=2, discourse_markers={"closings": ["Over."]}), "promote"
+    )
+    assert (promoted.is_success, open_live(day.workspace).packs.get(REGISTER, "terse_v1").model.version) == (True, 2)
+    shown = day.metadata("live_release")
+    assert shown["changed_packs"].text == "register/terse_v1 (changed)"
+    assert "Over" in shown["changed_answers"].records[0].data["answer"]
+    assert day.instance.get_run_by_id(shown["evaluated_by"].run_id).job_name == "evaluate"
+    assert day.ui.stale() == set()
 
-        revert = turn_knobs_off(small)
-        bad = eventually(lambda: finished("evaluate", 2))
-        assert bad.is_failure
-        failed = select(small, "select invariant, counterexample from invariant_results where status = 'failed'")
-        assert any("terse_v1" in counterexample for _, counterexample in failed)
-        for invariant, counterexample in failed:
-            key = dg.AssetCheckKey(dg.AssetKey("register_lane"), invariant)
-            check = instance.get_latest_asset_check_evaluation_record(key).evaluation
-            assert (check.passed, check.metadata["counterexample"].text) == (False, counterexample)
-        [noted] = eventually(lambda: instance.fetch_observations(dg.AssetKey("live_release"), limit=1).records)
-        assert "terse_v1" in noted.asset_observation.metadata["blocked_because"].text
 
-        alone = materialize_release(port)
-        assert eventually(lambda: finished("__ASSET_JOB", 1)).is_failure
-        assert select(small, f"select distinct step from blocks where run_id = '{alone}'") == [("promote",)]
-        assert read_head(small) == good
+def test_missing_comma_fails_one_pack_and_says_where(day):
+    path, live = day.workspace.packs / "register" / "formal_v1.json", read_head(day.workspace)
+    good = path.read_text()
+    failed = day.after(lambda: path.write_text(good.replace('",\n', '"\n', 1)), "evaluate")
+    assert day.ui.red_checks() == {
+        "register/formal_v1:ratified",
+        "ratified_register:schema",
+        "live_release:newest_candidate_passes",
+    }
+    assert day.ui.stale() == {"register/formal_v1", "candidate"}
+    assert {name for name in day.ui.planned_by(failed.run_id) if "/" in name or "lane" in name} == {
+        "register/formal_v1"
+    }
+    key = dg.AssetCheckKey(dg.AssetKey(["register", "formal_v1"]), "ratified")
+    shown = day.instance.get_latest_asset_check_evaluation_record(key).evaluation.metadata["counterexample"].text
+    assert "formal_v1.json:3: " in shown
+    assert "Add the missing comma" in shown
+    assert day.after(lambda: path.write_text(good), "promote").is_success
+    assert (day.ui.red_checks(), day.ui.stale(), read_head(day.workspace)) == (set(), set(), live)
 
-        revert()
-        assert eventually(lambda: finished("promote", 2)).is_success
-        assert finished("evaluate", 3).is_success
-        assert read_head(small) == good
+
+def test_failed_invariant_is_red_and_the_release_cannot_be_forced(day):
+    live, undo = read_head(day.workspace), []
+    assert day.after(lambda: undo.append(turn_knobs_off(day.workspace)), "evaluate").is_failure
+    assert "register_lane:invariant_terse_substantively_distinct_from_neutral" in day.ui.red_checks()
+    forced = day.finished(day.ui.materialize("live_release"))
+    assert (forced.is_failure, read_head(day.workspace)) == (True, live)
+    assert select(day.workspace, f"select distinct step from blocks where run_id = '{forced.run_id}'") == [("promote",)]
+    noted = eventually(lambda: day.instance.fetch_observations(dg.AssetKey("live_release"), limit=1).records)
+    assert noted[0].asset_observation.metadata["blocked_because"].text
+    assert day.after(undo[0], "promote").is_success
+
+
+def test_new_and_deleted_things_show_without_a_restart(day):
+    workspace = day.workspace
+
+    def change():
+        (workspace.packs / "register" / "convivial_v1.json").rename(workspace.root / "convivial.json")
+        (workspace.packs / "register" / "warm_v1.json").write_text(
+            (workspace.root / "convivial.json").read_text().replace("convivial_v1", "warm_v1")
+        )
+        write_case(workspace, "house", refusal=True)
+        plug_in(workspace, "invariant('house', name='is_polite')(lambda case, answer: None)")
+        settings = workspace.root / "core.toml"
+        settings.write_text(settings.read_text().replace('"02:00"', '"03:15"'))
+
+    assert day.after(change, "promote").is_success
+    checks = eventually(lambda: "house_lane:is_polite" in (found := day.ui.checks()) and found)
+    assert (checks["house_lane:is_polite"], checks["register/warm_v1:ratified"]) == ("SUCCEEDED", "SUCCEEDED")
+    assert "register/convivial_v1" not in day.ui.nodes()
+    assert not day.instance.has_asset_key(dg.AssetKey(["register", "convivial_v1"]))
+    assert (day.ui.cron(), day.ui.stale()) == (["15 3 * * *"], set())
+
+
+def started_nightly(day):
+    run_id = day.ui.materialize(job="nightly")
+    steps = lambda: day.instance.all_logs(run_id, of_type=dg.DagsterEventType.STEP_START)  # noqa: E731
+    eventually(lambda: "deduction_lane" in [event.step_key for event in steps()])
+    return run_id
+
+
+def test_nightly_from_the_button_is_real_and_cancelling_it_is_no_verdict(day):
+    run_id = started_nightly(day)
+    day.ui.terminate(run_id)
+    assert day.finished(run_id).status is dg.DagsterRunStatus.CANCELED
+    [(scope, seed, passed)] = select(day.workspace, f"select scope, seed, passed from runs where run_id = '{run_id}'")
+    assert (scope, seed > 0, passed) == ("nightly", True, None)
+    assert select(day.workspace, f"select distinct reused_from from reuse where run_id = '{run_id}'") == [(None,)]
+    assert (status(day.workspace).alarms, day.alerts, day.ui.red_checks()) == ((), [], set())
+
+
+def test_nightly_whose_process_is_killed_fails_and_alerts(day):
+    run_id = started_nightly(day)
+    events = day.instance.all_logs(run_id, of_type=dg.DagsterEventType.ENGINE_EVENT)
+    os.kill(
+        next(
+            int(found["pid"].value)
+            for one in events
+            if "pid" in (found := one.dagster_event.engine_event_data.metadata)
+        ),
+        signal.SIGKILL,
+    )
+    assert day.finished(run_id).is_failure
+    assert b"nightly_failed" in eventually(lambda: day.alerts)[0]
 
 
 def test_busy_port_is_explained(small):

@@ -79,7 +79,7 @@ def test_passing_checks_are_in_the_signed_release(small, capsys):
             ("cognition_lane", "is_short"),
             "invariant from invariant_results where status = 'failed'",
         ),
-        ({"words": 2}, "max_words", ("custom_lanes", "cases_pass"), "detail from case_results where failed"),
+        ({"words": 2}, "max_words", ("house_lane", "cases_pass"), "detail from case_results where failed"),
     ],
 )
 def test_failing_check_blocks_and_is_named_everywhere(small, strict, name, check, sql):
