@@ -1,6 +1,6 @@
 """The one change that blocks promotion: a written case, still held, that was correct and no longer is."""
 
-from collections.abc import Container, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from core_runtime.evaluation.case import Case
@@ -35,8 +35,11 @@ def claim(case: Case) -> Hashable:
     return case.prompt, case.setup, case.config, case.expect
 
 
-def regressions(before: Side, after: Side, scorers: Mapping[str, Scorer]) -> list[Regression]:
-    return _once_correct(before, list(_shortfalls(after, scorers)), scorers)
+def regressions(
+    before: Side, after: Side, scorers: Mapping[str, Scorer], may_differ: Callable[[Case], bool] = lambda case: True
+) -> list[Regression]:
+    """A case is passed over unless the two sides' answers to it `may_differ`."""
+    return _once_correct(before, list(_shortfalls(after, scorers, may_differ)), scorers)
 
 
 def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]:
@@ -48,7 +51,10 @@ def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]
     if head is None or head.candidate == candidate.digest:
         return []
     scorers = candidate.registry.scorers
-    shortfalls = list(_shortfalls(candidate_side(candidate), scorers, _known_correct(workspace, candidate)))
+    side = candidate_side(candidate)
+    correct = _known_correct(workspace, candidate)
+    due = {claim(case) for name, case in side.written().items() if name not in correct}
+    shortfalls = list(_shortfalls(side, scorers, lambda case: claim(case) in due))
     live = live_side(workspace) if shortfalls else None
     return [one.reason(live.label) for one in _once_correct(live, shortfalls, scorers)] if live else []
 
@@ -77,10 +83,10 @@ def score_known(case: Case, answer: Answer, scorers: Mapping[str, Scorer]) -> tu
 
 
 def _shortfalls(
-    side: Side, scorers: Mapping[str, Scorer], correct: Container[str] = ()
+    side: Side, scorers: Mapping[str, Scorer], wanted: Callable[[Case], bool] = lambda case: True
 ) -> Iterator[tuple[Case, Regression]]:
     for name, case in side.written().items():
-        if name in correct:
+        if not wanted(case):
             continue
         outcome, detail = score_known(case, side.context.ask(case), scorers)
         if outcome != "correct":

@@ -7,6 +7,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.families import AXES
 from core_runtime.releases.diff import contents
+from core_runtime.releases.diff.asker import Asker
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import NO_GOLD, is_sampled, questions
 from core_runtime.releases.diff.words import MarkedWords, marked, replaced
@@ -74,6 +75,11 @@ class Diff:
 
 def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
     """What differs in the files, and the regressions. No other question is asked yet."""
+    found = tuple(regressions(before, after, scorers)) if before else ()
+    return replace(_file_edits(before, after), regressions=found)
+
+
+def _file_edits(before: Side | None, after: Side) -> Diff:
     return Diff(
         before=SideName(before.label, before.digest) if before else None,
         after=SideName(after.label, after.digest),
@@ -84,14 +90,17 @@ def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUIL
         asked=0,
         sampled=False,
         answers={group: [] for group in GROUPS},
-        regressions=tuple(regressions(before, after, scorers)) if before else (),
+        regressions=(),
     )
 
 
 def compare(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
-    diff = edits(before, after, scorers)
+    """Raises a `CoreError` if a side cannot be mounted."""
+    diff = _file_edits(before, after)
     if before is None:
         return diff
+    asker = Asker(before, after)
+    regressed = regressions(before, after, scorers, lambda case: asker.answers(case) is not None)
     asked: dict[Hashable, tuple[list[Case], list[Case]]] = {}
     edited = {row.name for row in diff.entries}
     for at, side in enumerate((before, after)):
@@ -99,15 +108,18 @@ def compare(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BU
             asked.setdefault((case.prompt, case.setup, case.config, case.on_probes), ([], []))[at].append(case)
     for old_cases, new_cases in asked.values():
         case = min((*new_cases, *old_cases), key=lambda one: one.origin != "written")
-        old, new = before.ask(case), after.ask(case)
+        if (answers := asker.answers(case)) is None:
+            continue
+        old, new = answers
         fault = _fault(new_cases, new, scorers)
         if group := group_of(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old, scorers)):
             diff.answers[group].append(changed_answer(case, old, new, fault))
-    return replace(diff, asked=len(asked), sampled=is_sampled(before) or is_sampled(after))
+    sampled = is_sampled(before) or is_sampled(after)
+    return replace(diff, asked=len(asked), sampled=sampled, regressions=tuple(regressed))
 
 
 def _fault(cases: Sequence[Case], answer: Answer | None, scorers: Mapping[str, Scorer]) -> str:
-    """How a answer is wrong by the gold of these cases. Empty if it is not."""
+    """How an answer is wrong by the gold of these cases. Empty if it is not."""
     scores = (score_known(case, answer, scorers) for case in cases if answer and case.expect != NO_GOLD)
     return next((detail for outcome, detail in scores if outcome == "wrong"), "")
 
