@@ -1,21 +1,22 @@
 """One side of a comparison: a release, a candidate or a workspace's working packs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.reasoning.licences import licences
-from core_runtime.errors import InputError, IntegrityError
+from core_runtime.errors import InputError, IntegrityError, PackError
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.case_files import case_files, check_mounts, load_cases
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.canonical import stored_digest
-from core_runtime.packs.families import AXES, KNOWLEDGE
-from core_runtime.packs.loader import Pack
+from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE
+from core_runtime.packs.loader import Pack, check_families, load_pack, scan_packs
 from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import licensed
 from core_runtime.plugins.sources import working_sources
@@ -27,6 +28,7 @@ from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings
 from core_runtime.workspace.text_files import read_bytes
 
+WORKING_PACKS = "the working packs"
 _SHORTEST_PREFIX = 4
 
 
@@ -35,6 +37,8 @@ class Side:
     """Working packs have no `digest`, because they need not be ratified.
 
     `plugins` gives the digest of each plug-in file. With no `target`, CORE's runtime answers from the packs.
+    A side with `faults` answers nothing. `unread` names what it lacks because of them: `cases`, `settings`, `plug-ins`
+    or a pack, as `family/id`.
     """
 
     label: str
@@ -44,9 +48,17 @@ class Side:
     cases: Mapping[str, Sequence[Case]]
     plugins: Mapping[str, str] = field(default_factory=dict)
     target: Target | None = None
+    faults: tuple[InputError | PackError, ...] = ()
+    unread: frozenset[str] = frozenset()
+
+    def check(self) -> None:
+        """Raise the faults, as one error."""
+        if self.faults:
+            raise InputError("\n".join(map(str, self.faults))) if self.faults[1:] else self.faults[0]
 
     @cached_property
     def context(self) -> EvalContext:
+        self.check()
         return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where), target=self.target)
 
     def written(self) -> dict[str, Case]:
@@ -63,13 +75,44 @@ class Side:
         return self.context.ask(case) if self.can_mount(case.config) else None
 
 
-def working_side(workspace: Workspace, label: str = "the working packs") -> Side:
-    """The files as they are, answering as they would once ratified."""
-    packs = PackSet(map(_licensed, PackSet.from_sources(workspace.packs)), str(workspace.packs))
-    settings, cases = workspace.settings(), load_cases(workspace.cases)
-    check_default_mounts(workspace.root / MARKER, settings, packs)
-    check_mounts(cases, packs)
-    return Side(label, None, packs, settings, cases, working_sources(workspace, settings.plugins).digests)
+def working_side(workspace: Workspace, label: str = WORKING_PACKS) -> Side:
+    """The files as they are, answering as they would once ratified. A mistake in one joins the side's `faults`."""
+    faults: list[InputError | PackError] = []
+    unread: set[str] = set()
+
+    @contextmanager
+    def reading(*parts: str) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, PackError) as error:
+            faults.append(error)
+            unread.update(parts)
+
+    loaded: list[Pack] = []
+    settings = Settings()
+    cases: Mapping[str, Sequence[Case]] = {}
+    plugins: Mapping[str, str] = {}
+    with reading():
+        check_families(workspace.packs)
+    for family in FAMILIES.values():
+        paths, strays = scan_packs(workspace.packs, family)
+        faults += map(family.error, strays.values())
+        for pack_id, path in paths.items():
+            with reading(f"{family.name}/{pack_id}"):
+                loaded.append(_licensed(load_pack(path, family)))
+    packs = PackSet(loaded, str(workspace.packs))
+    with reading("settings", "plug-ins"):
+        settings = workspace.settings()
+    with reading("cases"):
+        cases = load_cases(workspace.cases)
+    # A pack that could not be read is not missing, though these checks would say so.
+    if not faults:
+        with reading():
+            check_default_mounts(workspace.root / MARKER, settings, packs)
+            check_mounts(cases, packs)
+    with reading("plug-ins"):
+        plugins = working_sources(workspace, settings.plugins).digests
+    return Side(label, None, packs, settings, cases, plugins, faults=tuple(faults), unread=frozenset(unread))
 
 
 def scorers_for(workspace: Workspace, *sides: Side | None) -> Mapping[str, Scorer]:
@@ -117,7 +160,7 @@ def named_side(workspace: Workspace, name: str) -> Side:
     if (Path(name) / RELEASE_FILE).is_file():
         return release_side(open_release(Path(name)), "release")
     if (Path(name) / MARKER).is_file():
-        return working_side(Workspace.at(Path(name)), f"the working packs of {name}")
+        return working_side(Workspace.at(Path(name)), name)
     numbers = f"1 to {len(ledger)}" if ledger else "there is none yet"
     raise InputError(
         f"There is no release '{name}'. Give a ledger number ({numbers}), at least {_SHORTEST_PREFIX} digits of a "

@@ -131,4 +131,40 @@ def test_long_diff_still_fits_a_comment_and_counts_what_it_cuts():
     comment = as_markdown(compare(side(DAM), side(DAM, *(entry(f"weir{at}", "a low dam") for at in range(150)))))
     assert len(comment) < 65_536 / 5
     listed = comment.count("- <b>")
-    assert comment.endswith(f"… and {300 - listed} more, which `core diff` lists.")
+    assert comment.endswith(f"… and {300 - listed} more, which `core diff --all` lists.")
+
+
+def register(word):
+    return axis("register", discourse_markers={"openings": [word]})
+
+
+def test_authors_edit_comes_before_a_new_registers_samples_which_are_folded():
+    diff = compare(side(WEIR), side(entry("weir", "a small dam"), packs=[register("Well,")]))
+    sections = explain.answer_sections(diff)
+    assert [(one.heading, one.folded) for one in sections] == [
+        ("Changed in substance", False),
+        ("Samples under a new pack", True),
+    ]
+    ordered, samples = explain.ordered_answers(diff), len(diff.answers["newly_answered"])
+    assert (ordered[0][0], ordered[0][1].prompt) == ("changed_in_substance", "What does “weir” mean?")
+    assert len(ordered) == sum(explain.as_json(diff)["counts"].values())
+    assert f"  … and {samples - 3} more, which --all lists." in explain.as_lines(diff)
+    assert "\n".join(explain.as_lines(diff, unfold=True)).count("under custom") == samples
+    shown, folded = MarkdownIt().render(as_markdown(diff)).split("<details>")
+    assert ("<ins>small</ins>" in shown, "under custom" in shown, "<li><b>" in folded) == (True, False, True)
+
+
+def test_rewordings_and_a_removed_packs_samples_are_folded():
+    sides = side(DAM, packs=[register("Well,")]), side(DAM, packs=[register("Look,")]), side(DAM)
+    assert [
+        (one.heading, one.folded) for at in (1, 2) for one in explain.answer_sections(compare(sides[0], sides[at]))
+    ] == [
+        ("Reworded only", True),
+        ("Samples under a removed pack", True),
+    ]
+
+
+def test_new_knowledge_pack_is_not_folded_though_it_is_not_mounted():
+    after = side(DAM, packs=[knowledge(WEIR, pack_id="extra")], knowledge_pack_ids=["terms"])
+    (section,) = explain.answer_sections(compare(side(DAM), after))
+    assert (section.heading, section.folded) == ("Newly answered", False)

@@ -7,7 +7,7 @@ import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
-from core_runtime.errors import InputError, NoLiveReleaseError
+from core_runtime.errors import InputError, NoLiveReleaseError, PackError
 
 _SIDE = "A ledger number, a digest prefix, or the folder of a release or a workspace."
 
@@ -18,6 +18,7 @@ def diff(
     after: Annotated[str | None, typer.Argument(metavar="[TO]", help="The same. Default: the working packs.")] = None,
     as_json: AsJson = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
+    unfold: Annotated[bool, typer.Option("--all", help="List every reworded answer and sample too.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 if a written case is no longer correct.")] = False,
     journal: Annotated[
         bool,
@@ -27,7 +28,7 @@ def diff(
     """Show which packs, entries and answers differ from the live release."""
     from core_runtime.releases import sides
     from core_runtime.releases.diff import explain
-    from core_runtime.releases.diff.compare import compare
+    from core_runtime.releases.diff.compare import compare, unanswered
     from core_runtime.releases.diff.markdown import as_markdown
     from core_runtime.serving.journal import open_journal
     from core_runtime.serving.traffic import compare_traffic
@@ -40,22 +41,34 @@ def diff(
     about: dict[str, object] = {}
     warnings: list[str] = []
     damaged: list[str] = []
+    fault = None
     with progress("asking both sides"):
-        if journal:
-            reading = open_journal(workspace, None if before is None else Path(before))
-            if (live := sides.live_side(workspace)) is None:
-                raise NoLiveReleaseError(f"{workspace.root} has no live release to compare with. Run `core run`.")
-            working = sides.working_side(workspace)
-            traffic = compare_traffic(reading, live, working, sides.scorers_for(workspace, live, working))
-            found, warnings, damaged = traffic.diff, traffic.notices, reading.damaged
-            about["journal"] = {"file": reading.path, "turns": traffic.turns, "notices": warnings, "faults": damaged}
-        else:
-            old = sides.live_side(workspace) if before is None else sides.named_side(workspace, before)
-            new = sides.working_side(workspace) if after is None else sides.named_side(workspace, after)
-            found = compare(old, new, sides.scorers_for(workspace, old, new))
+        reading = open_journal(workspace, None if before is None else Path(before)) if journal else None
+        old = sides.live_side(workspace) if journal or before is None else sides.named_side(workspace, before)
+        if journal and old is None:
+            raise NoLiveReleaseError(f"{workspace.root} has no live release to compare with. Run `core run`.")
+        new = sides.working_side(workspace) if after is None else sides.named_side(workspace, after)
+        try:
+            new.check()
+            scorers = sides.scorers_for(workspace, old, new)
+            if reading is not None and old is not None:
+                traffic = compare_traffic(reading, old, new, scorers)
+                found, warnings, damaged = traffic.diff, traffic.notices, reading.damaged
+                about["journal"] = {
+                    "file": reading.path,
+                    "turns": traffic.turns,
+                    "notices": warnings,
+                    "faults": damaged,
+                }
+            else:
+                found = compare(old, new, scorers)
+        except (InputError, PackError) as error:
+            if journal and isinstance(error, InputError) and not new.faults:
+                raise  # The journal is at fault, and the edits are beside the point.
+            found, fault = unanswered(old, new, error), error
     if as_json:
         echo_json(explain.as_json(found) | about)
     else:
-        echo(as_markdown(found) if markdown else "\n".join(explain.as_lines(found)))
+        echo(as_markdown(found) if markdown else "\n".join(explain.as_lines(found, unfold=unfold)))
     warn(*warnings, *damaged)
-    finish(not damaged and not (check and found.regressions))
+    finish(not damaged and not (check and found.regressions), fault)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from core_runtime.errors import CoreError
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.families import AXES
@@ -59,7 +60,10 @@ class SideName:
 
 @dataclass(frozen=True, slots=True)
 class Diff:
-    """With no `before`, everything is added and nothing is asked. `sampled` says that unedited rows were left out."""
+    """With no `before`, everything is added and nothing is asked. `sampled` says that unedited rows were left out.
+
+    With a `fault`, nothing could be asked, and only the edits are known.
+    """
 
     before: SideName | None
     after: SideName
@@ -71,12 +75,18 @@ class Diff:
     sampled: bool
     answers: dict[str, list[ChangedAnswer]]
     regressions: tuple[Regression, ...]
+    fault: str = ""
 
 
 def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
     """What differs in the files, and the regressions. No other question is asked yet."""
     found = tuple(regressions(before, after, scorers)) if before else ()
     return replace(_file_edits(before, after), regressions=found)
+
+
+def unanswered(before: Side | None, after: Side, fault: CoreError) -> Diff:
+    """All that can be said when `fault` stops the questions: the edits, which need no mount."""
+    return replace(_file_edits(before, after), fault=str(fault))
 
 
 def _file_edits(before: Side | None, after: Side) -> Diff:
@@ -95,7 +105,8 @@ def _file_edits(before: Side | None, after: Side) -> Diff:
 
 
 def compare(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
-    """Raises a `CoreError` if a side cannot be mounted."""
+    """Raises a `CoreError` if a side cannot be read or mounted. See `unanswered`."""
+    after.check()
     diff = _file_edits(before, after)
     if before is None:
         return diff

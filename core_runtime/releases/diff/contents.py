@@ -26,6 +26,8 @@ class Edit:
 def pack_edits(before: Side | None, after: Side) -> Iterator[Edit]:
     old, new = _packs(before), _packs(after)
     for key, change in _changes(*({key: pack.digest for key, pack in side.items()} for side in (old, new))):
+        if _is_unread("/".join(key), before, after):
+            continue
         fields = _fields(*({**side[key].header, **side[key].content} for side in (old, new) if key in side))
         yield Edit(change, *key, fields)
 
@@ -45,15 +47,24 @@ def case_edits(before: Side | None, after: Side) -> Iterator[Edit]:
         {name: (claim(case), case.may_refuse) for name, case in (side.written() if side else {}).items()}
         for side in (before, after)
     )
-    return (Edit(change, "case", name) for name, change in _changes(old, new))
+    if not _is_unread("cases", before, after):
+        yield from (Edit(change, "case", name) for name, change in _changes(old, new))
 
 
 def setting_edits(before: Side, after: Side) -> Iterator[Edit]:
-    yield from (Edit(change, "plug-in", name) for name, change in _changes(before.plugins, after.plugins))
+    if not _is_unread("plug-ins", before, after):
+        yield from (Edit(change, "plug-in", name) for name, change in _changes(before.plugins, after.plugins))
+    if _is_unread("settings", before, after):
+        return
     old, new = (side.settings.model_dump(mode="json") for side in (before, after))
     for table, change in _changes(old, new):
         tables = isinstance(old[table], dict) and isinstance(new[table], dict)
         yield Edit(change, "setting", table, _fields(old[table], new[table]) if tables else ())
+
+
+def _is_unread(part: str, *sides: Side | None) -> bool:
+    """What a side could not read is not known to differ."""
+    return any(part in side.unread for side in sides if side)
 
 
 def _packs(side: Side | None) -> dict[tuple[str, str], Pack]:

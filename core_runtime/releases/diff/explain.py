@@ -2,22 +2,41 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted
+from core_runtime.packs.families import AXES
 from core_runtime.releases.diff.compare import GROUPS, ChangedAnswer, Diff
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import ROWS_PER_PACK
+from core_runtime.releases.sides import WORKING_PACKS
 
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
+_SHOWN_WHEN_FOLDED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerSection:
+    """Changed answers of one group under one heading. They are `folded` if they say nothing of substance."""
+
+    heading: str
+    group: str
+    answers: list[ChangedAnswer]
+    folded: bool
 
 
 def title(diff: Diff) -> str:
-    return f"From {diff.before.label if diff.before else 'nothing'} to {diff.after.label}"
+    if diff.before is None:
+        return f"Contents of {diff.after.label}"
+    if diff.after.label == WORKING_PACKS:
+        return f"Changes since {diff.before.label}"
+    return f"Changes from {diff.before.label} to {diff.after.label}"
 
 
 def summary(diff: Diff) -> str:
+    if diff.fault:
+        return "No answers could be compared, because of a fault."
     if diff.before is None:
         return "Nothing is live yet, so there are no answers to compare."
     counts = [f"{count:,} {GROUPS[group].lower()}" for group, count in _counts(diff).items() if count]
@@ -25,7 +44,45 @@ def summary(diff: Diff) -> str:
     asked = counted(diff.asked, "answer")
     text = f"{changed:,} of {asked} changed: {', '.join(counts)}." if changed else f"None of {asked} changed."
     sampled = f" Every edited row was asked about, and {ROWS_PER_PACK:,} others of each large file."
+    if samples := sum(_is_one_sided_sample(diff, one) for answers in diff.answers.values() for one in answers):
+        text += f" That includes {counted(samples, 'sample')} under a new or removed pack."
     return text + sampled * diff.sampled
+
+
+def answer_sections(diff: Diff) -> list[AnswerSection]:
+    """Every changed answer once: changes of substance, the same in samples under edited packs, then what is folded."""
+    own, sampled, reworded, one_sided = [], [], [], []
+    for group, answers in diff.answers.items():
+        name = GROUPS[group]
+        if group == "reworded_only":
+            reworded.append(AnswerSection(name, group, sorted(answers, key=lambda one: _is_sample(diff, one)), True))
+            continue
+        own.append(AnswerSection(name, group, [one for one in answers if not _is_sample(diff, one)], False))
+        samples = [one for one in answers if _is_sample(diff, one)]
+        both = [one for one in samples if one.before and one.after]
+        sampled.append(AnswerSection(f"{name}, in samples under an edited pack", group, both, False))
+        one_sided += [
+            AnswerSection("Samples under a new pack", group, [one for one in samples if one.before is None], True),
+            AnswerSection("Samples under a removed pack", group, [one for one in samples if one.after is None], True),
+        ]
+    return [section for section in (*own, *sampled, *reworded, *one_sided) if section.answers]
+
+
+def ordered_answers(diff: Diff) -> list[tuple[str, ChangedAnswer]]:
+    """Each changed answer with its group, changes of substance first, as `answer_sections` orders them."""
+    return [(section.group, answer) for section in answer_sections(diff) for answer in section.answers]
+
+
+def _is_sample(diff: Diff, answer: ChangedAnswer) -> bool:
+    """Whether the question was asked only to show an edited axis pack at work."""
+    if answer.origin in ("written", "journal") or not answer.mount:
+        return False
+    axes = {family.name for family in AXES.values()}
+    return any(edit.kind in axes and answer.mount == (edit.name,) for edit in diff.packs)
+
+
+def _is_one_sided_sample(diff: Diff, answer: ChangedAnswer) -> bool:
+    return not (answer.before and answer.after) and _is_sample(diff, answer)
 
 
 def blocking(diff: Diff) -> list[str]:
@@ -64,23 +121,28 @@ def marked_text(answer: ChangedAnswer) -> str:
     return "".join(_MARKS[run.mark].format(run.text) for run in answer.words)
 
 
-def as_lines(diff: Diff) -> Iterator[str]:
+def as_lines(diff: Diff, *, unfold: bool = False) -> Iterator[str]:
     yield title(diff)
     for heading, edits in edit_sections(diff):
         yield from ("", heading, *(f"  {edit.change:<8} {_one_line(edit_text(edit))}" for edit in edits))
-    for group, answers in diff.answers.items():
-        if answers:
-            yield from ("", f"{GROUPS[group]} ({len(answers):,})")
-        for answer in answers:
+    for section in answer_sections(diff):
+        yield from ("", f"{section.heading} ({len(section.answers):,})")
+        shown = section.answers[:_SHOWN_WHEN_FOLDED] if section.folded and not unfold else section.answers
+        for answer in shown:
             yield f"  {_one_line(answer.prompt)}  ({_one_line(context(answer))})"
             yield f"    {_one_line(marked_text(answer))}"
+        if hidden := len(section.answers) - len(shown):
+            yield f"  … and {hidden:,} more, which --all lists."
     yield from ("", summary(diff))
     if diff.regressions:
         yield from ("Blocks promotion:", *(f"  - {reason}" for reason in blocking(diff)))
 
 
 def as_json(diff: Diff) -> dict[str, Any]:
-    return {"blocked": bool(diff.regressions), "counts": _counts(diff), **asdict(diff)}
+    """A diff with a fault is `blocked`, so that no script takes its want of regressions for a pass."""
+    document = {"blocked": bool(diff.regressions or diff.fault), "counts": _counts(diff), **asdict(diff)}
+    fault = document.pop("fault")
+    return document | {"error": fault} if fault else document
 
 
 def _counts(diff: Diff) -> dict[str, int]:

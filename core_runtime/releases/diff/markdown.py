@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from core_runtime.releases.diff import explain
-from core_runtime.releases.diff.compare import GROUPS, ChangedAnswer, Diff
+from core_runtime.releases.diff.compare import ChangedAnswer, Diff
 
-# GitHub takes 65,536 characters in a comment. Five groups and five lists at these sizes stay under that.
-_GROUP_CHARACTERS = 9000
+# GitHub takes 65,536 characters in a comment. The answers and five lists at these sizes stay under that.
+_ANSWER_CHARACTERS = 45_000
+_SECTION_CHARACTERS = 9000
 _LIST_CHARACTERS = 3000
+_FAULT_CHARACTERS = 500
 _TAGS = {"same": "{}", "removed": "<del>{}</del>", "added": "<ins>{}</ins>"}
 # Forges make links of these even when they are escaped, but never inside a code span.
 _LINKED = re.compile(r"((?:@|#(?=\d)|://|www\.)[\w@#:/.-]*)", re.IGNORECASE)
@@ -18,16 +20,24 @@ _MARKUP = re.compile(r"[\\`*\[\]~|$]|(?<![^\W_])_|_(?![^\W_])")
 
 def as_markdown(diff: Diff) -> str:
     lines = [f"## {_text(explain.title(diff))}", "", explain.summary(diff)]
+    if faults := diff.fault.splitlines():
+        items = (f"- **Fault:** {_text(fault[:_FAULT_CHARACTERS])}" for fault in faults)
+        lines += ["", *_fitting(items, len(faults), _LIST_CHARACTERS)]
     if reasons := explain.blocking(diff):
         items = (f"- **Regression:** {_text(reason)}" for reason in reasons)
         lines += ["", "### Blocks promotion", "", *_fitting(items, len(reasons), _LIST_CHARACTERS)]
     for heading, edits in explain.edit_sections(diff):
         items = (f"- {edit.change} {_text(explain.edit_text(edit))}" for edit in edits)
         lines += ["", f"### {heading}", "", *_fitting(items, len(edits), _LIST_CHARACTERS)]
-    for group, answers in diff.answers.items():
-        if answers:
-            lines += ["", f"### {GROUPS[group]} ({len(answers):,})", ""]
-            lines += _fitting(map(_item, answers), len(answers), _GROUP_CHARACTERS)
+    sections = explain.answer_sections(diff)
+    for section in sections:
+        heading = f"{section.heading} ({len(section.answers):,})"
+        room = min(_SECTION_CHARACTERS, _ANSWER_CHARACTERS // len(sections))
+        listed = _fitting(map(_item, section.answers), len(section.answers), room)
+        if section.folded:
+            lines += ["", f"<details><summary>{heading}</summary>", "", *listed, "", "</details>"]
+        else:
+            lines += ["", f"### {heading}", "", *listed]
     return "\n".join(lines)
 
 
@@ -45,7 +55,7 @@ def _fitting(items: Iterable[str], count: int, room: int) -> Iterator[str]:
         shown += 1
         yield item
     if shown < count:
-        yield f"- … and {count - shown:,} more, which `core diff` lists."
+        yield f"- … and {count - shown:,} more, which `core diff --all` lists."
 
 
 def _text(text: str) -> str:
