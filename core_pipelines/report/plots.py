@@ -34,6 +34,11 @@ def origin_tally(lanes: Sequence[TableRow], origin: str) -> Tally:
 
 
 def plots(runs: Sequence[TableRow]) -> list[Plot]:
+    """Of the runs that passed a lane or failed. A cancelled run's counts are partial, and a promotion has none."""
+    runs = [run for run in runs if run["passed"] is False or (run["passed"] and run["lanes"])]
+    if not runs:
+        return []
+
     def count(origin: str, run: TableRow, kind: str) -> float:
         return sum(lane[f"{origin}_{kind}"] for lane in run["lanes"])
 

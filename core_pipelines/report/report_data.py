@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from core_pipelines.report.report_metrics import Grid, Reach, orthogonality_grid, reach
-from core_runtime.errors import CoreError
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.errors import CoreError, InputError, PackError
 from core_runtime.lifecycle import Status, status
 from core_runtime.release_format.release import Release
-from core_runtime.releases.diff.compare import Diff, compare
+from core_runtime.releases.diff import explain
+from core_runtime.releases.diff.compare import Diff, compare, unanswered
 from core_runtime.releases.sides import Side, live_side, named_side, release_side, scorers_for, working_side
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
@@ -21,8 +23,9 @@ _RUNS_SHOWN = 40
 
 @dataclass(slots=True)
 class ReportData:
-    """`lanes` are of another candidate if `stale`. Each of `runs` has its `lanes`. `faults` are by part.
+    """`lanes` are of another candidate if `stale`. `faults` are by part.
 
+    Each of `runs` has its `lanes`, and as `release` the ledger entry that it made, if any.
     If `released`, the report is of a release and not of the working packs.
     """
 
@@ -41,6 +44,7 @@ class ReportData:
 
     @property
     def verdict(self) -> str:
+        """The three values that scripts rely on. `status.state` is finer."""
         if self.status.blockers:
             return "blocked"
         return "live" if self.status.live == self.status.candidate else "ready"
@@ -71,8 +75,9 @@ def _filled(
     with _noting(found, "diff", "grid", "reach"):
         side = after()
         with _noting(found, "diff"):
-            earlier = before()
-            found.diff = compare(earlier, side, scorers_for(workspace, earlier, side))
+            found.diff = _diff(workspace, before(), side)
+        if not found.released:
+            found.status = _with_findings(found.status, side, found.diff)
         with _noting(found, "grid"):
             found.grid = orthogonality_grid(side.context)
         with _noting(found, "reach"):
@@ -82,14 +87,37 @@ def _filled(
     return found
 
 
+def _diff(workspace: Workspace, before: Side | None, after: Side) -> Diff:
+    try:
+        after.check()
+        return compare(before, after, scorers_for(workspace, before, after))
+    except (InputError, PackError) as error:
+        return unanswered(before, after, error)
+
+
+def _with_findings(standing: Status, side: Side, diff: Diff | None) -> Status:
+    """The report asks the working packs, so it can know that an edit is blocked before it is evaluated."""
+    if not standing.blockers:
+        return standing
+    reasons = [*map(str, side.faults), *(explain.blocking(diff) if diff else ())]
+    if not side.faults:
+        try:
+            side.context.mount(RuntimeConfig())
+        except CoreError as error:
+            reasons += str(error).splitlines()
+    new = [reason for reason in reasons if not any(reason in known for known in standing.blockers)]
+    return replace(standing, blockers=(*standing.blockers, *new))
+
+
 def _add_results(found: ReportData, store: TableStore) -> None:
     summaries = sorted(store.rows(tables.LANE_SUMMARIES), key=lambda row: row["recorded_at"])
     by_run: dict[str, list[TableRow]] = {}
     for row in summaries:
         by_run.setdefault(row["run_id"], []).append(row)
     runs = sorted(store.rows(tables.RUNS), key=lambda row: row["recorded_at"])
-    evaluated = [run | {"lanes": by_run.get(run["run_id"], [])} for run in runs]
-    found.runs = [run for run in evaluated if run["lanes"] or not run["passed"]][-_RUNS_SHOWN:]
+    releases = {row["run_id"]: row for row in store.rows(tables.RELEASES)}
+    runs = [run | {"lanes": by_run.get(run["run_id"], []), "release": releases.get(run["run_id"])} for run in runs]
+    found.runs = [run for run in runs if run["lanes"] or run["promoted"] or not run["passed"]][-_RUNS_SHOWN:]
 
     ratified = store.rows(tables.RATIFICATIONS, candidate=found.status.candidate, columns=("recorded_at",))
     if last := max(ratified, key=lambda row: row["recorded_at"], default=None):

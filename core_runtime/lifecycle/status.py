@@ -1,7 +1,8 @@
 """What is live, what the working packs would become, and what stands between the two."""
 
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -9,8 +10,9 @@ from core_runtime.errors import BlockedError, CoreError
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_live, read_head
-from core_runtime.releases.candidate import form_candidate
-from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence
+from core_runtime.releases.candidate import Candidate, form_candidate
+from core_runtime.releases.evidence import blockers
+from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence, required_lanes
 from core_runtime.releases.ledger import withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.nightly import nightly_failures
@@ -18,7 +20,13 @@ from core_runtime.releases.regressions import regression_blockers
 from core_runtime.workspace.paths import Workspace
 
 PackDigests = Mapping[tuple[str, str], str]
-_RENEW = "The live release was made by another version of the library, so its evidence should be renewed: `core run`."
+State = Literal["blocked", "not_evaluated", "needs_attention", "live", "rolled_back", "ready"]
+_RENEW = (
+    "The live release was made by another version of the library, so its evidence should be renewed: "
+    "`core test`, then `core promote`."
+)
+# How a reason ends when it asks only for a step that has not been taken.
+_STEP_DUE = re.compile(r" Run `core run` or `core (ratify|test)`\.\Z")
 
 
 class PackChange(NamedTuple):
@@ -32,6 +40,8 @@ class Status:
     """`number` is the live release's place in the ledger. `changed` compares the working packs with it.
 
     `alarms` are faults of the live release or the ledger. `notices` need no haste.
+    `pending` is those `blockers` that only say what has yet to be evaluated. `rolled_back` is the ledger entry that
+    withdrew the candidate. `automatic` says that a passing `core run` promotes.
     """
 
     live: str | None
@@ -41,6 +51,43 @@ class Status:
     changed: tuple[PackChange, ...]
     alarms: tuple[str, ...]
     notices: tuple[str, ...]
+    pending: tuple[str, ...] = ()
+    rolled_back: int | None = None
+    automatic: bool = True
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        """The blockers that are known to be wrong with the working packs."""
+        return tuple(reason for reason in self.blockers if reason not in (*self.pending, *self.alarms))
+
+    @property
+    def unevaluated(self) -> tuple[str, ...]:
+        """`pending`, less the advice that each gives to someone who is promoting."""
+        return tuple(_STEP_DUE.sub("", reason) for reason in self.pending)
+
+    @property
+    def state(self) -> State:
+        if self.faults:
+            return "blocked"
+        if self.pending:
+            return "not_evaluated"
+        if self.blockers:
+            return "needs_attention"
+        if self.live == self.candidate:
+            return "live"
+        return "rolled_back" if self.rolled_back else "ready"
+
+    @property
+    def advice(self) -> str:
+        """What to do next with the working packs. Empty if there is nothing."""
+        publishes = " `core run` also publishes them, if they pass." * self.automatic
+        return {
+            "blocked": f"Mend what blocks the working packs, then run `core test`.{publishes}",
+            "not_evaluated": f"Run `core test` to evaluate the working packs.{publishes}",
+            "rolled_back": f"Mend the working packs, then run `core test`. As they are, `core promote`"
+            f"{' or `core run`' * self.automatic} would undo the rollback.",
+            "ready": "`core promote` makes the working packs live.",
+        }.get(self.state, "")
 
 
 def status(workspace: Workspace) -> Status:
@@ -49,6 +96,8 @@ def status(workspace: Workspace) -> Status:
     alarms: list[str] = []
     notices: list[str] = []
     rolled_back: dict[str, int] = {}
+    pending: list[str] = []
+    automatic = True
     head = candidate = None
     released: PackDigests | None = None
     changed: tuple[PackChange, ...] = ()
@@ -69,8 +118,11 @@ def status(workspace: Workspace) -> Status:
             changed = tuple(pack_changes(released, _digests(sources)))
         formed = form_candidate(workspace, sources)
         candidate = formed.digest
-        reasons += evidence_blockers(workspace, formed, gather_evidence(workspace, candidate))
+        unproven, pending = _evidence_reasons(workspace, formed)
+        reasons += unproven
         reasons += regression_blockers(workspace, formed)
+    with suppress(CoreError):
+        automatic = workspace.settings().promotion.mode == "automatic"
     if candidate in rolled_back:
         notices.append(
             f"The working packs were rolled back in entry {rolled_back[candidate]}: no sensor promotes them."
@@ -83,7 +135,21 @@ def status(workspace: Workspace) -> Status:
         changed=changed,
         alarms=tuple(dict.fromkeys(alarms)),
         notices=tuple(notices),
+        pending=tuple(one for one in dict.fromkeys(reasons) if one in pending or _STEP_DUE.search(one)),
+        rolled_back=rolled_back.get(candidate or ""),
+        automatic=automatic,
     )
+
+
+def _evidence_reasons(workspace: Workspace, candidate: Candidate) -> tuple[list[str], list[str]]:
+    """Why the stored results fall short, and which of those reasons are not about a result that there is."""
+    evidence = gather_evidence(workspace, candidate.digest)
+    reasons = evidence_blockers(workspace, candidate, evidence)
+    if not reasons:
+        return [], []
+    evaluated = {lane: invariants for lane, invariants in required_lanes(candidate).items() if lane in evidence}
+    failures = {*blockers(evaluated, evidence), *nightly_failures(workspace, candidate.digest)}
+    return reasons, [reason for reason in reasons if reason not in failures]
 
 
 def pack_changes(before: PackDigests, after: PackDigests) -> Iterator[PackChange]:

@@ -1,7 +1,9 @@
 """Regressions, `core diff` and `core report` on a workspace with a live release."""
 
 import json
+import re
 import shutil
+from functools import partial
 
 import pytest
 from bs4 import BeautifulSoup
@@ -12,10 +14,10 @@ from core_pipelines.cli import app
 from core_pipelines.launch import run_lifecycle
 from core_pipelines.scaffold import init_workspace
 from core_runtime.errors import BlockedError, InputError, IntegrityError
-from core_runtime.lifecycle import status
+from core_runtime.lifecycle import Run, status
 from core_runtime.release_format.release import open_live
 from core_runtime.workspace.paths import Workspace
-from tests.builders import entry
+from tests.builders import entry, fact
 from tests.lifecycle import steps
 
 DAM, WEIR = entry("dam", "a barrier that holds back water"), entry("weir", "a low dam")
@@ -122,3 +124,121 @@ def test_report_renders_before_any_run_and_with_a_malformed_pack(bare_workspace)
     page = report(bare_workspace)
     assert "terse_v1.json" in page.select_one("#verdict.blocked").text
     assert "terse_v1.json" in page.select_one("#diff .notice").text
+
+
+def states(workspace, code=0):
+    reported = json.loads(core(workspace, "report", "--out", workspace.root / "out/report.html", "--json"))
+    return json.loads(core(workspace, "status", "--json", code=code))["state"], reported["state"], reported["verdict"]
+
+
+def reword(workspace):
+    know(workspace, entry("dam", "a wall that holds back water"), WEIR)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [lambda _: None, steps.ratify, partial(steps.evaluate, scope="smoke"), partial(steps.evaluate, skip=["own"])],
+)
+def test_edit_without_full_results_is_not_evaluated_rather_than_blocked(live, step):
+    reword(live)
+    step(live)
+    assert states(live) == ("not_evaluated", "not_evaluated", "blocked")
+    for text in (core(live, "status").replace("`", ""), report(live).select_one("#verdict").text):
+        assert "Not evaluated yet" in text
+        assert "Run core test to evaluate the working packs. core run also publishes them" in text
+        assert ("Blocked" in text, text.count("core run")) == (False, 1)
+
+
+def test_run_is_not_said_to_publish_when_promotion_is_manual(live):
+    settings = live.root / "core.toml"
+    settings.write_text(settings.read_text().replace('mode = "automatic"', 'mode = "manual"'))
+    assert core(live, "status").endswith("Run `core test` to evaluate the working packs.\n")
+
+
+def test_failed_lane_is_blocked_though_others_have_not_run(live):
+    steps.write_case(live, "failing", contains=["anything"])
+    steps.evaluate(live, skip=["own"])
+    assert states(live) == ("blocked", "blocked", "blocked")
+
+
+def test_rolled_back_candidate_is_not_called_ready_and_history_shows_every_kind_of_run(live):
+    reword(live)
+    steps.evaluate(live)
+    assert states(live) == ("ready", "ready", "ready")
+    with Run(live, "sensor") as run:
+        run.promote()
+    assert states(live) == ("live", "live", "live")
+    core(live, "rollback")
+    with Run(live, "cli") as run:
+        run.cancel()
+    assert states(live) == ("rolled_back", "rolled_back", "ready")
+    page = report(live)
+    for text in (core(live, "status"), page.select_one("#verdict").text):
+        assert ("Ready" in text, "rolled back in entry 3" in text, "undo the rollback" in text) == (False, True, True)
+    assert [[cell.text for cell in row.select("td")[1:4]] for row in page.select("#history tr")[1:5]] == [
+        ["cancelled", "", "cli"],
+        ["rolled back", "3, restoring 1", "rollback"],
+        ["promoted", "2", "sensor"],
+        ["passed", "", "test"],
+    ]
+
+
+def test_report_gives_the_live_releases_alarms_whatever_the_working_packs_are(live):
+    with Run(live, "schedule", scope="nightly") as run:
+        run.adopt_live()
+        run.block("webhook", "it <b>failed</b>")
+    assert states(live, code=1) == ("needs_attention", "needs_attention", "blocked")
+    reword(live)
+    steps.evaluate(live)
+    page = report(live)
+    assert page.select_one("#verdict h2").text == "Ready to promote"
+    assert page.select_one("#verdict .alarm li").text.endswith("failed: it <b>failed</b>")
+
+
+def test_invariant_that_is_not_applicable_is_counted_apart(live):
+    counts = [one.text for one in report(live).select("#lanes summary .soft")]
+    assert any("not applicable" in text for text in counts)
+    assert all(passed == of for text in counts for passed, of in re.findall(r"(\d+) of (\d+) passed", text))
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "named"),
+    [
+        ("packs/knowledge/water/facts.jsonl", json.dumps(fact("weir", "is_a", "wall")), "'wall' names no entry"),
+        ("packs/register/terse_v1.json", "{", "terse_v1.json"),
+        ("packs/register/My Notes.json", "", "My Notes.json"),
+        ("packs/cases/own/cases.jsonl", "{", "cases.jsonl"),
+        ("core.toml", '[mount]\nregister_pack_id = "gone"', "no register pack 'gone'"),
+        ("core.toml", "[mount]\nregister = 1", "core.toml"),
+    ],
+)
+def test_fault_in_one_file_leaves_the_other_edits_listed(live, file, text, named):
+    reword(live)
+    (live.root / file).write_text(text + "\n")
+    edit = "entry water:dam (gloss)"
+    for shown in (core(live, "diff", "--markdown", code=2), report(live).select_one("#diff").text):
+        assert (edit in shown, named in shown, "removed" in shown, "None of" in shown) == (True, True, False, False)
+    assert edit in core(live, "diff", code=2)
+    document = json.loads(core(live, "diff", "--json", code=2))
+    assert (named in document["error"], document["blocked"], document["entries"][0]["name"]) == (
+        True,
+        True,
+        "water:dam",
+    )
+    assert report(live).select_one("#verdict.blocked").text.count(named) == 1
+
+
+def test_report_opens_the_authors_edit_and_folds_a_new_registers_samples(live):
+    reword(live)
+    terse = (live.packs / "register/terse_v1.json").read_text()
+    (live.packs / "register/brief_v1.json").write_text(terse.replace("terse_v1", "brief_v1"))
+    assert [(one.summary.contents[0].strip(), one.has_attr("open")) for one in report(live).select(".answers")] == [
+        ("Changed in substance", True),
+        ("Samples under a new pack", False),
+    ]
+    assert core(live, "diff", "--all").count("under brief_v1") > core(live, "diff").count("under brief_v1") == 3
+
+
+def test_heading_names_the_folder_compared_with(live, monkeypatch):
+    monkeypatch.chdir(live.root)
+    assert core(live, "diff", "../copy", "--markdown").startswith("## Changes since ../copy\n")

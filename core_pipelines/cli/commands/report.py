@@ -26,6 +26,10 @@ def report(
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(render(findings), encoding="utf-8", errors="replace")
     if as_json:
-        echo_json({"file": str(out), "verdict": findings.verdict, "blockers": findings.status.blockers})
+        standing = findings.status
+        echo_json(
+            {"file": str(out), "verdict": findings.verdict, "state": standing.state}
+            | {key: getattr(standing, key) for key in ("blockers", "alarms", "notices")}
+        )
     else:
         echo(f"Wrote {out}.")

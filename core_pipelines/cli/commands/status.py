@@ -1,15 +1,9 @@
 """`core status`."""
 
-from typing import TYPE_CHECKING
-
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish
-
-if TYPE_CHECKING:
-    pass
-from core_pipelines.cli.output import short_digest
+from core_pipelines.cli.output import echo, echo_json, finish, short_digest
 
 
 def status(context: typer.Context, as_json: AsJson = False) -> None:
@@ -21,7 +15,7 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
         changed = [change._asdict() for change in standing.changed]
         echo_json(
             {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers", "alarms", "notices")}
-            | {"changed": changed}
+            | {"changed": changed, "state": standing.state}
         )
         finish(not standing.alarms)
     echo(
@@ -33,8 +27,10 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     echo(*standing.notices)
     if standing.alarms:
         echo("The live release needs attention:", *(f"  - {alarm}" for alarm in standing.alarms))
-    if blockers := [reason for reason in standing.blockers if reason not in standing.alarms]:
-        echo("Blocked:", *(f"  - {reason}" for reason in blockers))
-    elif not standing.blockers:
-        echo("The working packs are live." if standing.live == standing.candidate else "Ready for `core promote`.")
+    for heading, reasons in (("Blocked:", standing.faults), ("Not evaluated yet:", standing.unevaluated)):
+        if reasons:
+            echo(heading, *(f"  - {reason}" for reason in reasons))
+    closing = {"live": "The working packs are live.", "ready": "Ready for `core promote`."}
+    if last := closing.get(standing.state, standing.advice):
+        echo(last)
     finish(not standing.alarms)
