@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +12,11 @@ from core_runtime.evaluation.case_schema import CaseRow, csv_rows
 from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.packs.loader import visible
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.workspace.json_files import read_json_lines
+from core_runtime.workspace.json_files import Document, parse_json_lines
+from core_runtime.workspace.parsed_files import ParsedFiles
 from core_runtime.workspace.validation import PACK_ID, validate
+
+_json_files = ParsedFiles[list[Case]]()
 
 
 def case_files(folder: Path) -> dict[str, Path]:
@@ -42,8 +45,13 @@ def load_cases(folder: Path) -> dict[str, list[Case]]:
 
 
 def read_cases(path: Path, shown_as: str | None = None) -> list[Case]:
-    documents = csv_rows(path) if path.suffix.lower() == ".csv" else read_json_lines(path)
-    cases = [_case(validate(CaseRow, row), f"{shown_as or path}:{row.first_line}") for row in documents]
+    def cases_of(documents: Iterable[Document]) -> list[Case]:
+        return [_case(validate(CaseRow, row), f"{shown_as or path}:{row.first_line}") for row in documents]
+
+    if path.suffix.lower() == ".csv":
+        cases = cases_of(csv_rows(path))
+    else:
+        cases = list(_json_files.read(path, lambda text: cases_of(parse_json_lines(text, path)), shown_as))
     if not cases:
         raise InputError(f"{path}:1: holds no case. Add one, or remove the file.")
     _check_ids(cases)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Outcome = Literal["correct", "refused", "wrong", "error"]
@@ -51,7 +51,12 @@ class Tally:
         setattr(self, outcome, getattr(self, outcome) + 1)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Tally(
+            self.correct + other.correct,
+            self.refused + other.refused,
+            self.wrong + other.wrong,
+            self.error + other.error,
+        )
 
     def __str__(self) -> str:
         return f"{self.correct:,} correct, {self.refused:,} refused, {self.wrong:,} wrong, {self.error:,} error"

@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import digest, encode, sha256
 from core_runtime.packs.families import FAMILIES, Family, Rule
-from core_runtime.workspace.json_files import Document, FieldPath, read_json, read_json_lines
+from core_runtime.workspace.json_files import Document, FieldPath, parse_json_lines, read_json
+from core_runtime.workspace.parsed_files import ParsedFiles
 from core_runtime.workspace.text_files import read_bytes
 from core_runtime.workspace.validation import PACK_ID, Model, validate, validate_at
 
@@ -22,6 +23,7 @@ SEAL_KEY = "mastery_report_sha256"
 ID_ALIASES = ("register_id", "lens_id")
 _BATCH_BYTES = 1 << 15
 _NOTES = (".md", ".txt", ".bak", ".orig", ".swp", ".tmp", "~")
+_row_files = ParsedFiles[tuple[bytes, list[int]]]()
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Pack:
     @cached_property
     def digest(self) -> str:
         files = {name: sha256(content) for name, content in self.content.items()}
-        return digest({"family": self.family.name, "pack": dict(self.header), "files": files})
+        return _digest_of_json(json.dumps({"family": self.family.name, "pack": dict(self.header), "files": files}))
 
     def rows(self, name: str) -> list[dict[str, Any]]:
         return list(self.each_row(name))
@@ -77,6 +79,12 @@ class Pack:
         return [f"{self.place((message.split()[0],))}: {message}" for message in rule(self.model)]
 
 
+@lru_cache(maxsize=256)
+def _digest_of_json(text: str) -> str:
+    """A run loads each pack as a source, as a seal and from the candidate, and canonical encoding is slow."""
+    return digest(json.loads(text))
+
+
 @contextmanager
 def errors_of(family: Family, *, tampered: bool = False) -> Iterator[None]:
     """Re-raise an `InputError` from the block as the family's `PackError`."""
@@ -89,11 +97,11 @@ def errors_of(family: Family, *, tampered: bool = False) -> Iterator[None]:
 def visible(folder: Path) -> list[Path]:
     """What a folder holds, apart from notes and the files that editors leave behind."""
     paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [
-        path
-        for path in paths
-        if not path.name.startswith((".", "#", "~$", "LICEN", "Thumbs.db")) and not path.name.endswith(_NOTES)
-    ]
+    return [path for path in paths if is_visible(path.name)]
+
+
+def is_visible(name: str) -> bool:
+    return not name.startswith((".", "#", "~$", "LICEN", "Thumbs.db")) and not name.endswith(_NOTES)
 
 
 def check_families(root: Path) -> None:
@@ -201,12 +209,15 @@ def _merged(documents: list[Document]) -> tuple[dict[str, Any], dict[str | int, 
 
 
 def _canonical_rows(path: Path, model: type[Model]) -> tuple[bytes, list[int]]:
-    rows, lines = [], []
-    for document in read_json_lines(path):
-        validate(model, document)
-        rows.append(encode(document.value) + b"\n")
-        lines.append(document.first_line)
-    return b"".join(rows), lines
+    def parse(text: str) -> tuple[bytes, list[int]]:
+        rows, lines = [], []
+        for document in parse_json_lines(text, path):
+            validate(model, document)
+            rows.append(encode(document.value) + b"\n")
+            lines.append(document.first_line)
+        return b"".join(rows), lines
+
+    return _row_files.read(path, parse, model)
 
 
 def build_pack(family: Family, header: Mapping[str, Any], **rows: Iterable[Mapping[str, Any]]) -> Pack:

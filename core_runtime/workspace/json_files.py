@@ -69,7 +69,11 @@ def read_json(path: Path) -> Document:
 
 def read_json_lines(path: Path) -> Iterator[Document]:
     """Each line that is not blank or a comment."""
-    for number, line in enumerate(without_comments(read_text(path)).split("\n"), start=1):
+    yield from parse_json_lines(read_text(path), path)
+
+
+def parse_json_lines(text: str, path: Path) -> Iterator[Document]:
+    for number, line in enumerate(without_comments(text).split("\n"), start=1):
         if line.lstrip().startswith("[") or line.strip() == "{":
             raise InputError(
                 f"{path}:{number}: not a whole row. Write each object on one line of its own, with no list around them."
