@@ -68,9 +68,16 @@ def write_folder(path: Path, files: Mapping[str, bytes]) -> bool:
     displaced = path.with_name(_DISPLACED + path.name)
     try:
         scratch.mkdir(parents=True)
+        # Nothing reads the scratch folder, so its files need not be replaced one by one.
         for name, content in files.items():
             with naming(path / name):
-                write_file(scratch / name, content)
+                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / name).write_bytes(content)
+        for name in files:
+            with naming(path / name):
+                sync_file(scratch / name)
+        for folder in {folder for name in files for folder in Path(name).parents}:
+            sync_folder(scratch / folder)
         if path.exists():
             path.replace(displaced)
         scratch.replace(path)
