@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import BUILT_IN
 from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.gloss_inputs import glosses, outline, outline_input, trace_glosses, whole_input
 from core_runtime.evaluation.input_tracker import InputTracker, TrackedPacks, listing_input, pack_input
 from core_runtime.evaluation.outcomes import Outcome
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer, score
@@ -53,6 +54,7 @@ class EvalContext:
         self._builtin = BuiltinTarget(packs, settings.mount)
         self.target, self.is_builtin = target or self._builtin, target is None
         self._mounts: dict[tuple[RuntimeConfig, bool], tuple[Mount, frozenset[str]]] = {}
+        self._traced = cache(trace_glosses)
         self.mount(RuntimeConfig())
         self.mount(NULL_AXES)
 
@@ -62,8 +64,13 @@ class EvalContext:
         full = copy(self)
         full.tracker, full._scope, full._seed = InputTracker(), "full", 0
         full.packs = TrackedPacks(self._packs, full.tracker)
-        vars(full).pop("inputs", None)
+        vars(full).pop("_inputs", None)
         return full
+
+    @property
+    def address(self) -> tuple[Path, Scope, int]:
+        """What another process needs to make the same context. Reading it is not traced."""
+        return self.folder, self._scope, self._seed
 
     @property
     def scope(self) -> Scope:
@@ -117,13 +124,23 @@ class EvalContext:
         self.tracker.read(found[1])
         return found[0]
 
+    def digest_of(self, name: str) -> str:
+        """The digest of an input, which is empty if there is no such input."""
+        if name in self._inputs or whole_input(name) == name:
+            return self._inputs.get(name, "")
+        return sha256(ascii(self._glosses[name]).encode()) if name in self._glosses else ""
+
     @cached_property
-    def inputs(self) -> Mapping[str, str]:
-        """A digest of each input, by name."""
+    def _glosses(self) -> Mapping[str, str]:
+        return {name: gloss for pack in self._packs.of(KNOWLEDGE) for name, gloss in glosses(pack)}
+
+    @cached_property
+    def _inputs(self) -> Mapping[str, str]:
         values: dict[str, object] = {_SCOPE: self._scope, _SEED: self._seed, _DEFAULTS: self.settings.mount}
         values |= {_ANCHORS: self._builtin.anchored_lemmas, _WORDINGS: self._wordings}
         values |= {listing_input(family): self._packs.ids(family) for family in FAMILIES.values()}
         values |= {pack_input(one.family, one.id): (one.digest, sorted(one.licensed_relations)) for one in self._packs}
+        values |= {outline_input(one.id): outline(one) for one in self._packs.of(KNOWLEDGE)}
         values |= {f"cases/{lane}": list(cases) for lane, cases in self.cases.items()}
         values |= {f"the scorer {name}": scorer.key for name, scorer in self.scorers.items()}
         return {name: sha256(ascii(value).encode()) for name, value in values.items()}
@@ -143,5 +160,5 @@ class EvalContext:
         if on_probes:
             yield _ANCHORS
         else:
-            yield from (pack_input(KNOWLEDGE, pack_id) for pack_id in mount.knowledge.packs)
+            yield from self._traced(mount.knowledge)
             yield from (_DEFAULTS, listing_input(KNOWLEDGE)) if config.knowledge_pack_ids is None else ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 from core_runtime.packs.families import FAMILIES, Family
@@ -9,6 +10,13 @@ from core_runtime.packs.loader import Pack
 from core_runtime.packs.pack_set import PackSet
 
 T = TypeVar("T")
+_tracked: ContextVar[set[str] | None] = ContextVar("tracked", default=None)
+
+
+def note_read(name: str) -> None:
+    """Count an input as read by the block that this thread is tracking, if there is one."""
+    if (reads := _tracked.get()) is not None:
+        reads.add(name)
 
 
 def pack_input(family: Family, pack_id: str) -> str:
@@ -34,9 +42,11 @@ class InputTracker:
     def tracking(self) -> Iterator[set[str]]:
         """Yield the names of the inputs that the block reads."""
         outer, self._reads = self._reads, set()
+        token = _tracked.set(self._reads)
         try:
             yield self._reads
         finally:
+            _tracked.reset(token)
             outer |= self._reads
             self._reads = outer
 
@@ -45,13 +55,18 @@ class InputTracker:
 
         Every shard that uses it counts as having read the inputs that it was made from.
         """
-        if lane != self._lane:
-            self._lane, self._shared = lane, {}
-        if key not in self._shared:
-            with self.tracking() as reads:
-                self._shared[key] = make(), reads
+        if lane != self._lane or key not in self._shared:
+            self.share(lane, key, make)
         self.read(self._shared[key][1])
         return cast(T, self._shared[key][0])
+
+    def share(self, lane: str, key: Hashable, make: Callable[[], T]) -> T:
+        """Make a value in any case, and keep it for the shards that ask for it as `shared`."""
+        if lane != self._lane:
+            self._lane, self._shared = lane, {}
+        with self.tracking() as reads:
+            self._shared[key] = (value := make()), reads
+        return value
 
 
 class TrackedPacks(PackSet):

@@ -18,6 +18,7 @@ from core_runtime.evaluation.scoreboard import Score, Scoreboard
 from core_runtime.packs.families import Family
 
 SMOKE_CASES = 8
+WRITTEN, MADE = "written cases", "made cases"
 
 Shard = Callable[[Scoreboard], None]
 _PROBE_SETS = {"probes": derived_cases.library_probes, "entries": derived_cases.sampled_probes}
@@ -42,10 +43,10 @@ class Lane:
 
 def shards_of(lane: Lane, context: EvalContext) -> dict[str, Shard]:
     """The lane's shards by name, in the order of their rows. A grid is cut by the packs of its first axis."""
-    shards: dict[str, Shard] = {"written cases": _run_written} if context.cases.get(lane.name) else {}
+    shards: dict[str, Shard] = {WRITTEN: _run_written} if context.cases.get(lane.name) else {}
     for share in range(lane.shares) if lane.makes else ():
         which = f" {share + 1}/{lane.shares}" if lane.shares > 1 else ""
-        shards[f"made cases{which}"] = partial(_run_made, lane, share)
+        shards[MADE + which] = partial(_run_made, lane, share)
     if not context.is_builtin:
         return shards
     for probes in _PROBE_SETS if lane.axes else ():
@@ -61,7 +62,7 @@ def score_shard(
     board = Scoreboard(lane.name, context, sink, lane.invariants)
     with context.tracker.tracking() as reads:
         shard(board)
-    return board.score, {name: context.inputs.get(name, "") for name in sorted(reads)}
+    return board.score, {name: context.digest_of(name) for name in sorted(reads)}
 
 
 def lane_result(lane: Lane, context: EvalContext, scores: Iterable[Score]) -> LaneResult:
@@ -103,13 +104,21 @@ def _run_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:
     mounts, nulls = configs(context, lane.axes, first=pack_id), configs(context, lane.axes, first=first.null_pack)
     watched = [(one, board.invariant_tally(one)) for one in lane.invariants if one.on_cells]
     for at, probe in enumerate(_PROBE_SETS[probes](context)):
-        answers = ((config, board.run(replace(probe, config=config))) for config in mounts)
-        own = {config: answer.raw for config, answer in answers if answer}
-        under_null = partial(_responses, context, probe, nulls)
-        twins = {} if mounts == nulls else context.tracker.shared(lane.name, (probes, at), under_null)
+        scored, key = partial(_scored_responses, board, probe, mounts), (probes, at)
+        if mounts == nulls:
+            own, twins = context.tracker.share(lane.name, key, scored), {}
+        else:
+            own, twins = scored(), context.tracker.shared(lane.name, key, partial(_responses, context, probe, nulls))
         cells = Cells(context, probe, own, twins)
         for invariant, seen in watched:
             seen.see(invariant.on_cells, cells)
+
+
+def _scored_responses(
+    board: Scoreboard, probe: Case, mounts: Sequence[RuntimeConfig]
+) -> dict[RuntimeConfig, ChatResponse]:
+    answers = ((config, board.run(replace(probe, config=config))) for config in mounts)
+    return {config: answer.raw for config, answer in answers if answer}
 
 
 def _responses(context: EvalContext, probe: Case, mounts: Sequence[RuntimeConfig]) -> dict[RuntimeConfig, ChatResponse]:

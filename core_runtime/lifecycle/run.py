@@ -12,13 +12,13 @@ from core_runtime.errors import BlockedError, CoreError, InputError, PackError
 from core_runtime.evaluation import result_rows
 from core_runtime.evaluation.case_files import load_cases
 from core_runtime.evaluation.eval_context import EvalContext, Scope
-from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor
+from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor, LookingAhead
 from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.gate_cache import ratify_reusing
 from core_runtime.evaluation.reuse.policy import ReusePolicy
-from core_runtime.evaluation.reuse.shard_cache import run_lane
+from core_runtime.evaluation.reuse.shard_cache import due_shards, run_lane
 from core_runtime.lifecycle.alerts import alert_if_live
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.plugins.sources import released_sources
@@ -48,7 +48,7 @@ class Run:
     A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
     An interrupt cancels the run.
     `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `executor` is closed with the run.
-    `player` is the released name of `executor`.
+    `player` is the released name of `executor`. `guard` is called before a measured result is kept, and may raise.
     """
 
     def __init__(
@@ -62,6 +62,7 @@ class Run:
         fresh: bool = False,
         executor: Executor | None = None,
         player: Executor | None = None,
+        guard: Callable[[], None] = lambda: None,
     ) -> None:
         self.workspace = workspace
         self.trigger = trigger
@@ -79,7 +80,7 @@ class Run:
         self._on_step, self._executor = on_step, executor or player or InProcessExecutor()
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
-        self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly)
+        self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly, guard=guard)
         self._done: dict[str, Any] = {}
         self._blocks: dict[str, str] = {}
         self._ratified: dict[str, set[str]] = defaultdict(set)
@@ -225,6 +226,13 @@ class Run:
         """The built-in lanes, then the workspace's own."""
         formed = self._formed()[0]
         return formed.registry.lane_names(formed.cases)
+
+    def expect_lanes(self, names: Collection[str]) -> None:
+        """Say which lanes will be asked for, so that an executor with a core to spare can start on the later ones."""
+        if isinstance(self._executor, LookingAhead):
+            context, registry, known = self.eval_context(), self._formed()[0].registry, self.lane_names()
+            for lane in (registry.lane(name, context.cases) for name in names if name in known):
+                self._executor.expect(lane, list(due_shards(lane, context, self._policy)), context)
 
     def lane(self, name: str) -> LaneResult:
         step, context = f"lane {name}", self.eval_context()

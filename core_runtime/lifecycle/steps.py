@@ -29,7 +29,9 @@ def _ratify(run: Run, _: LaneChoice) -> None:
 
 
 def _lanes(run: Run, lanes: LaneChoice) -> None:
-    for name in run.lane_names() if lanes is None else lanes:
+    names = run.lane_names() if lanes is None else lanes
+    run.expect_lanes(names)
+    for name in names:
         run.lane(name)
 
 

@@ -61,9 +61,14 @@ class Gloss:
     cut: bool
 
 
-@lru_cache(maxsize=4096)
 def read_gloss(sense: Sense) -> Gloss:
-    whole = _one_line(sense.gloss)
+    # Evaluation traces which glosses a turn reads, so the cache must not hide the read.
+    return _read_gloss(sense, sense.gloss)
+
+
+@lru_cache(maxsize=4096)
+def _read_gloss(sense: Sense, gloss: str) -> Gloss:
+    whole = _one_line(gloss)
     text = _shortened(whole)
     shape, spans = _shaped(sense, text)
     if spans and find_fault(spans):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.executors.packed_rows import Packer
@@ -26,6 +26,18 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
+@runtime_checkable
+class LookingAhead(Protocol):
+    def expect(self, lane: Lane, names: Sequence[str], context: EvalContext) -> None:
+        """Hear of shards that `run` will be asked for. The executor may start on them before that."""
+
+
+def start_ahead(lane: Lane, names: Sequence[str], context: EvalContext) -> None:
+    for invariant in lane.invariants:
+        if invariant.head_start and invariant.name in names:
+            invariant.head_start(context)
+
+
 def run_shard(lane: Lane, shard: Shard, context: EvalContext) -> ShardResult:
     packer = Packer()
     score, inputs = score_shard(lane, shard, context, packer.add)
@@ -35,9 +47,7 @@ def run_shard(lane: Lane, shard: Shard, context: EvalContext) -> ShardResult:
 class InProcessExecutor:
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
         shards = shards_of(lane, context)
-        for invariant in lane.invariants:
-            if invariant.head_start and invariant.name in names:
-                invariant.head_start(context)
+        start_ahead(lane, names, context)
         return (run_shard(lane, shards[name], context) for name in names)
 
     def close(self) -> None:

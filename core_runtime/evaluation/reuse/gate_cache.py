@@ -66,6 +66,8 @@ class _GateCache:
         return result, faults
 
     def save(self, present: Iterable[str]) -> None:
+        if self._changed:
+            self._policy.guard()
         for pack_id in self._changed:
             self._cache.put(pack_id, self._entries[pack_id])
         self._cache.keep_only(present)

@@ -1,5 +1,6 @@
 """What a run does with the cache."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from core_runtime.workspace.paths import Workspace
@@ -7,12 +8,16 @@ from core_runtime.workspace.paths import Workspace
 
 @dataclass(frozen=True, slots=True)
 class ReusePolicy:
-    """`fresh` says why this run reuses nothing, if so. One that `audits` keeps nothing, and checks what is kept."""
+    """`fresh` says why this run reuses nothing, if so. One that `audits` keeps nothing, and checks what is kept.
+
+    `guard` is called between measuring a result and keeping it, and raises if the result cannot be trusted.
+    """
 
     workspace: Workspace
     run_id: str
     fresh: str | None = None
     audits: bool = False
+    guard: Callable[[], None] = lambda: None
 
 
 def disagreement(what: str, run_id: str) -> str:

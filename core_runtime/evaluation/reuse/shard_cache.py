@@ -23,17 +23,32 @@ class _CachedShard(NamedTuple):
     shard: ShardResult
 
 
+def lane_code(lane: Lane) -> dict[str, str]:
+    """A digest of each piece of code that the results of a lane's shards depend on."""
+    checks = [
+        (one.name, one.key or (one.somewhere, one.on_cells, one.on_context, one.on_answer)) for one in lane.invariants
+    ]
+    return code_inputs(lane.makes, lane.shares, *(family.name for family in lane.axes), *checks)
+
+
+def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> dict[str, str]:
+    """The shards that cannot be reused, and why."""
+    cache = _ShardCache(lane, policy)
+    fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
+    found = ((name, fresh or cache.recall(name, context)) for name in shards_of(lane, context))
+    return {name: why for name, why in found if isinstance(why, str)}
+
+
 def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor, sink: Sink) -> LaneResult:
     """A lane's result, which is the same whichever of its shards are reused, and wherever the rest are run."""
-    cache, names = _ShardCache(lane, policy), list(shards_of(lane, context))
-    fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
-    due = {name: why for name in names if isinstance(why := fresh or cache.recall(name, context), str)}
+    cache, names, due = _ShardCache(lane, policy), list(shards_of(lane, context)), due_shards(lane, context, policy)
     keeps = context.scope == "full" and not policy.audits
     results, audit = executor.run(lane, list(due), context), _Audit(lane, context, cache) if policy.audits else None
     scores, parts, reused = [], [], Score()
     for name in names:
         if name in due:
             origin, shard = None, next(results)
+            policy.guard()
             if keeps:
                 cache.keep(name, shard)
             if audit:
@@ -64,18 +79,14 @@ class _ShardCache:
 
     def __init__(self, lane: Lane, policy: ReusePolicy) -> None:
         self.files, self._run_id = Cache(policy.workspace, "lanes", lane.name), policy.run_id
-        checks = [
-            (one.name, one.key or (one.somewhere, one.on_cells, one.on_context, one.on_answer))
-            for one in lane.invariants
-        ]
-        self._code = code_inputs(lane.makes, lane.shares, *(family.name for family in lane.axes), *checks)
+        self._code = lane_code(lane)
 
     def recall(self, name: str, context: EvalContext) -> _CachedShard | str:
         """The shard as it was run on the same inputs, or why it must run."""
         if isinstance(kept := self.files.get(name), str):
             return kept
         entry = kept.value
-        if why := changes(entry["code"], self._code.get) or changes(entry["inputs"], context.inputs.get):
+        if why := changes(entry["code"], self._code.get) or changes(entry["inputs"], context.digest_of):
             return why
         if entry["score"] is None:
             return FAILED_BEFORE
