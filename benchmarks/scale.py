@@ -49,12 +49,12 @@ class Figure(NamedTuple):
         return f"{self.name:<42}{self.value:>8.2f} {self.unit:<3} {verdict:<22}{self.detail}"
 
 
-def core(*arguments: str | Path) -> Cost:
-    """What one command costs in a new process."""
+def core(*arguments: str | Path, tree: Path | None = None) -> Cost:
+    """What one command costs in a new process. `tree` is another version's source, to run in place of this one."""
     command = [sys.executable, "-c", "from core_pipelines.cli import main; main()", *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=output)
+        process = subprocess.Popen(command, stdout=output, stderr=output, cwd=tree)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

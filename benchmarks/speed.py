@@ -3,8 +3,9 @@
     make bench
     make bench ONLY=argument
 
-All work is done in temporary workspaces. Throughput is per CPU second, and every other time is on the wall clock, so
-use an idle machine. Exits 1 if a target is missed.
+The rows from `edit-register` to `save-to-live` say how many times as fast this is as the first release, which is run
+beside it. All work is done in temporary workspaces. Throughput is per CPU second, and every other time is on
+the wall clock, so use an idle machine. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -38,9 +39,13 @@ ROWS = {
     "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, 0.25, "ms"),
     "argument": Row("Median three-premise argument", turns.argument, 2, "ms"),
     "cold-ask": Row("Cold `core ask`", commands.cold_ask, 0.5, "s"),
-    "edit-register": Row("`core test` after editing a register", commands.after_register_edit, 2, "s"),
-    "edit-entry": Row("`core test` after editing an entry", commands.after_entry_edit, 2, "s"),
-    "save-to-live": Row("Save to live release", commands.save_to_live, 20, "s"),
+    "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1, "x", True),
+    "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1, "x", True),
+    "watch": Row("Save to verdict, with --watch", commands.watched_edit, 5, "x", True),
+    "run": Row("`core run` after editing an entry", commands.run_after_entry_edit, 2.5, "x", True),
+    "first-run": Row("The first `core run`", commands.first_run, 1.5, "x", True),
+    "save-to-live": Row("Save to live release", commands.save_to_live, 2, "x", True),
+    "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2, "x"),
     "nightly": Row("`core run --nightly`", commands.nightly, 90, "s"),
 }
 _LINE = "{:<38}{:>10}  {:<17}{:<8}{}"

@@ -1,7 +1,11 @@
 """The workspaces that the speed benchmark measures on."""
 
+import compileall
 import json
 import random
+import shutil
+import subprocess
+import sys
 import tempfile
 from functools import cached_property
 from itertools import product
@@ -13,6 +17,7 @@ from scale import core
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, table
 
 STARTER_ENTRIES = Path("packs/knowledge/en_core_cognition_v1/entries.jsonl")
+RELEASED = "2a26c96"
 _TERMS = 5000
 
 
@@ -35,9 +40,19 @@ class Setup:
     def __init__(self, scratch: Path, peer: Path) -> None:
         self.scratch, self.peer = scratch, peer
 
-    def new_workspace(self, *options: str) -> Path:
+    @cached_property
+    def released(self) -> Path:
+        """The source of the commit that speeds are compared with, from this clone's history."""
+        folder, archive = self.scratch / "released", self.scratch / "released.tar"
+        if subprocess.run(["git", "archive", "--output", archive, RELEASED], cwd=Path(__file__).parents[1]).returncode:
+            sys.exit(f"This clone lacks commit {RELEASED}. Run `git fetch --unshallow`.")
+        shutil.unpack_archive(archive, folder)
+        compileall.compile_dir(folder, quiet=1)
+        return folder
+
+    def new_workspace(self, *options: str, tree: Path | None = None) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        core("init", folder, *options)
+        core("init", folder, *options, tree=tree)
         return folder
 
     @cached_property

@@ -6,6 +6,7 @@ import dagster as dg
 
 from core_pipelines import tags
 from core_pipelines.assets.diff_metadata import candidate_changes
+from core_pipelines.assets.lanes import lane_key
 from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
 from core_pipelines.outline import Outline
 from core_runtime.evaluation.result_rows import candidate_rows
@@ -22,6 +23,8 @@ def candidate_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepA
             release = run.candidate()
             # A default that cannot be mounted fails here, once, and not in every lane.
             run.eval_context()
+            planned = context.job_def.asset_layer.executable_asset_keys
+            run.expect_lanes([name for name in sorted(outline.lanes) if lane_key(name) in planned])
         context.instance.add_run_tags(run.run_id, {tags.CANDIDATE: release.candidate})
         packs = list(candidate_rows(release.contents))
         yield dg.MaterializeResult(

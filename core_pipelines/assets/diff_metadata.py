@@ -63,9 +63,7 @@ def _changes(workspace: Workspace, number: int, digests: tuple[str, str], after:
 def _described(workspace: Workspace, before: Side, after: Side) -> dict[str, Any]:
     diff = compare(before, after, scorers_for(workspace, before, after))
     edits = (*diff.packs, *diff.settings, *diff.cases, *diff.entries)
-    answers = [
-        (group, one) for group, found in diff.answers.items() for one in found[: SHOWN_ROWS // len(diff.answers)]
-    ]
+    answers = list(explain.ordered_answers(diff))[:SHOWN_ROWS]
     return {
         "summary": "\n".join((explain.summary(diff), *explain.blocking(diff))),
         "packs": ", ".join(f"{edit.kind}/{edit.name} ({edit.change})" for edit in diff.packs[:SHOWN_ROWS]) or "none",

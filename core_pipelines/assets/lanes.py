@@ -30,7 +30,7 @@ def lane_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets
     return StepAssets([*lanes, *tables.assets], tables.outputs)
 
 
-def _lane_key(name: str) -> dg.AssetKey:
+def lane_key(name: str) -> dg.AssetKey:
     return dg.AssetKey(f"{name}_lane")
 
 
@@ -40,7 +40,7 @@ def _check_specs(key: dg.AssetKey, invariants: dict[str, str]) -> list[dg.AssetC
 
 
 def _built_in_lane(name: str, lane: LaneOutline, upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
-    key = _lane_key(name)
+    key = lane_key(name)
 
     @dg.asset(
         key=key,
@@ -57,7 +57,7 @@ def _built_in_lane(name: str, lane: LaneOutline, upstream: Sequence[dg.AssetKey]
 
 def _custom_lanes(lanes: dict[str, LaneOutline], upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
     """One step runs them all, so that a folder which was added after the graph was loaded runs too."""
-    assets = {_lane_key(name): lane for name, lane in lanes.items()}
+    assets = {lane_key(name): lane for name, lane in lanes.items()}
     assets[_CUSTOM_LANES] = LaneOutline(
         description="The lanes of your own folders in `packs/cases`, together.", invariants={}
     )
@@ -74,7 +74,7 @@ def _custom_lanes(lanes: dict[str, LaneOutline], upstream: Sequence[dg.AssetKey]
         wanted = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
         with explained():
             present = [name for name in run.lane_names() if name not in LANES]
-        names = present if _CUSTOM_LANES in wanted else [name for name in lanes if _lane_key(name) in wanted]
+        names = present if _CUSTOM_LANES in wanted else [name for name in lanes if lane_key(name) in wanted]
         for name in names:
             yield from _run_lane(context, run, name)
         if _CUSTOM_LANES in wanted:
@@ -99,7 +99,7 @@ def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterato
         "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
     }
     checks = [_cases_check([result]), *map(_invariant_check, result.invariants)]
-    yield from _events(context, _lane_key(name), _version(run, [result]), metadata, checks)
+    yield from _events(context, lane_key(name), _version(run, [result]), metadata, checks)
 
 
 def _events(

@@ -25,6 +25,9 @@ def run(
     workspace = workspace_of(context)
     workspace.settings()
     with progress("starting Dagster") as step:
+        from core_runtime.evaluation.executors.two_cores import collect_garbage_rarely
+
+        collect_garbage_rarely()
         from core_pipelines.cli import results
         from core_pipelines.launch import run_lifecycle
         from core_runtime.evaluation.executors.cluster import executor_for

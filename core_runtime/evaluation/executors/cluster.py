@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from core_runtime.errors import ClusterError, InputError
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor, ShardResult
+from core_runtime.evaluation.executors.executor import Executor, ShardResult
+from core_runtime.evaluation.executors.two_cores import TwoCoreExecutor
 from core_runtime.evaluation.shards import Lane
 from core_runtime.release_format.library_digest import running_library
 
@@ -30,7 +31,7 @@ def executor_for(workers: int | None, scheduler: str | None) -> Executor:
     if workers and scheduler:
         raise InputError("Give --workers N to start a cluster here, or --scheduler ADDRESS to join one, not both.")
     if not (workers or scheduler):
-        return InProcessExecutor()
+        return TwoCoreExecutor()
     if find_spec("distributed") is None:
         raise InputError("A cluster needs Dask. Install CORE with its `cluster` extra: pip install '.[cluster]'")
     return DaskExecutor(workers, scheduler)

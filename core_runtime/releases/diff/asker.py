@@ -16,6 +16,7 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Row, Sense
 from core_runtime.assistant.reading.reader import Reader
 from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.gloss_inputs import whole_input
 from core_runtime.evaluation.input_tracker import listing_input, pack_input
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.releases.sides import Side
@@ -73,7 +74,7 @@ def _inputs(side: Side, config: RuntimeConfig, on_probes: bool) -> set[tuple[str
     context = side.context
     with context.tracker.tracking() as names:
         context.mount(config, on_probes)
-    return {(name, context.inputs[name]) for name in names}
+    return {(name, context.digest_of(name)) for name in map(whole_input, names)}
 
 
 class _Watch:
