@@ -15,7 +15,7 @@ import sqlalchemy
 from dagster._core.event_api import EventHandlerFn
 from dagster._core.storage.event_log import SqlEventLogStorage, SqliteEventLogStorage
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
-from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable, AssetKeyTable
+from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable, SqlEventLogStorageTable
 from dagster._core.storage.runs import SqliteRunStorage
 from dagster._core.storage.schedules import SqliteScheduleStorage
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
@@ -135,16 +135,18 @@ def forget_unreached(instance: dg.DagsterInstance, run_id: str, failed_steps: Co
     storage = instance.event_log_storage
     if not isinstance(storage, SqlEventLogStorage):
         return
-    planned = instance.all_logs(run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
-    events = (entry.get_dagster_event() for entry in planned)
-    keys = [event.asset_key for event in events if event.asset_key and event.step_key not in failed_steps]
-    made = instance.get_latest_materialization_events(keys) if keys else {}
-    checks, assets = AssetCheckExecutionsTable.c, AssetKeyTable.c
+    checks, events = AssetCheckExecutionsTable.c, SqlEventLogStorageTable.c
+    made = sqlalchemy.select(events.asset_key).where(
+        events.run_id == run_id, events.dagster_event_type == dg.DagsterEventType.ASSET_MATERIALIZATION.value
+    )
     with storage.index_connection() as connection:
+        unreached = (
+            events.run_id == run_id,
+            events.dagster_event_type == dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value,
+            events.step_key.not_in(list(failed_steps)),
+            events.asset_key.not_in(connection.scalars(made).all()),
+        )
+        connection.execute(SqlEventLogStorageTable.delete().where(*unreached))
         connection.execute(
             AssetCheckExecutionsTable.delete().where(checks.run_id == run_id, checks.execution_status == "PLANNED")
         )
-        for key in keys:
-            last_run = event.run_id if (event := made.get(key)) else None
-            this_plan = (assets.asset_key == key.to_string(), assets.last_run_id == run_id)
-            connection.execute(AssetKeyTable.update().where(*this_plan).values(last_run_id=last_run))

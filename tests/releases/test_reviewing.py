@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
-from core_pipelines.assets.diff_metadata import diff_metadata
+from core_pipelines.assets.diff_metadata import candidate_changes
 from core_pipelines.cli import app
 from core_pipelines.launch import run_lifecycle
 from core_pipelines.scaffold import init_workspace
@@ -77,7 +77,7 @@ def test_regression_blocks_promotion_despite_may_refuse_until_the_case_is_delete
     assert steps.release(live).number == 2
     for name in (1, first.candidate[:8], first.folder):
         assert json.loads(core(live, "diff", name, 2, "--json"))["counts"]["newly_refused"] == 3
-    metadata = diff_metadata(live, first)
+    metadata = candidate_changes(live, first)
     assert (metadata["newly_answered"], metadata["changed_answers"].records[0].data["prompt"]) == (3, "What is a weir?")
 
 
