@@ -19,6 +19,9 @@ from core_runtime.workspace.validation import Model, ModelT, validate, validate_
 
 RELEASE_FILE = "release.json"
 HEAD_FILE = "HEAD.json"
+LEDGER_FILE = "ledger.jsonl"
+FIRST_HEAD_FILE = "HEAD.first.json"
+"""The first head, until it is committed. It tells a first promotion that was cut short from a head that was lost."""
 PLUGINS_FOLDER = "plugins"
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -79,8 +82,21 @@ def read_stored(model: type[ModelT], path: Path) -> tuple[ModelT, Document]:
 
 
 def read_head(workspace: Workspace) -> Head | None:
+    """None if nothing has gone live yet. A ledger that has lost its head is an `IntegrityError`."""
     path = workspace.releases / HEAD_FILE
+    if has_lost_head(workspace):
+        last = sum(1 for line in (workspace.releases / LEDGER_FILE).read_bytes().splitlines() if line.strip())
+        raise IntegrityError(
+            f"{path}: is missing, although {LEDGER_FILE} records what went live. Restore it from a copy, or run "
+            f"`core rollback --to {last}`, which verifies the ledger's last release and makes it live again."
+        )
     return read_stored(Head, path)[0] if path.exists() else None
+
+
+def has_lost_head(workspace: Workspace) -> bool:
+    ledger, first, head = (workspace.releases / name for name in (LEDGER_FILE, FIRST_HEAD_FILE, HEAD_FILE))
+    # In this order, a first promotion that is under way cannot look like a loss to a reader that holds no lock.
+    return ledger.exists() and not first.exists() and not head.exists() and bool(ledger.read_bytes().strip())
 
 
 def live_folder(workspace: Workspace) -> Path:

@@ -9,13 +9,12 @@ from pydantic import AwareDatetime
 
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.packs.canonical import digest, encode, pretty
-from core_runtime.release_format.release import HEAD_FILE, Digest, Head, read_head
-from core_runtime.workspace.atomic import write_file
+from core_runtime.release_format.release import FIRST_HEAD_FILE, HEAD_FILE, LEDGER_FILE, Digest, Head, read_head
+from core_runtime.workspace.atomic import sync_folder, write_file
 from core_runtime.workspace.json_files import read_json_lines
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.validation import Model, validate
 
-LEDGER_FILE = "ledger.jsonl"
 _RESTORE = "Restore assets/releases/ from a copy."
 
 
@@ -103,13 +102,18 @@ def chain_fault(entries: Sequence[LedgerEntry], head: Head | None) -> str | None
     return None
 
 
-def read_ledger(workspace: Workspace) -> list[LedgerEntry]:
-    """The committed entries, verified. The last is the live release."""
-    path, head = workspace.releases / LEDGER_FILE, read_head(workspace)
+def read_ledger(workspace: Workspace, *, headless: bool = False) -> list[LedgerEntry]:
+    """The committed entries, verified. The last is the live release.
+
+    `headless` is for a ledger that has lost its head, and takes every entry as committed.
+    """
+    path, head = workspace.releases / LEDGER_FILE, None if headless else read_head(workspace)
     try:
         entries = [validate(LedgerEntry, line) for line in read_json_lines(path)] if path.exists() else []
     except InputError as error:
         raise IntegrityError(f"{error}\nThe ledger is damaged. {_RESTORE}") from error
+    if headless and entries:
+        head = entries[-1].head()
     if fault := chain_fault(entries, head):
         raise IntegrityError(f"{path}: {fault}. {_RESTORE}")
     return entries[: head.number if head else 0]
@@ -118,5 +122,12 @@ def read_ledger(workspace: Workspace) -> list[LedgerEntry]:
 def commit(workspace: Workspace, ledger: Sequence[LedgerEntry], entry: LedgerEntry) -> None:
     """Append an entry to the committed ones and make it live. The caller holds the workspace lock."""
     lines = b"".join(encode(each.model_dump(mode="json")) + b"\n" for each in (*ledger, entry))
-    write_file(workspace.releases / LEDGER_FILE, lines)
-    write_file(workspace.releases / HEAD_FILE, pretty(entry.head().model_dump(mode="json")))
+    folder, head = workspace.releases, pretty(entry.head().model_dump(mode="json"))
+    if ledger:
+        write_file(folder / LEDGER_FILE, lines)
+        write_file(folder / HEAD_FILE, head)
+    else:
+        write_file(folder / FIRST_HEAD_FILE, head)
+        write_file(folder / LEDGER_FILE, lines)
+        (folder / FIRST_HEAD_FILE).replace(folder / HEAD_FILE)
+        sync_folder(folder)

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from core_runtime.errors import IntegrityError
-from core_runtime.releases.ledger import LEDGER_FILE, LedgerEntry, read_ledger
+from core_runtime.release_format.release import LEDGER_FILE
+from core_runtime.releases.ledger import LedgerEntry, read_ledger
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import RELEASES
 from core_runtime.workspace.paths import Workspace
 
 
-def checked_ledger(workspace: Workspace) -> list[LedgerEntry]:
+def checked_ledger(workspace: Workspace, *, headless: bool = False) -> list[LedgerEntry]:
     """The committed entries, which must include every one that the warehouse has seen."""
     store = TableStore(workspace)
     # A row is written after its entry, so reading the rows first needs no lock.
     seen = {(row["number"], row["entry_sha256"]) for row in store.rows(RELEASES)}
-    ledger = read_ledger(workspace)
+    ledger = read_ledger(workspace, headless=headless)
     if lost := seen - {(entry.number, entry.entry_sha256) for entry in ledger}:
         raise IntegrityError(
             f"{workspace.releases / LEDGER_FILE}: entry {min(lost)[0]}, which the warehouse recorded, was removed or "

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core_runtime.errors import BlockedError, InputError
-from core_runtime.release_format.release import pin_faults
+from core_runtime.release_format.release import has_lost_head, pin_faults
 from core_runtime.releases.ledger import LedgerEntry, commit, next_entry, withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger, record
 from core_runtime.releases.verification import entry_faults, inspect
@@ -11,8 +11,8 @@ from core_runtime.workspace.atomic import recover
 from core_runtime.workspace.paths import Workspace
 
 
-def rollback_target(ledger: Sequence[LedgerEntry], number: int | None) -> LedgerEntry:
-    """Entry `number`, or else the latest release that is neither live nor rolled back."""
+def rollback_target(ledger: Sequence[LedgerEntry], number: int | None, *, headless: bool = False) -> LedgerEntry:
+    """Entry `number`, or else the latest release that is neither live nor rolled back. With no head, none is live."""
     if not ledger:
         raise InputError("Nothing has been released, so there is nothing to roll back. Run `core run`.")
     if number is None:
@@ -22,16 +22,20 @@ def rollback_target(ledger: Sequence[LedgerEntry], number: int | None) -> Ledger
         raise InputError("There is no earlier release to go back to. See `core releases`, and name one with --to N.")
     if not 1 <= number <= len(ledger):
         raise InputError(f"There is no release {number}: the ledger runs from 1 to {len(ledger)}. See `core releases`.")
-    if ledger[number - 1].candidate == ledger[-1].candidate:
+    if not headless and ledger[number - 1].candidate == ledger[-1].candidate:
         raise InputError(f"Release {number} is what is live now. See `core releases` for the others.")
     return ledger[number - 1]
 
 
 def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> LedgerEntry:
-    """Verify the target and make it live. The caller holds the workspace lock."""
+    """Verify the target and make it live. The caller holds the workspace lock.
+
+    Naming a `number` also replaces a head that was lost.
+    """
     recover(workspace.releases)
-    ledger = checked_ledger(workspace)
-    target = rollback_target(ledger, number)
+    headless = number is not None and has_lost_head(workspace)
+    ledger = checked_ledger(workspace, headless=headless)
+    target = rollback_target(ledger, number, headless=headless)
     found = inspect(workspace.releases / target.candidate, target.candidate)
     faults = found.faults or [
         *entry_faults(ledger, target.candidate, found),

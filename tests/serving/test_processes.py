@@ -1,5 +1,6 @@
 """Real servers on loopback: under load, killed, side by side, and refusing to start."""
 
+import shutil
 import socket
 import subprocess
 import threading
@@ -108,5 +109,5 @@ def test_failure_to_start_is_explained(live):
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "is in use. Choose another with --port" in fails("--port", str(taken.getsockname()[1]))
-    (live.releases / "HEAD.json").unlink()
+    shutil.rmtree(live.releases)
     assert "Run `core run`" in fails("--port", "0")

@@ -18,9 +18,8 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
             | {"changed": changed, "state": standing.state}
         )
         finish(not standing.alarms)
-    echo(
-        f"live       {f'{short_digest(standing.live)} (release {standing.number})' if standing.live else 'nothing yet'}"
-    )
+    no_live = "unknown" if standing.alarms else "nothing yet"
+    echo(f"live       {f'{short_digest(standing.live)} (release {standing.number})' if standing.live else no_live}")
     echo(f"candidate  {short_digest(standing.candidate) if standing.candidate else 'none'}")
     if standing.live:
         echo(*(f"{change.change:<10} {change.family}/{change.pack_id}" for change in standing.changed))
