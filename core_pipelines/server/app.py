@@ -120,7 +120,8 @@ def _review(service: Service) -> APIRouter:
     @router.get("")
     def proposals() -> schemas.Queue:
         """List the proposals."""
-        return schemas.Queue(list(review.listing(workspace, service.follower.current().release.packs)))
+        faults: list[str] = []
+        return schemas.Queue(review.listing(workspace, service.follower.current().release.packs, faults.append), faults)
 
     @router.post("/{proposal_id}/accept")
     def accept(proposal_id: str, body: schemas.ReviewDecision | None = None) -> review.ProposalListing:

@@ -114,7 +114,10 @@ class ReleaseDescription:
 
 @dataclass(frozen=True)
 class Queue:
+    """`faults` names each proposal's file that cannot be read, with the fix."""
+
     proposals: list[ProposalListing]
+    faults: list[str]
 
 
 @dataclass(frozen=True)

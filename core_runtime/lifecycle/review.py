@@ -2,6 +2,8 @@
 
 import getpass
 import json
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.text_files import read_text
 
+_log = logging.getLogger(__name__)
 TEACHING_PACK = "reviewed_corrections_v1"
 _MANIFEST = {
     "pack_id": TEACHING_PACK,
@@ -63,9 +66,17 @@ class ProposalListing:
     warning: str | None
 
 
-def listing(workspace: Workspace, serving: PackSet | None = None) -> list[ProposalListing]:
-    """Every proposal, the oldest first. A server gives the packs that it is `serving`, in place of the live release."""
-    queue, topics = ReviewQueue(workspace).all(), dict[tuple[str, ...], list[QueuedProposal]]()
+def listing(
+    workspace: Workspace, serving: PackSet | None = None, on_fault: Callable[[str], None] = _log.warning
+) -> list[ProposalListing]:
+    """Every proposal that can be read, the oldest first. `on_fault` hears the file and the fix for each other one.
+
+    A server gives the packs that it is `serving`, in place of the live release.
+    """
+    queue, unreadable = ReviewQueue(workspace).scan()
+    for error in unreadable.values():
+        on_fault(str(error))
+    topics: dict[tuple[str, ...], list[QueuedProposal]] = {}
     for filed in queue:
         if filed.status != "rejected":
             topics.setdefault(filed.proposal.topic, []).append(filed)
@@ -120,7 +131,10 @@ def superseded_in(workspace: Workspace, pack_id: str) -> list[str]:
 def _get(queue: ReviewQueue, proposal_id: str) -> QueuedProposal:
     if filed := queue.get(proposal_id):
         return filed
-    every = queue.all()
+    every, unreadable = queue.scan()
+    for name, error in unreadable.items():
+        if len(proposal_id) >= _SHORTEST_PREFIX and name.startswith(proposal_id):
+            raise error
     found = [one for one in every if one.proposal.id.startswith(proposal_id)]
     if len(proposal_id) >= _SHORTEST_PREFIX and len(found) == 1:
         return found[0]

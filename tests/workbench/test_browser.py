@@ -249,3 +249,16 @@ def test_server_with_a_token_asks_for_it_and_turns_down_a_wrong_one(visit, site)
             button(page, "Download the report").click()
         assert "CORE report" in saved.value.path().read_text(encoding="utf-8")
         page.close()
+
+
+def test_damaged_proposal_is_named_beside_the_others(visit, site):
+    page = visit(site)
+    ask(page, "No, an eddy is a current that turns back.")
+    damaged = site.workspace.state / "proposals" / "0123456789ab.json"
+    damaged.write_text("{")
+    try:
+        expect(proposals(page, "eddy")).to_be_visible()
+        expect(page.locator("#queue .notice.bad")).to_contain_text(damaged.name)
+    finally:
+        damaged.unlink()
+    expect(page.locator("#queue .notice.bad")).to_have_count(0)

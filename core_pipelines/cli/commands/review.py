@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, progress
+from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 
@@ -45,11 +45,15 @@ def review(
     if reason and action is not ReviewAction.REJECT:
         raise InputError("--reason goes with `core review reject ID`. Leave it out.")
     if proposal is None:
-        shown = [one for one in reviews.listing(workspace) if everything or one.status == "pending"]
+        faults: list[str] = []
+        listed = reviews.listing(workspace, on_fault=faults.append)
+        shown = [one for one in listed if everything or one.status == "pending"]
         if as_json:
             echo_json([asdict(one) for one in shown])
         else:
-            echo(*(line for one in shown for line in (*_lines(one), "")), _summary(shown))
+            echo(*(line for one in shown for line in (*_lines(one), "")), _summary(shown, faults))
+        warn(*faults)
+        finish(not faults)
         return
     with progress("reviewing"):
         if action is ReviewAction.ACCEPT:
@@ -64,10 +68,10 @@ def review(
         echo(f"Its row is in packs/knowledge/{decided.pack_id}. Run `core run` to evaluate and promote it.")
 
 
-def _summary(shown: list["ProposalListing"]) -> str:
+def _summary(shown: list["ProposalListing"], faults: list[str]) -> str:
     if pending := sum(one.status == "pending" for one in shown):
         return f"{counted(pending, 'proposal')} to review: `core review accept ID`, or `core review reject ID`."
-    return "No proposal waits for review."
+    return "No readable proposal waits for review." if faults else "No proposal waits for review."
 
 
 def _lines(one: "ProposalListing") -> Iterator[str]:

@@ -12,14 +12,15 @@ from filelock import FileLock
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.proposal import Proposal
-from core_runtime.errors import CoreError, IntegrityError, NotFiledError
+from core_runtime.errors import CoreError, InputError, IntegrityError, NotFiledError
 from core_runtime.packs.canonical import digest, pretty
-from core_runtime.release_format.release import read_stored
 from core_runtime.workspace import atomic
+from core_runtime.workspace.json_files import read_json
 from core_runtime.workspace.paths import Workspace
-from core_runtime.workspace.validation import Model
+from core_runtime.workspace.validation import Model, validate
 
 _log = logging.getLogger(__name__)
+_WAY_OUT = "Restore the file from a copy, or delete it: the correction can then be made again."
 
 
 class QueuedProposal(Model):
@@ -79,15 +80,24 @@ class ReviewQueue:
     def get(self, proposal_id: str) -> QueuedProposal | None:
         if not re.fullmatch(r"[0-9a-f]{12}", proposal_id) or not (path := self._path(proposal_id)).exists():
             return None
-        queued = read_stored(QueuedProposal, path)[0]
+        try:
+            queued = validate(QueuedProposal, read_json(path))
+        except InputError as error:
+            raise IntegrityError(f"{str(error).splitlines()[0]} This proposal cannot be read. {_WAY_OUT}") from error
         if queued.proposal.id != proposal_id:
-            raise IntegrityError(f"{path}: this is not the proposal that was made. Restore the file, or remove it.")
+            raise IntegrityError(f"{path}: this is not the proposal that was made. {_WAY_OUT}")
         return queued
 
-    def all(self) -> list[QueuedProposal]:
-        """Every proposal, the oldest first."""
-        found = filter(None, (self.get(path.stem) for path in self._folder.glob("*.json")))
-        return sorted(found, key=lambda queued: (queued.proposed_at, queued.proposal.id))
+    def scan(self) -> tuple[list[QueuedProposal], dict[str, CoreError]]:
+        """Every proposal that can be read, the oldest first, and the error of each other one by its id."""
+        found, unreadable = [], {}
+        for path in self._files():
+            try:
+                if queued := self.get(path.stem):
+                    found.append(queued)
+            except CoreError as error:
+                unreadable[path.stem] = error
+        return sorted(found, key=lambda queued: (queued.proposed_at, queued.proposal.id)), unreadable
 
     def put(self, queued: QueuedProposal) -> None:
         """Write a proposal's file atomically. The caller must be inside `locked`."""
@@ -103,7 +113,10 @@ class ReviewQueue:
     def _path(self, proposal_id: str) -> Path:
         return self._folder / f"{proposal_id}.json"
 
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob("[!.]*.json"))
+
     def _is_full(self) -> bool:
-        paths = list(self._folder.glob("*.json"))
+        paths = self._files()
         pending = (b'"status": "pending"' in path.read_bytes() for path in paths)
         return len(paths) >= limits.PENDING_PROPOSALS and sum(pending) >= limits.PENDING_PROPOSALS

@@ -27,8 +27,8 @@ async function decide(proposal, action, reason) {
   cardOf(decided.id)?.focus();
 }
 
-function groups(proposals) {
-  if (!proposals.length) {
+function groups(proposals, faults) {
+  if (!proposals.length && !faults.length) {
     const how = "Correct an answer in the chat, as in “No, a weir is a low dam.” The correction waits here for review.";
     return el("div.empty", el("h3", "Nothing to review"), el("p", how));
   }
@@ -41,10 +41,10 @@ function groups(proposals) {
 }
 
 /** Redraw, keeping the reasons that were being typed and the place of the focus. */
-function draw(proposals) {
+function draw(proposals, faults) {
   const typed = new Map([...queue.querySelectorAll("input")].map((input) => [input.id, input.value]));
   const focused = queue.contains(document.activeElement) && document.activeElement.closest("[id]").id;
-  fill(queue, groups(proposals));
+  fill(queue, faults.map((fault) => notice("bad", fault)), groups(proposals, faults));
   for (const input of queue.querySelectorAll("input")) input.value = typed.get(input.id) ?? "";
   if (focused) byId(focused)?.focus();
 
@@ -55,11 +55,11 @@ function draw(proposals) {
 export async function refreshQueue() {
   const mine = ++requests;
   try {
-    const { proposals } = await call("/review");
-    if (mine !== requests || JSON.stringify(proposals) === shown) return;
-    shown = JSON.stringify(proposals);
+    const { proposals, faults } = await call("/review");
+    if (mine !== requests || JSON.stringify([proposals, faults]) === shown) return;
+    shown = JSON.stringify([proposals, faults]);
     fill(status);
-    draw(proposals);
+    draw(proposals, faults);
   } catch (error) {
     if (mine !== requests || error.message === shown) return;
     shown = error.message;
