@@ -1,5 +1,7 @@
 """Tells the webhook of `core.toml` that the nightly run failed on the live release."""
 
+import html
+import re
 from collections.abc import Sequence
 from http.client import HTTPException
 from typing import Any
@@ -13,6 +15,10 @@ from core_runtime.warehouse.tables import BLOCKS
 from core_runtime.workspace.paths import Workspace
 
 TIMEOUT_SECONDS = 5
+_QUOTED_CHARACTERS = 500
+# Just inside a mention, a URL or a host name, where some services act on bare text even within a code span.
+_LINK_POINTS = re.compile(r"(?<=@)|(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d])")
+_ZERO_WIDTH_SPACE = "\u200b"
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -22,6 +28,13 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
+def _quoted(text: str) -> str:
+    """Text as one code span, escaped as Slack requires, in which a chat service finds no mention, link or markup."""
+    line = " ".join("".join(char if char.isprintable() else " " for char in text).replace("`", "'").split())
+    line = line if len(line) <= _QUOTED_CHARACTERS else f"{line[:_QUOTED_CHARACTERS]}…"
+    return f"`{html.escape(_LINK_POINTS.sub(_ZERO_WIDTH_SPACE, line), quote=False)}`"
+
+
 def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -> None:
     """Call once a nightly run's rows are stored. An alert that cannot be sent becomes one more row of `blocks`."""
     if not reasons or stamp.candidate is None:
@@ -29,9 +42,10 @@ def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) ->
     try:
         head = read_head(workspace)
         if head and head.candidate == stamp.candidate and (url := workspace.webhook()):
+            name, reason = _quoted(workspace.root.name), _quoted(reasons[0])
             message = {
                 "event": "nightly_failed",
-                "text": f"The nightly run failed on live release {head.number} of {workspace.root.name}: {reasons[0]}",
+                "text": f"The nightly run failed on live release {head.number} of {name}: {reason}",
                 "release": head.number,
                 "candidate": head.candidate,
                 "run_id": stamp.run_id,

@@ -103,3 +103,12 @@ def test_nightly_failure_clears_only_when_every_lane_passes_again():
     blocks = [{"run_id": "n", "step": "run", "reason": "killed"}, {"run_id": "n", "step": "promote", "reason": "no"}]
     assert standing_failures(rows, runs, blocks) == ["nightly run n failed: killed"]
     assert standing_failures([*rows, lane("b", 3)], runs, blocks) == []
+
+
+def test_webhook_text_holds_no_mention_link_or_markup(twice, hook):
+    reason = "<!channel> @here & `*b*`\n# [x](https://a.example) <@U1>\u202e" + "z" * 900
+    block_reasons(twice, "dead", open_live(twice).candidate, "schedule", "nightly", reason)
+    [heard] = hook.heard
+    quoted = "&lt;!channel&gt; @|here &amp; '*b*' # [x](https:|//a.|example) &lt;@|U1&gt; z".replace("|", "\u200b")
+    assert heard["text"].startswith(f"The nightly run failed on live release 2 of `twice`: `{quoted}")
+    assert (heard["text"].endswith("z…`"), heard["reasons"]) == (True, [reason])
