@@ -1,8 +1,10 @@
 """Copies the journal's new turns into the warehouse's `turns` table."""
 
+import os
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import chain, islice
+from pathlib import Path
 
 import pyarrow as pa
 from filelock import FileLock
@@ -19,6 +21,35 @@ _CODES = {"run_id", "turn_id", "route", "conversation", "turn_index", "library",
 _CODES |= {"refusal_reason", "grounding_source", "epistemic_state", "arm", "alignment"}
 
 
+def turns_lock(workspace: Workspace) -> FileLock:
+    """Held by whoever adds rows to the table or deletes them."""
+    return FileLock(workspace.state / "turns.lock")
+
+
+def catch_up(workspace: Workspace) -> tuple[pa.Table | None, list[str]]:
+    """Store the journal's new turns or, in a workspace that cannot be written, return them for a query to add.
+
+    It also returns a warning for all that it could not read.
+    """
+    reader, store = JournalReader(journal_path(workspace)), TableStore(workspace)
+    try:
+        reader.path.open("rb").close()
+    except FileNotFoundError:
+        return None, []
+    except PermissionError:
+        return None, [
+            f"{reader.path}: this account cannot read the journal, so `turns` lacks any turn served since the table "
+            "was last brought up to date. Run `core sql` as the account that runs the server."
+        ]
+    locking = (path for path in (workspace.state, Path(turns_lock(workspace).lock_file)) if path.exists())
+    if store.generations.is_writable() and all(os.access(path, os.W_OK) for path in locking):
+        return None, load_turns(workspace)
+    rows, batches = (_row(event) for _, event in reader.events(_turn_ids(store.root))), []
+    while batch := list(islice(rows, BATCH_ROWS)):
+        batches.append(pa.RecordBatch.from_pylist(batch, schema=TURNS.schema))
+    return pa.Table.from_batches(batches, TURNS.schema), [*reader.torn, *reader.damaged]
+
+
 def load_turns(workspace: Workspace) -> list[str]:
     """Add a row for each journalled turn that has none yet. Returns a warning for each unreadable line.
 
@@ -28,19 +59,20 @@ def load_turns(workspace: Workspace) -> list[str]:
     reader, store = JournalReader(journal_path(workspace)), TableStore(workspace)
     if not reader.path.exists():
         return []
-    with FileLock(workspace.state / "turns.lock"):
-        rows = (_row(event) for _, event in reader.events(_loaded(store)))
+    with turns_lock(workspace):
+        with store.generations.held() as generation:
+            known = _turn_ids(generation)
+        rows = (_row(event) for _, event in reader.events(known))
         if first := list(islice(rows, 1)):
             _publish(store, chain(first, rows))
     return [*reader.torn, *reader.damaged]
 
 
-def _loaded(store: TableStore) -> set[str]:
+def _turn_ids(generation: Path) -> set[str]:
     known: set[str] = set()
-    with store.generations.held() as generation:
-        for path in (generation / TURNS.name).glob("*.parquet"):
-            with parquet.opened(path) as file:
-                known.update(file.read(["turn_id"], use_threads=False)["turn_id"].to_pylist())
+    for path in parquet.files_in(generation / TURNS.name):
+        with parquet.opened(path) as file:
+            known.update(file.read(["turn_id"], use_threads=False)["turn_id"].to_pylist())
     return known
 
 

@@ -2,7 +2,8 @@
 
 import errno
 import glob
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,11 +24,20 @@ CATALOG = "core.duckdb"
 _BUILT_FROM = ".catalog"
 
 
-def connect() -> "duckdb.DuckDBPyConnection":
+@contextmanager
+def connect() -> Iterator["duckdb.DuckDBPyConnection"]:
     """An empty database in memory, which never fetches an extension."""
     import duckdb
 
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+    with duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}) as opened:
+        try:
+            yield opened
+        except BaseException as error:
+            # DuckDB turns Ctrl-C into an ordinary error, and closing would wait for the statement to finish.
+            opened.interrupt()
+            if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+                raise KeyboardInterrupt from error
+            raise
 
 
 def literal(text: str) -> str:
@@ -42,7 +52,7 @@ def create_views(connection: "duckdb.DuckDBPyConnection", generation: Path, tabl
         try:
             connection.execute(_view(generation, table))
         except duckdb.Error:
-            for path in sorted((generation / table.name).glob("*.parquet")):
+            for path in sorted((generation / table.name).glob(parquet.FILES)):
                 parquet.verify(path)
             raise
 
@@ -78,6 +88,10 @@ def _build(path: Path, generation: Path) -> None:
 
 
 def _view(generation: Path, table: Table) -> str:
-    files = literal(glob.escape((generation / table.name).as_posix()) + "/*.parquet")
-    source = f"read_parquet({files}, union_by_name = true, hive_partitioning = false)"
-    return f"create view {table.name} as select * from {source}"
+    return f"create view {table.name} as {select_stored(generation, table)}"
+
+
+def select_stored(generation: Path, table: Table) -> str:
+    """The SELECT that reads a table's files."""
+    files = literal(glob.escape((generation / table.name).as_posix()) + f"/{parquet.FILES}")
+    return f"select * from read_parquet({files}, union_by_name = true, hive_partitioning = false)"

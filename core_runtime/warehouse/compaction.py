@@ -39,7 +39,7 @@ def compact(workspace: Workspace) -> Compaction:
     generations = Generations(workspace)
     old, staged = generations.current(), generations.home / ".next"
     remove(staged)
-    before = sorted(old.glob("*/*.parquet"))
+    before = sorted(old.glob(f"*/{parquet.FILES}"))
     damaged = {path: fault for path in before if (fault := _damage(path))}
     groups = list(_groups([path for path in before if path not in damaged and not path.name.startswith(SEED)]))
     if groups:
@@ -53,7 +53,7 @@ def compact(workspace: Workspace) -> Compaction:
     _prune_generations(generations)
     new = generations.current()
     faults = tuple(fault.replace(str(path), str(new / path.relative_to(old))) for path, fault in damaged.items())
-    return Compaction(int(new.name), len(before), len(list(new.glob("*/*.parquet"))), faults)
+    return Compaction(int(new.name), len(before), len(list(new.glob(f"*/{parquet.FILES}"))), faults)
 
 
 def _damage(path: Path) -> str | None:
@@ -118,7 +118,7 @@ def _row_group_batches(sources: Sequence[Path]) -> Iterator[list[pa.Table]]:
 def _commit(generations: Generations, staged: Path, merged: set[Path]) -> None:
     """Hard-link every unmerged file into `staged`, including any written meanwhile, and make `staged` current."""
     with generations.held() as old:
-        for path in sorted(set(old.glob("*/*.parquet")) - merged):
+        for path in sorted(set(old.glob(f"*/{parquet.FILES}")) - merged):
             link = staged / path.relative_to(old)
             link.parent.mkdir(exist_ok=True)
             link.hardlink_to(path)

@@ -1,5 +1,6 @@
 """`warehouse/tables/<number>/`: each generation holds every row once, and the highest number is current."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,12 @@ class Generations:
 
     def current(self) -> Path:
         return self.kept()[-1]
+
+    def is_writable(self) -> bool:
+        """Whether this account may add files to the warehouse."""
+        warehouse, current = self.home.parent, self.current()
+        needed = (warehouse.parent, warehouse, self.home, self.home / ".lock", current, *current.glob("*/"))
+        return all(os.access(path, os.W_OK) for path in needed if path.exists())
 
     @contextmanager
     def held(self) -> Iterator[Path]:

@@ -11,6 +11,8 @@ from core_runtime.errors import InputError, IntegrityError, NewerFormatError
 
 FORMAT_VERSION = 1
 MERGED = "merged-"
+FILES = "[!.]*.parquet"
+"""A table's files, for Python and for DuckDB. It leaves out the `._NAME` that macOS may write beside each."""
 _VERSION_KEY, _OWNERS_KEY = b"core.format_version", b"core.owners"
 
 
@@ -36,6 +38,14 @@ def opened(path: Path) -> Iterator[pq.ParquetFile]:
             f"{path}: this Parquet file is damaged ({str(error).strip()}). "
             "Restore it from a copy, or delete it and run `core run`."
         ) from error
+
+
+def files_in(folder: Path) -> list[Path]:
+    """A table's files. Unlike a glob, it raises if the folder cannot be listed."""
+    try:
+        return sorted(path for path in folder.iterdir() if path.match(FILES))
+    except FileNotFoundError:
+        return []
 
 
 def row_groups(path: Path) -> Iterator[pa.Table]:

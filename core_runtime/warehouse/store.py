@@ -1,4 +1,4 @@
-"""The Parquet files of the warehouse: each is written once, whole, and never changed."""
+"""The Parquet files of the warehouse: each is written once and whole. Only retention replaces one."""
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -113,7 +113,7 @@ class TableStore:
 
     def files(self, table: Table, *, candidate: str | None = None, run_id: str | None = None) -> list[Path]:
         """The files that may hold rows of a candidate and a run. None for either matches any."""
-        owner = f"{candidate[:16] if candidate else '*'}-{_short(run_id) if run_id else '*'}"
+        owner = f"{candidate[:16] if candidate else '[!.]*'}-{_short(run_id) if run_id else '*'}"
         folder = self.folder(table)
         merged = [path for path in folder.glob(f"{parquet.MERGED}*.parquet") if matching(parquet.owners(path), owner)]
         return sorted(merged) + sorted(folder.glob(f"{owner}-*.parquet"))
@@ -135,7 +135,7 @@ class TableStore:
     def verify(self, tables: Iterable[Table]) -> None:
         """Read every file of these tables, and name the first that is damaged."""
         for table in tables:
-            for path in sorted(self.folder(table).glob("*.parquet")):
+            for path in sorted(self.folder(table).glob(parquet.FILES)):
                 parquet.verify(path)
 
 

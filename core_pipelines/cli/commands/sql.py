@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import os
 import sys
 from collections.abc import Iterable
 from decimal import Decimal
@@ -24,16 +23,16 @@ def sql(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
     """Query the warehouse, read-only."""
-    from core_runtime.serving.turns_table import load_turns
+    from core_runtime.serving.turns_table import catch_up
     from core_runtime.warehouse.query import query, saved_query
 
     if (text is None) == (saved is None) or (as_json and as_csv):
         raise InputError("Give one query or --saved NAME, and at most one of --json and --csv.")
     workspace = workspace_of(context)
     statement = saved_query(workspace, saved) if saved is not None else str(text)
-    if "turns" in statement.lower() and os.access(workspace.root, os.W_OK):
-        warn(*load_turns(workspace))
-    columns, rows = query(workspace, statement)
+    unstored, warnings = catch_up(workspace) if "turns" in statement.lower() else (None, [])
+    warn(*warnings)
+    columns, rows = query(workspace, statement, unstored)
     if as_json:
         echo_json([dict(zip(columns, map(_json_cell, row), strict=True)) for row in rows])
     elif as_csv:
