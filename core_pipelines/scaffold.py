@@ -43,11 +43,11 @@ def _starter_files(bare: bool) -> Iterator[tuple[str, bytes]]:
         for pack_id, path in find_packs(root / "packs", family).items()
         if not (bare and family in _ONLY_NULL_WHEN_BARE and pack_id != family.null_pack)
     }
-    paths = [root / MARKER, root / "workspace.yaml", *(root / "warehouse" / "queries").glob("*.sql")]
+    paths = [root / MARKER, root / "workspace.yaml", *(root / "warehouse" / "queries").glob("[!.]*.sql")]
     paths += [file for path in packs.values() for file in (visible(path) if path.is_dir() else [path])]
     yield from ((path.relative_to(root).as_posix(), path.read_bytes()) for path in paths)
     yield from ((f"schemas/{name}", content) for name, content in schema_files().items())
-    for path in (root / "packs" / "cases").rglob("*.jsonl"):
+    for path in (root / "packs" / "cases").rglob("[!.]*.jsonl"):
         lines = path.read_bytes().splitlines(keepends=True)
         if kept := [line for line in lines if not bare or _needs_only(line, set(packs))]:
             yield path.relative_to(root).as_posix(), b"".join(kept)

@@ -11,6 +11,7 @@ from core_runtime.importing.columns import RELATIONS
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST
 from core_runtime.workspace import atomic
+from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.json_files import read_json, read_json_lines
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.text_files import read_bytes
@@ -57,7 +58,8 @@ class Destination:
 
     def _earlier_manifest(self) -> dict[str, Any]:
         folder, as_file = self._folder, self._folder.with_suffix(".json")
-        if not as_file.exists() and not (any(folder.iterdir()) if folder.is_dir() else folder.exists()):
+        taken = not all(map(is_file_manager_file, folder.iterdir())) if folder.is_dir() else folder.exists()
+        if not as_file.exists() and not taken:
             return {}
         manifest = read_json(folder / MANIFEST).value if (folder / MANIFEST).is_file() else None
         if not isinstance(manifest, dict) or not str(manifest.get("provenance")).startswith(_MADE_BY):

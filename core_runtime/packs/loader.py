@@ -12,6 +12,7 @@ from typing import Any
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import digest, encode, sha256
 from core_runtime.packs.families import FAMILIES, Family, Rule
+from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.json_files import Document, FieldPath, parse_json_lines, read_json
 from core_runtime.workspace.parsed_files import ParsedFiles
 from core_runtime.workspace.text_files import read_bytes
@@ -95,9 +96,9 @@ def errors_of(family: Family, *, tampered: bool = False) -> Iterator[None]:
 
 
 def visible(folder: Path) -> list[Path]:
-    """What a folder holds, apart from notes and the files that editors leave behind."""
+    """What a folder holds, apart from notes and the files that editors and file managers leave behind."""
     paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [path for path in paths if is_visible(path.name)]
+    return [path for path in paths if is_visible(path.name) and not is_file_manager_file(path)]
 
 
 def is_visible(name: str) -> bool:

@@ -10,6 +10,7 @@ from core_runtime import limits
 from core_runtime.errors import InputError, IntegrityError, nearest
 from core_runtime.packs.canonical import stored_digest
 from core_runtime.release_format.release import PLUGINS_FOLDER, Release, file_faults_in
+from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import PluginSettings, setting_place
 from core_runtime.workspace.text_files import read_bytes, read_text
@@ -78,7 +79,7 @@ def _top_level(name: str, root: Path, *, named: bool) -> dict[str, Path]:
         return _files_at(root / f"{name}.py", root)
     if installed := _installed(name):
         return {key: path for one in installed if named for key, path in _files_at(one, one.parent).items()}
-    return _files_at(root / name, root) if any((root / name).rglob("*.py")) else {}
+    return _files_at(root / name, root) if any((root / name).rglob("[!.]*.py")) else {}
 
 
 def _installed(name: str) -> list[Path]:
@@ -96,7 +97,10 @@ def _files_at(path: Path, root: Path) -> dict[str, Path]:
         name.as_posix(): one
         for name, one in found.items()
         if one == path
-        or not any(part.startswith((".", "#")) or part.endswith(("__pycache__", "~")) for part in name.parts)
+        or not (
+            any(part.startswith((".", "#")) or part.endswith(("__pycache__", "~")) for part in name.parts)
+            or is_file_manager_file(one)
+        )
     }
 
 
@@ -116,7 +120,7 @@ def _imports(path: Path) -> Iterator[str]:
 def _missing(module: str, root: Path) -> str:
     if module.partition(".")[0] in _NEVER_A_PLUGIN:
         return f"'{module}' is the name of a module of Python or of CORE. Rename the plug-in."
-    beside = [path.stem for path in root.glob("*.py")]
+    beside = [path.stem for path in root.glob("[!.]*.py")]
     advice = nearest(module, beside) if beside else f"Put {module.replace('.', '/')}.py there, or install it."
     return f"there is no module '{module}' in {root} or among the installed packages. {advice}"
 

@@ -12,6 +12,7 @@ from pydantic import Field
 from core_runtime.errors import IntegrityError
 from core_runtime.packs.canonical import pretty, sha256
 from core_runtime.release_format.public_keys import has_signed
+from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.settings import KEY_NAME
 from core_runtime.workspace.validation import Model
 
@@ -107,7 +108,10 @@ def read_attestation(folder: Path) -> Attestation:
 
 
 def file_faults(folder: Path, attestation: Attestation) -> Iterator[str]:
-    """Each file that was edited, added or removed since the signing. A link is never the file that was signed."""
+    """Each file that was edited, added or removed since the signing. A link is never the file that was signed.
+
+    What a file manager adds is passed over.
+    """
     found = {
         path.relative_to(folder).as_posix(): path
         for path in folder.rglob("*")
@@ -118,6 +122,7 @@ def file_faults(folder: Path, attestation: Attestation) -> Iterator[str]:
         if name not in found:
             yield f"{path}: is missing."
         elif name not in attestation.files:
-            yield f"{path}: was added after the release was signed."
+            if not is_file_manager_file(path):
+                yield f"{path}: was added after the release was signed. Remove it."
         elif path.is_symlink() or not path.is_file() or sha256(path.read_bytes()) != attestation.files[name]:
             yield f"{path}: was edited after the release was signed."

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from core_runtime.packs.canonical import digest, stored_digest
+from core_runtime.workspace.file_manager_files import is_file_manager_file
 
 LIBRARY = Path(__file__).parents[1]
 
@@ -24,7 +25,7 @@ NOT_COVERED = frozenset(
 
 
 def library_digest(folder: Path = LIBRARY) -> str:
-    """Covers the files as they are now, line ends aside, but no cache or hidden file."""
+    """Covers the files as they are now, line ends aside, but no cache, hidden file or file manager's file."""
     return digest({name: stored_digest((folder / name).read_bytes()) for name in covered_files(folder)})
 
 
@@ -32,7 +33,8 @@ def covered_files(folder: Path = LIBRARY, prefix: str = "") -> Iterator[str]:
     with os.scandir(folder / prefix) as entries:
         for entry in entries:
             name = prefix + entry.name
-            if name not in NOT_COVERED and entry.name != "__pycache__" and not entry.name.startswith("."):
+            stray = entry.name == "__pycache__" or entry.name.startswith(".") or is_file_manager_file(Path(entry))
+            if name not in NOT_COVERED and not stray:
                 yield from covered_files(folder, f"{name}/") if entry.is_dir() else [name]
 
 

@@ -25,6 +25,7 @@ from core_runtime.release_format.release import (
     open_release,
 )
 from core_runtime.workspace.atomic import remove, write_folder
+from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.text_files import read_bytes
 
@@ -79,7 +80,8 @@ def snapshot(workspace: Workspace, candidate: Candidate) -> Release:
     folder = workspace.candidates / candidate.digest
     write_folder(folder, candidate.files)
     folder.touch()
-    others = sorted(set(workspace.candidates.iterdir()) - {folder}, key=lambda path: -path.stat().st_mtime_ns)
+    snapshots = {path for path in workspace.candidates.iterdir() if not is_file_manager_file(path)}
+    others = sorted(snapshots - {folder}, key=lambda path: -path.stat().st_mtime_ns)
     for old in others[KEPT_SNAPSHOTS - 1 :]:
         remove(old)
     return open_release(folder, expected=candidate.digest)

@@ -40,7 +40,7 @@ def load_signer(workspace: Workspace) -> Signer:
 
 def local_keys(workspace: Workspace) -> frozenset[str]:
     """The public keys that this workspace has signed with."""
-    return frozenset(map(read_public_key, workspace.keys.glob("*.pub")))
+    return frozenset(map(read_public_key, workspace.keys.glob("[!.]*.pub")))
 
 
 def _own_key(workspace: Workspace) -> Ed25519PrivateKey:

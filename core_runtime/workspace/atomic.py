@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from core_runtime.workspace.file_manager_files import is_file_manager_file
+
 _SCRATCH = ".tmp-"
 _DISPLACED = ".old-"
 
@@ -113,6 +115,7 @@ def _same(stored: bytes, content: bytes) -> bool:
 
 def _holds(folder: Path, files: Mapping[str, bytes]) -> bool:
     stored = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    stored = {name: path for name, path in stored.items() if name in files or not is_file_manager_file(path)}
     return stored.keys() == files.keys() and all(_same(stored[name].read_bytes(), files[name]) for name in files)
 
 
