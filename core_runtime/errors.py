@@ -79,6 +79,15 @@ class EthicsPackError(PackError):
     """An ethics pack cannot be loaded."""
 
 
+def raise_if_interrupted(error: BaseException) -> None:
+    """Raise `KeyboardInterrupt` if `error` came of one, as when a library wraps it or a clean-up fails after it."""
+    chain = [error]
+    for link in chain:
+        if isinstance(link, KeyboardInterrupt):
+            raise KeyboardInterrupt from error
+        chain += [one for one in (link.__cause__, link.__context__) if one is not None and one not in chain]
+
+
 def nearest(name: str, valid: Iterable[str]) -> str:
     """Advice for a name that is not one of `valid`."""
     names = sorted(valid)

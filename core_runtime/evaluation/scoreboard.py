@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
 from core_runtime.assistant.reading.refusal import RefusalReason
-from core_runtime.errors import PackError
+from core_runtime.errors import PackError, raise_if_interrupted
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.invariant import Invariant, InvariantTally
@@ -99,6 +99,7 @@ class Scoreboard:
             answer = self.context.ask(case)
             outcome, detail = self.context.score(case, answer)
         except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
+            raise_if_interrupted(error)
             outcome, detail = "error", f"{type(error).__name__}: {error}"
         for invariant in self._on_every_answer if answer else ():
             self.invariant_tally(invariant).see(invariant.on_answer, case, answer)

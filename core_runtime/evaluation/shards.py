@@ -1,13 +1,13 @@
 """A lane, and the shards that it is cut into. A shard is what is reused from an earlier run, or sent to a worker."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.errors import raise_if_interrupted
 from core_runtime.evaluation import derived_cases
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
@@ -124,9 +124,10 @@ def _scored_responses(
 def _responses(context: EvalContext, probe: Case, mounts: Sequence[RuntimeConfig]) -> dict[RuntimeConfig, ChatResponse]:
     found = {}
     for config in mounts:
-        # The null pack's own shard runs this same cell, and fails the lane if it raises.
-        with suppress(Exception):
+        try:
             found[config] = context.respond(replace(probe, config=config))
+        except Exception as error:  # noqa: BLE001 - the null pack's own shard runs this cell, and fails the lane
+            raise_if_interrupted(error)
     return found
 
 

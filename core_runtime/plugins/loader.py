@@ -14,7 +14,7 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from core_runtime.errors import InputError
+from core_runtime.errors import InputError, raise_if_interrupted
 from core_runtime.packs.canonical import digest
 from core_runtime.plugins.decorators import Declaration, collecting
 from core_runtime.plugins.fingerprint import fingerprint
@@ -27,7 +27,8 @@ class CheckCrashError(Exception):
 
 
 def crash_reason(error: Exception) -> str:
-    """What a gate, an invariant or a scorer that raised fails with."""
+    """What a gate, an invariant or a scorer that raised fails with. An error that came of Ctrl-C is raised as that."""
+    raise_if_interrupted(error)
     return str(error) if isinstance(error, CheckCrashError) else f"the check raised {type(error).__name__}: {error}"
 
 
@@ -145,6 +146,7 @@ def _import_all(sources: PluginSources) -> list[Declaration]:
                 importlib.import_module(module)
                 declaring |= {module} if declared[before:] else set()
         except (Exception, SystemExit) as error:
+            raise_if_interrupted(error)
             raise InputError(_import_failure(module, error, sources)) from error
         finally:
             _declaring_modules.update({one.module for one in declared} - {"__main__"})

@@ -68,7 +68,9 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
 
         def possible(assumed: list[int]) -> bool:
             solver.conf_budget(limits.SOLVER_CONFLICTS)
-            if (result := solver.solve_limited(assumed)) is None:
+            # Otherwise python-sat takes over SIGINT and raises an ordinary error, which would fail the case. This way,
+            # Ctrl-C takes effect when the call returns, and the budget bounds that wait.
+            if (result := solver.solve_limited(assumed, expect_interrupt=True)) is None:
                 raise TooLargeError(f"{limits.SOLVER_CONFLICTS:,} solver conflicts")
             return bool(result)
 
