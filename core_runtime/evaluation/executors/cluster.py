@@ -1,17 +1,18 @@
 """Runs the shards of a lane on Dask `distributed`: a cluster of this run's own, or one that is running already."""
 
 import logging
+import sys
 import time
 import uuid
 import warnings
+from asyncio import CancelledError
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from core_runtime.errors import ClusterError, InputError
+from core_runtime.errors import ClusterError, CoreError, InputError, raise_if_interrupted
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.executors.executor import Executor, ShardResult
 from core_runtime.evaluation.executors.two_cores import TwoCoreExecutor
@@ -21,6 +22,7 @@ from core_runtime.release_format.library_digest import running_library
 if TYPE_CHECKING:
     from distributed import Client
 
+_log = logging.getLogger(__name__)
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
 _NO_WORKER_SECONDS = 60
@@ -59,7 +61,8 @@ class DaskExecutor:
         ahead: deque[Any] = deque()
         for at, name in enumerate(names):
             key = f"{lane.name}-{uuid.uuid4().hex}"
-            ahead.append(client.submit(run_remotely, files, assignment, lane.name, name, key=key, priority=-at))
+            with self._calling(f"was lost in lane {lane.name}"):
+                ahead.append(client.submit(run_remotely, files, assignment, lane.name, name, key=key, priority=-at))
             # A finished shard waits on its worker until those before it are written, so few are sent ahead.
             if len(ahead) >= _SHARDS_AHEAD * max(1, self._worker_count()):
                 yield self._result(ahead.popleft())
@@ -67,12 +70,36 @@ class DaskExecutor:
             yield self._result(ahead.popleft())
 
     def close(self) -> None:
-        self._delivered, self._client = {}, None
-        self._open.close()
+        """A failure to close is only logged while another error or an interrupt is on its way, so as not to hide it."""
+        self._delivered, self._client, under_way = {}, None, sys.exception()
+        try:
+            self._open.close()
+        except Exception as error:
+            failure = self._failure("could not be closed", error)
+            if under_way is None:
+                raise failure from error
+            _log.warning("%s", failure)
+
+    @contextmanager
+    def _calling(self, what: str) -> Iterator[None]:
+        """Surround a call to Dask. A client that has lost its scheduler raises many kinds, `AttributeError` too."""
+        try:
+            yield
+        except CoreError:
+            raise
+        except (Exception, CancelledError) as error:
+            raise_if_interrupted(error)
+            raise self._failure(what, error) from error
+
+    def _failure(self, what: str, error: BaseException) -> ClusterError:
+        cluster = f"The Dask cluster at {self._scheduler}" if self._scheduler else "This run's own Dask cluster"
+        fix = "Check its scheduler and run again" if self._scheduler else "Run again"
+        return ClusterError(f"{cluster} {what} ({error!r}). {fix}, or run without a cluster.")
 
     def _connected(self) -> "Client":
         if self._client is None:
-            self._client = self._open.enter_context(self._connect())
+            with self._calling("could not be started"):
+                self._client = self._open.enter_context(self._connect())
             self._check_libraries()
         return self._client
 
@@ -107,7 +134,9 @@ class DaskExecutor:
         from core_runtime.evaluation.executors.worker import library_fault
 
         client: Any = self._client
-        for address, theirs in client.run(running_library, on_error="return").items():
+        with self._calling("was lost as its workers were checked"):
+            libraries = client.run(running_library, on_error="return")
+        for address, theirs in libraries.items():
             if isinstance(theirs, ImportError):
                 raise ClusterError(f"The worker at {address} cannot import CORE ({theirs}). Install it there.")
             if isinstance(theirs, str) and (fault := library_fault(address, theirs, running_library())):
@@ -120,7 +149,7 @@ class DaskExecutor:
         if (candidate := context.folder.name) not in self._delivered:
             paths = (path for path in context.folder.rglob("*") if path.is_file())
             files = {path.relative_to(context.folder).as_posix(): path.read_bytes() for path in paths}
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), self._calling("was lost as the candidate was sent"):
                 # Dask advises scattering a large argument, but scattered data is lost with its worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self._delivered[candidate] = client.submit(deliver, files, key=f"candidate-{candidate}")
@@ -128,7 +157,8 @@ class DaskExecutor:
 
     def _worker_count(self) -> int:
         client: Any = self._client
-        return len(client.nthreads())
+        with self._calling("was lost in mid-run"):
+            return len(client.nthreads())
 
     def _result(self, future: Any) -> ShardResult:
         from distributed import KilledWorker
@@ -149,5 +179,8 @@ class DaskExecutor:
                         ) from None
         except KilledWorker as error:
             raise ClusterError(f"One shard of the lane killed every worker that tried it ({error}).") from error
-        except (CancelledError, OSError) as error:
-            raise ClusterError(f"The cluster was lost in mid-run ({error!r}). Check it, and run again.") from error
+        except (Exception, CancelledError) as error:
+            # What the shard itself raised is no fault of the cluster's.
+            if isinstance(error, CoreError) or (future.status == "error" and not isinstance(error, OSError)):
+                raise
+            raise self._failure("was lost in mid-run", error) from error

@@ -16,9 +16,12 @@ from distributed import Client, LocalCluster
 from core_runtime.errors import ClusterError, InputError
 from core_runtime.evaluation.executors import cluster as module
 from core_runtime.evaluation.executors.cluster import DaskExecutor, executor_for
+from core_runtime.lifecycle import Run
 from core_runtime.warehouse import tables
 from tests.builders import ROOT
 from tests.evaluation.reuse.findings import evaluate, findings, stored
+from tests.lifecycle.steps import ratify, select
+from tests.plugins.steps import plug_in
 
 LANES = ["orthogonality", "register", "mine"]
 
@@ -114,3 +117,85 @@ def test_unusable_cluster_is_explained(small, monkeypatch):
     monkeypatch.setattr(module, "find_spec", lambda _: None)
     with pytest.raises(InputError, match="`cluster` extra"):
         executor_for(2, None)
+
+
+@pytest.fixture
+def remote(tmp_path, monkeypatch):
+    """A scheduler's process and address, with one worker."""
+    monkeypatch.setattr(module, "_CONNECT_SECONDS", 3)
+    found = tmp_path / "scheduler.json"
+    private = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", found]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", f"distributed.cli.{name}", *flags, *private], stderr=subprocess.DEVNULL)
+        for name, *flags in (("dask_scheduler", "--port", "0"), ("dask_worker", "--no-nanny", "--nthreads", "1"))
+    ]
+    try:
+        with Client(scheduler_file=str(found), set_as_default=False) as client:
+            client.wait_for_workers(1)
+            address = client.scheduler.address
+        yield processes[0], address
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_scheduler_lost_between_lanes_is_a_cluster_error(small, remote):
+    scheduler, address = remote
+    ratify(small)
+    with Run(small, "test", executor=DaskExecutor(None, address)) as run:
+        assert run.lane("mine").passed
+        scheduler.kill()
+        scheduler.wait()
+        # The client is still reconnecting in the first of these, and has given up by the last.
+        for lane in ("register", "cognition", "orthogonality"):
+            with pytest.raises(ClusterError, match=f"cluster at {address} was lost .* Check its scheduler"):
+                run.lane(lane)
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_failure_to_close_is_a_cluster_error_but_hides_no_interrupt(small, remote, monkeypatch, caplog, interrupted):
+    leave = Client.__exit__
+
+    def time_out(*arguments):
+        leave(*arguments)
+        raise TimeoutError
+
+    monkeypatch.setattr(Client, "__exit__", time_out)
+    ratify(small)
+    with (
+        pytest.raises(KeyboardInterrupt if interrupted else ClusterError) as raised,
+        Run(small, "test", executor=DaskExecutor(None, remote[1])) as run,
+    ):
+        run.lane("mine")
+        if interrupted:
+            signal.raise_signal(signal.SIGINT)
+    assert "could not be closed" in (caplog.text if interrupted else str(raised.value))
+
+
+INTERRUPTS_ONCE = """
+import os, signal
+
+@invariant("mine")
+def interrupts(case, answer):
+    if not os.path.exists(os.environ["INTERRUPTED"]):
+        os.mkdir(os.environ["INTERRUPTED"])
+        {}
+"""
+
+
+def test_shard_interrupted_on_a_worker_is_run_again(small, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTERRUPTED", str(tmp_path / "interrupted"))
+    plug_in(small, INTERRUPTS_ONCE.format("raise KeyboardInterrupt"))
+    assert evaluate(small, ["mine"], executor=DaskExecutor(1, None)).passed
+    assert (tmp_path / "interrupted").exists()
+
+
+def test_interrupt_of_a_run_and_its_workers_leaves_no_verdict(small, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTERRUPTED", str(tmp_path / "interrupted"))
+    plug_in(small, INTERRUPTS_ONCE.format("os.killpg(0, signal.SIGINT)").replace('"mine"', '"cognition"'))
+    command = [sys.executable, "-m", "core_pipelines.cli", "-C", small.root, "test", "--suite", "cognition"]
+    done = subprocess.run([*command, "--workers", "1"], start_new_session=True, capture_output=True, check=False)
+    assert done.returncode == 130, done.stderr
+    assert select(small, "select passed from runs") == [(None,)]
+    assert select(small, "from blocks") == select(small, "from lane_summaries") == []
