@@ -1,10 +1,11 @@
-"""The journal: one `TurnEvent` a line, appended and never rewritten."""
+"""The journal: one `TurnEvent` a line, appended and never edited. Only retention deletes lines."""
 
 import json
 import os
 import re
 import threading
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,13 +28,18 @@ def journal_path(workspace: Workspace) -> Path:
     return workspace.state / "journal.jsonl"
 
 
+def journal_lock(path: Path) -> FileLock:
+    """Held while a line is appended, and while the file is replaced."""
+    return FileLock(path.with_name(f"{path.name}.lock"), mode=PRIVATE)
+
+
 class Journal:
     """Any number of threads and processes may append. The file is opened each time, so it can be moved away."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._threads = threading.Lock()
-        self._processes = FileLock(path.with_name(f"{path.name}.lock"), mode=PRIVATE)
+        self._processes = journal_lock(path)
         self._write(b"")
 
     def append(self, event: TurnEvent) -> None:
@@ -43,8 +49,10 @@ class Journal:
 
     def _write(self, line: bytes) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with naming(self.path), open(self.path, "a+b", opener=_privately) as file:
+        with naming(self.path), ExitStack() as opened:
             with self._threads, self._processes.acquire(poll_interval=0.001):
+                # Opened under the lock, or the line could go to a file that retention has just replaced.
+                file = opened.enter_context(open(self.path, "a+b", opener=_privately))
                 if size := file.seek(0, os.SEEK_END):
                     file.seek(-1, os.SEEK_END)
                     # A killed writer may have left half a line, which must not swallow this one.
@@ -76,18 +84,22 @@ class JournalReader:
     def events(self, known: Container[str] = ()) -> Iterator[tuple[int, TurnEvent]]:
         """Yield each event with its line number, skipping those whose turn id is in `known`."""
         with self.path.open("rb") as file:
-            for number, written in enumerate(file, start=1):
-                place = f"{self.path}:{number}"
-                try:
-                    line = written.decode("utf-8-sig").strip()
-                except UnicodeDecodeError:
-                    self.damaged.append(f"{place}: {_NOT_JSON}")
-                    continue
-                if not line or ((found := _TURN_ID.match(line)) and found[1] in known):
-                    continue
-                event = self._event(line, place)
-                if event and event.turn_id not in known:
-                    yield number, event
+            yield from self.events_in(file, known)
+
+    def events_in(self, lines: Iterable[bytes], known: Container[str] = ()) -> Iterator[tuple[int, TurnEvent]]:
+        """The same, for lines that the caller has read."""
+        for number, written in enumerate(lines, start=1):
+            place = f"{self.path}:{number}"
+            try:
+                line = written.decode("utf-8-sig").strip()
+            except UnicodeDecodeError:
+                self.damaged.append(f"{place}: {_NOT_JSON}")
+                continue
+            if not line or ((found := _TURN_ID.match(line)) and found[1] in known):
+                continue
+            event = self._event(line, place)
+            if event and event.turn_id not in known:
+                yield number, event
 
     def _event(self, line: str, place: str) -> TurnEvent | None:
         try:
