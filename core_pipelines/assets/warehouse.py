@@ -7,6 +7,7 @@ import dagster as dg
 from core_pipelines.assets.metadata import Result, StepAssets, column_schema, explained, text
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
+from core_runtime.serving.journal_retention import prune_journal
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
 
@@ -74,6 +75,8 @@ def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Ru
     if context.job_name == "lifecycle" and run.scope != "nightly":
         return
     with explained():
+        days = run.settings().retention.journal_days
+        pruned = prune_journal(run.workspace, days) if days else 0
         done = run.compact()
     for fault in done.damaged:
         context.log.warning(fault)
@@ -81,6 +84,7 @@ def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Ru
         data_version=dg.DataVersion(str(done.generation)),
         metadata={
             "generation": done.generation,
+            "pruned_turns": pruned,
             "files_before": done.files_before,
             "files_after": done.files_after,
             "damaged_files": len(done.damaged),

@@ -1,15 +1,14 @@
 """A real SIGINT, wherever it lands, ends a command with 130 and leaves no verdict."""
 
+import os
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
 from core_runtime import limits
-from core_runtime.evaluation.invariants import second_process
-from core_runtime.evaluation.lanes import LANES
+from core_runtime.evaluation.child_process import ChildProcess
 from core_runtime.lifecycle import Run, status
 from core_runtime.warehouse.catalog import connect
 from tests.faults.processes import Child, core
@@ -96,15 +95,13 @@ def test_interrupt_that_a_plugin_turns_into_an_error_leaves_no_verdict(live, kin
     assert_no_verdict(live)
 
 
-@pytest.mark.parametrize("when", ["atexit.register(os.kill, os.getpid(), SIGINT)", "raise_signal(SIGINT)"])
-def test_interrupt_of_the_second_process_leaves_no_verdict(live, tmp_path, monkeypatch, when):
-    monkeypatch.setitem(LANES, "cognition", replace(LANES["cognition"], invariants=(second_process.REPLAY,)))
-    default = "signal(SIGINT, SIG_DFL)" if "atexit" in when else ""
-    (tmp_path / "sitecustomize.py").write_text(f"import atexit, os\nfrom signal import *\n{default}\n{when}\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    code, said = Child(core(live, "test")).wait()
-    assert code == 130, said
-    assert_no_verdict(live)
+def test_ctrl_c_at_the_terminal_does_not_reach_a_child_process():
+    """So a child never dies of it first, which would be stored as a failed invariant."""
+    child = ChildProcess("os")
+    try:
+        assert child.send(os.getpgrp)() != os.getpgrp()
+    finally:
+        child.close()
 
 
 def test_interrupt_inside_duckdb_stays_an_interrupt():

@@ -11,9 +11,10 @@ from core_pipelines.instance import dagster_home, open_instance
 from core_pipelines.launch import run_lifecycle
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
+from core_runtime.serving.service import Service
 from tests.builders import RIVERS, fact, knowledge
 from tests.faults.scenario import small_workspace
-from tests.lifecycle.steps import edit_register, evaluate, select, write_pack
+from tests.lifecycle.steps import edit_register, evaluate, release, select, write_pack
 from tests.plugins.steps import plug_in
 
 
@@ -172,3 +173,14 @@ def test_history_opens_with_dagsters_own_storage(small):
     with dg.DagsterInstance.from_config(str(dagster_home(small))) as plain:
         assert plain.get_run_by_id(run_id).is_success
         assert plain.get_latest_materialization_event(dg.AssetKey("live_release")).run_id == run_id
+
+
+@pytest.mark.parametrize(("setting", "lines"), [("", 1), ("[retention]\njournal_days = 1e-9\n", 0)])
+def test_compaction_prunes_the_journal_only_if_asked(small, load_definitions, setting, lines):
+    release(small)
+    service = Service(small)
+    service.turn("What is a weir?")
+    with (small.root / "core.toml").open("a") as settings:
+        settings.write(setting)
+    assert materialize(load_definitions(), small, None, ["compacted_tables"]).success
+    assert len(service.journal.path.read_bytes().splitlines()) == lines
