@@ -64,10 +64,10 @@ class TwoCoreExecutor:
         self._tasks |= tasks
         with self._lock:
             self._queue += tasks.values()
+        self._start_feeding(context)
 
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
         self.expect(lane, names, context)
-        self._start_feeding(context)
         return (self._finished(self._tasks.pop((context, lane.name, name))) for name in names)
 
     def close(self) -> None:
