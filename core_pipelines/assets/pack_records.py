@@ -1,6 +1,7 @@
 """One pack's verdict as Dagster shows it, and recording the packs that changed from within their family's step."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import dagster as dg
@@ -69,7 +70,8 @@ class PackVerdict(NamedTuple):
 def verdicts(run: Run, family: Family) -> list[PackVerdict]:
     """What the run has found of a family's packs so far."""
     found = [one for one in run.ratifications if one.pack.family is family]
-    malformed = [one for one in run.malformed if one.family is family]
+    root = f"{run.workspace.root}/"
+    malformed = [replace(one, fault=one.fault.replace(root, "")) for one in run.malformed if one.family is family]
     return [
         *(PackVerdict(family.name, one.pack_id, None, list(gate_rows((), [one])), [one.fault]) for one in malformed),
         *(
