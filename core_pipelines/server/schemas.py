@@ -1,6 +1,6 @@
 """The bodies of requests and responses, from which the OpenAPI page is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -114,10 +114,10 @@ class ReleaseDescription:
 
 @dataclass(frozen=True)
 class Queue:
-    """`faults` names each proposal's file that cannot be read, with the fix."""
+    """`faults` names each proposal's file that cannot be read, with the fix. It is left out if there is none."""
 
     proposals: list[ProposalListing]
-    faults: list[str]
+    faults: Annotated[list[str], Field(exclude_if=lambda faults: not faults)] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -34,4 +34,4 @@ def test_damaged_proposal_is_named_beside_the_others_until_it_is_deleted(live, s
 
     path.unlink()
     service.turn(CORRECTION)
-    assert (path.stem in core(live, "review").stdout, client.get("/review").json()["faults"]) == (True, [])
+    assert (path.stem in core(live, "review").stdout, "faults" in client.get("/review").json()) == (True, False)

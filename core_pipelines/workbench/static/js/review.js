@@ -55,7 +55,7 @@ function draw(proposals, faults) {
 export async function refreshQueue() {
   const mine = ++requests;
   try {
-    const { proposals, faults } = await call("/review");
+    const { proposals, faults = [] } = await call("/review");
     if (mine !== requests || JSON.stringify([proposals, faults]) === shown) return;
     shown = JSON.stringify([proposals, faults]);
     fill(status);
