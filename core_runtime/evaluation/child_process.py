@@ -62,8 +62,9 @@ class ChildProcess:
         try:
             result, failure = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError) as error:
-            self.kill()
+            # A child that cannot start closes its results before it has said why.
             said = self._process.stderr.read().decode(errors="replace")
+            self.kill()
             raise ChildError(said[-_SHOWN:] or f"it ended with the code {self._process.wait()}") from error
         if failure:
             raise ChildError(failure[-_SHOWN:])

@@ -9,6 +9,7 @@ def test_run_and_status_agree_on_what_is_live(live):
         "live": status["candidate"],
         "number": 1,
         "candidate": status["live"],
+        "state": "live",
         "alarms": [],
         "notices": [],
         "blockers": [],

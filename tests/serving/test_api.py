@@ -119,9 +119,11 @@ def test_pages_load_only_from_their_own_origin(client):
     assert client.get("/docs/files/swagger-ui-bundle.js").status_code == 200
 
 
-def test_responses_match_the_openapi_schema(client):
+def test_responses_match_the_openapi_schema(client, live):
     described = client.get("/openapi.json").json()
     ask(client, CORRECTION)
+    # The queue has `faults` only while a proposal is damaged.
+    (live.state / "proposals" / "0123456789ab.json").write_text("[]")
     for path, body in [
         ("/chat/turn", {"prompt": WEIR}),
         ("/chat/turn", {"prompt": "What is a zork?"}),
