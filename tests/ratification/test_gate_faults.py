@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from core_runtime.packs.families import FAMILIES, IDENTITY, REGISTER, RHETORICAL_STYLE
-from core_runtime.packs.loader import Pack
+from core_runtime.packs.loader import Pack, _digest_of_json
 from core_runtime.packs.models.register import KNOBS
 from core_runtime.packs.models.safety import FLOOR
 from core_runtime.ratification.gate import Gate
@@ -137,9 +137,10 @@ FAULTS = [
 
 
 @pytest.fixture(autouse=True)
-def _no_remembered_scores():
+def _forget_what_a_bug_computed():
     yield
     baseline.cache_clear()
+    _digest_of_json.cache_clear()
 
 
 def report_of(pack):
