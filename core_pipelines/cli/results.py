@@ -17,9 +17,10 @@ def ratification_lines(
     ratifications: Sequence[Ratification], malformed: Sequence[MalformedPack], *, each: bool
 ) -> Iterator[str]:
     for one in ratifications:
-        if each or not one.report.ratified:
+        if each or not one.report.ratified or one.report.warnings:
             yield f"{_MARKS['passed' if one.report.ratified else 'failed']} {one.report.family}/{one.report.pack_id}"
             yield from (f"       {reason}" for reason in one.report.failure_reasons)
+            yield from (f"       warning: {warning}" for warning in one.report.warnings)
     yield from (f"{_MARKS['failed']} {one.family.name}/{one.pack_id}: it cannot be read" for one in malformed)
     total = counted(len(ratifications) + len(malformed), "pack")
     yield f"{sum(one.report.ratified for one in ratifications)} of {total} ratified."

@@ -1,19 +1,22 @@
 """Builds a pack's rows from records. It reads and writes nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, term_key
 from core_runtime.assistant.knowledge.index import bulk_allocation
+from core_runtime.importing.columns import RELATIONS
 from core_runtime.importing.headwords import bare_term, without_the
 from core_runtime.importing.ids import StoredEntry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
+from core_runtime.importing.questions import without_question
 from core_runtime.importing.records import Options, Record, Remark
 from core_runtime.importing.senses import DraftSense, group_senses, name_key
 from core_runtime.importing.term_forms import running_forms
 from core_runtime.packs.models.grammar import NounClass
+from core_runtime.ratification.cycles import cycles
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,8 @@ class Built:
 @bulk_allocation()
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
+    if not options.term:
+        records = [without_question(record) for record in records]
     drafts, merged, skipped = group_senses(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
     warnings += _undefined([draft.first for draft in drafts if not draft.first.definition])
@@ -46,7 +51,16 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
             relation = "is_a" if written == "broader" and options.broader_is_a else written
             fact = {"subject": ids[draft], "relation": relation, "object": ids[parent], "source": draft.source}
             facts[draft, relation, parent] = fact
+    warnings += _cycle_warnings(list(facts))
     return Built(entries, list(facts.values()), merged, skipped, sorted(set(parents.missing)), warnings)
+
+
+def _cycle_warnings(links: Sequence[tuple[DraftSense, str, DraftSense]]) -> Iterator[Remark]:
+    for relation in RELATIONS:
+        for cycle in cycles((child, parent, child) for child, said, parent in links if said == relation):
+            path = " → ".join(draft.lemma for draft in (*cycle, cycle[0]))
+            reason = f"{relation} cycle: {path}. Remove one of these links"
+            yield Remark(cycle[0].first.line, cycle[0].first.term, reason)
 
 
 def _undefined(records: Sequence[Record]) -> list[Remark]:

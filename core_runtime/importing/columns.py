@@ -42,7 +42,7 @@ _MANY_COLUMNS = {
     "is_a": "parent parentid parentterm parenttermid parentname parentlabel parentconcept parenturl parenturi "
     "parentcode isa subtypeof subclassof kindof typeof hypernym superclass superclasses supertype",
     "broader": "broader broaderterm broaderconcept broaderid broaderuri bt",
-    "part_of": "partof ispartof",
+    "part_of": "partof ispartof broaderpartitive btp",
     "domains": "category categories domain semanticdomain subject subjectarea topic tag theme",
     "examples": "example examplesentence usageexample",
     "deprecated": "deprecated isdeprecated obsolete isobsolete retired",
@@ -81,6 +81,12 @@ class _Header:
         return plainest
 
     def many_role(self) -> str | None:
+        if (
+            1 < len(self.words) <= 3
+            and self.words[-1] == "status"
+            and _ABOUT_SOMETHING_ELSE.isdisjoint(self.words[:-1])
+        ):
+            return "status"
         return next((role for role, names in _MANY_COLUMNS.items() if self.is_one_of(names)), None)
 
 
@@ -92,8 +98,15 @@ def _header(position: int, text: str, wanted: str) -> _Header:
     for at in (-1, 0):
         if len(words) > 1 and not language and (is_language(words[at]) or words[at] == wanted):
             language = language_code(words.pop(at))
-    kept = (word for word in words if not word.isdigit() and word not in ("required", "optional"))
+    kept = (_in_full(word) for word in words if not word.isdigit() and word not in ("required", "optional"))
     return _Header(position, text, tuple(kept), language)
+
+
+def _in_full(word: str) -> str:
+    """ "description" for "descr" or "dscr", and "definition" for "defin" or "dfn". Any other word is unchanged."""
+    if (len(word) > 3 and "description".startswith(word)) or word in ("dscr", "descn"):
+        return "description"
+    return "definition" if (len(word) > 2 and "definition".startswith(word)) or word in ("defn", "dfn") else word
 
 
 @lru_cache(maxsize=4096)
@@ -167,6 +180,10 @@ def choose_columns(
                 names = listed([quoted(header.text) for header in best], "or")
                 raise InputError(f"{place}: the {role} could be in {names}. Choose one with --{role} COLUMN.")
             chosen[role] = best[:1]
+    if "term" in chosen and not options.term:
+        # In a data catalogue, `name` is a key such as "tug_01", and people know the term by its display name.
+        shown = [header for header in free() if header.is_one_of("displayname displaylabel friendlyname")]
+        chosen["display name" if chosen["term"][0].is_one_of("name") else "aliases"] = shown[:1]
     for header in free():
         if (many := header.many_role()) and not (options.parent and many == "is_a"):
             chosen.setdefault(many, []).append(header)

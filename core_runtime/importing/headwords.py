@@ -1,4 +1,4 @@
-"""Derives a lemma and aliases from a term that has brackets or starts with "the"."""
+"""Derives a lemma and aliases from a term that has brackets or an acronym, or starts with "the"."""
 
 import re
 
@@ -6,12 +6,14 @@ from core_runtime.assistant.english.lexicon import NEGATIONS, closed
 from core_runtime.assistant.english.nouns import is_acronym
 
 _BRACKETED = re.compile(r"([^()]*[^()\s]) ?\(([^()]+)\)")
+_BETWEEN_NAMES = re.compile(r"[,;:] |/| [-–—=|] | or ")
+_LONGEST_PAIR = 300
 _DESIGNATOR = re.compile(r".{1,2}|[IVXivx]+|.*\d.*")
 _EXCLUDING = NEGATIONS | closed("non except excluding excl without")
 
 
 def split_acronym(term: str) -> tuple[str, tuple[str, ...]]:
-    """The lemma and its aliases: the long form and the acronym, whichever of them is in brackets."""
+    """The lemma and its aliases: the long form and the acronym, in either order, in brackets or side by side."""
     if found := _BRACKETED.fullmatch(term):
         outside, inside = found[1], found[2].strip()
         for long, short in ((outside, inside), (inside, outside)):
@@ -19,6 +21,11 @@ def split_acronym(term: str) -> tuple[str, tuple[str, ...]]:
                 return long, (short,)
         if _is_symbol_of(inside, outside):
             return outside, (inside,)
+    for mark in _BETWEEN_NAMES.finditer(term[:_LONGEST_PAIR]):
+        left, right = term[: mark.start()].strip(), term[mark.end() :].strip()
+        for long, short in ((left, right), (right, left)):
+            if " " not in short and short not in re.findall(r"\w+", long) and _abbreviates(short, long):
+                return long, (short,)
     return term, ()
 
 

@@ -8,6 +8,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.builder import build
 from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
+from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
 from core_runtime.importing.records import Options, Remark, place
 from core_runtime.importing.report import ImportReport
 from core_runtime.workspace.paths import Workspace
@@ -33,6 +34,8 @@ def import_glossary(
     file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
     built = build(reading.records, file_name, options, destination.entries)
     if not built.entries:
+        if asked := next((remark for remark in built.skipped if remark.reason in (A_QUESTION, NOT_A_GLOSSARY)), None):
+            raise InputError(f"{place(path, asked.line)}: {NOT_A_GLOSSARY}.")
         reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in built.skipped[:10])
         fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
         raise InputError(f"{path}: has no row that can be imported. {fix}.{reasons}")

@@ -46,6 +46,8 @@ class FoundItems:
     unused: list[str] = field(default_factory=list)
     layout: dict[str, str] = field(default_factory=dict)
     """For the report: where terms or definitions came from when not from a field, such as "the keys"."""
+    warnings: list[Remark] = field(default_factory=list)
+    """The text that the reader left out."""
 
     def skip(self, line: int, term: str, reason: str) -> None:
         self.items.append(Item(line, term=term, skip=reason))
@@ -80,7 +82,10 @@ def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
         _linked(records),
         layout | chosen,
         tuple(dict.fromkeys([*(name for at, name in enumerate(names) if at not in cell_of), *found.unused])),
-        warnings=tuple(Remark(rows[at].line, records[items[at]].term, reason) for at, reason in warnings),
+        warnings=(
+            *(Remark(rows[at].line, records[items[at]].term, reason) for at, reason in warnings),
+            *found.warnings,
+        ),
     )
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from bs4.element import Tag
     from markdown_it import MarkdownIt
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -22,9 +23,13 @@ _SURELY_HTML = re.compile(
 )
 _TAG_OR_LITERAL = re.compile(rf"({_TAG}|<!--[^<>]*-->|&#?\w+;)|{_CODE}|[<&]", re.IGNORECASE)
 _MAYBE_MARKDOWN = re.compile(r"[*`]|(?<!\w)_|\]\(|&#?\w+;|<\w+:")
+# Emphasis on part of a word, as in "**so**und".
+_STRESSED_LETTERS = r"\*\*[^\W\d_]+\*\*(?!\d)|(?<![\w*)])\*[^\W\d_]+\*(?=[^\W\d_])"
 # Text that only looks like Markdown: arithmetic, __init__, a[i](x), paths and URLs.
 _NOT_MARKDOWN = re.compile(
-    rf"({_CODE}|<\w+:[^\s<>]+>|\]\([^\s()\[]*\))|(?<=[^\W_])\*+(?=[\w(])|(?<=\))\*(?=[\w(])|\b__[a-z]+__\b|(?<=\w)\[|\\"
+    rf"({_CODE}|<\w+:[^\s<>]+>|\]\((?:[^\s()\[]|\([^\s()\[]*\))*+\)|{_STRESSED_LETTERS})"
+    r"|(?<=[^\W_])\*+(?=[\w(])|(?<=\))\*(?=[\w(])|\b__[a-z]+__\b|\\"
+    r"|(?<=[^\W_])\[(?![^\[\]]*\]\((?:https?:|\.{0,2}/|#))"
     r"|https?://[^\s*]+"
 )
 _WRAPPED_LINK = re.compile(r"(?<!\w)\[[^\[\]\n]*\n[^\[\]\n]*\]\(")
@@ -71,11 +76,20 @@ def plain_text(text: str) -> str:
 
 def _from_html(text: str) -> str:
     from bs4 import BeautifulSoup
-    from bs4.element import NavigableString, Tag
 
     escaped = _TAG_OR_LITERAL.sub(lambda found: found[1] or html.escape(found[0], quote=False), text)
+    return html_text(BeautifulSoup(escaped, "html.parser"), keep_lines=True)
+
+
+def html_text(element: "Tag", *, keep_lines: bool = False) -> str:
+    """The text of an element, with a line for each list item and a blank line between paragraphs.
+
+    With `keep_lines`, text that has only inline tags keeps its own line breaks.
+    """
+    from bs4.element import NavigableString, Tag
+
     parts: list[str] = []
-    pending: list[object] = [BeautifulSoup(escaped, "html.parser")]
+    pending: list[object] = [element]
     while pending:
         node = pending.pop()
         if isinstance(node, Tag) and node.name not in ("script", "style"):
@@ -83,7 +97,8 @@ def _from_html(text: str) -> str:
             pending += [after, *reversed(node.contents), before]
         elif type(node) in (str, NavigableString):
             parts.append(str(node))
-    spaced = re.sub(r"\s+", " ", "".join(parts)) if "\0" in parts or "\1" in parts else "".join(parts)
+    has_blocks = "\0" in parts or "\1" in parts
+    spaced = "".join(parts) if keep_lines and not has_blocks else re.sub(r"\s+", " ", "".join(parts))
     return re.sub(r"[\0\1][\0\1 ]*", lambda gap: "\n\n" if "\0" in gap[0] else "\n", spaced)
 
 

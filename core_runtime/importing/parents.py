@@ -1,5 +1,6 @@
 """Resolves the parent that a row names to an imported sense."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,11 +10,12 @@ from core_runtime.assistant.english.terms import listed, quoted, term_key
 from core_runtime.importing.records import Record, Remark
 from core_runtime.importing.senses import DraftSense
 
+_PATH = re.compile(r'(?P<above>.{1,1000}?)[./>](?P<last>"[^"]+"|[^./>"]+)')
 _Index = dict[str, dict[DraftSense, None]]
 
 
 class Parents:
-    """Finds parents by id, URL, term or alias, in that order. `missing` lists the unknown and ambiguous ones."""
+    """Finds parents by id, URL, term, alias or path, in that order. `missing` lists the unknown and ambiguous ones."""
 
     def __init__(self, drafts: Sequence[DraftSense], skipped: Sequence[Record]) -> None:
         self.missing: list[Remark] = []
@@ -45,7 +47,7 @@ class Parents:
         for record in draft.records:
             for link in record.links:
                 for name in [link.target] if record.is_concept else self._names_in(link.target):
-                    found = self._by_address.get(name, {}) if record.is_concept else self._find(name)
+                    found = self._by_address.get(name, {}) if record.is_concept else self._named(name)
                     # A row that names its own term as its parent means another sense of that term, if any.
                     choices = [other for other in islice(found, 6) if other is not draft] or list(found)
                     if len(choices) == 1:
@@ -58,6 +60,31 @@ class Parents:
         if self._find(text) or term_key(text) in self._skipped:
             return [text]
         return [name for part in text.split(",") if (name := part.strip())]
+
+    def _named(self, name: str) -> dict[DraftSense, None]:
+        return self._find(name) or self._at_path(name)
+
+    def _at_path(self, path: str) -> dict[DraftSense, None]:
+        """The sense at the end of a path such as `Harbour.vessel.tug` or `vessel > tug`.
+
+        A name such as "Node.js" is no path, so the earlier steps must be that sense's own parent, or else a root
+        with which every parent in the file starts.
+        """
+        if not (steps := _PATH.fullmatch(path)):
+            return {}
+        above = steps["above"].strip()
+        found: dict[DraftSense, None] = {}
+        for draft in self._find(steps["last"].strip(' "')):
+            parents = {link.target for record in draft.records for link in record.links}
+            if above in parents or (not parents and self._roots == {above}):
+                found[draft] = None
+        return found
+
+    @cached_property
+    def _roots(self) -> set[str]:
+        """The first step of each parent in the file."""
+        targets = (link.target for draft in self._drafts for record in draft.records for link in record.links)
+        return {re.split(r"[./>]", target)[0].strip() for target in targets}
 
     def _find(self, name: str) -> dict[DraftSense, None]:
         key = term_key(name if "," in name else _last_url_segment(name))

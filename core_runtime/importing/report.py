@@ -53,7 +53,7 @@ class ImportReport:
             ("check", self.warnings),
         ):
             for remark in remarks:
-                what = quoted(remark.term, 60) if remark.term else "this row"
+                what = quoted(remark.term, 60) if remark.term else "this line" if label == "check" else "this row"
                 lines.append(f"{place(self.file, remark.line, remark.part)}: {label} {what}: {remark.reason}.")
         folder = f"packs/knowledge/{self.pack_id}"
         return [

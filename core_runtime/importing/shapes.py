@@ -153,11 +153,13 @@ class _Finder:
         headed = groups and all(
             header_key(key.text) in _HEADINGS for key, value in node.pairs if isinstance(value, Scalar)
         )
+        explicit = not alike and (bool(wrapped) or any(self._defines(value) for _, value in node.pairs))
         for key, value in node.pairs:
             here = replace(context, line=key.line, term=key.text)
             about = header_key(key.text) in _METADATA_KEYS and (wrapped or (listed and not self._defines(value)))
             about = about and not self._is_wrapper(key, value)
             about = about or (header_key(key.text) in ("meta", "metadata") and groups > 0 and not alike)
+            about = about or (explicit and not self._is_wrapper(key, value) and self._is_settings(value))
             if about or (isinstance(value, Scalar) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
                 self.found.unused.append(key.text)
             elif isinstance(value, Map) and alike and not self._is_group(value):
@@ -247,6 +249,25 @@ class _Finder:
         """Whether a list's first member has both a term and a definition."""
         first = node.members[0] if isinstance(node, List) and node.members else None
         return isinstance(first, Map) and self._roles(first) >= {"term", "definition"}
+
+    def _is_settings(self, node: Node) -> bool:
+        """Whether a value beside a file's entries holds no definition, as a list of owners or addresses does not."""
+        if isinstance(node, List):
+            return not self._holds_entries(node) and not self._has_definition(node)
+        return isinstance(node, Map) and not self._has_definition(node)
+
+    def _has_definition(self, node: Node) -> bool:
+        """Whether a key names a definition, or some text reads as one: a sentence or a phrase, and not a name."""
+        if isinstance(node, Scalar):
+            words = node.text.split()
+            phrase = len(words) > 2 and any(word.isalpha() and word.islower() for word in words)
+            return phrase or (len(words) > 1 and node.text.endswith("."))
+        if isinstance(node, List):
+            return any(map(self._has_definition, node.members))
+        return any(
+            self._role(key) == "definition" or is_acronym(key.text) or self._has_definition(value)
+            for key, value in node.pairs
+        )
 
     def _is_foreign(self, key: Scalar, value: Node) -> bool:
         return key.text.islower() and is_language_key(key.text, self.options) and self._holds_entries(value)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import term_key
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS, choose_columns, header_score
 from core_runtime.importing.languages import is_language, language_code
@@ -110,6 +111,11 @@ def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], opti
     return records
 
 
+def stated_record(line: int, term: str, definition: str) -> Record:
+    """The record for a term and a definition that are plain text already."""
+    return Record(line, term, definition, skip="deprecated" if _says_retired(term, definition) else "")
+
+
 @dataclass(frozen=True, slots=True)
 class _Cells:
     """A row's cells by role."""
@@ -148,16 +154,18 @@ def _is_blank(text: str) -> bool:
 def _record(line: int, cells: _Cells, skip: str) -> Record:
     pos = cells.one("pos").lower().rstrip(".")
     examples = plain_text(cells.written("examples")) if cells.one("examples") else ""
+    name, shown = plain_line(cells.written("term")), plain_line(cells.one("display name"))
+    term, *other_names = (shown, name) if shown and term_key(shown) != term_key(name) else (name,)
     return Record(
         line,
-        term=plain_line(cells.written("term")),
+        term=term,
         definition=plain_text(cells.written("definition")) if cells.one("definition") else "",
         id=_without_point_zero(cells.one("id")),
         url=cells.one("url"),
         source=cells.one("source"),
         pos=_PARTS_OF_SPEECH.get(pos, pos),
         plural=cells.one("plural"),
-        aliases=cells.items("aliases", commas=True),
+        aliases=(*filter(None, other_names), *cells.items("aliases", commas=True)),
         domains=cells.items("domains", commas=True),
         examples=tuple(example.removeprefix("- ") for example in examples.split("\n") if example),
         links=tuple(
@@ -199,5 +207,9 @@ def _skip_reason(cells: _Cells) -> str:
     if successor := cells.one("superseded"):
         return f"deprecated in favour of {successor}"
     flagged = any(flag.lower() not in _NO for flag in cells.items("deprecated"))
-    marked = _MARKED_RETIRED.match(definition) or term.lower().endswith(("(deprecated)", "(obsolete)"))
-    return "deprecated" if flagged or marked or any(map(_RETIRED.match, cells.items("status"))) else ""
+    retired = flagged or _says_retired(term, definition) or any(map(_RETIRED.match, cells.items("status")))
+    return "deprecated" if retired else ""
+
+
+def _says_retired(term: str, definition: str) -> bool:
+    return bool(_MARKED_RETIRED.match(definition)) or term.lower().endswith(("(deprecated)", "(obsolete)"))

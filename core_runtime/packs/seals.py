@@ -43,7 +43,7 @@ class Licence(Model):
 class MasteryReport(Model):
     """What ratification found. It holds no clock and no digest of the library, so ratifying twice changes no byte.
 
-    `plugin_gates` gives the digest of the plug-in source for each of a team's own gates.
+    `plugin_gates` gives the digest of the plug-in source for each of a team's own gates. `warnings` fail nothing.
     """
 
     format_version: Literal[1] = 1
@@ -56,6 +56,7 @@ class MasteryReport(Model):
     licences: tuple[Licence, ...] = ()
     ratified: bool
     failure_reasons: tuple[str, ...]
+    warnings: tuple[str, ...] = Field(default=(), exclude_if=lambda warnings: not warnings)
     report_sha256: str = ""
 
     def self_sealed(self) -> "MasteryReport":

@@ -1,15 +1,14 @@
 """The gates of the knowledge family."""
 
-from collections.abc import Iterator, Sequence
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 
 from core_runtime.assistant.expression.clauses import claim_clause, fact_clause
 from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.spans import phrase
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import IS_A, Fact, Row, Sense
+from core_runtime.assistant.knowledge.rows import BROADER, IS_A, Fact, Row, Sense
 from core_runtime.assistant.reasoning import chains
+from core_runtime.ratification.cycles import cycles
 from core_runtime.ratification.gate import Checks, GateContext
 from core_runtime.ratification.probes import ask
 
@@ -53,29 +52,32 @@ def references(context: GateContext) -> Checks:
 def no_is_a_cycle(context: GateContext) -> Checks:
     """Nothing is, by any chain of is-a rows in the packs mounted together, a kind of itself."""
     faults = [
-        f"{context.together.place(next(fact for fact in cycle if fact.pack_id == context.pack.id))}: is-a cycle: "
-        f"{' → '.join([*(fact.subject.lemma for fact in cycle), cycle[0].subject.lemma])}. Remove one of these rows."
-        for cycle in _cycles(context.together)
+        _cycle_message(context, "is-a", cycle)
+        for cycle in _cycles(fact for fact in context.together.facts if fact.relation is IS_A)
         if _is_to_blame(context, cycle)
     ]
     yield from _each_row(context, faults)
 
 
-def _cycles(knowledge: Knowledge) -> Iterator[list[Fact]]:
-    parents: dict[Sense, dict[Sense, Fact]] = {}
-    for fact in knowledge.facts:
-        if fact.relation is IS_A and not fact.negated:
-            parents.setdefault(fact.subject, {})[fact.object] = fact
-    for _ in range(20):
-        try:
-            TopologicalSorter(parents).prepare()
-        except CycleError as error:
-            senses = error.args[1][::-1]
-            cycle = [parents[child][parent] for child, parent in pairwise(senses)]
-            del parents[cycle[0].subject][cycle[0].object]
-            yield cycle
-        else:
-            return
+def broader_cycles(context: GateContext) -> list[str]:
+    """A warning for each cycle of `broader` rows that this pack has a row in, with the packs that it refers to."""
+    packs = {context.pack.id, *(pack.id for pack in context.dependencies)}
+    facts = (fact for fact in context.together.facts if fact.relation is BROADER and fact.pack_id in packs)
+    return [
+        _cycle_message(context, "broader", cycle)
+        for cycle in _cycles(facts)
+        if any(fact.pack_id == context.pack.id for fact in cycle)
+    ]
+
+
+def _cycles(facts: Iterable[Fact]) -> Iterator[list[Fact]]:
+    return cycles((fact.subject, fact.object, fact) for fact in facts if not fact.negated)
+
+
+def _cycle_message(context: GateContext, relation: str, cycle: Sequence[Fact]) -> str:
+    own = next(fact for fact in cycle if fact.pack_id == context.pack.id)
+    path = " → ".join(fact.subject.lemma for fact in (*cycle, cycle[0]))
+    return f"{context.together.place(own)}: {relation} cycle: {path}. Remove one of these rows."
 
 
 def no_contradiction(context: GateContext) -> Checks:

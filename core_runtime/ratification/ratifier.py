@@ -12,6 +12,7 @@ from core_runtime.packs.loader import Pack, load_pack, scan_packs, visible
 from core_runtime.packs.seals import NOT_RUN, GateResult, MasteryReport, sealed_files
 from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import Gate, GateContext
+from core_runtime.ratification.knowledge_gates import broader_cycles
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import Workspace
 
@@ -125,6 +126,7 @@ def report_on(
         results.append(result)
         reasons += [f"{gate.name}: {fault}" for fault in faults[:_REASONS_PER_GATE]]
         stopped_by = stopped_by or (gate.name if gate.stops and faults else "")
+    warnings = broader_cycles(context) if together is not None and pack.family is KNOWLEDGE and not stopped_by else []
     return MasteryReport(
         pack_id=context.pack.id,
         family=context.pack.family.name,
@@ -135,6 +137,7 @@ def report_on(
         licences=licences(context.pack),
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, context.pack) for reason in reasons),
+        warnings=tuple(_relative(warning, context.pack) for warning in warnings),
     ).self_sealed()
 
 

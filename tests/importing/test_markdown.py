@@ -14,6 +14,8 @@ PAGES = {
     "tight definition list": "loaf\n: {0}\nbun\n: {1}\n",
     "loose definition list": "Our words.\n\n**loaf**\n\n: {0}\n\n**bun**\n\n: {1}\n",
     "html definition list": "<dl>\n  <dt>loaf</dt>\n  <dd>{0}</dd>\n  <dt>bun</dt><dd>{1}</dd>\n</dl>\n",
+    "sphinx directive": "# Bakery\n\n```{{glossary}}\n:sorted:\n\nloaf\n  {0}\n\nbun\n  {1}\n```\n",
+    "described bullets": "# Glossary\n- loaf\n  - : {0}\n- bun\n  - : {1}\n",
     "bold bullets": "# Bakery\n\nOur words:\n\n- **loaf**: {0}\n- **bun** – {1}\n\nThat is all.\n",
     "bold bullets in sections": "## Bread\nSome kinds.\n* **loaf:** {0}\n## Rolls\n1. __bun__ - {1}\n",
     "bold paragraphs": "**loaf**  \n{0}\n\n**bun**\n\n{1}\n",

@@ -10,6 +10,7 @@ from core_runtime.importing.formats.excel.reader import read_workbook
 from core_runtime.importing.formats.json_file import read_json_glossary
 from core_runtime.importing.formats.markdown.reader import SUFFIXES, read_page, read_pages
 from core_runtime.importing.formats.obo.reader import read_obo
+from core_runtime.importing.formats.tbx import is_termbase, read_tbx
 from core_runtime.importing.formats.wordnet.reader import database_in, read_wordnet
 from core_runtime.importing.formats.yaml_file import read_yaml
 from core_runtime.importing.records import Options, Reading
@@ -29,6 +30,19 @@ def _read_skos(path: Path, options: Options) -> Reading:
     return read_skos(path, options)
 
 
+def _read_html(path: Path, options: Options) -> Reading:
+    from core_runtime.importing.formats.html_file import read_html
+
+    return read_html(path, options)
+
+
+def _read_sphinx(path: Path, options: Options) -> Reading:
+    from core_runtime.importing.formats.sphinx import read_sphinx
+
+    return read_sphinx(path, options)
+
+
+TBX = Format("TBX", (".tbx",), read_tbx)
 WORDNET = Format("WordNet", ("data.noun",), read_wordnet)
 PAGES = Format("Markdown pages", SUFFIXES, read_pages)
 FORMATS = (
@@ -39,6 +53,9 @@ FORMATS = (
     Format("JSON Lines", (".jsonl", ".ndjson"), read_json_glossary),
     Format("YAML", (".yaml", ".yml"), read_yaml),
     Format("Markdown", SUFFIXES, read_page),
+    Format("HTML", (".html", ".htm", ".xhtml"), _read_html),
+    Format("Sphinx glossary", (".rst", ".rest"), _read_sphinx),
+    TBX,
     Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
     Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
     Format("OBO", (".obo",), read_obo),
@@ -53,6 +70,8 @@ def format_of(path: Path) -> Format:
         return WORDNET
     if path.is_dir():
         return PAGES
+    if path.suffix.lower() == ".xml" and is_termbase(path):
+        return TBX
     for known in FORMATS:
         if path.suffix.lower() in known.suffixes:
             return known

@@ -14,12 +14,12 @@ from zipfile import ZipFile
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.excel.archive import SheetNotes, inspect_archive
+from core_runtime.importing.formats.excel.number_formats import formatted
 from core_runtime.importing.tables import UNCALCULATED, SourceRow
 from core_runtime.workspace.text_files import read_bytes
 
 _LAST_ROW = 1_048_576
 _CELL_BYTES = 16
-_FIXED = re.compile(r"(0+)(?:\.(0+))?(%?)")
 _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
@@ -105,18 +105,10 @@ def _shown(cell: Any, part: SheetNotes) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _number(value, cell.number_format)
+        return formatted(value, cell.number_format)
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
     if isinstance(value, datetime.time):
         return value.isoformat("seconds").removesuffix(":00")
     text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value))
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def _number(value: float, pattern: str) -> str:
-    """A number with the zeros and the per cent sign that its format gives it: 007, 1.10, 15%."""
-    if not (fixed := _FIXED.fullmatch(pattern)):
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
-    places = len(fixed[2] or "")
-    return f"{value * (100 if fixed[3] else 1):0{len(fixed[1]) + places + bool(places)}.{places}f}{fixed[3]}"

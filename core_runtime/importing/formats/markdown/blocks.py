@@ -1,7 +1,8 @@
 """Splits a Markdown page into front matter and blocks, dropping site generators' shortcodes."""
 
 import re
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.json_file import json_tree
 from core_runtime.importing.formats.markdown.shortcodes import without_shortcodes
 from core_runtime.importing.formats.yaml_file import yaml_trees
+from core_runtime.importing.records import Remark
 from core_runtime.importing.tables import SourceRow
 from core_runtime.importing.trees import List, Map, Node, Scalar, too_deep
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _JSON_FRONT_MATTER = re.compile(r'\{\s*".*?^\}[ \t]*$', re.DOTALL | re.MULTILINE)
+_GLOSSARY = re.compile(r"^(`{3,}|:{3,}) ?\{glossary\}[ \t]*$(.*?)(?:^\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _HTML_TERM = re.compile(r"<dt\b[^<>]*>", re.IGNORECASE)
 _HTML_DEFINITION = re.compile(r"<dd\b[^<>]*>", re.IGNORECASE)
 _HTML_LIST_END = re.compile(r"</?d[dlt]\b[^<>]*>", re.IGNORECASE)
@@ -41,13 +44,14 @@ class Block:
 class Page:
     front: Map
     blocks: list[Block]
+    warnings: list[Remark]
 
 
 def parse_page(text: str, path: Path) -> Page:
     front, end = _front_matter(text, path)
-    body = without_shortcodes("\n" * text.count("\n", 0, end) + text[end:])
+    body, warnings = without_shortcodes("\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:]))
     body = _HTML_LIST_END.sub("", _HTML_DEFINITION.sub(": ", _as_definition_list(body))) if "<dt" in body else body
-    return Page(front, list(_blocks(_parser().parse(body), path)))
+    return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings)
 
 
 def prose(blocks: Sequence[Block]) -> str:
@@ -64,6 +68,32 @@ def prose(blocks: Sequence[Block]) -> str:
             f"- {text}" if block.kind == "item" and len(blocks) > 1 else text,
         ]
     return "".join(parts).strip()
+
+
+def _with_descriptions(blocks: Iterable[Block]) -> list[Block]:
+    """Join a bullet and the "- : description" nested in it into one bullet, "name: description"."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else block
+        if block.kind == last.kind == "item" and block.level > last.level and block.text.startswith(": "):
+            joined[-1] = replace(last, text=last.text.removesuffix(":") + block.text)
+        else:
+            joined.append(block)
+    return joined
+
+
+def _from_glossary(directive: re.Match[str]) -> str:
+    """The content of MyST's `{glossary}` directive as a definition list, on the same lines."""
+    lines, after_term = [], False
+    for line in textwrap.dedent(directive[2]).split("\n"):
+        if re.match(r":\w+:", line):
+            line = ""
+        elif line.strip():
+            indented = line[0].isspace()
+            line = f": {line.lstrip()}" if indented and after_term else line
+            after_term = not indented and not line.startswith(": ")
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def _as_definition_list(body: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile, zip_longest
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.columns import header_key, role_of
@@ -34,6 +35,8 @@ class _Listed:
     level: int = 0
     bullet: bool = False
     aliases: tuple[str, ...] = ()
+    sharing: tuple[str, ...] = ()
+    """The further terms that have this definition."""
 
 
 def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> tuple[list[Block], list[Item]]:
@@ -43,7 +46,8 @@ def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> t
     plain_paragraphs = plain_paragraphs and not any(_BOLD.match(block.text) for block in blocks)
     lead: list[Block] = []
     entries: list[_Listed] = []
-    for block in (part for whole in blocks for part in _divided(whole)):
+    divided = [part for whole in blocks for part in _divided(whole)]
+    for block, following in zip_longest(divided, divided[1:]):
         last = entries[-1] if entries else None
         before = last.blocks if last else lead
         inside = bool(last and last.bullet and block.level - (block.kind == "item") >= last.level)
@@ -52,13 +56,30 @@ def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> t
             _definition_list(block, before, entries)
         elif (entry := _opening(block, options, plain=unmarked)) and (not inside or block.kind == "item"):
             entries.append(entry)
-        elif last and last.bullet and not inside and block.kind == "item":
+        elif block.kind == "item" and (
+            (last and last.bullet and not inside) or (unmarked and _heads(block, following))
+        ):
             entries.append(_Listed(block.line, block.text, [], block.level, bullet=True))
         elif last and last.bullet and not inside:
             lead.append(block)
         else:
             before.append(block)
-    return lead, [replace(defined(one.line, one.term, one.blocks, options), aliases=one.aliases) for one in entries]
+    return lead, [
+        replace(defined(one.line, term, one.blocks, options), aliases=one.aliases)
+        for one in entries
+        for term in (one.term, *one.sharing)
+    ]
+
+
+def _heads(bullet: Block, following: Block | None) -> bool:
+    """Whether a bullet is only a term, with its definition in a paragraph under it."""
+    under = following is not None and following.kind == "paragraph" and following.level == bullet.level
+    return under and _may_be_term(bullet.text)
+
+
+def _may_be_term(text: str) -> bool:
+    name = plain_line(text)
+    return 0 < len(name.split()) <= 8 and not name.endswith((".", ":", ",", ";"))
 
 
 def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> Item:
@@ -123,16 +144,25 @@ def _opening(block: Block, options: Options, *, plain: bool) -> _Listed | None:
 
 
 def _definition_list(block: Block, before: list[Block], entries: list[_Listed]) -> None:
-    """A term on one line and ": its definition" on the next, or in the next paragraph. Each ":" line is a sense."""
+    """A term on one line and ": its definition" on the next, or in the next paragraph. Each ":" line is a sense.
+
+    Several terms, one a line, may share a definition.
+    """
     lines = block.text.split("\n")
-    for at, text in enumerate(lines):
+    terms = list(takewhile(lambda text: not _DEFINES.match(text), lines))
+    start = len(terms) if len(terms) > 1 and all(map(_may_be_term, terms)) else 0
+    if start:
+        entries.append(_Listed(block.line, terms[0], [], sharing=tuple(terms[1:])))
+    for at, text in enumerate(lines[start:], start):
         line, mark = block.line + at, _DEFINES.match(text)
         names_term = at + 1 < len(lines) and _DEFINES.match(lines[at + 1]) and not text.endswith(".")
         if mark and at == 0 and before and before[-1].kind == "paragraph" and len(before) > bool(entries):
             term = before.pop()
-            entries.append(_Listed(term.line, term.text, []))
+            names = term.text.split("\n")
+            first, *others = names if all(map(_may_be_term, names)) else [term.text]
+            entries.append(_Listed(term.line, first, [], sharing=tuple(others)))
         elif mark and (not entries or entries[-1].blocks):
-            entries.append(_Listed(line, entries[-1].term if entries else "", []))
+            entries.append(replace(entries[-1], line=line, blocks=[]) if entries else _Listed(line, "", []))
         if not mark and (names_term or at == 0):
             entries.append(_Listed(line, text, []))
         elif mark or not entries[-1].blocks:

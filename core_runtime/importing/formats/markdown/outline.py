@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.importing.columns import header_key, header_score
-from core_runtime.importing.formats.markdown.blocks import Block
+from core_runtime.importing.formats.markdown.blocks import Block, prose
 from core_runtime.importing.formats.markdown.lists import defined, listed_items
+from core_runtime.importing.headwords import split_acronym
 from core_runtime.importing.items import FoundItems, Item
 from core_runtime.importing.markup import plain_line
-from core_runtime.importing.records import Options
+from core_runtime.importing.questions import is_question
+from core_runtime.importing.records import Options, Remark
 
 _COLLECTION = re.compile(
     r"(?:.*\b)?(?:glossary|terms|terminology|definitions|acronyms|abbreviations|vocabulary|jargon)"
@@ -19,6 +22,8 @@ _COLLECTION = re.compile(
     re.IGNORECASE,
 )
 _DEFINING = re.compile(r"(?:definition|meaning|what it is|what it means|what (?:is|are) .*|in short)\W*", re.IGNORECASE)
+_WHAT_IS = re.compile(r"what(?: is| are|['’]s| does| do) (?:(?:an?|the) )?(.+?)(?: mean)?\??", re.IGNORECASE)
+_FAQ = re.compile(r"\b(?:faqs?|questions|q ?& ?a)\b", re.IGNORECASE)
 _ESSAY_PART = re.compile(
     r"(?:(?:how|why|when|where|problems?|related)\b.*|overview|summary|description|details|background|history|usage"
     r"|examples?|notes?|synonyms|benefits)\W*",
@@ -77,12 +82,66 @@ def is_essay(page: Section) -> bool:
     return 2 * usual > len(parts)
 
 
-def defining_blocks(page: Section) -> list[Block]:
-    """The definition: a section such as "Definition", else the text before any section, else the first section."""
-    named = [section for section in page.sections if _DEFINING.fullmatch(section.title)]
-    plain = [section for section in named if not section.title.lower().startswith(("what is", "what are"))]
-    rest = [section for section in page.sections[:1] if header_key(section.title) not in _APPARATUS - {"introduction"}]
-    return next((section.blocks for section in (*plain, page, *named, *rest) if section.blocks), [])
+def defining_blocks(page: Section, term: str) -> list[Block]:
+    """The definition: a section such as "Definition", else the text before any section, else the first section.
+
+    The answer to a question is the definition only if the question is what the term is.
+    """
+    plain = [one for one in page.sections if _DEFINING.fullmatch(one.title) and not _WHAT_IS.fullmatch(one.title)]
+    asked = [one for one in page.sections if _asks_meaning(one.title, term)]
+    rest = [
+        one
+        for one in page.sections[:1]
+        if header_key(one.title) not in _APPARATUS - {"introduction"} and not is_question(one.title)
+    ]
+    return next((section.blocks for section in (*plain, page, *asked, *rest) if section.blocks), [])
+
+
+def left_out(page: Section, kept: Sequence[Block], term: str) -> list[Remark]:
+    """A warning that names the sections of an entry whose text is not its definition, if there are any."""
+    others = [section for section in page.walk() if section.blocks and section.blocks is not kept]
+    names = ["the opening text" if section is page else quoted(section.title, 40) for section in others]
+    reason = f"only the definition was imported, without {listed(names)}" if names else ""
+    return [Remark(others[0].line, plain_line(term), reason)] if others else []
+
+
+def opens_by_defining(page: Section, term: str) -> bool:
+    """Whether the page starts "A weir is", "The weir means" or the like, with its own title."""
+    names = "|".join(re.escape(name) for name in _names(term))
+    opening = plain_line(page.blocks[0].text) if page.blocks else ""
+    pattern = rf"(?:(?:an?|the) )?(?:{names})s?(?: \([^()]*\))? (?:is|are|means|refers)\b"
+    return bool(term and re.match(pattern, opening, re.IGNORECASE))
+
+
+def first_question(page: Section, title: str) -> Section | None:
+    """The first question of a page of questions and answers. None for an entry that is merely headed by questions."""
+    leaves = [section for section in page.walk() if section is not page and not section.sections]
+    asked = [section for section in leaves if is_question(section.title)]
+    if 2 * len(asked) <= len(leaves):
+        return None
+    for section in () if _FAQ.search(title) else page.walk():
+        term = title if section is page else section.title
+        blocks = defining_blocks(section, term) if section.sections and term and not names_collection(term) else []
+        introduced = blocks is section.blocks and len(asked) > 1
+        if blocks and (not introduced or opens_by_defining(section, term) or re.match(r"(?i)an? ", blocks[0].text)):
+            return None
+    return asked[0]
+
+
+def _names(term: str) -> list[str]:
+    lemma, aliases = split_acronym(plain_line(term))
+    return [lemma, *aliases]
+
+
+def _asks_meaning(heading: str, term: str) -> bool:
+    """Whether a heading is "What is it?", or "What is ...?" with only words or the initials of the term."""
+    if not (found := _WHAT_IS.fullmatch(heading)):
+        return False
+    words = re.findall(r"\w+", term.lower())
+    own = {word.removesuffix("s") for word in (*words, "".join(word[0] for word in words), "it", "this", "they")}
+    return any(
+        {word.removesuffix("s") for word in re.findall(r"\w+", name.lower())} <= own for name in _names(found[1])
+    )
 
 
 def glossary_items(page: Section, options: Options) -> FoundItems:
@@ -115,7 +174,7 @@ class _Reader:
         parts = [inner for inner in section.sections if self._is_part(inner)]
         own = replace(section, sections=parts)
         has_parts = not is_page and parts and (section.blocks or len(parts) == len(section.sections))
-        blocks = defining_blocks(own) if has_parts else section.blocks
+        blocks = defining_blocks(own, title) if has_parts else section.blocks
         others = [inner for inner in section.sections if not has_parts or not self._is_part(inner)]
         lead, entries = _entries(section, self.options, plain=not self.by_heading)
         introduces = bool(others) and (not blocks or bool(_INTRODUCES.search(blocks[0].text)))
@@ -124,12 +183,18 @@ class _Reader:
         divides = divides or (len(title) == 1 and not lead)
         if self.by_heading and not divides:
             self._add([replace(item, domains=domains)], "headings")
+            self.found.warnings += left_out(own, blocks, title) if has_parts else []
         else:
             if not is_page and len(title) > 1 and not names_collection(title):
                 domains = (*domains, title)
             self._add([replace(entry, domains=domains) for entry in entries], "lists")
             if lead and not entries and not is_page:
                 self.found.skip(section.line, title, "a heading over other terms or over prose, not a term")
+            elif lead:
+                reason = f"text that is under no term was left out: {quoted(plain_line(prose(lead)), 60)}"
+                self.found.warnings.append(Remark(lead[0].line, title, reason))
+            if has_parts:
+                self.found.warnings += left_out(own, section.blocks, title)
         for inner in others:
             self.read(inner, domains)
 

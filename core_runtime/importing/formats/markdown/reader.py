@@ -15,15 +15,19 @@ from core_runtime.importing.formats.markdown.lists import defined
 from core_runtime.importing.formats.markdown.outline import (
     Section,
     defining_blocks,
+    first_question,
     glossary_items,
     is_essay,
+    left_out,
     names_collection,
+    opens_by_defining,
     outline,
 )
 from core_runtime.importing.items import Fields, FoundItems, Item, read_items
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.objects import flattened, value_of
-from core_runtime.importing.records import Options, Reading
+from core_runtime.importing.questions import NOT_A_GLOSSARY, is_question
+from core_runtime.importing.records import Line, Options, Reading, Remark
 from core_runtime.importing.tables import read_source
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".qmd")
@@ -32,6 +36,7 @@ _NOT_TERMS = {
     **dict.fromkeys(("template", "termtemplate", "templates", "archetypes"), "a template"),
     **dict.fromkeys(closed("readme license licence contributing changelog codeofconduct"), "a page about the folder"),
 }
+_MOST_LABELLED_LINES = 5
 _DEFINING_KEYS = closed("definition def meaning gloss")
 _SUMMARY_KEYS = ("shortdescription", "description", "summary", "abstract", "excerpt")
 
@@ -42,9 +47,16 @@ def read_page(path: Path, options: Options) -> Reading:
     top = outline(page.blocks)
     found = glossary_items(top, options)
     title = _title(page, top, options)
-    listed = any(not item.skip for item in found.items)
-    if title and not names_collection(title) and (not listed or is_essay(top)):
-        found = _found([_essay(page, top, path.stem, options)])
+    if question := first_question(top, title):
+        raise InputError(f"{path}:{question.line}: {NOT_A_GLOSSARY}.")
+    listed = [item for item in found.items if not item.skip]
+    only_asks = bool(top.sections) and all(is_question(plain_line(item.term)) for item in listed)
+    # A page that defines its title may go on with a few labelled lines, such as "**Exception:** ...".
+    one_entry = not top.sections and opens_by_defining(top, title) and len(listed) <= _MOST_LABELLED_LINES
+    if title and not names_collection(title) and (not listed or only_asks or one_entry or is_essay(top)):
+        item, warnings = _essay(page, top, path.stem, options)
+        found = _found([item], warnings)
+    found.warnings += page.warnings
     return replace(read_items(found, path, options), encoding=encoding)
 
 
@@ -52,23 +64,28 @@ def read_pages(folder: Path, options: Options) -> Reading:
     paths = sorted(_pages_in(folder, 1), key=lambda path: path.parts)
     if not paths:
         raise InputError(f"{folder}: holds no Markdown page ({SUFFIXES[0]}). Name the glossary's own file or folder.")
-    items, encodings = [], set()
+    items: list[Item] = []
+    warnings: list[Remark] = []
+    encodings = set()
     for path in paths:
         part = _name(path.relative_to(folder).as_posix())
         try:
             text, encoding = read_source(path)
             encodings.add(encoding)
-            found = _page_items(parse_page(text, path), Path(part), options)
+            found, dropped = _page_items(parse_page(text, path), Path(part), options)
         except InputError as error:
             line, _, cause = str(error).removeprefix(f"{path}:").partition(" ")
-            found = [Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))]
+            found, dropped = [Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))], []
         source = f"{_name(folder.resolve().name)}/{part}"
+        warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in dropped]
         items += [replace(item, part=part, source=source) for item in found]
-    return replace(read_items(_found(items), folder, options), encoding=", ".join(sorted(encodings)) or "utf-8")
+    reading = read_items(_found(items, warnings), folder, options)
+    return replace(reading, encoding=", ".join(sorted(encodings)) or "utf-8")
 
 
-def _found(items: list[Item]) -> FoundItems:
-    return FoundItems(items, layout={"term": "each page's title", "definition": "each page's defining text"})
+def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:
+    layout = {"term": "each page's title", "definition": "each page's defining text"}
+    return FoundItems(items, layout=layout, warnings=warnings)
 
 
 def _name(text: str) -> str:
@@ -89,21 +106,24 @@ def _pages_in(folder: Path, depth: int) -> Iterator[Path]:
             yield path
 
 
-def _page_items(page: Page, part: Path, options: Options) -> list[Item]:
+def _page_items(page: Page, part: Path, options: Options) -> tuple[list[Item], list[Remark]]:
+    """A page's items, and the warnings for the text that is in none of them."""
     # A page bundle, `weir/index.md`, is named by its folder.
     name = part.parent if part.stem.lower() == "index" and part.parent.name else part.with_suffix("")
     top = outline(page.blocks)
-    item = _essay(page, top, name.name, options)
+    item, warnings = _essay(page, top, name.name, options)
     title = plain_line(item.term)
     if reason := item.skip or _not_a_term(item, name):
-        return [Item(1, term=title, skip=reason)]
+        return [Item(1, term=title, skip=reason)], []
+    if question := first_question(top, title):
+        return [Item(question.line, term=title, skip=NOT_A_GLOSSARY)], []
     if names_collection(title) or len(title) == 1:
-        listed = glossary_items(top, options).items
-        if any(not entry.skip for entry in listed) and not (top.sections and is_essay(top)):
-            return listed
+        listed = glossary_items(top, options)
+        if any(not entry.skip for entry in listed.items) and not (top.sections and is_essay(top)):
+            return listed.items, [*listed.warnings, *page.warnings]
     if not item.definition and not any(role_of(key, options) == "definition" and text for key, text in item.fields):
-        return [Item(1, term=title, skip="an empty page")]
-    return [replace(item, id=name.as_posix())]
+        return [Item(1, term=title, skip="no section defines it" if warnings else "an empty page")], []
+    return [replace(item, id=name.as_posix())], [*warnings, *page.warnings]
 
 
 def _not_a_term(item: Item, name: Path) -> str:
@@ -129,7 +149,7 @@ def _title(page: Page, top: Section, options: Options) -> str:
     return named[key] if key else top.heading
 
 
-def _essay(page: Page, top: Section, name: str, options: Options) -> Item:
+def _essay(page: Page, top: Section, name: str, options: Options) -> tuple[Item, list[Remark]]:
     """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
     fields = _fields(page, options)
     title = _title(page, top, options)
@@ -139,7 +159,9 @@ def _essay(page: Page, top: Section, name: str, options: Options) -> Item:
         and (not title or header_key(top.sections[0].title) == header_key(title))
     ):
         top = top.sections[0]
-    item = defined(1, title or top.heading or re.sub(r"[-_]+", " ", name), defining_blocks(top), options)
+    term = title or top.heading or re.sub(r"[-_]+", " ", name)
+    blocks = defining_blocks(top, term)
+    item = defined(1, term, blocks, options)
     texts = {header_key(key): text if isinstance(text, str) else "\n".join(text) for key, text in fields}
     stated = next((texts[key] for key in sorted(_DEFINING_KEYS) if texts.get(key)), "")
     summary = next((texts[key] for key in _SUMMARY_KEYS if texts.get(key)), "")
@@ -157,7 +179,8 @@ def _essay(page: Page, top: Section, name: str, options: Options) -> Item:
     draft = hidden or texts.get("draft", "").lower() in ("true", "yes") or texts.get("status", "").lower() == "draft"
     retired = texts.get("status", "").lower().startswith("deprecated")
     skip = "deprecated" if retired else "a draft" if draft else ""
-    return replace(item, fields=[*kept, *item.fields], definition=stated or item.definition or summary, skip=skip)
+    item = replace(item, fields=[*kept, *item.fields], definition=stated or item.definition or summary, skip=skip)
+    return item, left_out(top, [] if stated or options.definition else blocks, term)
 
 
 def _is_path(text: str) -> bool:

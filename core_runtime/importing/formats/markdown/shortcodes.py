@@ -1,9 +1,14 @@
 """Removes shortcodes and link references from a Markdown page, without changing its line numbers."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 
-_CODE = r"(?P<code>^[ \t]*```(?:[^`]++|`(?!``))*+```|`[^`\n]+`)"
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.importing.records import Remark
+
+_CODE = r"(?P<code>^[ \t]*```(?:[^`]++|`(?!``))*+```|^[ \t]*~~~(?:[^~]++|~(?!~~))*+~~~|``[^`\n]+``|`[^`\n]+`)"
+_ESCAPE = re.compile(rf"{_CODE}|\\(?P<mark>[!-/:-@\[-`{{-~])", re.MULTILINE)
 _WHOLE_LINES = (
     r"^[ \t]*(?::::.*|(?:!!!|\?\?\?\+?) \w.*|\[\[?_?(?:TOC|toc)_?\]\]?|import .* from ['\"].*|\([\w-]+\)=|\*\[.*\]:.*"
     r"|</?(?:div|details|section|[A-Z]\w*)\b[^<>\n]*>)[ \t]*$|^\[\^[^\[\]\n]+\]:.*(?:\n[ \t]+\S.*)*"
@@ -15,16 +20,43 @@ _SILENT = (
 )
 _MARK = re.compile(
     rf"{_CODE}|{_WHOLE_LINES}|\{{\{{(?P<call>[^{{}}]*)\}}\}}|{_SILENT}"
+    r"|\[(?P<span>[^\[\]\n]+)\]\{[#.][^{}\n]*\}"
     r"|\[\[(?:[^\[\]|\n]*\|)?(?P<wiki>[^\W\d][^\[\]|\n]*)\]\]|\{(?:term|ref|doc|abbr)\}`(?P<role>[^`<\n]+)[^`\n]*`",
     re.MULTILINE,
 )
 _LABEL = re.compile(r"^ {0,3}\[([^\[\]\n]+)\]:[ \t]*\S+(?:[ \t]+[\"'(].*)?[ \t]*$", re.MULTILINE)
 _REFERENCE = re.compile(rf"{_CODE}|(?<![\w\]])\[(?P<text>[^\[\]]+)\](?:\[(?P<label>[^\[\]]*)\]|(?![(:]))", re.MULTILINE)
 _SHOWN = re.compile(r'\b(?:text|term|term_id)="([^"]*)"')
-_MACRO = re.compile(r"""\s*\w+\(\s*["']([^"']*)["'](?:\s*,\s*["']([^"']+)["'])?""")
+_MACRO = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)
+_ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,]+)""")
+_LINKING_MACRO = re.compile(r"\w*(?:ref|glossary|element|header|method|status)", re.IGNORECASE)
+# What may have shown words to a reader: a shortcode, a footnote or the description of an image.
+_HAD_WORDS = re.compile(r"\{\{|\{%(?!-?\s*(?:end|raw))|\[\^[^\[\]]+\]:|!\[[^\]]")
 
 
-def without_shortcodes(text: str) -> str:
+def without_shortcodes(text: str) -> tuple[str, list[Remark]]:
+    """The text, and a warning for each shortcode, footnote or image that was left out or could not be expanded."""
+    # An escaped mark becomes an entity, which no later step takes for markup.
+    text = _replaced(_ESCAPE, lambda found: f"&#{ord(found['mark'])};", text)
+    starts = [found.end() for found in re.finditer("\n", text)]
+    warnings = []
+
+    def displayed(found: re.Match[str]) -> str:
+        words = _shown(found)
+        macro = _MACRO.fullmatch(found["call"] or "")
+        guessed = macro and not _LINKING_MACRO.fullmatch(macro[1]) and not macro[1].isupper()
+        if guessed or words == found[0] or (not words and _HAD_WORDS.match(found[0])):
+            done = (
+                "was not expanded"
+                if words == found[0]
+                else f"was read as {quoted(words, 60)}"
+                if words
+                else "was left out"
+            )
+            line = bisect_right(starts, found.start()) + 1
+            warnings.append(Remark(line, "", f"{quoted(' '.join(found[0].split()), 60)} {done}"))
+        return words
+
     labels = {label.casefold() for label in _LABEL.findall(text)}
 
     def linked_text(found: re.Match[str]) -> str:
@@ -34,7 +66,7 @@ def without_shortcodes(text: str) -> str:
             return ""
         return found["text"] if label in labels or undefined_link else found[0]
 
-    return _replaced(_REFERENCE, linked_text, _LABEL.sub("", _replaced(_MARK, _shown, text)))
+    return _replaced(_REFERENCE, linked_text, _LABEL.sub("", _replaced(_MARK, displayed, text))), warnings
 
 
 def _replaced(pattern: re.Pattern[str], shown: Callable[[re.Match[str]], str], text: str) -> str:
@@ -48,10 +80,32 @@ def _replaced(pattern: re.Pattern[str], shown: Callable[[re.Match[str]], str], t
 def _shown(found: re.Match[str]) -> str:
     """The words that a shortcode displays, such as the text of a tooltip or wiki link."""
     if (call := found["call"]) is None:
-        return (found["wiki"] or found["role"] or "").strip()
+        return (found["wiki"] or found["role"] or found["span"] or "").strip()
     if shown := re.search(r'\btext="([^"]*)"', call) or _SHOWN.search(call):
         return shown[1]
-    if macro := _MACRO.match(call):
-        return (macro[2] or macro[1]) if re.match(r"\s*\w*(?:ref|glossary|element|header|method)\(", call, re.I) else ""
+    if macro := _MACRO.fullmatch(call):
+        return _macro_text(macro[1], ["".join(parts) for parts in _ARGUMENT.findall(macro[2])], _is_alone(found))
     # A variable stands for words that are not known here. Dropping it would change the sentence.
     return found[0] if re.fullmatch(r"\s*[a-z][\w.]*\s*", call) else ""
+
+
+def _macro_text(name: str, arguments: list[str], alone: bool) -> str:
+    """A link shows its label or its target, and `RFC(9110)` its name too.
+
+    Any other macro keeps its arguments if it is part of a sentence. On a line of its own it is a sidebar or the like.
+    """
+    if arguments and _LINKING_MACRO.fullmatch(name):
+        return "".join(arguments[1:2]) or arguments[0]
+    if alone or not arguments:
+        return ""
+    if name.isupper() or name.lower() == "rfc":
+        title, section = [*arguments[1:3], "", ""][:2]
+        return ", ".join(filter(None, (f"{name.upper()} {arguments[0]}", section and f"section {section}", title)))
+    return " ".join(filter(None, arguments))
+
+
+def _is_alone(found: re.Match[str]) -> bool:
+    """Whether only other shortcodes share the match's line."""
+    before = found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2].strip()
+    after = found.string[found.end() : found.end() + 200].partition("\n")[0].strip()
+    return before[-2:] in ("", "}}") and after[:2] in ("", "{{")

@@ -96,6 +96,9 @@ class _Ontology:
         """Each exact synonym in the language, and whether it is marked as a plural."""
         older = [(text, ["EXACT", *words]) for text, words in self._quotations(term, "exact_synonym")]
         for text, words in (*self._quotations(term, "synonym"), *older):
+            # A synonym with no scope of its own has that of its type.
+            if words and words[0] in self._synonym_types:
+                words = [self._synonym_types[words[0]].split()[-1], *words]
             if "EXACT" not in words[:1]:
                 continue
             described = " ".join(self._synonym_types.get(word, word) for word in words[1:])

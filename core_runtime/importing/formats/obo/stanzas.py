@@ -12,7 +12,8 @@ from core_runtime.importing.markup import tidy
 _HEADING = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
 _CLAUSE = re.compile(r"([\w-]+)\s*:\s*(.*)")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"(.*)')
-_COMMENT = re.compile(r"(?:^|\s)!.*")
+# A comment starts at any "!" that is not quoted or escaped, unless that only ends a word, as in "Yahoo!".
+_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"|\\.|(?<=\S)!(?=\s*$|\s+!))|!.*')
 _QUALIFIERS = re.compile(r"(?<!\\)\{\s*[\w:/.#-]+\s*=.*")
 _ESCAPES = {"n": " ", "t": " ", "W": " "}
 
@@ -55,7 +56,7 @@ def split_stanzas(text: str) -> list[Stanza]:
 
 def bare(value: str) -> str:
     """An unquoted value without its comment, qualifiers and escapes."""
-    return _unescaped(_QUALIFIERS.sub("", _COMMENT.sub("", value)))
+    return _unescaped(_QUALIFIERS.sub("", _COMMENT.sub(lambda found: found[1] or "", value)))
 
 
 def quotation(value: str) -> tuple[str, list[str]] | None:

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from rdflib.term import BNode, Literal, Node, URIRef
 
+from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.skos.triples import BASE, Resource, read_resources
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import plain_text, tidy
-from core_runtime.importing.records import Link, Options, Reading, Record
+from core_runtime.importing.records import Link, Options, Reading, Record, Remark
 
 _PREFIXES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -32,12 +33,18 @@ def _iris(names: str) -> dict[str, str]:
 
 # For the term and the definition, the first property with text in the language is used.
 _TERM = _iris("skos:prefLabel skosxl:prefLabel rdfs:label")
-_DEFINITION = _iris("skos:definition dcterms:description dc:description rdfs:comment skos:scopeNote")
+_DEFINITION = _iris("skos:definition dcterms:description dc:description rdfs:comment")
+_SCOPE_NOTE = _iris("skos:scopeNote")
+_NOTES = _SCOPE_NOTE | _iris("skos:note skos:editorialNote skos:historyNote skos:changeNote")
 _ALIASES = _iris("skos:prefLabel skosxl:prefLabel skos:altLabel skosxl:altLabel")
 _EXAMPLES = _iris("skos:example")
 _TEXT = _iris("skosxl:literalForm rdf:value")
 _BROADER = _iris("skos:broader isothes:broaderGeneric isothes:broaderInstantial isothes:broaderPartitive")
 _NARROWER = _iris("skos:narrower isothes:narrowerGeneric isothes:narrowerInstantial isothes:narrowerPartitive")
+# Several vocabularies have these, so they are known by the end of their IRI.
+_TO_WHOLE = re.compile(r"[/#](?:broaderPartitive|(?:is)?PartOf)$", re.IGNORECASE)
+_TO_PART = re.compile(r"[/#](?:narrowerPartitive|hasPart)$", re.IGNORECASE)
+_MARKUP_LANGUAGE = re.compile(r"""\s*<\w+\s[^<>]*?\blang=["']([\w-]+)""")
 _SAID_OF_CONCEPTS = _BROADER | _NARROWER | _iris("skos:related skos:topConceptOf")
 _NAMING_CONCEPTS = _BROADER | _NARROWER | _iris("skos:related skos:hasTopConcept")
 _OTHER_KINDS = _iris("skos:ConceptScheme skos:Collection skos:OrderedCollection skosxl:Label owl:Ontology")
@@ -53,20 +60,33 @@ def read_skos(path: Path, options: Options) -> Reading:
         raise InputError(f"{path}:1: has no SKOS concept. Give each term the type skos:Concept and a skos:prefLabel.")
     records = [thesaurus.record(concept) for concept in thesaurus.concepts]
     columns = {role: ", ".join(sorted(names)) for role, names in thesaurus.used.items() if names}
-    return Reading(records, columns, encoding=encoding)
+    unused = tuple(sorted(thesaurus.unused))
+    return Reading(records, columns, unused, encoding, tuple(thesaurus.warnings))
 
 
 class _Thesaurus:
-    """The concepts of a file, in one language. `used` collects the properties that gave terms and definitions."""
+    """The concepts of a file, in one language.
+
+    `used` collects the properties that gave terms and definitions, and `unused` those whose text was left out.
+    """
 
     def __init__(self, resources: Mapping[Node, Resource], language: str) -> None:
         self._resources, self._language = resources, language.lower().replace("_", "-")
         self.used: dict[str, set[str]] = {"term": set(), "definition": set()}
+        self.unused: set[str] = set()
+        self.warnings: list[Remark] = []
         self.concepts = _concepts(resources)
         self._above: dict[Node, list[Node]] = {}
         for node in self.concepts:
             for child in resources[node].all(*_NARROWER):
                 self._above.setdefault(child, []).append(node)
+        self._parts: set[tuple[Node, Node]] = set()
+        for node in self.concepts:
+            for predicate, values in resources[node].values.items():
+                if _TO_WHOLE.search(predicate):
+                    self._parts.update((node, whole) for whole in values)
+                elif _TO_PART.search(predicate):
+                    self._parts.update((part, node) for part in values)
         # A blank node gets a new name at every parse, so it is known by its label.
         self._blank: dict[Node, str] = {}
         seen: Counter[str] = Counter()
@@ -78,21 +98,41 @@ class _Thesaurus:
 
     def record(self, node: Node) -> Record:
         resource, name = self._resources[node], self._name(node)
-        term, definition = tidy(self._first("term", resource, _TERM)), self._first("definition", resource, _DEFINITION)
-        parents = dict.fromkeys(map(self._name, (*resource.all(*_BROADER), *self._above.get(node, ()))))
+        term = tidy(self._first("term", resource, _TERM))
+        parents = (*resource.all(*_BROADER), *self._above.get(node, ()))
+        links = (Link(self._relation(node, parent), self._name(parent)) for parent in parents)
         unnamed = "" if term else f"no label in the language '{self._language}'. Add one, or choose with --language"
         return Record(
             resource.line,
             term or name,
-            plain_text(definition),
+            self._definition(resource, term),
             id=name,
             url=name if "://" in name else "",
             aliases=tuple(map(tidy, self._texts(resource.all(*_ALIASES)))),
             examples=tuple(filter(None, map(plain_text, self._texts(resource.all(*_EXAMPLES))))),
-            links=tuple(Link("broader", parent) for parent in parents),
+            links=tuple(dict.fromkeys(links)),
             skip=_retired(resource) or unnamed,
             is_concept=True,
         )
+
+    def _definition(self, resource: Resource, term: str) -> str:
+        """The definition, or else the scope note, which is labelled as a note because it need not define anything."""
+        found = {name: self._texts(resource.all(predicate)) for predicate, name in (_DEFINITION | _NOTES).items()}
+        name = next((name for name in (_DEFINITION | _SCOPE_NOTE).values() if found[name]), "")
+        self.unused |= {other for other, texts in found.items() if texts and other != name}
+        if not name:
+            return ""
+        self.used["definition"].add(name)
+        first, *others = dict.fromkeys(map(plain_text, found[name]))
+        if name in _SCOPE_NOTE.values():
+            return "\n\n".join(f"Note: {text}" for text in (first, *others))
+        for text in others:
+            self.warnings.append(Remark(resource.line, term, f"a further {name} was left out: {quoted(text, 60)}"))
+        return first
+
+    def _relation(self, child: Node, parent: Node) -> str:
+        """`part_of` if either end says that the link is one of part and whole, even beside a plain `broader`."""
+        return "part_of" if (child, parent) in self._parts else "broader"
 
     def _name(self, node: Node) -> str:
         if isinstance(node, BNode):
@@ -112,7 +152,8 @@ class _Thesaurus:
         for value in values:
             for text in self._resources[value].all(*_TEXT) if value in self._resources else (value,):
                 if isinstance(text, Literal) and tidy(written := _valid_text(text)):
-                    tag = (text.language or "").lower()
+                    inner = _MARKUP_LANGUAGE.match(written) if written.rstrip().endswith(">") else None
+                    tag = (inner[1] if inner else text.language or "").lower()
                     if not tag or language_code(tag) == code:
                         ranked.append(((tag != self._language, tag != code, not tag), written))
         return [text for _, text in sorted(ranked, key=lambda pair: pair[0])]

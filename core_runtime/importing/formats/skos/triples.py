@@ -16,10 +16,10 @@ from xml.sax.expatreader import ExpatParser
 from xml.sax.handler import feature_external_ges, feature_namespaces
 from xml.sax.xmlreader import InputSource
 
-from rdflib import Graph
+from rdflib import RDF, XSD, Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 from rdflib.plugins.parsers.rdfxml import RDFXMLHandler
-from rdflib.term import Node
+from rdflib.term import Literal, Node
 
 from core_runtime import limits
 from core_runtime.errors import InputError
@@ -28,6 +28,7 @@ from core_runtime.workspace.text_files import decode, read_bytes
 
 BASE = "file:///"
 """What relative IRIs resolve against, so that ids do not depend on where the file is kept."""
+_TEXT_TYPES = frozenset(map(str, (XSD.string, RDF.langString, RDF.HTML, RDF.XMLLiteral)))
 _XML = re.compile(r"\s*<(?:[?!]|[\w:.-]+\s)")
 
 
@@ -93,11 +94,24 @@ def _parse_xml(text: str, sink: _Sink) -> None:
     parser, source = _WholeTextParser(), InputSource()
     parser.setFeature(feature_namespaces, True)
     parser.setFeature(feature_external_ges, False)
-    parser.setContentHandler(RDFXMLHandler(sink))  # type: ignore[arg-type]
+    parser.setContentHandler(_LanguageKeeper(sink))  # type: ignore[arg-type]
     source.setPublicId(BASE)
     source.setCharacterStream(io.StringIO(text))
     sink.line = lambda: parser.getLineNumber() or 1
     parser.parse(source)
+
+
+class _LanguageKeeper(RDFXMLHandler):
+    """Keeps the `xml:lang` of text that has markup or a datatype. RDF discards it, which mixes the languages."""
+
+    def property_element_end(self, name: tuple[str, str], qname: Any) -> None:
+        current: Any = self.current
+        if isinstance(current.object, Literal) and current.object.datatype == RDF.XMLLiteral:
+            markup = re.sub(r"(</?)[\w.-]+:", r"\1", str(current.object))
+            current.object = Literal(markup, lang=current.language or None)
+        elif current.language and str(current.datatype) in _TEXT_TYPES:
+            current.datatype = None
+        super().property_element_end(name, qname)
 
 
 class _WholeTextParser(ExpatParser):
