@@ -11,7 +11,7 @@ from core_runtime.importing.headwords import bare_term, without_the
 from core_runtime.importing.ids import StoredEntry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
-from core_runtime.importing.questions import without_question
+from core_runtime.importing.questions import without_questions
 from core_runtime.importing.records import Options, Record, Remark
 from core_runtime.importing.senses import DraftSense, group_senses, name_key
 from core_runtime.importing.term_forms import running_forms
@@ -33,7 +33,7 @@ class Built:
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
     if not options.term:
-        records = [without_question(record) for record in records]
+        records = list(without_questions(records))
     drafts, merged, skipped = group_senses(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
     warnings += _undefined([draft.first for draft in drafts if not draft.first.definition])

@@ -32,6 +32,8 @@ _NOT_MARKDOWN = re.compile(
     r"|(?<=[^\W_])\[(?![^\[\]]*\]\((?:https?:|\.{0,2}/|#))"
     r"|https?://[^\s*]+"
 )
+# Bold with a stray space before its end, which Markdown would show with its asterisks.
+_PADDED_BOLD = re.compile(rf"({_CODE})|(?<!\S)\*\*(\w[^*]*[^*\s]) \*\*(?!\S)")
 _WRAPPED_LINK = re.compile(r"(?<!\w)\[[^\[\]\n]*\n[^\[\]\n]*\]\(")
 # `[text][label]`, but not `a[i][j]` or the pattern `[a-z][0-9]`.
 _REFERENCE_LINK = re.compile(
@@ -95,6 +97,8 @@ def html_text(element: "Tag", *, keep_lines: bool = False) -> str:
         if isinstance(node, Tag) and node.name not in ("script", "style"):
             before, after = _tag_replacements(node.name, node.parent.name if node.parent else "")
             pending += [after, *reversed(node.contents), before]
+        elif type(node) is NavigableString and "\n" in node and node.find_parent("pre"):
+            parts.append(node.replace("\n", "\1"))
         elif type(node) in (str, NavigableString):
             parts.append(str(node))
     has_blocks = "\0" in parts or "\1" in parts
@@ -114,6 +118,7 @@ def _tag_replacements(name: str, parent: str) -> tuple[str, str]:
 def _from_markdown(line: str, *, entities: bool) -> str:
     if not _MAYBE_MARKDOWN.search(line):
         return line
+    line = _PADDED_BOLD.sub(lambda found: found[1] or f"**{found[2]}**", line)
     escaped = _NOT_MARKDOWN.sub(lambda found: found[1] or re.sub(r"[*_\[\\]", r"\\\g<0>", found[0]), line)
     tokens = _markdown(entities).parseInline(escaped)[0].children or ()
     return tidy("".join(token.content for token in tokens))

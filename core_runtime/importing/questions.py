@@ -1,6 +1,7 @@
 """Tells a question from a term, so that an answer is never imported as a definition."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, closed
@@ -11,6 +12,8 @@ NOT_A_GLOSSARY = (
     "holds questions and their answers, and only a glossary can be imported. Put each definition under its term"
 )
 _ASKING = closed("how what when where which who whom whose why")
+_QUESTION_LABEL = re.compile(r"(?:Q|Question) ?\d*", re.IGNORECASE)
+_ANSWER_LABEL = re.compile(r"(?:A|Answer) ?\d*", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:Q\d*[:.)]|\d[\d.]*[.)])\s+")
 
 
@@ -23,8 +26,11 @@ def is_question(text: str) -> bool:
     return inverted or (len(words) > 2 and words[0] in AUXILIARIES and words[1] in ("i", "we", "you", "my"))
 
 
-def without_question(record: Record) -> Record:
-    """The record, marked to be skipped if its term is a question."""
-    if record.skip or record.is_concept or not is_question(record.term):
-        return record
-    return replace(record, skip=A_QUESTION)
+def without_questions(records: Iterable[Record]) -> Iterator[Record]:
+    """The records, each marked to be skipped if its term is a question, or the label of one or of its answer."""
+    labelled = False
+    for record in records:
+        answers = labelled and _ANSWER_LABEL.fullmatch(record.term)
+        labelled = bool(_QUESTION_LABEL.fullmatch(record.term)) and "?" in record.definition
+        asks = not record.skip and not record.is_concept and (labelled or answers or is_question(record.term))
+        yield replace(record, skip=A_QUESTION) if asks else record

@@ -89,6 +89,15 @@ def test_text_that_only_looks_like_markdown_is_kept(text):
     assert plain_text(text) == text
 
 
+def test_bold_with_a_stray_space_loses_its_asterisks():
+    assert plain_text("**Two kinds ** of mark") == "Two kinds of mark"
+
+
+def test_xml_of_another_kind_is_not_called_invalid_rdf(desk):
+    with pytest.raises(InputError, match="neither SKOS in RDF/XML nor TBX"):
+        desk.run('<?xml version="1.0"?><lexicon><entry/></lexicon>', name="t.xml")
+
+
 def test_link_inside_a_word_or_with_brackets_keeps_only_its_words():
     assert plain_text("micro[services](https://a.example/b) _[x](https://a.example/b_(c))_.") == "microservices x."
 
@@ -207,6 +216,7 @@ def test_number_follows_its_format(value, code, shown):
         ("t.md", "# Billing\n## What is the billing cycle?\nMonthly.\n"),
         ("t.md", "# Help\nFind answers below.\n## Can I pay late?\nNo.\n## How do I pay\nBy card.\n"),
         ("t.md", "**Can I pay late?**\nNo.\n\n**Why not?**\nIt costs.\n"),
+        ("t.md", "# FAQ\n**Q:** Can I pay late?\n\n**A:** No.\n"),
         ("t.html", "<dl><dt>Can I pay late?<dd>No.</dl>"),
         ("t.yml", "Can I pay late?: No.\n"),
     ],
@@ -225,6 +235,14 @@ def test_entry_headed_by_questions_is_still_an_entry(desk):
     report = import_glossary(desk.workspace, folder, "terms")
     assert (glosses(desk), report.skipped) == ({"weir": "A low dam."}, 1)
     assert [(row.part, row.line) for row in report.warnings] == [("weir.md", 4)]
+
+
+@pytest.mark.parametrize(
+    "more", ["**Exception:** Not leavers.", "- Travel\n\n  Not leavers.", "- Travel\n  - : Not leavers."]
+)
+def test_labelled_line_under_a_definition_is_part_of_it(desk, more):
+    desk.run(f"# grant\n\nA payment to staff.\n\n{more}\n", name="t.md")
+    assert (list(glosses(desk)), glosses(desk)["grant"].endswith("Not leavers.")) == (["grant"], True)
 
 
 def test_shortened_header_is_the_definition(desk):

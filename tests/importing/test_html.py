@@ -23,6 +23,11 @@ def test_definition_list_gives_each_term_its_whole_text(desk):
     assert "Harbour words" in report.warnings[0].reason
 
 
+def test_code_keeps_its_lines(desk):
+    desk.run("<dl><dt>swap<dd>Two steps:<pre>a = <b>b</b>\nb = c</pre></dl>", name="t.html")
+    assert desk.entries[0]["gloss"] == "Two steps:\n\na = b\nb = c"
+
+
 def test_omitted_end_tags_do_not_count_as_nesting(desk):
     assert desk.run("<dl>" + "".join(f"<dt>t{n}<dd><p>Thing {n}." for n in range(200)), name="t.htm").imported == 200
 

@@ -31,6 +31,11 @@ def test_gloss_is_unescaped_and_stripped_of_references_and_comments(desk):
     }
 
 
+def test_gloss_loses_its_html_tags(desk):
+    leaf(desk, 'def: "An organ, as in <i>Carex</i>." []')
+    assert desk.entries[3]["gloss"] == "An organ, as in Carex."
+
+
 def test_only_is_a_part_of_and_disjointness_become_facts(desk):
     leaf(
         desk,

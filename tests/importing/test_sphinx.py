@@ -12,7 +12,7 @@ PAGE = """Harbour words
 
    quay : Q
    ``wharf``
-      A *landing* place at |port| for :term:`ships <ship>`, by `the rules`_ of
+      A *landing* place at |port| for :term:`ships<ship>`, by `the rules`_ of
       :rfc:`9110` and :class:`~sea.Berth`.
 
    .. a comment

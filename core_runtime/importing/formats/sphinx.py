@@ -37,7 +37,7 @@ _LABELS = {
     "deprecated": "Deprecated since version",
 }
 _ROLE = re.compile(r":([\w:.+-]+):`(.*)`", re.DOTALL)
-_TITLED = re.compile(r"(.+?)\s+<[^<>]*>", re.DOTALL)
+_TITLED = re.compile(r"(.*?\S)\s*<[^<>]*>", re.DOTALL)
 _NO_TEXT = re.compile(r"\.\. (?:index|highlight|currentmodule|tabularcolumns)::")
 _COLUMNS = {"term": "each term of a glossary directive", "definition": "the text indented under it"}
 

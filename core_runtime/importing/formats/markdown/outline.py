@@ -33,6 +33,7 @@ _APPARATUS = closed(
     "seealso references furtherreading contents tableofcontents introduction contributing relatedterms externallinks "
     "footnotes acknowledgements acknowledgments aboutthisglossary howtousethisglossary"
 )
+_ABOUT_THE_PAGE = re.compile(r"\b(?:list|guide|words|definitions|questions|answers|below|page)\b", re.IGNORECASE)
 _INTRODUCES = re.compile(r"\b(?:terms|this section|the following|glossary)\b", re.IGNORECASE)
 
 
@@ -106,11 +107,15 @@ def left_out(page: Section, kept: Sequence[Block], term: str) -> list[Remark]:
 
 
 def opens_by_defining(page: Section, term: str) -> bool:
-    """Whether the page starts "A weir is", "The weir means" or the like, with its own title."""
+    """Whether the page opens by saying what its title is, as "A weir is ..." and "A low dam." do, and not by
+    introducing what follows.
+    """
+    opening = plain_line(page.blocks[0].text) if term and page.blocks and page.blocks[0].kind == "paragraph" else ""
     names = "|".join(re.escape(name) for name in _names(term))
-    opening = plain_line(page.blocks[0].text) if page.blocks else ""
-    pattern = rf"(?:(?:an?|the) )?(?:{names})s?(?: \([^()]*\))? (?:is|are|means|refers)\b"
-    return bool(term and re.match(pattern, opening, re.IGNORECASE))
+    if re.match(rf"(?:(?:an?|the) )?(?:{names})s?(?: \([^()]*\))? (?:is|are|means|refers)\b", opening, re.IGNORECASE):
+        return True
+    indefinite = re.search(rf"^an? |\ban? (?:{names})\b", opening, re.IGNORECASE)
+    return bool(indefinite) and not _INTRODUCES.search(opening) and not _ABOUT_THE_PAGE.search(opening)
 
 
 def first_question(page: Section, title: str) -> Section | None:
@@ -123,7 +128,7 @@ def first_question(page: Section, title: str) -> Section | None:
         term = title if section is page else section.title
         blocks = defining_blocks(section, term) if section.sections and term and not names_collection(term) else []
         introduced = blocks is section.blocks and len(asked) > 1
-        if blocks and (not introduced or opens_by_defining(section, term) or re.match(r"(?i)an? ", blocks[0].text)):
+        if blocks and (not introduced or opens_by_defining(section, term)):
             return None
     return asked[0]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.obo.stanzas import Stanza, bare, quotation, split_stanzas
 from core_runtime.importing.languages import is_language, language_code
-from core_runtime.importing.markup import tidy
+from core_runtime.importing.markup import plain_line, tidy
 from core_runtime.importing.records import Link, Options, Reading, Record, Remark
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
@@ -74,7 +74,7 @@ class _Ontology:
         return Record(
             term.line,
             name or term_id,
-            next((text for text, _ in self._quotations(term, "def")), ""),
+            next((plain_line(text) if "</" in text else text for text, _ in self._quotations(term, "def")), ""),
             id=term_id,
             plural=next((text for text, is_plural in synonyms if is_plural and _inflects(text, name)), ""),
             aliases=tuple(text for text, _ in synonyms),

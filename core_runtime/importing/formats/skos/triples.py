@@ -49,6 +49,8 @@ def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
     text, encoding = decode(content, path, declared_encoding(content) or json.detect_encoding(content))
     if is_xml := _XML.match(text):
         check_xml(text, path)
+        if "rdf-syntax-ns" not in text:
+            raise InputError(f"{path}:1: this XML is neither SKOS in RDF/XML nor TBX. Save it as one, or as CSV.")
     sink = _Sink()
     try:
         with _without_datatype_complaints():
