@@ -111,6 +111,12 @@ def test_register_table_quotes_the_real_answers(starter):
         assert ChatRuntime.open(starter, RuntimeConfig(register_pack_id=register)).respond("What is light?") == surface
 
 
+def test_language_table_quotes_the_real_answers(starter):
+    for language, prompt, opening in table("languages"):
+        config = RuntimeConfig(anchor_lens_id=f"{language}_logos_v1", output_language=language)
+        assert ChatRuntime.open(starter, config).respond(prompt).startswith(opening)
+
+
 def test_precedence_table_matches_the_code():
     assert with_precedence(RUNTIME) == RUNTIME, "Run `make generated`."
     assert [arm for arm, _ in table("precedence")] == list(ARMS)

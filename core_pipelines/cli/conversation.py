@@ -10,6 +10,7 @@ import typer
 from core_pipelines.cli.options import workspace_of
 from core_pipelines.cli.output import echo, printable
 from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
+from core_runtime.assistant.expression.output_language import OutputLanguage
 
 IdentityOption = Annotated[str | None, typer.Option(metavar="PACK", help="The identity: how weak claims are hedged.")]
 RegisterOption = Annotated[str | None, typer.Option(metavar="PACK", help="The register: how answers are worded.")]
@@ -18,6 +19,10 @@ StyleOption = Annotated[
     str | None, typer.Option(metavar="PACK", help="The rhetorical style: how claims are supported.")
 ]
 EthicsOption = Annotated[str | None, typer.Option(metavar="PACK", help="The ethics pack: what is refused or hedged.")]
+LanguageOption = Annotated[
+    OutputLanguage,
+    typer.Option(help="Also say is-a facts in Koine Greek (grc) or Biblical Hebrew (he), with that language's --lens."),
+]
 DraftOption = Annotated[bool, typer.Option("--draft", help="Serve the unratified working packs, and say so.")]
 ExplainOption = Annotated[
     bool, typer.Option("--explain", help="Show the evidence, the scores and why each arm declined.")
@@ -31,6 +36,7 @@ def open_runtime(
     lens: str | None,
     style: str | None,
     ethics: str | None,
+    output_language: OutputLanguage,
     draft: bool,
 ) -> ChatRuntime:
     config = RuntimeConfig(
@@ -39,6 +45,7 @@ def open_runtime(
         anchor_lens_id=lens,
         rhetorical_style_id=style,
         ethics_pack_id=ethics,
+        output_language=output_language,
         draft=draft,
     )
     runtime = ChatRuntime.open(workspace_of(context).root, config)

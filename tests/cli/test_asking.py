@@ -33,6 +33,14 @@ def test_unknown_pack_exits_2_with_a_suggestion(live):
     assert "Did you mean 'terse_v1'?" in live("ask", "What is a dam?", "--register", "terse", code=2).stderr
 
 
+def test_ask_and_chat_take_an_output_language(outside, workspace):
+    flags = ("--draft", "--lens", "grc_logos_v1", "--output-language", "grc")
+    asked = outside("-C", "starter", "ask", "Is wisdom a virtue?", *flags).stdout
+    assert "Yes. ἡ σοφία ἀρετή ἐστιν. Wisdom is a virtue." in asked
+    assert outside("-C", "starter", "chat", *flags, stdin=b"Is wisdom a virtue?\n").stdout == asked
+    assert "'grc'" in outside("-C", "starter", "ask", "Why?", "--output-language", "el", code=2).stderr
+
+
 def test_no_live_release_says_what_to_run_and_a_draft_says_what_it_is(outside, workspace):
     assert "Run `core run`" in outside("-C", "starter", "ask", "What is light?", code=2).stderr
     shown = outside("-C", "starter", "ask", "What is φωτός?", "--draft", "--lens", "grc_logos_v1", LC_ALL="C").stdout

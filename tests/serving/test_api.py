@@ -33,6 +33,7 @@ BAD_BODIES = [
     (b'{"prompt": "a", "conversation_id": "' + b"c" * 201 + b'"}', 422, "at most 200"),
     (b'{"prompt": "a", "mount": {"draft": true}}', 422, "unknown key 'mount.draft'"),
     (b'{"prompt": "a", "mount": {"people_means_anything": "yes"}}', 422, "true or false"),
+    (b'{"prompt": "a", "mount": {"output_language": "el"}}', 422, "grc"),
     (b'{"prompt": "a", "mount": {"register_pack_id": "terse"}}', 422, "Did you mean 'terse_v1'?"),
     (b'{"prompt": "a", "mount": {"register_pack_id": "../terse_v1"}}', 422, "should match pattern"),
     (b'{"prompt": "a", "mount": {"knowledge_pack_ids": "terms"}}', 422, "Write a list"),
@@ -53,6 +54,15 @@ def test_turn_matches_core_ask(client, live):
     assert answer == document(live, "ask", WEIR, "--register", "terse_v1")
     assert (added["release"], added["turn_index"]) == (client.get("/health").json()["release"], 0)
     assert ask(client, WEIR)["conversation_id"] != added["conversation_id"]
+
+
+def test_output_language_holds_for_its_turn_and_replays(client, live):
+    assert "no Biblical Hebrew lens" in ask(client, WEIR, mount={"output_language": "he"})["surface"]
+    assert "Hebrew" not in ask(client, WEIR)["surface"]
+    hebrew, english = rows(live)
+    assert hebrew["mount"]["output_language"] == hebrew["mounted"]["output_language"] == "he"
+    assert "output_language" not in english["mount"] | english["mounted"]
+    assert document(live, "replay")["matched"] == 2
 
 
 def test_bad_body_is_rejected_with_a_fix_and_kept_out_of_the_journal(client, live):

@@ -9,6 +9,7 @@ from core_pipelines.cli.conversation import (
     EthicsOption,
     ExplainOption,
     IdentityOption,
+    LanguageOption,
     LensOption,
     RegisterOption,
     StyleOption,
@@ -27,12 +28,13 @@ def ask(
     lens: LensOption = None,
     style: StyleOption = None,
     ethics: EthicsOption = None,
+    output_language: LanguageOption = "en",
     draft: DraftOption = False,
     explain: ExplainOption = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask the live release one question."""
-    response = open_runtime(context, identity, register, lens, style, ethics, draft).chat(prompt)
+    response = open_runtime(context, identity, register, lens, style, ethics, output_language, draft).chat(prompt)
     if as_json:
         echo_json(response.as_dict())
     else:

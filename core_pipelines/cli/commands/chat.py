@@ -12,6 +12,7 @@ from core_pipelines.cli.conversation import (
     EthicsOption,
     ExplainOption,
     IdentityOption,
+    LanguageOption,
     LensOption,
     RegisterOption,
     StyleOption,
@@ -28,11 +29,12 @@ def chat(
     lens: LensOption = None,
     style: StyleOption = None,
     ethics: EthicsOption = None,
+    output_language: LanguageOption = "en",
     draft: DraftOption = False,
     explain: ExplainOption = False,
 ) -> None:
     """Hold a conversation with the live release, one prompt a line."""
-    runtime = open_runtime(context, identity, register, lens, style, ethics, draft)
+    runtime = open_runtime(context, identity, register, lens, style, ethics, output_language, draft)
     for prompt in _prompts():
         show_response(runtime.chat(prompt), explain)
 

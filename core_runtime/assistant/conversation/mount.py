@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import get_args
 
-from pydantic import StrictBool
+from pydantic import Field, StrictBool
 
 from core_runtime.assistant.conversation.boundaries import CHECKS
 from core_runtime.assistant.conversation.commitments import EthicsScreen
 from core_runtime.assistant.expression.lens import Lens
+from core_runtime.assistant.expression.output_language import OutputLanguage
 from core_runtime.assistant.expression.style import Style
 from core_runtime.assistant.field.alignment import IdentityCheck
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.reading.reader import Reader
-from core_runtime.errors import KnowledgePackError, nearest
+from core_runtime.errors import InputError, KnowledgePackError, nearest
 from core_runtime.packs.families import AXES, KNOWLEDGE, SAFETY
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.models.identity import Identity
@@ -21,13 +23,16 @@ from core_runtime.packs.models.register import Register
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.workspace.settings import MountChoice
 
+_OUTPUT_LANGUAGES = get_args(OutputLanguage)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RuntimeConfig:
     """Which packs to mount. `None` takes the default in `core.toml`, or else the family's null pack.
 
     `draft` serves a workspace's unratified packs and says so on every answer. `people_means_anything` lets "someone"
-    and "people" in an argument range over everything.
+    and "people" in an argument range over everything. With `output_language` and a lens of that language, an is-a fact
+    or its denial between anchored terms is said in Koine Greek (`grc`) or Biblical Hebrew (`he`) before the English.
     """
 
     identity_pack_id: str | None = None
@@ -38,12 +43,15 @@ class RuntimeConfig:
     knowledge_pack_ids: Sequence[str] | None = None
     draft: bool = False
     people_means_anything: bool = False
+    output_language: OutputLanguage = "en"
 
 
 class MountRequest(MountChoice):
     """What a client or a written case may choose. A key that is left out keeps its default."""
 
     people_means_anything: StrictBool = False
+    # The default is not written, so that a CORE without this key can still read a journal of English turns.
+    output_language: OutputLanguage = Field(default="en", exclude_if=lambda language: language == "en")
 
     def config(self) -> RuntimeConfig:
         return RuntimeConfig(**dict(self))
@@ -67,6 +75,7 @@ class Mount:
     ethics: EthicsScreen
     draft: bool = False
     people_means_anything: bool = False
+    output_language: OutputLanguage = "en"
 
     def knowing(self, knowledge: Knowledge) -> "Mount":
         """A copy of this mount that reads and answers from different knowledge."""
@@ -92,6 +101,10 @@ class Mounter:
         self._screen = cache(EthicsScreen)
 
     def mount(self, config: RuntimeConfig) -> Mount:
+        if config.output_language not in _OUTPUT_LANGUAGES:
+            raise InputError(
+                f"{config.output_language!r} is not an output language. Use one of: {', '.join(_OUTPUT_LANGUAGES)}."
+            )
         safety = self.packs.get(SAFETY, str(SAFETY.null_pack))
         chosen = {}
         for key, family in AXES.items():
@@ -112,6 +125,7 @@ class Mounter:
             ethics=self._screen(chosen["ethics"].model),
             draft=config.draft,
             people_means_anything=config.people_means_anything,
+            output_language=config.output_language,
         )
 
     def _knowledge(self, wanted: Sequence[str] | None) -> tuple[Knowledge, Reader]:

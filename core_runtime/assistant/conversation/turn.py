@@ -1,4 +1,4 @@
-"""One turn: read, select, plan, hedge, realize, guard, hash, and only then the register."""
+"""One turn: read, select, plan, hedge, translate, realize, guard, hash, and only then the register."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,10 +22,11 @@ from core_runtime.assistant.conversation.trace import trace_hash
 from core_runtime.assistant.conversation.turn_context import Reply, TurnContext
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.assistant.expression import guard, hedge, register
+from core_runtime.assistant.expression.output_language import english_note, translated
 from core_runtime.assistant.expression.plan import DRAFT, Act, Move, Plan
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.expression.realizer import Sentence, realize, render
-from core_runtime.assistant.expression.spans import Kind, Span
+from core_runtime.assistant.expression.spans import Kind, Span, say
 from core_runtime.assistant.field.alignment import IdentityScore, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Intent
@@ -103,6 +104,8 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
     mount, walk = turn.mount, plan.walk
     score = mount.identity_check.check(walk)
     plan = hedge.hedged(plan, score.alignment, mount.identity)
+    if mount.output_language != "en":
+        plan = translated(plan, mount.output_language, mount.lens, mount.knowledge)
     sentences = realize(plan, draft=mount.draft)
     for sentence in sentences:
         if fault := guard.find_fault(sentence.spans):
@@ -131,8 +134,12 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
 
 
 def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
-    surface = f"{DRAFT} {refusal.message}" if turn.mount.draft else refusal.message
-    return Canonical(refusal, surface, turn.screened, turn.mount.identity_check.check(()))
+    mount = turn.mount
+    surface = f"{DRAFT} {refusal.message}" if mount.draft else refusal.message
+    if mount.output_language != "en":
+        note = english_note(mount.output_language, mount.lens)
+        surface = render([Sentence((say(surface),), capital=False), Sentence(note.spans)])
+    return Canonical(refusal, surface, turn.screened, mount.identity_check.check(()))
 
 
 def _in_register(turn: TurnContext, said: Canonical, plan: Plan, hashed: str, turn_index: int) -> tuple[str, str]:

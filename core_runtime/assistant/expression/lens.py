@@ -1,6 +1,7 @@
 """The anchor lens: resolves Greek or Hebrew words in a prompt, and adds their meanings to a plan."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core_runtime.assistant.english.terms import listed, quoted, term_key, without_marks
@@ -32,7 +33,7 @@ class Lens:
     """One mounted lens."""
 
     def __init__(self, pack: AnchorLens) -> None:
-        self.id, self._language = pack.pack_id, LANGUAGES.get(pack.substrate, "")
+        self.id, self.substrate, self._language = pack.pack_id, pack.substrate, LANGUAGES.get(pack.substrate, "")
         self._tag = Span(Kind.PROVENANCE, f"[lens({pack.pack_id}):{pack.cognitive_mode}]")
         self._by_lemma: dict[str, list[Anchor]] = {}
         self._exact: dict[str, list[Anchor | Homograph]] = {}
@@ -47,6 +48,10 @@ class Lens:
                 self._exact.setdefault(_spelling(form), []).append(word)
                 self._unmarked.setdefault(without_marks(_spelling(form)), []).append(word)
         self.evidence = {row.id: row for row in map(self._cite, pack.anchors)}
+
+    def anchors_of(self, lemma: str) -> Sequence[Anchor]:
+        """The anchors for an English term."""
+        return self._by_lemma.get(term_key(lemma), ())
 
     def resolve(self, term: Term) -> Morph | Refusal | None:
         """Find the anchor for a word: None if there is none, or a refusal if the spelling fits several words.

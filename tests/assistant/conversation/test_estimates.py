@@ -96,6 +96,12 @@ def test_estimate_is_withheld_when_unlicensed_or_a_fact_decides(licensed, prompt
 
 
 @pytest.mark.usefixtures("ratified")
+def test_estimate_stays_in_english_under_another_output_language(licensed):
+    surface = runtime(licensed, anchor_lens_id="grc_logos_v1", output_language="grc").respond(CONVERSE)
+    assert surface.startswith("[approximate] It is likely that a meadow borders a forest")
+    assert "anything else is in English" in surface
+
+
 def test_draft_serves_no_estimate(workspace):
     response = ChatRuntime.open(workspace.root, RuntimeConfig(draft=True)).chat(CONVERSE)
     assert (response.arm, response.verdict) == ("articulation", "unknown")
