@@ -50,7 +50,7 @@ def _changes(workspace: Workspace, number: int, digests: tuple[str, str], after:
         found = kept.value
     tables = {
         "changed_answers": (found["answers"], ("group", "prompt", "answer", "from")),
-        "edits": (found["edits"], ("change", "what")),
+        "edits": (found["edits"], ("change", "what", "words")),
     }
     return {
         "diff": text(f"Since release {number}: {found['summary']}"),
@@ -71,7 +71,10 @@ def _described(workspace: Workspace, before: Side, after: Side) -> dict[str, Any
             {"group": group, "prompt": one.prompt, "answer": explain.marked_text(one), "from": explain.context(one)}
             for group, one in answers
         ],
-        "edits": [{"change": edit.change, "what": explain.edit_text(edit)} for edit in edits[:SHOWN_ROWS]],
+        "edits": [
+            {"change": edit.change, "what": explain.edit_text(edit), "words": "; ".join(explain.edit_lines(edit))}
+            for edit in edits[:SHOWN_ROWS]
+        ],
         "counts": {group: len(found) for group, found in diff.answers.items()} | {"regressions": len(diff.regressions)},
     }
 

@@ -168,3 +168,30 @@ def test_new_knowledge_pack_is_not_folded_though_it_is_not_mounted():
     after = side(DAM, packs=[knowledge(WEIR, pack_id="extra")], knowledge_pack_ids=["terms"])
     (section,) = explain.answer_sections(compare(side(DAM), after))
     assert (section.heading, section.folded) == ("Newly answered", False)
+
+
+def test_changed_words_of_a_row_are_marked_in_every_form_though_no_answer_moved():
+    old, new = (
+        entry("weir", "a low dam", examples=["one", "two", "three", f"It is {word} safe."])
+        for word in ("never", "quite")
+    )
+    diff = compare(side(old), side(new))
+    assert prompts(diff) == {}
+    assert '    examples: ["one", "two", "three", "It is [-never-]{+quite+} safe."]' in explain.as_lines(diff)
+    assert "It is <del>never</del><ins>quite</ins> safe." in as_markdown(diff)
+    (field,) = explain.as_json(diff)["entries"][0]["marked"]
+    assert (field["field"], field["words"][1]) == ("examples", {"mark": "removed", "text": "never"})
+
+
+def test_reversed_exclusion_at_the_end_of_a_long_definition_is_marked_and_moves_the_answer():
+    gloss = "A payment to staff. " + "It covers the removal of goods. " * 400 + "Staff who resign will {}keep it."
+    diff = compare(*(side(entry("grant", gloss.format(word))) for word in ("not ", "")))
+    assert "What does “grant” mean?" in prompts(diff)["changed_in_substance"]
+    (line,) = explain.edit_lines(diff.entries[0])
+    assert line == "gloss: … of goods. It covers the removal of goods. Staff who resign will [-not -]keep it."
+    assert as_markdown(diff).replace(" ", "").count("will<del>not</del>keepit.") == 3
+
+
+def test_added_row_is_marked_whole_unless_its_pack_is_new():
+    diff = compare(side(DAM), side(DAM, WEIR, packs=[knowledge(entry("boat", "a vessel"), pack_id="extra")]))
+    assert [explain.edit_lines(edit) for edit in diff.entries] == [[], ["gloss: {+a low dam+}", "lemma: {+weir+}"]]

@@ -1,10 +1,12 @@
 """Which packs, rows, cases and settings differ between two sides. It asks no question."""
 
+import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from core_runtime.packs.loader import Pack
+from core_runtime.releases.diff.words import MarkedWords, marked
 from core_runtime.releases.regressions import claim
 from core_runtime.releases.sides import Side
 
@@ -14,13 +16,23 @@ _ROW_KINDS = {"entries.jsonl": "entry", "facts.jsonl": "fact", "calibration.json
 
 
 @dataclass(frozen=True, slots=True)
+class MarkedField:
+    field: str
+    words: tuple[MarkedWords, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Edit:
-    """`kind` is a pack's family, a kind of row, `case`, `plug-in` or `setting`. `fields` are the keys that differ."""
+    """`kind` is a pack's family, a kind of row, `case`, `plug-in` or `setting`. `fields` are the keys that differ.
+
+    `marked` has the words that differ in each field of a row. It is empty if the row's whole pack came or went.
+    """
 
     change: Change
     kind: str
     name: str
     fields: tuple[str, ...] = ()
+    marked: tuple[MarkedField, ...] = field(default=(), compare=False)
 
 
 def pack_edits(before: Side | None, after: Side) -> Iterator[Edit]:
@@ -39,7 +51,9 @@ def row_edits(before: Side | None, after: Side) -> Iterator[Edit]:
         for file, kind in _ROW_KINDS.items():
             old, new = (_rows(side.get((pack.kind, pack.name)), file) for side in packs)
             for key, change in _changes(old, new):
-                yield Edit(change, kind, key, _fields(*(side[key] for side in (old, new) if key in side)))
+                fields = _fields(*(side[key] for side in (old, new) if key in side))
+                words = _marked_fields(old.get(key, {}), new.get(key, {})) if pack.change == "changed" else ()
+                yield Edit(change, kind, key, fields, words)
 
 
 def case_edits(before: Side | None, after: Side) -> Iterator[Edit]:
@@ -89,3 +103,13 @@ def _changes(old: Mapping[K, object], new: Mapping[K, object]) -> Iterator[tuple
 def _fields(*versions: Mapping[str, object]) -> tuple[str, ...]:
     """The keys that differ, if there are two versions."""
     return tuple(key for key, _ in _changes(*versions)) if len(versions) == 2 else ()
+
+
+def _marked_fields(old: Mapping[str, object], new: Mapping[str, object]) -> tuple[MarkedField, ...]:
+    """A row's id is left out, because it names the edit."""
+    keys = (key for key in _fields(old, new) if key != "id")
+    return tuple(MarkedField(key, marked(_as_text(old.get(key)), _as_text(new.get(key)))) for key in keys)
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

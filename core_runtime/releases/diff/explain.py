@@ -10,10 +10,12 @@ from core_runtime.packs.families import AXES
 from core_runtime.releases.diff.compare import GROUPS, ChangedAnswer, Diff
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.questions import ROWS_PER_PACK
+from core_runtime.releases.diff.words import MarkedWords, abridged
 from core_runtime.releases.sides import WORKING_PACKS
 
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
 _SHOWN_WHEN_FOLDED = 3
+_WORDS_AROUND_A_CHANGE = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +104,15 @@ def edit_text(edit: Edit) -> str:
     return f"{edit.kind} {edit.name}" + (f" ({', '.join(edit.fields)})" if edit.fields else "")
 
 
+def edit_words(edit: Edit) -> list[tuple[str, tuple[MarkedWords, ...]]]:
+    """Each field of an edited row, with its changed words and a few on either side of them."""
+    return [(one.field, abridged(one.words, _WORDS_AROUND_A_CHANGE)) for one in edit.marked]
+
+
+def edit_lines(edit: Edit) -> list[str]:
+    return [f"{field}: {_one_line(_with_marks(words))}" for field, words in edit_words(edit)]
+
+
 def context(answer: ChangedAnswer) -> str:
     """Where a question came from, and what a reader needs beside the marked words."""
     origin = "asked of the built-in probe glossary" if answer.origin == "probe" else f"{answer.origin} {answer.case}"
@@ -118,13 +129,20 @@ def context(answer: ChangedAnswer) -> str:
 
 
 def marked_text(answer: ChangedAnswer) -> str:
-    return "".join(_MARKS[run.mark].format(run.text) for run in answer.words)
+    return _with_marks(answer.words)
+
+
+def _with_marks(words: Sequence[MarkedWords]) -> str:
+    return "".join(_MARKS[run.mark].format(run.text) for run in words)
 
 
 def as_lines(diff: Diff, *, unfold: bool = False) -> Iterator[str]:
     yield title(diff)
     for heading, edits in edit_sections(diff):
-        yield from ("", heading, *(f"  {edit.change:<8} {_one_line(edit_text(edit))}" for edit in edits))
+        yield from ("", heading)
+        for edit in edits:
+            yield f"  {edit.change:<8} {_one_line(edit_text(edit))}"
+            yield from (f"    {line}" for line in edit_lines(edit))
     for section in answer_sections(diff):
         yield from ("", f"{section.heading} ({len(section.answers):,})")
         shown = section.answers[:_SHOWN_WHEN_FOLDED] if section.folded and not unfold else section.answers

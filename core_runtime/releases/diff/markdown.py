@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator
 
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import ChangedAnswer, Diff
+from core_runtime.releases.diff.contents import Edit
+from core_runtime.releases.diff.words import MarkedWords, abridged
 
-# GitHub takes 65,536 characters in a comment. The answers and five lists at these sizes stay under that.
-_ANSWER_CHARACTERS = 45_000
+# GitHub takes 65,536 characters in a comment. The answers and the lists at these sizes stay under that.
+_ANSWER_CHARACTERS = 39_000
 _SECTION_CHARACTERS = 9000
 _LIST_CHARACTERS = 3000
 _FAULT_CHARACTERS = 500
+_WORDS_AROUND_A_CHANGE = 50
 _TAGS = {"same": "{}", "removed": "<del>{}</del>", "added": "<ins>{}</ins>"}
 # Forges make links of these even when they are escaped, but never inside a code span.
 _LINKED = re.compile(r"((?:@|#(?=\d)|://|www\.)[\w@#:/.-]*)", re.IGNORECASE)
@@ -27,8 +30,11 @@ def as_markdown(diff: Diff) -> str:
         items = (f"- **Regression:** {_text(reason)}" for reason in reasons)
         lines += ["", "### Blocks promotion", "", *_fitting(items, len(reasons), _LIST_CHARACTERS)]
     for heading, edits in explain.edit_sections(diff):
-        items = (f"- {edit.change} {_text(explain.edit_text(edit))}" for edit in edits)
-        lines += ["", f"### {heading}", "", *_fitting(items, len(edits), _LIST_CHARACTERS)]
+        # Reworded rows come first and get more room, because their marks may be shown nowhere else.
+        reworded = [edit for edit in edits if edit.fields and edit.marked]
+        items = (_edit_item(edit) for edit in (*reworded, *(one for one in edits if not (one.fields and one.marked))))
+        room = _SECTION_CHARACTERS if reworded else _LIST_CHARACTERS
+        lines += ["", f"### {heading}", "", *_fitting(items, len(edits), room)]
     sections = explain.answer_sections(diff)
     for section in sections:
         heading = f"{section.heading} ({len(section.answers):,})"
@@ -41,15 +47,26 @@ def as_markdown(diff: Diff) -> str:
     return "\n".join(lines)
 
 
+def _edit_item(edit: Edit) -> str:
+    fields = (f"<br>{_text(field)}: {_tagged(words)}" for field, words in explain.edit_words(edit))
+    return f"- {edit.change} {_text(explain.edit_text(edit))}{''.join(fields)}"
+
+
+def _tagged(words: Iterable[MarkedWords]) -> str:
+    return "".join(_TAGS[run.mark].format(_text(run.text)) for run in words)
+
+
 def _item(answer: ChangedAnswer) -> str:
-    words = "".join(_TAGS[run.mark].format(_text(run.text)) for run in answer.words)
+    words = _tagged(abridged(answer.words, _WORDS_AROUND_A_CHANGE))
     # One line, so that no text of a user's can start a block.
     return f"- <b>{_text(answer.prompt)}</b><br>{words}<br><sub>{_text(explain.context(answer))}</sub>"
 
 
 def _fitting(items: Iterable[str], count: int, room: int) -> Iterator[str]:
-    shown = 0
+    shown, whole = 0, room
     for item in items:
+        if len(item) >= whole:
+            continue  # It could never fit, and must not keep out the items after it.
         if (room := room - len(item) - 1) < 0:
             break
         shown += 1

@@ -1,6 +1,7 @@
 """Marks the words that differ between two texts."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -36,3 +37,15 @@ def marked(before: str, after: str) -> tuple[MarkedWords, ...]:
         else:
             removed, added = removed + text, added + "".join(new[new_start:new_end])
     return tuple(run for run in (*runs, MarkedWords("removed", removed), MarkedWords("added", added)) if run.text)
+
+
+def abridged(runs: Sequence[MarkedWords], kept: int) -> tuple[MarkedWords, ...]:
+    """The runs with only `kept` unchanged words on each side of a change, and "…" for the rest. No change is cut."""
+    shown = list(runs)
+    for at, run in enumerate(runs):
+        words = list(re.finditer(r"\S+", run.text)) if run.mark == "same" and len(runs) > 1 else []
+        if len(words) > 2 * kept:
+            start = run.text[: words[kept].start()] if at else ""
+            end = run.text[words[-kept - 1].end() :] if at < len(runs) - 1 else ""
+            shown[at] = MarkedWords("same", f"{start}…{end}")
+    return tuple(shown)
