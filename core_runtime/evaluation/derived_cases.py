@@ -39,8 +39,8 @@ def _derived(name: str, prompt: str, expect: Expectation, config: RuntimeConfig)
 
 
 def definition_case(sense: Sense, config: RuntimeConfig) -> Case:
-    opening = re.split(r"[.!?\n]", sense.gloss, maxsplit=1)[0]
-    keeps = tuple(word for word in words_of(opening)[:40] if word not in _MAY_GO and not word.isdigit())
+    """The answer must keep every word of the gloss, in order, but for the few that a register may drop."""
+    keeps = tuple(word for word in words_of(sense.gloss) if word not in _MAY_GO)
     prompt = f"What does “{' '.join(sense.lemma.split())}” mean?"
     return _derived(f"definition:{sense.id}", prompt, Expectation(cites=(sense.id,), keeps=keeps), config)
 

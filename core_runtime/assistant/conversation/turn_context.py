@@ -13,6 +13,7 @@ from core_runtime.assistant.conversation.response import BoundaryVerdict
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.expression.arguments import restate
 from core_runtime.assistant.expression.composers import compose
+from core_runtime.assistant.expression.cross_references import referred_to
 from core_runtime.assistant.expression.lens import Morph
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource
@@ -133,7 +134,8 @@ def _commitments(prompt: str, reading: ParsedPrompt, mount: Mount) -> Sequence[C
     if too_large or not mount.ethics.has_commitments:
         return ()
     terms = reading.terms if isinstance(reading, Question | Correction) else ()
-    return mount.ethics.fired(prompt, [sense for term in terms for sense in term.senses])
+    senses = [sense for term in terms for sense in term.senses]
+    return mount.ethics.fired(prompt, [*senses, *referred_to(mount.knowledge, senses)])
 
 
 def _premises(argument: Argument) -> list[Premise]:

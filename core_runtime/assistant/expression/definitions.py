@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
-from core_runtime.assistant.english.nouns import is_acronym
-from core_runtime.assistant.english.terms import term_key
+from core_runtime.assistant.english.lexicon import ARTICLES, is_noun, table
+from core_runtime.assistant.english.nouns import head_of, is_acronym, known_class, looks_plural
+from core_runtime.assistant.english.terms import listed, quoted, term_key
+from core_runtime.assistant.expression.acronyms import spells
 from core_runtime.assistant.expression.clauses import noun_phrase, sure_class
+from core_runtime.assistant.expression.cross_references import MOST_FOLLOWED, follow
+from core_runtime.assistant.expression.gloss_grammar import Agreement
+from core_runtime.assistant.expression.gloss_layout import opens_with_an_item
 from core_runtime.assistant.expression.glosses import Gloss, Shape, read_gloss
 from core_runtime.assistant.expression.plan import Act, Move
-from core_runtime.assistant.expression.spans import Kind, Span, Spans, quote, say
+from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Sense
 from core_runtime.assistant.reading.question import Term
@@ -30,16 +35,30 @@ def define(knowledge: Knowledge, term: Term) -> list[Move]:
 
 def other_name(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
     """A note that links the alias in the prompt to the entry's lemma. Empty if the prompt used the lemma."""
-    name = knowledge.names.spelling(term.text, sense)
+    return _link(knowledge.names.spelling(term.text, sense), sense)
+
+
+def _link(name: str, sense: Sense) -> list[Move]:
     if name == sense.lemma:
         return []
-    if is_acronym(name) and not is_acronym(sense.lemma):
+    if is_acronym(name) and not is_acronym(sense.lemma) and spells(sense.lemma, name):
         return [Move(Act.NOTE, (Span(Kind.NAME, name), say("stands for"), Span(Kind.NAME, sense.lemma)))]
     return [Move(Act.NOTE, (say("the term"), quote(name), say("is another name for"), quote(sense.lemma)))]
 
 
 def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
-    return [move for row in knowledge.glosses(sense) for move in define_sense(knowledge, row, counted)]
+    """The definition of a sense, and then of each entry to which it is a bare cross-reference."""
+    moves = [move for row in knowledge.glosses(sense) for move in define_sense(knowledge, row, counted)]
+    trail = follow(knowledge, sense)
+    for name, target in trail.reached:
+        moves += _link(knowledge.names.spelling(name, target), target)
+        moves += [move for row in knowledge.glosses(target) for move in define_sense(knowledge, row)]
+    notes = {
+        f"I have no entry for {listed([quoted(name) for name in trail.missing], 'or')}": trail.missing,
+        "that leads back to where it began, so the packs hold no definition": trail.circular,
+        f"the references go on, and I follow only the first {MOST_FOLLOWED}": trail.cut,
+    }
+    return moves + [Move(Act.NOTE, (Span(Kind.NOUN, note),)) for note, is_due in notes.items() if is_due]
 
 
 def define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
@@ -51,26 +70,50 @@ def define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> l
             spans = (*spans, Span(Kind.STOP, ";"), say("it is filed under"), domains)
         return [Move(Act.CLAIM, spans, evidence)]
     gloss = read_gloss(sense)
-    moves = [Move(Act.DEFINITION, _definition(sense, gloss, counted), evidence, sense=sense)]
-    if gloss.cut:
-        moves.append(Move(Act.NOTE, (say("the full text is in"), quote(sense.source))))
-    return moves
+    if spans := _as_a_sentence(sense, gloss, counted):
+        return [Move(Act.DEFINITION, spans, evidence, sense=sense)]
+    clause: Spans = (_THE_TERM, quote(sense.lemma), Span(Kind.COPULA, "is defined as"), _as_written(gloss))
+    if "\n" in gloss.text:
+        clause = (say("the term"), quote(sense.lemma), say("is defined as follows:"), _as_written(gloss))
+    # A gloss that opens with a lower-case article was written to go on from a verb.
+    elif gloss.text.partition(" ")[0] in ARTICLES:
+        return [Move(Act.DEFINITION, clause, evidence, sense=sense)]
+    return [Move(Act.DEFINITION, (_headword(sense), COLON, _as_written(gloss)), evidence, sense=sense, clause=clause)]
 
 
-def _definition(sense: Sense, gloss: Gloss, counted: bool) -> Spans:
-    if gloss.shape is Shape.SENTENCE:
+def _headword(sense: Sense) -> Span:
+    """The term, which takes a capital only if it opens with an ordinary word: "mkdir" must stay as it is."""
+    lemma = " ".join(sense.lemma.split())
+    first = lemma.partition(" ")[0]
+    is_ordinary = is_noun(first) or known_class(first) or first in table("adjectives") or first in table("verbs")
+    noun_class = sure_class(sense)
+    return Span(Kind.NOUN if noun_class is not NounClass.NAME and (noun_class or is_ordinary) else Kind.NAME, lemma)
+
+
+def _as_written(gloss: Gloss) -> Span:
+    if "\n" not in gloss.text:
+        return quote(gloss.text)
+    return Span(Kind.LINES, "\n" * opens_with_an_item(gloss.text) + gloss.text)
+
+
+def _as_a_sentence(sense: Sense, gloss: Gloss, counted: bool) -> Spans:
+    """The gloss worked into a sentence about the term, or nothing if it is not sure to fit one."""
+    if gloss.shape in (Shape.SENTENCE, Shape.UNSURE):
         return gloss.spans
     if gloss.shape is Shape.EXPANSION:
         return Span(Kind.NAME, sense.lemma), Span(Kind.COPULA, "stands for"), *gloss.spans
-    if gloss.shape is Shape.UNSURE:
-        return _THE_TERM, quote(sense.lemma), Span(Kind.COPULA, "is defined as"), quote(gloss.text)
-    noun_class, indefinite = sure_class(sense), gloss.spans[0].text in ("a", "an")
+    noun_class = sure_class(sense)
     # An acronym may be a count noun ("an SLA") or a name ("NASA"). The only clue is whether the prompt gave it an
     # article.
-    if noun_class is None and counted and indefinite and is_acronym(sense.lemma):
+    if noun_class is None and counted and gloss.spans[0].text in ("a", "an") and is_acronym(sense.lemma):
         noun_class = NounClass.COUNT
-    if gloss.shape is Shape.NOUN_PHRASE and noun_class and not (noun_class is NounClass.PLURAL and indefinite):
-        copula = Span(Kind.COPULA, "are" if noun_class is NounClass.PLURAL else "is")
+    is_plural = noun_class is NounClass.PLURAL if noun_class else looks_plural(head_of(sense.lemma).lower())
+    # With nothing before it, a plural that does not match the term could be a verb: "Flags for review".
+    if gloss.head is Agreement.MANY and not is_plural and looks_plural(gloss.text.split()[0].lower().strip(",.;:")):
+        return ()
+    agrees = gloss.head is not (Agreement.ONE if is_plural else Agreement.MANY)
+    if gloss.shape is Shape.NOUN_PHRASE and noun_class and agrees:
+        copula = Span(Kind.COPULA, "are" if is_plural else "is")
         return *noun_phrase(sense, noun_class, article=Kind.LEAD), copula, *gloss.spans
     if sense.pos == "verb" and gloss.text.lower().startswith("to ") and not sense.lemma.startswith("to "):
         return Span(Kind.NOUN, f"to {sense.lemma}"), Span(Kind.COPULA, "is"), *gloss.spans
@@ -81,8 +124,8 @@ def stipulation(sense: Sense) -> Spans:
     """A definition in the definitional frame: "by X we mean ..."."""
     gloss = read_gloss(sense)
     opening = (say("by"), quote(sense.lemma), say("we mean"))
-    if gloss.shape in (Shape.SENTENCE, Shape.UNSURE):
-        return *opening, say("the following:"), quote(gloss.text)
+    if gloss.shape is Shape.SENTENCE or not _as_a_sentence(sense, gloss, counted=False):
+        return *opening, say("the following:"), _as_written(gloss)
     return *opening, *gloss.spans
 
 

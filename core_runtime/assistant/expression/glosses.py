@@ -6,30 +6,21 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from core_runtime.assistant.english import lexicon
-from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, closed, table
-from core_runtime.assistant.english.nouns import is_acronym, looks_plural, plural_phrase, singulars
-from core_runtime.assistant.english.verbs import base_of_participle, is_third_person
+from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, closed, table
+from core_runtime.assistant.english.nouns import is_acronym, plural_phrase, singulars
+from core_runtime.assistant.english.verbs import is_third_person
+from core_runtime.assistant.expression.acronyms import spells
+from core_runtime.assistant.expression.gloss_grammar import OPENS_A_CLAUSE, Agreement, has_main_verb, noun_phrase_head
+from core_runtime.assistant.expression.gloss_layout import laid_out
 from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, say
 from core_runtime.assistant.knowledge.rows import Sense
 
-_MAX_CHARACTERS = 600
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
-_SENTENCE_END = re.compile(r"[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z0-9])")
-_ABBREVIATED = re.compile(
-    r"(?:\b[A-Za-z]|\b(?:al|approx|ca|cf|Co|Corp|Dr|etc|Figs?|Inc|Ltd|Mrs?|Ms|No|Prof|spp?|ss|St|var|viz|vs))\.$"
-)
-_WORD, _BRACKETED, _LOWER_CASE = re.compile(r"[\w'’-]+"), re.compile(r"\([^)]*\)"), re.compile(r"[a-z]+")
-_NAME_WITH_A_BANG = re.compile(r"\b[A-Z]\w*!$")
+_LOWER_CASE = re.compile(r"[a-z]+")
 # What may stand between a term and its verb: "(SLA)", "or CE", ", often shortened to CD,".
 _ASIDE = re.compile(
     r" \([^()]*\)| or [A-Z]{2,}\b|, (?:or|also|often|sometimes|commonly|short for|abbreviated)\b[^.,;:]{1,80},"
 )
-_OPENS_A_CLAUSE = lexicon.QUESTION_WORDS | closed("that if because unless while whether until although")
-_OPENS_A_PHRASE = ARTICLES | closed(
-    "any one something someone somebody anything anyone all each every those either another two three several some"
-)
-_DEFINING_VERBS = closed("comprise consist denote describe encompass include involve refer represent")
 _COPULA = re.compile(r" (is defined as|is|are|means|refers to|refer to)\b(?! (?:not|never|no)\b)(?=\s+\w)")
 _PROSE_ARTICLE = re.compile(r"“[^”]*”|\"[^\"]*\"|`[^`]*`|(?<=\w) (a|an|the) (?=[a-z]{2})")
 # Around these words an article carries meaning, or is no article: "a few", "twice a day", "vitamin a".
@@ -53,12 +44,12 @@ class Shape(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Gloss:
-    """A classified gloss. `spans` is empty when it can only be quoted, and `cut` is true if it was shortened."""
+    """A classified gloss, whole. `spans` is empty when it can only be quoted, and only a noun phrase has a `head`."""
 
     shape: Shape
     text: str
-    spans: Spans
-    cut: bool
+    spans: Spans = ()
+    head: Agreement | None = None
 
 
 def read_gloss(sense: Sense) -> Gloss:
@@ -68,109 +59,33 @@ def read_gloss(sense: Sense) -> Gloss:
 
 @lru_cache(maxsize=4096)
 def _read_gloss(sense: Sense, gloss: str) -> Gloss:
-    whole = _one_line(gloss)
-    text = _shortened(whole)
-    shape, spans = _shaped(sense, text)
-    if spans and find_fault(spans):
-        shape, spans = Shape.UNSURE, ()
-    return Gloss(shape, text, spans, len(text) < len(whole))
+    text = laid_out(gloss)
+    opening, line_break, rest = text.partition("\n")
+    read = _shaped(sense, opening)
+    if not read.spans or find_fault(read.spans) or (rest and read.shape is Shape.EXPANSION):
+        return Gloss(Shape.UNSURE, text)
+    if not rest:
+        return read
+    return Gloss(read.shape, text, (*read.spans, Span(Kind.LINES, line_break + rest)), read.head)
 
 
-def _one_line(gloss: str) -> str:
-    """Paragraphs and lists as running text."""
-    if "\n" not in gloss:
-        return " ".join(gloss.split())
-    text, in_list = "", False
-    for line in filter(None, (" ".join(line.split()) for line in gloss.split("\n"))):
-        item = _BULLET.match(line)
-        if text and (item or in_list) and text[-1] not in ".,;:!?" and not text.endswith((" and", " or")):
-            text += ";" if item and in_list else ":" if item else "."
-        text, in_list = f"{text} {line[item.end() :] if item else line}".lstrip(), bool(item)
-    return text
-
-
-def sentence_ends(text: str) -> list[int]:
-    """Where sentences end, outside brackets and quotations and not at an abbreviation."""
-    return [
-        end.end()
-        for end in _SENTENCE_END.finditer(text[:20_000])
-        if not _NAME_WITH_A_BANG.search(text[max(0, end.start() - 30) : end.start() + 1])
-        and not _ABBREVIATED.search(text[max(0, end.start() - 8) : end.start() + 1])
-        and text.count("(", 0, end.end()) <= text.count(")", 0, end.end())
-        and text.count("“", 0, end.end()) <= text.count("”", 0, end.end())
-    ]
-
-
-def _shortened(text: str) -> str:
-    if len(text) <= _MAX_CHARACTERS or not (ends := sentence_ends(text)):
-        return text
-    return text[: max((end for end in ends if end <= _MAX_CHARACTERS), default=ends[0])]
-
-
-def _shaped(sense: Sense, text: str) -> tuple[Shape, Spans]:
+def _shaped(sense: Sense, text: str) -> Gloss:
     if restated := _restated(sense, text):
-        return Shape.SENTENCE, restated
-    if is_acronym(sense.lemma) and _is_expansion(sense.lemma, text):
-        return Shape.EXPANSION, (Span(Kind.NAME, text),)
+        return Gloss(Shape.SENTENCE, text, restated)
     first, _, rest = text.partition(" ")
     lower = first.lower()
-    if not (first.islower() or first.istitle()) or _has_main_verb(text):
-        return Shape.UNSURE, ()
-    if sense.pos not in (None, "noun", "n") and (first == lower or lower == "to"):
-        return Shape.PREDICATE, _prose(lower + text[len(first) :])
-    if lower in ARTICLES and rest:
-        return Shape.NOUN_PHRASE, (
-            Span(Kind.LEAD if _can_drop_article("is", rest) else Kind.WORD, lower),
-            *_prose(rest),
-        )
-    if lower in _OPENS_A_PHRASE or _opens_a_bare_phrase(first, rest):
-        return Shape.NOUN_PHRASE, _prose(lower + text[len(first) :])
-    return Shape.UNSURE, ()
-
-
-def _opens_a_bare_phrase(first: str, rest: str) -> bool:
-    """Whether a gloss with no article starts as a noun phrase: "money paid to ...", "electromagnetic radiation"."""
-    word, following = first.lower(), rest.partition(" ")[0]
-    if word in FUNCTION_WORDS or is_third_person(word) or base_of_participle(word) or following[:1].isupper():
-        return False
-    if word in table("adjectives"):
-        head = next((one for one in rest.lower().split() if one not in table("adjectives")), "").strip(".,;")
-        return _needs_no_article(head) and "-" not in word
-    return _needs_no_article(word) and (word not in table("verbs") or following in ("that", "which", "of"))
-
-
-def _needs_no_article(word: str) -> bool:
-    return word in table("mass_nouns") or any(lexicon.is_noun(one) for one in singulars(word))
-
-
-def _has_main_verb(text: str) -> bool:
-    """Whether the first sentence may have a finite verb before any subordinate clause, and so be no mere phrase."""
-    ends = sentence_ends(text) if ". " in text else ()
-    words = _WORD.findall(_BRACKETED.sub("", text[: ends[0]] if ends else text).lower())
-    for at, word in enumerate(words):
-        if word in _OPENS_A_CLAUSE:
-            return False
-        before = words[at - 1] if at else ""
-        if word in AUXILIARIES and word not in ("be", "being", "been") and before not in ARTICLES | {"to"}:
-            return True
-        if not at or before in FUNCTION_WORDS:
-            continue
-        if _is_plural_verb(word, before):
-            return True
-        if word[-1] == "s" and is_third_person(word):
-            after = words[at + 1] if at + 1 < len(words) else ""
-            as_noun = any(map(lexicon.is_noun, singulars(word))) or before in table("adjectives")
-            if not as_noun or after in ARTICLES or (at <= 2 and after not in PREPOSITIONS | _OPENS_A_CLAUSE):
-                return True
-    return False
-
-
-def _is_plural_verb(word: str, before: str) -> bool:
-    """Whether a word could be the verb of a plural subject: "federal organizations include ..."."""
-    if word in _DEFINING_VERBS:
-        return True
-    is_verb = word in table("verbs") and not base_of_participle(word) and word not in table("adjectives")
-    return is_verb and looks_plural(before) and not lexicon.is_noun(word) and word not in FUNCTION_WORDS
+    if is_acronym(sense.lemma) and lower not in ARTICLES and ". " not in text and spells(text, sense.lemma):
+        return Gloss(Shape.EXPANSION, text, (Span(Kind.NAME, text),))
+    if not (first.islower() or first.istitle()):
+        return Gloss(Shape.UNSURE, text)
+    if sense.pos not in (None, "noun", "n") and (first == lower or lower == "to") and not has_main_verb(text):
+        return Gloss(Shape.PREDICATE, text, _prose(lower + text[len(first) :]))
+    if not (head := noun_phrase_head(text)):
+        return Gloss(Shape.UNSURE, text)
+    if lower in ARTICLES:
+        article = Span(Kind.LEAD if _can_drop_article("is", rest) else Kind.WORD, lower)
+        return Gloss(Shape.NOUN_PHRASE, text, (article, *_prose(rest)), head)
+    return Gloss(Shape.NOUN_PHRASE, text, _prose(lower + text[len(first) :]), head)
 
 
 def _restated(sense: Sense, text: str) -> Spans:
@@ -213,21 +128,6 @@ def _predicate(after: str) -> Spans:
     return Span(Kind.COPULA, copula[1]), *_prose(f"{first} {rest}".strip())
 
 
-def _is_expansion(acronym: str, text: str) -> bool:
-    """Whether a short text is what the acronym stands for: its letters are there, in order, from the first on."""
-    letters = [letter for letter in acronym.lower() if letter.isalnum()]
-    words = text.lower().split()
-    if len(words) > 2 * len(letters) + 2 or words[0] in ARTICLES or words[0][0] != letters[0] or ". " in text:
-        return False
-    remaining = iter(text.lower())
-    initials = sum(word[0] in letters for word in re.findall(r"\w+", text.lower()))
-    return (
-        all(letter in remaining for letter in letters)
-        and 2 * initials >= len(words)
-        and (text.istitle() or not _has_main_verb(text))
-    )
-
-
 def _can_drop_article(before: str, after: str) -> bool:
     word = _LOWER_CASE.match(after)
     return word is not None and before not in _NEEDS_ARTICLE_AFTER and word[0] not in _NEEDS_ARTICLE_BEFORE
@@ -240,7 +140,7 @@ def _can_drop_inner_article(earlier: str, before: str, after: str) -> bool:
     """
     follows_a_noun = earlier in lexicon.DETERMINERS and earlier != "that" and before not in FUNCTION_WORDS
     is_partitive = before == "of" and (earlier in lexicon.DETERMINERS or earlier in lexicon.NUMBERS)
-    return _can_drop_article(before, after) and not (before in _OPENS_A_CLAUSE or follows_a_noun or is_partitive)
+    return _can_drop_article(before, after) and not (before in OPENS_A_CLAUSE or follows_a_noun or is_partitive)
 
 
 def _prose(text: str) -> Spans:

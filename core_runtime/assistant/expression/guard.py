@@ -11,6 +11,7 @@ from core_runtime.assistant.expression.spans import Kind, Span
 _QUOTED, _TERM, _DECLARED = "\ue000", "\ue001", "\ue002"
 _PLACEHOLDERS = {
     Kind.QUOTATION: _QUOTED,
+    Kind.LINES: _QUOTED,
     Kind.NAME: _TERM,
     Kind.NOUN: _TERM,
     Kind.DOMAINS: _TERM,

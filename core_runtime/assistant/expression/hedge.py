@@ -53,7 +53,7 @@ def hedged(plan: Plan, alignment: float, identity: Identity) -> Plan:
 
 
 def _hedge(move: Move, phrase: str, marker: tuple[Span, ...]) -> Move:
-    *spans, last = move.spans
+    *spans, last = move.clause or move.spans
     if marker and last.kind is Kind.WORD and last.text.endswith(".") and not last.text.endswith(("etc.", "..")):
         last = Span(last.kind, last.text[:-1])
     return replace(move, spans=(*spans, last, *marker), hedge=phrase)

@@ -34,7 +34,7 @@ class Move:
 
     `spans` are in mid-sentence case, so that a hedge can go before them. `grounds` is the reason for a claim, from a
     row or a proof, and `shown` is whether the sentence includes it. A register omits a move whose `depth` is greater
-    than its own.
+    than its own. Where `spans` are no clause, as in "Weir: ...", `clause` says the same in words that can take a hedge.
     """
 
     act: Act
@@ -47,6 +47,7 @@ class Move:
     depth: int = 0
     frames: tuple[str, ...] = ()
     hedge: str = ""
+    clause: Spans = ()
 
     @property
     def claims(self) -> bool:

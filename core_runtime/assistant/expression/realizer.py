@@ -66,4 +66,6 @@ def _provenance(plan: Plan) -> list[Sentence]:
 
 
 def render(sentences: Iterable[Sentence]) -> str:
-    return " ".join([sentence.text() for sentence in sentences])
+    """What follows a text of several lines starts a new one, so that it is not taken for part of the last item."""
+    texts = [sentence.text() for sentence in sentences]
+    return "".join([text + ("\n" if "\n" in text else " ") for text in texts])[:-1]

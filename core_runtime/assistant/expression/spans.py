@@ -17,6 +17,7 @@ class Kind(StrEnum):
     NOUN = "noun"  # a term that takes a capital at the start of a sentence
     NAME = "name"  # a term that is never altered
     QUOTATION = "quotation"
+    LINES = "lines"  # quoted text that keeps its line breaks, such as a list
     DOMAINS = "domains"  # a list, one item a line, of which the register shows the first few
     PROVENANCE = "provenance"
     MARKER = "marker"
@@ -32,7 +33,7 @@ Spans = tuple[Span, ...]
 
 COMMA, COLON = (Span(Kind.STOP, mark) for mark in ",:")
 _ENDED = re.compile(r"[.!?…:][\"”’)]*$")
-# A pack's text can hold line breaks and terminal codes as escapes. An answer is one printable line.
+# A pack's text can hold line breaks and terminal codes as escapes. Only `LINES` may break an answer's line.
 _BREAK, _CONTROL = re.compile(r"[\t-\r]+"), re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _KEEPS_CASE = (Kind.NAME, Kind.QUOTATION, Kind.PROVENANCE)
 
@@ -61,13 +62,18 @@ def phrase(spans: Spans) -> str:
         if kind is Kind.DOMAINS:
             head, _, last = text.rpartition("\n")
             text = head.replace("\n", ", ") + " and " + last if head else last
-        parts.append(text if kind is Kind.STOP else " " + text)
-    text = "".join(parts)[1:]
-    return text if text.isprintable() else _CONTROL.sub("\ufffd", _BREAK.sub(" ", text))
+        if not text.isprintable():
+            text = "\n".join(map(_printable, text.split("\n"))) if kind is Kind.LINES else _printable(text)
+        parts.append(text if kind is Kind.STOP or text[:1] == "\n" else " " + text)
+    return "".join(parts)[1:]
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", _BREAK.sub(" ", text))
 
 
 def sentence(spans: Spans, *, capital: bool = True) -> str:
     text = phrase(spans)
     if capital and spans[0].kind not in _KEEPS_CASE and text.partition(" ")[0].partition("-")[0].islower():
         text = text[0].upper() + text[1:]
-    return text if _ENDED.search(text[-4:]) else text + "."
+    return text if spans[-1].kind is Kind.LINES or _ENDED.search(text[-4:]) else text + "."

@@ -38,7 +38,7 @@ class Style:
 
     def _style_claim(self, claim: Move, knowledge: Knowledge) -> list[Move] | Refusal:
         if claim.sense and "definitional_move" in self.frames:
-            claim = replace(claim, spans=stipulation(claim.sense), frames=("definitional_move",))
+            claim = replace(claim, spans=stipulation(claim.sense), clause=(), frames=("definitional_move",))
         warrant = self._warrant(claim) if "warrant" in self.frames else ()
         asides = [*self._concessions(claim, knowledge), *self._hedges(claim)]
         cites = "evidence" in self._required or (self._never_bare and not warrant and self._may_cite)

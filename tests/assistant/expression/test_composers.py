@@ -42,7 +42,7 @@ def test_question_that_no_row_answers_is_refused(prompt):
         ("weir", "A weir is a low dam.", "A weir is a low dam."),
         ("active employees", "Employees who are not on leave.", "Active employees are employees who are not on leave."),
         ("pH", "A measure of acidity.", "The term “pH” means a measure of acidity."),
-        ("virus", "Not a cell.", "The term “virus” is defined as “Not a cell.”"),
+        ("virus", "Not a cell.", "Virus: “Not a cell.”"),
         ("weir", None, "The term “weir” has an entry but no definition yet."),
     ],
 )
