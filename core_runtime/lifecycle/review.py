@@ -38,6 +38,8 @@ _MANIFEST = {
     "provenance": "Written by `core review accept`. Each row's source says who accepted it, and when.",
 }
 _NOTE_CHARACTERS, _SHORTEST_PREFIX = 500, 4
+_RIVALS_NAMED = 20
+_ByTopic = dict[tuple[str, ...], list[QueuedProposal]]
 
 
 class UnknownProposalError(InputError):
@@ -46,7 +48,10 @@ class UnknownProposalError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class ProposalListing:
-    """A proposal as a reviewer sees it. `live` says whether the live release holds its row."""
+    """A proposal as a reviewer sees it. `live` says whether the live release holds its row.
+
+    `rivals` names the oldest of its `rival_count` rivals.
+    """
 
     id: str
     status: str
@@ -58,6 +63,7 @@ class ProposalListing:
     supersedes: str | None
     claimants: int
     rivals: tuple[str, ...]
+    rival_count: int
     proposed_at: str
     decided_at: str | None
     reviewer: str | None
@@ -82,7 +88,8 @@ def listing(
             topics.setdefault(filed.proposal.topic, []).append(filed)
     live = _row_ids(_released_pack(workspace, serving))
     unmounted = any(filed.status == "accepted" for filed in queue) and not _is_mounted(workspace)
-    return [_listed(filed, topics.get(filed.proposal.topic, []), live, unmounted) for filed in queue]
+    accepted = {topic: [one for one in rivals if one.status == "accepted"] for topic, rivals in topics.items()}
+    return [_listed(filed, topics, accepted, live, unmounted) for filed in queue]
 
 
 def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) -> ProposalListing:
@@ -218,9 +225,14 @@ def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, sou
     return rows[1]
 
 
-def _listed(filed: QueuedProposal, on_topic: list[QueuedProposal], live: set[str], unmounted: bool) -> ProposalListing:
-    proposal = filed.proposal
-    rivals = [other for other in on_topic if other.proposal.id != proposal.id]
+def _listed(
+    filed: QueuedProposal, topics: _ByTopic, accepted: _ByTopic, live: set[str], unmounted: bool
+) -> ProposalListing:
+    proposal, topic = filed.proposal, filed.proposal.topic
+    on_topic = topics.get(topic, [])
+    named = [other.proposal.id for other in on_topic[: _RIVALS_NAMED + 1] if other is not filed]
+    # Only an accepted rival can have replaced a row.
+    rivals = [other for other in accepted.get(topic, []) if other is not filed]
     replaces, supersedes = (
         (filed.replaced, filed.superseded) if filed.superseded else (proposal.replaces, proposal.supersedes)
     )
@@ -236,7 +248,8 @@ def _listed(filed: QueuedProposal, on_topic: list[QueuedProposal], live: set[str
         replaces=replaces,
         supersedes=supersedes,
         claimants=len(filed.claimants),
-        rivals=tuple(other.proposal.id for other in rivals),
+        rivals=tuple(named[:_RIVALS_NAMED]),
+        rival_count=len(on_topic) - (filed.status != "rejected"),
         proposed_at=filed.proposed_at,
         decided_at=filed.decided_at,
         reviewer=filed.reviewer,

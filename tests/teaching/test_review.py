@@ -232,3 +232,10 @@ def test_review_command_lists_accepts_and_rejects(rivers):
     assert "  reason    It is no wall.\n" in core("reject", second, "--reason", "It is no wall.")
     assert json.loads(core("--json")) == []
     assert [one["status"] for one in json.loads(core("--all", "--json"))] == ["accepted", "rejected"]
+
+
+def test_listing_names_a_bounded_number_of_rivals_and_counts_them_all(rivers):
+    made = [propose(rivers, f"No, a weir is a fence of {count} posts.") for count in range(25)]
+    listed = listing(rivers)
+    assert [(len(one.rivals), one.rival_count) for one in listed] == [(20, 24)] * 25
+    assert listed[0].rivals == tuple(made[1:21])

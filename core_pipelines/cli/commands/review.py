@@ -82,7 +82,7 @@ def _lines(one: "ProposalListing") -> Iterator[str]:
     rows = {
         "proposes": one.text,
         "replaces": f"{one.replaces} ({one.supersedes})" if one.supersedes else f"nothing: it is a new {one.kind}",
-        "rivals": ", ".join(one.rivals[:5]) + (f" and {len(one.rivals) - 5} more" if one.rivals[5:] else ""),
+        "rivals": ", ".join(one.rivals[:5]) + (f" and {one.rival_count - 5} more" if one.rivals[5:] else ""),
         "reviewer": one.reviewer if one.status != "pending" else None,
         "reason": one.reason,
         "note": one.warning,

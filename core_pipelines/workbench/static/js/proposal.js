@@ -15,9 +15,9 @@ function change(proposal) {
   );
 }
 
-function rivalsOf({ rivals }, all) {
+function rivalsOf({ rivals, rival_count: count }, all) {
   const line = ({ text, status }) => el("p", text, " ", badge("proposal_status", status));
-  const more = rivals.length - RIVALS_SHOWN;
+  const more = count - RIVALS_SHOWN;
   return [rivals.slice(0, RIVALS_SHOWN).map((id) => line(all.get(id))), more > 0 && el("p.soft", `and ${more} more`)];
 }
 
