@@ -13,6 +13,7 @@ from core_runtime.assistant.expression.precedence import PRECEDENCE, Arm
 from core_runtime.assistant.expression.verification import estimate
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Argument
+from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning.deduction import decide
@@ -58,8 +59,11 @@ def _logos_morph(turn: TurnContext) -> Reply | Declined:
 def _deduction(turn: TurnContext) -> Reply | Declined:
     if not isinstance(turn.reading, Argument):
         return "not an argument"
-    decision = decide(turn.premises, turn.reading.conclusion)
-    return decision if isinstance(decision, Refusal) else conclude(decision, turn.mount.knowledge)
+    try:
+        decision = decide(turn.premises, turn.reading.conclusion)
+        return decision if isinstance(decision, Refusal) else conclude(decision, turn.mount.knowledge)
+    except TooLargeError as error:
+        return error.refusal()
 
 
 def _curriculum(turn: TurnContext) -> Reply | Declined:

@@ -1,13 +1,14 @@
 """The determination arm: keeps what a conversation is told, and decides questions over the packs and the vault."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.arguments import determine, given_text
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.assistant.expression.spans import COLON, phrase, quote, say
+from core_runtime.assistant.expression.spans import COLON, Spans, phrase, quote, say
 from core_runtime.assistant.expression.verification import ALREADY_SAID, state_finding
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Enquiry, Statement
@@ -16,56 +17,76 @@ from core_runtime.assistant.reading.question import Intent, Question
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import chains
 from core_runtime.assistant.reasoning.decision import Decision, Premise
-from core_runtime.assistant.reasoning.deduction import decide, too_large
-from core_runtime.assistant.reasoning.grounder import TooLargeError
-from core_runtime.assistant.reasoning.vault import Vault, clash_with, from_packs, told
+from core_runtime.assistant.reasoning.deduction import decide
+from core_runtime.assistant.reasoning.persons import is_assumed_person
+from core_runtime.assistant.reasoning.vault import Vault, clash_with, denied_by, from_packs, told
 from core_runtime.assistant.reasoning.verdict import Verdict
 
 _UNDECIDED = "nothing in the packs or the vault decides the claim"
 _RECALLS = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
-def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> tuple[Plan | Refusal, list[Premise]]:
-    """The reply to a statement, and what to keep if that reply is served. One declined sentence declines them all."""
+class Telling(NamedTuple):
+    """The reply to a statement. If it is served, the conversation keeps `vault`, which holds what was `told`."""
+
+    reply: Plan | Refusal
+    vault: Vault | None = None
+    told: Sequence[Premise] = ()
+
+
+def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Telling:
+    """One declined sentence declines them all. The `vault` that is passed is not changed."""
     kept: list[Premise] = []
     moves: list[Move] = []
+    vault = vault.copy()
     for proposition, claim in zip(statement.propositions, statement.claims, strict=True):
         if claim and len(findings := chains.settle(mount.knowledge, claim)) == 1:
             known = state_finding(mount.knowledge, findings[0])
             if findings[0].holds == claim.negated:
-                return _declined(proposition, f"the packs, which say {quoted(phrase(known.spans))}", by_pack=True), []
+                against = f"the packs, which say {quoted(phrase(known.spans))}"
+                return Telling(_declined(proposition, against, by_pack=True))
             moves += [ALREADY_SAID, known]
-        elif refusal := _objection(proposition, kept, mount, vault):
-            return refusal, []
-        else:
-            kept.append(told(proposition))
+            continue
+        new = told(proposition)
+        if proposition.takes_back and (denied := denied_by(new, vault, mount.knowledge)):
+            vault = vault.without(denied)
+            kept = [one for one in kept if one not in denied]
+            moves.append(Move(Act.NOTE, (say("that takes back"), COLON, *_quotations(denied))))
+        if refusal := _objection(new, mount, vault):
+            return Telling(refusal)
+        kept.append(new)
+        vault.keep(new)
     if not kept:
-        return plan_of(*moves), []
-    noted = (say("noted, for this conversation only"), COLON, *(quote(f"{said.text}.") for said, _ in kept))
+        return Telling(plan_of(*moves))
+    noted = Move(
+        Act.NOTE,
+        (say("noted, for this conversation only"), COLON, *_quotations(kept)),
+        tuple(cited for _, cited in kept),
+    )
     assumptions = tuple(note for said, _ in kept for note in said.meanings[0].assumptions)
-    return Plan(
-        (Move(Act.NOTE, noted, tuple(cited for _, cited in kept)), *moves),
-        GroundingSource.VAULT,
-        assumptions=assumptions,
-    ), kept
+    return Telling(Plan((noted, *moves), GroundingSource.VAULT, assumptions=assumptions), vault, kept)
 
 
-def _objection(proposition: Proposition, kept: Sequence[Premise], mount: Mount, vault: Vault) -> Refusal | None:
-    if len(vault) + len(kept) >= limits.PREMISES:
+def _quotations(statements: Sequence[Premise]) -> Spans:
+    return tuple(quote(f"{said.text}.") for said, _ in statements)
+
+
+def _objection(new: Premise, mount: Mount, vault: Vault) -> Refusal | None:
+    proposition = new[0]
+    if len(vault) >= limits.PREMISES:
         message = f"This conversation is at its limit of {limits.PREMISES} statements. Start a new one."
         return Refusal(RefusalReason.TOO_LARGE, message)
     if len(proposition.meanings) > 1:
         message = f"{quoted(proposition.text, 120)} has more than one reading, so I did not keep it. Reword it."
         return Refusal(RefusalReason.AMBIGUOUS, message, proposition.text, proposition.span)
-    new = told(proposition)
-    try:
-        clash = clash_with(new, [*vault.bearing_on(proposition, mount.knowledge), *kept], mount.knowledge)
-    except TooLargeError as error:
-        return too_large(error)
+    if vault.plainly_admits(proposition, mount.knowledge):
+        return None
+    clash = clash_with(new, vault.bearing_on(proposition, mount.knowledge), mount.knowledge)
     against = [given for given in clash if given.evidence and given.evidence != (new[1],)]
     if not clash:
         return None
     by_pack = any(cited.pack_id for given in against for cited in given.evidence)
+    against += [given for given in clash if is_assumed_person(given)]
     return _declined(
         proposition, listed([given_text(given, mount.knowledge) for given in against]) or "itself", by_pack=by_pack
     )
@@ -75,7 +96,7 @@ def _declined(proposition: Proposition, against: str, *, by_pack: bool) -> Refus
     advice = (
         "The packs stand: to change them, edit a pack."
         if by_pack
-        else "Start a new conversation to take something back."
+        else "To take something back, deny it with “no longer”, or start a new conversation."
     )
     message = f"I did not keep {quoted(proposition.text, 120)}, because it contradicts {against}. {advice}"
     return Refusal(RefusalReason.INCONSISTENT_PREMISES, message, proposition.text, proposition.span)
@@ -89,6 +110,8 @@ def answer_question(
     `by_packs` is the composers' reply, which stands if it settles the question. The vault is asked what that leaves
     open, and about names that it was told.
     """
+    if question.of_existence and vault:
+        return _existence(question, prompt, mount, vault)
     if question.wanted != "truth":
         return _recall(question, vault) or "not a statement or a yes-or-no question"
     of_kinds = not question.unknown and not any(vault.names(term.text) for term in question.terms)
@@ -108,6 +131,15 @@ def answer_question(
     return _UNDECIDED if undecided and not about_told else answer
 
 
+def _existence(question: Question, prompt: str, mount: Mount, vault: Vault) -> Plan | Refusal | str:
+    """The reply to "Is there an X?" from what was told. Where that leaves it open, the entry for X is the reply."""
+    enquiry = mount.reader.enquiry(prompt, None, mount.people_means_anything)
+    if not enquiry or not vault.bearing_on(enquiry.proposition, mount.knowledge):
+        return _UNDECIDED
+    answer = answer_enquiry(enquiry, mount, vault)
+    return _UNDECIDED if isinstance(answer, Plan) and answer.verdict is Verdict.UNKNOWN and question.senses else answer
+
+
 def answer_enquiry(enquiry: Enquiry, mount: Mount, vault: Vault) -> Plan | Refusal | str:
     asked, knowledge = enquiry.proposition, mount.knowledge
     held = vault.bearing_on(asked, knowledge)
@@ -124,5 +156,5 @@ def _recall(question: Question, vault: Vault) -> Plan | None:
         return None
     if (term.senses and not vault.names(term.text)) or not (held := vault.about(term.text)):
         return None
-    spans = (say("you told me"), COLON, *(quote(f"{said.text}.") for said, _ in held))
+    spans = (say("you told me"), COLON, *_quotations(held))
     return plan_of(Move(Act.CLAIM, spans, tuple(cited for _, cited in held)))

@@ -12,6 +12,7 @@ from core_runtime.assistant.conversation.turn import take_turn
 from core_runtime.assistant.conversation.turn_context import TurnContext, read_turn
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.reading.assertions import Argument, Statement
+from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import Correction
 from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
@@ -34,12 +35,16 @@ class Conversation:
 
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
+        with Budget.current():
+            return self._take(prompt, mount)
+
+    def _take(self, prompt: str, mount: Mount) -> ChatResponse:
         turn = read_turn(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._vault, self._focus)
         if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
             turn = self._speculating(turn) or turn
         response = take_turn(turn, self.turns)
         if not response.refusal:
-            self._vault.keep(turn.told)
+            self._vault = self._vault if turn.next_vault is None else turn.next_vault
             if turn.proposal and (why := self._file(turn.proposal)):
                 unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
                 response = take_turn(turn._replace(determination=unfiled), self.turns)

@@ -46,7 +46,7 @@ def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: T
         why = f"{quoted(mark[0])} is one of my own marks. Leave it out."
         return _declined(correction, RefusalReason.UNREADABLE, why)
     if told := [term for term in correction.terms if vault.names(term.text)]:
-        why = f"{quoted(told[0].text)} is a name that you told me. Start a new conversation to take something back."
+        why = f"{quoted(told[0].text)} is a name that you told me. To take something back, deny it with “no longer”."
         return _declined(correction, RefusalReason.INCONSISTENT_PREMISES, why)
     number = None
     if focus:

@@ -18,6 +18,7 @@ from core_runtime.assistant.expression.lens import Morph
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
+from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.corrections import Correction
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.reader import ParsedPrompt
@@ -35,8 +36,8 @@ class TurnContext(NamedTuple):
     """All that the arms read. `read_turn` works it out once, and nothing changes it afterwards.
 
     `articulation` is what the composers say, whichever arm wins. `determination` is what the packs and the vault
-    decide. `told` and `proposal` are for the conversation to keep, if the reply is served. `request` is the part of
-    the prompt that the safety boundaries judge, and `screened` is their verdicts on it.
+    decide. `proposal`, and `next_vault` with what was `told`, are for the conversation to keep, if the reply is served.
+    `request` is the part of the prompt that the safety boundaries judge, and `screened` is their verdicts on it.
     """
 
     prompt: str
@@ -53,6 +54,7 @@ class TurnContext(NamedTuple):
     determination: Reply | Declined
     told: Sequence[Premise]
     proposal: Proposal | None
+    next_vault: Vault | None
 
     @property
     def understood(self) -> Question | None:
@@ -91,6 +93,7 @@ class _Candidates(NamedTuple):
     determination: Reply | Declined = "not a statement or a yes-or-no question"
     told: Sequence[Premise] = ()
     proposal: Proposal | None = None
+    next_vault: Vault | None = None
 
 
 def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term | None = None) -> TurnContext:
@@ -99,6 +102,10 @@ def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term
     reading, morphs = _through_lens(mount.reader.read(prompt, mount.people_means_anything), mount)
     question = reading if isinstance(reading, Question) else None
     request = "" if question and not question.unknown else prompt[:2000]
+    try:
+        candidates = _candidates(prompt, reading, mount, vault, focus)
+    except TooLargeError as error:
+        candidates = _Candidates(error.refusal(), error.refusal())
     return TurnContext(
         prompt,
         mount,
@@ -110,7 +117,7 @@ def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term
         request,
         judge(mount.boundary_ids, BoundaryInput(request)),
         _premises(reading) if isinstance(reading, Argument) else (),
-        *_candidates(prompt, reading, mount, vault, focus),
+        *candidates,
     )
 
 
@@ -150,8 +157,8 @@ def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, 
         composed = _nothing_to_say(reading) if reading.unknown else compose(mount.knowledge, reading)
         return _Candidates(composed, determination.answer_question(reading, composed, prompt, mount, vault))
     if isinstance(reading, Statement):
-        reply, told = determination.reply_to_statement(reading, mount, vault)
-        return _Candidates(reply, reply, told)
+        reply, next_vault, told = determination.reply_to_statement(reading, mount, vault)
+        return _Candidates(reply, reply, told, next_vault=next_vault)
     if isinstance(reading, Correction):
         reply, proposal = correct(reading, mount.knowledge, vault, focus)
         return _Candidates(reply, reply, proposal=proposal)

@@ -1,23 +1,26 @@
 """Plans the answer to a deduction: the premises used and the proof steps, or else a counterexample."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from core_runtime.assistant.english.terms import counted, listed, quoted
 from core_runtime.assistant.expression.clauses import fact_clause
+from core_runtime.assistant.expression.literals import LiteralFormatter
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
 from core_runtime.assistant.expression.spans import COLON, COMMA, Kind, Span, Spans, phrase, quote, say
-from core_runtime.assistant.expression.verification import verdict_move
+from core_runtime.assistant.expression.verification import opening
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Evidence, Fact, GroundingSource
 from core_runtime.assistant.reading.assertions import Argument
-from core_runtime.assistant.reading.logic.formula import PERSON, Atom, Iff, Not, Quantified, walk
+from core_runtime.assistant.reading.budget import OutOfWorkError
+from core_runtime.assistant.reading.logic.formula import Atom, Iff, Not, Quantified, Symbol, walk
 from core_runtime.assistant.reasoning import proofs
 from core_runtime.assistant.reasoning.decision import Decision, Given
-from core_runtime.assistant.reasoning.grounder import is_witness
 from core_runtime.assistant.reasoning.verdict import Verdict
 
 _MAX_STEPS = 60
 _MAX_DETAILS = 16
+_EXPECTS_YES = re.compile(r"\w+(?:n['’]t| not)\b", re.IGNORECASE)
 
 
 def restate(argument: Argument) -> Plan:
@@ -35,31 +38,6 @@ def given_text(given: Given, knowledge: Knowledge) -> str:
     )
 
 
-class _LiteralFormatter:
-    """Puts ground literals into words, naming each unnamed individual as it first comes up."""
-
-    def __init__(self, decision: Decision) -> None:
-        self._symbols = decision.symbols
-        self.atoms = {number: atom for atom, number in decision.solution.grounding.atoms.items()}
-        self._witnesses: dict[str, str] = {}
-
-    def describe(self, literal: int) -> str:
-        predicate, terms = self.atoms[abs(literal)]
-        names = [self._name(term) for term in terms]
-        if symbol := self._symbols.get(predicate):
-            return symbol.say(literal > 0, *names)
-        what = "a person" if predicate == PERSON else predicate.removeprefix("be ")
-        return f"{names[0]} is {'not ' * (literal < 0)}{what}"
-
-    def can_describe(self, literal: int) -> bool:
-        return self.atoms[abs(literal)][0] in self._symbols
-
-    def _name(self, term: str) -> str:
-        if not is_witness(term):
-            return self._symbols[term].text if term in self._symbols else term
-        return self._witnesses.setdefault(term, f"individual {len(self._witnesses) + 1}")
-
-
 def _verbatim(text: str) -> Span:
     """A span for text made from the user's words. The guard skips it, and no register rewords it."""
     return Span(Kind.QUOTATION, text)
@@ -74,8 +52,8 @@ def conclude(decision: Decision, knowledge: Knowledge) -> Plan:
             COLON,
             _verbatim(_counterexample(decision)),
         )
-        opening = Move(Act.NOTE, (say("the premises do not settle"), conclusion))
-        moves = [opening, Move(Act.NOTE, situation), *_would_settle(decision)]
+        unsettled = Move(Act.NOTE, (say("the premises do not settle"), conclusion))
+        moves = [unsettled, Move(Act.NOTE, situation), *_would_settle(decision)]
         return Plan(tuple(moves), GroundingSource.DEDUCTION, Verdict.UNKNOWN, decision.assumptions)
     entailed, sources = decision.verdict is Verdict.ENTAILED, _sources(decision, knowledge)
     finding: Spans = (
@@ -85,6 +63,8 @@ def conclude(decision: Decision, knowledge: Knowledge) -> Plan:
     )
     if decision.conclusion.text.endswith("?"):
         finding = (say("given the premises, the answer to"), conclusion, say("is yes" if entailed else "is no"))
+        if _EXPECTS_YES.match(decision.conclusion.text) and (stated := _stated(decision)):
+            finding = (say("given the premises"), COMMA, _verbatim(stated))
     moves = [Move(Act.CLAIM, finding, _evidence(decision), (say("that is settled by"), sources))]
     moves += [
         Move(Act.SUPPORT, spans, label=f"({at})") for at, spans in enumerate(_steps(decision, knowledge), start=1)
@@ -98,18 +78,19 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
     """The answer to a yes-or-no question that was decided from told statements and the packs, with its evidence."""
     asked = quote(decision.conclusion.text)
     if decision.verdict is Verdict.UNKNOWN:
-        opening = Move(Act.NOTE, (say("I cannot tell: neither the packs nor what you told me settles"), asked))
-        return Plan((opening, *_would_settle(decision)), GroundingSource.NONE, Verdict.UNKNOWN, decision.assumptions)
+        unsettled = Move(Act.NOTE, (say("I cannot tell: neither the packs nor what you told me settles"), asked))
+        return Plan((unsettled, *_would_settle(decision)), GroundingSource.NONE, Verdict.UNKNOWN, decision.assumptions)
     evidence, stated = _evidence(decision), _stated(decision)
     told = [cited for cited in evidence if cited.kind == "told"]
     spans: Spans = _as_told(stated) if told else (say(stated),)
     if not stated:
         spans = (say("the answer to"), asked, say("is yes" if decision.verdict is Verdict.ENTAILED else "is no"))
     # If the answer only repeats the one statement that it cites, "that follows from" would add nothing.
-    repeated = len(evidence) == 1 and told and stated.lower() == told[0].text.lower()
+    repeated = len(evidence) == 1 and told and _stated(decision, Symbol.say).lower() == told[0].text.lower()
     grounds = () if repeated else (say("that follows from"), _sources(decision, knowledge))
     negative = any(isinstance(node, Not) for node in walk(decision.conclusion.meanings[0].formula))
-    verdict = [verdict_move(decision.verdict, negative=negative)] if stated else []
+    expects_yes = bool(_EXPECTS_YES.match(decision.conclusion.text))
+    verdict = opening(decision.verdict, negative=negative, expects_yes=expects_yes) if stated else []
     plan = plan_of(*verdict, Move(Act.CLAIM, spans, evidence, grounds, shown=bool(grounds)), verdict=decision.verdict)
     return Plan(
         plan.moves, plan.grounding if evidence else GroundingSource.DEDUCTION, plan.verdict, decision.assumptions
@@ -141,14 +122,14 @@ def _would_settle(decision: Decision) -> list[Move]:
     )
 
 
-def _stated(decision: Decision) -> str:
+def _stated(decision: Decision, words: Callable[..., str] = Symbol.to_user) -> str:
     """The decided conclusion as a statement, or "" if it is more than one fact about an individual or a class."""
     formula, holds = decision.conclusion.meanings[0].formula, decision.verdict is Verdict.ENTAILED
     while isinstance(formula, Not):
         formula, holds = formula.body, not holds
     if isinstance(formula, Atom):
         symbol = decision.symbols[formula.predicate]
-        return symbol.say(holds, *(decision.symbols[term].text for term in formula.terms))
+        return words(symbol, holds, *(decision.symbols[term].text for term in formula.terms))
     if not (isinstance(formula, Quantified) and isinstance(formula.scope, Atom) and len(formula.scope.terms) == 1):
         return ""
     body, kind = (
@@ -164,25 +145,34 @@ def _stated(decision: Decision) -> str:
     # The four corners of the square of opposition.
     general, affirmed = formula.universal == holds, (body is formula.body) == holds
     subject = f"{('every' if affirmed else 'no') if general else ('some' if affirmed else 'not every')} {kind}"
-    return decision.symbols[body.predicate].said.format(
-        subject, *(decision.symbols[term].text for term in body.terms[1:])
+    return words(
+        decision.symbols[body.predicate], True, subject, *(decision.symbols[term].text for term in body.terms[1:])
     )
 
 
-def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
+def _proof(decision: Decision) -> list[proofs.Step] | None:
+    """None if there is no short proof, or no work is left to find one. The answer then gives its premises alone."""
     nodes, last = decision.solution.grounding.nodes, len(decision.givens)
     premises = [one for at in decision.solution.clash if at < last for one in proofs.instances(at, nodes[at])]
     formulas = (*(given.meaning.formula for given in decision.used), decision.conclusion.meanings[0].formula)
-    readable = len(premises) < 2000 and all(sum(isinstance(node, Iff) for node in walk(one)) < 8 for one in formulas)
-    steps = proofs.prove(premises, proofs.instances(last, nodes[last])) if readable else None
+    try:
+        if len(premises) >= 2000 or any(sum(isinstance(node, Iff) for node in walk(one)) >= 8 for one in formulas):
+            return None
+        return proofs.prove(premises, proofs.instances(last, nodes[last]))
+    except OutOfWorkError:
+        return None
+
+
+def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
+    nodes, last, steps = decision.solution.grounding.nodes, len(decision.givens), _proof(decision)
     if not steps or len(steps) > _MAX_STEPS:
         return
-    formatter, numbers = _LiteralFormatter(decision), {step: at for at, step in enumerate(steps, start=1)}
+    formatter, numbers = LiteralFormatter(decision), {step: at for at, step in enumerate(steps, start=1)}
     proved, supposed = ("true", "false") if decision.verdict is Verdict.ENTAILED else ("false", "true")
     direct = all(step.source not in (last, None) for step in steps[:-1]) and steps[-1].source == last and len(steps) > 1
     for step in steps:
         earlier = [f"({number})" for number in sorted(numbers[one] for one in step.uses)]
-        found = formatter.describe(step.literal) if step.literal else ""
+        found = formatter.describe(step.literal, supposed=step.source is None) if step.literal else ""
         if direct and step is steps[-1]:
             if len(earlier) > 1 or not isinstance(nodes[last], int):
                 yield (say(f"from {listed(earlier)}: the conclusion is {proved}"),)
@@ -212,7 +202,7 @@ def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
 
 
 def _counterexample(decision: Decision) -> str:
-    formatter, true = _LiteralFormatter(decision), decision.solution.true or frozenset()
+    formatter, true = LiteralFormatter(decision), decision.solution.true or frozenset()
     asked = [node for node in walk(decision.conclusion.meanings[0].formula) if isinstance(node, Atom)]
     in_true_atoms = {term for number in true for term in formatter.atoms[number][1]}
 

@@ -38,15 +38,21 @@ def state_finding(knowledge: Knowledge, finding: Finding) -> Move:
     return Move(Act.CLAIM, clause, evidence, joined(map(fact_clause, finding.chain)), shown=True)
 
 
-def verdict_move(verdict: Verdict, *, negative: bool) -> Move:
-    """The opening "yes" or "no". Those are ambiguous after a negative question, which gets "that is so/false"."""
-    words = ("that is so", "that is false") if negative else ("yes", "no")
-    return Move(Act.VERDICT, (say(words[verdict is Verdict.REFUTED]),))
+def opening(verdict: Verdict, *, negative: bool, expects_yes: bool) -> list[Move]:
+    """The "yes" or "no" before the fact that answers a question.
+
+    After a negative question, either could be taken both ways. So the fact stands alone, or after "that is so" where it
+    is the denial that was asked about.
+    """
+    if not negative:
+        return [Move(Act.VERDICT, (say("no" if verdict is Verdict.REFUTED else "yes"),))]
+    return [] if expects_yes or verdict is Verdict.REFUTED else [Move(Act.VERDICT, (say("that is so"),))]
 
 
 def confirm(knowledge: Knowledge, question: Question, finding: Finding) -> Plan:
     verdict = Verdict.of(finding.holds != question.negated)
-    moves = (verdict_move(verdict, negative=question.negated), state_finding(knowledge, finding))
+    moves = opening(verdict, negative=question.negated, expects_yes=question.expects_yes)
+    moves.append(state_finding(knowledge, finding))
     return plan_of(*moves, *senses_used(knowledge, question, finding), verdict=verdict)
 
 
@@ -101,14 +107,10 @@ def estimate(knowledge: Knowledge, question: Question) -> Plan | None:
     The claim is only called likely, so the verdict is `UNKNOWN`.
     """
     assert question.relation is not None
+    targets = set(question.terms[1].senses)
     for subject in question.terms[0].senses:
         for fact, other in neighbours(knowledge, subject, question.relation, backward=True):
-            if (
-                other in question.terms[1].senses
-                and fact.object is subject
-                and not fact.negated
-                and knowledge.is_licensed(fact)
-            ):
+            if other in targets and fact.object is subject and not fact.negated and knowledge.is_licensed(fact):
                 finding = Finding(subject, fact.relation, other, True, (fact,))
                 clause = (say("it is likely that"), *claim_clause(subject, fact.relation, other, False))
                 grounds = (*fact_clause(fact), COMMA, say("and this relation nearly always holds both ways"))

@@ -49,7 +49,7 @@ class Names:
         senses = self._senses.get(key) or self._other_number(key) or self._other_hyphens(text, key)
         if len(senses) > 1 and (spelled := [sense for sense in senses if text in sense.names]):
             # Case tells acronyms apart, and so does punctuation; elsewhere it only orders the senses.
-            return spelled if is_acronym(text) or not key else spelled + [one for one in senses if one not in spelled]
+            return spelled if is_acronym(text) or not key else list(dict.fromkeys((*spelled, *senses)))
         if not key:
             return [sense for sense in senses if text in sense.names]
         return senses

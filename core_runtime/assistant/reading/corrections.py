@@ -53,6 +53,11 @@ class Correction:
         return [self.intent.value, term_key(self.text)]
 
 
+def after_opener(prompt: str) -> int:
+    """Where the prompt goes on after an objection such as "No," or "Actually": 0 if it opens with none."""
+    return opener.end() if (opener := _OPENER.match(prompt)) else 0
+
+
 def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refusal | None:
     """Parse a correction, or refuse one that is too long or unclear.
 

@@ -28,7 +28,7 @@ _MARKER = (
     r"|^then\b,?|conclusion\s*:|[∴⊢⊨]|\|-"
 )
 _CONCLUDES = re.compile(
-    rf"(?:^|(?<=,)\s*|\s+(?=[∴⊢⊨]|\|-|(?:and )?(?:therefore|hence|ergo)\b))(?:{_MARKER})\s*", re.IGNORECASE
+    rf"(?:^|(?<=,)\s*|(?<!\s)\s+(?=[∴⊢⊨]|\|-|(?:and )?(?:therefore|hence|ergo)\b))(?:{_MARKER})\s*", re.IGNORECASE
 )
 _INSIDE = re.compile(
     r"(?P<subject>[^,]+?) (?:is|are|was|were|does|do|did|will) (?P<marker>therefore|thus|hence|consequently) ",

@@ -32,6 +32,7 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
         "how is|are {} defined",
         "what does it mean [to+be|for+something+to+be] {}",
         "look+up {}",
+        "is|are there [any|such+a+thing+as] {}",
         "{} [-|–|—] what is|are it|that|they",
         "{} meaning|definition|means+what|is+what",
         "define|explain|what+is|what+are {} and {}",
@@ -58,6 +59,7 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
     (Intent.COMPARISON, "meaning"): (
         "compare|contrast|compare+and+contrast|distinguish|distinguish+between {} and|with|to|from|vs|versus {}",
         "[what+is|what+are|explain|describe] [the] difference|differences|distinction between {} and {}",
+        "is|are there [a|any] difference|differences between {} and {}",
         "{} vs|versus|v|compared+to|compared+with {}",
         "how does|do {} differ+from|compare+to|compare+with {}",
         "how is|are {} different from|to {}",
@@ -81,6 +83,7 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
     ),
     (Intent.EXAMPLE, "meaning"): (
         f"[{_GIVE}|do+you+have|have+you+got] [an|some|one|any|a+few] example|examples|instance of {{}}",
+        "is|are there [an|some|any] example|examples of {}",
         "[an|some] example|examples of {}",
         "illustrate {}",
     ),

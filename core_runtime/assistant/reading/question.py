@@ -39,13 +39,18 @@ Wanted = Literal["meaning", "expansion", "subjects", "objects", "causes", "reaso
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What is asked about which terms. With two terms and a relation, it is about the claim that they make."""
+    """What is asked about which terms. With two terms and a relation, it is about the claim that they make.
+
+    `of_existence` is true of "Is there an X?", and `expects_yes` of "Isn't an X a Y?".
+    """
 
     intent: Intent
     wanted: Wanted
     terms: tuple[Term, ...]
     relation: Relation | None = None
     negated: bool = False
+    of_existence: bool = False
+    expects_yes: bool = False
 
     @property
     def unknown(self) -> list[Term]:

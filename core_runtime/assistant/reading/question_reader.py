@@ -33,9 +33,10 @@ _CONTRACTIONS = {
 } | {f"{verb}n't": (verb, "not") for verb in ("is", "are", "does", "do")}
 _LABELS = tuple(spell_out("[the] term|word|phrase|acronym|abbreviation|expression|concept+of|idea+of|notion+of"))
 _NOT_IN_A_TERM = (AUXILIARIES | NEGATIONS | PRONOUNS | QUESTION_WORDS) | closed(
-    "some any most every all if always sometimes usually often ever"
+    "some any most every all if always sometimes usually often ever there"
 )
 _JOINS_TWO_TERMS = closed("as or than")
+_POSSESSIVES = closed("my our your his its their")
 _LONGEST_QUESTION = 80
 
 
@@ -214,7 +215,16 @@ class QuestionReader:
                 continue
             terms = tuple([self.term(prompt, slot) for slot in slots])
             ordered = terms[::-1] if phrasing.passive else terms
-            question = Question(phrasing.intent, phrasing.wanted, ordered, phrasing.relation, phrasing.negated)
+            second = phrasing.parts[1] if phrasing.parts[1:] and phrasing.parts[0] in AUXILIARIES else ""
+            question = Question(
+                phrasing.intent,
+                phrasing.wanted,
+                ordered,
+                phrasing.relation,
+                phrasing.negated,
+                of_existence=second == "there" and phrasing.intent is Intent.DEFINITION,
+                expects_yes=second == "not",
+            )
             unknown = [slot for term, slot in zip(terms, slots, strict=True) if not term.senses]
             marked = len(slots) == 2 and slots[1][0].text in ARTICLES
             rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(unknown), 0)
@@ -264,7 +274,7 @@ def could_be_term(words: Words) -> bool:
     return (
         len(words) <= 8
         and words[0].text not in _JOINS_TWO_TERMS
-        and words[-1].text not in ARTICLES | _JOINS_TWO_TERMS
+        and words[-1].text not in ARTICLES | _JOINS_TWO_TERMS | _POSSESSIVES
         and not any(
             (one.text, other.text) == ("same", "as") or (one.text in _JOINS_TWO_TERMS and other.text in ARTICLES)
             for one, other in pairwise(words)

@@ -9,16 +9,20 @@ from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.reading import discourse
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
-from core_runtime.assistant.reading.corrections import Correction, read_correction
+from core_runtime.assistant.reading.budget import Budget, TooLargeError, spend
+from core_runtime.assistant.reading.corrections import Correction, after_opener, read_correction
+from core_runtime.assistant.reading.informal import is_keywords, respelled
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
 from core_runtime.assistant.reading.logic.sentences import SentenceOptions, read_sentence
 from core_runtime.assistant.reading.pack_claims import between_classes, between_kinds
-from core_runtime.assistant.reading.question import Question
+from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reading.retractions import as_denial
 
 ParsedPrompt = Question | Argument | Statement | Enquiry | Correction | Refusal
 _TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
+_STEPS_A_CLAIM = 30
 _SYMBOLIC = re.compile(r"->|=>|[→↔⇒⇔∧∨¬⊃≡]")
 _LEAD_IN = re.compile(r"(?:(?:so|then|and|now|please|ok|okay),?\s+)*", re.IGNORECASE)
 _TAG = re.compile(r",\s*(?:right|correct)$", re.IGNORECASE)
@@ -32,6 +36,13 @@ class Reader:
         self.questions = QuestionReader(knowledge)
 
     def read(self, prompt: str, people_means_anything: bool = False) -> ParsedPrompt:
+        try:
+            with Budget.current():
+                return self._read(prompt, people_means_anything)
+        except TooLargeError as error:
+            return error.refusal()
+
+    def _read(self, prompt: str, people_means_anything: bool) -> ParsedPrompt:
         if len(prompt) > limits.PROMPT_CHARACTERS:
             message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
             return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
@@ -42,6 +53,14 @@ class Reader:
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
         if question and not question.unknown:
             return question
+        if not layout and (meant := respelled(prompt, self._names)):
+            return self._respelled(prompt, meant)
+        if (start := after_opener(prompt)) and as_denial(prompt[start:].rstrip(".! \n")) and not layout:
+            spans = discourse.sentences(" " * start + prompt[start:])
+            statement = self._statement(prompt, spans, people_means_anything)
+            # A claim between the packs' own terms is a correction of them.
+            if isinstance(statement, Statement) and not any(statement.claims):
+                return statement
         if correction := read_correction(prompt, self.questions):
             return correction
         if layout := layout if several else discourse.layout(prompt):
@@ -52,7 +71,18 @@ class Reader:
         spans = discourse.sentences(prompt)
         if spans and discourse.is_asked(prompt, spans[-1]):
             return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
-        return self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
+        read = self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
+        if isinstance(read, Statement) and not any(read.claims) and is_keywords(prompt, read, self._names):
+            return Question(Intent.DEFINITION, "meaning", (Term(prompt[slice(*spans[0])], spans[0], ()),))
+        return read
+
+    def _respelled(self, prompt: str, meant: str) -> Question | Refusal:
+        """Read `meant`, which is the prompt with its first word put right, with spans that fit the prompt."""
+        if not (question := self.questions.question(meant)):
+            return replace(self.unread(meant), text=prompt.strip(), span=(0, len(prompt)))
+        shift = len(prompt) - len(meant)
+        terms = (replace(term, span=(max(term.span[0] + shift, 0), term.span[1] + shift)) for term in question.terms)
+        return replace(question, terms=tuple(terms))
 
     def enquiry(self, prompt: str, question: Question | None, people_means_anything: bool) -> Enquiry | None:
         """Read a one-sentence yes-or-no question as logic, or return None if it cannot be."""
@@ -84,12 +114,12 @@ class Reader:
         propositions: list[Proposition] = []
         claims = []
         for start, end in spans:
-            claim = self.questions.claim(prompt[start:end])
-            read = between_kinds(prompt, (start, end), claim) or read_sentence(
-                prompt, (start, end), self._sentence_options("sentence", people_means_anything), propositions
-            )
-            if isinstance(read, Refusal) and claim and not claim.unknown:
-                read = between_classes(prompt, (start, end), claim)
+            read, claim = self._told(prompt, (start, end), people_means_anything, propositions)
+            if denial := as_denial(prompt[start:end]):
+                denied, of_terms = self._told(denial, (0, len(denial)), people_means_anything, propositions)
+                if isinstance(denied, Proposition):
+                    text = " ".join(prompt[start:end].split())
+                    read, claim = Proposition(text, (start, end), denied.meanings, takes_back=True), of_terms
             if isinstance(read, Refusal):
                 # For a prompt of one or two words, the general refusal is more use than one that blames a word.
                 pointed = read.steps and len(prompt.split()) > 2
@@ -103,6 +133,19 @@ class Reader:
             propositions.append(read)
             claims.append(claim if claim and not claim.unknown else None)
         return Statement(tuple(propositions), tuple(claims))
+
+    def _told(
+        self, prompt: str, span: discourse.Offsets, people_means_anything: bool, earlier: list[Proposition]
+    ) -> tuple[Proposition | Refusal, Question | None]:
+        """One sentence of a statement as logic and, if it is one, as a claim between terms."""
+        spend(_STEPS_A_CLAIM * len(prompt[span[0] : span[1]].split()))
+        claim = self.questions.claim(prompt[span[0] : span[1]])
+        read = between_kinds(prompt, span, claim) or read_sentence(
+            prompt, span, self._sentence_options("sentence", people_means_anything), earlier
+        )
+        if isinstance(read, Refusal) and claim and not claim.unknown:
+            read = between_classes(prompt, span, claim)
+        return read, claim
 
     def unread(self, prompt: str) -> Refusal:
         """The refusal for a prompt that could not be read. For a question, it names the known terms in it."""

@@ -5,12 +5,15 @@ A chain runs from sense to sense, never through a word, so it cannot pass from o
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Fact, Relation, Sense
+from core_runtime.assistant.reading.budget import spend
 from core_runtime.assistant.reading.question import Question
 
 Chain = tuple[Fact, ...]
+_STEPS_A_SEARCH = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,49 @@ def find(knowledge: Knowledge, subject: Sense, relation: Relation, target: Sense
     return None
 
 
+class Targets:
+    """The senses of a claim's object. Each subject is checked against them all without trying every pair."""
+
+    def __init__(self, knowledge: Knowledge, relation: Relation, senses: Sequence[Sense]) -> None:
+        self._knowledge, self._relation = knowledge, relation
+        self._order = {sense: at for at, sense in enumerate(senses)}
+        self._excluding: dict[frozenset[Sense], bool] = {}
+
+    def held(self, subject: Sense) -> list[Finding]:
+        """A finding for each target that the relation holds of, in the order of the targets."""
+        knowledge, relation = self._knowledge, self._relation
+        near = set(self._order) if len(self._order) == 1 else self._near(subject) & self._order.keys()
+        spend(_STEPS_A_SEARCH * (1 + len(near)))
+        found = (find(knowledge, subject, relation, one) for one in sorted(near, key=self._order.__getitem__))
+        return [finding for finding in found if finding and finding.holds]
+
+    def all_fail(self, subject: Sense) -> bool:
+        """Whether the packs show that the relation holds of none of the targets."""
+        if self._relation is not IS_A:
+            return not self.held(subject) and self._all_disproved(subject)
+        kinds = reach(self._knowledge, subject, IS_A)
+        excluded = frozenset(other for kind in kinds for _, other in self._knowledge.exclusions.get(kind, ()))
+        if excluded not in self._excluding:
+            self._excluding[excluded] = bool(excluded) and self._all_disproved(subject)
+        return self._excluding[excluded] and not self.held(subject)
+
+    def _near(self, subject: Sense) -> set[Sense]:
+        """Every sense that `prove` could arrive at."""
+        knowledge = self._knowledge
+        near = {other for _, other in neighbours(knowledge, subject, self._relation)}
+        near.update(fact.object for kind in reach(knowledge, subject, IS_A) for fact in knowledge.facts_from(kind))
+        near.update(reach(knowledge, subject, self._relation))
+        spend(len(near))
+        return near
+
+    def _all_disproved(self, subject: Sense) -> bool:
+        for target in self._order:
+            spend(_STEPS_A_SEARCH)
+            if disprove(self._knowledge, subject, self._relation, target) is None:
+                return False
+        return True
+
+
 def settle(knowledge: Knowledge, question: Question) -> Sequence[Finding]:
     """Decide a claim whose terms may each have several senses.
 
@@ -129,9 +175,10 @@ def settle(knowledge: Knowledge, question: Question) -> Sequence[Finding]:
     """
     assert question.relation is not None
     subjects, targets = (term.senses for term in question.terms)
-    table = [[find(knowledge, subject, question.relation, target) for target in targets] for subject in subjects]
-    held = [finding for row in table for finding in row if finding and finding.holds]
-    failed = [row[0] for row in table if row[0] and all(finding and not finding.holds for finding in row)]
-    if held:
-        return [min(held, key=lambda finding: len(finding.chain)), *failed[:1]]
-    return failed[:1] if len(failed) == len(table) else []
+    table = Targets(knowledge, question.relation, targets)
+    held = [finding for subject in subjects for finding in table.held(subject)]
+    failing = (subject for subject in subjects if table.all_fail(subject))
+    if not held and not all(map(table.all_fail, subjects)):
+        return []
+    failed = [find(knowledge, subject, question.relation, targets[0]) for subject in islice(failing, 1)]
+    return [*sorted(held, key=lambda finding: len(finding.chain))[:1], *filter(None, failed)]

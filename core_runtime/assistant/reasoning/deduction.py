@@ -7,17 +7,19 @@ from math import prod
 
 from core_runtime import limits
 from core_runtime.assistant.english.terms import listed, quoted
-from core_runtime.assistant.reading.logic.formula import PERSON, Atom, Meaning, Not, Proposition, Symbol
+from core_runtime.assistant.reading.budget import TooLargeError, spend
+from core_runtime.assistant.reading.logic.formula import Meaning, Not, Proposition
+from core_runtime.assistant.reading.logic.sentences import too_many_readings
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, Given, Premise, formulas_of
-from core_runtime.assistant.reasoning.grounder import TooLargeError
 from core_runtime.assistant.reasoning.missing_assumptions import (
     check_exclusive_or,
     equivocation,
     refusal_if_doubtful,
     with_missing_assumption,
 )
+from core_runtime.assistant.reasoning.persons import assumed_persons, beyond_question
 from core_runtime.assistant.reasoning.solver import solve
 from core_runtime.assistant.reasoning.verdict import Verdict
 
@@ -25,28 +27,23 @@ from core_runtime.assistant.reasoning.verdict import Verdict
 def decide(
     premises: Sequence[Premise], conclusion: Proposition, background: Sequence[Given] = ()
 ) -> Decision | Refusal:
-    """Decide the conclusion under every combination of readings, and refuse as ambiguous if the results differ."""
+    """Decide the conclusion under every combination of readings, and refuse as ambiguous if the results differ.
+
+    Raises `TooLargeError` past a limit.
+    """
     sentences = [*(premise for premise, _ in premises), conclusion]
-    try:
-        if len(premises) > limits.PREMISES:
-            raise TooLargeError(f"{limits.PREMISES} premises")
-        if prod(len(sentence.meanings) for sentence in sentences) > limits.READINGS:
-            raise TooLargeError(f"{limits.READINGS} readings")
-        results = {}
-        for choice in product(*(range(len(sentence.meanings)) for sentence in sentences)):
-            *stated, goal = (sentence.meanings[at] for sentence, at in zip(sentences, choice, strict=True))
-            givens = [
-                Given(meaning, premise.text, (cited,))
-                for meaning, (premise, cited) in zip(stated, premises, strict=True)
-            ]
-            results[choice] = _decide([*givens, *background], Proposition(conclusion.text, conclusion.span, (goal,)))
-    except TooLargeError as error:
-        return too_large(error)
+    if len(premises) > limits.PREMISES:
+        raise TooLargeError(f"{limits.PREMISES} premises")
+    if prod(len(sentence.meanings) for sentence in sentences) > limits.READINGS:
+        raise too_many_readings()
+    results = {}
+    for choice in product(*(range(len(sentence.meanings)) for sentence in sentences)):
+        *stated, goal = (sentence.meanings[at] for sentence, at in zip(sentences, choice, strict=True))
+        givens = [
+            Given(meaning, premise.text, (cited,)) for meaning, (premise, cited) in zip(stated, premises, strict=True)
+        ]
+        results[choice] = _decide([*givens, *background], Proposition(conclusion.text, conclusion.span, (goal,)))
     return _agreed(results, sentences)
-
-
-def too_large(error: TooLargeError) -> Refusal:
-    return Refusal(RefusalReason.TOO_LARGE, f"That is past the limit of {error}. Split it into smaller arguments.")
 
 
 def _outcome(result: Decision | Refusal) -> str:
@@ -72,29 +69,24 @@ def with_lexical_axioms(stated: Sequence[Given], meanings: Sequence[Meaning]) ->
 
     The axioms go first because minimising an unsatisfiable core tries to drop earlier formulas first.
     """
+    spend(sum(5 + 5 * len(meaning.axioms) for meaning in meanings))
     axioms = {axiom.formula: axiom.text for meaning in meanings for axiom in meaning.axioms if axiom.safe}
     return [*(Given(Meaning(formula), text, assumed=True) for formula, text in axioms.items()), *stated]
-
-
-def _persons(stated: Sequence[Given], symbols: dict[str, Symbol]) -> list[Given]:
-    """Assume that each proper name is a person, unless a premise puts it in a class ("Rex is a dog")."""
-    classed = {name for given in stated for name in given.meaning.classed}
-    names = (
-        [one for one in symbols.values() if one.kind == "name" and one.key not in classed] if PERSON in symbols else []
-    )
-    return [Given(Meaning(Atom(PERSON, (name.key,))), f"{name.text} is a person", assumed=True) for name in names]
 
 
 def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refusal:
     meanings = [*(given.meaning for given in stated), *conclusion.meanings]
     symbols, goal = doubts.symbols_of(meanings), conclusion.meanings[0].formula
     givens = with_lexical_axioms(stated, meanings)
-    if persons := _persons(stated, symbols):
-        givens = [*persons, *givens] if solve(formulas_of([*persons, *givens])).possible else givens
+    persons = assumed_persons(meanings[:-1], meanings[-1:])
+    if persons and not solve(formulas_of([*persons, *givens])).possible:
+        persons = beyond_question(persons, meanings, goal) if solve(formulas_of(givens)).possible else []
+    givens = [*persons, *givens]
     premises = formulas_of(givens)
     fails, holds = solve([*premises, Not(goal)], explain=True), solve([*premises, goal])
     if not (fails.possible or holds.possible):
-        return inconsistent([givens[at] for at in solve(premises, explain=True).clash])
+        clash = solve(premises, explain=True).clash
+        return inconsistent([givens[at] for at in clash], [persons[at] for at in clash if at < len(persons)])
     verdict = Verdict.of(None if fails.possible and holds.possible else holds.possible)
     solution = solve([*premises, goal], explain=True) if verdict is Verdict.REFUTED else fails
     decision = Decision(verdict, conclusion, tuple(givens), symbols, solution)
@@ -112,12 +104,15 @@ def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refu
     return replace(decision, assumptions=tuple(dict.fromkeys(assumed)))
 
 
-def inconsistent(clash: Sequence[Given]) -> Refusal:
-    texts = [quoted(given.text, 160) for given in clash]
+def inconsistent(clash: Sequence[Given], persons: Sequence[Given]) -> Refusal:
+    """The refusal for premises that clash. `persons` are those of them that only assume a name to be a person's."""
+    texts = [quoted(given.text, 160) for given in clash if given not in persons]
     together = (
         "cannot be true" if len(texts) == 1 else "cannot both be true" if len(texts) == 2 else "cannot all be true"
     )
     message = f"The premises are inconsistent: {listed(texts)} {together}. Remove or correct one of them."
+    if persons:
+        message += f" I assume that {listed([given.text for given in persons])}; if that is wrong, say so."
     return Refusal(
         RefusalReason.INCONSISTENT_PREMISES, message, " ".join(texts), steps=tuple(given.text for given in clash)
     )

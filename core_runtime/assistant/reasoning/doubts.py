@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.reading.budget import spend
 from core_runtime.assistant.reading.logic.formula import TRUE, And, Atom, Axiom, Iff, Meaning, Symbol, always, walk
 from core_runtime.assistant.reading.logic.symbols import stem, stems
 from core_runtime.assistant.reading.logic.tokens import is_plural
@@ -32,6 +33,7 @@ def overlap(meanings: Sequence[Meaning]) -> tuple[Symbol, Symbol, str] | None:
     """Two symbols that are unrelated in the formulas but may be related in English, and how."""
     mentioned = _mentioned(meanings)
     symbols = [one for one in symbols_of(meanings).values() if one.kind in _INDIVIDUALS or one.key in mentioned]
+    spend(15 * len(symbols))
     words = {symbol.key: stems([symbol.text.lower()]) for symbol in symbols}
     by_word: dict[str, list[Symbol]] = {}
     for symbol in symbols:
@@ -45,6 +47,7 @@ def overlap(meanings: Sequence[Meaning]) -> tuple[Symbol, Symbol, str] | None:
             by_word.setdefault(word, []).append(symbol)
     for group in by_word.values():
         for one, other in permutations(group, 2):
+            spend(6)
             if how := _related(one, other, words[one.key], words[other.key]):
                 return one, other, how
     return None
@@ -93,6 +96,7 @@ def case_variants(sentences: Sequence[tuple[str, Meaning]]) -> tuple[Symbol, Sym
     seen: dict[tuple[str, bool], Symbol] = {}
     for text, meaning in sentences:
         # A sentence's first word has a capital either way.
+        spend(len(text) // 2)
         later = stems(text.lower().split()[1:])
         for one in meaning.symbols:
             if one.kind == "noun" and one.stem in later and (one.text.islower() or one.text.istitle()):
@@ -121,6 +125,7 @@ def doubted_rules(meanings: Sequence[Meaning]) -> Iterator[Axiom]:
     mentioned = _mentioned(meanings)
     for member in definite:
         if member.predicate in mentioned and (thing := symbols.get(member.terms[0])):
+            spend(4 * len(classes))
             alike = And(tuple(Iff(Atom(one.key, ("?x",)), Atom(one.key, member.terms)) for one in classes))
             text = f"{thing.text} stands for any {symbols[member.predicate].text}"
             yield Axiom(always(Atom(member.predicate, ("?x",)), alike), text, False, thing.text)

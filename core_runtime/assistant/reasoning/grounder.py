@@ -8,6 +8,7 @@ from itertools import product
 from typing import Literal
 
 from core_runtime import limits
+from core_runtime.assistant.reading.budget import Budget, TooLargeError
 from core_runtime.assistant.reading.logic.formula import (
     And,
     Atom,
@@ -25,10 +26,7 @@ GroundAtom = tuple[str, tuple[str, ...]]
 ALWAYS: GroundFormula = ("and", ())
 NEVER: GroundFormula = ("or", ())
 _JUNCTIONS = (And, Or)
-
-
-class TooLargeError(Exception):
-    """A limit was passed. The message names it."""
+_STEPS_A_NODE = 2
 
 
 def is_witness(individual: str) -> bool:
@@ -65,7 +63,8 @@ class Grounder:
         self._witnesses: dict[tuple[int, bool, tuple[str, ...]], str] = {}
         self._free: dict[int, list[str]] = {}
         self._sides: dict[tuple[object, ...], GroundFormula] = {}
-        self._closed, self._work = False, 0
+        self._inner: dict[tuple[object, ...], GroundFormula] = {}
+        self._closed, self._spend = False, Budget.current().spend
         every_node = walk(*formulas)
         named = [term for node in every_node if isinstance(node, Atom) for term in node.terms if term[0] != "?"]
         self.individuals = list(dict.fromkeys(named))
@@ -85,7 +84,7 @@ class Grounder:
 
     def _plain_existentials(self, formula: Formula, positive: bool) -> Iterator[tuple[Quantified, bool]]:
         """Each "some" that depends on no variable."""
-        self._count_work()
+        self._spend(1)
         if isinstance(formula, Not):
             yield from self._plain_existentials(formula.body, not positive)
         elif isinstance(formula, Quantified):
@@ -109,11 +108,6 @@ class Grounder:
         key = (id(formula), positive, tuple(values[variable] for variable in self._variables_of(formula)))
         return self._witnesses.setdefault(key, f"#{len(self._witnesses) + 1}")
 
-    def _count_work(self) -> None:
-        self._work += 1
-        if self._work > limits.GROUND_CLAUSES:
-            raise TooLargeError(f"{limits.GROUND_CLAUSES:,} instances of its rules")
-
     def _shared(self, formula: Formula, positive: bool, values: dict[str, str]) -> GroundFormula:
         """Memoised `_ground`. Each side of an "iff" is needed twice, so nesting would otherwise be exponential."""
         key = (id(formula), positive, self._closed, len(self.individuals), *values.items())
@@ -122,8 +116,8 @@ class Grounder:
         return self._sides[key]
 
     def _ground(self, formula: Formula, positive: bool, values: dict[str, str]) -> GroundFormula:
+        self._spend(_STEPS_A_NODE)
         if isinstance(formula, Atom):
-            self._count_work()
             terms = formula.terms
             atom = (formula.predicate, tuple(map(values.get, terms, terms)) if values else terms)
             number = self.atoms.setdefault(atom, len(self.atoms) + 1)
@@ -140,6 +134,18 @@ class Grounder:
                 for left, right in ways
             ]
             return junction("and", [junction("or", side) for side in sides])
+        if not values:
+            return self._instances(formula, positive, values)
+        # An inner quantifier is grounded once for each value of the variables that it uses, and not of all the outer.
+        used = [values[variable] for variable in self._variables_of(formula)]
+        key = (id(formula), positive, self._closed, len(self.individuals), *used)
+        if key not in self._inner:
+            self._inner[key] = self._instances(formula, positive, values)
+        if not isinstance(node := self._inner[key], int):
+            self._spend(len(node[1]) // 16)
+        return node
+
+    def _instances(self, formula: Quantified, positive: bool, values: dict[str, str]) -> GroundFormula:
         every = formula.universal == positive
         cases = []
         for individual in self.individuals if every or self._closed else [self._witness(formula, positive, values)]:

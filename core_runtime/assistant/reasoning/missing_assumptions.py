@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.reading.logic.formula import (
@@ -22,6 +23,8 @@ from core_runtime.assistant.reading.logic.formula import (
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
+from core_runtime.assistant.reasoning.missing_links import kind_links, modifier_links
+from core_runtime.assistant.reasoning.persons import is_a_person
 from core_runtime.assistant.reasoning.solver import Solution, solve
 from core_runtime.assistant.reasoning.verdict import Verdict
 
@@ -93,7 +96,8 @@ def refusal_if_doubtful(decision: Decision, meanings: Sequence[Meaning]) -> Refu
 def with_missing_assumption(decision: Decision) -> Decision:
     """Add to an `UNKNOWN` decision an assumption that would decide it, if there is one.
 
-    It tries, in order: that classes have members, that individuals are persons, and that "or" is exclusive.
+    It tries, in order: that classes have members, that individuals are persons, that "or" is exclusive, and the
+    links of `missing_links`.
     """
     premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
     individuals = [
@@ -101,13 +105,16 @@ def with_missing_assumption(decision: Decision) -> Decision:
     ]
     for options in (
         list(_memberships([*premises, goal], decision.symbols)),
-        [(Atom(PERSON, (one.key,)), f"{one.text} is a person") for one in individuals],
+        [(Atom(PERSON, (one.key,)), is_a_person(one.text)) for one in individuals],
     ):
         if settled := _minimal_assumptions(decision, options):
             return _settled_by(decision, listed(settled[0]), settled[1])
     exclusive = _read_exclusively([*premises, goal], ("either", "or"))
     if exclusive and (verdict := verdict_on(exclusive[:-1], exclusive[-1])) in _TRUTH:
         return _settled_by(decision, "“or” is exclusive, meaning one but not both", Verdict(str(verdict)))
+    for links in (modifier_links, kind_links):
+        if settled := _minimal_assumptions(decision, list(islice(links(decision), _MAX_TRIED_SINGLY))):
+            return _settled_by(decision, listed(settled[0]), settled[1])
     return decision
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from core_runtime.assistant.reading.budget import spend
 from core_runtime.assistant.reasoning.grounder import ALWAYS, NEVER, GroundFormula, junction
 
 _MAX_CASES = 12
@@ -70,6 +71,7 @@ def _propagate(rules: Sequence[Instance], known: dict[int, Step]) -> Step | None
     """Unit propagation: add to `known` all that follows without a case split. Returns the contradiction, if any."""
     pending = list(rules)
     while True:
+        spend(3 * len(pending))
         before, remaining = len(known), []
         for source, node in pending:
             used: list[Step] = []
@@ -93,6 +95,7 @@ def _simplify(node: GroundFormula, known: dict[int, Step], used: list[Step]) -> 
             used.append(known[-node])
             return NEVER
         return ALWAYS if node in known else node
+    spend(2 + len(node[1]))
     parts, start = [], len(used)
     for part in node[1]:
         mark = len(used)

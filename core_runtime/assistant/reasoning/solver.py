@@ -5,9 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
-from core_runtime import limits
+from core_runtime.assistant.reading.budget import Budget, TooLargeError
 from core_runtime.assistant.reading.logic.formula import TRUE, Formula
-from core_runtime.assistant.reasoning.grounder import Grounder, GroundFormula, TooLargeError
+from core_runtime.assistant.reasoning.grounder import Grounder, GroundFormula
+
+_STEPS_A_SOLVER, _STEPS_A_CALL, _STEPS_A_CONFLICT, _LITERALS_A_STEP = 60, 4, 20, 8
+
+
+class TooDeepError(TooLargeError):
+    """Neither a model nor a contradiction was found among the unnamed individuals that are tried."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +46,7 @@ def solve(formulas: Sequence[Formula], *, explain: bool = False) -> Solution:
     for at in solution.clash:
         if at in solution.clash:
             rest = [one if other != at and other in solution.clash else TRUE for other, one in enumerate(formulas)]
-            with suppress(TooLargeError):
+            with suppress(TooDeepError):
                 if not _search(rest, explain=False).possible:
                     solution = _search(rest, explain)
     return solution
@@ -54,7 +60,7 @@ def _search(formulas: Sequence[Formula], explain: bool) -> Solution:
         return deeper
     if (closed := _solve(Grounder(formulas, closed=True), explain)).possible:
         return closed
-    raise TooLargeError("two levels of things that exist only because of other things")
+    raise TooDeepError("two levels of things that exist only because of other things")
 
 
 def _solve(grounding: Grounder, explain: bool) -> Solution:
@@ -64,14 +70,25 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
     selectors = [next(fresh) for _ in grounding.nodes]
     with Minisat22() as solver:
         nodes = zip(selectors, grounding.nodes, strict=True)
-        solver.append_formula([clause for selector, node in nodes for clause in _clauses(node, selector, fresh, {})])
+        budget, charged = Budget.current(), 0
+        budget.spend(_STEPS_A_SOLVER)
+        for selector, node in nodes:
+            for clause in _clauses(node, selector, fresh, {}):
+                budget.spend(2 + len(clause) // 4)
+                solver.add_clause(clause)
 
         def possible(assumed: list[int]) -> bool:
-            solver.conf_budget(limits.SOLVER_CONFLICTS)
+            nonlocal charged
+            budget.spend(_STEPS_A_CALL + (len(assumed) + solver.nof_vars()) // _LITERALS_A_STEP)
+            solver.conf_budget(budget.left // _STEPS_A_CONFLICT + 1)
+            solver.prop_budget((budget.left + 1) * _LITERALS_A_STEP)
             # Otherwise python-sat takes over SIGINT and raises an ordinary error, which would fail the case. This way,
             # Ctrl-C takes effect when the call returns, and the budget bounds that wait.
-            if (result := solver.solve_limited(assumed, expect_interrupt=True)) is None:
-                raise TooLargeError(f"{limits.SOLVER_CONFLICTS:,} solver conflicts")
+            result = solver.solve_limited(assumed, expect_interrupt=True)
+            done = solver.accum_stats()
+            before, charged = charged, done["conflicts"] * _STEPS_A_CONFLICT + done["propagations"] // _LITERALS_A_STEP
+            # With no result, the solver was stopped because it had used all that was left.
+            budget.spend(charged - before if result is not None else budget.left + 1)
             return bool(result)
 
         if not possible(selectors):

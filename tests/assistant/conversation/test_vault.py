@@ -63,7 +63,7 @@ def test_negative_question_gets_a_full_sentence_answer():
     response = told("Rex is a dog.").chat("Is Rex not a dog?")
     assert (response.verdict, response.surface) == (
         "refuted",
-        "That is false. Rex is a dog, going by what you told me.",
+        "Rex is a dog, going by what you told me.",
     )
 
 

@@ -41,12 +41,12 @@ def test_ordinary_question_is_answered(rivers, prompt, answer):
 @pytest.mark.parametrize(
     ("prompt", "verdict", "answer"),
     [
-        ("Isn't a weir a dam?", "refuted", "That is false. A weir is a dam."),
-        ("Aren’t weirs dams?", "refuted", "That is false. A weir is a dam."),
+        ("Isn't a weir a dam?", "refuted", "A weir is a dam."),
+        ("Aren’t weirs dams?", "refuted", "A weir is a dam."),
         ("A weir is a dam, isn't it?", "entailed", "Yes. A weir is a dam."),
-        ("Don't boats cause floods?", "entailed", "That is so. A boat does not cause a flood."),
+        ("Don't boats cause floods?", "entailed", "A boat does not cause a flood."),
         ("Is it true that a weir is a dam?", "entailed", "Yes. A weir is a dam."),
-        ("Is a weir not a dam?", "refuted", "That is false. A weir is a dam."),
+        ("Is a weir not a dam?", "refuted", "A weir is a dam."),
         ("Boats don't cause floods, do they?", "entailed", "That is so. A boat does not cause a flood."),
     ],
 )

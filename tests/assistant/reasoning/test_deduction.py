@@ -1,5 +1,6 @@
 """What an argument's answer shows, and where it stops."""
 
+import re
 from itertools import product
 
 import pytest
@@ -50,6 +51,8 @@ def test_argument_at_the_limit_of_premises_is_decided():
         (" ".join(f"{NAMES[at]} likes {NAMES[at + 101]}." for at in range(101)), "200 individuals"),
         ("(" * 65 + "p" + ")" * 65 + ".", "64 levels"),
         ("Al is " + "red and " * 200 + "big.", "400 words"),
+        ("p and q or " * 4 + "p.", "6 links"),
+        ("p and q or r. " * 7, "64 readings"),
         ("p " * 10_000, "20,000 characters"),
     ],
     ids=lambda text: text[:18],
@@ -57,19 +60,16 @@ def test_argument_at_the_limit_of_premises_is_decided():
 def test_argument_past_a_limit_is_refused_naming_the_limit(premises, named):
     response = runtime().chat(f"{premises} So p.")
     assert response.refusal_reason == "too_large"
-    assert named in response.surface
+    assert re.findall(r"\d[\d,]* [a-z]+", response.surface) == [named]
 
 
-@pytest.mark.parametrize(
-    ("limit", "named"), [("SOLVER_CONFLICTS", "solver conflicts"), ("GROUND_CLAUSES", "instances")]
-)
-def test_spent_solver_budget_is_refused_as_too_large(limit, named, monkeypatch):
+def test_spent_budget_is_refused_as_too_large(monkeypatch):
     # Six pigeons in five holes, which no solver settles without many conflicts.
     placed = [" ∨ ".join(f"p{pigeon}{hole}" for hole in range(5)) for pigeon in range(6)]
     apart = [f"p{one}{hole} → ¬p{other}{hole}" for hole in range(5) for one in range(6) for other in range(one)]
     prompt = ". ".join([*apart, *placed[1:]]) + f". So {placed[0]}."
     assert runtime().chat(prompt).verdict == "refuted"
-    monkeypatch.setattr(limits, limit, 2)
+    monkeypatch.setattr(limits, "WORK", 2_000)
     response = runtime().chat(prompt)
     assert response.refusal_reason == "too_large"
-    assert named in response.surface
+    assert "2,000 steps of work" in response.surface

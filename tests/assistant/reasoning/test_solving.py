@@ -7,9 +7,9 @@ from random import Random
 import pytest
 import z3
 
+from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.logic.formula import TRUE, And, Atom, Iff, Not, Or, Quantified
 from core_runtime.assistant.reasoning import proofs
-from core_runtime.assistant.reasoning.grounder import TooLargeError
 from core_runtime.assistant.reasoning.solver import solve
 
 THING = z3.DeclareSort("Thing")

@@ -10,8 +10,10 @@ from itertools import accumulate, product
 from operator import or_
 from typing import Any, NamedTuple, TypeVar
 
-_MAX_PARSES = 40_000
-_MAX_WORK = 10 * _MAX_PARSES
+from core_runtime.assistant.reading.budget import Budget
+
+_STEPS_A_PARSE = 2
+_UNCHARGED = 500
 
 
 class Token(NamedTuple):
@@ -22,10 +24,6 @@ class Token(NamedTuple):
     start: int
     end: int
     classes: frozenset[str]
-
-
-class TooManyParsesError(Exception):
-    """The sentence is too long or too ambiguous to parse within the limits."""
 
 
 Action = Callable[..., Iterable[Any]]
@@ -52,13 +50,15 @@ class _Chart:
         self._tokens, self._ahead, self._viable = tokens, ahead, viable
         self._classes = [token.classes for token in tokens]
         self._found: list[dict[str, _Found]] = [{} for _ in tokens]
-        self.furthest = self._work = 0
+        self._spend = Budget.current().spend
+        self.furthest = 0
 
     def phrase(self, name: str, start: int) -> _Found:
         """Every parse of `name` that begins at `start`. This is a hot path, so it uses loops and not comprehensions."""
         classes, known, size = self._classes, self._found, len(self._classes)
         found: _Found = []
         known[start][name] = found
+        work = 0
         for items, action in self._viable(name, classes[start], self._ahead[start]):
             partial: _Found = [(start, ())]
             for inner, wanted, passed in items:
@@ -66,21 +66,28 @@ class _Chart:
                 for at, got in shorter:
                     if at == size:
                         continue
+                    work += 1
                     if inner:
-                        for end, value in known[at][inner] if inner in known[at] else self.phrase(inner, at):
+                        parses = known[at][inner] if inner in known[at] else self.phrase(inner, at)
+                        if (work := work + len(parses)) > _UNCHARGED:
+                            self._spend(work * _STEPS_A_PARSE)
+                            work = 0
+                        for end, value in parses:
                             partial.append((end, (*got, value) if got else (value,)))
                     elif not wanted.isdisjoint(classes[at]):
                         partial.append((at + 1, (*got, self._tokens[at]) if passed else got))
                 if not partial:
                     break
-                self._work += len(partial)
                 if partial[-1][0] > self.furthest:
                     self.furthest = partial[-1][0]
-                if self._work > _MAX_WORK or len(partial) > _MAX_PARSES:
-                    raise TooManyParsesError
             for end, got in partial:
                 for value in action(*got):
                     found.append((end, value))
+        self._spend((work + len(found)) * _STEPS_A_PARSE)
+        if len(found) > 1 and len({end for end, _ in found}) < len(found):
+            # Two rules may build one tree. Kept twice, it would double the parses of every list that it is in.
+            self._spend(sum([end - start for end, _ in found]) * _STEPS_A_PARSE)
+            found[:] = dict.fromkeys(found)
         return found
 
 
@@ -116,7 +123,7 @@ class Grammar:
         ahead: list[frozenset[str]] = [*accumulate([token.classes & self._named for token in tokens[::-1]], or_)]
         chart = _Chart(tokens, ahead[::-1], self._viable)
         whole = [value for end, value in (chart.phrase(symbol, 0) if tokens else ()) if end == len(tokens)]
-        return list(dict.fromkeys(whole)) if whole[1:] else whole, chart.furthest
+        return whole, chart.furthest
 
     def _find_first(self, item: _Item) -> frozenset[str]:
         if not item.symbol:

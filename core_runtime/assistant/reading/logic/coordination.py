@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
-from core_runtime.assistant.reading.logic.chart import Grammar, Token, TooManyParsesError
+from core_runtime import limits
+from core_runtime.assistant.reading.budget import TooLargeError, spend
+from core_runtime.assistant.reading.logic.chart import Grammar, Token
 from core_runtime.assistant.reading.logic.syntax import Joined, Tree
 
 GRAMMAR = Grammar()
@@ -12,7 +14,6 @@ GRAMMAR = Grammar()
 Conjunction = tuple[str, bool]
 Series = tuple[tuple[Tree, ...], tuple[Conjunction, ...]]
 _MARKED = {"either": "or", "both": "and", "neither": "nor"}
-_MAX_MIXED = 6
 
 
 def coordinate(name: str, item: str, *, symbols: bool = False) -> None:
@@ -34,6 +35,7 @@ def coordinate(name: str, item: str, *, symbols: bool = False) -> None:
 
 
 def _prepend(one: Tree, link: Conjunction, rest: Series) -> Series:
+    spend(1 + len(rest[0]) // 8)
     return (one, *rest[0]), (link, *rest[1])
 
 
@@ -62,14 +64,16 @@ def _groupings(items: tuple[Tree, ...], links: tuple[Conjunction, ...]) -> Itera
     if not links:
         yield items[0]
         return
+    spend(len(links) // 4)
     connectives = {connective for connective, _ in links if connective}
     if not links[-1][0]:
         return
     if len(connectives) == 1:
         yield Joined(links[-1][0], items)
         return
-    if len(links) > _MAX_MIXED:
-        raise TooManyParsesError
+    if len(links) > limits.MIXED_CONNECTIVES:
+        raise TooLargeError(f"{limits.MIXED_CONNECTIVES} links in a list that mixes “and” with “or”")
+    spend(10 * len(links))
     # Where a comma sets one connective off, that one is the main one.
     set_off = [at for at, (connective, comma) in enumerate(links) if comma and connective]
     for at in set_off or [at for at, (connective, _) in enumerate(links) if connective]:

@@ -1,11 +1,13 @@
 """First-order formulas, and what one reading of a sentence means. A variable's name starts with "?"."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
 from core_runtime.assistant.english.verbs import base_of
+from core_runtime.assistant.reading.budget import spend
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +90,9 @@ def walk(*formulas: Formula) -> list[Formula]:
         nodes.append(node := pending.pop())
         if not isinstance(node, Atom):
             pending += children(node)[::-1]
+        # Formulas share parts, so a small one can have very many nodes.
+        if len(nodes) % 256 == 0:
+            spend(256)
     return nodes
 
 
@@ -101,6 +106,7 @@ def free_variables(formula: Formula) -> list[str]:
 
 def _rewritten(formula: Formula, rewrite: Callable[[Or], Formula]) -> Formula:
     """The formula with each "or" rewritten, from the inside out."""
+    spend(5)
     parts = tuple(_rewritten(child, rewrite) for child in children(formula))
     match formula:
         case Or():
@@ -118,8 +124,10 @@ def exclusively(formula: Formula, wordings: tuple[str, ...]) -> Formula:
     """The formula with each "or" of these wordings read as "exactly one of"."""
 
     def exactly_one(choice: Or) -> Formula:
-        pairs = (Not(And(pair)) for pair in combinations(choice.parts, 2))
-        return And((Or(choice.parts), *pairs)) if choice.wording in wordings else choice
+        if choice.wording not in wordings:
+            return choice
+        spend(len(choice.parts) ** 2)
+        return And((Or(choice.parts), *(Not(And(pair)) for pair in combinations(choice.parts, 2))))
 
     return _rewritten(formula, exactly_one)
 
@@ -129,6 +137,10 @@ def one_side(formula: Formula, side: int) -> Formula:
     return _rewritten(formula, lambda choice: choice.parts[side] if choice.wording == "either" else choice)
 
 
+_SUBJECTS = {"I": "you", "we": "you", "you": "I"}
+_OBJECTS = {"I": "you", "we": "you", "you": "me"}
+_POSSESSIVES = {"my": "your", "our": "your", "your": "my"}
+_POSSESSIVE = re.compile(r"\b(?:my|our|your)\b(?!-)")
 SymbolKind = Literal["individual", "name", "noun", "adjective", "verb", "letter"]
 
 
@@ -158,6 +170,13 @@ class Symbol:
         subject, verb, *rest = text.split()
         agreeing = {"is": "am", "was": "was"} if subject == "I" else {"is": "are", "was": "were"}
         return " ".join([subject, agreeing.get(verb) or base_of(verb), *rest])
+
+    def to_user(self, holds: bool, *terms: str) -> str:
+        """Like `say`, with the speaker turned round: the user's "I" and "my" are "you" and "your"."""
+        turned = [(_OBJECTS if at else _SUBJECTS).get(term, term) for at, term in enumerate(terms)]
+        if terms[1:] == terms[:1] and terms[:1] in (("I",), ("you",)):
+            turned[1] = "yourself" if terms[0] == "I" else "myself"
+        return _POSSESSIVE.sub(lambda word: _POSSESSIVES[word[0]], self.say(holds, *turned))
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,8 +211,9 @@ class Meaning:
 
 @dataclass(frozen=True, slots=True)
 class Proposition:
-    """A sentence of the prompt, with all its readings."""
+    """A sentence of the prompt, with all its readings. One that `takes_back` replaces the statements it denies."""
 
     text: str
     span: tuple[int, int]
     meanings: tuple[Meaning, ...]
+    takes_back: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from core_runtime.assistant.english.lexicon import closed, is_noun, table
+from core_runtime.assistant.english.nouns import indefinite_article
 from core_runtime.assistant.reading.logic import symbols
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import Axiom, Symbol
@@ -36,8 +37,8 @@ def words_in(phrase: Phrase) -> list[str]:
         return [word.text if phrase.kind == "name" else word.word for word in phrase.words]
     opening = [word.word for word in phrase.words] or {"a": ["a"], "the": ["the"]}.get(phrase.kind, [])
     words = [*opening, *map(shown, (*nominal.modifiers, nominal.head))]
-    if words[0] == "a" and words[1][0] in "aeiou":
-        words[0] = "an"
+    if words[0] == "a" and words[1:]:
+        words[0] = indefinite_article(words[1])
     words += ["of", *words_in(nominal.of)] if nominal.of else []
     if isinstance(place := nominal.place, Described) and isinstance(target := place.complements[0][1], Phrase):
         words += [*([place.word.word] if place.word else []), *place.complements[0][0].split(), *words_in(target)]

@@ -10,8 +10,9 @@ from core_runtime import limits
 from core_runtime.assistant.english.lexicon import NUMBERS, closed, is_adverb, table
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.english.verbs import base_of, base_of_past
-from core_runtime.assistant.reading.logic.chart import Token, TooManyParsesError
-from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, Symbol
+from core_runtime.assistant.reading.budget import Budget, OutOfWorkError, TooLargeError, spend
+from core_runtime.assistant.reading.logic.chart import Token
+from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, Symbol, walk
 from core_runtime.assistant.reading.logic.grammar import parse
 from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
@@ -26,6 +27,7 @@ from core_runtime.packs.models.grammar import MODALS
 _VAGUE = closed("most many few several much more less fewer half numerous various multiple enough")
 _GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
 _TOKEN_OPTIONS = tuple(TokenOptions)
+_STEPS_A_WORD = 8
 _REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
 
 
@@ -48,9 +50,13 @@ def read_sentence(
     """Read the sentence at `span` into all its meanings, or refuse it. Pronouns may refer to `earlier` sentences."""
     text = prompt[span[0] : span[1]]
     refers_back = not ANAPHORS.isdisjoint(text.lower().replace(",", " ").split())
-    read = (_read if len(text) < 400 and not options.is_term else _read.__wrapped__)(
-        text, options, _individuals(earlier) if refers_back else ()
-    )
+    with Budget.current() as budget:
+        individuals = _individuals(earlier) if refers_back else ()
+        before = budget.spent
+        reader = _read_with_cost if len(text) < 400 and not options.is_term else _read_with_cost.__wrapped__
+        read, cost = reader(text, options, individuals)
+        # A cached sentence is charged in full, so that an answer does not depend on what was read before.
+        budget.spend(before + cost - budget.spent)
     if isinstance(read, Refusal):
         start, end = read.span or (0, len(text))
         return replace(read, text=text[start:end], span=(span[0] + start, span[0] + end))
@@ -60,6 +66,7 @@ def read_sentence(
 def _individuals(propositions: Sequence[Proposition]) -> tuple[Symbol, ...]:
     """The individuals that these sentences mention. One with an empty key stands for anything unnamed ("a dog")."""
     meanings = [said.meanings[0] for said in propositions]
+    spend(sum(3 * len(meaning.symbols) for meaning in meanings))
     found = {one.key: one for meaning in meanings for one in meaning.symbols if not one.arity and one.kind != "letter"}
     if any(meaning.mentions_something for meaning in meanings):
         found[""] = individual("", "")
@@ -67,6 +74,14 @@ def _individuals(propositions: Sequence[Proposition]) -> tuple[Symbol, ...]:
 
 
 @lru_cache(maxsize=4096)
+def _read_with_cost(
+    text: str, options: SentenceOptions, earlier: tuple[Symbol, ...]
+) -> tuple[tuple[Meaning, ...] | Refusal, int]:
+    budget = Budget.current()
+    before = budget.spent
+    return _read(text, options, earlier), budget.spent - before
+
+
 def _read(text: str, options: SentenceOptions, earlier: tuple[Symbol, ...]) -> tuple[Meaning, ...] | Refusal:
     try:
         tokens, trees = _parse(text, options)
@@ -81,11 +96,11 @@ def _read(text: str, options: SentenceOptions, earlier: tuple[Symbol, ...]) -> t
             f"{error.why}. Restate that sentence."
         )
         return Refusal(RefusalReason.UNREADABLE, message, span=span, steps=(error.why,))
-    except (TooManyParsesError, RecursionError):
-        message = (
-            f"The sentence {quoted(text, 80)} is past the limit of {limits.SENTENCE_WORDS} words, "
-            f"{limits.NESTING} levels of nesting or {limits.READINGS} readings. Split it, or use brackets."
-        )
+    except OutOfWorkError:
+        raise
+    except (TooLargeError, RecursionError) as error:
+        limit = error if isinstance(error, TooLargeError) else _too_deep()
+        message = f"The sentence {quoted(text, 80)} is past the limit of {limit}. Split it, or use brackets."
         return Refusal(RefusalReason.TOO_LARGE, message)
     return tuple({meaning.formula: meaning for meaning in meanings}.values() if meanings[1:] else meanings)
 
@@ -107,14 +122,25 @@ def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list
                 token._replace(classes=token.classes | {"LETTER"}) if token.classes & {"WORD", "NOUN"} else token
                 for token in tokens
             )
-        if len(tokens) > limits.SENTENCE_WORDS or (len(tokens) > limits.NESTING and _nesting(tokens) > limits.NESTING):
-            raise TooManyParsesError
+        if len(tokens) > limits.SENTENCE_WORDS:
+            raise TooLargeError(f"{limits.SENTENCE_WORDS} words")
+        if len(tokens) > limits.NESTING and _nesting(tokens) > limits.NESTING:
+            raise _too_deep()
+        spend(_STEPS_A_WORD * len(tokens))
         trees, furthest = parse(options.start, tokens)
         if len(trees) > limits.READINGS:
-            raise TooManyParsesError
+            raise too_many_readings()
         if trees:
             return tokens, trees
     return tokens, _unread(text, tokens, furthest)
+
+
+def _too_deep() -> TooLargeError:
+    return TooLargeError(f"{limits.NESTING} levels of nesting")
+
+
+def too_many_readings() -> TooLargeError:
+    return TooLargeError(f"{limits.READINGS} readings")
 
 
 def _nesting(tokens: Sequence[Token]) -> int:
@@ -128,7 +154,8 @@ def _meanings(
     pending: list[list[int]] = [[]]
     for count, script in enumerate(pending):
         if count == limits.READINGS:
-            raise TooManyParsesError
+            raise too_many_readings()
+        spend(_STEPS_A_WORD * len(tokens) + len(earlier))
         made: list[int] = []
 
         def choose(choices: Sequence[str], script: list[int] = script, made: list[int] = made) -> str:
@@ -138,9 +165,10 @@ def _meanings(
             return choices[made[-1]]
 
         builder = MeaningBuilder(options.people_means_anything)
-        yield builder.meaning(
-            Interpreter(builder, tokens, earlier, choose, options.conversation).sentence(tree, PhraseContext())
-        )
+        formula = Interpreter(builder, tokens, earlier, choose, options.conversation).sentence(tree, PhraseContext())
+        # The formula is hashed and written into the trace, at a cost that grows with its nodes.
+        spend(4 * len(walk(formula)))
+        yield builder.meaning(formula)
 
 
 def _unread(text: str, tokens: tuple[Token, ...], furthest: int) -> Refusal:

@@ -1,0 +1,52 @@
+"""Questions typed as into a search box, which the grammar would otherwise take for statements."""
+
+import re
+
+from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, table
+from core_runtime.assistant.english.verbs import base_of
+from core_runtime.assistant.knowledge.names import Names
+from core_runtime.assistant.reading.assertions import Statement
+from core_runtime.assistant.reading.logic.tokens import is_known_noun
+
+_OPENING = re.compile(r"\s*(?P<word>[A-Za-z]{2,6})(?P<is>['’]s)?\s+(?P<next>\w+)")
+_MISSPELT = {
+    "what": re.compile(r"w(?=.{1,3}$)[haeou]*t[ha]?|wh+a+t+|hwat|wha|wath"),
+    "whats": re.compile(r"wh?[aou]?h?t[sz]"),
+    "who": re.compile(r"woh|hwo|wh?oo?"),
+    "how": re.compile(r"hw|hoe|ho+w+"),
+    "why": re.compile(r"wy|wyh|whi|wh+y+"),
+    "where": re.compile(r"wh?e?re?|wehre|whe+re"),
+    "when": re.compile(r"wh?e?n|wehn"),
+    "which": re.compile(r"wh?ich|whic|wihch|whcih"),
+}
+
+
+def respelled(prompt: str, names: Names) -> str | None:
+    """The prompt with a misspelt opening question word put right ("wat is devops"), or None if it has none.
+
+    A word that the tables or the packs know is left alone. So is a capitalised one in a sentence that ends in a full
+    stop, which may be a name.
+    """
+    if not (opening := _OPENING.match(prompt)):
+        return None
+    word = opening["word"].lower()
+    meant = next((meant for meant, pattern in _MISSPELT.items() if pattern.fullmatch(word)), word)
+    if meant == word or not (meant == "whats" or opening["is"] or opening["next"].lower() in AUXILIARIES):
+        return None
+    known = word in FUNCTION_WORDS or word in table("adjectives") or is_known_noun(word) or names.find(word)
+    if known or (opening["word"].istitle() and (prompt.rstrip().endswith(".") or meant not in ("what", "whats"))):
+        return None
+    return prompt[: opening.start("word")] + meant + prompt[opening.end("word") :]
+
+
+def is_keywords(prompt: str, statement: Statement, names: Names) -> bool:
+    """Whether a supposed statement is as likely a string of nouns: "Service mesh benefits", but not "Rex barks"."""
+    words = prompt.lower().split()
+    if not words[-1].isalpha() or statement.propositions[1:] or not FUNCTION_WORDS.isdisjoint(words):
+        return False
+    symbols = statement.propositions[0].meanings[0].symbols
+    verbs = [one.text for one in symbols if one.kind == "verb" and one.arity == 1]
+    if verbs != [base_of(words[-1])] or not is_known_noun(words[-1]):
+        return False
+    unnamed = any(one.kind == "individual" or (one.kind == "name" and one.text.islower()) for one in symbols)
+    return unnamed or bool(names.find(" ".join(prompt.split()[:-1])))
