@@ -11,7 +11,10 @@ Offsets = tuple[int, int]
 _TITLE = "".join(rf"(?<!\b{title})" for title in sorted(TITLES))
 _END_MARK = re.compile(r"[.?!;\n]")
 # The leading lookahead is for speed: the lookbehinds then run only at an end mark.
-_END = re.compile(rf"(?={_END_MARK.pattern})(?:(?:{_TITLE}\.+|\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE)
+# A run of marks is tried from its start and not from each mark, which would take quadratic time.
+_END = re.compile(
+    rf"(?={_END_MARK.pattern})(?:(?:(?<!\.\.){_TITLE}\.+|(?<!\?)\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE
+)
 _NUMBER = re.compile(r"\s*\d+")
 _LABEL = re.compile(
     r"\s*(?:[-*•]\s|\(?\d+[.):]\s|(?:premises?(?: \d+)?|P\d+|facts?|rules?|given|question)\s*:)\s*", re.IGNORECASE
@@ -35,7 +38,7 @@ _INSIDE = re.compile(
     re.IGNORECASE,
 )
 _JOINING = AUXILIARIES | {"and", "or", "but", "if", "unless", "when", "whenever", "so", "since", "because", "that"}
-_INITIALLED = re.compile(r"\b(?:[A-Z]\. ?){2,}(?P<surname>[A-Z][a-z]+)")
+_INITIALLED = re.compile(r"\b(?:[A-Z]\. ?){2,8}(?P<surname>[A-Z][a-z]+)")
 _BEFORE_A_SUBJECT = re.compile(r"(?:^|[.;:\n]|\b(?:if|therefore|so|hence|thus|is|does)\b,?)\s*$", re.IGNORECASE)
 
 _SINCE = re.compile(r"(?:since|because) (?P<premises>.+), (?P<conclusion>[^,]+)", re.IGNORECASE)
