@@ -13,6 +13,7 @@ from core_runtime.assistant.reading.budget import spend
 from core_runtime.assistant.reading.question import Question
 
 Chain = tuple[Fact, ...]
+_Exclusions = tuple[tuple[Fact, Sense], ...]
 _STEPS_A_SEARCH = 10
 
 
@@ -129,7 +130,7 @@ class Targets:
     def __init__(self, knowledge: Knowledge, relation: Relation, senses: Sequence[Sense]) -> None:
         self._knowledge, self._relation = knowledge, relation
         self._order = {sense: at for at, sense in enumerate(senses)}
-        self._excluding: dict[frozenset[Sense], bool] = {}
+        self._excluding: dict[_Exclusions, bool] = {}
 
     def held(self, subject: Sense) -> list[Finding]:
         """A finding for each target that the relation holds of, in the order of the targets."""
@@ -143,11 +144,29 @@ class Targets:
         """Whether the packs show that the relation holds of none of the targets."""
         if self._relation is not IS_A:
             return not self.held(subject) and self._all_disproved(subject)
-        kinds = reach(self._knowledge, subject, IS_A)
-        excluded = frozenset(other for kind in kinds for _, other in self._knowledge.exclusions.get(kind, ()))
+        excluded = self._exclusions(subject)
         if excluded not in self._excluding:
             self._excluding[excluded] = bool(excluded) and self._all_disproved(subject)
         return self._excluding[excluded] and not self.held(subject)
+
+    def denials(self, subjects: Sequence[Sense]) -> Chain:
+        """The facts that show no subject to be a kind of any target. `all_fail` holds of each subject."""
+        facts: dict[Fact, None] = {}
+        # Subjects under the same exclusions need each target's side of the chain only once.
+        needed: dict[_Exclusions, list[Sense]] = {}
+        for subject in subjects:
+            exclusions, by_exclusion = self._exclusions(subject), dict[Chain, Sense]()
+            for target in needed.get(exclusions, self._order):
+                spend(_STEPS_A_SEARCH)
+                chain = disprove(self._knowledge, subject, IS_A, target) or ()
+                facts.update(dict.fromkeys(chain))
+                by_exclusion.setdefault(chain[-1:], target)
+            needed[exclusions] = list(by_exclusion.values())
+        return tuple(facts)
+
+    def _exclusions(self, subject: Sense) -> _Exclusions:
+        kinds = reach(self._knowledge, subject, IS_A)
+        return tuple(pair for kind in kinds for pair in self._knowledge.exclusions.get(kind, ()))
 
     def _near(self, subject: Sense) -> set[Sense]:
         """Every sense that `prove` could arrive at."""

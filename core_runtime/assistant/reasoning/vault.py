@@ -204,9 +204,7 @@ def _link(
         return True, tuple(dict.fromkeys(fact for (one,) in under for fact in one.chain))
     if not all(map(targets.all_fail, senses)):
         return None
-    spend(10 * len(senses) * len(wider))
-    denials = (chains.disprove(knowledge, sense, IS_A, other) for sense in senses for other in wider)
-    return False, tuple(dict.fromkeys(fact for chain in denials for fact in chain or ()))
+    return False, targets.denials(senses)
 
 
 def _relation_rules(

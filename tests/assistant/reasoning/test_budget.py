@@ -135,7 +135,12 @@ def test_quick_check_admits_only_what_the_solver_would(monkeypatch):
 
 @pytest.mark.parametrize(
     ("prompt", "verdict"),
-    [("Is a crane a jack?", "refuted"), ("Is a crane a mole?", "unknown"), ("Is a crane a bird?", "entailed")],
+    [
+        ("Is a crane a jack?", "refuted"),
+        ("Is a crane a mole?", "unknown"),
+        ("Is a crane a bird?", "entailed"),
+        ("Is Zed a jack?", "refuted"),
+    ],
 )
 def test_claim_about_many_senses_costs_in_proportion_to_them(prompt, verdict):
     def asked(count):
@@ -143,7 +148,9 @@ def test_claim_about_many_senses_costs_in_proportion_to_them(prompt, verdict):
         for term, at in product(("crane", "jack", "mole"), range(count)):
             rows.append(entry(term, f"a thing of sort {at}", id=f"{term}{at}"))
             rows += [] if term == "mole" else [fact(f"{term}{at}", "is_a", "bird" if term == "crane" else "tool")]
-        return costed(runtime(knowledge(*rows)), prompt)
+        conversation = runtime(knowledge(*rows))
+        conversation.chat("Zed is a crane.")
+        return costed(conversation, prompt)
 
     (_, few), (response, many) = asked(50), asked(500)
     assert response.verdict == verdict
