@@ -7,7 +7,6 @@ from itertools import combinations
 
 import pytest
 
-from core_runtime import limits
 from core_runtime.evaluation.child_process import ChildProcess
 from core_runtime.lifecycle import Run, status
 from core_runtime.warehouse.catalog import connect
@@ -69,7 +68,7 @@ def test_interrupt_inside_the_solver_leaves_no_verdict(live):
             pigeons = [[1 + 11 * pigeon + hole for hole in range(11)] for pigeon in range(12)]
             clashes = [[-a, -b] for hole in zip(*pigeons, strict=True) for a, b in combinations(hole, 2)]
             with Minisat22(bootstrap_with=pigeons + clashes) as busy, interrupt_when_busy():
-                busy.conf_budget(limits.SOLVER_CONFLICTS)
+                busy.conf_budget(100_000)
                 solve(busy, [], **options)
             return solve(solver, assumed, **options)
 
