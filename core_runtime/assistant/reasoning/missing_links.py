@@ -18,10 +18,10 @@ from core_runtime.assistant.reading.logic.formula import (
 from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
 from core_runtime.assistant.reasoning.verdict import Verdict
 
-Link = tuple[Formula, str]
+MissingLink = tuple[Formula, str]
 
 
-def modifier_links(decision: Decision) -> Iterator[Link]:
+def modifier_links(decision: Decision) -> Iterator[MissingLink]:
     """That whatever is "digital" is a "digital medium", where the premises use both."""
     stated = [given.meaning for given in decision.givens if not given.assumed]
     used = {node.predicate for node in walk(*(meaning.formula for meaning in stated)) if isinstance(node, Atom)}
@@ -33,7 +33,7 @@ def modifier_links(decision: Decision) -> Iterator[Link]:
             yield always(Atom(quality.key, ("?x",)), Atom(compound.key, ("?x",))), text
 
 
-def kind_links(decision: Decision) -> Iterator[Link]:
+def kind_links(decision: Decision) -> Iterator[MissingLink]:
     """That what the conclusion is about is of a kind that a rule takes for granted.
 
     Such a kind is one that a rule narrows ("all monitors in the library") or divides ("an animal is a cat or a dog").
