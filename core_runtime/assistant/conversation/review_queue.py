@@ -1,12 +1,10 @@
 """The review queue: one file for each proposal, with who claims it and what was decided."""
 
 import logging
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
@@ -119,6 +117,6 @@ class ReviewQueue:
         return sorted(self._folder.glob("[!.]*.json"))
 
     def _is_full(self) -> bool:
-        names = [file.name for file in os.scandir(self._folder) if fnmatch(file.name, "[!.]*.json")]
-        pending = (b'"status": "pending"' in (self._folder / name).read_bytes() for name in names)
-        return len(names) >= limits.PENDING_PROPOSALS and sum(pending) >= limits.PENDING_PROPOSALS
+        paths = self._files()
+        pending = (b'"status": "pending"' in path.read_bytes() for path in paths)
+        return len(paths) >= limits.PENDING_PROPOSALS and sum(pending) >= limits.PENDING_PROPOSALS
