@@ -12,7 +12,7 @@ from core_runtime.importing.ids import StoredEntry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
 from core_runtime.importing.questions import without_questions
-from core_runtime.importing.records import Options, Record, Remark
+from core_runtime.importing.records import Options, Record, Remark, Section
 from core_runtime.importing.senses import DraftSense, group_senses, name_key
 from core_runtime.importing.term_forms import running_forms
 from core_runtime.packs.models.grammar import NounClass
@@ -27,16 +27,18 @@ class Built:
     skipped: list[Remark]
     missing_parents: list[Remark]
     warnings: list[Remark]
+    sections: list[tuple[Section, str]]
+    """The sections of the entries, each with its entry's id."""
 
 
 @bulk_allocation()
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
-    if not options.term:
+    if not options.term and options.kind != "table":
         records = list(without_questions(records))
     drafts, merged, skipped = group_senses(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
-    warnings += _undefined([draft.first for draft in drafts if not draft.first.definition])
+    warnings += _undefined([draft.first for draft in drafts if not draft.first.says_something])
     lemmas = [draft.lemma for draft in drafts]
     forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
     if language_code(options.language) == "en":
@@ -52,7 +54,8 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
             fact = {"subject": ids[draft], "relation": relation, "object": ids[parent], "source": draft.source}
             facts[draft, relation, parent] = fact
     warnings += _cycle_warnings(list(facts))
-    return Built(entries, list(facts.values()), merged, skipped, sorted(set(parents.missing)), warnings)
+    sections = [(section, ids[draft]) for draft in drafts for record in draft.records for section in record.sections]
+    return Built(entries, list(facts.values()), merged, skipped, sorted(set(parents.missing)), warnings, sections)
 
 
 def _cycle_warnings(links: Sequence[tuple[DraftSense, str, DraftSense]]) -> Iterator[Remark]:
@@ -95,6 +98,7 @@ def _entry(
         "aliases": _distinct([lemma, *aliases])[1:],
         "semantic_domains": _distinct(domain for record in draft.records for domain in record.domains),
         "examples": list(dict.fromkeys(example for record in draft.records for example in record.examples)),
+        "attributes": [{"name": name, "value": value} for name, value in first.attributes],
         "source": draft.source,
     }
     return {key: value for key, value in entry.items() if value}

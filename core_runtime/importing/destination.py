@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
+from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS
 from core_runtime.packs.families import KNOWLEDGE
@@ -33,22 +33,30 @@ class Destination:
         self._folder = workspace.packs / KNOWLEDGE.name / pack_id
         atomic.recover(self._folder.parent)
         self._manifest = self._earlier_manifest()
-        self.entries = self._rows(ENTRIES)
+        self.entries, self.passages = self._rows(ENTRIES), self._rows(PASSAGES)
 
-    def write(self, entries: list[dict[str, Any]], facts: list[dict[str, Any]], file_name: str, language: str) -> bool:
+    def write(
+        self,
+        entries: list[dict[str, Any]],
+        facts: list[dict[str, Any]],
+        passages: list[dict[str, Any]],
+        file_name: str,
+        language: str,
+    ) -> bool:
         """Replace the imported rows, and keep what a person added. Returns whether anything changed."""
         folder = self._folder
         kept = [path for path in folder.rglob("*") if path.is_file()]
         files = {path.relative_to(folder).as_posix(): read_bytes(path) for path in kept}
         if (manifest := self._updated_manifest(file_name, language)) != self._manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
-        files[ENTRIES] = _json_lines(entries)
+        files[ENTRIES], files[PASSAGES] = _json_lines(entries), _json_lines(passages)
         sources = {entry["id"]: entry.get("source") for entry in self.entries}
         by_hand = [fact for fact in self._rows(FACTS) if _added_by_hand(fact, sources)]
         stated = set(map(_claim, by_hand))
         files[FACTS] = _json_lines([*(fact for fact in facts if _claim(fact) not in stated), *by_hand])
-        if not files[FACTS]:
-            del files[FACTS]
+        for name in (ENTRIES, FACTS, PASSAGES):
+            if not files[name]:
+                del files[name]
         try:
             return atomic.write_folder(folder, files)
         except OSError as error:

@@ -8,8 +8,9 @@ from core_runtime.errors import InputError
 from core_runtime.importing.builder import build
 from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
+from core_runtime.importing.passages import build_passages
 from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
-from core_runtime.importing.records import Options, Remark, place
+from core_runtime.importing.records import Options, Remark, SourceKind, place
 from core_runtime.importing.report import ImportReport
 from core_runtime.workspace.paths import Workspace
 
@@ -24,32 +25,39 @@ def import_glossary(
     parent: str | None = None,
     language: str = "en",
     broader_is_a: bool = False,
+    kind: SourceKind | None = None,
 ) -> ImportReport:
     """Make or update a knowledge pack. The caller holds the workspace lock. An `InputError` changes nothing."""
     if not re.fullmatch(r"[A-Za-z]{2,}(?:[-_][A-Za-z0-9]+)*", language):
         raise InputError(f"{language!r} is not a language. Give --language a code such as en, fr or pt-BR.")
-    options = Options(term, definition, parent, language, broader_is_a)
+    options = Options(term, definition, parent, language, broader_is_a, kind)
     destination = Destination(workspace, pack_id)
     reading = format_of(path).read(path, options)
     file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
     built = build(reading.records, file_name, options, destination.entries)
-    if not built.entries:
+    sections = [*built.sections, *((section, None) for section in reading.sections)]
+    entry_ids = (entry["id"] for entry in built.entries)
+    passages, repeated = build_passages(sections, file_name, entry_ids, destination.passages)
+    skipped = sorted((*built.skipped, *reading.skipped))
+    if not built.entries and not passages:
         if asked := next((remark for remark in built.skipped if remark.reason in (A_QUESTION, NOT_A_GLOSSARY)), None):
             raise InputError(f"{place(path, asked.line)}: {NOT_A_GLOSSARY}.")
-        reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in built.skipped[:10])
+        reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in skipped[:10])
         fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
         raise InputError(f"{path}: has no row that can be imported. {fix}.{reasons}")
     return ImportReport(
         pack_id=pack_id,
         file=file_name,
-        changed=destination.write(built.entries, built.facts, file_name, language),
+        changed=destination.write(built.entries, built.facts, passages, file_name, language),
         encoding=reading.encoding,
         columns=reading.columns,
         unused_columns=reading.unused_columns,
-        imported=len(built.entries),
+        imported=len(built.entries) + len(reading.sections),
         facts=len(built.facts),
-        merged_rows=tuple(map(Remark.located, built.merged)),
-        skipped_rows=tuple(map(Remark.located, built.skipped)),
+        merged_rows=tuple(map(Remark.located, sorted((*built.merged, *reading.merged)))),
+        skipped_rows=tuple(map(Remark.located, skipped)),
         missing_parents=tuple(map(Remark.located, built.missing_parents)),
-        warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings)))),
+        warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings, *repeated)))),
+        kind=reading.kind,
+        passages=len(passages),
     )

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
+
+SourceKind = Literal["glossary", "faq", "documents", "table"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +17,8 @@ class Options:
     parent: str | None = None
     language: str = "en"
     broader_is_a: bool = False
+    kind: SourceKind | None = None
+    """What the source is. None leaves the reader to guess."""
 
 
 class Line(int):
@@ -51,6 +55,35 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Section:
+    """A passage as read, in plain text: a section of a document or of an entry, or an answer with its questions.
+
+    `headings` is the path of headings above `title`. `questions` holds further wordings of a title that asks something.
+    A section that was split is `part` of `parts`, and its parts follow each other.
+    """
+
+    line: int
+    title: str
+    text: str
+    headings: tuple[str, ...] = ()
+    questions: tuple[str, ...] = ()
+    id: str = ""
+    source: str = ""
+    url: str = ""
+    part: int = 1
+    parts: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """Text of the source that a reader did not keep, as it stands there, and why."""
+
+    line: int
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
     """One row of a glossary, in plain text. `line` is for messages only and never reaches the pack."""
 
@@ -70,6 +103,14 @@ class Record:
     """Why the row is left out, if the reader already knows."""
     is_concept: bool = False
     """True for a thesaurus or ontology concept, which needs no definition, is never merged, and links only by id."""
+    attributes: tuple[tuple[str, str], ...] = ()
+    """For a row of a table: each column's header, with the cell if it is not empty."""
+    sections: tuple[Section, ...] = ()
+    """The text of the entry beside its definition."""
+
+    @property
+    def says_something(self) -> bool:
+        return bool(self.definition or self.attributes or self.sections)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -96,3 +137,11 @@ class Reading:
     unused_columns: tuple[str, ...] = ()
     encoding: str = "utf-8"
     warnings: tuple[Remark, ...] = ()
+    kind: SourceKind = "glossary"
+    sections: Sequence[Section] = ()
+    """The passages that belong to no entry."""
+    merged: Sequence[Remark] = ()
+    """The rows that became further wordings of a passage."""
+    skipped: Sequence[Remark] = ()
+    """The rows or pages that gave neither a record nor a section."""
+    left_out: Sequence[LeftOut] = ()

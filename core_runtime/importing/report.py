@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, quoted
-from core_runtime.importing.records import Remark, place
+from core_runtime.importing.records import Remark, SourceKind, place
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class ImportReport:
     skipped_rows: tuple[Remark, ...]
     missing_parents: tuple[Remark, ...]
     warnings: tuple[Remark, ...]
+    kind: SourceKind = "glossary"
+    passages: int = 0
 
     @property
     def merged(self) -> int:

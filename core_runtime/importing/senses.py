@@ -84,7 +84,7 @@ def _undefined_reason(record: Record, parents: set[str]) -> str:
 
     A concept, and a row that has or is a parent, needs no definition.
     """
-    if record.definition or record.links or record.is_concept:
+    if record.says_something or record.links or record.is_concept:
         return ""
     names = {term_key(name) for name in (record.term, split_acronym(record.term)[0], record.id, record.url) if name}
     return "no definition" if names.isdisjoint(parents) else ""

@@ -40,6 +40,7 @@ KNOWLEDGE = Family(
     row_files={
         "entries.jsonl": knowledge.EntryRow,
         "facts.jsonl": knowledge.FactRow,
+        "passages.jsonl": knowledge.PassageRow,
         "calibration.jsonl": knowledge.CalibrationRow,
     },
 )

@@ -1,7 +1,7 @@
 """`core import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,6 +13,10 @@ def import_(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="PATH", help="The glossary.")],
     pack_id: Annotated[str, typer.Option("--id", metavar="PACK", help="The knowledge pack to make or update.")],
+    kind: Annotated[
+        Literal["glossary", "faq", "documents", "table"] | None,
+        typer.Option("--as", help="What the source is, when the guess is wrong."),
+    ] = None,
     term: Annotated[str | None, typer.Option(metavar="COL", help="The column of terms.")] = None,
     definition: Annotated[str | None, typer.Option(metavar="COL", help="The column of definitions.")] = None,
     parent: Annotated[str | None, typer.Option(metavar="COL", help="The column of parent terms.")] = None,
@@ -38,6 +42,7 @@ def import_(
             parent=parent,
             language=language,
             broader_is_a=broader_is_a,
+            kind=kind,
         )
     if as_json:
         echo_json(report.as_json())

@@ -9,7 +9,7 @@ from core_runtime.assistant.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact
 from core_runtime.errors import nearest
 from core_runtime.packs.loader import Pack
 
-ENTRIES, FACTS, CALIBRATION = "entries.jsonl", "facts.jsonl", "calibration.jsonl"
+ENTRIES, FACTS, PASSAGES, CALIBRATION = "entries.jsonl", "facts.jsonl", "passages.jsonl", "calibration.jsonl"
 RowT = TypeVar("RowT", bound=Row)
 
 

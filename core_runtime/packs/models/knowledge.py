@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
+from pydantic import ConfigDict, Field, StrictBool, StrictInt, field_validator, model_validator
 
 from core_runtime.packs.models.grammar import MODALS, NounClass
 from core_runtime.packs.models.header import Header
@@ -30,7 +30,7 @@ class RelationDeclaration(Model):
 
 
 class KnowledgeManifest(Header):
-    """What is known. The rows are in entries.jsonl and facts.jsonl."""
+    """What is known. The rows are in entries.jsonl, facts.jsonl and passages.jsonl."""
 
     model_config = ConfigDict(title="Knowledge")
 
@@ -59,8 +59,15 @@ class _Row(Model):
     )
 
 
+class Attribute(Model):
+    """One cell of a table: its column's header, and its text."""
+
+    name: Text
+    value: Text
+
+
 class EntryRow(_Row):
-    """One sense of a term."""
+    """One sense of a term, or one thing in a table."""
 
     id: Text
     lemma: Text
@@ -72,6 +79,27 @@ class EntryRow(_Row):
     semantic_domains: tuple[Text, ...] = ()
     examples: tuple[Text, ...] = ()
     steps: tuple[Text, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+
+
+class PassageRow(_Row):
+    """Text that is served whole: a section of a document or of an entry, or the answer to a question."""
+
+    id: Text
+    title: Text = Field(description="The section's heading, or the question.")
+    text: Text
+    headings: tuple[Text, ...] = Field(default=(), description="The headings above the title, outermost first.")
+    questions: tuple[Text, ...] = Field(default=(), description="Further wordings that this passage answers.")
+    entry: Text | None = Field(default=None, description="The entry that this is a section of.")
+    part: Annotated[StrictInt, Field(ge=1)] = 1
+    parts: Annotated[StrictInt, Field(ge=1)] = Field(default=1, description="How many rows a long section takes.")
+    url: Text | None = None
+
+    @model_validator(mode="after")
+    def _within_its_parts(self) -> Self:
+        if self.part > self.parts:
+            raise ValueError(f"part is {self.part}, but parts is {self.parts}. Set parts to the number of parts.")
+        return self
 
 
 class FactRow(_Row):
