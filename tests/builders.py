@@ -29,11 +29,15 @@ def fact(subject, relation, target, **fields):
     return {"subject": subject, "relation": relation, "object": target, **fields}
 
 
+def passage(title, text, **fields):
+    return {"id": title.lower(), "title": title, "text": text, **fields}
+
+
 def knowledge(*rows, pack_id="terms", **manifest):
-    """A knowledge pack of entries and facts, given in any order."""
+    """A knowledge pack of entries, facts and passages, given in any order."""
     header = {"pack_id": pack_id, "source": "A handbook", "relations": RELATIONS, **manifest}
-    entries, facts = ([row for row in rows if key in row] for key in ("lemma", "relation"))
-    return build_pack(KNOWLEDGE, header, entries=entries, facts=facts)
+    entries, facts, passages = ([row for row in rows if key in row] for key in ("lemma", "relation", "title"))
+    return build_pack(KNOWLEDGE, header, entries=entries, facts=facts, passages=passages)
 
 
 def axis(family, **fields):

@@ -6,23 +6,26 @@ Gold comes from the rows themselves. It shows that a row is reachable and served
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.verbs import Wording, base_of
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Sense
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Passage, Sense
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.packs.families import ETHICS, KNOWLEDGE
 from core_runtime.ratification.gate import words_of
+from core_runtime.ratification.knowledge_gates import cell_question
 from core_runtime.ratification.probes import PROBES
 
 T = TypeVar("T")
 _MAY_GO = closed("a an the is are means refers refer to defined as")
 _ROWS_PER_RUN = 5000
 _AXIS_SAMPLE = 8
+_CELLS_A_ROW = 3
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
@@ -68,11 +71,20 @@ def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> 
     knowledge = context.mount(config).knowledge
     facts = plain_facts(knowledge)
     for pack_id in knowledge.packs:
-        most = len(knowledge.senses) + len(facts) if context.scope == "nightly" else _ROWS_PER_RUN
+        most = (
+            len(knowledge.senses) + len(facts) + len(knowledge.passages)
+            if context.scope == "nightly"
+            else _ROWS_PER_RUN
+        )
         for sense in spread(
             [one for one in knowledge.senses if one.pack_id == pack_id and one.grounding in sources], most
         ):
             yield from entry_cases(sense, config)
+            yield from cell_cases(sense, config, None if context.scope == "nightly" else _CELLS_A_ROW)
+        for passage in spread(
+            [one for one in knowledge.passages if one.pack_id == pack_id and one.grounding in sources], most
+        ):
+            yield from passage_cases(knowledge, passage, config)
         for fact in spread([one for one in facts if one.pack_id == pack_id and one.grounding in sources], most):
             verdict = "refuted" if fact.negated or fact.excludes else "entailed"
             yield _derived(f"fact:{fact.id}", fact_question(fact), Expectation(verdict=verdict), config)
@@ -89,6 +101,22 @@ def entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:
         if texts:
             expect = Expectation(cites=(sense.id,), keeps=tuple(words_of(" ".join(texts))))
             yield _derived(f"{band}:{sense.id}", question.format(sense.lemma), expect, config)
+
+
+def cell_cases(sense: Sense, config: RuntimeConfig, most: int | None) -> Iterator[Case]:
+    """Each cell, or so many of them, starting at another column in each row."""
+    start = sense.position % len(sense.attributes) if sense.attributes else 0
+    for header, value in (*sense.attributes[start:], *sense.attributes[:start])[:most]:
+        expect = Expectation(cites=(sense.id,), keeps=tuple(words_of(value)))
+        yield _derived(f"cell:{sense.id}:{header}", cell_question(sense, header), expect, config)
+
+
+def passage_cases(knowledge: Knowledge, passage: Passage, config: RuntimeConfig) -> Iterator[Case]:
+    """The passage must be served whole for its heading, and for a few of its wordings, where they name it alone."""
+    expect = Expectation(cites=(passage.id,), keeps=tuple(words_of(passage.text)))
+    for at, prompt in enumerate((passage.name, *passage.questions[:3])):
+        if len(knowledge.passages_named(prompt)) <= 1:
+            yield _derived(f"passage:{passage.id}" + f":{at}" * bool(at), prompt, expect, config)
 
 
 def axis_probes(context: EvalContext) -> list[Case]:
@@ -117,10 +145,11 @@ def library_probes(context: EvalContext) -> list[Case]:
 
 def sampled_probes(context: EvalContext) -> list[Case]:
     """A bounded sample of the workspace's knowledge."""
-    sample = spread(
-        context.knowledge.senses, {"smoke": 1, "full": _AXIS_SAMPLE, "nightly": 5 * _AXIS_SAMPLE}[context.scope]
-    )
-    return [definition_case(sense, NULL_AXES) for sense in sample]
+    knowledge, most = context.knowledge, {"smoke": 1, "full": _AXIS_SAMPLE, "nightly": 5 * _AXIS_SAMPLE}[context.scope]
+    cases = [definition_case(sense, NULL_AXES) for sense in spread(knowledge.senses, most)]
+    for passage in spread(knowledge.passages, most // 2):
+        cases += islice(passage_cases(knowledge, passage, NULL_AXES), 1)
+    return cases
 
 
 def unknown_term_cases(context: EvalContext) -> list[Case]:

@@ -21,11 +21,15 @@ class PackView:
     def facts(self) -> list[dict[str, Any]]:
         return self._pack.rows("facts.jsonl")
 
+    @property
+    def passages(self) -> list[dict[str, Any]]:
+        return self._pack.rows("passages.jsonl")
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in (fields := type(self._model).model_fields):
-            advice = nearest(name, [*fields, "id", "family", "entries", "facts"])
+            advice = nearest(name, [*fields, "id", "family", "entries", "facts", "passages"])
             raise AttributeError(f"a {self.family} pack has no '{name}'. {advice}")
         return getattr(self._model, name)
 

@@ -6,15 +6,25 @@ from core_runtime.assistant.expression.clauses import claim_clause, fact_clause
 from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.spans import phrase
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import BROADER, IS_A, Fact, Row, Sense
+from core_runtime.assistant.knowledge.rows import BROADER, IS_A, Fact, Passage, Row, Sense
 from core_runtime.assistant.reasoning import chains
 from core_runtime.ratification.cycles import cycles
 from core_runtime.ratification.gate import Checks, GateContext
 from core_runtime.ratification.probes import ask
 
+_MOST_WARNINGS = 20
+
 
 def own_question(sense: Sense) -> str:
     return f"Define “{' '.join(sense.lemma.split())}”."
+
+
+def cell_question(sense: Sense, header: str) -> str:
+    return " ".join(f"What is the “{header}” of “{sense.lemma}”?".split())
+
+
+def _own_passages(context: GateContext) -> list[Passage]:
+    return [one for one in context.mount.knowledge.passages if one.pack_id == context.pack.id]
 
 
 def _own(context: GateContext, knowledge: Knowledge) -> tuple[list[Sense], list[Fact]]:
@@ -41,7 +51,7 @@ def _is_to_blame(context: GateContext, rows: Sequence[Row]) -> bool:
 def references(context: GateContext) -> Checks:
     """The pack has rows, and every id, relation and pack that they name exists and is unambiguous."""
     if not context.pack.content:
-        yield f"packs/knowledge/{context.pack.id}: has no rows. Add entries.jsonl or facts.jsonl, or remove the pack."
+        yield f"packs/knowledge/{context.pack.id}: has no rows. Add entries, facts or passages, or remove the pack."
     faults = [problem.message for problem in context.together.problems if problem.pack_id == context.pack.id]
     broken = {problem.pack_id for problem in context.together.problems} & {pack.id for pack in context.dependencies}
     yield from _each_row(
@@ -70,6 +80,20 @@ def broader_cycles(context: GateContext) -> list[str]:
     ]
 
 
+def shared_wordings(context: GateContext) -> list[str]:
+    """A warning for each question, or whole heading, that passages with different texts answer to."""
+    warnings: dict[Passage, str] = {}
+    for passage in _own_passages(context):
+        for wording in (passage.name, *passage.questions):
+            others = context.mount.knowledge.passages_named(wording)
+            if others[1:] and others[0] is not passage and others[0].text != passage.text:
+                warnings[passage] = (
+                    f"{context.together.place(passage)}: {wording!r} also names {others[0].id}, so it gets neither as "
+                    "its answer. Reword one of them."
+                )
+    return list(warnings.values())[:_MOST_WARNINGS]
+
+
 def _cycles(facts: Iterable[Fact]) -> Iterator[list[Fact]]:
     return cycles((fact.subject, fact.object, fact) for fact in facts if not fact.negated)
 
@@ -96,7 +120,7 @@ def no_contradiction(context: GateContext) -> Checks:
 def every_row_has_a_source(context: GateContext) -> Checks:
     """Each row names its source, or the manifest names one for all."""
     senses, facts = _own(context, context.mount.knowledge)
-    for row in (*senses, *facts):
+    for row in (*senses, *facts, *_own_passages(context)):
         yield (
             None
             if row.source
@@ -105,7 +129,7 @@ def every_row_has_a_source(context: GateContext) -> Checks:
 
 
 def every_entry_answers_its_question(context: GateContext) -> Checks:
-    """A real turn that asks for each entry's lemma is answered from that entry."""
+    """A real turn that asks for each entry's lemma, or each passage's heading, is answered from that row."""
     senses, facts = _own(context, context.mount.knowledge)
     cited: set[str] = set()
     for sense in senses:
@@ -116,6 +140,12 @@ def every_entry_answers_its_question(context: GateContext) -> Checks:
         yield (
             None if reached else f"{context.together.place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
         )
+    for passage in _own_passages(context):
+        answer = ask(context.mount, passage.name)
+        named = context.mount.knowledge.passages_named(passage.name)
+        # Passages that share their whole heading are a warning, and a person chooses between them.
+        reached = passage in named and (len(named) > 1 or passage.id in [row.id for row in answer.evidence])
+        yield None if reached else f"{context.together.place(passage)}: {passage.name!r} gets {answer.surface[:200]!r}"
     for fact in facts if not senses else ():
         found = chains.find(
             context.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object
@@ -139,4 +169,6 @@ def realizer_guard(context: GateContext) -> Checks:
 def sample_questions(context: GateContext) -> list[str]:
     senses, facts = _own(context, context.mount.knowledge)
     asked = senses or [fact.subject for fact in facts]
-    return [f"Tell me about “{sense.lemma}”." for sense in asked[:: max(1, len(asked) // 25)]]
+    prompts = [f"Tell me about “{sense.lemma}”." for sense in asked[:: max(1, len(asked) // 25)]]
+    passages = _own_passages(context)
+    return prompts + [passage.name for passage in passages[:: max(1, len(passages) // 25)]]

@@ -12,7 +12,7 @@ from core_runtime.packs.loader import Pack, load_pack, scan_packs, visible
 from core_runtime.packs.seals import NOT_RUN, GateResult, MasteryReport, sealed_files
 from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import Gate, GateContext
-from core_runtime.ratification.knowledge_gates import broader_cycles
+from core_runtime.ratification.knowledge_gates import broader_cycles, shared_wordings
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import Workspace
 
@@ -126,7 +126,8 @@ def report_on(
         results.append(result)
         reasons += [f"{gate.name}: {fault}" for fault in faults[:_REASONS_PER_GATE]]
         stopped_by = stopped_by or (gate.name if gate.stops and faults else "")
-    warnings = broader_cycles(context) if together is not None and pack.family is KNOWLEDGE and not stopped_by else []
+    linked = together is not None and pack.family is KNOWLEDGE and not stopped_by
+    warnings = [*broader_cycles(context), *shared_wordings(context)] if linked else []
     return MasteryReport(
         pack_id=context.pack.id,
         family=context.pack.family.name,

@@ -12,14 +12,16 @@ from core_runtime.assistant.conversation.proposal_builder import correct
 from core_runtime.assistant.conversation.response import BoundaryVerdict
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.expression.arguments import restate
-from core_runtime.assistant.expression.composers import compose
+from core_runtime.assistant.expression.composers import compose, compose_passages
 from core_runtime.assistant.expression.cross_references import referred_to
 from core_runtime.assistant.expression.lens import Morph
 from core_runtime.assistant.expression.plan import Plan
-from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource
+from core_runtime.assistant.expression.quotations import quote_cell
+from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource, Sense
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.corrections import Correction
+from core_runtime.assistant.reading.lookups import CellRequest, PassageRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.reader import ParsedPrompt
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
@@ -101,7 +103,8 @@ def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term
     vault = Vault() if vault is None else vault
     reading, morphs = _through_lens(mount.reader.read(prompt, mount.people_means_anything), mount)
     question = reading if isinstance(reading, Question) else None
-    request = "" if question and not question.unknown else prompt[:2000]
+    read_in_full = (question and not question.unknown) or isinstance(reading, PassageRequest | CellRequest)
+    request = "" if read_in_full else prompt[:2000]
     try:
         candidates = _candidates(prompt, reading, mount, vault, focus)
     except TooLargeError as error:
@@ -140,9 +143,18 @@ def _commitments(prompt: str, reading: ParsedPrompt, mount: Mount) -> Sequence[C
     too_large = isinstance(reading, Refusal) and reading.reason is RefusalReason.TOO_LARGE
     if too_large or not mount.ethics.has_commitments:
         return ()
-    terms = reading.terms if isinstance(reading, Question | Correction) else ()
-    senses = [sense for term in terms for sense in term.senses]
+    senses = _senses_named(reading)
     return mount.ethics.fired(prompt, [*senses, *referred_to(mount.knowledge, senses)])
+
+
+def _senses_named(reading: ParsedPrompt) -> list[Sense]:
+    if isinstance(reading, PassageRequest):
+        entries = [passage.entry for passage in reading.passages if passage.entry]
+        return entries + (reading.question.senses if reading.question else [])
+    if isinstance(reading, CellRequest):
+        return list(reading.term.senses)
+    terms = reading.terms if isinstance(reading, Question | Correction) else ()
+    return [sense for term in terms for sense in term.senses]
 
 
 def _premises(argument: Argument) -> list[Premise]:
@@ -156,6 +168,10 @@ def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, 
     if isinstance(reading, Question):
         composed = _nothing_to_say(reading) if reading.unknown else compose(mount.knowledge, reading)
         return _Candidates(composed, determination.answer_question(reading, composed, prompt, mount, vault))
+    if isinstance(reading, PassageRequest):
+        return _Candidates(compose_passages(mount.knowledge, reading, prompt))
+    if isinstance(reading, CellRequest):
+        return _Candidates(quote_cell(mount.knowledge, reading))
     if isinstance(reading, Statement):
         reply, next_vault, told = determination.reply_to_statement(reading, mount, vault)
         return _Candidates(reply, reply, told, next_vault=next_vault)

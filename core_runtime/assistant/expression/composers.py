@@ -9,6 +9,7 @@ from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.clauses import claim_clause, noun_phrase
 from core_runtime.assistant.expression.definitions import define, spare_domain
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.quotations import list_cells, quote_passage, which_passage
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.assistant.expression.verification import (
     senses_disagree,
@@ -21,6 +22,7 @@ from core_runtime.assistant.expression.verification import (
 )
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Fact, Sense
+from core_runtime.assistant.reading.lookups import PassageRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import chains
@@ -120,6 +122,7 @@ def _narrative(knowledge: Knowledge, question: Question) -> Composed:
     sense = term.senses[0]
     facts = islice(_facts_about(knowledge, sense), len(_NARRATIVE_DEPTHS))
     told = [state_fact(knowledge, fact, depth) for fact, depth in zip(facts, _NARRATIVE_DEPTHS, strict=False)]
+    told += list_cells(knowledge, sense) if sense.gloss else []
     if told and len(term.senses) > 1:
         told.insert(0, Move(Act.NOTE, (say("what follows is about the first sense"),)))
     return plan_of(*define(knowledge, term), *told)
@@ -189,3 +192,16 @@ _BY_INTENT = {
 def compose(knowledge: Knowledge, question: Question) -> Composed:
     """The answer to a question whose terms are all known."""
     return (_BY_WANTED.get(question.wanted) or _BY_INTENT[question.intent])(knowledge, question)
+
+
+def compose_passages(knowledge: Knowledge, request: PassageRequest, prompt: str) -> Composed:
+    """The passage that the prompt names, after the entries' own answer if it is also a question that they settle.
+
+    Passages that differ under one wording are never chosen between.
+    """
+    by_entries = compose(knowledge, request.question) if request.question else None
+    settled = by_entries if isinstance(by_entries, Plan) and by_entries.verdict is not Verdict.UNKNOWN else None
+    if len({one.text for one in request.passages}) > 1:
+        return settled or which_passage(request.passages, prompt)
+    moves = quote_passage(knowledge, request.passages[0])
+    return replace(settled, moves=(*settled.moves, *moves)) if settled else plan_of(*moves)

@@ -12,6 +12,7 @@ from core_runtime.assistant.expression.gloss_grammar import Agreement
 from core_runtime.assistant.expression.gloss_layout import opens_with_an_item
 from core_runtime.assistant.expression.glosses import Gloss, Shape, read_gloss
 from core_runtime.assistant.expression.plan import Act, Move
+from core_runtime.assistant.expression.quotations import list_cells
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Sense
@@ -63,6 +64,8 @@ def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[
 
 def define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     evidence = (knowledge.cite(sense),)
+    if not sense.gloss and sense.attributes:
+        return list_cells(knowledge, sense)
     if not sense.gloss:
         spans: Spans = (say("the term"), quote(sense.lemma), say("has an entry but no definition yet"))
         if sense.domains:

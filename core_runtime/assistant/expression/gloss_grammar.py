@@ -58,6 +58,8 @@ def noun_phrase_head(text: str) -> Agreement | None:
     group = _noun_group(words, 1)
     if (len(words) == 1 and words[0] in ARTICLES) or _may_hold_a_verb(words, group):
         return None
+    if text[0].isupper() and len(words) == len(group) + 2 and words[-1].endswith("ed"):
+        return None  # The price increased.
     if words[0] in _SINGULAR_OPENERS:
         return Agreement.ONE if words[0] != "one" or words[1:2] != ["or"] else Agreement.EITHER
     is_plural = words[0] in _PLURAL_OPENERS or (group and _is_plural(group[-1]) and words[0] not in _PRONOUN_OPENERS)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from core_runtime.assistant.expression.plan import NOT_AUTHORITATIVE, Act, Move, Plan
-from core_runtime.assistant.expression.spans import Kind, Span
+from core_runtime.assistant.expression.spans import COLON, Kind, Span
 from core_runtime.assistant.field.alignment import Shortfall
 from core_runtime.packs.models.identity import Identity
 
@@ -54,6 +54,8 @@ def hedged(plan: Plan, alignment: float, identity: Identity) -> Plan:
 
 def _hedge(move: Move, phrase: str, marker: tuple[Span, ...]) -> Move:
     *spans, last = move.clause or move.spans
+    if marker and last.kind is Kind.LINES and spans[-1:] == [COLON]:
+        return replace(move, spans=(*spans[:-1], *marker, COLON, last), hedge=phrase)
     if marker and last.kind is Kind.WORD and last.text.endswith(".") and not last.text.endswith(("etc.", "..")):
         last = Span(last.kind, last.text[:-1])
     return replace(move, spans=(*spans, last, *marker), hedge=phrase)

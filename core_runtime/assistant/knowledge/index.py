@@ -8,7 +8,8 @@ from operator import attrgetter
 
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
-from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Row, Sense
+from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key
+from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Passage, Row, Sense
 from core_runtime.packs.loader import Pack
 
 _MANY_OBJECTS = 50_000
@@ -32,7 +33,7 @@ def bulk_allocation() -> Iterator[None]:
 
 
 class Knowledge:
-    """The senses and facts of the mounted packs, with superseded rows replaced by their successors.
+    """The senses, facts and passages of the mounted packs, with superseded rows replaced by their successors.
 
     A fact that is just the negation of the row that it disputes counts as an objection, and is left out of `facts`.
     """
@@ -45,13 +46,22 @@ class Knowledge:
             self.senses, self.relations, self._objections = linked.senses, linked.relations, linked.objections
             denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
             self.facts = [fact for fact in linked.facts if fact not in denials]
-            self.names = Names(self.senses)
+            self.names, self.passages = Names(self.senses), linked.passages
             self._linked_facts, self.successors = linked.facts, linked.successors
 
-    # Most questions need none of these three, so each is built when it is first read.
+    # Most questions need none of these, so each is built when it is first read.
     @cached_property
     def _rows(self) -> dict[str, Row]:
-        return {row.id: row for rows in (self.senses, self._linked_facts) for row in rows}
+        return {row.id: row for rows in (self.senses, self._linked_facts, self.passages) for row in rows}
+
+    @cached_property
+    def _passage_index(self) -> PassageIndex:
+        with bulk_allocation():
+            return PassageIndex(self.passages)
+
+    @cached_property
+    def _columns(self) -> Mapping[str, tuple[str, ...]]:
+        return column_index(self.senses)
 
     @cached_property
     def _from(self) -> dict[Sense, list[Fact]]:
@@ -90,6 +100,29 @@ class Knowledge:
     def facts_to(self, sense: Sense) -> Sequence[Fact]:
         return self._to.get(sense, ())
 
+    def has_passages(self) -> bool:
+        return bool(self.passages)
+
+    def passages_named(self, text: str) -> Sequence[Passage]:
+        """The passages that have this question or heading."""
+        return self._passage_index.named(text)
+
+    def sections_of(self, sense: Sense) -> Sequence[Passage]:
+        return self._passage_index.sections_of(sense)
+
+    def subsections(self, passage: Passage) -> Sequence[Passage]:
+        return self._passage_index.subsections(passage)
+
+    def next_part(self, passage: Passage) -> Passage | None:
+        return self._passage_index.next_part(passage)
+
+    def has_columns(self) -> bool:
+        return bool(self._columns)
+
+    def columns(self, text: str) -> tuple[str, ...]:
+        """The headers of the tables' columns that the text names."""
+        return self._columns.get(header_key(text) or text, ())
+
     @cached_property
     def exclusions(self) -> Mapping[Sense, list[tuple[Fact, Sense]]]:
         """For each sense, the kinds that it is said to share no member with."""
@@ -104,8 +137,8 @@ class Knowledge:
         """Whether the fact's converse may be served as an estimate."""
         return fact.relation.id in self.packs[fact.pack_id].licensed_relations
 
-    def cite(self, row: Sense | Fact) -> Evidence:
-        kind = "entry" if isinstance(row, Sense) else "fact"
+    def cite(self, row: Sense | Fact | Passage) -> Evidence:
+        kind = "entry" if isinstance(row, Sense) else "fact" if isinstance(row, Fact) else "passage"
         objections = tuple(fact.id for fact in self._objections.get(row, ()))
         return Evidence(row.id, kind, row.text, row.source, row.grounding, row.pack_id, row.confidence, objections)
 

@@ -1,11 +1,11 @@
-"""Turns the rows of the packs mounted together into senses and facts that refer to each other."""
+"""Turns the rows of the packs mounted together into senses, facts and passages that refer to each other."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from core_runtime.assistant.english.terms import term_key
-from core_runtime.assistant.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact, Relation, Row, Sense
+from core_runtime.assistant.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact, Passage, Relation, Row, Sense
 from core_runtime.errors import nearest
 from core_runtime.packs.loader import Pack
 
@@ -35,6 +35,7 @@ class Linker:
         self._packs = {pack.id: pack for pack in packs}
         self._senses: dict[str, dict[str, Sense]] = {pack.id: {} for pack in packs}
         self._facts: dict[str, dict[str, Fact]] = {pack.id: {} for pack in packs}
+        self._passages: dict[str, dict[str, Passage]] = {pack.id: {} for pack in packs}
         self._lemmas: dict[str, dict[str, list[Sense]]] = {}
         self._scopes = {pack.id: self._scope(pack) for pack in packs}
         self._declared = {pack.id: self._declare(pack) for pack in packs}
@@ -43,23 +44,25 @@ class Linker:
         self._supersede([link for pack in packs for link in self._read_entries(pack)], self._senses)
         links = [link for pack in packs for link in self._read_facts(pack)]
         self._supersede([(fact, row) for fact, row in links if row.get("supersedes")], self._facts)
+        self._supersede([link for pack in packs for link in self._read_passages(pack)], self._passages)
         self._dispute((fact, row["disputes"]) for fact, row in links if row.get("disputes"))
         for pack in packs:
             self._check_calibration(pack)
 
         self.successors = {old.id: new for old, new in self._successors.items()}
-        self.senses = self._senses_in_order(packs)
+        self.senses = self._in_order(packs, self._senses)
         self.facts = [fact for by_id in self._facts.values() for fact in by_id.values() if self._is_current(fact)]
+        self.passages = self._in_order(packs, self._passages)
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
 
-    def _senses_in_order(self, packs: Sequence[Pack]) -> list[Sense]:
-        """The current senses, ordered so that teaching never changes a term's sense numbers.
+    def _in_order(self, packs: Sequence[Pack], rows: Mapping[str, Mapping[str, RowT]]) -> list[RowT]:
+        """The current rows, ordered so that teaching never changes a term's sense numbers or a section's parts.
 
-        A sense from a teaching pack takes the position of the one that it supersedes, or else comes last.
+        A row from a teaching pack takes the position of the one that it supersedes, or else comes last.
         """
         placed = set(self._successors.values())
         order = sorted(packs, key=lambda pack: pack.model.role == "teaching")
-        first = [sense for pack in order for sense in self._senses[pack.id].values() if sense not in placed]
+        first = [row for pack in order for row in rows[pack.id].values() if row not in placed]
         return list(map(self._latest, first)) if placed else first
 
     def _latest(self, row: RowT) -> RowT:
@@ -116,6 +119,7 @@ class Linker:
                 tuple(row["semantic_domains"]) if "semantic_domains" in row else (),
                 tuple(row["examples"]) if "examples" in row else (),
                 tuple(row["steps"]) if "steps" in row else (),
+                tuple([(one["name"], one["value"]) for one in row["attributes"]]) if "attributes" in row else (),
             )
             if senses.setdefault(row["id"], sense) is not sense:
                 self._row_problem(sense, f"the id '{row['id']}' is used twice. Give each sense an id of its own.")
@@ -156,6 +160,43 @@ class Linker:
             elif "supersedes" in row or "disputes" in row:
                 links.append((fact, row))
         return links
+
+    def _read_passages(self, pack: Pack) -> list[tuple[Row, dict[str, Any]]]:
+        passages, grounding, source = (
+            self._passages[pack.id],
+            ROLE_GROUNDING[pack.model.role],
+            pack.model.source.strip(),
+        )
+        superseding: list[tuple[Row, dict[str, Any]]] = []
+        for position, row in enumerate(pack.each_row(PASSAGES)):
+            get, name = row.get, row["id"]
+            try:
+                entry = self._sense(pack.id, row["entry"]) if get("entry") else None
+            except _UnresolvedError as error:
+                self.problems.append(LinkError(pack.id, f"{pack.row_place(PASSAGES, position)}: {error}"))
+                continue
+            passage = Passage(
+                f"{pack.id}:{name}",
+                pack.id,
+                grounding,
+                position,
+                get("source") or get("url") or source,
+                get("confidence", 1.0),
+                row["title"].strip(),
+                row["text"].strip("\r\n").rstrip(),
+                tuple(get("headings", ())),
+                tuple(get("questions", ())),
+                entry,
+                get("part", 1),
+                get("parts", 1),
+                get("url"),
+            )
+            taken = name in self._senses[pack.id] or name in self._facts[pack.id]
+            if taken or passages.setdefault(name, passage) is not passage:
+                self._row_problem(passage, f"the id '{name}' is used twice. Give each row an id of its own.")
+            elif get("supersedes"):
+                superseding.append((passage, row))
+        return superseding
 
     def _check_calibration(self, pack: Pack) -> None:
         """Each undeclared relation is reported once, at its first row."""
@@ -257,4 +298,6 @@ class Linker:
 
 
 def place_of(row: Row, pack: Pack) -> str:
-    return pack.row_place(ENTRIES if isinstance(row, Sense) else FACTS, row.position)
+    return pack.row_place(
+        ENTRIES if isinstance(row, Sense) else FACTS if isinstance(row, Fact) else PASSAGES, row.position
+    )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.names import Names
-from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, Row, Sense
+from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, Passage, Row, Sense
 
 OverlayRow = tuple[Sense | Fact, Row | None]
 """A proposed row, and the reviewed one that it stands in for."""
@@ -34,7 +34,8 @@ class Overlay(Knowledge):
     def __init__(self, reviewed: Knowledge, proposed_rows: Sequence[OverlayRow], kept: Container[Row] = ()) -> None:
         """If a gloss is proposed for a sense in `kept`, both glosses are given, the reviewed one first."""
         self.packs, self.relations, self.successors = reviewed.packs, reviewed.relations, reviewed.successors
-        self._reviewed = reviewed
+        self._reviewed, self.passages = reviewed, reviewed.passages
+        self._passage_index, self._columns = reviewed._passage_index, reviewed._columns
         self._proposed: dict[str, Row] = {new.id: new for new, _ in proposed_rows}
         self._facts = [new for new, _ in proposed_rows if isinstance(new, Fact)]
         self._hidden = {old for _, old in proposed_rows if isinstance(old, Fact)}
@@ -72,6 +73,6 @@ class Overlay(Knowledge):
     def is_licensed(self, fact: Fact) -> bool:
         return fact.id not in self._proposed and self._reviewed.is_licensed(fact)
 
-    def cite(self, row: Sense | Fact) -> Evidence:
+    def cite(self, row: Sense | Fact | Passage) -> Evidence:
         cited = self._reviewed.cite(row)
         return replace(cited, kind=PROPOSAL, pack_id=None) if row.id in self._proposed else cited

@@ -49,7 +49,7 @@ BUILT_IN = {relation.id: relation for relation in (IS_A, PART_OF, DISJOINT_WITH,
 
 @dataclass(slots=True, eq=False)
 class Row:
-    """What entries and facts share. `id` is `pack_id:row_id`, and `position` is the row's place in its file."""
+    """What every kind of row has. `id` is `pack_id:row_id`, and `position` is the row's place in its file."""
 
     id: str
     pack_id: str
@@ -70,6 +70,7 @@ class Sense(Row):
     domains: tuple[str, ...]
     examples: tuple[str, ...]
     steps: tuple[str, ...]
+    attributes: tuple[tuple[str, str], ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -77,7 +78,29 @@ class Sense(Row):
 
     @property
     def text(self) -> str:
-        return f"{self.lemma}: {self.gloss}" if self.gloss else self.lemma
+        text = f"{self.lemma}: {self.gloss}" if self.gloss else self.lemma
+        return text + "".join([f"\n{name}: {value}" for name, value in self.attributes])
+
+
+@dataclass(slots=True, eq=False)
+class Passage(Row):
+    title: str
+    text: str
+    headings: tuple[str, ...]
+    questions: tuple[str, ...]
+    entry: Sense | None
+    part: int
+    parts: int
+    url: str | None
+
+    @property
+    def path(self) -> str:
+        return " > ".join((*self.headings, self.title))
+
+    @property
+    def name(self) -> str:
+        """The fullest wording that the passage answers to."""
+        return f"{self.path}, part {self.part}" if self.part > 1 else self.path
 
 
 @dataclass(slots=True, eq=False)
@@ -100,7 +123,7 @@ class Fact(Row):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """One cited row or premise. `kind` is entry, fact, anchor, told, proposal or premise."""
+    """One cited row or premise. `kind` is entry, fact, passage, anchor, told, proposal or premise."""
 
     id: str
     kind: str

@@ -20,6 +20,7 @@ class Intent(StrEnum):
     VERIFICATION = "verification"
     STATEMENT = "statement"
     DEDUCTION = "deduction"
+    LOOKUP = "lookup"
     UNKNOWN = "unknown"
 
 

@@ -37,7 +37,7 @@ _NOT_IN_A_TERM = (AUXILIARIES | NEGATIONS | PRONOUNS | QUESTION_WORDS) | closed(
 )
 _JOINS_TWO_TERMS = closed("as or than")
 _POSSESSIVES = closed("my our your his its their")
-_LONGEST_QUESTION = 80
+LONGEST_QUESTION = 80
 
 
 class Word(NamedTuple):
@@ -73,7 +73,7 @@ def _sequences(patterns: tuple[str, ...]) -> frozenset[tuple[str, ...]]:
     return frozenset(words for pattern in patterns for words in spell_out(pattern))
 
 
-def _without(words: Words, patterns: tuple[str, ...], *, leading: bool) -> Words | None:
+def without_edge(words: Words, patterns: tuple[str, ...], *, leading: bool) -> Words | None:
     """The words less the longest of the patterns at one end, or None if there is none."""
     known, edge = _sequences(patterns), tuple([word.text for word in (words[:5] if leading else words[-5:])])
     for length in range(min(5, len(words) - 1), 0, -1):
@@ -82,7 +82,7 @@ def _without(words: Words, patterns: tuple[str, ...], *, leading: bool) -> Words
     return None
 
 
-def _strip_courtesies(words: Words) -> Iterator[Words]:
+def strip_courtesies(words: Words) -> Iterator[Words]:
     """Yield the words whole, then with more and more courtesies ("please", "thanks") stripped from either end.
 
     Every stage is yielded because a term may look like a courtesy: "thank you letter".
@@ -92,8 +92,8 @@ def _strip_courtesies(words: Words) -> Iterator[Words]:
         core: Words | None = front
         while core:
             yield core
-            core = _without(core, phrasings.COURTESY_AFTER, leading=False)
-        front = _without(front, phrasings.COURTESY_BEFORE, leading=True)
+            core = without_edge(core, phrasings.COURTESY_AFTER, leading=False)
+        front = without_edge(front, phrasings.COURTESY_BEFORE, leading=True)
 
 
 def _fill(parts: Sequence[str], words: Words) -> Iterator[tuple[Words, ...]]:
@@ -174,24 +174,24 @@ class QuestionReader:
     def question(self, prompt: str) -> Question | None:
         """The question with all its terms known, else the likeliest one with unknown terms, else None."""
         words = split_words(prompt)
-        if len(words) > _LONGEST_QUESTION:
+        if len(words) > LONGEST_QUESTION:
             return None
         if not words:
             senses = self._names.find(prompt.strip())
             return _define(Term(prompt.strip(), (0, len(prompt)), tuple(senses))) if senses else None
         guesses: list[tuple[tuple[int, ...], Question]] = []
-        for core in _strip_courtesies(words):
+        for core in strip_courtesies(words):
             for rank, question in self._readings(prompt, core):
                 if not question.unknown:
                     return question
                 if rank:
-                    guesses.append((rank, question))
+                    guesses.append(((*rank, -len(core)), question))
         return max(guesses, key=lambda guess: guess[0])[1] if guesses else None
 
     def claim(self, prompt: str) -> Question | None:
         """A plain statement about kinds, as the question of whether it is true. Its terms may be unknown."""
         words = split_words(prompt)
-        if not 0 < len(words) <= _LONGEST_QUESTION or re.search(r"[,;:?!]|\.\s", prompt.rstrip(".! \n")):
+        if not 0 < len(words) <= LONGEST_QUESTION or re.search(r"[,;:?!]|\.\s", prompt.rstrip(".! \n")):
             return None
         found = [(rank, claim) for rank, claim in self._match(self._statements, prompt, words) if rank]
         general = [(rank, claim) for rank, claim in found if all(_is_general(prompt, term) for term in claim.terms)]
@@ -202,9 +202,9 @@ class QuestionReader:
         stands_alone = prompt.rstrip().endswith("?") or (len(words) == 1 and not words[0].text.isascii())
         could_be_bare = len(words) < 4 and stands_alone and could_be_term(words)
         yield (0, 0, -len(words)) if could_be_bare else (), _define(self.term(prompt, words))
-        asked = _without(words, phrasings.QUESTION_BEFORE, leading=True)
+        asked = without_edge(words, phrasings.QUESTION_BEFORE, leading=True)
         if prompt.rstrip().endswith("?") and words[0].text not in AUXILIARIES | QUESTION_WORDS:
-            asked = asked or _without(words, phrasings.QUESTION_AFTER, leading=False) or words
+            asked = asked or without_edge(words, phrasings.QUESTION_AFTER, leading=False) or words
         if asked:
             yield from self._match(self._statements, prompt, asked)
 

@@ -14,13 +14,20 @@ from core_runtime.assistant.reading.corrections import Correction, after_opener,
 from core_runtime.assistant.reading.informal import is_keywords, respelled
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
 from core_runtime.assistant.reading.logic.sentences import SentenceOptions, read_sentence
+from core_runtime.assistant.reading.lookups import (
+    CellRequest,
+    PassageRequest,
+    about_a_heading,
+    listed_wording,
+    read_cell,
+)
 from core_runtime.assistant.reading.pack_claims import between_classes, between_kinds
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reading.retractions import as_denial
 
-ParsedPrompt = Question | Argument | Statement | Enquiry | Correction | Refusal
+ParsedPrompt = Question | Argument | Statement | Enquiry | Correction | PassageRequest | CellRequest | Refusal
 _TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
 _STEPS_A_CLAIM = 30
 _SYMBOLIC = re.compile(r"->|=>|[→↔⇒⇔∧∨¬⊃≡]")
@@ -32,7 +39,7 @@ class Reader:
     """The reader for one set of mounted knowledge."""
 
     def __init__(self, knowledge: Knowledge) -> None:
-        self._names = knowledge.names
+        self._knowledge, self._names = knowledge, knowledge.names
         self.questions = QuestionReader(knowledge)
 
     def read(self, prompt: str, people_means_anything: bool = False) -> ParsedPrompt:
@@ -51,8 +58,15 @@ class Reader:
         # A term may contain "so" or a full stop, so an apparent argument is first tried as a question, unless it has
         # two or more premises and a stated conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
-        if question and not question.unknown:
-            return question
+        known = question if question and not question.unknown else None
+        if passages := listed_wording(prompt, self._knowledge):
+            return PassageRequest(passages, known)
+        if known:
+            return known
+        if lookup := read_cell(prompt, self._knowledge, self.questions) or (
+            question and about_a_heading(question, self._knowledge)
+        ):
+            return lookup
         if not layout and (meant := respelled(prompt, self._names)):
             return self._respelled(prompt, meant)
         if (start := after_opener(prompt)) and as_denial(prompt[start:].rstrip(".! \n")) and not layout:

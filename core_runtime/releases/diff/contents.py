@@ -12,7 +12,12 @@ from core_runtime.releases.sides import Side
 
 K = TypeVar("K", str, tuple[str, str])
 Change = Literal["added", "changed", "removed"]
-_ROW_KINDS = {"entries.jsonl": "entry", "facts.jsonl": "fact", "calibration.jsonl": "calibration"}
+_ROW_KINDS = {
+    "entries.jsonl": "entry",
+    "facts.jsonl": "fact",
+    "passages.jsonl": "passage",
+    "calibration.jsonl": "calibration",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import Fact, Sense
+from core_runtime.assistant.knowledge.rows import Fact, Passage, Sense
 from core_runtime.evaluation import derived_cases
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.packs.families import ANCHOR_LENS, ETHICS, KNOWLEDGE
@@ -14,7 +14,7 @@ from core_runtime.packs.loader import Pack
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.sides import Side
 
-R = TypeVar("R", Sense, Fact)
+R = TypeVar("R", Sense, Fact, Passage)
 ROWS_PER_PACK = 5000
 NO_GOLD = Expectation()
 
@@ -52,9 +52,12 @@ def _about(knowledge: Knowledge, pack_ids: Sequence[str], edited: Set[str], conf
     for pack_id in pack_ids:
         for sense in _chosen(knowledge.senses, pack_id, edited):
             yield from derived_cases.entry_cases(sense, config)
+            yield from derived_cases.cell_cases(sense, config, None if sense.id in edited else 1)
             if sense.id in edited:
                 yield _open(f"narrative:{sense.id}", f"Tell me about “{sense.lemma}”.", config)
                 yield from (_open(f"alias:{sense.id}:{one}", f"Define “{one}”.", config) for one in sense.aliases)
+        for passage in _chosen(knowledge.passages, pack_id, edited):
+            yield from derived_cases.passage_cases(knowledge, passage, config)
         for fact in _chosen(knowledge.facts, pack_id, edited):
             asked = _open(f"fact:{fact.id}", derived_cases.fact_question(fact), config)
             verdict = "refuted" if fact.negated or fact.excludes else "entailed"

@@ -84,6 +84,7 @@ def defined(lemma, gloss, *others, **fields):
         ("method", "Old methods of sorting often have no index."),
         ("weir", "A term for low dams."),
         ("boat", "Vessels with oars."),
+        ("rise", "The price increased."),
     ],
 )
 def test_gloss_that_is_not_surely_an_agreeing_noun_phrase_is_quoted_after_its_term(lemma, gloss):

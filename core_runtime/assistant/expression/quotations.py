@@ -1,0 +1,90 @@
+"""Plans answers that quote: a passage whole, or the cells of a table as they stand."""
+
+from dataclasses import replace
+
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, quote, say
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.assistant.reading.lookups import CellRequest
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+
+_MOST_NAMED = 8
+
+
+def quote_passage(knowledge: Knowledge, passage: Passage) -> list[Move]:
+    """The passage under its headings, and a note of what follows it."""
+    heading = " ".join(passage.path.split())
+    text = Span(Kind.LINES, f"\n{passage.text}")
+    spans = (Span(Kind.NAME, heading), *([] if heading.endswith(("?", ":", ".", "!")) else [COLON]), text)
+    clause = (say("this holds, under"), quote(heading), COLON, text)
+    moves = [Move(Act.CLAIM, spans, (knowledge.cite(passage),), clause=clause)]
+    if passage.parts > 1:
+        note: Spans = (say(f"this is part {passage.part} of {passage.parts}"),)
+        other = knowledge.next_part(passage)
+        if other:
+            note = (say(f"{note[0].text}, and there is more: ask for"), quote(other.name))
+        elif passage.part > 1:
+            note = (say(f"{note[0].text}; the section opens at"), quote(heading))
+        moves.append(Move(Act.NOTE, note))
+    if passage.part == passage.parts and (below := knowledge.subsections(passage)):
+        titles = [quoted(one.title) for one in below[:_MOST_NAMED]]
+        titles += [f"{len(below) - _MOST_NAMED} more"] if below[_MOST_NAMED:] else []
+        moves.append(Move(Act.NOTE, (say("it goes on under"), Span(Kind.QUOTATION, listed(titles)))))
+    return moves
+
+
+def which_passage(passages: tuple[Passage, ...], prompt: str) -> Refusal:
+    """The refusal for a wording that passages with different texts answer to."""
+    names = list(dict.fromkeys(one.name for one in passages))
+    if len(names) == 1:
+        places = listed([one.id for one in passages[:_MOST_NAMED]])
+        message = f"{len(passages)} passages answer to that, and they differ: {places}."
+        return Refusal(RefusalReason.AMBIGUOUS, message, prompt.strip())
+    message = f"That names {len(passages)} passages. Ask for one by its full heading, such as {quoted(names[0])}."
+    return Refusal(RefusalReason.AMBIGUOUS, message, prompt.strip(), suggestions=tuple(names[:3]))
+
+
+def list_cells(knowledge: Knowledge, sense: Sense) -> list[Move]:
+    """Every cell of a thing, one a line."""
+    if not sense.attributes:
+        return []
+    lines = "".join(f"\n- {' '.join(name.split())}: {_indented(value)}" for name, value in sense.attributes)
+    cells = (COLON, Span(Kind.LINES, lines))
+    name = Span(Kind.NAME, sense.lemma)
+    return [Move(Act.CLAIM, (name, *cells), (knowledge.cite(sense),), clause=(say("this holds of"), name, *cells))]
+
+
+def _indented(value: str) -> str:
+    return value.replace("\n", "\n  ")
+
+
+def quote_cell(knowledge: Knowledge, request: CellRequest) -> Plan | Refusal:
+    """The cell of each row that has the name. Among several, a row whose cell is empty says so."""
+    things = [sense for sense in request.term.senses if sense.attributes]
+    cells = [[cell for cell in sense.attributes if cell[0] in request.headers] for sense in things]
+    if not any(cells):
+        message = (
+            f"The table gives no {quoted(request.headers[0])} for {quoted(things[0].lemma)}. "
+            "Ask what it is to see what the table does give, or have the cell filled in."
+        )
+        return Refusal(RefusalReason.NO_EVIDENCE, message, request.term.text, request.term.span)
+    rows = [
+        [_cell(knowledge, sense, *cell) for cell in own]
+        or [Move(Act.NOTE, (say("the table gives none for"), quote(sense.source)))]
+        for sense, own in zip(things, cells, strict=True)
+    ]
+    if len(rows) == 1:
+        return plan_of(*rows[0])
+    moves = [Move(Act.NOTE, (say(f"{len(rows)} rows have the name"), quote(things[0].lemma)))]
+    for number, (first, *rest) in enumerate(rows, start=1):
+        moves += [replace(first, label=f"({number})"), *rest]
+    return plan_of(*moves)
+
+
+def _cell(knowledge: Knowledge, sense: Sense, header: str, value: str) -> Move:
+    text = Span(Kind.LINES, f"\n{value}") if "\n" in value else Span(Kind.QUOTATION, f"“{value}”")
+    of = (say("of"), Span(Kind.NAME, sense.lemma))
+    clause = (say("the"), quote(header), *of, say("is"), text)
+    return Move(Act.CLAIM, (Span(Kind.NOUN, header), *of, COLON, text), (knowledge.cite(sense),), clause=clause)

@@ -1,0 +1,100 @@
+"""Reads a prompt that names a passage, or a cell of a table, exactly."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from core_runtime.assistant.english.lexicon import ARTICLES
+from core_runtime.assistant.english.terms import term_key
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import Passage
+from core_runtime.assistant.reading.question import Intent, Question, Term
+from core_runtime.assistant.reading.question_reader import (
+    LONGEST_QUESTION,
+    QuestionReader,
+    Words,
+    split_words,
+    strip_courtesies,
+    without_edge,
+)
+
+_ASKS_FOR_A_CELL = ("what|who|when|where|which is|are|was|were", "give+me|show+me|show|get|look+up")
+_ASKS_FOR_A_TOPIC = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
+
+
+@dataclass(frozen=True, slots=True)
+class PassageRequest:
+    """The passages that answer to the prompt. `question` is set if it is also a question about known terms."""
+
+    passages: tuple[Passage, ...]
+    question: Question | None = None
+    intent: ClassVar[Intent] = Intent.LOOKUP
+
+    def signature(self) -> list[object]:
+        return [self.intent.value, [one.id for one in self.passages], self.question and self.question.signature()]
+
+
+@dataclass(frozen=True, slots=True)
+class CellRequest:
+    """A thing, and the columns that the prompt names: more than one only where their headers differ in spelling."""
+
+    term: Term
+    headers: tuple[str, ...]
+    intent: ClassVar[Intent] = Intent.LOOKUP
+
+    def signature(self) -> list[object]:
+        return [self.intent.value, [sense.id for sense in self.term.senses] or term_key(self.term.text), self.headers]
+
+
+def listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage, ...]:
+    """The passages whose question or heading is the prompt, courtesies aside."""
+    if not knowledge.has_passages():
+        return ()
+    if found := knowledge.passages_named(prompt):
+        return tuple(found)
+    words = split_words(prompt)
+    for core in strip_courtesies(words) if len(words) <= LONGEST_QUESTION else ():
+        if core is not words and (found := knowledge.passages_named(_text(prompt, core))):
+            return tuple(found)
+    return ()
+
+
+def about_a_heading(question: Question, knowledge: Knowledge) -> PassageRequest | None:
+    """Reads "What is X?" or "Tell me about X", where X is no term, as a request for the section headed X."""
+    if question.intent not in _ASKS_FOR_A_TOPIC or question.wanted != "meaning" or len(question.terms) > 1:
+        return None
+    found = () if question.of_existence else knowledge.passages_named(question.terms[0].text)
+    topics = tuple(passage for passage in found if not passage.questions and not passage.entry)
+    return PassageRequest(topics) if topics else None
+
+
+def read_cell(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> CellRequest | None:
+    """Reads "What is the price of X?", "X's price" and "X price"."""
+    if not knowledge.has_columns() or len(words := split_words(prompt)) > LONGEST_QUESTION:
+        return None
+    for core in strip_courtesies(words):
+        for asked in filter(None, (without_edge(core, _ASKS_FOR_A_CELL, leading=True), core)):
+            for column, thing in _splits(asked):
+                named = (column, column[1:]) if column[1:] and column[0].text in ARTICLES else (column,)
+                headers = next(filter(None, (knowledge.columns(_text(prompt, one)) for one in named)), ())
+                term = questions.term(prompt, thing) if headers else None
+                if term and any(sense.attributes for sense in term.senses):
+                    return CellRequest(term, headers)
+    return None
+
+
+def _splits(words: Words) -> Iterator[tuple[Words, Words]]:
+    """Each way to divide the words into a column and a thing."""
+    for at in range(1, len(words)):
+        if words[at].text in ("of", "for") and words[at + 1 :]:
+            yield words[:at], words[at + 1 :]
+    for at in range(len(words) - 1, 0, -1):
+        last = words[at - 1]
+        if last.text.endswith("'s"):
+            yield words[at:], (*words[: at - 1], last._replace(text=last.text[:-2], end=last.end - 2))
+        yield words[at:], words[:at]
+        yield words[:at], words[at:]
+
+
+def _text(prompt: str, words: Words) -> str:
+    return prompt[words[0].start : words[-1].end]
