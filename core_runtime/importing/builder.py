@@ -7,14 +7,15 @@ from typing import Any
 from core_runtime.assistant.english.terms import counted, term_key
 from core_runtime.assistant.knowledge.index import bulk_allocation
 from core_runtime.importing.columns import RELATIONS
-from core_runtime.importing.headwords import bare_term, without_the
+from core_runtime.importing.headwords import bare_term, slashed_names, without_the
 from core_runtime.importing.ids import StoredEntry, assign_ids
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parents import Parents
 from core_runtime.importing.questions import without_questions
-from core_runtime.importing.records import Options, Record, Remark, Section
+from core_runtime.importing.records import LeftOut, Options, Record, Remark, Section
 from core_runtime.importing.senses import DraftSense, group_senses, name_key
 from core_runtime.importing.term_forms import running_forms
+from core_runtime.importing.unkept_records import records_left_out
 from core_runtime.packs.models.grammar import NounClass
 from core_runtime.ratification.cycles import cycles
 
@@ -29,12 +30,14 @@ class Built:
     warnings: list[Remark]
     sections: list[tuple[Section, str]]
     """The sections of the entries, each with its entry's id."""
+    left_out: list[LeftOut]
+    """The text of the records that no entry holds."""
 
 
 @bulk_allocation()
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
-    if not options.term and options.kind != "table":
+    if not options.term:
         records = list(without_questions(records))
     drafts, merged, skipped = group_senses(records, file_name)
     ids, warnings = assign_ids(drafts, earlier)
@@ -43,7 +46,17 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
     forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
     if language_code(options.language) == "en":
         forms = running_forms(lemmas, [draft.first.definition for draft in drafts])
+    forms = [(draft.lemma, None) if draft.first.attributes else form for draft, form in zip(drafts, forms, strict=True)]
     terms = set(map(term_key, lemmas))
+    warnings += [
+        Remark(
+            draft.first.line,
+            draft.lemma,
+            f"read as {len(names)} names for one thing. If they differ, join them with 'and'",
+        )
+        for draft in drafts
+        if (names := _other_names(draft, draft.lemma, terms))
+    ]
     entries = [_entry(draft, ids[draft], *form, terms) for draft, form in zip(drafts, forms, strict=True)]
 
     parents = Parents(drafts, [record for record in records if record.skip])
@@ -55,7 +68,9 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
             facts[draft, relation, parent] = fact
     warnings += _cycle_warnings(list(facts))
     sections = [(section, ids[draft]) for draft in drafts for record in draft.records for section in record.sections]
-    return Built(entries, list(facts.values()), merged, skipped, sorted(set(parents.missing)), warnings, sections)
+    missing = sorted(set(parents.missing))
+    left_out = list(records_left_out(records, ids, missing))
+    return Built(entries, list(facts.values()), merged, skipped, missing, warnings, sections, left_out)
 
 
 def _cycle_warnings(links: Sequence[tuple[DraftSense, str, DraftSense]]) -> Iterator[Remark]:
@@ -83,7 +98,7 @@ def _undefined(records: Sequence[Record]) -> list[Remark]:
 def _entry(
     draft: DraftSense, entry_id: str, lemma: str, noun_class: NounClass | None, terms: set[str]
 ) -> dict[str, Any]:
-    aliases = draft.aliases
+    aliases = [*draft.aliases, *_other_names(draft, lemma, terms)]
     if (bare := bare_term(lemma)) and term_key(bare) not in terms:
         aliases.append(bare)
     aliases += filter(None, map(without_the, (lemma, *aliases)))
@@ -102,6 +117,13 @@ def _entry(
         "source": draft.source,
     }
     return {key: value for key, value in entry.items() if value}
+
+
+def _other_names(draft: DraftSense, lemma: str, terms: set[str]) -> tuple[str, ...]:
+    """The names on each side of a slash, unless one is a term itself or the lemma is the name of a row or concept."""
+    names = slashed_names(lemma, draft.first.definition)
+    exact = draft.first.attributes or draft.first.is_concept
+    return () if exact or not terms.isdisjoint(map(term_key, names)) else names
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

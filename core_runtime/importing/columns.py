@@ -1,13 +1,14 @@
 """Works out what each column of a table holds, from its header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError, nearest
+from core_runtime.importing.grid import FOREIGN, NO_HEADER, SELECTING_ROLES, SELECTS, UNUSED
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.records import Options
 
@@ -133,6 +134,38 @@ def role_of(name: str, options: Options) -> str:
     return _role(name, options)[0]
 
 
+def rank_for(role: str, name: str, options: Options) -> int | None:
+    """How well a header matches a role: -1 by a flag, 0 at best, and None if it does not."""
+    found, rank = _role(name, options)
+    return rank if found == role else None
+
+
+@lru_cache(maxsize=4096)
+def header_words(name: str, options: Options) -> tuple[str, ...]:
+    """A header's words in lower case, without its language. There are none if that is not `--language`."""
+    return () if is_foreign_header(name, options) else _header(0, name[:100], language_code(options.language)).words
+
+
+def is_foreign_header(name: str, options: Options) -> bool:
+    wanted = language_code(options.language)
+    return _header(0, name[:100], wanted).language not in (None, wanted)
+
+
+def unkept_reasons(names: Sequence[str], columns: Mapping[str, list[int]], options: Options) -> list[str]:
+    """For each column, why its text is not kept, or "" if it is."""
+    reasons = [NO_HEADER if not name else FOREIGN if is_foreign_header(name, options) else UNUSED for name in names]
+    for role, positions in columns.items():
+        for at in positions:
+            reasons[at] = SELECTS if role in SELECTING_ROLES else ""
+    return reasons
+
+
+def flagged_columns(names: Sequence[str], options: Options, place: str) -> dict[str, list[int]]:
+    """The positions of the columns that `--term`, `--definition` and `--parent` name."""
+    headers = [_header(at, name, language_code(options.language)) for at, name in enumerate(names) if name]
+    return {role: [header.position for header in each] for role, each in _from_flags(headers, options, place).items()}
+
+
 def certain_role(name: str, options: Options) -> str:
     """ "term" or "definition" if the header is a strong match for it, the role that a flag gives it, or else ""."""
     role, rank = _role(name, options)
@@ -242,4 +275,7 @@ def _no_column(missing: list[str], headers: list[_Header], wanted: str) -> str:
     fix = f"Name it with {listed([f'--{role} COLUMN' for role in missing])}"
     if others := sorted({header.language for header in headers if header.language} - {wanted}):
         fix += f", or pass --language {others[0]}"
-    return f"no column for the {listed(missing, 'or the')} among {names}. {fix}. If this row is data, add a header row."
+    return (
+        f"no column for the {listed(missing, 'or the')} among {names}. {fix}. If this row is data, add a header row. "
+        "If the file is no glossary, pass --as table or --as faq."
+    )

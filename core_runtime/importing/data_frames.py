@@ -1,6 +1,7 @@
 """Recognises a table that a data tool has written as a mapping."""
 
 from core_runtime.importing.columns import role_of
+from core_runtime.importing.faq_columns import heads_an_faq
 from core_runtime.importing.records import Options
 from core_runtime.importing.trees import List, Map, Node, Scalar
 
@@ -12,7 +13,9 @@ def as_rows(node: Map, options: Options) -> list[List]:
     if isinstance(header, List) and isinstance(body, List) and _cells(header):
         rows = [row for row in body.members if isinstance(row, List) and _cells(row)]
         return [header, *rows] if len(rows) == len(body.members) else []
-    if not {role_of(key.text, options) for key, _ in node.pairs} >= {"term", "definition"}:
+    names = [key.text for key, _ in node.pairs]
+    glossary = {role_of(name, options) for name in names} >= {"term", "definition"}
+    if not (glossary or heads_an_faq(names, options) or (names and options.kind == "table")):
         return []
     columns = [_cells(value) for _, value in node.pairs]
     if len(set(map(len, columns))) > 1 or len(columns[0]) < 2:

@@ -1,6 +1,7 @@
 """Derives a lemma and aliases from a term that has brackets or an acronym, or starts with "the"."""
 
 import re
+from itertools import pairwise
 
 from core_runtime.assistant.english.lexicon import NEGATIONS, closed
 from core_runtime.assistant.english.nouns import is_acronym
@@ -10,6 +11,7 @@ _BETWEEN_NAMES = re.compile(r"[,;:] |/| [-–—=|] | or ")
 _LONGEST_PAIR = 300
 _DESIGNATOR = re.compile(r".{1,2}|[IVXivx]+|.*\d.*")
 _EXCLUDING = NEGATIONS | closed("non except excluding excl without")
+_OF_A_PAIR = closed("both either pair ratio respectively versus vs")
 
 
 def split_acronym(term: str) -> tuple[str, tuple[str, ...]]:
@@ -40,6 +42,26 @@ def bare_term(lemma: str) -> str | None:
         return found[1]
     qualifies = " (" in lemma and _EXCLUDING.isdisjoint(re.findall(r"\w+", found[2].lower()))
     return found[1] if qualifies and not _DESIGNATOR.fullmatch(found[2]) else None
+
+
+def slashed_names(term: str, definition: str) -> tuple[str, ...]:
+    """The names in "quay / wharf", where the definition shows that they name one thing. Otherwise none.
+
+    It must describe one thing ("A ...") without using the names or speaking of a pair. The names must be words, as many
+    on each side ("gross / net income" shares one), and not a pair such as "input / output" or "lessor / lessee".
+    """
+    names = tuple(term.split(" / "))
+    if len(names) < 2 or not definition.lower().startswith(("a ", "an ")):
+        return ()
+    sides = [re.split(r"[ -]", name) for name in names]
+    words = [word for side in sides for word in side]
+    if len(set(map(len, sides))) > 1 or not all(word.isalpha() and word[1:].islower() for word in words):
+        return ()
+    said = set(re.findall(r"\w+", definition.lower()))
+    lower = [name.lower() for name in names]
+    mentioned = any(said.issuperset(re.split(r"[ -]", name + ending)) for name in lower for ending in ("", "s"))
+    paired = any(one[:3] == other[:3] or one[-3:] == other[-3:] for one, other in pairwise(lower))
+    return () if mentioned or paired or not _OF_A_PAIR.isdisjoint(said) else names
 
 
 def without_the(name: str) -> str | None:

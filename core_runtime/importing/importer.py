@@ -33,6 +33,8 @@ def import_glossary(
     options = Options(term, definition, parent, language, broader_is_a, kind)
     destination = Destination(workspace, pack_id)
     reading = format_of(path).read(path, options)
+    if kind not in (None, reading.kind):
+        raise InputError(f"{path}: {format_of(path).name} cannot be imported --as {kind}. Leave out --as.")
     file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
     built = build(reading.records, file_name, options, destination.entries)
     sections = [*built.sections, *((section, None) for section in reading.sections)]
@@ -60,4 +62,5 @@ def import_glossary(
         warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings, *repeated)))),
         kind=reading.kind,
         passages=len(passages),
+        advice=reading.advice,
     )

@@ -1,14 +1,15 @@
 """Turns the items of JSON, YAML and Markdown into records. Field names get roles as table headers do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import certain_role, choose_columns, header_key
+from core_runtime.importing.columns import certain_role, choose_columns, header_key, unkept_reasons
+from core_runtime.importing.grid import SKIPPED, SourceRow
 from core_runtime.importing.markup import plain_line
-from core_runtime.importing.records import Line, Link, Options, Reading, Record, Remark, place
-from core_runtime.importing.tables import SourceRow, records_of
+from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, place
+from core_runtime.importing.tables import glossary_left_out, records_of
 
 Value = str | tuple[str, ...]
 Fields = list[tuple[str, Value]]
@@ -48,6 +49,10 @@ class FoundItems:
     """For the report: where terms or definitions came from when not from a field, such as "the keys"."""
     warnings: list[Remark] = field(default_factory=list)
     """The text that the reader left out."""
+    reshaped: list[str] = field(default_factory=list)
+    """The texts that were joined or divided to make a definition."""
+    is_table: bool = False
+    """True if the items are the rows of arrays under a header."""
 
     def skip(self, line: int, term: str, reason: str) -> None:
         self.items.append(Item(line, term=term, skip=reason))
@@ -71,9 +76,13 @@ def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
     for at, role in enumerate(("term", "definition")):
         by_role[role] = [at, *by_role.get(role, ())]
     rows, warnings = [], []
+    reasons = unkept_reasons(names, columns, options)
+    left_out: list[LeftOut] = []
     for order, item in enumerate(items, start=1):
         row, clashes = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
         rows.append(row)
+        left_out += glossary_left_out(row, by_role, ["", "", *(reasons[position] for position in used)])
+        left_out += _fields_left_out(row, item, column_of, cell_of, reasons)
         warnings += [(order - 1, f"the key '{name}' is repeated. The last value is used") for name in clashes]
     records = dict(zip(items, map(_with_item_context, items, records_of(rows, by_role, options)), strict=True))
     chosen = {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()}
@@ -86,6 +95,7 @@ def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
             *(Remark(rows[at].line, records[items[at]].term, reason) for at, reason in warnings),
             *found.warnings,
         ),
+        left_out=left_out,
     )
 
 
@@ -139,6 +149,23 @@ def _row(
         if any(cells[at].strip() for at in named):
             cells[placed] = ""
     return SourceRow(line, tuple(cells), frozenset(lists)), clashes
+
+
+def _fields_left_out(
+    row: SourceRow, item: Item, column_of: dict[str, int], cell_of: dict[int, int], reasons: list[str]
+) -> Iterator[LeftOut]:
+    """The text of an item that did not reach its row."""
+    replaced = "replaced by another value for the same key"
+    for name, value in item.fields:
+        column = column_of.get(header_key(name))
+        for text in (value,) if isinstance(value, str) else value:
+            if text.strip() and (column is None or column not in cell_of):
+                yield LeftOut(row.line, text, SKIPPED if column is None else reasons[column])
+            elif column in cell_of and text not in row.cells[cell_of[column]]:
+                yield LeftOut(row.line, text, replaced)
+    for text, cell in zip((item.term, item.definition), row.cells, strict=False):
+        if text and text not in row.cells and not cell:
+            yield LeftOut(row.line, text, replaced)
 
 
 def _with_item_context(item: Item, record: Record) -> Record:

@@ -58,6 +58,14 @@ def in_language(node: Map, options: Options) -> Node | None:
     return next(iter(exact or [value for key, value in pairs if language_code(key.text) == wanted]), None)
 
 
+def is_other_language(key: Scalar, siblings: Map, options: Options) -> bool:
+    """Whether a key of a mapping names a language that is not `--language`, going by the keys beside it."""
+    if not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)) or role_of(key.text, options):
+        return False
+    known = any(is_language_key(other.text, options) for other, _ in siblings.pairs[:50])
+    return known and language_code(key.text) != language_code(options.language)
+
+
 def is_translation(key: Scalar, value: Node, options: Options) -> bool:
     """Whether a pair holds a whole entry in one language, as `fr: {term: ..., def: ...}` does."""
     if not isinstance(value, Map) or not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)):

@@ -32,5 +32,7 @@ def without_questions(records: Iterable[Record]) -> Iterator[Record]:
     for record in records:
         answers = labelled and _ANSWER_LABEL.fullmatch(record.term)
         labelled = bool(_QUESTION_LABEL.fullmatch(record.term)) and "?" in record.definition
-        asks = not record.skip and not record.is_concept and (labelled or answers or is_question(record.term))
+        asks = not (record.skip or record.is_concept or record.attributes) and (
+            labelled or answers or is_question(record.term)
+        )
         yield replace(record, skip=A_QUESTION) if asks else record

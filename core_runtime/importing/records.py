@@ -145,3 +145,5 @@ class Reading:
     skipped: Sequence[Remark] = ()
     """The rows or pages that gave neither a record nor a section."""
     left_out: Sequence[LeftOut] = ()
+    advice: str = ""
+    """For the report: how else the source could be read."""

@@ -26,6 +26,7 @@ class ImportReport:
     warnings: tuple[Remark, ...]
     kind: SourceKind = "glossary"
     passages: int = 0
+    advice: str = ""
 
     @property
     def merged(self) -> int:
@@ -46,11 +47,15 @@ class ImportReport:
             lines.append("Columns: " + "; ".join(f"{role} = {name}" for role, name in self.columns.items()))
         if self.unused_columns:
             lines.append("Columns not used: " + ", ".join(self.unused_columns))
+        if self.advice:
+            lines.append(self.advice)
+        if self.kind == "faq" and self.merged:
+            lines.append(f"Further wordings of a question: {counted(self.merged, 'row')}. --json lists them.")
         if self.encoding != "utf-8":
             lines.append(f"Encoding: {self.encoding}")
         for label, remarks in (
             ("skipped", self.skipped_rows),
-            ("merged", self.merged_rows),
+            ("merged", () if self.kind == "faq" else self.merged_rows),
             ("no link from", self.missing_parents),
             ("check", self.warnings),
         ):

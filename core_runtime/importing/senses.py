@@ -25,7 +25,12 @@ class DraftSense:
 
     @property
     def aliases(self) -> list[str]:
-        return [alias for record in self.records for alias in (*split_acronym(record.term)[1], *record.aliases)]
+        names = []
+        for record in self.records:
+            long, short = split_acronym(record.term)
+            names += [long] if record.attributes else []
+            names += (*short, *record.aliases)
+        return names
 
 
 def name_key(name: str) -> str:
@@ -34,20 +39,29 @@ def name_key(name: str) -> str:
 
 
 def group_senses(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense], list[Remark], list[Remark]]:
-    """The senses in the order of the records, the merged rows and the skipped rows."""
+    """The senses in the order of the records, the merged rows and the skipped rows.
+
+    A row of a table keeps its name as written, and is merged only with one that is identical.
+    """
     rows = [record for record in records if not record.is_concept]
     parents = {term_key(part) for record in rows if not record.skip for part in _targets(record)}
-    drafts: dict[tuple[str, str, str], DraftSense] = {}
+    drafts: dict[tuple[object, ...], DraftSense] = {}
     defined: dict[str, list[DraftSense]] = {}
     places: dict[DraftSense, int] = {}
     merged, skipped = [], []
     # Rows with a definition go first, so that a row without one can merge into a sense later in the file.
     for ordinal, record in sorted(enumerate(records, start=1), key=lambda pair: not pair[1].definition):
-        lemma = split_acronym(record.term)[0]
+        lemma = record.term if record.attributes else split_acronym(record.term)[0]
         name = name_key(lemma)
-        key = (name, record.definition, record.pos if record.definition else record.id or record.url)
+        key: tuple[object, ...] = (
+            name,
+            record.definition,
+            record.pos if record.definition else record.id or record.url,
+        )
         if record.is_concept:
             key = (name, "", f"#{ordinal}")
+        elif record.attributes:
+            key = (lemma, record.attributes)
         same = drafts.get(key)
         if key[1:] == ("", "") and len(defined.get(name, ())) == 1:
             same = defined[name][0]
@@ -56,6 +70,7 @@ def group_senses(records: Sequence[Record], file_name: str) -> tuple[list[DraftS
         elif same:
             same.records.append(record)
             what = "same term and definition" if record.definition else "no definition, and the same term"
+            what = "same cells" if record.attributes else what
             merged.append(Remark(record.line, record.term, f"{what} as line {same.first.line}"))
         else:
             source = record.source or record.url or f"{file_name}, entry {record.id or ordinal}"

@@ -9,6 +9,7 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.importing.columns import certain_role, header_key, header_score, is_short_form, role_of
 from core_runtime.importing.data_frames import as_rows
+from core_runtime.importing.faq_columns import heads_an_faq
 from core_runtime.importing.items import FoundItems, Item
 from core_runtime.importing.objects import (
     SENSES,
@@ -23,15 +24,15 @@ from core_runtime.importing.objects import (
 from core_runtime.importing.records import Options
 from core_runtime.importing.trees import List, Map, Node, Scalar
 
-_WRAPPERS = closed(
+WRAPPERS = closed(
     "glossary terms entries items data definitions concepts records results rows words acronyms abbreviations "
     "vocabulary dictionary lexicon glossaryterms hasdefinedterm @graph sections groups nodes taxonomy"
 )
-_METADATA_KEYS = closed(
+METADATA_KEYS = closed(
     "meta metadata info defaults config settings authors contributors license licence links @context categories tags "
     "sources"
 )
-_HEADINGS = closed("title name description version author language updated date")
+FILE_FIELDS = closed("title name description version author language updated date")
 _CHILDREN = {
     **dict.fromkeys(("children", "subtypes", "subclasses", "subterms", "kinds", "hyponyms"), "is_a"),
     **dict.fromkeys(("narrower", "narrowerterms", "skos:narrower", "subcategories", "subtopics"), "broader"),
@@ -65,6 +66,7 @@ class _Finder:
         elif isinstance(node, Map):
             self._mapping(node, context)
         elif not context.under and (found := _DEFINED.fullmatch(node.text)):
+            self.found.reshaped.append(node.text)
             self._add(replace(context, line=node.line, term=found[1], definition=found[2]))
         elif node.text:
             self._add(replace(context, line=node.line, term=node.text, mention=bool(context.under)))
@@ -126,7 +128,10 @@ class _Finder:
         """Add an item for each row. The first row is a header, unless the rows are plain term and definition pairs."""
         texts = [[cell.text for cell in row.members if isinstance(cell, Scalar)] for row in rows]
         headed = header_score(texts[0], self.options) > 2 or len(texts[0]) != 2
+        headed = headed or heads_an_faq(texts[0], self.options) or self.options.kind == "table"
         names = texts[0] if headed else ["term", "definition"]
+        self.found.is_table = True
+        self.found.reshaped += texts[0] if headed else []
         for row, cells in zip(rows[headed:], texts[headed:], strict=True):
             skip = f"{len(cells)} cells under {len(names)} headers" if any(cells[len(names) :]) else ""
             self._add(replace(context, line=row.line, fields=list(zip(names, cells, strict=False)), skip=skip))
@@ -148,15 +153,15 @@ class _Finder:
         wrapped = [value for key, value in node.pairs if self._is_wrapper(key, value) and not alike]
         listed = any(isinstance(value, List) and self._holds_entries(value) for _, value in node.pairs)
         groups = sum(
-            self._holds_entries(value) for key, value in node.pairs if header_key(key.text) not in _METADATA_KEYS
+            self._holds_entries(value) for key, value in node.pairs if header_key(key.text) not in METADATA_KEYS
         )
         headed = groups and all(
-            header_key(key.text) in _HEADINGS for key, value in node.pairs if isinstance(value, Scalar)
+            header_key(key.text) in FILE_FIELDS for key, value in node.pairs if isinstance(value, Scalar)
         )
         explicit = not alike and (bool(wrapped) or any(self._defines(value) for _, value in node.pairs))
         for key, value in node.pairs:
             here = replace(context, line=key.line, term=key.text)
-            about = header_key(key.text) in _METADATA_KEYS and (wrapped or (listed and not self._defines(value)))
+            about = header_key(key.text) in METADATA_KEYS and (wrapped or (listed and not self._defines(value)))
             about = about and not self._is_wrapper(key, value)
             about = about or (header_key(key.text) in ("meta", "metadata") and groups > 0 and not alike)
             about = about or (explicit and not self._is_wrapper(key, value) and self._is_settings(value))
@@ -165,7 +170,7 @@ class _Finder:
             elif isinstance(value, Map) and alike and not self._is_group(value):
                 self._keyed(value, here)
             elif self._holds_entries(value):
-                named = groups > 1 and len(key.text) > 1 and header_key(key.text) not in _WRAPPERS
+                named = groups > 1 and len(key.text) > 1 and header_key(key.text) not in WRAPPERS
                 self.collection(value, replace(context, domains=(*context.domains, *[key.text] * named)))
             elif wrapped or ((listed or headed) and isinstance(value, Scalar)):
                 self.found.unused.append(key.text)
@@ -180,6 +185,7 @@ class _Finder:
             self.entry(value, context)
         else:
             text = value_of(value, self.options)
+            self.found.reshaped += () if isinstance(text, str) else text
             self._add(replace(context, definition=text if isinstance(text, str) else "\n".join(text)))
 
     def _relation(self, key: Scalar, value: Node) -> str:
@@ -275,7 +281,7 @@ class _Finder:
     def _is_wrapper(self, key: Scalar, value: Node) -> bool:
         if header_key(key.text) == "categories" and isinstance(value, List):
             return any(isinstance(member, Map) and self._is_group(member) for member in value.members)
-        return header_key(key.text) in _WRAPPERS and self._holds_entries(value)
+        return header_key(key.text) in WRAPPERS and self._holds_entries(value)
 
     def _holds_entries(self, node: Node) -> bool:
         if isinstance(node, List):

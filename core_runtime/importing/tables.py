@@ -1,41 +1,36 @@
-"""Turns the rows of any table into records."""
+"""Reads the rows of any table as a glossary, an FAQ or a table of attributes."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from statistics import median_low
 
-from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import RELATIONS, choose_columns, header_score
-from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.attributes import read_attributes
+from core_runtime.importing.columns import RELATIONS, choose_columns, header_score, unkept_reasons
+from core_runtime.importing.faq_columns import heads_an_faq
+from core_runtime.importing.faqs import read_faq
+from core_runtime.importing.grid import (
+    Cells,
+    Grid,
+    cells_left_out,
+    language_reasons,
+    whole_row,
+    without_point_zero,
+)
+from core_runtime.importing.grid import SourceRow as SourceRow
+from core_runtime.importing.links import link_addresses
 from core_runtime.importing.markup import plain_line, plain_text, tidy
-from core_runtime.importing.records import Link, Options, Reading, Record, Remark, place
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.sheet_kinds import kind_of, table_hint
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
 HEADER_ROWS = 30
-UNCALCULATED = "#UNCALCULATED!"
-"""Stands for a formula that has no saved result."""
-_PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
-_SPREADSHEET_ERRORS = closed("#NAME? #REF! #VALUE! #DIV/0! #N/A #ERROR! #NUM! #NULL! #SPILL!") | {UNCALCULATED}
-_NO = closed("0 0.0 f false n no active current")
-_RETIRED = re.compile(r"\W*(deprecated|obsolete|retired|superseded|withdrawn|archived|deleted|rejected)\b", re.I)
 _MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
-_LIST_MARK = re.compile(r"[;|\n]")
-_LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb", "noun phrase": "noun"}
-
-
-@dataclass(frozen=True, slots=True)
-class SourceRow:
-    """A row that is not blank, and the line on which it starts."""
-
-    line: int
-    cells: tuple[str, ...]
-    lists: frozenset[int] = frozenset()
-    """The positions of cells that were lists already, with an item on each line."""
 
 
 def read_source(path: Path) -> tuple[str, str]:
@@ -52,63 +47,81 @@ def read_source(path: Path) -> tuple[str, str]:
 def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
     """The index of the header row, below any titles, and its `header_score`."""
     tops = [[tidy(cell) for cell in row.cells] for row in rows[:HEADER_ROWS]]
-    scores = {at: header_score(cells, options) for at, cells in enumerate(tops) if sum(map(bool, cells)) > 1}
-    first, best = min(scores, default=0), max(scores, key=scores.__getitem__, default=0)
+    widths = {at: width for at, cells in enumerate(tops) if (width := sum(map(bool, cells))) > 1}
+    scores = {at: header_score(tops[at], options) + 4 * heads_an_faq(tops[at], options) for at in widths}
+    usual = median_low(widths.values() or [0])
+    # A title such as "Exported, 1 March" is narrower than the table. So is a header whose corner is empty.
+    wide = (at for at, width in widths.items() if width >= usual - bool(scores[at] or not tops[at][0]))
+    best = max(scores, key=scores.__getitem__, default=0)
     # A later row needs more than one header word to win, since a glossary may define a term such as "name".
-    at = best if scores.get(best, 0) > 2 else first
+    at = best if scores.get(best, 0) > 2 else next(wide, 0)
     return at, scores.get(at, 0)
 
 
 def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool = False) -> Reading:
-    """Find the header row, choose the columns, and return a record for each row below it.
+    """Find the header row, tell what kind of table it heads, and read each row below it.
 
     Pass `ragged` for a source such as a workbook, where an unquoted separator cannot shift cells. A row with extra
     cells then gets a warning instead of being skipped.
     """
     if not rows:
         raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
-    at, _ = find_header(rows, options)
-    header, body = rows[at], rows[at + 1 :]
-    names = [tidy(cell) for cell in header.cells]
-    columns = choose_columns(names, options, place(path, header.line))
-    named = max(position for position, name in enumerate(names) if name) + 1
-    usual = Counter(len(row.cells) for row in body).most_common(1)
-    width = max(len(names), usual[0][0] if usual else 0)
-
-    records, warnings = [], []
-    for row, record in zip(body, records_of(body, columns, options), strict=True):
-        skip = (
-            (not ragged and _extra_cells_reason(row, names[:named], width))
-            or _repeated_header_reason(row, names[:named])
-            or record.skip
-        )
-        records.append(replace(record, skip=skip))
-        if ragged and not skip and len(row.cells) > named:
-            warnings.append(Remark(row.line, record.term, "a cell has no header above it, and was not read"))
-        elif not skip and len(row.cells) > width:
-            reason = f"{len(row.cells)} cells under {len(names)} columns. The last are empty; check that none has moved"
-            warnings.append(Remark(row.line, records[-1].term, reason))
-    used = {position for positions in columns.values() for position in positions}
-    return Reading(
-        records,
-        {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()},
-        tuple(name for position, name in enumerate(names) if name and position not in used),
-        warnings=tuple(warnings),
+    grid = grid_of(rows, path, options, ragged=ragged)
+    reading = read_grid(grid, options)
+    titles = [whole_row(row, "a title above the header") for row in rows[: -len(grid.rows) - 1]]
+    return replace(
+        reading,
+        warnings=(*reading.warnings, *_extra_cell_warnings(grid, reading, ragged=ragged)),
+        left_out=(*titles, *reading.left_out),
     )
+
+
+def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> Grid:
+    """The header and the rows below it. A row that does not fit under the header is marked to be skipped."""
+    at, _ = find_header(rows, options)
+    names, body = [tidy(cell) for cell in rows[at].cells], rows[at + 1 :]
+    named, width = _named(names), _width(names, body)
+    reasons = (
+        (not ragged and _extra_cells_reason(row, named, width)) or _repeated_header_reason(row, named) for row in body
+    )
+    marked = [replace(row, skip=reason) if reason else row for row, reason in zip(body, reasons, strict=True)]
+    return Grid(path, rows[at].line, names, marked)
+
+
+def read_grid(grid: Grid, options: Options) -> Reading:
+    kind = options.kind or kind_of(grid, options)
+    read = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
+    return read(grid, options)
+
+
+def _read_glossary(grid: Grid, options: Options) -> Reading:
+    columns = choose_columns(grid.names, options, grid.place)
+    reasons = unkept_reasons(grid.names, columns, options)
+    unused = grid.unused(columns)
+    return Reading(
+        records_of(grid.rows, columns, options),
+        grid.headers(columns),
+        unused,
+        advice=table_hint(unused, options),
+        left_out=[text for row in grid.rows for text in glossary_left_out(row, columns, reasons)],
+    )
+
+
+def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons: Sequence[str]) -> Iterator[LeftOut]:
+    """The text of a row that its record does not hold."""
+    yield from cells_left_out(row, reasons, columns.get("term", ()))
+    for cell, reason in zip(row.cells, reasons, strict=False):
+        if not reason and (addresses := link_addresses(cell)):
+            yield LeftOut(row.line, "\n".join(addresses), "the address of a link or image")
 
 
 def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
     """A record for each row, given the positions of the columns for each role."""
-    wanted = language_code(options.language)
-    multilingual = any(language_code(_Cells(row, columns).one("language")) == wanted for row in rows)
-    records = []
-    for row in rows:
-        cells = _Cells(row, columns)
-        skip = _skip_reason(cells)
-        if multilingual and is_language(code := language_code(cells.one("language"))) and code != wanted:
-            skip = skip or f"in another language ({cells.one('language')})"
-        records.append(_record(row.line, cells, skip))
-    return records
+    by_role = [Cells(row, columns) for row in rows]
+    return [
+        _record(cells.row.line, cells, cells.row.skip or _skip_reason(cells) or foreign)
+        for cells, foreign in zip(by_role, language_reasons(by_role, options), strict=True)
+    ]
 
 
 def stated_record(line: int, term: str, definition: str) -> Record:
@@ -116,42 +129,7 @@ def stated_record(line: int, term: str, definition: str) -> Record:
     return Record(line, term, definition, skip="deprecated" if _says_retired(term, definition) else "")
 
 
-@dataclass(frozen=True, slots=True)
-class _Cells:
-    """A row's cells by role."""
-
-    row: SourceRow
-    columns: Mapping[str, list[int]]
-
-    def written(self, role: str) -> str:
-        cells = (self.row.cells[at] for at in self.columns.get(role, ()) if at < len(self.row.cells))
-        return "\n".join(filter(None, cells))
-
-    def one(self, role: str) -> str:
-        text = tidy(self.written(role))
-        return "" if _is_blank(text) else text
-
-    def items(self, role: str, *, commas: bool = False) -> tuple[str, ...]:
-        """The items of a list. Commas divide one only where nothing else does."""
-        items: list[str] = []
-        for at in self.columns.get(role, ()):
-            cell = self.row.cells[at] if at < len(self.row.cells) else ""
-            if at in self.row.lists:
-                items += map(plain_line, cell.split("\n"))
-                continue
-            for line in plain_text(cell).split("\n"):
-                divider = _LIST_COMMA if commas and not _LIST_MARK.search(line) else _LIST_MARK
-                items += (
-                    item for item in map(str.strip, divider.split(line.removeprefix("- "))) if not _is_blank(item)
-                )
-        return tuple(filter(None, items))
-
-
-def _is_blank(text: str) -> bool:
-    return text.lower() in _PLACEHOLDERS or text in _SPREADSHEET_ERRORS
-
-
-def _record(line: int, cells: _Cells, skip: str) -> Record:
+def _record(line: int, cells: Cells, skip: str) -> Record:
     pos = cells.one("pos").lower().rstrip(".")
     examples = plain_text(cells.written("examples")) if cells.one("examples") else ""
     name, shown = plain_line(cells.written("term")), plain_line(cells.one("display name"))
@@ -160,7 +138,7 @@ def _record(line: int, cells: _Cells, skip: str) -> Record:
         line,
         term=term,
         definition=plain_text(cells.written("definition")) if cells.one("definition") else "",
-        id=_without_point_zero(cells.one("id")),
+        id=without_point_zero(cells.one("id")),
         url=cells.one("url"),
         source=cells.one("source"),
         pos=_PARTS_OF_SPEECH.get(pos, pos),
@@ -169,15 +147,33 @@ def _record(line: int, cells: _Cells, skip: str) -> Record:
         domains=cells.items("domains", commas=True),
         examples=tuple(example.removeprefix("- ") for example in examples.split("\n") if example),
         links=tuple(
-            Link(relation, _without_point_zero(target)) for relation in RELATIONS for target in cells.items(relation)
+            Link(relation, without_point_zero(target)) for relation in RELATIONS for target in cells.items(relation)
         ),
         skip=skip,
     )
 
 
-def _without_point_zero(name: str) -> str:
-    """Data tools write the id 12 as 12.0 in a column that has gaps, as a column of parents does."""
-    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
+def _named(names: Sequence[str]) -> list[str]:
+    """The headers up to the last that is not empty."""
+    return list(names[: max((at + 1 for at, name in enumerate(names) if name), default=0)])
+
+
+def _width(names: Sequence[str], body: Sequence[SourceRow]) -> int:
+    usual = Counter(len(row.cells) for row in body).most_common(1)
+    return max(len(names), usual[0][0] if usual else 0)
+
+
+def _extra_cell_warnings(grid: Grid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
+    most = len(_named(grid.names)) if ragged else _width(grid.names, grid.rows)
+    terms = {record.line: record.term for record in reading.records}
+    skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
+    for row in grid.rows:
+        if len(row.cells) > most and row.line not in skipped:
+            moved = (
+                f"{len(row.cells)} cells under {len(grid.names)} columns. The last are empty; check that none has moved"
+            )
+            reason = "a cell has no header above it, and was not read" if ragged else moved
+            yield Remark(row.line, terms.get(row.line, ""), reason)
 
 
 def _extra_cells_reason(row: SourceRow, names: list[str], width: int) -> str:
@@ -198,17 +194,9 @@ def _repeated_header_reason(row: SourceRow, names: list[str]) -> str:
     return ""
 
 
-def _skip_reason(cells: _Cells) -> str:
-    term, definition = tidy(cells.written("term")), tidy(cells.written("definition"))
-    if UNCALCULATED in (term, definition):
-        return "holds a formula with no saved result. Open the workbook and save it again"
-    if broken := next((text for text in (term, definition) if text in _SPREADSHEET_ERRORS), None):
-        return f"holds the spreadsheet error {broken}. Correct the cell"
-    if successor := cells.one("superseded"):
-        return f"deprecated in favour of {successor}"
-    flagged = any(flag.lower() not in _NO for flag in cells.items("deprecated"))
-    retired = flagged or _says_retired(term, definition) or any(map(_RETIRED.match, cells.items("status")))
-    return "deprecated" if retired else ""
+def _skip_reason(cells: Cells) -> str:
+    marked = _says_retired(tidy(cells.written("term")), tidy(cells.written("definition")))
+    return cells.error_reason("term", "definition") or cells.retired_reason() or ("deprecated" if marked else "")
 
 
 def _says_retired(term: str, definition: str) -> bool:

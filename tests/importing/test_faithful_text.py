@@ -218,7 +218,6 @@ def test_number_follows_its_format(value, code, shown):
         ("t.md", "**Can I pay late?**\nNo.\n\n**Why not?**\nIt costs.\n"),
         ("t.md", "# FAQ\n**Q:** Can I pay late?\n\n**A:** No.\n"),
         ("t.html", "<dl><dt>Can I pay late?<dd>No.</dl>"),
-        ("t.yml", "Can I pay late?: No.\n"),
     ],
 )
 def test_page_of_questions_is_refused_as_such(desk, name, text):

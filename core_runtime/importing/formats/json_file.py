@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.items import read_items
-from core_runtime.importing.records import Options, Reading
-from core_runtime.importing.shapes import find_items
+from core_runtime.importing.grid import SKIPPED
+from core_runtime.importing.records import LeftOut, Options, Reading, Remark
 from core_runtime.importing.tables import read_source
+from core_runtime.importing.tree_reader import read_tree
 from core_runtime.importing.trees import List, Node, Scalar, as_map, unfenced
 from core_runtime.workspace.json_files import json_tokens, without_comments
 
@@ -31,10 +31,14 @@ def read_json_glossary(path: Path, options: Options) -> Reading:
                 broken.append((number, str(error).removeprefix(f"{path}:{number}: ").rstrip(".")))
         if not rows:
             raise InputError(f"{path}:{broken[0][0]}: {broken[0][1]}.")
-    found = find_items(List(1, rows) if rows else json_tree(text, path), options)
-    for number, reason in broken:
-        found.skip(number, "", reason)
-    return replace(read_items(found, path, options), encoding=encoding)
+    reading = read_tree(List(1, rows) if rows else json_tree(text, path), path, options)
+    written = dict(lines) if broken else {}
+    return replace(
+        reading,
+        encoding=encoding,
+        skipped=(*reading.skipped, *(Remark(number, "", reason) for number, reason in broken)),
+        left_out=(*reading.left_out, *(LeftOut(number, written[number], SKIPPED) for number, _ in broken)),
+    )
 
 
 def _is_a_row_a_line(lines: list[str], *, declared: bool) -> bool:

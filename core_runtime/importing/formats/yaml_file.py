@@ -13,10 +13,9 @@ from typing import Any
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.items import read_items
 from core_runtime.importing.records import Options, Reading
-from core_runtime.importing.shapes import find_items
 from core_runtime.importing.tables import read_source
+from core_runtime.importing.tree_reader import read_tree
 from core_runtime.importing.trees import List, Map, Node, Scalar, as_map, too_deep, unfenced
 
 _VALUE_BYTES = 64
@@ -39,7 +38,7 @@ def read_yaml(path: Path, options: Options) -> Reading:
     text, encoding = read_source(path)
     documents = yaml_trees(unfenced(text), path)
     tree = documents[0] if len(documents) == 1 else List(1, documents)
-    return replace(read_items(find_items(tree, options), path, options), encoding=encoding)
+    return replace(read_tree(tree, path, options), encoding=encoding)
 
 
 def yaml_trees(text: str, path: Path) -> list[Node]:

@@ -15,7 +15,7 @@ from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.excel.archive import SheetNotes, inspect_archive
 from core_runtime.importing.formats.excel.number_formats import formatted
-from core_runtime.importing.tables import UNCALCULATED, SourceRow
+from core_runtime.importing.grid import UNCALCULATED, SourceRow
 from core_runtime.workspace.text_files import read_bytes
 
 _LAST_ROW = 1_048_576

@@ -1,0 +1,89 @@
+"""Reads rows of questions and answers, or of titles and texts, as passages."""
+
+import re
+from collections.abc import Iterator
+
+from core_runtime.importing.columns import header_words, unkept_reasons
+from core_runtime.importing.faq_columns import choose_faq_columns
+from core_runtime.importing.grid import (
+    SKIPPED,
+    Cells,
+    Grid,
+    cells_left_out,
+    language_reasons,
+    whole_row,
+    without_point_zero,
+)
+from core_runtime.importing.links import with_addresses
+from core_runtime.importing.markup import plain_line, plain_text
+from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Section
+from core_runtime.importing.wordings import with_wordings_merged
+
+_BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")
+_UNPUBLISHED = re.compile(r"\W*(?:draft|unpublished)\b", re.IGNORECASE)
+
+
+def read_faq(grid: Grid, options: Options) -> Reading:
+    """A passage for each answer. With `--as documents`, one for each row."""
+    columns = choose_faq_columns(grid, options)
+    reasons = unkept_reasons(grid.names, columns, options)
+    plural = [at for at in columns["question"] if "questions" in header_words(grid.names[at], options)]
+    documents = options.kind == "documents"
+    rows = [Cells(row, columns) for row in grid.rows]
+    sections, skipped = [], []
+    left_out: list[LeftOut] = []
+    for cells, foreign in zip(rows, language_reasons(rows, options), strict=True):
+        section = _section(cells, [*plural, *columns["wordings"]])
+        if reason := cells.row.skip or _skip_reason(cells, section, documents=documents) or foreign:
+            skipped.append(Remark(section.line, section.title, reason))
+            left_out.append(whole_row(cells.row, SKIPPED))
+        else:
+            sections.append(section)
+            left_out += cells_left_out(cells.row, reasons, [*columns["question"], *columns["answer"]])
+    renamed = {"question": "title", "answer": "text"} if documents else {}
+    reading = Reading(
+        [],
+        {renamed.get(role, role): names for role, names in grid.headers(columns).items()},
+        grid.unused(columns),
+        kind="documents" if documents else "faq",
+        sections=sections,
+        skipped=skipped,
+        left_out=left_out,
+    )
+    return reading if documents else with_wordings_merged(reading)
+
+
+def _section(cells: Cells, listing: list[int]) -> Section:
+    title, *questions = list(filter(None, map(plain_line, _wordings(cells, listing)))) or [""]
+    return Section(
+        cells.row.line,
+        title,
+        plain_text(with_addresses(cells.written("answer"))),
+        headings=(*cells.row.headings, *cells.items("headings")),
+        questions=tuple(questions),
+        id=without_point_zero(cells.one("id")),
+        source=cells.one("source"),
+        url=cells.one("url"),
+    )
+
+
+def _wordings(cells: Cells, listing: list[int]) -> Iterator[str]:
+    """Each question of a row. A cell holds several only if it was a list, or its column is one of `listing`."""
+    for at in (*cells.columns["question"], *cells.columns["wordings"]):
+        cell = with_addresses(cells.row.cell(at))
+        if at in cells.row.lists:
+            yield from cell.split("\n")
+        elif at in listing:
+            yield from (wording.strip().removeprefix("- ") for wording in _BETWEEN_WORDINGS.split(cell))
+        else:
+            yield cell
+
+
+def _skip_reason(cells: Cells, section: Section, *, documents: bool) -> str:
+    if reason := cells.error_reason("question", "answer") or cells.retired_reason():
+        return reason
+    if any(map(_UNPUBLISHED.match, cells.items("status"))):
+        return "not published"
+    if not section.title:
+        return "no title" if documents else "no question"
+    return "no text" if documents and not section.text else ""

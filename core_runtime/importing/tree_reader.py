@@ -1,0 +1,73 @@
+"""Reads a JSON or YAML tree as a glossary, an FAQ or a table of attributes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.items import FoundItems, read_items
+from core_runtime.importing.records import Options, Reading, SourceKind
+from core_runtime.importing.shapes import find_items
+from core_runtime.importing.sheet_kinds import kind_of, table_hint
+from core_runtime.importing.tables import read_grid
+from core_runtime.importing.tree_rows import TreeRow, as_grid, count_definitions, faq_rows, table_rows
+from core_runtime.importing.trees import Node
+from core_runtime.importing.unread_nodes import unread
+
+_SHAPES = {
+    "faq": "questions. List objects with 'question' and 'answer', or map each question to its answer",
+    "documents": "documents. List objects with 'title' and 'text'",
+    "table": "rows. List an object for each thing, with its name and attributes",
+}
+
+
+def read_tree(tree: Node, path: Path, options: Options) -> Reading:
+    if options.kind is None and not (options.term or options.parent):
+        rows = faq_rows(tree, options)
+        if rows and len(rows) > count_definitions(tree, options):
+            return _read_rows(tree, rows, path, replace(options, kind="faq"))
+    found = find_items(tree, options)
+    kind = options.kind or _kind_of(found, path, options)
+    if kind == "glossary":
+        return _read_glossary(tree, found, path, options)
+    if found.is_table:
+        rows = _item_rows(found)
+    elif kind == "table":
+        rows = table_rows(tree, options)
+    else:
+        rows = faq_rows(tree, options) or _item_rows(found) or faq_rows(tree, options, any_keys=True)
+    if not rows and options.kind:
+        raise InputError(f"{path}:1: holds no {_SHAPES[kind]}.")
+    return _read_rows(tree, rows or _item_rows(found), path, replace(options, kind=kind))
+
+
+def _item_rows(found: FoundItems) -> list[TreeRow]:
+    """The objects and the rows of arrays that a glossary's reader found, each with its key as a name."""
+    return [
+        TreeRow(item.line, [*[("name", item.term)] * bool(item.term), *item.fields], item.domains, item.skip)
+        for item in found.items
+        if item.fields
+    ]
+
+
+def _kind_of(found: FoundItems, path: Path, options: Options) -> SourceKind:
+    """Definitions that no key names, and nested entries, are found only in a glossary."""
+    rows = _item_rows(found)
+    if 2 * len(rows) <= len(found.items) or any(item.under for item in found.items):
+        return "glossary"
+    return kind_of(as_grid(rows, path), options)
+
+
+def _read_rows(tree: Node, rows: list[TreeRow], path: Path, options: Options) -> Reading:
+    reading = read_grid(as_grid(rows, path), options)
+    kept = {name for row in rows for name in (*row.headings, *(name for name, _ in row.fields))}
+    outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in kept]
+    return replace(reading, left_out=(*reading.left_out, *outside))
+
+
+def _read_glossary(tree: Node, found: FoundItems, path: Path, options: Options) -> Reading:
+    reading = read_items(found, path, options)
+    placed = [text for item in found.items for text in (item.term, item.id, item.definition)]
+    domains = {domain for item in found.items for domain in item.domains}
+    outside = unread(tree, (item.fields for item in found.items), (*placed, *domains, *found.reshaped), options)
+    keys = [name for name in reading.unused_columns if name not in found.unused]
+    return replace(reading, left_out=(*reading.left_out, *outside), advice=table_hint(keys, options))
