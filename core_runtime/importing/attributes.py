@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import flagged_columns, header_words, is_foreign_header, rank_for, role_of
@@ -19,6 +20,7 @@ from core_runtime.importing.grid import (
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 
+_CODES = closed("id code sku symbol ticker iso ref no number")
 _LONGEST_NAME = 10
 """In words."""
 
@@ -89,7 +91,7 @@ def _are_names(cells: Sequence[str]) -> bool:
 
 
 def _is_an_id(header: str, options: Options) -> bool:
-    return header_words(header, options)[-1:] == ("id",)
+    return not _CODES.isdisjoint(header_words(header, options)[-1:])
 
 
 def _holds_aliases(header: str, options: Options) -> bool:

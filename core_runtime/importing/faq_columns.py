@@ -90,6 +90,9 @@ def choose_faq_columns(grid: Grid, options: Options) -> dict[str, list[int]]:
         question = [at for at in roles if asks(grid.sample(at))][:1]
         roles = {at: role for at, role in roles.items() if at not in question}
     question = question or take_best("term")
+    if not question and options.kind == "faq" and sum(map(bool, grid.names)) == 2:
+        question = [at for at in list(roles)[:1] if roles[at] not in ("id", "answer", "definition")]
+        roles = {at: role for at, role in roles.items() if at not in question}
     answer = flagged.get("definition") or _plainest(take("answer"), grid, options) or take_best("definition")
     if question and not answer:
         unknown = [at for at, role in roles.items() if not role]

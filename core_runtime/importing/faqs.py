@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 
 from core_runtime.importing.columns import header_words, unkept_reasons
 from core_runtime.importing.faq_columns import choose_faq_columns
@@ -20,6 +21,7 @@ from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Se
 from core_runtime.importing.wordings import with_wordings_merged
 
 _BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")
+_NUMBERED_LIST = re.compile(r"<ol\b([^<>]*)>((?:(?!</?[ou]l\b).)*+)</ol>", re.IGNORECASE | re.DOTALL)
 _UNPUBLISHED = re.compile(r"\W*(?:draft|unpublished)\b", re.IGNORECASE)
 
 
@@ -58,13 +60,21 @@ def _section(cells: Cells, listing: list[int]) -> Section:
     return Section(
         cells.row.line,
         title,
-        plain_text(with_addresses(cells.written("answer"))),
+        plain_text(_NUMBERED_LIST.sub(_with_numbers, with_addresses(cells.written("answer")))),
         headings=(*cells.row.headings, *cells.items("headings")),
         questions=tuple(questions),
         id=without_point_zero(cells.one("id")),
         source=cells.one("source"),
         url=cells.one("url"),
     )
+
+
+def _with_numbers(html_list: re.Match[str]) -> str:
+    """An `<ol>` as lines that start with their numbers, which an answer may refer to."""
+    start = re.search(r"\bstart=\W?(\d{1,9})", html_list[1])
+    numbers = count(int(start[1]) if start else 1)
+    items = re.sub(r"(?i)</li>|</?p>", " ", html_list[2])
+    return "<ol>" + re.sub(r"(?i)<li\b[^<>]*>", lambda _: f"<br/>{next(numbers)}. ", items) + "</ol>"
 
 
 def _wordings(cells: Cells, listing: list[int]) -> Iterator[str]:

@@ -54,18 +54,27 @@ def _reused_ids(drafts: list[DraftSense], entries: list[StoredEntry]) -> dict[Dr
     """Match one term's senses to its ids from the last import: by equal definition, then by the most similar."""
     by_gloss: dict[str, list[str]] = {}
     for entry in reversed(entries):
-        by_gloss.setdefault(entry.get("gloss") or "", []).append(entry["id"])
-    ids = {draft: same.pop() for draft in drafts if (same := by_gloss.get(draft.first.definition))}
+        by_gloss.setdefault(_stored_text(entry), []).append(entry["id"])
+    ids = {draft: same.pop() for draft in drafts if (same := by_gloss.get(_text(draft)))}
     left = {entry_id: gloss for gloss, entry_ids in by_gloss.items() for entry_id in entry_ids}
     edited = [draft for draft in drafts if draft not in ids]
     if len(edited) * len(left) > _MAX_SENSES_COMPARED**2:
         return ids | dict(zip(edited, reversed(left), strict=False))
     pairs = [(draft, entry_id) for draft in edited for entry_id in sorted(left)]
-    for draft, entry_id in sorted(pairs, key=lambda pair: -_word_overlap(pair[0].first.definition, left[pair[1]])):
+    for draft, entry_id in sorted(pairs, key=lambda pair: -_word_overlap(_text(pair[0]), left[pair[1]])):
         if draft not in ids and entry_id in left:
             ids[draft] = entry_id
             del left[entry_id]
     return ids
+
+
+def _text(draft: DraftSense) -> str:
+    """What tells the senses of a term apart: the definition, or the cells of a table's row."""
+    return " ".join(value for _, value in draft.first.attributes) or draft.first.definition
+
+
+def _stored_text(entry: StoredEntry) -> str:
+    return " ".join(cell["value"] for cell in entry.get("attributes", ())) or entry.get("gloss") or ""
 
 
 def _word_overlap(one: str, other: str) -> float:

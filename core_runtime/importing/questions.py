@@ -8,9 +8,7 @@ from core_runtime.assistant.english.lexicon import AUXILIARIES, closed
 from core_runtime.importing.records import Record
 
 A_QUESTION = "a question with its answer, not a term with its definition"
-NOT_A_GLOSSARY = (
-    "holds questions and their answers, and only a glossary can be imported. Put each definition under its term"
-)
+NOT_A_GLOSSARY = "holds questions and their answers, not terms and their definitions. Import it with --as faq"
 _ASKING = closed("how what when where which who whom whose why")
 _QUESTION_LABEL = re.compile(r"(?:Q|Question) ?\d*", re.IGNORECASE)
 _ANSWER_LABEL = re.compile(r"(?:A|Answer) ?\d*", re.IGNORECASE)

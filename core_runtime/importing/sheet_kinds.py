@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.errors import InputError
 from core_runtime.importing.attributes import name_column
 from core_runtime.importing.columns import (
@@ -52,6 +53,8 @@ def _is_faq(grid: Grid, options: Options) -> bool:
         spelled = sum(len(name) > 1 for name in grid.names if faq_role(name, options) in ("question", "answer"))
         lettered_table = not spelled and term and not any(asks(grid.sample(at)) for at in range(len(grid.names)))
         return not (lettered_table or (definition and _names_words(term, options)))
+    if not definition and any(heads_an_faq(grid.names, other) for other in _in_their_languages(grid.names, options)):
+        return True
     if term and (definition or _names_words(term, options)):
         return asks(grid.sample(grid.names.index(term)))
     return any(
@@ -85,7 +88,10 @@ def _is_table(grid: Grid, options: Options) -> bool:
         # Beside a name, a glossary takes a lone column for the definition, whatever its header.
         values = [cells for header, cells in columns.items() if not role_of(header, options)]
         return bool(values) and not is_short_form(term) and role_of(term, plain) == "term" and _are_values(values[0])
-    if any(is_language(header.lower()) for header in names if len(header) > 2) or _defines_abroad(names, options):
+    abroad = any(best_for("definition", names, other) for other in _in_their_languages(names, options))
+    if abroad or any(is_language(header.lower()) for header in names if len(header) > 2):
+        return False
+    if len(columns) == 1 and _explains(next(iter(columns.values())), grid.sample(name)):
         return False
     prose = [header for header, cells in columns.items() if _most(cells, _is_prose)]
     plain_columns = len(own.keys() - prose)
@@ -113,10 +119,10 @@ def has_glossary_columns(grid: Grid, options: Options) -> bool:
     return True
 
 
-def _defines_abroad(names: Sequence[str], options: Options) -> bool:
-    """Whether a column holds definitions in another language, so that `--language` is what is missing."""
-    ends = (word for name in names for word in re.findall(r"[a-z]+", name.lower()) if is_language(word))
-    return any(best_for("definition", names, replace(options, language=code)) for code in set(ends))
+def _in_their_languages(names: Sequence[str], options: Options) -> list[Options]:
+    """The options with each language that a header names, to tell when `--language` is all that is missing."""
+    codes = {word for name in names for word in re.findall(r"[a-z]+", name.lower()) if is_language(word)}
+    return [replace(options, language=code) for code in codes]
 
 
 def _is_header(grid: Grid, name: int, options: Options) -> bool:
@@ -137,6 +143,13 @@ def _most(cells: Sequence[str], holds: Callable[[str], object]) -> bool:
 
 def _are_values(cells: Sequence[str]) -> bool:
     return _most(cells, lambda cell: _FIGURE.match(cell) or (len(cell.split()) == 1 and cell[-1] != "."))
+
+
+def _explains(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the only other column could define the names: it has phrases, or it spells out acronyms."""
+    if _most(cells, lambda cell: _FIGURE.match(cell) or " " not in cell):
+        return False
+    return _most(names, is_acronym) or _most(cells, lambda cell: any(map(str.islower, cell.split()[1:])))
 
 
 def _is_prose(text: str) -> bool:

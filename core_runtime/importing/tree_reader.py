@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
+from core_runtime.importing.columns import best_for
 from core_runtime.importing.items import FoundItems, read_items
 from core_runtime.importing.records import Options, Reading, SourceKind
 from core_runtime.importing.shapes import find_items
 from core_runtime.importing.sheet_kinds import kind_of, table_hint
 from core_runtime.importing.tables import read_grid
-from core_runtime.importing.tree_rows import TreeRow, as_grid, count_definitions, faq_rows, table_rows
+from core_runtime.importing.tree_rows import TreeRow, as_grid, faq_rows, is_mostly_faq, table_rows
 from core_runtime.importing.trees import Node
 from core_runtime.importing.unread_nodes import unread
 
@@ -23,7 +24,7 @@ _SHAPES = {
 def read_tree(tree: Node, path: Path, options: Options) -> Reading:
     if options.kind is None and not (options.term or options.parent):
         rows = faq_rows(tree, options)
-        if rows and len(rows) > count_definitions(tree, options):
+        if rows and is_mostly_faq(tree, rows, options):
             return _read_rows(tree, rows, path, replace(options, kind="faq"))
     found = find_items(tree, options)
     kind = options.kind or _kind_of(found, path, options)
@@ -52,9 +53,12 @@ def _item_rows(found: FoundItems) -> list[TreeRow]:
 def _kind_of(found: FoundItems, path: Path, options: Options) -> SourceKind:
     """Definitions that no key names, and nested entries, are found only in a glossary."""
     rows = _item_rows(found)
-    if 2 * len(rows) <= len(found.items) or any(item.under for item in found.items):
+    items = [item for item in found.items if not item.mention]
+    if 2 * len(rows) <= len(items) or any(item.under for item in items):
         return "glossary"
-    return kind_of(as_grid(rows, path), options)
+    grid = as_grid(rows, path)
+    has_children = len(items) < len(found.items) and best_for("definition", grid.names, options)
+    return "glossary" if has_children else kind_of(grid, options)
 
 
 def _read_rows(tree: Node, rows: list[TreeRow], path: Path, options: Options) -> Reading:

@@ -189,23 +189,26 @@ def _under(headings: tuple[str, ...], key: Scalar, value: Node, options: Options
     return headings if header_key(key.text) in CONTAINERS or is_language or titled else (*headings, key.text)
 
 
-def count_definitions(node: Node, options: Options) -> int:
-    """How many objects have a term and a definition, to weigh a glossary against questions in the same file."""
+def is_mostly_faq(tree: Node, rows: Sequence[TreeRow], options: Options) -> bool:
+    """Whether a file's questions outnumber its definitions. A glossary may also define "question" and "answer"."""
+    texts = (text for _, value in rows[0].fields for text in ((value,) if isinstance(value, str) else value))
+    return (len(rows) > 1 or any(map(is_question, texts))) and len(rows) > _count_definitions(tree, options)
+
+
+def _count_definitions(node: Node, options: Options) -> int:
     if isinstance(node, List):
-        return sum(count_definitions(member, options) for member in node.members)
-    if isinstance(node, Scalar):
+        return sum(_count_definitions(member, options) for member in node.members)
+    if isinstance(node, Scalar) or _is_faq_object(node, options) or _type(node):
         return 0
-    if any(rank_for("definition", key.text, options) == 0 for key, _ in node.pairs) and not _is_faq_object(
-        node, options
-    ):
+    if any(rank_for("definition", key.text, options) == 0 for key, _ in node.pairs):
+        # An entry's own questions do not make the file an FAQ.
         return 1 + len(faq_rows(node, options))
-    wrapped = (value for key, value in node.pairs if header_key(key.text) in ("glossary", "terms", "definitions"))
-    sizes = [
-        len(value.pairs if isinstance(value, Map) else value.members)
-        for value in wrapped
-        if not isinstance(value, Scalar)
-    ]
-    return sum(sizes) or sum(count_definitions(value, options) for _, value in node.pairs)
+    texts = {key.text: value.text for key, value in node.pairs if isinstance(value, Scalar)}
+    if len(texts) == len(node.pairs) and {role_of(key, options) for key in texts} >= {"term", "definition"}:
+        return 1
+    keys = [key for key, text in texts.items() if " " in text and not faq_role(key, options)]
+    own = 0 if asks(keys) else len(keys)
+    return own + sum(_count_definitions(value, options) for _, value in _in_wanted_language(node, options))
 
 
 def table_rows(node: Node, options: Options, headings: tuple[str, ...] = ()) -> list[TreeRow]:
@@ -233,7 +236,7 @@ def table_rows(node: Node, options: Options, headings: tuple[str, ...] = ()) -> 
         return [_keyed_row(key, value, headings, options) for key, value in objects]
     keys = {key: {name for row in rows for name, _ in row.fields} for key, rows in groups.items()}
     largest = max(groups, key=lambda key: len(groups[key]), default=None)
-    alike = [key for key in groups if largest and 2 * len(keys[key] & keys[largest]) > len(keys[largest])]
+    alike = [key for key in groups if largest and 2 * len(keys[key] & keys[largest]) > len(keys[key])]
     return [
         TreeRow(row.line, row.fields, (*headings, *[key.text] * (len(alike) > 1), *row.headings[len(headings) :]))
         for key in alike

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from core_runtime.importing.columns import header_key
-from core_runtime.importing.grid import FOREIGN, UNUSED
+from core_runtime.importing.grid import FOREIGN, KEY, UNUSED
 from core_runtime.importing.items import Fields
 from core_runtime.importing.objects import is_other_language
 from core_runtime.importing.records import LeftOut, Options
@@ -26,7 +26,7 @@ def unread(tree: Node, fields: Iterable[Fields], others: Iterable[str], options:
         if taken[scalar.text] > 0:
             taken[scalar.text] -= 1
         elif scalar.text.strip():
-            reason = FOREIGN if foreign else "the name of a key" if is_key else UNUSED
+            reason = KEY if is_key else FOREIGN if foreign else UNUSED
             left_out.append(LeftOut(scalar.line, scalar.text, reason))
     return left_out
 

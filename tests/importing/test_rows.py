@@ -120,3 +120,21 @@ def test_imported_pack_answers_questions(desk):
     desk.run("term,definition,parent\nloaf,A shaped mass of bread.,\nbloomer,A long loaf.,loaf\n")
     assert "A bloomer is a long loaf." in desk.ask("What is a bloomer?").surface
     assert desk.ask("Is a bloomer a loaf?").verdict == "entailed"
+
+
+@pytest.mark.parametrize(
+    ("row", "aliases"),
+    [
+        ("quay / wharf,A place where ships tie up.", ["quay", "wharf"]),
+        ("input / output,A transfer of data.", []),
+        ("TCP/IP,A set of protocols.", []),
+        ("CI / CD,A way to release software.", []),
+        ("gross / net income,A measure of earnings.", []),
+        ("client / server,A design in which clients ask.", []),
+        ("profit / loss,What is left after costs.", []),
+        ("quay / wharf,A place where ships tie up.\nwharf,A warehouse by a river.", []),
+    ],
+)
+def test_names_beside_a_slash_are_aliases_only_if_they_name_one_thing(desk, row, aliases):
+    desk.run(f"term,definition\n{row}\n")
+    assert (desk.entries[0]["lemma"], desk.entries[0].get("aliases", [])) == (row.partition(",")[0], aliases)

@@ -32,6 +32,8 @@ def read_workbook(path: Path, options: Options) -> Reading:
             f"{path}:1: the workbook is empty. Add a header row, such as 'term, definition', and the terms."
         )
     kind = options.kind or _kind_of(sheets, path, options)
+    if kind != "glossary":
+        sheets = [sheet for sheet in read_sheets(path, iso_dates=False) if sheet.rows]
     reasons = _exclusion_reasons(sheets, path, kind, options)
     readings = []
     for at, (sheet, reason) in enumerate(zip(sheets, reasons, strict=True)):

@@ -14,6 +14,7 @@ from zipfile import ZipFile
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.excel.archive import SheetNotes, inspect_archive
+from core_runtime.importing.formats.excel.date_formats import formatted_date
 from core_runtime.importing.formats.excel.number_formats import formatted
 from core_runtime.importing.grid import UNCALCULATED, SourceRow
 from core_runtime.workspace.text_files import read_bytes
@@ -43,7 +44,8 @@ class _Budget:
             raise InputError(f"{self.path}: {cause}. Split it.")
 
 
-def read_sheets(path: Path) -> list[Sheet]:
+def read_sheets(path: Path, *, iso_dates: bool = True) -> list[Sheet]:
+    """Each sheet. Without `iso_dates`, a date is written as its format shows it."""
     import openpyxl
 
     content = read_bytes(path)
@@ -59,7 +61,11 @@ def read_sheets(path: Path) -> list[Sheet]:
             parts = inspect_archive(archive, path)
             book: Any = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)
             return [
-                Sheet(sheet.title, sheet.sheet_state != "visible", _rows(sheet, parts[sheet._worksheet_path], budget))
+                Sheet(
+                    sheet.title,
+                    sheet.sheet_state != "visible",
+                    _rows(sheet, parts[sheet._worksheet_path], budget, iso_dates),
+                )
                 for sheet in book.worksheets
             ]
     except InputError:
@@ -71,7 +77,7 @@ def read_sheets(path: Path) -> list[Sheet]:
         raise InputError(f"{path}: {cause}. Open it and save it again as .xlsx.") from error
 
 
-def _rows(sheet: Any, part: SheetNotes, budget: _Budget) -> list[SourceRow]:
+def _rows(sheet: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> list[SourceRow]:
     from openpyxl.utils.cell import range_boundaries
 
     # Some programs state the sheet's size wrongly.
@@ -80,7 +86,7 @@ def _rows(sheet: Any, part: SheetNotes, budget: _Budget) -> list[SourceRow]:
     for number, cells in enumerate(sheet.iter_rows(), start=1):
         if number > _LAST_ROW:
             raise ValueError(f"a row past {_LAST_ROW:,}")
-        texts = [_shown(cell, part) for cell in cells]
+        texts = [_shown(cell, part, iso_dates) for cell in cells]
         budget.spend(_CELL_BYTES * len(texts) + sum(map(len, texts)))
         while texts and not texts[-1].strip():
             texts.pop()
@@ -98,7 +104,7 @@ def _rows(sheet: Any, part: SheetNotes, budget: _Budget) -> list[SourceRow]:
     return [SourceRow(number, tuple(texts)) for number, texts in rows.items()]
 
 
-def _shown(cell: Any, part: SheetNotes) -> str:
+def _shown(cell: Any, part: SheetNotes, iso_dates: bool) -> str:
     value = cell.value
     if value is None:
         return UNCALCULATED if getattr(cell, "coordinate", "") in part.uncalculated else ""
@@ -107,7 +113,8 @@ def _shown(cell: Any, part: SheetNotes) -> str:
     if isinstance(value, int | float):
         return formatted(value, cell.number_format)
     if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
+        shown = "" if iso_dates else formatted_date(value, cell.number_format)
+        return shown or value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
     if isinstance(value, datetime.time):
         return value.isoformat("seconds").removesuffix(":00")
     text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value))
