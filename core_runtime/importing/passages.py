@@ -53,8 +53,20 @@ def _assign_ids(
             ids[at] = wanted
             taken.add(wanted)
 
+    # A heading that comes to be repeated, or ceases to be, would otherwise change its id.
+    places = [((row.get("source"), *row.get("headings", ())[1:], row.get("part", 1)), row) for row in earlier[::-1]]
+    unchanged = {(*place, row["text"]): row["id"] for place, row in places}
+    edited = {(*place, ""): row["id"] for place, row in places}
+    for known in (unchanged, edited):
+        for at, (section, _) in enumerate(sections):
+            if section.id_is_derived:
+                text = section.text if known is unchanged else ""
+                give(at, known.get((section.source, *section.headings[1:], section.part, text)))
     for at, (section, _) in enumerate(sections):
         give(at, section.id)
+        count = 1
+        while section.id_is_derived and at not in ids:
+            give(at, f"{section.id}.{(count := count + 1)}")
         if section.id and at not in ids:
             reason = f"the id '{section.id}' is in use already, so this one gets an id made from its title"
             warnings.append(Remark(section.line, section.title, reason))

@@ -223,7 +223,7 @@ def test_number_follows_its_format(value, code, shown):
 )
 def test_page_of_questions_is_refused_as_such(desk, name, text):
     with pytest.raises(InputError, match="holds questions and their answers"):
-        desk.run(text, name=name)
+        desk.run(text, name=name, kind="glossary")
     assert not desk.folder.exists()
 
 

@@ -100,7 +100,7 @@ def test_ambiguous_columns_ask_for_a_flag(desk):
         (CLEAN, {"term": "trem"}, "Did you mean 'term'"),
         (CLEAN, {"pack_id": "../out"}, "--id out"),
         (CLEAN, {"pack_id": "terms\n"}, "cannot be a pack id"),
-        (CLEAN, {"name": "terms.pdf"}, "CSV"),
+        (CLEAN, {"name": "terms.pptx"}, "CSV"),
     ],
 )
 def test_unusable_input_is_explained(desk, content, flags, message):

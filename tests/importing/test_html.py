@@ -35,4 +35,4 @@ def test_omitted_end_tags_do_not_count_as_nesting(desk):
 @pytest.mark.parametrize(("text", "cause"), [("<div>" * 5000, "limit of 64 levels"), ("<p>Hi", "no definition list")])
 def test_unusable_page_names_its_cause(desk, text, cause):
     with pytest.raises(InputError, match=cause):
-        desk.run(text, name="t.html")
+        desk.run(text, name="t.html", kind="glossary")

@@ -68,4 +68,4 @@ def test_another_file_is_never_included(desk, tmp_path):
 )
 def test_unusable_page_names_its_cause(desk, text, cause):
     with pytest.raises(InputError, match=cause):
-        desk.run(text, name="t.rst")
+        desk.run(text, name="t.rst", kind="glossary")

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.delimited import read_delimited
+from core_runtime.importing.formats.documents.files import HTML_SUFFIXES, OLD_SUFFIXES, RST_SUFFIXES
+from core_runtime.importing.formats.documents.reader import read_documents
 from core_runtime.importing.formats.excel.reader import read_workbook
 from core_runtime.importing.formats.json_file import read_json_glossary
 from core_runtime.importing.formats.markdown.reader import SUFFIXES, read_page, read_pages
@@ -44,7 +47,7 @@ def _read_sphinx(path: Path, options: Options) -> Reading:
 
 TBX = Format("TBX", (".tbx",), read_tbx)
 WORDNET = Format("WordNet", ("data.noun",), read_wordnet)
-PAGES = Format("Markdown pages", SUFFIXES, read_pages)
+PAGES = Format("Markdown pages", SUFFIXES, partial(read_documents, as_glossary=read_pages))
 FORMATS = (
     Format("CSV", (".csv", ".txt"), read_delimited),
     Format("TSV", (".tsv", ".tab"), read_delimited),
@@ -52,9 +55,11 @@ FORMATS = (
     Format("JSON", (".json", ".jsonc"), read_json_glossary),
     Format("JSON Lines", (".jsonl", ".ndjson"), read_json_glossary),
     Format("YAML", (".yaml", ".yml"), read_yaml),
-    Format("Markdown", SUFFIXES, read_page),
-    Format("HTML", (".html", ".htm", ".xhtml"), _read_html),
-    Format("Sphinx glossary", (".rst", ".rest"), _read_sphinx),
+    Format("Markdown", SUFFIXES, partial(read_documents, as_glossary=read_page)),
+    Format("HTML", HTML_SUFFIXES, partial(read_documents, as_glossary=_read_html)),
+    Format("Sphinx glossary", RST_SUFFIXES, partial(read_documents, as_glossary=_read_sphinx)),
+    Format("Word", (".docx",), read_documents),
+    Format("PDF", (".pdf",), read_documents),
     TBX,
     Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
     Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
@@ -75,5 +80,7 @@ def format_of(path: Path) -> Format:
     for known in FORMATS:
         if path.suffix.lower() in known.suffixes:
             return known
+    if path.suffix.lower() in OLD_SUFFIXES:
+        raise InputError(f"{path}: the {path.suffix} format cannot be read. Save it as .docx.")
     choices = ", ".join(f"{known.name} ({known.suffixes[0]})" for known in FORMATS)
     raise InputError(f"{path}: not in a format that can be imported. Save it as one of: {choices}.")

@@ -63,13 +63,17 @@ class _Page(BeautifulSoup):
         return super().handle_starttag(name, *args, **kwargs)
 
 
-def read_html(path: Path, options: Options) -> Reading:
-    text, encoding = read_source(path)
+def parse_html(text: str, path: Path) -> BeautifulSoup:
     try:
         with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-            page = _Page(text, path)
+            return _Page(text, path)
     except ParserRejectedMarkup as error:
         raise InputError(f"{path}:1: cannot be read as HTML. Open it in a browser and save it again.") from error
+
+
+def read_html(path: Path, options: Options) -> Reading:
+    text, encoding = read_source(path)
+    page = parse_html(text, path)
     for element in page.find_all(_is_hidden):
         element.clear()
     records: list[Record] = []

@@ -94,7 +94,7 @@ class _Labelled(Directive):
 
 def read_sphinx(path: Path, options: Options) -> Reading:
     text, encoding = read_source(path)
-    page = _parse(text, path)
+    page = parse_rst(text, path)
     reader = _Reader(path)
     outside = " ".join(reader.read(page, 0)).split()
     if not reader.records:
@@ -105,7 +105,7 @@ def read_sphinx(path: Path, options: Options) -> Reading:
     return Reading(reader.records, _COLUMNS, encoding=encoding, warnings=tuple(reader.warnings))
 
 
-def _parse(text: str, path: Path) -> nodes.document:
+def parse_rst(text: str, path: Path) -> nodes.document:
     for number, line in enumerate(text.split("\n"), start=1):
         if len(line) > _LONGEST_LINE:
             raise InputError(f"{path}:{number}: a line is past the limit of {_LONGEST_LINE:,} characters. Wrap it.")

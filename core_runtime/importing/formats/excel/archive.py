@@ -21,12 +21,12 @@ class SheetNotes:
     uncalculated: set[str] = field(default_factory=set)
 
 
-def inspect_archive(archive: ZipFile, path: Path) -> dict[str, SheetNotes]:
+def inspect_archive(archive: ZipFile, path: Path, suffix: str = ".xlsx") -> dict[str, SheetNotes]:
     """Each XML part by name. `zipfile` reads no more than a member declares, so declared sizes can be trusted."""
     if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
         raise InputError(f"{path}: unpacks to more than the limit of {limits.FILE_BYTES >> 20} MB per file. Split it.")
     parts = {}
-    scanner = _Scanner(path)
+    scanner = _Scanner(path, suffix)
     for member in archive.infolist():
         with archive.open(member) as stream:
             is_xml = stream.read(512).lstrip().startswith(_XML_STARTS) or member.filename.endswith((".xml", ".rels"))
@@ -42,25 +42,28 @@ def inspect_archive(archive: ZipFile, path: Path) -> dict[str, SheetNotes]:
 
 
 class _Scanner:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, suffix: str) -> None:
+        self.path, self.suffix = path, suffix
         self.part = SheetNotes()
         self.open: list[str] = []
         self.elements = 0
         self.cell: dict[str, str] = {}
 
     def doctype(self, *_: object) -> NoReturn:
-        cause = "declares XML entities or a document type, which no spreadsheet program writes"
-        raise InputError(f"{self.path}: {cause}. Open it and save it again as .xlsx.")
+        cause = "declares XML entities or a document type, which no office program writes"
+        raise InputError(f"{self.path}: {cause}. Open it and save it again as {self.suffix}.")
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         self.open.append(tag := name.rpartition(" ")[2])
         self.elements += 1
         if len(self.open) > limits.NESTING:
-            raise InputError(f"{self.path}: nested past the limit of {limits.NESTING} levels. Save it again as .xlsx.")
+            raise InputError(
+                f"{self.path}: nested past the limit of {limits.NESTING} levels. Save it again as {self.suffix}."
+            )
         if self.elements > limits.WORKBOOK_ELEMENTS:
             cause = f"holds more than the limit of {limits.WORKBOOK_ELEMENTS:,} XML elements"
-            raise InputError(f"{self.path}: {cause}. Save the glossary's sheet as CSV.")
+            fix = "Save the glossary's sheet as CSV" if self.suffix == ".xlsx" else "Split it"
+            raise InputError(f"{self.path}: {cause}. {fix}.")
         if tag == "c":
             self.cell = attributes
         elif tag == "f" and "r" in self.cell and self.cell.get("t") != "str":

@@ -48,7 +48,7 @@ class Page:
 
 
 def parse_page(text: str, path: Path) -> Page:
-    front, end = _front_matter(text, path)
+    front, end = front_matter(text, path)
     body, warnings = without_shortcodes("\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:]))
     body = _HTML_LIST_END.sub("", _HTML_DEFINITION.sub(": ", _as_definition_list(body))) if "<dt" in body else body
     return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings)
@@ -103,7 +103,7 @@ def _as_definition_list(body: str) -> str:
     return _HTML_TERM.sub("", body)
 
 
-def _front_matter(text: str, path: Path) -> tuple[Map, int]:
+def front_matter(text: str, path: Path) -> tuple[Map, int]:
     """The keys, and the offset at which the body starts."""
     trees: list[Node]
     if found := _FRONT_MATTER.match(text):

@@ -1,0 +1,52 @@
+"""Small Word and PDF files for tests."""
+
+import zlib
+from io import BytesIO
+
+import docx
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+
+def saved(document):
+    document.save(stream := BytesIO())
+    return stream.getvalue()
+
+
+def word_file(body, *, numbering="", footnotes=""):
+    """A document from the XML of its body."""
+    document = docx.Document()
+    for parent, xml in ((document.element.body, body), (document.part.numbering_part.element, numbering)):
+        parent.extend(list(parse_xml(f"<w:x {nsdecls('w')}>{xml}</w:x>")))
+    if footnotes:
+        blob = f"<w:footnotes {nsdecls('w')}>{footnotes}</w:footnotes>".encode()
+        part = Part(PackURI("/word/footnotes.xml"), "application/xml", blob, document.part.package)
+        document.part.relate_to(part, "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes")
+    return saved(document)
+
+
+def printed(text, top, *, left=72, size=10, bold=False):
+    return f"BT /{'B' if bold else 'R'} {size} Tf {left} {792 - top} Td ({text}) Tj ET\n"
+
+
+SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID 0 EI Q\n"
+
+
+def pdf_file(*pages, trailer=""):
+    """A PDF from what each page draws."""
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica{}/Encoding/WinAnsiEncoding>>"
+    resources = f"/MediaBox[0 0 612 792]/Resources<</Font<</R{font.format('')}/B{font.format('-Bold')}>>>>"
+    kids = " ".join(f"{3 + 2 * at} 0 R" for at in range(len(pages)))
+    objects = [b"<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode()]
+    for page in pages:
+        packed = zlib.compress(page.encode("cp1252"))
+        objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects) + 2} 0 R>>".encode())
+        objects.append(b"<</Filter/FlateDecode/Length %d>>\nstream\n%s\nendstream" % (len(packed), packed))
+    content, table = b"%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, body in enumerate(objects, start=1):
+        table += f"{len(content):010} 00000 n \n"
+        content += b"%d 0 obj\n%s\nendobj\n" % (number, body)
+    end = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R{trailer}>>\nstartxref\n{len(content)}\n%%EOF\n"
+    return content + (table + end).encode()
