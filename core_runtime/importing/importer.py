@@ -12,6 +12,7 @@ from core_runtime.importing.passages import build_passages
 from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
 from core_runtime.importing.records import Options, Remark, SourceKind, place
 from core_runtime.importing.report import ImportReport
+from core_runtime.importing.text_check import check_text
 from core_runtime.workspace.paths import Workspace
 
 
@@ -63,4 +64,5 @@ def import_glossary(
         kind=reading.kind,
         passages=len(passages),
         advice=reading.advice,
+        text=check_text(path, reading, built, passages),
     )

@@ -147,5 +147,7 @@ class Reading:
     skipped: Sequence[Remark] = ()
     """The rows or pages that gave neither a record nor a section."""
     left_out: Sequence[LeftOut] = ()
+    skipped_pages: Mapping[str, str] = field(default_factory=dict)
+    """The files of a folder that are left out whole, each with the reason."""
     advice: str = ""
     """For the report: how else the source could be read."""

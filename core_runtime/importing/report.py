@@ -1,11 +1,16 @@
-"""The import report: which rows were imported, merged or skipped, and why."""
+"""The import report: which rows were imported, merged or skipped and why, and what became of the text."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, quoted
+from core_runtime.importing.audit.account import TextAccount
 from core_runtime.importing.records import Remark, SourceKind, place
+from core_runtime.importing.text_report import account_json, account_lines
+
+_MERGED_SHOWN = 20
+_KINDS = {"glossary": "a glossary", "faq": "an FAQ", "documents": "documents", "table": "a table"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,7 @@ class ImportReport:
     kind: SourceKind = "glossary"
     passages: int = 0
     advice: str = ""
+    text: TextAccount | None = None
 
     @property
     def merged(self) -> int:
@@ -55,13 +61,18 @@ class ImportReport:
             lines.append(f"Encoding: {self.encoding}")
         for label, remarks in (
             ("skipped", self.skipped_rows),
-            ("merged", () if self.kind == "faq" else self.merged_rows),
+            ("merged", () if self.kind == "faq" else self.merged_rows[:_MERGED_SHOWN]),
             ("no link from", self.missing_parents),
             ("check", self.warnings),
         ):
             for remark in remarks:
                 what = quoted(remark.term, 60) if remark.term else "this line" if label == "check" else "this row"
                 lines.append(f"{place(self.file, remark.line, remark.part)}: {label} {what}: {remark.reason}.")
+        if self.kind != "faq" and self.merged > _MERGED_SHOWN:
+            lines.append(f"{counted(self.merged - _MERGED_SHOWN, 'more row')} merged. --json lists them.")
+        if self.text:
+            lines += account_lines(self.text, self.file)
+        lines.append(f"Read as {_KINDS[self.kind]}: {self._contents()}; pass --as if that is wrong.")
         folder = f"packs/knowledge/{self.pack_id}"
         return [
             *lines,
@@ -70,6 +81,14 @@ class ImportReport:
             f"Wrote {folder}." if self.changed else f"{folder} is unchanged.",
         ]
 
+    def _contents(self) -> str:
+        if self.kind in ("faq", "documents"):
+            return counted(self.passages, "passage")
+        entries = f"{self.imported:,} {'entry' if self.imported == 1 else 'entries'}"
+        return f"{entries} and {counted(self.passages, 'passage')}" if self.passages else entries
+
     def as_json(self) -> dict[str, Any]:
-        fields = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+        plain = asdict(replace(self, text=None))
+        fields = {name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()}
+        fields["text"] = account_json(self.text) if self.text else None
         return fields | {"rows": self.rows, "merged": self.merged, "skipped": self.skipped}

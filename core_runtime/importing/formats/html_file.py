@@ -15,7 +15,7 @@ from core_runtime import limits
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.markup import html_text, tidy
-from core_runtime.importing.records import Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Options, Reading, Record, Remark
 from core_runtime.importing.tables import read_source, stated_record
 from core_runtime.importing.trees import too_deep
 
@@ -85,7 +85,8 @@ def read_html(path: Path, options: Options) -> Reading:
             outside.append(found)
     if not records:
         raise InputError(f"{path}:1: has no definition list. Put each term in <dt> and its definition in <dd>.")
-    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(_left_out(outside)))
+    left_out = [LeftOut(_line_of(text), str(text), "outside the definition lists") for text in outside]
+    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(_warnings(outside)), left_out=left_out)
 
 
 def _is_hidden(element: Tag) -> bool:
@@ -141,8 +142,12 @@ def _text(element: Tag) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-def _left_out(texts: list[NavigableString]) -> Iterator[Remark]:
+def _line_of(text: NavigableString) -> int:
+    return (text.parent.sourceline if text.parent else None) or 1
+
+
+def _warnings(texts: list[NavigableString]) -> Iterator[Remark]:
     if texts:
         words = " ".join(texts).split()
         reason = f"{counted(len(words), 'word')} outside the definition lists left out: {quoted(' '.join(words), 60)}"
-        yield Remark((texts[0].parent.sourceline if texts[0].parent else None) or 1, "", reason)
+        yield Remark(_line_of(texts[0]), "", reason)

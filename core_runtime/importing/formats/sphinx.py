@@ -13,7 +13,7 @@ from core_runtime import limits
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.markup import tidy
-from core_runtime.importing.records import Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Options, Reading, Record, Remark
 from core_runtime.importing.tables import read_source, stated_record
 from core_runtime.importing.trees import too_deep
 
@@ -96,13 +96,15 @@ def read_sphinx(path: Path, options: Options) -> Reading:
     text, encoding = read_source(path)
     page = parse_rst(text, path)
     reader = _Reader(path)
-    outside = " ".join(reader.read(page, 0)).split()
+    texts = list(reader.read(page, 0))
+    outside = " ".join(texts).split()
     if not reader.records:
         raise InputError(f"{path}:1: has no terms in a glossary directive. Indent them under '.. glossary::'.")
     if outside:
         reason = f"{counted(len(outside), 'word')} outside the glossary left out: {quoted(' '.join(outside), 60)}"
         reader.warnings.append(Remark(1, "", reason))
-    return Reading(reader.records, _COLUMNS, encoding=encoding, warnings=tuple(reader.warnings))
+    left_out = [*reader.left_out, *(LeftOut(1, text, "outside the glossary") for text in texts)]
+    return Reading(reader.records, _COLUMNS, encoding=encoding, warnings=tuple(reader.warnings), left_out=left_out)
 
 
 def parse_rst(text: str, path: Path) -> nodes.document:
@@ -126,6 +128,7 @@ class _Reader:
         self._path = path
         self.records: list[Record] = []
         self.warnings: list[Remark] = []
+        self.left_out: list[LeftOut] = []
 
     def read(self, node: nodes.Node, depth: int) -> Iterator[str]:
         """The node's paragraphs. Those of a glossary entry go into `records` instead."""
@@ -176,6 +179,7 @@ class _Reader:
             if not _NO_TEXT.match(written := tidy(block.astext())):
                 reason = f"{quoted(written, 60)} could not be read, and was left out"
                 self.warnings.append(Remark(message.get("line") or 1, "", reason))
+                self.left_out.append(LeftOut(message.get("line") or 1, written, "a block that could not be read"))
 
     def _inline(self, node: nodes.Node) -> str:
         if isinstance(node, nodes.problematic):

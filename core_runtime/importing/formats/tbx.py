@@ -17,7 +17,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.skos.xml_file import declared_encoding
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import tidy
-from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 from core_runtime.importing.trees import too_deep
 from core_runtime.workspace.text_files import decode, read_bytes
 
@@ -56,7 +56,17 @@ def read_tbx(path: Path, options: Options) -> Reading:
     records = [record for entry, line in builder.entries for record in termbase.records(entry, line)]
     if not records:
         raise InputError(f"{path}:1: has no termEntry or conceptEntry. Check that it is a termbase in TBX.")
-    return Reading(records, _COLUMNS, tuple(sorted(termbase.unused)), encoding, tuple(termbase.warnings))
+    left_out = [*termbase.left_out, *(LeftOut(1, text, "outside the termbase's entries") for text in _outside(root))]
+    unused = tuple(sorted(termbase.unused))
+    return Reading(records, _COLUMNS, unused, encoding, tuple(termbase.warnings), left_out=left_out)
+
+
+def _outside(element: Element) -> Iterator[str]:
+    """The text of the header and the back matter."""
+    if element.tag not in _ENTRIES:
+        yield from filter(str.strip, (element.text or "", *(child.tail or "" for child in element)))
+        for child in element:
+            yield from _outside(child)
 
 
 class _Builder:
@@ -107,8 +117,35 @@ class _Termbase:
         self._language, self._working_language = language.lower().replace("_", "-"), working_language
         self.unused: set[str] = set()
         self.warnings: list[Remark] = []
+        self.left_out: list[LeftOut] = []
 
-    def records(self, entry: Element, line: int) -> Iterator[Record]:
+    def records(self, entry: Element, line: int) -> list[Record]:
+        records = list(self._records(entry, line))
+        self.left_out += (LeftOut(line, text, why) for text, why in self._unkept(entry, records) if text)
+        return records
+
+    def _unkept(self, entry: Element, records: Sequence[Record]) -> Iterator[tuple[str, str]]:
+        """The text of an entry that its records do not hold, with the reason."""
+        levels = [entry]
+        for section in (one for one in entry if one.tag in _LANGUAGES):
+            if self._is_wanted(_language_of(section, "")):
+                levels += [section, *(one for one in section if one.tag in _TERMS)]
+            else:
+                yield from ((text.strip(), "in another language") for text in section.itertext())
+        for level in levels:
+            data = self._data(level)
+            for kind, elements in data.items():
+                for text in map(_text, elements):
+                    if kind == "definition" and any(text in record.definition for record in records):
+                        continue
+                    if records[0].skip or (level.tag in _TERMS and _RETIRED.search(_status(data))):
+                        yield text, "a deprecated term, or a concept with no term in the language"
+                    elif kind == "definition":
+                        yield text, "a further definition, or one in another language"
+                    elif kind not in ("term", "subjectField", "context", "example"):
+                        yield text, f"{kind} is not imported as text"
+
+    def _records(self, entry: Element, line: int) -> Iterator[Record]:
         """A record for the concept, or one for each definition if its terms have definitions of their own."""
         entry_id = entry.get("id", "")
         sections = [one for one in entry if one.tag in _LANGUAGES and self._is_wanted(_language_of(one, ""))]

@@ -167,6 +167,11 @@ def _anchors(topics: Sequence[Topic]) -> Iterator[str]:
         yield "" if not topic.above else f"#{name}" if seen[name] == 1 else f"#{name}.{seen[name]}"
 
 
+def parts_of(blocks: Sequence[TextBlock]) -> list[str]:
+    """The text of a section, in as many parts as its length takes."""
+    return _parts(list(_paragraphs(blocks)), whole=False)
+
+
 def _paragraphs(blocks: Sequence[TextBlock]) -> Iterator[str]:
     """The texts between which a section may be split. A whole list is one, and a lead-in goes with what follows."""
     pieces: list[str] = []

@@ -13,7 +13,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.json_file import json_tree
 from core_runtime.importing.formats.markdown.shortcodes import without_shortcodes
 from core_runtime.importing.formats.yaml_file import yaml_trees
-from core_runtime.importing.records import Remark
+from core_runtime.importing.records import LeftOut, Remark
 from core_runtime.importing.tables import SourceRow
 from core_runtime.importing.trees import List, Map, Node, Scalar, too_deep
 
@@ -38,6 +38,8 @@ class Block:
     text: str = ""
     level: int = 0
     rows: tuple[SourceRow, ...] = ()
+    marker: str = ""
+    """An item's bullet or number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +47,14 @@ class Page:
     front: Map
     blocks: list[Block]
     warnings: list[Remark]
+    left_out: list[LeftOut]
 
 
 def parse_page(text: str, path: Path) -> Page:
     front, end = front_matter(text, path)
-    body, warnings = without_shortcodes("\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:]))
+    body, warnings, left_out = without_shortcodes("\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:]))
     body = _HTML_LIST_END.sub("", _HTML_DEFINITION.sub(": ", _as_definition_list(body))) if "<dt" in body else body
-    return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings)
+    return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings, left_out)
 
 
 def prose(blocks: Sequence[Block]) -> str:
@@ -143,7 +146,7 @@ def _toml(text: str, path: Path) -> Node:
 
 def _blocks(tokens: Sequence["Token"], path: Path) -> Iterator[Block]:
     lists = quotes = line = 0
-    starts_item = False
+    marker = ""
     table: Block | None = None
     rows: list[tuple[int, list[str]]] = []
     for at, token in enumerate(tokens):
@@ -153,7 +156,7 @@ def _blocks(tokens: Sequence["Token"], path: Path) -> Iterator[Block]:
         if lists + quotes > limits.NESTING:
             raise too_deep(path, line)
         if token.tag == "li":
-            starts_item = token.nesting > 0
+            marker = "" if token.nesting < 0 else f"{token.info}." if token.info else "-"
         elif token.type == "table_open":
             table, rows = Block("table", line, level=lists), []
         elif token.type == "tr_open":
@@ -166,8 +169,9 @@ def _blocks(tokens: Sequence["Token"], path: Path) -> Iterator[Block]:
         elif token.type == "inline" and tokens[at - 1].type == "heading_open":
             yield Block("heading", line, token.content.rstrip("¶ "), int(tokens[at - 1].tag[1]))
         elif token.type == "inline" and token.content:
-            yield Block("item" if starts_item else "paragraph", line, re.sub(r"\\\n", "\n", token.content), lists)
-            starts_item = False
+            text = re.sub(r"\\\n", "\n", token.content)
+            yield Block("item" if marker else "paragraph", line, text, lists, marker=marker)
+            marker = ""
         elif token.type == "fence":
             yield Block("code", line, token.content, lists)
 

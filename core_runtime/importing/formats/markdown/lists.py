@@ -8,10 +8,12 @@ from itertools import takewhile, zip_longest
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.columns import header_key, role_of
 from core_runtime.importing.formats.markdown.blocks import Block, prose
-from core_runtime.importing.items import Fields, Item
+from core_runtime.importing.formats.markdown.entry_sections import PageItem
+from core_runtime.importing.items import Fields
 from core_runtime.importing.markup import plain_line
-from core_runtime.importing.records import Options
+from core_runtime.importing.records import LeftOut, Options
 
+FIELD_NAME = "the name of a field or a column"
 _BOLD = re.compile(
     r"(?:\*\*(?P<stars>[^*\n][^\n]{0,200}?)\*\*|__(?P<bars>[^\n]{1,200}?)__|<(?:b|strong|dfn)>(?P<tags>[^\n]{1,200}?)</\w+>)"
     r"(?P<brackets> ?\([^()\n]{1,80}\)(?=\s*(?:[:–—=-]|\n|$)))?[ \t]*(?P<mark>[:–—=]|-{1,3}(?=\s)|<br ?/?>|\n|$)?\s*"
@@ -39,7 +41,7 @@ class _Listed:
     """The further terms that have this definition."""
 
 
-def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> tuple[list[Block], list[Item]]:
+def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
     """The blocks before the first entry, and the entries. With `plain`, a term need not be bold."""
     paragraphs = [block for block in blocks if block.kind == "paragraph"]
     plain_paragraphs = sum(bool(_PLAIN.match(block.text)) for block in paragraphs) > max(1, 0.7 * len(paragraphs))
@@ -82,24 +84,28 @@ def _may_be_term(text: str) -> bool:
     return 0 < len(name.split()) <= 8 and not name.endswith((".", ":", ",", ";"))
 
 
-def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> Item:
+def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> PageItem:
     """The item for a term and the blocks under it. Lines such as "Synonyms: ..." become its fields."""
     fields: Fields = []
-    kept = []
+    kept, labels = [], []
     for block in blocks:
         lines: list[str] = []
         for text in block.text.split("\n") if block.kind in ("paragraph", "item") else ():
             label = _LABELLED.match(text)
             wrapped = lines and text[:1].islower()
             if label and not wrapped and role_of(label[1], options) in _FIELDS:
+                labels.append(LeftOut(block.line, label[1], FIELD_NAME))
                 fields.append((label[1], text[label.end() :].rstrip("*_" if "xample" in label[1] else "*_. ")))
             elif fields and not lines and text[:1].islower() and not block.text.startswith(text):
                 fields[-1] = fields[-1][0], f"{fields[-1][1]} {text}"
+            elif label and header_key(label[1]) == "definition":
+                labels.append(LeftOut(block.line, label[1], FIELD_NAME))
+                lines.append(text[label.end() :])
             else:
-                lines.append(text[label.end() :] if label and header_key(label[1]) == "definition" else text)
+                lines.append(text)
         if lines or block.kind not in ("paragraph", "item"):
             kept.append(replace(block, text="\n".join(lines)) if lines else block)
-    return Item(line, fields, term=term, definition=prose(kept))
+    return PageItem(line, fields, term=term, definition=prose(kept), unkept=tuple(labels))
 
 
 def _divided(block: Block) -> Iterator[Block]:

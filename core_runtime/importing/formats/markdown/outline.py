@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.columns import header_key, header_score
 from core_runtime.importing.formats.markdown.blocks import Block, prose
-from core_runtime.importing.formats.markdown.lists import defined, listed_items
+from core_runtime.importing.formats.markdown.entry_sections import PageItem, passages_of, written
+from core_runtime.importing.formats.markdown.lists import FIELD_NAME, defined, listed_items
 from core_runtime.importing.headwords import split_acronym
-from core_runtime.importing.items import FoundItems, Item
+from core_runtime.importing.items import FoundItems
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.questions import is_question
-from core_runtime.importing.records import Options, Remark
+from core_runtime.importing.records import LeftOut, Options, Remark
 
+NO_TERM = "text that is under no term"
 _COLLECTION = re.compile(
     r"(?:.*\b)?(?:glossary|terms|terminology|definitions|acronyms|abbreviations|vocabulary|jargon)"
     r"(?: (?:of|for|and) .*)?|\w ?[-–] ?\w|[^\w\s]+",
@@ -44,6 +46,8 @@ class Section:
     level: int
     blocks: list[Block] = field(default_factory=list)
     sections: list["Section"] = field(default_factory=list)
+    above: list[Block] = field(default_factory=list)
+    """For a page: the text before its title."""
 
     @property
     def title(self) -> str:
@@ -68,7 +72,7 @@ def outline(blocks: Sequence[Block]) -> Section:
         stack[-2].sections.append(stack[-1])
     page = stack[0]
     if len(page.sections) == 1 and (only := page.sections[0]).level == 1:
-        return replace(only, blocks=only.blocks or page.blocks)
+        return replace(only, blocks=only.blocks or page.blocks, above=page.blocks if only.blocks else [])
     return page
 
 
@@ -98,12 +102,28 @@ def defining_blocks(page: Section, term: str) -> list[Block]:
     return next((section.blocks for section in (*plain, page, *asked, *rest) if section.blocks), [])
 
 
-def left_out(page: Section, kept: Sequence[Block], term: str) -> list[Remark]:
-    """A warning that names the sections of an entry whose text is not its definition, if there are any."""
-    others = [section for section in page.walk() if section.blocks and section.blocks is not kept]
-    names = ["the opening text" if section is page else quoted(section.title, 40) for section in others]
-    reason = f"only the definition was imported, without {listed(names)}" if names else ""
-    return [Remark(others[0].line, plain_line(term), reason)] if others else []
+def with_other_sections(item: PageItem, entry: Section, defining: Sequence[Block]) -> PageItem:
+    """The item, with a passage for each section of its entry but the one that holds the `defining` blocks."""
+    passages, unkept = [], list(item.unkept)
+
+    def add(section: Section, headings: tuple[str, ...]) -> bool:
+        found = [] if section.blocks is defining else passages_of(section.line, headings, section.blocks)
+        passages.extend(found)
+        below = [add(inner, (*headings, inner.title) if inner.title else headings) for inner in section.sections]
+        if not (is_shown := bool(found) or any(below)) and section is not entry:
+            reason = "the heading over a definition" if section.blocks is defining else "a heading with no text under it"
+            unkept.append(LeftOut(section.line, section.title, reason))
+        return is_shown
+
+    add(entry, ())
+    return replace(item, passages=tuple(passages), unkept=tuple(unkept))
+
+
+def text_of(section: Section, reason: str) -> list[LeftOut]:
+    """A section that is left out, with all that is under it."""
+    return [
+        text for one in section.walk() for text in (LeftOut(one.line, one.title, reason), *written(one.blocks, reason))
+    ]
 
 
 def opens_by_defining(page: Section, term: str) -> bool:
@@ -149,8 +169,8 @@ def _asks_meaning(heading: str, term: str) -> bool:
     )
 
 
-def glossary_items(page: Section, options: Options) -> FoundItems:
-    """The page's items. Headings are the terms, unless most of them head lists of terms."""
+def glossary_items(page: Section, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+    """The page's items, and the text that is in none. Headings are the terms, unless most of them head lists of terms."""
     sections = [section for section in page.walk() if header_key(section.title) not in _APPARATUS]
     lists = [(section, *_entries(section, options, plain=False)) for section in sections]
     prose_only = [s for s, lead, entries in lists if s is not page and lead and not entries and not s.sections]
@@ -161,7 +181,7 @@ def glossary_items(page: Section, options: Options) -> FoundItems:
     repeated = {title for title, count in Counter(s.title.casefold() for s in sections).items() if count > 2}
     reader = _Reader(options, by_heading, repeated)
     reader.read(page, (), is_page=True)
-    return reader.found
+    return reader.found, reader.left_out
 
 
 @dataclass(slots=True)
@@ -170,11 +190,13 @@ class _Reader:
     by_heading: bool
     repeated: set[str]
     found: FoundItems = field(default_factory=FoundItems)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     def read(self, section: Section, domains: tuple[str, ...], *, is_page: bool = False) -> None:
         title = section.title
         if header_key(title) in _APPARATUS and not is_page and not section.sections:
             self.found.skip(section.line, title, "a section about the page, not a term")
+            self.left_out += text_of(replace(section, heading=""), "a section about the page")
             return
         parts = [inner for inner in section.sections if self._is_part(inner)]
         own = replace(section, sections=parts)
@@ -187,19 +209,22 @@ class _Reader:
         divides = is_page or introduces or (len(entries) > 1 and (not lead or names_collection(title)))
         divides = divides or (len(title) == 1 and not lead)
         if self.by_heading and not divides:
+            item = with_other_sections(item, own, blocks) if has_parts else item
             self._add([replace(item, domains=domains)], "headings")
-            self.found.warnings += left_out(own, blocks, title) if has_parts else []
         else:
             if not is_page and len(title) > 1 and not names_collection(title):
                 domains = (*domains, title)
+            self.left_out += [LeftOut(section.line, title, "a heading that is not a term"), *written(lead, NO_TERM)]
+            listed = (block for block in section.blocks if block.rows and block not in lead)
+            self.left_out += (LeftOut(one.line, cell, FIELD_NAME) for one in listed for cell in one.rows[0].cells)
             self._add([replace(entry, domains=domains) for entry in entries], "lists")
             if lead and not entries and not is_page:
                 self.found.skip(section.line, title, "a heading over other terms or over prose, not a term")
             elif lead:
                 reason = f"text that is under no term was left out: {quoted(plain_line(prose(lead)), 60)}"
                 self.found.warnings.append(Remark(lead[0].line, title, reason))
-            if has_parts:
-                self.found.warnings += left_out(own, section.blocks, title)
+            for part in parts if has_parts else ():
+                self.left_out += text_of(part, NO_TERM)
         for inner in others:
             self.read(inner, domains)
 
@@ -208,7 +233,7 @@ class _Reader:
         usual = _DEFINING.fullmatch(title) or _ESSAY_PART.fullmatch(title) or header_key(title) in _APPARATUS
         return self.by_heading and (bool(usual) or title.casefold() in self.repeated)
 
-    def _add(self, items: list[Item], where: str) -> None:
+    def _add(self, items: list[PageItem], where: str) -> None:
         self.found.items += items
         if any(item.term for item in items):
             self.found.layout.setdefault("term", f"the {where}")
@@ -220,7 +245,7 @@ def _is_bullets(section: Section, options: Options) -> bool:
     return bool(entries) and not lead
 
 
-def _entries(section: Section, options: Options, *, plain: bool) -> tuple[list[Block], list[Item]]:
+def _entries(section: Section, options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
     """The section's prose, and the entries of its tables and lists."""
     lead, entries = listed_items(section.blocks, options, plain=plain)
     tables = [block for block in lead if block.rows and _is_glossary(block, options, plain=plain)]
@@ -228,7 +253,7 @@ def _entries(section: Section, options: Options, *, plain: bool) -> tuple[list[B
         header, *rows = table.rows
         names = [plain_line(cell) for cell in header.cells]
         names = names if any(names) else ["term", "definition"]
-        entries += [Item(row.line, list(zip(names, row.cells, strict=True))) for row in rows if any(row.cells)]
+        entries += [PageItem(row.line, list(zip(names, row.cells, strict=True))) for row in rows if any(row.cells)]
     return [block for block in lead if block not in tables], sorted(entries, key=lambda item: item.line)
 
 

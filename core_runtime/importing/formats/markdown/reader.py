@@ -11,24 +11,27 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import best_for, header_key, is_short_form, role_of
 from core_runtime.importing.formats.markdown.blocks import Page, parse_page
+from core_runtime.importing.formats.markdown.entry_sections import PageItem, with_passages, written
 from core_runtime.importing.formats.markdown.lists import defined
 from core_runtime.importing.formats.markdown.outline import (
+    NO_TERM,
     Section,
     defining_blocks,
     first_question,
     glossary_items,
     is_essay,
-    left_out,
     names_collection,
     opens_by_defining,
     outline,
+    with_other_sections,
 )
 from core_runtime.importing.items import Fields, FoundItems, Item, read_items
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.objects import flattened, value_of
 from core_runtime.importing.questions import NOT_A_GLOSSARY, is_question
-from core_runtime.importing.records import Line, Options, Reading, Remark
+from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark
 from core_runtime.importing.tables import read_source
+from core_runtime.importing.unread_nodes import unread
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".qmd")
 _NOT_TERMS = {
@@ -45,7 +48,7 @@ def read_page(path: Path, options: Options) -> Reading:
     text, encoding = read_source(path)
     page = parse_page(text, path)
     top = outline(page.blocks)
-    found = glossary_items(top, options)
+    found, left_out = _listing(page, top, options)
     title = _title(page, top, options)
     if question := first_question(top, title):
         raise InputError(f"{path}:{question.line}: {NOT_A_GLOSSARY}.")
@@ -54,10 +57,10 @@ def read_page(path: Path, options: Options) -> Reading:
     # A page that defines its title may go on with a few labelled lines, such as "**Exception:** ...".
     one_entry = not top.sections and opens_by_defining(top, title) and len(listed) <= _MOST_LABELLED_LINES
     if title and not names_collection(title) and (not listed or only_asks or one_entry or is_essay(top)):
-        item, warnings = _essay(page, top, path.stem, options)
-        found = _found([item], warnings)
+        found, left_out = _found([_essay(page, top, path.stem, options)], []), []
     found.warnings += page.warnings
-    return replace(read_items(found, path, options), encoding=encoding)
+    reading = with_passages(read_items(found, path, options), found.items, _name(path.name))
+    return replace(reading, encoding=encoding, left_out=(*reading.left_out, *left_out, *page.left_out))
 
 
 def read_pages(folder: Path, options: Options) -> Reading:
@@ -66,21 +69,33 @@ def read_pages(folder: Path, options: Options) -> Reading:
         raise InputError(f"{folder}: holds no Markdown page ({SUFFIXES[0]}). Name the glossary's own file or folder.")
     items: list[Item] = []
     warnings: list[Remark] = []
+    left_out: list[LeftOut] = []
+    skipped_pages = dict.fromkeys(_other_files(folder), "a file that is not Markdown, in a glossary of Markdown pages")
     encodings = set()
     for path in paths:
         part = _name(path.relative_to(folder).as_posix())
         try:
             text, encoding = read_source(path)
             encodings.add(encoding)
-            found, dropped = _page_items(parse_page(text, path), Path(part), options)
+            found, unkept = _page_items(parse_page(text, path), Path(part), options)
         except InputError as error:
             line, _, cause = str(error).removeprefix(f"{path}:").partition(" ")
-            found, dropped = [Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))], []
+            found, unkept = FoundItems([Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))]), []
+        if type(first := found.items[0]) is Item and len(found.items) == 1:
+            skipped_pages[part] = f"a skipped page ({first.skip if first.term else 'it cannot be read'})"
         source = f"{_name(folder.resolve().name)}/{part}"
-        warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in dropped]
-        items += [replace(item, part=part, source=source) for item in found]
-    reading = read_items(_found(items, warnings), folder, options)
-    return replace(reading, encoding=", ".join(sorted(encodings)) or "utf-8")
+        warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.warnings]
+        left_out += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in unkept]
+        items += [replace(item, part=part, source=source) for item in found.items]
+    reading = with_passages(read_items(_found(items, warnings), folder, options), items)
+    # The text of a skipped page is counted from the page itself.
+    own = [one for one in reading.left_out if not isinstance(one.line, Line) or one.line.part not in skipped_pages]
+    encoding = ", ".join(sorted(encodings)) or "utf-8"
+    return replace(reading, encoding=encoding, left_out=(*own, *left_out), skipped_pages=skipped_pages)
+
+
+def _other_files(folder: Path) -> Iterator[str]:
+    return (_name(one.relative_to(folder).as_posix()) for one in folder.rglob("*") if one.suffix.lower() not in SUFFIXES)
 
 
 def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:
@@ -106,24 +121,35 @@ def _pages_in(folder: Path, depth: int) -> Iterator[Path]:
             yield path
 
 
-def _page_items(page: Page, part: Path, options: Options) -> tuple[list[Item], list[Remark]]:
-    """A page's items, and the warnings for the text that is in none of them."""
+def _page_items(page: Page, part: Path, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+    """A page's items and the text that is in none of them. A page that is skipped whole gives one bare `Item`."""
     # A page bundle, `weir/index.md`, is named by its folder.
     name = part.parent if part.stem.lower() == "index" and part.parent.name else part.with_suffix("")
     top = outline(page.blocks)
-    item, warnings = _essay(page, top, name.name, options)
+    item = _essay(page, top, name.name, options)
     title = plain_line(item.term)
     if reason := item.skip or _not_a_term(item, name):
-        return [Item(1, term=title, skip=reason)], []
+        return FoundItems([Item(1, term=title, skip=reason)]), []
     if question := first_question(top, title):
-        return [Item(question.line, term=title, skip=NOT_A_GLOSSARY)], []
+        return FoundItems([Item(question.line, term=title, skip=NOT_A_GLOSSARY)]), []
     if names_collection(title) or len(title) == 1:
-        listed = glossary_items(top, options)
+        listed, left_out = _listing(page, top, options)
         if any(not entry.skip for entry in listed.items) and not (top.sections and is_essay(top)):
-            return listed.items, [*listed.warnings, *page.warnings]
+            return replace(listed, warnings=[*listed.warnings, *page.warnings]), [*left_out, *page.left_out]
     if not item.definition and not any(role_of(key, options) == "definition" and text for key, text in item.fields):
-        return [Item(1, term=title, skip="no section defines it" if warnings else "an empty page")], []
-    return [replace(item, id=name.as_posix())], [*warnings, *page.warnings]
+        reason = "no section defines it" if item.passages else "an empty page"
+        return FoundItems([Item(1, term=title, skip=reason)]), []
+    return FoundItems([replace(item, id=name.as_posix())], warnings=page.warnings), page.left_out
+
+
+def _listing(page: Page, top: Section, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+    """A page of many terms, and the text that is in none of them."""
+    found, left_out = glossary_items(top, options)
+    return found, [*left_out, *written(top.above, NO_TERM), *_front_matter_besides(page, [], [], options)]
+
+
+def _front_matter_besides(page: Page, fields: Fields, texts: list[str], options: Options) -> list[LeftOut]:
+    return [replace(one, reason="front matter") for one in unread(page.front, [fields], texts, options)]
 
 
 def _not_a_term(item: Item, name: Path) -> str:
@@ -149,16 +175,19 @@ def _title(page: Page, top: Section, options: Options) -> str:
     return named[key] if key else top.heading
 
 
-def _essay(page: Page, top: Section, name: str, options: Options) -> tuple[Item, list[Remark]]:
+def _essay(page: Page, top: Section, name: str, options: Options) -> PageItem:
     """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
     fields = _fields(page, options)
     title = _title(page, top, options)
+    unkept = written(top.above, "text above the page's title")
+    headings = [top]
     if (
         len(top.sections) == 1
         and not top.blocks
         and (not title or header_key(top.sections[0].title) == header_key(title))
     ):
         top = top.sections[0]
+        headings.append(top)
     term = title or top.heading or re.sub(r"[-_]+", " ", name)
     blocks = defining_blocks(top, term)
     item = defined(1, term, blocks, options)
@@ -179,8 +208,14 @@ def _essay(page: Page, top: Section, name: str, options: Options) -> tuple[Item,
     draft = hidden or texts.get("draft", "").lower() in ("true", "yes") or texts.get("status", "").lower() == "draft"
     retired = texts.get("status", "").lower().startswith("deprecated")
     skip = "deprecated" if retired else "a draft" if draft else ""
-    item = replace(item, fields=[*kept, *item.fields], definition=stated or item.definition or summary, skip=skip)
-    return item, left_out(top, [] if stated or options.definition else blocks, term)
+    definition = stated or item.definition or summary
+    unkept += _front_matter_besides(page, kept, [term, definition], options)
+    repeats = [one for one in headings if one.heading and (title or one is not top)]
+    unkept += (LeftOut(one.line, one.title, "a heading beside the front matter's title") for one in repeats)
+    item = replace(item, fields=[*kept, *item.fields], definition=definition, skip=skip)
+    item = replace(item, unkept=(*item.unkept, *unkept))
+    replaced = stated or any(text for key, text in kept if role_of(key, options) == "definition")
+    return with_other_sections(item, top, [] if replaced else blocks)
 
 
 def _is_path(text: str) -> bool:

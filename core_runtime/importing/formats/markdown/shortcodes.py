@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.records import Remark
+from core_runtime.importing.records import LeftOut, Remark
 
 _CODE = r"(?P<code>^[ \t]*```(?:[^`]++|`(?!``))*+```|^[ \t]*~~~(?:[^~]++|~(?!~~))*+~~~|``[^`\n]+``|`[^`\n]+`)"
 _ESCAPE = re.compile(rf"{_CODE}|\\(?P<mark>[!-/:-@\[-`{{-~])", re.MULTILINE)
@@ -30,20 +30,24 @@ _SHOWN = re.compile(r'\b(?:text|term|term_id)="([^"]*)"')
 _MACRO = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)
 _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,]+)""")
 _LINKING_MACRO = re.compile(r"\w*(?:ref|glossary|element|header|method|status)", re.IGNORECASE)
+_KINDS = {"[^": "a footnote", "![": "the description of an image"}
 # What may have shown words to a reader: a shortcode, a footnote or the description of an image.
 _HAD_WORDS = re.compile(r"\{\{|\{%(?!-?\s*(?:end|raw))|\[\^[^\[\]]+\]:|!\[[^\]]")
 
 
-def without_shortcodes(text: str) -> tuple[str, list[Remark]]:
-    """The text, and a warning for each shortcode, footnote or image that was left out or could not be expanded."""
+def without_shortcodes(text: str) -> tuple[str, list[Remark], list[LeftOut]]:
+    """The text, a warning for each shortcode, footnote or image that was not read for certain, and what is left out."""
     # An escaped mark becomes an entity, which no later step takes for markup.
     text = _replaced(_ESCAPE, lambda found: f"&#{ord(found['mark'])};", text)
     starts = [found.end() for found in re.finditer("\n", text)]
-    warnings = []
+    warnings, left_out = [], []
 
     def displayed(found: re.Match[str]) -> str:
         words = _shown(found)
         macro = _MACRO.fullmatch(found["call"] or "")
+        if not words and not found[0].startswith("<!--"):
+            kind = next((name for start, name in _KINDS.items() if found[0].startswith(start)), "a site generator's markup")
+            left_out.append(LeftOut(bisect_right(starts, found.start()) + 1, found[0], kind))
         guessed = macro and not _LINKING_MACRO.fullmatch(macro[1]) and not macro[1].isupper()
         if guessed or words == found[0] or (not words and _HAD_WORDS.match(found[0])):
             done = (
@@ -66,7 +70,7 @@ def without_shortcodes(text: str) -> tuple[str, list[Remark]]:
             return ""
         return found["text"] if label in labels or undefined_link else found[0]
 
-    return _replaced(_REFERENCE, linked_text, _LABEL.sub("", _replaced(_MARK, displayed, text))), warnings
+    return _replaced(_REFERENCE, linked_text, _LABEL.sub("", _replaced(_MARK, displayed, text))), warnings, left_out
 
 
 def _replaced(pattern: re.Pattern[str], shown: Callable[[re.Match[str]], str], text: str) -> str:

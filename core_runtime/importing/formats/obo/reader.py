@@ -9,10 +9,12 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.obo.stanzas import Stanza, bare, quotation, split_stanzas
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import plain_line, tidy
-from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
+# These tags hold ids, not text.
+_IDS = frozenset((*_LINKS, "id", "alt_id", "xref", "relationship", "intersection_of", "union_of", "consider", "replaced_by"))
 _PART_OF = frozenset(("part_of", "part of", "BFO:0000050", "OBO_REL:part_of"))
 # With one of these qualifiers, a link holds only in some context, or says that there is no such link.
 _CONDITIONAL = re.compile(r'\b(?:gci_relation|gci_filler|all_only)\s*=|[cC]ardinality\s*=\s*"?0')
@@ -28,7 +30,9 @@ def read_obo(path: Path, options: Options) -> Reading:
         raise InputError(f"{path}:1: has no [Term] stanza. Check that it is an ontology in OBO format.")
     ontology = _Ontology(header, stanzas, language_code(options.language))
     records = [ontology.record(term) for term in terms]
-    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(ontology.warnings))
+    for stanza in (header, *(one for one in stanzas if one.kind not in ("term", "instance"))):
+        ontology.leave_out(stanza, "the header, or a stanza that is not a term")
+    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(ontology.warnings), left_out=ontology.left_out)
 
 
 def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
@@ -51,6 +55,7 @@ class _Ontology:
             Remark(header.line, name, "an imported ontology is never fetched, so its terms are left out")
             for name in header.all("import")
         ]
+        self.left_out: list[LeftOut] = []
         self._synonym_types = {value.split()[0]: value for value in header.all("synonymtypedef")}
         self._part_of = _PART_OF | {
             stanza.one("id")
@@ -65,9 +70,11 @@ class _Ontology:
         if term.one("is_obsolete").lower() == "true":
             successors = " and ".join(term.all("replaced_by"))
             reason = f"obsolete, replaced by {successors}" if successors else "obsolete"
+            self.leave_out(term, "an obsolete term")
             return Record(term.line, name or term_id, id=term_id, skip=reason)
+        self.leave_out(term)
         self.warnings += [
-            Remark(line, name, "this line is not 'tag: value', so it was left out") for line in term.unread
+            Remark(line, name, "this line is not 'tag: value', so it was left out") for line, _ in term.unread
         ]
         synonyms = list(self._synonyms(term))
         namespace = term.one("namespace") or self._namespace
@@ -84,6 +91,17 @@ class _Ontology:
             is_concept=True,
         )
 
+    def leave_out(self, stanza: Stanza, reason: str = "") -> None:
+        """Note the text of all a stanza's clauses, given a reason, or else of those that a record has no place for."""
+        self.left_out += [LeftOut(line, text, "a line that is not 'tag: value'") for line, text in stanza.unread]
+        for tag, values in stanza.clauses.items():
+            if tag in _IDS or (not reason and tag in ("synonym", "exact_synonym")):
+                continue
+            is_read = not reason and tag in ("name", "def", "namespace")
+            why = reason or (f"a further {tag}" if is_read else f"the tag {tag} is not imported")
+            for value in values[is_read:]:
+                self.left_out.append(LeftOut(stanza.line, found[0] if (found := quotation(value)) else bare(value), why))
+
     def _quotations(self, term: Stanza, tag: str) -> Iterator[tuple[str, list[str]]]:
         for value in term.written(tag):
             if found := quotation(value):
@@ -91,6 +109,7 @@ class _Ontology:
             else:
                 reason = f"a {tag} is not inside double quotes, so it was left out"
                 self.warnings.append(Remark(term.line, term.one("name"), reason))
+                self.left_out.append(LeftOut(term.line, bare(value), "not inside double quotes"))
 
     def _synonyms(self, term: Stanza) -> Iterator[tuple[str, bool]]:
         """Each exact synonym in the language, and whether it is marked as a plural."""
@@ -100,7 +119,9 @@ class _Ontology:
             if words and words[0] in self._synonym_types:
                 words = [self._synonym_types[words[0]].split()[-1], *words]
             if "EXACT" not in words[:1]:
+                self.left_out.append(LeftOut(term.line, text, "a synonym that is not exact"))
                 continue
+            written = text
             described = " ".join(self._synonym_types.get(word, word) for word in words[1:])
             # Some ontologies repeat the scope and the type in the text: "leaves (exact, plural)".
             if note := _NOTE.search(text):
@@ -109,6 +130,10 @@ class _Ontology:
             languages = {language_code(mark) for mark in marks if is_language(mark)}
             if (text := tidy(html.unescape(text) if "&#" in text else text)) and languages <= {self._language}:
                 yield text, "plural" in marks or "OMO:0003004" in words
+                if note:
+                    self.left_out.append(LeftOut(term.line, note[0], "a synonym's note of its scope"))
+            else:
+                self.left_out.append(LeftOut(term.line, written, "in another language"))
 
     def _links(self, term: Stanza) -> Iterator[Link]:
         for tag in (*_LINKS, "relationship", "intersection_of"):

@@ -25,7 +25,7 @@ class Stanza:
     kind: str
     line: int
     clauses: dict[str, list[str]] = field(default_factory=dict)
-    unread: list[int] = field(default_factory=list)
+    unread: list[tuple[int, str]] = field(default_factory=list)
 
     def written(self, tag: str) -> list[str]:
         return self.clauses.get(tag, [])
@@ -50,7 +50,7 @@ def split_stanzas(text: str) -> list[Stanza]:
         elif heading := _HEADING.fullmatch(line):
             stanzas.append(Stanza(heading[1].lower(), number))
         elif line and not line.startswith("!"):
-            stanzas[-1].unread.append(number)
+            stanzas[-1].unread.append((number, line))
     return stanzas
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from rdflib.term import BNode, Literal, Node, URIRef
@@ -13,7 +13,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.skos.triples import BASE, Resource, read_resources
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import plain_text, tidy
-from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 
 _PREFIXES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -38,6 +38,7 @@ _SCOPE_NOTE = _iris("skos:scopeNote")
 _NOTES = _SCOPE_NOTE | _iris("skos:note skos:editorialNote skos:historyNote skos:changeNote")
 _ALIASES = _iris("skos:prefLabel skosxl:prefLabel skos:altLabel skosxl:altLabel")
 _EXAMPLES = _iris("skos:example")
+_WORDED = _TERM | _DEFINITION | _NOTES | _ALIASES | _EXAMPLES
 _TEXT = _iris("skosxl:literalForm rdf:value")
 _BROADER = _iris("skos:broader isothes:broaderGeneric isothes:broaderInstantial isothes:broaderPartitive")
 _NARROWER = _iris("skos:narrower isothes:narrowerGeneric isothes:narrowerInstantial isothes:narrowerPartitive")
@@ -61,7 +62,7 @@ def read_skos(path: Path, options: Options) -> Reading:
     records = [thesaurus.record(concept) for concept in thesaurus.concepts]
     columns = {role: ", ".join(sorted(names)) for role, names in thesaurus.used.items() if names}
     unused = tuple(sorted(thesaurus.unused))
-    return Reading(records, columns, unused, encoding, tuple(thesaurus.warnings))
+    return Reading(records, columns, unused, encoding, tuple(thesaurus.warnings), left_out=list(thesaurus.left_out(records)))
 
 
 class _Thesaurus:
@@ -114,6 +115,40 @@ class _Thesaurus:
             skip=_retired(resource) or unnamed,
             is_concept=True,
         )
+
+    def left_out(self, records: Iterable[Record]) -> Iterator[LeftOut]:
+        """Each literal that is not in a record, given the record of each concept."""
+        described: set[Node] = set()
+        for node, record in zip(self.concepts, records, strict=True):
+            resource = self._resources[node]
+            described.add(node)
+            for predicate, values in resource.values.items():
+                for value in values:
+                    if predicate in _WORDED and value in self._resources:
+                        described.add(value)
+                        for inner, texts in self._resources[value].values.items():
+                            said = predicate if inner in _TEXT else inner
+                            yield from self._unkept(record, said, texts)
+                    else:
+                        yield from self._unkept(record, predicate, [value])
+        for node, resource in self._resources.items():
+            for value in () if node in described else resource.all(*resource.values):
+                if isinstance(value, Literal):
+                    yield LeftOut(resource.line, _valid_text(value), "about a scheme, a collection or the like")
+
+    def _unkept(self, record: Record, predicate: str, values: Iterable[Node]) -> Iterator[LeftOut]:
+        for value in values:
+            if not isinstance(value, Literal):
+                continue
+            text = _valid_text(value)
+            if not self._texts([value]):
+                yield LeftOut(record.line, text, "in another language")
+            elif predicate in _DEFINITION or predicate in _SCOPE_NOTE:
+                if (plain := plain_text(text)) != record.definition and f"Note: {plain}" not in record.definition:
+                    yield LeftOut(record.line, text, "a further definition or scope note")
+            elif predicate not in _ALIASES and predicate not in _EXAMPLES:
+                name = re.split("[/#]", predicate)[-1]
+                yield LeftOut(record.line, text, f"the property {name} is not imported")
 
     def _definition(self, resource: Resource, term: str) -> str:
         """The definition, or else the scope note, which is labelled as a note because it need not define anything."""

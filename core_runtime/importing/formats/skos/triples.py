@@ -16,6 +16,7 @@ from xml.sax.expatreader import ExpatParser
 from xml.sax.handler import feature_external_ges, feature_namespaces
 from xml.sax.xmlreader import InputSource
 
+import rdflib
 from rdflib import RDF, XSD, Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 from rdflib.plugins.parsers.rdfxml import RDFXMLHandler
@@ -129,9 +130,13 @@ class _WholeTextParser(ExpatParser):
 
 @contextmanager
 def _without_datatype_complaints() -> Iterator[None]:
-    """rdflib logs a traceback for each date or number that it cannot convert. Only their text is read here."""
+    """rdflib logs a traceback for each date or number that it cannot convert. Only their text is read here.
+
+    That text is also kept as written, where rdflib would rewrite it.
+    """
     logger = logging.getLogger("rdflib.term")
-    level = logger.level
+    level, normalizes = logger.level, rdflib.NORMALIZE_LITERALS
+    rdflib.NORMALIZE_LITERALS = False
     logger.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings():
@@ -139,6 +144,7 @@ def _without_datatype_complaints() -> Iterator[None]:
             yield
     finally:
         logger.setLevel(level)
+        rdflib.NORMALIZE_LITERALS = normalizes
 
 
 def _cause(error: Exception) -> str:

@@ -9,7 +9,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.wordnet.sense_order import Ranking, common_first
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import tidy
-from core_runtime.importing.records import Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _DATA, _INDEX = "data.noun", "index.noun"
@@ -42,22 +42,25 @@ def read_wordnet(path: Path, options: Options) -> Reading:
     lines = _lines(folder / _DATA)
     notice = " ".join(line for line in lines[:100] if line.startswith("  "))
     title = found[0] if (found := _VERSION.search(notice)) else "WordNet"
-    records = [
-        _record(number, line, title)
-        for number, line in enumerate(lines, start=1)
-        if line.strip() and not line.startswith("  ")
-    ]
+    records, left_out = [], []
+    for number, line in enumerate(lines, start=1):
+        if line.startswith("  "):
+            left_out.append(LeftOut(number, line, "the licence"))
+        elif line.strip():
+            records.append(_record(number, line, title, left_out))
+            if records[-1].skip:
+                left_out.append(LeftOut(number, line, "a damaged line"))
     if not (folder / _INDEX).is_file():
         warning = Remark(1, _INDEX, f"is missing, so a word's senses are in the order of {_DATA}")
-        return Reading(records, _COLUMNS, warnings=(warning,))
-    return Reading(common_first(records, _rankings(folder / _INDEX)), _COLUMNS)
+        return Reading(records, _COLUMNS, warnings=(warning,), left_out=left_out)
+    return Reading(common_first(records, _rankings(folder / _INDEX)), _COLUMNS, left_out=left_out)
 
 
 def _lines(path: Path) -> list[str]:
     return decode_export(read_bytes(path), path)[0].split("\n")
 
 
-def _record(number: int, line: str, title: str) -> Record:
+def _record(number: int, line: str, title: str, left_out: list[LeftOut]) -> Record:
     malformed = f"not a noun synset. Restore this line of {_DATA}"
     if not (found := _SYNSET.fullmatch(line)):
         return Record(number, "", skip=malformed)
@@ -66,7 +69,8 @@ def _record(number: int, line: str, title: str) -> Record:
     words, pointers = [tidy(word.replace("_", " ")) for word in fields[:end:2]], fields[end + 1 :]
     if not words or not all(words) or fields[end : end + 1] != [f"{len(pointers) // 4:03}"] or len(pointers) % 4:
         return Record(number, "", id=f"{offset}-n", skip=malformed)
-    definition, examples = _split_gloss(tidy(gloss))
+    definition, examples, between = _split_gloss(tidy(gloss))
+    left_out += (LeftOut(number, text, "a word that joins examples") for text in between if text.strip(" ;:,.-"))
     hypernyms = [pointers[at + 1] for at in range(0, len(pointers), 4) if pointers[at] in ("@", "@i")]
     return Record(
         number,
@@ -83,19 +87,25 @@ def _record(number: int, line: str, title: str) -> Record:
     )
 
 
-def _split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
+def _split_gloss(gloss: str) -> tuple[str, tuple[str, ...], list[str]]:
+    """The definition, the examples, and what stands between them, such as "e.g."."""
     for start in _EXAMPLES_START.finditer(gloss) if '"' in gloss else ():
         definition = gloss[: start.start()]
         if definition.count("(") <= definition.count(")") and not definition.count('"') % 2:
             examples = (_example(*parts) for parts in _EXAMPLE.findall(gloss, start.end()))
-            return definition.rstrip(" ;:,"), tuple(filter(None, examples))
-    return gloss.rstrip(" ;"), ()
+            joins = _EXAMPLE.sub(lambda one: "" if _is_remark(one[2]) else one[2], gloss[start.end() :])
+            return definition.rstrip(" ;:,"), tuple(filter(None, examples)), [start[0], *joins.split(";")]
+    return gloss.rstrip(" ;"), (), []
+
+
+def _is_remark(after: str) -> bool:
+    return len(after.strip(" -,:.")) > 3
 
 
 def _example(quotation: str, after: str) -> str:
     """The author or the explanation that follows a quotation stays with it."""
     quotation, after = quotation.strip(" ;"), after.strip(" -,:.")
-    return f"{quotation} ({after.removeprefix('(').removesuffix(')')})" if len(after) > 3 else quotation
+    return f"{quotation} ({after.removeprefix('(').removesuffix(')')})" if _is_remark(after) else quotation
 
 
 def _rankings(path: Path) -> Iterator[Ranking]:

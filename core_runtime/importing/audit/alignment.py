@@ -1,0 +1,164 @@
+"""Finds where each text stands in the source, so that a word is matched in its own context and only once."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import compress, count, islice
+from typing import NamedTuple
+
+from core_runtime.importing.audit.words import Words, is_negation
+
+FREE, SYNTAX, KEPT = -2, -1, 0
+"""The owners of a word of the source. Each reason for leaving text out is a further owner, from 1 up."""
+_LONG_RUN, _SHORT_RUN = 8, 3
+_MOST_CANDIDATES = 8
+_MOST_NEARBY = 40
+
+
+class _Gap(NamedTuple):
+    """Words of a text that have no place yet, and the positions in the source that they should follow and precede."""
+
+    words: Words
+    after: int | None = None
+    before: int | None = None
+
+
+class Alignment:
+    """The source as one run of words. `owners` says of each what became of it, and `starts` where each piece starts."""
+
+    def __init__(self, pieces: Sequence[tuple[Words, int]]) -> None:
+        self.words: list[str] = []
+        self.owners: list[int] = []
+        self.starts: list[int] = []
+        self._pieces: dict[Words, list[int]] = {}
+        self._runs: dict[Words, deque[int]] = {}
+        for words, owner in pieces:
+            self.starts.append(len(self.words))
+            self.words += words
+            self.owners += [owner] * len(words)
+        for start, (words, _) in zip(reversed(self.starts), reversed(pieces), strict=True):
+            self._pieces.setdefault(words, []).append(start)
+
+    def place(self, texts: Sequence[tuple[Words, int]]) -> Iterator[tuple[int, Words]]:
+        """Give each text's words in the source to its owner. Yields the index and words of what has no place there.
+
+        Longer texts go first, because their place is the more certain. A text may repeat words that another has taken.
+        """
+        pending = [at for at, text in enumerate(texts) if len(text[0]) < _LONG_RUN or not self.take_piece(*text)]
+        pending.sort(key=lambda at: -len(texts[at][0]))
+        self._index({texts[at][0] for at in pending})
+        for at in pending:
+            words, owner = texts[at]
+            if not words or self.take_piece(words, owner):
+                continue
+            gaps = [_Gap(words)]
+            for size in (min(len(words), _LONG_RUN), _SHORT_RUN):
+                gaps = [rest for gap in gaps for rest in self._take_runs(gap, size, owner)]
+                gaps = [rest for gap in gaps for rest in self._take_nearby(gap, owner)]
+            for gap in gaps:
+                yield from ((at, rest) for rest in self._take_labels(gap.words, owner))
+
+    def take_piece(self, words: Words, owner: int) -> bool:
+        """Take a whole piece with just these words, if one is free."""
+        starts = self._pieces.get(words) if words else None
+        while starts:
+            start = starts.pop()
+            if FREE in self.owners[start : start + len(words)]:
+                self._take(start, len(words), owner)
+                return True
+        return False
+
+    def _take(self, start: int, size: int, owner: int) -> None:
+        for at in range(start, start + size):
+            if self.owners[at] == FREE:
+                self.owners[at] = owner
+
+    def _index(self, texts: set[Words]) -> None:
+        """Note where the source has each run of words that will be looked for."""
+        wanted: dict[int, set[Words]] = {}
+        for words in texts:
+            for size in {min(len(words), _LONG_RUN), _SHORT_RUN} - {0}:
+                wanted.setdefault(size, set()).update(_runs_of(words, size))
+        for size, runs in wanted.items():
+            for at in compress(count(), map(runs.__contains__, _runs_of(self.words, size))):
+                self._runs.setdefault(tuple(self.words[at : at + size]), deque()).append(at)
+
+    def _take_runs(self, gap: _Gap, size: int, owner: int) -> Iterator[_Gap]:
+        """Take the runs of at least `size` words that the source has anywhere."""
+        words, after, done, at = gap.words, gap.after, 0, 0
+        while at + size <= len(words):
+            if not (starts := self._runs.get(words[at : at + size])):
+                at += 1
+                continue
+            while len(starts) > 1 and FREE not in self.owners[starts[0] : starts[0] + size]:
+                starts.popleft()
+            lengths = {start: self._agreeing(words, at, start) for start in islice(starts, _MOST_CANDIDATES)}
+            start = max(lengths, key=lambda one: (self.owners[one : one + lengths[one]].count(FREE), one == after))
+            self._take(start, lengths[start], owner)
+            if at > done:
+                yield _Gap(words[done:at], after, start)
+            after = start + lengths[start]
+            done = at = at + lengths[start]
+        if done < len(words):
+            yield _Gap(words[done:], after, gap.before)
+
+    def _agreeing(self, words: Words, at: int, start: int) -> int:
+        most = min(len(words) - at, len(self.words) - start)
+        return next((n for n in range(most) if words[at + n] != self.words[start + n]), most)
+
+    def _take_nearby(self, gap: _Gap, owner: int) -> Iterator[_Gap]:
+        """Take the gap's words from those that are still free beside its neighbours."""
+        if len(gap.words) > _MOST_NEARBY:
+            yield gap
+            return
+        reach = len(gap.words) + _LONG_RUN
+        ahead = [] if gap.after is None else self._untaken(range(gap.after, min(gap.after + reach, len(self.words))))
+        behind = [] if gap.before is None else self._untaken(range(gap.before - 1, max(gap.before - reach, 0) - 1, -1))
+        near = list(dict.fromkeys([*ahead, *reversed(behind)]))
+        matcher = SequenceMatcher(None, gap.words, [self.words[at] for at in near], autojunk=False)
+        for change, start, end, first, last in matcher.get_opcodes():
+            words, places = gap.words[start:end], near[first:last]
+            for at in places if change == "equal" else (joined := self._spelling(words, places)):
+                self._take(at, 1, owner)
+            if words and change != "equal" and not joined:
+                yield _Gap(words)
+
+    def _untaken(self, positions: range) -> list[int]:
+        found = []
+        for at in positions:
+            if self.owners[at] >= KEPT:
+                break
+            found.append(at)
+        return found
+
+    def _spelling(self, words: Words, places: list[int]) -> list[int]:
+        """The first or last of the places that spell the same letters, as a word broken by a hyphen or a tag does."""
+        letters = "".join(words)
+        for size in range(1, len(places) + 1) if letters.isalpha() else ():
+            for some in (places[:size], places[-size:]):
+                if "".join(self.words[at] for at in some) == letters:
+                    return some
+        return []
+
+    def _take_labels(self, words: Words, owner: int) -> Iterator[Words]:
+        """Take the whole pieces among the words, such as a header repeated in each row, and yield the other words.
+
+        A number or a negation is never taken for such a repeat.
+        """
+        done = at = 0
+        while at < len(words):
+            for end in range(min(len(words), at + _LONG_RUN), at, -1):
+                label = words[at:end]
+                may_repeat = len(label) > 1 or not (label[0].isdigit() or is_negation(label[0]))
+                if self.take_piece(label, owner) or (may_repeat and label in self._pieces):
+                    yield from [words[done:at]] if at > done else []
+                    done = at = end
+                    break
+            else:
+                at += 1
+        if done < len(words):
+            yield words[done:]
+
+
+def _runs_of(words: Sequence[str], size: int) -> Iterator[Words]:
+    return zip(*(islice(words, skip, None) for skip in range(size)), strict=False)

@@ -1,0 +1,121 @@
+"""The pieces of a workbook or a Word document, from their XML, and of a PDF, by a library that no reader uses."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+from pathlib import Path
+from xml.etree.ElementTree import Element
+from zipfile import ZipFile
+
+from defusedxml.ElementTree import fromstring, iterparse
+
+from core_runtime.importing.audit.words import Piece
+
+_BUILT_IN_FORMATS = {
+    **{"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"},
+    **dict.fromkeys(("5", "6", "37", "38"), "#,##0"),
+    **dict.fromkeys(("7", "8", "39", "40"), "#,##0.00"),
+    **dict.fromkeys(map(str, (*range(14, 23), 45, 46, 47)), "ymd"),
+}
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
+_LAST_DAY = 2_900_000
+
+
+def workbook_pieces(path: Path) -> Iterator[Piece]:
+    with ZipFile(path) as archive:
+        book, styles = _tree(archive, "xl/workbook.xml"), _tree(archive, "xl/styles.xml")
+        strings = list(map(_string, _tree(archive, "xl/sharedStrings.xml")))
+        files = {one.get("Id"): one.get("Target", "") for one in _tree(archive, "xl/_rels/workbook.xml.rels")}
+        codes = _BUILT_IN_FORMATS | {
+            one.get("numFmtId", ""): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")
+        }
+        formats = {str(at): codes.get(one.get("numFmtId", ""), "") for at, one in enumerate(styles.iterfind("{*}cellXfs/*"))}
+        from_1904 = any(one.get("date1904") in ("1", "true") for one in book)
+        epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+        for sheet in book.iterfind("{*}sheets/*"):
+            target = files[next(value for key, value in sheet.items() if key.endswith("}id"))]
+            part, number = f"sheet '{sheet.get('name')}'", 0
+            yield Piece(1, sheet.get("name", ""), True, part)
+            with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as content:
+                for _, row in iterparse(content):
+                    if row.tag.endswith("}row"):
+                        number = int(row.get("r", number + 1))
+                        for cell in row:
+                            text, is_syntax = _cell(cell, strings, formats.get(cell.get("s", "0"), ""), epoch)
+                            yield Piece(number, text, is_syntax, part)
+                        row.clear()
+
+
+def _tree(archive: ZipFile, name: str) -> Element:
+    tree: Element = fromstring(archive.read(name)) if name in archive.namelist() else Element("absent")
+    return tree
+
+
+def _string(element: Element) -> str:
+    text = "".join(one.text or "" for one in (*element.iterfind("{*}t"), *element.iterfind("{*}r/{*}t")))
+    return re.sub(r"_x00[01][0-9A-F]_", " ", text)
+
+
+def _cell(cell: Element, strings: list[str], code: str, epoch: datetime) -> tuple[str, bool]:
+    """What a cell shows, and whether that is only one of several ways to show it, as for a date."""
+    kind, value = cell.get("t", "n"), cell.findtext("{*}v") or ""
+    if kind == "inlineStr":
+        return "".join(map(_string, cell)), False
+    if kind == "s" and value:
+        return strings[int(value)], False
+    if kind == "b":
+        return "true" if value == "1" else "false", False
+    if kind != "n" or not value:
+        return value, kind in ("e", "d")
+    code = code.split(";")[0]
+    digits, number = _LITERAL.sub("", code).lower().replace("general", ""), abs(Decimal(f"{float(value):.15g}"))
+    if re.search("[ymdhs]", digits) and number < _LAST_DAY:
+        return str(epoch + timedelta(seconds=round(number * 86_400))), True
+    shown = f"{number:f}"
+    if found := re.search(r"([#0,]*[#0])(?:\.(0*)(#*))?", digits):
+        whole, fixed, spare = found.groups("")
+        step = Decimal(1).scaleb(-len(fixed + spare))
+        number = (number * 100 ** digits.count("%")).quantize(step, ROUND_HALF_UP, Context(prec=999))
+        left, _, right = f"{number:{',' * (',' in whole)}f}".partition(".")
+        shown = f"{left.zfill(whole.count('0'))}.{right.rstrip('0').ljust(len(fixed), '0')}"
+    before, *after = re.split(r'(?i:general)|[#0][#0,.]*(?=(?:[^"]*"[^"]*")*[^"]*$)', code, maxsplit=1)
+    labels = ("".join(map("".join, _LITERAL.findall(side))) for side in (before, "".join(after)))
+    return f" {shown} ".join(labels), False
+
+
+def docx_pieces(path: Path) -> Iterator[Piece]:
+    """The paragraphs of the body and of the notes, numbered in that order."""
+    with ZipFile(path) as archive:
+        trees = [_tree(archive, f"word/{name}.xml") for name in ("document", "footnotes", "endnotes")]
+    for tree in trees:
+        # A text box is stored twice, for newer and for older programs.
+        for copy in tree.findall(".//{*}Fallback"):
+            copy.clear()
+    paragraphs = (paragraph for tree in trees for paragraph in tree.iterfind(".//{*}p"))
+    for number, paragraph in enumerate(paragraphs, start=1):
+        yield Piece(number, "".join(_runs(paragraph)))
+
+
+def _runs(paragraph: Element) -> Iterator[str]:
+    pending = list(reversed(paragraph))
+    while pending:
+        element = pending.pop()
+        name = element.tag.rpartition("}")[2]
+        if name == "t":
+            yield element.text or ""
+        elif name in ("br", "cr", "tab", "noBreakHyphen"):
+            yield " "
+        elif name not in ("p", "del", "moveFrom"):
+            pending += reversed(element)
+
+
+def pdf_pieces(path: Path) -> Iterator[Piece]:
+    """The lines of each page, numbered by their page."""
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(path) as document:
+        for number, page in enumerate(document, start=1):
+            text = page.get_textpage().get_text_bounded()
+            yield from (Piece(number, line) for line in text.splitlines())
+            page.close()
