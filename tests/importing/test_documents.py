@@ -327,3 +327,14 @@ def test_text_after_a_folded_answer_is_no_part_of_it(read):
 )
 def test_page_is_a_glossary_only_if_it_looks_like_one(read, name, text, kind):
     assert read(text, name, None).kind == kind
+
+
+def test_bold_lines_name_groups_of_bold_questions(read):
+    page = "**Billing**\n\n**Can I?**\n\n**No**\n\n**Why?**\n\nCost.\n\n**Data**\n\n**Is it safe?**\n\nYes."
+    found = [(*one.headings[1:], one.title, one.text) for one in read(page, kind=None).sections]
+    assert found == [("Billing", "Can I?", "No"), ("Billing", "Why?", "Cost."), ("Data", "Is it safe?", "Yes.")]
+
+
+def test_bold_question_within_an_answer_does_not_cut_it(read):
+    page = "## Can I?\nYes.\n\n**In May too?** No.\n## Why?\nCost."
+    assert texts(read(page, kind=None)) == {"Can I?": "Yes.\n\nIn May too? No.", "Why?": "Cost."}

@@ -35,7 +35,7 @@ class TextBlock:
 
 
 @dataclass(slots=True)
-class Document:
+class SourceDocument:
     blocks: list[TextBlock] = field(default_factory=list)
     title: str = ""
     url: str = ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from core_runtime.importing.formats.documents.document import BELOW_HEADINGS, TextBlock
+from core_runtime.importing.formats.documents.document import BELOW_HEADINGS, TextBlock, with_bold_headings
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.questions import is_question
 
@@ -15,6 +15,7 @@ QUESTION_LABEL = re.compile(rf"{_ASKED}\s*")
 ANSWER_LABEL = re.compile(rf"{_ANSWERED}\s*")
 BEFORE_QUESTION = re.compile(rf"(?:(?:\d+(?:\.\d+)*[.):]|\d+(?:\.\d+)+|Q\d+)\s+)?(?:{_ASKED}\s*)?")
 _BEFORE_LABEL = re.compile(rf"\n(?={_ASKED}|{_ANSWERED})|(?<=\?) (?={_ANSWERED})")
+_NUMBER = re.compile(r"\d+\.(?:\d+\.?)+")
 _LONGEST_QUESTION = 200
 
 
@@ -31,6 +32,8 @@ def with_questions(blocks: Sequence[TextBlock], *, everywhere: bool, plain: bool
     found: list[TextBlock] = []
     under_faq = False
     groups: list[bool] = []  # For each open <details> or <dl>, whether it holds a question.
+    # Where headings are the questions, a bold one belongs to an answer.
+    bold = sum(block.kind == "heading" and asks(block.text) for block in blocks) < 2
     for block in _cut_at_labels(blocks):
         question = ""
         if block.kind == "start":
@@ -44,10 +47,15 @@ def with_questions(blocks: Sequence[TextBlock], *, everywhere: bool, plain: bool
             if question and groups:
                 groups[-1] = True
         elif block.kind == "paragraph" and block.depth <= 1:
-            question = _question(block, bold=everywhere or under_faq, plain=plain)
+            if found and found[-1].kind == "paragraph" and _NUMBER.fullmatch(found[-1].text) and block.bold:
+                block = replace(block, marker=found.pop().text)
+            question = _question(block, bold=bold and (everywhere or under_faq), plain=plain)
         if not question:
             found.append(block)
             continue
+        # A bold line before a question names a group of them, unless it is all of the last answer.
+        if not any(before.rank and asks(before.text) for before in found[-2:-1]):
+            found[-1:] = with_bold_headings(found[-1:])
         rank = BELOW_HEADINGS + (block.kind == "label")
         found.append(replace(block, kind="heading", text=tidy(question), rank=rank))
         if answer := block.text[len(question) :].strip():
@@ -61,9 +69,10 @@ def _question(block: TextBlock, *, bold: bool, plain: bool) -> str:
     if QUESTION_LABEL.match(first):
         return first
     if bold and block.bold:
+        numbered = not block.depth and _NUMBER.match(block.marker + first) and not _NUMBER.fullmatch(first)
         if block.text[len(block.bold) :].startswith("?"):
             return f"{block.bold}?"
-        if block.bold.endswith("?") or (block.bold == first and asks(first)):
+        if block.bold.endswith("?") or (block.bold == first and (asks(first) or numbered)):
             return block.bold
     return first if plain and first.endswith("?") and len(first) <= _LONGEST_QUESTION else ""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.formats.documents.document import Document
+from core_runtime.importing.formats.documents.document import SourceDocument
 from core_runtime.importing.formats.markdown.reader import SUFFIXES
 
 HTML_SUFFIXES, RST_SUFFIXES = (".html", ".htm", ".xhtml"), (".rst", ".rest")
@@ -31,7 +31,7 @@ class SourceFile:
 
     path: Path
     part: str
-    document: Document | None = None
+    document: SourceDocument | None = None
     problem: str = ""
 
     @property
@@ -66,7 +66,7 @@ def open_files(source: Path) -> list[SourceFile]:
     return files
 
 
-def _read(path: Path, folder: Path | None = None) -> Document:
+def _read(path: Path, folder: Path | None = None) -> SourceDocument:
     suffix = path.suffix.lower()
     if folder and path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"{path}: a link that leads to no file within the folder, and is not followed.")
@@ -76,7 +76,7 @@ def _read(path: Path, folder: Path | None = None) -> Document:
         raise InputError(f"{path}: not a document. Those are Markdown, HTML, reStructuredText, .docx and PDF.")
     # Each parser is slow to import, so only its own format loads it.
     module = _MODULES[suffix]
-    document: Document = getattr(import_module(f"{__package__}.{module}"), f"read_{module}")(path)
+    document: SourceDocument = getattr(import_module(f"{__package__}.{module}"), f"read_{module}")(path)
     return document
 
 

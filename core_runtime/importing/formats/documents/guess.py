@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, closed
 from core_runtime.importing.columns import header_score
-from core_runtime.importing.formats.documents.document import Document, TextBlock
+from core_runtime.importing.formats.documents.document import SourceDocument, TextBlock
 from core_runtime.importing.formats.documents.faq import asks
 from core_runtime.importing.formats.documents.files import HTML_SUFFIXES, RST_SUFFIXES, SourceFile
 from core_runtime.importing.formats.documents.sections import Topic, is_faq, topics_of
@@ -26,6 +26,7 @@ _ENTRY_KEYS = closed("term definition def meaning gloss")
 _DEFINING_HEADING = re.compile(r"(?:definition|meaning|what it (?:is|means)|what is .*)\W*", re.IGNORECASE)
 _NAMED = re.compile(r"[^.:!?\n]{1,60}?(?::\s|\s[-–—]\s)\s*(\S.*)", re.DOTALL)
 _TO_THE_READER = re.compile(r"\b(?:you|your|we|our|please|must|should|shall)\b", re.IGNORECASE)
+_PLAIN_TERM = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|, | / )[^\W\d_]+)*(?: \([^()]+\))?")
 _DEFINES = r"(?:is|are|means?|refers?|describes?|denotes?|stands for)\b"
 
 
@@ -59,13 +60,22 @@ def _is_glossary_page(file: SourceFile, *, alone: bool) -> bool:
     size = sum(len(block.text) for block in document.blocks)
     if suffix in HTML_SUFFIXES:
         listed = _in_definition_lists(document.blocks)
-        return listed > 0 and (named or 3 * listed >= size)
-    if named or _lists_terms(document.blocks, size):
-        return True
-    return file.name.lower() not in _ABOUT_THE_FOLDER and _headed_by_terms(topics)
+        return listed > 0 and (named or 2 * listed >= size)
+    if named or _is_manual(document.blocks) or file.name.lower() == "readme":
+        return named
+    return _lists_terms(document.blocks, size) or _headed_by_terms(topics)
 
 
-def _is_entry(document: Document, page: Topic, topics: Sequence[Topic], *, alone: bool) -> bool:
+def _is_manual(blocks: Sequence[TextBlock]) -> bool:
+    """Whether a page has much code, or keeps telling its reader what to do."""
+    code = [block.text for block in blocks if block.kind == "code"]
+    words = " ".join(block.text for block in blocks)
+    addressed = len(_TO_THE_READER.findall(words))
+    much_code = (len(code) > 1 or len(words) > 500) and 12 * sum(map(len, code)) > len(words)
+    return much_code or (addressed > 2 and 50 * addressed > len(words.split()))
+
+
+def _is_entry(document: SourceDocument, page: Topic, topics: Sequence[Topic], *, alone: bool) -> bool:
     """Whether the page is about one term. A page of many sections or instructions is not, even if it starts so."""
     if not _ENTRY_KEYS.isdisjoint(document.keys) or (document.title and not document.blocks):
         return True
@@ -80,14 +90,16 @@ def _is_entry(document: Document, page: Topic, topics: Sequence[Topic], *, alone
         or (not page.blocks and asks(texts[0].title) and "what is" not in texts[0].title.lower())
     ):
         return False
-    blocks = [block for topic in (page, *topics) for block in topic.blocks]
-    instructs = sum(block.kind == "code" or bool(_TO_THE_READER.search(block.text)) for block in blocks)
-    if len(texts) > (3 if alone else 6) or (texts and 3 * instructs > len(blocks)):
+    if len(texts) > (3 if alone else 6) or not _is_prose(opening[0]) or (texts and _is_manual(document.blocks)):
         return False
     titled = bool(document.title) or any(block.rank == 1 for block in document.blocks)
     if not titled and (alone or texts):
         return False
     return _defines(term, opening[0].text, written=titled) or (not alone and not texts and _is_phrase(opening[0].text))
+
+
+def _is_prose(block: TextBlock) -> bool:
+    return block.kind == "paragraph" and block.marker != "-"
 
 
 def _defines(term: str, text: str, *, written: bool = True) -> bool:
@@ -96,12 +108,14 @@ def _defines(term: str, text: str, *, written: bool = True) -> bool:
     names = "|".join(re.escape(name.removesuffix("s")).replace(r"\ ", "[ -]") for name in (lemma, *aliases))
     sentence = re.split(r"(?<=[.!?])\s", text[:400])[0]
     if re.search(
-        rf"(?:^|, )(?:\S+ ){{0,2}}\W?(?:{names})\w{{0,2}}\W?(?: \([^()]*\)|,[^,]*,)? {_DEFINES}", sentence, re.I
+        rf"(?:^|, )(?:\S+ ){{0,2}}\W?(?:{names})\w{{0,2}}\W?(?: \([^()]*\)|,[^,]*,| or \w+)? {_DEFINES}", sentence, re.I
     ):
         return not re.search(r"\b(?:is|are) (?:not |also )?\w+ed\b(?! as| to)", sentence[: len(term) + 30])
     if _TO_THE_READER.search(sentence):
         return False
-    return (written and term[:1].islower()) or (bool(re.match(r"(?:An?|The|Any) ", text)) and _is_phrase(sentence))
+    return (written and bool(_PLAIN_TERM.fullmatch(term)) and term[0].islower()) or (
+        bool(re.match(r"(?:An?|The|Any) ", text)) and _is_phrase(sentence)
+    )
 
 
 def _is_phrase(text: str) -> bool:
@@ -117,9 +131,16 @@ def _headed_by_terms(topics: Sequence[Topic]) -> bool:
     owned = [topic for topic in topics if topic.blocks and _DEFINING_HEADING.fullmatch(topic.title)]
     entries = [topic for topic in entries if not topic.above[-1].rank or not topic.above[-1].title[:1].islower()]
     titles = [topic.title.casefold() for topic in entries]
-    if len(titles) > 4 and titles == sorted(titles) and titles[0][:1].isalpha() and titles[0][0] != titles[-1][0]:
+    if (
+        len(titles) > 4
+        and titles == sorted(titles)
+        and all(map(_PLAIN_TERM.match, titles))
+        and titles[0][0] != titles[-1][0]
+    ):
         return True
-    defined = len(owned) + sum(_defines(topic.title, topic.blocks[0].text) for topic in entries)
+    defined = len(owned) + sum(
+        _defines(one.title, one.blocks[0].text) for one in entries if one.blocks[0].kind != "code"
+    )
     return defined > 0 and 2 * defined >= len(entries) + len(owned)
 
 
@@ -131,6 +152,13 @@ def _in_definition_lists(blocks: Sequence[TextBlock]) -> int:
         labelled = open_lists > 0 and (labelled or block.kind == "label")
         size += len(block.text) * labelled
     return size
+
+
+def _instructs(block: TextBlock) -> bool:
+    """Whether bold words only stress the start of a sentence, or label a rule."""
+    rest = block.text[len(block.bold) :]
+    runs_on = re.match(rf" (?!{_DEFINES})[a-z]", rest) and not block.bold.endswith((":", ".", "-", "–", "—"))
+    return bool(runs_on or _TO_THE_READER.search(re.split(r"\. |\b(?:that|which|who|when)\b", rest)[0]))
 
 
 def _lists_terms(blocks: Sequence[TextBlock], size: int) -> bool:
@@ -145,7 +173,7 @@ def _lists_terms(blocks: Sequence[TextBlock], size: int) -> bool:
             named = _NAMED.match(block.text)
             under_term = len(before.text) < 60 and (before.bold == before.text or (before.marker and not block.marker))
             terms = block.kind == "paragraph" and bool(
-                block.bold
+                (block.bold and not _instructs(block))
                 or re.search(r"(?m)^: ", block.text)
                 or (named and _defines(block.text[: named.start(1)].rstrip(":-–— "), named[1]))
                 or (at and under_term and before.kind == "paragraph" and _defines(before.text, block.text))

@@ -9,7 +9,7 @@ from bs4.element import Comment, NavigableString, PageElement, Tag
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.formats.documents.document import (
-    Document,
+    SourceDocument,
     TextBlock,
     list_label,
     shown_address,
@@ -40,14 +40,14 @@ _NOTE_REFERENCES = closed("doc-noteref footnote-ref footnote-reference footnote"
 _MOST_SPANNED = 100
 
 
-def read_html_page(path: Path) -> Document:
+def read_html_page(path: Path) -> SourceDocument:
     text, encoding = read_source(path)
-    document = Document(encoding=encoding)
+    document = SourceDocument(encoding=encoding)
     add_html(text, path, document)
     return document
 
 
-def add_html(text: str, path: Path, document: Document) -> None:
+def add_html(text: str, path: Path, document: SourceDocument) -> None:
     """Add the blocks of some HTML to the document, with what is left out of them."""
     page = parse_html(text, path)
     if canonical := page.select_one("link[rel=canonical][href]"):
@@ -91,7 +91,7 @@ def _number(element: Tag, key: str, default: int) -> int:
     return int(stated) if re.fullmatch(r"-?\d{1,9}", stated) else default
 
 
-def _keep_only(main: Tag, document: Document) -> None:
+def _keep_only(main: Tag, document: SourceDocument) -> None:
     """Leave out what is around the page's main content, apart from its title."""
     titled = main.find("h1")
     for inner in (main, *main.parents):
@@ -103,7 +103,7 @@ def _keep_only(main: Tag, document: Document) -> None:
                     document.leave_out(_line(other), _all_text(other.extract()), "outside the page's main content")
 
 
-def _taken_notes(page: Tag, document: Document) -> Iterator[TextBlock]:
+def _taken_notes(page: Tag, document: SourceDocument) -> Iterator[TextBlock]:
     """Take the footnotes out of the page, and put `[^marker]` in place of each link to one."""
     targets = {f"#{element['id']}": element for element in page.find_all(id=True)}
     markers: dict[str, str] = {}
@@ -118,7 +118,7 @@ def _taken_notes(page: Tag, document: Document) -> Iterator[TextBlock]:
         yield TextBlock("note", _line(targets[href]), _flat(targets[href].extract(), document), marker=marker)
 
 
-def _flat(element: Tag, document: Document) -> str:
+def _flat(element: Tag, document: SourceDocument) -> str:
     """An element's content on one line."""
     writer = _BlockWriter(document)
     writer.children(element)
@@ -145,7 +145,7 @@ def _reason_to_leave_out(element: Tag) -> str:
 class _BlockWriter:
     """Gathers running text, and ends a block wherever a browser would."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SourceDocument) -> None:
         self.blocks: list[TextBlock] = []
         self._document = document
         self._runs: list[tuple[str, bool]] = []

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.formats.documents.document import Document, TextBlock
+from core_runtime.importing.formats.documents.document import SourceDocument, TextBlock
 from core_runtime.importing.formats.documents.html_page import BLOCK_TAGS, add_html
 from core_runtime.importing.formats.documents.template_tags import CODE, without_tags
 from core_runtime.importing.formats.markdown.blocks import front_matter
@@ -37,13 +37,13 @@ _EXTENSION = re.compile(
 )
 
 
-def read_markdown_page(path: Path) -> Document:
+def read_markdown_page(path: Path) -> SourceDocument:
     text, encoding = read_source(path)
     front, end = front_matter(text, path)
     stated = {key.text.lower(): tidy(value.text) for key, value in front.pairs if isinstance(value, Scalar)}
     url_key = next((key for key in _URL_KEYS if stated.get(key)), "")
     keys = frozenset(key.text.lower() for key, _ in front.pairs)
-    document = Document(title=stated.get("title", ""), url=stated.get(url_key, ""), keys=keys, encoding=encoding)
+    document = SourceDocument(title=stated.get("title", ""), url=stated.get(url_key, ""), keys=keys, encoding=encoding)
     for key, value in front.pairs:
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
             document.leave_out(key.line, f"{key.text}: {' '.join(_texts(value))}", "front matter")
@@ -53,7 +53,7 @@ def read_markdown_page(path: Path) -> Document:
     references: dict[str, object] = {}
     add_html(_as_html(body, path, references), path, document)
     for marker, written in notes:
-        note = Document(left_out=document.left_out)
+        note = SourceDocument(left_out=document.left_out)
         add_html(_as_html(written, path, references), path, note)
         line = text.count("\n", 0, max(text.find(f"[^{marker}]:"), 0)) + 1
         document.blocks.append(TextBlock("note", line, " ".join(one.text for one in note.blocks), marker=marker))
@@ -68,7 +68,7 @@ def _texts(node: Node) -> Iterator[str]:
             yield from _texts(inner)
 
 
-def _without_extensions(text: str, notes: list[tuple[str, str]], document: Document) -> str:
+def _without_extensions(text: str, notes: list[tuple[str, str]], document: SourceDocument) -> str:
     """Plain Markdown, on the same lines. Footnotes are moved to `notes`."""
     line, counted_to = 1, 0
 

@@ -18,7 +18,7 @@ from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.formats.documents.document import Document, shown_address
+from core_runtime.importing.formats.documents.document import SourceDocument, shown_address
 from core_runtime.importing.formats.documents.pdf_layout import PrintedLine, laid_out
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import Remark
@@ -32,10 +32,10 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_WIDTH = re.compile(r"mono(?!type)|courier|consolas|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 
 
-def read_pdf_file(path: Path) -> Document:
+def read_pdf_file(path: Path) -> SourceDocument:
     content = read_bytes(path)
     _check_unpacked_size(content, path)
-    document = Document()
+    document = SourceDocument()
     lines: list[PrintedLine] = []
     try:
         with pdfplumber.open(BytesIO(content)) as pdf:
@@ -71,7 +71,7 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
                 break
 
 
-def _page_lines(page: Page, path: Path, document: Document) -> Iterator[PrintedLine]:
+def _page_lines(page: Page, path: Path, document: SourceDocument) -> Iterator[PrintedLine]:
     """The page's lines in the order in which they were drawn, which follows its columns."""
     number, characters = page.page_number, page.chars
     pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height or 1)

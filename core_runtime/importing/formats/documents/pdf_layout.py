@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from core_runtime.importing.formats.documents.document import (
     ADDRESS,
-    Document,
+    SourceDocument,
     TextBlock,
     table_text,
     with_bold_headings,
@@ -17,7 +17,7 @@ from core_runtime.importing.formats.documents.faq import ANSWER_LABEL, QUESTION_
 from core_runtime.importing.markup import tidy
 
 _MARKER = re.compile(
-    r"\s*(?:([•◦▪■●○‣∙·\ue000-\uf8ff]\s*|[*–-]\s+|o\t)|(\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)])\s+)(?=\S)"
+    r"\s*(?:([•◦▪■●○‣∙·\ue000-\uf8ff]\s*|[*–-]\s+|o\t)|(\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+)+\.?(?=\s+[A-Z]))\s+)(?=\S)"
 )
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*(?:#|[ivx]+)(?: ?(?:/|of) ?#)?[-– ]*")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){5}\s*\d+$")
@@ -48,7 +48,7 @@ class PrintedLine:
         return bool(self.bold) and tidy(self.text).endswith(self.bold)
 
 
-def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[TextBlock]:
+def laid_out(lines: Sequence[PrintedLine], document: SourceDocument) -> list[TextBlock]:
     """The blocks that the lines make. Running headers and the like go to the document's `left_out`."""
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -57,7 +57,7 @@ def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[TextBlock
     lines = list(_without_furniture(lines, body, document))
     if 2 * sum(line.is_code for line in lines) > len(lines) and not any(line.size > body for line in lines):
         lines = [replace(line, is_code=False) for line in lines]
-    groups = _grouped(lines)
+    groups = _grouped(list(_unhyphenated(lines)))
     larger = sorted({group[0].size for group in groups if _is_heading(group, body)}, reverse=True)
     blocks: list[TextBlock] = []
     indents: list[float] = []  # Where the marker of each open list stands.
@@ -86,7 +86,7 @@ def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[TextBlock
     return with_bold_headings(blocks)
 
 
-def _without_furniture(lines: Sequence[PrintedLine], body: float, document: Document) -> Iterator[PrintedLine]:
+def _without_furniture(lines: Sequence[PrintedLine], body: float, document: SourceDocument) -> Iterator[PrintedLine]:
     """Leave out page numbers, and lines in the margin that recur at the same height on other pages."""
     pages = [list(page) for _, page in groupby(lines, key=lambda line: line.page)]
     edges = [line for page in pages for line in _at_the_edges(page) if line.size <= 1.1 * body]
@@ -127,6 +127,15 @@ def _running_key(line: PrintedLine) -> tuple[str, int]:
     return re.sub(r"\d+", "#", tidy(line.text).lower()), round(line.top / 4)
 
 
+def _unhyphenated(lines: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
+    """Make the hyphen at the end of a line a soft one, if the document spells that word elsewhere only without it."""
+    words = {word for line in lines for word in re.findall(r"\w+(?:-\w+)*", line.text.lower())}
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        broken = following and re.search(r"\b([a-z]+)-\n([a-z]+)", f"{line.text[-40:].lower()}\n{following.text[:40]}")
+        soft = broken and broken[1] + broken[2] in words and f"{broken[1]}-{broken[2]}" not in words
+        yield replace(line, text=f"{line.text[:-1]}\u00ad") if soft and not line.is_code else line
+
+
 def _grouped(lines: Sequence[PrintedLine]) -> list[list[PrintedLine]]:
     """The lines of each block."""
     margins: dict[tuple[int, int], float] = defaultdict(float)
@@ -154,10 +163,10 @@ def _continues(group: Sequence[PrintedLine], line: PrintedLine, spacing: float, 
     turned = line.page != last.page or line.top < last.top
     if last.rows or line.rows:
         return turned and bool(last.rows and line.rows) and len(last.rows[0]) == len(line.rows[0])
+    if abs(line.size - last.size) > (0.05 if line.is_code == last.is_code else 0.2) * line.size:
+        return False
     if _is_row(last) and _is_row(line):
         return line.text.strip().count("\t") == last.text.strip().count("\t")
-    if abs(line.size - last.size) > 0.05 * line.size and line.is_code == last.is_code:
-        return False
     step = (line.top - last.top) / (max(line.size, last.size) or 1)
     if line.is_code and all(one.is_code for one in group):
         return turned or step < 3 * spacing
@@ -189,7 +198,7 @@ def _is_heading(group: Sequence[PrintedLine], body: float) -> bool:
 
 
 def _joined(group: Sequence[PrintedLine]) -> str:
-    """A hyphen at the end of a line stays, since it may be part of the word."""
+    """A line that ends in a hyphen, dash or slash runs on without a space."""
     return tidy(re.sub(r"(?<=\w[-\u00ad–—/])\n", "", "\n".join(line.text.strip(" ") for line in group)))
 
 

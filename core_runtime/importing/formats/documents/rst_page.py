@@ -9,7 +9,7 @@ from docutils import nodes
 
 from core_runtime import limits
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.formats.documents.document import Document
+from core_runtime.importing.formats.documents.document import SourceDocument
 from core_runtime.importing.formats.documents.html_page import add_html
 from core_runtime.importing.formats.sphinx import parse_rst
 from core_runtime.importing.records import Remark
@@ -39,15 +39,15 @@ _CODE = re.compile(r"code|code-block|sourcecode|doctest|test(?:code|output)|math
 _ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.*?)(?:\s+<[^<>]*>)?`", re.DOTALL)
 
 
-def read_rst_page(path: Path) -> Document:
+def read_rst_page(path: Path) -> SourceDocument:
     text, encoding = read_source(path)
-    document = Document(encoding=encoding)
+    document = SourceDocument(encoding=encoding)
     add_html(_HtmlWriter(path, document).write(parse_rst(text, path), 0, 0), path, document)
     return document
 
 
 class _HtmlWriter:
-    def __init__(self, path: Path, document: Document) -> None:
+    def __init__(self, path: Path, document: SourceDocument) -> None:
         self._path, self._document = path, document
         self._line, self._offset = 1, 0
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from core_runtime.importing.formats.documents.document import BELOW_HEADINGS, Document, TextBlock
+from core_runtime.importing.formats.documents.document import BELOW_HEADINGS, SourceDocument, TextBlock
 from core_runtime.importing.formats.documents.faq import ANSWER_LABEL, BEFORE_QUESTION, NAMES_FAQ, asks, with_questions
 from core_runtime.importing.passages import slug
 from core_runtime.importing.records import LeftOut, Section
@@ -26,7 +26,7 @@ class Topic:
     blocks: list[TextBlock] = field(default_factory=list)
 
 
-def topics_of(document: Document, name: str, *, faq: bool = False) -> list[Topic]:
+def topics_of(document: SourceDocument, name: str, *, faq: bool = False) -> list[Topic]:
     """The page, and then each heading. `name` is the title of a page that gives none."""
     blocks = with_questions(document.blocks, everywhere=faq)
     named_faq = NAMES_FAQ.search(" ".join((name, document.title, *(block.text[:100] for block in blocks[:1]))))
@@ -62,7 +62,7 @@ def _many_ask(blocks: Sequence[TextBlock]) -> bool:
     return 4 * sum(block.text.partition("\n")[0].endswith("?") for block in blocks) > max(len(blocks), 4)
 
 
-def is_faq(document: Document, name: str) -> bool:
+def is_faq(document: SourceDocument, name: str) -> bool:
     """Whether most of the page's headings, and most of its text, are questions and their answers."""
     page, *topics = topics_of(document, name, faq=True)
     answers = [topic for topic in topics if topic.blocks and asks(topic.title)]
@@ -76,14 +76,16 @@ def _size(topics: Sequence[Topic]) -> int:
     return sum(len(block.text) for topic in topics for block in topic.blocks)
 
 
-def cut(document: Document, name: str, page_id: str, source: str, *, faq: bool) -> tuple[list[Section], list[LeftOut]]:
+def cut(
+    document: SourceDocument, name: str, page_id: str, source: str, *, faq: bool
+) -> tuple[list[Section], list[LeftOut]]:
     """The page's sections, and the headings and labels that are in none of them."""
     topics = topics_of(document, name, faq=faq)
     left_out: list[LeftOut] = []
     if faq:
         topics = _with_whole_answers(topics)
     for topic in topics[1:]:
-        if asks(topic.title) and (faq or topic.rank >= BELOW_HEADINGS):
+        if (faq and asks(topic.title)) or topic.rank >= BELOW_HEADINGS:
             left_out += _take_labels(topic)
     _place_notes(topics)
     kept = [topic for topic in topics if any(block.text for block in topic.blocks)]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.formats.documents.document import Document
+from core_runtime.importing.formats.documents.document import SourceDocument
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import Remark
 
@@ -28,7 +28,7 @@ _NO_WORDS = re.compile(r"include|render|import|extends|assign|set$|image|img|fig
 _SHOWN_KEYS = ("text", "title", "label", "heading", "caption", "summary", "term", "term_id")
 
 
-def without_tags(text: str, front: Mapping[str, str], document: Document) -> str:
+def without_tags(text: str, front: Mapping[str, str], document: SourceDocument) -> str:
     """The text, with its lines where they were. What a tag does not show goes to the document's `left_out`."""
     starts = [found.end() for found in re.finditer("\n", text)]
     wrappers = set(_CLOSED.findall(text))

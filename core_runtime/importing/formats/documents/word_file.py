@@ -19,7 +19,7 @@ from docx.oxml.ns import qn
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.documents.document import (
-    Document,
+    SourceDocument,
     TextBlock,
     shown_address,
     table_text,
@@ -41,7 +41,7 @@ _TYPED_MARKER = re.compile(r"(?:[•◦▪·*–-]|(\(?(?:\d{1,3}|[a-z])[.)]))\s
 _MOST_SPANNED = 100
 
 
-def read_word_file(path: Path) -> Document:
+def read_word_file(path: Path) -> SourceDocument:
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         cause = "has a password, or is in Word's old format"
@@ -74,7 +74,7 @@ def _is_on(value: str | None) -> bool:
 
 class _WordReader:
     def __init__(self, package: Any) -> None:
-        self._document = Document()
+        self._document = SourceDocument()
         self._body, self._links = package.element.body, package.part.rels
         self._styles = {style.get(qn("w:styleId")): style for style in package.styles.element.iter(qn("w:style"))}
         self._parts = [
@@ -87,7 +87,7 @@ class _WordReader:
         self._boxes: list[Any] = []
         self._line = 0
 
-    def read(self) -> Document:
+    def read(self) -> SourceDocument:
         blocks = list(self._blocks(self._body))
         if not any(block.kind == "heading" for block in blocks):
             blocks = with_bold_headings(blocks)
