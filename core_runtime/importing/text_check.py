@@ -1,5 +1,6 @@
 """Hands the rows of an import, and what it says that it left out, to the independent check."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,16 +8,40 @@ from typing import Any
 from core_runtime.assistant.knowledge.index import bulk_allocation
 from core_runtime.importing.audit.account import TextAccount, account_for
 from core_runtime.importing.builder import Built
+from core_runtime.importing.headwords import split_acronym
 from core_runtime.importing.records import Reading
+from core_runtime.importing.senses import name_key
 
 
 @bulk_allocation()
 def check_text(path: Path, reading: Reading, built: Built, passages: Sequence[dict[str, Any]]) -> TextAccount:
-    left_out = ((one.text, one.reason) for one in (*reading.left_out, *built.left_out))
+    left_out = [(one.text, one.reason) for one in (*reading.left_out, *built.left_out)]
+    left_out += ((name, "a name or domain that its entry has already") for name in _repeated_names(reading))
     # A page that a reader of documents could not open is skipped with no title.
     unread = {remark.located().part: remark.reason for remark in reading.skipped if path.is_dir() and not remark.term}
     rows = [*built.entries, *passages]
-    return account_for(path, rows, left_out, _parents(reading, built), reading.encoding, unread | dict(reading.skipped_pages))
+    headers = [name for names in reading.columns.values() for name in {names, *re.split(", | or |; ", names)}]
+    return account_for(
+        path,
+        rows,
+        left_out,
+        references=_parents(reading, built),
+        headers=(*headers, *reading.unused_columns),
+        skipped_files=unread | dict(reading.skipped_pages),
+        encoding=reading.encoding,
+    )
+
+
+def _repeated_names(reading: Reading) -> Iterator[str]:
+    """An entry keeps one spelling of each name and domain, and one of each example."""
+    for record in reading.records:
+        lemma, acronyms = split_acronym(record.term) if record.aliases else ("", ())
+        for names in ((lemma, *acronyms, *record.aliases), record.domains, record.examples):
+            seen = set()
+            for name in names if len(names) > 1 and not record.skip else ():
+                if (key := name_key(name)) in seen:
+                    yield name
+                seen.add(key)
 
 
 def _parents(reading: Reading, built: Built) -> Iterator[str]:

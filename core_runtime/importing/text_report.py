@@ -54,7 +54,9 @@ def account_json(account: TextAccount) -> dict[str, Any]:
 
 
 def _told(tally: Tally) -> str:
-    among = [counted(count, name) for count, name in ((tally.numbers, "number"), (tally.negations, "negation")) if count]
+    among = [
+        counted(count, name) for count, name in ((tally.numbers, "number"), (tally.negations, "negation")) if count
+    ]
     return counted(tally.words, "word") + (f" ({', '.join(among)})" if among else "")
 
 

@@ -66,7 +66,6 @@ def test_macros_keep_their_numbers(desk):
         ('A {{< param "size" >}} float.', "A float.", "param"),
         ("A {{ site.size }} float.", "A {{ site.size }} float.", "was not expanded"),
         ("A float.[^1]\n\n[^1]: Not a raft.", "A float.", "Not a raft"),
-        ("A float.\n### Exceptions\nNone.\n### Notes\nRed.", "A float.", "without “Notes”"),
     ],
 )
 def test_text_that_is_dropped_or_guessed_is_reported(desk, text, gloss, warning):
@@ -143,6 +142,9 @@ def test_report_of_a_pack_with_no_cycle_has_no_warnings_key(desk):
 def test_scope_note_is_labelled_as_a_note(desk):
     sample(desk, "scope-note.ttl")
     assert glosses(desk) == {"dredging": "Note: Label to be checked"}
+    answer = desk.ask("What is dredging?").surface
+    assert "Note: Label to be checked" in answer
+    assert " is " not in answer.partition("Note:")[0]
 
 
 def test_text_beside_a_definition_is_reported(desk):
@@ -233,7 +235,9 @@ def test_entry_headed_by_questions_is_still_an_entry(desk):
     (folder / "security.md").write_text("# Security\n## Why is my data unencrypted?\nFor speed.\n")
     report = import_glossary(desk.workspace, folder, "terms")
     assert (glosses(desk), report.skipped) == ({"weir": "A low dam."}, 1)
-    assert [(row.part, row.line) for row in report.warnings] == [("weir.md", 4)]
+    assert [(row["title"], row["text"]) for row in desk.pack.rows("passages.jsonl")] == [
+        ("Why build one?", "For depth.")
+    ]
 
 
 @pytest.mark.parametrize(

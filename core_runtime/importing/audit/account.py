@@ -1,18 +1,22 @@
 """The account of a source's text: what the pack keeps, what was left out and why, and what nothing explains."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from core_runtime.importing.audit.alignment import FREE, KEPT, SYNTAX, Alignment
 from core_runtime.importing.audit.sources import files_of, pieces_of
-from core_runtime.importing.audit.words import LIST_NUMBER, Piece, is_negation, words_of
+from core_runtime.importing.audit.words import LIST_NUMBER, Piece, Words, is_negation, words_of
 
 MOST_LISTED = 1_000
+_ADDRESS = re.compile(r"(?:\.{0,2}/|#|mailto:)\S*|[\w./-]+\.(?:md|html?|png|jpe?g|svg|pdf)(?:#\S*)?")
+_HEADER = "the header of a column"
 _MOST_EXAMPLES = 20
 _LONGEST_WORDING = 300
 
@@ -75,7 +79,9 @@ def account_for(
     path: Path,
     rows: Iterable[Mapping[str, Any]],
     left_out: Iterable[tuple[str, str]],
+    *,
     references: Iterable[str] = (),
+    headers: Iterable[str] = (),
     encoding: str = "utf-8",
     skipped_files: Mapping[str, str] | None = None,
 ) -> TextAccount:
@@ -86,20 +92,35 @@ def account_for(
     """
     skipped_files = skipped_files or {}
     pieces, unchecked = _read(path, encoding, skipped_files)
-    worded = [(piece, words) for piece in pieces if (words := words_of(piece.text))]
+    # Most texts of a pack are pieces of its source, so each is split into words once.
+    split = cache(_words)
+    worded = [(piece, words) for piece in pieces if (words := (words_of if piece.is_syntax else split)(piece.text))]
+    # Syntax goes last, so that it interrupts no sentence.
+    worded.sort(key=lambda pair: pair[0].is_syntax)
     pieces = [piece for piece, _ in worded]
     reasons = {reason: at for at, reason in enumerate(dict.fromkeys(skipped_files.values()), start=1)}
     owners = {part: reasons[reason] for part, reason in skipped_files.items()}
-    source = Alignment([(words, SYNTAX if piece.is_syntax else owners.get(piece.part, FREE)) for piece, words in worded])
+    source = Alignment(
+        [(words, SYNTAX if piece.is_syntax else owners.get(piece.part, FREE)) for piece, words in worded]
+    )
     rows = list(rows)
     said = list(_said(rows))
-    texts = [(text, KEPT) for _, text in said] + [(text, KEPT) for text in references]
-    texts += [(text, reasons.setdefault(reason, len(reasons) + 1)) for text, reason in left_out]
-    placed = source.place([(words_of(LIST_NUMBER.sub("", text)), owner) for text, owner in texts])
-    added = sorted((at, words) for at, words in placed if at < len(said))
+    texts = [(split(text), KEPT) for text in (*(text for _, text in said), *references)]
+    # These need not be words of the source, so each may stand only for a whole piece that is still free.
     for row in rows:
-        for key in ("id", "source", "url", "pos"):
-            source.take_piece(words_of(row.get(key, "")), KEPT)
+        for label in (row["id"], row.get("source"), row.get("url")):
+            if label:
+                source.take_piece(split(label), KEPT)
+    sheets = max(1, len({piece.part for piece in pieces if piece.part.startswith("sheet ")}))
+    labels = [(words_of(name), reasons.setdefault(_HEADER, len(reasons) + 1)) for name in sorted(set(headers))] * sheets
+    labels += [((row["pos"][:size],), KEPT) for row in rows if "pos" in row for size in (None, 3, 1)]
+    for text, reason in left_out:
+        owner = reasons.setdefault(reason, len(reasons) + 1)
+        for line in [text] if "\n" not in text or source.has_piece(split(text)) else text.split("\n"):
+            (labels if _ADDRESS.fullmatch(line) else texts).append((split(line), owner))
+    added = sorted((at, words) for at, words in source.place(texts) if at < len(said))
+    for label in labels:
+        source.take_piece(*label)
 
     counts: dict[int, Counter[str]] = {owner: Counter() for owner in (FREE, SYNTAX, KEPT, *reasons.values())}
     for (owner, word), times in Counter(zip(source.owners, source.words, strict=True)).items():
@@ -119,6 +140,10 @@ def account_for(
         ),
         unchecked=tuple(unchecked),
     )
+
+
+def _words(text: str) -> Words:
+    return words_of(LIST_NUMBER.sub("", text))
 
 
 def _read(path: Path, encoding: str, skipped: Mapping[str, str]) -> tuple[list[Piece], list[str]]:
@@ -163,7 +188,9 @@ def _places(source: Alignment, pieces: Sequence[Piece]) -> dict[int, list[Excerp
         while start < end and len(found) < (MOST_LISTED if owner == FREE else _MOST_EXAMPLES):
             at = bisect_right(source.starts, start)
             stop, piece = min([end, *source.starts[at : at + 1]]), pieces[at - 1]
-            found.append(Excerpt(piece.part, piece.line, _short(" ".join(source.words[start:stop])), _short(piece.text)))
+            found.append(
+                Excerpt(piece.part, piece.line, _short(" ".join(source.words[start:stop])), _short(piece.text))
+            )
             start = stop
     return places
 

@@ -1,6 +1,6 @@
 """Finds where each text stands in the source, so that a word is matched in its own context and only once."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import compress, count, islice
@@ -32,6 +32,7 @@ class Alignment:
         self.starts: list[int] = []
         self._pieces: dict[Words, list[int]] = {}
         self._runs: dict[Words, deque[int]] = {}
+        self._syntax = Counter(word for words, owner in pieces if owner == SYNTAX for word in words)
         for words, owner in pieces:
             self.starts.append(len(self.words))
             self.words += words
@@ -58,6 +59,9 @@ class Alignment:
             for gap in gaps:
                 yield from ((at, rest) for rest in self._take_labels(gap.words, owner))
 
+    def has_piece(self, words: Words) -> bool:
+        return words in self._pieces
+
     def take_piece(self, words: Words, owner: int) -> bool:
         """Take a whole piece with just these words, if one is free."""
         starts = self._pieces.get(words) if words else None
@@ -69,19 +73,24 @@ class Alignment:
         return False
 
     def _take(self, start: int, size: int, owner: int) -> None:
-        for at in range(start, start + size):
-            if self.owners[at] == FREE:
-                self.owners[at] = owner
+        self.owners[start : start + size] = [owner if old == FREE else old for old in self.owners[start : start + size]]
 
     def _index(self, texts: set[Words]) -> None:
         """Note where the source has each run of words that will be looked for."""
-        wanted: dict[int, set[Words]] = {}
+        wanted: set[Words] = set()
         for words in texts:
             for size in {min(len(words), _LONG_RUN), _SHORT_RUN} - {0}:
-                wanted.setdefault(size, set()).update(_runs_of(words, size))
-        for size, runs in wanted.items():
-            for at in compress(count(), map(runs.__contains__, _runs_of(self.words, size))):
-                self._runs.setdefault(tuple(self.words[at : at + size]), deque()).append(at)
+                wanted.update(_runs_of(words, size))
+        # Runs are found by their first few words, so that a few passes over the source do for every length.
+        sizes: dict[Words, set[int]] = {}
+        for run in wanted:
+            sizes.setdefault(run[:_SHORT_RUN], set()).add(len(run))
+        for length in set(map(len, sizes)):
+            for at in compress(count(), map(sizes.__contains__, _runs_of(self.words, length))):
+                ahead = tuple(self.words[at : at + _LONG_RUN])
+                for size in sizes[ahead[:length]]:
+                    if size <= len(ahead) and ahead[:size] in wanted:
+                        self._runs.setdefault(ahead[:size], deque()).append(at)
 
     def _take_runs(self, gap: _Gap, size: int, owner: int) -> Iterator[_Gap]:
         """Take the runs of at least `size` words that the source has anywhere."""
@@ -141,16 +150,12 @@ class Alignment:
         return []
 
     def _take_labels(self, words: Words, owner: int) -> Iterator[Words]:
-        """Take the whole pieces among the words, such as a header repeated in each row, and yield the other words.
-
-        A number or a negation is never taken for such a repeat.
-        """
+        """Take the whole pieces among the words, such as a header repeated in each row, and yield the other words."""
         done = at = 0
         while at < len(words):
             for end in range(min(len(words), at + _LONG_RUN), at, -1):
                 label = words[at:end]
-                may_repeat = len(label) > 1 or not (label[0].isdigit() or is_negation(label[0]))
-                if self.take_piece(label, owner) or (may_repeat and label in self._pieces):
+                if self.take_piece(label, owner) or self._is_label(label):
                     yield from [words[done:at]] if at > done else []
                     done = at = end
                     break
@@ -158,6 +163,15 @@ class Alignment:
                 at += 1
         if done < len(words):
             yield words[done:]
+
+    def _is_label(self, words: Words) -> bool:
+        """Whether the words are a piece, or one word of syntax. A number or a negation is good for only one use."""
+        if len(words) > 1:
+            return words in self._pieces
+        if words[0].isdigit() or is_negation(words[0]):
+            self._syntax[words[0]] -= 1
+            return self._syntax[words[0]] >= 0
+        return words in self._pieces or words[0] in self._syntax
 
 
 def _runs_of(words: Sequence[str], size: int) -> Iterator[Words]:

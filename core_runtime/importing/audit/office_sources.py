@@ -13,7 +13,12 @@ from defusedxml.ElementTree import fromstring, iterparse
 from core_runtime.importing.audit.words import Piece
 
 _BUILT_IN_FORMATS = {
-    **{"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"},
+    "1": "0",
+    "2": "0.00",
+    "3": "#,##0",
+    "4": "#,##0.00",
+    "9": "0%",
+    "10": "0.00%",
     **dict.fromkeys(("5", "6", "37", "38"), "#,##0"),
     **dict.fromkeys(("7", "8", "39", "40"), "#,##0.00"),
     **dict.fromkeys(map(str, (*range(14, 23), 45, 46, 47)), "ymd"),
@@ -30,7 +35,9 @@ def workbook_pieces(path: Path) -> Iterator[Piece]:
         codes = _BUILT_IN_FORMATS | {
             one.get("numFmtId", ""): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")
         }
-        formats = {str(at): codes.get(one.get("numFmtId", ""), "") for at, one in enumerate(styles.iterfind("{*}cellXfs/*"))}
+        formats = {
+            str(at): codes.get(one.get("numFmtId", ""), "") for at, one in enumerate(styles.iterfind("{*}cellXfs/*"))
+        }
         from_1904 = any(one.get("date1904") in ("1", "true") for one in book)
         epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
         for sheet in book.iterfind("{*}sheets/*"):
@@ -71,7 +78,9 @@ def _cell(cell: Element, strings: list[str], code: str, epoch: datetime) -> tupl
     code = code.split(";")[0]
     digits, number = _LITERAL.sub("", code).lower().replace("general", ""), abs(Decimal(f"{float(value):.15g}"))
     if re.search("[ymdhs]", digits) and number < _LAST_DAY:
-        return str(epoch + timedelta(seconds=round(number * 86_400))), True
+        day = epoch + timedelta(seconds=round(number * 86_400))
+        unpadded = (day.month, day.day, day.hour, day.hour % 12 or 12, day.minute, day.second, int(number * 24))
+        return f"{day:%Y %y %m %d %H %I %M %S %p %B %b %A %a} {unpadded}", True
     shown = f"{number:f}"
     if found := re.search(r"([#0,]*[#0])(?:\.(0*)(#*))?", digits):
         whole, fixed, spare = found.groups("")

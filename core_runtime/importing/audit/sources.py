@@ -60,6 +60,9 @@ def pieces_of(file: Path, part: str, encoding: str) -> Iterator[Piece]:
         if LIST_NUMBER.search(piece.text):
             for at, text in enumerate(re.split(f"({LIST_NUMBER.pattern})", piece.text, flags=re.MULTILINE)):
                 yield piece._replace(text=text, is_syntax=piece.is_syntax or at % 2 == 1)
+        elif piece.text.endswith(".0") and piece.text[:-2].isdigit():
+            # Data tools write the id 12 as 12.0.
+            yield from (piece._replace(text=piece.text[:-2]), piece._replace(text="0", is_syntax=True))
         else:
             yield piece
     # A page with no title is known by the name of its file, and a folder can give a heading.

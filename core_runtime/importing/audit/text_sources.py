@@ -15,9 +15,14 @@ _TURTLE = re.compile(
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|[nrtbfW]|(.))")
 _OBO = re.compile(r'^[ \t]*(?:\[\w+\].*|!.*|([\w-]+)[ \t]*:[ \t]*(?:"((?:[^"\\\n]|\\.|\\\n)*+)")?)?((?:\\\n|.)*)', re.M)
 _OBO_LINKS = re.compile(r"(?:alt_)?id|is_a|xref|relationship|\w+_of|disjoint_from|replaced_by|consider")
-_OBO_REMARK = re.compile(r'(?<!\\)(?:!|\{\s*[\w:/.#-]+\s*=).*')
-_FRONT_MATTER = re.compile(r'\s*(?:(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)|\{\s*".*?^\})[ \t]*$', re.DOTALL | re.MULTILINE)
-_KEY = re.compile(r'(?:^[ \t-]*|(?<=[{,]) ?(?="))"?[\w.@ -]{1,60}"?(?::(?=\s)|(?<="):| ?=)|^\[.*\]$|(?<!\S)#.*', re.M)
+_OBO_REMARK = re.compile(r"(?<!\\)(?:!|\{\s*[\w:/.#-]+\s*=).*")
+_FRONT_MATTER = re.compile(
+    r'\s*(?:(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)|\{\s*".*?^\})[ \t]*$', re.DOTALL | re.MULTILINE
+)
+_KEY = re.compile(
+    r'(?:^[ \t-]*|(?<=[{,]) ?(?="))"?[\w.@ -]{1,60}"?(?::(?=\s)|(?<="):| ?=)|^\[.*\]$|(?<!\S)#.*|(?<![\w:/])/[\w/.-]+',
+    re.M,
+)
 _HIDDEN = r"<!--(?s:.*?)(?:-->|\Z)|<(?P<hidden>script|style|title|template)\b(?s:.*?)(?:</(?P=hidden)>|\Z)"
 _MARKDOWN = re.compile(
     r"(?P<code>`[^`\n]+`(?<!``))(?!`)"
@@ -34,12 +39,18 @@ _RST = re.compile(
     r"^(?P<margin> *)\.\. (?:(?:index|toctree|image|include|literalinclude|raw|meta|contents)::|(?![\w:-]+::|\[))"
     r".*(?:\n+(?P=margin) +\S.*)*"
     r"|^ *\.\. (?:(?:code|sourcecode|highlight|currentmodule|tabularcolumns|figure)[\w-]*::.*|[\w:-]+::|\[[^\]\n]*\])"
-    r"|^ +:[\w-]+:(?: .*)?$|(?::[\w.+-]+)+:(?=`)(?:`~[\w.]*\.)?|<[^<>\s][^<>]*>(?=`)|\[[\w#*-]+\]_|\|\w[\w -]*\|| : \S+$",
+    r"|^ +:[\w-]+:(?: .*)?$|(?::[\w.+-]+)+:(?=`)(?:`~[\w.]*\.)?|<[^<>\s][^<>]*>(?=`)|\[[\w#*-]+\]_"
+    r"|\|\w[\w -]*\|| : \S+$",
     re.MULTILINE,
 )
 _RST_LABELS = ("See also", "Added in version", "Changed in version", "Removed in version", "Deprecated since version")
 _HTML = re.compile(rf"{_HIDDEN}|<(?!/?(?:{INLINE_TAGS})\b)[a-z/!?][^<>]*>", re.IGNORECASE)
 _INLINE = re.compile(rf"</?(?:{INLINE_TAGS})\b[^<>]*>", re.IGNORECASE)
+_NOUN_FILES = """
+    act animal artifact attribute body cognition communication event feeling food group location motive object person
+    phenomenon plant possession process quantity relation shape state substance time
+"""
+"""What WordNet's file numbers stand for."""
 _NOTE = Piece(1, "Note", is_syntax=True)
 """Stands for the name of a property such as `skos:scopeNote`, which the pack may give as a label."""
 
@@ -60,7 +71,7 @@ def yaml_pieces(text: str) -> Iterator[Piece]:
     import yaml
 
     is_key = False
-    for token in yaml.scan(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+    for token in yaml.scan(text.replace("\xa0", " "), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         if isinstance(token, yaml.ScalarToken):
             yield Piece(token.start_mark.line + 1, token.value, is_key or (token.plain and token.value == "null"))
         is_key = isinstance(token, yaml.KeyToken)
@@ -102,6 +113,7 @@ def obo_pieces(text: str) -> Iterator[Piece]:
 
 
 def wordnet_pieces(text: str) -> Iterator[Piece]:
+    yield Piece(1, _NOUN_FILES, True)
     for number, line in enumerate(text.split("\n"), start=1):
         head, _, gloss = line.partition("|")
         if found := re.match(r"\d{8} \d\d n ([0-9a-fA-F]{2}) ", head):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 Words = tuple[str, ...]
 
-LIST_NUMBER = re.compile(r"^[ \t>]*(?:- )?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})[.)](?=\s)", re.MULTILINE)
+LIST_NUMBER = re.compile(r"^[ \t>#*]{0,40}(?:- )?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})[.)](?=\s)", re.MULTILINE)
 INLINE_TAGS = "a|abbr|b|cite|code|dfn|em|font|i|kbd|mark|s|small|span|strong|sub|tt|u|var"
 _OTHER_TAGS = "blockquote|body|br|d[dlt]|div|h[1-6r]|html|img|li|o:p|[ou]l|p|pre|section|sup|t[dhr]|table|tbody|thead"
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
@@ -15,8 +15,9 @@ _JOINS = re.compile(rf"</?(?:{INLINE_TAGS}){_ATTRIBUTES}|[\u00ad\u200b\u200e\u20
 _DIVIDES = re.compile(
     rf"</?(?:{_OTHER_TAGS}){_ATTRIBUTES}|\]\((?:[^\s()]|\([^\s()]*\)){{0,2000}}+(?: +\"[^\"\n]*\")?\)"
     r"|\]\[[^\[\]\n]*\]|https?://[^\s<>\"\]]+|\x1b\[[0-9;]*m|\[\d+\](?![(\[])|\([\w.+-]+@[\w.-]+\)"
+    r"|\(/[^\s()]*\)|<(script|style)\b[^<>]*>[^<]*</\1>"
 )
-_MAY_HAVE_MARKUP = re.compile(r"[<*@\]\x1b]|://")
+_MAY_HAVE_MARKUP = re.compile(r"[<*@/\]\x1b]")
 _WORD = re.compile(r"\d+|[^\W\d_]+(?:'t\b)?")
 _NEGATIONS = frozenset(
     ("no", "not", "never", "none", "nor", "neither", "nobody", "nothing", "nowhere", "cannot", "without", "non")

@@ -52,7 +52,9 @@ class Page:
 
 def parse_page(text: str, path: Path) -> Page:
     front, end = front_matter(text, path)
-    body, warnings, left_out = without_shortcodes("\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:]))
+    body, warnings, left_out = without_shortcodes(
+        "\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:])
+    )
     body = _HTML_LIST_END.sub("", _HTML_DEFINITION.sub(": ", _as_definition_list(body))) if "<dt" in body else body
     return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings, left_out)
 

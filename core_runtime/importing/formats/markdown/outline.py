@@ -111,7 +111,9 @@ def with_other_sections(item: PageItem, entry: Section, defining: Sequence[Block
         passages.extend(found)
         below = [add(inner, (*headings, inner.title) if inner.title else headings) for inner in section.sections]
         if not (is_shown := bool(found) or any(below)) and section is not entry:
-            reason = "the heading over a definition" if section.blocks is defining else "a heading with no text under it"
+            reason = (
+                "the heading over a definition" if section.blocks is defining else "a heading with no text under it"
+            )
             unkept.append(LeftOut(section.line, section.title, reason))
         return is_shown
 
@@ -170,7 +172,7 @@ def _asks_meaning(heading: str, term: str) -> bool:
 
 
 def glossary_items(page: Section, options: Options) -> tuple[FoundItems, list[LeftOut]]:
-    """The page's items, and the text that is in none. Headings are the terms, unless most of them head lists of terms."""
+    """The page's items, and its other text. Headings are the terms, unless most of them head lists of terms."""
     sections = [section for section in page.walk() if header_key(section.title) not in _APPARATUS]
     lists = [(section, *_entries(section, options, plain=False)) for section in sections]
     prose_only = [s for s, lead, entries in lists if s is not page and lead and not entries and not s.sections]

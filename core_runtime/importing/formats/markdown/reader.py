@@ -95,7 +95,9 @@ def read_pages(folder: Path, options: Options) -> Reading:
 
 
 def _other_files(folder: Path) -> Iterator[str]:
-    return (_name(one.relative_to(folder).as_posix()) for one in folder.rglob("*") if one.suffix.lower() not in SUFFIXES)
+    return (
+        _name(one.relative_to(folder).as_posix()) for one in folder.rglob("*") if one.suffix.lower() not in SUFFIXES
+    )
 
 
 def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:

@@ -46,7 +46,9 @@ def without_shortcodes(text: str) -> tuple[str, list[Remark], list[LeftOut]]:
         words = _shown(found)
         macro = _MACRO.fullmatch(found["call"] or "")
         if not words and not found[0].startswith("<!--"):
-            kind = next((name for start, name in _KINDS.items() if found[0].startswith(start)), "a site generator's markup")
+            kind = next(
+                (name for start, name in _KINDS.items() if found[0].startswith(start)), "a site generator's markup"
+            )
             left_out.append(LeftOut(bisect_right(starts, found.start()) + 1, found[0], kind))
         guessed = macro and not _LINKING_MACRO.fullmatch(macro[1]) and not macro[1].isupper()
         if guessed or words == found[0] or (not words and _HAD_WORDS.match(found[0])):

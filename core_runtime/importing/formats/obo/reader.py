@@ -14,7 +14,9 @@ from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
 # These tags hold ids, not text.
-_IDS = frozenset((*_LINKS, "id", "alt_id", "xref", "relationship", "intersection_of", "union_of", "consider", "replaced_by"))
+_IDS = frozenset(
+    (*_LINKS, "id", "alt_id", "xref", "relationship", "intersection_of", "union_of", "consider", "replaced_by")
+)
 _PART_OF = frozenset(("part_of", "part of", "BFO:0000050", "OBO_REL:part_of"))
 # With one of these qualifiers, a link holds only in some context, or says that there is no such link.
 _CONDITIONAL = re.compile(r'\b(?:gci_relation|gci_filler|all_only)\s*=|[cC]ardinality\s*=\s*"?0')
@@ -100,7 +102,9 @@ class _Ontology:
             is_read = not reason and tag in ("name", "def", "namespace")
             why = reason or (f"a further {tag}" if is_read else f"the tag {tag} is not imported")
             for value in values[is_read:]:
-                self.left_out.append(LeftOut(stanza.line, found[0] if (found := quotation(value)) else bare(value), why))
+                self.left_out.append(
+                    LeftOut(stanza.line, found[0] if (found := quotation(value)) else bare(value), why)
+                )
 
     def _quotations(self, term: Stanza, tag: str) -> Iterator[tuple[str, list[str]]]:
         for value in term.written(tag):

@@ -62,7 +62,9 @@ def read_skos(path: Path, options: Options) -> Reading:
     records = [thesaurus.record(concept) for concept in thesaurus.concepts]
     columns = {role: ", ".join(sorted(names)) for role, names in thesaurus.used.items() if names}
     unused = tuple(sorted(thesaurus.unused))
-    return Reading(records, columns, unused, encoding, tuple(thesaurus.warnings), left_out=list(thesaurus.left_out(records)))
+    return Reading(
+        records, columns, unused, encoding, tuple(thesaurus.warnings), left_out=list(thesaurus.left_out(records))
+    )
 
 
 class _Thesaurus:
