@@ -6,14 +6,21 @@ from collections.abc import Sequence
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError
-from core_runtime.importing.columns import flagged_columns, header_words, is_foreign_header, rank_for, role_of
+from core_runtime.importing.columns import (
+    flagged_columns,
+    header_words,
+    is_foreign_header,
+    names_words,
+    rank_for,
+    role_of,
+)
 from core_runtime.importing.grid import (
     NO_HEADER,
     NO_VALUE,
     SPREADSHEET_ERRORS,
     UNCALCULATED,
-    Cells,
-    Grid,
+    CellGrid,
+    RowCells,
     SourceRow,
     without_point_zero,
 )
@@ -25,7 +32,7 @@ _LONGEST_NAME = 10
 """In words."""
 
 
-def read_attributes(grid: Grid, options: Options) -> Reading:
+def read_attributes(grid: CellGrid, options: Options) -> Reading:
     """A record for each row. Its cells are kept as written, and none of them excludes it."""
     columns = flagged_columns(grid.names, options, grid.place)
     name = name_column(grid, options)
@@ -40,7 +47,7 @@ def read_attributes(grid: Grid, options: Options) -> Reading:
 
     aliases = [at for at, header in others.items() if _holds_aliases(header, options)]
     columns = {"term": [name], "definition": best("definition", 3), "id": best("id", 0), "aliases": aliases} | columns
-    records = [_record(Cells(row, columns), others) for row in grid.rows]
+    records = [_record(RowCells(row, columns), others) for row in grid.rows]
     left_out = [text for row in grid.rows for text in _left_out(row, name, others)]
     warnings = [
         Remark(text.line, text.text, "a spreadsheet error, which is not imported. Correct the cell")
@@ -57,7 +64,7 @@ def read_attributes(grid: Grid, options: Options) -> Reading:
     return Reading(records, shown, warnings=tuple(warnings), kind="table", left_out=left_out)
 
 
-def name_column(grid: Grid, options: Options) -> int | None:
+def name_column(grid: CellGrid, options: Options) -> int | None:
     """The column that names the rows: by `--term`, by its header, or else the first that holds distinct names."""
     if flagged := flagged_columns(grid.names, options, grid.place).get("term"):
         return flagged[0]
@@ -69,12 +76,19 @@ def name_column(grid: Grid, options: Options) -> int | None:
     fullest = max(map(len, samples.values()), default=0)
     distinct = {at: len(set(cells)) / fullest for at, cells in samples.items()}
     ranks = {at: rank for at in samples if (rank := rank_for("term", grid.names[at], options)) is not None}
+    # "Term" and "Label" may be a loan's or a record's, so they count only for their values.
+    wordy = [at for at in ranks if names_words(grid.names[at], options)]
+    ranks = {at: rank for at, rank in ranks.items() if at not in wordy}
     # "Title" and "Brand name" may be attributes, and are if they repeat. An abbreviation always is.
     if headed := [at for at, rank in ranks.items() if rank <= 2 or (rank <= 4 and distinct[at] > 0.8)]:
         return min(headed, key=ranks.__getitem__)
     own = [at for at in samples if not is_foreign_header(grid.names[at], options)]
     names = [at for at in own if _are_names(samples[at])]
-    plain = [at for at in names if not role_of(grid.names[at], options) and not _is_an_id(grid.names[at], options)]
+    plain = [
+        at
+        for at in names
+        if at in wordy or not (role_of(grid.names[at], options) or _is_an_id(grid.names[at], options))
+    ]
     choices = (
         *(at for at in plain[:1] if distinct[at] > 0.8),
         *(at for at in (*plain, *names) if distinct[at] == 1),
@@ -106,7 +120,7 @@ def _shown(row: SourceRow, at: int) -> str:
     return text.replace("\n", ", ") if at in row.lists and "," not in text else text
 
 
-def _record(cells: Cells, headers: dict[int, str]) -> Record:
+def _record(cells: RowCells, headers: dict[int, str]) -> Record:
     row = cells.row
     name = tidy(_shown(row, cells.columns["term"][0]))
     attributes = tuple((header, value) for at, header in headers.items() if (value := _shown(row, at)))

@@ -56,6 +56,7 @@ _ABOUT_SOMETHING_ELSE = closed(
     "alt alternate alternative approver author broader category child contact domain editor file first former group "
     "hidden last narrower old other owner parent previous related reviewer see source status steward user"
 )
+_OF_WORDS = closed("term terme word headword lemma label concept phrase expression keyword entry")
 _WORD = re.compile(r"[A-Z]+s?(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _NAMESPACE = re.compile(r"^(?:https?://\S*[/#]|(?:skos|rdfs?|dc|dct|dcterms|owl|schema):)")
 _REGIONS = closed("au be br ca ch cn gb ie mx nz tw uk us")
@@ -144,6 +145,11 @@ def rank_for(role: str, name: str, options: Options) -> int | None:
 def header_words(name: str, options: Options) -> tuple[str, ...]:
     """A header's words in lower case, without its language. There are none if that is not `--language`."""
     return () if is_foreign_header(name, options) else _header(0, name[:100], language_code(options.language)).words
+
+
+def names_words(name: str, options: Options) -> bool:
+    """Whether a header says that its column holds words to be defined, as "term" does and "name" does not."""
+    return any(word.removesuffix("s") in _OF_WORDS for word in header_words(name, options))
 
 
 def is_foreign_header(name: str, options: Options) -> bool:

@@ -15,7 +15,7 @@ from core_runtime.importing.columns import (
     rank_for,
     role_of,
 )
-from core_runtime.importing.grid import SELECTING_ROLES, Grid
+from core_runtime.importing.grid import SELECTING_ROLES, CellGrid
 from core_runtime.importing.questions import is_question
 from core_runtime.importing.records import Options
 
@@ -60,7 +60,7 @@ def asks(cells: Sequence[str]) -> bool:
     return 2 * sum(map(is_question, cells)) > len(cells)
 
 
-def choose_faq_columns(grid: Grid, options: Options) -> dict[str, list[int]]:
+def choose_faq_columns(grid: CellGrid, options: Options) -> dict[str, list[int]]:
     """The positions of the columns for each role. Raises if the question or the answer is in doubt."""
     if options.parent:
         raise InputError(f"{grid.place}: only a glossary has parents. Leave out --parent, or pass --as glossary.")
@@ -105,14 +105,14 @@ def choose_faq_columns(grid: Grid, options: Options) -> dict[str, list[int]]:
     return columns | {role: take(role) for role in SELECTING_ROLES}
 
 
-def _plainest(positions: list[int], grid: Grid, options: Options) -> list[int]:
+def _plainest(positions: list[int], grid: CellGrid, options: Options) -> list[int]:
     """The columns with the shortest header, as "answer" beside "short answer". A lone letter counts last."""
     words = {at: header_words(grid.names[at], options) for at in positions}
     ranks = {at: (len(said[-1]) == 1 or said == ("faq",), len(said)) for at, said in words.items()}
     return [at for at in positions if ranks[at] == min(ranks.values())]
 
 
-def _check(question: list[int], answer: list[int], grid: Grid, options: Options) -> None:
+def _check(question: list[int], answer: list[int], grid: CellGrid, options: Options) -> None:
     asked, told = ("title", "text") if options.kind == "documents" else ("question", "answer")
     if len(answer) > 1:
         names = listed([quoted(grid.names[at]) for at in answer], "or")

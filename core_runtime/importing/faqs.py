@@ -8,8 +8,8 @@ from core_runtime.importing.columns import header_words, unkept_reasons
 from core_runtime.importing.faq_columns import choose_faq_columns
 from core_runtime.importing.grid import (
     SKIPPED,
-    Cells,
-    Grid,
+    CellGrid,
+    RowCells,
     cells_left_out,
     language_reasons,
     whole_row,
@@ -25,13 +25,13 @@ _NUMBERED_LIST = re.compile(r"<ol\b([^<>]*)>((?:(?!</?[ou]l\b).)*+)</ol>", re.IG
 _UNPUBLISHED = re.compile(r"\W*(?:draft|unpublished)\b", re.IGNORECASE)
 
 
-def read_faq(grid: Grid, options: Options) -> Reading:
+def read_faq(grid: CellGrid, options: Options) -> Reading:
     """A passage for each answer. With `--as documents`, one for each row."""
     columns = choose_faq_columns(grid, options)
     reasons = unkept_reasons(grid.names, columns, options)
     plural = [at for at in columns["question"] if "questions" in header_words(grid.names[at], options)]
     documents = options.kind == "documents"
-    rows = [Cells(row, columns) for row in grid.rows]
+    rows = [RowCells(row, columns) for row in grid.rows]
     sections, skipped = [], []
     left_out: list[LeftOut] = []
     for cells, foreign in zip(rows, language_reasons(rows, options), strict=True):
@@ -55,7 +55,7 @@ def read_faq(grid: Grid, options: Options) -> Reading:
     return reading if documents else with_wordings_merged(reading)
 
 
-def _section(cells: Cells, listing: list[int]) -> Section:
+def _section(cells: RowCells, listing: list[int]) -> Section:
     title, *questions = list(filter(None, map(plain_line, _wordings(cells, listing)))) or [""]
     return Section(
         cells.row.line,
@@ -77,7 +77,7 @@ def _with_numbers(html_list: re.Match[str]) -> str:
     return "<ol>" + re.sub(r"(?i)<li\b[^<>]*>", lambda _: f"<br/>{next(numbers)}. ", items) + "</ol>"
 
 
-def _wordings(cells: Cells, listing: list[int]) -> Iterator[str]:
+def _wordings(cells: RowCells, listing: list[int]) -> Iterator[str]:
     """Each question of a row. A cell holds several only if it was a list, or its column is one of `listing`."""
     for at in (*cells.columns["question"], *cells.columns["wordings"]):
         cell = with_addresses(cells.row.cell(at))
@@ -89,7 +89,7 @@ def _wordings(cells: Cells, listing: list[int]) -> Iterator[str]:
             yield cell
 
 
-def _skip_reason(cells: Cells, section: Section, *, documents: bool) -> str:
+def _skip_reason(cells: RowCells, section: Section, *, documents: bool) -> str:
     if reason := cells.error_reason("question", "answer") or cells.retired_reason():
         return reason
     if any(map(_UNPUBLISHED.match, cells.items("status"))):

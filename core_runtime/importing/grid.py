@@ -30,7 +30,7 @@ _NO = closed("0 0.0 f false n no active current")
 _RETIRED = re.compile(r"\W*(deprecated|obsolete|retired|superseded|withdrawn|archived|deleted|rejected)\b", re.I)
 _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
-_SAMPLE = 1000
+SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class SourceRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class CellGrid:
     """The headers, which are on `line`, and the rows below them."""
 
     path: Path
@@ -65,7 +65,7 @@ class Grid:
 
     def sample(self, at: int) -> list[str]:
         """A column's first cells that are not empty, to judge what it holds."""
-        return [text for row in self.rows[:_SAMPLE] if not row.skip and (text := tidy(row.cell(at)))]
+        return [text for row in self.rows[:SAMPLE_ROWS] if not row.skip and (text := tidy(row.cell(at)))]
 
     def headers(self, columns: Mapping[str, list[int]]) -> dict[str, str]:
         return {role: ", ".join(self.names[at] for at in positions) for role, positions in columns.items() if positions}
@@ -76,7 +76,7 @@ class Grid:
 
 
 @dataclass(frozen=True, slots=True)
-class Cells:
+class RowCells:
     """A row's cells by role."""
 
     row: SourceRow
@@ -126,7 +126,7 @@ def without_point_zero(name: str) -> str:
     return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
-def language_reasons(rows: Sequence[Cells], options: Options) -> list[str]:
+def language_reasons(rows: Sequence[RowCells], options: Options) -> list[str]:
     """For each row, why its language column excludes it, or "". It does so only if some row is in `--language`."""
     wanted = language_code(options.language)
     codes = [language_code(cells.one("language")) for cells in rows]

@@ -51,8 +51,8 @@ class FoundItems:
     """The text that the reader left out."""
     reshaped: list[str] = field(default_factory=list)
     """The texts that were joined or divided to make a definition."""
-    is_table: bool = False
-    """True if the items are the rows of arrays under a header."""
+    headers: list[str] = field(default_factory=list)
+    """The headers, if the items are the rows of arrays."""
 
     def skip(self, line: int, term: str, reason: str) -> None:
         self.items.append(Item(line, term=term, skip=reason))

@@ -130,8 +130,7 @@ class _Finder:
         headed = header_score(texts[0], self.options) > 2 or len(texts[0]) != 2
         headed = headed or heads_an_faq(texts[0], self.options) or self.options.kind == "table"
         names = texts[0] if headed else ["term", "definition"]
-        self.found.is_table = True
-        self.found.reshaped += texts[0] if headed else []
+        self.found.headers += names
         for row, cells in zip(rows[headed:], texts[headed:], strict=True):
             skip = f"{len(cells)} cells under {len(names)} headers" if any(cells[len(names) :]) else ""
             self._add(replace(context, line=row.line, fields=list(zip(names, cells, strict=False)), skip=skip))

@@ -15,15 +15,15 @@ from core_runtime.importing.columns import (
     header_words,
     is_foreign_header,
     is_short_form,
+    names_words,
     rank_for,
     role_of,
 )
 from core_runtime.importing.faq_columns import asks, faq_role, heads_an_faq
-from core_runtime.importing.grid import Grid
+from core_runtime.importing.grid import CellGrid
 from core_runtime.importing.languages import is_language
 from core_runtime.importing.records import Options, SourceKind
 
-_OF_WORDS = closed("term terme word headword lemma label concept phrase expression keyword entry")
 _UPKEEP = closed(
     "added approved approver author changed contact created creator edited editor id index modified no number order "
     "owner owners ref related reviewed reviewer reviewers revised revision see sort steward updated version"
@@ -32,7 +32,7 @@ _UPKEEP = closed(
 _FIGURE = re.compile(r"\W{0,3}\d")
 
 
-def kind_of(grid: Grid, options: Options) -> SourceKind:
+def kind_of(grid: CellGrid, options: Options) -> SourceKind:
     """A sheet that is in doubt is a glossary, whose reader asks for the flag that settles it."""
     if _is_faq(grid, options):
         return "faq"
@@ -45,33 +45,42 @@ def table_hint(unused: Sequence[str], options: Options) -> str:
     return "To keep every column as an attribute that can be asked for, import with --as table." if wanted else ""
 
 
-def _is_faq(grid: Grid, options: Options) -> bool:
+def _is_faq(grid: CellGrid, options: Options) -> bool:
     if options.term or options.parent:
         return False
     term, definition = (best_for(role, grid.names, options) for role in ("term", "definition"))
     if {faq_role(name, options) for name in grid.names} >= {"question", "answer"}:
         spelled = sum(len(name) > 1 for name in grid.names if faq_role(name, options) in ("question", "answer"))
         lettered_table = not spelled and term and not any(asks(grid.sample(at)) for at in range(len(grid.names)))
-        return not (lettered_table or (definition and _names_words(term, options)))
+        return not (lettered_table or (definition and names_words(term, options)))
     if not definition and any(heads_an_faq(grid.names, other) for other in _in_their_languages(grid.names, options)):
         return True
-    if term and (definition or _names_words(term, options)):
+    if term and (definition or names_words(term, options)):
         return asks(grid.sample(grid.names.index(term)))
+    if not term and any(header_words(name, options) == ("answer",) for name in grid.names):
+        return True
     return any(
         faq_role(name, options) == "question" or asks(grid.sample(at)) for at, name in enumerate(grid.names)
     ) and (not term or asks(grid.sample(grid.names.index(term))))
 
 
-def _is_table(grid: Grid, options: Options) -> bool:
+def _is_table(grid: CellGrid, options: Options) -> bool:
     """Whether the rows are things with attributes. docs/faqs.md gives the rules."""
     names, plain = grid.names, replace(options, term=None)
     term, definition = (best_for(role, names, options) for role in ("term", "definition"))
     rank = rank_for("definition", definition, options)
-    if options.definition or options.parent or _names_words(term, options) or heads_an_faq(names, options):
+    if (
+        options.definition
+        or options.parent
+        or (definition and names_words(term, options))
+        or heads_an_faq(names, options)
+    ):
         return False
     if rank in (0, 1) or (definition and any(role_of(name, options) in RELATIONS for name in names)):
         return False
     if (name := name_column(grid, options)) is None or not _is_header(grid, name, options):
+        return False
+    if names_words(names[name], options):
         return False
     columns = {
         header: cells
@@ -83,25 +92,20 @@ def _is_table(grid: Grid, options: Options) -> bool:
     if definition:
         described = rank in (2, 3) or is_short_form(term)
         enough = len(own) >= 4 or (bool(figures) and len(own) >= (2 if term else 1))
-        return enough if described else bool(figures) or len(own) >= 2
+        measured = _most(grid.sample(names.index(definition)), re.compile(r"[\W\d]+").fullmatch)
+        return enough if described else measured or bool(figures) or len(own) >= 2
     if has_glossary_columns(grid, options):
         # Beside a name, a glossary takes a lone column for the definition, whatever its header.
         values = [cells for header, cells in columns.items() if not role_of(header, options)]
         return bool(values) and not is_short_form(term) and role_of(term, plain) == "term" and _are_values(values[0])
     abroad = any(best_for("definition", names, other) for other in _in_their_languages(names, options))
-    if abroad or any(is_language(header.lower()) for header in names if len(header) > 2):
+    if abroad or any(is_language(header.lower()) for header in columns.keys() - figures if len(header) > 3):
         return False
     if len(columns) == 1 and _explains(next(iter(columns.values())), grid.sample(name)):
         return False
     prose = [header for header, cells in columns.items() if _most(cells, _is_prose)]
     plain_columns = len(own.keys() - prose)
     return bool(columns) and (not prose or plain_columns >= 3 or (bool(figures) and plain_columns >= 2))
-
-
-def _names_words(header: str, options: Options) -> bool:
-    """Whether a header says that its column holds words to be defined, as "term" does and "name" does not."""
-    words = header_words(header, options)
-    return any(word.removesuffix("s") in _OF_WORDS for word in words)
 
 
 def _describes_the_thing(header: str, options: Options) -> bool:
@@ -111,7 +115,7 @@ def _describes_the_thing(header: str, options: Options) -> bool:
     return _UPKEEP.isdisjoint(words) or words[:2] == ("number", "of")
 
 
-def has_glossary_columns(grid: Grid, options: Options) -> bool:
+def has_glossary_columns(grid: CellGrid, options: Options) -> bool:
     try:
         choose_columns(grid.names, options, grid.place)
     except InputError:
@@ -125,7 +129,7 @@ def _in_their_languages(names: Sequence[str], options: Options) -> list[Options]
     return [replace(options, language=code) for code in codes]
 
 
-def _is_header(grid: Grid, name: int, options: Options) -> bool:
+def _is_header(grid: CellGrid, name: int, options: Options) -> bool:
     """Whether the first row is unlike the others: no sentence or figure but a year, and no value of its own column."""
     if role_of(grid.names[name], options) == "term":
         return True

@@ -14,8 +14,8 @@ from core_runtime.importing.columns import RELATIONS, choose_columns, header_sco
 from core_runtime.importing.faq_columns import heads_an_faq
 from core_runtime.importing.faqs import read_faq
 from core_runtime.importing.grid import (
-    Cells,
-    Grid,
+    CellGrid,
+    RowCells,
     cells_left_out,
     language_reasons,
     whole_row,
@@ -76,7 +76,7 @@ def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragge
     )
 
 
-def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> Grid:
+def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> CellGrid:
     """The header and the rows below it. A row that does not fit under the header is marked to be skipped."""
     at, _ = find_header(rows, options)
     names, body = [tidy(cell) for cell in rows[at].cells], rows[at + 1 :]
@@ -85,16 +85,16 @@ def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: 
         (not ragged and _extra_cells_reason(row, named, width)) or _repeated_header_reason(row, named) for row in body
     )
     marked = [replace(row, skip=reason) if reason else row for row, reason in zip(body, reasons, strict=True)]
-    return Grid(path, rows[at].line, names, marked)
+    return CellGrid(path, rows[at].line, names, marked)
 
 
-def read_grid(grid: Grid, options: Options) -> Reading:
+def read_grid(grid: CellGrid, options: Options) -> Reading:
     kind = options.kind or kind_of(grid, options)
     read = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
     return read(grid, options)
 
 
-def _read_glossary(grid: Grid, options: Options) -> Reading:
+def _read_glossary(grid: CellGrid, options: Options) -> Reading:
     columns = choose_columns(grid.names, options, grid.place)
     reasons = unkept_reasons(grid.names, columns, options)
     unused = grid.unused(columns)
@@ -117,7 +117,7 @@ def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons:
 
 def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
     """A record for each row, given the positions of the columns for each role."""
-    by_role = [Cells(row, columns) for row in rows]
+    by_role = [RowCells(row, columns) for row in rows]
     return [
         _record(cells.row.line, cells, cells.row.skip or _skip_reason(cells) or foreign)
         for cells, foreign in zip(by_role, language_reasons(by_role, options), strict=True)
@@ -129,7 +129,7 @@ def stated_record(line: int, term: str, definition: str) -> Record:
     return Record(line, term, definition, skip="deprecated" if _says_retired(term, definition) else "")
 
 
-def _record(line: int, cells: Cells, skip: str) -> Record:
+def _record(line: int, cells: RowCells, skip: str) -> Record:
     pos = cells.one("pos").lower().rstrip(".")
     examples = plain_text(cells.written("examples")) if cells.one("examples") else ""
     name, shown = plain_line(cells.written("term")), plain_line(cells.one("display name"))
@@ -163,7 +163,7 @@ def _width(names: Sequence[str], body: Sequence[SourceRow]) -> int:
     return max(len(names), usual[0][0] if usual else 0)
 
 
-def _extra_cell_warnings(grid: Grid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
+def _extra_cell_warnings(grid: CellGrid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
     most = len(_named(grid.names)) if ragged else _width(grid.names, grid.rows)
     terms = {record.line: record.term for record in reading.records}
     skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
@@ -194,7 +194,7 @@ def _repeated_header_reason(row: SourceRow, names: list[str]) -> str:
     return ""
 
 
-def _skip_reason(cells: Cells) -> str:
+def _skip_reason(cells: RowCells) -> str:
     marked = _says_retired(tidy(cells.written("term")), tidy(cells.written("definition")))
     return cells.error_reason("term", "definition") or cells.retired_reason() or ("deprecated" if marked else "")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import best_for
+from core_runtime.importing.grid import SAMPLE_ROWS
 from core_runtime.importing.items import FoundItems, read_items
 from core_runtime.importing.records import Options, Reading, SourceKind
 from core_runtime.importing.shapes import find_items
@@ -30,7 +31,7 @@ def read_tree(tree: Node, path: Path, options: Options) -> Reading:
     kind = options.kind or _kind_of(found, path, options)
     if kind == "glossary":
         return _read_glossary(tree, found, path, options)
-    if found.is_table:
+    if found.headers:
         rows = _item_rows(found)
     elif kind == "table":
         rows = table_rows(tree, options)
@@ -56,15 +57,15 @@ def _kind_of(found: FoundItems, path: Path, options: Options) -> SourceKind:
     items = [item for item in found.items if not item.mention]
     if 2 * len(rows) <= len(items) or any(item.under for item in items):
         return "glossary"
-    grid = as_grid(rows, path)
+    grid = as_grid(rows[:SAMPLE_ROWS], path)
     has_children = len(items) < len(found.items) and best_for("definition", grid.names, options)
     return "glossary" if has_children else kind_of(grid, options)
 
 
 def _read_rows(tree: Node, rows: list[TreeRow], path: Path, options: Options) -> Reading:
     reading = read_grid(as_grid(rows, path), options)
-    kept = {name for row in rows for name in (*row.headings, *(name for name, _ in row.fields))}
-    outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in kept]
+    headings = {heading for row in rows for heading in row.headings}
+    outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in headings]
     return replace(reading, left_out=(*reading.left_out, *outside))
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.errors import InputError
 from core_runtime.importing.columns import header_key, rank_for, role_of
 from core_runtime.importing.data_frames import as_rows
 from core_runtime.importing.faq_columns import asks, faq_role
-from core_runtime.importing.grid import Grid, SourceRow
+from core_runtime.importing.grid import CellGrid, SourceRow
 from core_runtime.importing.items import Fields, Value
 from core_runtime.importing.markup import plain_line, tidy
 from core_runtime.importing.objects import by_language, in_language, is_language_key, is_other_language, value_of
@@ -18,6 +20,7 @@ from core_runtime.importing.records import Options
 from core_runtime.importing.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
 from core_runtime.importing.trees import List, Map, Node, Scalar
 
+_CELL_BYTES = 16
 CONTAINERS = WRAPPERS | closed(
     "faq faqs questions qa qas qna q&a pairs mainentity haspart categories topics documents pages articles "
     "attributes fields properties"
@@ -33,12 +36,15 @@ class TreeRow:
     skip: str = ""
 
 
-def as_grid(rows: Sequence[TreeRow], path: Path) -> Grid:
+def as_grid(rows: Sequence[TreeRow], path: Path) -> CellGrid:
     """A column for each key. The values of a key that one row repeats are a list."""
     names: dict[str, tuple[int, str]] = {}
     for row in rows:
         for name, _ in row.fields:
             names.setdefault(header_key(name), (len(names), tidy(name)))
+    if len(rows) * len(names) * _CELL_BYTES > limits.FILE_BYTES:
+        cause = f"a cell for each key in each object comes to more than the limit of {limits.FILE_BYTES >> 20} MB"
+        raise InputError(f"{path}:{rows[0].line}: {cause}. Give the objects the same keys, or split the file.")
     found = []
     for row in rows:
         values: dict[int, list[str]] = {}
@@ -47,8 +53,10 @@ def as_grid(rows: Sequence[TreeRow], path: Path) -> Grid:
             values.setdefault(names[header_key(name)][0], []).extend(filter(None, texts))
         cells = tuple("\n".join(values.get(at, ())) for at in range(max(values, default=-1) + 1))
         lists = frozenset(at for at, texts in values.items() if len(texts) > 1)
-        found.append(SourceRow(row.line, cells, lists, row.skip, headings=tuple(map(plain_line, row.headings))))
-    return Grid(path, rows[0].line, [name for _, name in names.values()], found)
+        found.append(
+            SourceRow(row.line, cells, lists, row.skip, headings=tuple(filter(None, map(plain_line, row.headings))))
+        )
+    return CellGrid(path, rows[0].line, [name for _, name in names.values()], found)
 
 
 def faq_rows(node: Node, options: Options, *, any_keys: bool = False) -> list[TreeRow]:
@@ -262,10 +270,10 @@ def _is_group(node: Map, options: Options) -> bool:
 
 
 def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Options) -> TreeRow:
-    """The row for a key and its object. The key is the name, unless the object has one."""
+    """The row for a key and its object. The key is the name, unless the object has one: then no header names it."""
     fields = list(_attributes(node, "", options))
     named = any((rank_for("term", name, options) or 0) <= 2 and role_of(name, options) == "term" for name, _ in fields)
-    return TreeRow(key.line, [("key" if named else "name", key.text), *fields], headings)
+    return TreeRow(key.line, [("" if named else "name", key.text), *fields], headings)
 
 
 def _attributes(node: Map, prefix: str, options: Options) -> Iterator[tuple[str, Value]]:

@@ -14,19 +14,20 @@ from core_runtime.importing.trees import List, Node, Scalar
 
 def unread(tree: Node, fields: Iterable[Fields], others: Iterable[str], options: Options) -> list[LeftOut]:
     """The keys and values that are neither in `fields` nor among `others`, the further texts that were taken."""
-    taken, names = Counter(others), set(CONTAINERS)
+    taken, names = Counter(others), set[str]()
     for name, value in (field for each in fields for field in each):
         names.add(header_key(name))
         taken.update([value] if isinstance(value, str) else value)
     left_out = []
     # Where a translation is spelled like the text that was taken, it is the translation that is left out.
     for scalar, is_key, foreign in sorted(_scalars(tree, False, options), key=lambda found: found[2]):
-        if is_key and not foreign and header_key(scalar.text) in names:
+        if is_key and not foreign and ((key := header_key(scalar.text)) in names or key in CONTAINERS):
             continue
         if taken[scalar.text] > 0:
             taken[scalar.text] -= 1
         elif scalar.text.strip():
-            reason = KEY if is_key else FOREIGN if foreign else UNUSED
+            heads = is_key or (not foreign and header_key(scalar.text) in names)
+            reason = KEY if heads else FOREIGN if foreign else UNUSED
             left_out.append(LeftOut(scalar.line, scalar.text, reason))
     return left_out
 

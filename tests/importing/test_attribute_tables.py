@@ -43,6 +43,9 @@ def test_every_format_gives_the_same_things(desk, name, content, flags):
         ("maker,name,seats\nAvro,York,56\nShort,Solent,34\n", {}, ["York", "Solent"]),
         ("maker,model,seats\nAvro,York,56\nAvro,Tudor,24\n", {}, ["York", "Tudor"]),
         ("sku,product,price\nA-1,Bun,2\nA-2,Cob,3\n", {}, ["Bun", "Cob"]),
+        ("album,label,year\nBlue,Reprise,1971\nHarvest,Warner,1972\n", {}, ["Blue", "Harvest"]),
+        ("loan,term,rate\nStarter,5 years,4%\nHome,25 years,3%\n", {}, ["Starter", "Home"]),
+        ("city,lat,lon\nRome,41.9,12.5\n", {}, ["Rome"]),
         ("employee,title,floor\nAnn,Clerk,1\nBob,Clerk,2\n", {}, ["Ann", "Bob"]),
     ],
 )
@@ -100,6 +103,7 @@ def test_date_is_written_as_the_workbook_shows_it(desk, code, shown):
     [
         ("name,description,price,weight\nBun,A small loaf.,1.20,50 g\n", "table"),
         ("name,lat,long\nRome,41.9,12.5\n", "table"),
+        ("name,value,unit\nGravity,9.8,m/s²\n", "table"),
         ("name,price\nBun,1.20\n", "table"),
         ("country,capital\nPeru,Lima\nCosta Rica,San José\n", "table"),
         ("name,description,owner,updated,version\nBun,A small loaf.,Ann,2020,2\n", "glossary"),
@@ -135,3 +139,9 @@ def test_glossary_with_unused_columns_points_to_the_flag_that_keeps_them(desk):
 def test_sheet_in_doubt_asks_for_a_flag(desk, text):
     with pytest.raises(InputError, match=r"--definition COLUMN.*--as table"):
         desk.run(text)
+
+
+def test_objects_that_share_no_keys_are_held_to_the_size_limit(desk):
+    objects = [{"name": f"n{at}", f"key{at}": 1} for at in range(6000)]
+    with pytest.raises(InputError, match="limit of 512 MB"):
+        desk.run(json.dumps(objects), name="t.json", kind="table")

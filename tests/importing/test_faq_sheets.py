@@ -212,6 +212,7 @@ def test_rows_of_titles_and_texts_can_be_documents(desk, name, content):
         ("t.obo", "[Term]\nid: A:1\nname: weir\n", "faq", "OBO cannot be imported --as faq"),
         ("t.csv", "planet,moons\nMars,2\n", "documents", "no column for the title or the text"),
         ("t.csv", "planet,moons,mass\nMars,2,1\n", "faq", "no column for the question or the answer"),
+        ("t.csv", "id,answer,category\na,No.,Billing\n", None, "no column for the question"),
         ("t.csv", ROWS, None, "Add the header row"),
         ("t.csv", f"question,short answer,long answer\n{LATE},No.,{NO}\n", None, "Choose one with --definition"),
         ("t.yml", "weir: A low dam.\n", "table", "holds no rows"),

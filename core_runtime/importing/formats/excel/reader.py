@@ -10,7 +10,7 @@ from core_runtime.importing.attributes import name_column
 from core_runtime.importing.columns import header_key, role_of
 from core_runtime.importing.faq_columns import faq_role
 from core_runtime.importing.formats.excel.sheets import Sheet, read_sheets
-from core_runtime.importing.grid import UNCALCULATED, Grid, SourceRow, whole_row
+from core_runtime.importing.grid import UNCALCULATED, CellGrid, SourceRow, whole_row
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.records import Line, Options, Reading, Remark, SourceKind
 from core_runtime.importing.sheet_kinds import has_glossary_columns, kind_of, table_hint
@@ -38,7 +38,7 @@ def read_workbook(path: Path, options: Options) -> Reading:
     readings = []
     for at, (sheet, reason) in enumerate(zip(sheets, reasons, strict=True)):
         part = f"sheet '{sheet.name}'" if len(sheets) > 1 else ""
-        headings = (sheet.name,) if kind != "glossary" and reasons.count("") > 1 else ()
+        headings = (sheet.name.strip(),) if kind != "glossary" and sheet.name.strip() and reasons.count("") > 1 else ()
         rows = [
             replace(row, line=Line(at * _SHEET_ROWS + row.line, row.line, part), headings=headings)
             for row in sheet.rows
@@ -96,11 +96,11 @@ def _kind_of(sheets: list[Sheet], path: Path, options: Options) -> SourceKind:
     return next((kind for kind in _KINDS if kind in kinds), "glossary")
 
 
-def _has_flagged_columns(grid: Grid, options: Options) -> bool:
+def _has_flagged_columns(grid: CellGrid, options: Options) -> bool:
     return {header_key(flag) for flag in (options.term, options.definition) if flag} <= set(map(header_key, grid.names))
 
 
-def _fits(grid: Grid, kind: SourceKind, options: Options) -> bool:
+def _fits(grid: CellGrid, kind: SourceKind, options: Options) -> bool:
     """Whether a sheet can be read as an FAQ, as documents or as a table."""
     if not _has_flagged_columns(grid, options) or sum(map(bool, grid.names)) < 2 or not grid.rows:
         return False
