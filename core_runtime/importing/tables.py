@@ -110,7 +110,7 @@ def _read_glossary(grid: CellGrid, options: Options) -> Reading:
 def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons: Sequence[str]) -> Iterator[LeftOut]:
     """The text of a row that its record does not hold."""
     yield from cells_left_out(row, reasons, columns.get("term", ()))
-    cells = Cells(row, columns)
+    cells = RowCells(row, columns)
     if (shown := cells.one("display name")) and term_key(shown) == term_key(plain_line(cells.written("term"))):
         yield LeftOut(row.line, shown, "a display name that is the term itself")
     for cell, reason in zip(row.cells, reasons, strict=False):

@@ -53,8 +53,10 @@ class Alignment:
             if not words or self.take_piece(words, owner):
                 continue
             gaps = [_Gap(words)]
-            for size in (min(len(words), _LONG_RUN), _SHORT_RUN):
-                gaps = [rest for gap in gaps for rest in self._take_runs(gap, size, owner)]
+            longest = min(len(words), _LONG_RUN)
+            # A pack may repeat the source, as terms that share a definition do. Text that was left out does not.
+            for size, may_repeat in ((longest, False), (longest, owner == KEPT), (_SHORT_RUN, owner == KEPT)):
+                gaps = [rest for gap in gaps for rest in self._take_runs(gap, size, owner, may_repeat)]
                 gaps = [rest for gap in gaps for rest in self._take_nearby(gap, owner)]
             for gap in gaps:
                 yield from ((at, rest) for rest in self._take_labels(gap.words, owner))
@@ -67,10 +69,13 @@ class Alignment:
         starts = self._pieces.get(words) if words else None
         while starts:
             start = starts.pop()
-            if FREE in self.owners[start : start + len(words)]:
+            if self._is_free(start, len(words)):
                 self._take(start, len(words), owner)
                 return True
         return False
+
+    def _is_free(self, start: int, size: int) -> bool:
+        return FREE in self.owners[start : start + size]
 
     def _take(self, start: int, size: int, owner: int) -> None:
         self.owners[start : start + size] = [owner if old == FREE else old for old in self.owners[start : start + size]]
@@ -92,15 +97,16 @@ class Alignment:
                     if size <= len(ahead) and ahead[:size] in wanted:
                         self._runs.setdefault(ahead[:size], deque()).append(at)
 
-    def _take_runs(self, gap: _Gap, size: int, owner: int) -> Iterator[_Gap]:
+    def _take_runs(self, gap: _Gap, size: int, owner: int, may_repeat: bool) -> Iterator[_Gap]:
         """Take the runs of at least `size` words that the source has anywhere."""
         words, after, done, at = gap.words, gap.after, 0, 0
         while at + size <= len(words):
-            if not (starts := self._runs.get(words[at : at + size])):
+            starts = self._runs.get(words[at : at + size])
+            while starts and len(starts) > 1 and not self._is_free(starts[0], size):
+                starts.popleft()
+            if not starts or not (may_repeat or self._is_free(starts[0], size)):
                 at += 1
                 continue
-            while len(starts) > 1 and FREE not in self.owners[starts[0] : starts[0] + size]:
-                starts.popleft()
             lengths = {start: self._agreeing(words, at, start) for start in islice(starts, _MOST_CANDIDATES)}
             start = max(lengths, key=lambda one: (self.owners[one : one + lengths[one]].count(FREE), one == after))
             self._take(start, lengths[start], owner)

@@ -125,6 +125,7 @@ def pdf_pieces(path: Path) -> Iterator[Piece]:
 
     with pypdfium2.PdfDocument(path) as document:
         for number, page in enumerate(document, start=1):
-            text = page.get_textpage().get_text_bounded()
+            # PDFium puts \x02 for the hyphen of a word that is broken across lines.
+            text = page.get_textpage().get_text_bounded().replace("\x02", "")
             yield from (Piece(number, line) for line in text.splitlines())
             page.close()
