@@ -72,6 +72,8 @@ class Section:
     url: str = ""
     part: int = 1
     parts: int = 1
+    id_is_derived: bool = False
+    """True if `id` was made from the headings, so that it gives way to the id that the last import gave."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,3 +147,7 @@ class Reading:
     skipped: Sequence[Remark] = ()
     """The rows or pages that gave neither a record nor a section."""
     left_out: Sequence[LeftOut] = ()
+    skipped_pages: Mapping[str, str] = field(default_factory=dict)
+    """The files of a folder that are left out whole, each with the reason."""
+    advice: str = ""
+    """For the report: how else the source could be read."""
