@@ -9,7 +9,7 @@ from dagster._core.definitions.definitions_load_context import StateBackedDefini
 
 from core_pipelines.assets import build_assets
 from core_pipelines.assets.release import newest_candidate_passes
-from core_pipelines.jobs import JOBS, nightly_schedule
+from core_pipelines.jobs import IMPORT, JOBS, nightly_schedule
 from core_pipelines.outline import Outline, outline_of
 from core_pipelines.resources import DaskCluster, run_resource
 from core_pipelines.sensors import build_sensors
@@ -34,7 +34,7 @@ class _Loader(StateBackedDefinitionsLoader[str]):
         return dg.Definitions(
             assets=build_assets(outline),
             asset_checks=[newest_candidate_passes(workspace)],
-            jobs=JOBS,
+            jobs=[*JOBS, IMPORT] if outline.followed else JOBS,
             sensors=build_sensors(workspace, outline),
             schedules=[nightly_schedule(outline)],
             resources={"run": run_resource(workspace), "cluster": DaskCluster.from_environment()},

@@ -3,6 +3,7 @@
 import dagster as dg
 
 from core_pipelines import tags
+from core_pipelines.assets.origins import ORIGIN_TAG
 from core_pipelines.assets.packs import PACK_TAG
 from core_pipelines.assets.release import LIVE_RELEASE
 from core_pipelines.assets.warehouse import compacted_tables
@@ -11,7 +12,8 @@ from core_pipelines.outline import Outline
 # A step for each pack would cost more than its gates. Its family's step records it, and only when it has changed.
 _PACKS = dg.AssetSelection.tag(PACK_TAG, "")
 _RELEASE = dg.AssetSelection.assets(LIVE_RELEASE)
-_EVALUATION = dg.AssetSelection.all() - _PACKS - _RELEASE
+_ORIGINS = dg.AssetSelection.tag(ORIGIN_TAG, "")
+_EVALUATION = dg.AssetSelection.all() - _ORIGINS - _PACKS - _RELEASE
 _WITHOUT_COMPACTION = _EVALUATION - dg.AssetSelection.assets(compacted_tables)
 
 EVALUATE = dg.define_asset_job(
@@ -32,6 +34,10 @@ LIFECYCLE = dg.define_asset_job(
     description="Evaluate and promote in one run, as `core run` does.",
 )
 JOBS = [EVALUATE, NIGHTLY, PROMOTE, LIFECYCLE]
+# Defined only where a pack follows a source.
+IMPORT = dg.define_asset_job(
+    "import_sources", _ORIGINS, description="Import each source that has changed, unless that undoes a hand edit."
+)
 
 
 def nightly_schedule(outline: Outline) -> dg.ScheduleDefinition:

@@ -28,7 +28,7 @@ class Outline(BaseModel):
     """Plain data, so that a run's process can be given the outline that the run was planned from.
 
     `packs` gives, by family and id, the packs that each refers to. `fault` is a mistake in `core.toml` or a plug-in.
-    `key` is `outline_key` as it was when this was made.
+    `followed` is the knowledge packs that follow a source. `key` is `outline_key` as it was when this was made.
     """
 
     key: str
@@ -37,6 +37,7 @@ class Outline(BaseModel):
     lanes: dict[str, LaneOutline]
     schedule: Schedule
     fault: str = ""
+    followed: list[str] = []
 
 
 def outline_of(workspace: Workspace, registry: Registry | None = None) -> Outline:
@@ -61,6 +62,7 @@ def outline_of(workspace: Workspace, registry: Registry | None = None) -> Outlin
         },
         schedule=schedule,
         fault=fault,
+        followed=list(workspace.followed_packs()),
     )
 
 
@@ -70,7 +72,8 @@ def outline_key(workspace: Workspace) -> str:
         settings = workspace.settings().model_dump(mode="json", include={"schedule", "plugins"})
     except InputError as error:
         settings = {"fault": str(error)}
-    return digest([_packs(workspace), _lane_folders(workspace), settings, plugin_digests(workspace), library_digest()])
+    names = [_packs(workspace), list(workspace.followed_packs()), _lane_folders(workspace)]
+    return digest([names, settings, plugin_digests(workspace), library_digest()])
 
 
 def _packs(workspace: Workspace) -> dict[str, dict[str, list[str]]]:

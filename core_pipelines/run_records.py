@@ -9,7 +9,7 @@ from core_pipelines import tags
 from core_pipelines.assets.metadata import report_check
 from core_pipelines.assets.pack_records import pack_key
 from core_pipelines.assets.release import NEWEST_CANDIDATE, newest_candidate_result
-from core_pipelines.assets.sources import deleted_sources, source_events
+from core_pipelines.assets.sources import deleted_origins, deleted_sources, source_events
 from core_pipelines.instance.retention import prune_history
 from core_pipelines.instance.storage import forget_unreached
 from core_runtime.lifecycle import Run
@@ -26,6 +26,8 @@ def recorded_in_dagster(run: Run, instance: dg.DagsterInstance) -> Iterator[None
         instance.report_runless_asset_event(event)
     if deleted := deleted_sources(instance, run.workspace):
         instance.wipe_assets([key for source in deleted for key in (source, pack_key(*source.path[1:]))])
+    if origins := deleted_origins(instance, run.workspace):
+        instance.wipe_assets(origins)
     try:
         yield
     finally:

@@ -1,5 +1,6 @@
 """What starts runs by itself. Sensors ask for promotion or explain a block; the release asset is the lock."""
 
+import json
 import os
 import time
 
@@ -7,20 +8,23 @@ import dagster as dg
 
 from core_pipelines import tags
 from core_pipelines.assets.metadata import report_check
+from core_pipelines.assets.origins import record_imported
 from core_pipelines.assets.release import LIVE_RELEASE, NEWEST_CANDIDATE, newest_candidate_result, release_metadata
-from core_pipelines.assets.sources import DATA_VERSION, source_events
-from core_pipelines.jobs import EVALUATE, NIGHTLY, PROMOTE
+from core_pipelines.assets.sources import DATA_VERSION, origin_key, source_events
+from core_pipelines.jobs import EVALUATE, IMPORT, NIGHTLY, PROMOTE
 from core_pipelines.outline import Outline, outline_key
 from core_pipelines.run_records import was_cancelled
+from core_runtime.importing.reimport import source_state
 from core_runtime.lifecycle import status
 from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded
-from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.lifecycle.input_digests import file_digests, inputs_digest
+from core_runtime.packs.canonical import digest
 from core_runtime.releases.ledger import read_ledger, withdrawn
 from core_runtime.workspace.lock import is_busy
-from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
-# A save waits for the two sensors that start runs. The others only keep the picture up to date.
+# A save waits for the sensors that start runs. The others only keep the picture up to date.
 _PROMPT_SECONDS, _INTERVAL_SECONDS = 1, 3
 RELOADS_VARIABLE = "CORE_RELOADS_DEFINITIONS"
 """Set by `core ui`, which loads the definitions again as soon as their outline changes."""
@@ -30,7 +34,38 @@ _START_SECONDS = 120
 
 def build_sensors(workspace: Workspace, outline: Outline) -> list[dg.SensorDefinition]:
     others = (edit_watcher, promotion_requester, block_recorder, ledger_watcher)
-    return [change_watcher(workspace, outline), *(build(workspace) for build in others)]
+    following = [source_watcher(workspace, outline)] if outline.followed else []
+    return [change_watcher(workspace, outline), *(build(workspace) for build in others), *following]
+
+
+def source_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:
+    @dg.sensor(job=IMPORT, minimum_interval_seconds=_PROMPT_SECONDS, default_status=_RUNNING)
+    def import_on_change(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Imports a source that has changed. If that fails, it waits for the source or the pack to change again."""
+        if is_busy(workspace):
+            return dg.SkipReason("A run or an import holds the workspace.")
+        last = context.instance.get_run_records(dg.RunsFilter(tags={tags.SENSOR: "import_on_change"}), limit=1)
+        if last and _is_starting(last[0]):
+            return dg.SkipReason("An import is about to start.")
+        interrupted = last and last[0].dagster_run.tags.get(tags.INPUTS) == tags.INTERRUPTED
+        # For each pack: its files as the last tick saw them, and whether they have been dealt with.
+        cursor, due = json.loads(context.cursor or "{}"), []
+        folders = {name: folder for name, folder in workspace.followed_packs().items() if name in outline.followed}
+        cursor = {name: cursor.get(name, [None, False]) for name in folders}
+        for name, folder in folders.items():
+            state, (seen, handled) = source_state(workspace, folder), cursor[name]
+            own = (folder, folder / SOURCE_RECORD) if state.is_stale else ()
+            now = digest([state.version, [file_digests(workspace.root, path) for path in own]])
+            # A save or a checkout takes several steps, so the files must stand still for a tick.
+            cursor[name] = [now, now == seen]
+            if now == seen and state.is_stale and (not handled or interrupted):
+                due.append(origin_key(name))
+            elif now == seen and not handled:
+                record_imported(context.instance, state)
+        context.update_cursor(json.dumps(cursor))
+        return dg.RunRequest(asset_selection=due) if due else dg.SkipReason("No source has a change to import.")
+
+    return import_on_change
 
 
 def change_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:

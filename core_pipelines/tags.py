@@ -8,6 +8,8 @@ SCOPE = "core/scope"
 TRIGGER = "core/trigger"
 # The digest of the working files when the run started.
 INPUTS = "core/inputs"
+# In place of that digest, on a run that stopped with `core ui`.
+INTERRUPTED = "interrupted"
 # The candidate that the run formed.
 CANDIDATE = "core/candidate"
 # The only candidate that the run may promote.

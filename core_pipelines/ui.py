@@ -165,5 +165,5 @@ def _close_runs(instance: dg.DagsterInstance) -> None:
     for run in instance.get_runs(dg.RunsFilter(statuses=_IN_FLIGHT)):
         origin = run.remote_job_origin
         if origin and origin.location_name == LOCATION:
-            instance.add_run_tags(run.run_id, {tags.INPUTS: "interrupted"})
+            instance.add_run_tags(run.run_id, {tags.INPUTS: tags.INTERRUPTED})
             instance.report_run_canceled(run, "The run was cut short when `core ui` stopped.")

@@ -7,6 +7,7 @@ import dagster as dg
 from core_pipelines.assets.candidate import candidate_assets
 from core_pipelines.assets.lanes import lane_assets
 from core_pipelines.assets.metadata import StepAssets
+from core_pipelines.assets.origins import origin_assets
 from core_pipelines.assets.packs import ratification_assets
 from core_pipelines.assets.release import regression_assets, release_assets
 from core_pipelines.assets.sources import pack_sources
@@ -25,7 +26,11 @@ _BUILDERS: dict[RunStep, Callable[[Outline, Sequence[dg.AssetKey]], StepAssets]]
 
 def build_assets(outline: Outline) -> list[dg.AssetsDefinition | dg.AssetSpec]:
     """Each step's assets, downstream of the step before."""
-    assets: list[dg.AssetsDefinition | dg.AssetSpec] = [*pack_sources(outline), compacted_tables]
+    assets: list[dg.AssetsDefinition | dg.AssetSpec] = [
+        *origin_assets(outline),
+        *pack_sources(outline),
+        compacted_tables,
+    ]
     upstream: Sequence[dg.AssetKey] = ()
     for step in STEPS:
         built, upstream = _BUILDERS[step](outline, upstream)

@@ -37,14 +37,16 @@ def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.Metad
     return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in columns]))
 
 
-def report_check(instance: dg.DagsterInstance, run_id: str, key: dg.AssetCheckKey, result: dg.AssetCheckResult) -> None:
+def report_check(
+    instance: dg.DagsterInstance, run_id: str | None, key: dg.AssetCheckKey, result: dg.AssetCheckResult
+) -> None:
     """Record the result of a check that is no output of the run's plan."""
     made = next(iter(instance.fetch_materializations(key.asset_key, limit=1).records), None)
     evaluation = dg.AssetCheckEvaluation(
         key.asset_key,
         key.name,
         result.passed,
-        {**result.metadata, "run": dg.MetadataValue.dagster_run(run_id)},
+        {**result.metadata, **({"run": dg.MetadataValue.dagster_run(run_id)} if run_id else {})},
         AssetCheckEvaluationTargetMaterializationData(
             storage_id=made.storage_id, run_id=made.run_id, timestamp=made.timestamp
         )

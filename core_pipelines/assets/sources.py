@@ -10,12 +10,12 @@ from core_pipelines.outline import Outline
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import file_digests, plugin_digests
 from core_runtime.packs.canonical import digest
-from core_runtime.packs.families import FAMILIES
+from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import scan_packs
 from core_runtime.workspace.paths import MARKER, Workspace
 
 DATA_VERSION = "dagster/data_version"
-_SOURCE = "source"
+_SOURCE, _ORIGIN = "source", "origin"
 # Asset name: its group, its path in the workspace, and what it holds.
 _FOLDERS = {
     **{f"{name}_sources": ("sources", f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
@@ -29,13 +29,23 @@ def source_key(family: str, pack_id: str) -> dg.AssetKey:
     return dg.AssetKey([_SOURCE, family, pack_id])
 
 
+def origin_key(pack_id: str) -> dg.AssetKey:
+    """Of the file or folder that a knowledge pack is imported from."""
+    return dg.AssetKey([_ORIGIN, pack_id])
+
+
 def pack_sources(outline: Outline) -> Iterator[dg.AssetSpec]:
     """Dagster cannot make these. `source_events` tells it when one has been edited."""
     for family, packs in outline.packs.items():
         for pack_id in packs:
             about = f"The working files of `{pack_id}`, in `packs/{family}`."
+            origins = [origin_key(pack_id)] if family == KNOWLEDGE.name and pack_id in outline.followed else []
             yield dg.AssetSpec(
-                source_key(family, pack_id), description=about, group_name=f"{family}_packs", kinds={"json"}
+                source_key(family, pack_id),
+                deps=origins,
+                description=about,
+                group_name=f"{family}_packs",
+                kinds={"json"},
             )
 
 
@@ -83,6 +93,11 @@ def deleted_sources(instance: dg.DagsterInstance, workspace: Workspace) -> list[
         for key in instance.get_asset_keys([_SOURCE])
         if key not in present and key.path[1:2] and key.path[1] in FAMILIES
     ]
+
+
+def deleted_origins(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.AssetKey]:
+    """The origins that Dagster has a record of, and no pack follows now."""
+    return sorted(set(instance.get_asset_keys([_ORIGIN])) - set(map(origin_key, workspace.followed_packs())))
 
 
 def last_tags(instance: dg.DagsterInstance, keys: list[dg.AssetKey]) -> dict[dg.AssetKey, Mapping[str, str]]:

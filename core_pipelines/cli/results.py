@@ -7,7 +7,9 @@ from typing import Any
 from core_runtime.assistant.english.terms import counted, listed
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.result_rows import reuse_rows
+from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
+from core_runtime.workspace.paths import Workspace
 
 _SHOWN = 8
 _MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
@@ -71,6 +73,14 @@ def reuse_lines(ratifications: Sequence[Ratification], lanes: Sequence[LaneResul
     for why, steps in ran.items():
         more = [f"{len(steps) - _SHOWN} more"] if len(steps) > _SHOWN else []
         yield f"  ran because {why}: {', '.join([*list(steps)[:_SHOWN], *more])}"
+
+
+def stale_lines(workspace: Workspace) -> list[str]:
+    return [one.message for one in stale_packs(workspace)]
+
+
+def stale_json(workspace: Workspace) -> dict[str, Any]:
+    return {"stale": list(map(asdict, stale_packs(workspace)))}
 
 
 def lane_json(lane: LaneResult) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from core_runtime.releases.diff.compare import GROUPS
 _MOST_LISTED = 500
 _HEADINGS: dict[State, str] = {
     "blocked": "Blocked",
+    "stale": "A pack is behind its source",
     "not_evaluated": "Not evaluated yet",
     "needs_attention": "The live release needs attention",
     "live": "The working packs are live",

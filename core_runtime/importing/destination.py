@@ -3,21 +3,25 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS
+from core_runtime.importing.hand_edits import HandEditError, RowDigests, overwritten, row_digests
+from core_runtime.importing.source_record import SourceRecord
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST
 from core_runtime.workspace import atomic
 from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.json_files import read_json, read_json_lines
-from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
 from core_runtime.workspace.text_files import read_bytes
 from core_runtime.workspace.validation import PACK_ID, validate
 
 _MADE_BY = "Made by `core import` from "
+_Rows = list[dict[str, Any]]
 
 
 class Destination:
@@ -33,7 +37,13 @@ class Destination:
         self._folder = workspace.packs / KNOWLEDGE.name / pack_id
         atomic.recover(self._folder.parent)
         self._manifest = self._earlier_manifest()
-        self.entries, self.passages = self._rows(ENTRIES), self._rows(PASSAGES)
+        self.entries, self.passages = _rows(self._folder, ENTRIES), _rows(self._folder, PASSAGES)
+        self._record: SourceRecord | None = None
+        self._imported: RowDigests | None = None
+
+    def follow(self, record: SourceRecord | None, imported: RowDigests | None) -> None:
+        """Have `write` store the source's record, and refuse to undo an edit of the rows as last `imported`."""
+        self._record, self._imported = record, imported
 
     def write(
         self,
@@ -43,26 +53,37 @@ class Destination:
         file_name: str,
         language: str,
     ) -> bool:
-        """Replace the imported rows, and keep what a person added. Returns whether anything changed."""
+        """Replace the imported rows, and keep what a person added. Returns whether more than the record changed."""
         folder = self._folder
         kept = [path for path in folder.rglob("*") if path.is_file()]
         files = {path.relative_to(folder).as_posix(): read_bytes(path) for path in kept}
+        files.pop(SOURCE_RECORD, None)
+        before = dict(files)
         if (manifest := self._updated_manifest(file_name, language)) != self._manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
         files[ENTRIES], files[PASSAGES] = _json_lines(entries), _json_lines(passages)
-        sources = {entry["id"]: entry.get("source") for entry in self.entries}
-        by_hand = [fact for fact in self._rows(FACTS) if _added_by_hand(fact, sources)]
+        replaced, by_hand = _split_facts(self.entries, _rows(folder, FACTS))
         stated = set(map(_claim, by_hand))
-        files[FACTS] = _json_lines([*(fact for fact in facts if _claim(fact) not in stated), *by_hand])
+        facts = [*(fact for fact in facts if _claim(fact) not in stated), *by_hand]
+        files[FACTS] = _json_lines(facts)
         for name in (ENTRIES, FACTS, PASSAGES):
             if not files[name]:
                 del files[name]
+        changed = _with_plain_line_ends(files) != _with_plain_line_ends(before)
+        if self._record:
+            coming = _digests(entries, facts, passages)
+            if self._imported is not None:
+                present = _digests(self.entries, replaced, self.passages)
+                if lost := overwritten(self._imported, present, coming):
+                    raise HandEditError(folder.name, lost)
+            files[SOURCE_RECORD] = self._record.model_copy(update={"rows": coming}).stored()
         try:
-            return atomic.write_folder(folder, files)
+            atomic.write_folder(folder, files)
         except OSError as error:
             raise InputError(
                 f"{folder}: cannot be written ({error.strerror}). Check its permissions and the free space."
             ) from error
+        return changed
 
     def _earlier_manifest(self) -> dict[str, Any]:
         folder, as_file = self._folder, self._folder.with_suffix(".json")
@@ -85,11 +106,32 @@ class Destination:
             ours["source"] = file_name
         return {"pack_id": self._folder.name} | defaults | earlier | ours
 
-    def _rows(self, name: str) -> list[dict[str, Any]]:
-        documents = list(read_json_lines(self._folder / name)) if (self._folder / name).is_file() else []
-        for document in documents:
-            validate(KNOWLEDGE.row_files[name], document)
-        return [document.value for document in documents]
+
+def imported_rows(folder: Path) -> RowDigests:
+    """The digests of those rows of a pack that an import replaces."""
+    return _digests(_rows(folder, ENTRIES), _rows(folder, FACTS), _rows(folder, PASSAGES))
+
+
+def _digests(entries: _Rows, facts: _Rows, passages: _Rows) -> RowDigests:
+    return row_digests({ENTRIES: entries, FACTS: _split_facts(entries, facts)[0], PASSAGES: passages})
+
+
+def _rows(folder: Path, name: str) -> _Rows:
+    documents = list(read_json_lines(folder / name)) if (folder / name).is_file() else []
+    for document in documents:
+        validate(KNOWLEDGE.row_files[name], document)
+    return [document.value for document in documents]
+
+
+def _split_facts(entries: _Rows, facts: _Rows) -> tuple[_Rows, _Rows]:
+    """The facts that an import replaces, and those that it keeps."""
+    sources = {entry["id"]: entry.get("source") for entry in entries}
+    by_hand = [fact for fact in facts if _added_by_hand(fact, sources)]
+    return [fact for fact in facts if not _added_by_hand(fact, sources)], by_hand
+
+
+def _with_plain_line_ends(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {name: content.replace(b"\r\n", b"\n") for name, content in files.items()}
 
 
 def _claim(fact: Mapping[str, Any]) -> tuple[str, str, str, bool]:

@@ -8,10 +8,12 @@ from core_runtime.errors import InputError
 from core_runtime.importing.builder import build
 from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
+from core_runtime.importing.hand_edits import RowDigests
 from core_runtime.importing.passages import build_passages
 from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
 from core_runtime.importing.records import Options, Remark, SourceKind, place
 from core_runtime.importing.report import ImportReport
+from core_runtime.importing.source_record import SourceRecord
 from core_runtime.workspace.paths import Workspace
 
 
@@ -28,11 +30,20 @@ def import_glossary(
     kind: SourceKind | None = None,
 ) -> ImportReport:
     """Make or update a knowledge pack. The caller holds the workspace lock. An `InputError` changes nothing."""
-    if not re.fullmatch(r"[A-Za-z]{2,}(?:[-_][A-Za-z0-9]+)*", language):
+    return import_source(workspace, path, pack_id, Options(term, definition, parent, language, broader_is_a, kind))
+
+
+def import_source(
+    workspace: Workspace, path: Path, pack_id: str, options: Options, imported: RowDigests | None = None
+) -> ImportReport:
+    """The same. Given the rows as last `imported`, it raises `HandEditError` rather than overwrite an edit of one."""
+    if not re.fullmatch(r"[A-Za-z]{2,}(?:[-_][A-Za-z0-9]+)*", language := options.language):
         raise InputError(f"{language!r} is not a language. Give --language a code such as en, fr or pt-BR.")
-    options = Options(term, definition, parent, language, broader_is_a, kind)
-    destination = Destination(workspace, pack_id)
-    reading = format_of(path).read(path, options)
+    path = path.resolve() if path.name in ("", "..") else path
+    destination, source_format = Destination(workspace, pack_id), format_of(path)
+    # The digest is taken first, so that a save in mid-import leaves the pack stale.
+    destination.follow(SourceRecord.of(workspace, path, options), imported)
+    reading = source_format.read(path, options)
     file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
     built = build(reading.records, file_name, options, destination.entries)
     sections = [*built.sections, *((section, None) for section in reading.sections)]

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core_runtime.errors import BlockedError, CoreError
+from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_live, read_head
@@ -19,8 +20,11 @@ from core_runtime.releases.nightly import nightly_failures
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.workspace.paths import Workspace
 
+if TYPE_CHECKING:
+    from core_runtime.importing.reimport import StalePack
+
 PackDigests = Mapping[tuple[str, str], str]
-State = Literal["blocked", "not_evaluated", "needs_attention", "live", "rolled_back", "ready"]
+State = Literal["blocked", "stale", "not_evaluated", "needs_attention", "live", "rolled_back", "ready"]
 _RENEW = (
     "The live release was made by another version of the library, so its evidence should be renewed: "
     "`core test`, then `core promote`."
@@ -42,6 +46,7 @@ class Status:
     `alarms` are faults of the live release or the ledger. `notices` need no haste.
     `pending` is those `blockers` that only say what has yet to be evaluated. `rolled_back` is the ledger entry that
     withdrew the candidate. `automatic` says that a passing `core run` promotes.
+    `stale` is the packs that are behind their sources. They block nothing, and each is among the `notices` too.
     """
 
     live: str | None
@@ -54,6 +59,7 @@ class Status:
     pending: tuple[str, ...] = ()
     rolled_back: int | None = None
     automatic: bool = True
+    stale: tuple["StalePack", ...] = ()
 
     @property
     def faults(self) -> tuple[str, ...]:
@@ -69,6 +75,8 @@ class Status:
     def state(self) -> State:
         if self.faults:
             return "blocked"
+        if self.stale:
+            return "stale"
         if self.pending:
             return "not_evaluated"
         if self.blockers:
@@ -83,6 +91,7 @@ class Status:
         publishes = " `core run` also publishes them, if they pass." * self.automatic
         return {
             "blocked": f"Mend what blocks the working packs, then run `core test`.{publishes}",
+            "stale": "Bring the stale packs up to date with their sources, then run `core test`." + publishes,
             "not_evaluated": f"Run `core test` to evaluate the working packs.{publishes}",
             "rolled_back": f"Mend the working packs, then run `core test`. As they are, `core promote`"
             f"{' or `core run`' * self.automatic} would undo the rollback.",
@@ -127,6 +136,8 @@ def status(workspace: Workspace) -> Status:
         notices.append(
             f"The working packs were rolled back in entry {rolled_back[candidate]}: no sensor promotes them."
         )
+    stale = stale_packs(workspace)
+    notices += (one.message for one in stale)
     return Status(
         live=head.candidate if head else None,
         number=head.number if head else None,
@@ -138,6 +149,7 @@ def status(workspace: Workspace) -> Status:
         pending=tuple(one for one in dict.fromkeys(reasons) if one in pending or _STEP_DUE.search(one)),
         rolled_back=rolled_back.get(candidate or ""),
         automatic=automatic,
+        stale=stale,
     )
 
 

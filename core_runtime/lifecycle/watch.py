@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from core_runtime.errors import CoreError
+from core_runtime.importing.reimport import followed_files
 from core_runtime.packs.loader import is_visible
 from core_runtime.plugins.sources import working_sources
 from core_runtime.release_format.library_digest import LIBRARY, library_digest, running_library
@@ -70,6 +71,11 @@ class Watcher:
         except (CoreError, OSError) as error:
             # The run that this starts reports the cause.
             found[MARKER] = str(error)
+        for folder in workspace.followed_packs().values():
+            try:
+                paths += followed_files(workspace, folder)
+            except (CoreError, OSError) as error:
+                found[f"source of {folder.name}"] = str(error)
         return found | {name: state for path in paths for name, state in _states(str(path), is_visible)}
 
 

@@ -1,12 +1,15 @@
 """Where things stand in a workspace."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.workspace.settings import Settings, load_settings, load_table
+from core_runtime.workspace.validation import PACK_ID
 
 MARKER = "core.toml"
+SOURCE_RECORD = ".source.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,11 @@ class Workspace:
     def includes_content(self) -> bool:
         """Whether the journal keeps the text of turns."""
         return load_table(self.root / MARKER, "serve", r"\binclude_content\b").serve.include_content
+
+    def followed_packs(self) -> dict[str, Path]:
+        """The folder of each pack that has a record of its source, by id."""
+        records = sorted(self.packs.glob(f"knowledge/*/{SOURCE_RECORD}"))
+        return {path.parent.name: path.parent for path in records if re.fullmatch(PACK_ID, path.parent.name)}
 
     @property
     def keys(self) -> Path:

@@ -104,6 +104,17 @@ def test_each_save_gets_a_verdict_that_is_evidence(copy):
         assert watch.process.wait(PATIENCE) == 130
 
 
+def test_save_to_a_source_is_seen_and_so_is_its_import(copy):
+    (copy.folder / "locks.csv").write_text("term,definition\nlock,A chamber in a canal.\n")
+    copy("import", "locks.csv", "--id", "locks")
+    with watching(copy, "--suite", "packs") as watch:
+        assert "stale" not in watch.verdict()
+        save(copy, "locks.csv", "A chamber", "A basin")
+        assert "knowledge/locks is stale" in watch.verdict()
+        copy("import", "--all")
+        assert "stale" not in watch.verdict()
+
+
 def test_malformed_settings_and_cases_are_reported_and_watching_goes_on(copy):
     report, cases = copy.folder / "report.xml", copy.folder / "packs/cases/mine"
     with watching(copy, "--suite", "teaching", "--junit", report.name) as watch:

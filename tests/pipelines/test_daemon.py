@@ -13,8 +13,9 @@ from core_pipelines.instance import open_instance
 from core_pipelines.scaffold import init_workspace
 from core_pipelines.ui import serve_ui
 from core_runtime.errors import InputError
+from core_runtime.importing import import_glossary
 from core_runtime.lifecycle import locked, status
-from core_runtime.packs.families import REGISTER
+from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.release_format.release import open_live, read_head
 from tests.builders import RIVERS
 from tests.lifecycle.steps import edit_register, select, slim, turn_knobs_off, write_case, write_pack
@@ -142,6 +143,28 @@ def test_new_and_deleted_things_show_without_a_restart(day):
     assert "register/convivial_v1" not in day.ui.nodes()
     assert not day.instance.has_asset_key(dg.AssetKey(["register", "convivial_v1"]))
     assert (day.ui.cron(), day.ui.stale()) == (["15 3 * * *"], set())
+
+
+def test_source_is_followed_to_its_release_but_never_over_a_hand_edit(day):
+    workspace, source = day.workspace, day.workspace.root / "locks.csv"
+    entries = workspace.packs / "knowledge" / "locks" / "entries.jsonl"
+
+    def save(definition):
+        source.write_text(f"term,definition\npound lock,{definition}\n")
+
+    def first_import_and_edits():
+        save("A chamber.")
+        import_glossary(workspace, source, "locks")
+        entries.write_text(entries.read_text().replace("A chamber.", "A basin."))
+        save("A gate.")
+
+    assert day.after(first_import_and_edits, "import_sources").is_failure
+    assert ("origin/locks:imported" in day.ui.red_checks(), "A basin." in entries.read_text()) == (True, True)
+    assert [one.cause for one in status(workspace).stale] == ["hand_edited"]
+    assert day.after(lambda: save("A basin.\nflash lock,A gate."), "import_sources").is_success
+    eventually(lambda: status(workspace).state == "live" and not day.ui.stale())
+    assert len(open_live(workspace).packs.get(KNOWLEDGE, "locks").rows("entries.jsonl")) == 2
+    assert (len(day.instance.get_run_ids(dg.RunsFilter(job_name="import_sources"))), day.ui.red_checks()) == (2, set())
 
 
 def started_nightly(day):

@@ -6,6 +6,7 @@ import pytest
 from core_pipelines import tags
 from core_runtime.lifecycle import locked
 from core_runtime.lifecycle.input_digests import inputs_digest
+from tests.faults.scenario import glossary, import_edition
 from tests.lifecycle.steps import edit_register, release
 
 
@@ -19,6 +20,26 @@ def test_watcher_skips_what_is_live_and_picks_up_an_edit_made_under_the_lock(sma
         assert isinstance(watch(context), dg.SkipReason)
     assert isinstance(watch(context), dg.RunRequest)
     assert watch(context) == dg.SkipReason("No input has changed.")
+
+
+def test_source_is_imported_once_it_stands_still_and_a_failure_is_not_retried(small, load_definitions):
+    import_edition(small, 1)
+    definitions, instance = load_definitions(), dg.DagsterInstance.ephemeral()
+    watch, origin = definitions.resolve_sensor_def("import_on_change"), dg.AssetKey(["origin", "terms"])
+    context = dg.build_sensor_context(instance=instance)
+
+    def ticks():
+        return [getattr(watch(context), "asset_selection", None) for _ in range(3)]
+
+    assert definitions.resolve_asset_graph().get(dg.AssetKey(["source", "knowledge", "terms"])).parent_keys == {origin}
+    assert (ticks(), instance.has_asset_key(origin)) == ([None] * 3, True)
+    (small.root / "terms.csv").unlink()
+    assert ticks() == [None, [origin], None]
+    glossary(small, 2)
+    assert ticks() == [None, [origin], None]
+    given = {tags.SENSOR: "import_on_change", tags.INPUTS: tags.INTERRUPTED}
+    instance.add_run(dg.DagsterRun("import_sources", status=dg.DagsterRunStatus.CANCELED, tags=given))
+    assert watch(context).asset_selection == [origin]
 
 
 def test_watcher_waits_for_a_starting_run_until_it_times_out(load_definitions, monkeypatch):

@@ -1,5 +1,6 @@
 """`core diff`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from core_pipelines.cli.options import AsJson, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
 from core_runtime.errors import InputError, NoLiveReleaseError, PackError
+from core_runtime.workspace.paths import Workspace
 
 _SIDE = "A ledger number, a digest prefix, or the folder of a release or a workspace."
 
@@ -19,13 +21,14 @@ def diff(
     as_json: AsJson = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
     unfold: Annotated[bool, typer.Option("--all", help="List every reworded answer and sample too.")] = False,
-    check: Annotated[bool, typer.Option("--check", help="Exit 1 if a written case is no longer correct.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 on a regression or a stale pack.")] = False,
     journal: Annotated[
         bool,
         typer.Option("--journal", help="Ask a journal's turns. Name it in place of FROM, or take the workspace's."),
     ] = False,
 ) -> None:
     """Show which packs, entries and answers differ from the live release."""
+    from core_runtime.lifecycle.stale_packs import stale_packs
     from core_runtime.releases import sides
     from core_runtime.releases.diff import explain
     from core_runtime.releases.diff.compare import compare, unanswered
@@ -66,9 +69,12 @@ def diff(
             if journal and isinstance(error, InputError) and not new.faults:
                 raise  # The journal is at fault, and the edits are beside the point.
             found, fault = unanswered(old, new, error), error
+    # A release has a digest, and no source to be behind.
+    stale = () if new.digest else stale_packs(workspace if after is None else Workspace.at(Path(after)))
+    said = [one.message for one in stale]
     if as_json:
-        echo_json(explain.as_json(found) | about)
+        echo_json(explain.as_json(found) | about | {"stale": list(map(asdict, stale))})
     else:
-        echo(as_markdown(found) if markdown else "\n".join(explain.as_lines(found, unfold=unfold)))
+        echo(as_markdown(found, said) if markdown else "\n".join([*explain.as_lines(found, unfold=unfold), *said]))
     warn(*warnings, *damaged)
-    finish(not damaged and not (check and found.regressions), fault)
+    finish(not damaged and not (check and (found.regressions or stale)), fault)

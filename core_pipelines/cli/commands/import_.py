@@ -1,18 +1,25 @@
 """`core import`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, progress, warn
+from core_pipelines.cli.output import echo, echo_json, finish, progress, warn, with_error
+from core_runtime.errors import InputError, nearest
+from core_runtime.workspace.paths import Workspace
+
+if TYPE_CHECKING:
+    from core_runtime.importing.reimport import Reimport
 
 
 def import_(
     context: typer.Context,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="The glossary.")],
-    pack_id: Annotated[str, typer.Option("--id", metavar="PACK", help="The knowledge pack to make or update.")],
+    path: Annotated[Path | None, typer.Argument(metavar="[PATH]", help="The source: a file or a folder.")] = None,
+    pack_id: Annotated[
+        str | None, typer.Option("--id", metavar="PACK", help="The knowledge pack to make or update.")
+    ] = None,
     kind: Annotated[
         Literal["glossary", "faq", "documents", "table"] | None,
         typer.Option("--as", help="What the source is, when the guess is wrong."),
@@ -24,30 +31,92 @@ def import_(
         str, typer.Option(metavar="CODE", help="The language to take, where the file has several.")
     ] = "en",
     broader_is_a: Annotated[bool, typer.Option("--broader-is-a", help="Read 'broader' as 'is a kind of'.")] = False,
+    every: Annotated[
+        bool, typer.Option("--all", help="Import again each pack whose source lies in the workspace, or only --id.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="With --all, overwrite hand edits of imported rows.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make or update a knowledge pack from a glossary, accounting for every row."""
-    from core_runtime.importing import import_glossary
+    from core_runtime.importing.importer import import_source
+    from core_runtime.importing.records import Options
     from core_runtime.lifecycle import locked
-    from core_runtime.lifecycle.review import TEACHING_PACK, superseded_in
 
+    options = Options(
+        term=term,
+        definition=definition,
+        parent=parent,
+        language=language,
+        broader_is_a=broader_is_a,
+        kind=kind,
+    )
+    if every:
+        if path or options != Options():
+            raise InputError("--all repeats each pack's own source and options. To change them, leave out --all.")
+        _import_all(workspace_of(context), pack_id, force=force, as_json=as_json)
+        return
+    if path is None or pack_id is None:
+        missing = "argument 'PATH'" if path is None else "option '--id'"
+        context.fail(f"Missing {missing}. Write `core import PATH --id PACK`, or `core import --all`.")
+    if force:
+        raise InputError("--force goes with --all. `core import PATH --id PACK` always replaces the imported rows.")
     workspace = workspace_of(context)
     with progress(f"importing {path}"), locked(workspace):
-        report = import_glossary(
-            workspace,
-            path,
-            pack_id,
-            term=term,
-            definition=definition,
-            parent=parent,
-            language=language,
-            broader_is_a=broader_is_a,
-            kind=kind,
-        )
+        report = import_source(workspace, path, pack_id, options)
     if as_json:
         echo_json(report.as_json())
     else:
         echo(*report.lines())
+    _warn_of_corrections(workspace, pack_id)
+
+
+def _import_all(workspace: Workspace, only: str | None, *, force: bool, as_json: bool) -> None:
+    from core_runtime.importing.reimport import import_again
+    from core_runtime.lifecycle import locked
+    from core_runtime.packs.families import KNOWLEDGE
+    from core_runtime.workspace.atomic import recover
+
+    done = []
+    with progress("importing") as step, locked(workspace):
+        recover(workspace.packs / KNOWLEDGE.name)
+        folders = workspace.followed_packs()
+        if only is not None and only not in folders:
+            raise InputError(f"No pack '{only}' follows a source in the workspace. {nearest(only, folders)}")
+        for pack_id in [only] if only else folders:
+            step(f"importing {pack_id}")
+            done.append(import_again(workspace, folders[pack_id], force=force))
+    failures = [f"knowledge/{one.pack_id}: {one.message}" for one in done if one.outcome == "failed"]
+    passed, error = all(one.passed for one in done), InputError("\n".join(failures)) if failures else None
+    if as_json:
+        echo_json(with_error({"passed": passed, "packs": list(map(_document, done))}, error))
+    elif done:
+        echo(*(line for one in done for line in _lines(one)))
+    else:
+        echo("No pack follows a source. One does once it is imported from a file or folder in the workspace.")
+    for one in done:
+        if one.report:
+            _warn_of_corrections(workspace, one.pack_id)
+    finish(passed, error)
+
+
+def _document(one: "Reimport") -> dict[str, object]:
+    told = {"pack_id": one.pack_id, "source": one.source, "outcome": one.outcome, "message": one.message}
+    return {**told, "report": one.report.as_json() if one.report else None}
+
+
+def _lines(one: "Reimport") -> list[str]:
+    left = {
+        "kept": f"Left as it is: the source has not changed. {one.message}",
+        "hand_edited": f"Not imported. {one.message}",
+        "failed": "Not imported: see the error below. The pack is as it was.",
+    }
+    body = one.report.lines() if one.report else [left[one.outcome]]
+    return [f"knowledge/{one.pack_id}{f', from {one.source}' if one.source else ''}:", *(f"  {line}" for line in body)]
+
+
+def _warn_of_corrections(workspace: Workspace, pack_id: str) -> None:
+    from core_runtime.lifecycle.review import TEACHING_PACK, superseded_in
+
     if taught := superseded_in(workspace, pack_id):
         warn(
             f"accepted corrections stand in place of {', '.join(taught[:20])}. To serve the glossary's own, "

@@ -53,13 +53,13 @@ def run(
         document = {key: getattr(outcome, key) for key in fields} | results.results_json(
             outcome.ratifications, outcome.lanes
         )
-        echo_json(with_error(document, outcome.error))
+        echo_json(with_error(document | results.stale_json(workspace), outcome.error))
         finish(outcome.passed, outcome.error)
-    _show(outcome)
+    _show(outcome, results.stale_lines(workspace))
     finish(outcome.passed, outcome.error)
 
 
-def _show(outcome: "RunOutcome") -> None:
+def _show(outcome: "RunOutcome", stale: list[str]) -> None:
     from core_pipelines.cli import results
 
     echo(*results.ratification_lines(outcome.ratifications, outcome.malformed, each=False))
@@ -68,6 +68,7 @@ def _show(outcome: "RunOutcome") -> None:
     echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))
     if (done := outcome.compaction) and done.files_after < done.files_before:
         echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
+    echo(*stale)
     if not outcome.passed:
         ratified = all(one.report.ratified for one in outcome.ratifications) and not outcome.malformed
         if ratified and all(lane.passed for lane in outcome.lanes):

@@ -1,5 +1,7 @@
 """`core status`."""
 
+from dataclasses import asdict
+
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
@@ -15,7 +17,7 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
         changed = [change._asdict() for change in standing.changed]
         echo_json(
             {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers", "alarms", "notices")}
-            | {"changed": changed, "state": standing.state}
+            | {"changed": changed, "state": standing.state, "stale": list(map(asdict, standing.stale))}
         )
         finish(not standing.alarms)
     no_live = "unknown" if standing.alarms else "nothing yet"

@@ -119,7 +119,7 @@ def _document(run: "Run", suite: str) -> dict[str, object]:
 
     summary = {"suite": suite, "passed": run.passed, "run_id": run.run_id, "candidate": run.digest}
     found = {"reasons": run.reasons} | results.results_json(run.ratifications, run.lanes)
-    return with_error(summary | found, run.unusable_input)
+    return with_error(summary | found | results.stale_json(run.workspace), run.unusable_input)
 
 
 def _lines(run: "Run", *, quiet: bool, each: bool) -> Iterator[str]:
@@ -133,6 +133,7 @@ def _lines(run: "Run", *, quiet: bool, each: bool) -> Iterator[str]:
     if not quiet:
         yield from results.origin_lines(run.lanes)
         yield from results.reuse_lines(run.ratifications, run.lanes)
+    yield from results.stale_lines(run.workspace)
 
 
 def _verdict(suite: str, *, passed: bool) -> str:

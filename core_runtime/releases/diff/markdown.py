@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import ChangedAnswer, Diff
@@ -14,6 +14,7 @@ _ANSWER_CHARACTERS = 39_000
 _SECTION_CHARACTERS = 9000
 _LIST_CHARACTERS = 3000
 _FAULT_CHARACTERS = 500
+_STALE_CHARACTERS = 1000
 _WORDS_AROUND_A_CHANGE = 50
 _TAGS = {"same": "{}", "removed": "<del>{}</del>", "added": "<ins>{}</ins>"}
 # Forges make links of these even when they are escaped, but never inside a code span.
@@ -21,8 +22,12 @@ _LINKED = re.compile(r"((?:@|#(?=\d)|://|www\.)[\w@#:/.-]*)", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\`*\[\]~|$]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def as_markdown(diff: Diff) -> str:
+def as_markdown(diff: Diff, stale: Sequence[str] = ()) -> str:
+    """`stale` has a message for each pack that is behind its source."""
     lines = [f"## {_text(explain.title(diff))}", "", explain.summary(diff)]
+    if stale:
+        items = (f"- {_text(message[:_FAULT_CHARACTERS])}" for message in stale)
+        lines += ["", "### Stale packs", "", *_fitting(items, len(stale), _STALE_CHARACTERS)]
     if faults := diff.fault.splitlines():
         items = (f"- **Fault:** {_text(fault[:_FAULT_CHARACTERS])}" for fault in faults)
         lines += ["", *_fitting(items, len(faults), _LIST_CHARACTERS)]

@@ -1,0 +1,93 @@
+"""The files and folders that packs are imported from, as assets. Materializing one imports it, if it has changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import dagster as dg
+
+from core_pipelines.assets.metadata import Result, report_check, table, text
+from core_pipelines.assets.sources import DATA_VERSION, last_tags, origin_key
+from core_pipelines.outline import Outline
+from core_runtime.importing.reimport import SourceState, import_again, source_state
+from core_runtime.lifecycle import Run
+
+ORIGIN_TAG = "origin"
+_CHECK = "imported"
+
+
+def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
+    if not outline.followed:
+        return []
+
+    @dg.multi_asset(
+        specs=[
+            dg.AssetSpec(
+                origin_key(pack_id),
+                description=f"The file or folder that `{pack_id}` is imported from.",
+                group_name="origins",
+                tags={ORIGIN_TAG: ""},
+                skippable=True,
+            )
+            for pack_id in outline.followed
+        ],
+        check_specs=[
+            dg.AssetCheckSpec(
+                _CHECK, asset=origin_key(pack_id), description="The pack is up to date with it.", blocking=True
+            )
+            for pack_id in outline.followed
+        ],
+        can_subset=True,
+    )
+    def import_origins(
+        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
+    ) -> Iterator[Result | dg.AssetCheckResult]:
+        checked = {check.asset_key for check in context.selected_asset_check_keys}
+        folders, unchecked = run.workspace.followed_packs(), []
+        for key in sorted({*context.selected_asset_keys, *checked}):
+            if not (folder := folders.get(key.path[-1])):
+                context.log.info(f"{key.path[-1]} no longer follows a source.")
+                yield from [_check(key, "")] if key in checked else ()
+                continue
+            state, fault, account = source_state(run.workspace, folder), "", {}
+            if state.is_stale and key not in context.selected_asset_keys:
+                fault = "The source has changed since the last import. Materialize this asset."
+            elif state.is_stale:
+                done = import_again(run.workspace, folder)
+                fault, lines = done.message, done.report.lines() if done.report else []
+                # The totals come last, and a long report is cut short.
+                account = {"report": table(({"line": line} for line in (*lines[-2:], *lines[:-2])), ("line",))}
+            if fault:
+                run.block("import", f"knowledge/{folder.name} is stale, and was not imported: {fault}")
+                unchecked += [] if key in checked else [fault]
+            elif key in context.selected_asset_keys:
+                yield dg.MaterializeResult(
+                    asset_key=key, data_version=dg.DataVersion(state.version), metadata=_listing(state) | account
+                )
+            if key in checked:
+                yield _check(key, fault)
+        if unchecked:
+            raise dg.Failure("\n".join(unchecked), allow_retries=False)
+
+    return [import_origins]
+
+
+def record_imported(instance: dg.DagsterInstance, state: SourceState) -> None:
+    """Show that a pack is up to date with its source, as after `core import` or an edit that was taken back."""
+    key = origin_key(state.pack_id)
+    check = dg.AssetCheckKey(key, _CHECK)
+    last = instance.get_latest_asset_check_evaluation_record(check)
+    green = last is not None and last.status.value == "SUCCEEDED"
+    if not green or last_tags(instance, [key]).get(key, {}).get(DATA_VERSION) != state.version:
+        tags = {DATA_VERSION: state.version}
+        instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=_listing(state), tags=tags))
+        report_check(instance, None, check, _check(key, ""))
+
+
+def _check(key: dg.AssetKey, fault: str) -> dg.AssetCheckResult:
+    metadata = {"counterexample": text(fault)} if fault else {}
+    return dg.AssetCheckResult(asset_key=key, check_name=_CHECK, passed=not fault, metadata=metadata)
+
+
+def _listing(state: SourceState) -> dict[str, Any]:
+    rows = ({"path": path, "sha256": (found or "")[:12]} for path, found in state.digests.items())
+    return {"source": text(state.source or ""), "inputs": table(rows, ("path", "sha256"))}
