@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
@@ -34,6 +34,16 @@ def with_error(document: dict[str, object], unusable: CoreError | None) -> dict[
 
 def echo_json(document: object) -> None:
     print(json.dumps(document, indent=2, ensure_ascii=False, default=str))
+
+
+def echo_json_list(items: Sequence[object]) -> None:
+    """The same of a list of dataclasses, one at a time, so that a long document is never held whole."""
+    from pydantic_core import to_json
+
+    for at, item in enumerate(items):
+        # Within a list of its own, an item is indented as it is in the whole.
+        print("," if at else "[", to_json([item], indent=2)[1:-2].decode(), sep="", end="")
+    print("\n]" if items else "[]")
 
 
 def finish(passed: bool, unusable: CoreError | None = None) -> None:

@@ -1,11 +1,12 @@
 """The FastAPI app and its routes, which delegate to `core_runtime`."""
 
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from fastapi import APIRouter, Depends, FastAPI, Query
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
@@ -117,11 +118,14 @@ def _described(served: ServedRelease) -> schemas.ReleaseDescription:
 def _review(service: Service) -> APIRouter:
     router, workspace = APIRouter(prefix="/review", tags=["review"]), service.workspace
 
-    @router.get("")
-    def proposals() -> schemas.Queue:
-        """List the proposals."""
+    @router.get("", response_model=schemas.Queue)
+    def proposals(rivals: Annotated[int | None, Query(ge=0)] = None) -> StreamingResponse:
+        """List the proposals. Each names all its rivals, or with `rivals`, at most that many of the oldest."""
         faults: list[str] = []
-        return schemas.Queue(review.listing(workspace, service.follower.current().release.packs, faults.append), faults)
+        listed = review.listing(workspace, service.follower.current().release.packs, faults.append)
+        if rivals is not None:
+            listed = [replace(one, rivals=one.rivals[:rivals]) for one in listed]
+        return StreamingResponse(schemas.Queue(listed, faults).chunks(), media_type="application/json")
 
     @router.post("/{proposal_id}/accept")
     def accept(proposal_id: str, body: schemas.ReviewDecision | None = None) -> review.ProposalListing:

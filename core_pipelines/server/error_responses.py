@@ -59,11 +59,13 @@ async def _disk_error(request: Request, error: OSError) -> JSONResponse:
 
 async def _invalid_body(request: Request, error: RequestValidationError) -> JSONResponse:
     """Answer 422. The body is validated again by `validate_at`, whose messages name the fix."""
+    if (first := error.errors()[0])["loc"][0] == "query":
+        return _failure(422, f"?{first['loc'][-1]}: {first['msg']}. See /docs for its form.")
     try:
         validate_at(_BODIES[request.scope["route"].name], {} if error.body is None else error.body, lambda _: BODY)
     except InputError as worded:
         return _failure(422, str(worded))
-    return _failure(422, f"{BODY}: {error.errors()[0]['msg']}. See /docs for its form.")
+    return _failure(422, f"{BODY}: {first['msg']}. See /docs for its form.")
 
 
 async def _http_error(request: Request, error: HTTPException) -> JSONResponse:

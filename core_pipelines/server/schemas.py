@@ -1,10 +1,12 @@
 """The bodies of requests and responses, from which the OpenAPI page is made."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, field_validator
+from pydantic_core import to_json
 
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.response import ChatResponse
@@ -12,6 +14,8 @@ from core_runtime.errors import nearest
 from core_runtime.lifecycle.review import ProposalListing
 from core_runtime.packs.families import AXES
 from core_runtime.workspace.validation import Model
+
+_PROPOSALS_A_CHUNK = 20
 
 
 class Body(Model):
@@ -118,6 +122,13 @@ class Queue:
 
     proposals: list[ProposalListing]
     faults: Annotated[list[str], Field(exclude_if=lambda faults: not faults)] = field(default_factory=list)
+
+    def chunks(self) -> Iterator[bytes]:
+        """Its JSON, a few proposals at a time: a thousand rivals that each name the others are 15 MB."""
+        yield b'{"proposals":['
+        for at in range(0, len(self.proposals), _PROPOSALS_A_CHUNK):
+            yield b"," * bool(at) + to_json(self.proposals[at : at + _PROPOSALS_A_CHUNK])[1:-1]
+        yield b'],"faults":%b}' % to_json(self.faults) if self.faults else b"]}"
 
 
 @dataclass(frozen=True)

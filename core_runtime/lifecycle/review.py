@@ -38,7 +38,6 @@ _MANIFEST = {
     "provenance": "Written by `core review accept`. Each row's source says who accepted it, and when.",
 }
 _NOTE_CHARACTERS, _SHORTEST_PREFIX = 500, 4
-_RIVALS_NAMED = 20
 _ByTopic = dict[tuple[str, ...], list[QueuedProposal]]
 
 
@@ -46,11 +45,12 @@ class UnknownProposalError(InputError):
     """The queue has no proposal with that id."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ProposalListing:
     """A proposal as a reviewer sees it. `live` says whether the live release holds its row.
 
-    `rivals` names the oldest of its `rival_count` rivals.
+    `rivals` is the ids of its `rival_count` rivals, the oldest first. It may be given with the proposal's own id among
+    them, so that all the rivals on a term can share one tuple.
     """
 
     id: str
@@ -63,13 +63,23 @@ class ProposalListing:
     supersedes: str | None
     claimants: int
     rivals: tuple[str, ...]
-    rival_count: int
     proposed_at: str
     decided_at: str | None
     reviewer: str | None
     reason: str
     pack_id: str | None
     warning: str | None
+    rival_count: int = 0
+
+
+def _rivals(listed: ProposalListing) -> tuple[str, ...]:
+    group: tuple[str, ...] = vars(listed)["rivals"]
+    at = group.index(listed.id) if listed.id in group else len(group)
+    return group[:at] + group[at + 1 :]
+
+
+# Set here, and not in the class, so that `rivals` stays a field in its place.
+ProposalListing.rivals = property(_rivals, lambda listed, group: vars(listed).update(rivals=group))  # type: ignore[assignment, misc]
 
 
 def listing(
@@ -89,7 +99,8 @@ def listing(
     live = _row_ids(_released_pack(workspace, serving))
     unmounted = any(filed.status == "accepted" for filed in queue) and not _is_mounted(workspace)
     accepted = {topic: [one for one in rivals if one.status == "accepted"] for topic, rivals in topics.items()}
-    return [_listed(filed, topics, accepted, live, unmounted) for filed in queue]
+    groups = {topic: tuple(one.proposal.id for one in rivals) for topic, rivals in topics.items()}
+    return [_listed(filed, groups.get(filed.proposal.topic, ()), accepted, live, unmounted) for filed in queue]
 
 
 def accept(workspace: Workspace, proposal_id: str, reviewer: str | None = None) -> ProposalListing:
@@ -226,11 +237,9 @@ def _write(workspace: Workspace, packs: dict[str, Pack], proposal: Proposal, sou
 
 
 def _listed(
-    filed: QueuedProposal, topics: _ByTopic, accepted: _ByTopic, live: set[str], unmounted: bool
+    filed: QueuedProposal, group: tuple[str, ...], accepted: _ByTopic, live: set[str], unmounted: bool
 ) -> ProposalListing:
     proposal, topic = filed.proposal, filed.proposal.topic
-    on_topic = topics.get(topic, [])
-    named = [other.proposal.id for other in on_topic[: _RIVALS_NAMED + 1] if other is not filed]
     # Only an accepted rival can have replaced a row.
     rivals = [other for other in accepted.get(topic, []) if other is not filed]
     replaces, supersedes = (
@@ -248,8 +257,8 @@ def _listed(
         replaces=replaces,
         supersedes=supersedes,
         claimants=len(filed.claimants),
-        rivals=tuple(named[:_RIVALS_NAMED]),
-        rival_count=len(on_topic) - (filed.status != "rejected"),
+        rivals=group,
+        rival_count=len(group) - (filed.status != "rejected"),
         proposed_at=filed.proposed_at,
         decided_at=filed.decided_at,
         reviewer=filed.reviewer,

@@ -178,3 +178,12 @@ def test_report_describes_the_live_release(client, live):
     report = client.get("/report")
     assert "<h2>Release 2</h2>" in report.text and "<del>1</del><ins>2</ins>" in report.text
     assert "<ins>3</ins>" not in report.text and "default-src 'none'" in report.headers["content-security-policy"]
+
+
+def test_review_names_every_rival_unless_asked_for_fewer(service, client):
+    for count in range(23):
+        service.turn(f"No, a weir is a fence of {count} posts.")
+    for query, named in (("", 22), ("?rivals=5", 5)):
+        listed = client.get(f"/review{query}").json()["proposals"]
+        assert [(len(one["rivals"]), one["rival_count"]) for one in listed] == [(named, 22)] * 23
+    assert "rivals" in client.get("/review?rivals=-1").json()["error"]

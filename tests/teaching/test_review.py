@@ -3,6 +3,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import pytest
@@ -234,8 +235,13 @@ def test_review_command_lists_accepts_and_rejects(rivers):
     assert [one["status"] for one in json.loads(core("--all", "--json"))] == ["accepted", "rejected"]
 
 
-def test_listing_names_a_bounded_number_of_rivals_and_counts_them_all(rivers):
+def test_listing_names_every_rival_from_one_shared_tuple(rivers):
     made = [propose(rivers, f"No, a weir is a fence of {count} posts.") for count in range(25)]
+    assert reject(rivers, made.pop()).rivals == tuple(made)
     listed = listing(rivers)
-    assert [(len(one.rivals), one.rival_count) for one in listed] == [(20, 24)] * 25
-    assert listed[0].rivals == tuple(made[1:21])
+    assert [(len(one.rivals), one.rival_count) for one in listed] == [(23, 23)] * 24 + [(24, 24)]
+    assert listed[1].rivals == (made[0], *made[2:])
+    assert len({id(vars(one)["rivals"]) for one in listed}) == 1
+    assert [one.name for one in fields(listed[0])][9:11] == ["rivals", "proposed_at"]
+    printed = CliRunner().invoke(app, ["-C", str(rivers.root), "review", "--all", "--json"]).stdout
+    assert printed == json.dumps(list(map(asdict, listed)), indent=2, ensure_ascii=False) + "\n"

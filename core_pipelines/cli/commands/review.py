@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
+from core_pipelines.cli.output import echo, echo_json, echo_json_list, finish, progress, warn
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 
@@ -49,7 +49,7 @@ def review(
         listed = reviews.listing(workspace, on_fault=faults.append)
         shown = [one for one in listed if everything or one.status == "pending"]
         if as_json:
-            echo_json([asdict(one) for one in shown])
+            echo_json_list(shown)
         else:
             echo(*(line for one in shown for line in (*_lines(one), "")), _summary(shown, faults))
         warn(*faults)
@@ -82,7 +82,7 @@ def _lines(one: "ProposalListing") -> Iterator[str]:
     rows = {
         "proposes": one.text,
         "replaces": f"{one.replaces} ({one.supersedes})" if one.supersedes else f"nothing: it is a new {one.kind}",
-        "rivals": ", ".join(one.rivals[:5]) + (f" and {one.rival_count - 5} more" if one.rivals[5:] else ""),
+        "rivals": ", ".join(one.rivals[:5]) + (f" and {one.rival_count - 5} more" if one.rival_count > 5 else ""),
         "reviewer": one.reviewer if one.status != "pending" else None,
         "reason": one.reason,
         "note": one.warning,

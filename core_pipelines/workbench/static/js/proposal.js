@@ -4,7 +4,7 @@ import { badge } from "./badges.js";
 import { el, facts, fill, notice, oneAtATime } from "./dom.js";
 import { moment, plural } from "./format.js";
 
-const RIVALS_SHOWN = 5;
+export const RIVALS_SHOWN = 5;
 
 function change(proposal) {
   const line = (selector, name, text) => el(selector, el("span.kind", name), el("p", text));

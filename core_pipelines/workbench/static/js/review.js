@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { byId, el, fill, notice } from "./dom.js";
-import { proposalCard } from "./proposal.js";
+import { proposalCard, RIVALS_SHOWN } from "./proposal.js";
 
 const GROUPS = [
   ["Waiting for review", ({ status }) => status === "pending"],
@@ -55,7 +55,7 @@ function draw(proposals, faults) {
 export async function refreshQueue() {
   const mine = ++requests;
   try {
-    const { proposals, faults = [] } = await call("/review");
+    const { proposals, faults = [] } = await call(`/review?rivals=${RIVALS_SHOWN}`);
     if (mine !== requests || JSON.stringify([proposals, faults]) === shown) return;
     shown = JSON.stringify([proposals, faults]);
     fill(status);
