@@ -1,6 +1,7 @@
 """What a pack remembers of its last import. The file is hidden, so it is no part of the pack's digest."""
 
 import json
+import os
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -25,7 +26,8 @@ class FollowedInput(Model):
 
     def within(self, workspace: Workspace) -> Path:
         """Raises if the path leads out of the workspace, as a link or an edited record can make it."""
-        if not (path := workspace.root / self.path).resolve().is_relative_to(workspace.root.resolve()):
+        # Unlike `resolve`, `realpath` does not raise on a loop of links.
+        if not Path(os.path.realpath(path := workspace.root / self.path)).is_relative_to(workspace.root.resolve()):
             raise InputError(f"{self.path} leads out of the workspace. Move it back, or import it by name.")
         return path
 

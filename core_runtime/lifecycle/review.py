@@ -79,7 +79,7 @@ def _rivals(listed: ProposalListing) -> tuple[str, ...]:
 
 
 # Set here, and not in the class, so that `rivals` stays a field in its place.
-ProposalListing.rivals = property(_rivals, lambda listed, group: vars(listed).update(rivals=group))  # type: ignore[assignment, misc]
+ProposalListing.rivals = property(_rivals, lambda listed, group: vars(listed).update(rivals=group))  # type: ignore[assignment]
 
 
 def listing(

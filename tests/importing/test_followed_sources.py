@@ -63,6 +63,8 @@ def test_edited_source_is_imported_again_with_its_options(desk):
         (lambda pages: (pages / "quay.md").write_text(""), "changed"),
         (lambda pages: (pages / "quay.md").rename(pages / "wharf.md"), "changed"),
         (lambda pages: (pages / "LICENCE PLATE.MD").write_text("# Plate\n\nA plate is a sign.\n"), "changed"),
+        (lambda pages: (pages / "rules.docx").write_text("Rules."), "changed"),
+        (lambda pages: (pages / "rules.html").write_text("Rules."), "changed"),
         (shutil.rmtree, "missing"),
     ],
 )
@@ -77,6 +79,22 @@ def test_droppings_do_not_make_a_pack_stale(desk, pages):
     (pages / ".#quay.md").symlink_to("someone@somewhere")
     (pages / "untitled.md").touch()
     assert causes(desk.workspace) == []
+
+
+def test_page_past_the_size_limit_is_skipped_as_in_any_import(desk, pages, monkeypatch):
+    monkeypatch.setattr("core_runtime.limits.FILE_BYTES", 1000)
+    (pages / "long.md").write_text("word " * 201)
+    assert (import_again(desk.workspace, desk.folder).report.skipped, causes(desk.workspace)) == (1, [])
+
+
+def test_edit_that_keeps_the_size_and_time_of_a_settled_file_is_seen(desk, sheet, monkeypatch):
+    monkeypatch.setattr("core_runtime.importing.source_digest._SETTLED_SECONDS", -1)
+    before = sheet.stat()
+    assert causes(desk.workspace) == []
+    while sheet.stat().st_ctime_ns == before.st_ctime_ns:
+        sheet.write_text(TERMS.replace("low", "big"))
+    os.utime(sheet, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert causes(desk.workspace) == ["changed"]
 
 
 def test_clone_with_other_line_ends_is_not_stale_and_imports_as_it_was(desk, pages, tmp_path_factory):
