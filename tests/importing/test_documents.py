@@ -234,6 +234,7 @@ UNUSABLE = {
     "deep.docx": (word_file("<w:sdt>" * 70 + "</w:sdt>" * 70), "limit of 64 levels"),
     "deep.md": ("> " * 500 + "Hi", "limit of 64 levels"),
     "deep.html": ("<div>" * 500, "limit of 64 levels"),
+    "wide.html": (f"<table><tr><td rowspan=999>{'a' * 50_000}{'<tr><td>b' * 999}", "limit of 32 MB"),
     "empty.md": ("# Leave\n", "no text"),
 }
 
@@ -322,6 +323,7 @@ def test_text_after_a_folded_answer_is_no_part_of_it(read):
         ("a.md", "# Steps\n- **Book** your flight early.\n- **Keep** your receipts.\n", "documents"),
         ("a.html", f"<h1>Pay</h1><p>{'You are paid monthly. ' * 9}<dl><dt>Owner<dd>HR</dl>", "documents"),
         ("a.md", "# Rivers\n## Weir\nA low dam.\n## Lock\nLocks are chambers that lift boats.\n", "glossary"),
+        ("a.md", "Weir\n: Holds back water.\n\nLock\n: Lifts boats.\n", "glossary"),
         ("a.md", (SAMPLES / "exclusion.md").read_text(), "glossary"),
     ],
 )

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
+from core_runtime import limits
+from core_runtime.errors import InputError
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import LeftOut, Remark
 
@@ -36,6 +39,7 @@ class TextBlock:
 
 @dataclass(slots=True)
 class SourceDocument:
+    path: Path
     blocks: list[TextBlock] = field(default_factory=list)
     title: str = ""
     url: str = ""
@@ -44,6 +48,14 @@ class SourceDocument:
     encoding: str = ""
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)
+    repeated_bytes: int = 0
+
+    def repeat(self, line: int, text: str, times: int) -> None:
+        """Count the copies of a merged cell or a footnote, by which a small file could grow without bound."""
+        self.repeated_bytes += (len(text) + 64) * max(times, 0)
+        if self.repeated_bytes > limits.ALIASED_BYTES:
+            cause = f"merged cells and footnotes repeat more than the limit of {limits.ALIASED_BYTES >> 20} MB"
+            raise InputError(f"{self.path}:{line}: {cause}. Split the file.")
 
     def leave_out(self, line: int, text: str, reason: str) -> None:
         if text := tidy(text):

@@ -7,7 +7,7 @@ from pathlib import Path
 from core_runtime.assistant.english.lexicon import AUXILIARIES, closed
 from core_runtime.importing.columns import header_score
 from core_runtime.importing.formats.documents.document import SourceDocument, TextBlock
-from core_runtime.importing.formats.documents.faq import asks
+from core_runtime.importing.formats.documents.faq import NAMES_FAQ, asks
 from core_runtime.importing.formats.documents.files import HTML_SUFFIXES, RST_SUFFIXES, SourceFile
 from core_runtime.importing.formats.documents.sections import Topic, is_faq, topics_of
 from core_runtime.importing.formats.markdown.reader import SUFFIXES
@@ -28,6 +28,13 @@ _NAMED = re.compile(r"[^.:!?\n]{1,60}?(?::\s|\s[-–—]\s)\s*(\S.*)", re.DOTALL
 _TO_THE_READER = re.compile(r"\b(?:you|your|we|our|please|must|should|shall)\b", re.IGNORECASE)
 _PLAIN_TERM = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|, | / )[^\W\d_]+)*(?: \([^()]+\))?")
 _DEFINES = r"(?:is|are|means?|refers?|describes?|denotes?|stands for)\b"
+
+
+def is_named_glossary(source: Path) -> bool:
+    """Whether a Markdown file's name settles it, so that a long glossary need not be read twice."""
+    name = source.stem.replace("_", " ").replace("-", " ")
+    is_page = source.suffix.lower() in SUFFIXES and source.is_file()
+    return is_page and "glossary" in name.lower().split() and not NAMES_FAQ.search(name)
 
 
 def is_glossary(source: Path, files: Sequence[SourceFile]) -> bool:
@@ -138,9 +145,7 @@ def _headed_by_terms(topics: Sequence[Topic]) -> bool:
         and titles[0][0] != titles[-1][0]
     ):
         return True
-    defined = len(owned) + sum(
-        _defines(one.title, one.blocks[0].text) for one in entries if one.blocks[0].kind != "code"
-    )
+    defined = len(owned) + sum(_defines(one.title, one.blocks[0].text) for one in entries if _is_prose(one.blocks[0]))
     return defined > 0 and 2 * defined >= len(entries) + len(owned)
 
 

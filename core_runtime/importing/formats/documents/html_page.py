@@ -36,13 +36,13 @@ _FURNITURE = closed(
     "navigation banner contentinfo search doc-toc doc-backlink navbar navheader navfooter breadcrumb breadcrumbs "
     "sphinxsidebar toc footer site-footer site-header skip-link skipnav headerlink linenos"
 )
+_MOST_SPARE_COLUMNS = 10
 _NOTE_REFERENCES = closed("doc-noteref footnote-ref footnote-reference footnote")
-_MOST_SPANNED = 100
 
 
 def read_html_page(path: Path) -> SourceDocument:
     text, encoding = read_source(path)
-    document = SourceDocument(encoding=encoding)
+    document = SourceDocument(path, encoding=encoding)
     add_html(text, path, document)
     return document
 
@@ -253,14 +253,18 @@ class _BlockWriter:
     def _table(self, table: Tag) -> None:
         """A cell that spans several rows or columns stands in each, so that every row can be read by itself."""
         rows: list[dict[int, str]] = [{} for _ in table("tr")]
+        # A span such as colspan="100" only means the whole row.
+        columns = max((len(row(("td", "th"))) for row in table("tr")), default=0) + _MOST_SPARE_COLUMNS
         for at, row in enumerate(table("tr")):
             column = 0
             for cell in row.extract()(("td", "th")):
                 while column in rows[at]:
                     column += 1
                 text = _flat(cell.extract(), self._document)
-                width = min(max(_number(cell, "colspan", 1), 1), _MOST_SPANNED)
-                for spanned in rows[at : at + min(max(_number(cell, "rowspan", 1), 1), _MOST_SPANNED)]:
+                width = min(max(_number(cell, "colspan", 1), 1), columns)
+                below = rows[at : at + max(_number(cell, "rowspan", 1), 1)]
+                self._document.repeat(self._line, text, width * len(below) - 1)
+                for spanned in below:
                     spanned |= dict.fromkeys(range(column, column + width), text)
             table.append(row)
         self._add("paragraph", _flat(table, self._document))

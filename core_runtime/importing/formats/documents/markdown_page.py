@@ -32,7 +32,7 @@ _EXTENSION = re.compile(
     r"|^[ \t]*:::++[ \t]*(?P<fenced>.*)|(?<=> )\[!(?P<alert>[A-Za-z]+)\]"
     r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$"
     r"|^import .* from ['\"].*|^\([\w-]+\)=$)"
-    r"|(?<=\S)[ \t]*\n(?P<own_line>: |(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
+    r"|(?<=\S)[ \t]*+\n(?P<own_line>: |(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
     re.MULTILINE,
 )
 
@@ -43,7 +43,9 @@ def read_markdown_page(path: Path) -> SourceDocument:
     stated = {key.text.lower(): tidy(value.text) for key, value in front.pairs if isinstance(value, Scalar)}
     url_key = next((key for key in _URL_KEYS if stated.get(key)), "")
     keys = frozenset(key.text.lower() for key, _ in front.pairs)
-    document = SourceDocument(title=stated.get("title", ""), url=stated.get(url_key, ""), keys=keys, encoding=encoding)
+    document = SourceDocument(
+        path, title=stated.get("title", ""), url=stated.get(url_key, ""), keys=keys, encoding=encoding
+    )
     for key, value in front.pairs:
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
             document.leave_out(key.line, f"{key.text}: {' '.join(_texts(value))}", "front matter")
@@ -53,7 +55,7 @@ def read_markdown_page(path: Path) -> SourceDocument:
     references: dict[str, object] = {}
     add_html(_as_html(body, path, references), path, document)
     for marker, written in notes:
-        note = SourceDocument(left_out=document.left_out)
+        note = SourceDocument(path, left_out=document.left_out)
         add_html(_as_html(written, path, references), path, note)
         line = text.count("\n", 0, max(text.find(f"[^{marker}]:"), 0)) + 1
         document.blocks.append(TextBlock("note", line, " ".join(one.text for one in note.blocks), marker=marker))
@@ -78,7 +80,7 @@ def _without_extensions(text: str, notes: list[tuple[str, str]], document: Sourc
         if found["code"]:
             return found[0]
         if found["own_line"] is not None:
-            return "  \n"
+            return "  \n" + found["own_line"]
         if found["note"]:
             notes.append((found["note"], re.sub(r"(?m)^[ \t]+", "", found["body"])))
             return "\n" * found[0].count("\n")

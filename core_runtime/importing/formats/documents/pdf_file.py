@@ -35,7 +35,7 @@ _FIXED_WIDTH = re.compile(r"mono(?!type)|courier|consolas|menlo|cmtt|sftt|nimbus
 def read_pdf_file(path: Path) -> SourceDocument:
     content = read_bytes(path)
     _check_unpacked_size(content, path)
-    document = SourceDocument()
+    document = SourceDocument(path)
     lines: list[PrintedLine] = []
     try:
         with pdfplumber.open(BytesIO(content)) as pdf:

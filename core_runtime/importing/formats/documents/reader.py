@@ -8,7 +8,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.documents.files import SourceFile, open_files, safe_name
-from core_runtime.importing.formats.documents.guess import is_glossary
+from core_runtime.importing.formats.documents.guess import is_glossary, is_named_glossary
 from core_runtime.importing.formats.documents.sections import cut, is_faq
 from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, place
 
@@ -20,7 +20,7 @@ def read_documents(
 ) -> Reading:
     """`as_glossary` reads the same format as a glossary, if it can hold one."""
     names_columns = options.term or options.definition or options.parent
-    if options.kind in ("glossary", "table") or (names_columns and not options.kind):
+    if options.kind in ("glossary", "table") or (not options.kind and (names_columns or is_named_glossary(source))):
         if not as_glossary:
             fix = "Import it with --as documents and no column flags, or copy its table to a sheet"
             raise InputError(f"{source}: a {source.suffix} file is read only as documents or an FAQ. {fix}.")

@@ -41,7 +41,7 @@ _ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.*?)(?:\s+<[^<>]*>)?`", re.DOTALL)
 
 def read_rst_page(path: Path) -> SourceDocument:
     text, encoding = read_source(path)
-    document = SourceDocument(encoding=encoding)
+    document = SourceDocument(path, encoding=encoding)
     add_html(_HtmlWriter(path, document).write(parse_rst(text, path), 0, 0), path, document)
     return document
 

@@ -87,7 +87,7 @@ def cut(
     for topic in topics[1:]:
         if (faq and asks(topic.title)) or topic.rank >= BELOW_HEADINGS:
             left_out += _take_labels(topic)
-    _place_notes(topics)
+    _place_notes(topics, document)
     kept = [topic for topic in topics if any(block.text for block in topic.blocks)]
     shown = {id(one) for topic in kept for one in (topic, *topic.above)}
     unshown = (topic for topic in topics if id(topic) not in shown and (topic.rank or topic.title != name))
@@ -137,7 +137,7 @@ def _take_labels(topic: Topic) -> Iterator[LeftOut]:
         yield LeftOut(first.line, label[0].strip(), reason)
 
 
-def _place_notes(topics: Sequence[Topic]) -> None:
+def _place_notes(topics: Sequence[Topic], document: SourceDocument) -> None:
     """Put each footnote at the end of every section that cites it. One that none cites stays where it is."""
     notes = {block.marker: block for topic in topics for block in topic.blocks if block.kind == "note"}
     if not notes:
@@ -147,6 +147,8 @@ def _place_notes(topics: Sequence[Topic]) -> None:
         for topic in topics
     ]
     moved = {id(notes[marker]) for markers in cited for marker in markers if marker in notes}
+    for marker, times in Counter(marker for markers in cited for marker in markers if marker in notes).items():
+        document.repeat(notes[marker].line, notes[marker].text, times - 1)
 
     def shown(text: str) -> str:
         return _CITED.sub(lambda found: f"[{found[1]}]" if found[1] in notes else found[0], text)

@@ -38,7 +38,7 @@ _DAMAGE = (
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSHOWN_PARTS = {"comments": "a comment", "header": "a page header", "footer": "a page footer"}
 _TYPED_MARKER = re.compile(r"(?:[•◦▪·*–-]|(\(?(?:\d{1,3}|[a-z])[.)]))\s+(?=\S)")
-_MOST_SPANNED = 100
+_MOST_COLUMNS = 100
 
 
 def read_word_file(path: Path) -> SourceDocument:
@@ -49,7 +49,7 @@ def read_word_file(path: Path) -> SourceDocument:
     try:
         with ZipFile(BytesIO(content)) as archive:
             inspect_archive(archive, path, ".docx")
-        return _WordReader(docx.Document(BytesIO(content))).read()
+        return _WordReader(docx.Document(BytesIO(content)), path).read()
     except _DAMAGE as error:
         cause = f"damaged, or not a Word document ({error})"
         raise InputError(f"{path}: {cause}. Open it in Word and save it again as .docx.") from error
@@ -73,8 +73,8 @@ def _is_on(value: str | None) -> bool:
 
 
 class _WordReader:
-    def __init__(self, package: Any) -> None:
-        self._document = SourceDocument()
+    def __init__(self, package: Any, path: Path) -> None:
+        self._document = SourceDocument(path)
         self._body, self._links = package.element.body, package.part.rels
         self._styles = {style.get(qn("w:styleId")): style for style in package.styles.element.iter(qn("w:style"))}
         self._parts = [
@@ -188,6 +188,8 @@ class _WordReader:
             elif name in ("footnoteReference", "endnoteReference"):
                 key = (name.removesuffix("Reference"), element.get(qn("w:id")))
                 yield f"[^{self._markers.setdefault(key, str(len(self._markers) + 1))}]", bold
+            elif name == "instrText" and (field := re.search(r'HYPERLINK\s+"([^"]+)"', element.text or "")):
+                self._document.leave_out(self._line, shown_address("", field[1]), "the address in a link's field code")
             elif name == "docPr":
                 self._document.leave_out(self._line, element.get("descr", ""), "an image")
             elif name == "txbxContent":
@@ -228,12 +230,15 @@ class _WordReader:
             return
         rows: list[list[str]] = []
         for cells in grid:
-            row = [""] * min(int((cells and setting(cells[0].getparent(), "w:trPr/w:gridBefore")) or 0), _MOST_SPANNED)
+            row = [""] * min(int((cells and setting(cells[0].getparent(), "w:trPr/w:gridBefore")) or 0), _MOST_COLUMNS)
             for cell in cells:
                 text = self._flat(cell)
                 if not text and rows and setting(cell, "w:tcPr/w:vMerge") in ("true", "continue"):
                     text = "".join(rows[-1][len(row) : len(row) + 1])
-                row += [text] * min(int(setting(cell, "w:tcPr/w:gridSpan") or 1), _MOST_SPANNED)
+                    self._document.repeat(line, text, 1)
+                width = int(setting(cell, "w:tcPr/w:gridSpan") or 1)
+                self._document.repeat(line, text, width - 1)
+                row += [text] * width
             rows.append(row)
         yield TextBlock("table", line, table_text(rows))
 
