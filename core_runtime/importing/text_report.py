@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, quoted
-from core_runtime.importing.audit.account import Excerpt, Tally, TextAccount
+from core_runtime.importing.audit.account import Excerpt, TextAccount, WordCount
 from core_runtime.importing.records import place
 
 _REASONS_SHOWN, _PLACES_SHOWN = 8, 5
@@ -53,7 +53,7 @@ def account_json(account: TextAccount) -> dict[str, Any]:
     }
 
 
-def _told(tally: Tally) -> str:
+def _told(tally: WordCount) -> str:
     among = [
         counted(count, name) for count, name in ((tally.numbers, "number"), (tally.negations, "negation")) if count
     ]

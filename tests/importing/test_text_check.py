@@ -157,3 +157,10 @@ def test_report_names_the_kind_and_stays_short(desk):
     assert (len(lines) < 12, lines[-3]) == (True, "Read as an FAQ: 1 passage; pass --as if that is wrong.")
     lines = desk.run("term,definition\n" + "weir,A dam.\n" * 300, pack_id="other").lines()
     assert (len(lines) < 30, lines[-2]) == (True, "300 rows: 1 imported, 299 merged, 0 skipped; 0 parent links.")
+
+
+def test_page_footer_inside_a_sentence_does_not_break_it(tmp_path):
+    footer = "Harbour staff handbook, second edition, as printed in May. Page 5"
+    (path := tmp_path / "t.md").write_text(f"{GRANT.replace(' back.', '')}\n{footer}\nback.\n")
+    account = account_for(path, [{"id": "a", "text": GRANT}], [(footer, "a footer")])
+    assert (account.is_complete, account.left_out[0].tally.words) == (True, 11)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from core_runtime.importing.audit.alignment import FREE, KEPT, SYNTAX, Alignment
 from core_runtime.importing.audit.sources import files_of, pieces_of
-from core_runtime.importing.audit.words import LIST_NUMBER, Piece, Words, is_negation, words_of
+from core_runtime.importing.audit.words import LIST_NUMBER, Piece, WordRun, is_negation, words_of
 
 MOST_LISTED = 1_000
 _ADDRESS = re.compile(r"(?:\.{0,2}/|#|mailto:)\S*|[\w./-]+\.(?:md|html?|png|jpe?g|svg|pdf)(?:#\S*)?")
@@ -21,7 +21,7 @@ _MOST_EXAMPLES = 20
 _LONGEST_WORDING = 300
 
 
-class Tally(NamedTuple):
+class WordCount(NamedTuple):
     """A count of words, and of the numbers and negations among them."""
 
     words: int = 0
@@ -53,7 +53,7 @@ class Omission:
     """The text that was left out for one reason, with its first places."""
 
     reason: str
-    tally: Tally
+    tally: WordCount
     places: tuple[Excerpt, ...]
 
 
@@ -61,12 +61,12 @@ class Omission:
 class TextAccount:
     """source = kept + left out + unaccounted. `unchecked` says which files the check could not read, and why."""
 
-    source: Tally
-    kept: Tally
+    source: WordCount
+    kept: WordCount
     left_out: tuple[Omission, ...]
-    unaccounted: Tally
+    unaccounted: WordCount
     unaccounted_places: tuple[Excerpt, ...]
-    added: Tally
+    added: WordCount
     added_places: tuple[Addition, ...]
     unchecked: tuple[str, ...]
 
@@ -129,7 +129,7 @@ def account_for(
     omissions = [Omission(why, _tally(counts[at]), tuple(places[at])) for why, at in reasons.items() if counts[at]]
     kept, lost = _tally(counts[KEPT]), _tally(counts[FREE])
     return TextAccount(
-        source=Tally(*map(sum, zip(kept, lost, *(one.tally for one in omissions), strict=True))),
+        source=WordCount(*map(sum, zip(kept, lost, *(one.tally for one in omissions), strict=True))),
         kept=kept,
         left_out=tuple(sorted(omissions, key=lambda one: -one.tally.words)),
         unaccounted=lost,
@@ -142,7 +142,7 @@ def account_for(
     )
 
 
-def _words(text: str) -> Words:
+def _words(text: str) -> WordRun:
     return words_of(LIST_NUMBER.sub("", text))
 
 
@@ -195,9 +195,9 @@ def _places(source: Alignment, pieces: Sequence[Piece]) -> dict[int, list[Excerp
     return places
 
 
-def _tally(words: Counter[str]) -> Tally:
+def _tally(words: Counter[str]) -> WordCount:
     numbers = sum(times for word, times in words.items() if word.isdigit())
-    return Tally(words.total(), numbers, sum(times for word, times in words.items() if is_negation(word)))
+    return WordCount(words.total(), numbers, sum(times for word, times in words.items() if is_negation(word)))
 
 
 def _short(text: str) -> str:

@@ -3,10 +3,10 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import compress, count, islice
+from itertools import compress, count, groupby, islice
 from typing import NamedTuple
 
-from core_runtime.importing.audit.words import Words, is_negation
+from core_runtime.importing.audit.words import WordRun, is_negation
 
 FREE, SYNTAX, KEPT = -2, -1, 0
 """The owners of a word of the source. Each reason for leaving text out is a further owner, from 1 up."""
@@ -18,7 +18,7 @@ _MOST_NEARBY = 40
 class _Gap(NamedTuple):
     """Words of a text that have no place yet, and the positions in the source that they should follow and precede."""
 
-    words: Words
+    words: WordRun
     after: int | None = None
     before: int | None = None
 
@@ -26,12 +26,13 @@ class _Gap(NamedTuple):
 class Alignment:
     """The source as one run of words. `owners` says of each what became of it, and `starts` where each piece starts."""
 
-    def __init__(self, pieces: Sequence[tuple[Words, int]]) -> None:
+    def __init__(self, pieces: Sequence[tuple[WordRun, int]]) -> None:
         self.words: list[str] = []
         self.owners: list[int] = []
         self.starts: list[int] = []
-        self._pieces: dict[Words, list[int]] = {}
-        self._runs: dict[Words, deque[int]] = {}
+        self._pieces: dict[WordRun, list[int]] = {}
+        self._runs: dict[WordRun, deque[int]] = {}
+        self._repeats: list[WordRun] = []
         self._syntax = Counter(word for words, owner in pieces if owner == SYNTAX for word in words)
         for words, owner in pieces:
             self.starts.append(len(self.words))
@@ -40,13 +41,13 @@ class Alignment:
         for start, (words, _) in zip(reversed(self.starts), reversed(pieces), strict=True):
             self._pieces.setdefault(words, []).append(start)
 
-    def place(self, texts: Sequence[tuple[Words, int]]) -> Iterator[tuple[int, Words]]:
+    def place(self, texts: Sequence[tuple[WordRun, int]]) -> Iterator[tuple[int, WordRun]]:
         """Give each text's words in the source to its owner. Yields the index and words of what has no place there.
 
-        Longer texts go first, because their place is the more certain. A text may repeat words that another has taken.
+        The pack's long texts go first and then the rest by length, because a longer text's place is the more certain.
         """
         pending = [at for at, text in enumerate(texts) if len(text[0]) < _LONG_RUN or not self.take_piece(*text)]
-        pending.sort(key=lambda at: -len(texts[at][0]))
+        pending.sort(key=lambda at: (texts[at][1] != KEPT or len(texts[at][0]) < _LONG_RUN, -len(texts[at][0])))
         self._index({texts[at][0] for at in pending})
         for at in pending:
             words, owner = texts[at]
@@ -54,17 +55,22 @@ class Alignment:
                 continue
             gaps = [_Gap(words)]
             longest = min(len(words), _LONG_RUN)
-            # A pack may repeat the source, as terms that share a definition do. Text that was left out does not.
-            for size, may_repeat in ((longest, False), (longest, owner == KEPT), (_SHORT_RUN, owner == KEPT)):
+            # A pack may repeat the source, as terms that share a definition do. Left-out text may be syntax.
+            for size, may_repeat in ((longest, False), (longest, True), (_SHORT_RUN, owner == KEPT)):
                 gaps = [rest for gap in gaps for rest in self._take_runs(gap, size, owner, may_repeat)]
                 gaps = [rest for gap in gaps for rest in self._take_nearby(gap, owner)]
             for gap in gaps:
                 yield from ((at, rest) for rest in self._take_labels(gap.words, owner))
+        # Two texts can take one place where the other's own is broken, as by the end of a page. Its lines are left.
+        for words in self._repeats:
+            for size in range(min(len(words), 2 * _LONG_RUN), 1, -1):
+                for run in filter(self.has_piece, _runs_of(words, size)):
+                    self.take_piece(run, KEPT)
 
-    def has_piece(self, words: Words) -> bool:
+    def has_piece(self, words: WordRun) -> bool:
         return words in self._pieces
 
-    def take_piece(self, words: Words, owner: int) -> bool:
+    def take_piece(self, words: WordRun, owner: int) -> bool:
         """Take a whole piece with just these words, if one is free."""
         starts = self._pieces.get(words) if words else None
         while starts:
@@ -80,14 +86,14 @@ class Alignment:
     def _take(self, start: int, size: int, owner: int) -> None:
         self.owners[start : start + size] = [owner if old == FREE else old for old in self.owners[start : start + size]]
 
-    def _index(self, texts: set[Words]) -> None:
+    def _index(self, texts: set[WordRun]) -> None:
         """Note where the source has each run of words that will be looked for."""
-        wanted: set[Words] = set()
+        wanted: set[WordRun] = set()
         for words in texts:
             for size in {min(len(words), _LONG_RUN), _SHORT_RUN} - {0}:
                 wanted.update(_runs_of(words, size))
         # Runs are found by their first few words, so that a few passes over the source do for every length.
-        sizes: dict[Words, set[int]] = {}
+        sizes: dict[WordRun, set[int]] = {}
         for run in wanted:
             sizes.setdefault(run[:_SHORT_RUN], set()).add(len(run))
         for length in set(map(len, sizes)):
@@ -109,6 +115,8 @@ class Alignment:
                 continue
             lengths = {start: self._agreeing(words, at, start) for start in islice(starts, _MOST_CANDIDATES)}
             start = max(lengths, key=lambda one: (self.owners[one : one + lengths[one]].count(FREE), one == after))
+            if owner == KEPT and KEPT in self.owners[start : start + lengths[start]] and len(words) > size:
+                self._repeats += self._kept_runs(start, lengths[start])
             self._take(start, lengths[start], owner)
             if at > done:
                 yield _Gap(words[done:at], after, start)
@@ -117,7 +125,12 @@ class Alignment:
         if done < len(words):
             yield _Gap(words[done:], after, gap.before)
 
-    def _agreeing(self, words: Words, at: int, start: int) -> int:
+    def _kept_runs(self, start: int, size: int) -> Iterator[WordRun]:
+        for owner, run in groupby(range(start, start + size), self.owners.__getitem__):
+            if owner == KEPT:
+                yield tuple(self.words[at] for at in run)
+
+    def _agreeing(self, words: WordRun, at: int, start: int) -> int:
         most = min(len(words) - at, len(self.words) - start)
         return next((n for n in range(most) if words[at + n] != self.words[start + n]), most)
 
@@ -126,7 +139,7 @@ class Alignment:
         if len(gap.words) > _MOST_NEARBY:
             yield gap
             return
-        reach = len(gap.words) + _LONG_RUN
+        reach = len(gap.words) + _MOST_NEARBY  # Far enough to pass a page's footer and the next one's header.
         ahead = [] if gap.after is None else self._untaken(range(gap.after, min(gap.after + reach, len(self.words))))
         behind = [] if gap.before is None else self._untaken(range(gap.before - 1, max(gap.before - reach, 0) - 1, -1))
         near = list(dict.fromkeys([*ahead, *reversed(behind)]))
@@ -141,12 +154,13 @@ class Alignment:
     def _untaken(self, positions: range) -> list[int]:
         found = []
         for at in positions:
-            if self.owners[at] >= KEPT:
+            if self.owners[at] == KEPT:
                 break
-            found.append(at)
+            if self.owners[at] == FREE:
+                found.append(at)
         return found
 
-    def _spelling(self, words: Words, places: list[int]) -> list[int]:
+    def _spelling(self, words: WordRun, places: list[int]) -> list[int]:
         """The first or last of the places that spell the same letters, as a word broken by a hyphen or a tag does."""
         letters = "".join(words)
         for size in range(1, len(places) + 1) if letters.isalpha() else ():
@@ -155,7 +169,7 @@ class Alignment:
                     return some
         return []
 
-    def _take_labels(self, words: Words, owner: int) -> Iterator[Words]:
+    def _take_labels(self, words: WordRun, owner: int) -> Iterator[WordRun]:
         """Take the whole pieces among the words, such as a header repeated in each row, and yield the other words."""
         done = at = 0
         while at < len(words):
@@ -170,7 +184,7 @@ class Alignment:
         if done < len(words):
             yield words[done:]
 
-    def _is_label(self, words: Words) -> bool:
+    def _is_label(self, words: WordRun) -> bool:
         """Whether the words are a piece, or one word of syntax. A number or a negation is good for only one use."""
         if len(words) > 1:
             return words in self._pieces
@@ -180,5 +194,5 @@ class Alignment:
         return words in self._pieces or words[0] in self._syntax
 
 
-def _runs_of(words: Sequence[str], size: int) -> Iterator[Words]:
+def _runs_of(words: Sequence[str], size: int) -> Iterator[WordRun]:
     return zip(*(islice(words, skip, None) for skip in range(size)), strict=False)

@@ -87,7 +87,7 @@ def _cell(cell: Element, strings: list[str], code: str, epoch: datetime) -> tupl
         step = Decimal(1).scaleb(-len(fixed + spare))
         number = (number * 100 ** digits.count("%")).quantize(step, ROUND_HALF_UP, Context(prec=999))
         left, _, right = f"{number:{',' * (',' in whole)}f}".partition(".")
-        shown = f"{left.zfill(whole.count('0'))}.{right.rstrip('0').ljust(len(fixed), '0')}"
+        shown = f"{left.zfill(whole.count('0'))}.{right.rstrip('0').ljust(len(fixed), '0')}".rstrip(".")
     before, *after = re.split(r'(?i:general)|[#0][#0,.]*(?=(?:[^"]*"[^"]*")*[^"]*$)', code, maxsplit=1)
     labels = ("".join(map("".join, _LITERAL.findall(side))) for side in (before, "".join(after)))
     return f" {shown} ".join(labels), False

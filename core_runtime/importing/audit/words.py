@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-Words = tuple[str, ...]
+WordRun = tuple[str, ...]
 
 LIST_NUMBER = re.compile(r"^[ \t>#*]{0,40}(?:- )?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})[.)](?=\s)", re.MULTILINE)
 INLINE_TAGS = "a|abbr|b|cite|code|dfn|em|font|i|kbd|mark|s|small|span|strong|sub|tt|u|var"
@@ -36,7 +36,7 @@ class Piece(NamedTuple):
     part: str = ""
 
 
-def words_of(text: str) -> Words:
+def words_of(text: str) -> WordRun:
     """The runs of letters and of digits, in lower case, without tags and link targets."""
     if "&" in text:
         text = html.unescape(html.unescape(text))

@@ -40,12 +40,12 @@ _INTRODUCES = re.compile(r"\b(?:terms|this section|the following|glossary)\b", r
 
 
 @dataclass(slots=True)
-class Section:
+class OutlineSection:
     line: int
     heading: str
     level: int
     blocks: list[Block] = field(default_factory=list)
-    sections: list["Section"] = field(default_factory=list)
+    sections: list["OutlineSection"] = field(default_factory=list)
     above: list[Block] = field(default_factory=list)
     """For a page: the text before its title."""
 
@@ -53,22 +53,22 @@ class Section:
     def title(self) -> str:
         return plain_line(self.heading)
 
-    def walk(self) -> Iterator["Section"]:
+    def walk(self) -> Iterator["OutlineSection"]:
         yield self
         for section in self.sections:
             yield from section.walk()
 
 
-def outline(blocks: Sequence[Block]) -> Section:
+def outline(blocks: Sequence[Block]) -> OutlineSection:
     """The page as nested sections. A lone level-1 heading at the top becomes the page's title."""
-    stack = [Section(1, "", 0)]
+    stack = [OutlineSection(1, "", 0)]
     for block in blocks:
         if block.kind != "heading":
             stack[-1].blocks.append(block)
             continue
         while stack[-1].level >= block.level:
             stack.pop()
-        stack.append(Section(block.line, block.text, block.level))
+        stack.append(OutlineSection(block.line, block.text, block.level))
         stack[-2].sections.append(stack[-1])
     page = stack[0]
     if len(page.sections) == 1 and (only := page.sections[0]).level == 1:
@@ -80,14 +80,14 @@ def names_collection(title: str) -> bool:
     return bool(_COLLECTION.fullmatch(title))
 
 
-def is_essay(page: Section) -> bool:
+def is_essay(page: OutlineSection) -> bool:
     """Whether the page's sections are the parts of one article."""
     parts = [section.title for section in page.sections]
     usual = sum(bool(_DEFINING.fullmatch(t) or _ESSAY_PART.fullmatch(t)) or header_key(t) in _APPARATUS for t in parts)
     return 2 * usual > len(parts)
 
 
-def defining_blocks(page: Section, term: str) -> list[Block]:
+def defining_blocks(page: OutlineSection, term: str) -> list[Block]:
     """The definition: a section such as "Definition", else the text before any section, else the first section.
 
     The answer to a question is the definition only if the question is what the term is.
@@ -102,11 +102,11 @@ def defining_blocks(page: Section, term: str) -> list[Block]:
     return next((section.blocks for section in (*plain, page, *asked, *rest) if section.blocks), [])
 
 
-def with_other_sections(item: PageItem, entry: Section, defining: Sequence[Block]) -> PageItem:
+def with_other_sections(item: PageItem, entry: OutlineSection, defining: Sequence[Block]) -> PageItem:
     """The item, with a passage for each section of its entry but the one that holds the `defining` blocks."""
     passages, unkept = [], list(item.unkept)
 
-    def add(section: Section, headings: tuple[str, ...]) -> bool:
+    def add(section: OutlineSection, headings: tuple[str, ...]) -> bool:
         found = [] if section.blocks is defining else passages_of(section.line, headings, section.blocks)
         passages.extend(found)
         below = [add(inner, (*headings, inner.title) if inner.title else headings) for inner in section.sections]
@@ -121,14 +121,14 @@ def with_other_sections(item: PageItem, entry: Section, defining: Sequence[Block
     return replace(item, passages=tuple(passages), unkept=tuple(unkept))
 
 
-def text_of(section: Section, reason: str) -> list[LeftOut]:
+def text_of(section: OutlineSection, reason: str) -> list[LeftOut]:
     """A section that is left out, with all that is under it."""
     return [
         text for one in section.walk() for text in (LeftOut(one.line, one.title, reason), *written(one.blocks, reason))
     ]
 
 
-def opens_by_defining(page: Section, term: str) -> bool:
+def opens_by_defining(page: OutlineSection, term: str) -> bool:
     """Whether the page opens by saying what its title is, as "A weir is ..." and "A low dam." do, and not by
     introducing what follows.
     """
@@ -140,7 +140,7 @@ def opens_by_defining(page: Section, term: str) -> bool:
     return bool(indefinite) and not _INTRODUCES.search(opening) and not _ABOUT_THE_PAGE.search(opening)
 
 
-def first_question(page: Section, title: str) -> Section | None:
+def first_question(page: OutlineSection, title: str) -> OutlineSection | None:
     """The first question of a page of questions and answers. None for an entry that is merely headed by questions."""
     leaves = [section for section in page.walk() if section is not page and not section.sections]
     asked = [section for section in leaves if is_question(section.title)]
@@ -171,7 +171,7 @@ def _asks_meaning(heading: str, term: str) -> bool:
     )
 
 
-def glossary_items(page: Section, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+def glossary_items(page: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
     """The page's items, and its other text. Headings are the terms, unless most of them head lists of terms."""
     sections = [section for section in page.walk() if header_key(section.title) not in _APPARATUS]
     lists = [(section, *_entries(section, options, plain=False)) for section in sections]
@@ -194,7 +194,7 @@ class _Reader:
     found: FoundItems = field(default_factory=FoundItems)
     left_out: list[LeftOut] = field(default_factory=list)
 
-    def read(self, section: Section, domains: tuple[str, ...], *, is_page: bool = False) -> None:
+    def read(self, section: OutlineSection, domains: tuple[str, ...], *, is_page: bool = False) -> None:
         title = section.title
         if header_key(title) in _APPARATUS and not is_page and not section.sections:
             self.found.skip(section.line, title, "a section about the page, not a term")
@@ -230,7 +230,7 @@ class _Reader:
         for inner in others:
             self.read(inner, domains)
 
-    def _is_part(self, section: Section) -> bool:
+    def _is_part(self, section: OutlineSection) -> bool:
         title = section.title
         usual = _DEFINING.fullmatch(title) or _ESSAY_PART.fullmatch(title) or header_key(title) in _APPARATUS
         return self.by_heading and (bool(usual) or title.casefold() in self.repeated)
@@ -242,12 +242,12 @@ class _Reader:
             self.found.layout.setdefault("definition", "the text after each term")
 
 
-def _is_bullets(section: Section, options: Options) -> bool:
+def _is_bullets(section: OutlineSection, options: Options) -> bool:
     lead, entries = _entries(section, options, plain=True)
     return bool(entries) and not lead
 
 
-def _entries(section: Section, options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
+def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
     """The section's prose, and the entries of its tables and lists."""
     lead, entries = listed_items(section.blocks, options, plain=plain)
     tables = [block for block in lead if block.rows and _is_glossary(block, options, plain=plain)]

@@ -15,7 +15,7 @@ from core_runtime.importing.formats.markdown.entry_sections import PageItem, wit
 from core_runtime.importing.formats.markdown.lists import defined
 from core_runtime.importing.formats.markdown.outline import (
     NO_TERM,
-    Section,
+    OutlineSection,
     defining_blocks,
     first_question,
     glossary_items,
@@ -144,7 +144,7 @@ def _page_items(page: Page, part: Path, options: Options) -> tuple[FoundItems, l
     return FoundItems([replace(item, id=name.as_posix())], warnings=page.warnings), page.left_out
 
 
-def _listing(page: Page, top: Section, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+def _listing(page: Page, top: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
     """A page of many terms, and the text that is in none of them."""
     found, left_out = glossary_items(top, options)
     return found, [*left_out, *written(top.above, NO_TERM), *_front_matter_besides(page, [], [], options)]
@@ -171,13 +171,13 @@ def _fields(page: Page, options: Options) -> Fields:
     return [(key.text, value_of(value, options)) for key, value in flattened(page.front, options)[0].pairs]
 
 
-def _title(page: Page, top: Section, options: Options) -> str:
+def _title(page: Page, top: OutlineSection, options: Options) -> str:
     named = {key: text for key, text in _fields(page, options) if text and isinstance(text, str)}
     key = best_for("term", [key for key in named if options.term or not is_short_form(key)], options)
     return named[key] if key else top.heading
 
 
-def _essay(page: Page, top: Section, name: str, options: Options) -> PageItem:
+def _essay(page: Page, top: OutlineSection, name: str, options: Options) -> PageItem:
     """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
     fields = _fields(page, options)
     title = _title(page, top, options)
