@@ -10,6 +10,7 @@ import pytest
 
 from core_runtime.importing import import_glossary, importer
 from core_runtime.importing.audit.account import account_for
+from tests.importing.document_files import pdf_file, printed
 
 SAMPLES = Path(__file__).parent / "samples"
 GRANT = "A payment that is not taxed if it is claimed within 30 days of the move. Leavers must pay it back."
@@ -123,6 +124,12 @@ def test_word_document_is_compared_from_its_xml(tmp_path):
     assert account_for(path, [{"id": "a", "text": GRANT.replace("not ", "")}], []).unaccounted == (1, 0, 1)
 
 
+def test_pdf_is_compared_by_another_library(tmp_path):
+    (path := tmp_path / "t.pdf").write_bytes(pdf_file(printed(GRANT, 100)))
+    assert account_for(path, [{"id": "a", "text": GRANT}], []).is_complete
+    assert account_for(path, [{"id": "a", "text": GRANT.replace("30", "3")}], []).unaccounted == (1, 1, 0)
+
+
 def test_file_that_the_check_cannot_read_is_never_called_complete(tmp_path):
     (path := tmp_path / "t.docx").write_text("Not an archive.")
     account = account_for(path, [], [])
@@ -164,3 +171,12 @@ def test_page_footer_inside_a_sentence_does_not_break_it(tmp_path):
     (path := tmp_path / "t.md").write_text(f"{GRANT.replace(' back.', '')}\n{footer}\nback.\n")
     account = account_for(path, [{"id": "a", "text": GRANT}], [(footer, "a footer")])
     assert (account.is_complete, account.left_out[0].tally.words) == (True, 11)
+
+
+def test_link_that_the_reader_refused_is_not_followed(desk):
+    (folder := desk.workspace.root / "pages").mkdir()
+    (folder / "grant.md").write_text(f"# Moving\n{GRANT}\n")
+    (outside := desk.workspace.root / "outside.md").write_text("Elsewhere entirely.")
+    (folder / "link.md").symlink_to(outside)
+    report = import_glossary(desk.workspace, folder, "terms", kind="documents")
+    assert (report.skipped, report.text.is_complete, report.text.left_out) == (1, True, ())

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core_runtime.importing.audit.alignment import FREE, KEPT, SYNTAX, Alignment
-from core_runtime.importing.audit.sources import files_of, pieces_of
+from core_runtime.importing.audit.sources import files_of, is_plain_file, pieces_of
 from core_runtime.importing.audit.words import LIST_NUMBER, Piece, WordRun, is_negation, words_of
 
 MOST_LISTED = 1_000
@@ -150,6 +150,8 @@ def _read(path: Path, encoding: str, skipped: Mapping[str, str]) -> tuple[list[P
     pieces: list[Piece] = []
     unchecked = []
     for file, part in files_of(path):
+        if part in skipped and not is_plain_file(file):
+            continue
         try:
             pieces += list(pieces_of(file, part, encoding))
         # Each parser has errors of its own. None may fail an import, so the report names the file instead.

@@ -46,6 +46,11 @@ def files_of(path: Path) -> list[tuple[Path, str]]:
     ]
 
 
+def is_plain_file(file: Path) -> bool:
+    """Whether a file can be opened though no reader has accepted it: not a link, nor one that must be unpacked."""
+    return not file.is_symlink() and file.suffix.lower() not in _BINARY
+
+
 def pieces_of(file: Path, part: str, encoding: str) -> Iterator[Piece]:
     """A file's pieces. `encoding` is that of a source which is one file."""
     suffix = file.suffix.lower()
