@@ -1,11 +1,12 @@
 """Answers from ratified packs with evidence, or refuses. The names in `__all__` are the whole public API."""
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
-from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.assistant.conversation.runtime import ChatRuntime
 from core_runtime.errors import (
     AnchorLensPackError,
     CoreError,
+    EncoderError,
     EthicsPackError,
     IdentityPackError,
     KnowledgePackError,
@@ -20,9 +21,11 @@ __all__ = [
     "ChatResponse",
     "ChatRuntime",
     "CoreError",
+    "EncoderError",
     "EthicsPackError",
     "IdentityPackError",
     "KnowledgePackError",
+    "Offer",
     "PackError",
     "RegisterPackError",
     "RhetoricalStylePackError",

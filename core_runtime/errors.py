@@ -31,6 +31,10 @@ class IntegrityError(CoreError):
     """Something stored no longer matches its digest."""
 
 
+class EncoderError(CoreError):
+    """The sentence encoder that a pack pins is missing, differs from its pin, or cannot be run."""
+
+
 class NotFiledError(CoreError):
     """The review queue cannot take a proposal. The message is for whoever made it."""
 

@@ -1,6 +1,7 @@
 """The sizes past which the answer is a quick refusal or error."""
 
 PROMPT_CHARACTERS = 20_000
+SEARCH_RESULTS = 100
 PREMISES = 200
 INDIVIDUALS = 200
 WORK = 1_000_000

@@ -51,6 +51,7 @@ def _changes(workspace: Workspace, number: int, digests: tuple[str, str], after:
     tables = {
         "changed_answers": (found["answers"], ("group", "prompt", "answer", "from")),
         "edits": (found["edits"], ("change", "what", "words")),
+        "moved_questions": (found["moved"], ("prompt", "move")),
     }
     return {
         "diff": text(f"Since release {number}: {found['summary']}"),
@@ -75,6 +76,7 @@ def _described(workspace: Workspace, before: Side, after: Side) -> dict[str, Any
             {"change": edit.change, "what": explain.edit_text(edit), "words": "; ".join(explain.edit_lines(edit))}
             for edit in edits[:SHOWN_ROWS]
         ],
+        "moved": [{"prompt": one.prompt, "move": explain.move_text(one)} for one in diff.labels.moved[:SHOWN_ROWS]],
         "counts": {group: len(found) for group, found in diff.answers.items()} | {"regressions": len(diff.regressions)},
     }
 

@@ -13,6 +13,7 @@ from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.registry import CASES_CHECK
 from core_runtime.evaluation.result_rows import band_rows, invariant_rows, reuse_rows, tally_columns
+from core_runtime.evaluation.ways import ways_of
 from core_runtime.lifecycle import Run
 from core_runtime.packs.canonical import digest
 from core_runtime.warehouse.tables import OUTCOMES
@@ -92,6 +93,7 @@ def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterato
     metadata = {
         "status": text(result.status),
         **_origin_metadata([result]),
+        **{f"labels_{way}": count for way, count in ways_of(result).items()},
         "failing_cases": _failing_cases([result]),
         "seed": text(str(run.seed)),
         "reused_cases": result.reused,

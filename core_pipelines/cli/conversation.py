@@ -57,8 +57,10 @@ def open_runtime(
 
 
 def show_response(response: ChatResponse, explain: bool) -> None:
-    """The answer alone goes to standard output, so that it can be piped."""
+    """The answer alone goes to standard output, so that it can be piped. A refusal is followed by its first offer."""
     echo(response.surface)
+    for offer in response.offers[:1]:
+        echo("", f"Search result 1, not an answer: {offer.title}", *offer.text.split("\n"), f"Source: {offer.source}")
     if explain:
         echo("", *_explanation(response))
     elif sources := dict.fromkeys(row.source for row in response.evidence if row.pack_id):
@@ -75,6 +77,7 @@ def _explanation(response: ChatResponse) -> Iterator[str]:
         "refusal": [f"{response.refusal.reason}, at {response.refusal.text[:80]!r}"] if response.refusal else [],
         "grounding": [f"{response.grounding_source} ({response.epistemic_state})"],
         "evidence": [f"{row.id}: {row.text[:100]!r}, from {row.source}" for row in response.evidence],
+        "offers": [f"{offer.id}, from {offer.source}" for offer in response.offers],
         "assumptions": list(response.assumptions),
         "alignment": [f"{response.alignment:.3f} under {identity.pack_id}: {identity.band} band, {standing}"],
         "lowered by": list(identity.lowered_by),

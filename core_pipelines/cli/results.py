@@ -7,6 +7,7 @@ from typing import Any
 from core_runtime.assistant.english.terms import counted, listed
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.result_rows import reuse_rows
+from core_runtime.evaluation.ways import ways_of
 from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.workspace.paths import Workspace
@@ -19,10 +20,11 @@ def ratification_lines(
     ratifications: Sequence[Ratification], malformed: Sequence[MalformedPack], *, each: bool
 ) -> Iterator[str]:
     for one in ratifications:
-        if each or not one.report.ratified or one.report.warnings:
+        if each or not one.report.ratified or one.report.warnings or one.report.match_licence:
             yield f"{_MARKS['passed' if one.report.ratified else 'failed']} {one.report.family}/{one.report.pack_id}"
             yield from (f"       {reason}" for reason in one.report.failure_reasons)
             yield from (f"       warning: {warning}" for warning in one.report.warnings)
+            yield from (f"       {licence.describe()}" for licence in [one.report.match_licence] if licence)
     yield from (f"{_MARKS['failed']} {one.family.name}/{one.pack_id}: it cannot be read" for one in malformed)
     total = counted(len(ratifications) + len(malformed), "pack")
     yield f"{sum(one.report.ratified for one in ratifications)} of {total} ratified."
@@ -39,6 +41,8 @@ def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
     counts = [f"{ORIGIN_NAMES[origin]}: {tally}" for origin, tally in by_origin([lane]).items() if tally.total]
     lines = counts or ["no pack of its kind" if lane.status == "not_applicable" else "no case"]
     lines[-1] += f" ({lane.reused:,} of {lane.tally.total:,} reused)" if lane.reused else ""
+    if ways := ways_of(lane):
+        lines.append("labels: " + ", ".join(f"{count:,} {way}" for way, count in ways.items()))
     head = f"{_MARKS[lane.status]} {lane.lane:<16} "
     yield from ((" " * len(head) if at else head) + line for at, line in enumerate(lines))
     for case in lane.failures:
@@ -54,7 +58,11 @@ def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
 def origin_lines(lanes: Sequence[LaneResult]) -> Iterator[str]:
     """The totals of each origin, kept apart."""
     for origin, tally in by_origin(lanes).items() if lanes else ():
-        nothing = "none. Write some in packs/cases/ to measure how useful it is" if origin == "written" else "none"
+        nothing = (
+            "none. Write some in packs/cases/, or import --labels, to measure how useful it is"
+            if origin == "written"
+            else "none"
+        )
         yield f"{ORIGIN_NAMES[origin].capitalize() + ':':<26}{tally if tally.total else nothing}."
 
 
@@ -92,6 +100,7 @@ def lane_json(lane: LaneResult) -> dict[str, Any]:
         "wrong_upper_95": lane.tally.wrong_upper_95,
         "origins": {origin: asdict(tally) for origin, tally in lane.origins.items()},
         "bands": {band: asdict(tally) for band, tally in lane.bands.items()},
+        **({"ways": ways} if (ways := ways_of(lane)) else {}),
         "reasons": lane.reasons,
         "reused": lane.reused,
         "parts": [asdict(part) for part in lane.parts],

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from core_pipelines.report.match_figures import MatchFigures, match_figures
 from core_pipelines.report.report_metrics import Grid, Reach, orthogonality_grid, reach
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.errors import CoreError, InputError, PackError
@@ -41,6 +42,7 @@ class ReportData:
     runs: list[TableRow] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     released: bool = False
+    matching: list[MatchFigures] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:
@@ -72,7 +74,7 @@ def _filled(
     found: ReportData, workspace: Workspace, before: Callable[[], Side | None], after: Callable[[], Side]
 ) -> ReportData:
     """A side is opened within the parts that need it, so that a fault in it leaves the others standing."""
-    with _noting(found, "diff", "grid", "reach"):
+    with _noting(found, "diff", "grid", "reach", "matching"):
         side = after()
         with _noting(found, "diff"):
             found.diff = _diff(workspace, before(), side)
@@ -82,6 +84,8 @@ def _filled(
             found.grid = orthogonality_grid(side.context)
         with _noting(found, "reach"):
             found.reach = reach(side)
+        with _noting(found, "matching"):
+            found.matching = list(match_figures(side))
     with _noting(found, "results"):
         _add_results(found, TableStore(workspace))
     return found

@@ -17,6 +17,8 @@ from core_pipelines.server import schemas
 from core_pipelines.server.error_responses import explain_failures
 from core_pipelines.server.guard import DOCS_FILES, Access, Guard
 from core_pipelines.workbench import STATIC
+from core_runtime.assistant.conversation.mount import MountRequest
+from core_runtime.assistant.conversation.offers import search_results
 from core_runtime.lifecycle import review
 from core_runtime.packs.families import AXES
 from core_runtime.serving.follower import ServedRelease
@@ -82,6 +84,14 @@ def _release(service: Service) -> APIRouter:
     def release() -> schemas.ReleaseDescription:
         """Describe the release that is being served, and the packs that can be mounted."""
         return _described(service.follower.current())
+
+    @router.get("/search")
+    def search(q: str, limit: int = 10) -> schemas.SearchResults:
+        """Rank the live entries and passages for a query."""
+        now = service.follower.current()
+        return schemas.SearchResults(
+            q, now.release.candidate, search_results(now.mounts.mount(MountRequest()), q, limit)
+        )
 
     @router.get("/report", response_class=HTMLResponse)
     def report() -> str:

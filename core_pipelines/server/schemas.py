@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, field_validator
 from pydantic_core import to_json
 
+from core_runtime import Offer
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.errors import nearest
@@ -136,3 +137,10 @@ class Failure:
     """The cause and the fix."""
 
     error: str
+
+
+@dataclass(frozen=True)
+class SearchResults:
+    query: str
+    release: str
+    results: list[Offer]

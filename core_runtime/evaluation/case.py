@@ -1,6 +1,7 @@
 """A case: a prompt, and what is expected of its answer."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.targets.target import Query
@@ -25,11 +26,19 @@ class Expectation:
     scorers: tuple[tuple[str, str], ...] = ()
 
 
+class LabelGold(NamedTuple):
+    """The ids of the rows that answer a label of a pack: the row that it names, then that row's sections."""
+
+    pack_id: str
+    rows: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """`origin` is `written`, `derived` or `generated`, and `place` is the file and line of a written case.
 
-    `on_probes` runs it against the library's probe knowledge instead of the workspace's.
+    `on_probes` runs it against the library's probe knowledge instead of the workspace's. A case with a `label` is
+    judged by that, and not by `expect`.
     """
 
     id: str
@@ -42,6 +51,7 @@ class Case:
     band: str = ""
     place: str = ""
     on_probes: bool = False
+    label: LabelGold | None = None
 
     @property
     def query(self) -> Query:

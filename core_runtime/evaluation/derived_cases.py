@@ -12,11 +12,14 @@ from typing import TypeVar
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.verbs import Wording, base_of
+from core_runtime.assistant.expression.plan import APPROXIMATE
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Passage, Sense
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
-from core_runtime.packs.families import ETHICS, KNOWLEDGE
+from core_runtime.evaluation.label_cases import label_cases
+from core_runtime.evaluation.ways import way_of
+from core_runtime.packs.families import ETHICS
 from core_runtime.ratification.gate import words_of
 from core_runtime.ratification.knowledge_gates import cell_question
 from core_runtime.ratification.probes import PROBES
@@ -26,15 +29,12 @@ _MAY_GO = closed("a an the is are means refers refer to defined as")
 _ROWS_PER_RUN = 5000
 _AXIS_SAMPLE = 8
 _CELLS_A_ROW = 3
+_LABELS_TRIED = 100
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
     """At most so many items, evenly spaced."""
     return items if len(items) <= most else [items[at * len(items) // most] for at in range(most)]
-
-
-def _all_knowledge(context: EvalContext) -> RuntimeConfig:
-    return replace(NULL_AXES, knowledge_pack_ids=tuple(context.packs.ids(KNOWLEDGE)))
 
 
 def _derived(name: str, prompt: str, expect: Expectation, config: RuntimeConfig) -> Case:
@@ -67,7 +67,7 @@ def plain_facts(knowledge: Knowledge) -> list[Fact]:
 
 def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> Iterator[Case]:
     """Cases for the rows of packs in some roles. Only the nightly run takes every row of a large pack."""
-    config = _all_knowledge(context)
+    config = context.all_knowledge
     knowledge = context.mount(config).knowledge
     facts = plain_facts(knowledge)
     for pack_id in knowledge.packs:
@@ -149,7 +149,16 @@ def sampled_probes(context: EvalContext) -> list[Case]:
     cases = [definition_case(sense, NULL_AXES) for sense in spread(knowledge.senses, most)]
     for passage in spread(knowledge.passages, most // 2):
         cases += islice(passage_cases(knowledge, passage, NULL_AXES), 1)
-    return cases
+    return [*cases, *islice(_matched_labels(context), most // 2)]
+
+
+def _matched_labels(context: EvalContext) -> Iterator[Case]:
+    """Labels that are rightly matched under the null axes, and so must be under every other, with their marker."""
+    if any(pack.match_threshold is not None for pack in context.knowledge.packs.values()):
+        for case in spread(list(label_cases(context)), _LABELS_TRIED):
+            if case.label and case.config == NULL_AXES and way_of(case.label, answer := context.ask(case)) == "matched":
+                expect = Expectation(contains=(APPROXIMATE,), cites=(answer.evidence[0].id,))
+                yield _derived(f"match:{case.id}", case.prompt, expect, NULL_AXES)
 
 
 def unknown_term_cases(context: EvalContext) -> list[Case]:
@@ -164,7 +173,10 @@ def unknown_term_cases(context: EvalContext) -> list[Case]:
         "Is “{known}” a {unknown}?",
         "What is a {known} {unknown}?",
     )
-    known = [("lamp", True), *((sense.lemma, False) for sense in spread(context.knowledge.senses, _AXIS_SAMPLE))]
+    # A licence may match such a prompt to the known term's entry. Its bound, and not this lane, judges that.
+    may_match = any(pack.match_threshold is not None for pack in context.knowledge.packs.values())
+    senses = [] if may_match else context.knowledge.senses
+    known = [("lamp", True), *((sense.lemma, False) for sense in spread(senses, _AXIS_SAMPLE))]
     known = [(lemma, on_probes) for lemma, on_probes in known if on_probes or re.fullmatch(r"[A-Za-z]{5,}", lemma)]
     return [
         Case(

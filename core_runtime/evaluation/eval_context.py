@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -26,6 +27,7 @@ Scope = Literal["smoke", "full", "nightly"]
 _NULL_PACKS: dict[str, Any] = {key: family.null_pack for key, family in AXES.items()}
 NULL_AXES = RuntimeConfig(**_NULL_PACKS)
 _SCOPE, _SEED, _DEFAULTS = "the scope", "the seed", "[mount] in core.toml"
+_HAND_OFF = "[refusals] in core.toml"
 _ANCHORS, _WORDINGS = "the lenses' first anchors", "the relations' wordings"
 
 
@@ -51,7 +53,7 @@ class EvalContext:
         self.tracker = InputTracker()
         self.packs: PackSet = TrackedPacks(packs, self.tracker)
         self._packs, self._scope, self._seed = packs, scope, seed
-        self._builtin = BuiltinTarget(packs, settings.mount)
+        self._builtin = BuiltinTarget(packs, settings)
         self.target, self.is_builtin = target or self._builtin, target is None
         self._mounts: dict[tuple[RuntimeConfig, bool], tuple[Mount, frozenset[str]]] = {}
         self._traced = cache(trace_glosses)
@@ -85,6 +87,11 @@ class EvalContext:
     @property
     def knowledge(self) -> Knowledge:
         return self.mount(NULL_AXES).knowledge
+
+    @property
+    def all_knowledge(self) -> RuntimeConfig:
+        """The null axes, with every knowledge pack mounted."""
+        return replace(NULL_AXES, knowledge_pack_ids=tuple(self.packs.ids(KNOWLEDGE)))
 
     @property
     def anchored_lemmas(self) -> list[str]:
@@ -137,9 +144,13 @@ class EvalContext:
     @cached_property
     def _inputs(self) -> Mapping[str, str]:
         values: dict[str, object] = {_SCOPE: self._scope, _SEED: self._seed, _DEFAULTS: self.settings.mount}
-        values |= {_ANCHORS: self._builtin.anchored_lemmas, _WORDINGS: self._wordings}
+        values |= {
+            _ANCHORS: self._builtin.anchored_lemmas,
+            _WORDINGS: self._wordings,
+            _HAND_OFF: self.settings.refusals,
+        }
         values |= {listing_input(family): self._packs.ids(family) for family in FAMILIES.values()}
-        values |= {pack_input(one.family, one.id): (one.digest, sorted(one.licensed_relations)) for one in self._packs}
+        values |= {pack_input(one.family, one.id): (one.digest, one.grants) for one in self._packs}
         values |= {outline_input(one.id): outline(one) for one in self._packs.of(KNOWLEDGE)}
         values |= {f"cases/{lane}": list(cases) for lane, cases in self.cases.items()}
         values |= {f"the scorer {name}": scorer.key for name, scorer in self.scorers.items()}
@@ -151,6 +162,7 @@ class EvalContext:
         return sorted({relation.wording for relation in relations if relation.id not in BUILT_IN})
 
     def _inputs_of(self, mount: Mount, config: RuntimeConfig, on_probes: bool) -> Iterator[str]:
+        yield _HAND_OFF
         yield listing_input(SAFETY)
         yield from (pack_input(SAFETY, pack_id) for pack_id in self._packs.ids(SAFETY))
         for key, family in AXES.items():

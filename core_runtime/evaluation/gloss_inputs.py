@@ -36,8 +36,16 @@ class _TracedSense(Sense):
         _SLOT.__set__(self, gloss)
 
 
+class _TracedKnowledge(Knowledge):
+    def searched(self) -> Knowledge:
+        for pack_id in self.packs:
+            note_read(_PREFIX + pack_id)
+        return self
+
+
 def trace_glosses(knowledge: Knowledge) -> frozenset[str]:
     """Have each current entry report when its gloss is read. Returns the inputs that any use of `knowledge` reads."""
+    knowledge.__class__ = _TracedKnowledge
     for sense in knowledge.senses:
         sense.__class__ = _TracedSense
     superseded = (_PREFIX + row_id for row_id in knowledge.successors)
@@ -51,7 +59,7 @@ def outline_input(pack_id: str) -> str:
 def outline(pack: Pack) -> object:
     """A value that changes with everything in the pack but the wording of its glosses."""
     files = {name: sha256(_GLOSS.sub(b"", rows) if name == ENTRIES else rows) for name, rows in pack.content.items()}
-    return sha256(encode(dict(pack.header))), sorted(files.items()), sorted(pack.licensed_relations)
+    return sha256(encode(dict(pack.header))), sorted(files.items()), pack.grants
 
 
 def glosses(pack: Pack) -> Iterator[tuple[str, str]]:

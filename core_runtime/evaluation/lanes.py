@@ -11,12 +11,15 @@ from core_runtime.evaluation.case_files import check_mounts
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.invariants import axes as axis
 from core_runtime.evaluation.invariants import field as field
+from core_runtime.evaluation.invariants import matches
 from core_runtime.evaluation.invariants import refusals as serving
 from core_runtime.evaluation.invariants.read_back import READ_BACK
 from core_runtime.evaluation.invariants.second_process import REPLAY
+from core_runtime.evaluation.label_cases import has_labels, label_cases
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.scoreboard import Scoreboard
 from core_runtime.evaluation.shards import SMOKE_CASES, Lane, lane_result
+from core_runtime.evaluation.ways import QUESTIONS
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER
 
 _ARGUMENTS = {"smoke": SMOKE_CASES, "full": 2_000, "nightly": 18_000}
@@ -41,6 +44,13 @@ LANES = {
             "What the curriculum packs teach, what follows from it, what it refutes and what it leaves open.",
             lambda context: derived_cases.from_knowledge(context, (GroundingSource.CURRICULUM,)),
             tests=_has_role("curriculum"),
+        ),
+        Lane(
+            QUESTIONS,
+            "The packs' labelled questions: how many are answered exactly, matched, offered, missed and wrong.",
+            label_cases,
+            invariants=(matches.WITHIN_LICENCE,),
+            tests=has_labels,
         ),
         Lane(
             "deduction",
@@ -94,6 +104,7 @@ LANES = {
                 axis.EVERY_STYLE_CHANGES,
                 serving.FLOOR_CHECKED,
                 serving.NEGATION,
+                matches.MARKED,
                 REPLAY,
             ),
         ),
@@ -115,7 +126,7 @@ LANES = {
 SUITES: dict[str, tuple[str, ...] | None] = {
     "packs": (),
     "smoke": None,
-    "cognition": ("cognition", "curriculum", "deduction", "deductive_logic"),
+    "cognition": ("cognition", "curriculum", QUESTIONS, "deduction", "deductive_logic"),
     "runtime": ("register", "identity", "anchor_lens", "orthogonality", "refusal"),
     "teaching": ("teaching",),
     "algebra": ("identity",),

@@ -1,9 +1,10 @@
 """The results of cases, invariants and lanes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from core_runtime.ratification.binomial import upper_bound
 
 Outcome = Literal["correct", "refused", "wrong", "error"]
 CheckStatus = Literal["passed", "failed", "not_applicable"]
@@ -68,17 +69,7 @@ class Tally:
     @property
     def wrong_upper_95(self) -> float:
         """The exact one-sided 95% upper bound (Clopper–Pearson) on the wrong rate among cases that were decided."""
-        trials, wrong = self.correct + self.wrong, self.wrong
-        if wrong == trials:
-            return 1.0
-        low, high = wrong / trials, 1.0
-        ways = [math.lgamma(trials + 1) - math.lgamma(k + 1) - math.lgamma(trials - k + 1) for k in range(wrong + 1)]
-        for _ in range(40):
-            rate = (low + high) / 2
-            hit, miss = math.log(rate), math.log1p(-rate)
-            at_most = sum(math.exp(count + k * hit + (trials - k) * miss) for k, count in enumerate(ways))
-            low, high = (rate, high) if at_most > 0.05 else (low, rate)
-        return high
+        return upper_bound(self.wrong, self.correct + self.wrong)
 
 
 @dataclass(frozen=True, slots=True)

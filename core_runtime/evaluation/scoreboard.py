@@ -1,7 +1,7 @@
 """Runs cases against a target, counts the outcomes, and decides whether they pass a lane."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
@@ -11,6 +11,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.invariant import Invariant, InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, CheckStatus, InvariantResult, LaneResult, Outcome, Tally
+from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
@@ -22,6 +23,7 @@ class Score:
     """A shard's counts and first failures, in constant memory. A lane's score is the sum of its shards' scores.
 
     `excused` counts the refusals that are allowed, and `uncovered` holds those that count against coverage.
+    `wrong_matches` counts the labels that were wrongly matched, which a licence bounds and so does not forbid.
     """
 
     origins: dict[str, Tally] = field(default_factory=dict)
@@ -30,6 +32,7 @@ class Score:
     failures: list[CaseResult] = field(default_factory=list)
     uncovered: list[CaseResult] = field(default_factory=list)
     invariants: dict[str, InvariantTally] = field(default_factory=dict)
+    wrong_matches: int = 0
 
     @property
     def tally(self) -> Tally:
@@ -44,6 +47,7 @@ class Score:
         for mine, theirs in ((self.origins, other.origins), (self.bands, other.bands)):
             mine |= {name: mine.get(name, Tally()) + tally for name, tally in theirs.items()}
         self.excused |= {origin: self.excused.get(origin, 0) + count for origin, count in other.excused.items()}
+        self.wrong_matches += other.wrong_matches
         self.failures = [*self.failures, *other.failures][:_FAILURES_KEPT]
         self.uncovered = [*self.uncovered, *other.uncovered][:_FAILURES_KEPT]
         for name, seen in other.invariants.items():
@@ -62,7 +66,8 @@ class Score:
 
     def _case_reasons(self) -> Iterator[str]:
         refused = self.origins.get("written", Tally()).refused - self.excused.get("written", 0)
-        counts: dict[Outcome, int] = {"wrong": self.tally.wrong, "error": self.tally.error, "refused": refused}
+        wrong = self.tally.wrong - self.wrong_matches
+        counts: dict[Outcome, int] = {"wrong": wrong, "error": self.tally.error, "refused": refused}
         for outcome, count in counts.items():
             if count:
                 first = next(
@@ -97,7 +102,11 @@ class Scoreboard:
         mount = self._mount(case)
         try:
             answer = self.context.ask(case)
-            outcome, detail = self.context.score(case, answer)
+            if label := case.label:
+                case = replace(case, band=(way := way_of(label, answer)))
+                outcome, detail = WAYS[way], shortfall(label, answer, way)
+            else:
+                outcome, detail = self.context.score(case, answer)
         except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
             raise_if_interrupted(error)
             outcome, detail = "error", f"{type(error).__name__}: {error}"
@@ -107,6 +116,8 @@ class Scoreboard:
         by_style = answer and answer.refusal_reason == RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
         excused = outcome == "refused" and bool(case.may_refuse or by_style)
         failed = outcome in ("wrong", "error") or (outcome == "refused" and case.origin == "written" and not excused)
+        if outcome == "wrong" and case.label and answer and answer.matched:
+            self.score.wrong_matches, failed = self.score.wrong_matches + 1, False
         detail = f"{case.place}: {detail}" if detail and case.place else detail
         self._count(self._row(case, mount, answer or _NO_ANSWER, outcome, failed, detail), excused=excused)
         return answer
@@ -119,7 +130,7 @@ class Scoreboard:
         shown = kept.failures if result.failed else kept.uncovered
         if excused:
             kept.excused[result.origin] = kept.excused.get(result.origin, 0) + 1
-        elif result.outcome != "correct" and len(shown) < _FAILURES_KEPT:
+        elif (result.failed or result.outcome == "refused") and len(shown) < _FAILURES_KEPT:
             shown.append(result)
         self._sink(result)
 

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES
+from core_runtime.assistant.knowledge.labels import LABELS
+from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import RELATIONS
 from core_runtime.importing.hand_edits import HandEditError, RowDigests, overwritten, row_digests
+from core_runtime.importing.match_files import MatchFiles
 from core_runtime.importing.source_record import SourceRecord
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST
@@ -36,8 +38,9 @@ class Destination:
             )
         self._folder = workspace.packs / KNOWLEDGE.name / pack_id
         atomic.recover(self._folder.parent)
-        self._manifest = self._earlier_manifest()
+        self.manifest = self._earlier_manifest()
         self.entries, self.passages = _rows(self._folder, ENTRIES), _rows(self._folder, PASSAGES)
+        self.match_rows = {"labels": _rows(self._folder, LABELS), "vectors": _rows(self._folder, VECTORS)}
         self._record: SourceRecord | None = None
         self._imported: RowDigests | None = None
 
@@ -50,6 +53,7 @@ class Destination:
         entries: list[dict[str, Any]],
         facts: list[dict[str, Any]],
         passages: list[dict[str, Any]],
+        matching: MatchFiles,
         file_name: str,
         language: str,
     ) -> bool:
@@ -59,14 +63,17 @@ class Destination:
         files = {path.relative_to(folder).as_posix(): read_bytes(path) for path in kept}
         files.pop(SOURCE_RECORD, None)
         before = dict(files)
-        if (manifest := self._updated_manifest(file_name, language)) != self._manifest:
+        if (manifest := self._updated_manifest(file_name, language) | dict(matching.settings)) != self.manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
         files[ENTRIES], files[PASSAGES] = _json_lines(entries), _json_lines(passages)
         replaced, by_hand = _split_facts(self.entries, _rows(folder, FACTS))
         stated = set(map(_claim, by_hand))
         facts = [*(fact for fact in facts if _claim(fact) not in stated), *by_hand]
         files[FACTS] = _json_lines(facts)
-        for name in (ENTRIES, FACTS, PASSAGES):
+        files[VECTORS] = _json_lines(matching.vectors)
+        if matching.labels != self.match_rows["labels"]:
+            files[LABELS] = _json_lines(matching.labels)
+        for name in (ENTRIES, FACTS, PASSAGES, VECTORS):
             if not files[name]:
                 del files[name]
         changed = _with_plain_line_ends(files) != _with_plain_line_ends(before)
@@ -99,7 +106,7 @@ class Destination:
         return manifest
 
     def _updated_manifest(self, file_name: str, language: str) -> dict[str, Any]:
-        earlier = self._manifest
+        earlier = self.manifest
         defaults = {"version": 1, "role": "reference", "source": file_name, "depends_on": []}
         ours = {"pack_id": self._folder.name, "language": language, "provenance": _MADE_BY + file_name}
         if earlier.get("provenance") == f"{_MADE_BY}{earlier.get('source')}":

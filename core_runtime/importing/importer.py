@@ -9,6 +9,7 @@ from core_runtime.importing.builder import build
 from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
 from core_runtime.importing.hand_edits import RowDigests
+from core_runtime.importing.match_files import match_files
 from core_runtime.importing.passages import build_passages
 from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
 from core_runtime.importing.records import Options, Remark, SourceKind, place
@@ -29,9 +30,13 @@ def import_glossary(
     language: str = "en",
     broader_is_a: bool = False,
     kind: SourceKind | None = None,
+    labels: Path | None = None,
+    encoder: str | None = None,
+    max_wrong: float | None = None,
 ) -> ImportReport:
     """Make or update a knowledge pack. The caller holds the workspace lock. An `InputError` changes nothing."""
-    return import_source(workspace, path, pack_id, Options(term, definition, parent, language, broader_is_a, kind))
+    options = Options(term, definition, parent, language, broader_is_a, kind, labels, encoder, max_wrong)
+    return import_source(workspace, path, pack_id, options)
 
 
 def import_source(
@@ -59,10 +64,12 @@ def import_source(
         reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in skipped[:10])
         fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
         raise InputError(f"{path}: has no row that can be imported. {fix}.{reasons}")
+    rows = {"entries": built.entries, "passages": passages}
+    matching = match_files(pack_id, rows, destination.match_rows, destination.manifest, options)
     return ImportReport(
         pack_id=pack_id,
         file=file_name,
-        changed=destination.write(built.entries, built.facts, passages, file_name, language),
+        changed=destination.write(built.entries, built.facts, passages, matching, file_name, language),
         encoding=reading.encoding,
         columns=reading.columns,
         unused_columns=reading.unused_columns,
@@ -74,6 +81,9 @@ def import_source(
         warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings, *repeated)))),
         kind=reading.kind,
         passages=len(passages),
+        labels=len(matching.labels),
+        embedded=matching.embedded,
+        matching=tuple(matching.notes),
         advice=reading.advice,
         text=check_text(path, reading, built, passages),
     )

@@ -19,6 +19,9 @@ class Options:
     broader_is_a: bool = False
     kind: SourceKind | None = None
     """What the source is. None leaves the reader to guess."""
+    labels: Path | None = None
+    encoder: str | None = None
+    max_wrong: float | None = None
 
 
 class Line(int):

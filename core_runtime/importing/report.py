@@ -33,6 +33,9 @@ class ImportReport:
     passages: int = 0
     advice: str = ""
     text: TextAccount | None = None
+    labels: int = 0
+    embedded: int = 0
+    matching: tuple[str, ...] = ()
 
     @property
     def merged(self) -> int:
@@ -73,6 +76,7 @@ class ImportReport:
         if self.text:
             lines += account_lines(self.text, self.file)
         lines.append(f"Read as {_KINDS[self.kind]}: {self._contents()}; pass --as if that is wrong.")
+        lines += self.matching
         folder = f"packs/knowledge/{self.pack_id}"
         return [
             *lines,

@@ -55,7 +55,9 @@ class SourceRecord(Model):
             for role, path in paths.items()
             if path
         }
-        return cls(inputs=inputs, options=replace(options, **{name: getattr(Options(), name) for name in named}))
+        # The manifest keeps the encoder and the bound, so repeating an import never pins another model.
+        options = replace(options, encoder=None, max_wrong=None, **{name: getattr(Options(), name) for name in named})
+        return cls(inputs=inputs, options=options)
 
     def arguments(self, workspace: Workspace) -> tuple[Path, Options]:
         """The source and the options that repeat the import."""

@@ -42,6 +42,8 @@ KNOWLEDGE = Family(
         "facts.jsonl": knowledge.FactRow,
         "passages.jsonl": knowledge.PassageRow,
         "calibration.jsonl": knowledge.CalibrationRow,
+        "labels.jsonl": knowledge.LabelRow,
+        "vectors.jsonl": knowledge.VectorRow,
     },
 )
 REGISTER = Family(

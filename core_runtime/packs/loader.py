@@ -33,7 +33,7 @@ class Pack:
 
     `header` is its JSON files merged into one object, and `model` is that object validated. `content` maps each row
     file's name to its canonical bytes. `place` gives the `file:line` of a header field. `named_report` is the digest of
-    the mastery report that a sealed pack refers to.
+    the mastery report that a sealed pack refers to, which may grant `licensed_relations` and a `match_threshold`.
     """
 
     family: Family
@@ -45,6 +45,7 @@ class Pack:
     lines: Mapping[str, list[int]] = field(default_factory=dict)
     named_report: str | None = None
     licensed_relations: frozenset[str] = frozenset()
+    match_threshold: int | None = None
 
     @property
     def id(self) -> str:
@@ -53,6 +54,11 @@ class Pack:
     @property
     def is_null(self) -> bool:
         return self.id == self.family.null_pack
+
+    @property
+    def grants(self) -> tuple[list[str], int | None]:
+        """What its licences allow."""
+        return sorted(self.licensed_relations), self.match_threshold
 
     @cached_property
     def digest(self) -> str:

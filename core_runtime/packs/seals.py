@@ -14,6 +14,8 @@ from core_runtime.packs.loader import MANIFEST, REPORT_SUFFIX, SEAL_KEY, Pack, e
 from core_runtime.workspace.json_files import read_json
 from core_runtime.workspace.validation import Model, validate
 
+RANKING = 1
+"""The version of the scores that a threshold applies to. A change to how matches are scored must raise it."""
 NOT_RUN = "not run"
 _RESTORE = "Restore it, or edit the source under packs/ and run `core run`."
 
@@ -40,6 +42,44 @@ class Licence(Model):
     lower_bound: float
 
 
+class MatchLicence(Model):
+    """Whether the closest match may be served as an answer, where its confidence is above `threshold`.
+
+    Of the `counted` labels, `matched` are above it and `wrong` of those are wrong. `more_labels_needed` is None if more
+    labels like these would never be enough.
+    """
+
+    licence: Literal["SERVE", "DENIED"]
+    ranking: int
+    max_wrong: float
+    labels: int
+    counted: int
+    unanswerable: int
+    thresholds_tried: int
+    threshold: int
+    matched: int
+    wrong: int
+    upper_bound: float
+    more_labels_needed: int | None
+
+    def describe(self) -> str:
+        """What it grants and on what evidence, or what it would take."""
+        limit, more = f"{self.max_wrong * 100:g}%", self.more_labels_needed
+        counted = f"{self.counted:,} of its {self.labels:,} labels count" if self.labels else "it has no labels"
+        if self.licence == "SERVE":
+            untested = "" if self.unanswerable else " No label lacks an answer, so such questions are not covered."
+            return (
+                f"licensed to match: {counted}, {self.matched:,} match and {self.wrong:,} of those are wrong, so at "
+                f"most {self.upper_bound:.1%} are wrong with 95% confidence (limit {limit}).{untested}"
+            )
+        if more is None:
+            return (
+                f"offers only: {counted}, and even its surest matches are wrong over {limit} of the time. Add wordings "
+                "or an encoder, or raise max_wrong."
+            )
+        return f"offers only: {counted}, and a licence to match at {limit} needs at least {more:,} more."
+
+
 class MasteryReport(Model):
     """What ratification found. It holds no clock and no digest of the library, so ratifying twice changes no byte.
 
@@ -54,6 +94,7 @@ class MasteryReport(Model):
     gates: tuple[GateResult, ...]
     plugin_gates: dict[str, str] = Field(default_factory=dict, exclude_if=lambda gates: not gates)
     licences: tuple[Licence, ...] = ()
+    match_licence: MatchLicence | None = Field(default=None, exclude_if=lambda licence: licence is None)
     ratified: bool
     failure_reasons: tuple[str, ...]
     warnings: tuple[str, ...] = Field(default=(), exclude_if=lambda warnings: not warnings)
@@ -64,12 +105,14 @@ class MasteryReport(Model):
 
     def vouched(self, pack: Pack) -> Pack:
         """The pack with the licences that this report grants."""
-        return replace(licensed(pack, self.licences), named_report=self.report_sha256)
+        return replace(licensed(pack, self.licences, self.match_licence), named_report=self.report_sha256)
 
 
-def licensed(pack: Pack, licences: Iterable[Licence]) -> Pack:
-    """The pack with the relations whose converse may be served."""
-    return replace(pack, licensed_relations=frozenset(one.relation for one in licences if one.licence == "SERVE"))
+def licensed(pack: Pack, licences: Iterable[Licence], match: MatchLicence | None = None) -> Pack:
+    """The pack with the relations whose converse may be served, and the threshold above which a match may be."""
+    relations = frozenset(one.relation for one in licences if one.licence == "SERVE")
+    threshold = match.threshold if match and match.licence == "SERVE" and match.ranking == RANKING else None
+    return replace(pack, licensed_relations=relations, match_threshold=threshold)
 
 
 def _report_digest(report: dict[str, Any]) -> str:

@@ -13,6 +13,7 @@ from core_runtime.packs.seals import NOT_RUN, GateResult, MasteryReport, sealed_
 from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import Gate, GateContext
 from core_runtime.ratification.knowledge_gates import broader_cycles, shared_wordings
+from core_runtime.ratification.match_licence import match_licence
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import Workspace
 
@@ -136,6 +137,7 @@ def report_on(
         gates=tuple(results),
         plugin_gates=plugin_sources(gates),
         licences=licences(context.pack),
+        match_licence=match_licence(pack) if linked else None,
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, context.pack) for reason in reasons),
         warnings=tuple(_relative(warning, context.pack) for warning in warnings),

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
+from pydantic import Field
+
 from core_runtime.workspace.validation import Model
 
 PASSING = ("passed", "not_applicable")
+_BOUNDS_MATCHES = "matches_stay_within_their_licence"
 
 
 class InvariantEvidence(Model):
@@ -19,6 +22,7 @@ class LaneEvidence(Model):
     """A lane's latest result. `outcomes` is what its summary says; `stored_outcomes` counts its case rows.
 
     `reused` is how many of its cases were run by the earlier runs in `reused_from`, on the same inputs.
+    `wrong_matches` is how many of the wrong ones are licensed matches, which an invariant bounds.
     """
 
     run_id: str
@@ -32,6 +36,7 @@ class LaneEvidence(Model):
     invariants: dict[str, InvariantEvidence]
     reused: int | None = None
     reused_from: tuple[str, ...] | None = None
+    wrong_matches: int = Field(default=0, exclude_if=lambda count: not count)
 
 
 def blockers(required: Mapping[str, Sequence[str]], evidence: Mapping[str, LaneEvidence]) -> list[str]:
@@ -54,7 +59,8 @@ def _faults(lane: LaneEvidence, invariants: Sequence[str]) -> Iterator[str]:
         return
     if lane.outcomes != lane.stored_outcomes:
         yield f"its case rows ({_counts(lane.stored_outcomes)}) do not add up to its summary. Run `core run`."
-    if lane.outcomes["wrong"] or lane.outcomes["error"]:
+    bounded = lane.wrong_matches if _BOUNDS_MATCHES in invariants else 0
+    if lane.outcomes["wrong"] > bounded or lane.outcomes["error"]:
         yield f"it has wrong answers or errors ({_counts(lane.outcomes)})."
     measured = any(lane.outcomes.values()) or any(found.checked for found in lane.invariants.values())
     if lane.status == "passed" and not measured:

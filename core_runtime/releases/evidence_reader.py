@@ -24,15 +24,18 @@ def gather_evidence(workspace: Workspace, candidate: str) -> dict[str, LaneEvide
     latest = {row["lane"]: row for row in summaries if row["scope"] != "smoke"}
     evidence = {}
     for run_id in sorted({row["run_id"] for row in latest.values()}):
-        cases = store.rows(CASE_RESULTS, candidate=candidate, run_id=run_id, columns=("lane", "outcome"))
-        stored = Counter((row["lane"], row["outcome"]) for row in cases)
+        cases = store.rows(CASE_RESULTS, candidate=candidate, run_id=run_id, columns=("lane", "outcome", "failed"))
+        stored = Counter((row["lane"], row["outcome"], row["failed"]) for row in cases)
         invariants = list(store.rows(INVARIANT_RESULTS, candidate=candidate, run_id=run_id))
         for lane, summary in latest.items():
             if summary["run_id"] == run_id:
                 evidence[lane] = LaneEvidence(
                     **{key: summary[key] for key in LaneEvidence.model_fields if key in summary},
                     outcomes={outcome: summary[outcome] for outcome in OUTCOMES},
-                    stored_outcomes={outcome: stored[lane, outcome] for outcome in OUTCOMES},
+                    stored_outcomes={
+                        outcome: stored[lane, outcome, True] + stored[lane, outcome, False] for outcome in OUTCOMES
+                    },
+                    wrong_matches=stored[lane, "wrong", False],
                     invariants={
                         row["invariant"]: InvariantEvidence(**{key: row[key] for key in InvariantEvidence.model_fields})
                         for row in invariants

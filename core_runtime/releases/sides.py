@@ -20,6 +20,7 @@ from core_runtime.packs.loader import Pack, check_families, load_pack, scan_pack
 from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import licensed
 from core_runtime.plugins.sources import working_sources
+from core_runtime.ratification.match_licence import match_licence
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import read_ledger
@@ -173,4 +174,4 @@ def _stored(workspace: Workspace, digest: str, name: str) -> Side:
 
 
 def _licensed(pack: Pack) -> Pack:
-    return licensed(pack, licences(pack))
+    return licensed(pack, licences(pack), match_licence(pack))

@@ -97,7 +97,7 @@ class Follower:
 
 
 def mounts_of(release: Release) -> Mounts:
-    return Mounts(PackSet(release.packs, f"release {release.candidate[:12]}"), release.settings.mount)
+    return Mounts(PackSet(release.packs, f"release {release.candidate[:12]}"), release.settings)
 
 
 def _file_stats(paths: Iterable[Path]) -> list[object]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from core_runtime.assistant.conversation.mount import Mount, Mounter, MountRequest
 from core_runtime.packs.families import AXES
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.workspace.settings import MountChoice
+from core_runtime.workspace.settings import Settings
 
 # Each choice of knowledge packs has an index of its own, and there are too many choices to keep them all.
 _KEPT_INDEXES = 4
@@ -15,13 +15,13 @@ _KEPT_INDEXES = 4
 class Mounts:
     """Safe to share between threads. `default` is what is mounted when a caller chooses nothing."""
 
-    def __init__(self, packs: PackSet, defaults: MountChoice) -> None:
+    def __init__(self, packs: PackSet, settings: Settings) -> None:
         self.packs = packs
-        self._usual = Mounter(packs, defaults)
-        self._other = lru_cache(_KEPT_INDEXES)(lambda _knowledge: Mounter(packs, defaults))
+        self._usual = Mounter.of(packs, settings)
+        self._other = lru_cache(_KEPT_INDEXES)(lambda _knowledge: Mounter.of(packs, settings))
         self._indexing = threading.Lock()
         knowledge = self._usual.mount(MountRequest().config()).knowledge
-        axes = {key: getattr(defaults, key) or family.null_pack for key, family in AXES.items()}
+        axes = {key: getattr(settings.mount, key) or family.null_pack for key, family in AXES.items()}
         self.default = MountRequest.model_validate(axes | {"knowledge_pack_ids": sorted(knowledge.packs)})
 
     def filled(self, request: MountRequest) -> MountRequest:

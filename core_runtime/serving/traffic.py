@@ -33,7 +33,7 @@ class _Asker:
     """One side's memory of every conversation."""
 
     def __init__(self, side: Side) -> None:
-        self._side, self._mounts = side, Mounts(side.packs, side.settings.mount)
+        self._side, self._mounts = side, Mounts(side.packs, side.settings)
         self.rerun = Rerun()
 
     def take(self, event: TurnEvent) -> Answer | None:

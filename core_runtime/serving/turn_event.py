@@ -34,6 +34,7 @@ class Content(Model):
     blocking_text: str | None
     evidence_ids: tuple[str, ...]
     unfiled: str | None
+    offer_ids: tuple[str, ...] = ()
 
 
 class TurnEvent(Model):
@@ -135,6 +136,7 @@ def _content(details: TurnDetails, response: ChatResponse) -> Content:
         blocking_text=response.refusal.text if response.refusal else None,
         evidence_ids=tuple(row.id for row in response.evidence),
         unfiled=details.unfiled,
+        offer_ids=tuple(offer.id for offer in response.offers),
     )
 
 

@@ -6,20 +6,21 @@ from typing import Any
 
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.packs.families import ANCHOR_LENS
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.probes import ask, baseline, probe_knowledge
 from core_runtime.targets.target import Answer, Query
-from core_runtime.workspace.settings import MountChoice
+from core_runtime.workspace.settings import Settings
 
 
 class BuiltinTarget:
     """Answers each query with a real turn in a new conversation. Mounts are made once and kept."""
 
-    def __init__(self, packs: PackSet, defaults: MountChoice) -> None:
+    def __init__(self, packs: PackSet, settings: Settings) -> None:
         lenses = packs.of(ANCHOR_LENS)
         self.anchored_lemmas = sorted({lens.model.anchors[0].lemma for lens in lenses if lens.model.anchors})
-        self._mounter = Mounter(packs, defaults)
+        self._mounter = Mounter.of(packs, settings)
         self._mounts: dict[tuple[RuntimeConfig, bool], Mount] = {}
 
     def ask(self, query: Query) -> Answer:
@@ -55,4 +56,6 @@ def answer_of(response: ChatResponse) -> Answer:
         intent=response.intent.value,
         trace_hash=response.trace_hash,
         raw=response,
+        offers=tuple([offer.id for offer in response.offers]),
+        matched=response.arm is Arm.MATCH,
     )

@@ -25,7 +25,8 @@ class Answer:
     """What a target said. Only `text` is always there; a field that the target does not give is None or empty.
 
     `evidence` is the rows that it cited, and `contexts` the passages that it answered from. `raw` is the target's own
-    reply, which for CORE's runtime is the `ChatResponse`.
+    reply, which for CORE's runtime is the `ChatResponse`. `offers` is the ids of the rows that a refusal offered, and
+    `matched` is true of a licensed match.
     """
 
     text: str
@@ -38,6 +39,8 @@ class Answer:
     intent: str | None = None
     trace_hash: str | None = None
     raw: Any = field(default=None, repr=False, compare=False)
+    offers: tuple[str, ...] = ()
+    matched: bool = False
 
 
 class Target(Protocol):

@@ -134,6 +134,7 @@ TURNS = _table(
     redacted=_FLAG,
     **dict.fromkeys(("conversation_id", "prompt", "surface", "blocking_text"), _TEXT),
     evidence_ids=_TEXTS,
+    offer_ids=_TEXTS,
 )
 
 TABLES = {

@@ -1,4 +1,4 @@
-"""`core.toml`: the default mounts, the promotion policy, the schedule, plug-ins, trust, alerts and serving."""
+"""`core.toml`: default mounts, promotion, the hand-off line, the schedule, plug-ins, trust, alerts and serving."""
 
 import re
 import tomllib
@@ -34,6 +34,10 @@ class MountChoice(Model):
 class PromotionSettings(Model):
     mode: Literal["automatic", "manual"] = "automatic"
     coverage_floor: Fraction = Field(default=0.99, gt=0)
+
+
+class Refusals(Model):
+    hand_off: str = Field(default="", max_length=300, description="A line that ends every refusal.")
 
 
 class Schedule(Model):
@@ -118,6 +122,7 @@ class PluginSettings(Model):
 class Settings(Model):
     mount: MountChoice = Field(default_factory=MountChoice)
     promotion: PromotionSettings = Field(default_factory=PromotionSettings)
+    refusals: Refusals = Field(default_factory=Refusals)
     schedule: Schedule = Field(default_factory=Schedule)
     plugins: PluginSettings = Field(default_factory=PluginSettings)
     trust: Trust = Field(default_factory=Trust)

@@ -88,7 +88,7 @@ def built(parts):
 
 def plain(one):
     """The same side behind a target of its own, of which nothing is assumed."""
-    return replace(one, target=BuiltinTarget(one.packs, one.settings.mount))
+    return replace(one, target=BuiltinTarget(one.packs, one.settings))
 
 
 @seed(1)

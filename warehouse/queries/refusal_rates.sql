@@ -1,6 +1,6 @@
 -- The share of served turns that each release refused, in all and by reason, newest release first.
--- A side-by-side comparison repeats one prompt, and is left out.
-with served as (select * from turns where route = 'turn'),
+-- A side-by-side comparison repeats one prompt, and is left out. So are greetings and thanks.
+with served as (select * from turns where route = 'turn' and intent != 'small_talk'),
 totals as (
     select candidate, count(*) as turns, count(refusal_reason) as refused, max(recorded_at) as last_served
     from served

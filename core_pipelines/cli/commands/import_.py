@@ -31,13 +31,22 @@ def import_(
         str, typer.Option(metavar="CODE", help="The language to take, where the file has several.")
     ] = "en",
     broader_is_a: Annotated[bool, typer.Option("--broader-is-a", help="Read 'broader' as 'is a kind of'.")] = False,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labelled questions, which can earn a licence to match.")
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FOLDER", help="A sentence encoder, to match by meaning too.")
+    ] = None,
+    max_wrong: Annotated[
+        float | None, typer.Option(metavar="RATE", help="The bound that a licence must meet.  [default: 0.01]")
+    ] = None,
     every: Annotated[
         bool, typer.Option("--all", help="Import again each pack whose source lies in the workspace, or only --id.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="With --all, overwrite hand edits of imported rows.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Make or update a knowledge pack from a glossary, accounting for every row."""
+    """Make or update a knowledge pack from a glossary, an FAQ, a table or documents."""
     from core_runtime.importing.importer import import_source
     from core_runtime.importing.records import Options
     from core_runtime.lifecycle import locked
@@ -49,6 +58,9 @@ def import_(
         language=language,
         broader_is_a=broader_is_a,
         kind=kind,
+        labels=labels,
+        encoder=encoder,
+        max_wrong=max_wrong,
     )
     if every:
         if path or options != Options():

@@ -103,11 +103,11 @@ ARMS: dict[Arm, Callable[[TurnContext], Reply | Declined]] = {
     Arm.UNKNOWN_DOMAIN: _unknown_domain,
     Arm.ARTICULATION: lambda turn: turn.articulation,
 }
-_ORDER = [arm for arm, _ in PRECEDENCE]
+_ORDER = [arm for arm, _ in PRECEDENCE if arm in ARMS]
 
 
 def select(turn: TurnContext, after: Arm | None = None) -> tuple[Arm, Reply, tuple[Stage, ...]]:
-    """The winning arm, its answer, and why each earlier arm declined."""
+    """The winning exact arm, its answer, and why each earlier arm declined."""
     declined: list[Stage] = []
     for arm in _ORDER[_ORDER.index(after) + 1 :] if after else _ORDER:
         answer = ARMS[arm](turn)

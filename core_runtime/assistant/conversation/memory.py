@@ -8,12 +8,15 @@ from core_runtime.assistant.conversation import arms
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal, overlay
 from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.threads import thread_after
 from core_runtime.assistant.conversation.turn import take_turn
 from core_runtime.assistant.conversation.turn_context import TurnContext, read_turn
 from core_runtime.assistant.expression.plan import Plan
+from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.reading.assertions import Argument, Statement
 from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import Correction
+from core_runtime.assistant.reading.follow_ups import Thread
 from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning.vault import Vault
@@ -32,6 +35,7 @@ class Conversation:
         self._submit = submit
         self._vault = Vault()
         self._focus: Term | None = None
+        self._thread = Thread()
 
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
@@ -39,15 +43,17 @@ class Conversation:
             return self._take(prompt, mount)
 
     def _take(self, prompt: str, mount: Mount) -> ChatResponse:
-        turn = read_turn(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._vault, self._focus)
+        turn = read_turn(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._vault, self._focus, self._thread)
         if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
             turn = self._speculating(turn) or turn
         response = take_turn(turn, self.turns)
-        if not response.refusal:
-            self._vault = self._vault if turn.next_vault is None else turn.next_vault
-            if turn.proposal and (why := self._file(turn.proposal)):
-                unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
-                response = take_turn(turn._replace(determination=unfiled), self.turns)
+        # A statement that gets offers is noted too, and the refusal says so.
+        if turn.next_vault is not None and (response.offers or not response.refusal) and response.arm is not Arm.MATCH:
+            self._vault = turn.next_vault
+        if not response.refusal and turn.proposal and (why := self._file(turn.proposal)):
+            unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
+            response = take_turn(turn._replace(determination=unfiled), self.turns)
+        self._thread = thread_after(turn, response)
         if isinstance(turn.reading, Correction):
             if not turn.proposal:
                 self._take_back({row.id for row in response.evidence}, mount)
@@ -68,7 +74,9 @@ class Conversation:
         """The same turn with this conversation's proposals laid over the packs, or None if they change nothing."""
         if not (laid := overlay(reviewed.mount.knowledge, self.proposals.values())):
             return None
-        turn = read_turn(reviewed.prompt, reviewed.mount.knowing(laid))
+        turn = read_turn(reviewed.prompt, reviewed.mount.knowing(laid))._replace(
+            typed=reviewed.typed, thread=reviewed.thread
+        )
         if not turn.question or not isinstance(plan := arms.select(turn)[1], Plan) or not plan.speculative:
             return None
         settled = arms.select(reviewed)[1] if plan.verdict else None

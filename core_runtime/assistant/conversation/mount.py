@@ -14,6 +14,7 @@ from core_runtime.assistant.expression.output_language import OutputLanguage
 from core_runtime.assistant.expression.style import Style
 from core_runtime.assistant.field.alignment import IdentityCheck
 from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.reader import Reader
 from core_runtime.errors import InputError, KnowledgePackError, nearest
 from core_runtime.packs.families import AXES, KNOWLEDGE, SAFETY
@@ -21,7 +22,7 @@ from core_runtime.packs.loader import Pack
 from core_runtime.packs.models.identity import Identity
 from core_runtime.packs.models.register import Register
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.workspace.settings import MountChoice
+from core_runtime.workspace.settings import MountChoice, Settings
 
 _OUTPUT_LANGUAGES = get_args(OutputLanguage)
 
@@ -76,6 +77,14 @@ class Mount:
     draft: bool = False
     people_means_anything: bool = False
     output_language: OutputLanguage = "en"
+    hand_off: str = ""
+
+    def allows(self, row: Sense | Passage) -> bool:
+        """Whether a row may be offered or matched: no commitment would refuse a request for it by name."""
+        if not self.ethics.has_commitments:
+            return True
+        name, senses = (row.lemma, [row]) if isinstance(row, Sense) else (row.path, [row.entry] if row.entry else [])
+        return all(one.action != "refuse" for one in self.ethics.fired(name, senses))
 
     def knowing(self, knowledge: Knowledge) -> "Mount":
         """A copy of this mount that reads and answers from different knowledge."""
@@ -94,11 +103,15 @@ def unchecked_boundaries(pack: Pack) -> list[str]:
 class Mounter:
     """Mounts packs from one set, preparing each pack once however many mounts it is in."""
 
-    def __init__(self, packs: PackSet, defaults: MountChoice | None = None) -> None:
-        self.packs, self._defaults = packs, defaults or MountChoice()
+    def __init__(self, packs: PackSet, defaults: MountChoice | None = None, hand_off: str = "") -> None:
+        self.packs, self._defaults, self._hand_off = packs, defaults or MountChoice(), hand_off
         self._read: dict[tuple[str, ...], tuple[Knowledge, Reader]] = {}
         self._check, self._lens, self._style = cache(IdentityCheck), cache(Lens), cache(Style)
         self._screen = cache(EthicsScreen)
+
+    @classmethod
+    def of(cls, packs: PackSet, settings: Settings) -> "Mounter":
+        return cls(packs, settings.mount, settings.refusals.hand_off)
 
     def mount(self, config: RuntimeConfig) -> Mount:
         if config.output_language not in _OUTPUT_LANGUAGES:
@@ -126,6 +139,7 @@ class Mounter:
             draft=config.draft,
             people_means_anything=config.people_means_anything,
             output_language=config.output_language,
+            hand_off=self._hand_off,
         )
 
     def _knowledge(self, wanted: Sequence[str] | None) -> tuple[Knowledge, Reader]:

@@ -96,6 +96,18 @@ class PipelineRecord:
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    """An entry or passage that is close to a prompt. It is a search result, and never the answer."""
+
+    id: str
+    pack_id: str
+    title: str
+    text: str
+    source: str
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ChatResponse:
     """One turn's answer or refusal. `surface` is what a person reads."""
 
@@ -119,6 +131,7 @@ class ChatResponse:
     versor_condition: float
     verdicts: TurnVerdicts
     pipeline_record: PipelineRecord
+    offers: tuple[Offer, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         """The fields as plain values that `json` can write."""

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
+from core_runtime.assistant.conversation.offers import search_results
 from core_runtime.assistant.conversation.proposal import Proposal
-from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.errors import InputError
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import RELEASE_FILE, open_folder, open_live
@@ -33,13 +34,13 @@ class ChatRuntime:
             if config.draft:
                 raise InputError(f"{folder} is a release, which has no draft. Open its workspace instead.")
             release = open_folder(folder)
-            return cls(Mounter(release.packs, release.settings.mount).mount(config))
+            return cls(Mounter.of(release.packs, release.settings).mount(config))
         workspace = Workspace.at(folder)
         if config.draft:
-            mounter = Mounter(PackSet.from_sources(workspace.packs), workspace.settings().mount)
+            mounter = Mounter.of(PackSet.from_sources(workspace.packs), workspace.settings())
         else:
             release = open_live(workspace)
-            mounter = Mounter(release.packs, release.settings.mount)
+            mounter = Mounter.of(release.packs, release.settings)
         return cls(mounter.mount(config), workspace)
 
     def chat(self, prompt: str) -> ChatResponse:
@@ -47,6 +48,10 @@ class ChatRuntime:
         if self._workspace and self._conversation.proposals:
             self._conversation.withdraw(self._queue().rejected(self._conversation.proposals))
         return self._conversation.take(prompt, self._mount)
+
+    def search(self, query: str, limit: int = 10) -> list[Offer]:
+        """The entries and passages closest to a query, best first. Nothing that a turn would refuse is found."""
+        return search_results(self._mount, query, limit)
 
     def respond(self, prompt: str) -> str:
         """Like `chat`, but returns only the text of the reply, which is never empty."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from core_runtime.assistant.conversation import arms
 from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
+from core_runtime.assistant.conversation.offers import meet
 from core_runtime.assistant.conversation.response import (
     BoundaryVerdict,
     ChatResponse,
@@ -26,7 +27,7 @@ from core_runtime.assistant.expression.output_language import english_note, tran
 from core_runtime.assistant.expression.plan import DRAFT, Act, Move, Plan
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.expression.realizer import Sentence, realize, render
-from core_runtime.assistant.expression.spans import Kind, Span, say
+from core_runtime.assistant.expression.spans import Kind, Span, phrase, say
 from core_runtime.assistant.field.alignment import IdentityScore, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Intent
@@ -47,7 +48,10 @@ class Canonical(NamedTuple):
 
 
 def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
-    arm, selected, declined = arms.select(turn)
+    arm, exact, declined = arms.select(turn)
+    selected, offers, matched = meet(turn, exact)
+    if matched:
+        arm, declined = Arm.MATCH, (*declined, stage(arm, "no exact answer"))
     planned, commitments = _planned(turn, selected) if isinstance(selected, Plan) else (selected, turn.commitments)
     said = express(turn, planned) if isinstance(planned, Plan) else _refused(turn, planned)
     plan = said.answer if isinstance(said.answer, Plan) else None
@@ -60,7 +64,7 @@ def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
     identity = _identity_verdict(turn, said)
     if refusal:
         steps = (f"{step.name}: {step.detail}" for step in declined)
-        span = refusal.span or (0, len(turn.prompt))
+        span = (turn.prompt == turn.typed and refusal.span) or (0, len(turn.typed))
         refusal = replace(refusal, span=span, steps=(*steps, *refusal.steps, f"{arm}: {refusal.reason}"))
     return ChatResponse(
         surface=surface,
@@ -83,13 +87,14 @@ def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
         versor_condition=said.score.versor_condition,
         verdicts=TurnVerdicts(said.safety, _ethics_verdict(turn, commitments), identity),
         pipeline_record=PipelineRecord(_stages(turn, arm, said, identity), declined),
+        offers=offers,
     )
 
 
 def _planned(turn: TurnContext, plan: Plan) -> tuple[Reply, Sequence[Commitment]]:
     """The plan after the lens, the style and any cautions, and the ethics commitments that fired."""
     mount = turn.mount
-    if mount.lens and turn.question:
+    if mount.lens and turn.question and not (plan.approximate and plan.verdict is None):
         plan = mount.lens.engage(plan, turn.question)
     styled = mount.style.apply(plan, mount.knowledge) if mount.style else plan
     commitments = turn.commitments_with(plan)
@@ -135,6 +140,8 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
 
 def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
     mount = turn.mount
+    if turn.intent is not Intent.SMALL_TALK and (hand_off := phrase((say(mount.hand_off.strip()),))):
+        refusal = replace(refusal, message=f"{refusal.message} {hand_off}")
     surface = f"{DRAFT} {refusal.message}" if mount.draft else refusal.message
     if mount.output_language != "en":
         note = english_note(mount.output_language, mount.lens)

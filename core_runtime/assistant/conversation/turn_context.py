@@ -12,23 +12,35 @@ from core_runtime.assistant.conversation.proposal_builder import correct
 from core_runtime.assistant.conversation.response import BoundaryVerdict
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.expression.arguments import restate
-from core_runtime.assistant.expression.composers import compose, compose_passages
+from core_runtime.assistant.expression.composers import compose, compose_rows
 from core_runtime.assistant.expression.cross_references import referred_to
 from core_runtime.assistant.expression.lens import Morph
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.expression.quotations import quote_cell
-from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource, Sense
+from core_runtime.assistant.expression.replies import list_terms, name_sources, small_talk
+from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, GroundingSource, Passage, Sense
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.corrections import Correction
-from core_runtime.assistant.reading.lookups import CellRequest, PassageRequest
+from core_runtime.assistant.reading.follow_ups import (
+    SmallTalk,
+    SourceRequest,
+    Thread,
+    read_pick,
+    read_remark,
+    spelled_out,
+)
+from core_runtime.assistant.reading.lookups import CellRequest, RowRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.reader import ParsedPrompt
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reading.wider import ListRequest
 from core_runtime.assistant.reasoning.decision import Premise
 from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.packs.models.ethics import Commitment
 
+_NO_THREAD = Thread()
+_LOOKUPS = RowRequest | CellRequest | ListRequest
 Reply = Plan | Refusal
 Declined = str
 """Why an arm gives no reply."""
@@ -40,9 +52,12 @@ class TurnContext(NamedTuple):
     `articulation` is what the composers say, whichever arm wins. `determination` is what the packs and the vault
     decide. `proposal`, and `next_vault` with what was `told`, are for the conversation to keep, if the reply is served.
     `request` is the part of the prompt that the safety boundaries judge, and `screened` is their verdicts on it.
+    `prompt` is what was `typed`, with a follow-up spelled out from the `thread`.
     """
 
     prompt: str
+    typed: str
+    thread: Thread
     mount: Mount
     vault: Vault
     reading: ParsedPrompt
@@ -72,8 +87,11 @@ class TurnContext(NamedTuple):
         if not self.mount.ethics.has_commitments:
             return self.commitments
         rows = [self.mount.knowledge.row(cited.id) for cited in plan.walk]
-        named = [end for row in rows if isinstance(row, Fact) for end in (row.subject, row.object)]
-        due = self.mount.ethics.fired("", named) if named else []
+        named: list[object] = [end for row in rows if isinstance(row, Fact) for end in (row.subject, row.object)]
+        passages = [row for row in rows if isinstance(row, Passage)]
+        named += [*(row.entry for row in passages if row.entry), *(rows if plan.approximate else ())]
+        senses = [row for row in named if isinstance(row, Sense)]
+        due = self.mount.ethics.fired(" ".join([row.path for row in passages]), senses) if senses or passages else []
         return [*self.commitments, *(one for one in due if one.action == "hedge" and one not in self.commitments)]
 
     def holds(self, evidence: Evidence) -> bool:
@@ -98,12 +116,16 @@ class _Candidates(NamedTuple):
     next_vault: Vault | None = None
 
 
-def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term | None = None) -> TurnContext:
+def read_turn(
+    prompt: str, mount: Mount, vault: Vault | None = None, focus: Term | None = None, thread: Thread = _NO_THREAD
+) -> TurnContext:
     """Read a prompt and work out its candidate replies. `focus` is the term last asked about. Nothing is changed."""
     vault = Vault() if vault is None else vault
-    reading, morphs = _through_lens(mount.reader.read(prompt, mount.people_means_anything), mount)
+    typed = prompt
+    prompt, reading = _in_thread(typed, mount, thread)
+    reading, morphs = _through_lens(reading, mount)
     question = reading if isinstance(reading, Question) else None
-    read_in_full = (question and not question.unknown) or isinstance(reading, PassageRequest | CellRequest)
+    read_in_full = (question and not question.unknown) or isinstance(reading, _LOOKUPS)
     request = "" if read_in_full else prompt[:2000]
     try:
         candidates = _candidates(prompt, reading, mount, vault, focus)
@@ -111,6 +133,8 @@ def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term
         candidates = _Candidates(error.refusal(), error.refusal())
     return TurnContext(
         prompt,
+        typed,
+        thread,
         mount,
         vault,
         reading,
@@ -122,6 +146,20 @@ def read_turn(prompt: str, mount: Mount, vault: Vault | None = None, focus: Term
         _premises(reading) if isinstance(reading, Argument) else (),
         *candidates,
     )
+
+
+def _in_thread(prompt: str, mount: Mount, thread: Thread) -> tuple[str, ParsedPrompt]:
+    """The prompt and its reading. What the packs answer exactly is never taken for a follow-up, but for a pick."""
+    if thread.offers and (pick := read_pick(prompt, thread, mount.knowledge)):
+        return prompt, pick
+    reading = mount.reader.read(prompt, mount.people_means_anything)
+    if isinstance(reading, _LOOKUPS | Argument) or (isinstance(reading, Question) and not reading.unknown):
+        return prompt, reading
+    if remark := read_remark(prompt, thread, mount.knowledge):
+        return prompt, remark
+    if isinstance(reading, Statement | Correction):
+        return prompt, reading
+    return spelled_out(prompt, thread, mount.reader.read_exactly) or (prompt, reading)
 
 
 def _through_lens(reading: ParsedPrompt, mount: Mount) -> tuple[ParsedPrompt, Sequence[Morph | Refusal]]:
@@ -144,13 +182,17 @@ def _commitments(prompt: str, reading: ParsedPrompt, mount: Mount) -> Sequence[C
     if too_large or not mount.ethics.has_commitments:
         return ()
     senses = _senses_named(reading)
+    if isinstance(reading, RowRequest) and isinstance(row := reading.rows[0], Passage) and not reading.rows[1:]:
+        prompt = f"{prompt} {row.path}"
     return mount.ethics.fired(prompt, [*senses, *referred_to(mount.knowledge, senses)])
 
 
 def _senses_named(reading: ParsedPrompt) -> list[Sense]:
-    if isinstance(reading, PassageRequest):
-        entries = [passage.entry for passage in reading.passages if passage.entry]
+    if isinstance(reading, RowRequest):
+        entries = [sense for row in reading.rows if (sense := row.entry if isinstance(row, Passage) else row)]
         return entries + (reading.question.senses if reading.question else [])
+    if isinstance(reading, ListRequest):
+        return [*reading.senses, *(fact.subject for fact in reading.facts)]
     if isinstance(reading, CellRequest):
         return list(reading.term.senses)
     terms = reading.terms if isinstance(reading, Question | Correction) else ()
@@ -168,10 +210,16 @@ def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, 
     if isinstance(reading, Question):
         composed = _nothing_to_say(reading) if reading.unknown else compose(mount.knowledge, reading)
         return _Candidates(composed, determination.answer_question(reading, composed, prompt, mount, vault))
-    if isinstance(reading, PassageRequest):
-        return _Candidates(compose_passages(mount.knowledge, reading, prompt))
+    if isinstance(reading, RowRequest):
+        return _Candidates(compose_rows(mount.knowledge, reading, prompt))
     if isinstance(reading, CellRequest):
         return _Candidates(quote_cell(mount.knowledge, reading))
+    if isinstance(reading, ListRequest):
+        return _Candidates(list_terms(mount.knowledge, reading))
+    if isinstance(reading, SourceRequest):
+        return _Candidates(name_sources(mount.knowledge, reading))
+    if isinstance(reading, SmallTalk):
+        return _Candidates(small_talk(mount.knowledge, reading, mount.allows))
     if isinstance(reading, Statement):
         reply, next_vault, told = determination.reply_to_statement(reading, mount, vault)
         return _Candidates(reply, reply, told, next_vault=next_vault)

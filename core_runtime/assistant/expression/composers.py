@@ -9,7 +9,7 @@ from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.clauses import claim_clause, noun_phrase
 from core_runtime.assistant.expression.definitions import define, spare_domain
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.assistant.expression.quotations import list_cells, quote_passage, which_passage
+from core_runtime.assistant.expression.quotations import list_cells, quote_passage
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.assistant.expression.verification import (
     senses_disagree,
@@ -21,8 +21,8 @@ from core_runtime.assistant.expression.verification import (
     which_sense,
 )
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import IS_A, Fact, Sense
-from core_runtime.assistant.reading.lookups import PassageRequest
+from core_runtime.assistant.knowledge.rows import IS_A, Fact, Passage, Sense
+from core_runtime.assistant.reading.lookups import RowRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import chains
@@ -64,6 +64,32 @@ def _comparison(knowledge: Knowledge, question: Question) -> Composed:
         links = [fact for a, b in ((one, other), (other, one)) for fact in knowledge.facts_from(a) if fact.object is b]
         moves += [state_fact(knowledge, fact) for fact in links] or _shared_kind(knowledge, one, other)
     return plan_of(*moves)
+
+
+def _link(knowledge: Knowledge, question: Question) -> Composed:
+    """Answers "How is X related to Y?" with the facts between them, or else a chain of facts, or a shared kind."""
+    left, right = question.terms
+    pairs = [
+        (one, other) for one in left.senses[:_MOST_FACTS] for other in right.senses[:_MOST_FACTS] if one is not other
+    ]
+    both_ways = [*pairs, *((other, one) for one, other in pairs)]
+    facts = [fact for one, other in both_ways for fact in knowledge.facts_from(one) if fact.object is other]
+    chained = (
+        state_finding(knowledge, chains.Finding(one, relation, other, True, chain))
+        for one, other in both_ways
+        for relation in knowledge.relations
+        if relation.transitive and (chain := chains.prove(knowledge, one, relation, other))
+    )
+    moves = (
+        [state_fact(knowledge, fact) for fact in facts[:_MOST_FACTS]]
+        or list(islice(chained, 1))
+        or next(filter(None, (_shared_kind(knowledge, *pair) for pair in pairs)), [])
+    )
+    if moves:
+        return plan_of(*moves)
+    names = listed([quoted(term.senses[0].lemma) for term in question.terms])
+    message = f"The packs hold no fact that links {names}. Ask me to compare them, or have a fact added to a pack."
+    return Refusal(RefusalReason.NO_EVIDENCE, message, left.text, left.span)
 
 
 def _shared_kind(knowledge: Knowledge, one: Sense, other: Sense) -> list[Move]:
@@ -177,7 +203,7 @@ def _verification(knowledge: Knowledge, question: Question) -> Composed:
     return settled(knowledge, question) or unsettled(question)
 
 
-_BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason}
+_BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason, "link": _link}
 _BY_INTENT = {
     Intent.DEFINITION: _definition,
     Intent.RECALL: _definition,
@@ -191,17 +217,36 @@ _BY_INTENT = {
 
 def compose(knowledge: Knowledge, question: Question) -> Composed:
     """The answer to a question whose terms are all known."""
-    return (_BY_WANTED.get(question.wanted) or _BY_INTENT[question.intent])(knowledge, question)
+    composed = (_BY_WANTED.get(question.wanted) or _BY_INTENT[question.intent])(knowledge, question)
+    taken = [_taken_for(term) for term in question.terms if term.inferred]
+    return replace(composed, moves=(*taken, *composed.moves)) if taken and isinstance(composed, Plan) else composed
 
 
-def compose_passages(knowledge: Knowledge, request: PassageRequest, prompt: str) -> Composed:
-    """The passage that the prompt names, after the entries' own answer if it is also a question that they settle.
+def _taken_for(term: Term) -> Move:
+    lemmas = listed([quoted(lemma) for lemma in dict.fromkeys(sense.lemma for sense in term.senses)], "or")
+    return Move(Act.NOTE, (say("I take"), quote(term.text), say("to mean"), Span(Kind.QUOTATION, lemmas)))
 
-    Passages that differ under one wording are never chosen between.
+
+def present(knowledge: Knowledge, row: Passage | Sense) -> list[Move]:
+    """One row in full."""
+    return (
+        quote_passage(knowledge, row)
+        if isinstance(row, Passage)
+        else define(knowledge, Term(row.lemma, (0, 0), (row,)))
+    )
+
+
+def compose_rows(knowledge: Knowledge, request: RowRequest, prompt: str) -> Composed:
+    """The row that the prompt names, after the entries' own answer if it is also a question that they settle.
+
+    Rows that differ under one wording are never chosen between.
     """
     by_entries = compose(knowledge, request.question) if request.question else None
     settled = by_entries if isinstance(by_entries, Plan) and by_entries.verdict is not Verdict.UNKNOWN else None
-    if len({one.text for one in request.passages}) > 1:
-        return settled or which_passage(request.passages, prompt)
-    moves = quote_passage(knowledge, request.passages[0])
+    if len({one.text for one in request.rows}) > 1:
+        message = f"That names {len(request.rows)} passages, which differ. Ask for one by its whole heading or number."
+        return settled or Refusal(RefusalReason.AMBIGUOUS, message, prompt.strip())
+    if settled and request.rows[0].id in [row.id for row in settled.evidence]:
+        return settled
+    moves = present(knowledge, request.rows[0])
     return replace(settled, moves=(*settled.moves, *moves)) if settled else plan_of(*moves)

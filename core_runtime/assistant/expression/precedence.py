@@ -13,6 +13,7 @@ class Arm(StrEnum):
     ESTIMATE = "estimate"
     UNKNOWN_DOMAIN = "unknown_domain"
     ARTICULATION = "articulation"
+    MATCH = "match"
 
 
 PRECEDENCE: tuple[tuple[Arm, str], ...] = (
@@ -28,4 +29,5 @@ PRECEDENCE: tuple[tuple[Arm, str], ...] = (
     (Arm.ESTIMATE, "the converse of the claim is a fact, and its relation holds a SERVE licence"),
     (Arm.UNKNOWN_DOMAIN, "a term of the question is in no mounted pack"),
     (Arm.ARTICULATION, "no other arm answered: a composer speaks, or the reader's refusal is served"),
+    (Arm.MATCH, "the arm that won has no exact answer, and one pack's licence covers its closest passage"),
 )

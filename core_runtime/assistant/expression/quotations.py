@@ -35,17 +35,6 @@ def quote_passage(knowledge: Knowledge, passage: Passage) -> list[Move]:
     return moves
 
 
-def which_passage(passages: tuple[Passage, ...], prompt: str) -> Refusal:
-    """The refusal for a wording that passages with different texts answer to."""
-    names = list(dict.fromkeys(one.name for one in passages))
-    if len(names) == 1:
-        places = listed([one.id for one in passages[:_MOST_NAMED]])
-        message = f"{len(passages)} passages answer to that, and they differ: {places}."
-        return Refusal(RefusalReason.AMBIGUOUS, message, prompt.strip())
-    message = f"That names {len(passages)} passages. Ask for one by its full heading, such as {quoted(names[0])}."
-    return Refusal(RefusalReason.AMBIGUOUS, message, prompt.strip(), suggestions=tuple(names[:3]))
-
-
 def list_cells(knowledge: Knowledge, sense: Sense) -> list[Move]:
     """Every cell of a thing, one a line."""
     if not sense.attributes:

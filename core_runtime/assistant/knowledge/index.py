@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
+from core_runtime.assistant.knowledge.other_names import OtherNames
 from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key
 from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Passage, Row, Sense
 from core_runtime.packs.loader import Pack
@@ -46,7 +47,7 @@ class Knowledge:
             self.senses, self.relations, self._objections = linked.senses, linked.relations, linked.objections
             denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
             self.facts = [fact for fact in linked.facts if fact not in denials]
-            self.names, self.passages = Names(self.senses), linked.passages
+            self.names, self.passages, self._taught = Names(self.senses), linked.passages, linked.taught
             self._linked_facts, self.successors = linked.facts, linked.successors
 
     # Most questions need none of these, so each is built when it is first read.
@@ -57,7 +58,13 @@ class Knowledge:
     @cached_property
     def _passage_index(self) -> PassageIndex:
         with bulk_allocation():
-            return PassageIndex(self.passages)
+            return PassageIndex(self.passages, self._taught)
+
+    @cached_property
+    def other_names(self) -> OtherNames:
+        """Reach this through `searched`, since it reads every gloss."""
+        with bulk_allocation():
+            return OtherNames(self.senses)
 
     @cached_property
     def _columns(self) -> Mapping[str, tuple[str, ...]]:
@@ -100,15 +107,19 @@ class Knowledge:
     def facts_to(self, sense: Sense) -> Sequence[Fact]:
         return self._to.get(sense, ())
 
-    def has_passages(self) -> bool:
-        return bool(self.passages)
+    def searched(self) -> "Knowledge":
+        """The knowledge for work that reads every row, such as a search. Whatever traces reads must hear of it."""
+        return self
 
-    def passages_named(self, text: str) -> Sequence[Passage]:
-        """The passages that have this question or heading."""
+    def has_passages(self) -> bool:
+        return bool(self.passages or self._taught)
+
+    def passages_named(self, text: str) -> Sequence[Passage | Sense]:
+        """The passages that have this question or heading, and the rows that a label teaches it for."""
         return self._passage_index.named(text)
 
-    def sections_of(self, sense: Sense) -> Sequence[Passage]:
-        return self._passage_index.sections_of(sense)
+    def read_on(self, row: Sense | Passage) -> Sequence[Passage]:
+        return self._passage_index.read_on(row)
 
     def subsections(self, passage: Passage) -> Sequence[Passage]:
         return self._passage_index.subsections(passage)

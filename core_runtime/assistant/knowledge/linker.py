@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from core_runtime.assistant.english.terms import term_key
+from core_runtime.assistant.knowledge.labels import LABELS, labels_of
 from core_runtime.assistant.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact, Passage, Relation, Row, Sense
 from core_runtime.errors import nearest
 from core_runtime.packs.loader import Pack
 
 ENTRIES, FACTS, PASSAGES, CALIBRATION = "entries.jsonl", "facts.jsonl", "passages.jsonl", "calibration.jsonl"
+VECTORS = "vectors.jsonl"
 RowT = TypeVar("RowT", bound=Row)
 
 
@@ -36,6 +38,7 @@ class Linker:
         self._senses: dict[str, dict[str, Sense]] = {pack.id: {} for pack in packs}
         self._facts: dict[str, dict[str, Fact]] = {pack.id: {} for pack in packs}
         self._passages: dict[str, dict[str, Passage]] = {pack.id: {} for pack in packs}
+        self.taught: list[tuple[str, Sense | Passage]] = []
         self._lemmas: dict[str, dict[str, list[Sense]]] = {}
         self._scopes = {pack.id: self._scope(pack) for pack in packs}
         self._declared = {pack.id: self._declare(pack) for pack in packs}
@@ -48,6 +51,7 @@ class Linker:
         self._dispute((fact, row["disputes"]) for fact, row in links if row.get("disputes"))
         for pack in packs:
             self._check_calibration(pack)
+            self._read_labels(pack)
 
         self.successors = {old.id: new for old, new in self._successors.items()}
         self.senses = self._in_order(packs, self._senses)
@@ -197,6 +201,15 @@ class Linker:
             elif get("supersedes"):
                 superseding.append((passage, row))
         return superseding
+
+    def _read_labels(self, pack: Pack) -> None:
+        senses, passages = self._senses[pack.id], self._passages[pack.id]
+        for prompt, name, sampled, position in labels_of(pack):
+            if name and not (row := passages.get(name) or senses.get(name)):
+                message = f"answered_by is '{name}', which is no entry or passage of this pack. Correct or remove it."
+                self.problems.append(LinkError(pack.id, f"{pack.row_place(LABELS, position)}: {message}"))
+            elif name and row and not sampled:
+                self.taught.append((prompt, self._latest(row)))
 
     def _check_calibration(self, pack: Pack) -> None:
         """Each undeclared relation is reported once, at its first row."""

@@ -34,7 +34,7 @@ class Overlay(Knowledge):
     def __init__(self, reviewed: Knowledge, proposed_rows: Sequence[OverlayRow], kept: Container[Row] = ()) -> None:
         """If a gloss is proposed for a sense in `kept`, both glosses are given, the reviewed one first."""
         self.packs, self.relations, self.successors = reviewed.packs, reviewed.relations, reviewed.successors
-        self._reviewed, self.passages = reviewed, reviewed.passages
+        self._reviewed, self.passages, self._taught = reviewed, reviewed.passages, reviewed._taught
         self._passage_index, self._columns = reviewed._passage_index, reviewed._columns
         self._proposed: dict[str, Row] = {new.id: new for new, _ in proposed_rows}
         self._facts = [new for new, _ in proposed_rows if isinstance(new, Fact)]
@@ -45,6 +45,9 @@ class Overlay(Knowledge):
         for new, old in reversed(proposed_rows):
             if isinstance(new, Sense) and isinstance(old, Sense):
                 self._glosses.setdefault(old, [old] if old in kept else []).append(new)
+
+    def searched(self) -> Knowledge:
+        return self._reviewed.searched()
 
     def glosses(self, sense: Sense) -> Sequence[Sense]:
         return self._glosses.get(sense) or (sense,)

@@ -20,8 +20,8 @@ def wording_key(text: str) -> str:
 class PassageIndex:
     """A question or a whole path of headings prevails over the same words as part of another passage's path."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self._named: dict[str, list[Passage]] = {}
+    def __init__(self, passages: Sequence[Passage], taught: Iterable[tuple[str, Sense | Passage]]) -> None:
+        self._named: dict[str, list[Passage | Sense]] = {}
         self._partly_named: dict[str, list[Passage]] = {}
         self._sections: dict[Sense, list[Passage]] = {}
         self._below: dict[tuple[str, tuple[str, ...]], list[Passage]] = {}
@@ -39,13 +39,21 @@ class PassageIndex:
                 self._below.setdefault((passage.pack_id, passage.headings), []).append(passage)
             if following and passage.part < passage.parts and following.part == passage.part + 1:
                 self._next[passage] = following
+        for prompt, row in taught:
+            if row not in (named := self._named.setdefault(wording_key(prompt) or prompt.strip(), [])):
+                named.append(row)
 
-    def named(self, text: str) -> Sequence[Passage]:
+    def named(self, text: str) -> Sequence[Passage | Sense]:
         key = wording_key(text) or text.strip()
         return self._named.get(key) or self._partly_named.get(key, ())
 
-    def sections_of(self, sense: Sense) -> Sequence[Passage]:
-        return self._sections.get(sense, ())
+    def read_on(self, row: Sense | Passage) -> Sequence[Passage]:
+        """What to read after a row: its next part, and then its sections, or those that stand beside it."""
+        if isinstance(row, Sense):
+            return self._sections.get(row, ())
+        beside = self._sections[row.entry] if row.entry else self._below.get((row.pack_id, row.headings), [])
+        later = [one for one in beside if one.position > row.position] if row.headings and not row.questions else []
+        return [*filter(None, [self.next_part(row)]), *self.subsections(row), *later[:1]]
 
     def subsections(self, passage: Passage) -> Sequence[Passage]:
         return self._below.get((passage.pack_id, (*passage.headings, passage.title)), ())

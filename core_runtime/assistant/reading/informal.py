@@ -1,4 +1,4 @@
-"""Questions typed as into a search box, which the grammar would otherwise take for statements."""
+"""Prompts typed as into a search box or a help desk, which the grammar would otherwise take for logic."""
 
 import re
 
@@ -19,6 +19,20 @@ _MISSPELT = {
     "when": re.compile(r"wh?e?n|wehn"),
     "which": re.compile(r"wh?ich|whic|wihch|whcih"),
 }
+_FIRST_PERSON = re.compile(r"\b(?:i|im|me|my|mine|we|our|ours)\b(?!\.\w)", re.IGNORECASE)
+_LOGIC = re.compile(
+    r"\b(?:all|every|each|some|no|none|if|either|therefore|thus|hence)\b|[→↔⇒⇔∧∨¬⊃≡]|->|=>", re.IGNORECASE
+)
+
+
+def is_personal(prompt: str) -> bool:
+    """Whether people speak of themselves, as in "I lost my card, so what now?"."""
+    return bool(_FIRST_PERSON.search(prompt))
+
+
+def is_meant_as_logic(prompt: str) -> bool:
+    """Whether what is laid out like an argument was meant as one, and is not a story that happens to hold "so"."""
+    return bool(_LOGIC.search(prompt)) and (not is_personal(prompt) or "therefore" in prompt.lower())
 
 
 def respelled(prompt: str, names: Names) -> str | None:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from core_runtime.assistant.english.lexicon import ARTICLES
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import Passage
+from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import (
     LONGEST_QUESTION,
@@ -23,15 +23,19 @@ _ASKS_FOR_A_TOPIC = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
 @dataclass(frozen=True, slots=True)
-class PassageRequest:
-    """The passages that answer to the prompt. `question` is set if it is also a question about known terms."""
+class RowRequest:
+    """The passages, or entries, that the prompt names. `question` is set if it is also a question about known terms.
 
-    passages: tuple[Passage, ...]
+    `continues` is true if the prompt asked for more on the same topic.
+    """
+
+    rows: tuple[Passage | Sense, ...]
     question: Question | None = None
+    continues: bool = False
     intent: ClassVar[Intent] = Intent.LOOKUP
 
     def signature(self) -> list[object]:
-        return [self.intent.value, [one.id for one in self.passages], self.question and self.question.signature()]
+        return [self.intent.value, [one.id for one in self.rows], self.question and self.question.signature()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +50,8 @@ class CellRequest:
         return [self.intent.value, [sense.id for sense in self.term.senses] or term_key(self.term.text), self.headers]
 
 
-def listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage, ...]:
-    """The passages whose question or heading is the prompt, courtesies aside."""
+def listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage | Sense, ...]:
+    """The rows whose question, heading or taught wording is the prompt, courtesies aside."""
     if not knowledge.has_passages():
         return ()
     if found := knowledge.passages_named(prompt):
@@ -59,13 +63,13 @@ def listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage, ...]:
     return ()
 
 
-def about_a_heading(question: Question, knowledge: Knowledge) -> PassageRequest | None:
+def about_a_heading(question: Question, knowledge: Knowledge) -> RowRequest | None:
     """Reads "What is X?" or "Tell me about X", where X is no term, as a request for the section headed X."""
     if question.intent not in _ASKS_FOR_A_TOPIC or question.wanted != "meaning" or len(question.terms) > 1:
         return None
     found = () if question.of_existence else knowledge.passages_named(question.terms[0].text)
-    topics = tuple(passage for passage in found if not passage.questions and not passage.entry)
-    return PassageRequest(topics) if topics else None
+    topics = tuple(one for one in found if isinstance(one, Passage) and not one.questions and not one.entry)
+    return RowRequest(topics) if topics else None
 
 
 def read_cell(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> CellRequest | None:

@@ -67,6 +67,13 @@ _TERM_PHRASINGS: dict[tuple[Intent, Wanted], tuple[str, ...]] = {
         "how are {} and {} different",
         "what distinguishes {} from {}",
     ),
+    (Intent.COMPARISON, "link"): (
+        "how is|are {} related|connected|linked to|with {}",
+        "how does|do {} relate to {}",
+        "how are {} and {} related|connected|linked",
+        "how do {} and {} relate",
+        "[what+is|explain] [the] relation|relationship|connection|link between {} and {}",
+    ),
     (Intent.PROCEDURE, "meaning"): (
         f"how do|does|can|should|would|could|might {_WE} [do|perform|carry+out] {{}}",
         "[explain|show+me|teach+me] how to [do|perform|carry+out] {}",

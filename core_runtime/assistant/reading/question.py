@@ -21,6 +21,7 @@ class Intent(StrEnum):
     STATEMENT = "statement"
     DEDUCTION = "deduction"
     LOOKUP = "lookup"
+    SMALL_TALK = "small_talk"
     UNKNOWN = "unknown"
 
 
@@ -33,9 +34,11 @@ class Term:
     senses: tuple[Sense, ...]
     counted: bool = False
     """Whether the prompt put "a" or "an" before it."""
+    inferred: bool = False
+    """Whether it is none of its senses' listed names, so that the answer must say what it was taken for."""
 
 
-Wanted = Literal["meaning", "expansion", "subjects", "objects", "causes", "reason", "truth"]
+Wanted = Literal["meaning", "expansion", "subjects", "objects", "causes", "reason", "truth", "link"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,7 +115,7 @@ def _fill(parts: Sequence[str], words: Words) -> Iterator[tuple[Words, ...]]:
                 yield (words[at:end], *rest)
 
 
-class _Table:
+class PhrasingTable:
     """Phrasings by first word."""
 
     def __init__(self, every: Iterable[Phrasing]) -> None:
@@ -147,13 +147,13 @@ class _Table:
 
 
 @lru_cache(maxsize=32)
-def _question_table(relations: tuple[Relation, ...]) -> _Table:
-    return _Table(chain(phrasings.term_phrasings(), *map(phrasings.relation_phrasings, relations)))
+def _question_table(relations: tuple[Relation, ...]) -> PhrasingTable:
+    return PhrasingTable(chain(phrasings.term_phrasings(), *map(phrasings.relation_phrasings, relations)))
 
 
 @lru_cache(maxsize=32)
-def _statement_table(relations: tuple[Relation, ...]) -> _Table:
-    return _Table(chain(*map(phrasings.statement_phrasings, relations)))
+def _statement_table(relations: tuple[Relation, ...]) -> PhrasingTable:
+    return PhrasingTable(chain(*map(phrasings.statement_phrasings, relations)))
 
 
 class QuestionReader:
@@ -164,11 +164,11 @@ class QuestionReader:
         self._relations = tuple({relation.wording: relation for relation in reversed(knowledge.relations)}.values())
 
     @cached_property
-    def _questions(self) -> _Table:
+    def _questions(self) -> PhrasingTable:
         return _question_table(self._relations)
 
     @cached_property
-    def _statements(self) -> _Table:
+    def _statements(self) -> PhrasingTable:
         return _statement_table(self._relations)
 
     def question(self, prompt: str) -> Question | None:
@@ -208,7 +208,7 @@ class QuestionReader:
         if asked:
             yield from self._match(self._statements, prompt, asked)
 
-    def _match(self, table: _Table, prompt: str, words: Words) -> Iterator[tuple[tuple[int, ...], Question]]:
+    def _match(self, table: PhrasingTable, prompt: str, words: Words) -> Iterator[tuple[tuple[int, ...], Question]]:
         """Yield each matching question with a rank for choosing among guesses: () if a slot cannot be a term."""
         for phrasing, slots in table.matches(words):
             if phrasing.relation and len(slots) == 2 and not _is_one_clause(prompt, slots):
@@ -249,7 +249,8 @@ class QuestionReader:
         for label in _LABELS:
             if opening[: len(label)] == label:
                 return self.term(prompt, words[len(label) :])
-        return self._exactly(prompt, min(choices, key=len))
+        bare = min(choices, key=len)
+        return replace(self._exactly(prompt, bare), counted=bare is not words and words[0].text != "the")
 
     def _exactly(self, prompt: str, words: Words) -> Term:
         start, end = words[0].start, words[-1].end

@@ -11,12 +11,13 @@ from core_runtime.assistant.reading import discourse
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.assistant.reading.budget import Budget, TooLargeError, spend
 from core_runtime.assistant.reading.corrections import Correction, after_opener, read_correction
-from core_runtime.assistant.reading.informal import is_keywords, respelled
+from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest
+from core_runtime.assistant.reading.informal import is_keywords, is_meant_as_logic, is_personal, respelled
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
-from core_runtime.assistant.reading.logic.sentences import SentenceOptions, read_sentence
+from core_runtime.assistant.reading.logic.sentences import REPHRASE, SentenceOptions, read_sentence
 from core_runtime.assistant.reading.lookups import (
     CellRequest,
-    PassageRequest,
+    RowRequest,
     about_a_heading,
     listed_wording,
     read_cell,
@@ -26,8 +27,21 @@ from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reading.retractions import as_denial
+from core_runtime.assistant.reading.wider import ListRequest, read_wider
 
-ParsedPrompt = Question | Argument | Statement | Enquiry | Correction | PassageRequest | CellRequest | Refusal
+ParsedPrompt = (
+    Question
+    | Argument
+    | Statement
+    | Enquiry
+    | Correction
+    | RowRequest
+    | CellRequest
+    | ListRequest
+    | SourceRequest
+    | SmallTalk
+    | Refusal
+)
 _TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
 _STEPS_A_CLAIM = 30
 _SYMBOLIC = re.compile(r"->|=>|[→↔⇒⇔∧∨¬⊃≡]")
@@ -49,6 +63,23 @@ class Reader:
         except TooLargeError as error:
             return error.refusal()
 
+    def read_exactly(self, prompt: str) -> Question | RowRequest | CellRequest | ListRequest | None:
+        """The reading, if the prompt asks for nothing but what the packs hold."""
+        return self._exactly(prompt, self.questions.question(prompt))
+
+    def _exactly(
+        self, prompt: str, question: Question | None
+    ) -> Question | RowRequest | CellRequest | ListRequest | None:
+        knowledge, known = self._knowledge, question if question and not question.unknown else None
+        if rows := listed_wording(prompt, knowledge):
+            return RowRequest(rows, known)
+        return (
+            known
+            or read_cell(prompt, knowledge, self.questions)
+            or (about_a_heading(question, knowledge) if question else None)
+            or read_wider(prompt, question, knowledge, self.questions)
+        )
+
     def _read(self, prompt: str, people_means_anything: bool) -> ParsedPrompt:
         if len(prompt) > limits.PROMPT_CHARACTERS:
             message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
@@ -58,15 +89,8 @@ class Reader:
         # A term may contain "so" or a full stop, so an apparent argument is first tried as a question, unless it has
         # two or more premises and a stated conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
-        known = question if question and not question.unknown else None
-        if passages := listed_wording(prompt, self._knowledge):
-            return PassageRequest(passages, known)
-        if known:
-            return known
-        if lookup := read_cell(prompt, self._knowledge, self.questions) or (
-            question and about_a_heading(question, self._knowledge)
-        ):
-            return lookup
+        if exact := self._exactly(prompt, question):
+            return exact
         if not layout and (meant := respelled(prompt, self._names)):
             return self._respelled(prompt, meant)
         if (start := after_opener(prompt)) and as_denial(prompt[start:].rstrip(".! \n")) and not layout:
@@ -79,7 +103,12 @@ class Reader:
             return correction
         if layout := layout if several else discourse.layout(prompt):
             argument = _argument(prompt, layout, people_means_anything)
-            return question if question and layout.asked and isinstance(argument, Refusal) else argument
+            if not isinstance(argument, Refusal):
+                return argument
+            if question and layout.asked:
+                return question
+            is_a_story = argument.reason is RefusalReason.UNREADABLE and not is_meant_as_logic(prompt)
+            return self._unlectured(argument, prompt) if is_a_story else argument
         if question:
             return question
         spans = discourse.sentences(prompt)
@@ -94,6 +123,8 @@ class Reader:
         """Read `meant`, which is the prompt with its first word put right, with spans that fit the prompt."""
         if not (question := self.questions.question(meant)):
             return replace(self.unread(meant), text=prompt.strip(), span=(0, len(prompt)))
+        if isinstance(wider := self._exactly(meant, question), Question):
+            question = wider
         shift = len(prompt) - len(meant)
         terms = (replace(term, span=(max(term.span[0] + shift, 0), term.span[1] + shift)) for term in question.terms)
         return replace(question, terms=tuple(terms))
@@ -137,7 +168,9 @@ class Reader:
             if isinstance(read, Refusal):
                 # For a prompt of one or two words, the general refusal is more use than one that blames a word.
                 pointed = read.steps and len(prompt.split()) > 2
-                return read if pointed or read.reason is RefusalReason.TOO_LARGE else self.unread(prompt)
+                if read.reason is RefusalReason.TOO_LARGE:
+                    return read
+                return self._unlectured(read, prompt) if pointed else self.unread(prompt)
             if all(symbol.kind == "letter" for symbol in read.meanings[0].symbols) and len(read.text) < 3:
                 return self.unread(prompt)
             meaning = read.meanings[0]
@@ -160,6 +193,12 @@ class Reader:
         if isinstance(read, Refusal) and claim and not claim.unknown:
             read = between_classes(prompt, span, claim)
         return read, claim
+
+    def _unlectured(self, refusal: Refusal, prompt: str) -> Refusal:
+        """The refusal for someone who gave no argument, and so is not told how to write one."""
+        if is_personal(prompt):
+            return self.unread(prompt)
+        return replace(refusal, message=refusal.message.replace(REPHRASE, "Reword it, or ask a question."))
 
     def unread(self, prompt: str) -> Refusal:
         """The refusal for a prompt that could not be read. For a question, it names the known terms in it."""

@@ -102,7 +102,8 @@ def _score_of(stored: dict[str, Any]) -> Score:
     origins, bands = ({name: Tally(**tally) for name, tally in stored[key].items()} for key in ("origins", "bands"))
     rows = ([tuple(cell) if isinstance(cell, list) else cell for cell in row] for row in stored["uncovered"])
     sightings = {name: InvariantTally(**seen) for name, seen in stored["invariants"].items()}
-    return Score(origins, bands, stored["excused"], [], list(map(CaseResult._make, rows)), sightings)
+    uncovered = list(map(CaseResult._make, rows))
+    return Score(origins, bands, stored["excused"], [], uncovered, sightings, stored["wrong_matches"])
 
 
 class _Audit:

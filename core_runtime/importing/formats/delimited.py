@@ -5,7 +5,7 @@ cells are split here.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,6 +31,21 @@ def read_delimited(path: Path, options: Options) -> Reading:
     reading = read_table(rows, path, options)
     warnings = (*reading.warnings, *_swallowed_rows(rows, separator))
     return replace(reading, encoding=encoding, warnings=warnings)
+
+
+def rows_under(path: Path, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line and cells of each row below the header that has the `required` names, in any case or spacing."""
+    text = read_source(path)[0]
+    for separator in _SEPARATORS:
+        for number, line in enumerate(text.split("\n", HEADER_ROWS)[:HEADER_ROWS], start=1):
+            names = [re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in line.split(separator)]
+            if set(required) <= set(names):
+                for row in _rows("\n" * number + "".join(text.split("\n", number)[number:]), separator, path):
+                    if any(map(str.strip, row.cells[len(names) :])):
+                        raise InputError(f"{path}:{row.line}: has more cells than the header. Put the text in quotes.")
+                    yield row.line, dict(zip(names, row.cells, strict=False))
+                return
+    raise InputError(f"{path}:1: has no header with the columns {' and '.join(required)}. Add one.")
 
 
 def _separator_score(text: str, separator: str, path: Path, options: Options) -> tuple[int, int]:

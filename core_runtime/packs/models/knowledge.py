@@ -29,6 +29,15 @@ class RelationDeclaration(Model):
         return " ".join(words)
 
 
+class EncoderPin(Model):
+    """A sentence encoder, as `core import --encoder` found it."""
+
+    name: Text = Field(description="Its name on the Hugging Face hub or, with no revision, its folder.")
+    file: Annotated[str, Field(pattern=r"^(onnx/)?\w+\.onnx$")]
+    revision: Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")] | None = None
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] = Field(description="Over the model and its tokenizer.")
+
+
 class KnowledgeManifest(Header):
     """What is known. The rows are in entries.jsonl, facts.jsonl and passages.jsonl."""
 
@@ -42,6 +51,8 @@ class KnowledgeManifest(Header):
         default=None, description="The packs whose entries the facts may name. Left out, any mounted pack."
     )
     relations: dict[RelationId, RelationDeclaration] = Field(default_factory=dict)
+    encoder: EncoderPin | None = Field(default=None, description="Left out, matching is by words alone.")
+    max_wrong: Fraction = Field(default=0.01, gt=0, lt=1, description="The bound that a licence to match must meet.")
 
     @field_validator("relations")
     @classmethod
@@ -127,3 +138,21 @@ class CalibrationRow(Model):
     subject: Text
     object: Text
     converse_holds: StrictBool
+
+
+class LabelRow(Model):
+    """A question that someone asked, and the row that answers it."""
+
+    prompt: Text
+    answered_by: str | None = Field(default=None, description="An entry's or a passage's id; empty if none answers.")
+    sampled: StrictBool = Field(
+        default=True, description="False if it was picked, and not drawn fairly: it is then a wording of its row."
+    )
+    source: Text | None = Field(default=None, description="The file that it was imported from.")
+
+
+class VectorRow(Model):
+    """The encoder's vector for one text. `core import` writes these."""
+
+    key: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+    vector: Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==)$")]

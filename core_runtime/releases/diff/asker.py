@@ -26,7 +26,7 @@ from core_runtime.targets.target import Answer, Query
 Answers = tuple[Answer | None, Answer | None]
 _KNOWLEDGE_INPUTS = (listing_input(KNOWLEDGE), pack_input(KNOWLEDGE, ""))
 _ROW_LOOKUPS: tuple[str, ...] = ("row", "glosses", "facts_from", "facts_to", "is_licensed", "cite")
-_ROW_LOOKUPS += ("has_passages", "passages_named", "sections_of", "subsections", "next_part", "has_columns", "columns")
+_ROW_LOOKUPS += ("has_passages", "passages_named", "read_on", "subsections", "next_part", "has_columns", "columns")
 _NAME_LOOKUPS = ("find", "spelling", "within", "suggest")
 
 

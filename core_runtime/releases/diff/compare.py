@@ -1,7 +1,7 @@
 """Asks both sides the questions of both, and groups the answers that changed. No I/O."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.case import Case
@@ -10,6 +10,7 @@ from core_runtime.packs.families import AXES
 from core_runtime.releases.diff import contents
 from core_runtime.releases.diff.asker import Asker
 from core_runtime.releases.diff.contents import Edit
+from core_runtime.releases.diff.labels import LabelChanges, label_changes
 from core_runtime.releases.diff.questions import NO_GOLD, is_sampled, questions
 from core_runtime.releases.diff.words import MarkedWords, marked, replaced
 from core_runtime.releases.regressions import Regression, regressions, score_known
@@ -76,6 +77,7 @@ class Diff:
     answers: dict[str, list[ChangedAnswer]]
     regressions: tuple[Regression, ...]
     fault: str = ""
+    labels: LabelChanges = field(default_factory=lambda: LabelChanges((), {}))
 
 
 def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
@@ -126,7 +128,8 @@ def compare(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BU
         if group := group_of(old, new, newly_wrong=bool(fault) and not _fault(old_cases or new_cases, old, scorers)):
             diff.answers[group].append(changed_answer(case, old, new, fault))
     sampled = is_sampled(before) or is_sampled(after)
-    return replace(diff, asked=len(asked), sampled=sampled, regressions=tuple(regressed))
+    labels = label_changes(after, asker)
+    return replace(diff, asked=len(asked), sampled=sampled, regressions=tuple(regressed), labels=labels)
 
 
 def _fault(cases: Sequence[Case], answer: Answer | None, scorers: Mapping[str, Scorer]) -> str:

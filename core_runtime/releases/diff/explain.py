@@ -9,12 +9,14 @@ from core_runtime.assistant.english.terms import counted
 from core_runtime.packs.families import AXES
 from core_runtime.releases.diff.compare import GROUPS, ChangedAnswer, Diff
 from core_runtime.releases.diff.contents import Edit
+from core_runtime.releases.diff.labels import LabelChanges, MovedQuestion
 from core_runtime.releases.diff.questions import ROWS_PER_PACK
 from core_runtime.releases.diff.words import MarkedWords, abridged
 from core_runtime.releases.sides import WORKING_PACKS
 
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
-_SHOWN_WHEN_FOLDED = 3
+MOVED = "Labelled questions that go to another passage"
+_SHOWN_WHEN_FOLDED, _MOVES_SHOWN = 3, 20
 _WORDS_AROUND_A_CHANGE = 12
 
 
@@ -48,7 +50,19 @@ def summary(diff: Diff) -> str:
     sampled = f" Every edited row was asked about, and {ROWS_PER_PACK:,} others of each large file."
     if samples := sum(_is_one_sided_sample(diff, one) for answers in diff.answers.values() for one in answers):
         text += f" That includes {counted(samples, 'sample')} under a new or removed pack."
-    return text + sampled * diff.sampled
+    return text + sampled * diff.sampled + _label_summary(diff.labels)
+
+
+def _label_summary(labels: LabelChanges) -> str:
+    moved = len(labels.moved)
+    ways = ", ".join(f"{count:+,} {way}" for way, count in labels.ways.items())
+    text = f" {counted(moved, 'question')} now {'goes' if moved == 1 else 'go'} to another passage." if moved else ""
+    return text + (f" Of the labels: {ways}." if ways else "")
+
+
+def move_text(moved: MovedQuestion) -> str:
+    labelled = f"labelled {moved.labelled}" if moved.labelled else "labelled as having no answer"
+    return f"from {moved.before or 'nothing'} ({moved.was}) to {moved.after or 'nothing'} ({moved.now}); {labelled}"
 
 
 def answer_sections(diff: Diff) -> list[AnswerSection]:
@@ -151,6 +165,12 @@ def as_lines(diff: Diff, *, unfold: bool = False) -> Iterator[str]:
             yield f"    {_one_line(marked_text(answer))}"
         if hidden := len(section.answers) - len(shown):
             yield f"  … and {hidden:,} more, which --all lists."
+    if moved := diff.labels.moved:
+        yield from ("", f"{MOVED} ({len(moved):,})")
+        for one in moved if unfold else moved[:_MOVES_SHOWN]:
+            yield from (f"  {_one_line(one.prompt)}", f"    {_one_line(move_text(one))}")
+        if not unfold and moved[_MOVES_SHOWN:]:
+            yield f"  … and {len(moved) - _MOVES_SHOWN:,} more, which --all lists."
     yield from ("", summary(diff))
     if diff.regressions:
         yield from ("Blocks promotion:", *(f"  - {reason}" for reason in blocking(diff)))

@@ -10,7 +10,7 @@ from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.diff.words import MarkedWords, abridged
 
 # GitHub takes 65,536 characters in a comment. The answers and the lists at these sizes stay under that.
-_ANSWER_CHARACTERS = 39_000
+_ANSWER_CHARACTERS = 36_000
 _SECTION_CHARACTERS = 9000
 _LIST_CHARACTERS = 3000
 _FAULT_CHARACTERS = 500
@@ -49,6 +49,9 @@ def as_markdown(diff: Diff, stale: Sequence[str] = ()) -> str:
             lines += ["", f"<details><summary>{heading}</summary>", "", *listed, "", "</details>"]
         else:
             lines += ["", f"### {heading}", "", *listed]
+    if moved := diff.labels.moved:
+        items = (f"- <b>{_text(one.prompt)}</b><br><sub>{_text(explain.move_text(one))}</sub>" for one in moved)
+        lines += ["", f"### {explain.MOVED} ({len(moved):,})", "", *_fitting(items, len(moved), _LIST_CHARACTERS)]
     return "\n".join(lines)
 
 

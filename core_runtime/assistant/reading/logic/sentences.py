@@ -28,7 +28,7 @@ _VAGUE = closed("most many few several much more less fewer half numerous variou
 _GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
 _TOKEN_OPTIONS = tuple(TokenOptions)
 _STEPS_A_WORD = 8
-_REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
+REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
 
 
 class SentenceOptions(NamedTuple):
@@ -179,11 +179,11 @@ def _unread(text: str, tokens: tuple[Token, ...], furthest: int) -> Refusal:
         )
     for at, token in enumerate(tokens):
         if why := _why_not_modelled(token, tokens[at + 1 :]):
-            message = f"I cannot reason safely about {quoted(token.text)} in {quoted(text, 120)}: {why}. {_REPHRASE}"
+            message = f"I cannot reason safely about {quoted(token.text)} in {quoted(text, 120)}: {why}. {REPHRASE}"
             return Refusal(RefusalReason.UNREADABLE, message, span=(token.start, token.end), steps=(why,))
     token = tokens[min(furthest, len(tokens) - 1)]
     message = (
-        f"I could not read {quoted(text, 120)} as a whole sentence; I stopped at {quoted(token.text, 40)}. {_REPHRASE}"
+        f"I could not read {quoted(text, 120)} as a whole sentence; I stopped at {quoted(token.text, 40)}. {REPHRASE}"
     )
     return Refusal(RefusalReason.UNREADABLE, message, span=(token.start, token.end))
 

@@ -1,0 +1,133 @@
+"""Meets a prompt that has no exact answer: with a licensed match, or else with offers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from core_runtime import limits
+from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.response import Offer
+from core_runtime.assistant.conversation.turn_context import Reply, TurnContext
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.expression.composers import present
+from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.realizer import realize, render
+from core_runtime.assistant.expression.spans import say
+from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
+from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, leans_on_the_topic
+from core_runtime.assistant.reading.informal import is_personal
+from core_runtime.assistant.reading.lookups import RowRequest
+from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reasoning.verdict import Verdict
+from core_runtime.errors import InputError
+
+OFFERS = 3
+_UNANSWERED = (RefusalReason.UNKNOWN_TERM, RefusalReason.UNREADABLE, RefusalReason.AMBIGUOUS, RefusalReason.NO_EVIDENCE)
+_NO_EXACT_ANSWER = "I have no exact answer to that."
+_ADVICE = re.compile(r" (?:Check the spelling, or have|Try “|Ask what it means|Ask whether it holds).*", re.DOTALL)
+_PLAINLY_ABOUT = 4_500
+
+
+class Met(NamedTuple):
+    """What is served in place of the exact arms' reply. `matched` is true of a licensed match."""
+
+    reply: Reply
+    offers: tuple[Offer, ...] = ()
+    matched: bool = False
+
+
+def is_open(turn: TurnContext, reply: Reply) -> bool:
+    """Whether the exact arms have left the prompt unanswered, so that a licensed match may answer it.
+
+    That is so of most refusals, and of a person's own story, such as "I lost my card".
+    """
+    if isinstance(turn.reading, RowRequest) or len(turn.prompt) > limits.PROMPT_CHARACTERS:
+        return False
+    if isinstance(reply, Refusal):
+        is_a_story = isinstance(turn.reading, Refusal) and reply is turn.reading and is_personal(turn.prompt)
+        return is_a_story or (reply.reason in _UNANSWERED and FOLLOW_UP not in reply.steps)
+    if isinstance(turn.reading, Statement):
+        return is_personal(turn.prompt) and not any(turn.reading.claims)
+    if isinstance(turn.reading, Argument | Enquiry) or turn.determination is reply:
+        return reply.verdict is Verdict.UNKNOWN and is_personal(turn.prompt)
+    return False
+
+
+def meet(turn: TurnContext, reply: Reply) -> Met:
+    mount, reading = turn.mount, turn.reading
+    if isinstance(reading, RowRequest) and isinstance(reply, Refusal) and reply.reason is RefusalReason.AMBIGUOUS:
+        return _offered(turn, reply, [row for row in reading.rows[:50] if mount.allows(row)])
+    if is_open(turn, reply):
+        return _searched(turn, reply)
+    if isinstance(reading, Statement) and isinstance(reply, Plan) and not any(reading.claims):
+        # Any other statement may be meant for the vault, so it gets offers only if a passage is plainly about it.
+        found = closest(mount, turn.prompt, OFFERS, _PLAINLY_ABOUT) if mount.knowledge.has_passages() else []
+        return _offered(turn, reply, [row for row in found if isinstance(row, Passage)])
+    return Met(reply)
+
+
+def closest(mount: Mount, query: str, most: int, at_least: int = 0) -> list[Sense | Passage]:
+    """The closest rows that the ethics pack allows."""
+    from core_runtime.assistant.matching.search import search
+
+    found = search(mount.knowledge, query, most + OFFERS * mount.ethics.has_commitments).found
+    return [one.row for one in found if one.closeness >= at_least and mount.allows(one.row)][:most]
+
+
+def _searched(turn: TurnContext, reply: Reply) -> Met:
+    from core_runtime.assistant.matching.search import search
+    from core_runtime.assistant.matching.words import is_searched, words_in
+
+    mount, is_small_talk = turn.mount, isinstance(turn.reading, SmallTalk)
+    result = search(mount.knowledge, turn.prompt, OFFERS + OFFERS * mount.ethics.has_commitments)
+    if len(result.claims) == 1 and mount.allows(row := result.claims[0].row):
+        note = Move(Act.NOTE, (say("this is the closest match to your question"),))
+        return Met(replace(plan_of(note, *present(mount.knowledge, row)), approximate=True), matched=True)
+    if is_small_talk:
+        return Met(reply)
+    rows = [one.row for one in (*result.claims, *result.found) if mount.allows(one.row)]
+    topic = turn.thread.topic
+    if topic and leans_on_the_topic(turn.prompt):
+        words = sum(map(is_searched, words_in(turn.prompt)))
+        if not words or (words <= 2 and " " in turn.prompt.strip()):
+            rows = closest(mount, f"{topic} {turn.prompt}", OFFERS)
+    return _offered(turn, reply, rows)
+
+
+def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -> Met:
+    if not (offers := tuple(map(offer_of, list(dict.fromkeys(rows))[:OFFERS]))):
+        return Met(reply)
+    if isinstance(reply, Plan):
+        noted = [render(realize(reply))] if isinstance(turn.reading, Statement) else []
+        reply = Refusal(RefusalReason.NO_EVIDENCE, " ".join([*noted, _NO_EXACT_ANSWER]), turn.prompt.strip())
+    elif reply.message.startswith(("I could not read that as", "I know “")):
+        reply = replace(reply, message=_NO_EXACT_ANSWER)
+    titles = listed([f"({at}) {quoted(one.title, 120)}" for at, one in enumerate(offers, start=1)])
+    cautions = [one.message.strip() for one in turn.commitments]
+    message = " ".join([_ADVICE.sub("", reply.message), f"The closest that I found: {titles}.", *cautions])
+    return Met(replace(reply, message=message), offers)
+
+
+def offer_of(row: Sense | Passage) -> Offer:
+    if isinstance(row, Sense):
+        return Offer(row.id, row.pack_id, row.lemma, row.text[len(row.lemma) :].removeprefix(":").strip(), row.source)
+    is_a_question = row.questions or (row.title.endswith("?") and row.part == 1 and not row.entry)
+    title = row.title if is_a_question else f"{row.path}, part {row.part} of {row.parts}" if row.parts > 1 else row.path
+    return Offer(row.id, row.pack_id, title, row.text, row.source, row.url)
+
+
+def search_results(mount: Mount, query: str, limit: int) -> list[Offer]:
+    """The rows that the query names exactly, and then the closest. A query that safety or ethics refuses finds none."""
+    if not 1 <= limit <= limits.SEARCH_RESULTS:
+        raise InputError(f"The limit is {limit}. Ask for from 1 to {limits.SEARCH_RESULTS} results.")
+    if len(query) > limits.PROMPT_CHARACTERS:
+        raise InputError(f"The query is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Shorten it.")
+    named = [*mount.knowledge.names.find(query), *mount.knowledge.passages_named(query)]
+    crosses = not named and not all(one.upheld for one in judge(mount.boundary_ids, BoundaryInput(query[:2000])))
+    if crosses or any(one.action == "refuse" for one in mount.ethics.fired(query, ())):
+        return []
+    rows = dict.fromkeys([*filter(mount.allows, named[:limit]), *closest(mount, query, limit)])
+    return [offer_of(row) for row in rows][:limit]

@@ -1,0 +1,51 @@
+"""Searches all the mounted packs together."""
+
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from core_runtime.assistant.knowledge.index import Knowledge, bulk_allocation
+from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.assistant.matching.ranker import Ranker, ranker_of
+from core_runtime.packs.loader import Pack
+
+
+class Found(NamedTuple):
+    row: Sense | Passage
+    closeness: int
+
+
+class SearchResult(NamedTuple):
+    """The closest rows, best first. `claims` has the best row of each pack whose licence covers its confidence."""
+
+    found: Sequence[Found]
+    claims: Sequence[Found]
+
+
+_rankers: WeakKeyDictionary[Knowledge, list[tuple[Pack, Ranker]]] = WeakKeyDictionary()
+_building = threading.Lock()
+
+
+def rankers(knowledge: Knowledge) -> list[tuple[Pack, Ranker]]:
+    """A ranker for each mounted pack, made at the first search. Raises `EncoderError` if a pinned model is amiss."""
+    searched = knowledge.searched()
+    if searched not in _rankers:
+        with _building, bulk_allocation():
+            _rankers[searched] = [(pack, ranker_of(pack)) for pack in searched.packs.values()]
+    return _rankers[searched]
+
+
+def search(knowledge: Knowledge, prompt: str, most: int) -> SearchResult:
+    """A row that has been superseded gives way to its successor."""
+    found: dict[Sense | Passage, int] = {}
+    claims = []
+    searched = knowledge.searched()
+    for pack, ranker in rankers(knowledge):
+        ranking = ranker.rank(prompt, most)
+        for place, hit in enumerate(ranking.hits):
+            if isinstance(row := searched.latest(f"{pack.id}:{hit.id}"), Sense | Passage):
+                found[row] = max(hit.closeness, found.get(row, 0))
+                if not place and pack.match_threshold is not None and ranking.confidence > pack.match_threshold:
+                    claims.append(Found(row, hit.closeness))
+    return SearchResult(sorted(map(Found._make, found.items()), key=lambda one: -one.closeness)[:most], claims)
