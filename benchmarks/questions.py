@@ -53,7 +53,9 @@ def is_right(question, row):
         return False
     if question["term"].startswith("(domain) "):
         return term_key(question["term"].removeprefix("(domain) ")) in map(term_key, entry.domains)
-    return term_key(question["term"]) in map(term_key, entry.names)
+    return any(
+        term_key(name) in map(term_key, entry.names) for name in (question["term"], question["term"].split(" (")[0])
+    )
 
 
 def documents(source, questions, encoder, show):

@@ -31,6 +31,7 @@ def build_passages(
             "text": section.text,
             "headings": list(section.headings),
             "questions": list(section.questions),
+            "keywords": list(section.keywords),
             "entry": entry_id,
             "part": section.part if section.parts > 1 else None,
             "parts": section.parts if section.parts > 1 else None,

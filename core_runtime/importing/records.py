@@ -75,6 +75,7 @@ class Section:
     url: str = ""
     part: int = 1
     parts: int = 1
+    keywords: tuple[str, ...] = ()
     id_is_derived: bool = False
     """True if `id` was made from the headings, so that it gives way to the id that the last import gave."""
 

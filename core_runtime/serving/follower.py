@@ -93,7 +93,9 @@ class Follower:
         release = open_folder(folder)
         if before and before.release.candidate == head.candidate:
             return ServedRelease(before.release, before.mounts, head.number, entry, ledger_fault)
-        return ServedRelease(release, mounts_of(release), head.number, entry, ledger_fault)
+        mounts = mounts_of(release)
+        mounts.load_encoders()
+        return ServedRelease(release, mounts, head.number, entry, ledger_fault)
 
 
 def mounts_of(release: Release) -> Mounts:

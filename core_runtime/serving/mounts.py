@@ -24,6 +24,13 @@ class Mounts:
         axes = {key: getattr(settings.mount, key) or family.null_pack for key, family in AXES.items()}
         self.default = MountRequest.model_validate(axes | {"knowledge_pack_ids": sorted(knowledge.packs)})
 
+    def load_encoders(self) -> None:
+        """Raises `EncoderError` now for a pinned model that is amiss, and not at somebody's question."""
+        if (knowledge := self.mount(MountRequest()).knowledge).has_encoder():
+            from core_runtime.assistant.matching.search import rankers
+
+            rankers(knowledge)
+
     def filled(self, request: MountRequest) -> MountRequest:
         """The request, with a default for each key that it leaves out."""
         return self.default.model_copy(update={key: value for key, value in request if value is not None})

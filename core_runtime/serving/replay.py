@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.english.terms import counted
+from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.errors import CoreError, IntegrityError
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_release
@@ -51,6 +52,7 @@ class Replay:
     unmountable: Counter[str] = field(default_factory=Counter)
     other_libraries: Counter[str] = field(default_factory=Counter)
     missing_evidence: int = 0
+    ranked_by_encoder: int = 0
 
     @property
     def faults(self) -> list[str]:
@@ -73,6 +75,11 @@ class Replay:
             yield (
                 f"Library {library[:12]} served {counted(count, 'turn')}, and this is library "
                 f"{running_library()[:12]}. A difference may come from the code: install that version to rule it out."
+            )
+        if self.ranked_by_encoder:
+            yield (
+                f"An encoder ranked {counted(self.ranked_by_encoder, 'mismatched turn')}. Its arithmetic can differ "
+                "between processors and ONNX Runtime versions: replay on the serving machine to rule that out."
             )
         if self.missing_evidence:
             yield f"{MISSING_EVIDENCE}: no pipeline record for {counted(self.missing_evidence, 'turn')}."
@@ -97,8 +104,9 @@ def replay(workspace: Workspace, reading: JournalReader) -> Replay:
         except CoreError as error:
             found.unmountable[str(error)] += 1
             continue
-        if mismatch := _mismatch(line, event, rerun.take(event, mount)):
+        if mismatch := _mismatch(line, event, response := rerun.take(event, mount)):
             found.mismatches.append(mismatch)
+            found.ranked_by_encoder += mount.knowledge.has_encoder() and _was_ranked(event, response)
         else:
             found.matched += 1
     return found
@@ -118,3 +126,10 @@ def _mismatch(line: int, event: TurnEvent, response: ChatResponse) -> Mismatch |
         ReplayedTurn(response.trace_hash, response.surface),
     )
     return None if served == replayed else Mismatch(line, event.release, event.content.prompt, served, replayed)
+
+
+def _was_ranked(event: TurnEvent, response: ChatResponse) -> bool:
+    """Whether the turn had a match or offers, when it was served or now."""
+    return Arm.MATCH in (event.arm, response.arm) or bool(
+        response.offers or (event.content and event.content.offer_ids)
+    )

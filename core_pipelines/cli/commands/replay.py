@@ -37,6 +37,7 @@ def replay(
                 "skipped": skipped,
                 "redacted": found.obstacles["redacted"],
                 "missing_evidence": found.missing_evidence,
+                "ranked_by_encoder": found.ranked_by_encoder,
                 "torn": len(found.reading.torn),
                 "other_libraries": list(found.other_libraries),
                 "mismatches": list(map(asdict, found.mismatches)),

@@ -19,7 +19,9 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, leans_on_the_topic
 from core_runtime.assistant.reading.informal import is_personal
+from core_runtime.assistant.reading.logic.sentences import REPHRASE
 from core_runtime.assistant.reading.lookups import RowRequest
+from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError
@@ -27,6 +29,8 @@ from core_runtime.errors import InputError
 OFFERS = 3
 _UNANSWERED = (RefusalReason.UNKNOWN_TERM, RefusalReason.UNREADABLE, RefusalReason.AMBIGUOUS, RefusalReason.NO_EVIDENCE)
 _NO_EXACT_ANSWER = "I have no exact answer to that."
+_NOTHING_CLOSE = "I have no answer to that, and found nothing close. Try other words, or ask “What can I ask?”."
+_LONGEST_TERM, _LONGEST_TITLE = 3, 120
 _ADVICE = re.compile(r" (?:Check the spelling, or have|Try “|Ask what it means|Ask whether it holds).*", re.DOTALL)
 _PLAINLY_ABOUT = 4_500
 
@@ -99,16 +103,37 @@ def _searched(turn: TurnContext, reply: Reply) -> Met:
 
 def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -> Met:
     if not (offers := tuple(map(offer_of, list(dict.fromkeys(rows))[:OFFERS]))):
+        # Advice on the forms of a question is of use only where the packs are all entries and facts.
+        if isinstance(reply, Refusal) and turn.mount.knowledge.has_passages() and _says_nothing(turn, reply):
+            reply = replace(reply, message=_NOTHING_CLOSE)
         return Met(reply)
     if isinstance(reply, Plan):
         noted = [render(realize(reply))] if isinstance(turn.reading, Statement) else []
         reply = Refusal(RefusalReason.NO_EVIDENCE, " ".join([*noted, _NO_EXACT_ANSWER]), turn.prompt.strip())
-    elif reply.message.startswith(("I could not read that as", "I know “")):
+    elif _says_nothing(turn, reply):
         reply = replace(reply, message=_NO_EXACT_ANSWER)
-    titles = listed([f"({at}) {quoted(one.title, 120)}" for at, one in enumerate(offers, start=1)])
+    titles = listed(
+        [f"({at}) {quoted(_shortened(one.title), _LONGEST_TITLE)}" for at, one in enumerate(offers, start=1)]
+    )
     cautions = [one.message.strip() for one in turn.commitments]
     message = " ".join([_ADVICE.sub("", reply.message), f"The closest that I found: {titles}.", *cautions])
     return Met(replace(reply, message=message), offers)
+
+
+def _says_nothing(turn: TurnContext, refusal: Refusal) -> bool:
+    """Whether a refusal tells only how the reader failed, or quotes as a term what was most of a sentence."""
+    if refusal.reason is RefusalReason.UNKNOWN_TERM and (question := turn.question):
+        is_a_guess = question.intent in (Intent.VERIFICATION, Intent.CAUSE) and len(question.unknown) > 1
+        return is_a_guess or any(len(term.text.split()) > _LONGEST_TERM for term in question.unknown)
+    if refusal.reason is RefusalReason.UNREADABLE:
+        return REPHRASE not in refusal.message and not isinstance(turn.reading, Argument)
+    return refusal.message.startswith("I know “")
+
+
+def _shortened(path: str) -> str:
+    """A long path of headings keeps its first and its last."""
+    headings = path.split(" > ")
+    return f"{headings[0]} > … > {headings[-1]}" if len(path) > _LONGEST_TITLE and headings[2:] else path
 
 
 def offer_of(row: Sense | Passage) -> Offer:

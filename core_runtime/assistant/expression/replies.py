@@ -72,7 +72,7 @@ def _place(knowledge: Knowledge, cited: Evidence) -> str:
         return cited.source
     row = knowledge.row(cited.id)
     url = f", {row.url}" if isinstance(row, Passage) and row.url not in (None, cited.source) else ""
-    return f"{quoted(cited.source) if cited.source else 'a row with no source'} (the pack {cited.pack_id}{url})"
+    return f"{quoted(cited.source) if cited.source else 'a row with no source'} (in {cited.pack_id}{url})"
 
 
 def list_terms(knowledge: Knowledge, request: ListRequest) -> Plan:

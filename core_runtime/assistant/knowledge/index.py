@@ -111,6 +111,9 @@ class Knowledge:
         """The knowledge for work that reads every row, such as a search. Whatever traces reads must hear of it."""
         return self
 
+    def has_encoder(self) -> bool:
+        return any(pack.model.encoder for pack in self.packs.values())
+
     def has_passages(self) -> bool:
         return bool(self.passages or self._taught)
 

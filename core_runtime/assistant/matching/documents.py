@@ -21,6 +21,9 @@ class SearchDocument(NamedTuple):
     headings: tuple[str, ...]
     wordings: tuple[str, ...]
     text: str
+    page: str
+    """What it is a part of: its entry, or its outermost heading."""
+    keywords: tuple[str, ...] = ()
 
     def paragraphs(self) -> Iterator[str]:
         """Each paragraph after its headings. A short one joins the next, and a long list is cut between lines."""
@@ -48,9 +51,12 @@ def documents_of(pack: Pack) -> list[SearchDocument]:
         cells = (f"{cell['name']}: {cell['value']}" for cell in row.get("attributes", ()))
         text = "\n".join((row.get("gloss") or "", *row.get("steps", ()), *cells))
         wordings = (*row.get("aliases", ()), *taught.get(row["id"], ()))
-        documents.append(SearchDocument(row["id"], row["id"], row["lemma"], (), wordings, text))
+        documents.append(SearchDocument(row["id"], row["id"], row["lemma"], (), wordings, text, row["id"]))
     for row in pack.each_row(PASSAGES):
         wordings = (*row.get("questions", ()), *taught.get(row["id"], ()))
         group, headings = row.get("entry") or row["id"], tuple(row.get("headings", ()))
-        documents.append(SearchDocument(row["id"], group, row["title"], headings, wordings, row["text"]))
+        page, keywords = row.get("entry") or (*headings, row["title"])[0], tuple(row.get("keywords", ()))
+        documents.append(
+            SearchDocument(row["id"], group, row["title"], headings, wordings, row["text"], page, keywords)
+        )
     return documents

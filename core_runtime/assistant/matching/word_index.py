@@ -16,10 +16,10 @@ from core_runtime.assistant.matching.documents import SearchDocument
 from core_runtime.assistant.matching.words import is_searched, stem, words_in
 
 Scores = NDArray[np.float64]
-K1, B = 1.5, 0.6
-TITLE, HEADING, WORDING, INITIALS = 3.0, 1.0, 2.0, 1.0
-PAIR, RESPELT = 0.3, 0.8
-_MOST_RESPELT = 20
+K1, B = 1.5, 0.4
+TITLE, HEADING, WORDING, INITIALS, KEYWORD = 3.0, 1.0, 2.0, 1.0, 0.7
+PAIR, RESPELT, PAGE = 0.3, 0.8, 0.6
+_MOST_RESPELT, _SHORT_PROMPT, _SHORT_WORD = 20, 3, 5
 
 
 class _Postings:
@@ -47,6 +47,10 @@ class WordIndex:
 
     def __init__(self, documents: Sequence[SearchDocument]) -> None:
         self._size = len(documents)
+        pages: dict[str, int] = defaultdict(count().__next__)
+        self._pages = np.array([pages[document.page] for document in documents])
+        on_page = np.bincount(self._pages)
+        self._page_weights = np.where(on_page > 1, PAGE / on_page, 0)
         spellings: dict[str, int] = defaultdict(count().__next__)
         tokens, lengths, owners, field_weights = array("i"), array("i"), array("i"), array("f")
         for at, document in enumerate(documents):
@@ -85,7 +89,7 @@ class WordIndex:
         return read
 
     def closeness(self, read: Sequence[tuple[str, float]]) -> Scores:
-        """From 0, for a document with none of the words, to about 1."""
+        """From 0, for a document with none of the words, to about 1. A page's mean score is added to its sections'."""
         terms = [(stem(word), weight) for word, weight in read if is_searched(word)]
         found: list[tuple[NDArray[np.int32], NDArray[np.float32]]] = []
         whole = 0.0
@@ -100,7 +104,11 @@ class WordIndex:
         if not found:
             return np.zeros(self._size)
         holders, strengths = (np.concatenate(column) for column in zip(*found, strict=True))
-        return np.bincount(holders, strengths, self._size) / whole
+        # Most of a long prompt is its story, so it is not held to as large a share.
+        whole = min(whole, math.sqrt(whole * _SHORT_PROMPT * self._rarity(1)))
+        own = np.bincount(holders, strengths, self._size) / whole
+        of_pages = np.bincount(self._pages, own) * self._page_weights
+        return own + of_pages[self._pages] * (own > 0)
 
     def _rarity(self, holders: int) -> float:
         """A word that no document holds counts as the rarest that one could."""
@@ -112,7 +120,8 @@ class WordIndex:
         if not 4 <= len(word) <= 40 or not word.isalpha() or is_noun(word) or word in table("verbs"):
             return ()
         near = self._typo_index.near(word, 1 if len(word) < 8 else 2, limit=5)
-        if close := [one for one in near if one[0] == word[0]]:
+        # A short word is near too many others, so none of its letters may be wrong: "chek", but not "helm".
+        if close := [one for one in near if one[0] == word[0] and (len(word) > _SHORT_WORD or set(word) <= set(one))]:
             return (close[0],)
         halves = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
         return next((pair for pair in halves if all(half in self._spellings for half in pair)), ())
@@ -123,9 +132,15 @@ class WordIndex:
 
 
 def _fields(document: SearchDocument) -> Iterator[tuple[float, list[str]]]:
-    title = words_in(document.title)
+    name, headings = document.title, document.headings
+    if document.group != document.id and headings:
+        # A section of an entry, such as "How it helps", is about that entry.
+        name, headings = headings[0], (*headings[1:], name)
+    title = words_in(name)
     yield TITLE, title
     if 1 < len(title) < 6:
         yield INITIALS, ["".join(word[0] for word in title)]
-    for weight, texts in ((HEADING, document.headings), (WORDING, document.wordings), (0.0, (document.text,))):
+    if document.keywords:
+        yield KEYWORD, list(dict.fromkeys(words_in(" ".join(document.keywords))))
+    for weight, texts in ((HEADING, headings), (WORDING, document.wordings), (0.0, (document.text,))):
         yield from ((weight, words_in(text)) for text in texts)

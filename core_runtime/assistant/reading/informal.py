@@ -2,7 +2,7 @@
 
 import re
 
-from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, table
+from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS, table
 from core_runtime.assistant.english.verbs import base_of
 from core_runtime.assistant.knowledge.names import Names
 from core_runtime.assistant.reading.assertions import Statement
@@ -28,6 +28,12 @@ _LOGIC = re.compile(
 def is_personal(prompt: str) -> bool:
     """Whether people speak of themselves, as in "I lost my card, so what now?"."""
     return bool(_FIRST_PERSON.search(prompt))
+
+
+def opens_as_a_question(prompt: str) -> bool:
+    """Whether a prompt opens with a question word. People often leave out the question mark."""
+    first = re.search(r"\w+", prompt)
+    return first is not None and first[0].lower() in QUESTION_WORDS
 
 
 def is_meant_as_logic(prompt: str) -> bool:

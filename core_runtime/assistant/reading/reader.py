@@ -12,9 +12,15 @@ from core_runtime.assistant.reading.assertions import Argument, Enquiry, Stateme
 from core_runtime.assistant.reading.budget import Budget, TooLargeError, spend
 from core_runtime.assistant.reading.corrections import Correction, after_opener, read_correction
 from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest
-from core_runtime.assistant.reading.informal import is_keywords, is_meant_as_logic, is_personal, respelled
+from core_runtime.assistant.reading.informal import (
+    is_keywords,
+    is_meant_as_logic,
+    is_personal,
+    opens_as_a_question,
+    respelled,
+)
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
-from core_runtime.assistant.reading.logic.sentences import REPHRASE, SentenceOptions, read_sentence
+from core_runtime.assistant.reading.logic.sentences import NO_QUANTITIES, REPHRASE, SentenceOptions, read_sentence
 from core_runtime.assistant.reading.lookups import (
     CellRequest,
     RowRequest,
@@ -196,9 +202,10 @@ class Reader:
 
     def _unlectured(self, refusal: Refusal, prompt: str) -> Refusal:
         """The refusal for someone who gave no argument, and so is not told how to write one."""
-        if is_personal(prompt):
+        if is_personal(prompt) or opens_as_a_question(prompt):
             return self.unread(prompt)
-        return replace(refusal, message=refusal.message.replace(REPHRASE, "Reword it, or ask a question."))
+        message = refusal.message.replace(NO_QUANTITIES, "I do not model such quantities")
+        return replace(refusal, message=message.replace(REPHRASE, "Reword it, or ask a question."))
 
     def unread(self, prompt: str) -> Refusal:
         """The refusal for a prompt that could not be read. For a question, it names the known terms in it."""

@@ -101,6 +101,7 @@ class PassageRow(_Row):
     text: Text
     headings: tuple[Text, ...] = Field(default=(), description="The headings above the title, outermost first.")
     questions: tuple[Text, ...] = Field(default=(), description="Further wordings that this passage answers.")
+    keywords: tuple[Text, ...] = Field(default=(), description="Further words to find it by. They are never served.")
     entry: Text | None = Field(default=None, description="The entry that this is a section of.")
     part: Annotated[StrictInt, Field(ge=1)] = 1
     parts: Annotated[StrictInt, Field(ge=1)] = Field(default=1, description="How many rows a long section takes.")

@@ -2,6 +2,7 @@
 
 import { badgesOf } from "./badges.js";
 import { el, fill } from "./dom.js";
+import { offerCards } from "./offers.js";
 import { panelsOf } from "./panels.js";
 import { surface } from "./surface.js";
 
@@ -37,6 +38,7 @@ export function answerCard(answer, { head, aside, note }) {
       "div.said",
       el("div.badges", badgesOf(answer), aside && el("span.aside", aside)),
       surface(answer.surface),
+      offerCards(answer.offers),
       assumptions(answer),
       note,
     ),

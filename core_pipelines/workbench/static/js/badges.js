@@ -15,6 +15,7 @@ export function badge(kind, value) {
 
 /** The grounding source, then whatever else a reader should know before relying on the answer. */
 export function badgesOf(answer) {
+  if (answer.intent === "small_talk" && answer.refusal_reason === "unreadable") return [];
   const { identity, ethics } = answer.verdicts;
   return [
     badge("grounding_source", answer.grounding_source),

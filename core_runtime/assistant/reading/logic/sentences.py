@@ -29,6 +29,7 @@ _GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
 _TOKEN_OPTIONS = tuple(TokenOptions)
 _STEPS_A_WORD = 8
 REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
+NO_QUANTITIES = "I do not model quantities other than all, some and none"
 
 
 class SentenceOptions(NamedTuple):
@@ -196,7 +197,7 @@ def _why_not_modelled(token: Token, rest: tuple[Token, ...]) -> str:
     if word in MODALS - {"will"} or word == "ca":
         return "I do not model what is possible or required"
     if word in _VAGUE or (word in NUMBERS and word != "one") or (word.isdigit() and rest):
-        return "I do not model quantities other than all, some and none"
+        return NO_QUANTITIES
     if word == "than" or (rest and rest[0].word == "than"):
         return "I do not model comparisons"
     if (

@@ -14,7 +14,7 @@ from core_runtime.importing.records import LeftOut, Remark
 BELOW_HEADINGS = 100
 """The rank of a line that only acts as a heading, such as a bold question."""
 ADDRESS = re.compile(r" \((?:(?:https?|ftp)://\S+|[^\s@()]+@\S+)\)")
-_LONGEST_HEADING = 120
+_LONGEST_HEADING, _MOST_KEYWORDS = 120, 50
 _ROMAN = (("c", "d", "m"), ("x", "l", "c"), ("i", "v", "x"))
 
 
@@ -45,6 +45,8 @@ class SourceDocument:
     url: str = ""
     keys: frozenset[str] = frozenset()
     """The keys of its front matter."""
+    keywords: tuple[str, ...] = ()
+    """The words by which its author wants it to be found."""
     encoding: str = ""
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)
@@ -65,6 +67,12 @@ class SourceDocument:
         """A heading as someone would ask for it: on one line, and without the addresses of its links."""
         self.leave_out(line, "".join(ADDRESS.findall(text)), "the address of a link in a heading")
         return tidy(ADDRESS.sub("", text))
+
+
+def keywords_in(texts: Iterable[str]) -> tuple[str, ...]:
+    """Each section repeats them, so only the first few short ones are taken."""
+    found = dict.fromkeys(tidy(one) for text in texts for one in text.split(","))
+    return tuple(one for one in found if 0 < len(one) <= _LONGEST_HEADING)[:_MOST_KEYWORDS]
 
 
 def tidy_lines(text: str) -> str:

@@ -11,6 +11,7 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.formats.documents.document import (
     SourceDocument,
     TextBlock,
+    keywords_in,
     list_label,
     shown_address,
     table_text,
@@ -52,6 +53,7 @@ def add_html(text: str, path: Path, document: SourceDocument) -> None:
     page = parse_html(text, path)
     if canonical := page.select_one("link[rel=canonical][href]"):
         document.url = str(canonical["href"])
+    document.keywords += keywords_in(str(one["content"]) for one in page.select("meta[name=keywords i][content]"))
     titles = [title.extract() for title in page.find_all("title") if not title.find_parent("svg")]
     notes = list(_taken_notes(page, document))
     mains = page.select("main, [role=main]")

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.formats.documents.document import SourceDocument, TextBlock
+from core_runtime.importing.formats.documents.document import SourceDocument, TextBlock, keywords_in
 from core_runtime.importing.formats.documents.html_page import BLOCK_TAGS, add_html
 from core_runtime.importing.formats.documents.template_tags import CODE, without_tags
 from core_runtime.importing.formats.markdown.blocks import front_matter
@@ -47,6 +47,8 @@ def read_markdown_page(path: Path) -> SourceDocument:
         path, title=stated.get("title", ""), url=stated.get(url_key, ""), keys=keys, encoding=encoding
     )
     for key, value in front.pairs:
+        if key.text.lower() in ("keywords", "tags"):
+            document.keywords += keywords_in(_texts(value))
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
             document.leave_out(key.line, f"{key.text}: {' '.join(_texts(value))}", "front matter")
     body = without_tags("\n" * text.count("\n", 0, end) + text[end:], stated, document)

@@ -104,6 +104,7 @@ def cut(
             id=page_id + anchor,
             source=source + (anchor and f"#{slug(topic.title)}"),
             url=document.url,
+            keywords=document.keywords,
             parts=len(parts),
             id_is_derived=True,
         )
