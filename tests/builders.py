@@ -33,11 +33,15 @@ def passage(title, text, **fields):
     return {"id": title.lower(), "title": title, "text": text, **fields}
 
 
+def label(prompt, answered_by, **fields):
+    return {"prompt": prompt, "answered_by": answered_by, **fields}
+
+
 def knowledge(*rows, pack_id="terms", **manifest):
-    """A knowledge pack of entries, facts and passages, given in any order."""
+    """A knowledge pack of entries, facts, passages and labels, given in any order."""
     header = {"pack_id": pack_id, "source": "A handbook", "relations": RELATIONS, **manifest}
-    entries, facts, passages = ([row for row in rows if key in row] for key in ("lemma", "relation", "title"))
-    return build_pack(KNOWLEDGE, header, entries=entries, facts=facts, passages=passages)
+    kinds = {"entries": "lemma", "facts": "relation", "passages": "title", "labels": "prompt"}
+    return build_pack(KNOWLEDGE, header, **{name: [row for row in rows if key in row] for name, key in kinds.items()})
 
 
 def axis(family, **fields):

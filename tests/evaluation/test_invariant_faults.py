@@ -1,6 +1,7 @@
 """Every invariant fails, by name, on a seeded fault. To add an invariant, add its row to FAULTS."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
@@ -12,11 +13,14 @@ from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGIST
 from core_runtime.packs.loader import Pack
 from core_runtime.ratification.probes import baseline
 from core_runtime.releases.candidate import form_candidate, snapshot
+from tests.builders import knowledge, label
 from tests.evaluation.contexts import context_of, run_whole, watch
+from tests.help_desk import PASSAGES, help_desk
 from tests.ratification import injections as bugs
 from tests.ratification.packs import ratify_all, starter
 
 TERSE_DISTINCT = "invariant_terse_substantively_distinct_from_neutral"
+UNEARNED = replace(knowledge(*PASSAGES, label("my card was declined", ""), pack_id="desk"), match_threshold=0)
 
 
 class Fault(NamedTuple):
@@ -87,6 +91,9 @@ FAULTS = [
     Fault("negation_reaches_the_surface", "dropped", bugs.negation_is_dropped, "and its denial"),
     Fault("replay_determinism_across_processes", "process id", bugs.hash_holds_the_process_id, "in another process"),
 
+    Fault("matches_stay_within_their_licence", "a threshold that was not earned", UNEARNED, "1 of the 1 labels"),
+    Fault("matches_marked_under_every_axis", "terse drops it", bugs.registers_drop_labels, "under terse_v1"),
+
     Fault("unknown_domain_gate_honoured", "no gate", bugs.unknown_terms_reach_the_composers, "the articulation arm"),
     Fault("refusals_reach_every_entry_point", "empty string", bugs.respond_swallows_refusals, "gets ''"),
 
@@ -136,7 +143,7 @@ def test_invariant_catches_its_seeded_fault(fault, context, monkeypatch):
 
 @pytest.mark.parametrize("lane", [name for name, lane in LANES.items() if lane.invariants])
 def test_invariants_pass_on_the_starter_packs(lane, context):
-    result, _ = run_whole(lane, context())
+    result, _ = run_whole(lane, context(*[help_desk().pack] * (lane == "questions")))
     assert result.reasons == ()
     assert all(one.status == "passed" and one.checked for one in result.invariants)
 
