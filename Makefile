@@ -3,10 +3,12 @@ BIN := .venv/bin
 READY := .venv/.ready
 PEER := benchmarks/.venv
 
-.PHONY: generated run test lint bench
+.PHONY: generated install run test lint bench
 
 run: $(READY)
 	$(BIN)/core run
+
+install: $(READY)
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile

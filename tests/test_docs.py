@@ -119,7 +119,7 @@ def test_language_table_quotes_the_real_answers(starter):
 
 def test_precedence_table_matches_the_code():
     assert with_precedence(RUNTIME) == RUNTIME, "Run `make generated`."
-    assert [arm for arm, _ in table("precedence")] == list(ARMS)
+    assert [arm for arm, _ in table("precedence")] == [*ARMS, "match"]
 
 
 def test_every_pack_field_and_setting_is_documented():

@@ -12,14 +12,15 @@ import pytest
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"^```\w*\n(.*?)^```", README, re.S | re.M)
-# It is what runs this test.
-SKIPPED = "make test"
+# The first is what runs this test, and PATH stands for the second.
+SKIPPED = ("make test", ". .venv/bin/activate")
 
 
 @pytest.fixture
 def clone(tmp_path):
     """The checkout's workspace and Makefile, with this environment standing as the one that `make` builds."""
     shutil.copytree(ROOT / "packs", tmp_path / "packs")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for name in ("core.toml", "Makefile", "requirements.lock", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
     (tmp_path / ".venv").mkdir()
@@ -33,7 +34,7 @@ def test_commands_succeed_and_print_what_is_shown(block, clone):
     environment = os.environ | {"PATH": f"{clone / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
     assert block.startswith("$ "), "A block of the README must be a transcript, so that it can be run."
     folder = clone
-    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.M):
         if command.startswith("cd "):
             folder /= command.removeprefix("cd ")
         elif not command.startswith(SKIPPED):

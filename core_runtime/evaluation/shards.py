@@ -11,6 +11,7 @@ from core_runtime.errors import raise_if_interrupted
 from core_runtime.evaluation import derived_cases
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.gloss_inputs import whole_input
 from core_runtime.evaluation.grid import Cells, configs
 from core_runtime.evaluation.invariant import Invariant
 from core_runtime.evaluation.outcomes import CaseResult, LaneResult
@@ -62,7 +63,9 @@ def score_shard(
     board = Scoreboard(lane.name, context, sink, lane.invariants)
     with context.tracker.tracking() as reads:
         shard(board)
-    return board.score, {name: context.digest_of(name) for name in sorted(reads)}
+    # A pack that was read whole covers its pieces.
+    names = sorted(name for name in reads if whole_input(name) == name or whole_input(name) not in reads)
+    return board.score, {name: context.digest_of(name) for name in names}
 
 
 def lane_result(lane: Lane, context: EvalContext, scores: Iterable[Score]) -> LaneResult:

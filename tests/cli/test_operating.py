@@ -10,6 +10,7 @@ def test_run_and_status_agree_on_what_is_live(live):
         "number": 1,
         "candidate": status["live"],
         "state": "live",
+        "stale": [],
         "alarms": [],
         "notices": [],
         "blockers": [],

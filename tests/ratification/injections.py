@@ -206,6 +206,6 @@ rivals_are_released_together = instead(
     Proposal, "held_in", lambda proposal, knowledge: knowledge.successors.get(proposal.supersedes)
 )
 superseded_rows_stand = instead(
-    Linker, "_senses_in_order", lambda linker, _: [one for by_id in linker._senses.values() for one in by_id.values()]
+    Linker, "_in_order", lambda _linker, _packs, rows: [one for by_id in rows.values() for one in by_id.values()]
 )
 every_sentence_is_marked = instead(Move, "speculative", property(lambda move: True))

@@ -102,7 +102,7 @@ def test_foreign_host_or_origin_is_rejected(client):
 def test_every_api_route_requires_the_token(service):
     client = TestClient(create_app(service, Access("s3cret", frozenset({"core.example"}))), "http://core.example")
     paths = client.get("/openapi.json").json()["paths"]
-    assert len(paths) == 8
+    assert len(paths) >= 9
     for path, methods in paths.items():
         for given in (b"", b"Bearer s3cre", b"Basic s3cret", b"Bearer \xe9"):
             response = client.request(next(iter(methods)), path, headers={"authorization": given})

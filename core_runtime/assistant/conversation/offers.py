@@ -93,12 +93,22 @@ def _searched(turn: TurnContext, reply: Reply) -> Met:
     if is_small_talk:
         return Met(reply)
     rows = [one.row for one in (*result.claims, *result.found) if mount.allows(one.row)]
+    rows = [*filter(mount.allows, _near_spellings(turn, reply)), *rows]
     topic = turn.thread.topic
     if topic and leans_on_the_topic(turn.prompt):
         words = sum(map(is_searched, words_in(turn.prompt)))
         if not words or (words <= 2 and " " in turn.prompt.strip()):
             rows = closest(mount, f"{topic} {turn.prompt}", OFFERS)
     return _offered(turn, reply, rows)
+
+
+def _near_spellings(turn: TurnContext, reply: Reply) -> list[Sense]:
+    """The entries that a refusal suggests for a misspelt term, as against those whose names the prompt holds."""
+    if not (isinstance(reply, Refusal) and reply.reason is RefusalReason.UNKNOWN_TERM):
+        return []
+    names = turn.mount.knowledge.names
+    held = names.within(turn.prompt) if reply.suggestions else []
+    return [sense for name in reply.suggestions if name not in held for sense in names.find(name)[:1]]
 
 
 def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -> Met:

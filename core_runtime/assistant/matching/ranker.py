@@ -28,7 +28,7 @@ class Hit(NamedTuple):
     closeness: int
 
 
-class Ranking(NamedTuple):
+class RankedRows(NamedTuple):
     """The rows that are close, best first, and how far the best stands clear of its nearest rival."""
 
     hits: tuple[Hit, ...]
@@ -44,10 +44,10 @@ class Ranker:
         fits = has_enough_wordings(self._documents)
         self._model = WordingModel(self._documents, self._vector if self._pin else None) if fits else None
 
-    def rank(self, prompt: str, most: int) -> Ranking:
+    def rank(self, prompt: str, most: int) -> RankedRows:
         """Of an entry and its sections, only the best is a hit."""
         if self._index is None:
-            return Ranking((), 0)
+            return RankedRows((), 0)
         read = self._index.read(prompt)
         closeness, vector = self._index.closeness(read), self._vector(prompt) if self._pin else None
         if vector is not None:
@@ -66,9 +66,9 @@ class Ranker:
             if round(closeness[at] * SCALE) >= CLOSE
         ]
         if not hits or hits[0].id != self._documents[best[0]].id:
-            return Ranking(tuple(hits), 0)
+            return RankedRows(tuple(hits), 0)
         first, second = (*(float(scores[at]) for at in best[:2]), 0.0)[:2]
-        return Ranking(tuple(hits), round((first - max(second, 0)) / math.sqrt(first) * SCALE))
+        return RankedRows(tuple(hits), round((first - max(second, 0)) / math.sqrt(first) * SCALE))
 
     def _best(self, scores: Scores, most: int) -> list[int]:
         """The places of the best documents that score at all, one of each group. Ties go to the earlier row."""

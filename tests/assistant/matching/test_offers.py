@@ -115,3 +115,8 @@ def test_search_puts_an_exact_name_first_and_keeps_to_its_limit():
     assert [one.title for one in conversation.search("dam", 2)] == ["dam", "weir"]
     with pytest.raises(InputError, match="The limit is 0"):
         conversation.search("dam", 0)
+
+
+def test_misspelt_term_is_offered_before_longer_names_that_hold_it():
+    pack = knowledge(entry("light speed", "how fast light moves, or light travels"), entry("light", "what we see"))
+    assert offered(runtime(pack), "What is ligth?") == ["light", "light speed"]

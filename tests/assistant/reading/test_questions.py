@@ -106,14 +106,14 @@ def test_unsupported_question_about_known_terms_is_refused_as_no_evidence(rivers
 
 def test_unknown_term_is_located_and_a_near_miss_only_suggested(rivers):
     response = rivers.chat("What is a wier?")
-    assert response.surface == "I have no entry for “wier”. Did you mean “weir”?"
+    assert response.surface == "I have no entry for “wier”. Did you mean “weir”? The closest that I found: (1) “weir”."
     assert (response.refusal_reason, response.refusal.span) == ("unknown_term", (10, 14))
 
 
 def test_case_tells_a_pronoun_from_an_acronym():
     office = runtime(knowledge(entry("IT", "Information Technology")))
     assert said(office, "What is IT?") == "IT stands for Information Technology."
-    assert office.chat("What is it?").refusal_reason == "unreadable"
+    assert office.new_conversation().chat("What is it?").refusal_reason == "unreadable"
 
 
 @pytest.mark.parametrize("lemma", ["thank you letter", "profit and loss", "C++", "C#", ".NET", "401(k)", "no-fly zone"])

@@ -20,6 +20,8 @@ ENTRIES = "entries.jsonl"
 
 def reworded(pack, read):
     """The pack with another gloss for each entry that is not among the inputs `read`."""
+    if f"knowledge/{pack.id}" in read:
+        return pack
     rows = [
         row if f"knowledge/{pack.id}:{row['id']}" in read else row | {"gloss": 'The "other" \\ ones that differ'}
         for row in pack.rows(ENTRIES)
@@ -48,12 +50,15 @@ def test_no_gloss_that_a_shard_did_not_report_changes_its_result():
 
 def test_rewording_reruns_only_the_shards_that_read_the_gloss(small):
     path = small.packs / "knowledge" / "terms" / ENTRIES
-    write_case(small, "other", contains=["low dam"])
-    cases = small.cases / "other" / "cases.jsonl"
-    cases.write_text(json.dumps(json.loads(cases.read_text()) | {"prompt": "What is a weir?"}) + "\n")
-    assert evaluate(small, ["mine", "other"]).passed
+    for lane, prompt, gloss in (("boats", "What is a boat?", "vessel"), ("other", "What is a weir?", "low dam")):
+        write_case(small, lane, contains=[gloss])
+        cases = small.cases / lane / "cases.jsonl"
+        cases.write_text(json.dumps(json.loads(cases.read_text()) | {"prompt": prompt}) + "\n")
+    lanes = ["boats", "mine", "other"]
+    assert evaluate(small, lanes).passed
     path.write_text(path.read_text().replace("a low dam built", 'a \\"short\\" dam built'))
-    run = evaluate(small, ["mine", "other"])
-    assert [step for step, _ in ran(run) if step.startswith("lane")] == ["lane other"]
+    run = evaluate(small, lanes)
+    # The unknown term of "mine" is searched for, in every gloss.
+    assert [step for step, _ in ran(run) if step.startswith("lane")] == ["lane mine", "lane other"]
     assert not run.passed
-    assert findings(run) == findings(evaluate(small, ["mine", "other"], fresh=True))
+    assert findings(run) == findings(evaluate(small, lanes, fresh=True))
