@@ -39,7 +39,7 @@ def invariant_lines(invariant: InvariantResult) -> Iterator[str]:
 
 def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
     counts = [f"{ORIGIN_NAMES[origin]}: {tally}" for origin, tally in by_origin([lane]).items() if tally.total]
-    lines = counts or ["no pack of its kind" if lane.status == "not_applicable" else "no case"]
+    lines = counts or ["no pack that it tests" if lane.status == "not_applicable" else "no case"]
     lines[-1] += f" ({lane.reused:,} of {lane.tally.total:,} reused)" if lane.reused else ""
     if ways := ways_of(lane):
         lines.append("labels: " + ", ".join(f"{count:,} {way}" for way, count in ways.items()))

@@ -5,7 +5,7 @@ from tests.serving.steps import WEIR, core, document
 
 
 def test_every_unanswered_turn_is_in_one_group_with_its_like(service, live):
-    refunds = ["How do I get a refund?", "how do i get a refund", "refunds please", "I want my refund"]
+    refunds = ["How do I get a refund?", "how do i get a refund", "any refunds?", "Can I have my refund now?"]
     for prompt in (*refunds, "What is a sluice?", "sluice definition", "Is Rex a dog?", WEIR, "hello", "thanks"):
         service.turn(prompt)
     Service(live).turn("a secret question")

@@ -47,8 +47,9 @@ class Conversation:
         if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
             turn = self._speculating(turn) or turn
         response = take_turn(turn, self.turns)
-        # A statement that gets offers is noted too, and the refusal says so.
-        if turn.next_vault is not None and (response.offers or not response.refusal) and response.arm is not Arm.MATCH:
+        # A statement that was searched for is noted too, and the refusal says so.
+        is_noted = response.refusal_reason in (None, RefusalReason.NO_EVIDENCE) and response.arm is not Arm.MATCH
+        if turn.next_vault is not None and is_noted:
             self._vault = turn.next_vault
         if not response.refusal and turn.proposal and (why := self._file(turn.proposal)):
             unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")

@@ -83,7 +83,6 @@ def closest(mount: Mount, query: str, most: int, at_least: int = 0) -> list[Sens
 
 def _searched(turn: TurnContext, reply: Reply) -> Met:
     from core_runtime.assistant.matching.search import search
-    from core_runtime.assistant.matching.words import is_searched, words_in
 
     mount, is_small_talk = turn.mount, isinstance(turn.reading, SmallTalk)
     result = search(mount.knowledge, turn.prompt, OFFERS + OFFERS * mount.ethics.has_commitments)
@@ -94,11 +93,11 @@ def _searched(turn: TurnContext, reply: Reply) -> Met:
         return Met(reply)
     rows = [one.row for one in (*result.claims, *result.found) if mount.allows(one.row)]
     rows = [*filter(mount.allows, _near_spellings(turn, reply)), *rows]
-    topic = turn.thread.topic
+    topic = turn.thread.topic or turn.thread.near
     if topic and leans_on_the_topic(turn.prompt):
-        words = sum(map(is_searched, words_in(turn.prompt)))
-        if not words or (words <= 2 and " " in turn.prompt.strip()):
-            rows = closest(mount, f"{topic} {turn.prompt}", OFFERS)
+        # The prompt may be about something new after all, so its own best row keeps a place.
+        on_topic = closest(mount, f"{topic} {turn.prompt}", OFFERS)
+        rows = [*on_topic[:-1], *rows[:1], *on_topic[-1:]] if on_topic[2:] else [*on_topic, *rows]
     return _offered(turn, reply, rows)
 
 
@@ -112,16 +111,20 @@ def _near_spellings(turn: TurnContext, reply: Reply) -> list[Sense]:
 
 
 def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -> Met:
-    if not (offers := tuple(map(offer_of, list(dict.fromkeys(rows))[:OFFERS]))):
-        # Advice on the forms of a question is of use only where the packs are all entries and facts.
-        if isinstance(reply, Refusal) and turn.mount.knowledge.has_passages() and _says_nothing(turn, reply):
-            reply = replace(reply, message=_NOTHING_CLOSE)
+    offers = tuple(map(offer_of, list(dict.fromkeys(rows))[:OFFERS]))
+    # Where the packs are all entries and facts, a note or advice on the forms of a question is the better reply.
+    if not offers and not (turn.mount.knowledge.has_passages() and is_open(turn, reply)):
         return Met(reply)
+    opening = _NO_EXACT_ANSWER if offers else _NOTHING_CLOSE
     if isinstance(reply, Plan):
+        if not offers and not isinstance(turn.reading, Statement):
+            return Met(reply)
         noted = [render(realize(reply))] if isinstance(turn.reading, Statement) else []
-        reply = Refusal(RefusalReason.NO_EVIDENCE, " ".join([*noted, _NO_EXACT_ANSWER]), turn.prompt.strip())
+        reply = Refusal(RefusalReason.NO_EVIDENCE, " ".join([*noted, opening]), turn.prompt.strip())
     elif _says_nothing(turn, reply):
-        reply = replace(reply, message=_NO_EXACT_ANSWER)
+        reply = replace(reply, message=opening)
+    if not offers:
+        return Met(reply)
     titles = listed(
         [f"({at}) {quoted(_shortened(one.title), _LONGEST_TITLE)}" for at, one in enumerate(offers, start=1)]
     )

@@ -15,6 +15,8 @@ def thread_after(turn: TurnContext, response: ChatResponse) -> Thread:
         if FOLLOW_UP in refusal.steps or isinstance(reading, SmallTalk):
             return earlier
         kept = earlier if leans_on_the_topic(turn.prompt) or turn.typed != turn.prompt else Thread(frame=earlier.frame)
+        if response.offers and not (kept.topic or kept.near):
+            kept = kept._replace(near=_topic_of(turn.mount.knowledge.row(response.offers[0].id)))
         return kept._replace(offers=tuple([offer.id for offer in response.offers]))
     if isinstance(reading, SourceRequest):
         return earlier

@@ -45,7 +45,7 @@ class Ranker:
         self._model = WordingModel(self._documents, self._vector if self._pin else None) if fits else None
 
     def rank(self, prompt: str, most: int) -> RankedRows:
-        """Of an entry and its sections, only the best is a hit."""
+        """Of an entry and its sections only the best is a hit, but the first entry may have two."""
         if self._index is None:
             return RankedRows((), 0)
         read = self._index.read(prompt)
@@ -58,7 +58,7 @@ class Ranker:
             fitted = self._model.scores([word for word, _ in read], vector)
             scores = fitted + BESIDE_THE_MODEL * closeness
             closeness = np.maximum(closeness, fitted)
-        best = self._best(scores, max(most, 2))
+        best = self._best(scores, max(most, 3))
         near = sorted((round(closeness[at] * SCALE) for at in best), reverse=True)
         hits = [
             Hit(self._documents[at].id, near[place])
@@ -67,17 +67,19 @@ class Ranker:
         ]
         if not hits or hits[0].id != self._documents[best[0]].id:
             return RankedRows(tuple(hits), 0)
-        first, second = (*(float(scores[at]) for at in best[:2]), 0.0)[:2]
+        first, group = float(scores[best[0]]), self._documents[best[0]].group
+        second = next((float(scores[at]) for at in best if self._documents[at].group != group), 0.0)
         return RankedRows(tuple(hits), round((first - max(second, 0)) / math.sqrt(first) * SCALE))
 
     def _best(self, scores: Scores, most: int) -> list[int]:
-        """The places of the best documents that score at all, one of each group. Ties go to the earlier row."""
+        """The places of the best documents that score at all. Ties go to the earlier row."""
         best: list[int] = []
-        left, groups = np.rint(scores * SCALE), set()
+        groups: list[str] = []
+        left = np.rint(scores * SCALE)
         while len(best) < most and left[at := int(left.argmax())] > 0:
             left[at] = 0
-            if (group := self._documents[at].group) not in groups:
-                groups.add(group)
+            if (group := self._documents[at].group) not in groups[1:]:
+                groups.append(group)
                 best.append(at)
         return best
 

@@ -106,9 +106,10 @@ class WordIndex:
         holders, strengths = (np.concatenate(column) for column in zip(*found, strict=True))
         # Most of a long prompt is its story, so it is not held to as large a share.
         whole = min(whole, math.sqrt(whole * _SHORT_PROMPT * self._rarity(1)))
-        own = np.bincount(holders, strengths, self._size) / whole
+        own: Scores = np.bincount(holders, strengths, self._size) / whole
         of_pages = np.bincount(self._pages, own) * self._page_weights
-        return own + of_pages[self._pages] * (own > 0)
+        own += of_pages[self._pages] * (own > 0)
+        return own
 
     def _rarity(self, holders: int) -> float:
         """A word that no document holds counts as the rarest that one could."""

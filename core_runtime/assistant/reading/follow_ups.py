@@ -3,56 +3,19 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import ClassVar, Literal, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
+from core_runtime.assistant.english.lexicon import QUESTION_WORDS
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Evidence, Passage, Sense
 from core_runtime.assistant.reading.lookups import RowRequest
-from core_runtime.assistant.reading.phrasings import spell_out
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import split_words, strip_courtesies
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reading.remarks import Remarked, remark_in
 
 T = TypeVar("T")
-Remarked = Literal["greeting", "thanks", "farewell", "help"]
-_REMARKS: dict[Remarked | Literal["more", "source"], tuple[str, ...]] = {
-    "greeting": ("hi|hello|hey|hiya|howdy|greetings|yo [there|all|everyone|again]", "[good] morning|afternoon|evening"),
-    "thanks": (
-        "[great|perfect|cool|awesome|nice|got+it|many] thanks|thank+you|thx|ty|cheers [a+lot|so+much|very+much]"
-        " [that+helps|that+helped|for+the+help|for+your+help|that's+all|that+is+all]",
-        "ok|okay|great|perfect|cool|got+it|i+see|that+helps|that+helped|makes+sense|no+thanks|much+appreciated",
-    ),
-    "farewell": ("[thanks|thank+you] bye|goodbye|bye+bye|good+night|see+you [later|for+now]",),
-    "help": (
-        "help [me]",
-        "i need [some] help",
-        "what [else|questions|things|kind+of+questions|kinds+of+things] can|should|may i ask [you] [about|here]",
-        "what [else] can|do you do|know|answer|cover|help+with|help+me+with|know+about",
-        "what topics|subjects do+you+cover|do+you+know|are+there|can+i+ask+about",
-        "how can you help [me]",
-        "how do i use this|you",
-        "how does this work",
-        "who|what are you",
-    ),
-    "more": (
-        "[tell+me|show+me|say|give+me] [a+bit|a+little|some] more [detail|details|info|information]"
-        " [about+it|about+that|about+this|on+that|on+this]",
-        "go+on|continue|keep+going|elaborate|what+else|anything+else|next|next+part|the+rest|is+there+more",
-    ),
-    "source": (
-        "where is|was that|this|it [from|written|stated]",
-        "where's that|this from",
-        "where did|does that|this|it come from",
-        "where did|do you get|find|read that|this|it [information|info|answer] [from]",
-        "where does it say that|so",
-        "[what+is|what+are] [the|your] source|sources|citation|reference [for+that|for+this|of+that]",
-        "do you have a source|reference [for+that|for+this]",
-        "how do you know [that|this]",
-        "says who",
-    ),
-}
 _ORDINALS = {"first": 1, "1st": 1, "one": 1, "second": 2, "2nd": 2, "two": 2, "third": 3, "3rd": 3, "three": 3}
 _PICK = re.compile(
     r"(?:(?:show|open|give|pick|choose|tell)(?: me)?(?: about| more about)? )?"
@@ -63,7 +26,8 @@ _WHAT_ABOUT = re.compile(
     r"(?is)\s*(?:(?:ok|okay|so|thanks),?\s+)?(?:(?:and,?\s+)?(?:what|how)\s+about|and(?:\s+for)?)\s+(.+?)[\s?.!]*"
 )
 _PRONOUN = re.compile(r"\b(?:it|they|them|that|this|(its|their))\b(?!['’])", re.I)
-_LONGEST = 200
+_CONTINUES = re.compile(r"(?i)\W*(?:ok(?:ay)?\W+)?(?:and|but|also|(?:what|how) about|what if)\b")
+_LONGEST, _LONGEST_FOLLOW_UP = 200, 10
 FOLLOW_UP = "read: a follow-up"
 """The step that marks the refusal of a follow-up, for which nothing is searched."""
 
@@ -72,7 +36,8 @@ class Thread(NamedTuple):
     """What follow-ups refer to. It holds names and not rows, so it outlives a change of release.
 
     `frame` is the last question about a term, as the text before and after that term. `cited` is the last answer's
-    evidence, and `shown` is the ids of all that has been served on the topic.
+    evidence, and `shown` is the ids of all that has been served on the topic. Where there is no topic, `near` is that
+    of the first offer. It is only a guess, so it guides a search and never an exact answer.
     """
 
     topic: str = ""
@@ -80,6 +45,7 @@ class Thread(NamedTuple):
     cited: tuple[Evidence, ...] = ()
     shown: frozenset[str] = frozenset()
     offers: tuple[str, ...] = ()
+    near: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,9 +83,8 @@ def read_remark(
     prompt: str, thread: Thread, knowledge: Knowledge
 ) -> SmallTalk | SourceRequest | RowRequest | Question | Refusal | None:
     """Small talk, "tell me more" or "where is that from?"."""
-    kinds = [kind for phrase in _phrases(prompt) if (kind := _remarks().get(phrase))]
-    # In "hi, tell me more" the greeting is only a courtesy.
-    kind = next((kind for kind in kinds if kind not in ("greeting", "thanks")), kinds[0] if kinds else None)
+    if (kind := remark_in(list(_phrases(prompt)))) == "person":
+        return _dead_end("I am a program, and cannot pass you to a person.")
     if kind != "more" and kind != "source":
         return SmallTalk(kind) if kind else None
     if not thread.cited:
@@ -152,8 +117,10 @@ def spelled_out(prompt: str, thread: Thread, read: Callable[[str], T | None]) ->
 
 
 def leans_on_the_topic(prompt: str) -> bool:
-    """Whether a prompt refers back, with a pronoun or as a lone "why?"."""
-    return bool(_PRONOUN.search(prompt)) or len(prompt.split()) == 1
+    """Whether a short prompt refers back: with a pronoun, by opening with "and", or as a lone "why?"."""
+    words = [word.text for word in split_words(prompt[:_LONGEST])]
+    refers_back = _PRONOUN.search(prompt) or _CONTINUES.match(prompt) or QUESTION_WORDS.issuperset(words)
+    return bool(refers_back) and 0 < len(words) <= _LONGEST_FOLLOW_UP
 
 
 def _completions(prompt: str, thread: Thread) -> Iterator[str]:
@@ -169,13 +136,6 @@ def _completions(prompt: str, thread: Thread) -> Iterator[str]:
 def _phrases(prompt: str) -> Iterator[str]:
     for core in strip_courtesies(split_words(prompt)) if len(prompt) <= _LONGEST else ():
         yield " ".join([word.text for word in core])
-
-
-@cache
-def _remarks() -> dict[str, Remarked | Literal["more", "source"]]:
-    return {
-        " ".join(words): kind for kind, patterns in _REMARKS.items() for one in patterns for words in spell_out(one)
-    }
 
 
 def _dead_end(why: str) -> Refusal:

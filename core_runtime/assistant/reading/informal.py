@@ -36,6 +36,13 @@ def opens_as_a_question(prompt: str) -> bool:
     return first is not None and first[0].lower() in QUESTION_WORDS
 
 
+def is_jotted(prompt: str) -> bool:
+    """Whether a supposed statement has no full stop, auxiliary or word of logic, like "order status"."""
+    return not (
+        prompt.rstrip().endswith(".") or AUXILIARIES.intersection(prompt.lower().split()) or _LOGIC.search(prompt)
+    )
+
+
 def is_meant_as_logic(prompt: str) -> bool:
     """Whether what is laid out like an argument was meant as one, and is not a story that happens to hold "so"."""
     return bool(_LOGIC.search(prompt)) and (not is_personal(prompt) or "therefore" in prompt.lower())

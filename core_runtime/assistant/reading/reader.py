@@ -13,6 +13,7 @@ from core_runtime.assistant.reading.budget import Budget, TooLargeError, spend
 from core_runtime.assistant.reading.corrections import Correction, after_opener, read_correction
 from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest
 from core_runtime.assistant.reading.informal import (
+    is_jotted,
     is_keywords,
     is_meant_as_logic,
     is_personal,
@@ -121,8 +122,11 @@ class Reader:
         if spans and discourse.is_asked(prompt, spans[-1]):
             return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
         read = self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
-        if isinstance(read, Statement) and not any(read.claims) and is_keywords(prompt, read, self._names):
-            return Question(Intent.DEFINITION, "meaning", (Term(prompt[slice(*spans[0])], spans[0], ()),))
+        if isinstance(read, Statement) and not any(read.claims):
+            if is_keywords(prompt, read, self._names):
+                return Question(Intent.DEFINITION, "meaning", (Term(prompt[slice(*spans[0])], spans[0], ()),))
+            if self._knowledge.has_passages() and is_jotted(prompt):
+                return self.unread(prompt)
         return read
 
     def _respelled(self, prompt: str, meant: str) -> Question | Refusal:

@@ -92,3 +92,27 @@ def test_thanks_does_not_end_the_topic():
     conversation.chat("k8s")
     assert conversation.respond("thanks!").startswith("You are welcome.")
     assert cited(conversation, "tell me more") == ["why it helps"]
+
+
+@pytest.mark.parametrize("prompt", ["thanks, that helped a lot", "cool, bye for now", "hi there, how are you today?"])
+def test_courtesies_may_be_strung_together(prompt):
+    assert runtime(CLOUD).chat(prompt).intent == "small_talk"
+    assert runtime(CLOUD).chat(f"{prompt} restarts").intent != "small_talk"
+
+
+@pytest.mark.parametrize("prompt", ["are you a real person?", "I want to speak to a human please"])
+def test_request_for_a_person_is_told_the_truth(prompt):
+    assert runtime(CLOUD).respond(prompt).startswith("I am a program")
+
+
+@pytest.mark.parametrize("first", ["Gym", "is there a gym near the office"])
+def test_follow_up_is_searched_with_the_last_answer_or_offer(first):
+    pages = [
+        passage(title, text, id=f"{page}/{title}", headings=[page] * (title != page))
+        for page in ("Parking", "Gym")
+        for title, text in ((page, "It is near the office."), ("Cancelling", "Write to the desk to cancel."))
+    ]
+    conversation = runtime(knowledge(*pages))
+    assert conversation.new_conversation().chat("how do I cancel it?").offers[0].id == "terms:Parking/Cancelling"
+    conversation.chat(first)
+    assert conversation.chat("how do I cancel it?").offers[0].id == "terms:Gym/Cancelling"

@@ -71,10 +71,10 @@ def test_section_gains_from_the_rest_of_its_page():
     assert found.index("Two/Approval") < found.index("One/Approval")
 
 
-def test_entry_and_its_sections_take_one_offer():
+def test_entry_and_its_sections_take_at_most_two_offers():
     sections = [passage(title, "A weir slows a river.", entry="weir") for title in ("History", "Uses")]
     pack = knowledge(entry("weir", "a dam that slows a river"), *sections)
-    assert offered(runtime(pack), "what slows the river down") == ["weir"]
+    assert offered(runtime(pack), "what slows the river down") == ["weir", "history"]
 
 
 def test_ethics_comes_before_offers_and_search():
@@ -120,3 +120,15 @@ def test_search_puts_an_exact_name_first_and_keeps_to_its_limit():
 def test_misspelt_term_is_offered_before_longer_names_that_hold_it():
     pack = knowledge(entry("light speed", "how fast light moves, or light travels"), entry("light", "what we see"))
     assert offered(runtime(pack), "What is ligth?") == ["light", "light speed"]
+
+
+@pytest.mark.parametrize("prompt", ["order status", "refunds please", "The app crashes", "I want my refund."])
+def test_request_to_a_help_desk_is_not_just_noted(prompt):
+    assert "found nothing close" in runtime(DESK).chat(prompt).refusal.message
+
+
+@pytest.mark.parametrize("told", ["Rex is a dog", "Rex is a dog. I lost my card."])
+def test_help_desk_still_keeps_what_it_is_told(told):
+    conversation = runtime(DESK)
+    conversation.chat(told)
+    assert conversation.chat("Is Rex a dog?").verdict == "entailed"
