@@ -166,6 +166,15 @@ def test_report_names_the_kind_and_stays_short(desk):
     assert (len(lines) < 30, lines[-2]) == (True, "300 rows: 1 imported, 299 merged, 0 skipped; 0 parent links.")
 
 
+def test_category_that_a_sheet_repeats_is_kept_once_for_each_row_that_has_it(desk):
+    rows = [{"id": f"q{n}", "title": f"Is {n} fine?", "text": f"Only {n}.", "headings": ["Pay"]} for n in range(3)]
+    report = desk.run("question,answer,category\n" + "".join(f"{row['title']},{row['text']},Pay\n" for row in rows))
+    assert report.text.is_complete
+    del rows[2]["headings"]
+    account = account_for(desk.workspace.root / "terms.csv", rows, [], headers=("question", "answer", "category"))
+    assert [place.words for place in account.unaccounted_places] == ["pay"]
+
+
 def test_page_footer_inside_a_sentence_does_not_break_it(tmp_path):
     footer = "Harbour staff handbook, second edition, as printed in May. Page 5"
     (path := tmp_path / "t.md").write_text(f"{GRANT.replace(' back.', '')}\n{footer}\nback.\n")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core_runtime.importing.audit.alignment import FREE, KEPT, SYNTAX, Alignment
-from core_runtime.importing.audit.sources import files_of, is_plain_file, pieces_of
+from core_runtime.importing.audit.sources import files_of, holds_pages, is_plain_file, pieces_of
 from core_runtime.importing.audit.words import LIST_NUMBER, Piece, WordRun, is_negation, words_of
 
 MOST_LISTED = 1_000
@@ -114,6 +114,10 @@ def account_for(
     sheets = max(1, len({piece.part for piece in pieces if piece.part.startswith("sheet ")}))
     labels = [(words_of(name), reasons.setdefault(_HEADER, len(reasons) + 1)) for name in sorted(set(headers))] * sheets
     labels += [((row["pos"][:size],), KEPT) for row in rows if "pos" in row for size in (None, 3, 1)]
+    if not holds_pages(path):
+        # A page has a heading once, but a sheet may repeat its category in every row.
+        trails = Counter(trail for row in rows for trail in _trails(row))
+        labels += [(split(trail[-1]), KEPT) for trail, times in trails.items() for _ in range(times - 1)]
     for text, reason in left_out:
         owner = reasons.setdefault(reason, len(reasons) + 1)
         for line in [text] if "\n" not in text or source.has_piece(split(text)) else text.split("\n"):
@@ -170,12 +174,17 @@ def _said(rows: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
         texts += [text for key in ("aliases", "semantic_domains", "examples", "questions") for text in row.get(key, ())]
         texts += [cell[key] for cell in row.get("attributes", ()) for key in ("name", "value")]
         texts += [row.get("title", "")] if row.get("part", 1) == 1 else []
-        path: tuple[str, ...] = (row.get("source", ""),)
-        for heading in row.get("headings", ()):
-            if (path := (*path, heading)) not in seen:
-                seen.add(path)
-                texts.append(heading)
+        for trail in _trails(row):
+            if trail not in seen:
+                seen.add(trail)
+                texts.append(trail[-1])
         yield from ((row["id"], text) for text in texts if text)
+
+
+def _trails(row: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
+    """Each heading of a row, after its source and the headings above it."""
+    headings = row.get("headings", ())
+    return ((row.get("source", ""), *headings[: at + 1]) for at in range(len(headings)))
 
 
 def _places(source: Alignment, pieces: Sequence[Piece]) -> dict[int, list[Excerpt]]:

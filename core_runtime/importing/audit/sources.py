@@ -46,6 +46,11 @@ def files_of(path: Path) -> list[tuple[Path, str]]:
     ]
 
 
+def holds_pages(path: Path) -> bool:
+    """Whether the source is a page or a folder, and not rows or records."""
+    return path.is_dir() or path.suffix.lower() in _PAGES
+
+
 def is_plain_file(file: Path) -> bool:
     """Whether a file can be opened though no reader has accepted it: not a link, nor one that must be unpacked."""
     return not file.is_symlink() and file.suffix.lower() not in _BINARY
