@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.formats.markdown.reader import SUFFIXES
+from core_runtime.importing.formats.documents.files import DOCUMENT_SUFFIXES
 from core_runtime.importing.formats.wordnet.reader import database_in
 from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.workspace.paths import Workspace
@@ -16,7 +16,6 @@ from core_runtime.workspace.text_files import read_bytes
 
 # Hidden files, Word's locks, and what archivers and package managers unpack.
 _DROPPINGS = (".", "~$", "__MACOSX", "node_modules")
-_PAGES = (*SUFFIXES, ".html", ".htm", ".xhtml", ".rst", ".rest", ".docx", ".pdf")
 _EMPTY = stored_digest(b"")
 # A file's times are coarse, so they vouch for its content only once they are this old.
 _SETTLED_SECONDS = 2
@@ -43,7 +42,7 @@ def source_files(workspace: Workspace, path: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(path, onerror=_unreadable):
         folders[:] = (name for name in folders if not name.startswith(_DROPPINGS) and Path(parent, name) not in written)
         pages = (Path(parent, name) for name in names if not name.startswith(_DROPPINGS))
-        yield from (page for page in pages if page.suffix.lower() in _PAGES and page.is_file())
+        yield from (page for page in pages if page.suffix.lower() in DOCUMENT_SUFFIXES and page.is_file())
 
 
 def _page_digest(path: Path) -> str:

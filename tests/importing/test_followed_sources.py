@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from core_runtime.importing import import_glossary
+from core_runtime.importing.formats.documents.files import DOCUMENT_SUFFIXES
 from core_runtime.importing.records import Options
 from core_runtime.importing.reimport import import_again
 from core_runtime.importing.source_record import SourceRecord
@@ -63,14 +64,18 @@ def test_edited_source_is_imported_again_with_its_options(desk):
         (lambda pages: (pages / "quay.md").write_text(""), "changed"),
         (lambda pages: (pages / "quay.md").rename(pages / "wharf.md"), "changed"),
         (lambda pages: (pages / "LICENCE PLATE.MD").write_text("# Plate\n\nA plate is a sign.\n"), "changed"),
-        (lambda pages: (pages / "rules.docx").write_text("Rules."), "changed"),
-        (lambda pages: (pages / "rules.html").write_text("Rules."), "changed"),
         (shutil.rmtree, "missing"),
     ],
 )
 def test_page_added_or_removed_makes_the_pack_stale(desk, pages, change, cause):
     change(pages)
     assert causes(desk.workspace) == [cause]
+
+
+@pytest.mark.parametrize("suffix", DOCUMENT_SUFFIXES)
+def test_page_in_any_format_that_is_read_makes_the_pack_stale(desk, pages, suffix):
+    (pages / f"rules{suffix}").write_text("Rules.")
+    assert causes(desk.workspace) == ["changed"]
 
 
 def test_droppings_do_not_make_a_pack_stale(desk, pages):
