@@ -27,17 +27,20 @@ def word_file(body, *, numbering="", footnotes=""):
     return saved(document)
 
 
-def printed(text, top, *, left=72, size=10, bold=False):
-    return f"BT /{'B' if bold else 'R'} {size} Tf {left} {792 - top} Td ({text}) Tj ET\n"
+def printed(text, top, *, left=72, size=10, bold=False, code=False):
+    return f"BT /{'C' if code else 'B' if bold else 'R'} {size} Tf {left} {792 - top} Td ({text}) Tj ET\n"
 
 
 SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID 0 EI Q\n"
 
 
-def pdf_file(*pages, trailer=""):
-    """A PDF from what each page draws."""
-    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica{}/Encoding/WinAnsiEncoding>>"
-    resources = f"/MediaBox[0 0 612 792]/Resources<</Font<</R{font.format('')}/B{font.format('-Bold')}>>>>"
+def pdf_file(*pages, trailer="", link=""):
+    """A PDF from what each page draws. With `link`, all of every page links to that address."""
+    font = "/{}<</Type/Font/Subtype/Type1/BaseFont/{}/Encoding/WinAnsiEncoding>>"
+    fonts = "".join(map(font.format, "RBC", ("Helvetica", "Helvetica-Bold", "Courier")))
+    resources = f"/MediaBox[0 0 612 792]/Resources<</Font<<{fonts}>>>>"
+    if link:
+        resources += f"/Annots[<</Subtype/Link/Rect[0 0 612 792]/A<</S/URI/URI({link})>>>>]"
     kids = " ".join(f"{3 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [b"<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode()]
     for page in pages:

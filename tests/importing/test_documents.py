@@ -190,6 +190,16 @@ def test_sphinx_directives_keep_their_text_and_include_nothing(read, tmp_path):
     assert [text.split("::")[0] for text in left_out(reading)] == [".. include"]
 
 
+def test_rubric_is_a_heading_below_its_section(read):
+    reading = read("Leave\n=====\nAsk.\n\nSick\n----\nRest.\n\n.. rubric:: Limit\n\nTen days.\n", "a.rst")
+    assert [(*one.headings, one.title, one.text) for one in reading.sections][-1] == (
+        "Leave",
+        "Sick",
+        "Limit",
+        "Ten days.",
+    )
+
+
 def test_word_gives_real_numbers_and_accepts_tracked_changes(read):
     levels = [(0, 4, "decimal", "%1."), (1, 1, "lowerLetter", "%1(%2)")]
     level = '<w:lvl w:ilvl="{}"><w:start w:val="{}"/><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'
@@ -219,6 +229,25 @@ def test_pdf_paragraph_runs_over_a_page_without_its_header_or_number(read):
     pages = [printed("Handbook", 40) + printed(text, 300) + printed(n + 1, 750) for n, text in enumerate(lines)]
     reading = read(pdf_file(*pages), "a.pdf")
     assert (texts(reading), set(left_out(reading))) == ({"a": " ".join(lines)}, {"Handbook", "1", "2"})
+
+
+def test_pdf_line_of_mostly_smaller_code_stays_in_its_sentence(read):
+    first = printed("Staff who move home must send the form by the end of the month to", 300)
+    code = printed("the", 312) + printed("relocation-grants", 312, left=90, size=8, code=True)
+    assert texts(read(pdf_file(first + code), "a.pdf"))["a"].endswith("of the month to the relocation-grants")
+
+
+def test_pdf_small_print_is_a_footer_only_if_it_is_outermost_and_not_code(read):
+    body = printed("Staff who move home get a grant for it.", 300)
+    foot = printed("Not interns.", 756, size=8) + printed("Printed in May", 768, size=8)
+    reading = read(pdf_file(body + foot, printed("pay --now", 30, size=8, code=True) + printed("Wait.", 400)), "a.pdf")
+    assert set(left_out(reading)) == {"Printed in May"}
+    assert texts(reading)["a"].endswith("Not interns.\n\npay --now\n\nWait.")
+
+
+def test_pdf_link_that_runs_over_a_page_shows_its_address_once(read):
+    content = pdf_file(printed("Send the claim", 600), printed("form", 200), link="https://a.org/f")
+    assert texts(read(content, "a.pdf")) == {"a": "Send the claim form (https://a.org/f)"}
 
 
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"

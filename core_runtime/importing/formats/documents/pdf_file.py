@@ -156,8 +156,10 @@ def _text(characters: Sequence[_Shape]) -> str:
 def _line(characters: Sequence[_Shape], page: Page, dots: Sequence[_Shape]) -> PrintedLine:
     shown = [character for character in characters if character["text"].strip()]
     first, text = shown[0], _text(characters).rstrip()
-    size = Counter(round(one["size"], 1) for one in shown).most_common(1)[0][0]
-    usual = next(one for one in shown if round(one["size"], 1) == size)
+    # Code is often set smaller than the sentence that it stands in.
+    prose = [one for one in shown if not _is(_FIXED_WIDTH, one)]
+    size = Counter(round(one["size"], 1) for one in prose or shown).most_common(1)[0][0]
+    usual = next(one for one in prose or shown if round(one["size"], 1) == size)
     plain = next((at for at, one in enumerate(characters) if one["text"].strip() and not _is(_BOLD, one)), None)
     left = first["x0"]
     # A browser draws a bullet as a shape.
@@ -169,7 +171,7 @@ def _line(characters: Sequence[_Shape], page: Page, dots: Sequence[_Shape]) -> P
         size=size,
         first_word=(shown[-1]["x1"] - first["x0"]) * len(_text(characters).split()[0]) / len(characters),
         bold=tidy(_text(characters[:plain])),
-        is_code=all(_is(_FIXED_WIDTH, one) for one in shown),
+        is_code=not prose,
     )
 
 

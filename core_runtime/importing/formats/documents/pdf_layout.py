@@ -57,7 +57,7 @@ def laid_out(lines: Sequence[PrintedLine], document: SourceDocument) -> list[Tex
     lines = list(_without_furniture(lines, body, document))
     if 2 * sum(line.is_code for line in lines) > len(lines) and not any(line.size > body for line in lines):
         lines = [replace(line, is_code=False) for line in lines]
-    groups = _grouped(list(_unhyphenated(lines)))
+    groups = _grouped(list(_unhyphenated(list(_with_links_joined(lines)))))
     larger = sorted({group[0].size for group in groups if _is_heading(group, body)}, reverse=True)
     blocks: list[TextBlock] = []
     indents: list[float] = []  # Where the marker of each open list stands.
@@ -91,11 +91,12 @@ def _without_furniture(lines: Sequence[PrintedLine], body: float, document: Sour
     pages = [list(page) for _, page in groupby(lines, key=lambda line: line.page)]
     edges = [line for page in pages for line in _at_the_edges(page) if line.size <= 1.1 * body]
     recurs = Counter(map(_running_key, edges))
+    outermost = {(page[0].page, round(end(line.top for line in page))) for page in pages for end in (min, max)}
     furniture = {
         line
         for line in edges
         if recurs[_running_key(line)] >= min(max(len(pages) / 2, 2), 3)
-        or (line.size < body and not 0.05 < line.top / line.page_height < 0.94)
+        or ((line.page, round(line.top)) in outermost and _is_small_print_in_margin(line, body))
         or _PAGE_NUMBER.fullmatch(_running_key(line)[0])
     }
     heights = Counter(round(line.top) for line in furniture)
@@ -109,8 +110,12 @@ def _without_furniture(lines: Sequence[PrintedLine], body: float, document: Sour
             yield line
 
 
+def _is_small_print_in_margin(line: PrintedLine, body: float) -> bool:
+    return line.size < body and not line.is_code and not 0.05 < line.top / line.page_height < 0.94
+
+
 def _at_the_edges(page: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
-    """Up to three lines at the top and at the foot of a page, which a gap sets apart from the rest."""
+    """Up to four lines at the top and at the foot of a page, as far as the first gap."""
     downwards = sorted(page, key=lambda line: line.top)
     for ordered in (downwards, downwards[::-1]):
         near = []
@@ -125,6 +130,13 @@ def _at_the_edges(page: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
 
 def _running_key(line: PrintedLine) -> tuple[str, int]:
     return re.sub(r"\d+", "#", tidy(line.text).lower()), round(line.top / 4)
+
+
+def _with_links_joined(lines: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
+    """A link that runs over a page is a link on each. Show its address only after the second half."""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        next_link = following and following.page != line.page and ADDRESS.search(following.text)
+        yield replace(line, text=line.text.removesuffix(next_link[0])) if next_link else line
 
 
 def _unhyphenated(lines: Sequence[PrintedLine]) -> Iterator[PrintedLine]:

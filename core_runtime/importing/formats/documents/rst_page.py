@@ -72,6 +72,8 @@ class _HtmlWriter:
         tag = _TAGS.get(node.tagname, "span" if isinstance(node, nodes.Inline) else "div")
         if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
             tag = f"h{min(rank, 6)}"
+        elif isinstance(node, nodes.rubric):
+            tag = f"h{min(max(rank, 1) + 1, 6)}"
         attributes = {
             "data-line": line,
             "href": node.get("refuri"),
