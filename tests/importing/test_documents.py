@@ -245,6 +245,12 @@ def test_pdf_small_print_is_a_footer_only_if_it_is_outermost_and_not_code(read):
     assert texts(reading)["a"].endswith("Not interns.\n\npay --now\n\nWait.")
 
 
+def test_pdf_table_with_no_rules_keeps_the_row_of_its_longest_cell(read):
+    rows = (("Day", "Hours"), ("Wednesday", "6"), ("Friday", "8"))
+    page = "".join(printed(a, 300 + 20 * n) + printed(b, 300 + 20 * n, left=133) for n, (a, b) in enumerate(rows))
+    assert texts(read(pdf_file(page), "a.pdf")) == {"a": "| Day | Hours |\n| Wednesday | 6 |\n| Friday | 8 |"}
+
+
 def test_pdf_link_that_runs_over_a_page_shows_its_address_once(read):
     content = pdf_file(printed("Send the claim", 600), printed("form", 200), link="https://a.org/f")
     assert texts(read(content, "a.pdf")) == {"a": "Send the claim form (https://a.org/f)"}

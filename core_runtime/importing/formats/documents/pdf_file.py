@@ -28,6 +28,7 @@ _Shape = dict[str, Any]
 _DAMAGE = (PdfminerException, MalformedPDFException, PSException, RecursionError, ValueError, TypeError, KeyError)
 _OCR = "Run it through text recognition (OCR), check the result, and import that"
 _STAMP_CHARACTERS = 100
+_WIDE_GAP = 1.1  # As a multiple of the size of the type.
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_WIDTH = re.compile(r"mono(?!type)|courier|consolas|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 
@@ -105,7 +106,9 @@ def _page_lines(page: Page, path: Path, document: SourceDocument) -> Iterator[Pr
                 order.setdefault(id(drawn[0]), []).append(character)
     for key, run_of_text in order.items():
         if run_of_text:
-            yield from (_line(line, page, dots) for line in _in_lines(run_of_text))
+            lines = list(_in_lines(run_of_text))
+            for above, line, below in zip([[], *lines], lines, [*lines[1:], []], strict=False):
+                yield _line(line, page, dots, _columns(above) | _columns(below))
         else:
             rows = tuple(_row(row, cells) for row in key.rows)
             left, top, right, bottom = key.bbox
@@ -142,20 +145,33 @@ def _in_lines(characters: Sequence[_Shape]) -> Iterator[list[_Shape]]:
     return (line for line in lines if any(one["text"].strip() for one in line))
 
 
-def _text(characters: Sequence[_Shape]) -> str:
-    """A gap is a space, and a wide one a tab. A raised number follows "^", so that it joins no other."""
+def _gap(last: _Shape, one: _Shape) -> float:
+    return float((one["x0"] - last["x1"]) / (one["size"] or 1)) if one["upright"] else 0
+
+
+def _columns(line: Sequence[_Shape]) -> frozenset[int]:
+    """Where a line goes on after each wide gap."""
+    return frozenset(round(one["x0"]) for last, one in pairwise(line) if _gap(last, one) > _WIDE_GAP)
+
+
+def _text(characters: Sequence[_Shape], columns: frozenset[int] = frozenset()) -> str:
+    """A gap is a space, and a wide one a tab. A raised number follows "^", so that it joins no other.
+
+    A table's longest cell leaves a narrow gap, which is a tab too if it ends at one of the `columns`.
+    """
     pieces = []
     for last, one in pairwise([*characters[:1], *characters]):
-        gap = (one["x0"] - last["x1"]) / (one["size"] or 1) if one["upright"] else 0
+        gap = _gap(last, one)
+        is_tab = gap > (_WIDE_GAP / 2 if round(one["x0"]) in columns else _WIDE_GAP)
         raised = one["text"].isdigit() and one["size"] < 0.9 * last["size"] and one["bottom"] < last["bottom"] - 2
-        pieces.append("\t" if gap > 1.1 else " " if gap > 0.15 or gap < -3 else "^" * raised)
+        pieces.append("\t" if is_tab else " " if gap > 0.15 or gap < -3 else "^" * raised)
         pieces.append(one["text"] + one.get("address", ""))
     return "".join(pieces)
 
 
-def _line(characters: Sequence[_Shape], page: Page, dots: Sequence[_Shape]) -> PrintedLine:
+def _line(characters: Sequence[_Shape], page: Page, dots: Sequence[_Shape], columns: frozenset[int]) -> PrintedLine:
     shown = [character for character in characters if character["text"].strip()]
-    first, text = shown[0], _text(characters).rstrip()
+    first, text = shown[0], _text(characters, columns).rstrip()
     # Code is often set smaller than the sentence that it stands in.
     prose = [one for one in shown if not _is(_FIXED_WIDTH, one)]
     size = Counter(round(one["size"], 1) for one in prose or shown).most_common(1)[0][0]
