@@ -169,7 +169,7 @@ def test_text_that_is_not_kept_is_reported_with_its_reason(read):
     reading = read(page)
     assert [(one.title, one.text, one.url) for one in reading.sections] == [("Leave", "Ask.", "/l")]
     assert [(one.line, one.text, one.reason) for one in reading.left_out] == [
-        (4, "tags: hr", "front matter"),
+        (4, "hr", "front matter"),
         (6, "A cat", "an image"),
         (6, "old", "a comment"),
         (7, "Home", "navigation"),

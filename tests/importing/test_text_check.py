@@ -175,6 +175,18 @@ def test_category_that_a_sheet_repeats_is_kept_once_for_each_row_that_has_it(des
     assert [place.words for place in account.unaccounted_places] == ["pay"]
 
 
+def test_stray_word_that_was_left_out_takes_no_line_from_a_kept_sentence(desk):
+    page = "<style>h2 { color: red; margin: 0; page-break-after: avoid }</style><h1>Pay</h1><p>See the\npage."
+    text = desk.run(page, name="t.html").text
+    assert (text.is_complete, text.kept.words, text.left_out) == (True, 4, ())
+
+
+def test_nested_front_matter_takes_no_word_from_the_title(desk):
+    front = "title: Get a travel card\nsidebar:\n  navigation: travel\n  current: First time setup"
+    text = desk.run(f"---\n{front}\n---\nAsk Bo.\n", name="t.md", kind="documents").text
+    assert (text.is_complete, text.kept.words, text.left_out[0].tally.words) == (True, 6, 4)
+
+
 def test_page_footer_inside_a_sentence_does_not_break_it(tmp_path):
     footer = "Harbour staff handbook, second edition, as printed in May. Page 5"
     (path := tmp_path / "t.md").write_text(f"{GRANT.replace(' back.', '')}\n{footer}\nback.\n")

@@ -49,6 +49,7 @@ class Alignment:
         pending = [at for at, text in enumerate(texts) if len(text[0]) < _LONG_RUN or not self.take_piece(*text)]
         pending.sort(key=lambda at: (texts[at][1] != KEPT or len(texts[at][0]) < _LONG_RUN, -len(texts[at][0])))
         self._index({texts[at][0] for at in pending})
+        unplaced: list[tuple[int, WordRun]] = []
         for at in pending:
             words, owner = texts[at]
             if not words or self.take_piece(words, owner):
@@ -59,8 +60,10 @@ class Alignment:
             for size, may_repeat in ((longest, False), (longest, True), (_SHORT_RUN, owner == KEPT)):
                 gaps = [rest for gap in gaps for rest in self._take_runs(gap, size, owner, may_repeat)]
                 gaps = [rest for gap in gaps for rest in self._take_nearby(gap, owner)]
-            for gap in gaps:
-                yield from ((at, rest) for rest in self._take_labels(gap.words, owner))
+            unplaced += [(at, gap.words) for gap in gaps]
+        # Stray words have no context, so they go last: they might take a short line from the text that it belongs to.
+        for at, words in sorted(unplaced, key=lambda one: texts[one[0]][1] != KEPT):
+            yield from ((at, rest) for rest in self._take_labels(words, texts[at][1]))
         # Two texts can take one place where the other's own is broken, as by the end of a page. Its lines are left.
         for words in self._repeats:
             for size in range(min(len(words), 2 * _LONG_RUN), 1, -1):

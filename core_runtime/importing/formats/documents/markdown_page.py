@@ -48,7 +48,8 @@ def read_markdown_page(path: Path) -> SourceDocument:
     )
     for key, value in front.pairs:
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
-            document.leave_out(key.line, f"{key.text}: {' '.join(_texts(value))}", "front matter")
+            for written in _texts(value):
+                document.leave_out(key.line, written, "front matter")
     body = without_tags("\n" * text.count("\n", 0, end) + text[end:], stated, document)
     notes: list[tuple[str, str]] = []
     body = _without_extensions(body, notes, document)
