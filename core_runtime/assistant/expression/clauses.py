@@ -1,6 +1,8 @@
 """Terms and facts as English: the right article, number and negation."""
 
-from core_runtime.assistant.english.lexicon import ARTICLES, closed, is_noun, table
+import re
+
+from core_runtime.assistant.english.lexicon import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import head_of, indefinite_article, is_acronym, known_class
 from core_runtime.assistant.english.verbs import Wording
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, quote, say
@@ -52,7 +54,15 @@ def sure_class(sense: Sense) -> NounClass | None:
         return None if indefinite else tabled
     derived = head.endswith(("ion", "ity", "ence", "ance", "ure", "ment", "age", "al", "ive", "ic", "ed", "y"))
     only_noun = is_noun(head) or not (derived or head in table("adjectives") or head in table("verbs"))
-    return NounClass.COUNT if indefinite and only_noun and not uncounted else None
+    return NounClass.COUNT if indefinite and only_noun and not uncounted and not _goes_bare(sense, head) else None
+
+
+def _goes_bare(sense: Sense, head: str) -> bool:
+    """Whether the term may take no article: it is no word ("ggplot2"), or its gloss has "from chromite" or the like."""
+    if head == sense.lemma and any(map(str.isdigit, head)):
+        return True
+    uses = re.findall(rf"(\w+) {re.escape(sense.lemma)}(?:[.,;:]| (\w+))", sense.gloss[:1000])
+    return any(before in PREPOSITIONS and (not after or after in FUNCTION_WORDS) for before, after in uses)
 
 
 def likely_class(sense: Sense) -> NounClass:

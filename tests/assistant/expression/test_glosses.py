@@ -103,6 +103,18 @@ def test_noun_phrase_follows_is_only_where_it_agrees(lemma, gloss, answer):
     assert defined(lemma, gloss, noun_class="count") == answer
 
 
+@pytest.mark.parametrize(
+    ("lemma", "gloss", "opening"),
+    [
+        ("zorbite", "An oxide of iron. Metal from zorbite is hard.", "The term “zorbite” means an oxide"),
+        ("plot2", "A package for charts.", "The term “plot2” means a package"),
+        ("zorbel", "A crate that is made of zorbel planks.", "A zorbel is a crate"),
+    ],
+)
+def test_unknown_word_takes_no_article_where_it_may_be_a_substance_or_a_name(lemma, gloss, opening):
+    assert defined(lemma, gloss).startswith(opening)
+
+
 def test_term_that_is_no_ordinary_word_keeps_its_case():
     assert defined("mkdir", "Makes folders.") == "mkdir: “Makes folders.”"
 
