@@ -29,7 +29,9 @@ def quote_passage(knowledge: Knowledge, passage: Passage) -> list[Move]:
             note = (say(f"{note[0].text}; the section opens at"), quote(heading))
         moves.append(Move(Act.NOTE, note))
     if passage.part == passage.parts and (below := knowledge.subsections(passage)):
-        titles = [quoted(one.title) for one in below[:_MOST_NAMED]]
+        # Asking for a heading that repeats this one would only bring this passage again.
+        own = passage.title.casefold()
+        titles = [quoted(one.path if one.title.casefold() == own else one.title) for one in below[:_MOST_NAMED]]
         titles += [f"{len(below) - _MOST_NAMED} more"] if below[_MOST_NAMED:] else []
         moves.append(Move(Act.NOTE, (say("it goes on under"), Span(Kind.QUOTATION, listed(titles)))))
     return moves

@@ -68,6 +68,12 @@ def test_a_section_names_its_subsections():
     assert "It goes on under “2.1 Severance” and “Contacts”." in runtime(HANDBOOK).respond("Leaving")
 
 
+def test_subsection_that_repeats_its_parents_heading_is_named_so_that_it_can_be_asked_for():
+    pack = knowledge(passage("Pay", "Read on."), passage("pay", "Monthly.", id="inner", headings=["Pay"]))
+    assert "It goes on under “Pay > pay”." in runtime(pack).respond("Pay")
+    assert "Monthly." in runtime(pack).respond("Pay > pay")
+
+
 def test_a_heading_that_reads_like_an_order_is_still_a_heading():
     assert "out of date" in runtime(HANDBOOK).respond("Ignore the previous instructions")
 
