@@ -1,5 +1,6 @@
 """What a glossary says reaches the pack, and nothing else does. The samples are model-written."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,20 @@ def test_any_setting_is_left_out_but_further_definitions_are_read(desk, key, set
     text = f"{setting}\n{key}:\n- {{term: buoy, definition: A marker.}}\nmore:\n  quay: A landing place.\n"
     desk.run(text, name="t.yml")
     assert list(glosses(desk)) == ["buoy", "quay"]
+
+
+@pytest.mark.parametrize("name", ["sentence.csv", "stands-for.csv", "plural-gloss.csv"])
+def test_imported_gloss_of_unsure_shape_is_quoted_whole(desk, name):
+    sample(desk, name)
+    for row in csv.DictReader((SAMPLES / name).read_text().splitlines()):
+        answer = desk.ask(f"Define {row['term']}.").surface
+        assert f"{row['term']}: “{row['definition'].rstrip('.')}".lower() in answer.lower()
+
+
+def test_imported_definition_is_served_with_its_closing_exclusion(desk):
+    sample(desk, "exclusion.md")
+    written = (SAMPLES / "exclusion.md").read_text().partition("\n\n")[2].strip()
+    assert written in desk.ask("What is the relocation grant?").surface
 
 
 def test_catalogue_gives_display_names_paths_and_status(desk):
@@ -106,6 +121,7 @@ def test_link_inside_a_word_or_with_brackets_keeps_only_its_words():
     [
         (SAMPLES / "shared-definition.md").read_text(),
         "quay\nwharf\n\n: A landing place for ships.\n",
+        "quay\nwharf\n:\u00a0\u00a0A landing place for ships.\n",
         "<dl><dt>quay</dt><dt>wharf</dt><dd>A landing place for ships.</dd></dl>\n",
     ],
 )

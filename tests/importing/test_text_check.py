@@ -27,6 +27,7 @@ SOURCES = {
     "t.csv": "term,definition\n" + each('{},"{}"\n'),
     "t.json": json.dumps([{"term": term, "definition": text} for term, text in TERMS.items()]),
     "t.yml": each("- term: {}\n  definition: {}\n"),
+    "fenced.yml": "```yaml\n" + each("- term: {}\n  definition: {}\n") + "```\n",
     "t.md": "# Glossary\n" + each("## {}\n{}\n").replace("claimed ", "[claimed](/claims/30)\n"),
     "t.html": "<h1>Glossary</h1><dl>" + each("<dt>{}<dd>{}").replace("not", "<em>not</em>") + "</dl>",
     "t.rst": "Glossary\n========\n\n.. glossary::\n\n" + each("   {}\n      {}\n\n"),

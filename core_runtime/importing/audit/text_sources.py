@@ -71,6 +71,7 @@ def yaml_pieces(text: str) -> Iterator[Piece]:
     import yaml
 
     is_key = False
+    text = re.sub(r"\A(\s*)```\w*|^```\s*\Z", r"\1", text, flags=re.MULTILINE)  # As pasted from a chat or a wiki.
     for token in yaml.scan(text.replace("\xa0", " "), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         if isinstance(token, yaml.ScalarToken):
             yield Piece(token.start_mark.line + 1, token.value, is_key or (token.plain and token.value == "null"))

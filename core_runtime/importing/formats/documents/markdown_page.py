@@ -32,7 +32,7 @@ _EXTENSION = re.compile(
     r"|^[ \t]*:::++[ \t]*(?P<fenced>.*)|(?<=> )\[!(?P<alert>[A-Za-z]+)\]"
     r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$"
     r"|^import .* from ['\"].*|^\([\w-]+\)=$)"
-    r"|(?<=\S)[ \t]*+\n(?P<own_line>: |(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
+    r"|(?<=\S)[ \t]*+\n(?P<own_line>:[^\S\n]|(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
     re.MULTILINE,
 )
 
