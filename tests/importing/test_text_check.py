@@ -27,6 +27,7 @@ SOURCES = {
     "t.csv": "term,definition\n" + each('{},"{}"\n'),
     "t.json": json.dumps([{"term": term, "definition": text} for term, text in TERMS.items()]),
     "t.yml": each("- term: {}\n  definition: {}\n"),
+    "fenced.yml": "```yaml\n" + each("- term: {}\n  definition: {}\n") + "```\n",
     "t.md": "# Glossary\n" + each("## {}\n{}\n").replace("claimed ", "[claimed](/claims/30)\n"),
     "t.html": "<h1>Glossary</h1><dl>" + each("<dt>{}<dd>{}").replace("not", "<em>not</em>") + "</dl>",
     "t.rst": "Glossary\n========\n\n.. glossary::\n\n" + each("   {}\n      {}\n\n"),
@@ -164,6 +165,27 @@ def test_report_names_the_kind_and_stays_short(desk):
     assert (len(lines) < 12, lines[-3]) == (True, "Read as an FAQ: 1 passage; pass --as if that is wrong.")
     lines = desk.run("term,definition\n" + "weir,A dam.\n" * 300, pack_id="other").lines()
     assert (len(lines) < 30, lines[-2]) == (True, "300 rows: 1 imported, 299 merged, 0 skipped; 0 parent links.")
+
+
+def test_category_that_a_sheet_repeats_is_kept_once_for_each_row_that_has_it(desk):
+    rows = [{"id": f"q{n}", "title": f"Is {n} fine?", "text": f"Only {n}.", "headings": ["Pay"]} for n in range(3)]
+    report = desk.run("question,answer,category\n" + "".join(f"{row['title']},{row['text']},Pay\n" for row in rows))
+    assert report.text.is_complete
+    del rows[2]["headings"]
+    account = account_for(desk.workspace.root / "terms.csv", rows, [], headers=("question", "answer", "category"))
+    assert [place.words for place in account.unaccounted_places] == ["pay"]
+
+
+def test_stray_word_that_was_left_out_takes_no_line_from_a_kept_sentence(desk):
+    page = "<style>h2 { color: red; margin: 0; page-break-after: avoid }</style><h1>Pay</h1><p>See the\npage."
+    text = desk.run(page, name="t.html").text
+    assert (text.is_complete, text.kept.words, text.left_out) == (True, 4, ())
+
+
+def test_nested_front_matter_takes_no_word_from_the_title(desk):
+    front = "title: Get a travel card\nsidebar:\n  navigation: travel\n  current: First time setup"
+    text = desk.run(f"---\n{front}\n---\nAsk Bo.\n", name="t.md", kind="documents").text
+    assert (text.is_complete, text.kept.words, text.left_out[0].tally.words) == (True, 6, 4)
 
 
 def test_page_footer_inside_a_sentence_does_not_break_it(tmp_path):

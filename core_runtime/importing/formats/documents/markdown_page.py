@@ -32,7 +32,7 @@ _EXTENSION = re.compile(
     r"|^[ \t]*:::++[ \t]*(?P<fenced>.*)|(?<=> )\[!(?P<alert>[A-Za-z]+)\]"
     r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$"
     r"|^import .* from ['\"].*|^\([\w-]+\)=$)"
-    r"|(?<=\S)[ \t]*+\n(?P<own_line>: |(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
+    r"|(?<=\S)[ \t]*+\n(?P<own_line>:[^\S\n]|(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
     re.MULTILINE,
 )
 
@@ -50,7 +50,8 @@ def read_markdown_page(path: Path) -> SourceDocument:
         if key.text.lower() in ("keywords", "tags"):
             document.keywords += keywords_in(_texts(value))
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
-            document.leave_out(key.line, f"{key.text}: {' '.join(_texts(value))}", "front matter")
+            for written in _texts(value):
+                document.leave_out(key.line, written, "front matter")
     body = without_tags("\n" * text.count("\n", 0, end) + text[end:], stated, document)
     notes: list[tuple[str, str]] = []
     body = _without_extensions(body, notes, document)
