@@ -45,6 +45,8 @@ class Names:
 
     def find(self, text: str) -> Sequence[Sense]:
         """The senses of a term as it was typed, whether singular or plural."""
+        if not self._senses:
+            return ()
         key = term_key(text)
         senses = self._senses.get(key) or self._other_number(key) or self._other_hyphens(text, key)
         if len(senses) > 1 and (spelled := [sense for sense in senses if text in sense.names]):
@@ -99,7 +101,7 @@ class Names:
 
     def within(self, text: str, limit: int = 3) -> list[str]:
         """The known terms that a text mentions, longest first."""
-        words, found = term_key(text).split()[:60], []
+        words, found = term_key(text).split()[:60] if self._senses else [], []
         taken: set[int] = set()
         for length in range(min(6, len(words)), 0, -1):
             for start in range(len(words) - length + 1):

@@ -37,10 +37,10 @@ def opens_as_a_question(prompt: str) -> bool:
 
 
 def is_jotted(prompt: str) -> bool:
-    """Whether a supposed statement has no full stop, auxiliary or word of logic, like "order status"."""
-    return not (
-        prompt.rstrip().endswith(".") or AUXILIARIES.intersection(prompt.lower().split()) or _LOGIC.search(prompt)
-    )
+    """Whether a prompt has no full stop or word of logic, and either asks or has no auxiliary, like "order status"."""
+    if prompt.rstrip().endswith(".") or _LOGIC.search(prompt):
+        return False
+    return opens_as_a_question(prompt) or AUXILIARIES.isdisjoint(prompt.lower().split())
 
 
 def is_meant_as_logic(prompt: str) -> bool:

@@ -121,13 +121,19 @@ class Reader:
         spans = discourse.sentences(prompt)
         if spans and discourse.is_asked(prompt, spans[-1]):
             return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
-        read = self._statement(prompt, spans, people_means_anything) if spans else self.unread(prompt)
-        if isinstance(read, Statement) and not any(read.claims):
-            if is_keywords(prompt, read, self._names):
-                return Question(Intent.DEFINITION, "meaning", (Term(prompt[slice(*spans[0])], spans[0], ()),))
-            if self._knowledge.has_passages() and is_jotted(prompt):
-                return self.unread(prompt)
+        if not spans or self._is_a_search(prompt):
+            return self.unread(prompt)
+        read = self._statement(prompt, spans, people_means_anything)
+        if isinstance(read, Statement) and not any(read.claims) and is_keywords(prompt, read, self._names):
+            return Question(Intent.DEFINITION, "meaning", (Term(prompt[slice(*spans[0])], spans[0], ()),))
         return read
+
+    def _is_a_search(self, prompt: str) -> bool:
+        """Whether a jotting is for the passages, and is no claim between the packs' terms."""
+        if not (self._knowledge.has_passages() and is_jotted(prompt)):
+            return False
+        claim = self.questions.claim(prompt) if self._knowledge.senses else None
+        return not claim or bool(claim.unknown)
 
     def _respelled(self, prompt: str, meant: str) -> Question | Refusal:
         """Read `meant`, which is the prompt with its first word put right, with spans that fit the prompt."""
