@@ -1,5 +1,6 @@
 """Answers from ratified packs with evidence, or refuses. The names in `__all__` are the whole public API."""
 
+from core_runtime.assistant.claims.claim import CheckResult, Claim
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.assistant.conversation.runtime import ChatRuntime
@@ -20,6 +21,8 @@ __all__ = [
     "AnchorLensPackError",
     "ChatResponse",
     "ChatRuntime",
+    "CheckResult",
+    "Claim",
     "CoreError",
     "EncoderError",
     "EthicsPackError",

@@ -1,6 +1,8 @@
 """The sizes past which the answer is a quick refusal or error."""
 
 PROMPT_CHARACTERS = 20_000
+CHECKED_CHARACTERS = 100_000
+SOURCE_CHARACTERS = 1_000_000
 SEARCH_RESULTS = 100
 PREMISES = 200
 INDIVIDUALS = 200

@@ -15,6 +15,7 @@ import typer
 from core_pipelines.cli.commands import (
     ask,
     chat,
+    check,
     demo,
     diff,
     eval,
@@ -87,6 +88,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "ask": ask.ask,
     "chat": chat.chat,
     "search": search.search,
+    "check": check.check,
     "sql": sql.sql,
     "status": status.status,
     "diff": diff.diff,
@@ -102,7 +104,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 for _name, _command in _COMMANDS.items():
     # Left to itself, the list of commands cuts each summary short.
     _summary = (_command.__doc__ or "").partition("\n")[0]
-    app.command(_name, cls=TextCommand if _name in ("ask", "sql") else None, short_help=_summary)(_command)
+    app.command(_name, cls=TextCommand if _name in ("ask", "check", "search", "sql") else None, short_help=_summary)(
+        _command
+    )
 
 
 def exit_code(error: CoreError) -> int:

@@ -19,6 +19,7 @@ from core_pipelines.server.guard import DOCS_FILES, Access, Guard
 from core_pipelines.workbench import STATIC
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.offers import search_results
+from core_runtime.assistant.conversation.pack_truth import check_claims
 from core_runtime.lifecycle import review
 from core_runtime.packs.families import AXES
 from core_runtime.serving.follower import ServedRelease
@@ -92,6 +93,13 @@ def _release(service: Service) -> APIRouter:
         return schemas.SearchResults(
             q, now.release.candidate, search_results(now.mounts.mount(MountRequest()), q, limit)
         )
+
+    @router.post("/check")
+    def check(body: schemas.CheckRequest) -> schemas.CheckedText:
+        """Judge each claim of a text against the live packs, or against the given sources."""
+        now = service.follower.current()
+        found = check_claims(now.mounts.mount(body.mount or MountRequest()), body.text, body.sources)
+        return schemas.CheckedText(found.claims, now.release.candidate)
 
     @router.get("/report", response_class=HTMLResponse)
     def report() -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from core_pipelines.server.guard import BODY
-from core_pipelines.server.schemas import CompareRequest, ReviewDecision, TurnRequest
+from core_pipelines.server.schemas import CheckRequest, CompareRequest, ReviewDecision, TurnRequest
 from core_runtime.errors import BlockedError, CoreError, InputError, PackError
 from core_runtime.lifecycle.review import UnknownProposalError
 from core_runtime.serving.conversations import ConversationFullError
@@ -26,6 +26,7 @@ _STATUSES: dict[type[CoreError], int] = {
 }
 _BODIES: dict[str, type[BaseModel]] = {
     "turn": TurnRequest,
+    "check": CheckRequest,
     "compare": CompareRequest,
     "accept": ReviewDecision,
     "reject": ReviewDecision,

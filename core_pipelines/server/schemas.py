@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, field_validator
 from pydantic_core import to_json
 
-from core_runtime import Offer
+from core_runtime import Claim, Offer
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.errors import nearest
@@ -50,6 +50,22 @@ class CompareRequest(Body):
         if axis not in AXES:
             raise ValueError(f"'{axis[:60]}' is no axis. {nearest(axis[:60], AXES)}")
         return axis
+
+
+class CheckRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "Knowledge requires evidence."}]})
+
+    text: str
+    sources: tuple[str, ...] | None = Field(default=None, description="Texts to check against, in place of the packs.")
+    mount: MountRequest | None = None
+
+
+@dataclass(frozen=True)
+class CheckedText:
+    """A span counts Unicode code points."""
+
+    claims: tuple[Claim, ...]
+    release: str
 
 
 class ReviewDecision(Body):

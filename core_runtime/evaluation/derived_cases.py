@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.assistant.english.verbs import Wording, base_of
+from core_runtime.assistant.expression.clauses import claim_question
 from core_runtime.assistant.expression.plan import APPROXIMATE
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Passage, Sense
@@ -49,10 +49,7 @@ def definition_case(sense: Sense, config: RuntimeConfig) -> Case:
 
 
 def fact_question(fact: Fact, *, negated: bool = False) -> str:
-    wording = Wording.parse("is a kind of" if fact.excludes or fact.relation is IS_A else fact.relation.wording)
-    auxiliary, verb = ("does", base_of(wording.verb)) if wording.takes_do else (wording.verb, "")
-    link = " ".join(filter(None, ["not" * negated, verb, wording.rest]))
-    return f"{auxiliary.capitalize()} “{fact.subject.lemma}” {link} “{fact.object.lemma}”?"
+    return claim_question(fact.subject, fact.relation, fact.object, negated=negated)
 
 
 def plain_facts(knowledge: Knowledge) -> list[Fact]:

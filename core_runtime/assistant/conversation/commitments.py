@@ -32,6 +32,7 @@ class EthicsScreen:
     """One mounted ethics pack, with its triggers normalised for matching."""
 
     def __init__(self, pack: Ethics) -> None:
+        self.cautions = [one.message for one in pack.commitments if one.action == "hedge"]
         self.id, self.has_commitments = pack.pack_id, bool(pack.commitments)
         self._triggers = [
             (

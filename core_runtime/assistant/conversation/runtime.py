@@ -1,9 +1,11 @@
 """`ChatRuntime`: one conversation with a set of mounted packs."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from core_runtime.assistant.claims.claim import CheckResult
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.offers import search_results
@@ -52,6 +54,12 @@ class ChatRuntime:
     def search(self, query: str, limit: int = 10) -> list[Offer]:
         """The entries and passages closest to a query, best first. Nothing that a turn would refuse is found."""
         return search_results(self._mount, query, limit)
+
+    def check(self, text: str, sources: Sequence[str] | None = None) -> CheckResult:
+        """Cut a text into claims, and judge each against the packs or, if they are given, against `sources`."""
+        from core_runtime.assistant.conversation.pack_truth import check_claims
+
+        return check_claims(self._mount, text, sources)
 
     def respond(self, prompt: str) -> str:
         """Like `chat`, but returns only the text of the reply, which is never empty."""

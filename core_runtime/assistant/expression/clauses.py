@@ -4,7 +4,7 @@ import re
 
 from core_runtime.assistant.english.lexicon import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import head_of, indefinite_article, is_acronym, known_class
-from core_runtime.assistant.english.verbs import Wording
+from core_runtime.assistant.english.verbs import Wording, base_of
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, quote, say
 from core_runtime.assistant.knowledge.rows import BROADER, DISJOINT_WITH, IS_A, Fact, Relation, Sense
 from core_runtime.packs.models.grammar import NounClass
@@ -107,6 +107,14 @@ def claim_clause(subject: Sense, relation: Relation, target: Sense, negated: boo
         kind_of = say("a form of" if subject_class is target_class is NounClass.MASS else "a kind of")
         return *noun_phrase(subject), *verb, kind_of, noun_phrase(target)[-1]
     return *noun_phrase(subject), *verb, *noun_phrase(target)
+
+
+def claim_question(subject: Sense, relation: Relation, target: Sense, *, negated: bool = False) -> str:
+    """Whether the claim holds, with the terms in quotation marks, so that any term can be read."""
+    wording = Wording.parse("is a kind of" if relation in (IS_A, DISJOINT_WITH) else relation.wording)
+    auxiliary, verb = ("does", base_of(wording.verb)) if wording.takes_do else (wording.verb, "")
+    link = " ".join(filter(None, ["not" * negated, verb, wording.rest]))
+    return f"{auxiliary.capitalize()} “{subject.lemma}” {link} “{target.lemma}”?"
 
 
 def fact_clause(fact: Fact) -> Spans:

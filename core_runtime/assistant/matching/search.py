@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from core_runtime.assistant.knowledge.index import Knowledge, bulk_allocation
 from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.assistant.matching.documents import documents_of
 from core_runtime.assistant.matching.ranker import Ranker, ranker_of
+from core_runtime.assistant.matching.word_index import WordIndex
+from core_runtime.assistant.matching.words import words_in
 from core_runtime.packs.loader import Pack
 
 
@@ -24,6 +29,7 @@ class SearchResult(NamedTuple):
 
 
 _rankers: WeakKeyDictionary[Knowledge, list[tuple[Pack, Ranker]]] = WeakKeyDictionary()
+_word_indexes: WeakKeyDictionary[Knowledge, list[tuple[list[str], WordIndex]]] = WeakKeyDictionary()
 _building = threading.Lock()
 
 
@@ -49,3 +55,22 @@ def search(knowledge: Knowledge, prompt: str, most: int) -> SearchResult:
                 if not place and pack.match_threshold is not None and ranking.confidence > pack.match_threshold:
                     claims.append(Found(row, hit.closeness))
     return SearchResult(sorted(map(Found._make, found.items()), key=lambda one: -one.closeness)[:most], claims)
+
+
+def rows_with_words(knowledge: Knowledge, text: str, most: int) -> list[Sense | Passage]:
+    """The rows of each pack that hold most of a text's words. It needs no encoder."""
+    searched = knowledge.searched()
+    if searched not in _word_indexes:
+        with _building, bulk_allocation():
+            held = {pack.id: documents_of(pack) for pack in searched.packs.values()}
+            _word_indexes[searched] = [
+                ([f"{pack_id}:{one.id}" for one in documents], WordIndex(documents))
+                for pack_id, documents in held.items()
+                if documents
+            ]
+    found = []
+    for ids, index in _word_indexes[searched]:
+        scores = index.closeness([(word, 1.0) for word in words_in(text)])
+        best = np.argsort(-scores, kind="stable")[:most]
+        found += [searched.latest(ids[at]) for at in best if scores[at] > 0]
+    return [row for row in found if isinstance(row, Sense | Passage)]

@@ -1,0 +1,56 @@
+"""What a check finds."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+TextSpan = tuple[int, int]
+ClaimVerdict = Literal["supported", "contradicted", "unverified"]
+Basis = Literal["proof", "quotation", "paraphrase"]
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimEvidence:
+    """A row's id or a given text's number, where it is from, and the words relied on. `marked` lies within `text`."""
+
+    id: str
+    source: str
+    text: str
+    marked: tuple[TextSpan, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """`span` and `marked`, the words that differ from the evidence, are places in the whole text as it was given.
+
+    An unverified claim has no `basis`. If it came near to a source, that is its `evidence`, and `reason` says what
+    was amiss.
+    """
+
+    text: str
+    span: TextSpan
+    verdict: ClaimVerdict
+    basis: Basis | None = None
+    evidence: tuple[ClaimEvidence, ...] = ()
+    marked: tuple[TextSpan, ...] = ()
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    """The claims in order. Only white space lies between them."""
+
+    claims: tuple[Claim, ...]
+
+    def count(self, verdict: ClaimVerdict) -> int:
+        return sum(claim.verdict == verdict for claim in self.claims)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def marked_text(text: str, spans: Iterable[TextSpan], offset: int = 0) -> str:
+    """The text, which begins at `offset`, on one line and with each span in double square brackets."""
+    for start, end in sorted(spans, reverse=True):
+        text = f"{text[: start - offset]}[[{text[start - offset : end - offset]}]]{text[end - offset :]}"
+    return " ".join(text.replace("]] [[", " ").split())
