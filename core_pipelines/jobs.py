@@ -6,6 +6,7 @@ from core_pipelines import tags
 from core_pipelines.assets.origins import ORIGIN_TAG
 from core_pipelines.assets.packs import PACK_TAG
 from core_pipelines.assets.release import LIVE_RELEASE
+from core_pipelines.assets.targets import TARGET_TAG
 from core_pipelines.assets.warehouse import compacted_tables
 from core_pipelines.outline import Outline
 
@@ -13,7 +14,8 @@ from core_pipelines.outline import Outline
 _PACKS = dg.AssetSelection.tag(PACK_TAG, "")
 _RELEASE = dg.AssetSelection.assets(LIVE_RELEASE)
 _ORIGINS = dg.AssetSelection.tag(ORIGIN_TAG, "")
-_EVALUATION = dg.AssetSelection.all() - _ORIGINS - _PACKS - _RELEASE
+_TARGETS = dg.AssetSelection.tag(TARGET_TAG, "")
+_EVALUATION = dg.AssetSelection.all() - _TARGETS - _ORIGINS - _PACKS - _RELEASE
 _WITHOUT_COMPACTION = _EVALUATION - dg.AssetSelection.assets(compacted_tables)
 
 EVALUATE = dg.define_asset_job(
@@ -38,6 +40,8 @@ JOBS = [EVALUATE, NIGHTLY, PROMOTE, LIFECYCLE]
 IMPORT = dg.define_asset_job(
     "import_sources", _ORIGINS, description="Import each source that has changed, unless that undoes a hand edit."
 )
+# Defined only where there is an outside target.
+TARGETS = dg.define_asset_job(tags.TARGETS_JOB, _TARGETS, description="Ask outside targets about the working packs.")
 
 
 def nightly_schedule(outline: Outline) -> dg.ScheduleDefinition:

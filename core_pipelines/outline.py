@@ -12,6 +12,7 @@ from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import scan_packs, visible
 from core_runtime.packs.seals import load_report, report_path
 from core_runtime.release_format.library_digest import library_digest
+from core_runtime.targets.settings import target_tables
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.settings import Schedule
 from core_runtime.workspace.validation import PACK_ID
@@ -38,6 +39,7 @@ class Outline(BaseModel):
     schedule: Schedule
     fault: str = ""
     followed: list[str] = []
+    targets: list[str] = []
 
 
 def outline_of(workspace: Workspace, registry: Registry | None = None) -> Outline:
@@ -63,6 +65,7 @@ def outline_of(workspace: Workspace, registry: Registry | None = None) -> Outlin
         schedule=schedule,
         fault=fault,
         followed=list(workspace.followed_packs()),
+        targets=_targets(workspace),
     )
 
 
@@ -72,7 +75,7 @@ def outline_key(workspace: Workspace) -> str:
         settings = workspace.settings().model_dump(mode="json", include={"schedule", "plugins"})
     except InputError as error:
         settings = {"fault": str(error)}
-    names = [_packs(workspace), list(workspace.followed_packs()), _lane_folders(workspace)]
+    names = [_packs(workspace), list(workspace.followed_packs()), _lane_folders(workspace), _targets(workspace)]
     return digest([names, settings, plugin_digests(workspace), library_digest()])
 
 
@@ -88,6 +91,13 @@ def _packs(workspace: Workspace) -> dict[str, dict[str, list[str]]]:
             continue  # What it refers to is known once a run has ratified it.
         refers_to += [other for other in report.depends_on if other in knowledge]
     return found
+
+
+def _targets(workspace: Workspace) -> list[str]:
+    try:
+        return [name for name in target_tables(workspace) if re.fullmatch(PACK_ID, name)]
+    except InputError:
+        return []  # The outline's `fault` reports a file that cannot be read, and `--target` any other mistake.
 
 
 def _lane_folders(workspace: Workspace) -> list[str]:

@@ -142,7 +142,7 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
     )
     def record_block(context: dg.RunFailureSensorContext) -> None:
         run, instance = context.dagster_run, context.instance
-        if was_cancelled(instance, run.run_id):
+        if was_cancelled(instance, run.run_id) or _asks_only_targets(run):
             return
         cause, candidate = context.failure_event.message or "The run ended early.", run.tags.get(tags.CANDIDATE)
         died = not is_recorded(workspace, run.run_id)
@@ -178,6 +178,12 @@ def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
         return dg.SensorResult(asset_events=[event], cursor=live.entry_sha256)
 
     return show_ledger
+
+
+def _asks_only_targets(run: dg.DagsterRun) -> bool:
+    """Such a run's failure says nothing of the packs."""
+    selected = run.asset_selection or ()
+    return run.job_name == tags.TARGETS_JOB or (bool(selected) and all(key.path[0] == "target" for key in selected))
 
 
 def _is_starting(record: dg.RunRecord) -> bool:

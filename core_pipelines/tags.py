@@ -17,6 +17,7 @@ EXPECTED = "core/expected"
 SENSOR = "dagster/sensor_name"
 SCHEDULE = "dagster/schedule_name"
 NIGHTLY_JOB = "nightly"
+TARGETS_JOB = "evaluate_targets"
 
 
 def scope_of(run: dg.DagsterRun) -> Scope:

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.lifecycle.target_run import TargetReport
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
+from core_runtime.releases.target_results import lane_failed
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-_Tests = list[tuple[str, str | None]]
+class _Skipped(NamedTuple):
+    why: str
+
+
+_Tests = list[tuple[str, str | _Skipped]]
+_NOT_APPLICABLE = _Skipped("the workspace has no pack of this kind")
 
 
 def finished(
@@ -24,13 +32,29 @@ def finished(
     for lane in lanes:
         # No lane has a space in its name, so this cannot take another suite's place.
         suites[f"lane {lane.lane}" if lane.lane in suites else lane.lane] = [
-            ("cases", None if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
+            ("cases", _NOT_APPLICABLE if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
             *((case.case_id, f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}") for case in lane.failures),
             *(
-                (one.invariant, None if one.status == "not_applicable" else one.counterexample or "")
+                (one.invariant, _NOT_APPLICABLE if one.status == "not_applicable" else one.counterexample or "")
                 for one in lane.invariants
             ),
         ]
+    return _document(suites)
+
+
+def of_target(report: TargetReport) -> bytes:
+    """A test for each check of the gate, and for each case.
+
+    A case that was not always correct fails if the run failed for such cases, and is otherwise skipped.
+    """
+    verdict, name = report.verdict, report.target.name
+    suites: dict[str, _Tests] = {name: list(verdict.faults.items())}
+    for case in verdict.cases():
+        one = case.shown
+        fault = f"{one.outcome}, {case.passes} of {case.repeats} correct: {one.detail}"
+        fault += f"\nasked: {one.prompt}\ngot: {one.surface}"
+        result = "" if one.outcome == "correct" else fault if lane_failed([one], verdict) else _Skipped(fault)
+        suites.setdefault(f"{name}.{one.lane}", []).append((one.case_id, result))
     return _document(suites)
 
 
@@ -39,16 +63,17 @@ def unfinished() -> bytes:
 
 
 def _document(suites: dict[str, _Tests]) -> bytes:
-    """Each test is a name and a fault, which is empty if it passed and None if it was skipped."""
+    """Each test is a name and a fault, which is empty if it passed."""
     root = ElementTree.Element("testsuites", name="core")
     for name, tests in suites.items():
-        counts = {"tests": len(tests), "failures": sum(bool(fault) for _, fault in tests), "errors": 0}
-        counts["skipped"] = sum(fault is None for _, fault in tests)
+        skipped = sum(isinstance(fault, _Skipped) for _, fault in tests)
+        failures = sum(bool(fault) for _, fault in tests) - skipped
+        counts = {"tests": len(tests), "failures": failures, "errors": 0, "skipped": skipped}
         suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
         for test, fault in tests:
             case = ElementTree.SubElement(suite, "testcase", classname=name, name=_NOT_XML.sub("\ufffd", test))
-            if fault is None:
-                ElementTree.SubElement(case, "skipped", message="the workspace has no pack of this kind")
+            if isinstance(fault, _Skipped):
+                ElementTree.SubElement(case, "skipped", message=_NOT_XML.sub("\ufffd", fault.why))
             elif text := _NOT_XML.sub("\ufffd", fault):
                 ElementTree.SubElement(case, "failure", message=text.partition("\n")[0]).text = text
     document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ import typer
 
 from core_runtime.errors import CoreError
 
+_LOG_SECONDS = 10
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -55,10 +57,18 @@ def finish(passed: bool, unusable: CoreError | None = None) -> None:
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[Callable[[str], None]]:
-    """On a terminal, a spinner that names the step in hand."""
+def progress(doing: str, *, logged: bool = False) -> Iterator[Callable[[str], None]]:
+    """On a terminal, a spinner that names the step in hand. Elsewhere, if `logged`, a line now and then."""
+    last = time.monotonic()
+
+    def log(step: str) -> None:
+        nonlocal last
+        if logged and time.monotonic() - last > _LOG_SECONDS:
+            last = time.monotonic()
+            print(f"{doing}: {step}", file=sys.stderr, flush=True)
+
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield log
         return
     from rich.console import Console
     from rich.text import Text

@@ -4,6 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core_pipelines.report.plots import origin_tally, plots
 from core_pipelines.report.report_data import ReportData
+from core_pipelines.report.target_figures import offending_runs
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES
 from core_runtime.lifecycle.status import State
 from core_runtime.releases.diff import explain
@@ -38,5 +39,6 @@ def render(findings: ReportData) -> str:
         origins=ORIGIN_NAMES,
         origin_tally=origin_tally,
         groups=GROUPS,
+        offending_runs=offending_runs,
         most=_MOST_LISTED,
     )

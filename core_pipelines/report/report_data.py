@@ -7,6 +7,7 @@ from datetime import datetime
 
 from core_pipelines.report.match_figures import MatchFigures, match_figures
 from core_pipelines.report.report_metrics import Grid, Reach, orthogonality_grid, reach
+from core_pipelines.report.target_figures import TargetFigures, target_figures
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.errors import CoreError, InputError, PackError
 from core_runtime.lifecycle import Status, status
@@ -14,6 +15,7 @@ from core_runtime.release_format.release import Release
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import Diff, compare, unanswered
 from core_runtime.releases.sides import Side, live_side, named_side, release_side, scorers_for, working_side
+from core_runtime.targets.settings import load_target, target_tables
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import TableRow
@@ -43,6 +45,7 @@ class ReportData:
     faults: dict[str, str] = field(default_factory=dict)
     released: bool = False
     matching: list[MatchFigures] = field(default_factory=list)
+    targets: list[TargetFigures] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:
@@ -52,9 +55,12 @@ class ReportData:
         return "live" if self.status.live == self.status.candidate else "ready"
 
 
-def gather(workspace: Workspace) -> ReportData:
-    """Writes nothing and takes no lock."""
+def gather(workspace: Workspace, target: str | None = None) -> ReportData:
+    """Writes nothing, calls nothing and takes no lock. With `target`, the other outside targets are left out."""
     found = ReportData(workspace.root.name, tables.now(), status(workspace))
+    only = [load_target(workspace, target).name] if target else None
+    with _noting(found, "targets"):
+        found.targets = [target_figures(workspace, name) for name in only or target_tables(workspace)]
     return _filled(found, workspace, lambda: live_side(workspace), lambda: working_side(workspace))
 
 

@@ -58,6 +58,10 @@ class Registry:
         lane = LANES.get(name) or Lane(name, f"The written cases in packs/cases/{name}.")
         return replace(lane, invariants=tuple(self._invariants.get(name, ())))
 
+    def own_invariants(self, lane: str) -> list[Invariant]:
+        """A team's own, which look only at an answer and so apply to any target."""
+        return [one for one in self._invariants.get(lane, ()) if self._places[Invariant, lane, one.name]]
+
     def lanes_with_invariants(self) -> list[str]:
         return list(self._invariants)
 

@@ -16,6 +16,7 @@ from core_runtime.release_format.release import (
     read_contents,
     read_stored,
 )
+from core_runtime.releases.approvals import approvals_path, read_approvals
 from core_runtime.releases.evidence import blockers
 from core_runtime.releases.evidence_file import EVIDENCE_FILE, EvidenceFile, predicate_of
 from core_runtime.releases.ledger import LedgerEntry, signer_of
@@ -89,6 +90,8 @@ def verify(folder: Path | None, workspace: Workspace | None, key_file: Path | No
 
     if workspace:
         checks["ledger"] = _faults(lambda: ledger_faults(workspace))
+    if workspace and approvals_path(workspace).exists():
+        checks["approvals"] = _faults(lambda: _approval_faults(workspace))
     source, keys, binding = _keys_to_trust(folder, workspace, key_file)
     # A workspace whose key was lost and made again still knows its earlier signers from its ledger.
     recorded = not binding and found.signer == signer_of(ledger, found.candidate)
@@ -120,6 +123,12 @@ def _keys_to_trust(
     if pinned := workspace.pinned_keys():
         return "the keys pinned in core.toml", pinned, True
     return f"the keys in {workspace.keys}", local_keys(workspace), False
+
+
+def _approval_faults(workspace: Workspace) -> list[str]:
+    """Reading the ledger raises at its first fault."""
+    read_approvals(workspace)
+    return []
 
 
 def _results(folder: Path) -> bytes:

@@ -1,1 +1,1 @@
-"""What can be evaluated. To add a kind of target, write a class that fits `target.Target`."""
+"""What can be evaluated: CORE's own runtime, or an outside assistant of one of the kinds in `kinds.py`."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from core_runtime.packs.canonical import digest
 from core_runtime.warehouse import parquet
 from core_runtime.warehouse.store import TableStore
-from core_runtime.warehouse.tables import TABLES, Table
+from core_runtime.warehouse.tables import BUILTIN, TABLES, Table
 from core_runtime.workspace.atomic import replacing, write_file
 from core_runtime.workspace.paths import Workspace
 
@@ -94,4 +94,6 @@ def _view(generation: Path, table: Table) -> str:
 def select_stored(generation: Path, table: Table) -> str:
     """The SELECT that reads a table's files."""
     files = literal(glob.escape((generation / table.name).as_posix()) + f"/{parquet.FILES}")
-    return f"select * from read_parquet({files}, union_by_name = true, hive_partitioning = false)"
+    # Rows from before there were other targets have none.
+    columns = f"* replace (coalesce(target, '{BUILTIN}') as target)" if table.has_target else "*"
+    return f"select {columns} from read_parquet({files}, union_by_name = true, hive_partitioning = false)"

@@ -12,12 +12,12 @@ import pyarrow as pa
 from core_runtime.packs.canonical import digest, sha256
 from core_runtime.warehouse import parquet
 from core_runtime.warehouse.generations import Generations
-from core_runtime.warehouse.tables import TABLES, Table, TableRow, now
+from core_runtime.warehouse.tables import BUILTIN, TABLES, Table, TableRow, now
 from core_runtime.workspace.paths import Workspace
 
 BATCH_ROWS = 10_000
 SEED = "empty-"
-_STAMPED = ("run_id", "candidate", "recorded_at")
+_STAMPED = ("run_id", "candidate", "recorded_at", "target")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,7 @@ class Stamp:
 
     run_id: str
     candidate: str | None
+    target: str = BUILTIN
 
 
 class TableStore:
@@ -83,8 +84,8 @@ class TableStore:
 
     @contextmanager
     def appending_batches(self, table: Table, stamp: Stamp) -> Iterator[Callable[[pa.RecordBatch, TableRow], None]]:
-        """Like `appending`, but the function takes an Arrow batch and a constant for each column that it lacks."""
-        shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now()}
+        """Like `appending`, but the function takes an Arrow batch and constants. Any other column is null."""
+        shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now(), "target": stamp.target}
         waiting: list[pa.RecordBatch] = []
         with (
             self.generations.publishing(table.name, file_name(stamp)) as scratch,
@@ -99,8 +100,8 @@ class TableStore:
             def add(batch: pa.RecordBatch, constants: TableRow) -> None:
                 same = shared | constants
                 columns = [
-                    pa.repeat(pa.scalar(same[field.name], field.type), len(batch))
-                    if field.name in same
+                    pa.repeat(pa.scalar(same.get(field.name), field.type), len(batch))
+                    if field.name in same or field.name not in batch.schema.names
                     else batch[field.name]
                     for field in table.schema
                 ]
@@ -119,13 +120,24 @@ class TableStore:
         return sorted(merged) + sorted(folder.glob(f"{owner}-*.parquet"))
 
     def rows(
-        self, table: Table, *, candidate: str | None = None, run_id: str | None = None, columns: Sequence[str] = ()
+        self,
+        table: Table,
+        *,
+        candidate: str | None = None,
+        run_id: str | None = None,
+        columns: Sequence[str] = (),
+        target: str | None = BUILTIN,
     ) -> Iterator[TableRow]:
-        """The rows of a candidate and a run, streamed. `columns` limits what each holds."""
-        kept = list(dict.fromkeys(("run_id", "candidate", *columns))) if columns else table.schema.names
+        """The rows of a candidate, a run and a target, streamed. None matches any. `columns` limits what each holds."""
+        keys = ("run_id", "candidate", *["target"] * table.has_target)
+        kept = list(dict.fromkeys((*keys, *columns))) if columns else table.schema.names
         wanted = {name: value for name, value in (("candidate", candidate), ("run_id", run_id)) if value is not None}
         for path in self.files(table, candidate=candidate, run_id=run_id):
-            yield from _rows(path, wanted, kept)
+            for row in _rows(path, wanted, kept):
+                if table.has_target:
+                    row["target"] = row["target"] or BUILTIN
+                if target is None or row.get("target", target) == target:
+                    yield row
 
     def measure(self, table: Table, run_id: str) -> tuple[int, str]:
         """How many rows a run wrote, and a digest of their files."""
@@ -149,7 +161,7 @@ def _short(text: str) -> str:
 
 
 def _as_batch(table: Table, rows: list[TableRow]) -> pa.RecordBatch:
-    own = pa.schema([field for field in table.schema if field.name not in _STAMPED])
+    own = pa.schema([field for field in table.schema if field.name not in _STAMPED and field.name in rows[0]])
     return pa.RecordBatch.from_pydict({name: [row[name] for row in rows] for name in own.names}, schema=own)
 
 

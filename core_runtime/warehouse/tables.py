@@ -9,6 +9,7 @@ import pyarrow as pa
 TableRow = dict[str, Any]
 ORIGINS = ("written", "derived", "generated")
 OUTCOMES = ("correct", "refused", "wrong", "error")
+BUILTIN = "builtin"
 
 _TEXT, _COUNT, _FLAG, _RATE, _TEXTS = pa.string(), pa.int64(), pa.bool_(), pa.float64(), pa.list_(pa.string())
 # UTC with no zone attached: DuckDB's Python client needs pytz to return a zoned timestamp.
@@ -26,6 +27,10 @@ class Table:
     name: str
     description: str
     schema: pa.Schema
+
+    @property
+    def has_target(self) -> bool:
+        return "target" in self.schema.names
 
 
 def now() -> datetime:
@@ -46,8 +51,11 @@ RUNS = _table(
     seed=_COUNT,
     passed=_FLAG,
     promoted=_FLAG,
+    target=_TEXT,
+    fingerprint=_TEXT,
+    calls=_COUNT,
 )
-BLOCKS = _table("blocks", "One row per reason why a run is blocked.", step=_TEXT, reason=_TEXT)
+BLOCKS = _table("blocks", "One row per reason why a run is blocked.", step=_TEXT, reason=_TEXT, target=_TEXT)
 RATIFICATIONS = _table(
     "ratifications",
     "One row per pack that a run put through its gates.",
@@ -77,6 +85,11 @@ CASE_RESULTS = _table(
     failed=_FLAG,
     **dict.fromkeys(("detail", "surface", "trace_hash", "verdict", "refusal_reason", "grounding_source"), _TEXT),
     reused_from=_TEXT,
+    **dict.fromkeys(("target", "case_key", "voice", "truth"), _TEXT),
+    **dict.fromkeys(("repeat", "prompt_tokens", "completion_tokens"), _COUNT),
+    answerable=_FLAG,
+    offending=_TEXTS,
+    latency_ms=_RATE,
 )
 LANE_SUMMARIES = _table(
     "lane_summaries",
@@ -90,8 +103,18 @@ LANE_SUMMARIES = _table(
     reasons=_TEXTS,
     reused=_COUNT,
     reused_from=_TEXTS,
+    target=_TEXT,
+    unverified=_COUNT,
 )
-BAND_SUMMARIES = _table("band_summaries", "One row per band of a lane's cases.", lane=_TEXT, band=_TEXT, **_TALLY)
+BAND_SUMMARIES = _table(
+    "band_summaries",
+    "One row per band of a lane's cases.",
+    lane=_TEXT,
+    band=_TEXT,
+    **_TALLY,
+    target=_TEXT,
+    unverified=_COUNT,
+)
 INVARIANT_RESULTS = _table(
     "invariant_results",
     "One row per invariant, with a counterexample where it fails.",
@@ -101,6 +124,7 @@ INVARIANT_RESULTS = _table(
     checked=_COUNT,
     counterexample=_TEXT,
     reused=_COUNT,
+    target=_TEXT,
 )
 REUSE = _table(
     "reuse",
@@ -117,6 +141,13 @@ RELEASES = _table(
     entry_sha256=_TEXT,
     signer=_TEXT,
     restores=_COUNT,
+)
+APPROVALS = _table(
+    "approvals",
+    "One row per approval of an outside target, and per withdrawal of one.",
+    number=_COUNT,
+    **dict.fromkeys(("action", "target", "fingerprint", "entry_sha256", "signer"), _TEXT),
+    at=_TIME,
 )
 TURNS = _table(
     "turns",
@@ -151,6 +182,7 @@ TABLES = {
         INVARIANT_RESULTS,
         REUSE,
         RELEASES,
+        APPROVALS,
         TURNS,
     )
 }

@@ -14,7 +14,7 @@ from core_runtime.workspace.json_files import FieldPath
 from core_runtime.workspace.text_files import read_text
 from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
 
-WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention")
+WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "targets")
 """These belong to the workspace and not to a release. A webhook's address is often a secret, too."""
 
 KEY_NAME = r"^ed25519:[0-9a-f]{64}$"
@@ -129,6 +129,7 @@ class Settings(Model):
     alerts: Alerts = Field(default_factory=Alerts)
     retention: Retention = Field(default_factory=Retention)
     serve: Serve = Field(default_factory=Serve)
+    targets: Any = Field(default=None, description="Validated only when one is used.")
 
     def as_written(self) -> dict[str, Any]:
         """The settings that the file gives, for a digest that later defaults cannot move.
@@ -154,6 +155,11 @@ def load_table(path: Path, name: Literal["trust", "alerts", "serve"], signs: str
     written = _parse(path, text)
     wanted = {name: written[name]} if name in written else written
     return validate_at(Settings, wanted, lambda field: setting_place(path, text, field))
+
+
+def written_table(path: Path, name: str) -> object:
+    """One table as it is written, which is empty if it is not there."""
+    return _parse(path, read_text(path)).get(name, {})
 
 
 def _parse(path: Path, text: str) -> dict[str, Any]:

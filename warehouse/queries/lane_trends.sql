@@ -2,6 +2,7 @@
 -- `written` is people's questions, `derived` the packs' own rows and `generated` the library's self-tests. The columns
 -- after them add all three, so they show a change but say nothing of use.
 select
+    target,
     lane,
     recorded_at,
     left(candidate, 12) as candidate,
@@ -12,9 +13,10 @@ select
     correct,
     refused,
     wrong,
+    unverified,
     error,
-    correct - lag(correct) over (partition by lane, scope order by recorded_at) as correct_change,
+    correct - lag(correct) over (partition by target, lane, scope order by recorded_at) as correct_change,
     round(wrong_upper_95, 5) as wrong_upper_95
 from lane_summaries
 where scope <> 'smoke'
-order by lane, recorded_at desc
+order by target <> 'builtin', target, lane, recorded_at desc

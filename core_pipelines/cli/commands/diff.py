@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, TargetName, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
 from core_runtime.errors import InputError, NoLiveReleaseError, PackError
 from core_runtime.workspace.paths import Workspace
@@ -18,6 +18,7 @@ def diff(
     context: typer.Context,
     before: Annotated[str | None, typer.Argument(metavar="[FROM]", help=f"{_SIDE} Default: the live release.")] = None,
     after: Annotated[str | None, typer.Argument(metavar="[TO]", help="The same. Default: the working packs.")] = None,
+    target: TargetName = None,
     as_json: AsJson = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
     unfold: Annotated[bool, typer.Option("--all", help="List every reworded answer and sample too.")] = False,
@@ -39,6 +40,13 @@ def diff(
     if as_json and markdown:
         raise InputError("Give at most one of --json and --markdown.")
     workspace = workspace_of(context)
+    if target:
+        from core_pipelines.cli import targets
+
+        if before or journal:
+            raise InputError("--target compares its latest run with its approved one. Name no side or journal.")
+        targets.show_diff(workspace, target, as_json=as_json, markdown=markdown, unfold=unfold, check=check)
+        return
     if journal and after is not None:
         raise InputError("--journal compares the live release with the working packs. Name at most the journal.")
     about: dict[str, object] = {}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, workspace_of
+from core_pipelines.cli.options import AsJson, Fresh, Scheduler, TargetName, Workers, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish, progress
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.packs.loader import visible
@@ -20,6 +20,7 @@ def evaluate(
     fresh: Fresh = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    target: TargetName = None,
     as_json: AsJson = False,
 ) -> None:
     """Run one lane, or a file of cases, on the working packs, and show each failure."""
@@ -34,6 +35,15 @@ def evaluate(
     if bool(lane) == bool(cases):
         raise InputError("Give a lane or a case file: `core eval cognition`, or `core eval --cases FILE`.")
     written = read_cases(cases) if cases else []
+    if target:
+        from core_pipelines.cli import targets
+
+        targets.refuse_flags(workers=workers, scheduler=scheduler)
+        lanes, own = ([lane], None) if lane else (None, written)
+        targets.test_target(
+            workspace_of(context), target, lanes=lanes, written=own, fresh=fresh, as_json=as_json, trigger="eval"
+        )
+        return
     workspace, executor = workspace_of(context), executor_for(workers, scheduler)
     if lane:
         # A mistyped name is no run, and must not stand in the warehouse as the latest failure.

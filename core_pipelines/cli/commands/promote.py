@@ -1,21 +1,33 @@
 """`core promote`."""
 
-from typing import TYPE_CHECKING
+from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, progress
-
-if TYPE_CHECKING:
-    pass
-from core_pipelines.cli.output import short_digest
+from core_pipelines.cli.options import AsJson, TargetName, workspace_of
+from core_pipelines.cli.output import echo, echo_json, progress, short_digest
+from core_runtime.errors import InputError
 
 
-def promote(context: typer.Context, as_json: AsJson = False) -> None:
+def promote(
+    context: typer.Context,
+    target: TargetName = None,
+    accept_drop: Annotated[
+        bool,
+        typer.Option("--accept-drop", help="With --target, approve a run that is worse than the last approved one."),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Make the working packs live, if every lane has passed on exactly them."""
     from core_runtime.lifecycle import Run
 
+    if target:
+        from core_pipelines.cli import targets
+
+        targets.promote_target(workspace_of(context), target, accept_drop=accept_drop, as_json=as_json)
+        return
+    if accept_drop:
+        raise InputError("--accept-drop goes with --target. No regression of the packs can be accepted.")
     with progress("promoting") as step, Run(workspace_of(context), "promote", on_step=step) as promoting:
         promotion = promoting.promote()
     if as_json:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, TargetName, workspace_of
 from core_pipelines.cli.output import echo, echo_json
 from core_runtime.errors import InputError
 
@@ -18,12 +18,19 @@ def releases(
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="Only what was live then: ISO 8601, in UTC unless it says.")
     ] = None,
+    target: TargetName = None,
     as_json: AsJson = False,
 ) -> None:
     """List the ledger, or say what was live at a time."""
     from core_runtime.releases.ledger import live_at
     from core_runtime.releases.ledger_copy import checked_ledger
 
+    if target:
+        from core_pipelines.cli import targets
+
+        targets.refuse_flags(at=at)
+        targets.show_approvals(workspace_of(context), target, as_json=as_json)
+        return
     moment = None if at is None else _moment(at)
     ledger = checked_ledger(workspace_of(context))
     shown = ledger if moment is None else [entry] if (entry := live_at(ledger, moment)) else []

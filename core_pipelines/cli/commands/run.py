@@ -48,14 +48,21 @@ def run(
         warn(*outcome.compaction.damaged)
     if outcome.error and not outcome.malformed:
         raise outcome.error
+    targets = []
+    if outcome.passed and outcome.candidate and workspace.settings().targets:
+        from core_pipelines.cli.targets import run_due_targets
+
+        targets = run_due_targets(workspace, outcome.candidate, nightly=nightly)
     if as_json:
         fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
         document = {key: getattr(outcome, key) for key in fields} | results.results_json(
             outcome.ratifications, outcome.lanes
         )
-        echo_json(with_error(document | results.stale_json(workspace), outcome.error))
+        echo_json(with_error(document | results.stale_json(workspace) | {"targets": targets}, outcome.error))
         finish(outcome.passed, outcome.error)
     _show(outcome, results.stale_lines(workspace))
+    for one in targets:
+        echo(f"Target {one['target']} {'passed' if one['passed'] else 'failed: see `core report`'}.")
     finish(outcome.passed, outcome.error)
 
 

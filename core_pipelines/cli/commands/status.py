@@ -4,14 +4,19 @@ from dataclasses import asdict
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, TargetName, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish, short_digest
 
 
-def status(context: typer.Context, as_json: AsJson = False) -> None:
+def status(context: typer.Context, target: TargetName = None, as_json: AsJson = False) -> None:
     """Say what is live, what the working packs would become, and what blocks them."""
     from core_runtime import lifecycle
 
+    if target:
+        from core_pipelines.cli import targets
+
+        targets.show_status(workspace_of(context), target, as_json=as_json)
+        return
     standing = lifecycle.status(workspace_of(context))
     if as_json:
         changed = [change._asdict() for change in standing.changed]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, workspace_of
+from core_pipelines.cli.options import AsJson, Fresh, Scheduler, TargetName, Workers, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish, printable, progress, with_error
 from core_runtime.errors import CoreError, InputError, nearest
 from core_runtime.workspace.atomic import write_file
@@ -31,6 +31,10 @@ def test(
     fresh: Fresh = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    target: TargetName = None,
+    prompts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --target, write what would be asked, and call nothing.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Ratify, then run lanes and invariants, without Dagster and without promoting."""
@@ -40,6 +44,26 @@ def test(
 
     if suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, SUITES)}")
+    if target:
+        from core_pipelines.cli import targets
+
+        targets.refuse_flags(watch=watch, workers=workers, scheduler=scheduler)
+        if prompts:
+            targets.write_prompts(workspace_of(context), target, prompts, as_json=as_json)
+            return
+        targets.test_target(
+            workspace_of(context),
+            target,
+            lanes=SUITES[suite],
+            smoke=suite == "smoke",
+            fresh=fresh,
+            quiet=quiet,
+            as_json=as_json,
+            junit_file=junit,
+        )
+        return
+    if prompts:
+        raise InputError("--prompts goes with --target. Name the target whose prompts to write.")
     workspace, local = workspace_of(context), TwoCoreExecutor(keep_warm=watch)
     request = _SuiteRequest(
         workspace, suite, junit, fresh, lambda: executor_for(workers, scheduler) if workers or scheduler else local

@@ -24,53 +24,54 @@ _MARKUP = re.compile(r"[\\`*\[\]~|$]|(?<![^\W_])_|_(?![^\W_])")
 
 def as_markdown(diff: Diff, stale: Sequence[str] = ()) -> str:
     """`stale` has a message for each pack that is behind its source."""
-    lines = [f"## {_text(explain.title(diff))}", "", explain.summary(diff)]
+    lines = [f"## {as_text(explain.title(diff))}", "", explain.summary(diff)]
     if stale:
-        items = (f"- {_text(message[:_FAULT_CHARACTERS])}" for message in stale)
-        lines += ["", "### Stale packs", "", *_fitting(items, len(stale), _STALE_CHARACTERS)]
+        items = (f"- {as_text(message[:_FAULT_CHARACTERS])}" for message in stale)
+        lines += ["", "### Stale packs", "", *fitting(items, len(stale), _STALE_CHARACTERS)]
     if faults := diff.fault.splitlines():
-        items = (f"- **Fault:** {_text(fault[:_FAULT_CHARACTERS])}" for fault in faults)
-        lines += ["", *_fitting(items, len(faults), _LIST_CHARACTERS)]
+        items = (f"- **Fault:** {as_text(fault[:_FAULT_CHARACTERS])}" for fault in faults)
+        lines += ["", *fitting(items, len(faults), _LIST_CHARACTERS)]
     if reasons := explain.blocking(diff):
-        items = (f"- **Regression:** {_text(reason)}" for reason in reasons)
-        lines += ["", "### Blocks promotion", "", *_fitting(items, len(reasons), _LIST_CHARACTERS)]
+        items = (f"- **Regression:** {as_text(reason)}" for reason in reasons)
+        lines += ["", "### Blocks promotion", "", *fitting(items, len(reasons), _LIST_CHARACTERS)]
     for heading, edits in explain.edit_sections(diff):
         # Reworded rows come first and get more room, because their marks may be shown nowhere else.
         reworded = [edit for edit in edits if edit.fields and edit.marked]
         items = (_edit_item(edit) for edit in (*reworded, *(one for one in edits if not (one.fields and one.marked))))
         room = _SECTION_CHARACTERS if reworded else _LIST_CHARACTERS
-        lines += ["", f"### {heading}", "", *_fitting(items, len(edits), room)]
+        lines += ["", f"### {heading}", "", *fitting(items, len(edits), room)]
     sections = explain.answer_sections(diff)
     for section in sections:
         heading = f"{section.heading} ({len(section.answers):,})"
         room = min(_SECTION_CHARACTERS, _ANSWER_CHARACTERS // len(sections))
-        listed = _fitting(map(_item, section.answers), len(section.answers), room)
+        listed = fitting(map(_item, section.answers), len(section.answers), room)
         if section.folded:
             lines += ["", f"<details><summary>{heading}</summary>", "", *listed, "", "</details>"]
         else:
             lines += ["", f"### {heading}", "", *listed]
     if moved := diff.labels.moved:
-        items = (f"- <b>{_text(one.prompt)}</b><br><sub>{_text(explain.move_text(one))}</sub>" for one in moved)
-        lines += ["", f"### {explain.MOVED} ({len(moved):,})", "", *_fitting(items, len(moved), _LIST_CHARACTERS)]
+        items = (f"- <b>{as_text(one.prompt)}</b><br><sub>{as_text(explain.move_text(one))}</sub>" for one in moved)
+        lines += ["", f"### {explain.MOVED} ({len(moved):,})", "", *fitting(items, len(moved), _LIST_CHARACTERS)]
     return "\n".join(lines)
 
 
 def _edit_item(edit: Edit) -> str:
-    fields = (f"<br>{_text(field)}: {_tagged(words)}" for field, words in explain.edit_words(edit))
-    return f"- {edit.change} {_text(explain.edit_text(edit))}{''.join(fields)}"
+    fields = (f"<br>{as_text(field)}: {_tagged(words)}" for field, words in explain.edit_words(edit))
+    return f"- {edit.change} {as_text(explain.edit_text(edit))}{''.join(fields)}"
 
 
 def _tagged(words: Iterable[MarkedWords]) -> str:
-    return "".join(_TAGS[run.mark].format(_text(run.text)) for run in words)
+    return "".join(_TAGS[run.mark].format(as_text(run.text)) for run in words)
 
 
 def _item(answer: ChangedAnswer) -> str:
     words = _tagged(abridged(answer.words, _WORDS_AROUND_A_CHANGE))
     # One line, so that no text of a user's can start a block.
-    return f"- <b>{_text(answer.prompt)}</b><br>{words}<br><sub>{_text(explain.context(answer))}</sub>"
+    return f"- <b>{as_text(answer.prompt)}</b><br>{words}<br><sub>{as_text(explain.context(answer))}</sub>"
 
 
-def _fitting(items: Iterable[str], count: int, room: int) -> Iterator[str]:
+def fitting(items: Iterable[str], count: int, room: int) -> Iterator[str]:
+    """As many of `count` items as fit in so many characters, and how many are left."""
     shown, whole = 0, room
     for item in items:
         if len(item) >= whole:
@@ -83,7 +84,8 @@ def _fitting(items: Iterable[str], count: int, room: int) -> Iterator[str]:
         yield f"- … and {count - shown:,} more, which `core diff --all` lists."
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
+    """Users' text on one line, where it makes no markup, link or mention."""
     parts = _LINKED.split(re.sub(r"\s+", " ", text))
     return "".join(
         f"`{part}`" if at % 2 else _MARKUP.sub(_entity, html.escape(part, quote=False)) for at, part in enumerate(parts)

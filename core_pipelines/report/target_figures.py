@@ -1,0 +1,56 @@
+"""Each outside target's standing and latest full run, for the report to set side by side."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from core_runtime.errors import CoreError
+from core_runtime.evaluation.outside.target_gate import AnswerCounts, CasePassRate
+from core_runtime.lifecycle.target_status import stored_verdict, target_status
+from core_runtime.releases.target_results import full_runs
+from core_runtime.warehouse.tables import TableRow
+from core_runtime.workspace.paths import Workspace
+
+
+@dataclass(slots=True)
+class TargetFigures:
+    """`cases` are those that were not always correct. `is_current` is false if the target has changed since `run`."""
+
+    name: str
+    state: str
+    message: str
+    run: TableRow | None = None
+    is_current: bool = False
+    reasons: Sequence[str] = ()
+    counts: AnswerCounts | None = None
+    lanes: dict[str, AnswerCounts] = field(default_factory=dict)
+    cases: Sequence[CasePassRate] = ()
+    latency_ms: float | None = None
+    tokens: int = 0
+
+
+def target_figures(workspace: Workspace, name: str) -> TargetFigures:
+    """A mistake in one target's settings is shown in its place."""
+    try:
+        standing = target_status(workspace, name)
+        found = TargetFigures(name, standing.state, standing.message)
+        for run in full_runs(workspace, name)[-1:]:
+            verdict = stored_verdict(workspace, standing.target, run)
+            found.run, found.is_current = run, run["fingerprint"] == standing.target.fingerprint
+            found.reasons, found.counts, found.latency_ms = verdict.reasons, verdict.counts, verdict.median_latency_ms
+            found.lanes = {lane: AnswerCounts.of(own) for lane, own in verdict.grouped("lane").items()}
+            found.cases = [one for one in verdict.cases() if one.passes < one.repeats]
+            used = {(one.prompt, one.voice, one.repeat): one for one in verdict.answers}.values()
+            found.tokens = sum((one.prompt_tokens or 0) + (one.completion_tokens or 0) for one in used)
+    except CoreError as error:
+        return TargetFigures(name, "unusable", str(error))
+    return found
+
+
+def offending_runs(text: str, offending: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it is one of the offending sentences."""
+    for sentence in offending:
+        before, found, after = text.partition(sentence)
+        if found:
+            yield from ((before, False), (found, True))
+            text = after
+    yield text, False

@@ -1,0 +1,135 @@
+"""Puts many questions to an outside target at once, with timeouts, back-off and a cap on calls."""
+
+import asyncio
+import json
+import random
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from core_runtime.packs.canonical import sha256
+from core_runtime.targets.calls import HIDDEN, Call, Caller, CallError, TargetReply, api_key
+from core_runtime.targets.kinds import OPENERS
+from core_runtime.targets.reply_log import ReplyLog
+from core_runtime.targets.settings import OutsideTarget
+
+_FIRST_WAIT, _LONGEST_BACK_OFF, _LONGEST_WAIT, _FAILURES_IN_A_ROW = 0.25, 20, 300, 20
+
+
+class Inquiry(NamedTuple):
+    """One new conversation: `setup`, and then the prompt, under a voice or none."""
+
+    prompt: str
+    setup: tuple[str, ...]
+    voice: str
+    repeat: int
+
+
+def system_prompt(target: OutsideTarget, voice: str) -> str:
+    """The target's own, and then the voice's."""
+    return "\n\n".join(filter(None, (target.settings.system, target.settings.voices.get(voice))))
+
+
+class CallerPool:
+    """`calls` counts those that were made, retries included, and `resumed` the replies taken from the log.
+
+    `stopped` says why calling ended early, if it did. The inquiries that were left then get that as their error.
+    """
+
+    def __init__(self, target: OutsideTarget, log: ReplyLog, on_progress: Callable[[int, int], None]) -> None:
+        self.calls = self.resumed = 0
+        self.stopped = ""
+        self._target, self._settings, self._log, self._on_progress = target, target.settings, log, on_progress
+        self._key = api_key(target)
+        self._is_live = target.settings.kind != "recorded"
+        self._replies: dict[Inquiry, TargetReply] = {}
+        self._failures, self._not_before = 0, 0.0
+
+    def ask(self, inquiries: Iterable[Inquiry]) -> dict[Inquiry, TargetReply]:
+        """An inquiry that is given twice is made once."""
+        asyncio.run(self._ask_all(list(dict.fromkeys(inquiries))))
+        return self._replies
+
+    def log_key(self, inquiry: Inquiry) -> str:
+        return sha256(json.dumps([self._target.answerer, inquiry]).encode())
+
+    async def _ask_all(self, inquiries: list[Inquiry]) -> None:
+        async def work(caller: Caller, waiting: Iterator[Inquiry]) -> None:
+            for inquiry in waiting:
+                self._replies[inquiry] = await self._converse(caller, inquiry)
+                self._on_progress(len(self._replies), len(inquiries))
+
+        async with OPENERS[self._settings.kind](self._target) as caller:
+            waiting = iter(inquiries)
+            await asyncio.gather(*(work(caller, waiting) for _ in range(self._settings.concurrency)))
+
+    async def _converse(self, caller: Caller, inquiry: Inquiry) -> TargetReply:
+        """A conversation that was cut short starts again, since the target may have forgotten it."""
+        key = self.log_key(inquiry)
+        if logged := self._log.replies.get(key):
+            self.resumed += 1
+            return logged
+        system = system_prompt(self._target, inquiry.voice)
+        history: tuple[str, ...] = ()
+        conversation = uuid.uuid4().hex
+        for prompt in (*inquiry.setup, inquiry.prompt):
+            reply = self._without_key(
+                await self._tried(caller, Call(prompt, history, system, inquiry.voice, conversation, inquiry.repeat))
+            )
+            if reply.error:
+                return reply
+            history += (prompt, reply.text)
+        if self._is_live:
+            self._log.add(key, reply)
+        return reply
+
+    async def _tried(self, caller: Caller, call: Call) -> TargetReply:
+        """A call that timed out is not made again, for it may have been paid for."""
+        settings, failure = self._settings, ""
+        for attempt in range(settings.retries + 1):
+            while (pause := self._not_before - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            if self._is_live and self.calls >= settings.max_calls:
+                self.stopped = self.stopped or f"max_calls, {settings.max_calls:,}, was reached"
+            if self.stopped:
+                return TargetReply(error=failure or f"not asked, because {self.stopped}")
+            self.calls += 1
+            start = time.perf_counter()
+            try:
+                async with asyncio.timeout(settings.timeout):
+                    reply = await caller(call)
+            except TimeoutError:
+                failure = f"no reply within the timeout of {settings.timeout:g} s"
+                break
+            except CallError as error:
+                failure = str(error)
+                if (error.wait or 0) > _LONGEST_WAIT:
+                    self.stopped = f"the endpoint asked for a wait of {error.wait:,.0f} s"
+                elif error.wait is not None:
+                    # The limit is the server's, so every call waits.
+                    self._not_before = max(self._not_before, time.monotonic() + error.wait)
+                if not error.transient or attempt == settings.retries:
+                    break
+                if error.wait is None:
+                    await asyncio.sleep(min(_FIRST_WAIT * 2**attempt, _LONGEST_BACK_OFF) * random.uniform(0.5, 1))
+                continue
+            self._failures = 0
+            if len(reply.text.encode(errors="replace")) > settings.max_reply_bytes:
+                return TargetReply(error=f"the reply is over max_reply_bytes, {settings.max_reply_bytes:,}")
+            latency = round(1000 * (time.perf_counter() - start), 3) if self._is_live else None
+            return reply._replace(latency_ms=latency, error="" if reply.text.strip() else "the reply is empty")
+        self._failures += self._is_live
+        if self._failures >= _FAILURES_IN_A_ROW:
+            self.stopped = self.stopped or f"{_FAILURES_IN_A_ROW} cases in a row failed"
+        return TargetReply(error=failure)
+
+    def _without_key(self, reply: TargetReply) -> TargetReply:
+        """A server may echo the key. Lone surrogates, which cannot be stored, go too."""
+
+        def clean(text: str) -> str:
+            return (text.replace(self._key, HIDDEN) if self._key else text).encode(errors="replace").decode()
+
+        return reply._replace(
+            text=clean(reply.text), error=clean(reply.error), contexts=tuple(map(clean, reply.contexts))
+        )

@@ -1,0 +1,64 @@
+"""One call to an outside assistant."""
+
+import os
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from core_runtime.errors import InputError
+from core_runtime.targets.settings import OutsideTarget
+
+HIDDEN = "[key hidden]"
+
+
+class Call(NamedTuple):
+    """`history` has the earlier prompts and replies of the `conversation`, in turn. `voice` names `system`."""
+
+    prompt: str
+    history: tuple[str, ...]
+    system: str
+    voice: str
+    conversation: str
+    repeat: int
+
+    def messages(self) -> list[dict[str, str]]:
+        """The conversation in OpenAI's form."""
+        turns = [
+            {"role": ("user", "assistant")[at % 2], "content": text}
+            for at, text in enumerate((*self.history, self.prompt))
+        ]
+        return [{"role": "system", "content": self.system}, *turns] if self.system else turns
+
+
+class TargetReply(NamedTuple):
+    """What came back, or with `error`, why nothing did. A field that the target does not give is None or empty."""
+
+    text: str = ""
+    contexts: tuple[str, ...] = ()
+    refused: bool | None = None
+    verdict: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    latency_ms: float | None = None
+    error: str = ""
+
+
+Caller = Callable[[Call], Awaitable[TargetReply]]
+
+
+class CallError(Exception):
+    """A call failed. It may be tried again if it is `transient`, after `wait` seconds if the server named them."""
+
+    def __init__(self, message: str, *, transient: bool = False, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.transient, self.wait = transient, wait
+
+
+def api_key(target: OutsideTarget) -> str:
+    """The key, which is empty if the target names no variable."""
+    if not (variable := target.settings.api_key_env):
+        return ""
+    key = os.environ.get(variable, "").strip()
+    if not key or not (key.isascii() and key.isprintable()):
+        fault = "holds a character that no header can" if key else "is not set"
+        raise InputError(f"The variable that api_key_env names in [targets.{target.name}] {fault}. Set it to the key.")
+    return key

@@ -1,0 +1,100 @@
+"""Posts JSON, within the limit on a reply's size. A redirect would carry the key, so none is followed."""
+
+import json
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from core_runtime.targets.calls import HIDDEN, CallError
+from core_runtime.targets.settings import EndpointSettings
+
+Post = Callable[[object], Awaitable[Any]]
+_TRANSIENT = (408, 425, 429, 500, 502, 503, 504, 529)
+_QUOTED_CHARACTERS = 300
+
+
+@asynccontextmanager
+async def posting(url: str, settings: EndpointSettings, key: str) -> AsyncIterator[Post]:
+    """Yield a function from a body to the JSON of its reply."""
+    headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", **settings.headers}
+    if key:
+        headers[settings.api_key_header] = (
+            f"Bearer {key}" if settings.api_key_header.lower() == "authorization" else key
+        )
+
+    async def post(body: object) -> Any:
+        content = bytearray()
+        try:
+            async with client.stream("POST", url, content=json.dumps(body)) as response:
+                async for chunk in response.aiter_raw():
+                    content += chunk
+                    if len(content) > settings.max_reply_bytes:
+                        raise CallError(f"the reply is over max_reply_bytes, {settings.max_reply_bytes:,}")
+        except httpx.HTTPError as error:
+            raise CallError(
+                f"the endpoint was not reached, or broke off ({type(error).__name__}: {error})", transient=True
+            ) from None
+        if response.is_redirect:
+            raise CallError(
+                f"status {response.status_code} is a redirect, and none is followed. Set url to where it leads"
+            )
+        if not response.is_success:
+            raise CallError(
+                f"status {response.status_code}: {_excerpt(content, key)}",
+                transient=response.status_code in _TRANSIENT,
+                wait=_seconds(response.headers.get("Retry-After", "")),
+            )
+        try:
+            return json.loads(content)
+        except (ValueError, RecursionError):
+            raise CallError(f"the reply is not JSON: {_excerpt(content, key)}") from None
+
+    limits = httpx.Limits(max_connections=settings.concurrency, max_keepalive_connections=settings.concurrency)
+    async with httpx.AsyncClient(headers=headers, limits=limits, timeout=None) as client:
+        yield post
+
+
+def _excerpt(content: bytearray, key: str) -> str:
+    """The key is hidden before the text is cut, or a part of it could be left."""
+    text = content.decode(errors="replace").replace("\\/", "/")
+    return " ".join((text.replace(key, HIDDEN) if key else text).split())[:_QUOTED_CHARACTERS]
+
+
+def _seconds(retry_after: str) -> float | None:
+    """The header gives seconds or a date. One that gives neither leaves the wait to the usual back-off."""
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
+        return float(retry_after)
+    try:
+        moment = parsedate_to_datetime(retry_after)
+    except ValueError:
+        return None
+    return max((moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0)
+
+
+def values_at(document: Any, path: str) -> list[Any]:
+    """What a path such as `choices.0.text`, `$.choices[0].text` or `sources.*.text` leads to."""
+    found = [document]
+    for step in re.findall(r"[^.\[\]$]+", path):
+        found = [inner for value in found for inner in _step(value, step)]
+    return found
+
+
+def _step(value: Any, step: str) -> list[Any]:
+    if isinstance(value, dict):
+        return [value[step]] if step in value else []
+    if not isinstance(value, list):
+        return []
+    return value if step == "*" else value[int(step) :][:1] if re.fullmatch(r"-?\d+", step) else []
+
+
+def text_at(document: Any, path: str) -> str:
+    found = values_at(document, path)
+    if not found or not all(isinstance(text, str) for text in found):
+        keys = f" Its keys are: {', '.join(list(document)[:10])}" if isinstance(document, dict) else ""
+        raise CallError(f"the reply has no text at {path}.{keys}")
+    return "\n".join(found)

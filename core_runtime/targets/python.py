@@ -1,0 +1,101 @@
+"""A Python function, plain or async."""
+
+import asyncio
+import importlib
+import inspect
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, redirect_stdout
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.errors import InputError
+from core_runtime.targets.builtin import answer_of
+from core_runtime.targets.calls import Call, Caller, CallError, TargetReply
+from core_runtime.targets.settings import OutsideTarget, PythonSettings
+from core_runtime.targets.target import Answer
+
+
+@asynccontextmanager
+async def open_python(target: OutsideTarget) -> AsyncIterator[Caller]:
+    """What the function prints goes to standard error, since standard output may hold JSON."""
+    settings = target.settings
+
+    async def caller(call: Call) -> TargetReply:
+        if call.history and not wanted & {"messages", "conversation"}:
+            raise CallError("the case has earlier turns, so the function needs a `messages` or `conversation` argument")
+        offered = {"system": call.system, "messages": call.messages(), "conversation": call.conversation}
+        bound = partial(function, call.prompt, **{name: offered[name] for name in wanted})
+        try:
+            result = bound() if inspect.iscoroutinefunction(function) else await _in_a_thread(bound)
+            return _reply(await result if inspect.isawaitable(result) else result)
+        except CallError:
+            raise
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - it is this case's error
+            raise CallError(f"the function raised {type(error).__name__}: {error}") from None
+
+    sys.path.insert(0, str(target.root))
+    try:
+        with redirect_stdout(sys.stderr):
+            function = _function(target)
+            wanted = {"system", "messages", "conversation"}.intersection(
+                list(inspect.signature(function).parameters)[1:]
+            )
+            if (settings.system or settings.voices) and not wanted & {"system", "messages"}:
+                raise InputError(f"[targets.{target.name}]: give the function a `system` argument, to take its voices.")
+            yield caller
+    finally:
+        sys.path.remove(str(target.root))
+
+
+def _function(target: OutsideTarget) -> Callable[..., Any]:
+    """A module of the workspace is compiled afresh, so that what runs is what the fingerprint covers."""
+    assert isinstance(target.settings, PythonSettings)
+    module_name, _, name = target.settings.function.partition(":")
+    try:
+        if path := target.settings.own_file(target.root):
+            module = sys.modules[module_name] = ModuleType(module_name)
+            module.__file__, module.__package__ = str(path), module_name.rpartition(".")[0]
+            if path.name == "__init__.py":
+                module.__path__, module.__package__ = [str(path.parent)], module_name
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        else:
+            module = importlib.import_module(module_name)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - a module may raise anything
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"[targets.{target.name}]: {module_name} cannot be imported ({cause}). Mend it.") from None
+    if not callable(function := getattr(module, name, None)):
+        raise InputError(f"[targets.{target.name}]: {module_name} has no function '{name}'. Check its name.")
+    return function  # type: ignore[no-any-return]
+
+
+async def _in_a_thread(work: Callable[[], Any]) -> Any:
+    """A call that never returns cannot be stopped, so its thread must not keep the process alive."""
+    result: Future[Any] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except BaseException as error:  # noqa: BLE001 - raised again where it is awaited
+            result.set_exception(RuntimeError(repr(error)) if isinstance(error, StopIteration) else error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)
+
+
+def _reply(result: object) -> TargetReply:
+    if isinstance(result, ChatResponse):
+        result = answer_of(result)
+    elif isinstance(result, Mapping):
+        result = Answer(**result)
+    elif isinstance(result, str):
+        result = Answer(result)
+    if not isinstance(result, Answer) or not all(isinstance(text, str) for text in (result.text, *result.contexts)):
+        raise CallError(f"the function returned {type(result).__name__}. Return text, or an Answer")
+    refused = None if result.refused is None else bool(result.refused)
+    return TargetReply(result.text, tuple(result.contexts), refused, result.verdict and str(result.verdict))
