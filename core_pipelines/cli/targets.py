@@ -1,6 +1,5 @@
 """What each command does when it is given `--target`."""
 
-import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from core_runtime.lifecycle.target_run import TargetRun
 from core_runtime.lifecycle.target_status import approve, target_status
 from core_runtime.releases.approvals import ApprovalEntry, read_approvals
 from core_runtime.targets.caller_pool import system_prompt
+from core_runtime.targets.recorded import RecordedAnswer, recorded_file
 from core_runtime.targets.settings import load_target
 from core_runtime.workspace.atomic import write_file
 from core_runtime.workspace.paths import Workspace
@@ -59,20 +59,13 @@ def write_prompts(workspace: Workspace, name: str, path: Path, *, as_json: bool)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()  # It may be the file that the target names.
     run = TargetRun(workspace, name)
-    rows = (
-        {"prompt": one.prompt, "answer": ""}
-        | {
-            key: value
-            for key, value in (
-                ("setup", one.setup),
-                ("voice", one.voice),
-                ("system", system_prompt(run.target, one.voice)),
-            )
-            if value
-        }
+    rows = [
+        RecordedAnswer(
+            prompt=one.prompt, answer="", setup=one.setup, voice=one.voice, system=system_prompt(run.target, one.voice)
+        )
         for one in run.inquiries
-    )
-    write_file(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode())
+    ]
+    write_file(path, recorded_file(rows, path))
     if as_json:
         echo_json({"file": str(path), "prompts": len(run.inquiries)})
     else:

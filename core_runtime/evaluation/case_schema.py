@@ -1,10 +1,8 @@
 """One written case as it is stored, in JSON or as a row of CSV."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,8 +14,8 @@ from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError, nearest
+from core_runtime.workspace.csv_files import prompt_rows
 from core_runtime.workspace.json_files import Document, parse_json
-from core_runtime.workspace.text_files import decode_export, read_bytes
 from core_runtime.workspace.validation import Model, Text
 
 
@@ -85,42 +83,18 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 def csv_rows(path: Path) -> Iterator[Document]:
-    """Each row as the JSON object that it stands for. Rows above the header are titles."""
-    lines = decode_export(read_bytes(path), path)[0].split("\n")
-    header = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"]*(?:([,;\t|])|$)", re.IGNORECASE)
-    at, found = next(((at, found) for at, line in enumerate(lines[:20]) if (found := header.search(line))), (0, None))
-    if not found:
-        raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: id,prompt,contains")
-    reader = csv.reader(
-        io.StringIO("\n".join(lines[at:])), delimiter=found[1] or found[2] or ",", strict=True, skipinitialspace=True
-    )
-    line = at + 1
-    try:
-        names = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in next(reader)]
-        line = at + reader.line_num + 1
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield Document(_row_object(names, cells, path, line), path, first_line=line)
-            line = at + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}:{line}: not valid CSV ({error}). Close the quotation, and double any quote in it."
-        ) from None
+    """Each row as the JSON object that it stands for."""
+    for line, cells in prompt_rows(path, "id,prompt,contains"):
+        yield Document(_row_object(cells, path, line), path, first_line=line)
 
 
-def _row_object(names: Sequence[str], cells: Sequence[str], path: Path, line: int) -> dict[str, Any]:
+def _row_object(cells: Mapping[str, str], path: Path, line: int) -> dict[str, Any]:
     row: dict[str, Any] = {"prompt": "", "expect": {}, "mount": {}}
-    for at, cell in enumerate(map(str.strip, cells)):
-        if not cell:
-            continue
-        if at >= len(names) or not names[at] or names.count(names[at]) > 1:
-            raise InputError(
-                f"{path}:{line}: cell {at + 1} has no column of its own. Quote commas, and name each column once."
-            )
-        key = "note" if names[at] in _NOTES else names[at].rpartition(".")[2]
+    for name, cell in cells.items():
+        key = "note" if name in _NOTES else name.rpartition(".")[2]
         if key not in _NESTED and key not in CaseRow.model_fields:
             raise InputError(
-                f"{path}:{line}: unknown column '{names[at]}'. {nearest(key, [*_NESTED, *CaseRow.model_fields])}"
+                f"{path}:{line}: unknown column '{name}'. {nearest(key, [*_NESTED, *CaseRow.model_fields])}"
             )
         value = _cell_value(key, cell, path, line)
         if key in ("expect", "mount") and isinstance(value, dict):

@@ -1,16 +1,13 @@
 """A file of answers that were recorded elsewhere."""
 
-import csv
-import io
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from core_runtime.errors import InputError
 from core_runtime.targets.calls import Call, Caller, CallError, TargetReply
 from core_runtime.targets.settings import OutsideTarget, RecordedSettings
+from core_runtime.workspace.csv_files import csv_line, prompt_rows
 from core_runtime.workspace.json_files import Document, read_json_lines
-from core_runtime.workspace.text_files import decode_export, read_bytes
 from core_runtime.workspace.validation import Model, validate
 
 
@@ -50,20 +47,20 @@ async def open_recorded(target: OutsideTarget) -> AsyncIterator[Caller]:
     yield caller
 
 
+def recorded_file(rows: Sequence[RecordedAnswer], path: Path) -> bytes:
+    """The rows in the format of the path's suffix. A sheet's `setup` has one turn a line."""
+    if path.suffix.lower() != ".csv":
+        return "".join(row.model_dump_json(exclude_defaults=True) + "\n" for row in rows).encode()
+    cells = ((row.prompt, row.answer, row.voice, row.system, "\n".join(_key(*row.setup))) for row in rows)
+    return "".join(map(csv_line, (("prompt", "answer", "voice", "system", "setup"), *cells))).encode("utf-8-sig")
+
+
 def _key(*texts: str) -> tuple[str, ...]:
-    return tuple(" ".join(text.split()) for text in texts)
+    """A sheet may have put an apostrophe before text that starts like a formula."""
+    return tuple(" ".join(text.split()).lstrip("' ") for text in texts)
 
 
 def _csv_rows(path: Path) -> Iterator[Document]:
-    text = decode_export(read_bytes(path), path)[0]
-    reader = csv.DictReader(io.StringIO(text), delimiter=max(",;\t", key=text.partition("\n")[0].count), strict=True)
-    try:
-        for row in reader:
-            if None in row:
-                raise InputError(f"{path}:{reader.line_num}: has more cells than the header. Put the text in quotes.")
-            if any(row.values()):
-                yield Document(
-                    {key.strip().lower(): cell or "" for key, cell in row.items()}, path, first_line=reader.line_num
-                )
-    except csv.Error as error:
-        raise InputError(f"{path}:{reader.line_num}: not valid CSV ({error}). Close the quotation.") from None
+    for line, cells in prompt_rows(path, "prompt,answer"):
+        lists = {name: cells[name].splitlines() for name in ("setup", "contexts") if name in cells}
+        yield Document({"answer": ""} | cells | lists, path, first_line=line)

@@ -14,14 +14,14 @@ from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import sha256, stored_digest
 from core_runtime.workspace.json_files import FieldPath
 from core_runtime.workspace.paths import MARKER, Workspace
-from core_runtime.workspace.settings import written_table
+from core_runtime.workspace.settings import BUILTIN, written_table
 from core_runtime.workspace.text_files import read_bytes, read_text
 from core_runtime.workspace.validation import PACK_ID, Fraction, Model, Text, validate_at
 
-BUILTIN = "builtin"
 # These say how a target is asked and judged, and cannot change what it answers.
 _OF_THE_RUN = {"repeats", "concurrency", "timeout", "retries", "max_calls", "max_reply_bytes", "sample", "seed"}
 _OF_THE_RUN |= {"max_wrong", "min_correct", "judge", "run"}
+_NO_KEYS = "a key or password does not belong in core.toml. Name a variable with api_key_env."
 _HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")]
 
 
@@ -73,11 +73,18 @@ class EndpointSettings(TargetSettings):
     @classmethod
     def _is_web_address(cls, url: str) -> str:
         parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url) or parts.port == 0:
-            raise ValueError("this is not a web address. Start it with https:// or http://, and use no spaces.")
         if "@" in parts.netloc:
-            raise ValueError("a password does not belong in core.toml. Name a variable with api_key_env.")
+            raise ValueError(_NO_KEYS)
+        if not re.fullmatch(r"https?://(?:\[[\w:.]+\]|[\w.-]+)(?::[1-9]\d{0,4})?(?:[/?]\S*)?", url) or parts.port == 0:
+            raise ValueError("this is not a web address. Write it like https://host/v1 or http://127.0.0.1:8080/v1.")
         return url
+
+    @field_validator("headers")
+    @classmethod
+    def _hold_no_key(cls, headers: dict[str, str]) -> dict[str, str]:
+        if any(re.search(r"(?i)authorization|api-?key|token|secret", name) for name in headers):
+            raise ValueError(_NO_KEYS)
+        return headers
 
 
 class OpenAISettings(EndpointSettings):

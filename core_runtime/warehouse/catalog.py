@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from core_runtime.packs.canonical import digest
 from core_runtime.warehouse import parquet
 from core_runtime.warehouse.store import TableStore
-from core_runtime.warehouse.tables import BUILTIN, TABLES, Table
+from core_runtime.warehouse.tables import TABLES, Table
 from core_runtime.workspace.atomic import replacing, write_file
 from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.settings import BUILTIN
 
 # Most runs find the catalog as it should be, and never pay to import DuckDB.
 if TYPE_CHECKING:

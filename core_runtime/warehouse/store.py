@@ -12,8 +12,9 @@ import pyarrow as pa
 from core_runtime.packs.canonical import digest, sha256
 from core_runtime.warehouse import parquet
 from core_runtime.warehouse.generations import Generations
-from core_runtime.warehouse.tables import BUILTIN, TABLES, Table, TableRow, now
+from core_runtime.warehouse.tables import TABLES, Table, TableRow, now
 from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.settings import BUILTIN
 
 BATCH_ROWS = 10_000
 SEED = "empty-"

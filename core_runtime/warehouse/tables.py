@@ -9,7 +9,6 @@ import pyarrow as pa
 TableRow = dict[str, Any]
 ORIGINS = ("written", "derived", "generated")
 OUTCOMES = ("correct", "refused", "wrong", "error")
-BUILTIN = "builtin"
 
 _TEXT, _COUNT, _FLAG, _RATE, _TEXTS = pa.string(), pa.int64(), pa.bool_(), pa.float64(), pa.list_(pa.string())
 # UTC with no zone attached: DuckDB's Python client needs pytz to return a zoned timestamp.

@@ -17,6 +17,8 @@ from core_runtime.workspace.validation import Fraction, Model, PackId, validate_
 WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "targets")
 """These belong to the workspace and not to a release. A webhook's address is often a secret, too."""
 
+BUILTIN = "builtin"
+"""The name of CORE's own runtime among the targets."""
 KEY_NAME = r"^ed25519:[0-9a-f]{64}$"
 
 

@@ -1,10 +1,7 @@
 """`core sql`."""
 
-import csv
-import io
 import math
 import sys
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated
 
@@ -13,6 +10,7 @@ import typer
 from core_pipelines.cli.options import AsJson, workspace_of
 from core_pipelines.cli.output import echo_json, warn
 from core_runtime.errors import InputError
+from core_runtime.workspace.csv_files import csv_line
 
 
 def sql(
@@ -36,7 +34,7 @@ def sql(
     if as_json:
         echo_json([dict(zip(columns, map(_json_cell, row), strict=True)) for row in rows])
     elif as_csv:
-        sys.stdout.writelines(map(_csv_line, (columns, *rows)))
+        sys.stdout.writelines(map(csv_line, (columns, *rows)))
     else:
         from core_pipelines.cli.tables import print_rows
 
@@ -52,19 +50,3 @@ def _json_cell(cell: object) -> object:
     if isinstance(cell, float) and not math.isfinite(cell):
         return str(cell)
     return float(cell) if isinstance(cell, Decimal) else cell
-
-
-def _csv_line(row: Iterable[object]) -> str:
-    """The writer quotes a carriage return only if its line end has one; unquoted, it would start another row."""
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\r\n").writerow(map(_csv_cell, row))
-    return line.getvalue().removesuffix("\r\n") + "\n"
-
-
-def _csv_cell(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
-    return (
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip(" \n").startswith(("=", "+", "-", "@", "\t", "\r"))
-        else cell
-    )

@@ -36,6 +36,6 @@ def paired_test(before: Passes, after: Passes) -> Paired:
     # The chance of each total of the sizes that come out as gains.
     chances = np.ones(1)
     for size in sorted(abs(gain) for gain in gains if gain):
-        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+        chances = np.convolve(chances, [0.5, *[0] * (size - 1), 0.5])
     chance = float(chances[: sum(gain for gain in gains if gain > 0) + 1].sum())
     return Paired(len(gains), sum(gain < 0 for gain in gains), sum(gain > 0 for gain in gains), min(chance, 1.0))

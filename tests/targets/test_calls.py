@@ -1,0 +1,185 @@
+"""Endpoints that are slow, rate-limited, broken or indiscreet."""
+
+import json
+import subprocess
+import threading
+import time
+
+import pytest
+
+from core_runtime.errors import InputError
+from tests.lifecycle.steps import select
+from tests.serving.steps import command, core, document
+from tests.targets.bot import Raw, faithful, running_bot
+from tests.targets.steps import failed_checks, outcomes, point_at, tried
+
+KEY = "sk-test-4f9a1c77e2"
+WEIR = "What does “weir” mean?"
+
+
+def cognition(team, code):
+    return document(team, "eval", "cognition", "--target", "bot", code=code)
+
+
+def errors(result):
+    return {case["prompt"]: case["detail"] for case in result["cases"] if case["outcome"] == "error"}
+
+
+def test_nothing_is_called_unless_it_is_asked_for(team, bot, tmp_path):
+    for arguments in ("test --suite packs", "status", "diff", f"report --out {tmp_path}/r.html", "verify"):
+        core(team, *arguments.split())
+    core(team, "status", "--target", "bot", code=1)
+    core(team, "test", "--target", "bot", "--prompts", str(tmp_path / "prompts.jsonl"))
+    assert bot.requests == []
+
+
+def test_calls_are_concurrent_up_to_the_setting(team, bot):
+    point_at(team, bot, concurrency=3)
+    together, inside, most = threading.Barrier(3, timeout=30), set(), []
+
+    def answer(prompt, system):
+        inside.add(prompt)
+        together.wait()
+        most.append(len(inside))
+        inside.remove(prompt)
+        return faithful(prompt)
+
+    bot.answer = answer
+    assert (outcomes(cognition(team, 0)), max(most)) == ({"correct"}, 3)
+
+
+def test_slow_reply_is_an_error_and_is_not_paid_for_twice(team, bot):
+    point_at(team, bot, timeout=2)
+    released = threading.Event()
+    bot.answer = lambda prompt, system: (prompt == WEIR and released.wait(60), faithful(prompt))[1]
+    result = cognition(team, 1)
+    released.set()
+    assert errors(result) == {WEIR: "no reply within the timeout of 2 s"}
+    assert (failed_checks(result), result["total"], bot.asked[WEIR]) == (["no_errors"], 6, 1)
+
+
+def test_retry_after_holds_back_every_call(team, bot):
+    point_at(team, bot, concurrency=1)
+    times = []
+
+    def answer(prompt, system):
+        times.append(time.monotonic())
+        return Raw(429, "slow down", (("Retry-After", "1"),)) if len(times) == 1 else faithful(prompt)
+
+    bot.answer = answer
+    result = cognition(team, 0)
+    assert (result["calls"], result["correct"]) == (7, 6)
+    assert times[1] - times[0] >= 1
+
+
+def test_very_long_retry_after_stops_the_run(team, bot):
+    point_at(team, bot, concurrency=1)
+    bot.answer = lambda prompt, system: Raw(429, "", (("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"),))
+    assert "asked for a wait of" in cognition(team, 1)["stopped"]
+    assert len(bot.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "detail", "calls"),
+    [
+        (Raw(503, "overloaded"), "status 503: overloaded", 3),
+        (Raw(401, "bad key"), "status 401: bad key", 1),
+        (Raw(200, "<html>"), "the reply is not JSON: <html>", 1),
+        (Raw(200, '{"error": 1}'), "the reply has no text at choices.0.message.content. Its keys are: error", 1),
+        (Raw(200, '{"choices": [{"message": {"content": null}}]}'), "the reply has no text at", 1),
+        (" ", "the reply is empty", 1),
+        ("x" * 5000, "the reply is over max_reply_bytes, 4,000", 1),
+    ],
+)
+def test_failure_is_an_error_and_only_a_passing_one_is_retried(team, bot, reply, detail, calls):
+    point_at(team, bot, retries=2, max_reply_bytes=4000)
+    bot.answer = lambda prompt, system: reply if prompt == WEIR else faithful(prompt)
+    [(prompt, found)] = errors(cognition(team, 1)).items()
+    assert (prompt, found[: len(detail)], bot.asked[WEIR]) == (WEIR, detail, calls)
+
+
+def test_endpoint_that_is_down_fails_every_case_and_is_given_up(team):
+    with running_bot() as gone:
+        point_at(team, gone, retries=0, concurrency=1)
+    result = tried(team, code=1)
+    assert (outcomes(result), result["calls"]) == ({"error"}, 20)
+    assert "the endpoint was not reached" in result["reasons"][-1]
+
+
+def test_cap_on_calls_fails_the_run_and_the_next_goes_on(team, bot):
+    point_at(team, bot, max_calls=10)
+    assert (tried(team, code=1)["stopped"], len(bot.requests)) == ("max_calls, 10, was reached", 10)
+    point_at(team, bot)
+    assert (tried(team)["resumed"], max(bot.asked.values())) == (10, 1)
+    assert tried(team)["resumed"] == 0
+
+
+@pytest.mark.parametrize(("flags", "settings"), [(["--fresh"], {}), ([], {"version": 2})])
+def test_unfinished_replies_are_not_used_if_fresh_or_the_target_changed(team, bot, flags, settings):
+    point_at(team, bot, max_calls=10)
+    tried(team, code=1)
+    point_at(team, bot, **settings)
+    assert tried(team, *flags)["resumed"] == 0
+
+
+def test_killed_run_resumes_without_paying_twice(team, bot):
+    point_at(team, bot, concurrency=1)
+    with subprocess.Popen(command(team, "test", "--target", "bot"), stderr=subprocess.DEVNULL) as process:
+        bot.answer = lambda prompt, system: (len(bot.requests) == 12 and process.kill(), faithful(prompt))[1]
+    result = tried(team)
+    assert (result["resumed"], sorted(bot.asked.values())[-2:]) == (11, [1, 2])
+
+
+def test_key_is_sent_and_never_kept_even_when_it_is_echoed(team, bot, monkeypatch):
+    monkeypatch.setenv("BOT_KEY", KEY)
+    point_at(team, bot, api_key_env="BOT_KEY", max_calls=20)
+    bot.answer = lambda prompt, system: Raw(401, f"{'x' * 290} {KEY}") if prompt == WEIR else f"Your key is {KEY}."
+    printed = core(team, "test", "--target", "bot", "--junit", str(team.root / "junit.xml"), code=1).output
+    core(team, "report", "--out", str(team.root / "report.html"))
+    assert {headers["Authorization"] for _, headers, _ in bot.requests} == {f"Bearer {KEY}"}
+    rows = repr(select(team, "select * from case_results"))
+    assert "[key hidden]" in rows
+    assert KEY[:8] not in printed + rows
+    assert [path for path in team.root.rglob("*") if path.is_file() and KEY[:8].encode() in path.read_bytes()] == []
+
+
+def test_redirect_is_not_followed(team, bot, monkeypatch):
+    monkeypatch.setenv("BOT_KEY", KEY)
+    point_at(team, bot, api_key_env="BOT_KEY")
+    with running_bot() as other:
+        bot.answer = lambda prompt, system: Raw(307, "", (("Location", f"{other.url}/v1/chat/completions"),))
+        assert "is a redirect" in errors(cognition(team, 1))[WEIR]
+    assert other.requests == []
+
+
+def test_missing_key_stops_the_run_before_any_call(team, bot, monkeypatch):
+    monkeypatch.delenv("BOT_KEY", raising=False)
+    point_at(team, bot, api_key_env="BOT_KEY")
+    with pytest.raises(InputError, match="is not set"):
+        tried(team)
+    assert bot.requests == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"api_key_env": KEY}, "never the key"),
+        ({"api_key": KEY}, "api_key_env"),
+        ({"headers": {"Authorization": f"Bearer {KEY}"}}, "api_key_env"),
+        ({"url": f"http://me:{KEY}@127.0.0.1/v1"}, "api_key_env"),
+        ({"url": "127.0.0.1:8080"}, "not a web address"),
+        ({"url": "http://127.0.0.1:port/v1"}, "not a web address"),
+        ({"kind": "opnai"}, "openai"),
+        ({"repeats": 0}, "repeats"),
+        ({"max_wrong": 5}, "max_wrong"),
+        ({"files": ["prompt.txt"]}, "prompt.txt is not there"),
+    ],
+)
+def test_mistake_in_a_target_names_its_line_and_blocks_no_release(team, bot, settings, message):
+    point_at(team, bot, **settings)
+    with pytest.raises(InputError, match=message) as raised:
+        tried(team)
+    line = int(str(raised.value).split("core.toml:")[1].partition(":")[0])
+    assert (team.root / "core.toml").read_text().splitlines()[line - 1].startswith(next(iter(settings)))
+    assert KEY not in str(raised.value)
+    assert json.loads(core(team, "status", "--json").stdout)["state"] == "live"
