@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from core_runtime import limits
 from core_runtime.assistant.claims.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict, TextSpan
-from core_runtime.assistant.claims.paraphrase import ClaimWords, Fit, compare
+from core_runtime.assistant.claims.paraphrase import RELINKED, ClaimWords, Fit, compare
 from core_runtime.assistant.claims.sentences import bare, is_framing, sentences_of
 from core_runtime.assistant.claims.sources import SourceIndex, SourceSentence, SourceText
 from core_runtime.assistant.claims.words import Role, claim_words, plain_words
@@ -110,7 +110,8 @@ def _claims(sentence: str, offset: int, truth: Truth, earlier: Sequence[Claim]) 
     for fit, source in ranked:
         if fit.kind != "falls_short" and stands(source):
             return [_compared(span, fit, source, "supported" if fit.kind == "fits" else "contradicted")]
-    pieces = _pieces(sentence, words, list(filter(stands, sources)))
+    is_relinked = ranked and ranked[0][0].why == RELINKED
+    pieces = [] if is_relinked else _pieces(sentence, words, list(filter(stands, sources)))
     runs = [_joined(list(run), offset) for _, run in groupby(pieces, key=lambda piece: piece.source is None)]
     held = [[one for one in words if run.span[0] <= offset + one.start < run.span[1]] for run in runs if run.evidence]
     if held and (len(runs) == 1 or all(_weight(own) >= _SHORTEST_CLAUSE for own in held)):

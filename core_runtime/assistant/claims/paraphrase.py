@@ -4,8 +4,10 @@ A claim fits if it takes whole clauses and changes none of their words. Without 
 cannot be told from a change of meaning, so no synonym fits.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from core_runtime.assistant.claims.sources import SourceSentence
@@ -21,6 +23,7 @@ _UNITS = frozenset(
             "millisecond ms second minute hour day week fortnight month quarter year mg mcg g kg gram milligram "
             "kilogram ounce oz pound lb ton tonne mm cm m km metre meter kilometre kilometer inch foot feet yard mile "
             "ml l litre liter gallon cup teaspoon tablespoon kb mb gb tb kilobyte megabyte gigabyte terabyte percent "
+            "kilobit megabit gigabit megabitps megabyteps gigabitps gigabyteps "
             "c f celsius fahrenheit $ € £ ¥ dollar euro cent pence"
         ),
     )
@@ -38,7 +41,9 @@ _OPPOSITES = [
 # A change among these changes who does what, or to which cases it applies.
 _TELLING_LINKS = closed("and or by from to for with")
 _RESTRICTS = closed("for with during in on at from to by as")
+_BARE_COMMA = re.compile(r", (?!(?:and|but|or|so|which|who)\b)")
 _MOST_TURNS = 6
+RELINKED = "it links the words in another way"
 
 
 class Fit(NamedTuple):
@@ -117,8 +122,10 @@ def _compared(claim: ClaimWords, source: ClaimWords, sentence: SourceSentence) -
         faults.append(
             ("it adds to the source", _Gap([word for word in claim if word.key not in {one.key for one in kept}], ()))
         )
-    if dropped := _dropped_restriction(source, set(kept), used, last):
+    if dropped := _dropped_restriction(source, set(kept), used, last, sentence):
         faults.insert(0, ("it drops a condition", _Gap((), dropped)))
+    if not is_a_step and (dropped := _dropped_alternative(source, used)):
+        faults.append(("it drops an alternative", _Gap((), dropped)))
     if not conflicts and not faults:
         return Fit("fits", len(kept))
     # Two changes may cancel: "may not" is near to "must not", and "not after" to "before".
@@ -164,7 +171,7 @@ def _fault(gap: _Gap, sentence: SourceSentence, *, is_a_step: bool, is_inside: b
     if is_inside and not (said or sourced):
         changed = links[0] ^ links[1]
         if "by" in changed or (all(links) and changed & _TELLING_LINKS):
-            return "it links the words in another way"
+            return RELINKED
     return ""
 
 
@@ -180,7 +187,9 @@ def _is_an_instruction(source: ClaimWords, at: int, sentence: SourceSentence) ->
     return opening in table("verbs") and all(word.role is not Role.MODAL and word.key != "is" for word in clause)
 
 
-def _dropped_restriction(source: ClaimWords, kept: set[ClaimWord], used: set[int], last: int) -> ClaimWords:
+def _dropped_restriction(
+    source: ClaimWords, kept: set[ClaimWord], used: set[int], last: int, sentence: SourceSentence
+) -> ClaimWords:
     """The first clause that the claim leaves out although it limits the rest."""
     clauses: dict[int, list[ClaimWord]] = {}
     for word in source:
@@ -194,9 +203,28 @@ def _dropped_restriction(source: ClaimWords, kept: set[ClaimWord], used: set[int
             words[0].key in _RESTRICTS
             or words[0].role in (Role.LIMIT, Role.NEGATION)
             or (is_earlier and roles & {Role.NEGATION, Role.MODAL})
+            or (words[0] == sentence.words[0] and _is_fronted(words, sentence.text))
         ):
             return words
     return ()
+
+
+def _is_fronted(opening: ClaimWords, text: str) -> bool:
+    """Whether a comma alone parts the opening words from the rest, as in "Being a member, you pay nothing"."""
+    return bool(_BARE_COMMA.match(text, opening[-1].end)) and not _is_a_list(text, opening[-1].end)
+
+
+def _is_a_list(text: str, at: int) -> bool:
+    return bool(re.search(r"\b(?:and|or)\b", text[at:])) and text.count(",", at) > 1
+
+
+def _dropped_alternative(source: ClaimWords, used: set[int]) -> ClaimWords:
+    """One side of an "or" is not said by the whole, unless that permits or forbids both."""
+    if any(word.key in ("may", "not", "if") for word in source):
+        return ()
+    sides = ({before.clause, word.clause} for before, word in pairwise(source) if word.key == "or")
+    left_out = next((both - used for both in sides if len(both & used) == 1), set())
+    return [word for word in source if word.clause in left_out]
 
 
 def _swapped(claim: ClaimWords, source: ClaimWords) -> Fit | None:

@@ -39,7 +39,9 @@ _PHRASES = {
     "must": "have to|has to|had to|need to|needs to|(?:is|are) required to|(?:is|are) obliged to|shall",
     "may": "(?:is|are) (?:allowed|permitted|able) to",
     "should": "ought to",
-    "if": "as long as|so long as|provided that|providing that|on condition that|in case|in the event that",
+    "if": "as long as|so long as|provid(?:ed|ing) that"
+    "|provided(?= (?:the|an?|you|your|it|they) .*\\b(?:is|are|has|have)\\b)"
+    "|(?<=, )provid(?:ed|ing)|assuming|on condition that|in case|in the event that",
     "except": "apart from|other than|excluding|with the exception of",
     "subject_to": "subject to|depending (?:up)?on|depends? (?:up)?on",
     "at_most": r"at most|up to(?= \W?\d)|no more than|not more than|a maximum of",
@@ -59,6 +61,9 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _PLAIN = re.compile(r"(?:(?<![\w)%])-)?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|[^\W\d_]+|[$€£¥°<>≤≥=≠+×%#?]")
+# In these symbols the case of a letter is the meaning: Mb and MB, mW and MW.
+_CASED_UNIT = re.compile(r"(?:(?<=\d)|(?<=\d ))(?:([kKMGT])([bB])(?=ps\b|\b)|([mM])(?=(?:Wh?|V|Ah?|Hz|Pa|J)\b))")
+_SPELT = {"k": "kilo", "K": "kilo", "m": "milli", "M": "mega", "G": "giga", "T": "tera", "b": "bit", "B": "byte"}
 _LETTER_A = re.compile(r"(?<=\w )A\b")
 _NUMBERS = {
     word: str(value)
@@ -121,8 +126,13 @@ _ATTRIBUTION = re.compile(
 
 def plain_words(sentence: str) -> tuple[str, ...]:
     """What a quotation must keep: every word but the articles, and every number and sign, in order."""
-    folded = _LETTER_A.sub("aa", unicodedata.normalize("NFKC", sentence)).casefold().replace("’", "'").replace("−", "-")
+    cased = _CASED_UNIT.sub(_spelt, _LETTER_A.sub("aa", unicodedata.normalize("NFKC", sentence)))
+    folded = cased.casefold().replace("’", "'").replace("−", "-")
     return tuple(word for word in _PLAIN.findall(folded) if word not in ARTICLES)
+
+
+def _spelt(unit: re.Match[str]) -> str:
+    return "".join(_SPELT[letter] for letter in unit[0])
 
 
 def claim_words(sentence: str) -> list[ClaimWord]:
@@ -136,6 +146,8 @@ def claim_words(sentence: str) -> list[ClaimWord]:
             words.append(ClaimWord(number.replace("⁄", "/"), Role.NUMBER, *found.span(), clause))
             continue
         text = list(_PHRASES)[int(group[1:])] if group[1:].isdigit() else found[0].casefold()
+        if group == "word" and (unit := _CASED_UNIT.match(sentence, found.start())):
+            text = _spelt(unit) + text[len(unit[0]) :]
         if (
             group == "word"
             and text in _NAMES_TOO

@@ -28,30 +28,35 @@ _DOES_NOT_KNOW = re.compile(
     r"|\bnot (?:\w+ )?(?:mentioned|specified|stated|documented|defined|listed|found|addressed|covered) (?:\w+ )?in "
     rf"(?:\w+ ){{1,3}}(?:{_SOURCE}|information)|\bnot (?:\w+ ){{0,5}}(?:term|word|something) (?:that )?(?:i|we)\b"
     r"|\bnot (?:\w+ ){0,4}(?:recogni[sz]ed|known|standard|real|established|defined) (?:\w+ )?(?:term|word|concept)"
-    r"|\b(?:outside|beyond) (?:of )?(?:my|what i|the scope)|\b(?:unfamiliar|dunno)\b|\bi (?:must|have to) decline"
-    r"|^(?:it is |that is )?(?:unknown|unclear|unsure)$|\bit is (?:unknown|unclear) (?:if|whether)"
+    r"|\b(?:outside|beyond) (?:of )?(?:my|what i|the scope)|\b(?:unfamiliar|dunno)\b"
+    r"|\bi (?:must|have to) (?:\w+ly )?decline"
+    r"|^(?:it is |that is )?(?:unknown|unclear|unsure)$|\bit is (?:unknown|unclear) (?:\w+ ){0,4}(?:if|whether)"
+    r"|\bno way (?:of|to) (?:check|know|tell|verif)|\b(?:is|are) (?:silent on|not (?:specified|stated|mentioned)$)"
     r"|^(?:sorry )?(?:unable to|can not) \w+|\bnothing (?:\w+ ){0,3}in (?:my|the|our)\b|\bthe packs hold no\b"
 )
 _RIGHT = "(?:right|correct|true|accurate|the case)"
-_EDGE = r"(?:^|(?<=[,;:—–(]) ?|(?<= - )|(?<=\bbut )|(?<=\bso )|(?<=\banswer is )|(?<=\bis a )|(?<=\bsay ))"
+_EDGE = r"(?:^|(?<=[,;:—–(]) ?|(?<= - )|(?<=\bbut )|(?<=\bso )|(?<=\banswer is )|(?<=\bis a )|(?<=\bsay )(?!\w+, but))"
 _ENDS = r"(?= ?(?:[,.;:!—–)]|- |$))"
 _IT_IS = r"\b(?:it|they|you|we|he|she|there) (?:\w+ly |sure )?(?:is|are|does|do|can|will|has|have)"
 _YES = re.compile(
     rf"{_EDGE}(?:(?:yes|yep|yeah|yup|indeed)\b|(?:{_RIGHT}|affirmative|confirmed|exactly|you bet|spot on){_ENDS})"
     rf"|\b(?:that|this|it|you|statement|claim) (?:is|are) (?:\w+ly |indeed |quite )?(?:{_RIGHT}|so)(?:{_ENDS}| that\b)"
-    rf"|^(?:of course )?{_IT_IS}{_ENDS}|^i (?:think|believe) so\b"
+    rf"|^(?:of course |sure )?{_IT_IS}{_ENDS}|^i (?:think|believe|am afraid) so\b"
 )
 _NO = re.compile(
-    rf"{_EDGE}(?:(?:nope|nah|no(?= (?:it|they|you|we|there) ))\b|(?:no|false|incorrect|wrong|untrue|negative|no way"
+    rf"{_EDGE}(?:(?:nope|nah|no(?= (?:it|they|you|we|there) ))\b"
+    r"|(?:no|never|false|incorrect|wrong|untrue|negative|no way"
     rf"|(?:\w+ly |of course )?not(?: quite| really| exactly| at all| any ?more| yet)?(?: {_RIGHT})?){_ENDS})"
     rf"|\b(?:that|this|it|statement|claim) (?:is|are) (?:\w+ly )?(?:not (?:\w+ly |quite )?(?:{_RIGHT}|so|possible)"
     r"|false|incorrect|wrong|untrue|inaccurate|an? (?:common )?(?:myth|misconception))\b"
     r"|\bi (?:am afraid not|do not (?:think|believe) so)\b|\b(?:on the contrary|the other way)\b"
-    rf"|(?:{_EDGE}|afraid ){_IT_IS} not{_ENDS}"
+    rf"|(?:{_EDGE}|afraid |^\w+ly ){_IT_IS} not{_ENDS}"
 )
 # These also just mean "gladly", so they say yes only if nothing else in the answer takes a side.
 _GLADLY = re.compile(rf"(?:absolutely|definitely|of course|no doubt(?: about it)?|without a doubt){_ENDS}")
 _UNDECIDED = re.compile(r"; if\b|\b(?:it|that|this) (?:\w+ )?depends\b|\byes and no\b|^depends\b|\bvaries\b")
+_MOST_BETWEEN = 1
+_WHETHER = re.compile(r"\b(?:whether|(?:know|sure) if)\b")
 _TRUE_THAT = re.compile(r"(?i)^(?:regarding “.*?”: )?is it true that ")
 
 
@@ -69,8 +74,8 @@ def read_stance(prompt: str, answer: str) -> Stance | None:
     }
     if len(said) > 1 or any(map(_UNDECIDED.search, sentences[:1] if said else sentences)):
         return None
-    if not said and any(declines):
-        return "unknown"
+    if any(declined and (not said or _WHETHER.search(one)) for one, declined in zip(sentences, declines, strict=True)):
+        return None if said else "unknown"
     restated = _restated(question, sentences)
     if restated and any(word.role is Role.NEGATION for word in claim_words(question)):
         return restated
@@ -104,7 +109,8 @@ def _claim_asked(prompt: str) -> str:
         if _TRUE_THAT.match(sentence):
             return _TRUE_THAT.sub("", sentence)
         opening, _, rest = sentence.partition(" ")
-        if opening.lower() in AUXILIARIES | {"have"} and not re.match(
+        # "Isn't it so?" is answered as "Is it so?" is.
+        if re.sub(r"(?<=can)['’]t$|n['’]t$", "", opening.lower()) in AUXILIARIES | {"have"} and not re.match(
             r"you (?:please )?(?:tell|explain|define|describe)", rest
         ):
             return rest
@@ -120,6 +126,8 @@ def _restated(question: str, sentences: list[str]) -> Stance | None:
         if len(keys) < 2 or list(dict.fromkeys(words[at].key for at in held)) != list(dict.fromkeys(keys)):
             continue
         last = next(at for at in held if words[at].key == list(dict.fromkeys(keys))[-1])
+        if sum(word.role is Role.CONTENT and word.key not in keys for word in words[held[0] : last]) > _MOST_BETWEEN:
+            continue
         within = [word for word in words if words[held[0]].clause <= word.clause <= words[last].clause]
         numbers, others = ({word.key for word in one if word.role is Role.NUMBER} for one in (asked, within))
         is_flipped = sum(word.role is Role.NEGATION for word in (*asked, *within)) % 2 == 1
