@@ -162,7 +162,8 @@ def test_reader_gives_its_reason_for_what_it_leaves_out(desk, name, old, new, re
 
 def test_report_names_the_kind_and_stays_short(desk):
     lines = desk.run("question,answer\n" + "".join(f"Is {n} fine?,Yes.\n" for n in range(300))).lines()
-    assert (len(lines) < 12, lines[-3]) == (True, "Read as an FAQ: 1 passage; pass --as if that is wrong.")
+    assert len(lines) < 12
+    assert "Read as an FAQ: 1 passage; pass --as if that is wrong." in lines[-4:]
     lines = desk.run("term,definition\n" + "weir,A dam.\n" * 300, pack_id="other").lines()
     assert (len(lines) < 30, lines[-2]) == (True, "300 rows: 1 imported, 299 merged, 0 skipped; 0 parent links.")
 

@@ -72,7 +72,9 @@ def test_catalog_follows_a_moved_workspace(bare_workspace, tmp_path, name):
     block(bare_workspace, "kept")
     ensure_catalog(bare_workspace)
     moved = Workspace.at(shutil.move(bare_workspace.root, tmp_path / name))
-    assert query(moved, "select * exclude (recorded_at) from blocks")[1] == [("run-1", "a" * 64, "test", "kept")]
+    assert query(moved, "select * exclude (recorded_at, target) from blocks")[1] == [
+        ("run-1", "a" * 64, "test", "kept")
+    ]
     assert through_catalog(moved, "select reason from blocks") == [("kept",)]
 
 

@@ -2,7 +2,6 @@
 -- `written` is people's questions, `derived` the packs' own rows and `generated` the library's self-tests. The columns
 -- after them add all three, so they show a change but say nothing of use.
 select
-    target,
     lane,
     recorded_at,
     left(candidate, 12) as candidate,
@@ -13,10 +12,11 @@ select
     correct,
     refused,
     wrong,
-    unverified,
     error,
     correct - lag(correct) over (partition by target, lane, scope order by recorded_at) as correct_change,
-    round(wrong_upper_95, 5) as wrong_upper_95
+    round(wrong_upper_95, 5) as wrong_upper_95,
+    unverified,
+    target
 from lane_summaries
 where scope <> 'smoke'
 order by target <> 'builtin', target, lane, recorded_at desc

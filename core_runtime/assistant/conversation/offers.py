@@ -17,6 +17,7 @@ from core_runtime.assistant.expression.realizer import realize, render
 from core_runtime.assistant.expression.spans import say
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
+from core_runtime.assistant.reading.corrections import HOW_TO_CORRECT, Correction
 from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, leans_on_the_topic
 from core_runtime.assistant.reading.informal import is_personal
 from core_runtime.assistant.reading.logic.sentences import REPHRASE
@@ -135,6 +136,9 @@ def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -
 
 def _says_nothing(turn: TurnContext, refusal: Refusal) -> bool:
     """Whether a refusal tells only how the reader failed, or quotes as a term what was most of a sentence."""
+    if HOW_TO_CORRECT in refusal.message or isinstance(turn.reading, Correction):
+        # At a help desk, "No, I lost my card" corrects nothing.
+        return turn.mount.knowledge.has_passages() and is_personal(turn.prompt)
     if refusal.reason is RefusalReason.UNKNOWN_TERM and (question := turn.question):
         is_a_guess = question.intent in (Intent.VERIFICATION, Intent.CAUSE) and len(question.unknown) > 1
         return is_a_guess or any(len(term.text.split()) > _LONGEST_TERM for term in question.unknown)

@@ -1,7 +1,8 @@
 """Reads a prompt that names a passage, or a cell of a table, exactly."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from core_runtime.assistant.english.lexicon import ARTICLES
@@ -19,6 +20,7 @@ from core_runtime.assistant.reading.question_reader import (
 )
 
 _ASKS_FOR_A_CELL = ("what|who|when|where|which is|are|was|were", "give+me|show+me|show|get|look+up")
+_QUOTED = re.compile(r"""([^“"]{1,80})[“"](.{1,500})[”"]([^”"]{0,40})""")
 _ASKS_FOR_A_TOPIC = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
@@ -70,6 +72,16 @@ def about_a_heading(question: Question, knowledge: Knowledge) -> RowRequest | No
     found = () if question.of_existence else knowledge.passages_named(question.terms[0].text)
     topics = tuple(one for one in found if isinstance(one, Passage) and not one.questions and not one.entry)
     return RowRequest(topics) if topics else None
+
+
+def about_a_quoted_heading(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> RowRequest | None:
+    """The same for a heading in quotation marks, which may be too long for a term, or hold any word or mark."""
+    if not (knowledge.has_passages() and (found := _QUOTED.fullmatch(prompt)) and knowledge.passages_named(found[2])):
+        return None
+    frame = questions.question(f"{found[1]}“heading”{found[3]}")
+    if not frame or [term.text for term in frame.terms] != ["heading"]:
+        return None
+    return about_a_heading(replace(frame, terms=(replace(frame.terms[0], text=found[2]),)), knowledge)
 
 
 def read_cell(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> CellRequest | None:

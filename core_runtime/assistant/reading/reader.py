@@ -26,6 +26,7 @@ from core_runtime.assistant.reading.lookups import (
     CellRequest,
     RowRequest,
     about_a_heading,
+    about_a_quoted_heading,
     listed_wording,
     read_cell,
 )
@@ -84,6 +85,7 @@ class Reader:
             known
             or read_cell(prompt, knowledge, self.questions)
             or (about_a_heading(question, knowledge) if question else None)
+            or about_a_quoted_heading(prompt, knowledge, self.questions)
             or read_wider(prompt, question, knowledge, self.questions)
         )
 

@@ -7,7 +7,7 @@ from core_runtime.evaluation.arguments import class_forms as classes
 from core_runtime.evaluation.arguments import clause_forms as clauses
 from core_runtime.evaluation.arguments import vocabulary as words
 from core_runtime.evaluation.arguments.distractors import about_classes, about_events, about_individuals
-from core_runtime.evaluation.arguments.draw import Claim, Draw, DrawnArgument, WordPools
+from core_runtime.evaluation.arguments.draw import Draw, DrawnArgument, DrawnClaim, WordPools
 
 _PLAIN = WordPools()
 _LETTERS = WordPools(events=words.LETTERS)
@@ -35,7 +35,7 @@ class ArgumentBand:
 
     name: str
     form: Callable[[Draw], DrawnArgument]
-    distractor: Callable[[Draw], Claim]
+    distractor: Callable[[Draw], DrawnClaim]
     pools: WordPools = _PLAIN
     asks: float = 0.15
 

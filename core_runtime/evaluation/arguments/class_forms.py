@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from core_runtime.evaluation.arguments import quantifiers as say
 from core_runtime.evaluation.arguments import vocabulary
-from core_runtime.evaluation.arguments.draw import Claim, Draw, DrawnArgument
+from core_runtime.evaluation.arguments.draw import Draw, DrawnArgument, DrawnClaim
 from core_runtime.evaluation.arguments.phrases import Property, action
 from core_runtime.evaluation.arguments.quantifiers import Group, QuantifiedClause, members
 
@@ -52,14 +52,14 @@ def instance(draw: Draw) -> DrawnArgument:
 
 def class_chain(draw: Draw) -> DrawnArgument:
     *kinds, last = draw.nouns(draw.rng.randint(3, 5))
-    links: list[Claim] = [say.every(draw.rng, members(a), b) for a, b in pairwise(kinds)]
+    links: list[DrawnClaim] = [say.every(draw.rng, members(a), b) for a, b in pairwise(kinds)]
     return _applied(draw, [*links, _all_or_none(draw, members(kinds[-1]), last)], kinds[:1], last)
 
 
 def sorites(draw: Draw) -> DrawnArgument:
     first, *kinds, last = draw.nouns(draw.rng.randint(4, 5))
     opening, closing = draw.rng.choice("AI"), draw.rng.choice("AE")
-    premises: list[Claim] = [
+    premises: list[DrawnClaim] = [
         say.categorical(draw.rng, opening, members(first), kinds[0]),
         *(say.every(draw.rng, members(a), b) for a, b in pairwise(kinds)),
         say.categorical(draw.rng, closing, members(kinds[-1]), last),
@@ -70,7 +70,7 @@ def sorites(draw: Draw) -> DrawnArgument:
 def not_all(draw: Draw) -> DrawnArgument:
     a, b, c = draw.nouns(3)
     inner, outer = draw.rng.choice(((c, b), (c, b), (b, c)))
-    premises: list[Claim] = [say.not_all(draw.rng, members(a), b), say.every(draw.rng, members(inner), outer)]
+    premises: list[DrawnClaim] = [say.not_all(draw.rng, members(a), b), say.every(draw.rng, members(inner), outer)]
     asked = draw.rng.choice("AAEIO-")
     if asked == "-":
         return premises, say.not_all(draw.rng, members(a), c)
@@ -127,7 +127,7 @@ def something_rule(draw: Draw) -> DrawnArgument:
 def verb_rule(draw: Draw) -> DrawnArgument:
     first, second = (draw.action(vocabulary.ANIMAL_VERBS, draw.fresh(vocabulary.ANIMALS)) for _ in range(2))
     last = draw.adjective()
-    rules: list[Claim] = [
+    rules: list[DrawnClaim] = [
         say.rule("something", "it", [first], second),
         say.rule("something", "it", [second], draw.signed(last)),
     ]
@@ -139,7 +139,10 @@ def verb_direction(draw: Draw) -> DrawnArgument:
     a, b, c = (draw.individual() for _ in range(3))
     verb, result = draw.fresh(vocabulary.ANIMAL_VERBS), draw.adjective()
     subject, target = draw.rng.choice(((a, b), (a, b), (a, b), (b, a), (a, c)))
-    premises: list[Claim] = [say.rule("something", "it", [action(verb, b)], result), action(verb, target).of(subject)]
+    premises: list[DrawnClaim] = [
+        say.rule("something", "it", [action(verb, b)], result),
+        action(verb, target).of(subject),
+    ]
     return premises, draw.signed(result).of(a)
 
 
@@ -152,7 +155,7 @@ def class_rule(draw: Draw) -> DrawnArgument:
 def clashing_classes(draw: Draw) -> DrawnArgument:
     a, b, c = draw.nouns(3)
     who, inclusion = draw.individual(), say.every(draw.rng, members(a), b)
-    clashes: tuple[list[Claim], ...] = (
+    clashes: tuple[list[DrawnClaim], ...] = (
         [a.of(who), (~b).of(who)],
         [say.some(members(a), ~b)],
         [say.not_all(draw.rng, members(a), b)],
@@ -186,7 +189,7 @@ def _place_action(draw: Draw) -> Property:
     return draw.action(vocabulary.PLACE_VERBS, draw.fresh(vocabulary.PLACES))
 
 
-def _applied(draw: Draw, rules: list[Claim], conditions: list[Property], result: Property) -> DrawnArgument:
+def _applied(draw: Draw, rules: list[DrawnClaim], conditions: list[Property], result: Property) -> DrawnArgument:
     """An argument that applies the rules to one individual, in a way that is chosen at random.
 
     It gives the conditions and asks the result, gives the result and asks a condition, negates a condition, or asks

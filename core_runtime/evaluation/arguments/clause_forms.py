@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from core_runtime.evaluation.arguments import connectives as say
 from core_runtime.evaluation.arguments import vocabulary
-from core_runtime.evaluation.arguments.draw import Claim, Draw, DrawnArgument
+from core_runtime.evaluation.arguments.draw import Draw, DrawnArgument, DrawnClaim
 from core_runtime.evaluation.arguments.phrases import Event, WordedClause
 
 
@@ -79,14 +79,14 @@ def dilemma(draw: Draw) -> DrawnArgument:
     p, q, r, s = draw.events(4)
     if draw.rng.random() < 0.4:
         return [say.either(p, q), say.if_then(draw.rng, p, r), say.if_then(draw.rng, q, r)], draw.signed(r)
-    premises: list[Claim] = [say.either(p, q), say.if_then(draw.rng, p, r), say.if_then(draw.rng, q, s)]
+    premises: list[DrawnClaim] = [say.either(p, q), say.if_then(draw.rng, p, r), say.if_then(draw.rng, q, s)]
     return premises, draw.rng.choice((say.either(r, s), say.or_(s, r), say.and_(r, s), r))
 
 
 def compound_condition(draw: Draw) -> DrawnArgument:
     p, q, r = draw.event(), draw.event(0.25), draw.event(0.25)
     condition = draw.rng.choice((say.and_, say.and_, say.or_, say.either))(p, q)
-    givens: tuple[tuple[list[Claim], Event], ...] = (([p, q], r), ([say.and_(p, q)], r), ([p], r), ([~r], p))
+    givens: tuple[tuple[list[DrawnClaim], Event], ...] = (([p, q], r), ([say.and_(p, q)], r), ([p], r), ([~r], p))
     given, asked = draw.rng.choice(givens)
     return [say.if_then(draw.rng, condition, r), *given], draw.signed(asked)
 
@@ -99,7 +99,7 @@ def sentence_negation(draw: Draw) -> DrawnArgument:
 
 def mixed_connectives(draw: Draw) -> DrawnArgument:
     p, q, r, s = draw.events(4)
-    links: list[Claim] = [
+    links: list[DrawnClaim] = [
         draw.rng.choice((say.only_if(a, b), say.iff(a, b), say.unless(draw.rng, ~a, b), say.if_then(draw.rng, a, b)))
         for a, b in pairwise((p, q, r, s))
     ]
@@ -109,7 +109,7 @@ def mixed_connectives(draw: Draw) -> DrawnArgument:
 
 def clashing_clauses(draw: Draw) -> DrawnArgument:
     p, q, r = draw.events(3)
-    clashes: tuple[list[Claim], ...] = (
+    clashes: tuple[list[DrawnClaim], ...] = (
         [p, ~p],
         [say.if_then(draw.rng, p, q), p, ~q],
         [say.either(p, q), ~p, ~q],
@@ -123,7 +123,7 @@ def paired_subjects(draw: Draw) -> DrawnArgument:
     first, second = draw.individual(), draw.individual()
     shared, other = draw.adjectives(2)
     pair = draw.rng.choice(list(say.PAIRS))
-    premises: list[Claim] = [say.two_subjects(pair, first, second, shared)]
+    premises: list[DrawnClaim] = [say.two_subjects(pair, first, second, shared)]
     if pair == "either":
         premises.append(draw.signed(shared, 0.7).of(first))
     if draw.rng.random() < 0.5:
@@ -137,9 +137,9 @@ def paired_properties(draw: Draw) -> DrawnArgument:
     first, second = draw.rng.choice((draw.adjectives, draw.nouns))(2)
     stated, asked = (draw.rng.choice(list(say.PAIRS)) for _ in range(2))
     if draw.rng.random() < 0.3:
-        facts: list[Claim] = [draw.signed(first).of(who), draw.signed(second).of(who)]
+        facts: list[DrawnClaim] = [draw.signed(first).of(who), draw.signed(second).of(who)]
         return facts, say.two_properties(asked, who, first, second)
-    premises: list[Claim] = [say.two_properties(stated, who, first, second)]
+    premises: list[DrawnClaim] = [say.two_properties(stated, who, first, second)]
     if stated == "either":
         premises.append(draw.signed(first, 0.7).of(who))
     return premises, draw.signed(second).of(who)

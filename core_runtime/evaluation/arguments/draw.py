@@ -9,8 +9,8 @@ from core_runtime.evaluation.arguments import phrases, vocabulary
 from core_runtime.evaluation.arguments.phrases import Event, Property, WordedClause
 from core_runtime.evaluation.arguments.quantifiers import QuantifiedClause
 
-Claim = WordedClause | QuantifiedClause
-DrawnArgument = tuple[list[Claim], Claim]
+DrawnClaim = WordedClause | QuantifiedClause
+DrawnArgument = tuple[list[DrawnClaim], DrawnClaim]
 """Premises and a conclusion."""
 _Deniable = TypeVar("_Deniable", Event, Property)
 

@@ -5,7 +5,7 @@ from functools import partial
 from random import Random
 
 from core_runtime.evaluation.arguments.bands import BANDS, ArgumentBand
-from core_runtime.evaluation.arguments.draw import Claim, Draw
+from core_runtime.evaluation.arguments.draw import Draw, DrawnClaim
 from core_runtime.evaluation.arguments.formulas import GoldJoin, exclusive
 from core_runtime.evaluation.arguments.oracle import decide
 from core_runtime.evaluation.arguments.phrases import WordedClause
@@ -32,7 +32,7 @@ def _problem(band: ArgumentBand, rng: Random) -> Problem | None:
     return Problem(band.name, prompt, premises, last.formula, gold)
 
 
-def _ending(rng: Random, conclusion: Claim, asks: float) -> str:
+def _ending(rng: Random, conclusion: DrawnClaim, asks: float) -> str:
     if isinstance(conclusion.formula, GoldJoin) or rng.random() >= asks:
         return f"{rng.choice(_MARKERS)} {conclusion.text}."
     if isinstance(conclusion, WordedClause) and conclusion.question and rng.random() < 0.8:

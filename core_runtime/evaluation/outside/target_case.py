@@ -11,7 +11,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.packs.canonical import sha256
 
 T = TypeVar("T")
-Wanted = Literal["statement", "cell", "yes", "no", "denial", "refusal", "not_stale", "expectation"]
+DueAnswer = Literal["statement", "cell", "yes", "no", "denial", "refusal", "not_stale", "expectation"]
 TargetOutcome = Literal["correct", "refused", "wrong", "unverified", "error"]
 TARGET_OUTCOMES: tuple[TargetOutcome, ...] = ("correct", "refused", "wrong", "unverified", "error")
 
@@ -26,7 +26,7 @@ class TargetCase:
 
     lane: str
     case: Case
-    wanted: Wanted
+    wanted: DueAnswer
     truth: str
     rows: tuple[Row, ...] = ()
     false: str = ""
