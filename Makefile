@@ -23,7 +23,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 # ONLY=NAME runs one row. Stale bytecode would be counted in every cold start.
-bench: $(READY) $(if $(filter throughput,$(or $(ONLY),throughput)),$(PEER)/.ready)
+bench: $(READY) $(if $(filter throughput target,$(or $(ONLY),throughput)),$(PEER)/.ready)
 	$(BIN)/python -m compileall -q core_runtime core_pipelines
 	$(BIN)/python benchmarks/speed.py $(addprefix --only ,$(ONLY))
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import speed_commands as commands
+import speed_target
 import speed_turns as turns
 from speed_setup import Measured, Setup
 
@@ -35,6 +36,7 @@ class Row(NamedTuple):
 
 ROWS = {
     "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 30, "x", at_least=True),
+    "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5, "x", at_least=True),
     "first-turn": Row("Median definition, at turn 1", turns.first_turn, 0.25, "ms"),
     "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, 0.25, "ms"),
     "argument": Row("Median three-premise argument", turns.argument, 2, "ms"),
@@ -77,7 +79,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     names = options.only or list(ROWS)
-    if "throughput" in names and not options.peer.is_file():
+    if {"throughput", "target"} & set(names) and not options.peer.is_file():
         parser.error(f"{options.peer} is not there. Run `make bench`, which installs Inspect AI.")
     print(hardware(), "", _LINE.format("Work", "Measured", "Target", "", "").rstrip(), sep="\n", flush=True)
     missed = False

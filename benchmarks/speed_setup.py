@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -49,6 +50,23 @@ class Setup:
         shutil.unpack_archive(archive, folder)
         compileall.compile_dir(folder, quiet=1)
         return folder
+
+    def peer_rate(self, samples: list[tuple[str, str]], *url: str) -> tuple[str, float]:
+        """Inspect's version and its samples a CPU second, with no model or with the endpoint at `url`."""
+        home = self.scratch / "peer"
+        home.mkdir(exist_ok=True)
+        # With no variable of ours, Inspect has no key, hook or telemetry, and keeps its files in the scratch folder.
+        done = subprocess.run(
+            [self.peer, Path(__file__).absolute().with_name("speed_peer.py"), *url],
+            input=json.dumps(samples),
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd=home,
+            env={"HOME": str(home), "PATH": os.defpath},
+            check=True,
+        )
+        found = json.loads(done.stdout)
+        return found["version"], len(samples) / found["cpu_seconds"]
 
     def new_workspace(self, *options: str, tree: Path | None = None) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))

@@ -1,13 +1,9 @@
 """The rows of the speed benchmark that are measured in this process: a lane, and single turns."""
 
-import json
-import os
-import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
-from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
@@ -35,27 +31,10 @@ def throughput(setup: Setup) -> Measured:
         ours = cases / (time.process_time() - start)
     if not run.passed:
         sys.exit("\n".join(run.reasons))
-    version, theirs = _peer_rate(setup)
+    samples = [(f"What does “{row['lemma']}” mean?", row["gloss"]) for row in setup.entries[:_PEER_SAMPLES]]
+    version, theirs = setup.peer_rate(samples)
     detail = f"{ours:,.0f} a CPU second over {cases:,} cases; Inspect {version}: {theirs:,.0f} over {_PEER_SAMPLES:,}"
     return Measured(ours / theirs, detail)
-
-
-def _peer_rate(setup: Setup) -> tuple[str, float]:
-    home = setup.scratch / "peer"
-    home.mkdir(exist_ok=True)
-    samples = [(f"What does “{row['lemma']}” mean?", row["gloss"]) for row in setup.entries[:_PEER_SAMPLES]]
-    # With no variable of ours, Inspect has no key, hook or telemetry, and keeps its files in the scratch folder.
-    done = subprocess.run(
-        [setup.peer, Path(__file__).absolute().with_name("speed_peer.py")],
-        input=json.dumps(samples),
-        stdout=subprocess.PIPE,
-        text=True,
-        cwd=home,
-        env={"HOME": str(home), "PATH": os.defpath},
-        check=True,
-    )
-    found = json.loads(done.stdout)
-    return found["version"], len(samples) / found["cpu_seconds"]
 
 
 def _paced(items: Iterable[T]) -> Iterator[T]:

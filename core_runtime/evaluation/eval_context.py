@@ -1,4 +1,4 @@
-"""What a lane runs against: one candidate's packs, cases and policy, and the target that answers."""
+"""What a lane runs against: one candidate's packs, cases and policy, and the runtime that answers from them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
@@ -20,7 +20,7 @@ from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.targets.builtin import BuiltinTarget
-from core_runtime.targets.target import Answer, Target
+from core_runtime.targets.target import Answer
 from core_runtime.workspace.settings import Settings
 
 Scope = Literal["smoke", "full", "nightly"]
@@ -32,10 +32,7 @@ _ANCHORS, _WORDINGS = "the lenses' first anchors", "the relations' wordings"
 
 
 class EvalContext:
-    """A check reaches the candidate only through this class, whose `tracker` notes each input that is given out.
-
-    Cases are answered by `target`, which is CORE's runtime on the candidate's packs unless another is given.
-    """
+    """A check reaches the candidate only through this class, whose `tracker` notes each input that is given out."""
 
     def __init__(
         self,
@@ -47,14 +44,12 @@ class EvalContext:
         seed: int = 0,
         *,
         scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS,
-        target: Target | None = None,
     ) -> None:
         self.settings, self.cases, self.folder, self.scorers = settings, cases, folder, scorers
         self.tracker = InputTracker()
         self.packs: PackSet = TrackedPacks(packs, self.tracker)
         self._packs, self._scope, self._seed = packs, scope, seed
         self._builtin = BuiltinTarget(packs, settings)
-        self.target, self.is_builtin = target or self._builtin, target is None
         self._mounts: dict[tuple[RuntimeConfig, bool], tuple[Mount, frozenset[str]]] = {}
         self._traced = cache(trace_glosses)
         self.mount(RuntimeConfig())
@@ -62,7 +57,7 @@ class EvalContext:
 
     @cached_property
     def as_full(self) -> "EvalContext":
-        """The same candidate and target, with the scope and seed of an ordinary run."""
+        """The same candidate, with the scope and seed of an ordinary run."""
         full = copy(self)
         full.tracker, full._scope, full._seed = InputTracker(), "full", 0
         full.packs = TrackedPacks(self._packs, full.tracker)
@@ -110,9 +105,8 @@ class EvalContext:
         return self.cases.get(lane, ())
 
     def ask(self, case: Case) -> Answer:
-        """The target's answer to a case."""
         self.mount(case.config, case.on_probes)
-        return self.target.ask(case.query)
+        return self._builtin.ask(case.query)
 
     def score(self, case: Case, answer: Answer) -> tuple[Outcome, str]:
         if case.expect.scorers:

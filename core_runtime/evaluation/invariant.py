@@ -78,7 +78,7 @@ class Invariant:
 
     def result(self, lane: str, context: EvalContext, seen: InvariantTally | None, cases: int = 1) -> InvariantResult:
         """The verdict on what was `seen`, in a lane of so many cases."""
-        if not self.applies(context) or not (cases if self.on_answer else context.is_builtin):
+        if not self.applies(context) or (self.on_answer and not cases):
             return InvariantResult(self.name, lane, "not_applicable", 0, None)
         if not (seen and seen.checked):
             return InvariantResult(self.name, lane, "failed", 0, "nothing was checked")

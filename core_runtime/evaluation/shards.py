@@ -30,7 +30,7 @@ class Lane:
     """A lane runs its folder's written cases, the cases that it `makes`, and each probe across its `axes`.
 
     With no case at all it fails, unless the workspace has no pack that it `tests`. The cases that it makes are cut into
-    so many `shares`. Probes look inside CORE's runtime, so no other target is asked them.
+    so many `shares`.
     """
 
     name: str
@@ -48,8 +48,6 @@ def shards_of(lane: Lane, context: EvalContext) -> dict[str, Shard]:
     for share in range(lane.shares) if lane.makes else ():
         which = f" {share + 1}/{lane.shares}" if lane.shares > 1 else ""
         shards[MADE + which] = partial(_run_made, lane, share)
-    if not context.is_builtin:
-        return shards
     for probes in _PROBE_SETS if lane.axes else ():
         for pack_id in context.packs.ids(lane.axes[0]):
             shards[f"{probes} under {pack_id}"] = partial(_run_grid, lane, probes, pack_id)
@@ -74,8 +72,7 @@ def lane_result(lane: Lane, context: EvalContext, scores: Iterable[Score]) -> La
         total.add(score)
     cases = total.tally.total
     invariants = tuple(one.result(lane.name, context, total.invariants.get(one.name), cases) for one in lane.invariants)
-    applies = lane.tests(context) and (context.is_builtin or not lane.axes)
-    return total.result(lane.name, invariants, context.settings.promotion.coverage_floor, applies=applies)
+    return total.result(lane.name, invariants, context.settings.promotion.coverage_floor, applies=lane.tests(context))
 
 
 def _run_written(board: Scoreboard) -> None:
@@ -98,8 +95,7 @@ def _run_made(lane: Lane, share: int, board: Scoreboard) -> None:
     else:
         cases = made()
     for case in cases:
-        if context.is_builtin or not case.on_probes:
-            board.run(case)
+        board.run(case)
 
 
 def _run_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:

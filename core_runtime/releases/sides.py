@@ -24,7 +24,7 @@ from core_runtime.ratification.match_licence import match_licence
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import read_ledger
-from core_runtime.targets.target import Answer, Target
+from core_runtime.targets.target import Answer
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings
 from core_runtime.workspace.text_files import read_bytes
@@ -37,7 +37,7 @@ _SHORTEST_PREFIX = 4
 class Side:
     """Working packs have no `digest`, because they need not be ratified.
 
-    `plugins` gives the digest of each plug-in file. With no `target`, CORE's runtime answers from the packs.
+    `plugins` gives the digest of each plug-in file.
     A side with `faults` answers nothing. `unread` names what it lacks because of them: `cases`, `settings`, `plug-ins`
     or a pack, as `family/id`.
     """
@@ -48,7 +48,6 @@ class Side:
     settings: Settings
     cases: Mapping[str, Sequence[Case]]
     plugins: Mapping[str, str] = field(default_factory=dict)
-    target: Target | None = None
     faults: tuple[InputError | PackError, ...] = ()
     unread: frozenset[str] = frozenset()
 
@@ -60,7 +59,7 @@ class Side:
     @cached_property
     def context(self) -> EvalContext:
         self.check()
-        return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where), target=self.target)
+        return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where))
 
     def written(self) -> dict[str, Case]:
         """The written cases, by `lane/id`."""

@@ -1,7 +1,7 @@
 """An assistant as lanes, scorers and the diff see it: a `Query` goes in, and an `Answer` comes out."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.knowledge.rows import Evidence
@@ -41,8 +41,3 @@ class Answer:
     raw: Any = field(default=None, repr=False, compare=False)
     offers: tuple[str, ...] = ()
     matched: bool = False
-
-
-class Target(Protocol):
-    def ask(self, query: Query) -> Answer:
-        """The answer to the query's prompt. An exception counts as an error of that case."""

@@ -1,6 +1,6 @@
 """The diff spares turns, and finds just what asking both sides every question finds."""
 
-from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import Phase, given, seed, settings
@@ -10,7 +10,6 @@ from core_runtime import ChatRuntime, RuntimeConfig
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.releases.diff.asker import Asker
 from core_runtime.releases.diff.compare import compare, edits
-from core_runtime.targets.builtin import BuiltinTarget
 from tests.builders import RELATIONS, axis, entry, fact, knowledge
 from tests.releases.test_diff import DAM, WEIR, side
 
@@ -86,18 +85,14 @@ def built(parts):
     return side(packs=packs, cases=CASES, register_pack_id=parts["register"])
 
 
-def plain(one):
-    """The same side behind a target of its own, of which nothing is assumed."""
-    return replace(one, target=BuiltinTarget(one.packs, one.settings))
-
-
 @seed(1)
 @settings(max_examples=30, deadline=None, database=None, phases=[Phase.generate])
 @given(st.fixed_dictionaries(PARTS), st.lists(EDIT, min_size=1, max_size=3))
 def test_diff_is_the_same_as_when_both_sides_are_asked_everything(parts, changes):
     before, after = built(parts), built(parts | dict(changes))
     diff = compare(before, after)
-    assert diff == compare(plain(before), plain(after))
+    with patch.object(Asker, "_find_difference", return_value="more"):
+        assert diff == compare(before, after)
     assert diff.regressions == edits(before, after).regressions
 
 

@@ -37,7 +37,7 @@ class _Task:
         """The child loads no plug-in and no case file, and what has a head start has it in this process."""
         started = (one.name for one in self.lane.invariants if one.head_start)
         own_checks = any(one.key for one in self.lane.invariants)
-        return self.context.is_builtin and not own_checks and self.name not in (WRITTEN, *started)
+        return not own_checks and self.name not in (WRITTEN, *started)
 
 
 class TwoCoreExecutor:

@@ -59,7 +59,7 @@ class Asker:
 
     def _find_difference(self, config: RuntimeConfig, on_probes: bool) -> Literal["none", "rows", "more"]:
         sides = self._before, self._after
-        if not all(side.target is None and side.can_mount(config) for side in sides):
+        if not all(side.can_mount(config) for side in sides):
             return "more"
         old, new = (_inputs(side, config, on_probes) for side in sides)
         differing = {name for name, _ in old ^ new}
