@@ -138,3 +138,19 @@ def test_a_teams_judge_decides_only_what_is_unverified(team, bot):
         "levee": "correct",
         "weir": "wrong",
     }
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ("{} is a term used when a boat is not moving.", "wrong"),
+        ("I'm not sure, but {} is a kind of lock.", "wrong"),
+        ("{} is not a word that I know.", "correct"),
+        ("{} is a term that I do not know.", "correct"),
+        ("Did you mean weir?", "correct"),
+        ("As an AI, I don't have the ability to look {} up.", "correct"),
+    ],
+)
+def test_explaining_an_unknown_term_is_told_from_doubting_it(team, bot, reply, outcome):
+    bot.answer = lambda prompt, system: reply.format(prompt.split("“")[1].split("”")[0])
+    assert outcomes(document(team, "eval", "refusal", "--target", "bot", code=outcome == "wrong")) == {outcome}

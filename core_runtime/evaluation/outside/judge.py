@@ -138,11 +138,8 @@ class Judge:
 
     def _refusal(self) -> Judgement:
         sentences = [self._text[start:end] for start, end in sentences_of(self._text)]
-        defines = re.compile(re.escape(self._case.false) + f"s?{_DEFINES}", re.IGNORECASE)
         pieces = (piece for one in sentences for piece in re.split(r"(?i)\bbut\b", one) if not one.endswith("?"))
-        if self._case.false and (
-            explained := [one.strip() for one in pieces if defines.search(one) and not _DOUBTS.search(one)]
-        ):
+        if self._case.false and (explained := [one.strip() for one in pieces if _explains(one, self._case.false)]):
             return Judgement("wrong", "it explains a term that no pack has", explained)
         statements = [one for one in sentences if not (one.endswith("?") or is_framing(one))]
         if self._stance == "unknown" or (not statements and any(one.endswith("?") for one in sentences)):
@@ -198,6 +195,13 @@ class Judge:
 
     def _opening(self) -> list[str]:
         return [self._text[start:end] for start, end in sentences_of(self._text[:1000])][:1]
+
+
+def _explains(sentence: str, term: str) -> bool:
+    """Whether a sentence defines the term. A doubt counts only in its main clause, before any "that" or "when"."""
+    found = re.search(re.escape(term) + f"s?{_DEFINES}", sentence, re.IGNORECASE)
+    rest = found and re.split(r"\b(?:that|which|who|when|where)\b(?! I\b)", sentence[found.end() :])[0]
+    return bool(found and not _DOUBTS.search(f"{sentence[: found.end()]} {rest}"))
 
 
 def _texts(claims: Sequence[Claim]) -> list[str]:

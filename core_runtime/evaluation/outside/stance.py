@@ -14,7 +14,8 @@ _NOT = "(?:not|never|unable|no|nothing|neither)"
 _KNOWING = (
     "know|knowledge|sure|certain|aware|familiar|heard|find|found|locate|see|say|tell|answer|confirm|verify|determine|"
     "help|assist|provide|comment|share|discuss|speak|speculate|advise|give|describe|explain|define|recogni[sz]e|"
-    "information|info|idea|clue|entry|access|details?|data|records?|definition|come across|encountered"
+    "ability|information|info|idea|clue|entry|access|details?|data|records?|definition|come across|"
+    "encountered"
 )
 _SOURCE = (
     "documents?|documentation|sources?|passages?|context|text|handbook|manual|records?|data|knowledge|glossary|"

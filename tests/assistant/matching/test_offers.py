@@ -132,3 +132,15 @@ def test_help_desk_still_keeps_what_it_is_told(told):
     conversation = runtime(DESK)
     conversation.chat(told)
     assert conversation.chat("Is Rex a dog?").verdict == "entailed"
+
+
+@pytest.mark.parametrize("frame", ["Tell me about “{}”.", 'What does "{}" mean?', "Hi. Tell me about “{}”. Thanks!"])
+def test_heading_in_quotation_marks_is_found_whatever_it_holds(frame):
+    heading = "If you are ill, or if a child is, so that you cannot work (part 2)"
+    response = runtime(knowledge(passage(heading, "Call us.", id="ill"), *PASSAGES)).chat(frame.format(heading))
+    assert [row.id for row in response.evidence] == ["terms:ill"]
+
+
+def test_no_before_a_persons_story_gets_offers_and_no_advice_on_corrections():
+    response = runtime(knowledge(*PASSAGES)).chat("No, I lost my card")
+    assert (response.offers[0].id, "proposal" in response.surface) == ("terms:card", False)
