@@ -58,7 +58,7 @@ def open_runtime(
 
 def show_response(response: ChatResponse, explain: bool) -> None:
     """The answer alone goes to standard output, so that it can be piped. A refusal is followed by its first offer."""
-    echo(response.surface)
+    echo(*response.notices, response.surface)
     for offer in response.offers[:1]:
         echo("", f"Search result 1, not an answer: {offer.title}", *offer.text.split("\n"), f"Source: {offer.source}")
     if explain:

@@ -152,7 +152,10 @@ def _rival_stays_marked(context: EvalContext) -> Iterator[Observation]:
             for lessons in ((loser,), (loser, winner), (winner, loser)):
                 prompt = loser.prompts[0]
                 response = _taught(probed, *lessons).take(prompt, replace(released, register=register.model))
-                held = _marked(response, loser) and not _marked(response, winner)
+                if lessons[-1] is loser:
+                    held = _marked(response, loser) and not _marked(response, winner)
+                else:  # The author gave up the loser by making the winner.
+                    held = winner.material in response.surface and loser.material not in response.surface
                 yield _unless(held, prompt, response, f"with {winner.correction!r} released")
 
 

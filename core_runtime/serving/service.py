@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
 from core_runtime.assistant.conversation.proposal import Proposal
@@ -52,11 +52,12 @@ class Service:
             asked = _mounted_prompt(prompt, self.follower.current(), mount or MountRequest())
             conversation = slot.conversation or ServedConversation(lambda proposal: self._queue.submit(proposal, name))
             conversation.require_room()
-            withdrawn = tuple(sorted(self._queue.rejected(conversation.memory.proposals)))
+            rejected = self._queue.rejected(conversation.memory.proposals)
             # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
             # turn that the journal lacks, so it is dropped.
             slot.conversation = None
-            response = self._take(asked, conversation, name, withdrawn)
+            response = self._take(asked, conversation, name, tuple(sorted(rejected)))
+            response = replace(response, notices=tuple(rejected.values()))
             slot.conversation = conversation
             return ServedTurn(response, name, asked.served.release.candidate, conversation.memory.turns - 1)
 

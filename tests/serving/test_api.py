@@ -167,7 +167,8 @@ def test_rejecting_a_proposal_withdraws_it_from_its_conversation(client):
     (proposal,) = client.get("/review").json()["proposals"]
     rejected = client.post(f"/review/{proposal['id']}/reject", json={"reviewer": "Ada", "reason": "No."}).json()
     assert (rejected["status"], rejected["reviewer"], rejected["reason"]) == ("rejected", "Ada", "No.")
-    assert "pattern 1" in ask(client, WEIR, conversation_id="a")["surface"]
+    told = ask(client, WEIR, conversation_id="a")
+    assert ("pattern 1" in told["surface"], "The reason given: No." in told["notices"][0]) == (True, True)
     ask(client, CORRECTION, conversation_id="a")
     assert client.post(f"/review/{proposal['id']}/accept", json={"reviewer": "Ada"}).json()["status"] == "accepted"
 

@@ -19,7 +19,7 @@ from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.lifecycle.review import TEACHING_PACK, UnknownProposalError, accept, listing, reject
 from core_runtime.release_format.release import open_live
-from tests.builders import RIVERS
+from tests.builders import RIVERS, entry, knowledge
 from tests.lifecycle.steps import release, slim, write_pack
 
 MARK = "(speculative, not yet reviewed)"
@@ -162,12 +162,25 @@ def test_rejected_proposal_is_withdrawn_until_it_is_made_again(rivers):
     conversation = draft(rivers)
     conversation.chat(FENCE)
     made = reject(rivers, listing(rivers)[0].id, "the river team", "It is a dam.").id
-    assert "fence" not in conversation.respond(WEIR)
+    told = conversation.chat(WEIR)
+    assert told.notices == ("A reviewer rejected your correction about “weir”. The reason given: It is a dam.",)
+    assert ("fence" in told.surface, conversation.chat(WEIR).notices) == (False, ())
     with pytest.raises(InputError, match="was rejected"):
         accept(rivers, made)
     conversation.chat(FENCE)
     [again] = listing(rivers)
     assert (again.status, again.claimants, again.reason) == ("pending", 1, "It is a dam.")
+
+
+def test_accepted_expansion_replaces_the_old_one_in_the_entrys_names(rivers):
+    write_pack(
+        rivers, knowledge(entry("Rural Housing Fund", "a fund that pays for homes", aliases=["RHF"]), pack_id="funds")
+    )
+    accept(rivers, propose(rivers, "No, RHF stands for Regional Homes Fund."))
+    release(rivers)
+    said = ChatRuntime.open(rivers.root).respond("What does RHF stand for?")
+    assert said.startswith("RHF stands for Regional Homes Fund.")
+    assert ("pays for homes" in said, "Rural" in said) == (True, False)
 
 
 def test_accepted_proposal_can_be_rejected_only_once_its_row_is_removed(rivers):

@@ -108,6 +108,8 @@ def test_rival_is_shown_and_rejecting_requires_a_reason(visit, site):
     button(card, "Reject").click()
     expect(card.locator(".badges .badge")).to_have_text(["Rejected"])
     expect(card).to_contain_text("That is a brand.")
+    page.get_by_role("link", name="Chat").click()
+    expect(ask(page, "What is a ford?")).to_contain_text("rejected your correction about “ford”")
 
 
 def test_markup_in_a_prompt_a_gloss_or_a_proposal_stays_text(visit, site):

@@ -97,6 +97,8 @@ class Conversation:
                 self._submit(proposal)
         except NotFiledError as error:
             return str(error)
-        self.withdraw([proposal.id])
+        # It takes the place of an earlier one, which must not come back when this one is decided.
+        place = proposal.topic, proposal.supersedes
+        self.withdraw(name for name, one in self.proposals.items() if (one.topic, one.supersedes) == place)
         self.proposals[proposal.id] = proposal
         return None

@@ -20,7 +20,8 @@ class Proposal:
     """A user's correction, as a knowledge row that awaits review.
 
     It refers to an existing row by its original id, from before any superseding, so the reference stays valid across
-    releases and rollbacks. `text` and `replaces` are for a reviewer to read.
+    releases and rollbacks. `text` and `replaces` are for a reviewer to read. `names` is the entry's
+    lemma and aliases, if it changes any.
     """
 
     kind: Literal["entry", "fact"]
@@ -34,6 +35,7 @@ class Proposal:
     wording: str = ""
     object: str = ""
     negated: bool = False
+    names: tuple[str, ...] = ()
 
     @cached_property
     def id(self) -> str:
@@ -68,7 +70,8 @@ class Proposal:
             if not isinstance(old, Sense):
                 return new, None
             kept = ("lemma", "pos", "noun_class", "plural", "aliases", "domains", "examples", "steps")
-            return replace(new, **{name: getattr(old, name) for name in kept}), old
+            new = replace(new, **{name: getattr(old, name) for name in kept})
+            return replace(new, lemma=self.names[0], aliases=self.names[1:]) if self.names else new, old
         subject, target = knowledge.latest(self.subject), knowledge.latest(self.object)
         relation = next((one for one in knowledge.relations if one.wording == self.wording), None)
         if not (isinstance(subject, Sense) and isinstance(target, Sense) and relation):

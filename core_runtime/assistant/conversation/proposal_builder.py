@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from unicodedata import category, normalize
 
+from core_runtime.assistant.conversation.partial_corrections import with_expansion, with_words_replaced
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.english.lexicon import is_noun
-from core_runtime.assistant.english.nouns import plural, plural_phrase, singulars
+from core_runtime.assistant.english.nouns import is_acronym, plural, plural_phrase, singulars
 from core_runtime.assistant.english.terms import counted, listed, quoted, term_key
 from core_runtime.assistant.expression.clauses import claim_clause, fact_clause, likely_class
 from core_runtime.assistant.expression.definitions import define_sense, other_name
@@ -20,7 +21,7 @@ from core_runtime.assistant.expression.plan import (
     Plan,
     plan_of,
 )
-from core_runtime.assistant.expression.spans import Spans, phrase, quote, say, sentence
+from core_runtime.assistant.expression.spans import Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.assistant.expression.verification import ALREADY_SAID, senses_disagree, state_fact, state_finding
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.overlay import Overlay
@@ -42,8 +43,8 @@ _CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE
 def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: Term | None) -> Corrected:
     """The reply, and the proposal to keep if that reply is served. `focus` is the term last asked about."""
     claim, definition = correction.claim, correction.definition
-    if mark := _RESERVED.search(_visible_text(correction.text)):
-        why = f"{quoted(mark[0])} is one of my own marks. Leave it out."
+    if mark := reserved_mark(correction.text):
+        why = f"{quoted(mark)} is one of my own marks. Leave it out."
         return _declined(correction, RefusalReason.UNREADABLE, why)
     if told := [term for term in correction.terms if vault.names(term.text)]:
         why = f"{quoted(told[0].text)} is a name that you told me. To take something back, deny it with “no longer”."
@@ -61,9 +62,16 @@ def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: T
         if not focus:
             return _declined(correction, RefusalReason.AMBIGUOUS, f"I cannot tell what “it” is. {HOW_TO_CORRECT}")
         return _correct_entry(correction, replace(definition, number=number), focus, knowledge)
-    if not definition.term.senses and (objection := _new_term_objection(definition, focus, knowledge)):
+    if not (definition.term.senses or definition.in_place_of) and (
+        objection := _new_term_objection(definition, focus, knowledge)
+    ):
         return _declined(correction, RefusalReason.UNKNOWN_TERM, objection)
     return _correct_entry(correction, definition, definition.term, knowledge)
+
+
+def reserved_mark(text: str) -> str | None:
+    """One of the marks that only CORE may put in an answer, if the text imitates any."""
+    return found[0] if (found := _RESERVED.search(_visible_text(text))) else None
 
 
 def _visible_text(text: str) -> str:
@@ -98,6 +106,18 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
             return _declined(correction, RefusalReason.AMBIGUOUS, why)
         senses = senses[said.number - 1 : said.number]
     gloss, old = said.gloss, senses[0] if len(senses) == 1 else None
+    if said.in_place_of and not old:
+        why = f"{quoted(lemma)} has {counted(len(senses), 'sense')}. Ask for one, as in “What is {lemma} (1)?”, first."
+        return _declined(
+            correction, RefusalReason.AMBIGUOUS, why if senses else f"I have no entry for {quoted(lemma)}."
+        )
+    names: tuple[str, ...] = ()
+    acronym = knowledge.names.spelling(term.text, old) if old and said.expands else ""
+    if old and (said.in_place_of or is_acronym(acronym)):
+        amended = with_expansion(old, acronym, gloss) if acronym else with_words_replaced(old, said.in_place_of, gloss)
+        if isinstance(amended, str):
+            return _declined(correction, RefusalReason.UNREADABLE, amended)
+        gloss, names = amended
     noun_class = NounClass.COUNT if term.counted else _CLASSES.get(said.article)
     if said.plural and not senses:
         lemma, noun_class = _singular(lemma)
@@ -107,15 +127,20 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
         many = plural_phrase(senses[0].lemma if senses else lemma)
         gloss = f"{many[0].upper()}{many[1:]} are {gloss}."
     for sense in senses:
-        if sense.gloss.casefold().rstrip(".") == gloss.casefold().rstrip("."):
+        if not names and sense.gloss.casefold().rstrip(".") == gloss.casefold().rstrip("."):
             return plan_of(ALREADY_SAID, *define_sense(knowledge, sense)), None
     if senses:
         lemma = old.lemma if old else knowledge.names.spelling(term.text, senses[0])
     proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
+    proposal = replace(proposal, names=names)
     proposal = _superseding(proposal, old, old.text, knowledge) if old else proposal
     overlaid, new = _overlay_with(proposal, knowledge)
     assert isinstance(new, Sense)
-    return _proposed(proposal, define_sense(overlaid, new)[0], *_notes(said, term, old, knowledge))
+    stated = define_sense(overlaid, new)[0]
+    if names:
+        opening = Span(Kind.NAME, acronym), say("stands for"), quote(said.gloss), Span(Kind.STOP, ";")
+        return _proposed(proposal, replace(stated, spans=(*opening, *stated.spans)))
+    return _proposed(proposal, stated, *_notes(said, term, old, knowledge))
 
 
 def _singular(phrase: str) -> tuple[str, NounClass]:

@@ -132,6 +132,7 @@ class ChatResponse:
     verdicts: TurnVerdicts
     pipeline_record: PipelineRecord
     offers: tuple[Offer, ...] = ()
+    notices: tuple[str, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         """The fields as plain values that `json` can write."""

@@ -66,13 +66,14 @@ class ReviewQueue:
             _log.warning("A proposal could not be filed: %s", error)
             raise NotFiledError("the review queue cannot be written. Tell the operator.") from error
 
-    def rejected(self, ids: Iterable[str]) -> set[str]:
-        """Those of `ids` that a reviewer has rejected. An unreadable proposal is logged and treated as not rejected."""
-        found = set()
+    def rejected(self, ids: Iterable[str]) -> dict[str, str]:
+        """Those of `ids` that a reviewer rejected, each with what to tell its author. An unreadable one is logged."""
+        found = {}
         for proposal_id in ids:
             try:
                 if (queued := self.get(proposal_id)) and queued.status == "rejected":
-                    found.add(proposal_id)
+                    why = f" The reason given: {queued.reason}" * bool(queued.reason)
+                    found[proposal_id] = f"A reviewer rejected your correction about “{queued.proposal.term}”.{why}"
             except (OSError, CoreError) as error:
                 _log.warning("A proposal could not be read: %s", error)
         return found

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,9 +48,10 @@ class ChatRuntime:
 
     def chat(self, prompt: str) -> ChatResponse:
         """Answer or refuse; it raises for no prompt text. A correction goes to the workspace's review queue, if any."""
-        if self._workspace and self._conversation.proposals:
-            self._conversation.withdraw(self._queue().rejected(self._conversation.proposals))
-        return self._conversation.take(prompt, self._mount)
+        if not (self._workspace and self._conversation.proposals):
+            return self._conversation.take(prompt, self._mount)
+        self._conversation.withdraw(closed := self._queue().rejected(self._conversation.proposals))
+        return replace(self._conversation.take(prompt, self._mount), notices=tuple(closed.values()))
 
     def search(self, query: str, limit: int = 10) -> list[Offer]:
         """The entries and passages closest to a query, best first. Nothing that a turn would refuse is found."""

@@ -36,7 +36,21 @@ def define(knowledge: Knowledge, term: Term) -> list[Move]:
 
 def other_name(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
     """A note that links the alias in the prompt to the entry's lemma. Empty if the prompt used the lemma."""
-    return _link(knowledge.names.spelling(term.text, sense), sense)
+    name, said = knowledge.names.spelling(term.text, sense), knowledge.glosses(sense)[-1]
+    if said.lemma != sense.lemma:
+        return [replace(move, evidence=(knowledge.cite(said),)) for move in _link(name, said)]
+    return _link(name, sense)
+
+
+def expansion_in_an_alias(knowledge: Knowledge, sense: Sense) -> list[Move]:
+    """What an entry's acronym stands for, if an alias spells it out and the definition does not."""
+    said = knowledge.glosses(sense)[0]
+    aliases = (one for one in said.aliases if not is_acronym(one) and spells(one, said.lemma))
+    alias = next(aliases, None) if is_acronym(said.lemma) else None
+    if not alias or alias.casefold() in said.gloss.casefold():
+        return []
+    spans = Span(Kind.NAME, said.lemma), say("stands for"), Span(Kind.NAME, alias)
+    return [Move(Act.NOTE, spans, evidence=(knowledge.cite(said),))]
 
 
 def _link(name: str, sense: Sense) -> list[Move]:

@@ -7,9 +7,10 @@ from typing import ClassVar
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS
 from core_runtime.assistant.english.terms import quoted, term_key
+from core_runtime.assistant.knowledge.rows import IS_A
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
-from core_runtime.assistant.reading.redefinitions import Definition, read_definition
+from core_runtime.assistant.reading.redefinitions import Definition, read_definition, read_replacement
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 
 HOW_TO_CORRECT = "Give one definition or one fact, as in “No, an X is a …”, “No, X means …” or “No, an X is not a Y.”"
@@ -71,16 +72,21 @@ def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refu
     if "?" in text or _CONCLUDES.search(text) or (words and words[0].text in QUESTION_WORDS | AUXILIARIES):
         return None
     if end > limits.CORRECTION_CHARACTERS:
-        message = f"That correction is over the limit of {limits.CORRECTION_CHARACTERS} characters. Shorten it."
+        message = f"That correction is over the limit of {limits.CORRECTION_CHARACTERS:,} characters. Shorten it."
         return Refusal(RefusalReason.TOO_LARGE, message, text[:80], (start, end))
     text = _COURTESY.sub("", text).rstrip(".! ")
     # Blanking the opener keeps each term's span where it stands in the prompt.
     body, span = " " * start + text, (start, start + len(text))
-    claim, definition = _passive_claim(body, questions) or questions.claim(body), read_definition(body, questions)
+    if replacement := read_replacement(body, questions):
+        return Correction(text, span, None, replacement)
+    claim, read = _passive_claim(body, questions) or questions.claim(body), read_definition(body, questions)
+    definition, why = (read, "") if isinstance(read, Definition) else (None, read)
     if claim and not claim.unknown:
         return Correction(text, span, claim, definition)
     if definition:
         return Correction(text, span, None, definition)
+    if why and not (claim and claim.relation is IS_A and claim.negated):
+        return Refusal(RefusalReason.UNREADABLE, f"I made no proposal, because {why}. {HOW_TO_CORRECT}", text, span)
     if claim and len(claim.unknown) == 1 and FUNCTION_WORDS.isdisjoint(claim.unknown[0].text.lower().split()):
         term = claim.unknown[0]
         message = f"I have no entry for {quoted(term.text, 80)}, so I made no proposal. {HOW_TO_CORRECT}"

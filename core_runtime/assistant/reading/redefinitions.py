@@ -14,6 +14,7 @@ from core_runtime.assistant.english.lexicon import (
     table,
 )
 from core_runtime.assistant.english.nouns import singulars
+from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.english.verbs import base_of_participle
 from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, could_be_term, split_words
@@ -33,14 +34,31 @@ _THE_DEFINITION = re.compile(
     r"\s*(?:the|its|a) (?:(?:correct|right|real|proper|actual|better) )?(?:definition|meaning|answer)(?: of |$)",
     re.IGNORECASE,
 )
-_SAYS_MORE = re.compile(r";|[a-z)]{3}[.!]\s+\S|\b(?:and|but|while) an? (?:\S+ ){1,3}(?:is|means)\b")
+_SECOND_DEFINITION = re.compile(r"(?:[;.!]|\b(?:and|but|while)) [Aa]n? ((?:\S+ ){1,3})(?:is|means)\b")
 _A_REMARK = re.compile(
-    r"^(?:a (?:bit|little|lot|tad)\b|the (?:other|opposite|same|first|second|third|last|wrong|right)(?: \w+)?$"
+    r"(?i:^(?:a (?:bit|little|lot|tad)\b|the (?:other|opposite|same|first|second|third|last|wrong|right)(?: \w+)?$"
     r"|(?:any|every|some)thing (?:but|else|different|like)\b)"
-    r"|\b(?:i|me|my|wrong (?:answer|definition|meaning|sense)|you (?:said|gave|are|['’]re))\b(?![/.-]\w)|, you \w+$"
-    r"|\b(?:than|like) (?:that|this)$",
-    re.IGNORECASE,
+    r"|\b(?:wrong (?:answer|definition|meaning|sense)|you (?:said|gave|are|['’]re))\b|, you \w+$"
+    r"|\b(?:than|like) (?:that|this)$)"
+    # "I" is also a numeral, as in "Part I", and "ME" an abbreviation.
+    r"|\b(?:i|[Mm]e|[Mm]y)\b(?![/.-]\w)|(?:^|[,.;] |\b(?:what|as|that|which|one|and|but|so) )I\b(?![/.-]\w)|\bI['’]"
 )
+_OF_THE_ANSWER = re.compile(
+    r"(?i)(?:(?:an?|the|our|your) )?(?:[\w'’-]+ ){0,4}(?:definition|meaning|answer|sense|version|wording|explanation"
+    r"|description|information|info|entry|text|one|mistake|error|misconception|lie)"
+    r"(?:$|[,.;]| (?:from|we|you|that we|that you)\b)"
+)
+_IN_QUOTES = r"""[“"‘'].+?[”"’']"""
+_REPLACEMENTS = [
+    re.compile(form, re.IGNORECASE | re.DOTALL)
+    for form in (
+        rf"(?:replace|change) (?P<old>{_IN_QUOTES}|.+?) (?:with|to|by) (?P<new>.+)",
+        rf"(?P<old>{_IN_QUOTES}) should (?:be|read|say) (?P<new>{_IN_QUOTES})",
+        r"(?:it['’]?s|it is|(?:it|that) should (?:be|read|say)) (?P<new>(?!an? )[^,;]+),?"
+        r" (?:not|instead of) (?P<old>.+)",
+    )
+]
+_PLACE = re.compile(r"(?i)\bin the (?:definition|entry) (?:of|for) ([^,:]+)(?:[,:]|$)")
 _POINTS = closed("this that these those my your his her its our their each no there here")
 _OPENS_A_GLOSS = (ARTICLES | NUMBERS) | closed(
     "any all each some several something someone somebody anything anyone what whatever when where how whoever"
@@ -52,7 +70,8 @@ class Definition:
     """A definition that a user gave.
 
     `term` is None if the subject was a pronoun such as "it". `number` selects one of the term's senses. `denies` is
-    true for the form "not X but Y".
+    true for the form "not X but Y", and `expands` for "X stands for Y". With `in_place_of`, the gloss is only the new
+    wording of that part of the definition.
     """
 
     term: Term | None
@@ -61,6 +80,8 @@ class Definition:
     plural: bool
     gloss: str
     denies: bool = False
+    expands: bool = False
+    in_place_of: str = ""
 
 
 def numbered(text: str) -> tuple[str, int] | None:
@@ -68,8 +89,8 @@ def numbered(text: str) -> tuple[str, int] | None:
     return (found[1], int(found[2])) if (found := _NUMBERED.fullmatch(text)) else None
 
 
-def read_definition(body: str, questions: QuestionReader) -> Definition | None:
-    """Split a correction into a term and its gloss, or return None if it is not a definition.
+def read_definition(body: str, questions: QuestionReader) -> Definition | str | None:
+    """Split a correction into a term and its gloss. If it only looks like a definition, say why it is none.
 
     A term may itself contain "is" or "means", so the split that gives the longest known term wins.
     """
@@ -83,13 +104,30 @@ def read_definition(body: str, questions: QuestionReader) -> Definition | None:
     if re.fullmatch(r"“[^“”]+”|\"[^\"]+\"", gloss):
         gloss = gloss[1:-1].rstrip(".")
     words = [word.text for word in split_words(gloss)]
-    if not any(map(str.isalnum, gloss)) or not words or _SAYS_MORE.search(gloss) or _A_REMARK.search(gloss):
+    if not any(map(str.isalnum, gloss)) or not words:
         return None
-    if words[0] in ("not", "never", "no", "neither") or (
-        verb in ("is", "are", "should be") and not _names_a_thing(words)
-    ):
+    expands = verb in ("stands for", "is short for")
+    if _A_REMARK.search(gloss) or (term is None and _OF_THE_ANSWER.match(gloss)):
+        return "that reads as a remark on my answer, and does not say what is right"
+    if (second := _SECOND_DEFINITION.search(gloss)) and not (term and term_key(second[1]) == term_key(term.text)):
+        return f"that also defines {quoted(second[1].strip())}, which needs a correction of its own"
+    if words[0] in ("not", "never", "no", "neither"):
+        return "that says what it is not, and not what it is"
+    if verb in ("is", "are", "should be") and not _names_a_thing(words):
+        return f"{quoted(gloss, 60)} says something of it, and does not name the kind of thing that it is"
+    return Definition(term, number, article, verb == "are" or bool(copula["plural"]), gloss, bool(denial), expands)
+
+
+def read_replacement(body: str, questions: QuestionReader) -> Definition | None:
+    """Reads "replace “X” with “Y”" or "“X” should be “Y”", of the last term or "in the definition of" a named one."""
+    place = _PLACE.search(body)
+    words = split_words(named := " " * place.start(1) + place[1]) if place else ()
+    change = (body[: place.start()] + body[place.end() :] if place else body).strip()
+    if not (found := next(filter(None, (form.fullmatch(change) for form in _REPLACEMENTS)), None)):
         return None
-    return Definition(term, number, article, verb == "are" or bool(copula["plural"]), gloss, bool(denial))
+    old, new = (" ".join(found[name].strip("“”\"‘’'").split()) for name in ("old", "new"))
+    term = questions.term(named, words) if words else None
+    return Definition(term, None, "", False, new, in_place_of=old) if old and new else None
 
 
 def _subject(body: str, copula: re.Match[str], questions: QuestionReader) -> tuple[Term | None, int | None, str] | None:

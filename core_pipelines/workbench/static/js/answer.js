@@ -37,6 +37,7 @@ export function answerCard(answer, { head, aside, note }) {
     el(
       "div.said",
       el("div.badges", badgesOf(answer), aside && el("span.aside", aside)),
+      answer.notices.map((text) => el("p.assumptions", text)),
       surface(answer.surface),
       offerCards(answer.offers),
       assumptions(answer),
