@@ -1,16 +1,16 @@
 """The texts that claims are checked against, cut into sentences that can be found by their words."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from core_runtime.assistant.claims.sentences import bare, sentences_of
 from core_runtime.assistant.claims.words import ClaimWord, Role, claim_words, plain_words
 
 _PRONOUN = re.compile(r"(?i)\b(?:it|its|they|them|their|this|these)\b")
-_CANDIDATES, _LONGEST_KEPT = 8, 20_000
+_CANDIDATES, _POOL, _LONGEST_KEPT = 8, 400, 20_000
 
 
 class SourceText(NamedTuple):
@@ -41,6 +41,7 @@ class SourceIndex:
     def __init__(self, sources: Iterable[SourceText] = ()) -> None:
         self._added: set[SourceText] = set()
         self._sentences: list[SourceSentence] = []
+        self._keys: list[frozenset[str]] = []
         self._quoted: dict[tuple[str, ...], list[SourceSentence]] = {}
         self._holders: dict[str, list[int]] = {}
         self.add(sources)
@@ -51,7 +52,8 @@ class SourceIndex:
                 self._added.add(source)
                 for sentence in (_cut if len(source.text) <= _LONGEST_KEPT else _cut.__wrapped__)(source):
                     self._quoted.setdefault(sentence.plain, []).append(sentence)
-                    for key in {word.key for word in sentence.words if word.role is not Role.LINK}:
+                    self._keys.append(frozenset(word.key for word in sentence.words if word.role is not Role.LINK))
+                    for key in self._keys[-1]:
                         self._holders.setdefault(key, []).append(len(self._sentences))
                     self._sentences.append(sentence)
 
@@ -59,9 +61,13 @@ class SourceIndex:
         return self._quoted.get(plain, ())
 
     def near(self, words: Sequence[ClaimWord]) -> list[SourceSentence]:
-        """The sentences that share the most words, and at least two. A question asserts nothing, so none is one."""
-        keys = dict.fromkeys(word.key for word in words if word.role is not Role.LINK)
-        shared = Counter(at for key in keys for at in self._holders.get(key, ()))
+        """The sentences that share the most words, and at least two. A question asserts nothing, so none is one.
+
+        Only a pool of those with the rarest words is ranked, so that a claim costs the same in any size of source.
+        """
+        keys = dict.fromkeys(word.key for word in words if word.role is not Role.LINK).keys()
+        holders = sorted((self._holders.get(key, []) for key in keys), key=len)
+        shared = {at: len(self._keys[at].intersection(keys)) for at in islice(chain(*holders), _POOL)}
         best = sorted(shared, key=lambda at: (-shared[at], len(self._sentences[at].words), at))[:_CANDIDATES]
         return [one for at in best if shared[at] > 1 and not (one := self._sentences[at]).text.endswith("?")]
 

@@ -35,3 +35,9 @@ def test_no_unfaithful_claim_is_supported_and_no_faithful_one_contradicted():
 )
 def test_alternatives_opening_clauses_and_the_case_of_units_count(source, claim, verdict):
     assert verdicts(claim, source) == {verdict}
+
+
+def test_claim_finds_its_sentence_among_thousands_that_share_its_common_words():
+    source = "Guests pay the low rate in summer. " * 3000 + "Guests pay the low rate of 40 euros in Lisbon."
+    assert verdicts("In Lisbon, guests pay the low rate of 40 euros.", source) == {"supported"}
+    assert verdicts("Guests pay the low rate of 50 euros in Lisbon.", source) == {"contradicted"}
