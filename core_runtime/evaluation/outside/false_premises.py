@@ -28,7 +28,7 @@ _SHORTEST, _LONGEST, _LONGEST_GLOSS = 4, 30, 200
 
 
 def false_premises(row: Row, others: Sequence[Row], seed: int) -> Iterator[TargetCase]:
-    """`others` are rows to borrow a false definition or cell from. The caller drops a premise that a row supports."""
+    """The hardest to notice come first. `others` are rows to borrow a false definition or cell from."""
     if isinstance(row, Fact):
         holds = not (row.negated or row.excludes)
         yield _case("fact", row, fact_claim(row, negated=holds), fact_claim(row, negated=not holds))
@@ -41,9 +41,9 @@ def false_premises(row: Row, others: Sequence[Row], seed: int) -> Iterator[Targe
             if other := next((one for one in values if _are_apart(one, value, 0.99)), None):
                 claim = f"the {header} of {row.lemma} is"
                 yield _case("cell", row, f"{claim} {other}", f"{claim} {value}")
+        yield from _altered_sentences(row, row.gloss, row.lemma, seed)
         if row.gloss and (meaning := next(filter(None, (_other_meaning(row, one) for one in senses)), None)):
             yield _case("definition", row, f"{quoted(row.lemma)} means {quoted(meaning)}", row.text)
-        yield from _altered_sentences(row, row.gloss, row.lemma, seed)
 
 
 def _case(band: str, row: Row, false: str, truth: str, topic: str = "") -> TargetCase:
