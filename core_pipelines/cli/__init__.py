@@ -34,6 +34,7 @@ from core_pipelines.cli.commands import (
     sql,
     status,
     test,
+    token,
     ui,
     verify,
 )
@@ -99,6 +100,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "verify": verify.verify,
     "review": review.review,
     "serve": serve.serve,
+    "token": token.token,
     "replay": replay.replay,
 }
 for _name, _command in _COMMANDS.items():

@@ -1,17 +1,17 @@
 """Turns each error into a status and `{"error": ...}`."""
 
 import logging
+from typing import get_args
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from core_pipelines.server.guard import BODY
-from core_pipelines.server.schemas import CheckRequest, CompareRequest, ReviewDecision, TurnRequest
 from core_runtime.errors import BlockedError, CoreError, InputError, PackError
 from core_runtime.lifecycle.review import UnknownProposalError
+from core_runtime.serving.asked_questions import UnknownTurnError
 from core_runtime.serving.conversations import ConversationFullError
 from core_runtime.workspace.validation import validate_at
 
@@ -19,17 +19,11 @@ _log = logging.getLogger(__name__)
 # The first matching type gives the status. Any other `CoreError` gives 503.
 _STATUSES: dict[type[CoreError], int] = {
     UnknownProposalError: 404,
+    UnknownTurnError: 404,
     ConversationFullError: 409,
     BlockedError: 409,
     PackError: 422,
     InputError: 422,
-}
-_BODIES: dict[str, type[BaseModel]] = {
-    "turn": TurnRequest,
-    "check": CheckRequest,
-    "compare": CompareRequest,
-    "accept": ReviewDecision,
-    "reject": ReviewDecision,
 }
 
 
@@ -62,8 +56,9 @@ async def _invalid_body(request: Request, error: RequestValidationError) -> JSON
     """Answer 422. The body is validated again by `validate_at`, whose messages name the fix."""
     if (first := error.errors()[0])["loc"][0] == "query":
         return _failure(422, f"?{first['loc'][-1]}: {first['msg']}. See /docs for its form.")
+    declared = request.scope["route"].endpoint.__annotations__["body"]
     try:
-        validate_at(_BODIES[request.scope["route"].name], {} if error.body is None else error.body, lambda _: BODY)
+        validate_at((get_args(declared) or [declared])[0], {} if error.body is None else error.body, lambda _: BODY)
     except InputError as worded:
         return _failure(422, str(worded))
     return _failure(422, f"{BODY}: {first['msg']}. See /docs for its form.")

@@ -1,33 +1,35 @@
-"""Checks every request before it reaches a route: Host, Origin, token, body size and well-formed JSON.
+"""Checks every request before it reaches a route: Host, Origin, token, role, rate, body size and well-formed JSON.
 
 Starlette's middleware does not fit. `TrustedHostMiddleware` cannot allow every IP address while refusing unknown names,
 `CORSMiddleware` still runs a simple request from another origin, and `RequestBodyLimitMiddleware` answers in plain
 text, where every error of this API is JSON that names the fix.
 """
 
-import hmac
-import ipaddress
+import asyncio
 import json
+import logging
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from fastapi.security.utils import get_authorization_scheme_param
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from core_pipelines.server.access import TOKEN_VARIABLE, Access, may_call
+from core_pipelines.server.rate_limit import RateLimit
+from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_runtime import limits
-from core_runtime.errors import InputError
+from core_runtime.errors import CoreError, InputError
+from core_runtime.serving.tokens import Principal
 from core_runtime.workspace.json_files import parse_json
 
-TOKEN_VARIABLE = "CORE_SERVE_TOKEN"
+_log = logging.getLogger(__name__)
 BODY = "request body"
+_LARGE_BODY = 8_192
 DOCS_FILES = "/docs/files"
 _PUBLIC = re.compile(rf"/|/docs|/openapi\.json|(/static|{DOCS_FILES})/.*")
-_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 _OWN_FILES = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'none'"
 _POLICIES = {
     "/report": "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'self'",
@@ -36,35 +38,11 @@ _POLICIES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
-    """The bearer token that callers must send, if any, and the Host names allowed besides `localhost`."""
-
-    token: str | None = field(default=None, repr=False)
-    hosts: frozenset[str] = frozenset()
-
-    def answers_to(self, host: str) -> bool:
-        if not (found := _HOST.fullmatch(host)):
-            return False
-        name = found[1] or found[2]
-        try:
-            # DNS rebinding needs a host name, so any IP address is safe once a token is required.
-            return ipaddress.ip_address(name).is_loopback or self.token is not None
-        except ValueError:
-            return name == "localhost" or name in self.hosts
-
-    def is_authorized(self, authorization: str) -> bool:
-        if self.token is None:
-            return True
-        scheme, given = get_authorization_scheme_param(authorization)
-        return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), self.token.encode())
-
-
 class Guard:
     """ASGI middleware that refuses a request that fails a check, and adds security headers to every response."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, rate_limit: RateLimit, scheduler: CostScheduler) -> None:
+        self._app, self._access, self._rate_limit, self._scheduler = app, access, rate_limit, scheduler
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -77,8 +55,11 @@ class Guard:
 
         request = Request(scope, receive)
         try:
-            _check_caller(request.headers, scope["path"], self._access)
-            unread: list[Message] = [{"type": "http.request", "body": await _checked_body(request)}]
+            principal = request.state.principal = _principal(request.headers, scope["path"], self._access)
+            if principal and scope["path"] != "/health":
+                await asyncio.sleep(self._rate_limit.charge(principal, client_of(request)))
+            body = await _checked_body(request, self._scheduler) if principal else b""
+            unread: list[Message] = [{"type": "http.request", "body": body}]
         except HTTPException as error:
             refusal = JSONResponse({"error": error.detail}, error.status_code, error.headers)
             return await refusal(scope, receive, send_with_headers)
@@ -98,7 +79,16 @@ def _headers(path: str) -> dict[str, str]:
     }
 
 
-def _check_caller(headers: Headers, path: str, access: Access) -> None:
+def _principal(headers: Headers, path: str, access: Access) -> Principal | None:
+    """None for a public page. Raises for a caller who may not have this path."""
+    try:
+        return _checked_principal(headers, path, access)
+    except (CoreError, OSError) as error:
+        _log.error("%s", error)
+        raise HTTPException(503, "The server cannot read its tokens. Its log has the cause and the fix.") from error
+
+
+def _checked_principal(headers: Headers, path: str, access: Access) -> Principal | None:
     host = headers.get("host", "").lower()
     if not access.answers_to(host):
         fix = "Use the address that `core serve` printed, or start it with --allow-host NAME."
@@ -107,12 +97,17 @@ def _check_caller(headers: Headers, path: str, access: Access) -> None:
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
         fix = "Call it from its own page, or from a program that sends no Origin."
         raise HTTPException(403, f"This server takes no request from the Origin '{origin[:100]}'. {fix}")
-    if not _PUBLIC.fullmatch(path) and not access.is_authorized(headers.get("authorization", "")):
-        fix = f"Send the header `Authorization: Bearer <token>`, with the server's {TOKEN_VARIABLE}."
+    if _PUBLIC.fullmatch(path):
+        return None
+    if not (principal := access.principal(headers.get("authorization", ""))):
+        fix = f"Send the header `Authorization: Bearer <token>`, with a named token or the server's {TOKEN_VARIABLE}."
         raise HTTPException(401, f"The token is missing or wrong. {fix}", {"WWW-Authenticate": "Bearer"})
+    if not may_call(principal, path):
+        raise HTTPException(403, f"The token of {principal.name} may only ask. Use one with the role `review`.")
+    return principal
 
 
-async def _checked_body(request: Request) -> bytes:
+async def _checked_body(request: Request, scheduler: CostScheduler) -> bytes:
     body = bytearray()
     try:
         async for chunk in request.stream():
@@ -124,7 +119,8 @@ async def _checked_body(request: Request) -> bytes:
     if body:
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, f"The {BODY} must be JSON. Send the header `Content-Type: application/json`.")
-        if fault := _json_fault(body):
+        is_large = len(body) > _LARGE_BODY
+        if fault := await scheduler.run_costly(lambda: _json_fault(body)) if is_large else _json_fault(body):
             raise HTTPException(400, fault)
     return bytes(body)
 

@@ -1,17 +1,15 @@
 """Binds the socket and runs the app until it is told to stop."""
 
 import errno
-import ipaddress
 import logging
-import os
-import re
 import socket
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable
 
 import uvicorn
 
+from core_pipelines.server.access import Access
 from core_pipelines.server.app import create_app
-from core_pipelines.server.guard import TOKEN_VARIABLE, Access
 from core_runtime.errors import InputError
 from core_runtime.serving.service import Service
 from core_runtime.serving.turns_table import load_turns
@@ -19,30 +17,8 @@ from core_runtime.workspace.paths import Workspace
 
 _log = logging.getLogger(__name__)
 _GRACE_SECONDS = 10
-
-
-def access_for(host: str, allowed_hosts: Sequence[str]) -> Access:
-    """Raises if anyone beyond this machine could reach a server that has no token."""
-    token = os.environ.get(TOKEN_VARIABLE) or None
-    if token and not re.fullmatch(r"[!-~]+", token):
-        raise InputError(f"{TOKEN_VARIABLE} cannot be sent in a header. Use ASCII characters and no spaces.")
-    if token is None and (allowed_hosts or not _is_loopback(host)):
-        flag = f"--allow-host {allowed_hosts[0]}" if allowed_hosts else f"--host {host}"
-        raise InputError(
-            f"{flag} lets other machines reach the server, which needs a bearer token. "
-            f"Set {TOKEN_VARIABLE} to a long random secret, such as the output of `openssl rand -hex 32`."
-        )
-    for name in allowed_hosts:
-        if not re.fullmatch(r"[A-Za-z0-9._-]+", name):
-            raise InputError(f"--allow-host {name}: not a host name. Give the name alone, with no scheme or port.")
-    return Access(token, frozenset(name.lower() for name in (host, *allowed_hosts)))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
+# A cheap request waits this long for the interpreter at each of its steps, while a costly one is at work.
+_SWITCH_SECONDS = 0.0002
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -66,6 +42,7 @@ class _Server(uvicorn.Server):
         self._workspace = workspace
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self.config.app.state.decisions.close()  # type: ignore[union-attr]
         await super().shutdown(sockets)
         for fault in load_turns(self._workspace):
             _log.warning(fault)
@@ -79,8 +56,9 @@ def serve(
     for name in ("core_runtime.serving", __package__):
         logging.getLogger(name).setLevel(logging.INFO)
     service = Service(workspace, include_content=include_content)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     config = uvicorn.Config(
-        create_app(service, access),
+        create_app(service, access, workspace.requests_per_minute()),
         log_config=None,
         access_log=False,
         server_header=False,

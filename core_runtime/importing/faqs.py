@@ -60,7 +60,7 @@ def _section(cells: RowCells, listing: list[int]) -> Section:
     return Section(
         cells.row.line,
         title,
-        plain_text(_NUMBERED_LIST.sub(_with_numbers, with_addresses(cells.written("answer")))),
+        plain_text(_NUMBERED_LIST.sub(_with_numbers, with_addresses(cells.written("answer"))), nested=True),
         headings=(*cells.row.headings, *cells.items("headings")),
         questions=tuple(questions),
         id=without_point_zero(cells.one("id")),

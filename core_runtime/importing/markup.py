@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import dropwhile, repeat
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ _REFERENCE_LINK = re.compile(
     rf"({_CODE})|(?<![\w\]])\[((?=[^\[\]]*[^\W\d]{{2}})[\w '’.,/()-]+)\]\[(?!\w-\w)#?(?:\w[\w -]*)?\]"
 )
 _BULLET = re.compile(r"[-*+] |[•◦▪] ?")
+_ITEM = re.compile(rf"\s*(?:{_BULLET.pattern}|\d{{1,4}}[.)] )")
 _BLOCK_MARK = re.compile(r"#{1,6} (?![a-z])|> (?!\d)")
 _RULE = re.compile(r"(?:```|~~~)\w*|[-*_=]{3,}")
 
@@ -53,17 +56,21 @@ def plain_line(text: str) -> str:
     return " ".join(plain_text(text).split())
 
 
-def plain_text(text: str) -> str:
-    """Paragraphs divided by a blank line, and list items as lines that start with "- "."""
+def plain_text(text: str, *, nested: bool = False) -> str:
+    """Paragraphs divided by a blank line, and list items as lines that start with "- ".
+
+    With `nested`, an item that is written further in than the first of its list stays indented.
+    """
     if not text:
         return ""
     text = _WRAPPED_LINK.sub(lambda found: " ".join(found[0].split()), text)
     if "][" in text:
         text = _REFERENCE_LINK.sub(lambda found: found[1] or found[2], text)
     is_html = "<" in text and bool(_SURELY_HTML.search(re.sub(_CODE, "", text)))
-    written = (_from_html(text) if is_html else text).strip().splitlines()
+    written = (_from_html(text).strip() if is_html else text.rstrip()).splitlines()
+    written = list(dropwhile(lambda line: not line.strip(), written))
     lines, fenced = [], False
-    for line in map(tidy, written):
+    for line, indent in zip(map(tidy, written), _indents(written) if nested else repeat(""), strict=False):
         marker = ""
         if len(written) > 1 and _RULE.fullmatch(line):
             line, fenced = "", fenced != line.startswith(("```", "~~~"))
@@ -72,8 +79,17 @@ def plain_text(text: str) -> str:
                 marker, line = "- ", line[bullet.end() :]
             elif block := _BLOCK_MARK.match(line):
                 line = line[block.end() :]
-        lines.append(marker + (line if fenced else _from_markdown(line, entities=not is_html)))
+        lines.append(indent + marker + (line if fenced else _from_markdown(line, entities=not is_html)))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _indents(lines: list[str]) -> Iterator[str]:
+    levels: list[int] = []
+    for line in lines:
+        depth, is_item = len(line := line.expandtabs(4)) - len(line.lstrip()), bool(_ITEM.match(line))
+        if is_item or (line.strip() and not depth):
+            levels = [level for level in levels if level < depth] + [depth] * is_item
+        yield " " * (depth - levels[0]) if is_item else ""
 
 
 def _from_html(text: str) -> str:

@@ -4,14 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from core_runtime.assistant.conversation import arms
-from core_runtime.assistant.conversation.offers import is_open
-from core_runtime.assistant.conversation.turn_context import read_turn
+from core_runtime.assistant.conversation.offers import may_be_matched
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.labels import LABELS, Label, answers, labels_of
 from core_runtime.assistant.knowledge.linker import PASSAGES
 from core_runtime.assistant.knowledge.passage_index import wording_key
-from core_runtime.assistant.reading.budget import Budget
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.seals import RANKING, MatchLicence
 from core_runtime.ratification.probes import baseline
@@ -73,11 +70,8 @@ def label_trials(pack: Pack) -> Iterator[PlayedLabel]:
 
     mount, ranker = baseline().knowing(Knowledge([pack])), ranker_of(pack)
     for labels in repeats.values():
-        with Budget.current():
-            turn = read_turn(labels[0].prompt, mount)
-            counts = is_open(turn, arms.select(turn)[1])
-        if counts:
-            ranking = ranker.rank(turn.prompt, 1)
+        if may_be_matched(labels[0].prompt, mount):
+            ranking = ranker.rank(labels[0].prompt, 1)
             best = ranking.hits[0].id if ranking.hits else None
             row = mount.knowledge.row(f"{pack.id}:{best}") if best else None
             is_right = row is not None and all(answers(row, pack.id, label) for label in labels)

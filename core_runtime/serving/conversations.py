@@ -14,6 +14,10 @@ from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.errors import InputError, NotFiledError
+from core_runtime.serving.trial_budget import CostlyError, TrialBudget
+
+ConversationName = tuple[str | None, str]
+"""The name of the token that began it, if any, and the id that the client knows it by."""
 
 
 class ConversationFullError(InputError):
@@ -33,9 +37,13 @@ class ServedConversation:
         self._submit, self._characters = submit, 0
 
     def take(self, prompt: str, mount: Mount, withdrawn: Iterable[str]) -> ChatResponse:
-        self.unfiled = None
+        self.unfiled, proposals = None, dict(self.memory.proposals)
         self.memory.withdraw(withdrawn)
-        response = self.memory.take(prompt, mount)
+        try:
+            response = self.memory.take(prompt, mount)
+        except CostlyError:
+            self.memory.proposals = proposals
+            raise
         if response.intent in (Intent.STATEMENT, Intent.CORRECTION) and not response.refusal:
             self._characters += len(prompt)
         return response
@@ -76,14 +84,17 @@ class Conversations:
     """Conversations by id. Past the limit, the least recently used one that no request is using is evicted."""
 
     def __init__(self) -> None:
-        self._slots: OrderedDict[str, ConversationSlot] = OrderedDict()
+        self._slots: OrderedDict[ConversationName, ConversationSlot] = OrderedDict()
         self._lock = threading.Lock()
 
     @contextmanager
-    def locked(self, conversation_id: str) -> Iterator[ConversationSlot]:
+    def locked(self, conversation_id: ConversationName) -> Iterator[ConversationSlot]:
         """Lock a conversation's slot and yield it, creating an empty slot if the id is new."""
         with self._lock:
             slot = self._slots.setdefault(conversation_id, ConversationSlot())
+            if slot.users and TrialBudget.is_open():
+                # The turn ahead may be a costly one, and those that waited for it could take every thread.
+                raise CostlyError
             self._slots.move_to_end(conversation_id)
             slot.users += 1
         try:
@@ -97,5 +108,5 @@ class Conversations:
                 elif len(self._slots) > limits.CONVERSATIONS and (idle := self._longest_idle()):
                     del self._slots[idle]
 
-    def _longest_idle(self) -> str | None:
+    def _longest_idle(self) -> ConversationName | None:
         return next((name for name, slot in self._slots.items() if not slot.users), None)

@@ -33,21 +33,17 @@ def journal_lock(path: Path) -> FileLock:
     return FileLock(path.with_name(f"{path.name}.lock"), mode=PRIVATE)
 
 
-class Journal:
+class LineFile:
     """Any number of threads and processes may append. The file is opened each time, so it can be moved away."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._threads = threading.Lock()
         self._processes = journal_lock(path)
-        self._write(b"")
+        self.write(b"")
 
-    def append(self, event: TurnEvent) -> None:
-        """Returns once the event is on disk."""
-        event.require_evidence()
-        self._write(json.dumps(event.model_dump(mode="json"), separators=(",", ":")).encode() + b"\n")
-
-    def _write(self, line: bytes) -> None:
+    def write(self, line: bytes) -> None:
+        """Returns once the line is on disk."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with naming(self.path), ExitStack() as opened:
             with self._threads, self._processes.acquire(poll_interval=0.001):
@@ -62,6 +58,12 @@ class Journal:
             os.fsync(file.fileno())
             if not size:
                 sync_folder(self.path.parent)
+
+
+class Journal(LineFile):
+    def append(self, event: TurnEvent) -> None:
+        event.require_evidence()
+        self.write(json.dumps(event.model_dump(mode="json"), separators=(",", ":")).encode() + b"\n")
 
 
 def _privately(path: str, flags: int) -> int:
@@ -86,9 +88,11 @@ class JournalReader:
         with self.path.open("rb") as file:
             yield from self.events_in(file, known)
 
-    def events_in(self, lines: Iterable[bytes], known: Container[str] = ()) -> Iterator[tuple[int, TurnEvent]]:
-        """The same, for lines that the caller has read."""
-        for number, written in enumerate(lines, start=1):
+    def events_in(
+        self, lines: Iterable[bytes], known: Container[str] = (), first: int = 1
+    ) -> Iterator[tuple[int, TurnEvent]]:
+        """The same, for lines that the caller has read, from line number `first`."""
+        for number, written in enumerate(lines, start=first):
             place = f"{self.path}:{number}"
             try:
                 line = written.decode("utf-8-sig").strip()

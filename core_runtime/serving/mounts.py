@@ -1,9 +1,10 @@
 """Builds the `Mount` for whatever packs a request chooses from one pack set, and caches the knowledge indexes."""
 
 import threading
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from core_runtime.assistant.conversation.mount import Mount, Mounter, MountRequest
+from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.packs.families import AXES
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.workspace.settings import Settings
@@ -30,6 +31,14 @@ class Mounts:
             from core_runtime.assistant.matching.search import rankers
 
             rankers(knowledge)
+
+    @cached_property
+    def browsable(self) -> list[Sense | Passage]:
+        """The default mount's rows that ethics allows, pack by pack: entries by name, then passages in their order."""
+        mount = self.mount(MountRequest())
+        senses = sorted(mount.knowledge.senses, key=lambda sense: sense.lemma.casefold())
+        rows: list[Sense | Passage] = [*senses, *mount.knowledge.passages]
+        return sorted(filter(mount.allows, rows), key=lambda row: row.pack_id)
 
     def filled(self, request: MountRequest) -> MountRequest:
         """The request, with a default for each key that it leaves out."""

@@ -1,29 +1,41 @@
 """Answers requests from the live release. Each turn is written to the journal before its response is returned."""
 
 import secrets
+import threading
 import uuid
+from collections import OrderedDict
 from dataclasses import dataclass, replace
 
+from core_runtime import limits
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
+from core_runtime.assistant.conversation.offers import offer_of
 from core_runtime.assistant.conversation.proposal import Proposal
-from core_runtime.assistant.conversation.response import ChatResponse
+from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.assistant.conversation.review_queue import ReviewQueue
+from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import NotFiledError
 from core_runtime.packs.families import AXES
 from core_runtime.release_format.library_digest import running_library
+from core_runtime.serving.asked_questions import UnknownTurnError
 from core_runtime.serving.conversations import Conversations, ServedConversation
+from core_runtime.serving.feedback import feedback_path, give_feedback
 from core_runtime.serving.follower import Follower, ServedRelease
 from core_runtime.serving.journal import Journal, journal_path
-from core_runtime.serving.turn_event import TurnDetails, turn_event
+from core_runtime.serving.trial_budget import CostlyError
+from core_runtime.serving.turn_event import TurnDetails, TurnEvent, turn_event
 from core_runtime.workspace.paths import Workspace
 
 
 @dataclass(frozen=True, slots=True)
 class ServedTurn:
+    """`sources` are the entries and passages that the response cites."""
+
     response: ChatResponse
     conversation_id: str
     release: str
     turn_index: int
+    turn_id: str
+    sources: tuple[Offer, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +47,10 @@ class _MountedPrompt:
 
 
 class Service:
-    """Answers from a workspace's live release. Safe to call from many threads."""
+    """Answers from a workspace's live release. Safe to call from many threads.
+
+    Under a `TrialBudget`, a call that raises `CostlyError` has changed nothing.
+    """
 
     def __init__(self, workspace: Workspace, *, include_content: bool = False) -> None:
         self.workspace, self.include_content = workspace, include_content
@@ -44,39 +59,64 @@ class Service:
         self._queue = ReviewQueue(workspace)
         self._conversations = Conversations()
         self._run_id, self._library = f"serve-{uuid.uuid4().hex}", running_library()
+        self._askers, self._askers_lock = OrderedDict[str, str | None](), threading.Lock()
 
-    def turn(self, prompt: str, conversation_id: str | None = None, mount: MountRequest | None = None) -> ServedTurn:
-        """One turn of a conversation, which starts empty if its id is new or was forgotten."""
+    def turn(
+        self,
+        prompt: str,
+        conversation_id: str | None = None,
+        mount: MountRequest | None = None,
+        asker: str | None = None,
+    ) -> ServedTurn:
+        """One turn of a conversation, which starts empty if its id is new to this `asker` or was forgotten."""
         name = conversation_id or secrets.token_urlsafe(24)
-        with self._conversations.locked(name) as slot:
+        claimant = f"{asker}\n{name}" if asker else name
+        with self._conversations.locked((asker, name)) as slot:
             asked = _mounted_prompt(prompt, self.follower.current(), mount or MountRequest())
-            conversation = slot.conversation or ServedConversation(lambda proposal: self._queue.submit(proposal, name))
+            conversation = slot.conversation or ServedConversation(lambda one: self._queue.submit(one, claimant))
             conversation.require_room()
             rejected = self._queue.rejected(conversation.memory.proposals)
             # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
             # turn that the journal lacks, so it is dropped.
-            slot.conversation = None
-            response = self._take(asked, conversation, name, tuple(sorted(rejected)))
-            response = replace(response, notices=tuple(rejected.values()))
+            before, slot.conversation = slot.conversation, None
+            try:
+                response, event = self._take(asked, conversation, name, tuple(sorted(rejected)))
+            except CostlyError:
+                slot.conversation = before
+                raise
+            self.journal.append(event)
             slot.conversation = conversation
-            return ServedTurn(response, name, asked.served.release.candidate, conversation.memory.turns - 1)
+        with self._askers_lock:
+            self._askers[event.turn_id] = asker
+            if len(self._askers) > limits.TURNS_OPEN_TO_FEEDBACK:
+                self._askers.popitem(last=False)
+        cited = (asked.mount.knowledge.row(one.id) for one in response.evidence)
+        sources = tuple(offer_of(row) for row in cited if isinstance(row, Sense | Passage))
+        response = replace(response, notices=tuple(rejected.values()))
+        return ServedTurn(response, name, event.release, event.turn_index, event.turn_id, sources)
+
+    def feedback(self, turn_id: str, helpful: bool, asker: str | None = None) -> None:
+        """Record what the asker of a recent turn thought of its answer. A later opinion replaces an earlier one."""
+        if self._askers.get(turn_id, "") != asker:
+            raise UnknownTurnError("This server has given you no recent answer with that turn_id. Ask again first.")
+        give_feedback(feedback_path(self.workspace), turn_id, helpful)
 
     def compare(self, prompt: str, axis: str, mount: MountRequest | None = None) -> tuple[str, dict[str, ChatResponse]]:
         """Answer a prompt under each pack of one axis. Returns the release's digest and the answers by pack id.
 
         Each answer is the first turn of a new conversation, and a correction makes no proposal.
         """
-        served, answers = self.follower.current(), {}
+        served, taken = self.follower.current(), {}
         for pack in served.release.packs.of(AXES[axis]):
-            request = (mount or MountRequest()).model_copy(update={axis: pack.id})
-            answers[pack.id] = self._take(
-                _mounted_prompt(prompt, served, request), ServedConversation(_file_nothing), None, ()
-            )
-        return served.release.candidate, answers
+            asked = _mounted_prompt(prompt, served, (mount or MountRequest()).model_copy(update={axis: pack.id}))
+            taken[pack.id] = self._take(asked, ServedConversation(_file_nothing), None, ())
+        for _, event in taken.values():
+            self.journal.append(event)
+        return served.release.candidate, {pack_id: response for pack_id, (response, _) in taken.items()}
 
     def _take(
         self, asked: _MountedPrompt, conversation: ServedConversation, name: str | None, withdrawn: tuple[str, ...]
-    ) -> ChatResponse:
+    ) -> tuple[ChatResponse, TurnEvent]:
         response = conversation.take(asked.prompt, asked.mount, withdrawn)
         details = TurnDetails(
             run_id=self._run_id,
@@ -92,8 +132,7 @@ class Service:
             prompt=asked.prompt,
             unfiled=conversation.unfiled,
         )
-        self.journal.append(turn_event(details, response, include_content=self.include_content))
-        return response
+        return response, turn_event(details, response, include_content=self.include_content)
 
 
 def _file_nothing(proposal: Proposal) -> None:

@@ -5,22 +5,31 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
+from core_runtime.errors import CoreError
 from core_runtime.workspace.paths import Workspace
 
 
+class BusyError(CoreError):
+    """Another process holds the workspace lock."""
+
+
 @contextmanager
-def locked(workspace: Workspace) -> Iterator[None]:
-    """Wait for the workspace lock, and hold it for the block."""
-    with _lock(workspace):
+def locked(workspace: Workspace, *, wait: bool = True) -> Iterator[None]:
+    """Hold the workspace lock for the block. Without `wait`, raise `BusyError` if it is taken."""
+    try:
+        held = _lock(workspace).acquire(blocking=wait)
+    except Timeout:
+        raise BusyError(f"A run or an import holds {workspace.root}. Try again when it has ended.") from None
+    with held:
         yield
 
 
 def is_busy(workspace: Workspace) -> bool:
     """Whether a run or an import holds the workspace now."""
     try:
-        with _lock(workspace).acquire(blocking=False):
+        with locked(workspace, wait=False):
             return False
-    except Timeout:
+    except BusyError:
         return True
 
 

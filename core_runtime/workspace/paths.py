@@ -46,6 +46,9 @@ class Workspace:
         """Whether the journal keeps the text of turns."""
         return load_table(self.root / MARKER, "serve", r"\binclude_content\b").serve.include_content
 
+    def requests_per_minute(self) -> int | None:
+        return load_table(self.root / MARKER, "serve", r"\brequests_per_minute\b").serve.requests_per_minute
+
     def followed_packs(self) -> dict[str, Path]:
         """The folder of each pack that has a record of its source, by id."""
         records = sorted(self.packs.glob(f"knowledge/*/{SOURCE_RECORD}"))

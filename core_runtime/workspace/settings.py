@@ -90,6 +90,7 @@ class Alerts(Model):
 
 class Serve(Model):
     include_content: StrictBool = False
+    requests_per_minute: int | None = Field(default=None, ge=1, le=10**9, strict=True)
 
 
 class Retention(Model):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from core_runtime.lifecycle.input_digests import inputs_digest
-from core_runtime.lifecycle.review import listing
+from core_runtime.lifecycle.proposal_list import listing
 from core_runtime.release_format.library_digest import LIBRARY, library_digest
 from core_runtime.release_format.release import live_folder
 from core_runtime.releases.ledger import read_ledger

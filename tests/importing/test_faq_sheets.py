@@ -5,6 +5,7 @@ import json
 import pytest
 
 from core_runtime.errors import InputError
+from core_runtime.importing.markup import plain_text
 from tests.importing.workbooks import saved, workbook
 
 LATE, NO, WHERE, HALL = "Can I pay late?", "No. Pay by the first.", "Where are you?", "In the town hall."
@@ -223,3 +224,14 @@ def test_source_that_is_not_of_its_kind_says_why(desk, name, content, kind, mess
     with pytest.raises(InputError, match=message):
         desk.run(content, name=name, kind=kind)
     assert not desk.folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("1. Ask\n   * By May\n\t- Or June\n2. Sign", "1. Ask\n   - By May\n    - Or June\n2. Sign"),
+        ("Bring:\n  - a pen\n  - a form\n    - signed", "Bring:\n- a pen\n- a form\n  - signed"),
+    ],
+)
+def test_nested_list_in_an_answer_keeps_its_depth(written, kept):
+    assert plain_text(written, nested=True) == kept

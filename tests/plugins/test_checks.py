@@ -14,6 +14,7 @@ from core_runtime import ChatRuntime
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.extend import Answer, Case, invariant
 from core_runtime.lifecycle import Run, review
+from core_runtime.lifecycle.proposal_list import listing
 from core_runtime.lifecycle.steps import take_steps
 from core_runtime.release_format.release import live_folder
 from core_runtime.releases.verification import verify
@@ -186,7 +187,7 @@ def test_review_is_stopped_only_by_what_the_row_breaks(small):
     plug_in(small, source)
     for gloss in ("a silly fence", "a fence in a stream"):
         ChatRuntime.open(small.root).chat(f"No, a weir is {gloss}.")
-    rude, plain = review.listing(small)
+    rude, plain = listing(small)
     with pytest.raises(BlockedError, match="weir is rude"):
         review.accept(small, rude.id)
     assert review.accept(small, plain.id).status == "accepted"

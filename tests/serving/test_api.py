@@ -6,9 +6,8 @@ import jsonschema
 import pytest
 from fastapi.testclient import TestClient
 
+from core_pipelines.server.access import Access, access_for
 from core_pipelines.server.app import create_app
-from core_pipelines.server.guard import Access
-from core_pipelines.server.http_server import access_for
 from core_runtime import limits
 from core_runtime.errors import InputError
 from tests.faults.scenario import import_edition
@@ -50,7 +49,7 @@ def ask(client, prompt, **body):
 
 def test_turn_matches_core_ask(client, live):
     answer = ask(client, WEIR, mount={"register_pack_id": "terse_v1"})
-    added = {key: answer.pop(key) for key in ("conversation_id", "release", "turn_index")}
+    added = {key: answer.pop(key) for key in ("conversation_id", "release", "turn_index", "turn_id", "sources")}
     assert answer == document(live, "ask", WEIR, "--register", "terse_v1")
     assert (added["release"], added["turn_index"]) == (client.get("/health").json()["release"], 0)
     assert ask(client, WEIR)["conversation_id"] != added["conversation_id"]

@@ -8,6 +8,7 @@ from core_runtime import limits
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import review
+from core_runtime.lifecycle.proposal_list import listing
 from core_runtime.serving.journal import journal_path
 from core_runtime.serving.service import Service
 from tests.faults.scenario import import_edition
@@ -18,14 +19,14 @@ def test_conversation_replays_across_a_promotion_and_a_rejection(service, live):
     for prompt in (WEIR, "Rex is a dog.", CORRECTION, WEIR):
         service.turn(prompt, "a")
     promote_edition(live, 2)
-    (proposal,) = review.listing(live)
+    (proposal,) = listing(live)
     review.reject(live, proposal.id, "Ada")
     assert "pattern 2" in service.turn(WEIR, "a").response.surface
     service.turn("Is Rex a dog?", "a", MountRequest(register_pack_id="terse_v1"))
     found = document(live, "replay")
     assert (found["passed"], found["matched"], found["notices"]) == (True, 6, [])
     assert [row["withdrawn"] for row in rows(live)] == [[], [], [], [], [proposal.id], []]
-    assert [one.status for one in review.listing(live)] == ["rejected"]
+    assert [one.status for one in listing(live)] == ["rejected"]
 
 
 def test_correction_that_a_full_queue_refused_replays_as_refused(service, live, monkeypatch):

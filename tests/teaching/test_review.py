@@ -17,7 +17,9 @@ from core_runtime.assistant.conversation.review_queue import ReviewQueue
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
-from core_runtime.lifecycle.review import TEACHING_PACK, UnknownProposalError, accept, listing, reject
+from core_runtime.lifecycle.pack_edit import TEACHING_PACK
+from core_runtime.lifecycle.proposal_list import listing
+from core_runtime.lifecycle.review import UnknownProposalError, accept, reject
 from core_runtime.release_format.release import open_live
 from tests.builders import RIVERS, entry, knowledge
 from tests.lifecycle.steps import release, slim, write_pack
@@ -185,7 +187,7 @@ def test_accepted_expansion_replaces_the_old_one_in_the_entrys_names(rivers):
 
 def test_accepted_proposal_can_be_rejected_only_once_its_row_is_removed(rivers):
     made = accept(rivers, propose(rivers, FENCE)).id
-    with pytest.raises(InputError, match=f"Remove the row 'proposal-{made}'"):
+    with pytest.raises(InputError, match=f"core review withdraw {made}"):
         reject(rivers, made)
     shutil.rmtree(rivers.packs / "knowledge" / TEACHING_PACK)
     assert reject(rivers, made).status == "rejected"

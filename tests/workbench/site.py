@@ -56,11 +56,11 @@ def released(root: Path):
 
 
 @contextmanager
-def serving(workspace, token=None):
+def serving(workspace, token=None, flags=()):
     environment = {name: value for name, value in os.environ.items() if name != "CORE_SERVE_TOKEN"}
     if token:
         environment["CORE_SERVE_TOKEN"] = token
-    command = [sys.executable, "-m", "core_pipelines.cli", "-C", workspace.root, "serve", "--port", "0"]
+    command = [sys.executable, "-m", "core_pipelines.cli", "-C", workspace.root, "serve", "--port", "0", *flags]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = next((line.strip() for line in server.stdout if re.fullmatch(r"http://\S+\n", line)), None)

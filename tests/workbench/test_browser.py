@@ -5,48 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.workbench.site import MARKUP, run, serving
+from tests.workbench.steps import ask, button, compare, go, overflow, proposals, send, unfold
 
 MARK = "(speculative, not yet reviewed)"
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def go(page, view):
-    page.get_by_role("navigation").get_by_role("link", name=view).click()
-
-
-def send(page, prompt):
-    """The turn that `prompt` adds."""
-    turn = page.locator(".turn").nth(page.locator(".turn").count())
-    page.get_by_label("Prompt", exact=True).fill(prompt)
-    page.keyboard.press("Enter")
-    return turn
-
-
-def ask(page, prompt):
-    answer = send(page, prompt).get_by_role("article")
-    expect(answer).to_be_visible()
-    return answer
-
-
-def unfold(answer, name):
-    answer.get_by_role("button", name=name).click()
-    return answer.locator(".panel")
-
-
-def compare(page, prompt, axis):
-    go(page, "Compare")
-    page.get_by_label("Prompt to compare").fill(prompt)
-    page.get_by_label("Across").select_option(label=axis)
-    button(page, "Compare").click()
-    return page.locator("#columns article")
-
-
-def proposals(page, term):
-    go(page, "Review")
-    return page.get_by_role("article", name=f"Proposal about {term}")
 
 
 def test_correction_is_marked_until_it_is_accepted_and_released(visit, site):
@@ -103,7 +64,7 @@ def test_rival_is_shown_and_rejecting_requires_a_reason(visit, site):
     card = proposals(page, "ford").filter(has=page.locator(".new", has_text="motor car"))
     expect(card.locator(".facts")).to_contain_text("wade across")
     button(card, "Reject").click()
-    expect(card.get_by_role("alert")).to_contain_text("Give a reason")
+    expect(card.get_by_role("status")).to_contain_text("Give a reason")
     page.keyboard.type("That is a brand.")
     button(card, "Reject").click()
     expect(card.locator(".badges .badge")).to_have_text(["Rejected"])
@@ -166,7 +127,7 @@ def test_lens_keeps_greek_and_hebrew_intact_and_changes_the_hash(visit, site):
 
 def test_keyboard_alone_asks_and_starts_afresh(visit, site):
     page = visit(site)
-    expect(page.locator("#examples button")).to_have_text([re.compile("A proof"), re.compile("A counter-example")])
+    expect(page.locator("#examples button").first).to_have_text(re.compile(r"What does \w+ mean\?"))
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     page.keyboard.type("Rex is a dog.\n")
@@ -184,21 +145,17 @@ def test_keyboard_alone_asks_and_starts_afresh(visit, site):
 
 def test_every_view_fits_a_phone(visit, site):
     page = visit(site, viewport={"width": 375, "height": 700}, color_scheme="dark")
-
-    def overflow():
-        return page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")
-
     ask(page, "x" * 300)
     unfold(ask(page, "What is a levee?"), "Checks")
     ask(page, "No, a levee is a raised bank of earth.")
-    assert overflow() <= 0
+    assert overflow(page) <= 0
     expect(compare(page, "What is a levee?", "Register")).to_have_count(4)
-    assert overflow() <= 0
+    assert overflow(page) <= 0
     expect(proposals(page, "levee")).to_be_visible()
-    assert overflow() <= 0
+    assert overflow(page) <= 0
     go(page, "Release")
     expect(page.locator("#release-packs")).to_be_visible()
-    assert overflow() <= 0
+    assert overflow(page) <= 0
 
 
 def test_release_view_names_what_is_live_and_opens_its_report(visit, site):

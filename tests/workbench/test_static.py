@@ -6,18 +6,20 @@ from typing import get_args
 
 import pytest
 
+from core_runtime.assistant.claims.claim import ClaimVerdict
 from core_runtime.assistant.conversation.response import EpistemicState
 from core_runtime.assistant.conversation.review_queue import QueuedProposal
 from core_runtime.assistant.expression.hedge import Band
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
-from tests.builders import ROOT, starter
+from core_runtime.lifecycle.proposal_list import ProposalStanding
+from core_runtime.lifecycle.target_status import TargetState
+from tests.builders import ROOT
 
 STATIC = ROOT / "core_pipelines/workbench/static"
-SNAPSHOT, BADGES, EXAMPLES = (
-    json.loads((STATIC / f"{name}.json").read_text(encoding="utf-8"))
-    for name in ("enum-snapshot", "badges", "examples")
+SNAPSHOT, BADGES = (
+    json.loads((STATIC / f"{name}.json").read_text(encoding="utf-8")) for name in ("enum-snapshot", "badges")
 )
 ENUMS = {
     "grounding_source": GroundingSource,
@@ -26,6 +28,9 @@ ENUMS = {
     "epistemic_state": EpistemicState,
     "band": get_args(Band),
     "proposal_status": get_args(QueuedProposal.model_fields["status"].annotation),
+    "proposal_standing": get_args(ProposalStanding),
+    "claim_verdict": get_args(ClaimVerdict),
+    "target_state": (*get_args(TargetState), "unusable"),
 }
 
 
@@ -51,11 +56,6 @@ def test_every_enum_value_has_its_own_badge(name):
 
 def test_every_enum_that_the_page_badges_is_checked():
     assert set(matches(r'\b(?:badge|describe)\("(\w+)"', "*.js")) == set(ENUMS) == set(SNAPSHOT) == set(BADGES)
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["shows"])
-def test_every_example_is_answered_with_only_the_packs_that_it_needs(example):
-    assert starter(knowledge_pack_ids=example["needs"]).chat(example["prompt"]).refusal is None
 
 
 def test_no_script_turns_text_into_html():

@@ -1,90 +1,110 @@
 """`core review`."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, echo_json_list, finish, progress, warn
-from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
-
-if TYPE_CHECKING:
-    from core_runtime.lifecycle.review import ProposalListing
 
 
 class ReviewAction(StrEnum):
     LIST = "list"
     ACCEPT = "accept"
     REJECT = "reject"
+    EDIT = "edit"
+    WITHDRAW = "withdraw"
+    GAPS = "gaps"
+    LINK = "link"
+    ANSWER = "answer"
+    OUT_OF_SCOPE = "out-of-scope"
+    SAMPLE = "sample"
+    LABEL = "label"
+    UNLABEL = "unlabel"
+
+
+# What each action needs, and what else it takes.
+_FORMS = {
+    ReviewAction.LIST: ("", ""),
+    ReviewAction.ACCEPT: ("ID", ""),
+    ReviewAction.REJECT: ("ID", "--reason"),
+    ReviewAction.EDIT: ("ID --text", ""),
+    ReviewAction.WITHDRAW: ("ID", "--reason"),
+    ReviewAction.GAPS: ("", "--limit"),
+    ReviewAction.LINK: ("ID --row", "--prompt --also"),
+    ReviewAction.ANSWER: ("ID --text", "--prompt --also --source"),
+    ReviewAction.OUT_OF_SCOPE: ("ID", "--prompt --also"),
+    ReviewAction.SAMPLE: ("", "--limit --pack"),
+    ReviewAction.LABEL: ("ID --row", "--prompt --pack"),
+    ReviewAction.UNLABEL: ("ID", "--pack"),
+}
+_ON_PROPOSALS = (ReviewAction.ACCEPT, ReviewAction.REJECT, ReviewAction.EDIT, ReviewAction.WITHDRAW)
 
 
 def review(
     context: typer.Context,
-    action: Annotated[
-        ReviewAction, typer.Argument(metavar="[list|accept|reject]", show_default=False)
-    ] = ReviewAction.LIST,
-    proposal: Annotated[str | None, typer.Argument(metavar="[ID]", help="A proposal's id, or its start.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="List the decided proposals too.")] = False,
+    action: Annotated[ReviewAction, typer.Argument(metavar="[ACTION]", show_default=False)] = ReviewAction.LIST,
+    proposal: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A proposal's or a question's id, or its start.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List what was decided too.")] = False,
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="Default: your account's name.")] = None,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is rejected.", show_default=False)] = "",
+    reason: Annotated[
+        str, typer.Option(metavar="TEXT", help="Why it is rejected or withdrawn.", show_default=False)
+    ] = "",
+    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The new wording, or the answer.")] = None,
+    row: Annotated[
+        str | None, typer.Option(metavar="ID", help='The entry or passage that answers. For a label, "" is none.')
+    ] = None,
+    prompt: Annotated[str | None, typer.Option(metavar="TEXT", help="Write this in place of what was asked.")] = None,
+    also: Annotated[list[str] | None, typer.Option(metavar="ID", help="Another wording of the gap. Repeat it.")] = None,
+    source: Annotated[str | None, typer.Option(metavar="TEXT", help="Where a new answer is from.")] = None,
+    pack: Annotated[str | None, typer.Option(metavar="ID", help="The pack that is being labelled.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=200, metavar="N", help="List this many. Default 20.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the corrections that wait for review, or accept or reject one.
+    """Decide corrections, close gaps, and label a sample of traffic.
 
-    Accepting writes a row into a teaching pack. It is served once a run has promoted it.
+    \b
+    Corrections:  list, accept ID, reject ID, edit ID --text, withdraw ID
+    Gaps:         gaps, link ID --row, answer ID --text, out-of-scope ID
+    Labels:       sample, label ID --row, unlabel ID
+
+    A decision writes into the working packs. It is served once a run has promoted it.
     """
-    from core_runtime.lifecycle import review as reviews
+    from core_pipelines.cli import proposal_review, question_review
+    from core_runtime.workspace.lock import is_busy
 
     workspace = workspace_of(context)
-    if (action is ReviewAction.LIST) != (proposal is None):
-        raise InputError("Write `core review`, `core review accept ID` or `core review reject ID`.")
-    if reason and action is not ReviewAction.REJECT:
-        raise InputError("--reason goes with `core review reject ID`. Leave it out.")
-    if proposal is None:
-        faults: list[str] = []
-        listed = reviews.listing(workspace, on_fault=faults.append)
-        shown = [one for one in listed if everything or one.status == "pending"]
-        if as_json:
-            echo_json_list(shown)
-        else:
-            echo(*(line for one in shown for line in (*_lines(one), "")), _summary(shown, faults))
-        warn(*faults)
-        finish(not faults)
-        return
-    with progress("reviewing"):
-        if action is ReviewAction.ACCEPT:
-            decided = reviews.accept(workspace, proposal, reviewer)
-        else:
-            decided = reviews.reject(workspace, proposal, reviewer, reason)
-    if as_json:
-        echo_json(asdict(decided))
-        return
-    echo(*_lines(decided))
-    if action is ReviewAction.ACCEPT and not decided.live:
-        echo(f"Its row is in packs/knowledge/{decided.pack_id}. Run `core run` to evaluate and promote it.")
-
-
-def _summary(shown: list["ProposalListing"], faults: list[str]) -> str:
-    if pending := sum(one.status == "pending" for one in shown):
-        return f"{counted(pending, 'proposal')} to review: `core review accept ID`, or `core review reject ID`."
-    return "No readable proposal waits for review." if faults else "No proposal waits for review."
-
-
-def _lines(one: "ProposalListing") -> Iterator[str]:
-    standing = (
-        "accepted, and live" if one.live else "accepted, not yet live" if one.status == "accepted" else one.status
+    values = {"ID": proposal, "--reason": reason or None, "--text": text, "--row": row, "--prompt": prompt}
+    values |= {"--source": source, "--pack": pack}
+    _check_form(
+        action, {name for name, value in (values | {"--also": also, "--limit": limit}).items() if value is not None}
     )
-    yield f"{one.id}  {standing}; proposed {one.proposed_at[:10]} in {counted(one.claimants, 'conversation')}"
-    rows = {
-        "proposes": one.text,
-        "replaces": f"{one.replaces} ({one.supersedes})" if one.supersedes else f"nothing: it is a new {one.kind}",
-        "rivals": ", ".join(one.rivals[:5]) + (f" and {one.rival_count - 5} more" if one.rival_count > 5 else ""),
-        "reviewer": one.reviewer if one.status != "pending" else None,
-        "reason": one.reason,
-        "note": one.warning,
-    }
-    yield from (f"  {label:<9} {' '.join(text.split())}" for label, text in rows.items() if text)
+    if proposal is not None and is_busy(workspace):
+        print("Waiting for the run or import that holds the workspace.", file=sys.stderr)
+    if action is ReviewAction.LIST:
+        proposal_review.show_queue(workspace, everything=everything, as_json=as_json)
+    elif action is ReviewAction.GAPS:
+        question_review.show_gaps(workspace, limit or 20, everything=everything, as_json=as_json)
+    elif proposal is None:
+        question_review.show_sample(workspace, pack, limit or 20, as_json=as_json)
+    elif action in _ON_PROPOSALS:
+        proposal_review.decide(workspace, action, proposal, reviewer, text or reason, as_json=as_json)
+    else:
+        chosen = question_review.QuestionDecision(
+            action, proposal, also or (), prompt, row, text, source, pack, reviewer
+        )
+        question_review.decide(workspace, chosen, as_json=as_json)
+
+
+def _check_form(action: ReviewAction, given: set[str]) -> None:
+    needed, optional = (form.split() for form in _FORMS[action])
+    if missing := [name for name in needed if name not in given]:
+        raise InputError(f"{missing[0]} is missing. Write `core review {action} {' '.join(needed)}`.")
+    for name in sorted(given - {*needed, *optional}):
+        forms = (f"`core review {one} {form[0]}`" for one, form in _FORMS.items() if name in " ".join(form).split())
+        takers = [form.replace(" `", "`") for form in forms]
+        raise InputError(f"{name} goes with {' or '.join(takers[:3])}. Leave it out.")

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from core_runtime import limits
+from core_runtime.assistant.conversation import arms
 from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.response import Offer
-from core_runtime.assistant.conversation.turn_context import Reply, TurnContext
+from core_runtime.assistant.conversation.turn_context import Reply, TurnContext, read_turn
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.composers import present
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
@@ -17,6 +18,7 @@ from core_runtime.assistant.expression.realizer import realize, render
 from core_runtime.assistant.expression.spans import say
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
+from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import HOW_TO_CORRECT, Correction
 from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, leans_on_the_topic
 from core_runtime.assistant.reading.informal import is_personal
@@ -30,6 +32,7 @@ from core_runtime.errors import InputError
 OFFERS = 3
 _UNANSWERED = (RefusalReason.UNKNOWN_TERM, RefusalReason.UNREADABLE, RefusalReason.AMBIGUOUS, RefusalReason.NO_EVIDENCE)
 _NO_EXACT_ANSWER = "I have no exact answer to that."
+_OUT_OF_SCOPE = "That is outside what I answer. To see what I do, ask “What can I ask?”."
 _NOTHING_CLOSE = "I have no answer to that, and found nothing close. Try other words, or ask “What can I ask?”."
 _LONGEST_TERM, _LONGEST_TITLE = 3, 120
 _ADVICE = re.compile(r" (?:Check the spelling, or have|Try “|Ask what it means|Ask whether it holds).*", re.DOTALL)
@@ -61,11 +64,20 @@ def is_open(turn: TurnContext, reply: Reply) -> bool:
     return False
 
 
+def may_be_matched(prompt: str, mount: Mount) -> bool:
+    """Whether a prompt that opens a conversation is left to matching, which is what a licence covers."""
+    with Budget.current():
+        turn = read_turn(prompt, mount)
+        return is_open(turn, arms.select(turn)[1]) and not mount.knowledge.searched().is_out_of_scope(turn.prompt)
+
+
 def meet(turn: TurnContext, reply: Reply) -> Met:
     mount, reading = turn.mount, turn.reading
     if isinstance(reading, RowRequest) and isinstance(reply, Refusal) and reply.reason is RefusalReason.AMBIGUOUS:
         return _offered(turn, reply, [row for row in reading.rows[:50] if mount.allows(row)])
     if is_open(turn, reply):
+        if mount.knowledge.searched().is_out_of_scope(turn.prompt):
+            return Met(Refusal(RefusalReason.NO_EVIDENCE, _OUT_OF_SCOPE, turn.prompt.strip()))
         return _searched(turn, reply)
     if isinstance(reading, Statement) and isinstance(reply, Plan) and not any(reading.claims):
         # Any other statement may be meant for the vault, so it gets offers only if a passage is plainly about it.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
+from pydantic import Field
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.proposal import Proposal
@@ -28,7 +29,7 @@ class QueuedProposal(Model):
 
     format_version: Literal[1] = 1
     proposal: Proposal
-    status: Literal["pending", "accepted", "rejected"] = "pending"
+    status: Literal["pending", "accepted", "rejected", "withdrawn"] = "pending"
     claimants: tuple[str, ...] = ()
     proposed_at: str
     decided_at: str | None = None
@@ -37,6 +38,17 @@ class QueuedProposal(Model):
     pack_id: str | None = None
     superseded: str | None = None
     replaced: str | None = None
+    edited: Proposal | None = Field(default=None, exclude_if=lambda edited: edited is None)
+    edited_by: str | None = Field(default=None, exclude_if=lambda name: name is None)
+
+    @property
+    def current(self) -> Proposal:
+        """The proposal as a reviewer has reworded it, if one has."""
+        return self.edited or self.proposal
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status in ("rejected", "withdrawn")
 
 
 def now() -> str:
@@ -50,11 +62,11 @@ class ReviewQueue:
         self._folder = workspace.state / "proposals"
 
     def submit(self, proposal: Proposal, claimant: str) -> None:
-        """File a proposal, or add a claimant to it. Making a rejected one again reopens it."""
+        """File a proposal, or add a claimant to it. Making a closed one again reopens it."""
         try:
             with self.locked():
                 queued = self.get(proposal.id)
-                if (queued is None or queued.status == "rejected") and self._is_full():
+                if (queued is None or queued.is_closed) and self._is_full():
                     raise NotFiledError(f"{limits.PENDING_PROPOSALS:,} are waiting for review. Try again later.")
                 queued = queued or QueuedProposal(proposal=proposal, proposed_at=now())
                 claimants = tuple(dict.fromkeys((*queued.claimants, digest(ascii(claimant))[:16])))[: limits.CLAIMANTS]
@@ -67,13 +79,14 @@ class ReviewQueue:
             raise NotFiledError("the review queue cannot be written. Tell the operator.") from error
 
     def rejected(self, ids: Iterable[str]) -> dict[str, str]:
-        """Those of `ids` that a reviewer rejected, each with what to tell its author. An unreadable one is logged."""
+        """Those of `ids` that a reviewer has closed, each with what to tell its author. An unreadable one is logged."""
         found = {}
         for proposal_id in ids:
             try:
-                if (queued := self.get(proposal_id)) and queued.status == "rejected":
+                if (queued := self.get(proposal_id)) and queued.is_closed:
                     why = f" The reason given: {queued.reason}" * bool(queued.reason)
-                    found[proposal_id] = f"A reviewer rejected your correction about “{queued.proposal.term}”.{why}"
+                    did = "rejected" if queued.status == "rejected" else "withdrew"
+                    found[proposal_id] = f"A reviewer {did} your correction about “{queued.proposal.term}”.{why}"
             except (OSError, CoreError) as error:
                 _log.warning("A proposal could not be read: %s", error)
         return found

@@ -9,7 +9,7 @@ from operator import attrgetter
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
 from core_runtime.assistant.knowledge.other_names import OtherNames
-from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key
+from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key, question_key
 from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Passage, Row, Sense
 from core_runtime.packs.loader import Pack
 
@@ -49,6 +49,7 @@ class Knowledge:
             self.facts = [fact for fact in linked.facts if fact not in denials]
             self.names, self.passages, self._taught = Names(self.senses), linked.passages, linked.taught
             self._linked_facts, self.successors = linked.facts, linked.successors
+            self._out_of_scope = set(map(question_key, linked.out_of_scope))
 
     # Most questions need none of these, so each is built when it is first read.
     @cached_property
@@ -120,6 +121,10 @@ class Knowledge:
     def passages_named(self, text: str) -> Sequence[Passage | Sense]:
         """The passages that have this question or heading, and the rows that a label teaches it for."""
         return self._passage_index.named(text)
+
+    def is_out_of_scope(self, prompt: str) -> bool:
+        """Whether a picked label says that nothing answers this wording. Reach this through `searched`."""
+        return bool(self._out_of_scope) and question_key(prompt) in self._out_of_scope
 
     def read_on(self, row: Sense | Passage) -> Sequence[Passage]:
         return self._passage_index.read_on(row)

@@ -39,6 +39,7 @@ class Linker:
         self._facts: dict[str, dict[str, Fact]] = {pack.id: {} for pack in packs}
         self._passages: dict[str, dict[str, Passage]] = {pack.id: {} for pack in packs}
         self.taught: list[tuple[str, Sense | Passage]] = []
+        self.out_of_scope: list[str] = []
         self._lemmas: dict[str, dict[str, list[Sense]]] = {}
         self._scopes = {pack.id: self._scope(pack) for pack in packs}
         self._declared = {pack.id: self._declare(pack) for pack in packs}
@@ -210,6 +211,8 @@ class Linker:
                 self.problems.append(LinkError(pack.id, f"{pack.row_place(LABELS, position)}: {message}"))
             elif name and row and not sampled:
                 self.taught.append((prompt, self._latest(row)))
+            elif not sampled:
+                self.out_of_scope.append(prompt)
 
     def _check_calibration(self, pack: Pack) -> None:
         """Each undeclared relation is reported once, at its first row."""

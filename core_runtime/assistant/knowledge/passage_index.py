@@ -17,6 +17,11 @@ def wording_key(text: str) -> str:
     return term_key(text.translate(_PATH_MARKS))
 
 
+def question_key(text: str) -> str:
+    """The same, but a text that is all punctuation is its own key."""
+    return wording_key(text) or text.strip()
+
+
 class PassageIndex:
     """A question or a whole path of headings prevails over the same words as part of another passage's path."""
 
@@ -40,11 +45,11 @@ class PassageIndex:
             if following and passage.part < passage.parts and following.part == passage.part + 1:
                 self._next[passage] = following
         for prompt, row in taught:
-            if row not in (named := self._named.setdefault(wording_key(prompt) or prompt.strip(), [])):
+            if row not in (named := self._named.setdefault(question_key(prompt), [])):
                 named.append(row)
 
     def named(self, text: str) -> Sequence[Passage | Sense]:
-        key = wording_key(text) or text.strip()
+        key = question_key(text)
         return self._named.get(key) or self._partly_named.get(key, ())
 
     def read_on(self, row: Sense | Passage) -> Sequence[Passage]:
@@ -63,7 +68,7 @@ class PassageIndex:
 
 
 def _keys(wordings: Iterable[str]) -> Iterable[str]:
-    return dict.fromkeys(wording_key(one) or one.strip() for one in wordings)
+    return dict.fromkeys(map(question_key, wordings))
 
 
 def _partial_names(passage: Passage) -> list[str]:

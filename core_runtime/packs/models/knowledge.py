@@ -150,6 +150,10 @@ class LabelRow(Model):
         default=True, description="False if it was picked, and not drawn fairly: it is then a wording of its row."
     )
     source: Text | None = Field(default=None, description="The file that it was imported from.")
+    turn: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")] | None = Field(
+        default=None, description="The served turn that a reviewer labelled."
+    )
+    reviewer: Text | None = None
 
 
 class VectorRow(Model):

@@ -2,7 +2,7 @@
 
 import { badgesOf } from "./badges.js";
 import { el, fill } from "./dom.js";
-import { offerCards } from "./offers.js";
+import { offerCards, sourceLines } from "./offers.js";
 import { panelsOf } from "./panels.js";
 import { surface } from "./surface.js";
 
@@ -29,7 +29,7 @@ function disclosure(answer) {
   return [el("div.unfold", { role: "group", "aria-label": "Behind this answer" }, buttons), panel];
 }
 
-/** `head` goes above the badges, `aside` beside them, and `note` under the surface. */
+/** `head` goes above the badges, `aside` beside them, and `note` under the answer and its sources. */
 export function answerCard(answer, { head, aside, note }) {
   return el(
     "article.card.answer",
@@ -39,6 +39,7 @@ export function answerCard(answer, { head, aside, note }) {
       el("div.badges", badgesOf(answer), aside && el("span.aside", aside)),
       answer.notices.map((text) => el("p.assumptions", text)),
       surface(answer.surface),
+      sourceLines(answer),
       offerCards(answer.offers),
       assumptions(answer),
       note,

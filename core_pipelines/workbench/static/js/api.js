@@ -5,16 +5,24 @@ const TOKEN = "core-token";
 /** Dispatches `locked` when the server wants a token. */
 export const server = new EventTarget();
 
+/** `mayPass` is true if the server said to try again. */
 export class ApiError extends Error {
-  constructor(message, status) {
+  constructor(message, status, mayPass = false) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, mayPass });
   }
 }
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
+
+export const dropToken = () => sessionStorage.removeItem(TOKEN);
+
+/** `path` with a query of the `values` that are set. */
+export function withQuery(path, values) {
+  return `${path}?${new URLSearchParams(Object.entries(values).filter(([, value]) => (value ?? "") !== ""))}`;
+}
 
 async function reasonOf(response) {
   const body = response.headers.get("Content-Type")?.includes("json") ? await response.json() : {};
@@ -30,7 +38,7 @@ export async function request(path, body) {
     throw new ApiError("The server cannot be reached. Check that `core serve` is running.", null);
   });
   if (response.status === 401) server.dispatchEvent(new Event("locked"));
-  if (!response.ok) throw new ApiError(await reasonOf(response), response.status);
+  if (!response.ok) throw new ApiError(await reasonOf(response), response.status, response.headers.has("Retry-After"));
   return response;
 }
 

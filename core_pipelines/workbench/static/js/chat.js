@@ -1,13 +1,13 @@
 // The conversation.
 
-import examples from "../examples.json" with { type: "json" };
 import { answerCard } from "./answer.js";
 import { call } from "./api.js";
 import { suggestComparison } from "./compare.js";
 import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
-import { digest } from "./format.js";
+import { feedback } from "./feedback.js";
 import { mount } from "./mount.js";
 import { refreshQueue } from "./review.js";
+import { isReviewer } from "./visitor.js";
 
 const FULL = 409;
 
@@ -18,10 +18,10 @@ const turns = byId("turns");
 let conversation = {};
 
 function card(answer, mounted) {
-  const aside = [Object.values(mounted).map((id) => `${id} · `), "hash ", digest(answer.trace_hash)];
-  const link = el("a", { href: "#review" }, "Open the review queue");
-  const note = answer.epistemic_state === "speculative" && el("p.hint", "Other conversations do not get this yet. ", link);
-  return answerCard(answer, { aside, note });
+  const aside = Object.values(mounted).join(" · ");
+  const link = isReviewer() && el("a", { href: "#review" }, "Open the review queue");
+  const unshared = answer.epistemic_state === "speculative" && el("p.hint", "Other conversations do not get this yet. ", link);
+  return answerCard(answer, { aside, note: [unshared, answer.intent !== "small_talk" && feedback(answer)] });
 }
 
 /** What has happened on the server since the conversation's last turn. */
@@ -29,7 +29,7 @@ function news(answer, { id, release }) {
   if (!id) return null;
   return [
     answer.turn_index === 0 && notice("warn", "The server no longer holds the turns above, so it started afresh here."),
-    answer.release !== release && el("p.divider", el("span", "Now answering from release ", digest(answer.release))),
+    answer.release !== release && el("p.divider", el("span", "Now answering from another release")),
   ];
 }
 
@@ -57,17 +57,17 @@ const ask = oneAtATime(form.querySelector("button"), async (prompt) => {
   turn.scrollIntoView({ block: "nearest" });
 });
 
-/** Offer the examples whose knowledge packs the release mounts. */
-export function offerExamples(release) {
-  const usable = examples.filter(({ needs }) => needs.every((id) => release.knowledge.includes(id)));
-  const button = ({ shows, prompt }) => {
+/** Offer questions that the live packs answer. */
+export async function offerExamples() {
+  const { examples } = await call("/examples");
+  const button = (prompt) => {
     const onclick = () => {
       field.focus();
       ask(prompt);
     };
-    return el("li", el("button", { type: "button", onclick }, el("span.hint", shows), " ", prompt));
+    return el("li", el("button", { type: "button", onclick }, prompt));
   };
-  fill(byId("examples"), usable.map(button));
+  fill(byId("examples"), examples.map(button));
 }
 
 export function startChat() {

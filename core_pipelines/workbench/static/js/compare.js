@@ -12,11 +12,22 @@ const axis = byId("compare-axis");
 const status = byId("compare-status");
 const columns = byId("columns");
 
+const introduction = [...status.childNodes];
+
 let suggested = "";
+let comparisons = 0;
+
+/** Clear the result, and drop any that is on its way, for it no longer answers what the form says. */
+export function forgetComparison() {
+  comparisons++;
+  fill(status, introduction);
+  fill(columns);
+}
 
 /** Put the last prompt of the chat in the field, unless something else was typed there. */
 export function suggestComparison(prompt) {
   if (field.value && field.value !== suggested) return;
+  if (field.value !== prompt.replaceAll("\n", " ")) forgetComparison();
   field.value = prompt.replaceAll("\n", " ");
   suggested = field.value;
 }
@@ -49,21 +60,25 @@ function column(answer, answers, hashes) {
 }
 
 async function compare() {
+  const mine = ++comparisons;
   fill(status, el("p.loading", "Comparing…"));
   fill(columns);
   const { [axis.value]: varied, ...others } = mount();
   try {
     const { answers, release } = await call("/chat/compare", { prompt: field.value, axis: axis.value, mount: others });
+    if (mine !== comparisons) return;
     const hashes = [...new Set(answers.map((answer) => answer.trace_hash))];
     const mounted = Object.values(others).join(", ") || "the defaults";
     const setting = el("p.hint", "From release ", digest(release), `, with ${mounted} on the other axes.`);
     fill(status, finding(answers, hashes), setting);
     fill(columns, answers.map((answer) => column(answer, answers, hashes)));
   } catch (error) {
-    fill(status, notice("bad", `Not compared. ${error.message}`));
+    if (mine === comparisons) fill(status, notice("bad", `Not compared. ${error.message}`));
   }
 }
 
 export function startCompare() {
+  for (const part of [form, byId("pickers")]) part.addEventListener("input", forgetComparison);
+  byId("mount-reset").addEventListener("click", forgetComparison);
   onSubmit(form, oneAtATime(form.querySelector("button"), compare));
 }

@@ -2,11 +2,13 @@
 
 import { el } from "./dom.js";
 
-export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase());
 
 export const words = (name) => name.replaceAll("_", " ");
 
-export const title = (name) => words(name).replace(/^./, (first) => first.toUpperCase());
+export const title = (name) => sentence(words(name));
 
 export const digest = (hex) => el("code", { title: hex }, hex.slice(0, 12));
 

@@ -3,6 +3,7 @@
 import { describe } from "./badges.js";
 import { el, facts } from "./dom.js";
 import { title, words } from "./format.js";
+import { shaped } from "./shape.js";
 import { linesOf } from "./surface.js";
 
 function cited(row) {
@@ -11,7 +12,7 @@ function cited(row) {
     el("span.kind", row.kind),
     el(
       "div",
-      el("p", row.text),
+      el("div.shaped", shaped(row.text)),
       el("p.hint", row.source, " · ", el("code", row.id), row.confidence < 1 && ` · confidence ${row.confidence}`),
       row.disputed_by.length > 0 && el("p.hint", `Disputed by ${row.disputed_by.join("; ")}`),
     ),

@@ -1,6 +1,7 @@
 // One proposal as a card: what it would change, its rivals, and the decision or what follows from it.
 
 import { badge } from "./badges.js";
+import { decide } from "./decision.js";
 import { el, facts, fill, notice, oneAtATime } from "./dom.js";
 import { moment, plural } from "./format.js";
 
@@ -25,6 +26,7 @@ function particulars(proposal, all) {
   const { decided_at: decided, reviewer, rivals } = proposal;
   return facts([
     ["Made", [moment(proposal.proposed_at), ` in ${plural(proposal.claimants, "conversation")}`]],
+    ["Edited", proposal.original && `by ${proposal.edited_by}, from: ${proposal.original}`],
     ["Supersedes", proposal.supersedes && el("code", proposal.supersedes)],
     ["Rivals", rivals.length > 0 && rivalsOf(proposal, all)],
     ["Decided", decided && [moment(decided), reviewer && ` by ${reviewer}`]],
@@ -33,46 +35,62 @@ function particulars(proposal, all) {
   ]);
 }
 
-function controls(proposal, decide) {
-  const problem = el("div", { role: "alert" });
+/** The buttons of a proposal that can still be decided. `onDecided` hears the proposal as it then is. */
+export function controls(proposal, onDecided) {
+  const isPending = proposal.status === "pending";
+  const status = el("div", { role: "status" });
   const reason = el("input", { id: `reason-${proposal.id}`, autocomplete: "off", maxlength: 500 });
-  const accept = el("button.primary", { type: "button", onclick: () => send("accept") }, "Accept");
-  const reject = el("button.danger", { type: "button", onclick: () => send("reject") }, "Reject");
-  const row = el("div.row", el("label", { for: reason.id }, "Reason to reject"), reason, reject, accept);
-  const send = oneAtATime(row, async (action) => {
-    if (action === "reject" && !reason.value.trim()) {
-      fill(problem, notice("bad", "Give a reason for rejecting this."));
-      reason.focus();
-      return;
-    }
-    fill(problem);
-    try {
-      await decide(proposal, action, action === "reject" ? reason.value.trim() : undefined);
-    } catch (error) {
-      fill(problem, notice("bad", `Not decided. ${error.message}`));
-    }
+  const wording = el("textarea", { id: `wording-${proposal.id}`, rows: 2 });
+  const button = (selector, name, onclick) => el(selector, { type: "button", onclick }, name);
+  const box = el("div.decision");
+  const send = oneAtATime(box, async (action, body) => {
+    const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, body);
+    if (decided) await onDecided(decided);
+    if (decided && action === "edit") showEditor(false);
   });
-  return el("div.decision", row, problem);
+  const close = (action, doing) => () => {
+    if (reason.value.trim()) return send(action, { reason: reason.value.trim() });
+    fill(status, notice("bad", `Give a reason for ${doing} this.`));
+    reason.focus();
+  };
+  const editButton = button("button", "Edit", () => showEditor(true));
+  const deciding = el(
+    "div.row",
+    el("label", { for: reason.id }, isPending ? "Reason to reject" : "Reason to withdraw"),
+    reason,
+    isPending
+      ? [button("button.danger", "Reject", close("reject", "rejecting")), editButton, button("button.primary", "Accept", () => send("accept", {}))]
+      : button("button.danger", "Withdraw", close("withdraw", "withdrawing")),
+  );
+  const editing = el(
+    "div.stack",
+    { hidden: "" },
+    el("label", { for: wording.id }, proposal.kind === "entry" ? "Definition" : "The fact, as one sentence"),
+    wording,
+    el("div.actions", button("button.primary", "Save", () => send("edit", { wording: wording.value })), button("button", "Discard", () => showEditor(false))),
+  );
+  function showEditor(isShown) {
+    [editing.hidden, deciding.hidden] = [!isShown, isShown];
+    if (isShown) wording.value = box.closest("article").dataset.wording;
+    (isShown ? wording : editButton).focus({ preventScroll: true });
+  }
+  return fill(box, deciding, isPending && editing, status);
 }
 
-/** `all` maps ids to proposals. `decide(proposal, action, reason)` throws if the server turns the decision down. */
-export function proposalCard(proposal, all, decide) {
-  const waiting = proposal.status === "accepted" && !proposal.live;
-  return el(
-    "article.card.proposal",
-    { tabindex: -1, "aria-label": `Proposal about ${proposal.term}` },
+/** All of a card but its controls. `all` maps ids to proposals. */
+export function description(proposal, all) {
+  const isOwnStatus = proposal.standing === proposal.status;
+  return [
     el(
       "div.badges",
       el("h4", proposal.term),
       badge("proposal_status", proposal.status),
-      proposal.live && el("span.badge.good", "Live"),
-      waiting && el("span.badge.warn", "Not live yet"),
+      !isOwnStatus && badge("proposal_standing", proposal.standing),
       el("span.aside", `${proposal.kind} · `, el("code", proposal.id)),
     ),
     change(proposal),
     particulars(proposal, all),
     proposal.warning && notice("warn", proposal.warning),
-    waiting && notice("blue", "Next, run `core run` in the workspace. Once that promotes it, everyone gets it unmarked."),
-    proposal.status === "pending" && controls(proposal, decide),
-  );
+    proposal.advice && notice("blue", proposal.advice),
+  ];
 }

@@ -4,6 +4,7 @@ import { hasToken, request } from "./api.js";
 import { byId, el, facts, fill, notice, oneAtATime } from "./dom.js";
 import { moment, title } from "./format.js";
 import { inOrder } from "./mount.js";
+import { isReviewer } from "./visitor.js";
 
 function packsOf(axis) {
   const row = ({ id, description }) =>
@@ -39,7 +40,7 @@ export function showRelease(release) {
   );
   // Neither a link nor a frame can carry the token.
   byId("open-report").hidden = hasToken();
-  fill(byId("report-frame"), !hasToken() && framedReport());
+  fill(byId("report-frame"), !hasToken() && isReviewer() && framedReport());
 }
 
 async function saveReport() {

@@ -27,6 +27,8 @@ export function startToken(retry) {
       return;
     }
     setToken(token);
+    // What is on the page belongs to the token that was turned down.
+    if (byId("turns").hasChildNodes() || byId("queue").querySelector("article")) return location.reload();
     form.hidden = true;
     retry();
   });

@@ -1,0 +1,119 @@
+"""`core review`, for gaps and labels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pydantic_core import to_jsonable_python
+
+from core_pipelines.cli.output import echo, echo_json, progress, warn
+from core_runtime.assistant.conversation.mount import Mount, MountRequest
+from core_runtime.assistant.english.terms import counted
+from core_runtime.lifecycle import gap_review, label_sample
+from core_runtime.lifecycle.gaps import Gap
+from core_runtime.lifecycle.pack_edit import unmounted_warning
+from core_runtime.lifecycle.proposal_list import run_advice
+from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, withdraw_label
+from core_runtime.release_format.release import open_live
+from core_runtime.serving.asked_questions import QuestionLog
+from core_runtime.serving.follower import mounts_of
+from core_runtime.workspace.paths import Workspace
+
+_SHOWN = 200
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionDecision:
+    """The command's arguments."""
+
+    action: str
+    turn_id: str
+    also: Sequence[str]
+    prompt: str | None
+    row: str | None
+    text: str | None
+    source: str | None
+    pack_id: str | None
+    reviewer: str | None
+
+
+def show_gaps(workspace: Workspace, most: int, *, everything: bool, as_json: bool) -> None:
+    found = gap_review.list_gaps(workspace, QuestionLog(workspace).read(), _live(workspace), most)
+    if as_json:
+        echo_json(to_jsonable_python(found))
+    else:
+        echo(*(line for gap in found.gaps for line in (*_gap_lines(gap), "")))
+        for one in found.decided if everything else ():
+            outcome = f"{one.answered_by or 'out of scope'}; {'live' if one.live else 'not yet live'}"
+            echo(f"{one.turn_id[:12]}  {_short(one.prompt)} → {outcome}")
+        actions = "`core review link ID --row ROW`, `answer ID --text TEXT` or `out-of-scope ID`"
+        echo(f"{counted(found.total, 'gap')}. Close one with {actions}." if found.total else "There is no gap.")
+    warn(*found.faults, *_unkept(found.redacted))
+
+
+def show_sample(workspace: Workspace, pack_id: str | None, most: int, *, as_json: bool) -> None:
+    live = _live(workspace)
+    dealt = label_sample.deal(workspace, QuestionLog(workspace).read(), live, pack_id, most)
+    standing = label_sample.licence_progress(workspace, live, dealt.pack_id)
+    if as_json:
+        echo_json(to_jsonable_python(dealt) | {"progress": to_jsonable_python(standing)})
+    else:
+        for one in dealt.questions:
+            echo(
+                f"{one.turn_id[:12]}  {_short(one.prompt)}", *(f"  {row.id}  {row.title}" for row in one.candidates), ""
+            )
+        echo(f"{dealt.pack_id}: {standing.summary}")
+        how = ' Label them in this order: `core review label ID --row ROW`, or `--row ""` for none.'
+        echo(standing.promise, f"{counted(dealt.waiting, 'question')} to label.{how * bool(dealt.waiting)}")
+    warn(*dealt.faults, *_unkept(dealt.redacted))
+
+
+def decide(workspace: Workspace, chosen: QuestionDecision, *, as_json: bool) -> None:
+    with progress("reviewing"):
+        labels = _changed_labels(workspace, chosen)
+    if as_json:
+        echo_json({"labels": to_jsonable_python(labels)})
+        return
+    did = "Removed from" if chosen.action == "unlabel" else "Wrote to"
+    for one in labels:
+        answer = one.answered_by or ("no answer" if one.sampled else "out of scope")
+        echo(f"{did} packs/knowledge/{one.pack_id}: {_short(one.prompt)} → {answer}")
+    echo(run_advice(workspace))
+    warn(*filter(None, {unmounted_warning(workspace, one.pack_id) for one in labels}))
+
+
+def _changed_labels(workspace: Workspace, chosen: QuestionDecision) -> list[ReviewedLabel]:
+    if chosen.action == "unlabel":
+        return withdraw_label(workspace, chosen.turn_id, chosen.pack_id)
+    asked, by = QuestionLog(workspace).read(), chosen.reviewer
+    if chosen.action == "label":
+        given = label_sample.GivenLabel(chosen.turn_id, chosen.row or None, chosen.prompt)
+        return label_sample.give_labels(workspace, asked, _live(workspace), chosen.pack_id, [given], by)
+    wordings = [(asked.find(chosen.turn_id), chosen.prompt), *((asked.find(one), None) for one in chosen.also)]
+    if chosen.action == "link":
+        return gap_review.link(workspace, wordings, chosen.row or "", by)
+    if chosen.action == "answer":
+        return gap_review.write_answer(workspace, wordings, chosen.text or "", by, chosen.source or "")
+    return gap_review.mark_out_of_scope(workspace, wordings, by)
+
+
+def _live(workspace: Workspace) -> Mount:
+    return mounts_of(open_live(workspace)).mount(MountRequest())
+
+
+def _gap_lines(gap: Gap) -> Iterator[str]:
+    yield f"Asked {counted(gap.asked, 'time')}" + f", and {gap.disliked:,} called the answer wrong" * bool(gap.disliked)
+    yield from (f"  {one.turn_id[:12]}  {_short(one.prompt)}" for one in gap.wordings)
+    if more := gap.wording_count - len(gap.wordings):
+        yield f"  and {counted(more, 'more wording')}"
+    yield from (f"  served:  {row.id}  {row.title}" for row in gap.disliked_answers)
+    yield from (f"  closest: {row.id}  {row.title}" for row in gap.closest)
+
+
+def _short(prompt: str) -> str:
+    text = " ".join(prompt.split())
+    return text[:_SHOWN] + "…" * bool(text[_SHOWN:])
+
+
+def _unkept(redacted: int) -> list[str]:
+    message = f"The prompts of {counted(redacted, 'turn')} were not kept. `core serve --include-content` keeps them."
+    return [message] * bool(redacted)

@@ -1,0 +1,76 @@
+"""Finding what the live packs hold, and checking a text against it."""
+
+from collections import Counter
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from core_pipelines.server import schemas
+from core_pipelines.server.scheduler import CostScheduler, client_of
+from core_runtime import limits
+from core_runtime.assistant.conversation.mount import MountRequest
+from core_runtime.assistant.conversation.offers import offer_of, search_results
+from core_runtime.assistant.conversation.pack_truth import check_claims
+from core_runtime.assistant.expression.replies import example_questions
+from core_runtime.errors import InputError, nearest
+from core_runtime.serving.service import Service
+
+_EXAMPLES = 6
+# Checking a text takes several turns for each of its sentences.
+_CHECK_WEIGHT = 6
+
+
+def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
+    router = APIRouter(tags=["knowledge"])
+
+    @router.get("/search")
+    async def search(request: Request, q: str, limit: int = 10) -> schemas.SearchResults:
+        """Rank the live entries and passages for a query."""
+
+        def find() -> schemas.SearchResults:
+            now = service.follower.current()
+            found = search_results(now.mounts.mount(MountRequest()), q, limit)
+            return schemas.SearchResults(q, now.release.candidate, found)
+
+        return await scheduler.run(find, client_of(request), len(q))
+
+    @router.get("/browse")
+    def browse(
+        pack: str | None = None,
+        offset: Annotated[int, Query(ge=0)] = 0,
+        limit: Annotated[int, Query(ge=1, le=limits.SEARCH_RESULTS)] = 50,
+    ) -> schemas.BrowsedRows:
+        """List the live entries and passages, of one pack or of all."""
+        now = service.follower.current()
+        rows, packs = now.mounts.browsable, now.mounts.mount(MountRequest()).knowledge.packs
+        sizes = Counter(row.pack_id for row in rows)
+        if pack is not None and pack not in sizes:
+            raise InputError(f"?pack: no live pack '{pack[:80]}' has entries or passages. {nearest(pack[:80], sizes)}")
+        listed = [schemas.BrowsedPack(name, packs[name].model.description, size) for name, size in sizes.items()]
+        rows = [row for row in rows if row.pack_id == pack] if pack else rows
+        shown = list(map(offer_of, rows[offset : offset + limit]))
+        return schemas.BrowsedRows(now.release.candidate, listed, len(rows), offset, shown)
+
+    @router.get("/examples")
+    def examples() -> schemas.Examples:
+        """Questions that the mounted packs answer exactly."""
+        now = service.follower.current()
+        mount = now.mounts.mount(MountRequest())
+        found = dict.fromkeys(example_questions(mount.knowledge, mount.allows))
+        return schemas.Examples(now.release.candidate, list(islice(found, _EXAMPLES)))
+
+    @router.post("/check")
+    async def check(body: schemas.CheckRequest, request: Request) -> schemas.CheckedText:
+        """Judge each claim of a text against the live packs, or against the given sources."""
+
+        def judge() -> schemas.CheckedText:
+            now = service.follower.current()
+            found = check_claims(now.mounts.mount(body.mount or MountRequest()), body.text, body.sources)
+            return schemas.CheckedText(found.claims, now.release.candidate)
+
+        return await scheduler.run(
+            judge, client_of(request), _CHECK_WEIGHT * sum(map(len, (body.text, *(body.sources or ()))))
+        )
+
+    return router

@@ -1,0 +1,63 @@
+"""What the warehouse holds of the release, and of outside targets."""
+
+import asyncio
+from datetime import UTC
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+from starlette.concurrency import run_in_threadpool
+
+from core_pipelines.report.page import render
+from core_pipelines.report.report_data import gather_release
+from core_pipelines.report.target_figures import TargetFigures, target_figures
+from core_pipelines.server import schemas
+from core_runtime.serving.service import Service
+from core_runtime.targets.settings import target_tables
+
+_WORST_FIRST, _MOST_FAILING = ("wrong", "error", "unverified", "refused"), 100
+
+
+def routes(service: Service) -> APIRouter:
+    router, workspace, reading = APIRouter(tags=["reports"]), service.workspace, asyncio.Lock()
+
+    @router.get("/report", response_class=HTMLResponse)
+    async def report() -> str:
+        """The release's lanes, and its changes from the one before, as a page."""
+
+        def page() -> str:
+            now = service.follower.current()
+            return render(gather_release(workspace, now.release, now.number))
+
+        async with reading:
+            return await run_in_threadpool(page)
+
+    @router.get("/targets")
+    async def targets() -> schemas.TargetStandings:
+        """Each outside target's standing, and the answers that failed in its latest full run."""
+
+        def standings() -> list[schemas.TargetStanding]:
+            return [_standing(target_figures(workspace, name)) for name in target_tables(workspace)]
+
+        async with reading:
+            return schemas.TargetStandings(await run_in_threadpool(standings))
+
+    return router
+
+
+def _standing(found: TargetFigures) -> schemas.TargetStanding:
+    failing = []
+    for case in sorted(found.cases, key=lambda case: _WORST_FIRST.index(case.shown.outcome))[:_MOST_FAILING]:
+        one = case.shown
+        said = (one.outcome, one.lane, one.prompt, one.surface, one.offending, one.detail, one.truth)
+        failing.append(schemas.FailingAnswer(*said, case.passes, case.repeats))
+    return schemas.TargetStanding(
+        name=found.name,
+        state=found.state,
+        message=found.message,
+        ran_at=found.run["recorded_at"].replace(tzinfo=UTC) if found.run else None,
+        is_current=found.is_current,
+        reasons=list(found.reasons),
+        counts=found.counts,
+        failing_count=len(found.cases),
+        failing=failing,
+    )

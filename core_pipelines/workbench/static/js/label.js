@@ -1,0 +1,136 @@
+// A random sample of traffic, dealt one question at a time and labelled with a key press.
+
+import { call, withQuery } from "./api.js";
+import { chooser } from "./chooser.js";
+import { decide } from "./decision.js";
+import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
+import { plural } from "./format.js";
+import { showLicence } from "./licence.js";
+import { trafficNotices } from "./visitor.js";
+
+const picker = byId("label-pack");
+const holder = byId("label-card");
+const status = byId("label-status");
+
+let hand = [];
+let waiting = 0;
+// The questions that were labelled here, the latest last.
+let labelled = [];
+let rewording = null;
+
+const key = (name) => el("kbd", name);
+
+const shortcut = (name, caption, onclick) => el("button", { type: "button", "data-key": name, onclick }, key(name.toUpperCase()), caption);
+
+function rewordForm(question) {
+  rewording = el("input", { id: "label-wording", autocomplete: "off" });
+  rewording.value = question.prompt;
+  const hint = el("p.hint", "The prompt is written into the pack, which goes into git. Reworded, it teaches the pack and does not count.");
+  const form = el("form.stack", { hidden: "" }, el("label", { for: rewording.id }, "Wording"), rewording, hint);
+  onSubmit(form, () => holder.focus({ preventScroll: true }));
+  return form;
+}
+
+function questionCard(question) {
+  const form = rewordForm(question);
+  const reword = () => {
+    form.hidden = false;
+    rewording.focus();
+  };
+  const choose = (row) => save(question, row, form.hidden ? undefined : rewording.value);
+  return el(
+    "article.card.stack.labelled",
+    el("p.hint", `${plural(waiting, "question")} to label, in random order`),
+    el("p.question", { "aria-live": "polite" }, question.prompt),
+    form,
+    el("h4", "Which of these answers it?"),
+    chooser(question.candidates, { pack: picker.value, caption: (at) => key(String(at + 1)), onChosen: choose }),
+    el(
+      "div.actions",
+      shortcut("n", "Nothing in this pack", () => choose(null)),
+      shortcut("/", "Search", () => holder.querySelector("input[type=search]").focus()),
+      shortcut("e", "Reword", reword),
+      undoButton(),
+    ),
+  );
+}
+
+const undoButton = () => labelled.length > 0 && shortcut("u", "Undo", undo);
+
+function draw() {
+  const none = el("div.empty", el("h3", "Nothing to label"), el("p", "Questions with no exact answer are dealt here as people ask them."));
+  const hadFocus = holder.contains(document.activeElement);
+  fill(holder, hand.length ? questionCard(hand[0]) : [none, el("div", undoButton())]);
+  if (hadFocus) holder.focus({ preventScroll: true });
+}
+
+async function deal() {
+  try {
+    const sample = await call(withQuery("/labels/sample", { pack: picker.value }));
+    fill(picker, sample.pack_ids.map((id) => new Option(id, id, false, id === sample.pack_id)));
+    fill(byId("label-notices"), trafficNotices(sample));
+    [hand, waiting] = [sample.questions, sample.waiting];
+    draw();
+    showLicence(picker.value);
+  } catch (error) {
+    fill(holder, notice("bad", `No sample could be dealt. ${error.message}`));
+    fill(picker);
+  }
+}
+
+async function next(message) {
+  if (hand.length) {
+    draw();
+    showLicence(picker.value);
+  } else await deal();
+  fill(status, el("p.soft", message));
+}
+
+// Labelling and undoing share one lock, so a key that is pressed twice cannot label a question that was never seen.
+const exclusive = oneAtATime(holder, (work) => work());
+
+const save = (question, row, prompt) =>
+  exclusive(async () => {
+    const labels = [{ turn_id: question.turn_id, answered_by: row?.id ?? null, prompt }];
+    if (!(await decide(status, "/labels", { pack_id: picker.value, labels }))) {
+      return status.append(el("button.quiet", { type: "button", onclick: openLabel }, "Deal again"));
+    }
+    labelled.push(hand.shift());
+    waiting--;
+    await next(`Saved: ${row ? `answered by “${row.title}”` : "nothing answers"}.`);
+  });
+
+const undo = () =>
+  exclusive(async () => {
+    if (!(await decide(status, `/labels/${labelled.at(-1).turn_id}/withdraw`, null, { pack: picker.value }))) return;
+    hand.unshift(labelled.pop());
+    waiting++;
+    await next("The last label was taken back.");
+  });
+
+function onKey(event) {
+  if (event.key === "Escape") return holder.focus({ preventScroll: true });
+  if (event.target.matches("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const named = [...holder.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key.toLowerCase());
+  const button = /^[1-9]$/.test(event.key) ? holder.querySelectorAll(".choice > button")[event.key - 1] : named;
+  if (!button) return;
+  event.preventDefault();
+  holder.focus({ preventScroll: true });
+  button.click();
+}
+
+export function openLabel() {
+  fill(status);
+  fill(holder, el("p.loading", "Dealing…"));
+  return deal();
+}
+
+export const refreshLicence = () => picker.value && showLicence(picker.value);
+
+export function startLabel() {
+  byId("label-view").addEventListener("keydown", onKey);
+  picker.addEventListener("change", () => {
+    labelled = [];
+    openLabel();
+  });
+}

@@ -1,0 +1,200 @@
+"""What a reviewer does about a gap: link it to a row, write it an answer, or mark it out of scope.
+
+Each writes its wordings as picked labels, which teach the pack and never count toward a licence.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from core_runtime import limits
+from core_runtime.assistant.conversation.edited_proposal import checked_text
+from core_runtime.assistant.conversation.memory import Conversation
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.offers import offer_of
+from core_runtime.assistant.conversation.review_queue import now
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.labels import labels_of
+from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
+from core_runtime.assistant.knowledge.passage_index import question_key
+from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.errors import BlockedError, InputError
+from core_runtime.lifecycle.gaps import Gap, find_gaps
+from core_runtime.lifecycle.pack_edit import (
+    TEACHING_PACK,
+    PackEdit,
+    PackRow,
+    plain_note,
+    reviewer_name,
+    unmounted_warning,
+    working_packs,
+)
+from core_runtime.lifecycle.proposal_list import run_advice
+from core_runtime.lifecycle.reviewed_labels import (
+    WRITTEN_ANSWER,
+    ReviewedLabel,
+    add_labels,
+    label_row,
+    remove_labels,
+    remove_unasked_answers,
+    reviewed_labels,
+)
+from core_runtime.ratification.probes import baseline
+from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
+from core_runtime.workspace.lock import locked
+from core_runtime.workspace.paths import Workspace
+
+ChosenWordings = Sequence[tuple[AskedQuestion, str | None]]
+"""Each question, with the reviewer's rewording of it or None."""
+_DECISIONS_SHOWN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class GapDecision:
+    """`title` is that of the row which answers, and None for a question that is out of scope."""
+
+    turn_id: str
+    pack_id: str
+    prompt: str
+    answered_by: str | None
+    title: str | None
+    reviewer: str | None
+    live: bool
+    warning: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class GapList:
+    """The commonest of `total` gaps, and the latest decisions. `redacted` turns were served without their prompts."""
+
+    gaps: Sequence[Gap]
+    total: int
+    decided: Sequence[GapDecision]
+    advice: str
+    redacted: int
+    faults: Sequence[str]
+
+
+def list_gaps(workspace: Workspace, asked: AskedSoFar, live: Mount, most: int) -> GapList:
+    packs = working_packs(workspace)
+    labels = list(reviewed_labels(packs.values()))
+    picked = [one for one in labels if not one.sampled]
+    gaps, total = find_gaps(asked, {one.turn_id for one in picked}, live, most)
+    order = {one.turn_id: at for at, one in enumerate(asked.questions)}
+    released = set(reviewed_labels(live.knowledge.packs.values()))
+    picked.sort(key=lambda one: (one in released, -order.get(one.turn_id, -1)))
+    written = packs[TEACHING_PACK].rows(PASSAGES) if TEACHING_PACK in packs else []
+    titles = {f"{TEACHING_PACK}:{row['id']}": row["title"] for row in written}
+
+    def decision(label: ReviewedLabel) -> GapDecision:
+        row = live.knowledge.latest(name) if (name := label.answered_by) else None
+        title = offer_of(row).title if isinstance(row, Sense | Passage) else name and titles.get(name, name)
+        warning = unmounted_warning(workspace, label.pack_id)
+        return GapDecision(
+            label.turn_id, label.pack_id, label.prompt, name, title, label.reviewer, label in released, warning
+        )
+
+    decided = list(map(decision, picked[:_DECISIONS_SHOWN]))
+    return GapList(gaps, total, decided, run_advice(workspace), asked.redacted, asked.faults)
+
+
+def link(
+    workspace: Workspace, wordings: ChosenWordings, row_id: str, reviewer: str | None = None, *, wait: bool = True
+) -> list[ReviewedLabel]:
+    """Make each wording one that an entry or a passage answers exactly. `row_id` is as `core search` shows it."""
+    with locked(workspace, wait=wait):
+        edit = PackEdit(workspace)
+        if not isinstance(row := edit.before.latest(row_id), Sense | Passage):
+            raise InputError(f"The working packs have no entry or passage {row_id[:200]!r}. `core search` shows ids.")
+        # The label names the original, so that it outlives the withdrawal of a correction.
+        pack_id, _, name = edit.before.first(row).partition(":")
+        return _decide(edit, pack_id, _rows(wordings, name, reviewer))
+
+
+def write_answer(
+    workspace: Workspace,
+    wordings: ChosenWordings,
+    text: str,
+    reviewer: str | None = None,
+    source: str = "",
+    *,
+    wait: bool = True,
+) -> list[ReviewedLabel]:
+    """Add a passage to the teaching pack, with the first wording as its title. `source` is where the answer is from."""
+    with locked(workspace, wait=wait):
+        edit, name = PackEdit(workspace), f"{WRITTEN_ANSWER}{wordings[0][0].turn_id[:12]}"
+        if edit.before.row(f"{TEACHING_PACK}:{name}"):
+            raise InputError("That question was given an answer just now. Withdraw it first, to write another.")
+        rows = _rows(wordings, name, reviewer)
+        written = f"written by {rows[0]['reviewer']} on {now()[:10]}"
+        passage = {
+            "id": name,
+            "title": rows[0]["prompt"],
+            "text": checked_text("answer", text, limits.ANSWER_CHARACTERS),
+            "source": "; ".join(filter(None, (plain_note("source", source), written))),
+        }
+        edit.add(TEACHING_PACK, PASSAGES, [passage])
+        return _decide(edit, TEACHING_PACK, rows)
+
+
+def mark_out_of_scope(
+    workspace: Workspace,
+    wordings: ChosenWordings,
+    reviewer: str | None = None,
+    pack_id: str | None = None,
+    *,
+    wait: bool = True,
+) -> list[ReviewedLabel]:
+    """Have each wording refused, with no match and no offer. By default, the largest mounted pack holds the labels."""
+    with locked(workspace, wait=wait):
+        edit = PackEdit(workspace)
+        mounted = [pack for pack in edit.before.packs.values() if not unmounted_warning(workspace, pack.id)]
+        if not mounted:
+            raise InputError("No knowledge pack is mounted that could hold the label. Import one first.")
+        largest = max(mounted, key=lambda pack: sum(len(pack.content.get(name, b"")) for name in (ENTRIES, PASSAGES)))
+        return _decide(edit, pack_id or largest.id, _rows(wordings, None, reviewer))
+
+
+def _rows(wordings: ChosenWordings, name: str | None, reviewer: str | None) -> list[PackRow]:
+    by = reviewer_name(reviewer)
+    return [label_row(question, prompt, name, by, sampled=False) for question, prompt in wordings]
+
+
+def _decide(edit: PackEdit, pack_id: str, rows: Sequence[PackRow]) -> list[ReviewedLabel]:
+    """The new labels replace what reviewers decided before of the same wordings."""
+    keys = {question_key(row["prompt"]) for row in rows}
+    answer = f"{pack_id}:{rows[0]['answered_by']}" if rows[0]["answered_by"] else None
+    removed = remove_labels(
+        edit, lambda one: question_key(one.prompt) in keys and (one.answered_by != answer or not one.sampled)
+    )
+    added = add_labels(edit, pack_id, rows)
+    remove_unasked_answers(edit, removed)
+    after = edit.after()
+    reasons = [reason for label in added for reason in _obstacles(label, after)]
+    if any(one.pack_id == TEACHING_PACK for one in (*removed, *added)):
+        reasons += edit.teaching_faults(after)
+    if reasons:
+        raise BlockedError("That would not be served as it is meant, so nothing was written:", dict.fromkeys(reasons))
+    edit.write()
+    return added
+
+
+def _obstacles(label: ReviewedLabel, knowledge: Knowledge) -> Iterator[str]:
+    """The wording is put to the edited packs in a real turn."""
+    response, asked = Conversation().take(label.prompt, baseline().knowing(knowledge)), quoted(label.prompt, 80)
+    cited = [row.id for row in response.evidence if row.pack_id]
+    meant = knowledge.latest(label.answered_by) if label.answered_by else None
+    if meant and meant.id not in cited:
+        others = [row.id for row in knowledge.passages_named(label.prompt) if row is not meant]
+        if others:
+            yield f"{asked} is a wording of {others[0]} already. Change that row in its pack, or reword the prompt."
+        else:
+            yield f"{asked} would get: {response.surface[:200]} Reword the prompt."
+    elif cited and not meant:
+        yield f"{asked} is answered exactly, by {cited[0]}. Correct or remove that row instead."
+    key = question_key(label.prompt)
+    for pack in knowledge.packs.values() if meant else ():
+        for other in labels_of(pack):
+            named = other.answered_by and knowledge.latest(f"{pack.id}:{other.answered_by}")
+            if named is not meant and (named or pack.id == label.pack_id) and question_key(other.prompt) == key:
+                yield f"label {other.position + 1} of {pack.id} gives {asked} another answer. Correct or remove it."

@@ -1,0 +1,188 @@
+"""Deals a random sample of traffic to be labelled, records the labels, and says how near a pack is to its licence.
+
+A turn's id is random, so the order of ids is a shuffle that no reviewer can choose and that every reviewer shares.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from core_runtime import limits
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.offers import may_be_matched, offer_of
+from core_runtime.assistant.conversation.response import Offer
+from core_runtime.assistant.knowledge.labels import LABELS
+from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
+from core_runtime.assistant.knowledge.passage_index import question_key
+from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.errors import InputError, nearest
+from core_runtime.lifecycle.gap_review import link, mark_out_of_scope
+from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, reviewer_name, working_packs
+from core_runtime.lifecycle.proposal_list import run_advice
+from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, add_labels, label_row
+from core_runtime.packs.loader import Pack
+from core_runtime.packs.seals import MatchLicence
+from core_runtime.ratification.match_licence import label_trials, licence_from
+from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
+from core_runtime.workspace.lock import locked
+from core_runtime.workspace.paths import Workspace
+
+MOST_DEALT, _CANDIDATES = 200, 5
+# Twice a full hand, for new traffic may shuffle itself in ahead of a question while that is being read.
+_LABELLED_WITHIN = 2 * MOST_DEALT
+
+
+@dataclass(frozen=True, slots=True)
+class SampledQuestion:
+    turn_id: str
+    prompt: str
+    candidates: Sequence[Offer]
+
+
+@dataclass(frozen=True, slots=True)
+class TrafficSample:
+    """The next `questions` for a pack, of `waiting`. `pack_ids` are the live packs that can be labelled."""
+
+    pack_id: str
+    pack_ids: Sequence[str]
+    questions: Sequence[SampledQuestion]
+    waiting: int
+    redacted: int
+    faults: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class GivenLabel:
+    """`answered_by` is a row's id, or None if nothing in the pack answers. `prompt` is a rewording."""
+
+    turn_id: str
+    answered_by: str | None
+    prompt: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LicenceProgress:
+    """What ratification would find of the working pack. `live` says whether the live release has a licence for it."""
+
+    pack_id: str
+    licence: MatchLicence
+    summary: str
+    promise: str
+    live: bool
+    advice: str
+
+
+def deal(workspace: Workspace, asked: AskedSoFar, live: Mount, pack_id: str | None, most: int) -> TrafficSample:
+    from core_runtime.assistant.matching.search import rankers
+
+    pack = chosen_pack(working_packs(workspace), live, pack_id)
+    waiting = _unlabelled(asked, pack)
+    ranker = next(ranker for served, ranker in rankers(live.knowledge) if served.id == pack.id)
+    questions = []
+    for one in islice(_left_to_matching(waiting, live), most):
+        rows = (live.knowledge.latest(f"{pack.id}:{hit.id}") for hit in ranker.rank(one.prompt, _CANDIDATES).hits)
+        found = [offer_of(row) for row in rows if isinstance(row, Sense | Passage)]
+        questions.append(SampledQuestion(one.turn_id, one.prompt, found))
+    left = len(waiting) if len(questions) == most else len(questions)
+    return TrafficSample(pack.id, _labelled_packs(live), questions, left, asked.redacted, asked.faults)
+
+
+def give_labels(
+    workspace: Workspace,
+    asked: AskedSoFar,
+    live: Mount,
+    pack_id: str | None,
+    given: Sequence[GivenLabel],
+    reviewer: str | None = None,
+    *,
+    wait: bool = True,
+) -> list[ReviewedLabel]:
+    """Record labels of dealt questions. A reworded one is not what was asked, so it teaches and does not count."""
+    questions = [asked.find(one.turn_id) for one in given]
+    if any(
+        one.prompt is not None and one.prompt.strip() != own.prompt for one, own in zip(given, questions, strict=True)
+    ):
+        if given[1:]:
+            raise InputError("A label with a reworded prompt goes in a request of its own. Send it alone.")
+        wording, row_id = [(questions[0], given[0].prompt)], given[0].answered_by
+        pack_id = chosen_pack(working_packs(workspace), live, pack_id).id
+        if row_id:
+            return link(workspace, wording, _full_id(row_id, pack_id, live), reviewer, wait=wait)
+        return mark_out_of_scope(workspace, wording, reviewer, pack_id, wait=wait)
+    with locked(workspace, wait=wait):
+        edit, by = PackEdit(workspace), reviewer_name(reviewer)
+        pack = chosen_pack(edit.packs, live, pack_id)
+        dealt, wanted = islice(_left_to_matching(_unlabelled(asked, pack), live), _LABELLED_WITHIN), set(questions)
+        if len(wanted) < len(questions):
+            raise InputError("A question is labelled twice in this request. Give each one label.")
+        while wanted and (one := next(dealt, None)):
+            wanted.discard(one)
+        if wanted:
+            raise InputError(
+                f"Turn {min(one.turn_id for one in wanted)[:12]} is not among the next of the sample for {pack.id}: it "
+                "is labelled already, or was picked. Label what is dealt, or decide it as a gap."
+            )
+        ids = {row["id"] for name in (ENTRIES, PASSAGES) for row in pack.each_row(name)}
+        rows = []
+        for label, question in zip(given, questions, strict=True):
+            name = label.answered_by and _full_id(label.answered_by, pack.id, live).removeprefix(f"{pack.id}:")
+            if name and name not in ids:
+                raise InputError(f"{name[:200]!r} is no entry or passage of {pack.id}. {nearest(name[:200], ids)}")
+            rows.append(label_row(question, None, name, by, sampled=True))
+        added = add_labels(edit, pack.id, rows)
+        edit.write()
+    return added
+
+
+def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> LicenceProgress:
+    pack = chosen_pack(working_packs(workspace), live, pack_id)
+    licence = licence_from(pack, list(label_trials(pack)))
+    promise = (
+        f"With a licence, {pack.id} answers with its closest match, marked [approximate], when it is sure enough. With "
+        f"95% confidence, at most {licence.max_wrong * 100:g}% of those answers are wrong, on traffic like the labels."
+    )
+    if licence.licence == "SERVE":
+        promise += f" It would answer about {licence.matched / licence.counted:.0%} of such questions."
+    is_live = live.knowledge.packs[pack.id].match_threshold is not None
+    return LicenceProgress(pack.id, licence, licence.describe(), promise, is_live, run_advice(workspace))
+
+
+def chosen_pack(working: dict[str, Pack], live: Mount, pack_id: str | None) -> Pack:
+    """The working copy of a live pack. By default it is the one with the most passages."""
+    names = [name for name in _labelled_packs(live) if name in working]
+    if not names:
+        raise InputError("No live pack has entries or passages to label. Import one, and run `core run`.")
+    if pack_id is not None and pack_id not in names:
+        raise InputError(f"'{pack_id[:80]}' is no live pack that can be labelled. {nearest(pack_id[:80], names)}")
+    return working[pack_id or names[0]]
+
+
+def _labelled_packs(live: Mount) -> list[str]:
+    packs = live.knowledge.packs
+    sizes = {name: [len(pack.content.get(one, b"")) for one in (PASSAGES, ENTRIES)] for name, pack in packs.items()}
+    ordered = sorted(packs, key=lambda name: (name != TEACHING_PACK, sizes[name]), reverse=True)
+    return [name for name in ordered if any(sizes[name])]
+
+
+def _full_id(row_id: str, pack_id: str, live: Mount) -> str:
+    """The id of a row's original, for a label names that."""
+    row = live.knowledge.latest(f"{pack_id}:{row_id}") or live.knowledge.latest(row_id)
+    return live.knowledge.first(row) if row else row_id
+
+
+def _unlabelled(asked: AskedSoFar, pack: Pack) -> list[AskedQuestion]:
+    """In the order of dealing. A repeated question is dealt once, and so the sooner the more often it was asked."""
+    labels = pack.rows(LABELS)
+    turns = {row.get("turn") for row in labels}
+    seen = {question_key(row["prompt"]) for row in labels} | {
+        one.key for one in asked.questions if one.turn_id in turns
+    }
+    waiting: dict[str, AskedQuestion] = {}
+    for one in sorted(asked.questions, key=lambda one: one.turn_id):
+        if one.fate in ("unanswered", "matched") and one.key not in seen and len(one.prompt) <= limits.LABEL_CHARACTERS:
+            waiting.setdefault(one.key, one)
+    return list(waiting.values())
+
+
+def _left_to_matching(questions: Sequence[AskedQuestion], live: Mount) -> Iterator[AskedQuestion]:
+    return (one for one in questions if may_be_matched(one.prompt, live))

@@ -1,0 +1,102 @@
+"""The labels that reviewers have given to served turns: reading them, adding one, and taking one back."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from core_runtime import limits
+from core_runtime.assistant.conversation.edited_proposal import checked_text
+from core_runtime.assistant.knowledge.labels import LABELS
+from core_runtime.assistant.knowledge.linker import PASSAGES, VECTORS
+from core_runtime.errors import BlockedError
+from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow
+from core_runtime.packs.loader import Pack
+from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, UnknownTurnError
+from core_runtime.workspace.lock import locked
+from core_runtime.workspace.paths import Workspace
+
+WRITTEN_ANSWER = "answer-"
+"""How the id of a passage that a reviewer wrote begins."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewedLabel:
+    """`answered_by` is a row's full id, or None. Only a `sampled` label can count toward a licence."""
+
+    turn_id: str
+    pack_id: str
+    prompt: str
+    answered_by: str | None
+    sampled: bool
+    reviewer: str | None
+
+    @classmethod
+    def of(cls, pack_id: str, row: PackRow) -> "ReviewedLabel":
+        name = (row.get("answered_by") or "").removeprefix(f"{pack_id}:")
+        answered_by = f"{pack_id}:{name}" if name else None
+        return cls(row["turn"], pack_id, row["prompt"], answered_by, row.get("sampled", True), row.get("reviewer"))
+
+
+def reviewed_labels(packs: Iterable[Pack]) -> Iterator[ReviewedLabel]:
+    return (ReviewedLabel.of(pack.id, row) for pack in packs for row in pack.each_row(LABELS) if row.get("turn"))
+
+
+def label_row(
+    question: AskedQuestion, prompt: str | None, name: str | None, reviewer: str, *, sampled: bool
+) -> PackRow:
+    """`prompt` is the reviewer's rewording, if any. `name` is a row's id within the pack."""
+    text = " ".join(
+        checked_text("prompt", question.prompt if prompt is None else prompt, limits.LABEL_CHARACTERS).split()
+    )
+    picked = {} if sampled else {"sampled": False}
+    return {"prompt": text, "answered_by": name or "", **picked, "turn": question.turn_id, "reviewer": reviewer}
+
+
+def add_labels(edit: PackEdit, pack_id: str, rows: Sequence[PackRow]) -> list[ReviewedLabel]:
+    """In a pack with an encoder, each prompt's vector is stored too, so that its licence is the same on any machine."""
+    pack = edit.pack(pack_id)
+    if pin := pack.model.encoder:
+        from core_runtime.assistant.matching.encoder import open_encoder
+        from core_runtime.assistant.matching.vectors import vector_key, vector_row
+
+        encoder, stored = open_encoder(pin), pack.content.get(VECTORS, b"")
+        texts: Mapping[str, str] = {vector_key(pin, row["prompt"]): row["prompt"] for row in rows}
+        if new := [vector_row(key, encoder.encode(text)) for key, text in texts.items() if key.encode() not in stored]:
+            edit.add(pack_id, VECTORS, new)
+    edit.add(pack_id, LABELS, rows)
+    return [ReviewedLabel.of(pack_id, row) for row in rows]
+
+
+def remove_labels(edit: PackEdit, is_unwanted: Callable[[ReviewedLabel], bool]) -> list[ReviewedLabel]:
+    """Only labels that a reviewer gave are looked at."""
+
+    def removed_from(pack_id: str) -> list[ReviewedLabel]:
+        def kept(row: PackRow) -> PackRow | None:
+            return None if row.get("turn") and is_unwanted(ReviewedLabel.of(pack_id, row)) else row
+
+        return [ReviewedLabel.of(pack_id, row) for row in edit.change(pack_id, LABELS, kept)]
+
+    return [label for pack_id in list(edit.packs) for label in removed_from(pack_id)]
+
+
+def remove_unasked_answers(edit: PackEdit, removed: Iterable[ReviewedLabel]) -> None:
+    """An answer that a reviewer wrote goes with the last of its labels."""
+    named = {label.answered_by or "" for label in removed}
+    named -= {f"{TEACHING_PACK}:{row.get('answered_by')}" for row in edit.pack(TEACHING_PACK).each_row(LABELS)}
+    gone = {name for name in named if name.startswith(f"{TEACHING_PACK}:{WRITTEN_ANSWER}")}
+    edit.change(TEACHING_PACK, PASSAGES, lambda row: None if f"{TEACHING_PACK}:{row['id']}" in gone else row)
+
+
+def withdraw_label(
+    workspace: Workspace, turn_id: str, pack_id: str | None = None, *, wait: bool = True
+) -> list[ReviewedLabel]:
+    """Remove what reviewers decided of a turn, in one pack or in all, so that it is open again."""
+    with locked(workspace, wait=wait):
+        edit = PackEdit(workspace)
+        removed = remove_labels(edit, lambda one: one.turn_id.startswith(turn_id) and pack_id in (None, one.pack_id))
+        if len(turn_id) < SHORTEST_TURN_PREFIX or len({one.turn_id for one in removed}) != 1:
+            raise UnknownTurnError(f"No pack has a label for a turn {turn_id[:40]!r}. It may be withdrawn already.")
+        remove_unasked_answers(edit, removed)
+        if any(one.pack_id == TEACHING_PACK for one in removed) and (reasons := edit.teaching_faults(edit.after())):
+            raise BlockedError("The label was not withdrawn:", reasons)
+        edit.write()
+    return removed
