@@ -106,8 +106,10 @@ def test_answer_shows_its_grounds_and_its_doubts(visit, site):
     expect(unsettled.locator(".assumptions")).to_contain_text("there is at least one dog")
 
     refusal = ask(page, "What is a leveee?")
-    expect(refusal.locator(".badge")).to_have_text(["No grounding", "Refused: unknown term"])
+    expect(refusal.locator(".badge")).to_have_text(["No exact answer"])
+    expect(refusal.locator(".surface").first).not_to_contain_text("(1)")
     expect(unfold(refusal, "Refusal")).to_contain_text("Did you meanlevee")
+    expect(ask(page, "What is a zork?").locator(".badge")).to_have_text(["No grounding", "Refused: unknown term"])
 
 
 def test_lens_keeps_greek_and_hebrew_intact_and_changes_the_hash(visit, site):

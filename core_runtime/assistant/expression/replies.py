@@ -56,7 +56,9 @@ def _question_for(row: Sense | Passage, knowledge: Knowledge) -> str | None:
         if row.attributes:
             return f"What is the {row.attributes[0][0]} of {row.lemma}?"
         return f"What does {row.lemma} mean?" if row.gloss else None
-    return next((name for name in (row.title, row.name) if list(knowledge.passages_named(name)) == [row]), None)
+    # One word alone, such as "Tips", says nothing without its headings.
+    names = (row.title, row.name) if " " in row.title else (row.name,)
+    return next((name for name in names if list(knowledge.passages_named(name)) == [row]), None)
 
 
 def name_sources(knowledge: Knowledge, request: SourceRequest) -> Plan:

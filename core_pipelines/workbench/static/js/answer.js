@@ -8,6 +8,9 @@ import { surface } from "./surface.js";
 
 let cards = 0;
 
+/** A refusal names its offers, for a reader who has no cards. */
+const withoutTitles = (text) => text.replace(/ The closest that I found: \(1\) “.*”\./s, "");
+
 function assumptions(answer) {
   if (!answer.assumptions.length) return null;
   const name = answer.verdict === "unknown" ? "Assumptions that would settle it" : "Assumptions";
@@ -38,7 +41,7 @@ export function answerCard(answer, { head, aside, note }) {
       "div.said",
       el("div.badges", badgesOf(answer), aside && el("span.aside", aside)),
       answer.notices.map((text) => el("p.assumptions", text)),
-      surface(answer.surface),
+      surface(answer.offers.length ? withoutTitles(answer.surface) : answer.surface),
       sourceLines(answer),
       offerCards(answer.offers),
       assumptions(answer),

@@ -16,6 +16,7 @@ export function badge(kind, value) {
 /** The grounding source, then whatever else a reader should know before relying on the answer. */
 export function badgesOf(answer) {
   if (answer.intent === "small_talk" && answer.refusal_reason === "unreadable") return [];
+  if (answer.offers.length) return [el("span.badge.warn", { title: describe("refusal_reason", answer.refusal_reason).meaning }, "No exact answer")];
   const { identity, ethics } = answer.verdicts;
   return [
     badge("grounding_source", answer.grounding_source),

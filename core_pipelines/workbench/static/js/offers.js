@@ -31,5 +31,5 @@ export function rowCard(row) {
 export function offerCards(offers) {
   if (!offers.length) return null;
   const cards = offers.map((offer) => el("li", rowCard(offer)));
-  return el("div.offers", el("p.hint", "Search results, not an answer"), el("ol", cards));
+  return el("div.offers", el("p.hint", "The closest that I found. These are search results, not an answer."), el("ol", cards));
 }
