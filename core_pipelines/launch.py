@@ -25,12 +25,16 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 @dataclass(frozen=True, slots=True)
 class RunOutcome:
-    """`promoted` says that this run changed the live release. `error` is set when an input could not be used."""
+    """`promoted` says that this run changed the live release, and `is_first` that none was live before.
+
+    `error` is set when an input could not be used.
+    """
 
     run_id: str
     passed: bool
     candidate: str | None
     promoted: bool
+    is_first: bool
     live: str | None
     ratifications: list[Ratification]
     malformed: list[MalformedPack]
@@ -90,6 +94,7 @@ def _outcome(run: Run) -> RunOutcome:
         passed=run.passed,
         candidate=run.digest,
         promoted=run.promoted,
+        is_first=run.promoted and head is not None and head.number == 1,
         live=head.candidate if head else None,
         ratifications=run.ratifications,
         malformed=run.malformed,

@@ -20,6 +20,7 @@ from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded
 from core_runtime.lifecycle.input_digests import file_digests, inputs_digest
 from core_runtime.packs.canonical import digest
 from core_runtime.releases.ledger import read_ledger, withdrawn
+from core_runtime.releases.store.cache import pull
 from core_runtime.workspace.lock import is_busy
 from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
 
@@ -164,9 +165,10 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
 def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
     @dg.sensor(minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
     def show_ledger(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
-        """Puts on live_release what `core rollback` and `core promote` did outside Dagster."""
+        """Puts on live_release what `core rollback` and `core promote` did outside Dagster, in any workspace."""
         if is_busy(workspace):
             return dg.SkipReason("A run or an import holds the workspace.")
+        pull(workspace)
         ledger = read_ledger(workspace)
         if not ledger or ledger[-1].entry_sha256 == context.cursor:
             return dg.SkipReason("The ledger has no new entry.")

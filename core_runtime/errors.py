@@ -16,6 +16,10 @@ class ClusterError(InputError):
     """The Dask cluster cannot be reached, or cannot run this library."""
 
 
+class StoreError(InputError):
+    """The store cannot be reached, or cannot be used as it is."""
+
+
 class NoLiveReleaseError(InputError):
     """The workspace has promoted nothing yet."""
 

@@ -11,11 +11,13 @@ from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import compare
 from core_runtime.releases.ledger import LedgerEntry
 from core_runtime.releases.sides import Side, named_side, release_side, scorers_for
+from core_runtime.releases.store.cache import pull
 from core_runtime.workspace.paths import Workspace
 
 
 def candidate_changes(workspace: Workspace, candidate: Release) -> dict[str, Any]:
     try:
+        pull(workspace, needs_live=False)
         head = read_head(workspace)
     except CoreError as error:
         return _no_diff(error)

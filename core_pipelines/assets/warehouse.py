@@ -7,6 +7,7 @@ import dagster as dg
 from core_pipelines.assets.metadata import Result, StepAssets, column_schema, explained, text
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
+from core_runtime.serving.hand_back import collect, prune_store
 from core_runtime.serving.journal_retention import prune_journal
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
@@ -76,9 +77,12 @@ def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Ru
         return
     with explained():
         days = run.settings().retention.journal_days
+        uncollected = collect(run.workspace)
+        if days and not uncollected:
+            prune_store(run.workspace, days)
         pruned = prune_journal(run.workspace, days) if days else 0
         done = run.compact()
-    for fault in done.damaged:
+    for fault in (*uncollected, *done.damaged):
         context.log.warning(fault)
     yield dg.MaterializeResult(
         data_version=dg.DataVersion(str(done.generation)),

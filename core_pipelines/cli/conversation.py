@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import workspace_of
+from core_pipelines.cli.options import pulled_workspace, workspace_of
 from core_pipelines.cli.output import echo, printable
 from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
 from core_runtime.assistant.expression.output_language import OutputLanguage
@@ -48,7 +48,9 @@ def open_runtime(
         output_language=output_language,
         draft=draft,
     )
-    runtime = ChatRuntime.open(workspace_of(context).root, config)
+    runtime = ChatRuntime.open(
+        (workspace_of(context) if draft else pulled_workspace(context, or_cached=True)).root, config
+    )
     # The packs last as long as the process. In a frozen cycle, a large one is neither scanned nor freed row by row.
     keeper: list[object] = [runtime]
     keeper.append(keeper)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from core_runtime.errors import InputError
+from core_pipelines.cli.output import warn
+from core_runtime.errors import InputError, IntegrityError, StoreError
 from core_runtime.workspace.paths import Workspace
 
 
@@ -33,3 +34,27 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run lane
 
 def workspace_of(context: typer.Context) -> Workspace:
     return Workspace.at(context.obj) if context.obj else Workspace.above(Path.cwd())
+
+
+def pulled_workspace(context: typer.Context, *, needs_live: bool = True, or_cached: bool = False) -> Workspace:
+    """The workspace, up to date with its store if it has one. With `or_cached`, a failure may be only a warning."""
+    workspace = workspace_of(context)
+    if workspace.store_url():
+        from core_runtime.release_format.release import read_head
+        from core_runtime.releases.store.cache import pull
+
+        try:
+            pull(workspace, needs_live=needs_live)
+        except (StoreError, IntegrityError) as error:
+            if not (or_cached and (head := read_head(workspace))):
+                raise
+            warn(f"Using release {head.number} from the cache, which may be out of date. {error}")
+    return workspace
+
+
+def collect_traffic(workspace: Workspace) -> None:
+    """Fetch what replicas have handed back to the store, if there is one."""
+    if workspace.store_url():
+        from core_runtime.serving.hand_back import collect
+
+        warn(*collect(workspace))

@@ -79,3 +79,9 @@ def progress(doing: str, *, logged: bool = False) -> Iterator[Callable[[str], No
 
 def short_digest(digest: str | None) -> str:
     return (digest or "")[:12]
+
+
+def note_first_release(*, as_json: bool) -> None:
+    """A clone that lacks its history promotes as if for the first time, so this is said even beside JSON."""
+    message = "This is the first release here, so there was nothing to compare it with for regressions."
+    print(message, file=sys.stderr if as_json else sys.stdout, flush=True)

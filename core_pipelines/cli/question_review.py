@@ -44,7 +44,7 @@ def show_gaps(workspace: Workspace, most: int, *, everything: bool, as_json: boo
         echo(*(line for gap in found.gaps for line in (*_gap_lines(gap), "")))
         for one in found.decided if everything else ():
             outcome = f"{one.answered_by or 'out of scope'}; {'live' if one.live else 'not yet live'}"
-            echo(f"{one.turn_id[:12]}  {_short(one.prompt)} → {outcome}")
+            echo(f"{one.turn_id[:12]}  {_short(one.prompt)} → {outcome}", *filter(None, [one.warning]))
         actions = "`core review link ID --row ROW`, `answer ID --text TEXT` or `out-of-scope ID`"
         echo(f"{counted(found.total, 'gap')}. Close one with {actions}." if found.total else "There is no gap.")
     warn(*found.faults, *_unkept(found.redacted))

@@ -13,8 +13,9 @@ from core_pipelines.server.access import Access
 from core_pipelines.server.decision_line import DecisionLine
 from core_pipelines.server.error_responses import explain_failures
 from core_pipelines.server.guard import DOCS_FILES, Guard
+from core_pipelines.server.metrics import RequestMeter, ServerMetrics
 from core_pipelines.server.rate_limit import RateLimit
-from core_pipelines.server.routes import chat, knowledge, labels, proposals, release, reports
+from core_pipelines.server.routes import chat, knowledge, labels, openai, proposals, release, reports
 from core_pipelines.server.scheduler import CostScheduler
 from core_pipelines.workbench import STATIC
 from core_runtime.serving.service import Service
@@ -30,18 +31,17 @@ def create_app(service: Service, access: Access | None = None, requests_per_minu
         swagger_ui_parameters={"validatorUrl": None},
         responses={"4XX": {"model": schemas.Failure, "description": "Bad input, with its fix"}},
     )
-    access, scheduler = access or Access(), CostScheduler()
+    access, scheduler, metrics = access or Access(), CostScheduler(), ServerMetrics(service)
+    app.state.stops_at = None
     decisions = app.state.decisions = DecisionLine()
     # The guard checks the token. This only gives the OpenAPI page its Authorize button.
     described = [Depends(HTTPBearer(auto_error=False))] if access.needs_token() else []
-    for router in (
-        chat.routes(service, scheduler),
-        knowledge.routes(service, scheduler),
-        release.routes(service),
-        reports.routes(service),
-        proposals.routes(service, decisions),
-        labels.routes(service, scheduler, decisions),
-    ):
+    routers = [module.routes(service, scheduler) for module in (chat, knowledge, openai)]
+    routers.append(release.routes(service, metrics))
+    if not service.is_replica:
+        routers += [reports.routes(service), proposals.routes(service, decisions)]
+        routers.append(labels.routes(service, scheduler, decisions))
+    for router in routers:
         app.include_router(router, dependencies=described)
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
@@ -51,4 +51,5 @@ def create_app(service: Service, access: Access | None = None, requests_per_minu
     app.mount("/static", StaticFiles(directory=STATIC))
     explain_failures(app)
     app.add_middleware(Guard, access=access, rate_limit=RateLimit(requests_per_minute), scheduler=scheduler)
+    app.add_middleware(RequestMeter, metrics=metrics)
     return app

@@ -14,10 +14,10 @@ from pathlib import Path
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core_pipelines.server.access import TOKEN_VARIABLE, Access, may_call
+from core_pipelines.server.error_responses import BODY, failure
 from core_pipelines.server.rate_limit import RateLimit
 from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_runtime import limits
@@ -26,10 +26,9 @@ from core_runtime.serving.tokens import Principal
 from core_runtime.workspace.json_files import parse_json
 
 _log = logging.getLogger(__name__)
-BODY = "request body"
 _LARGE_BODY = 8_192
 DOCS_FILES = "/docs/files"
-_PUBLIC = re.compile(rf"/|/docs|/openapi\.json|(/static|{DOCS_FILES})/.*")
+_PUBLIC = re.compile(rf"/|/ready|/docs|/openapi\.json|(/static|{DOCS_FILES})/.*")
 _OWN_FILES = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'none'"
 _POLICIES = {
     "/report": "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'self'",
@@ -61,7 +60,7 @@ class Guard:
             body = await _checked_body(request, self._scheduler) if principal else b""
             unread: list[Message] = [{"type": "http.request", "body": body}]
         except HTTPException as error:
-            refusal = JSONResponse({"error": error.detail}, error.status_code, error.headers)
+            refusal = failure(scope["path"], error.status_code, error.detail, error.headers)
             return await refusal(scope, receive, send_with_headers)
 
         async def receive_again() -> Message:

@@ -2,18 +2,20 @@
 
 import errno
 import logging
+import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
+from types import FrameType
+from typing import Any
 
 import uvicorn
+from fastapi import FastAPI
 
-from core_pipelines.server.access import Access
-from core_pipelines.server.app import create_app
 from core_runtime.errors import InputError
 from core_runtime.serving.service import Service
 from core_runtime.serving.turns_table import load_turns
-from core_runtime.workspace.paths import Workspace
 
 _log = logging.getLogger(__name__)
 _GRACE_SECONDS = 10
@@ -35,42 +37,52 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
-    """A uvicorn server that updates the `turns` table on shutdown, for clients that open the warehouse directly."""
+    """After SIGTERM it fails `/ready` and serves on for a while, so that a load balancer can turn away from it."""
 
-    def __init__(self, config: uvicorn.Config, workspace: Workspace) -> None:
-        super().__init__(config)
-        self._workspace = workspace
+    def __init__(self, app: FastAPI, drain_seconds: float) -> None:
+        options: dict[str, Any] = {"log_config": None, "access_log": False, "server_header": False, "ws": "none"}
+        super().__init__(uvicorn.Config(app, timeout_graceful_shutdown=_GRACE_SECONDS, **options))
+        self._state, self._drain_seconds = app.state, drain_seconds
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if sig != signal.SIGTERM:
+            super().handle_exit(sig, frame)
+        elif self._state.stops_at is None:
+            self._state.stops_at = time.monotonic() + self._drain_seconds
+        else:
+            self.should_exit = True
+
+    async def on_tick(self, counter: int) -> bool:
+        stops_at = self._state.stops_at
+        return await super().on_tick(counter) or (stops_at is not None and time.monotonic() >= stops_at)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        await self.config.app.state.decisions.close()  # type: ignore[union-attr]
+        await self._state.decisions.close()
         await super().shutdown(sockets)
-        for fault in load_turns(self._workspace):
-            _log.warning(fault)
 
 
-def serve(
-    workspace: Workspace, host: str, port: int, access: Access, *, include_content: bool, say: Callable[[str], None]
-) -> None:
-    """Serve until stopped. `say` is called with the URL once the socket listens. Logs go to standard error."""
+def log_to_standard_error() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     for name in ("core_runtime.serving", __package__):
         logging.getLogger(name).setLevel(logging.INFO)
-    service = Service(workspace, include_content=include_content)
+
+
+def serve(
+    app: FastAPI, service: Service, host: str, port: int, *, drain_seconds: float, say: Callable[[str], None]
+) -> None:
+    """Serve until stopped. `say` is called with the URL once the socket listens."""
     sys.setswitchinterval(_SWITCH_SECONDS)
-    config = uvicorn.Config(
-        create_app(service, access, workspace.requests_per_minute()),
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        ws="none",
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-    )
-    with _listen(host, port) as listener:
+    with _listen(host, port) as listener, service.linked():
         now = service.follower.current()
         _log.info("Serving release %s (%s). Stop with Ctrl-C.", now.number, now.release.candidate[:12])
-        text = "with their text" if include_content else "without their text; --include-content keeps it, for replay"
-        _log.info("Turns go to %s, %s.", service.journal.path, text)
+        kept = "with their text" if service.include_content else "without their text; --include-content keeps it"
+        _log.info("Turns go to %s, %s.", "the store" if service.is_replica else service.journal.path, kept)
         if now.fault:
             _log.warning(now.fault)
         say(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-        _Server(config, workspace).run([listener])
+        try:
+            _Server(app, drain_seconds).run([listener])
+        finally:
+            # For clients that open the warehouse directly.
+            for fault in () if service.is_replica else load_turns(service.workspace):
+                _log.warning(fault)

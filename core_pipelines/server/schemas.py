@@ -88,6 +88,10 @@ class ReviewDecision(Reviewed):
     reason: str | None = Field(default=None, description="Kept with a rejection or a withdrawal.")
 
 
+class AcceptRequest(ReviewDecision):
+    text: str | None = Field(default=None, description="The text that was read. If it has changed, the status is 409.")
+
+
 class EditRequest(Reviewed):
     wording: str = Field(description="The definition, or for a fact the sentence that states it.")
 
@@ -107,6 +111,7 @@ class LinkRequest(GapRequest):
 
 class AnswerRequest(GapRequest):
     text: str
+    title: str | None = Field(default=None, description="Askers see it. Left out, the first wording.")
     source: str = Field(default="", description="Where the answer is from.")
 
 

@@ -95,8 +95,9 @@ class PackEdit:
     def change(self, pack_id: str, name: str, changed: Callable[[PackRow], PackRow | None]) -> list[PackRow]:
         """Pass each stored row of a file through `changed`, which gives None to remove it. Returns those removed."""
         pack, removed = self._loaded.get(pack_id), []
-        for position, row in enumerate(pack.each_row(name) if pack else ()):
-            if (new := changed(row)) != row:
+        for position, stored in enumerate(pack.each_row(name) if pack else ()):
+            row = self._rewritten.get((pack_id, name), {}).get(position, stored)
+            if row and (new := changed(row)) != row:
                 self._rewritten.setdefault((pack_id, name), {})[position] = new
                 removed += [row] * (new is None)
         if (pack_id, name) in self._rewritten:

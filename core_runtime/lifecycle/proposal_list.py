@@ -16,6 +16,7 @@ from core_runtime.packs.loader import Pack, find_packs, load_pack
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import live_folder, read_head
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.store.cache import release_folder
 from core_runtime.workspace.paths import Workspace
 
 _log = logging.getLogger(__name__)
@@ -156,7 +157,9 @@ def _released(workspace: Workspace, serving: PackSet | None) -> _Released:
         live = serving.get(KNOWLEDGE, TEACHING_PACK) if serving.has(KNOWLEDGE, TEACHING_PACK) else None
     else:
         live = teaching_pack(live_folder(workspace) / "packs", as_stored=True) if read_head(workspace) else None
-    left = [teaching_pack(workspace.releases / one / "packs", as_stored=True) for one in _rolled_back_from(workspace)]
+    left = [
+        teaching_pack(release_folder(workspace, one) / "packs", as_stored=True) for one in _rolled_back_from(workspace)
+    ]
     return _Released(
         held=taught_ids(live),
         superseded={(row.get("supersedes") or "").removeprefix(f"{TEACHING_PACK}:") for row in taught_rows(live)},

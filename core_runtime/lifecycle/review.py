@@ -25,15 +25,17 @@ class UnknownProposalError(InputError):
 
 
 def accept(
-    workspace: Workspace, proposal_id: str, reviewer: str | None = None, *, wait: bool = True
+    workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None, *, wait: bool = True
 ) -> ProposalListing:
-    """Write the proposal's row into the teaching pack. A row that would fail a gate raises `BlockedError` instead."""
+    """Write the proposal's row into the teaching pack, unless it fails a gate or its text is not the one `seen`."""
     queue = ReviewQueue(workspace)
     with locked(workspace, wait=wait):
         filed, decision = _get(queue, proposal_id), _decision("accepted", reviewer, "")
         proposal_id = filed.proposal.id
         if filed.is_closed:
             raise InputError(f"Proposal {proposal_id} was {filed.status}. Make the correction again to reopen it.")
+        if seen not in (None, filed.current.text):
+            raise BlockedError("It has been edited since you read it. It now says:", [filed.current.text])
         edit = PackEdit(workspace)
         written = filed.proposal.row_id in taught_ids(edit.packs.get(TEACHING_PACK))
         if not written:

@@ -7,6 +7,7 @@ from core_runtime import limits
 from core_runtime.assistant.conversation.edited_proposal import checked_text
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import PASSAGES, VECTORS
+from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.errors import BlockedError
 from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow
 from core_runtime.packs.loader import Pack
@@ -78,12 +79,19 @@ def remove_labels(edit: PackEdit, is_unwanted: Callable[[ReviewedLabel], bool]) 
     return [label for pack_id in list(edit.packs) for label in removed_from(pack_id)]
 
 
-def remove_unasked_answers(edit: PackEdit, removed: Iterable[ReviewedLabel]) -> None:
-    """An answer that a reviewer wrote goes with the last of its labels."""
-    named = {label.answered_by or "" for label in removed}
-    named -= {f"{TEACHING_PACK}:{row.get('answered_by')}" for row in edit.pack(TEACHING_PACK).each_row(LABELS)}
-    gone = {name for name in named if name.startswith(f"{TEACHING_PACK}:{WRITTEN_ANSWER}")}
-    edit.change(TEACHING_PACK, PASSAGES, lambda row: None if f"{TEACHING_PACK}:{row['id']}" in gone else row)
+def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> None:
+    """An answer that a reviewer wrote goes with the last of its labels, and loses a title that was one of those."""
+    left = {row.get("answered_by"): row["prompt"] for row in reversed(edit.pack(TEACHING_PACK).rows(LABELS))}
+
+    def kept(passage: PackRow) -> PackRow | None:
+        lost = [question_key(one.prompt) for one in removed if one.answered_by == f"{TEACHING_PACK}:{passage['id']}"]
+        if not (lost and passage["id"].startswith(WRITTEN_ANSWER)):
+            return passage
+        if passage["id"] not in left:
+            return None
+        return passage | {"title": left[passage["id"]]} if question_key(passage["title"]) in lost else passage
+
+    edit.change(TEACHING_PACK, PASSAGES, kept)
 
 
 def withdraw_label(

@@ -30,6 +30,7 @@ from core_runtime.releases.nightly import NO_VERDICT
 from core_runtime.releases.promotion import Promotion, promote
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.rollback import roll_back
+from core_runtime.releases.store.cache import pull
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.catalog import ensure_catalog
 from core_runtime.warehouse.compaction import Compaction, compact
@@ -262,7 +263,12 @@ class Run:
     def check_regressions(self) -> list[str]:
         """Block the run for each written case that the live release gets right and the candidate does not."""
         formed = self._formed()[0]
-        reasons = self._once("regressions", lambda: regression_blockers(self.workspace, formed))
+
+        def work() -> list[str]:
+            pull(self.workspace, needs_live=False)
+            return regression_blockers(self.workspace, formed)
+
+        reasons = self._once("regressions", work)
         self.block("regressions", *reasons)
         return reasons
 
@@ -290,6 +296,7 @@ class Run:
         """Take the live release as this run's candidate, in place of the working packs. Call it first."""
 
         def work() -> tuple[Candidate, Release]:
+            pull(self.workspace)
             self.digest = live_folder(self.workspace).name
             live = open_live(self.workspace)
             cases, registry = load_cases(live.folder / "cases"), Registry(released_sources(live))

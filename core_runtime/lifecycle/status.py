@@ -18,6 +18,7 @@ from core_runtime.releases.ledger import withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.nightly import nightly_failures
 from core_runtime.releases.regressions import regression_blockers
+from core_runtime.releases.store.cache import pull
 from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Status:
 
 
 def status(workspace: Workspace) -> Status:
-    """Writes nothing and takes no lock. A malformed or damaged file is a blocker, not an error."""
+    """Writes only to the store's cache. A damaged file or an unreachable store is a blocker, not an error."""
     reasons: list[str] = []
     alarms: list[str] = []
     notices: list[str] = []
@@ -110,6 +111,8 @@ def status(workspace: Workspace) -> Status:
     head = candidate = None
     released: PackDigests | None = None
     changed: tuple[PackChange, ...] = ()
+    with _noting(alarms):
+        pull(workspace)
     with _noting(alarms):
         head = read_head(workspace)
         live = open_live(workspace) if head else None

@@ -21,6 +21,7 @@ from core_runtime.lifecycle.steps import take_steps
 from core_runtime.release_format.release import open_release
 from core_runtime.releases.approvals import append_entry, baseline_of, latest_entry, read_approvals
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.store.cache import pull, release_folder
 from core_runtime.releases.target_results import store_run
 from core_runtime.targets.caller_pool import CallerPool, Inquiry
 from core_runtime.targets.reply_log import ReplyLog
@@ -66,6 +67,7 @@ class TargetRun:
     ) -> None:
         self._workspace, self._on_step, self._started_at = workspace, on_step, tables.now()
         self.target = load_target(workspace, name)
+        pull(workspace)
         with Run(workspace, "target", on_step=on_step) as run:
             take_steps(run, last="candidate")
             if not run.passed:
@@ -151,5 +153,5 @@ class TargetRun:
         """What the latest other releases knew, newest first."""
         digests = dict.fromkeys(entry.candidate for entry in reversed(read_ledger(self._workspace)))
         for digest in [one for one in digests if one != self._candidate][:_EARLIER_RELEASES]:
-            release = open_release(self._workspace.releases / digest, expected=digest)
+            release = open_release(release_folder(self._workspace, digest), expected=digest)
             yield Mounter.of(release.packs, release.settings).mount(RuntimeConfig()).knowledge

@@ -20,8 +20,11 @@ from core_runtime.workspace.validation import Model, ModelT, validate, validate_
 RELEASE_FILE = "release.json"
 HEAD_FILE = "HEAD.json"
 LEDGER_FILE = "ledger.jsonl"
-FIRST_HEAD_FILE = "HEAD.first.json"
-"""The first head, until it is committed. It tells a first promotion that was cut short from a head that was lost."""
+NEXT_HEAD_FILE = "HEAD.first.json"
+"""The first head, or one that is several entries on, until it is committed.
+
+It tells a write that was cut short from a head that was lost or put back.
+"""
 PLUGINS_FOLDER = "plugins"
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -94,7 +97,7 @@ def read_head(workspace: Workspace) -> Head | None:
 
 
 def has_lost_head(workspace: Workspace) -> bool:
-    ledger, first, head = (workspace.releases / name for name in (LEDGER_FILE, FIRST_HEAD_FILE, HEAD_FILE))
+    ledger, first, head = (workspace.releases / name for name in (LEDGER_FILE, NEXT_HEAD_FILE, HEAD_FILE))
     # In this order, a first promotion that is under way cannot look like a loss to a reader that holds no lock.
     return ledger.exists() and not first.exists() and not head.exists() and bool(ledger.read_bytes().strip())
 

@@ -1,7 +1,7 @@
 """The ledger of outside targets' approvals: each entry is signed, and holds the digest of the one before."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,15 +13,17 @@ from core_runtime.packs.canonical import digest, encode
 from core_runtime.release_format.public_keys import has_signed
 from core_runtime.release_format.release import Digest, pin_faults
 from core_runtime.releases.signer import load_signer
+from core_runtime.releases.store.objects import ObjectStore, open_store, require_conditional_writes
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import APPROVALS
 from core_runtime.workspace.atomic import write_file
-from core_runtime.workspace.json_files import read_json_lines
+from core_runtime.workspace.json_files import Document, parse_json_lines, read_json_lines
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.settings import KEY_NAME
 from core_runtime.workspace.validation import Model, validate
 
 ApprovalAction = Literal["approve", "withdraw"]
+_FILE = "approvals.jsonl"
 _RESTORE = "Restore it from a copy."
 
 
@@ -50,15 +52,44 @@ class ApprovalEntry(Model):
 
 
 def approvals_path(workspace: Workspace) -> Path:
-    return workspace.releases / "approvals.jsonl"
+    return workspace.releases / _FILE
 
 
 def read_approvals(workspace: Workspace) -> list[ApprovalEntry]:
-    """Every entry, verified. The warehouse's copy shows a ledger that was cut back, as to hide a withdrawal."""
-    path, store = approvals_path(workspace), TableStore(workspace)
-    seen = {(row["number"], row["entry_sha256"]) for row in store.rows(APPROVALS, target=None)}
+    """Every entry, verified, from the store if there is one."""
+    return _current(workspace)[0]
+
+
+def push_approvals(workspace: Workspace, store: ObjectStore) -> None:
+    """Give the store the entries that it lacks."""
+    own, found = _lines(_cached(workspace)), store.get(_FILE)
+    held = found.content if found else b""
+    if not held.startswith(own) and not (own.startswith(held) and store.swap(_FILE, own, found and found.version)):
+        raise BlockedError("The approvals were not pushed:", [f"{store.url}/{_FILE} holds other entries."])
+
+
+def _current(workspace: Workspace) -> tuple[list[ApprovalEntry], str | None]:
+    """The entries, and their version in the store."""
+    entries = _cached(workspace)
+    if not (url := workspace.store_url()):
+        return entries, None
+    found, place = open_store(url).get(_FILE), Path(f"the store's {_FILE}")
+    content, own = found.content if found else b"", _lines(entries)
+    if not content.startswith(own):
+        raise IntegrityError(f"{url}/{_FILE}: lacks entries that are known here. `core push` gives them to the store.")
+    if content != own:
+        entries = _verified(parse_json_lines(content.decode(errors="replace"), place), place)
+        write_file(approvals_path(workspace), content)
+    return entries, found and found.version
+
+
+def _lines(entries: Iterable[ApprovalEntry]) -> bytes:
+    return b"".join(encode(one.model_dump(mode="json")) + b"\n" for one in entries)
+
+
+def _verified(lines: Iterable[Document], path: Path) -> list[ApprovalEntry]:
     try:
-        entries = [validate(ApprovalEntry, line) for line in read_json_lines(path)] if path.exists() else []
+        entries = [validate(ApprovalEntry, line) for line in lines]
     except InputError as error:
         raise IntegrityError(f"{error}\nThe ledger of approvals is damaged. {_RESTORE}") from error
     previous = None
@@ -67,6 +98,14 @@ def read_approvals(workspace: Workspace) -> list[ApprovalEntry]:
         if not (is_chained and has_signed(entry.signer, entry.signed_message(), b64decode(entry.signature))):
             raise IntegrityError(f"{path}: entry {number} was edited, moved or removed. {_RESTORE}")
         previous = entry.entry_sha256
+    return entries
+
+
+def _cached(workspace: Workspace) -> list[ApprovalEntry]:
+    """The warehouse's copy shows a ledger that was cut back, as to hide a withdrawal."""
+    path, store = approvals_path(workspace), TableStore(workspace)
+    seen = {(row["number"], row["entry_sha256"]) for row in store.rows(APPROVALS, target=None)}
+    entries = _verified(read_json_lines(path), path) if path.exists() else []
     if lost := seen - {(entry.number, entry.entry_sha256) for entry in entries}:
         raise IntegrityError(
             f"{path}: entry {min(lost)[0]}, which the warehouse recorded, was removed or rewritten. {_RESTORE} "
@@ -91,7 +130,7 @@ def append_entry(
     workspace: Workspace, action: ApprovalAction, stamp: Stamp, fingerprint: str, passes: Mapping[str, str]
 ) -> ApprovalEntry:
     """Any key may withdraw, but only a pinned one may approve. The caller holds the workspace lock."""
-    entries, signer, now = read_approvals(workspace), load_signer(workspace), datetime.now(UTC)
+    (entries, version), signer, now = _current(workspace), load_signer(workspace), datetime.now(UTC)
     if action == "approve" and (reasons := pin_faults(signer.name, workspace.pinned_keys())):
         raise BlockedError(f"Target '{stamp.target}' cannot be approved:", reasons)
     assert stamp.candidate
@@ -109,8 +148,16 @@ def append_entry(
     )
     signature = b64encode(signer.key.sign(entry.signed_message())).decode()
     entry = entry.model_copy(update={"entry_sha256": entry.digest(), "signature": signature})
-    write_file(
-        approvals_path(workspace), b"".join(encode(one.model_dump(mode="json")) + b"\n" for one in (*entries, entry))
-    )
+    lines = _lines((*entries, entry))
+    if url := workspace.store_url():
+        require_conditional_writes(store := open_store(url))
+        if not store.swap(_FILE, lines, version):
+            # An approval was judged against a baseline that may have changed. A withdrawal holds whatever came first.
+            if action == "withdraw":
+                return append_entry(workspace, action, stamp, fingerprint, passes)
+            raise BlockedError(
+                f"Target '{stamp.target}' was not approved:", ["another workspace wrote first. Try again."]
+            )
+    write_file(approvals_path(workspace), lines)
     TableStore(workspace).append(APPROVALS, stamp, [entry.model_dump() | {"at": entry.at.replace(tzinfo=None)}])
     return entry

@@ -9,7 +9,7 @@ from pydantic import AwareDatetime
 
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.packs.canonical import digest, encode, pretty
-from core_runtime.release_format.release import FIRST_HEAD_FILE, HEAD_FILE, LEDGER_FILE, Digest, Head, read_head
+from core_runtime.release_format.release import HEAD_FILE, LEDGER_FILE, NEXT_HEAD_FILE, Digest, Head, read_head
 from core_runtime.workspace.atomic import sync_folder, write_file
 from core_runtime.workspace.json_files import read_json_lines
 from core_runtime.workspace.paths import Workspace
@@ -114,20 +114,27 @@ def read_ledger(workspace: Workspace, *, headless: bool = False) -> list[LedgerE
         raise IntegrityError(f"{error}\nThe ledger is damaged. {_RESTORE}") from error
     if headless and entries:
         head = entries[-1].head()
+    committed = entries[: head.number if head else 0]
     if fault := chain_fault(entries, head):
+        if not chain_fault(committed, head) and (workspace.releases / NEXT_HEAD_FILE).exists():
+            return committed
+        # A reader holds no lock, so the head may have moved on by several entries since it was read.
+        if not headless and read_head(workspace) != head:
+            return read_ledger(workspace)
         raise IntegrityError(f"{path}: {fault}. {_RESTORE}")
-    return entries[: head.number if head else 0]
+    return committed
 
 
 def commit(workspace: Workspace, ledger: Sequence[LedgerEntry], entry: LedgerEntry) -> None:
-    """Append an entry to the committed ones and make it live. The caller holds the workspace lock."""
+    """Make the ledger end with this entry, and so make it live. The caller holds the lock of the releases."""
     lines = b"".join(encode(each.model_dump(mode="json")) + b"\n" for each in (*ledger, entry))
     folder, head = workspace.releases, pretty(entry.head().model_dump(mode="json"))
-    if ledger:
+    is_settled = (folder / HEAD_FILE).exists() and not (folder / NEXT_HEAD_FILE).exists()
+    if ledger and is_settled and read_head(workspace) == ledger[-1].head():
         write_file(folder / LEDGER_FILE, lines)
         write_file(folder / HEAD_FILE, head)
     else:
-        write_file(folder / FIRST_HEAD_FILE, head)
+        write_file(folder / NEXT_HEAD_FILE, head)
         write_file(folder / LEDGER_FILE, lines)
-        (folder / FIRST_HEAD_FILE).replace(folder / HEAD_FILE)
+        (folder / NEXT_HEAD_FILE).replace(folder / HEAD_FILE)
         sync_folder(folder)

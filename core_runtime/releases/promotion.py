@@ -1,21 +1,27 @@
 """Makes the working candidate live, once it has checked the evidence for itself."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from core_runtime.errors import BlockedError, IntegrityError
 from core_runtime.release_format.release import pin_faults
-from core_runtime.releases.candidate import form_candidate
+from core_runtime.releases.candidate import Candidate, form_candidate
+from core_runtime.releases.evidence import LaneEvidence
 from core_runtime.releases.evidence_file import release_files
 from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence
-from core_runtime.releases.ledger import commit, next_entry, signer_of, withdrawn
+from core_runtime.releases.ledger import next_entry, signer_of, withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger, record
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.signer import load_signer
+from core_runtime.releases.store.cache import cache_locked, pull, release_folder
+from core_runtime.releases.store.publisher import HeadMovedError, make_live, upload
 from core_runtime.releases.verification import inspect
 from core_runtime.workspace.atomic import recover, replacing, write_folder
 from core_runtime.workspace.paths import Workspace
+
+_RACES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +37,32 @@ class Promotion:
 def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, unattended: bool = False) -> Promotion:
     """Promote the working packs, if they are still the `expected` candidate. The caller holds the workspace lock.
 
-    An `unattended` promotion, which no person asked for, does not undo a rollback.
+    An `unattended` promotion, which no person asked for, does not undo a rollback. If another workspace moves the
+    store's head first, every check is made again against what is then live.
     """
     candidate = form_candidate(workspace)
     summary = f"Candidate {(expected or candidate.digest)[:12]} cannot go live:"
     if expected not in (None, candidate.digest):
         raise BlockedError(summary, ["the working packs have changed since it was evaluated. Run `core run`."])
     evidence = gather_evidence(workspace, candidate.digest)
-    if reasons := evidence_blockers(workspace, candidate, evidence) or regression_blockers(workspace, candidate):
+    if reasons := evidence_blockers(workspace, candidate, evidence):
+        raise BlockedError(summary, reasons)
+    for _ in range(_RACES):
+        with cache_locked(workspace), suppress(HeadMovedError):
+            return _promote(workspace, run_id, candidate, evidence, summary, unattended)
+    raise BlockedError(summary, [f"other workspaces moved the head first, {_RACES} times over. Run `core promote`."])
+
+
+def _promote(
+    workspace: Workspace,
+    run_id: str,
+    candidate: Candidate,
+    evidence: Mapping[str, LaneEvidence],
+    summary: str,
+    unattended: bool,
+) -> Promotion:
+    seen = pull(workspace, needs_live=False)
+    if reasons := regression_blockers(workspace, candidate):
         raise BlockedError(summary, reasons)
 
     recover(workspace.releases)
@@ -48,6 +72,9 @@ def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, u
         raise BlockedError(summary, [f"it was rolled back in entry {number}. `core promote` makes it live again."])
 
     folder, recorded = workspace.releases / candidate.digest, signer_of(ledger, candidate.digest)
+    # If the store's copy is damaged, the release is written afresh below.
+    with suppress(IntegrityError):
+        release_folder(workspace, candidate.digest)
     signer, pinned = load_signer(workspace), workspace.pinned_keys()
     # A release is immutable while it is whole, unless the operator now supplies or pins another key.
     stands = not pin_faults(recorded, pinned) and (recorded == signer.name or not signer.supplied)
@@ -59,10 +86,11 @@ def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, u
         _write_release(folder, release_files(candidate, evidence, signer))
         signed_by, written = signer.name, True
     if ledger and (ledger[-1].candidate, recorded) == (candidate.digest, signed_by):
+        written |= seen is not None and upload(workspace, seen.store, candidate.digest, signed_by)
         return Promotion(candidate.digest, ledger[-1].number, changed=False, repaired=written)
     runs = sorted({lane.run_id for lane in evidence.values()})
     entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by)
-    commit(workspace, ledger, entry)
+    make_live(workspace, seen, ledger, entry)
     record(workspace, [entry])
     return Promotion(candidate.digest, entry.number, changed=True)
 

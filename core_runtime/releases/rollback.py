@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.release_format.release import has_lost_head, pin_faults
-from core_runtime.releases.ledger import LedgerEntry, commit, next_entry, withdrawn
+from core_runtime.releases.ledger import LedgerEntry, next_entry, withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger, record
+from core_runtime.releases.store.cache import cache_locked, pull, release_folder
+from core_runtime.releases.store.publisher import make_live
 from core_runtime.releases.verification import entry_faults, inspect
 from core_runtime.workspace.atomic import recover
 from core_runtime.workspace.paths import Workspace
@@ -30,13 +32,20 @@ def rollback_target(ledger: Sequence[LedgerEntry], number: int | None, *, headle
 def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> LedgerEntry:
     """Verify the target and make it live. The caller holds the workspace lock.
 
-    Naming a `number` also replaces a head that was lost.
+    Naming a `number` also replaces a head that was lost. If another workspace moves the store's head first, nothing is
+    changed, since the release to go back to may then be another.
     """
+    with cache_locked(workspace):
+        return _roll_back(workspace, run_id, number)
+
+
+def _roll_back(workspace: Workspace, run_id: str, number: int | None) -> LedgerEntry:
+    seen = pull(workspace, needs_live=False)
     recover(workspace.releases)
     headless = number is not None and has_lost_head(workspace)
     ledger = checked_ledger(workspace, headless=headless)
     target = rollback_target(ledger, number, headless=headless)
-    found = inspect(workspace.releases / target.candidate, target.candidate)
+    found = inspect(release_folder(workspace, target.candidate), target.candidate)
     faults = found.faults or [
         *entry_faults(ledger, target.candidate, found),
         *pin_faults(found.signer, workspace.pinned_keys()),
@@ -44,6 +53,6 @@ def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> L
     if faults or found.signer is None:
         raise BlockedError(f"Release {target.number} cannot go live again:", faults)
     entry = next_entry(ledger, target.candidate, run_id, target.evidence_runs, found.signer, restores=target.number)
-    commit(workspace, ledger, entry)
+    make_live(workspace, seen, ledger, entry)
     record(workspace, [*ledger, entry])
     return entry

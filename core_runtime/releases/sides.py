@@ -24,6 +24,7 @@ from core_runtime.ratification.match_licence import match_licence
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.store.cache import release_folder
 from core_runtime.targets.target import Answer
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings
@@ -169,7 +170,7 @@ def named_side(workspace: Workspace, name: str) -> Side:
 
 
 def _stored(workspace: Workspace, digest: str, name: str) -> Side:
-    return release_side(open_release(workspace.releases / digest, expected=digest), name)
+    return release_side(open_release(release_folder(workspace, digest), expected=digest), name)
 
 
 def _licensed(pack: Pack) -> Pack:

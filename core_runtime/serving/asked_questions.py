@@ -97,10 +97,10 @@ class QuestionLog:
             self._start_again(first_line)
             file.seek(0)
         for _, event in self._reader.events_in(self._whole_lines(file), first=self._lines + 1):
-            if event.route != "compare" and event.intent != Intent.SMALL_TALK:
+            if event.route == "turn" and event.intent != Intent.SMALL_TALK:
                 if event.content is None:
                     self._redacted += 1
-                elif event.content.prompt.strip():
+                elif any(map(str.isalnum, event.content.prompt)):
                     self._questions[event.turn_id] = _question(event)
 
     def _whole_lines(self, file: BinaryIO) -> Iterator[bytes]:

@@ -34,7 +34,7 @@ class ServedConversation:
     def __init__(self, submit: Callable[[Proposal], object] | None = None) -> None:
         self.key, self.memory = uuid.uuid4().hex, Conversation(self._file)
         self.unfiled: str | None = None
-        self._submit, self._characters = submit, 0
+        self.submit, self._characters = submit, 0
 
     def take(self, prompt: str, mount: Mount, withdrawn: Iterable[str]) -> ChatResponse:
         self.unfiled, proposals = None, dict(self.memory.proposals)
@@ -50,8 +50,8 @@ class ServedConversation:
 
     def _file(self, proposal: Proposal) -> None:
         try:
-            if self._submit:
-                self._submit(proposal)
+            if self.submit:
+                self.submit(proposal)
         except NotFiledError as error:
             self.unfiled = str(error)
             raise
@@ -106,6 +106,14 @@ class Conversations:
                 if slot.conversation is None and not slot.users:
                     del self._slots[conversation_id]
                 elif len(self._slots) > limits.CONVERSATIONS and (idle := self._longest_idle()):
+                    del self._slots[idle]
+
+    def keep(self, conversation_id: ConversationName, conversation: ServedConversation | None) -> None:
+        """Hold a conversation under an id, unless a request is using that id."""
+        with self._lock:
+            if conversation and not self._slots.setdefault(conversation_id, ConversationSlot()).users:
+                self._slots[conversation_id].conversation = conversation
+                if len(self._slots) > limits.CONVERSATIONS and (idle := self._longest_idle()):
                     del self._slots[idle]
 
     def _longest_idle(self) -> ConversationName | None:

@@ -61,9 +61,12 @@ class LineFile:
 
 
 class Journal(LineFile):
-    def append(self, event: TurnEvent) -> None:
-        event.require_evidence()
-        self.write(json.dumps(event.model_dump(mode="json"), separators=(",", ":")).encode() + b"\n")
+    def append(self, *events: TurnEvent) -> None:
+        for event in events:
+            event.require_evidence()
+        self.write(
+            "".join(json.dumps(one.model_dump(mode="json"), separators=(",", ":")) + "\n" for one in events).encode()
+        )
 
 
 def _privately(path: str, flags: int) -> int:

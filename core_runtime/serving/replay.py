@@ -11,6 +11,7 @@ from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.errors import CoreError, IntegrityError
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_release
+from core_runtime.releases.store.cache import release_folder
 from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import JournalReader
 from core_runtime.serving.mounts import Mounts
@@ -113,7 +114,7 @@ def replay(workspace: Workspace, reading: JournalReader) -> Replay:
 
 
 def _open(workspace: Workspace, digest: str) -> Mounts:
-    folder = workspace.releases / digest
+    folder = release_folder(workspace, digest)
     if not folder.is_dir():
         raise IntegrityError(f"release {digest[:12]} is not in {workspace.releases}. Restore its folder from a copy.")
     return mounts_of(open_release(folder, expected=digest))

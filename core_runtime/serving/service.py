@@ -4,7 +4,10 @@ import secrets
 import threading
 import uuid
 from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Self
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
@@ -12,18 +15,30 @@ from core_runtime.assistant.conversation.offers import offer_of
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.assistant.conversation.review_queue import ReviewQueue
+from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.assistant.reading.budget import Budget
 from core_runtime.errors import NotFiledError
+from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.serving.asked_questions import UnknownTurnError
-from core_runtime.serving.conversations import Conversations, ServedConversation
+from core_runtime.serving.conversations import (
+    ConversationFullError,
+    Conversations,
+    ConversationSlot,
+    ServedConversation,
+)
 from core_runtime.serving.feedback import feedback_path, give_feedback
 from core_runtime.serving.follower import Follower, ServedRelease
 from core_runtime.serving.journal import Journal, journal_path
-from core_runtime.serving.trial_budget import CostlyError
-from core_runtime.serving.turn_event import TurnDetails, TurnEvent, turn_event
+from core_runtime.serving.replica import StoreLink
+from core_runtime.serving.trial_budget import CostlyError, TrialBudget
+from core_runtime.serving.turn_event import Route, TurnDetails, TurnEvent, turn_event
 from core_runtime.workspace.paths import Workspace
+
+# For the work on a prompt that its budget does not count.
+_STEPS_A_CHARACTER = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,14 +67,31 @@ class Service:
     Under a `TrialBudget`, a call that raises `CostlyError` has changed nothing.
     """
 
-    def __init__(self, workspace: Workspace, *, include_content: bool = False) -> None:
-        self.workspace, self.include_content = workspace, include_content
+    def __init__(self, workspace: Workspace, *, include_content: bool = False, is_replica: bool = False) -> None:
+        self.workspace, self.include_content, self.is_replica = workspace, include_content, is_replica
+        self.link = StoreLink(workspace, is_replica=is_replica) if workspace.store_url() else None
+        self.ways = dict.fromkeys(("exact", "matched", "offered", "refused"), 0)
         self.follower = Follower(workspace)
         self.journal = Journal(journal_path(workspace))
         self._queue = ReviewQueue(workspace)
-        self._conversations = Conversations()
+        self._conversations, self._histories = Conversations(), Conversations()
         self._run_id, self._library = f"serve-{uuid.uuid4().hex}", running_library()
-        self._askers, self._askers_lock = OrderedDict[str, str | None](), threading.Lock()
+        self._askers, self._counting = OrderedDict[str, str | None](), threading.Lock()
+
+    @contextmanager
+    def linked(self) -> Iterator[Self]:
+        """Keep in step with the store, if there is one, for the length of the block."""
+        if self.link:
+            self.link.start(self.follower.current)
+        try:
+            yield self
+        finally:
+            if self.link:
+                self.link.stop()
+
+    def fault(self, served: ServedRelease) -> str | None:
+        """What is amiss with the release or the store."""
+        return "\n".join(dict.fromkeys(filter(None, (served.fault, *(self.link.faults if self.link else ()))))) or None
 
     def turn(
         self,
@@ -70,23 +102,78 @@ class Service:
     ) -> ServedTurn:
         """One turn of a conversation, which starts empty if its id is new to this `asker` or was forgotten."""
         name = conversation_id or secrets.token_urlsafe(24)
-        claimant = f"{asker}\n{name}" if asker else name
         with self._conversations.locked((asker, name)) as slot:
             asked = _mounted_prompt(prompt, self.follower.current(), mount or MountRequest())
-            conversation = slot.conversation or ServedConversation(lambda one: self._queue.submit(one, claimant))
+            return self._serve(slot, asked, name, asker)
+
+    def turn_after(
+        self, history: Sequence[str], prompt: str, mount: MountRequest | None = None, asker: str | None = None
+    ) -> ServedTurn:
+        """One turn for a client that names no conversation, and sends its earlier prompts each time.
+
+        The conversation is kept under those prompts for one next turn. Failing that, they are all taken again.
+        """
+        asked, name = (
+            _mounted_prompt(prompt, self.follower.current(), mount or MountRequest()),
+            secrets.token_urlsafe(24),
+        )
+        before, after = ((asker, _history_key(prompts, asked.request)) for prompts in (history, (*history, prompt)))
+        slot, earlier = ConversationSlot(), list[TurnEvent]()
+        if history:
+            with self._histories.locked(before) as kept:
+                slot.conversation, kept.conversation = kept.conversation, None
+            if not slot.conversation:
+                slot.conversation, earlier = self._restored(history, asked, name, asker)
+        try:
+            served = self._serve(slot, asked, name, asker, earlier)
+        except CostlyError:
+            self._histories.keep(before, None if earlier else slot.conversation)
+            raise
+        self._histories.keep(after, slot.conversation)
+        return served
+
+    def _restored(
+        self, history: Sequence[str], asked: _MountedPrompt, name: str, asker: str | None
+    ) -> tuple[ServedConversation, list[TurnEvent]]:
+        """A correction among the prompts was filed when it was first made, and is not filed again."""
+        if TrialBudget.is_open():
+            raise CostlyError
+        conversation, events, work = ServedConversation(), [], 0
+        for prompt in history:
             conversation.require_room()
-            rejected = self._queue.rejected(conversation.memory.proposals)
-            # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
-            # turn that the journal lacks, so it is dropped.
-            before, slot.conversation = slot.conversation, None
-            try:
-                response, event = self._take(asked, conversation, name, tuple(sorted(rejected)))
-            except CostlyError:
-                slot.conversation = before
-                raise
-            self.journal.append(event)
-            slot.conversation = conversation
-        with self._askers_lock:
+            with Budget() as budget:
+                events.append(self._take(replace(asked, prompt=prompt), conversation, name, (), "history")[1])
+            if (work := work + budget.spent + _STEPS_A_CHARACTER * len(prompt)) > limits.HISTORY_WORK:
+                raise ConversationFullError("This conversation is too long to take up again. Start a new one.")
+        conversation.submit = self._submitter(name, asker)
+        return conversation, events
+
+    def _submitter(self, name: str, asker: str | None) -> Callable[[Proposal], None]:
+        return lambda proposal: self._queue.submit(proposal, f"{asker}\n{name}" if asker else name)
+
+    def _serve(
+        self,
+        slot: ConversationSlot,
+        asked: _MountedPrompt,
+        name: str,
+        asker: str | None,
+        earlier: Sequence[TurnEvent] = (),
+    ) -> ServedTurn:
+        conversation = slot.conversation or ServedConversation(self._submitter(name, asker))
+        conversation.require_room()
+        rejected = self._queue.rejected(conversation.memory.proposals)
+        # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
+        # turn that the journal lacks, so it is dropped.
+        before, slot.conversation = slot.conversation, None
+        try:
+            response, event = self._take(asked, conversation, name, tuple(sorted(rejected)), "turn")
+        except CostlyError:
+            slot.conversation = before
+            raise
+        self.journal.append(*earlier, event)
+        slot.conversation = conversation
+        with self._counting:
+            self.ways[_way(response)] += 1
             self._askers[event.turn_id] = asker
             if len(self._askers) > limits.TURNS_OPEN_TO_FEEDBACK:
                 self._askers.popitem(last=False)
@@ -109,18 +196,22 @@ class Service:
         served, taken = self.follower.current(), {}
         for pack in served.release.packs.of(AXES[axis]):
             asked = _mounted_prompt(prompt, served, (mount or MountRequest()).model_copy(update={axis: pack.id}))
-            taken[pack.id] = self._take(asked, ServedConversation(_file_nothing), None, ())
-        for _, event in taken.values():
-            self.journal.append(event)
+            taken[pack.id] = self._take(asked, ServedConversation(_file_nothing), None, (), "compare")
+        self.journal.append(*(event for _, event in taken.values()))
         return served.release.candidate, {pack_id: response for pack_id, (response, _) in taken.items()}
 
     def _take(
-        self, asked: _MountedPrompt, conversation: ServedConversation, name: str | None, withdrawn: tuple[str, ...]
+        self,
+        asked: _MountedPrompt,
+        conversation: ServedConversation,
+        name: str | None,
+        withdrawn: tuple[str, ...],
+        route: Route,
     ) -> tuple[ChatResponse, TurnEvent]:
         response = conversation.take(asked.prompt, asked.mount, withdrawn)
         details = TurnDetails(
             run_id=self._run_id,
-            route="turn" if name else "compare",
+            route=route,
             release=asked.served.release.candidate,
             library=self._library,
             conversation=conversation.key,
@@ -133,6 +224,16 @@ class Service:
             unfiled=conversation.unfiled,
         )
         return response, turn_event(details, response, include_content=self.include_content)
+
+
+def _way(response: ChatResponse) -> str:
+    if response.refusal:
+        return "offered" if response.offers else "refused"
+    return "matched" if response.arm is Arm.MATCH else "exact"
+
+
+def _history_key(prompts: Sequence[str], mount: MountRequest) -> str:
+    return sha256(ascii((list(prompts), mount)).encode())
 
 
 def _file_nothing(proposal: Proposal) -> None:

@@ -49,6 +49,10 @@ class Workspace:
     def requests_per_minute(self) -> int | None:
         return load_table(self.root / MARKER, "serve", r"\brequests_per_minute\b").serve.requests_per_minute
 
+    def store_url(self) -> str | None:
+        store = load_table(self.root / MARKER, "store", r"^[ \t\[\"']*store\b").store
+        return store.url if store else None
+
     def followed_packs(self) -> dict[str, Path]:
         """The folder of each pack that has a record of its source, by id."""
         records = sorted(self.packs.glob(f"knowledge/*/{SOURCE_RECORD}"))

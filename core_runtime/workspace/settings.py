@@ -1,20 +1,20 @@
-"""`core.toml`: default mounts, promotion, the hand-off line, the schedule, plug-ins, trust, alerts and serving."""
+"""`core.toml`: default mounts, promotion, refusals, the schedule, plug-ins, trust, alerts, serving and the store."""
 
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, StrictBool, field_validator
+from pydantic import AfterValidator, Field, StrictBool, field_validator
 
 from core_runtime.errors import InputError
 from core_runtime.workspace.json_files import FieldPath
 from core_runtime.workspace.text_files import read_text
 from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
 
-WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "targets")
+WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "store", "targets")
 """These belong to the workspace and not to a release. A webhook's address is often a secret, too."""
 
 BUILTIN = "builtin"
@@ -93,6 +93,25 @@ class Serve(Model):
     requests_per_minute: int | None = Field(default=None, ge=1, le=10**9, strict=True)
 
 
+def check_store_url(url: str) -> str:
+    """The URL with no slash at its end. Raises `ValueError` with the fix."""
+    parts = urlsplit(url)
+    if "@" in parts.netloc:
+        raise ValueError("credentials do not go in the URL. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+    is_bucket = parts.scheme == "s3" and re.fullmatch(r"[\w.-]+", parts.netloc)
+    is_folder = url.startswith("file:///") and parts.path.strip("/")
+    if not (is_bucket or is_folder) or parts.query or parts.fragment:
+        raise ValueError(
+            'this is not the URL of a store. Write "s3://bucket/prefix" or "file:///an/absolute/folder". '
+            "A server's own address goes in AWS_ENDPOINT_URL."
+        )
+    return url.rstrip("/")
+
+
+class StoreSettings(Model):
+    url: Annotated[str, AfterValidator(check_store_url)]
+
+
 class Retention(Model):
     """How many days are kept. With no `journal_days`, no line of the journal is ever deleted."""
 
@@ -132,6 +151,7 @@ class Settings(Model):
     alerts: Alerts = Field(default_factory=Alerts)
     retention: Retention = Field(default_factory=Retention)
     serve: Serve = Field(default_factory=Serve)
+    store: StoreSettings | None = None
     targets: Any = Field(default=None, description="Validated only when one is used.")
 
     def as_written(self) -> dict[str, Any]:
@@ -147,7 +167,7 @@ def load_settings(path: Path) -> Settings:
     return validate_at(Settings, _parse(path, text), lambda field: setting_place(path, text, field))
 
 
-def load_table(path: Path, name: Literal["trust", "alerts", "serve"], signs: str) -> Settings:
+def load_table(path: Path, name: Literal["trust", "alerts", "serve", "store"], signs: str) -> Settings:
     """One table alone, so that a mistake in another cannot stop the live release or an alert.
 
     If a line that is no comment matches `signs`, the table was meant to be there, and any mistake that hides it raises.

@@ -74,7 +74,9 @@ def striking(fault, step, work):
 
 
 def _is_step(event, given):
-    """Whether a call is about to change which files there are, or to write one in place."""
+    """Whether a call is about to change which files there are, to write one in place, or to write to S3."""
+    if event == "http.client.send":
+        return isinstance(given[1], bytes) and given[1].startswith(b"PUT ")
     if event == "os.remove":
         return given[1] != -1 or os.path.lexists(given[0])
     if event == "open" and not isinstance(given[0], int):

@@ -28,7 +28,8 @@ def test_edited_definition_is_what_everyone_gets_its_author_too(live, service, c
     wording = "a trap for fish, as in Part I. It is approx. 2 m high."
     edited = client.post(f"/review/{proposal}/edit", json={"wording": wording, "reviewer": "Ada"}).json()
     assert (edited["status"], edited["wording"], edited["original"]) == ("pending", wording, "A weir is a fish trap.")
-    review.accept(live, proposal, "Bo")
+    assert client.post(f"/review/{proposal}/accept", json={"text": edited["original"]}).status_code == 409
+    review.accept(live, proposal, "Bo", edited["text"])
     lifecycle(live)
     for answer in (said(service), said(service, conversation="author")):
         assert wording in answer.surface and MARK not in answer.surface
@@ -92,3 +93,10 @@ def test_after_a_rollback_nothing_advises_the_run_that_would_undo_it(live, servi
     assert standings(live) == [("rolled_back", False), ("awaits_run", False)]
     for advice in (*(one.advice for one in listing(live)), later.stdout):
         assert "is a rollback" in advice and "core run" not in advice
+
+
+def test_question_that_an_entry_answers_exactly_cannot_be_linked_to_another_row(service, client):
+    wordings = [{"turn_id": service.turn(WEIR).turn_id}]
+    refusal = client.post("/gaps/link", json={"wordings": wordings, "answered_by": "terms:dam"})
+    assert (refusal.status_code, "answered exactly, by terms:weir" in refusal.text) == (409, True)
+    assert client.post("/gaps/link", json={"wordings": wordings, "answered_by": "terms:weir"}).status_code == 200

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, TargetName, workspace_of
+from core_pipelines.cli.options import AsJson, TargetName, collect_traffic, pulled_workspace
 from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
 from core_runtime.errors import InputError, NoLiveReleaseError, PackError
 from core_runtime.workspace.paths import Workspace
@@ -39,7 +39,7 @@ def diff(
 
     if as_json and markdown:
         raise InputError("Give at most one of --json and --markdown.")
-    workspace = workspace_of(context)
+    workspace = pulled_workspace(context, needs_live=False)
     if target:
         from core_pipelines.cli import targets
 
@@ -49,6 +49,8 @@ def diff(
         return
     if journal and after is not None:
         raise InputError("--journal compares the live release with the working packs. Name at most the journal.")
+    if journal and before is None:
+        collect_traffic(workspace)
     about: dict[str, object] = {}
     warnings: list[str] = []
     damaged: list[str] = []

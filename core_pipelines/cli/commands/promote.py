@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, TargetName, workspace_of
-from core_pipelines.cli.output import echo, echo_json, progress, short_digest
+from core_pipelines.cli.output import echo, echo_json, note_first_release, progress, short_digest
 from core_runtime.errors import InputError
 
 
@@ -30,6 +30,8 @@ def promote(
         raise InputError("--accept-drop goes with --target. No regression of the packs can be accepted.")
     with progress("promoting") as step, Run(workspace_of(context), "promote", on_step=step) as promoting:
         promotion = promoting.promote()
+    if promotion.changed and promotion.number == 1:
+        note_first_release(as_json=as_json)
     if as_json:
         echo_json({"live": promotion.candidate, "number": promotion.number, "promoted": promotion.changed})
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, TargetName, workspace_of
+from core_pipelines.cli.options import AsJson, TargetName, pulled_workspace, workspace_of
 from core_pipelines.cli.output import echo, echo_json
 from core_runtime.errors import InputError
 
@@ -32,7 +32,7 @@ def releases(
         targets.show_approvals(workspace_of(context), target, as_json=as_json)
         return
     moment = None if at is None else _moment(at)
-    ledger = checked_ledger(workspace_of(context))
+    ledger = checked_ledger(pulled_workspace(context, needs_live=False))
     shown = ledger if moment is None else [entry] if (entry := live_at(ledger, moment)) else []
     if as_json:
         echo_json([entry.model_dump(mode="json") | {"live": entry is ledger[-1]} for entry in shown])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, collect_traffic, pulled_workspace
 from core_pipelines.cli.output import echo, echo_json, progress
 from core_runtime.assistant.english.terms import counted
 
@@ -22,7 +22,9 @@ def replay(
     from core_runtime.serving import replay as replaying
     from core_runtime.serving.journal import open_journal
 
-    workspace = workspace_of(context)
+    workspace = pulled_workspace(context, or_cached=True)
+    if journal is None:
+        collect_traffic(workspace)
     with progress("replaying"):
         found = replaying.replay(workspace, open_journal(workspace, journal))
     skipped = found.turns - found.matched - len(found.mismatches)

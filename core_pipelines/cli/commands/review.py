@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, collect_traffic, pulled_workspace
 from core_runtime.errors import InputError
 
 
@@ -77,7 +77,8 @@ def review(
     from core_pipelines.cli import proposal_review, question_review
     from core_runtime.workspace.lock import is_busy
 
-    workspace = workspace_of(context)
+    workspace = pulled_workspace(context, or_cached=True)
+    collect_traffic(workspace)
     values = {"ID": proposal, "--reason": reason or None, "--text": text, "--row": row, "--prompt": prompt}
     values |= {"--source": source, "--pack": pack}
     _check_form(

@@ -1,14 +1,11 @@
 """`core rollback`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
 from core_pipelines.cli.output import echo, echo_json
-
-if TYPE_CHECKING:
-    pass
 
 
 def rollback(

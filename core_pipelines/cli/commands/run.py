@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress, warn, with_error
+from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, pulled_workspace
+from core_pipelines.cli.output import (
+    echo,
+    echo_json,
+    finish,
+    note_first_release,
+    progress,
+    short_digest,
+    warn,
+    with_error,
+)
 
 if TYPE_CHECKING:
     from core_pipelines.launch import RunOutcome
-from core_pipelines.cli.output import short_digest
 
 
 def run(
@@ -23,7 +31,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Ratify, evaluate and promote, as a Dagster run."""
-    workspace = workspace_of(context)
+    workspace = pulled_workspace(context, needs_live=False)
     workspace.settings()
     with progress("starting Dagster") as step:
         # What importing makes lasts as long as the process, so the collector need never look at it.
@@ -54,6 +62,8 @@ def run(
 
         targets = run_due_targets(workspace, outcome.candidate, nightly=nightly)
     if as_json:
+        if outcome.is_first:
+            note_first_release(as_json=True)
         fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
         document = {key: getattr(outcome, key) for key in fields} | results.results_json(
             outcome.ratifications, outcome.lanes
@@ -83,6 +93,8 @@ def _show(outcome: "RunOutcome", stale: list[str]) -> None:
         stays = f"Release {short_digest(outcome.live)} stays live." if outcome.live else "Nothing is live yet."
         echo(f"Blocked. {stays}")
     elif outcome.promoted:
+        if outcome.is_first:
+            note_first_release(as_json=False)
         echo(f"Promoted: release {short_digest(outcome.live)} is live.")
     elif outcome.live == outcome.candidate:
         echo(f"Passed. Release {short_digest(outcome.live)} is already live.")

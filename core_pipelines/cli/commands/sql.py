@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, collect_traffic, workspace_of
 from core_pipelines.cli.output import echo_json, warn
 from core_runtime.errors import InputError
 from core_runtime.workspace.csv_files import csv_line
@@ -28,6 +28,8 @@ def sql(
         raise InputError("Give one query or --saved NAME, and at most one of --json and --csv.")
     workspace = workspace_of(context)
     statement = saved_query(workspace, saved) if saved is not None else str(text)
+    if "turns" in statement.lower():
+        collect_traffic(workspace)
     unstored, warnings = catch_up(workspace) if "turns" in statement.lower() else (None, [])
     warn(*warnings)
     columns, rows = query(workspace, statement, unstored)

@@ -1,16 +1,14 @@
 """`core verify`."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, workspace_of
+from core_pipelines.cli.options import AsJson, pulled_workspace, workspace_of
 from core_pipelines.cli.output import echo, echo_json, finish
 from core_runtime.workspace.paths import MARKER
-
-if TYPE_CHECKING:
-    pass
 
 
 def verify(
@@ -19,11 +17,12 @@ def verify(
     key: Annotated[Path | None, typer.Option(metavar="FILE", help="The public key that must have signed it.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check a release's seals, cases, evidence and signature, and the ledger, offline."""
+    """Check a release's seals, cases, evidence and signature, and the ledger."""
     from core_runtime.releases import verification
 
     in_workspace = context.obj or any((above / MARKER).is_file() for above in (Path.cwd(), *Path.cwd().parents))
-    found = verification.verify(folder, workspace_of(context) if in_workspace else None, key)
+    opened = workspace_of if folder else partial(pulled_workspace, or_cached=True)
+    found = verification.verify(folder, opened(context) if in_workspace else None, key)
     if as_json:
         echo_json(
             {key: getattr(found, key) for key in ("folder", "candidate", "signer", "trusted_by", "faults")}

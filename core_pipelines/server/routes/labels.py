@@ -49,7 +49,7 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
     @router.post("/gaps/answer")
     async def answer(request: Request, body: schemas.AnswerRequest, wait: WaitSeconds = None) -> schemas.ChangedLabels:
         """Write a new passage that answers the wordings."""
-        said = (body.text, reviewer_of(request, body), body.source)
+        said = (body.text, reviewer_of(request, body), body.source, body.title)
         return await changed(
             request, wait, lambda: gap_review.write_answer(workspace, wordings(body), *said, wait=False)
         )

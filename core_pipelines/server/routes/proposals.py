@@ -28,10 +28,12 @@ def routes(service: Service, decisions: DecisionLine) -> APIRouter:
 
     @router.post("/{proposal_id}/accept")
     async def accept(
-        proposal_id: str, request: Request, body: schemas.ReviewDecision | None = None, wait: WaitSeconds = None
+        proposal_id: str, request: Request, body: schemas.AcceptRequest | None = None, wait: WaitSeconds = None
     ) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
-        work = partial(review.accept, workspace, proposal_id, reviewer_of(request, body), wait=False)
+        work = partial(
+            review.accept, workspace, proposal_id, reviewer_of(request, body), body.text if body else None, wait=False
+        )
         return await decisions.decide(request, wait, work)
 
     @router.post("/{proposal_id}/reject")

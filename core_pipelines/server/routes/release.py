@@ -1,31 +1,50 @@
 """What is being served, and to whom."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from core_pipelines.server import schemas
+from core_pipelines.server.metrics import ServerMetrics
 from core_runtime.packs.families import AXES
 from core_runtime.serving.follower import ServedRelease
 from core_runtime.serving.service import Service
 
 
-def routes(service: Service) -> APIRouter:
+def routes(service: Service, metrics: ServerMetrics) -> APIRouter:
     router = APIRouter(tags=["release"])
 
     @router.get("/health")
+    @router.head("/health", include_in_schema=False)
     def health() -> schemas.Health:
         """Name the release that is being served."""
         now = service.follower.current()
-        return schemas.Health("degraded" if now.fault else "ok", now.release.candidate, now.number, now.fault)
+        fault = service.fault(now)
+        return schemas.Health("degraded" if fault else "ok", now.release.candidate, now.number, fault)
+
+    @router.api_route("/ready", methods=["GET", "HEAD"], include_in_schema=False)
+    async def ready(request: Request) -> Response:
+        """For a load balancer, so it needs no token and tells nothing else."""
+        return PlainTextResponse("ready") if request.app.state.stops_at is None else PlainTextResponse("draining", 503)
+
+    @router.get("/metrics", response_class=PlainTextResponse)
+    def exported() -> Response:
+        """Metrics, in Prometheus's text format."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     @router.get("/release")
     def release() -> schemas.ReleaseDescription:
         """Describe the release that is being served, and the packs that can be mounted."""
-        return _described(service.follower.current())
+        now = service.follower.current()
+        return _described(replace(now, fault=service.fault(now)))
 
     @router.get("/me")
     async def me(request: Request) -> schemas.Visitor:
-        """The caller's name and role, and whether this server keeps prompts."""
-        return schemas.Visitor(request.state.principal.name, request.state.principal.role, service.include_content)
+        """The caller's name and role, and whether this server keeps prompts. On a replica, everyone asks."""
+        principal = request.state.principal
+        return schemas.Visitor(principal.name, "ask" if service.is_replica else principal.role, service.include_content)
 
     return router
 

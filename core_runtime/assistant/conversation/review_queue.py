@@ -68,15 +68,26 @@ class ReviewQueue:
                 queued = self.get(proposal.id)
                 if (queued is None or queued.is_closed) and self._is_full():
                     raise NotFiledError(f"{limits.PENDING_PROPOSALS:,} are waiting for review. Try again later.")
-                queued = queued or QueuedProposal(proposal=proposal, proposed_at=now())
-                claimants = tuple(dict.fromkeys((*queued.claimants, digest(ascii(claimant))[:16])))[: limits.CLAIMANTS]
-                status = "accepted" if queued.status == "accepted" else "pending"
-                self.put(queued.model_copy(update={"claimants": claimants, "status": status}))
+                self._claim(
+                    queued or QueuedProposal(proposal=proposal, proposed_at=now()), [digest(ascii(claimant))[:16]]
+                )
         except NotFiledError:
             raise
         except (OSError, CoreError) as error:
             _log.warning("A proposal could not be filed: %s", error)
             raise NotFiledError("the review queue cannot be written. Tell the operator.") from error
+
+    def merge(self, made: QueuedProposal) -> None:
+        """File a proposal that another server took. If it was decided after it was made, the decision stands."""
+        with self.locked():
+            queued = self.get(made.proposal.id) or QueuedProposal(proposal=made.proposal, proposed_at=made.proposed_at)
+            if not (queued.is_closed and str(queued.decided_at) > made.proposed_at):
+                self._claim(queued, made.claimants)
+
+    def _claim(self, queued: QueuedProposal, claimants: Iterable[str]) -> None:
+        claimants = tuple(dict.fromkeys((*queued.claimants, *claimants)))[: limits.CLAIMANTS]
+        status = "accepted" if queued.status == "accepted" else "pending"
+        self.put(queued.model_copy(update={"claimants": claimants, "status": status}))
 
     def rejected(self, ids: Iterable[str]) -> dict[str, str]:
         """Those of `ids` that a reviewer has closed, each with what to tell its author. An unreadable one is logged."""
@@ -105,7 +116,7 @@ class ReviewQueue:
     def scan(self) -> tuple[list[QueuedProposal], dict[str, CoreError]]:
         """Every proposal that can be read, the oldest first, and the error of each other one by its id."""
         found, unreadable = [], {}
-        for path in self._files():
+        for path in self.files():
             try:
                 if queued := self.get(path.stem):
                     found.append(queued)
@@ -127,10 +138,10 @@ class ReviewQueue:
     def _path(self, proposal_id: str) -> Path:
         return self._folder / f"{proposal_id}.json"
 
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         return sorted(self._folder.glob("[!.]*.json"))
 
     def _is_full(self) -> bool:
-        paths = self._files()
+        paths = self.files()
         pending = (b'"status": "pending"' in path.read_bytes() for path in paths)
         return len(paths) >= limits.PENDING_PROPOSALS and sum(pending) >= limits.PENDING_PROPOSALS

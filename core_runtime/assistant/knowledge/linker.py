@@ -208,6 +208,7 @@ class Linker:
         for prompt, name, sampled, position in labels_of(pack):
             if name and not (row := passages.get(name) or senses.get(name)):
                 message = f"answered_by is '{name}', which is no entry or passage of this pack. Correct or remove it."
+                message += " If a reviewer gave it, `core review gaps --all` and the workbench's Gaps list it."
                 self.problems.append(LinkError(pack.id, f"{pack.row_place(LABELS, position)}: {message}"))
             elif name and row and not sampled:
                 self.taught.append((prompt, self._latest(row)))

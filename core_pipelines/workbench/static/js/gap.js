@@ -17,18 +17,21 @@ function wordingRow(wording, at) {
 }
 
 function answerForm(send) {
-  const text = el("textarea", { id: `answer-${++made}`, rows: 4, required: "" });
+  const title = el("input", { id: `title-${++made}`, autocomplete: "off", required: "" });
+  const text = el("textarea", { id: `answer-${made}`, rows: 4, required: "" });
   const source = el("input", { id: `source-${made}`, autocomplete: "off", maxlength: 500, placeholder: "A page, a policy or a team" });
   const form = el(
     "form.stack",
     { hidden: "" },
+    el("label", { for: title.id }, "Its heading, which everyone sees"),
+    title,
     el("label", { for: text.id }, "The answer, as people will read it"),
     text,
     el("label", { for: source.id }, "Where it is from"),
     source,
     el("div", el("button.primary", "Save the answer")),
   );
-  onSubmit(form, () => send("answer", { text: text.value, source: source.value }, "Answered"));
+  onSubmit(form, () => send("answer", { title: title.value, text: text.value, source: source.value }, "Answered"));
   return form;
 }
 
@@ -52,6 +55,7 @@ export function gapCard(gap, onDecided) {
   const write = ({ currentTarget: button }) => {
     form.hidden = !form.hidden;
     button.setAttribute("aria-expanded", !form.hidden);
+    form.querySelector("input").value ||= rows.map((row) => row.chosen()).find(Boolean)?.prompt ?? "";
     form.querySelector("textarea").focus();
   };
   const unshown = gap.wording_count - rows.length;

@@ -59,7 +59,7 @@ export function controls(proposal, onDecided) {
     el("label", { for: reason.id }, isPending ? "Reason to reject" : "Reason to withdraw"),
     reason,
     isPending
-      ? [button("button.danger", "Reject", close("reject", "rejecting")), editButton, button("button.primary", "Accept", () => send("accept", {}))]
+      ? [button("button.danger", "Reject", close("reject", "rejecting")), editButton, button("button.primary", "Accept", () => send("accept", { text: box.closest("article").dataset.text }))]
       : button("button.danger", "Withdraw", close("withdraw", "withdrawing")),
   );
   const editing = el(

@@ -40,7 +40,7 @@ function drawCard(proposal, all, regroups) {
     cards.set(proposal.id, { card, text: el("div.stack") });
   }
   const held = cards.get(proposal.id);
-  held.card.dataset.wording = proposal.wording;
+  Object.assign(held.card.dataset, { wording: proposal.wording, text: proposal.text });
   fill(held.text, description(proposal, all));
   if (held.status !== proposal.status) {
     fill(held.card, held.text, ["pending", "accepted"].includes(proposal.status) && controls(proposal, onDecided));

@@ -1,0 +1,109 @@
+"""The store as CORE uses it: named objects, and writes that hold only if nobody else wrote first."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from filelock import FileLock, Timeout
+
+from core_runtime.errors import StoreError
+from core_runtime.packs.canonical import sha256
+from core_runtime.workspace.atomic import replacing
+
+_LOCK_SECONDS = 60
+
+
+class StoredObject(NamedTuple):
+    content: bytes
+    version: str
+
+
+class ObjectStore(Protocol):
+    """Each call raises `StoreError` if the store cannot be reached, or turns it down."""
+
+    url: str
+
+    def get(self, key: str) -> StoredObject | None: ...
+
+    def swap(self, key: str, content: bytes, version: str | None) -> bool:
+        """Write only if the object is at `version` or, with None, is not there. Returns whether it was written."""
+        ...
+
+    def keys(self, folder: str, after: str = "") -> Iterator[str]:
+        """The keys in a folder that sort after a key, in order."""
+        ...
+
+    def delete(self, key: str) -> None: ...
+
+
+def open_store(url: str) -> ObjectStore:
+    """`url` has passed `check_store_url`."""
+    if (parts := urlsplit(url)).scheme == "file":
+        return FolderStore(url, Path(url2pathname(parts.path)))
+    from core_runtime.releases.store.s3 import s3_store
+
+    return s3_store(url)
+
+
+def require_conditional_writes(store: ObjectStore) -> None:
+    """A store that ignored the conditions would let two racing promotions both win."""
+    store.swap("probe", b"CORE writes this to test conditional writes.\n", None)
+    for condition, version in (("If-None-Match", None), ("If-Match", f'"{"0" * 32}"')):
+        if store.swap("probe", b"This write should have been refused.\n", version):
+            raise StoreError(
+                f"{store.url} ignores conditional writes ({condition}), so a promotion could be lost, and nothing "
+                "was promoted. Upgrade the server, or use another store."
+            )
+
+
+class FolderStore:
+    """A shared folder, whose file system must support locks."""
+
+    def __init__(self, url: str, root: Path) -> None:
+        self.url, self._root = url, root
+
+    def get(self, key: str) -> StoredObject | None:
+        try:
+            content = self._path(key).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise self._unusable(error) from error
+        return StoredObject(content, sha256(content))
+
+    def swap(self, key: str, content: bytes, version: str | None) -> bool:
+        try:
+            with FileLock(self._path(".lock"), timeout=_LOCK_SECONDS):
+                if ((found := self.get(key)) and found.version) != version:
+                    return False
+                with replacing(self._path(key)) as scratch:
+                    scratch.write_bytes(content)
+        except (OSError, Timeout) as error:
+            raise self._unusable(error) from error
+        return True
+
+    def keys(self, folder: str, after: str = "") -> Iterator[str]:
+        try:
+            names = [path.name for path in self._path(folder).iterdir() if not path.name.startswith(".")]
+        except FileNotFoundError:
+            names = []
+        except OSError as error:
+            raise self._unusable(error) from error
+        return (key for name in sorted(names) if (key := f"{folder}/{name}") > after)
+
+    def delete(self, key: str) -> None:
+        try:
+            self._path(key).unlink(missing_ok=True)
+        except OSError as error:
+            raise self._unusable(error) from error
+
+    def _path(self, key: str) -> Path:
+        # A share that is not mounted must not pass for an empty store.
+        if not self._root.is_dir():
+            raise StoreError(f"The store {self.url} cannot be reached: there is no such folder. Mount it, or make it.")
+        return self._root / key
+
+    def _unusable(self, error: Exception) -> StoreError:
+        return StoreError(f"The store {self.url} cannot be used: {error}. Check its mount, permissions and free space.")

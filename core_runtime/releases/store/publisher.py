@@ -1,0 +1,123 @@
+"""Writes to the store: a release first, and then the head, which moves only from where it was last seen."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core_runtime.errors import BlockedError, CoreError, InputError, IntegrityError, StoreError
+from core_runtime.release_format.release import HEAD_FILE, pin_faults
+from core_runtime.releases.approvals import push_approvals
+from core_runtime.releases.ledger import LedgerEntry, commit, signer_of
+from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.signer import KEY_VARIABLE, Signer, load_signer
+from core_runtime.releases.store.archive import packed, release_key
+from core_runtime.releases.store.cache import SeenHead, cache_locked, object_faults, store_of
+from core_runtime.releases.store.objects import ObjectStore, require_conditional_writes
+from core_runtime.releases.store.signed_head import continues, signed, verified
+from core_runtime.releases.verification import inspect
+from core_runtime.workspace.paths import MARKER, Workspace
+
+_log = logging.getLogger(__name__)
+
+
+class HeadMovedError(BlockedError):
+    """Another workspace moved the head first. Nothing was changed."""
+
+    def __init__(self) -> None:
+        super().__init__("Nothing was changed:", ["another workspace moved the head first. See `core releases`."])
+
+
+@dataclass(frozen=True, slots=True)
+class Pushed:
+    """`written` counts the releases that the store lacked or held damaged. `lost` are whole neither there nor here."""
+
+    url: str
+    entries: int
+    written: int
+    lost: Sequence[str]
+    signer: str
+
+
+def make_live(workspace: Workspace, seen: SeenHead | None, ledger: Sequence[LedgerEntry], entry: LedgerEntry) -> None:
+    """Commit an entry whose release the caller has verified: in the store, if there is one, and then here.
+
+    The caller holds the cache's lock, and has held it since the head was `seen`.
+    """
+    if seen:
+        signer = _head_signer(workspace)
+        require_conditional_writes(seen.store)
+        upload(workspace, seen.store, entry.candidate, entry.signer)
+        _move_head(seen, [*ledger, entry], signer)
+        if seen.signer not in (None, signer.name):
+            _log.warning(
+                "The head is now signed by %s, and was by %s. A server that trusts only the old key will not follow "
+                "it. If that is not meant, set %s to the old key and run `core push`.",
+                *(signer.name, seen.signer, KEY_VARIABLE),
+            )
+    commit(workspace, ledger, entry)
+
+
+def upload(workspace: Workspace, store: ObjectStore, candidate: str, signer: str) -> bool:
+    """Make the store hold a release that is whole here. One that is whole there is never replaced."""
+    key, content = release_key(candidate, signer), packed(workspace.releases / candidate)
+    found = store.get(key)
+    if found and (found.content == content or not object_faults(workspace, found.content, candidate, signer)):
+        return False
+    if not store.swap(key, content, found and found.version):
+        raise HeadMovedError
+    return True
+
+
+def push(workspace: Workspace) -> Pushed:
+    """Give the store the workspace's history, or mend what it has lost of it. The caller holds the workspace lock."""
+    if not (store := store_of(workspace)):
+        raise InputError(f'{workspace.root / MARKER} names no store. Add [store] with url = "s3://bucket/prefix".')
+    with cache_locked(workspace):
+        if not (ledger := checked_ledger(workspace)):
+            raise InputError("Nothing has been released here, so there is no history to push. Run `core run`.")
+        signer, found = _head_signer(workspace), store.get(HEAD_FILE)
+        try:
+            stored = verified(found.content, HEAD_FILE, frozenset()).entries if found else ()
+        except IntegrityError as error:
+            _log.warning("The store's head is being replaced, for it does not verify. %s", str(error).split(". ")[0])
+            stored = ()
+        if not continues(ledger, stored):
+            reason = "goes further than this one" if continues(stored, ledger) else "is another"
+            advice = f"Check the URL, or run `core status`. If its {HEAD_FILE} is forged, delete that and push again."
+            raise BlockedError(
+                f"Nothing was pushed, for {store.url} is not empty:", [f"its history {reason}. {advice}"]
+            )
+        require_conditional_writes(store)
+        written, lost = 0, []
+        for candidate in dict.fromkeys(entry.candidate for entry in ledger):
+            recorded, local = str(signer_of(ledger, candidate)), inspect(workspace.releases / candidate, candidate)
+            if not local.faults and local.signer == recorded:
+                written += upload(workspace, store, candidate, recorded)
+            elif not (held := store.get(release_key(candidate, recorded))) or object_faults(
+                workspace, held.content, candidate, recorded
+            ):
+                lost.append(candidate)
+        if ledger[-1].candidate in lost:
+            raise BlockedError("The head was not pushed:", ["the live release does not verify. See `core verify`."])
+        push_approvals(workspace, store)
+        _move_head(SeenHead(store, found and found.version, None), ledger, signer)
+    return Pushed(store.url, len(ledger), written, lost, signer.name)
+
+
+def _head_signer(workspace: Workspace) -> Signer:
+    signer = load_signer(workspace)
+    if reasons := pin_faults(signer.name, workspace.pinned_keys()):
+        raise BlockedError("The store's head cannot be signed here:", reasons)
+    return signer
+
+
+def _move_head(seen: SeenHead, entries: Sequence[LedgerEntry], signer: Signer) -> None:
+    try:
+        if seen.store.swap(HEAD_FILE, signed(entries, signer), seen.version):
+            return
+        # A write whose reply was lost is sent again, and then loses the race to itself.
+        now = seen.store.get(HEAD_FILE)
+    except CoreError as error:
+        raise StoreError(f"{error}\nThe head may or may not have moved. `core status` will tell.") from error
+    if not (now and continues(verified(now.content, f"{seen.store.url}/{HEAD_FILE}", frozenset()).entries, entries)):
+        raise HeadMovedError
