@@ -1,8 +1,9 @@
-"""Kills the lifecycle at random moments, and checks the workspace after each kill and after it has recovered.
+"""Kills the lifecycle at random moments, and checks the workspace and its store after each kill and after recovery.
 
-    python -m benchmarks.kills [--kills 200] [--seed 1]
+    python -m benchmarks.kills [--kills 1000] [--seed 1]
 
-Run it from the checkout: it shares the small workspace and the capped lanes of tests/faults. See docs/faults.md.
+Run it from the checkout, after `make s3-server`. It shares the small workspace and the capped lanes of tests/faults,
+and the S3 server of tests/store. See docs/faults.md.
 """
 
 import argparse
@@ -16,9 +17,14 @@ from pathlib import Path
 
 import pytest
 
+from core_runtime.release_format.public_keys import read_public_key
+from core_runtime.release_format.release import read_head
+from core_runtime.releases.store.cache import pull
+from core_runtime.serving.replica import replica_folder
 from core_runtime.workspace.paths import Workspace
 from tests.faults import scenario
 from tests.faults.processes import KILLED, Child
+from tests.store.s3_server import BUCKET, ENVIRONMENT, find_weed, running_s3
 
 # A new workspace every so often keeps the check of every row quick.
 _KILLS_PER_WORKSPACE = 20
@@ -57,6 +63,8 @@ def _kill_rounds(workspace: Workspace, kills: int, chance: random.Random) -> Cou
     scenario.lifecycle(workspace)
     edition, served, struck = 2, 2, Counter[str]()
     seconds, rows = _finish(workspace, edition), scenario.all_rows(workspace)
+    keys = [read_public_key(workspace.keys / "signing.pub")]
+    replica = replica_folder(workspace.store_url(), keys, workspace.root.with_name("replica"))
     while struck.total() < kills:
         edition += 1
         child = _round(workspace, edition)
@@ -66,8 +74,11 @@ def _kill_rounds(workspace: Workspace, kills: int, chance: random.Random) -> Cou
         assert code in (0, KILLED), said
         if code == KILLED:
             struck[workspace.root.with_suffix(".steps").read_text().split()[-1]] += 1
-        earlier, served = served, scenario.live_edition(workspace)
+        pull(replica)
+        earlier, served = served, scenario.live_edition(replica)
         assert served in (earlier, edition)
+        # The workspace's cache may be a step behind the store, but it is whole and never ahead.
+        assert scenario.live_edition(workspace) <= served and read_head(workspace).number <= read_head(replica).number
         rows = scenario.assert_rows_kept(workspace, rows)
         if code == KILLED and (struck.total() % _KILLS_PER_WHOLE_ROUND == 0 or struck.total() == kills):
             seconds, served = _finish(workspace, edition), edition
@@ -77,15 +88,19 @@ def _kill_rounds(workspace: Workspace, kills: int, chance: random.Random) -> Cou
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Kill the lifecycle at random moments.")
-    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     chance, struck = random.Random(given.seed), Counter[str]()
-    while (left := given.kills - struck.total()) > 0:
-        with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-            workspace = scenario.small_workspace(Path(folder) / "workspace", patch)
-            struck += _kill_rounds(workspace, min(left, _KILLS_PER_WORKSPACE), chance)
-        print(f"{struck.total()} kills, no check failed: {dict(struck.most_common())}", flush=True)
+    with tempfile.TemporaryDirectory() as data, running_s3(find_weed(), Path(data)) as port:
+        os.environ.update(ENVIRONMENT, AWS_ENDPOINT_URL=f"http://127.0.0.1:{port}")
+        while (left := given.kills - struck.total()) > 0:
+            with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+                workspace = scenario.small_workspace(Path(folder) / "workspace", patch)
+                with (workspace.root / "core.toml").open("a") as settings:
+                    settings.write(f'[store]\nurl = "s3://{BUCKET}/{struck.total()}"\n')
+                struck += _kill_rounds(workspace, min(left, _KILLS_PER_WORKSPACE), chance)
+            print(f"{struck.total()} kills, no check failed: {dict(struck.most_common())}", flush=True)
 
 
 if __name__ == "__main__":

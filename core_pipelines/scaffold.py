@@ -11,17 +11,20 @@ from core_runtime.packs.loader import find_packs, visible
 from core_runtime.workspace.atomic import write_file
 from core_runtime.workspace.paths import MARKER, Workspace
 
+WORKFLOW = ".github/workflows/core.yml"
 _IGNORED = b".core/\nassets/candidates/\nassets/releases/\nwarehouse/*\n!warehouse/queries/\n"
 _ONLY_NULL_WHEN_BARE = (KNOWLEDGE, ANCHOR_LENS, ETHICS)
 
 
-def init_workspace(folder: Path, *, bare: bool) -> Workspace:
+def init_workspace(folder: Path, *, bare: bool, ci: bool = False) -> Workspace:
     """Write a workspace into a folder. Nothing that is already there is overwritten."""
     if (folder / MARKER).exists():
         raise InputError(f"{folder} is already a workspace. Choose another folder.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Choose a folder.")
     files = dict(_starter_files(bare))
+    if ci:
+        files[WORKFLOW] = Path(__file__).with_name("workflow.yml").read_bytes()
     for name, content in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != content:
             raise InputError(f"{folder / name} is in the way. Move it, or choose an empty folder.")

@@ -25,7 +25,8 @@ def clone(tmp_path):
         shutil.copy(ROOT / name, tmp_path)
     (tmp_path / ".venv").mkdir()
     (tmp_path / ".venv/bin").symlink_to(Path(sys.executable).parent)
-    (tmp_path / ".venv/.ready").touch()
+    for stamp in (".ready", ".features"):
+        (tmp_path / ".venv" / stamp).touch()
     return tmp_path
 
 

@@ -1,0 +1,82 @@
+# Checks each pull request, and promotes from main.
+#
+# Set the variable CORE_PACKAGE to what pip should install: CORE's wheel or git URL, at a fixed version.
+# To promote, name a [store] in core.toml, and set the secrets CORE_SIGNING_KEY, AWS_ACCESS_KEY_ID and
+# AWS_SECRET_ACCESS_KEY in the environment "production". Give the repository's own AWS secrets read access only.
+name: CORE
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+env:
+  CORE_PACKAGE: ${{ vars.CORE_PACKAGE }}
+  AWS_DEFAULT_REGION: ${{ vars.AWS_REGION || 'us-east-1' }}
+  # AWS_ENDPOINT_URL: https://s3.example.org    # for a store that is not Amazon's
+
+jobs:
+  check:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install
+        run: pip install "${CORE_PACKAGE:?Set the repository variable CORE_PACKAGE}"
+      - name: Test and compare
+        env:
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: |
+          # With a store, the comparison is with the live release. Without one, it is with the base branch.
+          before=()
+          if ! grep -q '^\[store\]' core.toml; then
+            git worktree add --quiet --detach "$RUNNER_TEMP/base" "$BASE"
+            before=("$RUNNER_TEMP/base")
+          fi
+          failed=0
+          core test --fresh --junit junit.xml || failed=1
+          core diff "${before[@]}" --markdown --check >> "$GITHUB_STEP_SUMMARY" || failed=1
+          core report --out report.html
+          exit $failed
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: core-report
+          path: |
+            junit.xml
+            report.html
+
+  promote:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    environment: production
+    concurrency: core-promote
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install
+        run: pip install "${CORE_PACKAGE:?Set the repository variable CORE_PACKAGE}"
+      - name: Promote
+        env:
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+          CORE_SIGNING_KEY: ${{ secrets.CORE_SIGNING_KEY }}
+        run: |
+          if grep -q '^\[store\]' core.toml; then
+            core run
+          else
+            echo "core.toml names no [store], so the packs are tested and nothing is promoted."
+            core test
+          fi
