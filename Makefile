@@ -5,9 +5,12 @@ PEER := benchmarks/.venv
 READY := .venv/.ready
 FEATURES := .venv/.features
 TOOLS := .venv/.tools
-INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock --no-build-isolation
+# pip would compile on one core. Without bytecode, each start is slow wherever Python may not write it.
+PIP := $(BIN)/pip install --quiet --no-compile
+INSTALL := $(PIP) --constraint requirements.lock --no-build-isolation
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/(tests|testing)/' .venv/lib core_runtime core_pipelines
 
-.PHONY: generated install run test lint bench s3-server
+.PHONY: generated install run test test-slow lint bench s3-server
 
 run: $(READY)
 	$(BIN)/core run
@@ -15,8 +18,13 @@ run: $(READY)
 install: $(FEATURES)
 
 # With micromamba at hand, the store is tested on a real S3 server too.
-test: lint $(if $(shell command -v micromamba),s3-server)
-	$(BIN)/pytest -n 2 --dist loadfile
+S3 := $(if $(shell command -v micromamba),s3-server)
+
+test: lint $(S3)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+test-slow: $(TOOLS) $(S3)
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 generated: $(TOOLS)
 	$(BIN)/python -m tests.generated
@@ -48,13 +56,15 @@ $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(INSTALL) editables hatchling
 	$(INSTALL) --editable .
-	$(BIN)/python -m compileall -q core_runtime core_pipelines
+	$(COMPILE)
 	touch $@
 
 $(FEATURES): $(READY)
 	$(INSTALL) --editable '.[documents,encoder]'
+	$(COMPILE)
 	touch $@
 
 $(TOOLS): $(READY)
-	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(PIP) --requirement requirements.lock
+	$(COMPILE)
 	touch $@

@@ -4,7 +4,11 @@ import pty
 import subprocess
 from dataclasses import fields
 
+import pytest
+
 from core_runtime import ChatResponse
+
+pytestmark = pytest.mark.slow
 
 DAM = "A dam is a barrier that holds back water. pack-grounded (water)."
 

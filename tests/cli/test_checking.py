@@ -4,6 +4,8 @@ from xml.etree import ElementTree
 import pytest
 from rich.cells import cell_len
 
+pytestmark = pytest.mark.slow
+
 TERSE = "packs/register/terse_v1.json"
 
 

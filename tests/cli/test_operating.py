@@ -1,5 +1,9 @@
 import json
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 COGNITION = "select lane, correct, wrong from lane_summaries where lane = 'cognition'"
 
 

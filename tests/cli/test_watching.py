@@ -9,9 +9,13 @@ import threading
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 from tests.builders import ROOT
+
+pytestmark = pytest.mark.slow
 
 ENTRIES = "packs/knowledge/water/entries.jsonl"
 PATIENCE = 300

@@ -16,6 +16,8 @@ from tests.help_desk import ANSWERS, LABELS, help_desk, write_encoder, write_faq
 from tests.lifecycle.steps import release, select, slim
 from tests.serving.steps import core, document, rewrite, rows
 
+pytestmark = pytest.mark.slow
+
 OTHERS = [label("Annual leave", "leave"), label("where did my plastic go", "card")]
 
 

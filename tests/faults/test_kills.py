@@ -4,6 +4,7 @@ import shutil
 from itertools import count
 
 import duckdb
+import pytest
 
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
@@ -22,6 +23,8 @@ from tests.faults.scenario import (
     live_edition,
 )
 from tests.lifecycle.steps import edit_register, evaluate, promote, ratify
+
+pytestmark = pytest.mark.slow
 
 
 def kills(workspace, work):

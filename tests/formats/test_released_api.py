@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).parent / "released"
 RECORDS = {path.stem: json.loads(path.read_text()) for path in sorted(RELEASED.glob("*.json"))}
 

@@ -22,6 +22,8 @@ from tests.lifecycle.steps import edit_register, select, slim, turn_knobs_off, w
 from tests.pipelines.ui_client import eventually, served
 from tests.plugins.steps import plug_in
 
+pytestmark = pytest.mark.slow
+
 
 class Day:
     def __init__(self, workspace, instance, ui, alerts):

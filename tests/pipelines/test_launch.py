@@ -8,6 +8,8 @@ from core_pipelines.launch import run_lifecycle
 from core_runtime.errors import InputError, RegisterPackError
 from tests.lifecycle.steps import promote, select, write_case
 
+pytestmark = pytest.mark.slow
+
 
 def launch(workspace, nightly=False, promote=True):
     return run_lifecycle(workspace, nightly=nightly, promote=promote, on_step=lambda step: None)

@@ -17,6 +17,8 @@ from tests.faults.scenario import small_workspace
 from tests.lifecycle.steps import edit_register, evaluate, release, select, write_pack
 from tests.plugins.steps import plug_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def small(tmp_path, monkeypatch):

@@ -13,6 +13,8 @@ from core_runtime.releases.diff.compare import compare, edits
 from tests.builders import RELATIONS, axis, entry, fact, knowledge
 from tests.releases.test_diff import DAM, WEIR, side
 
+pytestmark = pytest.mark.slow
+
 IDS = ("dam", "weir", "barrier", "boat")
 NAMES = (*IDS, "dams", "wier", "low dam", "sluice")
 CONVERSATIONS = (

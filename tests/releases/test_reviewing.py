@@ -20,6 +20,8 @@ from core_runtime.workspace.paths import Workspace
 from tests.builders import entry, fact
 from tests.lifecycle import steps
 
+pytestmark = pytest.mark.slow
+
 DAM, WEIR = entry("dam", "a barrier that holds back water"), entry("weir", "a low dam")
 CASE = {"id": "weir", "prompt": "What is a weir?", "expect": {"contains": ["low"]}, "may_refuse": True}
 KEPT = {"id": "told", "setup": ["Rex is a dog."], "prompt": "Is Rex a dog?", "expect": {"verdict": "entailed"}}

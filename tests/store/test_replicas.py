@@ -35,6 +35,7 @@ def fault(client):
     return client.get("/health").json()["fault"] or ""
 
 
+@pytest.mark.slow
 def test_two_replicas_under_load_follow_ten_promotions_and_hand_back_every_turn_once(on_s3):
     origin, done = pushed(on_s3), threading.Event()
     editions = {read_head(origin).candidate: 1}
@@ -82,6 +83,7 @@ def test_two_replicas_under_load_follow_ten_promotions_and_hand_back_every_turn_
     assert [one["wordings"][0]["turn_id"] for one in document(fresh, "review", "gaps")["gaps"]] == [disliked]
 
 
+@pytest.mark.slow
 def test_replica_serves_on_through_an_outage_and_a_restart_within_it(on_s3):
     origin = pushed(on_s3)
     with on_s3.replica("one") as (server, client), on_s3.outage():

@@ -107,6 +107,7 @@ def test_promotions_that_race_in_earnest_each_get_an_entry_of_their_own(team):
     assert sorted(one.candidate for one in read_ledger(fresh)) == sorted(status(one).candidate for one in clones)
 
 
+@pytest.mark.slow
 def test_kill_at_each_write_of_a_promotion_leaves_a_whole_store(team, tmp_path):
     pushed(team)
     first, ready, seen = team.store.get("HEAD.json").content, evaluated(team, "ready", 2), []
@@ -128,6 +129,7 @@ def test_kill_at_each_write_of_a_promotion_leaves_a_whole_store(team, tmp_path):
     assert seen == sorted(seen) and seen.count(1) > 2 and seen.count(2) > 2
 
 
+@pytest.mark.slow
 def test_kill_at_each_write_of_a_fetch_leaves_a_whole_cache(on_folder, tmp_path):
     origin, behind = pushed(on_folder), on_folder.clone("behind")
     pull(behind)

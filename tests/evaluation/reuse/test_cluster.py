@@ -23,6 +23,8 @@ from tests.evaluation.reuse.findings import evaluate, findings, stored
 from tests.lifecycle.steps import ratify, select
 from tests.plugins.steps import plug_in
 
+pytestmark = pytest.mark.slow
+
 LANES = ["orthogonality", "register", "mine"]
 
 

@@ -25,6 +25,8 @@ from tests.evaluation.reuse.findings import evaluate, findings, ran, stored
 from tests.lifecycle.steps import edit_register, promote
 from tests.ratification import injections as bugs
 
+pytestmark = pytest.mark.slow
+
 ENTRIES, FACTS = "packs/knowledge/terms/entries.jsonl", "packs/knowledge/terms/facts.jsonl"
 
 
