@@ -43,7 +43,7 @@ def _derived(name: str, prompt: str, expect: Expectation, config: RuntimeConfig)
 
 def definition_case(sense: Sense, config: RuntimeConfig) -> Case:
     """The answer must keep every word of the gloss, in order, but for the few that a register may drop."""
-    keeps = tuple(word for word in words_of(sense.gloss) if word not in _MAY_GO)
+    keeps = tuple([word for word in words_of(sense.gloss) if word not in _MAY_GO])
     prompt = f"What does “{' '.join(sense.lemma.split())}” mean?"
     return _derived(f"definition:{sense.id}", prompt, Expectation(cites=(sense.id,), keeps=keeps), config)
 
@@ -77,7 +77,8 @@ def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> 
             [one for one in knowledge.senses if one.pack_id == pack_id and one.grounding in sources], most
         ):
             yield from entry_cases(sense, config)
-            yield from cell_cases(sense, config, None if context.scope == "nightly" else _CELLS_A_ROW)
+            if sense.attributes:
+                yield from cell_cases(sense, config, None if context.scope == "nightly" else _CELLS_A_ROW)
         for passage in spread(
             [one for one in knowledge.passages if one.pack_id == pack_id and one.grounding in sources], most
         ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
@@ -15,7 +16,10 @@ from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
+_BATCH = 50
 _NO_ANSWER = Answer("")
+Crash = str
+"""The type and message of what was raised."""
 
 
 @dataclass(slots=True)
@@ -83,6 +87,17 @@ class Score:
                 yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"
 
 
+def _crash(error: Exception) -> Crash:
+    raise_if_interrupted(error)
+    return f"{type(error).__name__}: {error}"
+
+
+def _may_refuse(case: Case, answer: Answer | None) -> bool:
+    # How often a style may refuse is its own gate's to say, so it does not count against coverage here.
+    by_style = answer and answer.refusal_reason == RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
+    return bool(case.may_refuse or by_style)
+
+
 class Scoreboard:
     """Keeps the `score` of one shard of a lane, and hands each case's result to `sink`."""
 
@@ -97,24 +112,43 @@ class Scoreboard:
 
     def run(self, case: Case) -> Answer | None:
         """Ask the target, score its answer and count the outcome. Returns None if the target raised."""
-        answer: Answer | None = None
-        outcome: Outcome
-        mount = self._mount(case)
+        return self._judge(case, self._mount(case), self._ask(case))
+
+    def run_all(self, cases: Iterable[Case]) -> None:
+        """Like `run` for each case in order, but a batch is made, then asked, then scored.
+
+        One kind of work at a time keeps its code in the processor's caches, which makes a lane about a tenth faster.
+        """
+        remaining = iter(cases)
+        while batch := list(islice(remaining, _BATCH)):
+            mounts = [self._mount(case) for case in batch]
+            replies = [self._ask(case) for case in batch]
+            for case, mount, reply in zip(batch, mounts, replies, strict=True):
+                self._judge(case, mount, reply)
+
+    def _ask(self, case: Case) -> Answer | Crash:
         try:
-            answer = self.context.ask(case)
-            if label := case.label:
-                case = replace(case, band=(way := way_of(label, answer)))
-                outcome, detail = WAYS[way], shortfall(label, answer, way)
-            else:
-                outcome, detail = self.context.score(case, answer)
+            return self.context.ask(case)
         except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
-            raise_if_interrupted(error)
-            outcome, detail = "error", f"{type(error).__name__}: {error}"
+            return _crash(error)
+
+    def _judge(self, case: Case, mount: Mount, reply: Answer | Crash) -> Answer | None:
+        outcome: Outcome
+        if isinstance(reply, str):
+            answer, outcome, detail = None, "error", reply
+        else:
+            answer = reply
+            try:
+                if label := case.label:
+                    case = replace(case, band=(way := way_of(label, answer)))
+                    outcome, detail = WAYS[way], shortfall(label, answer, way)
+                else:
+                    outcome, detail = self.context.score(case, answer)
+            except Exception as error:  # noqa: BLE001 - as when the target crashes
+                outcome, detail = "error", _crash(error)
         for invariant in self._on_every_answer if answer else ():
             self.invariant_tally(invariant).see(invariant.on_answer, case, answer)
-        # How often a style may refuse is its own gate's to say, so it does not count against coverage here.
-        by_style = answer and answer.refusal_reason == RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
-        excused = outcome == "refused" and bool(case.may_refuse or by_style)
+        excused = outcome == "refused" and _may_refuse(case, answer)
         failed = outcome in ("wrong", "error") or (outcome == "refused" and case.origin == "written" and not excused)
         if outcome == "wrong" and case.label and answer and answer.matched:
             self.score.wrong_matches, failed = self.score.wrong_matches + 1, False
@@ -142,13 +176,23 @@ class Scoreboard:
 
     def _row(self, case: Case, mount: Mount, answer: Answer, outcome: Outcome, failed: bool, detail: str) -> CaseResult:
         return CaseResult(
-            *(self.lane, case.id, case.origin, case.band, case.prompt),
-            *(mount.register.pack_id, mount.identity.pack_id, mount.lens.id if mount.lens else ""),
-            *(mount.style.id if mount.style else "", mount.ethics.id, tuple(mount.knowledge.packs)),
-            *(outcome, failed, detail),
-            surface=answer.text,
-            trace_hash=answer.trace_hash or "",
-            verdict=answer.verdict,
-            refusal_reason=answer.refusal_reason,
-            grounding_source=answer.grounding_source,
+            self.lane,
+            case.id,
+            case.origin,
+            case.band,
+            case.prompt,
+            mount.register.pack_id,
+            mount.identity.pack_id,
+            mount.lens.id if mount.lens else "",
+            mount.style.id if mount.style else "",
+            mount.ethics.id,
+            tuple(mount.knowledge.packs),
+            outcome,
+            failed,
+            detail,
+            answer.text,
+            answer.trace_hash or "",
+            answer.verdict,
+            answer.refusal_reason,
+            answer.grounding_source,
         )

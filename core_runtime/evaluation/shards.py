@@ -77,8 +77,7 @@ def lane_result(lane: Lane, context: EvalContext, scores: Iterable[Score]) -> La
 
 def _run_written(board: Scoreboard) -> None:
     written = board.context.written(board.lane)
-    for case in derived_cases.spread(written, SMOKE_CASES) if board.context.scope == "smoke" else written:
-        board.run(case)
+    board.run_all(derived_cases.spread(written, SMOKE_CASES) if board.context.scope == "smoke" else written)
 
 
 def _run_made(lane: Lane, share: int, board: Scoreboard) -> None:
@@ -94,8 +93,7 @@ def _run_made(lane: Lane, share: int, board: Scoreboard) -> None:
         cases = every[share * len(every) // lane.shares : (share + 1) * len(every) // lane.shares]
     else:
         cases = made()
-    for case in cases:
-        board.run(case)
+    board.run_all(cases)
 
 
 def _run_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:
