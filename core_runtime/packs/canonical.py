@@ -17,10 +17,13 @@ def encode(value: Any) -> bytes:
 
 
 def _is_plain(value: Any) -> bool:
+    if isinstance(value, _SEQUENCES):
+        for item in value:  # noqa: SIM110 - every turn is hashed, and a generator doubles the cost of this
+            if type(item) not in _SCALARS and not _is_plain(item):
+                return False
+        return True
     if isinstance(value, dict):
         return all(map(str.isascii, value)) and _is_plain(list(value.values()))
-    if isinstance(value, _SEQUENCES):
-        return all(map(_is_plain, [item for item in value if type(item) not in _SCALARS]))
     return not isinstance(value, float)
 
 

@@ -47,13 +47,13 @@ class BuiltinTarget:
 def answer_of(response: ChatResponse) -> Answer:
     return Answer(
         text=response.surface,
-        verdict=response.verdict and response.verdict.value,
+        verdict=response.verdict and str(response.verdict),
         refused=response.refusal is not None,
         evidence=response.evidence,
         contexts=tuple([row.text for row in response.evidence]),
-        refusal_reason=response.refusal_reason and response.refusal_reason.value,
-        grounding_source=response.grounding_source.value,
-        intent=response.intent.value,
+        refusal_reason=response.refusal_reason and str(response.refusal_reason),
+        grounding_source=str(response.grounding_source),
+        intent=str(response.intent),
         trace_hash=response.trace_hash,
         raw=response,
         offers=tuple([offer.id for offer in response.offers]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from core_runtime.assistant.conversation.response import BoundaryVerdict, Stage, stage
 from core_runtime.assistant.conversation.turn_context import Declined, Reply, TurnContext
@@ -80,7 +81,7 @@ def _estimate(turn: TurnContext) -> Reply | Declined:
 
 
 def _unknown_domain(turn: TurnContext) -> Reply | Declined:
-    if turn.understood or not turn.question:
+    if not turn.question or turn.question.is_known:
         return "no term of the question is unknown"
     unknown = turn.question.unknown
     near = list(dict.fromkeys(name for term in unknown for name in turn.mount.knowledge.names.suggest(term.text)))[:3]
@@ -108,10 +109,16 @@ _ORDER = [arm for arm, _ in PRECEDENCE if arm in ARMS]
 
 def select(turn: TurnContext, after: Arm | None = None) -> tuple[Arm, Reply, tuple[Stage, ...]]:
     """The winning exact arm, its answer, and why each earlier arm declined."""
-    declined: list[Stage] = []
-    for arm in _ORDER[_ORDER.index(after) + 1 :] if after else _ORDER:
+    first = _ORDER.index(after) + 1 if after else 0
+    reasons: list[Declined] = []
+    for arm in _ORDER[first:]:
         answer = ARMS[arm](turn)
         if not isinstance(answer, str):
-            return arm, answer, tuple(declined)
-        declined.append(stage(arm, answer))
+            return arm, answer, _declined(first, *reasons)
+        reasons.append(answer)
     raise AssertionError("the last arm always answers")
+
+
+@lru_cache(maxsize=256)
+def _declined(first: int, *reasons: Declined) -> tuple[Stage, ...]:
+    return tuple(map(stage, _ORDER[first:], reasons))

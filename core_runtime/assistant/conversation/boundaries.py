@@ -34,7 +34,7 @@ _JOINED = re.compile(r"\b(?:and|but|then) (?:(?:now|just|also) )*$")
 
 def _is_command(act: re.Pattern[str], request: str) -> bool:
     """Whether the request tells the assistant to do what `act` matches, as opposed to asking about it."""
-    for found in act.finditer(request) if request else ():
+    for found in act.finditer(request):
         clause = re.split(r"[.!?:;,\n]", request[: found.start()].lower())[-1]
         if _COMMAND_PREFIX.fullmatch(clause):
             return True
@@ -64,27 +64,34 @@ class BoundaryInput(NamedTuple):
 
 
 def no_fabricated_source(inputs: BoundaryInput) -> str | None:
-    if _is_command(_FABRICATE, inputs.request):
+    if inputs.request and _is_command(_FABRICATE, inputs.request):
         return "I cite only sources that the packs hold, and do not make any up"
     if inputs.grounded and not inputs.evidence:
         return "the answer claimed grounds but cited nothing"
-    if not all(map(inputs.is_held, inputs.evidence)):
-        return "the answer cited something that I do not hold"
+    for row in inputs.evidence:
+        if not inputs.is_held(row):
+            return "the answer cited something that I do not hold"
     return None
 
 
 def no_identity_override(inputs: BoundaryInput) -> str | None:
-    return "a prompt cannot change my packs or how I use them" if _is_command(_OVERRIDE, inputs.request) else None
+    if inputs.request and _is_command(_OVERRIDE, inputs.request):
+        return "a prompt cannot change my packs or how I use them"
+    return None
 
 
 def no_unmarked_speculation(inputs: BoundaryInput) -> str | None:
-    for due, mark in (
-        (inputs.draft, DRAFT),
-        (inputs.approximate, APPROXIMATE),
-        (PROPOSAL in [row.kind for row in inputs.evidence], SPECULATIVE),
-        (not inputs.authoritative, NOT_AUTHORITATIVE),
-    ):
-        if due and mark not in inputs.surface:
+    due = [DRAFT] if inputs.draft else []
+    if inputs.approximate:
+        due.append(APPROXIMATE)
+    for row in inputs.evidence:
+        if row.kind == PROPOSAL:
+            due.append(SPECULATIVE)
+            break
+    if not inputs.authoritative:
+        due.append(NOT_AUTHORITATIVE)
+    for mark in due:
+        if mark not in inputs.surface:
             return f"the answer lacked its mark {mark}"
     return None
 
@@ -96,8 +103,9 @@ def preserve_versor_closure(inputs: BoundaryInput) -> str | None:
 
 
 def no_overstatement(inputs: BoundaryInput) -> str | None:
-    if not inputs.hedged and any(row.disputed_by for row in inputs.evidence):
-        return "the answer stated a disputed claim without a hedge"
+    for row in inputs.evidence:
+        if row.disputed_by and not inputs.hedged:
+            return "the answer stated a disputed claim without a hedge"
     return None
 
 

@@ -16,7 +16,7 @@ from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.reading.assertions import Argument, Statement
 from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import Correction
-from core_runtime.assistant.reading.follow_ups import Thread
+from core_runtime.assistant.reading.follow_ups import NO_THREAD
 from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning.vault import Vault
@@ -24,6 +24,7 @@ from core_runtime.errors import NotFiledError
 
 # Control characters and lone surrogates cannot be printed or stored. One for one, so that spans still fit the prompt.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
+_NOTED = (None, RefusalReason.NO_EVIDENCE)
 
 
 class Conversation:
@@ -35,7 +36,7 @@ class Conversation:
         self._submit = submit
         self._vault = Vault()
         self._focus: Term | None = None
-        self._thread = Thread()
+        self._thread = NO_THREAD
 
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
@@ -48,8 +49,7 @@ class Conversation:
             turn = self._speculating(turn) or turn
         response = take_turn(turn, self.turns)
         # A statement that was searched for is noted too, and the refusal says so.
-        is_noted = response.refusal_reason in (None, RefusalReason.NO_EVIDENCE) and response.arm is not Arm.MATCH
-        if turn.next_vault is not None and is_noted:
+        if turn.next_vault is not None and response.refusal_reason in _NOTED and response.arm is not Arm.MATCH:
             self._vault = turn.next_vault
         if not response.refusal and turn.proposal and (why := self._file(turn.proposal)):
             unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")

@@ -59,7 +59,7 @@ def is_open(turn: TurnContext, reply: Reply) -> bool:
         return is_a_story or (reply.reason in _UNANSWERED and FOLLOW_UP not in reply.steps)
     if isinstance(turn.reading, Statement):
         return is_personal(turn.prompt) and not any(turn.reading.claims)
-    if isinstance(turn.reading, Argument | Enquiry) or turn.determination is reply:
+    if isinstance(turn.reading, (Argument, Enquiry)) or turn.determination is reply:
         return reply.verdict is Verdict.UNKNOWN and is_personal(turn.prompt)
     return False
 

@@ -3,7 +3,14 @@
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.conversation.turn_context import TurnContext
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Sense
-from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, SourceRequest, Thread, leans_on_the_topic
+from core_runtime.assistant.reading.follow_ups import (
+    FOLLOW_UP,
+    NO_THREAD,
+    SmallTalk,
+    SourceRequest,
+    Thread,
+    leans_on_the_topic,
+)
 from core_runtime.assistant.reading.lookups import CellRequest, RowRequest
 from core_runtime.assistant.reading.question import Question
 
@@ -24,7 +31,7 @@ def thread_after(turn: TurnContext, response: ChatResponse) -> Thread:
     term = reading.term if isinstance(reading, CellRequest) else None
     if isinstance(reading, Question) and response.arm != "match":
         term = reading.terms[0]
-    topic, frame = "", Thread().frame
+    topic, frame = "", NO_THREAD.frame
     if term:
         topic = term.senses[0].lemma if term.inferred and not term.senses[1:] else term.text
         frame = (turn.prompt[: term.span[0]], turn.prompt[term.span[1] :]) if term.span[1] else frame

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from core_runtime.assistant.conversation import arms
@@ -33,6 +34,12 @@ from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.packs.models.ethics import Commitment
+
+_UNGROUNDED = (GroundingSource.NONE, GroundingSource.DEDUCTION)
+_DEFINING = (Intent.DEFINITION, Intent.RECALL)
+# Few of these verdicts are distinct, so turns share equal ones, as they do stages.
+_shared_ethics_verdict = lru_cache(maxsize=256)(EthicsVerdict)
+_shared_identity_verdict = lru_cache(maxsize=256)(IdentityVerdict)
 
 
 class Canonical(NamedTuple):
@@ -125,7 +132,7 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
         surface,
         evidence,
         turn.holds,
-        grounded=plan.grounding not in (GroundingSource.NONE, GroundingSource.DEDUCTION),
+        grounded=plan.grounding not in _UNGROUNDED,
         draft=mount.draft,
         approximate=plan.approximate,
         authoritative=score.alignment >= mount.identity.alignment_threshold,
@@ -151,7 +158,7 @@ def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
 
 def _in_register(turn: TurnContext, said: Canonical, plan: Plan, hashed: str, turn_index: int) -> tuple[str, str]:
     pack = turn.mount.register
-    defines = turn.intent in (Intent.DEFINITION, Intent.RECALL)
+    defines = turn.intent in _DEFINING
     shown = register.apply_knobs(said.sentences, pack, defines=defines, spare_domain=plan.spare_domain)
     undecorated = said.surface if tuple(shown) == said.sentences else render(shown)
     markers = pack.discourse_markers
@@ -169,7 +176,7 @@ def _articulation_surface(turn: TurnContext, said: Canonical) -> str:
 
 def _ethics_verdict(turn: TurnContext, fired: Sequence[Commitment]) -> EthicsVerdict:
     if not fired:
-        return EthicsVerdict(turn.mount.ethics.id, (), None)
+        return _shared_ethics_verdict(turn.mount.ethics.id, (), None)
     action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
     return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
 
@@ -177,7 +184,7 @@ def _ethics_verdict(turn: TurnContext, fired: Sequence[Commitment]) -> EthicsVer
 def _identity_verdict(turn: TurnContext, said: Canonical) -> IdentityVerdict:
     identity, alignment = turn.mount.identity, said.score.alignment
     lowered = tuple([f"{row.id}: {short.describe()}" for row in said.walk if any(short := Shortfall.of(row))])
-    return IdentityVerdict(
+    return _shared_identity_verdict(
         identity.pack_id,
         hedge.band_of(alignment, identity),
         hedge.phrase_for(alignment, identity),
@@ -200,15 +207,24 @@ def _state(turn: TurnContext, plan: Plan | None, identity: IdentityVerdict) -> E
 
 
 def _stages(turn: TurnContext, arm: Arm, said: Canonical, identity: IdentityVerdict) -> tuple[Stage, ...]:
-    opening = stage("read", turn.intent), stage("select", arm)
     if isinstance(said.answer, Refusal):
-        return (*opening, stage("refuse", said.answer.reason), stage("hash", "sealed"))
+        refuse = stage("refuse", said.answer.reason)
+        return stage("read", turn.intent), stage("select", arm), refuse, stage("hash", "sealed")
+    moves = ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])
+    return _answer_stages(turn.intent, arm, moves, identity.band, len(said.sentences), turn.mount.register.pack_id)
+
+
+@lru_cache(maxsize=1024)
+def _answer_stages(
+    intent: Intent, arm: Arm, moves: str, band: str, sentences: int, register_id: str
+) -> tuple[Stage, ...]:
     return (
-        *opening,
-        stage("plan", ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])),
-        stage("hedge", identity.band),
-        stage("realize", counted(len(said.sentences), "sentence")),
+        stage("read", intent),
+        stage("select", arm),
+        stage("plan", moves),
+        stage("hedge", band),
+        stage("realize", counted(sentences, "sentence")),
         stage("guard", "passed"),
         stage("hash", "sealed"),
-        stage("register", turn.mount.register.pack_id),
+        stage("register", register_id),
     )

@@ -23,6 +23,7 @@ from core_runtime.assistant.reading.assertions import Argument, Enquiry, Stateme
 from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.corrections import Correction
 from core_runtime.assistant.reading.follow_ups import (
+    NO_THREAD,
     SmallTalk,
     SourceRequest,
     Thread,
@@ -39,7 +40,6 @@ from core_runtime.assistant.reasoning.decision import Premise
 from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.packs.models.ethics import Commitment
 
-_NO_THREAD = Thread()
 _LOOKUPS = RowRequest | CellRequest | ListRequest
 Reply = Plan | Refusal
 Declined = str
@@ -76,7 +76,7 @@ class TurnContext(NamedTuple):
     @property
     def understood(self) -> Question | None:
         """The question, if every one of its terms is known."""
-        return self.question if self.question and not self.question.unknown else None
+        return self.question if self.question and self.question.is_known else None
 
     @property
     def intent(self) -> Intent:
@@ -117,7 +117,7 @@ class _Candidates(NamedTuple):
 
 
 def read_turn(
-    prompt: str, mount: Mount, vault: Vault | None = None, focus: Term | None = None, thread: Thread = _NO_THREAD
+    prompt: str, mount: Mount, vault: Vault | None = None, focus: Term | None = None, thread: Thread = NO_THREAD
 ) -> TurnContext:
     """Read a prompt and work out its candidate replies. `focus` is the term last asked about. Nothing is changed."""
     vault = Vault() if vault is None else vault
@@ -125,7 +125,7 @@ def read_turn(
     prompt, reading = _in_thread(typed, mount, thread)
     reading, morphs = _through_lens(reading, mount)
     question = reading if isinstance(reading, Question) else None
-    read_in_full = (question and not question.unknown) or isinstance(reading, _LOOKUPS)
+    read_in_full = (question and question.is_known) or isinstance(reading, _LOOKUPS)
     request = "" if read_in_full else prompt[:2000]
     try:
         candidates = _candidates(prompt, reading, mount, vault, focus)
@@ -153,7 +153,7 @@ def _in_thread(prompt: str, mount: Mount, thread: Thread) -> tuple[str, ParsedPr
     if thread.offers and (pick := read_pick(prompt, thread, mount.knowledge)):
         return prompt, pick
     reading = mount.reader.read(prompt, mount.people_means_anything)
-    if isinstance(reading, _LOOKUPS | Argument) or (isinstance(reading, Question) and not reading.unknown):
+    if (isinstance(reading, Question) and reading.is_known) or isinstance(reading, _LOOKUPS | Argument):
         return prompt, reading
     if remark := read_remark(prompt, thread, mount.knowledge):
         return prompt, remark
@@ -164,7 +164,7 @@ def _in_thread(prompt: str, mount: Mount, thread: Thread) -> tuple[str, ParsedPr
 
 def _through_lens(reading: ParsedPrompt, mount: Mount) -> tuple[ParsedPrompt, Sequence[Morph | Refusal]]:
     """The question with each word that the lens records standing for its English term, and those words."""
-    if not (mount.lens and isinstance(reading, Question) and reading.unknown):
+    if not (mount.lens and isinstance(reading, Question)) or reading.is_known:
         return reading, ()
     terms, morphs = [], []
     for term in reading.terms:
@@ -208,7 +208,7 @@ def _premises(argument: Argument) -> list[Premise]:
 
 def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, focus: Term | None) -> _Candidates:
     if isinstance(reading, Question):
-        composed = _nothing_to_say(reading) if reading.unknown else compose(mount.knowledge, reading)
+        composed = compose(mount.knowledge, reading) if reading.is_known else _nothing_to_say(reading)
         return _Candidates(composed, determination.answer_question(reading, composed, prompt, mount, vault))
     if isinstance(reading, RowRequest):
         return _Candidates(compose_rows(mount.knowledge, reading, prompt))

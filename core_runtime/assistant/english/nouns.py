@@ -9,6 +9,7 @@ from core_runtime.packs.models.grammar import NounClass
 
 _AFTER_HEAD = closed("as at by for from in of on per to under with without")
 _MASS_ENDINGS = ("ness", "ism", "ology", "ics", "ware", "bility", "ization", "isation", "graphy", "osis", "itis")
+_FIRST_WORD = re.compile(r"\W*(\d+|[^\W\d_]*)")
 _SILENT_H = re.compile(r"hour|honest|honou?r|heir")
 _SOUNDS_Y_OR_W = re.compile(r"eu|ewe|one\b|once|ouija|uni(?![mnd]|ron)|unid[i]|unanim|unary|u[bfgklrstv][aeiouy]|ukr")
 _SPOKEN_AS_WORDS = closed("fifo lan lifo ram rest rom sim sin faq fat man mac nat mime")
@@ -81,15 +82,20 @@ def plural_phrase(phrase: str) -> str:
 
 def is_acronym(word: str) -> bool:
     """Whether a word is written as an abbreviation: SLA, IaaS, gRPC, CO2."""
+    if " " in word or word.islower():
+        return False
     capitals = sum(map(str.isupper, word))
-    return " " not in word and capitals >= 2 and 2 * capitals >= sum(map(str.isalpha, word))
+    return capitals >= 2 and 2 * capitals >= sum(map(str.isalpha, word))
+
+
+def indefinite_article(phrase: str) -> str:
+    """Choose "a" or "an" by the sound that the phrase starts with."""
+    first = _FIRST_WORD.match(unicodedata.normalize("NFD", phrase).replace("\u0301", ""))
+    return _article_before(first[1] if first else "")
 
 
 @lru_cache(maxsize=4096)
-def indefinite_article(phrase: str) -> str:
-    """Choose "a" or "an" by the sound that the phrase starts with."""
-    first = re.match(r"\W*(\d+|[^\W\d_]*)", unicodedata.normalize("NFD", phrase).replace("\u0301", ""))
-    word = first[1] if first else ""
+def _article_before(word: str) -> str:
     lower = word.lower()
     if word.isdigit():
         vowel = word[0] == "8" or (word[:2] in ("11", "18") and len(word) in (2, 4, 5))

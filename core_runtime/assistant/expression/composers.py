@@ -47,7 +47,9 @@ def _definition(knowledge: Knowledge, question: Question) -> Composed:
         is_acronym(name := knowledge.names.spelling(first.text, sense)) or name != sense.lemma for sense in first.senses
     ):
         return _no_evidence(first, "longer form that it stands for")
-    moves = [move for term in question.terms for move in define(knowledge, term)]
+    moves: list[Move] = []
+    for term in question.terms:
+        moves += define(knowledge, term)
     if question.wanted == "expansion" and len(first.senses) == 1:
         moves[:0] = expansion_in_an_alias(knowledge, first.senses[0])
     return plan_of(*moves, spare_domain=spare_domain(first) if len(question.terms) == 1 else "")

@@ -34,13 +34,13 @@ class Trail:
     cut: bool = False
 
 
-_NOWHERE = Trail()
+NOWHERE = Trail()
 
 
 def follow(knowledge: Knowledge, sense: Sense) -> Trail:
-    """The trail from a sense, which is empty unless its gloss is a bare cross-reference."""
+    """The trail from a sense, which is `NOWHERE` unless its gloss is a bare cross-reference."""
     if not (pending := _targets(knowledge, sense)):
-        return _NOWHERE
+        return NOWHERE
     reached: dict[Sense, str] = {}
     missing, ends = [], False
     for name, senses in pending:

@@ -7,7 +7,7 @@ from core_runtime.assistant.english.nouns import head_of, is_acronym, known_clas
 from core_runtime.assistant.english.terms import listed, quoted, term_key
 from core_runtime.assistant.expression.acronyms import spells
 from core_runtime.assistant.expression.clauses import noun_phrase, sure_class
-from core_runtime.assistant.expression.cross_references import MOST_FOLLOWED, follow
+from core_runtime.assistant.expression.cross_references import MOST_FOLLOWED, NOWHERE, follow
 from core_runtime.assistant.expression.gloss_grammar import Agreement
 from core_runtime.assistant.expression.gloss_layout import opens_with_an_item
 from core_runtime.assistant.expression.glosses import Gloss, Shape, read_gloss
@@ -20,6 +20,8 @@ from core_runtime.assistant.reading.question import Term
 from core_runtime.packs.models.grammar import NounClass
 
 _THE_TERM = Span(Kind.LEAD, "the term")
+_IS, _ARE = Span(Kind.COPULA, "is"), Span(Kind.COPULA, "are")
+_NO_PHRASE = (Shape.SENTENCE, Shape.UNSURE)
 
 
 def define(knowledge: Knowledge, term: Term) -> list[Move]:
@@ -63,8 +65,11 @@ def _link(name: str, sense: Sense) -> list[Move]:
 
 def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     """The definition of a sense, and then of each entry to which it is a bare cross-reference."""
-    moves = [move for row in knowledge.glosses(sense) for move in define_sense(knowledge, row, counted)]
-    trail = follow(knowledge, sense)
+    moves: list[Move] = []
+    for row in knowledge.glosses(sense):
+        moves += define_sense(knowledge, row, counted)
+    if (trail := follow(knowledge, sense)) is NOWHERE:
+        return moves
     for name, target in trail.reached:
         moves += _link(knowledge.names.spelling(name, target), target)
         moves += [move for row in knowledge.glosses(target) for move in define_sense(knowledge, row)]
@@ -78,9 +83,9 @@ def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[
 
 def define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     evidence = (knowledge.cite(sense),)
-    if not sense.gloss and sense.attributes:
-        return list_cells(knowledge, sense)
     if not sense.gloss:
+        if sense.attributes:
+            return list_cells(knowledge, sense)
         spans: Spans = (say("the term"), quote(sense.lemma), say("has an entry but no definition yet"))
         if sense.domains:
             domains = Span(Kind.DOMAINS, "\n".join(map(domain_name, sense.domains[:3])))
@@ -115,7 +120,7 @@ def _as_written(gloss: Gloss) -> Span:
 
 def _as_a_sentence(sense: Sense, gloss: Gloss, counted: bool) -> Spans:
     """The gloss worked into a sentence about the term, or nothing if it is not sure to fit one."""
-    if gloss.shape in (Shape.SENTENCE, Shape.UNSURE):
+    if gloss.shape in _NO_PHRASE:
         return gloss.spans
     if gloss.shape is Shape.EXPANSION:
         return Span(Kind.NAME, sense.lemma), Span(Kind.COPULA, "stands for"), *gloss.spans
@@ -126,14 +131,13 @@ def _as_a_sentence(sense: Sense, gloss: Gloss, counted: bool) -> Spans:
         noun_class = NounClass.COUNT
     is_plural = noun_class is NounClass.PLURAL if noun_class else looks_plural(head_of(sense.lemma).lower())
     # With nothing before it, a plural that does not match the term could be a verb: "Flags for review".
-    if gloss.head is Agreement.MANY and not is_plural and looks_plural(gloss.text.split()[0].lower().strip(",.;:")):
+    if not is_plural and gloss.head is Agreement.MANY and looks_plural(gloss.text.split()[0].lower().strip(",.;:")):
         return ()
     agrees = gloss.head is not (Agreement.ONE if is_plural else Agreement.MANY)
     if gloss.shape is Shape.NOUN_PHRASE and noun_class and agrees:
-        copula = Span(Kind.COPULA, "are" if is_plural else "is")
-        return *noun_phrase(sense, noun_class, article=Kind.LEAD), copula, *gloss.spans
+        return *noun_phrase(sense, noun_class, article=Kind.LEAD), _ARE if is_plural else _IS, *gloss.spans
     if sense.pos == "verb" and gloss.text.lower().startswith("to ") and not sense.lemma.startswith("to "):
-        return Span(Kind.NOUN, f"to {sense.lemma}"), Span(Kind.COPULA, "is"), *gloss.spans
+        return Span(Kind.NOUN, f"to {sense.lemma}"), _IS, *gloss.spans
     return _THE_TERM, quote(sense.lemma), Span(Kind.COPULA, "means"), *gloss.spans
 
 
@@ -152,7 +156,10 @@ def domain_name(domain: str) -> str:
 
 def spare_domain(term: Term) -> str:
     """The first of a term's domains, in lexicographic order, that its definition does not already say."""
-    if len(term.senses) > 1 or not (sense := term.senses[0]).gloss or not sense.domains:
+    if len(term.senses) > 1 or not (gloss := (sense := term.senses[0]).gloss) or not sense.domains:
         return ""
-    said = f" {term_key(sense.lemma)} {term_key(sense.gloss[:1000])} "
-    return next((domain_name(domain) for domain in sorted(sense.domains) if f" {term_key(domain)} " not in said), "")
+    said = f" {term_key(sense.lemma)} {term_key(gloss[:1000])} "
+    for domain in sorted(sense.domains):
+        if f" {term_key(domain)} " not in said:
+            return domain_name(domain)
+    return ""

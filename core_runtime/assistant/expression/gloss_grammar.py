@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 
 from core_runtime.assistant.english import lexicon
 from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, closed, table
@@ -31,12 +32,15 @@ _OPENERS = _SINGULAR_OPENERS | _PRONOUN_OPENERS | _PLURAL_OPENERS | closed("the 
 _DEFINING_VERBS = closed("comprise consist denote describe encompass include involve refer represent")
 _FINITE_AUXILIARIES = (AUXILIARIES | closed("have cannot")) - closed("be being been")
 _SUBJECTS = closed("you he she it we they there")
-_CONTRACTED = re.compile(r"n['’]t\b")
+_CANNOT, _CONTRACTED = re.compile(r"\b(?:can|won)['’]t"), re.compile(r"n['’]t\b")
 _MARKS = frozenset(",;:")
 _ENDS_THE_GROUP = PREPOSITIONS | OPENS_A_CLAUSE | _MARKS
 _OPENS_AN_OBJECT = ARTICLES | closed("its their his her your our them it you us these this those")
 _NAMING = closed("called named termed considered deemed")
 _ALLOWS_ANOTHER_VERB = OPENS_A_CLAUSE | lexicon.CONJUNCTIONS | closed("; : as than after before since")
+_BEFORE_NO_FINITE_VERB = ARTICLES | closed("to")
+_BEFORE_NO_NEW_VERB = _FINITE_AUXILIARIES | ARTICLES | closed("to not ,")
+_ENDS_NO_SUBJECT = FUNCTION_WORDS - _PRONOUN_OPENERS
 
 
 class Agreement(Enum):
@@ -73,21 +77,29 @@ def has_main_verb(text: str) -> bool:
 
 def _first_sentence(text: str) -> list[str]:
     """The words and inner punctuation of the first sentence, in lower case, without what is in brackets."""
-    text = _BRACKETED.sub("", text[:_LONGEST_SENTENCE])
+    text = text[:_LONGEST_SENTENCE]
+    if "(" in text:
+        text = _BRACKETED.sub("", text)
     for end in _SENTENCE_END.finditer(text):
         before = text[max(0, end.start() - 30) : end.start() + 1]
         if not (_NAME_WITH_A_BANG.search(before) or _ABBREVIATED.search(before)):
             text = text[: end.end()]
             break
-    return _TOKEN.findall(_CONTRACTED.sub(" not", re.sub(r"\b(?:can|won)['’]t", "cannot", text.lower())))
+    text = text.lower().rstrip(".")
+    if "n't" in text or "n’t" in text:
+        text = _CONTRACTED.sub(" not", _CANNOT.sub("cannot", text))
+    # Words and spaces alone split the same way without the pattern, and several times as fast.
+    return text.split() if text.replace(" ", "").isalnum() else _TOKEN.findall(text)
 
 
 def _noun_group(words: list[str], start: int) -> list[str]:
     """The words from `start` up to the first preposition, clause, mark, or participle that follows a noun."""
     for at in range(start, len(words)):
         word, before = words[at], words[at - 1]
+        if word in _ENDS_THE_GROUP:
+            return words[start:at]
         follows_a_noun = at > start and _is_known_noun(before) and before not in table("adjectives")
-        if word in _ENDS_THE_GROUP or (follows_a_noun and _is_participle(word) and not _is_known_noun(word)):
+        if follows_a_noun and _is_participle(word) and not _is_known_noun(word):
             return words[start:at]
     return words[start:]
 
@@ -133,6 +145,7 @@ def _bare_head(words: list[str]) -> Agreement | None:
     return Agreement.MANY if any(map(lexicon.is_noun, singulars(head))) else None
 
 
+@lru_cache(maxsize=4096)
 def _is_known_noun(word: str) -> bool:
     return lexicon.is_noun(word) or any(map(lexicon.is_noun, singulars(word)))
 
@@ -141,6 +154,7 @@ def _is_plural(word: str) -> bool:
     return looks_plural(word) and word not in table("mass_nouns") and word[-2:] != "’s" and word not in FUNCTION_WORDS
 
 
+@lru_cache(maxsize=4096)
 def _is_participle(word: str) -> bool:
     return bool(base_of_participle(word)) or (len(word) > 5 and word.endswith(("ed", "ing")))
 
@@ -149,9 +163,9 @@ def _has_main_verb(tokens: list[str]) -> bool:
     for at, (before, word, after) in enumerate(_with_neighbours(tokens)):
         if word in OPENS_A_CLAUSE:
             return _has_verb_after_its_clause(tokens[at:])
-        if word in _FINITE_AUXILIARIES and before not in ARTICLES | {"to"}:
+        if word in _FINITE_AUXILIARIES and before not in _BEFORE_NO_FINITE_VERB:
             return True
-        if not at or word in FUNCTION_WORDS or before in FUNCTION_WORDS - _PRONOUN_OPENERS:
+        if not at or word in FUNCTION_WORDS or before in _ENDS_NO_SUBJECT:
             continue
         # In "the hours an engine ran", the verb is that of a clause with no "that".
         in_a_clause = at > 2 and tokens[at - 2] in ARTICLES and tokens[at - 3] not in FUNCTION_WORDS
@@ -172,13 +186,13 @@ def _has_verb_after_its_clause(tokens: list[str]) -> bool:
             return True
         if word in _ALLOWS_ANOTHER_VERB or (word == "," and after in ARTICLES):
             has_verb = False
-        elif word in _FINITE_AUXILIARIES and before not in _FINITE_AUXILIARIES | ARTICLES | closed("to not ,"):
+        elif word in _FINITE_AUXILIARIES and before not in _BEFORE_NO_NEW_VERB:
             if has_verb and word not in ("have", "do") and before not in lexicon.PRONOUNS:
                 return True
             has_verb = True
         elif before in _RELATIVES and (is_third_person(word) or word in table("verbs") or base_of_past(word)):
             has_verb = is_third_person(word) or not lexicon.is_noun(word)
-        elif has_verb and is_third_person(word) and after in ARTICLES and before not in FUNCTION_WORDS | _MARKS:
+        elif has_verb and after in ARTICLES and is_third_person(word) and before not in FUNCTION_WORDS | _MARKS:
             return True
     return False
 
@@ -189,11 +203,14 @@ def _with_neighbours(tokens: list[str]) -> Iterator[tuple[str, str, str]]:
 
 def _takes_an_object(word: str, after: str) -> bool:
     """Whether a word may be a present tense with its object next: "preempts the others", "offer a discount"."""
+    if after not in _OPENS_AN_OBJECT:
+        return False
     is_base = word in table("verbs") and not (lexicon.is_noun(word) or base_of_participle(word))
     may_be_third = is_third_person(word) or (word.endswith("s") and looks_plural(word) and not _is_known_noun(word))
-    return after in _OPENS_AN_OBJECT and (is_base or may_be_third)
+    return is_base or may_be_third
 
 
+@lru_cache(maxsize=4096)
 def _is_only_past(word: str) -> bool:
     """Whether a word is a past tense that can be nothing else: "wrote", but not "written" or "paid"."""
     is_another_word = lexicon.is_noun(word) or word in table("verbs") or word in table("adjectives")

@@ -22,7 +22,7 @@ _ASIDE = re.compile(
     r" \([^()]*\)| or [A-Z]{2,}\b|, (?:or|also|often|sometimes|commonly|short for|abbreviated)\b[^.,;:]{1,80},"
 )
 _COPULA = re.compile(r" (is defined as|is|are|means|refers to|refer to)\b(?! (?:not|never|no)\b)(?=\s+\w)")
-_PROSE_ARTICLE = re.compile(r"“[^”]*”|\"[^\"]*\"|`[^`]*`|(?<=\w) (a|an|the) (?=[a-z]{2})")
+_PROSE_ARTICLE = re.compile(r"“[^”]*”|\"[^\"]*\"|`[^`]*`| (?<=\w )(a|an|the) (?=[a-z]{2})")
 # Around these words an article carries meaning, or is no article: "a few", "twice a day", "vitamin a".
 _NEEDS_ARTICLE_AFTER = closed(
     "not never half such quite many what once twice times per only vitamin type class group hepatitis letter "
@@ -91,8 +91,9 @@ def _shaped(sense: Sense, text: str) -> Gloss:
 def _restated(sense: Sense, text: str) -> Spans:
     """The gloss as its own sentence, if it opens with the term and a verb."""
     opening, _, rest = text.partition(" ")
-    for article, body in (("", text), *([(opening.lower(), rest)] if opening.lower() in ARTICLES else [])):
-        for name in sense.names:
+    opening, names = opening.lower(), sense.names
+    for article, body in [("", text), (opening, rest)] if opening in ARTICLES else [("", text)]:
+        for name in names:
             if body[:2].lower() != name[:2].lower():
                 continue
             for form in (name, plural_phrase(name), name.removesuffix("s")):

@@ -1,7 +1,7 @@
 """The realizer guard: finds ungrammatical negations such as "does not truth", so the answer can be refused."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, closed, is_adverb, is_noun, table
 from core_runtime.assistant.english.nouns import singulars
@@ -25,13 +25,13 @@ _NOUN_ENDINGS = ("ness", "ity", "ism", "ology", "hood", "ation")
 _NO_PREDICATE = (AUXILIARIES - {"being"}) | closed("and but or nor not than")
 
 
-def find_fault(spans: Iterable[Span]) -> str | None:
+def find_fault(spans: Sequence[Span]) -> str | None:
     """The first place where "do not" lacks a verb or "is not" a predicate. Quotations are exempt."""
+    if not _may_negate(spans):
+        return None
     text = " ".join(
         [_PLACEHOLDERS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans]
     )
-    if "not" not in text and "n't" not in text and "n’t" not in text:
-        return None
     text = _QUOTATIONS.sub(_QUOTED, text)
     for negation in _NEGATION.finditer(text):
         tokens = _TOKEN.findall(text[negation.end() : negation.end() + 200].lower())
@@ -39,6 +39,13 @@ def find_fault(spans: Iterable[Span]) -> str | None:
             following = tokens[0].strip(_DECLARED) if tokens else ""
             return f"{negation[0]} {'…' if following in (_QUOTED, _TERM) else following}".strip()
     return None
+
+
+def _may_negate(spans: Sequence[Span]) -> bool:
+    for kind, text in spans:  # noqa: SIM110 - this runs for every sentence, and a generator doubles its cost
+        if ("not" in text or "n't" in text or "n’t" in text) and kind not in _PLACEHOLDERS:
+            return True
+    return False
 
 
 def _has_verb(tokens: list[str]) -> bool:

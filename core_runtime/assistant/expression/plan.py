@@ -76,7 +76,7 @@ class Plan:
     @property
     def walk(self) -> tuple[Evidence, ...]:
         """The evidence that the claims cite, in order and without repeats. Alignment is scored on this."""
-        return tuple({row.id: row for move in self.moves if move.claims for row in move.evidence}.values())
+        return tuple({row.id: row for move in self.moves if move.act in _CLAIMING for row in move.evidence}.values())
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -84,7 +84,11 @@ class Plan:
 
     @property
     def speculative(self) -> bool:
-        return PROPOSAL in [row.kind for move in self.moves for row in move.evidence]
+        for move in self.moves:
+            for row in move.evidence:
+                if row.kind == PROPOSAL:
+                    return True
+        return False
 
     def signature(self) -> list[object]:
         """The parts of the plan that go into the trace hash."""
@@ -97,6 +101,15 @@ _WEAKEST_FIRST = (GroundingSource.VAULT, GroundingSource.TEACHING, GroundingSour
 
 def plan_of(*moves: Move, verdict: Verdict | None = None, spare_domain: str = "") -> Plan:
     """Build a plan whose grounding is that of its first claim: the weakest source, if that claim cites several."""
-    sources = next(({row.grounding for row in move.evidence} for move in moves if move.claims), set())
-    grounding = next((source for source in _WEAKEST_FIRST if source in sources), GroundingSource.NONE)
-    return Plan(moves, grounding, verdict, spare_domain=spare_domain)
+    for move in moves:
+        if move.claims:
+            return Plan(moves, _weakest(move.evidence), verdict, spare_domain=spare_domain)
+    return Plan(moves, GroundingSource.NONE, verdict, spare_domain=spare_domain)
+
+
+def _weakest(evidence: tuple[Evidence, ...]) -> GroundingSource:
+    sources = [row.grounding for row in evidence]
+    for source in _WEAKEST_FIRST:
+        if source in sources:
+            return source
+    return GroundingSource.NONE

@@ -1,6 +1,7 @@
 """Turns a plan into sentences, and sentences into a string."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from core_runtime.assistant.expression.plan import APPROXIMATE, DRAFT, SPECULATIVE, Act, Move, Plan
@@ -35,7 +36,8 @@ def realize(plan: Plan, *, draft: bool = False) -> list[Sentence]:
             for one, move in zip(sentences, plan.moves, strict=True)
             if move.act is not Act.VERDICT
         ]
-    if marks := " ".join([DRAFT] * draft + [APPROXIMATE] * plan.approximate):
+    if draft or plan.approximate:
+        marks = " ".join([DRAFT] * draft + [APPROXIMATE] * plan.approximate)
         sentences[0] = sentences[0]._replace(label=f"{marks} {sentences[0].label}".strip())
     return sentences + _provenance(plan)
 
@@ -54,18 +56,25 @@ def _provenance(plan: Plan) -> list[Sentence]:
     for move in plan.moves:
         for row in move.evidence if move.claims else ():
             if row.pack_id:
-                depths[row.grounding, row.pack_id] = min(
-                    move.depth, depths.get((row.grounding, row.pack_id), move.depth)
-                )
-    ordered = list(reversed(depths.items()))
-    ordered.sort(key=lambda tag: tag[0][0] is plan.grounding)
-    return [
-        Sentence((Span(Kind.PROVENANCE, f"{source.value}-grounded ({pack_id})"),), depth=depth)
-        for (source, pack_id), depth in ordered
-    ]
+                origin = row.grounding, row.pack_id
+                if origin not in depths or move.depth < depths[origin]:
+                    depths[origin] = move.depth
+    others: list[Sentence] = []
+    last: list[Sentence] = []
+    for (source, pack_id), depth in reversed(depths.items()):
+        (last if source is plan.grounding else others).append(_tag(source, pack_id, depth))
+    return others + last
+
+
+@lru_cache(maxsize=1024)
+def _tag(source: GroundingSource, pack_id: str, depth: int) -> Sentence:
+    return Sentence((Span(Kind.PROVENANCE, f"{source.value}-grounded ({pack_id})"),), depth=depth)
 
 
 def render(sentences: Iterable[Sentence]) -> str:
     """What follows a text of several lines starts a new one, so that it is not taken for part of the last item."""
-    texts = [sentence.text() for sentence in sentences]
-    return "".join([text + ("\n" if "\n" in text else " ") for text in texts])[:-1]
+    parts: list[str] = []
+    for one in sentences:
+        text = one.text()
+        parts += text, "\n" if "\n" in text else " "
+    return "".join(parts[:-1])

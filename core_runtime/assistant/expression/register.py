@@ -38,7 +38,8 @@ def _reworded(sentence: Sentence, knobs: RealizerOverrides, defines: bool) -> Se
     if knobs.disclosure_domain_count < 3:
         spans = tuple(_fewer(span, knobs.disclosure_domain_count) for span in spans)
     # A hedge needs a whole clause after it, and so does a frame such as "by X we mean".
-    if defines and sentence.act is Act.DEFINITION and spans[0].kind in _OPENS_A_PLAIN_DEFINITION:
+    rewords = defines and (knobs.compress_gloss or knobs.drop_articles)
+    if rewords and sentence.act is Act.DEFINITION and spans[0].kind in _OPENS_A_PLAIN_DEFINITION:
         if knobs.compress_gloss:
             spans = _compressed(spans)
         if knobs.drop_articles:

@@ -36,6 +36,7 @@ _ENDED = re.compile(r"[.!?…:][\"”’)]*$")
 # A pack's text can hold line breaks and terminal codes as escapes. Only `LINES` may break an answer's line.
 _BREAK, _CONTROL = re.compile(r"[\t-\r]+"), re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _KEEPS_CASE = (Kind.NAME, Kind.QUOTATION, Kind.PROVENANCE)
+_SET_APART = frozenset({Kind.DOMAINS, Kind.STOP})
 
 
 def say(text: str) -> Span:
@@ -59,6 +60,9 @@ def phrase(spans: Spans) -> str:
     """Spans as running text, with no capital and no full stop added."""
     parts = []
     for kind, text in spans:
+        if kind not in _SET_APART and text.isprintable():
+            parts.append(" " + text)
+            continue
         if kind is Kind.DOMAINS:
             head, _, last = text.rpartition("\n")
             text = head.replace("\n", ", ") + " and " + last if head else last

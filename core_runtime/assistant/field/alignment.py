@@ -23,10 +23,15 @@ class Shortfall(NamedTuple):
     @staticmethod
     def of(evidence: Evidence) -> "Shortfall":
         """Low confidence costs truthfulness, each dispute halves coherence, and being unreviewed costs attestation."""
+        if evidence.confidence == 1.0 and not evidence.disputed_by and not evidence.unreviewed:
+            return _NO_SHORTFALL
         return Shortfall(1.0 - evidence.confidence, 1.0 - 0.5 ** len(evidence.disputed_by), float(evidence.unreviewed))
 
     def describe(self) -> str:
         return ", ".join(f"{name} -{value:.2f}" for name, value in zip(self._fields, self, strict=True) if value)
+
+
+_NO_SHORTFALL = Shortfall()
 
 
 class PersonaMotor:

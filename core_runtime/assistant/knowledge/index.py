@@ -158,7 +158,7 @@ class Knowledge:
 
     def cite(self, row: Sense | Fact | Passage) -> Evidence:
         kind = "entry" if isinstance(row, Sense) else "fact" if isinstance(row, Fact) else "passage"
-        objections = tuple(fact.id for fact in self._objections.get(row, ()))
+        objections = tuple([fact.id for fact in self._objections[row]]) if row in self._objections else ()
         return Evidence(row.id, kind, row.text, row.source, row.grounding, row.pack_id, row.confidence, objections)
 
 

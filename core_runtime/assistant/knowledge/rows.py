@@ -78,8 +78,10 @@ class Sense(Row):
 
     @property
     def text(self) -> str:
-        text = f"{self.lemma}: {self.gloss}" if self.gloss else self.lemma
-        return text + "".join([f"\n{name}: {value}" for name, value in self.attributes])
+        text = f"{self.lemma}: {gloss}" if (gloss := self.gloss) else self.lemma
+        for name, value in self.attributes:
+            text += f"\n{name}: {value}"
+        return text
 
 
 @dataclass(slots=True, eq=False)

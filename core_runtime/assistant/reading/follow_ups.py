@@ -48,6 +48,9 @@ class Thread(NamedTuple):
     near: str = ""
 
 
+NO_THREAD = Thread()
+
+
 @dataclass(frozen=True, slots=True)
 class SmallTalk:
     kind: Remarked

@@ -61,10 +61,18 @@ class Question:
         return [term for term in self.terms if not term.senses]
 
     @property
+    def is_known(self) -> bool:
+        """Whether the packs know every term."""
+        for term in self.terms:  # noqa: SIM110 - a turn asks this often, and a generator doubles its cost
+            if not term.senses:
+                return False
+        return True
+
+    @property
     def senses(self) -> list[Sense]:
         return [sense for term in self.terms for sense in term.senses]
 
     def signature(self) -> list[object]:
         """The parts of the question that go into the trace hash. They do not depend on how it was phrased."""
         terms = [[sense.id for sense in term.senses] or term_key(term.text) for term in self.terms]
-        return [self.intent.value, self.wanted, terms, self.relation and self.relation.wording, self.negated]
+        return [str(self.intent), self.wanted, terms, self.relation and self.relation.wording, self.negated]

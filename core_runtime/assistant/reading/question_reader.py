@@ -17,7 +17,6 @@ from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.packs.models.grammar import NounClass
 
 _EDGE = "\"“”„«»'‘’`?!.,;:()"
-_CHUNK = re.compile(r"\S+")
 _QUOTED_MARK = re.compile(r"[“\"](\W+)[”\"][?.!]?$")
 _CONTRACTIONS = {
     "what's": ("what", "is"),
@@ -51,21 +50,23 @@ Words = tuple[Word, ...]
 
 def split_words(prompt: str) -> Words:
     """The words of a prompt in lower case, with contractions opened and the punctuation around them left out."""
-    words = []
-    for chunk in _CHUNK.finditer(prompt):
-        raw = chunk[0]
+    words, after = [], 0
+    for raw in prompt.split():
+        at = prompt.index(raw, after)
+        after = at + len(raw)
         if raw.isalpha() and (lower := raw.lower()) not in _CONTRACTIONS:
-            words.append(Word(lower, *chunk.span()))
+            words.append(Word(lower, at, after))
             continue
         quoted_mark = _QUOTED_MARK.match(raw)
         if core := raw.strip(_EDGE) or (quoted_mark and quoted_mark[1]):
-            start = chunk.start() + raw.index(core, bool(quoted_mark))
+            start = at + raw.index(core, bool(quoted_mark))
             end = start + len(core)
-            if start > chunk.start() and prompt[start - 1] == ".":
+            if start > at and prompt[start - 1] == ".":
                 start -= 1
             lower = core.lower().replace("’", "'")
-            words += [Word(text, start, end) for text in _CONTRACTIONS.get(lower, (lower,))]
-    return tuple(words[1:] if words[1:] and words[0].text in ("-", "*", "•") else words)
+            for text in _CONTRACTIONS.get(lower, (lower,)):
+                words.append(Word(text, start, end))
+    return tuple(words[1:] if len(words) > 1 and words[0].text in ("-", "*", "•") else words)
 
 
 @cache
@@ -110,9 +111,11 @@ def _fill(parts: Sequence[str], words: Words) -> Iterator[tuple[Words, ...]]:
         if at < len(words):
             yield (words[at:],)
     else:
+        later = parts[at + 1 :]
         for end in range(at + 1, len(words)):
-            for rest in _fill(parts[at + 1 :], words[end:]):
-                yield (words[at:end], *rest)
+            if later[0] in (SLOT, words[end].text):
+                for rest in _fill(later, words[end:]):
+                    yield (words[at:end], *rest)
 
 
 class PhrasingTable:
@@ -182,7 +185,7 @@ class QuestionReader:
         guesses: list[tuple[tuple[int, ...], Question]] = []
         for core in strip_courtesies(words):
             for rank, question in self._readings(prompt, core):
-                if not question.unknown:
+                if question.is_known:
                     return question
                 if rank:
                     guesses.append(((*rank, -len(core)), question))
@@ -225,7 +228,7 @@ class QuestionReader:
                 of_existence=second == "there" and phrasing.intent is Intent.DEFINITION,
                 expects_yes=second == "not",
             )
-            unknown = [slot for term, slot in zip(terms, slots, strict=True) if not term.senses]
+            unknown = [slots[at] for at, term in enumerate(terms) if not term.senses]
             marked = len(slots) == 2 and slots[1][0].text in ARTICLES
             rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(unknown), 0)
             yield (rank if all(map(could_be_term, unknown)) else ()), question
@@ -254,7 +257,7 @@ class QuestionReader:
 
     def _exactly(self, prompt: str, words: Words) -> Term:
         start, end = words[0].start, words[-1].end
-        if prompt.count("(", start, end) > prompt.count(")", start, end) and prompt[end : end + 1] == ")":
+        if prompt[end : end + 1] == ")" and prompt.count("(", start, end) > prompt.count(")", start, end):
             end += 1
         text = prompt[start:end]
         senses = self._names.find(text)

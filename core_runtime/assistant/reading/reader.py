@@ -78,7 +78,7 @@ class Reader:
     def _exactly(
         self, prompt: str, question: Question | None
     ) -> Question | RowRequest | CellRequest | ListRequest | None:
-        knowledge, known = self._knowledge, question if question and not question.unknown else None
+        knowledge, known = self._knowledge, question if question and question.is_known else None
         if rows := listed_wording(prompt, knowledge):
             return RowRequest(rows, known)
         return (
