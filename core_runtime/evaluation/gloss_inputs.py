@@ -18,7 +18,7 @@ from core_runtime.packs.loader import Pack
 
 _PREFIX = "knowledge/"
 # Rows are canonical JSON, where a quotation mark within a string is escaped, so this matches only a key and its value.
-_GLOSS = re.compile(rb'(?<=[{,]"gloss":)"[^"\\]*(?:\\.[^"\\]*)*"')
+_GLOSS = re.compile(rb'"(?<=[{,]"gloss":")[^"\\]*(?:\\.[^"\\]*)*"')
 _SLOT: Any = vars(Sense)["gloss"]
 
 

@@ -62,7 +62,7 @@ def score_shard(
     with context.tracker.tracking() as reads:
         shard(board)
     # A pack that was read whole covers its pieces.
-    names = sorted(name for name in reads if whole_input(name) == name or whole_input(name) not in reads)
+    names = sorted(name for name in reads if (whole := whole_input(name)) == name or whole not in reads)
     return board.score, {name: context.digest_of(name) for name in names}
 
 
