@@ -40,6 +40,7 @@ _NAMING = closed("called named termed considered deemed")
 _ALLOWS_ANOTHER_VERB = OPENS_A_CLAUSE | lexicon.CONJUNCTIONS | closed("; : as than after before since")
 _BEFORE_NO_FINITE_VERB = ARTICLES | closed("to")
 _BEFORE_NO_NEW_VERB = _FINITE_AUXILIARIES | ARTICLES | closed("to not ,")
+_NO_CONTENT_WORD = FUNCTION_WORDS | _MARKS
 _ENDS_NO_SUBJECT = FUNCTION_WORDS - _PRONOUN_OPENERS
 
 
@@ -192,7 +193,7 @@ def _has_verb_after_its_clause(tokens: list[str]) -> bool:
             has_verb = True
         elif before in _RELATIVES and (is_third_person(word) or word in table("verbs") or base_of_past(word)):
             has_verb = is_third_person(word) or not lexicon.is_noun(word)
-        elif has_verb and after in ARTICLES and is_third_person(word) and before not in FUNCTION_WORDS | _MARKS:
+        elif has_verb and after in ARTICLES and is_third_person(word) and before not in _NO_CONTENT_WORD:
             return True
     return False
 

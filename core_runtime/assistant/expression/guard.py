@@ -64,7 +64,7 @@ def _has_verb(tokens: list[str]) -> bool:
 
 def _has_predicate(tokens: list[str]) -> bool:
     word = tokens[0].lstrip(_DECLARED) if tokens else ""
-    if word in (_QUOTED, _TERM) or word in FUNCTION_WORDS - _NO_PREDICATE:
+    if word in (_QUOTED, _TERM) or (word in FUNCTION_WORDS and word not in _NO_PREDICATE):
         return True
     if not word or word in _NO_PREDICATE or word in ".,;:!?)":
         return False

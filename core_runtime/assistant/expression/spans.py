@@ -80,4 +80,5 @@ def sentence(spans: Spans, *, capital: bool = True) -> str:
     text = phrase(spans)
     if capital and spans[0].kind not in _KEEPS_CASE and text.partition(" ")[0].partition("-")[0].islower():
         text = text[0].upper() + text[1:]
-    return text if spans[-1].kind is Kind.LINES or _ENDED.search(text[-4:]) else text + "."
+    is_ended = not text[-1:].isalnum() and _ENDED.search(text[-4:])
+    return text if is_ended or spans[-1].kind is Kind.LINES else text + "."

@@ -35,7 +35,9 @@ _NOT_IN_A_TERM = (AUXILIARIES | NEGATIONS | PRONOUNS | QUESTION_WORDS) | closed(
     "some any most every all if always sometimes usually often ever there"
 )
 _JOINS_TWO_TERMS = closed("as or than")
-_POSSESSIVES = closed("my our your his its their")
+_ENDS_NO_TERM = ARTICLES | _JOINS_TWO_TERMS | closed("my our your his its their")
+_OPENS_A_QUESTION = AUXILIARIES | QUESTION_WORDS
+_OPENS_A_LABEL = frozenset(label[0] for label in _LABELS)
 LONGEST_QUESTION = 80
 
 
@@ -206,7 +208,7 @@ class QuestionReader:
         could_be_bare = len(words) < 4 and stands_alone and could_be_term(words)
         yield (0, 0, -len(words)) if could_be_bare else (), _define(self.term(prompt, words))
         asked = without_edge(words, phrasings.QUESTION_BEFORE, leading=True)
-        if prompt.rstrip().endswith("?") and words[0].text not in AUXILIARIES | QUESTION_WORDS:
+        if prompt.rstrip().endswith("?") and words[0].text not in _OPENS_A_QUESTION:
             asked = asked or without_edge(words, phrasings.QUESTION_AFTER, leading=False) or words
         if asked:
             yield from self._match(self._statements, prompt, asked)
@@ -248,12 +250,15 @@ class QuestionReader:
             named = self._exactly(prompt, words[1:])
             if verbs := tuple(sense for sense in named.senses if sense.pos == "verb"):
                 return replace(named, senses=verbs)
-        opening = tuple([word.text for word in words[:-1]])
-        for label in _LABELS:
-            if opening[: len(label)] == label:
-                return self.term(prompt, words[len(label) :])
+        if words[0].text in _OPENS_A_LABEL:
+            opening = tuple([word.text for word in words[:-1]])
+            for label in _LABELS:
+                if opening[: len(label)] == label:
+                    return self.term(prompt, words[len(label) :])
         bare = min(choices, key=len)
-        return replace(self._exactly(prompt, bare), counted=bare is not words and words[0].text != "the")
+        if bare is not choices[-1]:
+            term = self._exactly(prompt, bare)
+        return replace(term, counted=True) if bare is not words and words[0].text != "the" else term
 
     def _exactly(self, prompt: str, words: Words) -> Term:
         start, end = words[0].start, words[-1].end
@@ -278,7 +283,7 @@ def could_be_term(words: Words) -> bool:
     return (
         len(words) <= 8
         and words[0].text not in _JOINS_TWO_TERMS
-        and words[-1].text not in ARTICLES | _JOINS_TWO_TERMS | _POSSESSIVES
+        and words[-1].text not in _ENDS_NO_TERM
         and not any(
             (one.text, other.text) == ("same", "as") or (one.text in _JOINS_TWO_TERMS and other.text in ARTICLES)
             for one, other in pairwise(words)

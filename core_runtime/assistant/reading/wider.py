@@ -51,7 +51,8 @@ def read_wider(
     """The question with every unknown term found by another of its names, or a list, or else None."""
     if question and (found := _with_other_names(question, knowledge)):
         return found
-    if len(words := split_words(prompt)) > _LONGEST:
+    # Counting the plain words is enough to pass over most arguments, and costs far less than splitting them.
+    if sum(map(str.isalpha, prompt.split())) > _LONGEST or len(words := split_words(prompt)) > _LONGEST:
         return None
     for core in strip_courtesies(words):
         for _, (slot,) in _list_table().matches(core):

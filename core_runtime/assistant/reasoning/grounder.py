@@ -76,7 +76,7 @@ class Grounder:
             ]
         self.individuals = list(dict.fromkeys(self.individuals)) or ["#0"]
         self.nodes = [self._ground(formula, True, {}) for formula in formulas]
-        self.exact = set(self._witnesses.values()) <= set(self.individuals)
+        self.exact = not self._witnesses or set(self._witnesses.values()) <= set(self.individuals)
         if not self.exact and (depth or closed):
             self.individuals = list(dict.fromkeys((*self.individuals, *self._witnesses.values())))
             self._closed = closed

@@ -80,15 +80,16 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
         def possible(assumed: list[int]) -> bool:
             nonlocal charged
             budget.spend(_STEPS_A_CALL + (len(assumed) + solver.nof_vars()) // _LITERALS_A_STEP)
-            solver.conf_budget(budget.left // _STEPS_A_CONFLICT + 1)
-            solver.prop_budget((budget.left + 1) * _LITERALS_A_STEP)
+            left = budget.left
+            solver.conf_budget(left // _STEPS_A_CONFLICT + 1)
+            solver.prop_budget((left + 1) * _LITERALS_A_STEP)
             # Otherwise python-sat takes over SIGINT and raises an ordinary error, which would fail the case. This way,
             # Ctrl-C takes effect when the call returns, and the budget bounds that wait.
             result = solver.solve_limited(assumed, expect_interrupt=True)
             done = solver.accum_stats()
             before, charged = charged, done["conflicts"] * _STEPS_A_CONFLICT + done["propagations"] // _LITERALS_A_STEP
             # With no result, the solver was stopped because it had used all that was left.
-            budget.spend(charged - before if result is not None else budget.left + 1)
+            budget.spend(charged - before if result is not None else left + 1)
             return bool(result)
 
         if not possible(selectors):

@@ -55,11 +55,13 @@ class _Chart:
 
     def phrase(self, name: str, start: int) -> _Found:
         """Every parse of `name` that begins at `start`. This is a hot path, so it uses loops and not comprehensions."""
-        classes, known, size = self._classes, self._found, len(self._classes)
+        classes, known = self._classes, self._found
         found: _Found = []
         known[start][name] = found
-        work = 0
-        for items, action in self._viable(name, classes[start], self._ahead[start]):
+        if not (rules := self._viable(name, classes[start], self._ahead[start])):
+            return found
+        work, size = 0, len(classes)
+        for items, action in rules:
             partial: _Found = [(start, ())]
             for inner, wanted, passed in items:
                 shorter, partial = partial, []
@@ -68,7 +70,8 @@ class _Chart:
                         continue
                     work += 1
                     if inner:
-                        parses = known[at][inner] if inner in known[at] else self.phrase(inner, at)
+                        if (parses := known[at].get(inner)) is None:
+                            parses = self.phrase(inner, at)
                         if (work := work + len(parses)) > _UNCHARGED:
                             self._spend(work * _STEPS_A_PARSE)
                             work = 0
@@ -121,7 +124,7 @@ class Grammar:
         """Each value that spans all the tokens, and how many tokens the furthest attempt took."""
         # A rule is tried only if its first item fits the token at hand and its words are all still to come.
         ahead: list[frozenset[str]] = [*accumulate([token.classes & self._named for token in tokens[::-1]], or_)]
-        chart = _Chart(tokens, ahead[::-1], self._viable)
+        chart = _Chart(tokens, [*map(_shared, ahead[::-1])], self._viable)
         whole = [value for end, value in (chart.phrase(symbol, 0) if tokens else ()) if end == len(tokens)]
         return whole, chart.furthest
 
@@ -143,6 +146,12 @@ class Grammar:
 
     def _find_viable(self, symbol: str, classes: frozenset[str], ahead: frozenset[str]) -> list[_Rule]:
         return [rule for rule, named in self._opening(symbol, classes) if not any(map(ahead.isdisjoint, named))]
+
+
+@lru_cache(maxsize=10_000)
+def _shared(words: frozenset[str]) -> frozenset[str]:
+    """One object for equal sets, so that a cache finds its key without comparing their members."""
+    return words
 
 
 def _item(part: str) -> _Item:

@@ -74,13 +74,13 @@ def always(condition: Formula, result: Formula, variables: str = "?x") -> Formul
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:
-    if isinstance(formula, Atom):
-        return ()
-    if isinstance(formula, Not):
-        return (formula.body,)
+    if isinstance(formula, (And, Or)):
+        return formula.parts
     if isinstance(formula, Quantified):
         return formula.scope, formula.body
-    return (formula.left, formula.right) if isinstance(formula, Iff) else formula.parts
+    if isinstance(formula, Not):
+        return (formula.body,)
+    return (formula.left, formula.right) if isinstance(formula, Iff) else ()
 
 
 def walk(*formulas: Formula) -> list[Formula]:
@@ -88,7 +88,9 @@ def walk(*formulas: Formula) -> list[Formula]:
     nodes, pending = [], list(formulas[::-1])
     while pending:
         nodes.append(node := pending.pop())
-        if not isinstance(node, Atom):
+        if type(node) is Not:
+            pending.append(node.body)
+        elif type(node) is not Atom:
             pending += children(node)[::-1]
         # Formulas share parts, so a small one can have very many nodes.
         if len(nodes) % 256 == 0:
