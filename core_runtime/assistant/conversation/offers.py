@@ -22,10 +22,9 @@ from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import HOW_TO_CORRECT, Correction
 from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, leans_on_the_topic
 from core_runtime.assistant.reading.informal import is_personal
-from core_runtime.assistant.reading.logic.sentences import REPHRASE
 from core_runtime.assistant.reading.lookups import RowRequest
 from core_runtime.assistant.reading.question import Intent
-from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reading.refusal import REPHRASE, Refusal, RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError
 

@@ -8,7 +8,6 @@ from core_runtime.assistant.conversation import determination
 from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal
-from core_runtime.assistant.conversation.proposal_builder import correct
 from core_runtime.assistant.conversation.response import BoundaryVerdict
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.expression.arguments import restate
@@ -224,6 +223,8 @@ def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, 
         reply, next_vault, told = determination.reply_to_statement(reading, mount, vault)
         return _Candidates(reply, reply, told, next_vault=next_vault)
     if isinstance(reading, Correction):
+        from core_runtime.assistant.conversation.proposal_builder import correct
+
         reply, proposal = correct(reading, mount.knowledge, vault, focus)
         return _Candidates(reply, reply, proposal=proposal)
     if isinstance(reading, Enquiry):

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
-from core_runtime.assistant.knowledge.other_names import OtherNames
 from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key, question_key
 from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Passage, Row, Sense
 from core_runtime.packs.loader import Pack
+
+if TYPE_CHECKING:
+    from core_runtime.assistant.knowledge.other_names import OtherNames
 
 _MANY_OBJECTS = 50_000
 
@@ -62,8 +65,10 @@ class Knowledge:
             return PassageIndex(self.passages, self._taught)
 
     @cached_property
-    def other_names(self) -> OtherNames:
+    def other_names(self) -> "OtherNames":
         """Reach this through `searched`, since it reads every gloss."""
+        from core_runtime.assistant.knowledge.other_names import OtherNames
+
         with bulk_allocation():
             return OtherNames(self.senses)
 

@@ -25,6 +25,10 @@ class OutOfWorkError(TooLargeError):
         super().__init__(f"{limits.WORK:,} steps of work in one turn")
 
 
+def too_many_readings() -> TooLargeError:
+    return TooLargeError(f"{limits.READINGS} readings")
+
+
 class Budget:
     """Within `with Budget.current():`, all work is charged to one budget. An inner block shares the outer one's."""
 

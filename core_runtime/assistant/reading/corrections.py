@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS
@@ -10,8 +10,10 @@ from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.knowledge.rows import IS_A
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
-from core_runtime.assistant.reading.redefinitions import Definition, read_definition, read_replacement
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+
+if TYPE_CHECKING:
+    from core_runtime.assistant.reading.redefinitions import Definition
 
 HOW_TO_CORRECT = "Give one definition or one fact, as in “No, an X is a …”, “No, X means …” or “No, an X is not a Y.”"
 
@@ -43,7 +45,7 @@ class Correction:
     text: str
     span: tuple[int, int]
     claim: Question | None
-    definition: Definition | None
+    definition: "Definition | None"
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -66,6 +68,9 @@ def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refu
     """
     if not (opener := _OPENER.match(prompt)):
         return None
+    # Its patterns are slow to compile, and only a correction needs them.
+    from core_runtime.assistant.reading.redefinitions import Definition, read_definition, read_replacement
+
     start, end = opener.end(), max(opener.end(), len(prompt.rstrip(".! \t\r\n")))
     text = prompt[start:end]
     words = split_words(text)

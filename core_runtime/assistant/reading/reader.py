@@ -1,6 +1,7 @@
 """Reads a prompt in full, or refuses it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from core_runtime import limits
@@ -21,7 +22,7 @@ from core_runtime.assistant.reading.informal import (
     respelled,
 )
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
-from core_runtime.assistant.reading.logic.sentences import NO_QUANTITIES, REPHRASE, SentenceOptions, read_sentence
+from core_runtime.assistant.reading.logic.sentence_options import SentenceOptions
 from core_runtime.assistant.reading.lookups import (
     CellRequest,
     RowRequest,
@@ -33,7 +34,7 @@ from core_runtime.assistant.reading.lookups import (
 from core_runtime.assistant.reading.pack_claims import between_classes, between_kinds
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
-from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reading.refusal import NO_QUANTITIES, REPHRASE, Refusal, RefusalReason
 from core_runtime.assistant.reading.retractions import as_denial
 from core_runtime.assistant.reading.wider import ListRequest, read_wider
 
@@ -154,7 +155,7 @@ class Reader:
         start, end = spans[0]
         start = lead.end() if (lead := _LEAD_IN.match(prompt, start, end)) else start
         end = tag.start() if (tag := _TAG.search(prompt, start, end)) else end
-        read = between_kinds(prompt, (start, end), question) or read_sentence(
+        read = between_kinds(prompt, (start, end), question) or _read_sentence(
             prompt, (start, end), self._sentence_options("question", people_means_anything)
         )
         # "Is it a dam or a boat?" asks which, and a yes would answer an easier question.
@@ -205,7 +206,7 @@ class Reader:
         """One sentence of a statement as logic and, if it is one, as a claim between terms."""
         spend(_STEPS_A_CLAIM * len(prompt[span[0] : span[1]].split()))
         claim = self.questions.claim(prompt[span[0] : span[1]])
-        read = between_kinds(prompt, span, claim) or read_sentence(
+        read = between_kinds(prompt, span, claim) or _read_sentence(
             prompt, span, self._sentence_options("sentence", people_means_anything), earlier
         )
         if isinstance(read, Refusal) and claim and not claim.unknown:
@@ -236,6 +237,15 @@ class Reader:
         return Refusal(RefusalReason.UNREADABLE, message, text, span)
 
 
+def _read_sentence(
+    prompt: str, span: discourse.Offsets, options: SentenceOptions, earlier: Sequence[Proposition] = ()
+) -> Proposition | Refusal:
+    # The grammar is slow to load, and a question about a term does not need it.
+    from core_runtime.assistant.reading.logic.sentences import read_sentence
+
+    return read_sentence(prompt, span, options, earlier)
+
+
 def _too_many_premises() -> Refusal:
     return Refusal(RefusalReason.TOO_LARGE, f"That is past the limit of {limits.PREMISES} premises. Split it up.")
 
@@ -256,7 +266,7 @@ def _argument(prompt: str, layout: discourse.Layout, people_means_anything: bool
         starts[-2] = "run"
     read: list[Proposition] = []
     for span, symbol in zip((*layout.premises, layout.conclusion), starts, strict=True):
-        sentence = read_sentence(prompt, span, SentenceOptions(symbol, people_means_anything, symbolic=symbolic), read)
+        sentence = _read_sentence(prompt, span, SentenceOptions(symbol, people_means_anything, symbolic=symbolic), read)
         if isinstance(sentence, Refusal):
             return sentence
         read.append(sentence)

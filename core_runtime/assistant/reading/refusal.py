@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
+NO_QUANTITIES = "I do not model quantities other than all, some and none"
+
 
 class RefusalReason(StrEnum):
     UNKNOWN_TERM = "unknown_term"

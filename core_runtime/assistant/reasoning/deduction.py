@@ -7,9 +7,8 @@ from math import prod
 
 from core_runtime import limits
 from core_runtime.assistant.english.terms import listed, quoted
-from core_runtime.assistant.reading.budget import TooLargeError, spend
+from core_runtime.assistant.reading.budget import TooLargeError, spend, too_many_readings
 from core_runtime.assistant.reading.logic.formula import Meaning, Not, Proposition
-from core_runtime.assistant.reading.logic.sentences import too_many_readings
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, Given, Premise, formulas_of

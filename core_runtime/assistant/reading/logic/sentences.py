@@ -1,16 +1,15 @@
 """Reads one sentence in every way that the grammar allows, or refuses it at the words that it cannot take."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import NUMBERS, closed, is_adverb, table
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.english.verbs import base_of, base_of_past
-from core_runtime.assistant.reading.budget import Budget, OutOfWorkError, TooLargeError, spend
+from core_runtime.assistant.reading.budget import Budget, OutOfWorkError, TooLargeError, spend, too_many_readings
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, Symbol, walk
 from core_runtime.assistant.reading.logic.grammar import parse
@@ -18,31 +17,17 @@ from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
 from core_runtime.assistant.reading.logic.references import ANAPHORS, UnmodelledError
 from core_runtime.assistant.reading.logic.semantics import Interpreter
+from core_runtime.assistant.reading.logic.sentence_options import SentenceOptions
 from core_runtime.assistant.reading.logic.symbols import individual
 from core_runtime.assistant.reading.logic.syntax import Tree
 from core_runtime.assistant.reading.logic.tokens import TokenOptions, tokenize
-from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.assistant.reading.refusal import NO_QUANTITIES, REPHRASE, Refusal, RefusalReason
 from core_runtime.packs.models.grammar import MODALS
 
 _VAGUE = closed("most many few several much more less fewer half numerous various multiple enough")
 _GRAMMATICAL_OPENINGS = closed("if all every each no some only the")
 _TOKEN_OPTIONS = tuple(TokenOptions)
 _STEPS_A_WORD = 8
-REPHRASE = "Restate it with plain “all”, “some”, “no”, “if”, “and”, “or” and “not”."
-NO_QUANTITIES = "I do not model quantities other than all, some and none"
-
-
-class SentenceOptions(NamedTuple):
-    """How a sentence is to be read. `start` is the grammar's symbol: sentence, question, or run for comma splices.
-
-    In a `conversation`, "a dog is ..." is about every dog, and fewer words are guessed at.
-    """
-
-    start: str = "sentence"
-    people_means_anything: bool = False
-    conversation: bool = False
-    symbolic: bool = False
-    is_term: Callable[[str], bool] | None = None
 
 
 def read_sentence(
@@ -138,10 +123,6 @@ def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list
 
 def _too_deep() -> TooLargeError:
     return TooLargeError(f"{limits.NESTING} levels of nesting")
-
-
-def too_many_readings() -> TooLargeError:
-    return TooLargeError(f"{limits.READINGS} readings")
 
 
 def _nesting(tokens: Sequence[Token]) -> int:
