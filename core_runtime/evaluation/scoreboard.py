@@ -117,7 +117,7 @@ class Scoreboard:
     def run_all(self, cases: Iterable[Case]) -> None:
         """Like `run` for each case in order, but a batch is made, then asked, then scored.
 
-        One kind of work at a time keeps its code in the processor's caches, which makes a lane about a tenth faster.
+        Doing one kind of work at a time is faster, as its code stays in the processor's caches.
         """
         remaining = iter(cases)
         while batch := list(islice(remaining, _BATCH)):

@@ -62,6 +62,16 @@ def test_crash_counts_as_an_error_and_the_lane_continues(monkeypatch):
     assert result.reasons == ("1 case ended error, such as one (cases.jsonl:3: ZeroDivisionError: division by zero)",)
 
 
+def test_long_lane_keeps_each_answer_with_its_case_and_its_rows_in_order(monkeypatch):
+    real = ChatRuntime.chat
+    monkeypatch.setattr(ChatRuntime, "chat", lambda self, prompt: real(self, prompt) if prompt else 1 / 0)
+    asked = [(KNOWN, "correct"), (UNKNOWN, "refused"), ("", "error")] * 41
+    cases = [Case(str(at), prompt, Expectation(contains=("sea",))) for at, (prompt, _) in enumerate(asked)]
+    _, rows = run_whole("mine", context_of(ANIMALS, scope="full", cases={"mine": cases}))
+    assert [row.case_id for row in rows] == [one.id for one in cases]
+    assert [(row.prompt, row.outcome) for row in rows] == asked
+
+
 def test_may_refuse_excuses_only_a_refusal_and_still_counts_it():
     right, refused, wrong = (
         replace(case(prompt, contains=(word,)), may_refuse=True)
