@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from core_pipelines.server.schemas import Reviewed
+from core_pipelines.server.review_schemas import Reviewed
 from core_runtime.workspace.lock import BusyError
 
 _Decided = TypeVar("_Decided")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from core_pipelines.server import schemas
+from core_pipelines.server import review_schemas
 from core_pipelines.server.decision_line import DecisionLine, WaitSeconds, reviewer_of
 from core_pipelines.server.scheduler import CostScheduler
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
@@ -24,14 +24,14 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
     def live() -> Mount:
         return service.follower.current().mounts.mount(MountRequest())
 
-    def wordings(body: schemas.GapRequest) -> gap_review.ChosenWordings:
+    def wordings(body: review_schemas.GapRequest) -> gap_review.ChosenWordings:
         asked = log.read()
         return [(asked.find(one.turn_id), one.prompt) for one in body.wordings]
 
     async def changed(
         request: Request, wait: float | None, work: Callable[[], list[ReviewedLabel]]
-    ) -> schemas.ChangedLabels:
-        return schemas.ChangedLabels(await decisions.decide(request, wait, work))
+    ) -> review_schemas.ChangedLabels:
+        return review_schemas.ChangedLabels(await decisions.decide(request, wait, work))
 
     @router.get("/gaps")
     async def gaps(limit: _HowMany = 20) -> gap_review.GapList:
@@ -39,7 +39,9 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
         return await scheduler.run_costly(lambda: gap_review.list_gaps(workspace, log.read(), live(), limit))
 
     @router.post("/gaps/link")
-    async def link(request: Request, body: schemas.LinkRequest, wait: WaitSeconds = None) -> schemas.ChangedLabels:
+    async def link(
+        request: Request, body: review_schemas.LinkRequest, wait: WaitSeconds = None
+    ) -> review_schemas.ChangedLabels:
         """Make the wordings ones that an entry or a passage answers exactly."""
         by = reviewer_of(request, body)
         return await changed(
@@ -47,7 +49,9 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
         )
 
     @router.post("/gaps/answer")
-    async def answer(request: Request, body: schemas.AnswerRequest, wait: WaitSeconds = None) -> schemas.ChangedLabels:
+    async def answer(
+        request: Request, body: review_schemas.AnswerRequest, wait: WaitSeconds = None
+    ) -> review_schemas.ChangedLabels:
         """Write a new passage that answers the wordings."""
         said = (body.text, reviewer_of(request, body), body.source, body.title)
         return await changed(
@@ -56,8 +60,8 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
 
     @router.post("/gaps/out-of-scope")
     async def out_of_scope(
-        request: Request, body: schemas.GapRequest, wait: WaitSeconds = None
-    ) -> schemas.ChangedLabels:
+        request: Request, body: review_schemas.GapRequest, wait: WaitSeconds = None
+    ) -> review_schemas.ChangedLabels:
         """Have the wordings refused, with no match and no offer."""
         by = reviewer_of(request, body)
         return await changed(
@@ -75,7 +79,9 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
         return await scheduler.run_costly(lambda: label_sample.licence_progress(workspace, live(), pack))
 
     @router.post("/labels")
-    async def label(request: Request, body: schemas.LabelRequest, wait: WaitSeconds = None) -> schemas.ChangedLabels:
+    async def label(
+        request: Request, body: review_schemas.LabelRequest, wait: WaitSeconds = None
+    ) -> review_schemas.ChangedLabels:
         """Label questions that were dealt."""
         given = [label_sample.GivenLabel(one.turn_id, one.answered_by, one.prompt) for one in body.labels]
         said = (body.pack_id, given, reviewer_of(request, body))
@@ -86,7 +92,7 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
     @router.post("/labels/{turn_id}/withdraw")
     async def withdraw(
         turn_id: str, request: Request, pack: str | None = None, wait: WaitSeconds = None
-    ) -> schemas.ChangedLabels:
+    ) -> review_schemas.ChangedLabels:
         """Take back a turn's label, or what was decided of it as a gap."""
         return await changed(request, wait, lambda: withdraw_label(workspace, turn_id, pack, wait=False))
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
-from core_pipelines.server import schemas
+from core_pipelines.server import review_schemas
 from core_pipelines.server.decision_line import DecisionLine, WaitSeconds, reviewer_of
 from core_runtime.lifecycle import review
 from core_runtime.lifecycle.proposal_list import ProposalListing, listing
@@ -17,18 +17,18 @@ from core_runtime.serving.service import Service
 def routes(service: Service, decisions: DecisionLine) -> APIRouter:
     router, workspace = APIRouter(prefix="/review", tags=["review"]), service.workspace
 
-    @router.get("", response_model=schemas.Queue)
+    @router.get("", response_model=review_schemas.Queue)
     def proposals(rivals: Annotated[int | None, Query(ge=0)] = None) -> StreamingResponse:
         """List the proposals. Each names all its rivals, or with `rivals`, at most that many of the oldest."""
         faults: list[str] = []
         listed = listing(workspace, service.follower.current().release.packs, faults.append)
         if rivals is not None:
             listed = [replace(one, rivals=one.rivals[:rivals]) for one in listed]
-        return StreamingResponse(schemas.Queue(listed, faults).chunks(), media_type="application/json")
+        return StreamingResponse(review_schemas.Queue(listed, faults).chunks(), media_type="application/json")
 
     @router.post("/{proposal_id}/accept")
     async def accept(
-        proposal_id: str, request: Request, body: schemas.AcceptRequest | None = None, wait: WaitSeconds = None
+        proposal_id: str, request: Request, body: review_schemas.AcceptRequest | None = None, wait: WaitSeconds = None
     ) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
         work = partial(
@@ -38,7 +38,7 @@ def routes(service: Service, decisions: DecisionLine) -> APIRouter:
 
     @router.post("/{proposal_id}/reject")
     async def reject(
-        proposal_id: str, request: Request, body: schemas.ReviewDecision | None = None, wait: WaitSeconds = None
+        proposal_id: str, request: Request, body: review_schemas.ReviewDecision | None = None, wait: WaitSeconds = None
     ) -> ProposalListing:
         """Reject a proposal. The conversations that made it stop using it."""
         work = partial(review.reject, workspace, proposal_id, reviewer_of(request, body), _reason(body), wait=False)
@@ -46,7 +46,7 @@ def routes(service: Service, decisions: DecisionLine) -> APIRouter:
 
     @router.post("/{proposal_id}/edit")
     async def edit(
-        proposal_id: str, request: Request, body: schemas.EditRequest, wait: WaitSeconds = None
+        proposal_id: str, request: Request, body: review_schemas.EditRequest, wait: WaitSeconds = None
     ) -> ProposalListing:
         """Reword a pending proposal."""
         work = partial(review.edit, workspace, proposal_id, body.wording, reviewer_of(request, body), wait=False)
@@ -54,7 +54,7 @@ def routes(service: Service, decisions: DecisionLine) -> APIRouter:
 
     @router.post("/{proposal_id}/withdraw")
     async def withdraw(
-        proposal_id: str, request: Request, body: schemas.ReviewDecision | None = None, wait: WaitSeconds = None
+        proposal_id: str, request: Request, body: review_schemas.ReviewDecision | None = None, wait: WaitSeconds = None
     ) -> ProposalListing:
         """Take an accepted proposal's row out of the teaching pack. It is served until a run has promoted that."""
         work = partial(review.withdraw, workspace, proposal_id, reviewer_of(request, body), _reason(body), wait=False)
@@ -63,5 +63,5 @@ def routes(service: Service, decisions: DecisionLine) -> APIRouter:
     return router
 
 
-def _reason(body: schemas.ReviewDecision | None) -> str:
+def _reason(body: review_schemas.ReviewDecision | None) -> str:
     return (body.reason if body else None) or ""

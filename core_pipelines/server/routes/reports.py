@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from core_pipelines.report.page import render
 from core_pipelines.report.report_data import gather_release
 from core_pipelines.report.target_figures import TargetFigures, target_figures
-from core_pipelines.server import schemas
+from core_pipelines.server import review_schemas
 from core_runtime.serving.service import Service
 from core_runtime.targets.settings import target_tables
 
@@ -32,25 +32,25 @@ def routes(service: Service) -> APIRouter:
             return await run_in_threadpool(page)
 
     @router.get("/targets")
-    async def targets() -> schemas.TargetStandings:
+    async def targets() -> review_schemas.TargetStandings:
         """Each outside target's standing, and the answers that failed in its latest full run."""
 
-        def standings() -> list[schemas.TargetStanding]:
+        def standings() -> list[review_schemas.TargetStanding]:
             return [_standing(target_figures(workspace, name)) for name in target_tables(workspace)]
 
         async with reading:
-            return schemas.TargetStandings(await run_in_threadpool(standings))
+            return review_schemas.TargetStandings(await run_in_threadpool(standings))
 
     return router
 
 
-def _standing(found: TargetFigures) -> schemas.TargetStanding:
+def _standing(found: TargetFigures) -> review_schemas.TargetStanding:
     failing = []
     for case in sorted(found.cases, key=lambda case: _WORST_FIRST.index(case.shown.outcome))[:_MOST_FAILING]:
         one = case.shown
         said = (one.outcome, one.lane, one.prompt, one.surface, one.offending, one.detail, one.truth)
-        failing.append(schemas.FailingAnswer(*said, case.passes, case.repeats))
-    return schemas.TargetStanding(
+        failing.append(review_schemas.FailingAnswer(*said, case.passes, case.repeats))
+    return review_schemas.TargetStanding(
         name=found.name,
         state=found.state,
         message=found.message,
