@@ -62,9 +62,6 @@ class Registry:
         """A team's own, which look only at an answer and so apply to any target."""
         return [one for one in self._invariants.get(lane, ()) if self._places[Invariant, lane, one.name]]
 
-    def lanes_with_invariants(self) -> list[str]:
-        return list(self._invariants)
-
     def check_lanes(self, written: Collection[str]) -> None:
         """Raise if an invariant names a lane that is not there, because it would never run."""
         lanes = self.lane_names(written)
