@@ -17,7 +17,7 @@ from filelock import FileLock
 from core_runtime.assistant.conversation.review_queue import QueuedProposal, ReviewQueue
 from core_runtime.errors import StoreError
 from core_runtime.packs.canonical import pretty, sha256
-from core_runtime.release_format.release import read_stored
+from core_runtime.release_format.release import HEAD_FILE, read_stored
 from core_runtime.releases.store.cache import store_of
 from core_runtime.releases.store.objects import ObjectStore
 from core_runtime.serving.feedback import feedback_path
@@ -71,7 +71,10 @@ def hand_back(replica: Workspace, store: ObjectStore) -> None:
 
 
 def _upload(replica: Workspace, store: ObjectStore) -> None:
-    for path in waiting_files(replica):
+    # A share that is not mounted is an empty folder, and what went there would be hidden by the next mount.
+    if (paths := waiting_files(replica)) and not store.get(HEAD_FILE):
+        raise StoreError(f"{store.url} has no {HEAD_FILE}, so traffic is kept back. Check its mount or its URL.")
+    for path in paths:
         content = path.read_bytes()
         store.swap(f"{_key_at(datetime.now(UTC))}-{sha256(content)[:32]}{path.suffix}", content, None)
         path.unlink()

@@ -4,8 +4,12 @@ import logging
 import os
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from core_runtime.errors import CoreError, InputError, NoLiveReleaseError
 from core_runtime.packs.canonical import digest
@@ -22,6 +26,7 @@ _log = logging.getLogger(__name__)
 POLL_SECONDS, TRAFFIC_SECONDS = 1.0, 5.0
 _HEADING = "# Written by `core serve --from`. This folder is a server's cache, and no workspace to edit.\n"
 _RELEASES_KEPT = 3
+_held_until_exit: list[object] = []
 
 
 def replica_folder(url: str, keys: Iterable[str], folder: Path | None) -> Workspace:
@@ -40,8 +45,23 @@ def replica_folder(url: str, keys: Iterable[str], folder: Path | None) -> Worksp
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     quoted = url.replace("\\", "\\\\").replace('"', '\\"')
     pins = ", ".join(f'"{key}"' for key in keys)
-    atomic.write_file(folder / MARKER, f'{_HEADING}[store]\nurl = "{quoted}"\n[trust]\nkeys = [{pins}]\n'.encode())
+    settings = f'{_HEADING}[store]\nurl = "{quoted}"\n[trust]\nkeys = [{pins}]\n'
+    # A running server reads these settings again and again, so they change only while there is none.
+    (servers := folder / ".core" / "servers").mkdir(parents=True, exist_ok=True)
+    with FileLock(servers.with_suffix(".lock")):
+        if _count_running(servers) and read_text(folder / MARKER) != settings:
+            raise InputError(f"--state {folder} is in use by a server with another --from or --key. Choose another.")
+        atomic.write_file(folder / MARKER, settings.encode())
+        _held_until_exit.append(FileLock(servers / f"{uuid.uuid4().hex}.lock").acquire())
     return Workspace.at(folder)
+
+
+def _count_running(servers: Path) -> int:
+    """Each server holds a lock in this folder. Those of servers that have ended are deleted."""
+    for path in list(servers.iterdir()):
+        with suppress(Timeout), FileLock(path, blocking=False):
+            path.unlink(missing_ok=True)
+    return len(list(servers.iterdir()))
 
 
 class StoreLink:
@@ -105,7 +125,7 @@ class StoreLink:
 
     def _follow(self) -> None:
         before = read_head(self.workspace) if self.is_replica else None
-        pull(self.workspace)
+        pull(self.workspace, checks_cache=not self.last_contact)
         self.last_contact = time.time()
         if self.is_replica and read_head(self.workspace) != before:
             self._drop_old_releases()

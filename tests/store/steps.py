@@ -53,10 +53,12 @@ class Team:
         if self.line:
             self.line.is_cut = True
         away = folder.rename(self.home / "unmounted")
-        yield
-        away.rename(folder)
-        if self.line:
-            self.line.is_cut = False
+        try:
+            yield
+        finally:
+            away.rename(folder)
+            if self.line:
+                self.line.is_cut = False
 
     def serve_command(self, name, *flags):
         options = ["--from", self.url, "--key", self.key, "--state", self.home / name, "--port", "0", *flags]

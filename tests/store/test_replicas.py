@@ -210,3 +210,32 @@ def test_mistaken_flags_name_the_fix_and_no_workspace_is_overwritten(on_folder):
     ):
         with pytest.raises(InputError, match=fix):
             core(origin, "serve", *flags)
+
+
+def test_folder_of_a_running_server_is_not_turned_to_another_store(on_folder):
+    pushed(on_folder)
+    with on_folder.replica("replica") as (_, client):
+        before = (on_folder.home / "replica/core.toml").read_text()
+        with pytest.raises(InputError, match="in use by a server"):
+            replica_folder(f"{on_folder.url}/other", [read_public_key(on_folder.key)], on_folder.home / "replica")
+        assert ((on_folder.home / "replica/core.toml").read_text(), edition_served(client)) == (before, 1)
+    moved = replica_folder(f"{on_folder.url}/other", [read_public_key(on_folder.key)], on_folder.home / "replica")
+    assert moved.store_url().endswith("/other")
+
+
+def test_traffic_is_kept_back_from_an_empty_mount_point_and_from_other_accounts(on_folder):
+    origin, replica, share = pushed(on_folder), local_replica(on_folder), on_folder.home / "the store"
+    replica.turn(WEIR)
+    with on_folder.outage(), pytest.raises(StoreError, match="kept back"):
+        share.mkdir()
+        hand_back(replica.workspace, on_folder.store)
+    hand_back(replica.workspace, on_folder.store)
+    assert (collect(origin), len(rows(origin))) == ([], 1)
+    assert [path.stat().st_mode & 0o007 for path in (share / "traffic").iterdir()] == [0]
+
+
+def test_damaged_cache_is_fetched_again(on_folder):
+    pushed(on_folder)
+    (cached,) = local_replica(on_folder).workspace.releases.rglob("entries.jsonl")
+    cached.write_bytes(cached.read_bytes() + b"x")
+    assert "pattern 1" in local_replica(on_folder).turn(WEIR).response.surface

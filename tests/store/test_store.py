@@ -264,6 +264,8 @@ def test_clone_without_the_key_is_warned_or_with_pins_refused(on_folder, monkeyp
         patch.delenv("CORE_SIGNING_KEY")
         with pytest.raises(BlockedError, match="cannot be signed here"):
             core(pinned, "rollback")
+        assert document(keyless, "status")["number"] == 2
+        assert document(keyless, "push")["signer"] == read_ledger(origin)[0].signer
         core(keyless, "rollback")
     assert "will not follow" in caplog.text and "not a trusted key" in status(pinned).alarms[0]
     pull(origin)
@@ -298,6 +300,7 @@ def test_store_is_no_part_of_the_candidate_and_a_first_promotion_says_that_it_is
         read_head(clone).candidate
         == json.loads((on_folder.origin / "assets/releases/HEAD.json").read_text())["candidate"]
     )
+    assert "setting" not in core(clone, "diff").stdout
     import_edition(clone, 2)
     evaluate(clone)
     assert "nothing to compare" not in core(clone, "promote").stdout

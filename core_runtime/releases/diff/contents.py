@@ -9,6 +9,7 @@ from core_runtime.packs.loader import Pack
 from core_runtime.releases.diff.words import MarkedWords, marked
 from core_runtime.releases.regressions import claim
 from core_runtime.releases.sides import Side
+from core_runtime.workspace.settings import WORKSPACE_TABLES
 
 K = TypeVar("K", str, tuple[str, str])
 Change = Literal["added", "changed", "removed"]
@@ -75,7 +76,9 @@ def setting_edits(before: Side, after: Side) -> Iterator[Edit]:
         yield from (Edit(change, "plug-in", name) for name, change in _changes(before.plugins, after.plugins))
     if _is_unread("settings", before, after):
         return
-    old, new = (side.settings.model_dump(mode="json") for side in (before, after))
+    # A release holds none of the workspace's own tables, so against one they would always look changed.
+    own = set(WORKSPACE_TABLES) if before.digest or after.digest else set()
+    old, new = (side.settings.model_dump(mode="json", exclude=own) for side in (before, after))
     for table, change in _changes(old, new):
         tables = isinstance(old[table], dict) and isinstance(new[table], dict)
         yield Edit(change, "setting", table, _fields(old[table], new[table]) if tables else ())

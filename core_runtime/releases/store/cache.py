@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from core_runtime.errors import CoreError, IntegrityError
-from core_runtime.release_format.attestation import read_attestation
-from core_runtime.release_format.release import HEAD_FILE, has_lost_head, pin_faults
+from core_runtime.release_format.attestation import file_faults, read_attestation
+from core_runtime.release_format.release import HEAD_FILE, has_lost_head
 from core_runtime.releases.ledger import LedgerEntry, commit, read_ledger, signer_of
 from core_runtime.releases.store.archive import release_key, unpacked_files
 from core_runtime.releases.store.objects import ObjectStore, open_store
@@ -42,11 +42,11 @@ def cache_locked(workspace: Workspace) -> Iterator[None]:
         yield
 
 
-def pull(workspace: Workspace, *, needs_live: bool = True) -> SeenHead | None:
+def pull(workspace: Workspace, *, needs_live: bool = True, checks_cache: bool = True) -> SeenHead | None:
     """Follow the store's head, if there is a store. Other releases than the live one are fetched when they are needed.
 
     Without `needs_live`, the head is followed even to a damaged release, so that this can be rolled back or replaced.
-    Whatever then opens that release raises.
+    Whatever then opens that release raises. With `checks_cache`, a cached copy is read whole, and replaced if damaged.
     """
     if not (store := store_of(workspace)):
         return None
@@ -58,7 +58,7 @@ def pull(workspace: Workspace, *, needs_live: bool = True) -> SeenHead | None:
         require_no_step_back(entries, seen, place)
         if entries:
             with nullcontext() if needs_live else suppress(IntegrityError):
-                fetch(workspace, store, entries, entries[-1].candidate)
+                fetch(workspace, store, entries, entries[-1].candidate, checks_cache)
         if len(entries) > len(seen) or is_headless:
             commit(workspace, entries[:-1], entries[-1])
         return SeenHead(store, found and found.version, head.signer if head else None)
@@ -72,20 +72,26 @@ def release_folder(workspace: Workspace, candidate: str) -> Path:
     return workspace.releases / candidate
 
 
-def fetch(workspace: Workspace, store: ObjectStore, ledger: Sequence[LedgerEntry], candidate: str) -> None:
+def fetch(
+    workspace: Workspace, store: ObjectStore, ledger: Sequence[LedgerEntry], candidate: str, checks_cache: bool = True
+) -> None:
     """The caller holds the cache's lock."""
     folder, signer = workspace.releases / candidate, signer_of(ledger, candidate)
+    if signer is None:
+        return
     # A folder that is missing or unreadable is fetched again.
     with suppress(CoreError):
-        if signer is None or read_attestation(folder).signer == signer:
+        if (cached := read_attestation(folder)).signer == signer and not (
+            checks_cache and any(file_faults(folder, cached))
+        ):
             return
-    assert signer is not None
+    if (keys := workspace.pinned_keys()) and signer not in keys:
+        advice = "To serve it, add that key with --key, or in a workspace under [trust]."
+        raise IntegrityError(f"Release {candidate[:12]} is signed by {signer}, which is not a trusted key. {advice}")
     key = release_key(candidate, signer)
     if (found := store.get(key)) is None:
         raise IntegrityError(f"{store.url}/{key}: is missing. {_REPAIR}")
-    if faults := pin_faults(signer, workspace.pinned_keys()) or object_faults(
-        workspace, found.content, candidate, signer
-    ):
+    if faults := object_faults(workspace, found.content, candidate, signer):
         raise IntegrityError("\n  - ".join((f"{store.url}/{key} does not verify. {_REPAIR}", *faults)))
     atomic.write_folder(folder, unpacked_files(found.content, key))
 

@@ -79,6 +79,8 @@ class FolderStore:
                 if ((found := self.get(key)) and found.version) != version:
                     return False
                 with replacing(self._path(key)) as scratch:
+                    # Traffic can hold prompts, so only the owner and the group may read it.
+                    scratch.touch(mode=0o660 if key.startswith("traffic/") else 0o666)
                     scratch.write_bytes(content)
         except (OSError, Timeout) as error:
             raise self._unusable(error) from error

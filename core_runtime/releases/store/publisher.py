@@ -18,6 +18,10 @@ from core_runtime.releases.verification import inspect
 from core_runtime.workspace.paths import MARKER, Workspace
 
 _log = logging.getLogger(__name__)
+_OTHER_KEY = (
+    "The head is now signed by %s, and was by %s. A server that trusts only the old key will not follow it. If that is "
+    "not meant, set %s to the old key and run `core push`."
+)
 
 
 class HeadMovedError(BlockedError):
@@ -48,12 +52,8 @@ def make_live(workspace: Workspace, seen: SeenHead | None, ledger: Sequence[Ledg
         require_conditional_writes(seen.store)
         upload(workspace, seen.store, entry.candidate, entry.signer)
         _move_head(seen, [*ledger, entry], signer)
-        if seen.signer not in (None, signer.name):
-            _log.warning(
-                "The head is now signed by %s, and was by %s. A server that trusts only the old key will not follow "
-                "it. If that is not meant, set %s to the old key and run `core push`.",
-                *(signer.name, seen.signer, KEY_VARIABLE),
-            )
+        if entry.signer != signer.name == seen.signer:
+            _log.warning("This release is signed by %s. A server follows it only if it trusts that key.", entry.signer)
     commit(workspace, ledger, entry)
 
 
@@ -77,13 +77,14 @@ def push(workspace: Workspace) -> Pushed:
             raise InputError("Nothing has been released here, so there is no history to push. Run `core run`.")
         signer, found = _head_signer(workspace), store.get(HEAD_FILE)
         try:
-            stored = verified(found.content, HEAD_FILE, frozenset()).entries if found else ()
+            head = verified(found.content, HEAD_FILE, frozenset()) if found else None
         except IntegrityError as error:
             _log.warning("The store's head is being replaced, for it does not verify. %s", str(error).split(". ")[0])
-            stored = ()
+            head = None
+        stored = head.entries if head else ()
         if not continues(ledger, stored):
             reason = "goes further than this one" if continues(stored, ledger) else "is another"
-            advice = f"Check the URL, or run `core status`. If its {HEAD_FILE} is forged, delete that and push again."
+            advice = f"Check the URL. If the history here is the true one, delete the store's {HEAD_FILE} first."
             raise BlockedError(
                 f"Nothing was pushed, for {store.url} is not empty:", [f"its history {reason}. {advice}"]
             )
@@ -100,7 +101,11 @@ def push(workspace: Workspace) -> Pushed:
         if ledger[-1].candidate in lost:
             raise BlockedError("The head was not pushed:", ["the live release does not verify. See `core verify`."])
         push_approvals(workspace, store)
-        _move_head(SeenHead(store, found and found.version, None), ledger, signer)
+        # A key that this workspace has only just made for itself must not take the place of the team's.
+        is_known = signer.supplied or signer.name in (*workspace.pinned_keys(), *(one.signer for one in ledger))
+        if head and len(stored) == len(ledger) and not is_known:
+            return Pushed(store.url, len(ledger), written, lost, head.signer)
+        _move_head(SeenHead(store, found and found.version, head.signer if head else None), ledger, signer)
     return Pushed(store.url, len(ledger), written, lost, signer.name)
 
 
@@ -114,6 +119,8 @@ def _head_signer(workspace: Workspace) -> Signer:
 def _move_head(seen: SeenHead, entries: Sequence[LedgerEntry], signer: Signer) -> None:
     try:
         if seen.store.swap(HEAD_FILE, signed(entries, signer), seen.version):
+            if seen.signer not in (None, signer.name):
+                _log.warning(_OTHER_KEY, signer.name, seen.signer, KEY_VARIABLE)
             return
         # A write whose reply was lost is sent again, and then loses the race to itself.
         now = seen.store.get(HEAD_FILE)

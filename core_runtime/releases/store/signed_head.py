@@ -72,6 +72,7 @@ def require_no_step_back(stored: Sequence[LedgerEntry], seen: Sequence[LedgerEnt
             "head was put back. Restore the true one with `core push`."
         )
     raise IntegrityError(
-        f"{place}: holds another history than the one that is known here. Check the store's URL. To take the store's "
-        "history, move assets/releases/ and warehouse/ away, or empty a server's --state folder."
+        f"{place}: holds another history than the one that is known here. Check the store's URL. If the history here "
+        "is the true one, delete that head and run `core push`. To take the store's, move assets/releases/ and "
+        "warehouse/ away, or empty a server's --state folder."
     )
