@@ -21,6 +21,8 @@ from core_runtime.releases.verification import verify
 from tests.lifecycle.steps import promote, release, select
 from tests.plugins.steps import name_plugins, plug_in, write_cases
 
+pytestmark = pytest.mark.slow
+
 RULES = """
 @gate(family="knowledge")
 def has_entries(pack):

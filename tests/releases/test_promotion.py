@@ -16,6 +16,8 @@ from core_runtime.warehouse.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_
 from core_runtime.workspace.paths import Workspace
 from tests.lifecycle.steps import edit_register, evaluate, promote, ratify, release, select, slim, write_case
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def small(bare_workspace, monkeypatch) -> Workspace:

@@ -17,6 +17,8 @@ from tests.targets.steps import configure
 from tests.workbench.site import MARKUP, serving
 from tests.workbench.steps import ask, button, compare, go, overflow, proposals
 
+pytestmark = pytest.mark.slow
+
 HOURS = "Pick a plan:\n\n1. Ask at https://example.org/plans.\n   - By May\n2. Sign"
 HOURS += "\n\n| Day | Hours |\n| Monday | 10 |"
 STOLEN = "someone pinched my card"
