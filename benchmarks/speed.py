@@ -35,7 +35,7 @@ class Row(NamedTuple):
 
 
 ROWS = {
-    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 30, "x", at_least=True),
+    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 60, "x", at_least=True),
     "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5, "x", at_least=True),
     "first-turn": Row("Median definition, at turn 1", turns.first_turn, 0.25, "ms"),
     "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, 0.25, "ms"),
