@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import BinaryIO, Literal
 
+from core_runtime.assistant.conversation.offers import UNANSWERED
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.reading.question import Intent
-from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError
 from core_runtime.serving.feedback import feedback_path, read_feedback
@@ -19,12 +19,6 @@ from core_runtime.workspace.paths import Workspace
 
 QuestionFate = Literal["answered", "matched", "unanswered", "declined"]
 """`declined` is a refusal that no new answer would mend, such as that of a safety boundary."""
-_FOR_WANT_OF_AN_ANSWER = (
-    RefusalReason.UNKNOWN_TERM,
-    RefusalReason.UNREADABLE,
-    RefusalReason.AMBIGUOUS,
-    RefusalReason.NO_EVIDENCE,
-)
 SHORTEST_TURN_PREFIX = 8
 
 
@@ -115,7 +109,7 @@ def _question(event: TurnEvent) -> AskedQuestion:
     assert content is not None
     fate: QuestionFate = "matched" if event.arm == Arm.MATCH else "answered"
     if event.refusal_reason:
-        is_open = event.refusal_reason in _FOR_WANT_OF_AN_ANSWER and event.intent != Intent.CORRECTION
+        is_open = event.refusal_reason in UNANSWERED and event.intent != Intent.CORRECTION
         fate = "unanswered" if is_open else "declined"
     elif event.verdict == Verdict.UNKNOWN and event.arm != Arm.DEDUCTION:
         fate = "unanswered"

@@ -105,16 +105,18 @@ class Conversations:
                 slot.users -= 1
                 if slot.conversation is None and not slot.users:
                     del self._slots[conversation_id]
-                elif len(self._slots) > limits.CONVERSATIONS and (idle := self._longest_idle()):
-                    del self._slots[idle]
+                else:
+                    self._evict()
 
     def keep(self, conversation_id: ConversationName, conversation: ServedConversation | None) -> None:
         """Hold a conversation under an id, unless a request is using that id."""
         with self._lock:
             if conversation and not self._slots.setdefault(conversation_id, ConversationSlot()).users:
                 self._slots[conversation_id].conversation = conversation
-                if len(self._slots) > limits.CONVERSATIONS and (idle := self._longest_idle()):
-                    del self._slots[idle]
+                self._evict()
 
-    def _longest_idle(self) -> ConversationName | None:
-        return next((name for name, slot in self._slots.items() if not slot.users), None)
+    def _evict(self) -> None:
+        """The caller holds the lock."""
+        idle = (name for name, slot in self._slots.items() if not slot.users)
+        if len(self._slots) > limits.CONVERSATIONS and (longest := next(idle, None)):
+            del self._slots[longest]

@@ -127,7 +127,7 @@ class Service:
         try:
             served = self._serve(slot, asked, name, asker, earlier)
         except CostlyError:
-            self._histories.keep(before, None if earlier else slot.conversation)
+            self._histories.keep(before, slot.conversation)
             raise
         self._histories.keep(after, slot.conversation)
         return served

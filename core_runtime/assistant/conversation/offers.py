@@ -29,7 +29,7 @@ from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError
 
 OFFERS = 3
-_UNANSWERED = (RefusalReason.UNKNOWN_TERM, RefusalReason.UNREADABLE, RefusalReason.AMBIGUOUS, RefusalReason.NO_EVIDENCE)
+UNANSWERED = (RefusalReason.UNKNOWN_TERM, RefusalReason.UNREADABLE, RefusalReason.AMBIGUOUS, RefusalReason.NO_EVIDENCE)
 _NO_EXACT_ANSWER = "I have no exact answer to that."
 _OUT_OF_SCOPE = "That is outside what I answer. To see what I do, ask “What can I ask?”."
 _NOTHING_CLOSE = "I have no answer to that, and found nothing close. Try other words, or ask “What can I ask?”."
@@ -55,7 +55,7 @@ def is_open(turn: TurnContext, reply: Reply) -> bool:
         return False
     if isinstance(reply, Refusal):
         is_a_story = isinstance(turn.reading, Refusal) and reply is turn.reading and is_personal(turn.prompt)
-        return is_a_story or (reply.reason in _UNANSWERED and FOLLOW_UP not in reply.steps)
+        return is_a_story or (reply.reason in UNANSWERED and FOLLOW_UP not in reply.steps)
     if isinstance(turn.reading, Statement):
         return is_personal(turn.prompt) and not any(turn.reading.claims)
     if isinstance(turn.reading, (Argument, Enquiry)) or turn.determination is reply:
