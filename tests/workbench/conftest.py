@@ -50,6 +50,7 @@ def visit(browser):
 
         context = browser.new_context(**options)
         contexts.append(context)
+        site.tabs.callback(context.close)
         context.on("console", on_console)
         context.on("request", on_request)
         context.on("weberror", lambda thrown: faults.append(str(thrown.error)))

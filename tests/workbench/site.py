@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +32,8 @@ ENTRIES = [
 class Site:
     workspace: Workspace
     url: str
+    tabs: ExitStack
+    """Closed before the server stops, or a page that polls would find nobody there."""
 
 
 def run(workspace):
@@ -65,6 +67,7 @@ def serving(workspace, token=None, flags=()):
         try:
             url = next((line.strip() for line in server.stdout if re.fullmatch(r"http://\S+\n", line)), None)
             assert url, "core serve ended without printing its address"
-            yield Site(workspace, url.rstrip("/"))
+            with ExitStack() as tabs:
+                yield Site(workspace, url.rstrip("/"), tabs)
         finally:
             server.terminate()

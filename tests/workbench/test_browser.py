@@ -209,7 +209,7 @@ def test_server_with_a_token_asks_for_it_and_turns_down_a_wrong_one(visit, site)
         with page.expect_download() as saved:
             button(page, "Download the report").click()
         assert "CORE report" in saved.value.path().read_text(encoding="utf-8")
-        page.close()
+    assert page.is_closed()
 
 
 def test_damaged_proposal_is_named_beside_the_others(visit, site):
