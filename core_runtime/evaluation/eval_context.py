@@ -108,6 +108,11 @@ class EvalContext:
         self.mount(case.config, case.on_probes)
         return self._builtin.ask(case.query)
 
+    def ask_all(self, cases: Sequence[Case]) -> list[Answer | Exception]:
+        for case in cases:
+            self.mount(case.config, case.on_probes)
+        return self._builtin.ask_all([case.query for case in cases])
+
     def score(self, case: Case, answer: Answer) -> tuple[Outcome, str]:
         if case.expect.scorers:
             self.tracker.read([f"the scorer {name}" for name, _ in case.expect.scorers])

@@ -139,6 +139,5 @@ def run_cases(name: str, cases: Sequence[Case], context: EvalContext) -> LaneRes
     """Run cases that belong to no lane. They are no evidence for promotion, so no row is kept."""
     check_mounts({name: cases}, context.packs)
     board = Scoreboard(name, context, lambda _: None)
-    for case in cases:
-        board.run(case)
+    board.run_all(cases)
     return lane_result(Lane(name, "Written cases."), context, [board.score])

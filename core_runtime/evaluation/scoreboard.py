@@ -1,6 +1,6 @@
 """Runs cases against a target, counts the outcomes, and decides whether they pass a lane."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -16,10 +16,8 @@ from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
-_BATCH = 50
+_BATCH = 128
 _NO_ANSWER = Answer("")
-Crash = str
-"""The type and message of what was raised."""
 
 
 @dataclass(slots=True)
@@ -87,7 +85,7 @@ class Score:
                 yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"
 
 
-def _crash(error: Exception) -> Crash:
+def _crash(error: Exception) -> str:
     raise_if_interrupted(error)
     return f"{type(error).__name__}: {error}"
 
@@ -110,32 +108,21 @@ class Scoreboard:
     def invariant_tally(self, invariant: Invariant) -> InvariantTally:
         return self.score.invariants.setdefault(invariant.name, InvariantTally(invariant.somewhere))
 
-    def run(self, case: Case) -> Answer | None:
-        """Ask the target, score its answer and count the outcome. Returns None if the target raised."""
-        return self._judge(case, self._mount(case), self._ask(case))
-
     def run_all(self, cases: Iterable[Case]) -> None:
-        """Like `run` for each case in order, but a batch is made, then asked, then scored.
-
-        Doing one kind of work at a time is faster, as its code stays in the processor's caches.
-        """
+        """Ask the target each case, score its answer and count the outcome, in order."""
         remaining = iter(cases)
         while batch := list(islice(remaining, _BATCH)):
-            mounts = [self._mount(case) for case in batch]
-            replies = [self._ask(case) for case in batch]
-            for case, mount, reply in zip(batch, mounts, replies, strict=True):
-                self._judge(case, mount, reply)
+            self.run_batch(batch)
 
-    def _ask(self, case: Case) -> Answer | Crash:
-        try:
-            return self.context.ask(case)
-        except Exception as error:  # noqa: BLE001 - a crash is this case's outcome, and it fails the lane
-            return _crash(error)
+    def run_batch(self, cases: Sequence[Case]) -> list[Answer | None]:
+        """Like `run_all`, for few enough cases to keep their answers. An answer is None if the target raised."""
+        mounts = [self._mount(case) for case in cases]
+        return list(map(self._judge, cases, mounts, self.context.ask_all(cases)))
 
-    def _judge(self, case: Case, mount: Mount, reply: Answer | Crash) -> Answer | None:
+    def _judge(self, case: Case, mount: Mount, reply: Answer | Exception) -> Answer | None:
         outcome: Outcome
-        if isinstance(reply, str):
-            answer, outcome, detail = None, "error", reply
+        if isinstance(reply, Exception):
+            answer, outcome, detail = None, "error", _crash(reply)
         else:
             answer = reply
             try:

@@ -114,17 +114,19 @@ def _run_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:
 def _scored_responses(
     board: Scoreboard, probe: Case, mounts: Sequence[RuntimeConfig]
 ) -> dict[RuntimeConfig, ChatResponse]:
-    answers = ((config, board.run(replace(probe, config=config))) for config in mounts)
-    return {config: answer.raw for config, answer in answers if answer}
+    answers = board.run_batch([replace(probe, config=config) for config in mounts])
+    return {config: answer.raw for config, answer in zip(mounts, answers, strict=True) if answer}
 
 
 def _responses(context: EvalContext, probe: Case, mounts: Sequence[RuntimeConfig]) -> dict[RuntimeConfig, ChatResponse]:
+    """A cell that raises is left out. The null pack's own shard runs it, and fails the lane."""
     found = {}
-    for config in mounts:
-        try:
-            found[config] = context.respond(replace(probe, config=config))
-        except Exception as error:  # noqa: BLE001 - the null pack's own shard runs this cell, and fails the lane
-            raise_if_interrupted(error)
+    answers = context.ask_all([replace(probe, config=config) for config in mounts])
+    for config, answer in zip(mounts, answers, strict=True):
+        if isinstance(answer, Exception):
+            raise_if_interrupted(answer)
+        else:
+            found[config] = answer.raw
     return found
 
 

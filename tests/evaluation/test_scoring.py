@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from core_runtime import ChatRuntime, RuntimeConfig
+from core_runtime import RuntimeConfig
+from core_runtime.assistant.conversation import memory
 from core_runtime.errors import InputError, KnowledgePackError, RegisterPackError
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.lanes import LANES, run_cases
@@ -54,18 +55,21 @@ def test_case_is_scored_against_its_expectation(prompt, expect, outcome, detail)
     assert [row.detail for row in result.failures] == ([f"cases.jsonl:3: {detail}"] if detail else [])
 
 
+def crash_on(prompt, monkeypatch):
+    real = memory.read_prompt
+    monkeypatch.setattr(memory, "read_prompt", lambda typed, *rest: 1 / 0 if typed == prompt else real(typed, *rest))
+
+
 def test_crash_counts_as_an_error_and_the_lane_continues(monkeypatch):
-    real = ChatRuntime.chat
-    monkeypatch.setattr(ChatRuntime, "chat", lambda self, prompt: 1 / 0 if prompt == UNKNOWN else real(self, prompt))
+    crash_on(UNKNOWN, monkeypatch)
     result = run(replace(case(UNKNOWN, refusal=True), may_refuse=True), case(KNOWN, contains=("sea",)))
     assert (result.status, result.tally) == ("failed", Tally(correct=1, error=1))
     assert result.reasons == ("1 case ended error, such as one (cases.jsonl:3: ZeroDivisionError: division by zero)",)
 
 
 def test_long_lane_keeps_each_answer_with_its_case_and_its_rows_in_order(monkeypatch):
-    real = ChatRuntime.chat
-    monkeypatch.setattr(ChatRuntime, "chat", lambda self, prompt: real(self, prompt) if prompt else 1 / 0)
-    asked = [(KNOWN, "correct"), (UNKNOWN, "refused"), ("", "error")] * 41
+    crash_on("", monkeypatch)
+    asked = [(KNOWN, "correct"), (UNKNOWN, "refused"), ("", "error")] * 91
     cases = [Case(str(at), prompt, Expectation(contains=("sea",))) for at, (prompt, _) in enumerate(asked)]
     _, rows = run_whole("mine", context_of(ANIMALS, scope="full", cases={"mine": cases}))
     assert [row.case_id for row in rows] == [one.id for one in cases]

@@ -54,8 +54,9 @@ def _mounted(mount, family):
 def under(family, changes):
     """A bug that changes fields of the response whenever a non-null pack of the family is mounted."""
 
-    def change(response, taken, *_):
-        return response if _mounted(taken.mount, family) == family.null_pack else replace(response, **changes(response))
+    def change(response, worded, *_):
+        is_null = _mounted(worded.turn.mount, family) == family.null_pack
+        return response if is_null else replace(response, **changes(response))
 
     return after(memory, "take_turn", change)
 
