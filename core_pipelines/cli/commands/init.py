@@ -14,7 +14,9 @@ def init(
     directory: Annotated[
         Path, typer.Argument(metavar="DIR", help="A new or existing folder. Nothing in it is overwritten.")
     ],
-    bare: Annotated[bool, typer.Option("--bare", help="Leave out the starter knowledge, lenses and ethics.")] = False,
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Leave out the starter knowledge, Greek and Hebrew, and medical ethics.")
+    ] = False,
     ci: Annotated[bool, typer.Option("--ci", help="Add a GitHub Actions workflow that tests and promotes.")] = False,
 ) -> None:
     """Make a new workspace with the starter packs."""

@@ -35,7 +35,7 @@ def executor_for(workers: int | None, scheduler: str | None) -> Executor:
     if not (workers or scheduler):
         return TwoCoreExecutor()
     if find_spec("distributed") is None:
-        raise InputError("A cluster needs Dask. Install CORE with its `cluster` extra: pip install '.[cluster]'")
+        raise InputError("A cluster needs Dask. Install it: pip install 'core-platform[cluster]'")
     return DaskExecutor(workers, scheduler)
 
 

@@ -117,7 +117,7 @@ def test_unusable_cluster_is_explained(small, monkeypatch):
     with pytest.raises(InputError, match="not both"):
         executor_for(2, "tcp://127.0.0.1:1")
     monkeypatch.setattr(module, "find_spec", lambda _: None)
-    with pytest.raises(InputError, match="`cluster` extra"):
+    with pytest.raises(InputError, match=r"pip install .core-platform\[cluster\]"):
         executor_for(2, None)
 
 
