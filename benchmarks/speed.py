@@ -3,9 +3,9 @@
     make bench
     make bench ONLY=argument
 
-The rows from `edit-register` to `save-to-live` say how many times as fast this is as the first release, which is run
-beside it. All work is done in temporary workspaces. Throughput is per CPU second, and every other time is on
-the wall clock, so use an idle machine. Exits 1 if a target is missed.
+Every figure is a ratio. Unless a row names another peer, it is how many times as fast this is as the first release,
+which is run beside it. All work is done in temporary workspaces. Throughput is per CPU second, and every other time
+is on the wall clock, so use an idle machine. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -27,28 +27,28 @@ class Row(NamedTuple):
     work: str
     measure: Callable[[Setup], Measured]
     target: float
-    unit: str
-    at_least: bool = False
+    at_least: bool = True
 
     def is_met(self, value: float) -> bool:
         return value >= self.target if self.at_least else value <= self.target
 
 
+_A_TENTH_SLOWER = 0.91
 ROWS = {
-    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 60, "x", at_least=True),
-    "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5, "x", at_least=True),
-    "first-turn": Row("Median definition, at turn 1", turns.first_turn, 0.25, "ms"),
-    "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, 0.25, "ms"),
-    "argument": Row("Median three-premise argument", turns.argument, 2, "ms"),
-    "cold-ask": Row("Cold `core ask`", commands.cold_ask, 0.5, "s"),
-    "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1, "x", True),
-    "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1, "x", True),
-    "watch": Row("Save to verdict, with --watch", commands.watched_edit, 5, "x", True),
-    "run": Row("`core run` after editing an entry", commands.run_after_entry_edit, 2.5, "x", True),
-    "first-run": Row("The first `core run`", commands.first_run, 1.5, "x", True),
-    "save-to-live": Row("Save to live release", commands.save_to_live, 2, "x", True),
-    "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2, "x"),
-    "nightly": Row("`core run --nightly`", commands.nightly, 90, "s"),
+    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 60),
+    "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5),
+    "first-turn": Row("Median definition, at turn 1", turns.first_turn, _A_TENTH_SLOWER),
+    "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, _A_TENTH_SLOWER),
+    "argument": Row("Median three-premise argument", turns.argument, _A_TENTH_SLOWER),
+    "cold-ask": Row("Cold `core ask`", commands.cold_ask, _A_TENTH_SLOWER),
+    "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1),
+    "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1),
+    "watch": Row("Save to verdict, with --watch", commands.watched_edit, 5),
+    "run": Row("`core run` after editing an entry", commands.run_after_entry_edit, 2.5),
+    "first-run": Row("The first `core run`", commands.first_run, 1.5),
+    "save-to-live": Row("Save to live release", commands.save_to_live, 2),
+    "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2, at_least=False),
+    "nightly": Row("`core run --nightly`", commands.nightly, _A_TENTH_SLOWER),
 }
 _LINE = "{:<38}{:>10}  {:<17}{:<8}{}"
 
@@ -87,9 +87,9 @@ def main() -> None:
         setup = Setup(Path(scratch), options.peer.absolute())
         for row in map(ROWS.__getitem__, names):
             value, detail = row.measure(setup)
-            target = f"{'at least' if row.at_least else 'at most'} {row.target:g} {row.unit}"
+            target = f"{'at least' if row.at_least else 'at most'} {row.target:g} x"
             verdict = "met" if row.is_met(value) else "MISSED"
-            print(_LINE.format(row.work, f"{value:.3g} {row.unit}", target, verdict, detail), flush=True)
+            print(_LINE.format(row.work, f"{value:.3g} x", target, verdict, detail), flush=True)
             missed |= not row.is_met(value)
     sys.exit(missed)
 

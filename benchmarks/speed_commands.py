@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from scale import Cost, core
+from scale import core
 from speed_setup import STARTER_ENTRIES, Measured, Setup, json_lines, read_rows
 
 from core_runtime.release_format.release import read_head
@@ -20,13 +20,8 @@ from core_runtime.workspace.paths import Workspace
 
 # Each edit leaves content that the workspace has not held before.
 _ADDITIONS = ("in the usual sense", "as commonly understood", "in ordinary use", "broadly speaking")
-_COLD_RUNS, _REGISTERS = 9, 100
+_COLD_RUNS, _REGISTERS = 15, 100
 _POLL_SECONDS, _SETTLE_SECONDS, _PATIENCE_SECONDS = 0.05, 5, 300
-
-
-def _summary(costs: Sequence[Cost], more: str = "") -> Measured:
-    detail = f"median of {len(costs)}; {median(cost.cpu for cost in costs):.2f} CPU seconds{more}"
-    return Measured(median(cost.wall for cost in costs), detail)
 
 
 def _save(path: Path, text: str) -> None:
@@ -49,10 +44,16 @@ def _edit_entry(workspace: Path, words: str) -> None:
     _save(workspace / STARTER_ENTRIES, json_lines(rows))
 
 
+def _after_a_run(setup: Setup, times: int, *arguments: str) -> Measured:
+    sides = [(setup.new_workspace(tree=tree), tree) for tree in (setup.released, None)]
+    for workspace, tree in sides:
+        core("-C", workspace, "run", tree=tree)
+    pairs = [[core("-C", workspace, *arguments, tree=tree).wall for workspace, tree in sides] for _ in range(times)]
+    return _speedup(pairs, "processes" if times > 1 else "process")
+
+
 def cold_ask(setup: Setup) -> Measured:
-    workspace = setup.new_workspace()
-    core("-C", workspace, "run")
-    return _summary([core("-C", workspace, "ask", "What is light?") for _ in range(_COLD_RUNS)])
+    return _after_a_run(setup, _COLD_RUNS, "ask", "What is light?")
 
 
 def _seconds_to_live(folder: Path, words: str, ui: subprocess.Popen[str]) -> float:
@@ -183,7 +184,4 @@ def dagster_with_many_registers(setup: Setup) -> Measured:
 
 def nightly(setup: Setup) -> Measured:
     """After an ordinary run, so that there are stored results to audit."""
-    workspace = setup.new_workspace()
-    core("-C", workspace, "run")
-    cost = core("-C", workspace, "run", "--nightly")
-    return Measured(cost.wall, f"one run; {cost.cpu:.1f} CPU seconds")
+    return _after_a_run(setup, 1, "run", "--nightly")

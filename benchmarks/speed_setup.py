@@ -89,12 +89,15 @@ class Setup:
 
     @cached_property
     def glossary(self) -> Path:
-        """A workspace whose live release holds `entries` and no other knowledge."""
-        workspace = self.new_workspace("--bare")
+        return self.glossary_of(None)
+
+    def glossary_of(self, tree: Path | None) -> Path:
+        """A new workspace whose live release holds `entries` and no other knowledge."""
+        workspace = self.new_workspace("--bare", tree=tree)
         pack = workspace / "packs" / "knowledge" / "generated"
         pack.mkdir(parents=True)
         manifest = {"pack_id": pack.name, "version": 1, "source": "the speed benchmark"}
         (pack / "manifest.json").write_text(json.dumps(manifest), "utf-8")
         (pack / "entries.jsonl").write_text(json_lines(self.entries), "utf-8")
-        core("-C", workspace, "run")
+        core("-C", workspace, "run", tree=tree)
         return workspace
