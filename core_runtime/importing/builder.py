@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from core_runtime.allocation import bulk_allocation
 from core_runtime.assistant.english.terms import counted, term_key
-from core_runtime.assistant.knowledge.index import bulk_allocation
 from core_runtime.importing.columns import RELATIONS
 from core_runtime.importing.headwords import bare_term, slashed_names, without_the
 from core_runtime.importing.ids import StoredEntry, assign_ids

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from core_runtime.assistant.knowledge.index import bulk_allocation
+from core_runtime.allocation import bulk_allocation
 from core_runtime.importing.audit.account import TextAccount, account_for
 from core_runtime.importing.builder import Built
 from core_runtime.importing.headwords import split_acronym

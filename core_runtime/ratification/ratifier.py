@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core_runtime.assistant.knowledge.index import Knowledge, bulk_allocation
+from core_runtime.allocation import bulk_allocation
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.errors import PackError
 from core_runtime.packs.families import KNOWLEDGE, Family

@@ -1,12 +1,11 @@
 """What the mounted packs know, indexed for one turn's questions."""
 
-import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from core_runtime.allocation import bulk_allocation
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
 from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key, question_key
@@ -15,25 +14,6 @@ from core_runtime.packs.loader import Pack
 
 if TYPE_CHECKING:
     from core_runtime.assistant.knowledge.other_names import OtherNames
-
-_MANY_OBJECTS = 50_000
-
-
-@contextmanager
-def bulk_allocation() -> Iterator[None]:
-    """Pause the cycle collector, which would otherwise rescan every row many times as a large pack loads."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-                # Freezing and unfreezing moves the new objects straight to the oldest generation, which skips two
-                # collections.
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
 
 
 class Knowledge:

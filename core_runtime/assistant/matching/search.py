@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core_runtime.assistant.knowledge.index import Knowledge, bulk_allocation
+from core_runtime.allocation import bulk_allocation
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.matching.documents import documents_of
 from core_runtime.assistant.matching.ranker import Ranker, ranker_of

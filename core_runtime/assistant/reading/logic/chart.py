@@ -5,7 +5,7 @@ a parser generator's one-tag lexer and bare trees would not allow.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import accumulate, product
 from operator import or_
 from typing import Any, NamedTuple, TypeVar
@@ -38,55 +38,78 @@ class _Item(NamedTuple):
 
 _Rule = tuple[tuple[tuple[str | None, frozenset[str], bool], ...], Action]
 """A rule's items and its action. The items are plain tuples, which unpack faster than an `_Item`."""
-_Viable = Callable[[str, frozenset[str], frozenset[str]], list[_Rule]]
+_Opening = Callable[[str, frozenset[str]], list[tuple[_Rule, list[frozenset[str]]]]]
 _Found = list[tuple[int, Any]]
 """Where each parse of a phrase ends, and its value."""
+
+
+class _Viable(dict[str, list[_Rule]]):
+    """For each phrase, the rules whose first item fits a token of these classes and whose words are all `ahead`."""
+
+    def __init__(self, opening: _Opening, classes: frozenset[str], ahead: frozenset[str]) -> None:
+        self._opening, self._classes, self._ahead = opening, classes, ahead
+
+    def __missing__(self, symbol: str) -> list[_Rule]:
+        rules = []
+        for rule, named in self._opening(symbol, self._classes):
+            first = rule[0][0][0]
+            if not any(map(self._ahead.isdisjoint, named)) and (first is None or self[first]):
+                rules.append(rule)
+        self[symbol] = rules
+        return rules
 
 
 class _Chart:
     """The phrases found so far in one sentence. `furthest` is how many tokens the furthest attempt took."""
 
-    def __init__(self, tokens: Sequence[Token], ahead: Sequence[frozenset[str]], viable: _Viable) -> None:
-        self._tokens, self._ahead, self._viable = tokens, ahead, viable
+    def __init__(self, tokens: Sequence[Token], viable: Sequence[_Viable]) -> None:
+        self._tokens, self._viable = tokens, viable
         self._classes = [token.classes for token in tokens]
         self._found: list[dict[str, _Found]] = [{} for _ in tokens]
         self._spend = Budget.current().spend
-        self.furthest = 0
+        self._owed = self.furthest = 0
+
+    def charge(self) -> None:
+        """Charge the budget for the work so far. Doing so after every phrase would slow a short sentence."""
+        owed, self._owed = self._owed, 0
+        self._spend(owed * _STEPS_A_PARSE)
 
     def phrase(self, name: str, start: int) -> _Found:
         """Every parse of `name` that begins at `start`. This is a hot path, so it uses loops and not comprehensions."""
-        classes, known = self._classes, self._found
+        classes, known, viable = self._classes, self._found, self._viable
         found: _Found = []
         known[start][name] = found
-        if not (rules := self._viable(name, classes[start], self._ahead[start])):
-            return found
         work, size = 0, len(classes)
-        for items, action in rules:
-            partial: _Found = [(start, ())]
+        for items, action in viable[start][name]:
+            begun: _Found = [(start, ())]
             for inner, wanted, passed in items:
-                shorter, partial = partial, []
+                shorter, begun = begun, []
                 for at, got in shorter:
                     if at == size:
                         continue
                     work += 1
                     if inner:
                         if (parses := known[at].get(inner)) is None:
-                            parses = self.phrase(inner, at)
+                            parses = self.phrase(inner, at) if viable[at][inner] else None
+                        if not parses:
+                            continue
                         if (work := work + len(parses)) > _UNCHARGED:
                             self._spend(work * _STEPS_A_PARSE)
                             work = 0
                         for end, value in parses:
-                            partial.append((end, (*got, value) if got else (value,)))
+                            begun.append((end, (*got, value) if got else (value,)))
                     elif not wanted.isdisjoint(classes[at]):
-                        partial.append((at + 1, (*got, self._tokens[at]) if passed else got))
-                if not partial:
+                        begun.append((at + 1, (*got, self._tokens[at]) if passed else got))
+                if not begun:
                     break
-                if partial[-1][0] > self.furthest:
-                    self.furthest = partial[-1][0]
-            for end, got in partial:
+                if begun[-1][0] > self.furthest:
+                    self.furthest = begun[-1][0]
+            for end, got in begun:
                 for value in action(*got):
                     found.append((end, value))
-        self._spend((work + len(found)) * _STEPS_A_PARSE)
+        self._owed += work + len(found)
+        if self._owed > _UNCHARGED:
+            self.charge()
         if len(found) > 1 and len({end for end, _ in found}) < len(found):
             # Two rules may build one tree. Kept twice, it would double the parses of every list that it is in.
             self._spend(sum([end - start for end, _ in found]) * _STEPS_A_PARSE)
@@ -103,17 +126,18 @@ class Grammar:
     def __init__(self) -> None:
         self._rules: dict[str, list[tuple[tuple[_Item, ...], Action]]] = {}
         self._named: frozenset[str] = frozenset()
+        self._terminals: frozenset[str] = frozenset()
         self._first = cache(self._find_first)
         self._opening = lru_cache(maxsize=10_000)(self._find_opening)
-        self._viable = lru_cache(maxsize=50_000)(self._find_viable)
+        self._viable = lru_cache(maxsize=5_000)(partial(_Viable, self._opening))
 
     def rule(self, symbol: str, *patterns: str) -> Callable[[ActionT], ActionT]:
         def register(action: ActionT) -> ActionT:
             for pattern in patterns:
                 choices = [[_item(part.strip("[]"))] + [None] * part.startswith("[") for part in pattern.split()]
-                self._named |= {
-                    word for choice in choices if choice[0] for word in choice[0].classes if not word.isupper()
-                }
+                terminals = {word for choice in choices if choice[0] for word in choice[0].classes}
+                self._terminals |= terminals
+                self._named |= {word for word in terminals if not word.isupper()}
                 for items in product(*choices):
                     self._rules.setdefault(symbol, []).append((tuple(filter(None, items)), action))
             return action
@@ -122,10 +146,11 @@ class Grammar:
 
     def parse(self, symbol: str, tokens: Sequence[Token]) -> tuple[list[Any], int]:
         """Each value that spans all the tokens, and how many tokens the furthest attempt took."""
-        # A rule is tried only if its first item fits the token at hand and its words are all still to come.
-        ahead: list[frozenset[str]] = [*accumulate([token.classes & self._named for token in tokens[::-1]], or_)]
-        chart = _Chart(tokens, [*map(_shared, ahead[::-1])], self._viable)
+        classes = [token.classes & self._terminals for token in tokens]
+        ahead: list[frozenset[str]] = [*accumulate([one & self._named for one in classes[::-1]], or_)]
+        chart = _Chart(tokens, [*map(self._viable, classes, ahead[::-1])])
         whole = [value for end, value in (chart.phrase(symbol, 0) if tokens else ()) if end == len(tokens)]
+        chart.charge()
         return whole, chart.furthest
 
     def _find_first(self, item: _Item) -> frozenset[str]:
@@ -143,15 +168,6 @@ class Grammar:
             for items, action in self._rules[symbol]
             if not classes.isdisjoint(self._first(items[0]))
         ]
-
-    def _find_viable(self, symbol: str, classes: frozenset[str], ahead: frozenset[str]) -> list[_Rule]:
-        return [rule for rule, named in self._opening(symbol, classes) if not any(map(ahead.isdisjoint, named))]
-
-
-@lru_cache(maxsize=10_000)
-def _shared(words: frozenset[str]) -> frozenset[str]:
-    """One object for equal sets, so that a cache finds its key without comparing their members."""
-    return words
 
 
 def _item(part: str) -> _Item:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from core_runtime.assistant.knowledge.index import bulk_allocation
+from core_runtime.allocation import bulk_allocation
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.wordnet.sense_order import Ranking, common_first
 from core_runtime.importing.languages import language_code
