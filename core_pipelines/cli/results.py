@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from core_runtime.assistant.english.terms import counted, listed
+from core_runtime.assistant.english.terms import counted
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.evaluation.ways import ways_of
@@ -74,8 +74,9 @@ def reuse_lines(ratifications: Sequence[Ratification], lanes: Sequence[LaneResul
         if row["why"]:
             action, _, name = row["step"].partition(" ")
             ran.setdefault(row["why"], {})[f"the gates of {row['part']}" if action == "ratify" else name] = None
-    if not (reused := sum(bool(row["reused_from"]) for row in found)):
-        yield from [f"Reused nothing, because {listed(list(ran)[:_SHOWN])}."] if ran else ()
+    reused = sum(bool(row["reused_from"]) for row in found)
+    if not reused and len(ran) <= 1:
+        yield from (f"Reused nothing, because {why}." for why in ran)
         return
     yield f"Reused {reused:,} of {counted(len(found), 'result')} from earlier runs."
     for why, steps in ran.items():

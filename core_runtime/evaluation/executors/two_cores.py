@@ -18,7 +18,7 @@ from core_runtime.evaluation.shards import MADE, WRITTEN, Lane, Shard, shards_of
 from core_runtime.release_format.release import open_release
 
 # Fewer shards than this are usually done before a new child has imported the library.
-_WORTH_A_CHILD = 12
+_WORTH_A_CHILD = 8
 
 
 @dataclass(eq=False, slots=True)
