@@ -10,13 +10,14 @@ _MANY_OBJECTS = 10_000
 @contextmanager
 def bulk_allocation() -> Iterator[None]:
     """Pause the cycle collector, which would otherwise rescan every object many times as a pack or a module loads."""
-    enabled = gc.isenabled()
+    enabled, before = gc.isenabled(), gc.get_count()[0]
     gc.disable()
     try:
         yield
     finally:
         if enabled:
-            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            # Counting the frozen objects walks them all, so it comes last.
+            if gc.get_count()[0] - before > _MANY_OBJECTS and not gc.get_freeze_count():
                 # Freezing and unfreezing moves the new objects straight to the oldest generation, which skips two
                 # collections.
                 gc.freeze()
