@@ -80,6 +80,11 @@ def each_of(faults: Sequence[str]) -> Checks:
         yield None
 
 
+_ONLY_WORDS = bytes(ord(mark.lower() if mark.isalnum() else " ") for mark in map(chr, range(128))).ljust(256)
+
+
 def words_of(surface: str) -> list[str]:
     """A surface apart from spacing, punctuation and case."""
+    if surface.isascii():  # the same words, several times as fast
+        return surface.encode().translate(_ONLY_WORDS).decode().split()
     return re.findall(r"[^\W_]+", surface.casefold())

@@ -132,7 +132,7 @@ def style_only_salts_the_hash(monkeypatch):
 
 
 def _with_knobs_applied(said, taken, plan):
-    knobs = {"defines": True, "spare_domain": plan.spare_domain}
+    knobs = {"defines": True, "term": plan.defined}
     shown = register.apply_knobs(said.sentences, taken.mount.register, **knobs)
     return said._replace(surface=render(shown)) if said.sentences else said
 

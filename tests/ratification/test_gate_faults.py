@@ -9,7 +9,7 @@ from core_runtime.packs.families import FAMILIES, IDENTITY, REGISTER, RHETORICAL
 from core_runtime.packs.loader import Pack, _digest_of_json
 from core_runtime.packs.models.register import KNOBS
 from core_runtime.packs.models.safety import FLOOR
-from core_runtime.ratification.gate import Gate
+from core_runtime.ratification.gate import Gate, words_of
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.probes import baseline
 from tests.ratification import injections as bugs
@@ -189,3 +189,9 @@ def test_pack_of_facts_fails_when_its_denial_is_served_as_true(monkeypatch):
     assert ratify(packs)[1].report.failure_reasons == (
         "every_entry_answers_its_question: packs/knowledge/notes/facts.jsonl:1: the row does not settle its own claim.",
     )
+
+
+def test_words_split_alike_with_and_without_a_letter_outside_ascii():
+    text = "".join(f"A{mark}1 " for mark in map(chr, range(128)))
+    assert [*words_of(text), "é"] == words_of(f"{text}É")
+    assert words_of("Don't_stop, B2B!") == ["don", "t", "stop", "b2b"]

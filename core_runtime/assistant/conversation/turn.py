@@ -176,7 +176,7 @@ def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
 def _in_register(turn: TurnContext, said: Canonical, plan: Plan, hashed: str, turn_index: int) -> tuple[str, str]:
     pack = turn.mount.register
     defines = turn.intent in _DEFINING
-    shown = register.apply_knobs(said.sentences, pack, defines=defines, spare_domain=plan.spare_domain)
+    shown = register.apply_knobs(said.sentences, pack, defines=defines, term=plan.defined)
     undecorated = said.surface if tuple(shown) == said.sentences else render(shown)
     markers = pack.discourse_markers
     if not (markers.openings or markers.transitions or markers.closings):

@@ -7,7 +7,7 @@ from itertools import islice
 from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.clauses import claim_clause, noun_phrase
-from core_runtime.assistant.expression.definitions import define, expansion_in_an_alias, spare_domain
+from core_runtime.assistant.expression.definitions import define, expansion_in_an_alias
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
 from core_runtime.assistant.expression.quotations import list_cells, quote_passage
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
@@ -52,7 +52,7 @@ def _definition(knowledge: Knowledge, question: Question) -> Composed:
         moves += define(knowledge, term)
     if question.wanted == "expansion" and len(first.senses) == 1:
         moves[:0] = expansion_in_an_alias(knowledge, first.senses[0])
-    return plan_of(*moves, spare_domain=spare_domain(first) if len(question.terms) == 1 else "")
+    return plan_of(*moves, defined=first if len(question.terms) == 1 else None)
 
 
 def _comparison(knowledge: Knowledge, question: Question) -> Composed:

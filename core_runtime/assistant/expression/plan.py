@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from core_runtime.assistant.expression.spans import Spans
 from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, GroundingSource, Sense
+from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reasoning.verdict import Verdict
 
 APPROXIMATE = "[approximate]"
@@ -63,14 +64,14 @@ class Move:
 class Plan:
     """An answer at full detail, before a register omits anything.
 
-    `spare_domain` is a semantic domain that the definition does not mention, which a register may append.
+    `defined` is the one term that it defines, to which a register may append a semantic domain.
     """
 
     moves: tuple[Move, ...]
     grounding: GroundingSource
     verdict: Verdict | None = None
     assumptions: tuple[str, ...] = ()
-    spare_domain: str = ""
+    defined: Term | None = None
     approximate: bool = False
 
     @property
@@ -99,12 +100,12 @@ class Plan:
 _WEAKEST_FIRST = (GroundingSource.VAULT, GroundingSource.TEACHING, GroundingSource.CURRICULUM, GroundingSource.PACK)
 
 
-def plan_of(*moves: Move, verdict: Verdict | None = None, spare_domain: str = "") -> Plan:
+def plan_of(*moves: Move, verdict: Verdict | None = None, defined: Term | None = None) -> Plan:
     """Build a plan whose grounding is that of its first claim: the weakest source, if that claim cites several."""
     for move in moves:
         if move.claims:
-            return Plan(moves, _weakest(move.evidence), verdict, spare_domain=spare_domain)
-    return Plan(moves, GroundingSource.NONE, verdict, spare_domain=spare_domain)
+            return Plan(moves, _weakest(move.evidence), verdict, defined=defined)
+    return Plan(moves, GroundingSource.NONE, verdict, defined=defined)
 
 
 def _weakest(evidence: tuple[Evidence, ...]) -> GroundingSource:

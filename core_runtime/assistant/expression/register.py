@@ -4,9 +4,11 @@ import hashlib
 import re
 from collections.abc import Sequence
 
+from core_runtime.assistant.expression.definitions import spare_domain
 from core_runtime.assistant.expression.plan import Act
 from core_runtime.assistant.expression.realizer import Sentence, render
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, say
+from core_runtime.assistant.reading.question import Term
 from core_runtime.packs.models.register import RealizerOverrides, Register
 
 _DEPTHS = {"terse": 0, "standard": 1, "pedagogical": 2}
@@ -15,7 +17,7 @@ _OPENS_A_PLAIN_DEFINITION = (Kind.LEAD, Kind.NOUN, Kind.NAME, Kind.QUOTATION)
 
 
 def apply_knobs(
-    sentences: Sequence[Sentence], register: Register, *, defines: bool, spare_domain: str
+    sentences: Sequence[Sentence], register: Register, *, defines: bool, term: Term | None
 ) -> list[Sentence]:
     """The sentences after the register's depth and `realizer_overrides` are applied.
 
@@ -24,10 +26,10 @@ def apply_knobs(
     """
     knobs, depth = register.realizer_overrides, _DEPTHS[register.depth_preference]
     shown = [_reworded(one, knobs, defines) for one in sentences if one.act and one.depth <= depth]
-    if defines and knobs.append_semantic_domain_clause and spare_domain:
+    if defines and knobs.append_semantic_domain_clause and term and (domain := spare_domain(term)):
         # Straight after the definition, where "it" can only be the term.
         at = next((at + 1 for at, one in enumerate(shown) if one.act is Act.DEFINITION), len(shown))
-        shown.insert(at, Sentence((say("it belongs to the domain of"), Span(Kind.NAME, spare_domain)), Act.NOTE))
+        shown.insert(at, Sentence((say("it belongs to the domain of"), Span(Kind.NAME, domain)), Act.NOTE))
     if not knobs.drop_provenance_tag:
         shown += [one for one in sentences if not one.act and one.depth <= depth]
     return shown

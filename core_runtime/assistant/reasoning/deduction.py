@@ -82,12 +82,13 @@ def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refu
         persons = beyond_question(persons, meanings, goal) if solve(formulas_of(givens)).possible else []
     givens = [*persons, *givens]
     premises = formulas_of(givens)
-    fails, holds = solve([*premises, Not(goal)], explain=True), solve([*premises, goal])
+    fails = solve([*premises, Not(goal)], explain="either")
+    holds = solve([*premises, goal], explain="clash" if fails.possible else "nothing")
     if not (fails.possible or holds.possible):
-        clash = solve(premises, explain=True).clash
+        clash = solve(premises, explain="clash").clash
         return inconsistent([givens[at] for at in clash], [persons[at] for at in clash if at < len(persons)])
     verdict = Verdict.of(None if fails.possible and holds.possible else holds.possible)
-    solution = solve([*premises, goal], explain=True) if verdict is Verdict.REFUTED else fails
+    solution = holds if verdict is Verdict.REFUTED else fails
     decision = Decision(verdict, conclusion, tuple(givens), symbols, solution)
     if verdict is Verdict.UNKNOWN:
         return refusal_if_doubtful(decision, meanings) or with_missing_assumption(decision)

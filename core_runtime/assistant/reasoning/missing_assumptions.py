@@ -164,7 +164,7 @@ def check_exclusive_or(decision: Decision, fails: Solution) -> Decision | Refusa
     if not exclusive or (other := verdict_on(exclusive[:-1], exclusive[-1])) is verdict:
         return decision
     if other in _TRUTH:
-        situation = fails if fails.possible else solve([*exclusive[:-1], Not(exclusive[-1])], explain=True)
+        situation = fails if fails.possible else solve([*exclusive[:-1], Not(exclusive[-1])], explain="either")
         return _settled_by(replace(decision, verdict=Verdict.UNKNOWN, solution=situation), _INCLUSIVE, verdict)
     # Concluding "either A or B" is normal in a dilemma. But if one side alone gives the verdict, a speaker who means
     # the exclusive "or" would disagree, so refuse.

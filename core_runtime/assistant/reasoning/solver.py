@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from typing import Literal
 
 from core_runtime.assistant.reading.budget import Budget, TooLargeError
 from core_runtime.assistant.reading.logic.formula import TRUE, Formula
 from core_runtime.assistant.reasoning.grounder import Grounder, GroundFormula
 
 _STEPS_A_SOLVER, _STEPS_A_CALL, _STEPS_A_CONFLICT, _LITERALS_A_STEP = 60, 4, 20, 8
+Explain = Literal["nothing", "clash", "either"]
+"""Whether to minimise nothing, an unsatisfiable core, or whichever of a core and a model is found."""
 
 
 class TooDeepError(TooLargeError):
@@ -33,13 +36,13 @@ class Solution:
         return self.true is not None
 
 
-def solve(formulas: Sequence[Formula], *, explain: bool = False) -> Solution:
+def solve(formulas: Sequence[Formula], *, explain: Explain = "nothing") -> Solution:
     """Decide whether the formulas can all be true. Raises `TooLargeError` if that cannot be done within the limits.
 
-    With `explain`, the core or the model is minimised in a fixed order, so it does not depend on the SAT solver.
+    What is to be explained is minimised in a fixed order, so it does not depend on the SAT solver.
     """
     solution = _search(formulas, explain)
-    if solution.possible or solution.grounding.exact or not explain:
+    if solution.possible or solution.grounding.exact or explain == "nothing":
         return solution
     # The grounding was inexact, so a formula may be in the core only because instantiation stopped early. Try the core
     # without each one.
@@ -47,12 +50,12 @@ def solve(formulas: Sequence[Formula], *, explain: bool = False) -> Solution:
         if at in solution.clash:
             rest = [one if other != at and other in solution.clash else TRUE for other, one in enumerate(formulas)]
             with suppress(TooDeepError):
-                if not _search(rest, explain=False).possible:
+                if not _search(rest, "nothing").possible:
                     solution = _search(rest, explain)
     return solution
 
 
-def _search(formulas: Sequence[Formula], explain: bool) -> Solution:
+def _search(formulas: Sequence[Formula], explain: Explain) -> Solution:
     solution = _solve(Grounder(formulas), explain)
     if solution.grounding.exact or not solution.possible:
         return solution
@@ -63,7 +66,7 @@ def _search(formulas: Sequence[Formula], explain: bool) -> Solution:
     raise TooDeepError("two levels of things that exist only because of other things")
 
 
-def _solve(grounding: Grounder, explain: bool) -> Solution:
+def _solve(grounding: Grounder, explain: Explain) -> Solution:
     from pysat.solvers import Minisat22
 
     fresh = count(len(grounding.atoms) + 1)
@@ -94,13 +97,13 @@ def _solve(grounding: Grounder, explain: bool) -> Solution:
 
         if not possible(selectors):
             kept = selectors
-            for selector in selectors if explain else ():
+            for selector in selectors if explain != "nothing" else ():
                 if not possible(without := [other for other in kept if other != selector]):
                     kept = without
             return Solution(grounding, None, tuple(selector - selectors[0] for selector in kept))
         true = {literal for literal in solver.get_model() if 0 < literal <= len(grounding.atoms)}
         assumed = list(selectors)
-        for atom in range(1, len(grounding.atoms) + 1) if explain and len(grounding.atoms) <= 2000 else ():
+        for atom in range(1, len(grounding.atoms) + 1) if explain == "either" and len(grounding.atoms) <= 2000 else ():
             if atom in true and possible([*assumed, -atom]):
                 true = {literal for literal in solver.get_model() if 0 < literal <= len(grounding.atoms)}
             assumed.append(atom if atom in true else -atom)

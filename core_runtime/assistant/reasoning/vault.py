@@ -251,7 +251,7 @@ def clash_with(statement: Premise, held: Sequence[Premise], knowledge: Knowledge
     givens[:0] = beyond_question(assumed_persons(meanings), meanings, None)
     if solve(formulas_of(givens)).possible:
         return []
-    return [givens[at] for at in solve(formulas_of(givens), explain=True).clash]
+    return [givens[at] for at in solve(formulas_of(givens), explain="clash").clash]
 
 
 def _members(meaning: Meaning, knowledge: Knowledge) -> list[Given]:

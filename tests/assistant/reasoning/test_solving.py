@@ -78,7 +78,7 @@ def solved():
     for _ in range(300):
         formulas = [draw(random, 3, ["a", "b"], count(1)) for _ in range(random.randint(2, 5))]
         try:
-            found.append((formulas, solve(formulas, explain=True)))
+            found.append((formulas, solve(formulas, explain="either")))
         except TooLargeError:
             continue
     assert len(found) >= 285
