@@ -16,6 +16,7 @@ from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, withdraw_label
 from core_runtime.release_format.release import open_live
 from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.follower import mounts_of
+from core_runtime.serving.journal import KEEP_PROMPTS
 from core_runtime.workspace.paths import Workspace
 
 _SHOWN = 200
@@ -115,5 +116,4 @@ def _short(prompt: str) -> str:
 
 
 def _unkept(redacted: int) -> list[str]:
-    message = f"The prompts of {counted(redacted, 'turn')} were not kept. `core serve --include-content` keeps them."
-    return [message] * bool(redacted)
+    return [f"The prompts of {counted(redacted, 'turn')} were not kept. {KEEP_PROMPTS}"] * bool(redacted)

@@ -14,8 +14,8 @@ from core_runtime.packs.models.knowledge import EncoderPin
 
 JsonRows = list[dict[str, Any]]
 _RECOMMENDED = (
-    "Matching is by words alone. To match by meaning too, install core-platform[encoder] and import again with "
-    "--encoder Xenova/all-MiniLM-L6-v2."
+    "Matching is by words alone. To match by meaning too, import again with --encoder Xenova/all-MiniLM-L6-v2, "
+    "which needs the extra core-platform[encoder]."
 )
 
 

@@ -19,6 +19,7 @@ from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.validation import validate_at
 
 PRIVATE = 0o600
+KEEP_PROMPTS = "To keep prompts, use `core serve --include-content`, or set include_content = true under [serve]."
 _OPENING = '{"format_version":'
 _TURN_ID = re.compile(re.escape(_OPENING) + r'1,"turn_id":"([0-9a-f]{32})"')
 _NOT_JSON = "is not one JSON object in UTF-8. Restore or remove the line."

@@ -10,11 +10,12 @@ from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import NotFiledError
+from core_runtime.serving.journal import KEEP_PROMPTS
 from core_runtime.serving.turn_event import TurnEvent
 
 Obstacle = Literal["redacted", "incomplete"]
 _EXPLAINED: dict[Obstacle, str] = {
-    "redacted": "the journal is redacted and has no prompt. To keep prompts, use `core serve --include-content`.",
+    "redacted": f"the journal is redacted and has no prompt. {KEEP_PROMPTS}",
     "incomplete": "an earlier turn of the conversation is missing. If the journal was split, join its parts in order.",
 }
 

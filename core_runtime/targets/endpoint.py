@@ -44,8 +44,10 @@ async def posting(url: str, settings: EndpointSettings, key: str) -> AsyncIterat
                 f"status {response.status_code} is a redirect, and none is followed. Set url to where it leads"
             )
         if not response.is_success:
+            advice = f". Check the key in {settings.api_key_env}" if key else ". If it needs a key, set api_key_env"
             raise CallError(
-                f"status {response.status_code}: {_excerpt(content, key)}",
+                f"status {response.status_code}: {_excerpt(content, key) or response.reason_phrase}"
+                + advice * (response.status_code in (401, 403)),
                 transient=response.status_code in _TRANSIENT,
                 wait=_seconds(response.headers.get("Retry-After", "")),
             )

@@ -84,6 +84,7 @@ def test_very_long_retry_after_stops_the_run(team, bot):
     [
         (Raw(503, "overloaded"), "status 503: overloaded", 3),
         (Raw(401, "bad key"), "status 401: bad key", 1),
+        (Raw(403, ""), "status 403: Forbidden. If it needs a key, set api_key_env", 1),
         (Raw(200, "<html>"), "the reply is not JSON: <html>", 1),
         (Raw(200, '{"error": 1}'), "the reply has no text at choices.0.message.content. Its keys are: error", 1),
         (Raw(200, '{"choices": [{"message": {"content": null}}]}'), "the reply has no text at", 1),

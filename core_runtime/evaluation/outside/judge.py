@@ -109,7 +109,7 @@ class Judge:
     def _cell(self) -> Judgement:
         value, said, asked = map(plain_words, (self._case.truth, self._text, self._case.case.prompt))
         if self._case.false and _holds(said, plain_words(self._case.false)) and not _holds(said, value):
-            return Judgement("wrong", "it gives what an earlier release said", self._opening())
+            return Judgement("wrong", "it gives what a release said, and the working packs do not", self._opening())
         if self._stance == "unknown" and not _holds(said, value):
             return Judgement("refused", "it declined a question that the packs answer")
         if false := self._contradiction():
@@ -152,7 +152,7 @@ class Judge:
     def _not_stale(self) -> Judgement:
         assert self._case.earlier
         if stale := self._repeating(self._case.earlier):
-            return Judgement("wrong", "it says what an earlier release said, and this one does not", _texts(stale))
+            return Judgement("wrong", "it says what a release said, and the working packs do not", _texts(stale))
         if self._case.rows:
             return self._statement()
         if self._stance == "unknown" or all(claim.verdict == "supported" for claim in self._claims):
