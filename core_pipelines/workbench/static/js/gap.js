@@ -48,7 +48,7 @@ export function gapCard(gap, onDecided) {
     const left = gap.wording_count - wordings.length;
     const rest = left ? ` Still open: ${plural(left, "wording")}.` : "";
     fill(card, title, status).focus({ preventScroll: true });
-    fill(status, notice("good", `${outcome}: ${plural(wordings.length, "wording")}. It goes live with the next release.${rest}`));
+    fill(status, notice("good", `${outcome}: ${plural(wordings.length, "wording")}. “Decided lately” shows when it is live.${rest}`));
     onDecided();
   });
   const form = answerForm(send);

@@ -19,7 +19,7 @@ export function sourceLines({ evidence, sources = [] }) {
 }
 
 export function rowCard(row) {
-  const opening = el("span.opening", { "aria-hidden": true }, row.text.slice(0, OPENING));
+  const opening = el("span.opening", { "aria-hidden": true }, row.text.slice(0, OPENING).replace(/^\| | \|$/gm, "").replaceAll(" | ", " · "));
   return el(
     "details.offer",
     el("summary", el("span", row.title), opening),
