@@ -30,6 +30,10 @@ _RENEW = (
     "The live release was made by another version of the library, so its evidence should be renewed: "
     "`core test`, then `core promote`."
 )
+_STRANGE_KEY = (
+    "The store's head is signed by {}, which has signed no release, so replicas may not be following it. "
+    "`core push`, with the team's signing key, signs it again."
+)
 # How a reason ends when it asks only for a step that has not been taken.
 _STEP_DUE = re.compile(r" Run `core run` or `core (ratify|test)`\.\Z")
 
@@ -108,11 +112,11 @@ def status(workspace: Workspace) -> Status:
     rolled_back: dict[str, int] = {}
     pending: list[str] = []
     automatic = True
-    head = candidate = None
+    head = candidate = seen = None
     released: PackDigests | None = None
     changed: tuple[PackChange, ...] = ()
     with _noting(alarms):
-        pull(workspace)
+        seen = pull(workspace)
     with _noting(alarms):
         head = read_head(workspace)
         live = open_live(workspace) if head else None
@@ -120,7 +124,9 @@ def status(workspace: Workspace) -> Status:
         if live and live.contents.library != running_library():
             notices.append(_RENEW)
     with _noting(alarms):
-        rolled_back = withdrawn(checked_ledger(workspace))
+        rolled_back = withdrawn(ledger := checked_ledger(workspace))
+        if seen and seen.signer not in (None, *workspace.pinned_keys(), *(entry.signer for entry in ledger)):
+            notices.append(_STRANGE_KEY.format(seen.signer))
     reasons += alarms
     with _noting(reasons):
         alarms += nightly_failures(workspace, head.candidate) if head else []

@@ -268,8 +268,10 @@ def test_clone_without_the_key_is_warned_or_with_pins_refused(on_folder, monkeyp
         assert document(keyless, "push")["signer"] == read_ledger(origin)[0].signer
         core(keyless, "rollback")
     assert "will not follow" in caplog.text and "not a trusted key" in status(pinned).alarms[0]
-    pull(origin)
+    assert "has signed no release" in status(origin).notices[0]
+    caplog.clear()
     core(origin, "push")
+    assert "will not follow" not in caplog.text and "has signed no release" not in str(status(origin).notices)
     assert (status(pinned).alarms, live_edition(pinned)) == ((), 1)
 
 

@@ -119,7 +119,9 @@ def _head_signer(workspace: Workspace) -> Signer:
 def _move_head(seen: SeenHead, entries: Sequence[LedgerEntry], signer: Signer) -> None:
     try:
         if seen.store.swap(HEAD_FILE, signed(entries, signer), seen.version):
-            if seen.signer not in (None, signer.name):
+            known = {entry.signer for entry in entries[:-1]}
+            takes_back = signer.name in known and seen.signer not in known
+            if seen.signer not in (None, signer.name) and not takes_back:
                 _log.warning(_OTHER_KEY, signer.name, seen.signer, KEY_VARIABLE)
             return
         # A write whose reply was lost is sent again, and then loses the race to itself.
