@@ -35,6 +35,7 @@ class RunOutcome:
     candidate: str | None
     promoted: bool
     is_first: bool
+    warnings: tuple[str, ...]
     live: str | None
     ratifications: list[Ratification]
     malformed: list[MalformedPack]
@@ -95,6 +96,7 @@ def _outcome(run: Run) -> RunOutcome:
         candidate=run.digest,
         promoted=run.promoted,
         is_first=run.promoted and head is not None and head.number == 1,
+        warnings=run.promotion.warnings if run.promotion else (),
         live=head.candidate if head else None,
         ratifications=run.ratifications,
         malformed=run.malformed,

@@ -14,6 +14,7 @@ from core_runtime.releases.evidence_reader import evidence_blockers, gather_evid
 from core_runtime.releases.ledger import next_entry, signer_of, withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger, record
 from core_runtime.releases.regressions import regression_blockers
+from core_runtime.releases.reversals import reversals
 from core_runtime.releases.signer import load_signer
 from core_runtime.releases.store.cache import cache_locked, pull, release_folder
 from core_runtime.releases.store.publisher import HeadMovedError, make_live, upload
@@ -32,6 +33,7 @@ class Promotion:
     number: int
     changed: bool
     repaired: bool = False
+    warnings: tuple[str, ...] = ()
 
 
 def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, unattended: bool = False) -> Promotion:
@@ -92,7 +94,8 @@ def _promote(
     entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by)
     make_live(workspace, seen, ledger, entry)
     record(workspace, [entry])
-    return Promotion(candidate.digest, entry.number, changed=True)
+    warnings = tuple(reversals(workspace, ledger, candidate.contents))
+    return Promotion(candidate.digest, entry.number, changed=True, warnings=warnings)
 
 
 def _write_release(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, TargetName, workspace_of
-from core_pipelines.cli.output import echo, echo_json, note_first_release, progress, short_digest
+from core_pipelines.cli.output import echo, echo_json, note_first_release, progress, short_digest, warn
 from core_runtime.errors import InputError
 
 
@@ -36,3 +36,4 @@ def promote(
         echo_json({"live": promotion.candidate, "number": promotion.number, "promoted": promotion.changed})
     else:
         echo(f"Release {short_digest(promotion.candidate)} is {'now' if promotion.changed else 'already'} live.")
+    warn(*promotion.warnings)

@@ -22,4 +22,7 @@ def rollback(
         echo_json({"live": entry.candidate, "number": entry.number, "restores": entry.restores})
     else:
         echo(f"Rolled back: {entry.candidate[:12]} (release {entry.restores}) is live again as release {entry.number}.")
-        echo("The working packs are unchanged. Sensors will not promote what was rolled back; `core promote` will.")
+        echo(
+            "The working packs are unchanged. While they hold what was rolled back, `core run`, `core promote` or "
+            "any other edit under `core ui` releases it again."
+        )

@@ -64,6 +64,7 @@ def run(
     if as_json:
         if outcome.is_first:
             note_first_release(as_json=True)
+        warn(*outcome.warnings)
         fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
         document = {key: getattr(outcome, key) for key in fields} | results.results_json(
             outcome.ratifications, outcome.lanes
@@ -96,6 +97,7 @@ def _show(outcome: "RunOutcome", stale: list[str]) -> None:
         if outcome.is_first:
             note_first_release(as_json=False)
         echo(f"Promoted: release {short_digest(outcome.live)} is live.")
+        warn(*outcome.warnings)
     elif outcome.live == outcome.candidate:
         echo(f"Passed. Release {short_digest(outcome.live)} is already live.")
     else:
