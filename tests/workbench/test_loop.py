@@ -78,6 +78,7 @@ def test_packs_can_be_browsed_and_searched_and_text_keeps_its_shape(visit, desk)
     page.get_by_role("searchbox").fill("monday plan")
     page.keyboard.press("Enter")
     expect(page.locator("#browse-status")).to_contain_text("closest first")
+    expect(page.locator("#browse-rows .opening").first).to_contain_text("Day, Hours; Monday, 10;")
     (found := page.locator("#browse-rows .offer").first).locator("summary").click()
     assert overflow(page) <= 0
     for view, shown in (("Browse", found), ("Chat", answer)):

@@ -5,6 +5,7 @@ import { linked, shaped } from "./shape.js";
 
 const MOST_SOURCES = 3;
 const OPENING = 200;
+const asPhrase = (_, cells) => `${cells.replaceAll(" | ", ", ")};`;
 
 const place = ({ source, url }) => [source, url !== source && url].filter(Boolean).join(" · ");
 
@@ -19,7 +20,7 @@ export function sourceLines({ evidence, sources = [] }) {
 }
 
 export function rowCard(row) {
-  const opening = el("span.opening", { "aria-hidden": true }, row.text.slice(0, OPENING).replace(/^\| | \|$/gm, "").replaceAll(" | ", " · "));
+  const opening = el("span.opening", { "aria-hidden": true }, row.text.replace(/^\| (.*) \|$/gm, asPhrase).slice(0, OPENING));
   return el(
     "details.offer",
     el("summary", el("span", row.title), opening),
