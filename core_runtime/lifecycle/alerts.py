@@ -13,6 +13,7 @@ from core_runtime.release_format.release import read_head
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import BLOCKS
 from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.redaction import hider, url_values
 
 TIMEOUT_SECONDS = 5
 _QUOTED_CHARACTERS = 500
@@ -39,6 +40,7 @@ def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) ->
     """Call once a nightly run's rows are stored. An alert that cannot be sent becomes one more row of `blocks`."""
     if not reasons or stamp.candidate is None:
         return
+    url = None
     try:
         head = read_head(workspace)
         if head and head.candidate == stamp.candidate and (url := workspace.webhook()):
@@ -54,6 +56,7 @@ def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) ->
             request = Request(url, encode(message), {"Content-Type": "application/json"})
             build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
     except (CoreError, OSError, HTTPException, UnicodeError) as error:
+        hide = hider(value for _, value in url_values(url or ""))
         TableStore(workspace).append(
-            BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {error}"}]
+            BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {hide(str(error))}"}]
         )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from core_runtime.packs.canonical import sha256
-from core_runtime.targets.calls import HIDDEN, Call, Caller, CallError, TargetReply, api_key
+from core_runtime.targets.calls import Call, Caller, CallError, TargetReply, key_hider
 from core_runtime.targets.kinds import OPENERS
 from core_runtime.targets.reply_log import ReplyLog
 from core_runtime.targets.settings import OutsideTarget
@@ -41,7 +41,7 @@ class CallerPool:
         self.calls = self.resumed = 0
         self.stopped = ""
         self._target, self._settings, self._log, self._on_progress = target, target.settings, log, on_progress
-        self._key = api_key(target)
+        self._hide = key_hider(target, in_answers=True)
         self._is_live = target.settings.kind != "recorded"
         self._replies: dict[Inquiry, TargetReply] = {}
         self._failures, self._not_before = 0, 0.0
@@ -128,7 +128,7 @@ class CallerPool:
         """A server may echo the key. Lone surrogates, which cannot be stored, go too."""
 
         def clean(text: str) -> str:
-            return (text.replace(self._key, HIDDEN) if self._key else text).encode(errors="replace").decode()
+            return self._hide(text).encode(errors="replace").decode()
 
         return reply._replace(
             text=clean(reply.text), error=clean(reply.error), contexts=tuple(map(clean, reply.contexts))

@@ -1,13 +1,16 @@
 """One call to an outside assistant."""
 
 import os
+import re
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from core_runtime.errors import InputError
-from core_runtime.targets.settings import OutsideTarget
+from core_runtime.targets.settings import EndpointSettings, OutsideTarget
+from core_runtime.workspace.redaction import hider, url_values
 
-HIDDEN = "[key hidden]"
+_NAMES_A_KEY = re.compile(r"(?i)key|token|secret|sig|auth|pass|code|cookie|cred")
+_LOOKS_LIKE_A_KEY = re.compile(r"(?i)\S{16,}|(?=.*\d)(?=.*[a-z])\S{8,}")
 
 
 class Call(NamedTuple):
@@ -62,3 +65,16 @@ def api_key(target: OutsideTarget) -> str:
         fault = "holds a character that no header can" if key else "is not set"
         raise InputError(f"The variable that api_key_env names in [targets.{target.name}] {fault}. Set it to the key.")
     return key
+
+
+def key_hider(target: OutsideTarget, *, in_answers: bool) -> Callable[[str], str]:
+    """Hides the key, and the values in an endpoint's URL and headers, any of which may be a key too.
+
+    An answer is scored, and may use a plain word that the URL also has, so there only what may be a key is hidden.
+    """
+    settings, values = target.settings, []
+    if isinstance(settings, EndpointSettings):
+        values = [*url_values(settings.url), *(one for one in settings.headers.items() if len(one[1]) > 3)]
+    if in_answers:
+        values = [one for one in values if _NAMES_A_KEY.search(one[0]) or _LOOKS_LIKE_A_KEY.fullmatch(one[1])]
+    return hider([api_key(target), *(value for _, value in values)])

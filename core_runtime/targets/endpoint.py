@@ -1,6 +1,7 @@
 """Posts JSON, within the limit on a reply's size. A redirect would carry the key, so none is followed."""
 
 import json
+import logging
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -10,8 +11,8 @@ from typing import Any
 
 import httpx
 
-from core_runtime.targets.calls import HIDDEN, CallError
-from core_runtime.targets.settings import EndpointSettings
+from core_runtime.targets.calls import CallError, api_key, key_hider
+from core_runtime.targets.settings import EndpointSettings, OutsideTarget
 
 Post = Callable[[object], Awaitable[Any]]
 _TRANSIENT = (408, 425, 429, 500, 502, 503, 504, 529)
@@ -19,13 +20,21 @@ _QUOTED_CHARACTERS = 300
 
 
 @asynccontextmanager
-async def posting(url: str, settings: EndpointSettings, key: str) -> AsyncIterator[Post]:
+async def posting(url: str, target: OutsideTarget) -> AsyncIterator[Post]:
     """Yield a function from a body to the JSON of its reply."""
+    settings, key, hide = target.settings, api_key(target), key_hider(target, in_answers=False)
+    assert isinstance(settings, EndpointSettings)
+    # It would log each URL whole, wherever a plug-in has turned logging on.
+    logging.getLogger("httpx").setLevel(logging.WARNING)
     headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", **settings.headers}
     if key:
         headers[settings.api_key_header] = (
             f"Bearer {key}" if settings.api_key_header.lower() == "authorization" else key
         )
+
+    def excerpt(text: str) -> str:
+        """Keys are hidden before the text is cut, or a part of one could be left."""
+        return " ".join(hide(text).split())[:_QUOTED_CHARACTERS]
 
     async def post(body: object) -> Any:
         content = bytearray()
@@ -37,8 +46,10 @@ async def posting(url: str, settings: EndpointSettings, key: str) -> AsyncIterat
                         raise CallError(f"the reply is over max_reply_bytes, {settings.max_reply_bytes:,}")
         except httpx.HTTPError as error:
             raise CallError(
-                f"the endpoint was not reached, or broke off ({type(error).__name__}: {error})", transient=True
+                f"the endpoint was not reached, or broke off ({type(error).__name__}: {excerpt(str(error))})",
+                transient=True,
             ) from None
+        text = content.decode(errors="replace")
         if response.is_redirect:
             raise CallError(
                 f"status {response.status_code} is a redirect, and none is followed. Set url to where it leads"
@@ -46,7 +57,7 @@ async def posting(url: str, settings: EndpointSettings, key: str) -> AsyncIterat
         if not response.is_success:
             advice = f". Check the key in {settings.api_key_env}" if key else ". If it needs a key, set api_key_env"
             raise CallError(
-                f"status {response.status_code}: {_excerpt(content, key) or response.reason_phrase}"
+                f"status {response.status_code}: {excerpt(text.strip() or response.reason_phrase)}"
                 + advice * (response.status_code in (401, 403)),
                 transient=response.status_code in _TRANSIENT,
                 wait=_seconds(response.headers.get("Retry-After", "")),
@@ -54,17 +65,11 @@ async def posting(url: str, settings: EndpointSettings, key: str) -> AsyncIterat
         try:
             return json.loads(content)
         except (ValueError, RecursionError):
-            raise CallError(f"the reply is not JSON: {_excerpt(content, key)}") from None
+            raise CallError(f"the reply is not JSON: {excerpt(text)}") from None
 
     limits = httpx.Limits(max_connections=settings.concurrency, max_keepalive_connections=settings.concurrency)
     async with httpx.AsyncClient(headers=headers, limits=limits, timeout=None) as client:
         yield post
-
-
-def _excerpt(content: bytearray, key: str) -> str:
-    """The key is hidden before the text is cut, or a part of it could be left."""
-    text = content.decode(errors="replace").replace("\\/", "/")
-    return " ".join((text.replace(key, HIDDEN) if key else text).split())[:_QUOTED_CHARACTERS]
 
 
 def _seconds(retry_after: str) -> float | None:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from pydantic import JsonValue
 
 from core_runtime.errors import InputError
-from core_runtime.targets.calls import Call, Caller, CallError, TargetReply, api_key
+from core_runtime.targets.calls import Call, Caller, CallError, TargetReply
 from core_runtime.targets.endpoint import posting, text_at, values_at
 from core_runtime.targets.settings import HttpSettings, OutsideTarget
 
@@ -34,7 +34,7 @@ async def open_http(target: OutsideTarget) -> AsyncIterator[Caller]:
             raise CallError(f"contexts_path, {settings.contexts_path}, leads to something that is not text")
         return TargetReply(text_at(reply, settings.answer_path), tuple(contexts))
 
-    async with posting(settings.url, settings, api_key(target)) as post:
+    async with posting(settings.url, target) as post:
         yield caller
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from core_runtime.targets.calls import Call, Caller, TargetReply, api_key
+from core_runtime.targets.calls import Call, Caller, TargetReply
 from core_runtime.targets.endpoint import posting, text_at, values_at
 from core_runtime.targets.settings import OpenAISettings, OutsideTarget
 
@@ -26,7 +26,7 @@ async def open_openai(target: OutsideTarget) -> AsyncIterator[Caller]:
         tokens = _count(reply, "usage.prompt_tokens"), _count(reply, "usage.completion_tokens")
         return TargetReply(text, (), declined or None, None, *tokens)
 
-    async with posting(url, settings, api_key(target)) as post:
+    async with posting(url, target) as post:
         yield caller
 
 

@@ -14,6 +14,7 @@ from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import sha256, stored_digest
 from core_runtime.workspace.json_files import FieldPath
 from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.redaction import has_password
 from core_runtime.workspace.settings import BUILTIN, written_table
 from core_runtime.workspace.text_files import read_bytes, read_text
 from core_runtime.workspace.validation import PACK_ID, Fraction, Model, Text, validate_at
@@ -72,10 +73,10 @@ class EndpointSettings(TargetSettings):
     @field_validator("url")
     @classmethod
     def _is_web_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if "@" in parts.netloc:
+        if has_password(url):
             raise ValueError(_NO_KEYS)
-        if not re.fullmatch(r"https?://(?:\[[\w:.]+\]|[\w.-]+)(?::[1-9]\d{0,4})?(?:[/?]\S*)?", url) or parts.port == 0:
+        is_shaped = re.fullmatch(r"https?://(?:\[[\w:.]+\]|[\w.-]+)(?::[1-9]\d{0,4})?(?:[/?]\S*)?", url)
+        if not is_shaped or urlsplit(url).port == 0:
             raise ValueError("this is not a web address. Write it like https://host/v1 or http://127.0.0.1:8080/v1.")
         return url
 

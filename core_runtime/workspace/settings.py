@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, StrictBool, field_validator
 
 from core_runtime.errors import InputError
 from core_runtime.workspace.json_files import FieldPath
+from core_runtime.workspace.redaction import has_password
 from core_runtime.workspace.text_files import read_text
 from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
 
@@ -80,11 +81,11 @@ class Alerts(Model):
     @field_validator("webhook")
     @classmethod
     def _is_web_address(cls, url: str) -> str:
+        if has_password(url):
+            raise ValueError("a user name or password before the host is not sent. Put a token in the path or query.")
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or not re.fullmatch(r"[!-~]+", url):
             raise ValueError("this is not a web address. Start it with https:// or http://, and use no spaces.")
-        if "@" in parts.netloc:
-            raise ValueError("a user name or password before the host is not sent. Put a token in the path or query.")
         return url
 
 
@@ -95,9 +96,9 @@ class Serve(Model):
 
 def check_store_url(url: str) -> str:
     """The URL with no slash at its end. Raises `ValueError` with the fix."""
-    parts = urlsplit(url)
-    if "@" in parts.netloc:
+    if has_password(url):
         raise ValueError("credentials do not go in the URL. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+    parts = urlsplit(url)
     is_bucket = parts.scheme == "s3" and re.fullmatch(r"[\w.-]+", parts.netloc)
     is_folder = url.startswith("file:///") and parts.path.strip("/")
     if not (is_bucket or is_folder) or parts.query or parts.fragment:

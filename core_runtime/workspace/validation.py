@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from core_runtime.errors import InputError, NewerFormatError, nearest
 from core_runtime.workspace.json_files import Document, FieldPath
+from core_runtime.workspace.redaction import without_urls
 
 PACK_ID = r"^[a-z0-9_]{1,64}$"
 PackId = Annotated[str, StringConstraints(pattern=PACK_ID)]
@@ -81,7 +82,8 @@ def _explain(model: type[BaseModel], details: ErrorDetails, field: FieldPath) ->
         return f"schema_version is {given!r}, and this version of CORE reads 1. Upgrade CORE, or set it to 1."
     if kind == "string_pattern_mismatch" and details["ctx"]["pattern"] == r"\S":
         return f"'{name}' is blank. Fill it in or remove it."
-    shown = repr(given) if len(repr(given)) <= 60 else repr(given)[:60] + "..."
+    shown = without_urls(repr(given))
+    shown = shown if len(shown) <= 60 else shown[:60] + "..."
     return f"{repr(name) if name else 'this'} cannot be {shown}. {_FIXES.get(kind, details['msg'] + '.')}"
 
 

@@ -26,14 +26,14 @@ def hook(twice, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             server.heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(server.code)
+            self.send_response(server.code, f"Cannot POST {self.path}")
             self.end_headers()
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.heard, server.code = [], 204
         path = twice.root / "core.toml"
-        path.write_text(f'{path.read_text()}\n[alerts]\nwebhook = "http://127.0.0.1:{server.server_port}/"\n')
+        path.write_text(f'{path.read_text()}\n[alerts]\nwebhook = "http://127.0.0.1:{server.server_port}/s3cret"\n')
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -75,7 +75,7 @@ def test_failed_webhook_raises_an_alarm_and_the_run_is_still_recorded(twice, hoo
     assert select(twice, f"select passed from runs where run_id = '{run.run_id}'") == [(False,)]
     first, second = status(twice).alarms
     assert first.endswith(FAULT)
-    assert "the webhook was not told: HTTP Error 500" in second
+    assert "the webhook was not told: HTTP Error 500: Cannot POST /[key hidden]" in second
 
 
 def test_live_release_gets_its_own_nightly_run_once_the_packs_change(twice, hook, failing):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import threading
 import time
+from urllib.parse import quote
 
 import pytest
 
@@ -11,7 +12,7 @@ from core_runtime.errors import InputError
 from tests.lifecycle.steps import select
 from tests.serving.steps import command, core, document
 from tests.targets.bot import Raw, faithful, running_bot
-from tests.targets.steps import failed_checks, outcomes, point_at, tried
+from tests.targets.steps import configure, failed_checks, outcomes, point_at, tried
 
 KEY = "sk-test-4f9a1c77e2"
 WEIR = "What does “weir” mean?"
@@ -144,6 +145,41 @@ def test_key_is_sent_and_never_kept_even_when_it_is_echoed(team, bot, monkeypatc
     assert [path for path in team.root.rglob("*") if path.is_file() and KEY[:8].encode() in path.read_bytes()] == []
 
 
+@pytest.mark.parametrize("place", ["/ask?api-key={}&about=water", "/ask?{}", "/hooks/{}/ask"])
+def test_key_in_the_url_is_never_kept_however_it_is_echoed(team, bot, place):
+    key = "Zq7/hidden+part=="
+    path = place.format(quote(key, safe=""))
+    request = {"input": {"user": "{prompt}"}}
+    configure(team, kind="http", url=bot.url + path, request=request, answer_path="data.0.text", max_calls=20)
+    echo = " ".join((path, quote(path), key, json.dumps(key).replace("/", "\\/"), key.replace("/", "&#x2F;")))
+    replies = {WEIR: Raw(404, echo), WEIR.replace("weir", "levee"): Raw(200, echo)}
+    bot.answer = lambda prompt, system: replies.get(prompt, f"It holds water. {echo}")
+    printed = core(team, "test", "--target", "bot", "--junit", str(team.root / "junit.xml"), code=1).output
+    core(team, "report", "--out", str(team.root / "report.html"))
+    assert {asked for asked, _, _ in bot.requests} == {path}
+    rows = repr(select(team, "select * from case_results"))
+    assert all(text in rows for text in ("[key hidden]", "It holds water.", "status 404", "not JSON"))
+    assert "Zq7" not in printed + rows
+    kept = [one for one in team.root.rglob("*") if one.suffix in (".xml", ".html", ".jsonl", ".json")]
+    assert [one for one in kept if one.is_file() and b"Zq7%" in one.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'store = "s3://me:{}@bucket"',
+        'store.url = "s3://me:[{}]@bucket"',
+        'alerts.webhook = ["http://127.0.0.1/{}"]',
+        'alerts.webhook = "http://me:{}/x@127.0.0.1"',
+    ],
+)
+def test_mistaken_url_of_a_store_or_webhook_is_not_repeated(bare_workspace, setting):
+    (bare_workspace.root / "core.toml").write_text(setting.format(KEY))
+    with pytest.raises(InputError, match=r"core\.toml:1") as raised:
+        bare_workspace.settings()
+    assert KEY not in str(raised.value)
+
+
 def test_redirect_is_not_followed(team, bot, monkeypatch):
     monkeypatch.setenv("BOT_KEY", KEY)
     point_at(team, bot, api_key_env="BOT_KEY")
@@ -168,6 +204,8 @@ def test_missing_key_stops_the_run_before_any_call(team, bot, monkeypatch):
         ({"api_key": KEY}, "api_key_env"),
         ({"headers": {"Authorization": f"Bearer {KEY}"}}, "api_key_env"),
         ({"url": f"http://me:{KEY}@127.0.0.1/v1"}, "api_key_env"),
+        ({"url": f"http://me:[{KEY}]@127.0.0.1/v1"}, "api_key_env"),
+        ({"url": [f"http://127.0.0.1/v1?key={KEY}"]}, "double quotes"),
         ({"url": "127.0.0.1:8080"}, "not a web address"),
         ({"url": "http://127.0.0.1:port/v1"}, "not a web address"),
         ({"kind": "opnai"}, "openai"),
