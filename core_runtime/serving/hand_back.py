@@ -76,7 +76,8 @@ def _upload(replica: Workspace, store: ObjectStore) -> None:
         raise StoreError(f"{store.url} has no {HEAD_FILE}, so traffic is kept back. Check its mount or its URL.")
     for path in paths:
         content = path.read_bytes()
-        store.swap(f"{_key_at(datetime.now(UTC))}-{sha256(content)[:32]}{path.suffix}", content, None)
+        if not store.swap(f"{_key_at(datetime.now(UTC))}-{sha256(content)[:32]}{path.suffix}", content, None):
+            raise StoreError(f"{store.url} turned down an upload, so traffic is kept back until the next try.")
         path.unlink()
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -12,6 +13,7 @@ from core_runtime.errors import StoreError
 from core_runtime.packs.canonical import sha256
 from core_runtime.workspace.atomic import replacing
 
+PROBE, PROBE_TEXT = "probe", b"CORE writes this to test conditional writes.\n"
 _LOCK_SECONDS = 60
 
 
@@ -49,9 +51,9 @@ def open_store(url: str) -> ObjectStore:
 
 def require_conditional_writes(store: ObjectStore) -> None:
     """A store that ignored the conditions would let two racing promotions both win."""
-    store.swap("probe", b"CORE writes this to test conditional writes.\n", None)
+    store.swap(PROBE, PROBE_TEXT, None)
     for condition, version in (("If-None-Match", None), ("If-Match", f'"{"0" * 32}"')):
-        if store.swap("probe", b"This write should have been refused.\n", version):
+        if store.swap(PROBE, f"The write {uuid4()} should have been refused.\n".encode(), version):
             raise StoreError(
                 f"{store.url} ignores conditional writes ({condition}), so a promotion could be lost, and nothing "
                 "was promoted. Upgrade the server, or use another store."
