@@ -23,10 +23,10 @@ jobs:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install
@@ -39,7 +39,8 @@ jobs:
         run: |
           # With a store, the comparison is with the live release. Without one, it is with the base branch.
           before=()
-          if ! grep -q '^\[store\]' core.toml; then
+          store=$(python -c 'import tomllib; print("store" in tomllib.loads(open("core.toml", encoding="utf-8-sig").read()))')
+          if [ "$store" = False ]; then
             git worktree add --quiet --detach "$RUNNER_TEMP/base" "$BASE"
             before=("$RUNNER_TEMP/base")
           fi
@@ -48,7 +49,7 @@ jobs:
           core diff "${before[@]}" --markdown --check >> "$GITHUB_STEP_SUMMARY" || failed=1
           core report --out report.html
           exit $failed
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: core-report
@@ -62,8 +63,8 @@ jobs:
     environment: production
     concurrency: core-promote
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install
@@ -74,7 +75,8 @@ jobs:
           AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
           CORE_SIGNING_KEY: ${{ secrets.CORE_SIGNING_KEY }}
         run: |
-          if grep -q '^\[store\]' core.toml; then
+          store=$(python -c 'import tomllib; print("store" in tomllib.loads(open("core.toml", encoding="utf-8-sig").read()))')
+          if [ "$store" = True ]; then
             core run
           else
             echo "core.toml names no [store], so the packs are tested and nothing is promoted."

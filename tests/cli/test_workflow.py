@@ -2,7 +2,10 @@
 
 import os
 import subprocess
+import sys
+from pathlib import Path
 
+import pytest
 import yaml
 
 from core_pipelines.scaffold import WORKFLOW, init_workspace
@@ -10,13 +13,14 @@ from core_pipelines.scaffold import WORKFLOW, init_workspace
 CORE = '#!/bin/sh\necho "$*" >> "$RUNNER_TEMP/calls"\n[ "$1" != "$FAILING" ]\n'
 
 
-def test_workflow_compares_with_the_store_or_the_base_and_promotes_only_to_a_store(tmp_path):
+@pytest.mark.parametrize("store", ['  [ store ]\n  url = "s3://bucket"', '\ufeffstore.url = "s3://bucket"'])
+def test_workflow_compares_with_the_store_or_the_base_and_promotes_only_to_a_store(tmp_path, store):
     root = init_workspace(tmp_path / "team", bare=True, ci=True).root
     jobs = yaml.safe_load((root / WORKFLOW).read_text())["jobs"]
     (tmp_path / "core").write_text(CORE)
     (tmp_path / "core").chmod(0o755)
     environment = os.environ | {
-        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "PATH": f"{tmp_path}:{Path(sys.executable).parent}:{os.environ['PATH']}",
         "RUNNER_TEMP": str(tmp_path),
         "BASE": "HEAD",
     }
@@ -34,8 +38,9 @@ def test_workflow_compares_with_the_store_or_the_base_and_promotes_only_to_a_sto
     assert (
         run("check")[1][1] == f"diff {tmp_path / 'base'} --markdown --check" and (tmp_path / "base/core.toml").exists()
     )
-    with (root / "core.toml").open("a") as settings:
-        settings.write('[store]\nurl = "s3://bucket"\n')
+    (root / "core.toml").write_text("[store")
+    assert run("promote") == (1, [])
+    (root / "core.toml").write_text(store)
     assert run("promote") == (0, ["run"]) and run("promote", "run")[0] == 1
     calls = ["test --fresh --junit junit.xml", "diff --markdown --check", "report --out report.html"]
     assert [run("check", failing) for failing in ("", "test", "diff")] == [(0, calls), (1, calls), (1, calls)]
