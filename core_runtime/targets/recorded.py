@@ -1,5 +1,6 @@
 """A file of answers that were recorded elsewhere."""
 
+import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -57,7 +58,7 @@ def recorded_file(rows: Sequence[RecordedAnswer], path: Path) -> bytes:
 
 def _key(*texts: str) -> tuple[str, ...]:
     """A sheet may have put an apostrophe before text that starts like a formula."""
-    return tuple(" ".join(text.split()).lstrip("' ") for text in texts)
+    return tuple(re.sub("'(?=[-=+@])", "", " ".join(text.split()).lstrip("' ")) for text in texts)
 
 
 def _csv_rows(path: Path) -> Iterator[Document]:

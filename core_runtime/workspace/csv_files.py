@@ -10,6 +10,8 @@ from core_runtime.errors import InputError
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"]*(?:([,;\t|])|$)", re.IGNORECASE)
+_BREAKS = ";\t\r\n"
+_INNER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?==|[-+@][^{_BREAKS}]{{0,255}}?[\w'][(|])")
 
 
 def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -47,13 +49,16 @@ def _named(names: Sequence[str], cells: Sequence[str], place: str) -> Iterator[t
 
 
 def csv_line(row: Iterable[object]) -> str:
-    """The writer quotes a carriage return only if its line end has one; unquoted, it would start another row."""
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\r\n").writerow(map(_as_text, row))
-    return line.getvalue().removesuffix("\r\n") + "\n"
+    """Where a spreadsheet splits at semicolons or tabs, it heeds only the quotes that open a line."""
+    line = ",".join(map(_cell, row)) or '""'
+    # What follows the last break has an odd number of quotes, and so is no formula.
+    last = max(0, *map(line.rfind, _BREAKS))
+    return _INNER_FORMULA.sub("'", line[:last]) + line[last:] + "\n"
 
 
-def _as_text(cell: object) -> object:
+def _cell(value: object) -> str:
     """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
-    is_formula = isinstance(cell, str) and cell.lstrip(" \n").startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{cell}" if is_formula else cell
+    text = "" if value is None else str(value)
+    if isinstance(value, str) and text.lstrip(" \n").startswith(("=", "+", "-", "@", "\t", "\r")):
+        text = f"'{text}"
+    return '"{}"'.format(text.replace('"', '""')) if re.search(f'[,"{_BREAKS}]', text) else text

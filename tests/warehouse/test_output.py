@@ -12,6 +12,7 @@ from core_runtime.warehouse.catalog import ensure_catalog
 from core_runtime.warehouse.query import query
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import BLOCKS
+from tests.serving.steps import core
 
 
 def test_csv_escapes_formulas_and_keeps_each_row_whole(bare_workspace):
@@ -25,6 +26,17 @@ def test_csv_escapes_formulas_and_keeps_each_row_whole(bare_workspace):
         *([f"'{text}", "-1"] for text in formulas),
         *([text, "-1"] for text in plain),
     ]
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_csv_holds_no_formula_for_a_spreadsheet_that_splits_at_another_separator(bare_workspace, separator):
+    def printed(cells):
+        return core(bare_workspace, "sql", "--csv", f"select {cells}".replace(";", separator)).stdout.partition("\n")[2]
+
+    assert printed("'a;=1+1', 'plain', null") == f'"a{separator}=1+1",plain,\n'
+    assert printed("1, 'Bring:\n- a pen (blue)\n- ink' as list") == '1,"Bring:\n- a pen (blue)\n- ink"\n'
+    [cells] = csv.reader([printed("1, 'a;=1+1;@SUM(1);+A1+SUM(1)', 'b;c'")], delimiter=separator)
+    assert len(cells) == 5 and not any(cell.startswith(("=", "@", "+")) for cell in cells)
 
 
 @pytest.mark.parametrize(
