@@ -16,7 +16,9 @@ class PlainSearch:
         self.name, self._encoder = ("The plain encoder", open_encoder(pin)) if pin else ("Plain BM25", None)
         if pin:
             stored, texts = stored_vectors(pack), [one.encoded_texts() for one in documents]
-            rows = np.array([stored[vector_key(pin, text)] for own in texts for text in own], np.float32)
+            rows = np.array(
+                [stored[vector_key(pin, text, is_passage=True)] for own in texts for text in own], np.float32
+            )
             self._rows = rows / np.linalg.norm(rows, axis=1, keepdims=True)
             self._starts = np.cumsum([0, *map(len, texts)])[:-1]
         else:

@@ -61,7 +61,7 @@ def match_files(
     if options.encoder is not None:
         from core_runtime.assistant.matching.encoder import pin_encoder
 
-        settings["encoder"] = pin_encoder(options.encoder).model_dump(exclude_none=True)
+        settings["encoder"] = pin_encoder(options.encoder).model_dump(exclude_defaults=True, mode="json")
     if not (pin := settings.get("encoder") or manifest.get("encoder")):
         has_own_passages = any("entry" not in row for row in rows["passages"])
         return MatchFiles(settings, labels, [], 0, notes + [_RECOMMENDED] * has_own_passages)
@@ -81,8 +81,17 @@ def _vectors(header: Mapping[str, Any], rows: Mapping[str, JsonRows], earlier: J
     pack = build_pack(KNOWLEDGE, header, **rows)
     pin: EncoderPin = pack.model.encoder
     check_encoder(pin)
-    texts = [text for document in documents_of(pack) for text in (*document.encoded_texts(), document.title)]
-    keys = {vector_key(pin, text): text for text in (*texts, *(row["prompt"] for row in rows["labels"]))}
+    texts = [
+        (text, is_passage)
+        for one in documents_of(pack)
+        for is_passage, own in ((True, one.encoded_texts()), (False, (one.title, *one.wordings)))
+        for text in own
+    ]
+    texts += [(row["prompt"], False) for row in rows["labels"]]
+    keys = {vector_key(pin, text, is_passage=is_passage): (text, is_passage) for text, is_passage in texts}
     kept, encoder = {row["key"]: row for row in earlier}, open_encoder(pin)
-    vectors = [kept.get(key) or vector_row(key, encoder.encode(text)) for key, text in keys.items()]
+    vectors = [
+        kept.get(key) or vector_row(key, encoder.encode(text, is_passage=is_passage))
+        for key, (text, is_passage) in keys.items()
+    ]
     return vectors, len(keys.keys() - kept.keys())

@@ -40,9 +40,12 @@ class Ranker:
         self._documents, self._pin = documents_of(pack), pack.model.encoder
         self._encoder: Encoder | None = open_encoder(self._pin) if self._pin else None
         self._stored = stored_vectors(pack) if self._pin else {}
+        self._unrelated = self._pin.unrelated if self._pin else 0
         self._index = WordIndex(self._documents) if self._documents else None
         fits = has_enough_wordings(self._documents)
-        self._model = WordingModel(self._documents, self._vector if self._pin else None) if fits else None
+        self._model = (
+            WordingModel(self._documents, self._vector if self._pin else None, self._unrelated) if fits else None
+        )
 
     def rank(self, prompt: str, most: int) -> RankedRows:
         """Of an entry and its sections only the best is a hit, but the first entry may have two."""
@@ -83,10 +86,10 @@ class Ranker:
                 best.append(at)
         return best
 
-    def _vector(self, text: str) -> Vector:
+    def _vector(self, text: str, *, is_passage: bool = False) -> Vector:
         assert self._pin and self._encoder
-        stored = self._stored.get(vector_key(self._pin, text))
-        return self._encoder.encode(text) if stored is None else stored
+        stored = self._stored.get(vector_key(self._pin, text, is_passage=is_passage))
+        return self._encoder.encode(text, is_passage=is_passage) if stored is None else stored
 
     @cached_property
     def _meanings(self) -> tuple[VectorTable, list[int]]:
@@ -95,8 +98,8 @@ class Ranker:
         starts = []
         for document in self._documents:
             starts.append(len(vectors))
-            vectors += map(self._vector, document.encoded_texts())
-        return VectorTable(vectors), starts
+            vectors += (self._vector(text, is_passage=True) for text in document.encoded_texts())
+        return VectorTable(vectors, self._unrelated), starts
 
 
 _in_use: WeakValueDictionary[str, Ranker] = WeakValueDictionary()

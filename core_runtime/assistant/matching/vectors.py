@@ -18,9 +18,11 @@ def quantised(values: NDArray[np.float32]) -> Vector:
     return np.array(np.rint(values * (127 / (np.abs(values).max() or 1))), np.int8)
 
 
-def vector_key(pin: EncoderPin, text: str) -> str:
+def vector_key(pin: EncoderPin, text: str, *, is_passage: bool = False) -> str:
     """Names a text under one encoder, so that neither an edit nor another model can find a stale vector."""
-    return hashlib.sha256(f"{pin.sha256}{text}".encode(errors="replace")).hexdigest()[:32]
+    manner = f"{pin.pooling} {pin.most_tokens} " if pin.pooling else ""
+    name = f"{pin.sha256}{manner}{pin.prefixed(text, is_passage=is_passage)}"
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
 
 
 def vector_row(key: str, vector: Vector) -> dict[str, str]:
@@ -32,13 +34,17 @@ def stored_vectors(pack: Pack) -> dict[str, Vector]:
 
 
 class VectorTable:
-    """Up to 1,024 dimensions, the products sum exactly in a float32, so the order of summing cannot move a result."""
+    """Up to 1,024 dimensions, the products sum exactly in a float32, so the order of summing cannot move a result.
 
-    def __init__(self, vectors: Sequence[Vector]) -> None:
+    Cosines are stretched so that a model's `unrelated` is 0. One set of thresholds then suits every model.
+    """
+
+    def __init__(self, vectors: Sequence[Vector], unrelated: float) -> None:
+        self._unrelated = unrelated
         self._rows = np.array(vectors, np.float32)
         self._norms = np.sqrt(np.einsum("ij,ij->i", self._rows, self._rows).astype(np.float64)).clip(min=1)
 
     def cosines(self, vector: Vector) -> NDArray[np.float64]:
         query = vector.astype(np.float32)
         cosines: NDArray[np.float64] = (self._rows @ query) / (self._norms * max(float(query @ query) ** 0.5, 1))
-        return cosines
+        return (cosines - self._unrelated) / (1 - self._unrelated)

@@ -51,7 +51,9 @@ class _Overlap:
 class WordingModel:
     """`vector_of` gives a text's vector, for a pack with an encoder."""
 
-    def __init__(self, documents: Sequence[SearchDocument], vector_of: Callable[[str], Vector] | None) -> None:
+    def __init__(
+        self, documents: Sequence[SearchDocument], vector_of: Callable[[str], Vector] | None, unrelated: float
+    ) -> None:
         each = max(len(document.wordings) for document in documents) + 1
         while sum(min(each, 1 + len(one.wordings)) for one in documents) > _MOST_WORDINGS:
             each = each * 9 // 10
@@ -59,7 +61,7 @@ class WordingModel:
         stems = [[stem(word) for word in words_in(text)] for _, text in pairs]
         self._words, self._pairs = _Overlap(stems), _Overlap([_neighbours(one) for one in stems])
         vectors = [vector_of(text) for _, text in pairs] if vector_of else None
-        self._table = VectorTable(vectors) if vectors else None
+        self._table = VectorTable(vectors, unrelated) if vectors else None
         kernel = np.array([self._kernel(one, vectors[at] if vectors else None) for at, one in enumerate(stems)])
         answers = np.zeros((len(pairs), len(documents)))
         answers[np.arange(len(pairs)), [at for at, _ in pairs]] = 1

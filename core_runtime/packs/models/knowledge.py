@@ -35,7 +35,16 @@ class EncoderPin(Model):
     name: Text = Field(description="Its name on the Hugging Face hub or, with no revision, its folder.")
     file: Annotated[str, Field(pattern=r"^(onnx/)?\w+\.onnx$")]
     revision: Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")] | None = None
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] = Field(description="Over the model and its tokenizer.")
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] = Field(description="Over all the model's files.")
+    weights: tuple[Text, ...] = Field(default=(), description="The files of weights that the model refers to.")
+    pooling: Literal["mean", "cls", "max", "lasttoken", "model"] | None = None
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    most_tokens: int = Field(default=256, ge=1)
+    unrelated: float = Field(default=0, ge=0, lt=1, description="The cosine of unrelated texts, which counts as 0.")
+
+    def prefixed(self, text: str, *, is_passage: bool) -> str:
+        return (self.passage_prefix if is_passage else self.query_prefix) + text
 
 
 class KnowledgeManifest(Header):

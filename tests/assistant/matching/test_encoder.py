@@ -1,18 +1,23 @@
 """A pack that pins a sentence encoder, with a real model on ONNX Runtime."""
 
+import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
 
+import numpy as np
+import onnx
 import pytest
 
 from core_runtime import ChatRuntime, RuntimeConfig
 from core_runtime.assistant.matching import encoder
+from core_runtime.assistant.matching.vectors import vector_key
 from core_runtime.errors import EncoderError
 from core_runtime.importing import import_glossary
 from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.packs.models.knowledge import EncoderPin
 from tests.help_desk import write_encoder, write_faq
 from tests.ratification.packs import ratify_family
 
@@ -86,3 +91,99 @@ def test_exact_question_loads_no_model_and_ranking_is_the_same_in_any_process(pi
     assert in_a_new_process(pinned, "Annual leave", "1")[1] is False
     first, second = (in_a_new_process(pinned, "holiday car computer wallet", seed) for seed in "12")
     assert first == second and first[1] is True
+
+
+def contextual(folder, output="hidden", **files):
+    """A model in which a word's vector is the sum of those so far, beside a `pooler_output` that is of no use."""
+    model, make = onnx.load(write_encoder(folder) / "model.onnx"), onnx.helper
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(1), "axis"))
+    model.graph.node.append(make.make_node("CumSum", ["states", "axis"], [output]))
+    model.graph.node.append(make.make_node("ReduceMin", ["states"], ["pooler_output"], axes=[1], keepdims=0))
+    model.graph.output[0].name = output
+    model.graph.output.append(make.make_tensor_value_info("pooler_output", onnx.TensorProto.FLOAT, [1, 4]))
+    onnx.save(model, folder / "model.onnx")
+    (folder / "1_Pooling").mkdir()
+    for name, content in files.items():
+        (folder / f"{name.replace('pooling', '1_Pooling/config')}.json").write_text(json.dumps(content))
+    return str(folder)
+
+
+MEAN = {"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": False}
+
+
+@pytest.mark.parametrize(
+    ("files", "vector"),
+    [
+        ({"pooling": MEAN}, [127, 64, 0, 0]),
+        ({"pooling": {"pooling_mode_cls_token": True}}, [127, 0, 0, 0]),
+        ({"pooling": {"pooling_mode": "lasttoken"}}, [127, 127, 0, 0]),
+        ({"pooling": MEAN, "sentence_bert_config": {"max_seq_length": 1}}, [127, 0, 0, 0]),
+    ],
+)
+def test_model_is_pooled_as_its_own_files_say(tmp_path, files, vector):
+    pin = encoder.pin_encoder(contextual(tmp_path / "m", **files))
+    assert list(encoder.open_encoder(pin).encode("holiday laptop")) == vector
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({}, "how this model's vectors are pooled"),
+        ({"pooling": {"pooling_mode_weightedmean_tokens": True}}, "this export leaves out"),
+        ({"pooling": MEAN, "modules": [{"type": "sentence_transformers.models.Dense"}]}, "this export leaves out"),
+        ({"pooling": MEAN, "output": "logits"}, "a classifier's scores"),
+        ({"pooling": []}, "is damaged"),
+        ({"pooling": MEAN, "config_sentence_transformers": {"prompts": {"query": "car ", "passage": "car "}}}, "same"),
+    ],
+)
+def test_model_that_cannot_be_run_rightly_is_refused(tmp_path, files, cause):
+    with pytest.raises(EncoderError, match=cause):
+        encoder.pin_encoder(contextual(tmp_path / "m", **files))
+
+
+def test_prefixes_are_read_from_the_settings_or_else_the_card(tmp_path):
+    folder = write_encoder(tmp_path / "m")
+    (folder / "README.md").write_text('Start each text with "query: " or "passage: ".')
+    carded = encoder.pin_encoder(str(folder))
+    assert (carded.query_prefix, carded.passage_prefix) == ("query: ", "passage: ")
+    (folder / "config_sentence_transformers.json").write_text('{"prompts": {"query": "car ", "document": "card "}}')
+    opened = encoder.open_encoder(pin := encoder.pin_encoder(str(folder)))
+    assert [list(opened.encode("x", is_passage=one)) for one in (False, True)] == [[0, 0, 127, 0], [0, 0, 0, 127]]
+    assert len({vector_key(pin, "x"), vector_key(pin, "x", is_passage=True), vector_key(carded, "x")}) == 3
+
+
+def test_model_whose_cosines_are_all_high_offers_only_what_is_close(bare_workspace, tmp_path):
+    model = onnx.load(path := write_encoder(tmp_path / "m") / "model.onnx")
+    # Words that it does not know now share a direction, which a question and a passage take in different measure.
+    table = 8 * onnx.numpy_helper.to_array(model.graph.initializer[0])
+    table = np.hstack([table, np.ones((len(table), 1)), np.zeros((len(table), 2))]).astype(np.float32)
+    table = np.vstack([table, 5 * np.eye(7, dtype=np.float32)[5:]])
+    model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(table, "table"))
+    model.graph.output[0].type.tensor_type.shape.dim[2].dim_value = 7
+    onnx.save(model, path)
+    tokenizer = json.loads(path.with_name("tokenizer.json").read_text())
+    tokenizer["model"]["vocab"] |= {"query": len(table) - 2, "passage": len(table) - 1}
+    path.with_name("tokenizer.json").write_text(json.dumps(tokenizer))
+    path.with_name("README.md").write_text('"query: " and "passage: "')
+    faq = write_faq(tmp_path / "faq.csv", leave=("Holiday", "Holiday leave."))
+    import_glossary(bare_workspace, faq, "desk", encoder=str(path.parent))
+    assert offered(bare_workspace, "who won the big match") == []
+    assert offered(bare_workspace, "my vacation") == ["desk:leave"]
+
+
+def test_pin_covers_weights_in_other_files_and_an_earlier_pin_still_opens(tmp_path):
+    def save(scale):
+        path = write_encoder(tmp_path / "m", scale) / "model.onnx"
+        path.with_name("weights.bin").unlink(missing_ok=True)
+        onnx.save(onnx.load(path), path, save_as_external_data=True, location="weights.bin", size_threshold=0)
+        return path
+
+    model = save(1)
+    pin = encoder.pin_encoder(str(model.parent))
+    digests = [hashlib.sha256(one.read_bytes()).digest() for one in (model, model.with_name("tokenizer.json"))]
+    earlier = EncoderPin(name=pin.name, file=pin.file, sha256=hashlib.sha256(b"".join(digests)).hexdigest())
+    assert [list(encoder.open_encoder(one).encode("holiday")) for one in (pin, earlier)] == [[127, 0, 0, 0]] * 2
+    assert vector_key(earlier, "x", is_passage=True) == hashlib.sha256(f"{earlier.sha256}x".encode()).hexdigest()[:32]
+    assert hashlib.sha256(save(-1).read_bytes()).digest() == digests[0]
+    with pytest.raises(EncoderError, match="but the pack pins"):
+        encoder.check_encoder(pin)
