@@ -77,6 +77,11 @@ def serve(
         _log.info("Serving release %s (%s). Stop with Ctrl-C.", now.number, now.release.candidate[:12])
         kept = "with their text" if service.include_content else "without their text; --include-content keeps it"
         _log.info("Turns go to %s, %s.", "the store" if service.is_replica else service.journal.path, kept)
+        if not service.include_content:
+            fate = (
+                "are declined, for they are text" if service.is_replica else "go to the review queue, with their text"
+            )
+            _log.info("Corrections %s.", fate)
         if now.fault:
             _log.warning(now.fault)
         say(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")

@@ -12,6 +12,7 @@ from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError
+from core_runtime.serving.background_prompts import is_background
 from core_runtime.serving.feedback import feedback_path, read_feedback
 from core_runtime.serving.journal import JournalReader, journal_path
 from core_runtime.serving.turn_event import TurnEvent
@@ -94,7 +95,7 @@ class QuestionLog:
             if event.route == "turn" and event.intent != Intent.SMALL_TALK:
                 if event.content is None:
                     self._redacted += 1
-                elif any(map(str.isalnum, event.content.prompt)):
+                elif any(map(str.isalnum, event.content.prompt)) and not is_background(event.content.prompt):
                     self._questions[event.turn_id] = _question(event)
 
     def _whole_lines(self, file: BinaryIO) -> Iterator[bytes]:

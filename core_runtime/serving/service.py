@@ -23,6 +23,7 @@ from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.serving.asked_questions import UnknownTurnError
+from core_runtime.serving.background_prompts import is_background
 from core_runtime.serving.conversations import (
     ConversationFullError,
     Conversations,
@@ -74,6 +75,8 @@ class Service:
         self.follower = Follower(workspace)
         self.journal = Journal(journal_path(workspace))
         self._queue = ReviewQueue(workspace)
+        # A replica's queue goes to the store, and a correction is a user's text.
+        self._files_corrections = include_content or not is_replica
         self._conversations, self._histories = Conversations(), Conversations()
         self._run_id, self._library = f"serve-{uuid.uuid4().hex}", running_library()
         self._askers, self._counting = OrderedDict[str, str | None](), threading.Lock()
@@ -138,7 +141,7 @@ class Service:
         """A correction among the prompts was filed when it was first made, and is not filed again."""
         if TrialBudget.is_open():
             raise CostlyError
-        conversation, events, work = ServedConversation(), [], 0
+        conversation, events, work = ServedConversation(None if self._files_corrections else _keep_no_text), [], 0
         for prompt in history:
             conversation.require_room()
             with Budget() as budget:
@@ -149,6 +152,8 @@ class Service:
         return conversation, events
 
     def _submitter(self, name: str, asker: str | None) -> Callable[[Proposal], None]:
+        if not self._files_corrections:
+            return _keep_no_text
         return lambda proposal: self._queue.submit(proposal, f"{asker}\n{name}" if asker else name)
 
     def _serve(
@@ -161,19 +166,20 @@ class Service:
     ) -> ServedTurn:
         conversation = slot.conversation or ServedConversation(self._submitter(name, asker))
         conversation.require_room()
+        route: Route = "background" if is_background(asked.prompt) else "turn"
         rejected = self._queue.rejected(conversation.memory.proposals)
         # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
         # turn that the journal lacks, so it is dropped.
         before, slot.conversation = slot.conversation, None
         try:
-            response, event = self._take(asked, conversation, name, tuple(sorted(rejected)), "turn")
+            response, event = self._take(asked, conversation, name, tuple(sorted(rejected)), route)
         except CostlyError:
             slot.conversation = before
             raise
         self.journal.append(*earlier, event)
         slot.conversation = conversation
         with self._counting:
-            self.ways[_way(response)] += 1
+            self.ways[_way(response)] += route == "turn"
             self._askers[event.turn_id] = asker
             if len(self._askers) > limits.TURNS_OPEN_TO_FEEDBACK:
                 self._askers.popitem(last=False)
@@ -234,6 +240,10 @@ def _way(response: ChatResponse) -> str:
 
 def _history_key(prompts: Sequence[str], mount: MountRequest) -> str:
     return sha256(ascii((list(prompts), mount)).encode())
+
+
+def _keep_no_text(proposal: Proposal) -> None:
+    raise NotFiledError("this server passes on nothing that you write, so no reviewer would see it. Tell the operator.")
 
 
 def _file_nothing(proposal: Proposal) -> None:

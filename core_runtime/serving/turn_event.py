@@ -22,8 +22,9 @@ from core_runtime.release_format.release import Digest
 from core_runtime.workspace.validation import Model
 
 RECORDED, MISSING_EVIDENCE = "recorded", "missing_evidence"
-Route = Literal["turn", "compare", "history"]
-"""`history` is an earlier prompt that a client sent again, and that was taken only to restore its conversation."""
+Route = Literal["turn", "compare", "history", "background"]
+"""`history` is an earlier prompt that a client sent again, and that was taken only to restore its conversation.
+`background` is a prompt that a chat front end wrote for itself."""
 
 
 class Content(Model):

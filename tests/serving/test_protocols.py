@@ -7,10 +7,11 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from core_runtime.lifecycle.proposal_list import listing
+from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.conversations import ConversationFullError
 from core_runtime.serving.service import Service
 from tests.builders import ROOT
-from tests.serving.steps import CORRECTION, MARK, WEIR, command, document, promote_edition, rows, running
+from tests.serving.steps import CORRECTION, MARK, WEIR, command, document, promote_edition, rewrite, rows, running
 
 
 def user(content):
@@ -101,3 +102,29 @@ def test_mcp_client_asks_searches_checks_and_follows_a_release(live):
             assert (await call("check", text=claim))["claims"][0]["verdict"] == "contradicted"
 
     asyncio.run(main())
+
+
+def test_image_in_an_earlier_message_does_not_end_the_conversation(client):
+    image = {"type": "image_url", "image_url": {"url": "data:,"}}
+    messages = [user([{"type": "text", "text": WEIR}, image]), user([image]), user("Is it a dam?")]
+    reply = client.post("/v1/chat/completions", json={"model": "core", "messages": messages}).raise_for_status().json()
+    assert (reply["core"]["verdict"], reply["core"]["ignored_parts"]) == ("entailed", ["image_url"])
+
+
+def test_prompts_that_a_front_end_writes_for_itself_are_not_taken_for_questions(live, client):
+    own = [
+        "### Task:\nName this chat in a few words.\n### Chat History:\n<chat_history>\nUSER: hi\n</chat_history>",
+        "### Task: Tag it.",
+        "Donne un titre.\n\nUser: What is a weir?\nAI: A low dam.",
+        'Label it: [{"role": "user", "content": "hi"}, {"role": "assistant", "content": "Hello."}]',
+        "Please write a short title for our conversation, with no quotes.",
+    ]
+    asked = ["How do I change the title of the chat?", "Task: renew my permit", "user: jo\nI cannot log in"]
+    asked += ["Give me a summary of the leave policy"]
+    for prompt in own + asked:
+        client.post("/v1/chat/completions", json={"model": "core", "messages": [user(prompt)]}).raise_for_status()
+    assert [row["route"] for row in rows(live)] == ["background"] * len(own) + ["turn"] * len(asked)
+    assert document(live, "replay")["matched"] == len(own + asked)
+    # A journal from before there was such a route.
+    rewrite(live, [row | {"route": "turn"} for row in rows(live)])
+    assert [one.prompt for one in QuestionLog(live).read().questions] == asked

@@ -239,3 +239,13 @@ def test_damaged_cache_is_fetched_again(on_folder):
     (cached,) = local_replica(on_folder).workspace.releases.rglob("entries.jsonl")
     cached.write_bytes(cached.read_bytes() + b"x")
     assert "pattern 1" in local_replica(on_folder).turn(WEIR).response.surface
+
+
+def test_replica_that_keeps_no_text_declines_a_correction_and_sends_none(on_folder):
+    origin = pushed(on_folder)
+    with on_folder.replica("one") as (_, client):
+        assert "no reviewer would see it" in ask(client, CORRECTION)["surface"]
+        messages = [{"role": "user", "content": text} for text in (CORRECTION, WEIR)]
+        assert "fish trap" not in client.post("/v1/chat/completions", json={"model": "core", "messages": messages}).text
+    sent = b"".join(on_folder.store.get(key).content for key in on_folder.store.keys("traffic"))
+    assert b"turn_id" in sent and b"fish" not in sent and document(origin, "review") == []

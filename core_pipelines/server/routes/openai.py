@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, Literal
 
@@ -102,12 +102,19 @@ def _prompts(body: CompletionRequest) -> list[str]:
         "CORE calls no tool. Leave out `tool_choice`": body.tool_choice not in (None, "none", "auto"),
         "CORE answers in text. Leave out `response_format`": (body.response_format or {}).get("type", "text") != "text",
     }
-    said = [one.content or "" for one in body.messages if one.role == "user"]
-    parts = (part for content in said if not isinstance(content, str) for part in content)
-    faults["CORE reads text alone. Leave out images, audio and files"] = any(part.type != "text" for part in parts)
+    faults["CORE reads text alone. Leave out images, audio and files"] = bool(_unread_parts(body.messages[-1:]))
     if fault := next((fault for fault, holds in faults.items() if holds), None):
         raise HTTPException(400, fault)
-    return [content if isinstance(content, str) else "\n".join(part.text for part in content) for content in said]
+    said = (one.content or "" for one in body.messages if one.role == "user")
+    *earlier, last = (
+        one if isinstance(one, str) else "\n".join(part.text for part in one if part.type == "text") for one in said
+    )
+    return [*filter(None, earlier), last]
+
+
+def _unread_parts(messages: Iterable[ChatMessage]) -> list[str]:
+    """A front end sends a refused image again with every later message, so only the last message is refused for one."""
+    return sorted({part.type for one in messages if isinstance(one.content, tuple) for part in one.content} - {"text"})
 
 
 def _content(turn: ServedTurn) -> str:
@@ -123,7 +130,8 @@ def _particulars(turn: ServedTurn, body: CompletionRequest) -> dict[str, Any]:
     fields = turn.response.as_dict()
     ignored = sorted({one.role for one in body.messages} - {"user", "assistant"})
     own = {"turn_id": turn.turn_id, "release": turn.release, "sources": list(map(asdict, turn.sources))}
-    return {name: fields[name] for name in _TOLD} | own | {"ignored_roles": ignored}
+    unread = {"ignored_roles": ignored, "ignored_parts": _unread_parts(body.messages)}
+    return {name: fields[name] for name in _TOLD} | own | unread
 
 
 def _events(turn: ServedTurn, body: CompletionRequest) -> Iterator[str]:
