@@ -15,6 +15,7 @@ from core_runtime.evaluation.registry import Registry
 from core_runtime.packs.canonical import encode, pretty
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
+from core_runtime.ratification.corrected_entries import hidden_edits
 from core_runtime.ratification.ratifier import report_on
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import MARKER, Workspace
@@ -131,7 +132,9 @@ class PackEdit:
             together = Knowledge(list((self._loaded | {TEACHING_PACK: unedited}).values()))
             standing = report_on(unedited, together, own_gates).failure_reasons
         reasons = [reason for reason in report_on(pack, after, gates).failure_reasons if reason not in standing]
-        return reasons or [one.message for one in after.problems]
+        # Nor is an edit that a correction hides, or two of those would each stop the other's withdrawal.
+        hidden = tuple(hidden_edits(pack, after.packs))
+        return [one for one in reasons if not one.endswith(hidden)] or [one.message for one in after.problems]
 
     def write(self) -> None:
         for pack_id in dict.fromkeys(pack_id for pack_id, _ in (*self._added, *self._rewritten)):

@@ -14,6 +14,7 @@ from core_runtime.assistant.knowledge.rows import Fact, Row, Sense
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow, plain_note, reviewer_name
 from core_runtime.lifecycle.proposal_list import ProposalListing, listing, taught_ids, taught_rows, teaching_pack
+from core_runtime.ratification.corrected_entries import entry_digests
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
@@ -147,6 +148,8 @@ def _write(packs: PackEdit, filed: QueuedProposal, source: str) -> Row | None:
         )
     # An edited row keeps the id of the original, by which its author's conversation knows that it was accepted.
     row = proposal.written(packs.before, source) | {"id": filed.proposal.row_id}
+    if isinstance(old := rows[1], Sense) and old.pack_id != TEACHING_PACK:
+        row["original"] = entry_digests(packs.pack(old.pack_id), {old.id})[old.id]
     packs.add(TEACHING_PACK, ENTRIES if proposal.kind == "entry" else FACTS, [row])
     reasons = packs.teaching_faults(after := packs.after())
     if isinstance(linked := after.row(f"{TEACHING_PACK}:{row['id']}"), Fact) and _said(linked) != _said(rows[0]):
@@ -160,7 +163,8 @@ def _write(packs: PackEdit, filed: QueuedProposal, source: str) -> Row | None:
 def _remove(packs: PackEdit, filed: QueuedProposal, removed: PackRow) -> None:
     def without_it(row: PackRow) -> PackRow | None:
         if _is(filed, row.get("supersedes")):
-            row = {key: value for key, value in (row | {"supersedes": removed.get("supersedes")}).items() if value}
+            handed_on = {key: removed.get(key) for key in ("supersedes", "original")}
+            row = {key: value for key, value in (row | handed_on).items() if value}
         return None if row == removed else row
 
     for name in (ENTRIES, FACTS):

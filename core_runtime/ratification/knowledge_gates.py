@@ -8,6 +8,7 @@ from core_runtime.assistant.expression.spans import phrase
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import BROADER, IS_A, Fact, Passage, Row, Sense
 from core_runtime.assistant.reasoning import chains
+from core_runtime.ratification.corrected_entries import hidden_edits
 from core_runtime.ratification.cycles import cycles
 from core_runtime.ratification.gate import Checks, GateContext
 from core_runtime.ratification.probes import ask
@@ -105,7 +106,7 @@ def _cycle_message(context: GateContext, relation: str, cycle: Sequence[Fact]) -
 
 
 def no_contradiction(context: GateContext) -> Checks:
-    """No denial is overturned by the packs mounted together, after `supersedes`."""
+    """No denial is overturned by the packs mounted together, after `supersedes`, and no correction hides an edit."""
     knowledge, faults = context.together, []
     for denial in knowledge.facts:
         if (against := chains.overturned(knowledge, denial)) is not None and _is_to_blame(context, (denial, *against)):
@@ -114,7 +115,7 @@ def no_contradiction(context: GateContext) -> Checks:
                 f"{knowledge.place(denial)}: '{phrase(fact_clause(denial))}' contradicts: {said or 'itself'}. "
                 "Remove one side, or give the newer row `supersedes` or `disputes`."
             )
-    yield from _each_row(context, faults)
+    yield from _each_row(context, [*faults, *hidden_edits(context.pack, knowledge.packs)])
 
 
 def every_row_has_a_source(context: GateContext) -> Checks:

@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, fields
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from typer.testing import CliRunner
@@ -19,10 +20,12 @@ from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.lifecycle.pack_edit import TEACHING_PACK
 from core_runtime.lifecycle.proposal_list import listing
-from core_runtime.lifecycle.review import UnknownProposalError, accept, reject
+from core_runtime.lifecycle.review import UnknownProposalError, accept, reject, withdraw
+from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.release_format.release import open_live
 from tests.builders import RIVERS, entry, knowledge
 from tests.lifecycle.steps import release, slim, write_pack
+from tests.ratification.packs import ratify_family
 
 MARK = "(speculative, not yet reviewed)"
 FENCE, WALL = "No, a weir is a fence in a stream.", "No, a weir is a wall under water."
@@ -81,6 +84,7 @@ def test_accepted_row_has_its_provenance_and_the_fields_of_the_old_one(rivers):
     decided = accept(rivers, made, "the river team")
     assert rows(rivers) == [
         {
+            "original": ANY,
             "id": f"proposal-{made}",
             "lemma": "weir",
             "gloss": "a fence in a stream",
@@ -136,6 +140,36 @@ def test_import_warns_about_a_correction_that_outlives_its_row(bare_workspace):
     assert "stand in place of water:weir" in import_("dam,A barrier.")
     with pytest.raises(KnowledgePackError, match="If its own pack has been corrected, remove this row"):
         draft(bare_workspace)
+
+
+def test_correction_keeps_the_cells_of_its_entry(rivers):
+    with (rivers.packs / "knowledge/terms/entries.jsonl").open("a") as entries:
+        cells = [{"name": "owner", "value": "Operations"}]
+        entries.write(json.dumps({"id": "kiosk", "lemma": "kiosk", "gloss": "a hut", "attributes": cells}) + "\n")
+    accept(rivers, propose(rivers, "No, a kiosk is a booth for tickets."))
+    assert "Operations" in draft(rivers).respond("What is the owner of kiosk?")
+
+
+def test_edit_that_a_correction_would_hide_stops_the_release_until_one_of_them_is_chosen(rivers):
+    def faults():
+        return [one for done in ratify_family(rivers, KNOWLEDGE) for one in done.report.failure_reasons]
+
+    def edit(path, old, new):
+        (path := rivers.packs / "knowledge" / path / "entries.jsonl").write_text(path.read_text().replace(old, new))
+
+    first, second, boat = (propose(rivers, one) for one in (FENCE, WALL, "No, boat (1) is a large shoe."))
+    for one in (first, second, boat):
+        accept(rivers, one)
+    withdraw(rivers, first)
+    assert faults() == []
+    edit("terms", '"engineering"', '"works"')
+    edit("terms", "a small vessel", "a light vessel")
+    assert sorted(one.split("'")[1] for one in faults()) == ["terms:boat", "terms:weir"]
+    withdraw(rivers, boat)
+    assert "a light vessel" in draft(rivers).respond("What is a boat?")
+    [fault] = faults()
+    edit(TEACHING_PACK, rows(rivers)[0]["original"], fault.split('"')[1])
+    assert faults() == []
 
 
 def test_accepted_fact_supersedes_its_opposite(rivers):

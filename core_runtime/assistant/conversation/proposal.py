@@ -69,7 +69,7 @@ class Proposal:
             new = Sense(*row, self.term, self.gloss, None, self.noun_class, None, (), (), (), ())
             if not isinstance(old, Sense):
                 return new, None
-            kept = ("lemma", "pos", "noun_class", "plural", "aliases", "domains", "examples", "steps")
+            kept = ("lemma", "pos", "noun_class", "plural", "aliases", "domains", "examples", "steps", "attributes")
             new = replace(new, **{name: getattr(old, name) for name in kept})
             return replace(new, lemma=self.names[0], aliases=self.names[1:]) if self.names else new, old
         subject, target = knowledge.latest(self.subject), knowledge.latest(self.object)
@@ -95,6 +95,7 @@ class Proposal:
             fields = {"lemma": new.lemma, "gloss": new.gloss, "pos": new.pos, "noun_class": new.noun_class}
             fields |= {"plural": new.plural, "aliases": list(new.aliases), "semantic_domains": list(new.domains)}
             fields |= {"examples": list(new.examples), "steps": list(new.steps)}
+            fields["attributes"] = [{"name": name, "value": value} for name, value in new.attributes]
         fields = {"id": self.row_id, **fields, "source": source, "supersedes": old and old.id}
         return {key: value for key, value in fields.items() if value}
 

@@ -100,6 +100,7 @@ class EntryRow(_Row):
     examples: tuple[Text, ...] = ()
     steps: tuple[Text, ...] = ()
     attributes: tuple[Attribute, ...] = ()
+    original: Text | None = Field(default=None, description="A digest of the superseded entry, as it was then.")
 
 
 class PassageRow(_Row):
