@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import dagster as dg
 
@@ -20,6 +21,9 @@ from core_runtime.release_format.release import read_head
 from core_runtime.warehouse.compaction import Compaction
 from core_runtime.workspace.paths import Workspace
 
+if TYPE_CHECKING:
+    from core_runtime.importing.reimport import Reimport
+
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -35,7 +39,7 @@ class RunOutcome:
     candidate: str | None
     promoted: bool
     is_first: bool
-    warnings: tuple[str, ...]
+    imports: list["Reimport"]
     live: str | None
     ratifications: list[Ratification]
     malformed: list[MalformedPack]
@@ -52,12 +56,19 @@ def run_lifecycle(
     promote: bool,
     on_step: Callable[[str], None],
     fresh: bool = False,
+    accept_revert: bool = False,
     executor: Executor | None = None,
 ) -> RunOutcome:
-    """Ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
+    """Import, ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
     with (
         Run(
-            workspace, "cli", scope="nightly" if nightly else "full", on_step=on_step, fresh=fresh, executor=executor
+            workspace,
+            "cli",
+            scope="nightly" if nightly else "full",
+            on_step=on_step,
+            fresh=fresh,
+            accept_revert=accept_revert,
+            executor=executor,
         ) as run,
         open_instance(workspace) as instance,
     ):
@@ -65,7 +76,10 @@ def run_lifecycle(
             automatic = run.settings().promotion.mode == "automatic"
             registry = run.registry()
         except InputError:
-            return _outcome(run)
+            return _outcome(run, [])
+        imports = run.import_sources()
+        if not run.passed:
+            return _outcome(run, imports)
         job = LIFECYCLE if promote and automatic else NIGHTLY if nightly else EVALUATE
         assets = build_assets(outline_of(workspace, registry))
         definitions = dg.Definitions(assets=assets, jobs=[job], resources={"run": open_run_resource(run)})
@@ -85,10 +99,10 @@ def run_lifecycle(
         if run.passed and not result.success:
             failure = result.get_run_failure_event()
             run.block("run", f"The run stopped: {failure.message}")
-        return _outcome(run)
+        return _outcome(run, imports)
 
 
-def _outcome(run: Run) -> RunOutcome:
+def _outcome(run: Run, imports: list["Reimport"]) -> RunOutcome:
     head = read_head(run.workspace)
     return RunOutcome(
         run_id=run.run_id,
@@ -96,7 +110,7 @@ def _outcome(run: Run) -> RunOutcome:
         candidate=run.digest,
         promoted=run.promoted,
         is_first=run.promoted and head is not None and head.number == 1,
-        warnings=run.promotion.warnings if run.promotion else (),
+        imports=imports,
         live=head.candidate if head else None,
         ratifications=run.ratifications,
         malformed=run.malformed,

@@ -56,8 +56,6 @@ def release_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAss
                 run.cancel()
                 return
             ledger = read_ledger(run.workspace)
-        for warning in promotion.warnings:
-            context.log.warning(warning)
         yield dg.MaterializeResult(
             data_version=dg.DataVersion(promotion.candidate),
             metadata=release_metadata(context.instance, run.workspace, ledger)

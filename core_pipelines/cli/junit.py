@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.lifecycle.target_run import TargetReport
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.releases.target_results import lane_failed
+
+if TYPE_CHECKING:
+    from core_runtime.importing.reimport import StalePack
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -22,12 +25,16 @@ _NOT_APPLICABLE = _Skipped("the workspace has no pack of this kind")
 
 
 def finished(
-    ratifications: Sequence[Ratification], lanes: Sequence[LaneResult], malformed: Sequence[MalformedPack] = ()
+    ratifications: Sequence[Ratification],
+    lanes: Sequence[LaneResult],
+    malformed: Sequence[MalformedPack] = (),
+    stale: Sequence["StalePack"] = (),
 ) -> bytes:
     """A test for each pack, each lane's cases as a whole, each failing case and each invariant."""
     packs: _Tests = [
         (f"{one.report.family}/{one.pack.id}", "\n".join(one.report.failure_reasons)) for one in ratifications
     ]
+    packs += [(f"the source of knowledge/{one.pack_id}", one.message) for one in stale]
     suites = {"packs": [*packs, *((f"{one.family.name}/{one.pack_id}", one.fault) for one in malformed)]}
     for lane in lanes:
         # No lane has a space in its name, so this cannot take another suite's place.

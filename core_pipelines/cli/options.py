@@ -19,6 +19,9 @@ def _outside_target(name: str | None) -> str | None:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Reuse no result of an earlier run.")]
+AcceptRevert = Annotated[
+    bool, typer.Option("--accept-revert", help="Go on although this undoes a later release or a rollback.")
+]
 TargetName = Annotated[
     str | None,
     typer.Option(

@@ -82,6 +82,5 @@ def short_digest(digest: str | None) -> str:
 
 
 def note_first_release(*, as_json: bool) -> None:
-    """A clone that lacks its history promotes as if for the first time, so this is said even beside JSON."""
     message = "This is the first release here, so there was nothing to compare it with for regressions."
     print(message, file=sys.stderr if as_json else sys.stdout, flush=True)

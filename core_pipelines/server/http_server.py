@@ -73,7 +73,7 @@ def serve(
     """Serve until stopped. `say` is called with the URL once the socket listens."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     with _listen(host, port) as listener, service.linked():
-        now = service.follower.current()
+        now = service.follower.held()
         _log.info("Serving release %s (%s). Stop with Ctrl-C.", now.number, now.release.candidate[:12])
         kept = "with their text" if service.include_content else "without their text; --include-content keeps it"
         _log.info("Turns go to %s, %s.", "the store" if service.is_replica else service.journal.path, kept)

@@ -24,7 +24,7 @@ class ServerMetrics:
         self.registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
-        service, now = self._service, self._service.follower.current()
+        service, now = self._service, self._service.follower.held()
         turns = CounterMetricFamily("core_turns", "Turns, by how they were met.", labels=("way",))
         for way, count in service.ways.items():
             turns.add_metric((way,), count)

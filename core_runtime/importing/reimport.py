@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
 from core_runtime.errors import CoreError, InputError
 from core_runtime.importing.destination import imported_rows
 from core_runtime.importing.hand_edits import HandEditError, differing
@@ -82,6 +83,15 @@ def followed_files(workspace: Workspace, folder: Path) -> list[Path]:
     """The record of the pack in `folder`, and the files of its inputs."""
     paths = (one.within(workspace) for one in read_record(folder).inputs.values())
     return [folder / SOURCE_RECORD, *(file for path in paths for file in source_files(workspace, path))]
+
+
+def imported_since(folder: Path, earlier: bytes | None) -> list[Path]:
+    """The files that anyone would write by importing, who had the `earlier` record and the present source."""
+    record = read_record(folder)
+    is_due = earlier is not None and any(one.sha256.encode() not in earlier for one in record.inputs.values())
+    if not is_due or differing(record.rows, imported_rows(folder)):
+        return []
+    return [folder / name for name in (SOURCE_RECORD, ENTRIES, FACTS, PASSAGES, VECTORS)]
 
 
 def staleness(workspace: Workspace, folder: Path) -> StalePack | None:

@@ -1,6 +1,7 @@
-"""Tells the webhook of `core.toml` that the nightly run failed on the live release."""
+"""Tells the store how a nightly run ended, and the webhook of `core.toml` if it failed on the live release."""
 
 import html
+import logging
 import re
 from collections.abc import Sequence
 from http.client import HTTPException
@@ -10,11 +11,13 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from core_runtime.errors import CoreError
 from core_runtime.packs.canonical import encode
 from core_runtime.release_format.release import read_head
+from core_runtime.releases.nightly import share_nightly
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import BLOCKS
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.redaction import hider, url_values
 
+_log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 5
 _QUOTED_CHARACTERS = 500
 # Just inside a mention, a URL or a host name, where some services act on bare text even within a code span.
@@ -36,10 +39,20 @@ def _quoted(text: str) -> str:
     return f"`{html.escape(_LINK_POINTS.sub(_ZERO_WIDTH_SPACE, line), quote=False)}`"
 
 
-def alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -> None:
-    """Call once a nightly run's rows are stored. An alert that cannot be sent becomes one more row of `blocks`."""
-    if not reasons or stamp.candidate is None:
+def report_nightly(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -> None:
+    """Call once a nightly run's rows are stored. What cannot be sent becomes one more row of `blocks`."""
+    if stamp.candidate is None:
         return
+    if reasons:
+        _alert_if_live(workspace, stamp, reasons)
+    try:
+        share_nightly(workspace, stamp.candidate)
+    except CoreError as error:
+        _log.warning(reason := f"the store was not told of the nightly run: {error}")
+        TableStore(workspace).append(BLOCKS, stamp, [{"step": "store", "reason": reason}])
+
+
+def _alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -> None:
     url = None
     try:
         head = read_head(workspace)

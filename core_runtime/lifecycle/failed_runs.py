@@ -1,6 +1,6 @@
 """Why a finished run was blocked, even one that died before it could say."""
 
-from core_runtime.lifecycle.alerts import alert_if_live
+from core_runtime.lifecycle.alerts import report_nightly
 from core_runtime.warehouse.catalog import ensure_catalog
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import BLOCKS, RUNS
@@ -26,7 +26,7 @@ def block_reasons(
         unknown = {"started_at": None, "seed": None, "promoted": None}
         store.append(RUNS, stamp, [{"trigger": trigger, "scope": scope, "passed": False, **unknown}])
         if scope == "nightly":
-            alert_if_live(workspace, stamp, reasons or [cause])
+            report_nightly(workspace, stamp, reasons or [cause])
     return reasons or [cause]
 
 

@@ -7,7 +7,7 @@ from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.packs.loader import visible
 from core_runtime.plugins.sources import working_sources
 from core_runtime.release_format.library_digest import library_digest
-from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.paths import MARKER, SOURCE_RECORD, Workspace
 
 
 def file_digests(root: Path, path: Path) -> dict[str, str]:
@@ -35,5 +35,7 @@ def plugin_digests(workspace: Workspace) -> dict[str, str]:
 
 def inputs_digest(workspace: Workspace) -> str:
     """Changes whenever an input of the candidate does: `packs/`, `core.toml`, a plug-in or the library."""
-    files = [file_digests(workspace.root, path) for path in (workspace.packs, workspace.root / MARKER)]
+    # An import that changes only its record ends a pack's staleness, which may have stopped a promotion.
+    records = (folder / SOURCE_RECORD for folder in workspace.followed_packs().values())
+    files = [file_digests(workspace.root, path) for path in (workspace.packs, workspace.root / MARKER, *records)]
     return digest([files, plugin_digests(workspace), library_digest()])

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from types import TracebackType
-from typing import Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from core_runtime.errors import BlockedError, CoreError, InputError, PackError
 from core_runtime.evaluation import result_rows
@@ -19,7 +19,8 @@ from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.gate_cache import ratify_reusing
 from core_runtime.evaluation.reuse.policy import ReusePolicy
 from core_runtime.evaluation.reuse.shard_cache import due_shards, run_lane
-from core_runtime.lifecycle.alerts import alert_if_live
+from core_runtime.lifecycle.alerts import report_nightly
+from core_runtime.lifecycle.stale_packs import commit_of, import_stale, stale_packs
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.plugins.sources import released_sources
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
@@ -39,6 +40,9 @@ from core_runtime.workspace.atomic import recover
 from core_runtime.workspace.lock import is_busy, locked
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.settings import Settings
+
+if TYPE_CHECKING:
+    from core_runtime.importing.reimport import Reimport
 
 T = TypeVar("T")
 
@@ -61,6 +65,7 @@ class Run:
         on_step: Callable[[str], None] = lambda step: None,
         *,
         fresh: bool = False,
+        accept_revert: bool = False,
         executor: Executor | None = None,
         player: Executor | None = None,
         guard: Callable[[], None] = lambda: None,
@@ -69,6 +74,7 @@ class Run:
         self.trigger = trigger
         self.run_id = run_id or str(uuid.uuid4())
         self.scope = scope
+        self._accept_revert = accept_revert
         self.seed = secrets.randbelow(2**31 - 1) + 1 if scope == "nightly" else 0
         self.digest: str | None = None
         self.ratifications: list[Ratification] = []
@@ -117,7 +123,7 @@ class Run:
             verdict = {"passed": None if self.cancelled else self.passed, "promoted": self.promoted}
             self._store.append(tables.RUNS, self.stamp, [row | verdict])
             if self.scope == "nightly":
-                alert_if_live(
+                report_nightly(
                     self.workspace, self.stamp, [one["reason"] for one in blocks if one["step"] not in NO_VERDICT]
                 )
 
@@ -169,6 +175,16 @@ class Run:
     def registry(self) -> Registry:
         """The checks of the working files. Their plug-ins are imported afresh for each run."""
         return self._once("plug-ins", lambda: Registry.of(self.workspace, reload=True))
+
+    def import_sources(self) -> list["Reimport"]:
+        """Import each source that has changed. One that cannot be imported blocks the run."""
+        done = self._once("import", lambda: list(import_stale(self.workspace)))
+        self.block("import", *(f"knowledge/{one.pack_id} is stale: {one.message}" for one in done if not one.passed))
+        return done
+
+    def check_sources(self) -> None:
+        """Block the run for each pack that is behind its source."""
+        self.block("import", *(one.message for one in stale_packs(self.workspace)))
 
     def ratify(self, family: Family, only: Collection[str] | None = None) -> list[Ratification]:
         """Put a family through its gates, or `only` some of its packs.
@@ -275,10 +291,14 @@ class Run:
     def promote(self, expected: str | None = None) -> Promotion:
         """Make this run's candidate live, or only the `expected` one. Raises `BlockedError` if it may not be."""
         digest = self.candidate().candidate
-        unattended = self.trigger in ("sensor", "schedule") or self.scope == "nightly"
-        self.promotion = self._once(
-            "promote", lambda: promote(self.workspace, self.run_id, expected or digest, unattended=unattended)
-        )
+
+        def work() -> Promotion:
+            if stale := [one.message for one in stale_packs(self.workspace)]:
+                raise BlockedError(f"Candidate {digest[:12]} cannot go live:", stale)
+            commit = commit_of(self.workspace)
+            return promote(self.workspace, self.run_id, expected or digest, commit, accept_revert=self._accept_revert)
+
+        self.promotion = self._once("promote", work)
         return self.promotion
 
     def compact(self) -> Compaction:

@@ -11,13 +11,15 @@ from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_live, read_head
+from core_runtime.releases.base import BASE_FILE
 from core_runtime.releases.candidate import Candidate, form_candidate
 from core_runtime.releases.evidence import blockers
 from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence, required_lanes
-from core_runtime.releases.ledger import withdrawn
+from core_runtime.releases.ledger import LedgerEntry, withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.nightly import nightly_failures
 from core_runtime.releases.regressions import regression_blockers
+from core_runtime.releases.reversals import reversals
 from core_runtime.releases.store.cache import pull
 from core_runtime.workspace.paths import Workspace
 
@@ -34,6 +36,7 @@ _STRANGE_KEY = (
     "The store's head is signed by {}, which has signed no release, so replicas may not be following it. "
     "`core push`, with the team's signing key, signs it again."
 )
+_NO_BASE = f"Run `core push`, and commit {BASE_FILE}: it tells every clone that the store has a history."
 # How a reason ends when it asks only for a step that has not been taken.
 _STEP_DUE = re.compile(r" Run `core run` or `core (ratify|test)`\.\Z")
 
@@ -51,7 +54,7 @@ class Status:
     `alarms` are faults of the live release or the ledger. `notices` need no haste.
     `pending` is those `blockers` that only say what has yet to be evaluated. `rolled_back` is the ledger entry that
     withdrew the candidate. `automatic` says that a passing `core run` promotes.
-    `stale` is the packs that are behind their sources. They block nothing, and each is among the `notices` too.
+    `stale` is the packs that are behind their sources. Each is among the `notices` too.
     """
 
     live: str | None
@@ -98,8 +101,8 @@ class Status:
             "blocked": f"Mend what blocks the working packs, then run `core test`.{publishes}",
             "stale": "Bring the stale packs up to date with their sources, then run `core test`." + publishes,
             "not_evaluated": f"Run `core test` to evaluate the working packs.{publishes}",
-            "rolled_back": f"Mend the working packs, then run `core test`. As they are, `core promote`"
-            f"{' or `core run`' * self.automatic} would undo the rollback.",
+            "rolled_back": "Mend the working packs, then run `core test`. As they are, "
+            "they go live again only with `core promote --accept-revert`.",
             "ready": "`core promote` makes the working packs live.",
         }.get(self.state, "")
 
@@ -111,6 +114,7 @@ def status(workspace: Workspace) -> Status:
     notices: list[str] = []
     rolled_back: dict[str, int] = {}
     pending: list[str] = []
+    ledger: list[LedgerEntry] = []
     automatic = True
     head = candidate = seen = None
     released: PackDigests | None = None
@@ -127,6 +131,8 @@ def status(workspace: Workspace) -> Status:
         rolled_back = withdrawn(ledger := checked_ledger(workspace))
         if seen and seen.signer not in (None, *workspace.pinned_keys(), *(entry.signer for entry in ledger)):
             notices.append(_STRANGE_KEY.format(seen.signer))
+        if seen and ledger and not (workspace.root / BASE_FILE).exists():
+            notices.append(_NO_BASE)
     reasons += alarms
     with _noting(reasons):
         alarms += nightly_failures(workspace, head.candidate) if head else []
@@ -139,6 +145,7 @@ def status(workspace: Workspace) -> Status:
         unproven, pending = _evidence_reasons(workspace, formed)
         reasons += unproven
         reasons += regression_blockers(workspace, formed)
+        reasons += () if candidate in rolled_back else reversals(workspace, ledger, formed)
     with suppress(CoreError):
         automatic = workspace.settings().promotion.mode == "automatic"
     if candidate in rolled_back:

@@ -12,6 +12,7 @@ from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.outside.scored_answers import AnswerScorer, inquiries
+from core_runtime.evaluation.outside.stale_cases import STALE
 from core_runtime.evaluation.outside.target_case import TargetCase
 from core_runtime.evaluation.outside.target_gate import TargetVerdict, gate
 from core_runtime.evaluation.outside.target_lanes import TARGET_LANES, is_for_any_target, target_cases, written_case
@@ -20,6 +21,7 @@ from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.steps import take_steps
 from core_runtime.release_format.release import open_release
 from core_runtime.releases.approvals import append_entry, baseline_of, latest_entry, read_approvals
+from core_runtime.releases.base import BASE_FILE, missing_history
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.releases.store.cache import pull, release_folder
 from core_runtime.releases.target_results import store_run
@@ -69,9 +71,10 @@ class TargetRun:
         self.target = load_target(workspace, name)
         pull(workspace)
         with Run(workspace, "target", on_step=on_step) as run:
+            run.check_sources()
             take_steps(run, last="candidate")
             if not run.passed:
-                raise run.unusable_input or BlockedError("The packs do not ratify, so nothing was asked.", run.reasons)
+                raise run.unusable_input or BlockedError("The packs are not ready, so nothing was asked.", run.reasons)
             context, self._candidate = run.eval_context(), run.candidate().candidate
             run.registry().check_scorers({"cases": written or ()})
             self._scorer = AnswerScorer(self.target, context, run.registry())
@@ -144,10 +147,22 @@ class TargetRun:
         names = {*TARGET_LANES, *context.cases}
         if lanes is not None and names.isdisjoint(lanes):
             raise InputError(f"That has no lane for an outside target. {nearest(next(iter(lanes), ''), names)}")
+        if lanes is None or STALE in lanes:
+            self._require_history()
         settings = self.target.settings
         if self._scope == "smoke":
             settings = settings.model_copy(update={"sample": min(settings.sample, SMOKE_CASES)})
         return [one for one in target_cases(context, self._earlier(), settings) if lanes is None or one.lane in lanes]
+
+    def _require_history(self) -> None:
+        noted = missing_history(self._workspace, read_ledger(self._workspace))
+        if noted and (noted.number, noted.candidate) != (1, self._candidate):
+            reason = (
+                f"{BASE_FILE} names release {noted.number}, and this clone lacks that history, so the lane {STALE} "
+                "cannot catch answers from earlier releases. Share releases through a [store], or copy "
+                f"assets/releases/ here. To do without that history, delete {BASE_FILE}."
+            )
+            raise BlockedError(f"Target '{self.target.name}' was not asked:", [reason])
 
     def _earlier(self) -> Iterator[Knowledge]:
         """What the latest other releases knew, newest first."""

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.packs.canonical import digest, encode, pretty
@@ -21,7 +21,8 @@ _RESTORE = "Restore assets/releases/ from a copy."
 class LedgerEntry(Model):
     """`run_id` is the run that promoted; `evidence_runs` are those whose results it relied on.
 
-    A rollback `restores` the entry of that number. `signer` is the key that signed the release.
+    A rollback `restores` the entry of that number. `signer` is the key that signed the release. `commit` is the git
+    commit that it was promoted from, if nothing had been edited since.
     """
 
     format_version: Literal[1] = 1
@@ -33,6 +34,7 @@ class LedgerEntry(Model):
     evidence_runs: tuple[str, ...]
     signer: str
     restores: int | None
+    commit: Annotated[str, Field(pattern="^[0-9a-f]+$")] | None = Field(default=None, exclude_if=lambda one: not one)
     previous_sha256: Digest | None
     entry_sha256: str = ""
 
@@ -50,6 +52,7 @@ def next_entry(
     evidence_runs: Sequence[str],
     signer: str,
     restores: int | None = None,
+    commit: str | None = None,
 ) -> LedgerEntry:
     now = datetime.now(UTC)
     entry = LedgerEntry(
@@ -62,6 +65,7 @@ def next_entry(
         evidence_runs=tuple(evidence_runs),
         signer=signer,
         restores=restores,
+        commit=commit,
         previous_sha256=ledger[-1].entry_sha256 if ledger else None,
     )
     return entry.model_copy(update={"entry_sha256": entry.digest()})

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from core_runtime.errors import BlockedError, IntegrityError
 from core_runtime.release_format.release import pin_faults
+from core_runtime.releases.base import note_base
 from core_runtime.releases.candidate import Candidate, form_candidate
 from core_runtime.releases.evidence import LaneEvidence
 from core_runtime.releases.evidence_file import release_files
 from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence
-from core_runtime.releases.ledger import next_entry, signer_of, withdrawn
+from core_runtime.releases.ledger import next_entry, signer_of
 from core_runtime.releases.ledger_copy import checked_ledger, record
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.reversals import reversals
@@ -33,14 +34,20 @@ class Promotion:
     number: int
     changed: bool
     repaired: bool = False
-    warnings: tuple[str, ...] = ()
 
 
-def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, unattended: bool = False) -> Promotion:
+def promote(
+    workspace: Workspace,
+    run_id: str,
+    expected: str | None = None,
+    commit: str | None = None,
+    *,
+    accept_revert: bool = False,
+) -> Promotion:
     """Promote the working packs, if they are still the `expected` candidate. The caller holds the workspace lock.
 
-    An `unattended` promotion, which no person asked for, does not undo a rollback. If another workspace moves the
-    store's head first, every check is made again against what is then live.
+    `commit` is the one that the working files are at. If another workspace moves the store's head first, every check is
+    made again against what is then live.
     """
     candidate = form_candidate(workspace)
     summary = f"Candidate {(expected or candidate.digest)[:12]} cannot go live:"
@@ -51,7 +58,7 @@ def promote(workspace: Workspace, run_id: str, expected: str | None = None, *, u
         raise BlockedError(summary, reasons)
     for _ in range(_RACES):
         with cache_locked(workspace), suppress(HeadMovedError):
-            return _promote(workspace, run_id, candidate, evidence, summary, unattended)
+            return _promote(workspace, run_id, candidate, evidence, summary, commit, accept_revert)
     raise BlockedError(summary, [f"other workspaces moved the head first, {_RACES} times over. Run `core promote`."])
 
 
@@ -61,7 +68,8 @@ def _promote(
     candidate: Candidate,
     evidence: Mapping[str, LaneEvidence],
     summary: str,
-    unattended: bool,
+    commit: str | None,
+    accept_revert: bool,
 ) -> Promotion:
     seen = pull(workspace, needs_live=False)
     if reasons := regression_blockers(workspace, candidate):
@@ -70,8 +78,8 @@ def _promote(
     recover(workspace.releases)
     ledger = checked_ledger(workspace)
     record(workspace, ledger)
-    if unattended and (number := withdrawn(ledger).get(candidate.digest)):
-        raise BlockedError(summary, [f"it was rolled back in entry {number}. `core promote` makes it live again."])
+    if not accept_revert and (reasons := reversals(workspace, ledger, candidate)):
+        raise BlockedError(summary, reasons)
 
     folder, recorded = workspace.releases / candidate.digest, signer_of(ledger, candidate.digest)
     # If the store's copy is damaged, the release is written afresh below.
@@ -89,13 +97,14 @@ def _promote(
         signed_by, written = signer.name, True
     if ledger and (ledger[-1].candidate, recorded) == (candidate.digest, signed_by):
         written |= seen is not None and upload(workspace, seen.store, candidate.digest, signed_by)
+        note_base(workspace, ledger, len(ledger))
         return Promotion(candidate.digest, ledger[-1].number, changed=False, repaired=written)
     runs = sorted({lane.run_id for lane in evidence.values()})
-    entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by)
+    entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by, commit=commit)
     make_live(workspace, seen, ledger, entry)
     record(workspace, [entry])
-    warnings = tuple(reversals(workspace, ledger, candidate.contents))
-    return Promotion(candidate.digest, entry.number, changed=True, warnings=warnings)
+    note_base(workspace, [*ledger, entry], entry.number)
+    return Promotion(candidate.digest, entry.number, changed=True)
 
 
 def _write_release(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core_runtime.errors import CoreError, InputError, IntegrityError
 from core_runtime.release_format.attestation import ATTESTATION_FILE, file_faults, read_attestation
+from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.public_keys import read_public_key
 from core_runtime.release_format.release import (
     PLUGINS_FOLDER,
@@ -27,13 +28,17 @@ from core_runtime.workspace.paths import Workspace
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    """`checks` holds the faults of each check that ran. `trusted_by` says where a key outside the folder came from."""
+    """`checks` holds the faults of each check that ran. `trusted_by` says where a key outside the folder came from.
+
+    `same_code` says whether the installed library is the one that the release was evaluated with.
+    """
 
     folder: Path
     candidate: str | None
     signer: str | None
     checks: dict[str, list[str]]
     trusted_by: str | None = None
+    same_code: bool | None = None
 
     @property
     def faults(self) -> list[str]:
@@ -98,7 +103,8 @@ def verify(folder: Path | None, workspace: Workspace | None, key_file: Path | No
     if found.signer and keys and found.signer not in keys and not recorded:
         checks["signature"] = [*checks["signature"], f"{folder}: its signer, {found.signer}, is not among {source}."]
     trusted = found.signer in keys and not any(checks.values())
-    return Verification(folder, found.candidate, found.signer, checks, source if trusted else None)
+    same_code = read_contents(folder).library == running_library() if found.candidate else None
+    return Verification(folder, found.candidate, found.signer, checks, source if trusted else None, same_code)
 
 
 def entry_faults(ledger: Sequence[LedgerEntry], candidate: str, found: Verification) -> Iterator[str]:

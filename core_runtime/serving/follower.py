@@ -12,6 +12,7 @@ from core_runtime.release_format.release import HEAD_FILE, Release, open_folder,
 from core_runtime.releases.ledger import LedgerEntry, read_ledger
 from core_runtime.releases.verification import entry_faults, inspect
 from core_runtime.serving.mounts import Mounts
+from core_runtime.serving.upgrade_check import upgrade_faults
 from core_runtime.workspace.paths import MARKER, Workspace
 
 _log = logging.getLogger(__name__)
@@ -19,13 +20,17 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class ServedRelease:
-    """The release being served. `fault` is the latest verification error, and `entry` is None if the ledger failed."""
+    """The release being served. `fault` is the latest verification error, and `entry` is None if the ledger failed.
+
+    `unfit` says why this code must not answer from it.
+    """
 
     release: Release
     mounts: Mounts
     number: int
     entry: LedgerEntry | None
     fault: str | None = None
+    unfit: str | None = None
 
 
 class Follower:
@@ -41,8 +46,18 @@ class Follower:
         self._seen = self._fingerprint(faulty=False)
         self._served = self._load(None)
 
+    @property
+    def is_ready(self) -> bool:
+        return not self._served.unfit
+
     def current(self) -> ServedRelease:
-        """The release to serve. If the live release has changed, this call opens it while other callers wait."""
+        """The release to answer from."""
+        if (served := self.held()).unfit:
+            raise IntegrityError(served.unfit)
+        return served
+
+    def held(self) -> ServedRelease:
+        """The release in hand. If the live release has changed, this call opens it while other callers wait."""
         with self._lock:
             before = self._served
             if (fingerprint := self._fingerprint(faulty=bool(before.fault))) != self._seen:
@@ -92,10 +107,20 @@ class Follower:
             raise IntegrityError("\n  - ".join((summary, *faults)))
         release = open_folder(folder)
         if before and before.release.candidate == head.candidate:
-            return ServedRelease(before.release, before.mounts, head.number, entry, ledger_fault)
+            return replace(before, number=head.number, entry=entry, fault=before.unfit or ledger_fault)
         mounts = mounts_of(release)
         mounts.load_encoders()
-        return ServedRelease(release, mounts, head.number, entry, ledger_fault)
+        unfit = None
+        if faults := upgrade_faults(release):
+            summary = (
+                f"Release {head.number} was made by another version of CORE, and this one answers its cases otherwise. "
+                "Promote a new release with `core run`, or install that version:"
+            )
+            unfit = "\n  - ".join((summary, *faults))
+            if before and not before.unfit:
+                raise IntegrityError(unfit)
+            _log.error("Not ready. %s", unfit)
+        return ServedRelease(release, mounts, head.number, entry, unfit or ledger_fault, unfit)
 
 
 def mounts_of(release: Release) -> Mounts:
@@ -115,6 +140,8 @@ def _file_stats(paths: Iterable[Path]) -> list[object]:
 
 def _log_change(before: ServedRelease, now: ServedRelease) -> None:
     serving = f"release {now.number} ({now.release.candidate[:12]})"
+    if now.unfit:
+        return
     if now.fault and now.fault != before.fault:
         _log.warning("Still serving %s. %s", serving, now.fault)
     elif (now.number, now.fault) != (before.number, before.fault):

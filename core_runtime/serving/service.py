@@ -85,7 +85,7 @@ class Service:
     def linked(self) -> Iterator[Self]:
         """Keep in step with the store, if there is one, for the length of the block."""
         if self.link:
-            self.link.start(self.follower.current)
+            self.link.start(self.follower.held)
         try:
             yield self
         finally:

@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 from core_pipelines.cli import app
-from core_runtime.errors import InputError
+from core_runtime.errors import BlockedError, InputError
 from core_runtime.importing import import_glossary
 from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
-from tests.faults.scenario import cap_lanes, glossary
+from tests.faults.scenario import cap_lanes, glossary, import_edition, live_edition
 
 STALE = "knowledge/terms is stale: terms.csv changed since the last import. Run `core import --all`."
 
@@ -27,14 +27,37 @@ def core(workspace, *arguments, code=0):
     return result.stdout
 
 
-def test_every_check_says_that_a_pack_is_stale_until_it_is_imported(workspace, first_edition):
+def test_run_imports_a_changed_source_and_stops_where_it_cannot(workspace):
+    glossary(workspace, 2)
+    assert "knowledge/terms, from terms.csv:" in core(workspace, "run") and live_edition(workspace) == 2
+    entries = workspace.packs / "knowledge/terms/entries.jsonl"
+    entries.write_text(entries.read_text().replace("a barrier", "a wall"))
+    source = glossary(workspace, 3)
+    assert "hand edit" in core(workspace, "run", code=1)
+    source.unlink()
+    assert "terms.csv is missing" in core(workspace, "run", code=1)
+    assert (live_edition(workspace), "a wall" in entries.read_text()) == (2, True)
+
+
+def test_pack_that_went_stale_after_it_passed_is_not_promoted(workspace):
+    import_edition(workspace, 2)
+    core(workspace, "test")
+    glossary(workspace, 3)
+    with pytest.raises(BlockedError, match="is stale"):
+        core(workspace, "promote")
+    assert live_edition(workspace) == 1
+
+
+def test_every_check_fails_on_a_stale_pack_until_it_is_imported(workspace, first_edition, tmp_path):
     assert "The working packs are live." in core(workspace, "status")
     glossary(workspace, 2)
-    for command in (["status"], ["test", "-q", "--suite", "packs"], ["run", "--no-promote"], ["diff"]):
-        assert STALE in core(workspace, *command)
-        [stale] = json.loads(core(workspace, *command, "--json"))["stale"]
+    junit = tmp_path / "junit.xml"
+    for command in (["status"], ["test", "-q", "--suite", "packs", "--junit", str(junit)], ["diff", "--check"]):
+        assert STALE in core(workspace, *command, code=1)
+        [stale] = json.loads(core(workspace, *command, "--json", code=1))["stale"]
         assert stale == {"pack_id": "terms", "source": "terms.csv", "cause": "changed", "message": STALE}
-    assert json.loads(core(workspace, "status", "--json"))["state"] == "stale"
+    assert f'<failure message="{STALE}"' in junit.read_text()
+    assert json.loads(core(workspace, "status", "--json", code=1))["state"] == "stale"
     assert json.loads(core(workspace, "report", "--json", "--out", str(workspace.root / "r.html")))["notices"] == [
         STALE
     ]

@@ -35,6 +35,7 @@ def test_both_releases_verify_against_the_stored_key(stored):
     for entry in ledger:
         found = core_json(stored, "verify", stored / "assets/releases" / entry["candidate"])
         assert (found["candidate"], found["faults"], found["trusted"]) == (entry["candidate"], [], True)
+    assert (found["same_code"], "differs from the code" in core(stored, "verify")) == (False, True)
 
 
 def test_journal_replays_to_the_same_answers(stored):

@@ -77,8 +77,8 @@ def evaluate(workspace, scope="full", skip=()):
     return run
 
 
-def promote(workspace):
-    with Run(workspace, "test") as run:
+def promote(workspace, **options):
+    with Run(workspace, "test", **options) as run:
         return run.promote()
 
 

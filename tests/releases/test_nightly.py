@@ -3,6 +3,7 @@
 import json
 import threading
 from dataclasses import replace
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -15,7 +16,7 @@ from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.failed_runs import block_reasons
 from core_runtime.lifecycle.live_nightly import run_live_nightly
 from core_runtime.release_format.release import open_live
-from core_runtime.releases.nightly import standing_failures
+from core_runtime.releases.nightly import NightlyRecord
 from tests.lifecycle.steps import edit_register, promote, select
 
 FAULT = "lane mine: a new seed found a fault"
@@ -96,13 +97,20 @@ def test_killed_nightly_run_alerts_once_and_only_for_the_live_release(twice, hoo
 
 def test_nightly_failure_clears_only_when_every_lane_passes_again():
     def lane(name, at, status="passed"):
-        return {"lane": name, "recorded_at": at, "scope": "nightly", "run_id": "n", "status": status, "reasons": []}
+        return {
+            "lane": name,
+            "recorded_at": datetime(2030, 1, at),
+            "scope": "nightly",
+            "run_id": "n",
+            "status": status,
+            "reasons": [],
+        }
 
     rows = [lane("a", 1, "failed"), lane("b", 1), lane("a", 3)]
-    runs = [{"run_id": "n", "scope": "nightly", "passed": False, "recorded_at": 2}]
+    runs = [{"run_id": "n", "scope": "nightly", "passed": False, "recorded_at": datetime(2030, 1, 2)}]
     blocks = [{"run_id": "n", "step": "run", "reason": "killed"}, {"run_id": "n", "step": "promote", "reason": "no"}]
-    assert standing_failures(rows, runs, blocks) == ["nightly run n failed: killed"]
-    assert standing_failures([*rows, lane("b", 3)], runs, blocks) == []
+    assert NightlyRecord.of(rows, runs, blocks).reasons == ["nightly run n failed: killed"]
+    assert NightlyRecord.of([*rows, lane("b", 3)], runs, blocks).reasons == []
 
 
 def test_webhook_text_holds_no_mention_link_or_markup(twice, hook):

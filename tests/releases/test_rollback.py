@@ -52,7 +52,11 @@ def test_only_a_person_can_promote_a_rolled_back_release(twice):
     with pytest.raises(BlockedError, match="rolled back in entry 3"), Run(twice, "sensor") as requested_earlier:
         requested_earlier.promote(bad)
     assert "rolled back in entry 3" in status(twice).notices[0]
-    assert (promote(twice).number, open_live(twice).candidate, status(twice).notices) == (4, bad, ())
+    assert (promote(twice, accept_revert=True).number, open_live(twice).candidate, status(twice).notices) == (
+        4,
+        bad,
+        (),
+    )
 
 
 def test_rollback_is_shown_once_in_dagster(twice):

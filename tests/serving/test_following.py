@@ -1,10 +1,15 @@
 """A server follows the ledger, and never serves a release that does not verify."""
 
-import pytest
+from dataclasses import replace
 
+import pytest
+from fastapi.testclient import TestClient
+
+from core_pipelines.server.app import create_app
 from core_runtime.errors import IntegrityError
 from core_runtime.release_format.release import live_folder
 from core_runtime.serving.service import Service
+from core_runtime.targets.builtin import BuiltinTarget
 from tests.serving.steps import WEIR, core, promote_edition
 
 
@@ -58,3 +63,23 @@ def test_server_starts_on_a_damaged_ledger_but_refuses_a_damaged_release(live):
     (live_folder(live) / "evidence.json").unlink()
     with pytest.raises(IntegrityError, match="does not verify"):
         Service(live)
+
+
+def test_release_of_other_code_is_served_only_if_its_cases_still_pass(live, monkeypatch):
+    monkeypatch.setattr("core_runtime.serving.upgrade_check.running_library", lambda: "0" * 64)
+    assert edition(Service(live)) == "1"
+    ask = BuiltinTarget.ask_all
+    monkeypatch.setattr(
+        BuiltinTarget,
+        "ask_all",
+        lambda *given: [replace(one, text=one.text.replace("pattern 1", "pattern 9")) for one in ask(*given)],
+    )
+    with TestClient(create_app(Service(live)), base_url="http://127.0.0.1:8000") as client:
+        refused = client.post("/chat/turn", json={"prompt": WEIR})
+        assert (client.get("/ready").status_code, refused.status_code) == (503, 503)
+        assert "lane cognition: 1 case ended wrong" in client.get("/health").json()["fault"]
+        promote_edition(live, 2)
+        assert client.get("/ready").status_code == 200
+        core(live, "rollback")
+        assert "pattern 2" in client.post("/chat/turn", json={"prompt": WEIR}).json()["surface"]
+        assert client.get("/health").json()["status"] == "degraded"

@@ -32,9 +32,12 @@ class Team:
     def key(self):
         return self.origin / ".core/keys/signing.pub"
 
-    def clone(self, name, *, with_history=False):
-        """What git would give, or `with_history` the whole folder, in which edition 1 is live."""
-        ignored = () if with_history else (".core", "releases", "candidates", "warehouse")
+    def clone(self, name, *, with_history=False, new=False):
+        """What git would give, or `with_history` the whole folder, in which edition 1 is live.
+
+        A `new` one was committed before anything was released.
+        """
+        ignored = () if with_history else (".core", "releases", "candidates", "warehouse", *["released.txt"] * new)
         root = shutil.copytree(self.origin, self.home / name, ignore=shutil.ignore_patterns(*ignored))
         with (root / "core.toml").open("a") as settings:
             settings.write(f"\n[store]\nurl = {json.dumps(self.url)}\n")

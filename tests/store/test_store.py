@@ -10,13 +10,15 @@ from itertools import count
 import pytest
 
 from core_runtime.errors import BlockedError, IntegrityError, StoreError
-from core_runtime.lifecycle import status
+from core_runtime.lifecycle import Run, status
 from core_runtime.release_format.release import read_head
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.signer import load_signer
 from core_runtime.releases.store import publisher
 from core_runtime.releases.store.archive import unpacked_files
 from core_runtime.releases.store.cache import pull
 from core_runtime.releases.store.objects import require_conditional_writes
+from core_runtime.releases.store.signed_head import signed
 from core_runtime.workspace.settings import check_store_url
 from tests.faults import processes
 from tests.faults.processes import KILLED, Child, die, striking
@@ -35,7 +37,7 @@ def pushed(team, name="origin"):
 
 
 def evaluated(team, name, edition):
-    import_edition(workspace := team.clone(name), edition)
+    import_edition(workspace := team.clone(name, new=True), edition)
     evaluate(workspace)
     return workspace
 
@@ -87,7 +89,7 @@ def test_loser_of_a_race_is_checked_against_the_winner(team, monkeypatch):
         promote(loser)
     rivals.append(lambda: core(winner, "rollback"))
     assert promote(sound).number == 4
-    rivals.append(lambda: promote(winner))
+    rivals.append(lambda: promote(winner, accept_revert=True))
     with pytest.raises(BlockedError, match="moved the head first"):
         core(sound, "rollback")
     assert [one["action"] for one in document(loser, "releases")] == [
@@ -254,25 +256,63 @@ def test_history_must_be_pushed_first_and_never_over_another(team):
     assert team.store.get("HEAD.json") == before and "another history" in status(unpushed).alarms[0]
 
 
-def test_clone_without_the_key_is_warned_or_with_pins_refused(on_folder, monkeypatch, caplog):
+def test_only_a_key_that_the_store_trusts_moves_its_head(on_folder, monkeypatch, tmp_path):
     origin = pushed(on_folder)
     promote_edition(origin, 2)
-    keyless, pinned = on_folder.clone("keyless"), on_folder.clone("pinned")
+    keyless, pinned, team_key = on_folder.clone("keyless"), on_folder.clone("pinned"), read_ledger(origin)[0].signer
     with (pinned.root / "core.toml").open("a") as settings:
-        settings.write(f'[trust]\nkeys = ["{read_ledger(origin)[0].signer}"]\n')
+        settings.write(f'[trust]\nkeys = ["{team_key}"]\n')
+    before = on_folder.store.get("HEAD.json")
+    monkeypatch.delenv("CORE_SIGNING_KEY")
+    for workspace in (pinned, keyless):
+        with pytest.raises(BlockedError, match="cannot be signed here"):
+            core(workspace, "rollback")
+    assert document(keyless, "push")["signer"] == team_key
+    monkeypatch.setenv("CORE_SIGNING_KEY", str(keyless.keys / "signing.key"))
+    with pytest.raises(BlockedError, match=f"the store trusts {team_key}"):
+        promote_edition(keyless, 3)
+    assert on_folder.store.get("HEAD.json") == before
+    on_folder.overwrite("HEAD.json", b"{")
+    with pytest.raises(BlockedError, match="the store trusts"):
+        core(keyless, "push")
+    on_folder.overwrite("HEAD.json", before.content)
+    with (keyless.root / "core.toml").open("a") as settings:
+        settings.write(f'[trust]\nkeys = ["{team_key}", "{load_signer(keyless).name}"]\n')
+    assert promote(keyless).number == 3
+
+
+def test_head_that_a_stray_key_signed_is_taken_back_by_the_key_of_the_releases(on_folder, monkeypatch):
+    origin = pushed(on_folder)
     with monkeypatch.context() as patch:
         patch.delenv("CORE_SIGNING_KEY")
-        with pytest.raises(BlockedError, match="cannot be signed here"):
-            core(pinned, "rollback")
-        assert document(keyless, "status")["number"] == 2
-        assert document(keyless, "push")["signer"] == read_ledger(origin)[0].signer
-        core(keyless, "rollback")
-    assert "will not follow" in caplog.text and "not a trusted key" in status(pinned).alarms[0]
+        on_folder.overwrite("HEAD.json", signed(read_ledger(origin), load_signer(on_folder.clone("keyless"))))
     assert "has signed no release" in status(origin).notices[0]
-    caplog.clear()
-    core(origin, "push")
-    assert "will not follow" not in caplog.text and "has signed no release" not in str(status(origin).notices)
-    assert (status(pinned).alarms, live_edition(pinned)) == ((), 1)
+    assert document(origin, "push")["signer"] == read_ledger(origin)[0].signer and not status(origin).notices
+
+
+def test_clone_that_finds_the_store_empty_promotes_nothing(team):
+    pushed(team)
+    team.store.delete("HEAD.json")
+    import_edition(clone := team.clone("clone"), 2)
+    for command in ("run", "promote"):
+        with pytest.raises(IntegrityError, match=r"release 1, which assets/released\.txt"):
+            evaluate(clone)
+            core(clone, command)
+    assert team.store.get("HEAD.json") is None and "is mounted" in document(clone, "status", code=1)["alarms"][0]
+
+
+def test_nightly_failure_and_its_lifting_reach_every_clone(team, monkeypatch):
+    origin, other = pushed(team), team.clone("other")
+    with Run(origin, "test", scope="nightly") as run:
+        run.adopt_live()
+        run.block("run", "a new seed found a fault")
+    failure = f"nightly run {run.run_id[:8]} failed: a new seed found a fault"
+    assert document(other, "status", code=1)["alarms"] == [failure]
+    evaluate(other)
+    with pytest.raises(BlockedError, match=failure):
+        promote(other)
+    evaluate(other, "nightly")
+    assert [status(one).alarms for one in (origin, other, team.clone("fresh"))] == [()] * 3
 
 
 def test_approval_and_its_withdrawal_reach_every_clone(team):
@@ -295,7 +335,7 @@ def test_approval_and_its_withdrawal_reach_every_clone(team):
 
 
 def test_store_is_no_part_of_the_candidate_and_a_first_promotion_says_that_it_is_one(on_folder):
-    clone = on_folder.clone("clone")
+    clone = on_folder.clone("clone", new=True)
     evaluate(clone)
     assert "nothing to compare" in core(clone, "promote").stdout
     assert (

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, TargetName, workspace_of
-from core_pipelines.cli.output import echo, echo_json, note_first_release, progress, short_digest, warn
+from core_pipelines.cli.options import AcceptRevert, AsJson, TargetName, workspace_of
+from core_pipelines.cli.output import echo, echo_json, note_first_release, progress, short_digest
 from core_runtime.errors import InputError
 
 
@@ -16,6 +16,7 @@ def promote(
         bool,
         typer.Option("--accept-drop", help="With --target, approve a run that is worse than the last approved one."),
     ] = False,
+    accept_revert: AcceptRevert = False,
     as_json: AsJson = False,
 ) -> None:
     """Make the working packs live, if every lane has passed on exactly them."""
@@ -28,7 +29,10 @@ def promote(
         return
     if accept_drop:
         raise InputError("--accept-drop goes with --target. No regression of the packs can be accepted.")
-    with progress("promoting") as step, Run(workspace_of(context), "promote", on_step=step) as promoting:
+    with (
+        progress("promoting") as step,
+        Run(workspace_of(context), "promote", on_step=step, accept_revert=accept_revert) as promoting,
+    ):
         promotion = promoting.promote()
     if promotion.changed and promotion.number == 1:
         note_first_release(as_json=as_json)
@@ -36,4 +40,3 @@ def promote(
         echo_json({"live": promotion.candidate, "number": promotion.number, "promoted": promotion.changed})
     else:
         echo(f"Release {short_digest(promotion.candidate)} is {'now' if promotion.changed else 'already'} live.")
-    warn(*promotion.warnings)

@@ -22,7 +22,4 @@ def rollback(
         echo_json({"live": entry.candidate, "number": entry.number, "restores": entry.restores})
     else:
         echo(f"Rolled back: {entry.candidate[:12]} (release {entry.restores}) is live again as release {entry.number}.")
-        echo(
-            "The working packs are unchanged. While they hold what was rolled back, `core run`, `core promote` or "
-            "any other edit under `core ui` releases it again."
-        )
+        echo("The working files are unchanged. Nothing is promoted while they hold what was rolled back: mend them.")

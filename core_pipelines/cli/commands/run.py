@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, Fresh, Scheduler, Workers, pulled_workspace
+from core_pipelines.cli.options import AcceptRevert, AsJson, Fresh, Scheduler, Workers, pulled_workspace
 from core_pipelines.cli.output import (
     echo,
     echo_json,
@@ -25,12 +25,13 @@ def run(
     context: typer.Context,
     nightly: Annotated[bool, typer.Option("--nightly", help="Run every lane in full, with a new seed.")] = False,
     no_promote: Annotated[bool, typer.Option("--no-promote", help="Evaluate, but leave the live release.")] = False,
+    accept_revert: AcceptRevert = False,
     fresh: Fresh = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Ratify, evaluate and promote, as a Dagster run."""
+    """Import what has changed, then ratify, evaluate and promote, as a Dagster run."""
     workspace = pulled_workspace(context, needs_live=False)
     workspace.settings()
     with progress("starting Dagster") as step:
@@ -48,7 +49,13 @@ def run(
         executor = executor_for(workers, scheduler)
         watched = run_live_nightly(workspace, "cli", step, executor) if nightly else None
         outcome = run_lifecycle(
-            workspace, nightly=nightly, promote=not no_promote, on_step=step, fresh=fresh, executor=executor
+            workspace,
+            nightly=nightly,
+            promote=not no_promote,
+            on_step=step,
+            fresh=fresh,
+            accept_revert=accept_revert,
+            executor=executor,
         )
     if watched:
         warn(*(f"the live release failed its nightly run: {reason}" for reason in watched.reasons))
@@ -64,29 +71,35 @@ def run(
     if as_json:
         if outcome.is_first:
             note_first_release(as_json=True)
-        warn(*outcome.warnings)
+        imported = [one.pack_id for one in outcome.imports if one.passed]
         fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
         document = {key: getattr(outcome, key) for key in fields} | results.results_json(
             outcome.ratifications, outcome.lanes
         )
-        echo_json(with_error(document | results.stale_json(workspace) | {"targets": targets}, outcome.error))
+        echo_json(
+            with_error(
+                document | results.stale_json(workspace) | {"imported": imported, "targets": targets}, outcome.error
+            )
+        )
         finish(outcome.passed, outcome.error)
-    _show(outcome, results.stale_lines(workspace))
+    _show(outcome)
     for one in targets:
         echo(f"Target {one['target']} {'passed' if one['passed'] else 'failed: see `core report`'}.")
     finish(outcome.passed, outcome.error)
 
 
-def _show(outcome: "RunOutcome", stale: list[str]) -> None:
+def _show(outcome: "RunOutcome") -> None:
     from core_pipelines.cli import results
 
-    echo(*results.ratification_lines(outcome.ratifications, outcome.malformed, each=False))
+    for one in outcome.imports:
+        echo(*([f"knowledge/{one.pack_id}, from {one.source}:", *one.report.lines()] if one.report else ()))
+    if outcome.ratifications or outcome.malformed:
+        echo(*results.ratification_lines(outcome.ratifications, outcome.malformed, each=False))
     echo(*(line for lane in outcome.lanes for line in results.lane_lines(lane, each=False)))
     echo(*results.origin_lines(outcome.lanes))
     echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))
     if (done := outcome.compaction) and done.files_after < done.files_before:
         echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
-    echo(*stale)
     if not outcome.passed:
         ratified = all(one.report.ratified for one in outcome.ratifications) and not outcome.malformed
         if ratified and all(lane.passed for lane in outcome.lanes):
@@ -97,7 +110,6 @@ def _show(outcome: "RunOutcome", stale: list[str]) -> None:
         if outcome.is_first:
             note_first_release(as_json=False)
         echo(f"Promoted: release {short_digest(outcome.live)} is live.")
-        warn(*outcome.warnings)
     elif outcome.live == outcome.candidate:
         echo(f"Passed. Release {short_digest(outcome.live)} is already live.")
     else:

@@ -18,13 +18,14 @@ def status(context: typer.Context, target: TargetName = None, as_json: AsJson = 
         targets.show_status(workspace_of(context), target, as_json=as_json)
         return
     standing = lifecycle.status(workspace_of(context))
+    is_sound = not standing.alarms and not standing.stale
     if as_json:
         changed = [change._asdict() for change in standing.changed]
         echo_json(
             {key: getattr(standing, key) for key in ("live", "number", "candidate", "blockers", "alarms", "notices")}
             | {"changed": changed, "state": standing.state, "stale": list(map(asdict, standing.stale))}
         )
-        finish(not standing.alarms)
+        finish(is_sound)
     no_live = "unknown" if standing.alarms else "nothing yet"
     echo(f"live       {f'{short_digest(standing.live)} (release {standing.number})' if standing.live else no_live}")
     echo(f"candidate  {short_digest(standing.candidate) if standing.candidate else 'none'}")
@@ -39,4 +40,4 @@ def status(context: typer.Context, target: TargetName = None, as_json: AsJson = 
     closing = {"live": "The working packs are live.", "ready": "Ready for `core promote`."}
     if last := closing.get(standing.state, standing.advice):
         echo(last)
-    finish(not standing.alarms)
+    finish(is_sound)

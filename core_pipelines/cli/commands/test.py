@@ -97,6 +97,7 @@ def _run_suite(request: _SuiteRequest, guard: Callable[[], None] = lambda: None)
     from core_pipelines.cli.junit import finished, unfinished
     from core_runtime.evaluation.lanes import SUITES
     from core_runtime.lifecycle import Run
+    from core_runtime.lifecycle.stale_packs import stale_packs
     from core_runtime.lifecycle.steps import take_steps
 
     workspace, suite, junit, fresh, _ = request
@@ -110,10 +111,11 @@ def _run_suite(request: _SuiteRequest, guard: Callable[[], None] = lambda: None)
         try:
             with run:
                 take_steps(run, last="ratify" if lanes == () else "lanes", lanes=lanes)
+                run.check_sources()
         except (CoreError, OSError) as error:
             return run, error
     if junit:
-        write_file(junit, finished(run.ratifications, run.lanes, run.malformed))
+        write_file(junit, finished(run.ratifications, run.lanes, run.malformed, stale_packs(workspace)))
     return run, None
 
 

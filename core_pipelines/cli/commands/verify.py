@@ -25,7 +25,7 @@ def verify(
     found = verification.verify(folder, opened(context) if in_workspace else None, key)
     if as_json:
         echo_json(
-            {key: getattr(found, key) for key in ("folder", "candidate", "signer", "trusted_by", "faults")}
+            {key: getattr(found, key) for key in ("folder", "candidate", "signer", "trusted_by", "same_code", "faults")}
             | {"passed": not found.faults, "trusted": found.trusted_by is not None}
             | {"checks": {name: not faults for name, faults in found.checks.items()}}
         )
@@ -33,6 +33,8 @@ def verify(
     echo(f"release    {found.folder}", f"signer     {found.signer or 'unknown'}")
     for name, faults in found.checks.items():
         echo(f"{name:<10} {'FAILED' if faults else 'ok'}", *(f"  - {fault}" for fault in faults))
+    if found.same_code is False:
+        echo("code       differs from the code that evaluated it, so a server replays its cases before it serves.")
     if found.faults:
         echo("The release does not verify.")
     elif found.trusted_by:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
@@ -20,14 +21,18 @@ def routes(service: Service, metrics: ServerMetrics) -> APIRouter:
     @router.head("/health", include_in_schema=False)
     def health() -> schemas.Health:
         """Name the release that is being served."""
-        now = service.follower.current()
+        now = service.follower.held()
         fault = service.fault(now)
         return schemas.Health("degraded" if fault else "ok", now.release.candidate, now.number, fault)
 
     @router.api_route("/ready", methods=["GET", "HEAD"], include_in_schema=False)
     async def ready(request: Request) -> Response:
         """For a load balancer, so it needs no token and tells nothing else."""
-        return PlainTextResponse("ready") if request.app.state.stops_at is None else PlainTextResponse("draining", 503)
+        if request.app.state.stops_at is not None:
+            return PlainTextResponse("draining", 503)
+        if not service.follower.is_ready and (await run_in_threadpool(service.follower.held)).unfit:
+            return PlainTextResponse("not ready", 503)
+        return PlainTextResponse("ready")
 
     @router.get("/metrics", response_class=PlainTextResponse)
     def exported() -> Response:
@@ -37,7 +42,7 @@ def routes(service: Service, metrics: ServerMetrics) -> APIRouter:
     @router.get("/release")
     def release() -> schemas.ReleaseDescription:
         """Describe the release that is being served, and the packs that can be mounted."""
-        now = service.follower.current()
+        now = service.follower.held()
         return _described(replace(now, fault=service.fault(now)))
 
     @router.get("/me")

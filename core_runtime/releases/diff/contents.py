@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from core_runtime.packs.loader import Pack
 from core_runtime.releases.diff.words import MarkedWords, marked
 from core_runtime.releases.regressions import claim
+from core_runtime.releases.rows import row_name
 from core_runtime.releases.sides import Side
 from core_runtime.workspace.settings import WORKSPACE_TABLES
 
@@ -94,12 +95,7 @@ def _packs(side: Side | None) -> dict[tuple[str, str], Pack]:
 
 
 def _rows(pack: Pack | None, file: str) -> dict[str, dict[str, Any]]:
-    return {f"{pack.id}:{_row_name(row)}": row for row in pack.each_row(file)} if pack else {}
-
-
-def _row_name(row: Mapping[str, Any]) -> str:
-    negation = "not_" if row.get("negated") else ""
-    return row.get("id") or f"{row['subject']}.{negation}{row['relation']}.{row['object']}"
+    return {f"{pack.id}:{row_name(row)}": row for row in pack.each_row(file)} if pack else {}
 
 
 def _changes(old: Mapping[K, object], new: Mapping[K, object]) -> Iterator[tuple[K, Change]]:

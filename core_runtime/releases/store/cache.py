@@ -10,6 +10,7 @@ from filelock import FileLock
 from core_runtime.errors import CoreError, IntegrityError
 from core_runtime.release_format.attestation import file_faults, read_attestation
 from core_runtime.release_format.release import HEAD_FILE, has_lost_head
+from core_runtime.releases.base import require_history
 from core_runtime.releases.ledger import LedgerEntry, commit, read_ledger, signer_of
 from core_runtime.releases.store.archive import release_key, unpacked_files
 from core_runtime.releases.store.objects import ObjectStore, open_store
@@ -56,6 +57,7 @@ def pull(workspace: Workspace, *, needs_live: bool = True, checks_cache: bool = 
         is_headless = has_lost_head(workspace)
         entries, seen = head.entries if head else (), read_ledger(workspace, headless=is_headless)
         require_no_step_back(entries, seen, place)
+        require_history(workspace, entries, place)
         if entries:
             with nullcontext() if needs_live else suppress(IntegrityError):
                 fetch(workspace, store, entries, entries[-1].candidate, checks_cache)

@@ -7,21 +7,19 @@ from dataclasses import dataclass
 from core_runtime.errors import BlockedError, CoreError, InputError, IntegrityError, StoreError
 from core_runtime.release_format.release import HEAD_FILE, pin_faults
 from core_runtime.releases.approvals import push_approvals
+from core_runtime.releases.base import base_number, note_base
 from core_runtime.releases.ledger import LedgerEntry, commit, signer_of
 from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.signer import KEY_VARIABLE, Signer, load_signer
 from core_runtime.releases.store.archive import packed, release_key
 from core_runtime.releases.store.cache import SeenHead, cache_locked, object_faults, store_of
 from core_runtime.releases.store.objects import ObjectStore, require_conditional_writes
-from core_runtime.releases.store.signed_head import continues, signed, verified
+from core_runtime.releases.store.signed_head import continues, head_movers, signed, verified
 from core_runtime.releases.verification import inspect
+from core_runtime.workspace.checkout import Checkout
 from core_runtime.workspace.paths import MARKER, Workspace
 
 _log = logging.getLogger(__name__)
-_OTHER_KEY = (
-    "The head is now signed by %s, and was by %s. A server that trusts only the old key will not follow it. If that is "
-    "not meant, set %s to the old key and run `core push`."
-)
 
 
 class HeadMovedError(BlockedError):
@@ -48,11 +46,12 @@ def make_live(workspace: Workspace, seen: SeenHead | None, ledger: Sequence[Ledg
     The caller holds the cache's lock, and has held it since the head was `seen`.
     """
     if seen:
-        signer = _head_signer(workspace)
+        signer = load_signer(workspace)
+        _require_trusted(workspace, signer, head_movers(ledger, seen.signer))
         require_conditional_writes(seen.store)
         upload(workspace, seen.store, entry.candidate, entry.signer)
         _move_head(seen, [*ledger, entry], signer)
-        if entry.signer != signer.name == seen.signer:
+        if entry.signer != signer.name:
             _log.warning("This release is signed by %s. A server follows it only if it trusts that key.", entry.signer)
     commit(workspace, ledger, entry)
 
@@ -75,7 +74,7 @@ def push(workspace: Workspace) -> Pushed:
     with cache_locked(workspace):
         if not (ledger := checked_ledger(workspace)):
             raise InputError("Nothing has been released here, so there is no history to push. Run `core run`.")
-        signer, found = _head_signer(workspace), store.get(HEAD_FILE)
+        signer, found = load_signer(workspace), store.get(HEAD_FILE)
         try:
             head = verified(found.content, HEAD_FILE, frozenset()) if found else None
         except IntegrityError as error:
@@ -101,28 +100,33 @@ def push(workspace: Workspace) -> Pushed:
         if ledger[-1].candidate in lost:
             raise BlockedError("The head was not pushed:", ["the live release does not verify. See `core verify`."])
         push_approvals(workspace, store)
-        # A key that this workspace has only just made for itself must not take the place of the team's.
-        is_known = signer.supplied or signer.name in (*workspace.pinned_keys(), *(one.signer for one in ledger))
-        if head and len(stored) == len(ledger) and not is_known:
-            return Pushed(store.url, len(ledger), written, lost, head.signer)
-        _move_head(SeenHead(store, found and found.version, head.signer if head else None), ledger, signer)
-    return Pushed(store.url, len(ledger), written, lost, signer.name)
+        trusted = head_movers(stored or ledger, head.signer if head else None)
+        # The first head of a store may be signed by a key that the operator supplies.
+        trusted |= {signer.name} if signer.supplied and not found else set()
+        signed_by = head.signer if head and len(stored) == len(ledger) else None
+        if not signed_by or signer.name in (workspace.pinned_keys() or trusted):
+            _require_trusted(workspace, signer, trusted)
+            _move_head(SeenHead(store, found and found.version, signed_by), ledger, signer)
+            signed_by = signer.name
+        note_base(workspace, ledger, base_number(workspace, ledger, Checkout.of(workspace.root)) or 1)
+    return Pushed(store.url, len(ledger), written, lost, signed_by)
 
 
-def _head_signer(workspace: Workspace) -> Signer:
-    signer = load_signer(workspace)
-    if reasons := pin_faults(signer.name, workspace.pinned_keys()):
+def _require_trusted(workspace: Workspace, signer: Signer, known: set[str]) -> None:
+    """Replicas follow only the keys that they were given. Pinning a key is how a team says that it has another."""
+    reasons = pin_faults(signer.name, pinned := workspace.pinned_keys())
+    if known and not pinned and signer.name not in known:
+        reasons.append(
+            f"the store trusts {' or '.join(sorted(known))}, and the key here is {signer.name}. Set {KEY_VARIABLE} to "
+            f"the team's key. To change keys, pin both under [trust] in {MARKER}, and give replicas the new one."
+        )
+    if reasons:
         raise BlockedError("The store's head cannot be signed here:", reasons)
-    return signer
 
 
 def _move_head(seen: SeenHead, entries: Sequence[LedgerEntry], signer: Signer) -> None:
     try:
         if seen.store.swap(HEAD_FILE, signed(entries, signer), seen.version):
-            known = {entry.signer for entry in entries[:-1]}
-            takes_back = signer.name in known and seen.signer not in known
-            if seen.signer not in (None, signer.name) and not takes_back:
-                _log.warning(_OTHER_KEY, signer.name, seen.signer, KEY_VARIABLE)
             return
         # A write whose reply was lost is sent again, and then loses the race to itself.
         now = seen.store.get(HEAD_FILE)

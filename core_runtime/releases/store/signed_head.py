@@ -52,6 +52,12 @@ def verified(content: bytes, place: str, keys: frozenset[str]) -> SignedHead:
     return head
 
 
+def head_movers(entries: Sequence[LedgerEntry], head_signer: str | None) -> set[str]:
+    """The keys that may move a head: its own, and the one that signed the latest promotion."""
+    promoted = [entry.signer for entry in entries if entry.action == "promote"]
+    return {*promoted[-1:], *filter(None, [head_signer])}
+
+
 def continues(later: Sequence[LedgerEntry], earlier: Sequence[LedgerEntry]) -> bool:
     """Whether one ledger is the other, or the other with more entries."""
     return [one.entry_sha256 for one in later[: len(earlier)]] == [one.entry_sha256 for one in earlier]
