@@ -33,7 +33,7 @@ _LONGEST_NAME = 10
 
 
 def read_attributes(grid: CellGrid, options: Options) -> Reading:
-    """A record for each row. Its cells are kept as written, and none of them excludes it."""
+    """A record for each row. Its cells are kept as written."""
     columns = flagged_columns(grid.names, options, grid.place)
     name = name_column(grid, options)
     if name is None:

@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
-from core_runtime.errors import InputError
+from core_runtime.errors import CoreError, InputError
 from core_runtime.importing.columns import RELATIONS
-from core_runtime.importing.hand_edits import HandEditError, RowDigests, overwritten, row_digests
+from core_runtime.importing.hand_edits import RowDigests, row_digests
 from core_runtime.importing.match_files import MatchFiles
-from core_runtime.importing.source_record import SourceRecord
+from core_runtime.importing.source_record import UNFOLLOWED_RECORD, SourceRecord, read_record
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST
 from core_runtime.workspace import atomic
@@ -27,26 +28,29 @@ _Rows = list[dict[str, Any]]
 
 
 class Destination:
-    """The pack folder to write. Raises if a pack is there that no earlier import made."""
+    """The pack folder to write. A pack there that no import made is replaced whole, and only by `force`."""
 
-    def __init__(self, workspace: Workspace, pack_id: str) -> None:
+    def __init__(self, workspace: Workspace, pack_id: str, *, force: bool) -> None:
         if not re.fullmatch(PACK_ID, pack_id):
             usable = re.sub(r"[^a-z0-9]+", "_", pack_id.lower()).strip("_")[:64] or "my_glossary"
             raise InputError(
                 f"{pack_id!r} cannot be a pack id. Use up to 64 lower-case letters, digits and underscores, "
                 f"such as --id {usable}."
             )
-        self._folder = workspace.packs / KNOWLEDGE.name / pack_id
+        self.id, self._folder = pack_id, workspace.packs / KNOWLEDGE.name / pack_id
         atomic.recover(self._folder.parent)
-        self.manifest = self._earlier_manifest()
-        self.entries, self.passages = _rows(self._folder, ENTRIES), _rows(self._folder, PASSAGES)
-        self.match_rows = {"labels": _rows(self._folder, LABELS), "vectors": _rows(self._folder, VECTORS)}
-        self._record: SourceRecord | None = None
-        self._imported: RowDigests | None = None
+        self.manifest = self._earlier_manifest(force=force)
+        self.entries, self.passages, facts, labels, vectors = (
+            _rows(self._folder, name) if self.manifest else [] for name in (ENTRIES, PASSAGES, FACTS, LABELS, VECTORS)
+        )
+        self.match_rows = {"labels": labels, "vectors": vectors}
+        self._by_hand = _split_facts(self.entries, facts)[1]
+        self.present = _digests(self.entries, facts, self.passages)
+        self.record = self._earlier_record() if self.manifest else None
 
-    def follow(self, record: SourceRecord | None, imported: RowDigests | None) -> None:
-        """Have `write` store the source's record, and refuse to undo an edit of the rows as last `imported`."""
-        self._record, self._imported = record, imported
+    def coming(self, entries: _Rows, facts: _Rows, passages: _Rows) -> RowDigests:
+        """The digests of the imported rows, once these are written."""
+        return _digests(entries, self._with_added(facts), passages)
 
     def write(
         self,
@@ -55,21 +59,20 @@ class Destination:
         passages: list[dict[str, Any]],
         matching: MatchFiles,
         file_name: str,
-        language: str,
+        record: SourceRecord,
     ) -> bool:
         """Replace the imported rows, and keep what a person added. Returns whether more than the record changed."""
         folder = self._folder
-        kept = [path for path in folder.rglob("*") if path.is_file()]
+        kept = [path for path in folder.rglob("*") if path.is_file() and self.manifest]
         files = {path.relative_to(folder).as_posix(): read_bytes(path) for path in kept}
-        files.pop(SOURCE_RECORD, None)
+        for name in (SOURCE_RECORD, UNFOLLOWED_RECORD):
+            files.pop(name, None)
         before = dict(files)
-        if (manifest := self._updated_manifest(file_name, language) | dict(matching.settings)) != self.manifest:
+        manifest = self._updated_manifest(file_name, record.options.language) | dict(matching.settings)
+        if manifest != self.manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
         files[ENTRIES], files[PASSAGES] = _json_lines(entries), _json_lines(passages)
-        replaced, by_hand = _split_facts(self.entries, _rows(folder, FACTS))
-        stated = set(map(_claim, by_hand))
-        facts = [*(fact for fact in facts if _claim(fact) not in stated), *by_hand]
-        files[FACTS] = _json_lines(facts)
+        files[FACTS] = _json_lines(self._with_added(facts))
         files[VECTORS] = _json_lines(matching.vectors)
         if matching.labels != self.match_rows["labels"]:
             files[LABELS] = _json_lines(matching.labels)
@@ -77,33 +80,41 @@ class Destination:
             if not files[name]:
                 del files[name]
         changed = _with_plain_line_ends(files) != _with_plain_line_ends(before)
-        if self._record:
-            coming = _digests(entries, facts, passages)
-            if self._imported is not None:
-                present = _digests(self.entries, replaced, self.passages)
-                if lost := overwritten(self._imported, present, coming):
-                    raise HandEditError(folder.name, lost)
-            files[SOURCE_RECORD] = self._record.model_copy(update={"rows": coming}).stored()
+        files[SOURCE_RECORD if record.is_followed else UNFOLLOWED_RECORD] = record.stored()
         try:
             atomic.write_folder(folder, files)
+            folder.with_suffix(".json").unlink(missing_ok=True)
         except OSError as error:
             raise InputError(
                 f"{folder}: cannot be written ({error.strerror}). Check its permissions and the free space."
             ) from error
         return changed
 
-    def _earlier_manifest(self) -> dict[str, Any]:
+    def _with_added(self, facts: _Rows) -> _Rows:
+        stated = set(map(_claim, self._by_hand))
+        return [*(fact for fact in facts if _claim(fact) not in stated), *self._by_hand]
+
+    def _earlier_record(self) -> SourceRecord | None:
+        """None if it is missing or damaged. An import then changes no row without `force`, and writes a new one."""
+        for name in (SOURCE_RECORD, UNFOLLOWED_RECORD):
+            with suppress(CoreError):
+                return read_record(self._folder, name)
+        return None
+
+    def _earlier_manifest(self, *, force: bool) -> dict[str, Any]:
         folder, as_file = self._folder, self._folder.with_suffix(".json")
         taken = not all(map(is_file_manager_file, folder.iterdir())) if folder.is_dir() else folder.exists()
         if not as_file.exists() and not taken:
             return {}
         manifest = read_json(folder / MANIFEST).value if (folder / MANIFEST).is_file() else None
-        if not isinstance(manifest, dict) or not str(manifest.get("provenance")).startswith(_MADE_BY):
-            raise InputError(
-                f"{folder}: this pack was not made by `core import`, so importing would overwrite someone's work. "
-                "Choose another --id, or remove the pack first."
-            )
-        return manifest
+        if isinstance(manifest, dict) and str(manifest.get("provenance")).startswith(_MADE_BY) and not as_file.exists():
+            return manifest
+        if force:
+            return {}
+        raise InputError(
+            f"{folder}: this pack was not made by `core import`, so importing would overwrite someone's work. "
+            "Choose another --id, or replace the whole pack with --force."
+        )
 
     def _updated_manifest(self, file_name: str, language: str) -> dict[str, Any]:
         earlier = self.manifest

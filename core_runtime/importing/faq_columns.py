@@ -16,6 +16,7 @@ from core_runtime.importing.columns import (
     role_of,
 )
 from core_runtime.importing.grid import SELECTING_ROLES, CellGrid
+from core_runtime.importing.held_back import mark_named
 from core_runtime.importing.questions import is_question
 from core_runtime.importing.records import Options
 
@@ -64,7 +65,7 @@ def choose_faq_columns(grid: CellGrid, options: Options) -> dict[str, list[int]]
     """The positions of the columns for each role. Raises if the question or the answer is in doubt."""
     if options.parent:
         raise InputError(f"{grid.place}: only a glossary has parents. Leave out --parent, or pass --as glossary.")
-    asked = next((name for name in grid.names if is_question(name)), None)
+    asked = next((name for name in grid.names if is_question(name) and not mark_named(name, options)), None)
     if asked and not (options.term or heads_an_faq(grid.names, options)):
         raise InputError(f"{grid.place}: {quoted(asked, 40)} is no header. Add the header row 'question,answer'.")
     flagged = flagged_columns(grid.names, options, grid.place)

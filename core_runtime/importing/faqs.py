@@ -22,7 +22,6 @@ from core_runtime.importing.wordings import with_wordings_merged
 
 _BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")
 _NUMBERED_LIST = re.compile(r"<ol\b([^<>]*)>((?:(?!</?[ou]l\b).)*+)</ol>", re.IGNORECASE | re.DOTALL)
-_UNPUBLISHED = re.compile(r"\W*(?:draft|unpublished)\b", re.IGNORECASE)
 
 
 def read_faq(grid: CellGrid, options: Options) -> Reading:
@@ -90,10 +89,8 @@ def _wordings(cells: RowCells, listing: list[int]) -> Iterator[str]:
 
 
 def _skip_reason(cells: RowCells, section: Section, *, documents: bool) -> str:
-    if reason := cells.error_reason("question", "answer") or cells.retired_reason():
+    if reason := cells.error_reason("question", "answer"):
         return reason
-    if any(map(_UNPUBLISHED.match, cells.items("status"))):
-        return "not published"
     if not section.title:
         return "no title" if documents else "no question"
     return "no text" if documents and not section.text else ""

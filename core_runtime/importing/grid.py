@@ -8,7 +8,7 @@ from pathlib import Path
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.markup import plain_line, plain_text, tidy
-from core_runtime.importing.records import LeftOut, Options, place
+from core_runtime.importing.records import Damage, LeftOut, Options, place
 
 UNCALCULATED = "#UNCALCULATED!"
 """Stands for a formula that has no saved result."""
@@ -26,8 +26,6 @@ NO_VALUE = "a placeholder or a spreadsheet error"
 SELECTS = "a status or language, which only selects rows"
 
 _PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
-_NO = closed("0 0.0 f false n no active current")
-_RETIRED = re.compile(r"\W*(deprecated|obsolete|retired|superseded|withdrawn|archived|deleted|rejected)\b", re.I)
 _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
 SAMPLE_ROWS = 1000
@@ -106,15 +104,9 @@ class RowCells:
         """Why the row is skipped if one of these roles has a formula's error in place of its text, or ""."""
         texts = [tidy(self.written(role)) for role in roles]
         if UNCALCULATED in texts:
-            return "holds a formula with no saved result. Open the workbook and save it again"
+            return Damage("holds a formula with no saved result. Open the workbook and save it again")
         broken = next((text for text in texts if text in SPREADSHEET_ERRORS), None)
-        return f"holds the spreadsheet error {broken}. Correct the cell" if broken else ""
-
-    def retired_reason(self) -> str:
-        if successor := self.one("superseded"):
-            return f"deprecated in favour of {successor}"
-        flagged = any(flag.lower() not in _NO for flag in self.items("deprecated"))
-        return "deprecated" if flagged or any(map(_RETIRED.match, self.items("status"))) else ""
+        return Damage(f"holds the spreadsheet error {broken}. Correct the cell") if broken else ""
 
 
 def is_blank(text: str) -> bool:

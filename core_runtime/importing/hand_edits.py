@@ -16,13 +16,17 @@ _DIGITS, _NAMED = 12, 5
 class HandEditError(CoreError):
     """Importing again would overwrite rows that were edited in the pack."""
 
-    def __init__(self, pack_id: str, rows: Sequence[str]) -> None:
+    def __init__(self, pack_id: str, rows: Sequence[str], *, followed: bool = True) -> None:
         self.rows = tuple(rows)
-        more = [f"{len(rows) - _NAMED:,} more"] * (len(rows) > _NAMED)
+        again = f"core import {'--all' if followed else 'PATH'}"
         super().__init__(
-            f"Importing again would overwrite a hand edit of {listed([*rows[:_NAMED], *more])}. Make the same edit in "
-            f"the source and run `core import --all`, or discard it with `core import --all --id {pack_id} --force`."
+            f"Importing again would overwrite a hand edit of {named(rows)}. Make the same edit in the source and run "
+            f"`{again}{f' --id {pack_id}' * (not followed)}`, or discard it with `{again} --id {pack_id} --force`."
         )
+
+
+def named(rows: Sequence[str]) -> str:
+    return listed([*rows[:_NAMED], *[f"{len(rows) - _NAMED:,} more"] * (len(rows) > _NAMED)])
 
 
 def row_digests(files: Mapping[str, Iterable[Mapping[str, Any]]]) -> dict[str, str]:

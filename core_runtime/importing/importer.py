@@ -8,7 +8,8 @@ from core_runtime.errors import InputError
 from core_runtime.importing.builder import build
 from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
-from core_runtime.importing.hand_edits import RowDigests
+from core_runtime.importing.held_back import how_to_include
+from core_runtime.importing.losses import check_losses, with_outcome
 from core_runtime.importing.match_files import match_files
 from core_runtime.importing.passages import build_passages
 from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
@@ -33,22 +34,26 @@ def import_glossary(
     labels: Path | None = None,
     encoder: str | None = None,
     max_wrong: float | None = None,
+    include_drafts: bool = False,
+    force: bool = False,
 ) -> ImportReport:
-    """Make or update a knowledge pack. The caller holds the workspace lock. An `InputError` changes nothing."""
-    options = Options(term, definition, parent, language, broader_is_a, kind, labels, encoder, max_wrong)
-    return import_source(workspace, path, pack_id, options)
+    """Make or update a knowledge pack. The caller holds the workspace lock. A `CoreError` changes nothing."""
+    options = Options(
+        term, definition, parent, language, broader_is_a, kind, labels, encoder, max_wrong, include_drafts
+    )
+    return import_source(workspace, path, pack_id, options, force=force)
 
 
 def import_source(
-    workspace: Workspace, path: Path, pack_id: str, options: Options, imported: RowDigests | None = None
+    workspace: Workspace, path: Path, pack_id: str, options: Options, *, force: bool = False
 ) -> ImportReport:
-    """The same. Given the rows as last `imported`, it raises `HandEditError` rather than overwrite an edit of one."""
+    """The same. Without `force`, it raises `HandEditError` rather than overwrite an edit of an imported row."""
     if not re.fullmatch(r"[A-Za-z]{2,}(?:[-_][A-Za-z0-9]+)*", language := options.language):
         raise InputError(f"{language!r} is not a language. Give --language a code such as en, fr or pt-BR.")
     path = path.resolve() if path.name in ("", "..") else path
-    destination, source_format = Destination(workspace, pack_id), format_of(path)
+    destination, source_format = Destination(workspace, pack_id, force=force), format_of(path)
     # The digest is taken first, so that a save in mid-import leaves the pack stale.
-    destination.follow(SourceRecord.of(workspace, path, options), imported)
+    record = SourceRecord.of(workspace, path, options)
     reading = source_format.read(path, options)
     if options.kind not in (None, reading.kind):
         raise InputError(f"{path}: {source_format.name} cannot be imported --as {options.kind}. Leave out --as.")
@@ -58,18 +63,23 @@ def import_source(
     entry_ids = (entry["id"] for entry in built.entries)
     passages, repeated = build_passages(sections, file_name, entry_ids, destination.passages)
     skipped = sorted((*built.skipped, *reading.skipped))
+    remarks = [*skipped, *reading.warnings]
     if not built.entries and not passages:
         if asked := next((remark for remark in built.skipped if remark.reason in (A_QUESTION, NOT_A_GLOSSARY)), None):
             raise InputError(f"{place(path, asked.line)}: {NOT_A_GLOSSARY}.")
         reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in skipped[:10])
         fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
-        raise InputError(f"{path}: has no row that can be imported. {fix}.{reasons}")
+        raise InputError(
+            "\n".join([f"{path}: has no row that can be imported. {fix}.{reasons}", *how_to_include(remarks)])
+        )
+    record = with_outcome(record, destination.coming(built.entries, built.facts, passages), reading, remarks)
+    check_losses(workspace, destination, path, record, remarks, force=force)
     rows = {"entries": built.entries, "passages": passages}
     matching = match_files(pack_id, rows, destination.match_rows, destination.manifest, options)
     return ImportReport(
         pack_id=pack_id,
         file=file_name,
-        changed=destination.write(built.entries, built.facts, passages, matching, file_name, language),
+        changed=destination.write(built.entries, built.facts, passages, matching, file_name, record),
         encoding=reading.encoding,
         columns=reading.columns,
         unused_columns=reading.unused_columns,

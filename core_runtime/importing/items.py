@@ -7,6 +7,8 @@ from pathlib import Path
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import certain_role, choose_columns, header_key, unkept_reasons
 from core_runtime.importing.grid import SKIPPED, SourceRow
+from core_runtime.importing.held_back import held_back
+from core_runtime.importing.held_text import without_struck_text
 from core_runtime.importing.markup import plain_line
 from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, place
 from core_runtime.importing.tables import glossary_left_out, records_of
@@ -80,8 +82,9 @@ def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
     left_out: list[LeftOut] = []
     for order, item in enumerate(items, start=1):
         row, clashes = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
-        rows.append(row)
-        left_out += glossary_left_out(row, by_role, ["", "", *(reasons[position] for position in used)])
+        shown, struck = without_struck_text(row)
+        rows.append(replace(shown, skip=held) if (held := held_back(item.fields, options)) else shown)
+        left_out += (*struck, *glossary_left_out(shown, by_role, ["", "", *(reasons[position] for position in used)]))
         left_out += _fields_left_out(row, item, column_of, cell_of, reasons)
         warnings += [(order - 1, f"the key '{name}' is repeated. The last value is used") for name in clashes]
     records = dict(zip(items, map(_with_item_context, items, records_of(rows, by_role, options)), strict=True))

@@ -22,6 +22,15 @@ class Options:
     labels: Path | None = None
     encoder: str | None = None
     max_wrong: float | None = None
+    include_drafts: bool = False
+
+
+class HeldBack(str):
+    """A reason to leave something out: its author marked it as not for readers."""
+
+
+class Damage(str):
+    """A reason to leave out a row or a sheet: it cannot be read."""
 
 
 class Line(int):

@@ -11,7 +11,7 @@ from core_runtime.importing.hand_edits import HandEditError, differing
 from core_runtime.importing.importer import import_source
 from core_runtime.importing.report import ImportReport
 from core_runtime.importing.source_digest import source_digest, source_files
-from core_runtime.importing.source_record import SOURCE, read_record
+from core_runtime.importing.source_record import SOURCE, UNFOLLOWED_RECORD, read_record
 from core_runtime.packs.canonical import digest
 from core_runtime.workspace.atomic import write_file
 from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
@@ -113,7 +113,7 @@ def import_again(workspace: Workspace, folder: Path, *, force: bool = False) -> 
         earlier.unlink()
     try:
         path, options = record.arguments(workspace)
-        report = import_source(workspace, path, pack_id, options, None if force else record.rows)
+        report = import_source(workspace, path, pack_id, options, force=force)
     except HandEditError as error:
         return Reimport(pack_id, state.source, "hand_edited" if state.is_stale else "kept", message=str(error))
     except (CoreError, OSError) as error:
@@ -148,7 +148,8 @@ def _missing(state: SourceState) -> str:
         return ""
     return (
         f"{' and '.join(gone)} is missing. Restore it, or name its new place with `core import PATH --id "
-        f"{state.pack_id}`. To keep the pack without it, delete packs/knowledge/{state.pack_id}/{SOURCE_RECORD}."
+        f"{state.pack_id}`. To keep the pack without it, rename packs/knowledge/{state.pack_id}/{SOURCE_RECORD} "
+        f"to {UNFOLLOWED_RECORD}."
     )
 
 

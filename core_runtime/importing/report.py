@@ -6,6 +6,7 @@ from typing import Any
 
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.importing.audit.account import TextAccount
+from core_runtime.importing.held_back import how_to_include
 from core_runtime.importing.records import Remark, SourceKind, place
 from core_runtime.importing.text_report import account_json, account_lines
 
@@ -73,6 +74,7 @@ class ImportReport:
                 lines.append(f"{place(self.file, remark.line, remark.part)}: {label} {what}: {remark.reason}.")
         if self.kind != "faq" and self.merged > _MERGED_SHOWN:
             lines.append(f"{counted(self.merged - _MERGED_SHOWN, 'more row')} merged. --json lists them.")
+        lines += how_to_include((*self.skipped_rows, *self.warnings))
         if self.text:
             lines += account_lines(self.text, self.file)
         lines.append(f"Read as {_KINDS[self.kind]}: {self._contents()}; pass --as if that is wrong.")

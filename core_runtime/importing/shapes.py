@@ -21,7 +21,7 @@ from core_runtime.importing.objects import (
     is_translation,
     value_of,
 )
-from core_runtime.importing.records import Options
+from core_runtime.importing.records import Damage, Options
 from core_runtime.importing.trees import List, Map, Node, Scalar
 
 WRAPPERS = closed(
@@ -132,7 +132,7 @@ class _Finder:
         names = texts[0] if headed else ["term", "definition"]
         self.found.headers += names
         for row, cells in zip(rows[headed:], texts[headed:], strict=True):
-            skip = f"{len(cells)} cells under {len(names)} headers" if any(cells[len(names) :]) else ""
+            skip = Damage(f"{len(cells)} cells under {len(names)} headers") if any(cells[len(names) :]) else ""
             self._add(replace(context, line=row.line, fields=list(zip(names, cells, strict=False)), skip=skip))
 
     def _mapping(self, node: Map, context: Item) -> None:

@@ -16,6 +16,8 @@ from core_runtime.workspace.text_files import read_bytes
 from core_runtime.workspace.validation import Model, validate_at
 
 SOURCE = "source"
+UNFOLLOWED_RECORD = ".imported.json"
+"""The record's name if the source is outside the workspace, so that the pack does not follow it."""
 
 
 class FollowedInput(Model):
@@ -35,21 +37,27 @@ class FollowedInput(Model):
 class SourceRecord(Model):
     """`inputs` has the source, and under its own name each option that is a path. `options` has the others.
 
-    `rows` has the digests of the imported rows, by which a hand edit is known.
+    `rows` has the digests of the imported rows, by which a hand edit is known. `pages` has the files of a folder that
+    gave rows, and `damaged` counts the rows that could not be read.
     """
 
     format_version: Literal[1] = 1
     inputs: Mapping[str, FollowedInput]
     options: Options = Options()
     rows: Mapping[str, str] = {}
+    pages: tuple[str, ...] = ()
+    damaged: int = 0
+
+    @property
+    def is_followed(self) -> bool:
+        return not self.inputs[SOURCE].path.startswith("../") and self.inputs[SOURCE].path != ".."
 
     @classmethod
-    def of(cls, workspace: Workspace, source: Path, options: Options) -> Self | None:
-        """The record of an import that is about to read its inputs, or None if the source is outside the workspace."""
+    def of(cls, workspace: Workspace, source: Path, options: Options) -> Self:
+        """The record of an import that is about to read its inputs."""
         named = {one.name: path for one in fields(options) if isinstance(path := getattr(options, one.name), Path)}
         paths = {role: _relative(workspace, path) for role, path in {SOURCE: source, **named}.items()}
-        if not paths[SOURCE]:
-            return None
+        paths[SOURCE] = paths[SOURCE] or Path(os.path.relpath(source.resolve(), workspace.root.resolve())).as_posix()
         inputs = {
             role: FollowedInput(path=path, sha256=source_digest(workspace, workspace.root / path))
             for role, path in paths.items()
@@ -69,9 +77,9 @@ class SourceRecord(Model):
         return json.dumps(given, indent=2).encode() + b"\n"
 
 
-def read_record(folder: Path) -> SourceRecord:
+def read_record(folder: Path, name: str = SOURCE_RECORD) -> SourceRecord:
     """The record in a pack's folder. It is not read as text is, because that would respell a file's name."""
-    path = folder / SOURCE_RECORD
+    path = folder / name
     try:
         value = json.loads(read_bytes(path))
     except (ValueError, RecursionError) as error:

@@ -22,9 +22,11 @@ from core_runtime.importing.grid import (
     without_point_zero,
 )
 from core_runtime.importing.grid import SourceRow as SourceRow
+from core_runtime.importing.held_back import held_back
+from core_runtime.importing.held_text import without_struck_text
 from core_runtime.importing.links import link_addresses
 from core_runtime.importing.markup import plain_line, plain_text, tidy
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import Damage, LeftOut, Link, Options, Reading, Record, Remark
 from core_runtime.importing.sheet_kinds import kind_of, table_hint
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
@@ -91,7 +93,13 @@ def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: 
 def read_grid(grid: CellGrid, options: Options) -> Reading:
     kind = options.kind or kind_of(grid, options)
     read = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
-    return read(grid, options)
+    reasons = (
+        held_back(zip(grid.names, row.cells, strict=False), options, of_a_thing=kind == "table") for row in grid.rows
+    )
+    rows = [replace(row, skip=held) if held else row for row, held in zip(grid.rows, reasons, strict=True)]
+    shown = [(row, []) if kind == "table" else without_struck_text(row) for row in rows]
+    reading = read(replace(grid, rows=[row for row, _ in shown]), options)
+    return replace(reading, left_out=(*reading.left_out, *(text for _, struck in shown for text in struck)))
 
 
 def _read_glossary(grid: CellGrid, options: Options) -> Reading:
@@ -184,7 +192,7 @@ def _extra_cells_reason(row: SourceRow, names: list[str], width: int) -> str:
     # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
     shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
     if spills or shifted:
-        return (
+        return Damage(
             f"{len(row.cells)} cells under {len(names)} headers. "
             "Put double quotes around text that holds the separator, or give the extra column a header"
         )
@@ -199,7 +207,7 @@ def _repeated_header_reason(row: SourceRow, names: list[str]) -> str:
 
 def _skip_reason(cells: RowCells) -> str:
     marked = _says_retired(tidy(cells.written("term")), tidy(cells.written("definition")))
-    return cells.error_reason("term", "definition") or cells.retired_reason() or ("deprecated" if marked else "")
+    return cells.error_reason("term", "definition") or ("deprecated" if marked else "")
 
 
 def _says_retired(term: str, definition: str) -> bool:

@@ -6,13 +6,14 @@ from pathlib import Path
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import best_for
 from core_runtime.importing.grid import SAMPLE_ROWS
+from core_runtime.importing.held_back import held_back, held_whole, marks_of
 from core_runtime.importing.items import FoundItems, read_items
-from core_runtime.importing.records import Options, Reading, SourceKind
+from core_runtime.importing.records import Options, Reading, Remark, SourceKind
 from core_runtime.importing.shapes import find_items
 from core_runtime.importing.sheet_kinds import kind_of, table_hint
 from core_runtime.importing.tables import read_grid
 from core_runtime.importing.tree_rows import TreeRow, as_grid, faq_rows, is_mostly_faq, table_rows
-from core_runtime.importing.trees import Node
+from core_runtime.importing.trees import List, Map, Node
 from core_runtime.importing.unread_nodes import unread
 
 _SHAPES = {
@@ -23,6 +24,38 @@ _SHAPES = {
 
 
 def read_tree(tree: Node, path: Path, options: Options) -> Reading:
+    if isinstance(tree, Map) and (reason := _held_group(tree, options)):
+        raise held_whole(path, reason)
+    held: list[tuple[Node, str]] = []
+    reading = _read_shown(_without_held_groups(tree, options, held), path, options)
+    texts = [replace(text, reason=reason) for node, reason in held for text in unread(node, (), (), options)]
+    skipped = [Remark(node.line, "", reason) for node, reason in held]
+    return replace(reading, skipped=(*reading.skipped, *skipped), left_out=(*reading.left_out, *texts))
+
+
+def _held_group(node: Node, options: Options) -> str:
+    """Why an object is left out with the objects in it, or "". One that holds none is a row, and is judged as one."""
+    if not isinstance(node, Map):
+        return ""
+    inner = (one for _, value in node.pairs for one in (value.members if isinstance(value, List) else [value]))
+    return held_back(marks_of(node), options, of_a_thing=True) if any(isinstance(one, Map) for one in inner) else ""
+
+
+def _without_held_groups(node: Node, options: Options, held: list[tuple[Node, str]]) -> Node:
+    def is_shown(value: Node, whole: Node) -> bool:
+        if reason := _held_group(value, options):
+            held.append((whole, reason))
+        return not reason
+
+    if isinstance(node, List):
+        return List(node.line, [_without_held_groups(one, options, held) for one in node.members if is_shown(one, one)])
+    if isinstance(node, Map):
+        shown = [(key, value) for key, value in node.pairs if is_shown(value, Map(key.line, [(key, value)]))]
+        return Map(node.line, [(key, _without_held_groups(value, options, held)) for key, value in shown])
+    return node
+
+
+def _read_shown(tree: Node, path: Path, options: Options) -> Reading:
     if options.kind is None and not (options.term or options.parent):
         rows = faq_rows(tree, options)
         if rows and is_mostly_faq(tree, rows, options):

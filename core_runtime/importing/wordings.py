@@ -1,14 +1,15 @@
 """Merges the rows of an FAQ that are wordings of one question, and reports those that disagree."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from core_runtime.assistant.english.terms import counted, quoted, term_key
+from core_runtime.assistant.english.terms import counted, term_key
 from core_runtime.importing.grid import REPEATED, SKIPPED
 from core_runtime.importing.records import LeftOut, Reading, Remark, Section
 
-_SHORT_ANSWER = 3
-"""An answer of so few words, such as "Yes.", may be shared by questions that have nothing else in common."""
+_BARE_ANSWER = re.compile(r"\S+(?: \S+)?|(?:yes|no)\b\S*(?: \S+){0,3}", re.IGNORECASE)
+"""An answer such as "Yes." or "Five days." may be shared by questions that have nothing else in common."""
 
 
 def with_wordings_merged(reading: Reading) -> Reading:
@@ -19,7 +20,7 @@ def with_wordings_merged(reading: Reading) -> Reading:
     for rows, section in zip(groups, sections, strict=True):
         left_out += _not_kept(rows, section)
     merged = [Remark(row.line, row.title, f"a wording of line {rows[0].line}") for rows in groups for row in rows[1:]]
-    warnings = (*reading.warnings, *_shared_answers(groups, sections), *_rival_answers(groups))
+    warnings = (*reading.warnings, *_shared_answers(sections), *_rival_answers(groups))
     sections, clashes = _with_distinct_ids(sections)
     return replace(
         reading,
@@ -35,7 +36,8 @@ def _groups(rows: Sequence[Section]) -> tuple[list[list[Section]], list[Section]
     """The rows of each passage, and the rows that have no answer.
 
     Rows with different ids stay apart, so that each id names a passage. A row with no answer takes the nearest one
-    above it with its id, or else the first below. A row with no id takes the first that its answer has.
+    above it with its id, or else the first below. A row with no id takes the first that its answer has, unless
+    the answer is bare.
     """
     answers = {row.id: row.text for row in reversed(rows) if row.id and row.text}
     ids = {row.text: row.id for row in reversed(rows) if row.id and row.text}
@@ -45,7 +47,8 @@ def _groups(rows: Sequence[Section]) -> tuple[list[list[Section]], list[Section]
         if text := row.text or answers.get(row.id, ""):
             if row.id:
                 answers[row.id] = text
-            groups.setdefault((row.id or ids.get(text, ""), text), []).append(row)
+            shared = f"?{term_key(row.title)}" if _BARE_ANSWER.fullmatch(text) else ids.get(text, "")
+            groups.setdefault((row.id or shared, text), []).append(row)
         else:
             unanswered.append(row)
     return list(groups.values()), unanswered
@@ -79,18 +82,12 @@ def _not_kept(rows: list[Section], section: Section) -> Iterator[LeftOut]:
             yield LeftOut(row.line, "\n".join(repeated), REPEATED)
 
 
-def _shared_answers(groups: list[list[Section]], sections: list[Section]) -> Iterator[Remark]:
+def _shared_answers(sections: list[Section]) -> Iterator[Remark]:
     firsts: dict[str, Section] = {}
     apart = []
-    for rows, section in zip(groups, sections, strict=True):
-        if firsts.setdefault(section.text, section) is not section:
+    for section in sections:
+        if section.id and firsts.setdefault(section.text, section) is not section:
             apart.append(section)
-        if rows[1:] and not all(row.id for row in rows) and len(section.text.split()) <= _SHORT_ANSWER:
-            reason = (
-                f"{len(rows):,} rows have the answer {quoted(section.text, 40)}, so they are wordings of one passage. "
-                "If they ask different things, give each an id of its own"
-            )
-            yield Remark(section.line, section.title, reason)
     if apart:
         others = f", like {counted(len(apart) - 1, 'other')}" if apart[1:] else ""
         reason = f"has the answer of line {firsts[apart[0].text].line} but another id, so it is a passage of its own"

@@ -96,9 +96,7 @@ def test_pack_with_no_record_follows_nothing(workspace):
     assert "The working packs are live." in core(workspace, "status")
 
 
-@pytest.mark.parametrize(
-    "words", ["--all terms.csv", "--all --term x", "--all --id other", "terms.csv --id terms --force"]
-)
+@pytest.mark.parametrize("words", ["--all terms.csv", "--all --term x", "--all --id other"])
 def test_flags_that_do_not_go_together_are_refused(workspace, words):
     with pytest.raises(InputError):
         core(workspace, "import", *words.split())

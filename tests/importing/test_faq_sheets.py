@@ -127,10 +127,10 @@ def test_rows_with_different_ids_keep_them(desk):
     assert "another id" in report.warnings[0].reason
 
 
-def test_short_answer_that_merges_questions_is_reported(desk):
-    report = desk.run(f"question,answer\n{LATE},Yes.\nCan I park?,Yes.\n")
-    assert passages(desk, "title", "questions") == [(LATE, ["Can I park?"])]
-    assert "give each an id" in report.warnings[0].reason
+@pytest.mark.parametrize("answer", ["Yes.", '"No, you cannot."', "Five days."])
+def test_bare_answer_does_not_merge_questions(desk, answer):
+    report = desk.run(f"question,answer\n{LATE},{answer}\nCan I park?,{answer}\n")
+    assert (passages(desk, "title"), report.warnings) == ([(LATE,), ("Can I park?",)], ())
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_rows_that_cannot_be_served_are_skipped(desk):
         (3, "no answer"),
         (4, "no question"),
         (5, "deprecated"),
-        (6, "not published"),
+        (6, "a draft"),
     ]
 
 

@@ -89,7 +89,7 @@ def test_site_generator_markup_is_stripped_from_the_gloss(desk):
 def test_essay_gives_its_defining_text_only(desk, page):
     run_folder(desk, {"a.md": page})
     assert glosses(desk) == [("bun", "A roll.")]
-    desk.run(page, name="a.md")
+    desk.run(page, name="a.md", force=True)
     assert glosses(desk) == [("bun", "A roll.")]
 
 

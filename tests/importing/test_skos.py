@@ -108,6 +108,11 @@ def test_parent_in_another_namespace_is_reported_missing(desk):
     assert (desk.facts, [row.term for row in report.missing_parents]) == ([], ["solar flare"])
 
 
+def test_draft_concept_is_skipped_and_reported(desk):
+    report = turtle(desk, f"{SOLAR}:flare :status <http://example.org/statuses/draft> .")
+    assert [(row.term, row.reason) for row in report.skipped_rows] == [("solar flare", "a draft")]
+
+
 @pytest.mark.parametrize("mark", ["owl:deprecated true", ":status <http://example.org/statuses/retired>"])
 def test_deprecated_concept_is_skipped_and_reported(desk, mark):
     report = turtle(desk, f"{SOLAR}:flare {mark} .")

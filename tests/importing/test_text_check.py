@@ -161,7 +161,7 @@ def test_reader_gives_its_reason_for_what_it_leaves_out(desk, name, old, new, re
 
 
 def test_report_names_the_kind_and_stays_short(desk):
-    lines = desk.run("question,answer\n" + "".join(f"Is {n} fine?,Yes.\n" for n in range(300))).lines()
+    lines = desk.run("question,answer\n" + "".join(f"Is {n} fine?,Any number will do.\n" for n in range(300))).lines()
     assert len(lines) < 12
     assert "Read as an FAQ: 1 passage; pass --as if that is wrong." in lines[-4:]
     lines = desk.run("term,definition\n" + "weir,A dam.\n" * 300, pack_id="other").lines()

@@ -43,7 +43,12 @@ def import_(
     every: Annotated[
         bool, typer.Option("--all", help="Import again each pack whose source lies in the workspace, or only --id.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="With --all, overwrite hand edits of imported rows.")] = False,
+    include_drafts: Annotated[
+        bool, typer.Option("--include-drafts", help="Import what is marked as a draft, private or hidden too.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace hand edits, or a pack made from another source.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make or update a knowledge pack from a glossary, an FAQ, a table or documents."""
@@ -61,6 +66,7 @@ def import_(
         labels=labels,
         encoder=encoder,
         max_wrong=max_wrong,
+        include_drafts=include_drafts,
     )
     if every:
         if path or options != Options():
@@ -70,11 +76,9 @@ def import_(
     if path is None or pack_id is None:
         missing = "argument 'PATH'" if path is None else "option '--id'"
         context.fail(f"Missing {missing}. Write `core import PATH --id PACK`, or `core import --all`.")
-    if force:
-        raise InputError("--force goes with --all. `core import PATH --id PACK` always replaces the imported rows.")
     workspace = workspace_of(context)
     with progress(f"importing {path}"), locked(workspace):
-        report = import_source(workspace, path, pack_id, options)
+        report = import_source(workspace, path, pack_id, options, force=force)
     if as_json:
         echo_json(report.as_json())
     else:

@@ -60,7 +60,14 @@ def _tree(archive: ZipFile, name: str) -> Element:
 
 
 def _string(element: Element) -> str:
-    text = "".join(one.text or "" for one in (*element.iterfind("{*}t"), *element.iterfind("{*}r/{*}t")))
+    """Words that are struck out go last, so that they interrupt no sentence."""
+    runs = [(run.findtext("{*}t", ""), run.find("{*}rPr/{*}strike")) for run in (element, *element.iterfind("{*}r"))]
+    struck = [strike is not None and strike.get("val") not in ("0", "false") for _, strike in runs]
+    kept, gone = (
+        "".join(text for (text, _), is_struck in zip(runs, struck, strict=True) if is_struck == wanted)
+        for wanted in (False, True)
+    )
+    text = f"{kept} {gone}" if gone else kept
     return re.sub(r"_x00[01][0-9A-F]_", " ", text)
 
 

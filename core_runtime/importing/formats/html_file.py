@@ -14,6 +14,7 @@ from bs4.exceptions import ParserRejectedMarkup
 from core_runtime import limits
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
+from core_runtime.importing.held_text import without_held_text
 from core_runtime.importing.markup import html_text, tidy
 from core_runtime.importing.records import LeftOut, Options, Reading, Record, Remark
 from core_runtime.importing.tables import read_source, stated_record
@@ -73,7 +74,11 @@ def parse_html(text: str, path: Path) -> BeautifulSoup:
 
 def read_html(path: Path, options: Options) -> Reading:
     text, encoding = read_source(path)
+    text, left_out = without_held_text(text, markdown=False)
     page = parse_html(text, path)
+    for element in page.find_all(("del", "s", "strike")):
+        left_out.append(LeftOut(element.sourceline or 1, element.get_text(), "struck out"))
+        element.clear()
     for element in page.find_all(_is_hidden):
         element.clear()
     records: list[Record] = []
@@ -85,7 +90,7 @@ def read_html(path: Path, options: Options) -> Reading:
             outside.append(found)
     if not records:
         raise InputError(f"{path}:1: has no definition list. Put each term in <dt> and its definition in <dd>.")
-    left_out = [LeftOut(_line_of(text), str(text), "outside the definition lists") for text in outside]
+    left_out += [LeftOut(_line_of(text), str(text), "outside the definition lists") for text in outside]
     return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(_warnings(outside)), left_out=left_out)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.grid import SKIPPED
-from core_runtime.importing.records import LeftOut, Options, Reading, Remark
+from core_runtime.importing.records import Damage, LeftOut, Options, Reading, Remark
 from core_runtime.importing.tables import read_source
 from core_runtime.importing.tree_reader import read_tree
 from core_runtime.importing.trees import List, Node, Scalar, as_map, unfenced
@@ -36,7 +36,7 @@ def read_json_glossary(path: Path, options: Options) -> Reading:
     return replace(
         reading,
         encoding=encoding,
-        skipped=(*reading.skipped, *(Remark(number, "", reason) for number, reason in broken)),
+        skipped=(*reading.skipped, *(Remark(number, "", Damage(reason)) for number, reason in broken)),
         left_out=(*reading.left_out, *(LeftOut(number, written[number], SKIPPED) for number, _ in broken)),
     )
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.documents.document import SourceDocument
+from core_runtime.importing.formats.held_pages import page_held_back
 from core_runtime.importing.formats.markdown.reader import SUFFIXES
+from core_runtime.importing.records import Options
 
 HTML_SUFFIXES, RST_SUFFIXES = (".html", ".htm", ".xhtml"), (".rst", ".rest")
 _MODULES = {
@@ -27,12 +29,13 @@ _FROM_THE_EXTRA = {".docx": "docx", ".pdf": "pdfplumber"}
 
 @dataclass(frozen=True, slots=True)
 class SourceFile:
-    """`part` is its path within the source. It has a `document`, or else the `problem` that kept it from being read."""
+    """`part` is its path within the source. It has a `document`, or else why it is `held` or was a `problem`."""
 
     path: Path
     part: str
     document: SourceDocument | None = None
     problem: str = ""
+    held: str = ""
 
     @property
     def name(self) -> str:
@@ -46,7 +49,7 @@ def safe_name(text: str) -> str:
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
 
 
-def open_files(source: Path) -> list[SourceFile]:
+def open_files(source: Path, options: Options) -> list[SourceFile]:
     """A file that cannot be read is an error by itself, and has a `problem` in a folder."""
     paths = sorted(_files_in(source, 1), key=lambda path: path.parts) if source.is_dir() else [source]
     for path in paths:
@@ -60,22 +63,27 @@ def open_files(source: Path) -> list[SourceFile]:
     for path in paths:
         part = safe_name(path.relative_to(source).as_posix())
         try:
-            files.append(SourceFile(path, part, _read(path, source)))
+            _check(path, source)
+            held = page_held_back(path, source, options)
+            files.append(SourceFile(path, part, None if held else _read(path), held=held))
         except InputError as error:
             files.append(SourceFile(path, part, problem=str(error).removeprefix(f"{path}:")))
     return files
 
 
-def _read(path: Path, folder: Path | None = None) -> SourceDocument:
+def _check(path: Path, folder: Path) -> None:
     suffix = path.suffix.lower()
-    if folder and path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(folder.resolve())):
+    if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"{path}: a link that leads to no file within the folder, and is not followed.")
     if suffix in OLD_SUFFIXES:
         raise InputError(f"{path}: the {suffix} format cannot be read. Save it as .docx.")
     if suffix not in _MODULES:
         raise InputError(f"{path}: not a document. Those are Markdown, HTML, reStructuredText, .docx and PDF.")
+
+
+def _read(path: Path) -> SourceDocument:
     # Each parser is slow to import, so only its own format loads it.
-    module = _MODULES[suffix]
+    module = _MODULES[path.suffix.lower()]
     document: SourceDocument = getattr(import_module(f"{__package__}.{module}"), f"read_{module}")(path)
     return document
 

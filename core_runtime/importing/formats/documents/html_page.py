@@ -18,6 +18,7 @@ from core_runtime.importing.formats.documents.document import (
     tidy_lines,
 )
 from core_runtime.importing.formats.html_file import parse_html
+from core_runtime.importing.held_text import without_held_text
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.tables import read_source
 
@@ -43,7 +44,8 @@ _NOTE_REFERENCES = closed("doc-noteref footnote-ref footnote-reference footnote"
 
 def read_html_page(path: Path) -> SourceDocument:
     text, encoding = read_source(path)
-    document = SourceDocument(path, encoding=encoding)
+    text, held = without_held_text(text, markdown=False)
+    document = SourceDocument(path, encoding=encoding, left_out=held)
     add_html(text, path, document)
     return document
 

@@ -13,8 +13,9 @@ from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.formats.documents.document import SourceDocument, TextBlock, keywords_in
 from core_runtime.importing.formats.documents.html_page import BLOCK_TAGS, add_html
-from core_runtime.importing.formats.documents.template_tags import CODE, without_tags
+from core_runtime.importing.formats.documents.template_tags import without_tags
 from core_runtime.importing.formats.markdown.blocks import front_matter
+from core_runtime.importing.held_text import CODE, without_held_text
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.tables import read_source
 from core_runtime.importing.trees import List, Node, Scalar, too_deep
@@ -52,7 +53,9 @@ def read_markdown_page(path: Path) -> SourceDocument:
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
             for written in _texts(value):
                 document.leave_out(key.line, written, "front matter")
-    body = without_tags("\n" * text.count("\n", 0, end) + text[end:], stated, document)
+    body, held = without_held_text("\n" * text.count("\n", 0, end) + text[end:])
+    document.left_out += held
+    body = without_tags(body, stated, document)
     notes: list[tuple[str, str]] = []
     body = _without_extensions(body, notes, document)
     references: dict[str, object] = {}

@@ -89,6 +89,7 @@ def _page_lines(page: Page, path: Path, document: SourceDocument) -> Iterator[Pr
     for character in characters:
         if "ﬀ" <= character["text"] <= "ﬆ":
             character["text"] = unicodedata.normalize("NFKC", character["text"])
+    characters = _unstruck(characters, page, document)
     _mark_links(characters, page.hyperlinks)
     tables = [table for table in page.find_tables() if len(table.cells) > 2 and len(table.columns) > 1]
     dots = [
@@ -113,6 +114,27 @@ def _page_lines(page: Page, path: Path, document: SourceDocument) -> Iterator[Pr
             rows = tuple(_row(row, cells) for row in key.rows)
             left, top, right, bottom = key.bbox
             yield PrintedLine(number, float(page.height), left, right, top, bottom, rows=rows)
+
+
+def _unstruck(characters: Sequence[_Shape], page: Page, document: SourceDocument) -> list[_Shape]:
+    """The characters that no thin line crosses at half their height."""
+    rules: dict[int, list[_Shape]] = {}
+    for shape in (*page.lines, *page.rects):
+        if shape["height"] < 2 < shape["width"]:
+            rules.setdefault(round(shape["top"] + shape["height"] / 2), []).append(shape)
+
+    def is_struck(one: _Shape) -> bool:
+        levels = range(round(one["top"] + 0.35 * one["height"]), round(one["top"] + 0.65 * one["height"]) + 1)
+        middle = (one["x0"] + one["x1"]) / 2
+        return any(rule["x0"] < middle < rule["x1"] for level in levels[:100] for rule in rules.get(level, ()))
+
+    kept: list[_Shape] = []
+    for struck, run in groupby(characters, key=is_struck):
+        if struck:
+            document.leave_out(page.page_number, _text(list(run)), "struck out")
+        else:
+            kept += run
+    return kept
 
 
 def _row(row: Any, cells: dict[Any, list[_Shape]]) -> tuple[str, ...]:

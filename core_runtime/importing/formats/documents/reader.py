@@ -10,6 +10,8 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.documents.files import SourceFile, open_files, safe_name
 from core_runtime.importing.formats.documents.guess import is_glossary, is_named_glossary
 from core_runtime.importing.formats.documents.sections import cut, is_faq
+from core_runtime.importing.formats.held_pages import page_held_back
+from core_runtime.importing.held_back import held_whole, how_to_include
 from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, place
 
 _LINES_IN_A_PAGE = 1 << 32
@@ -19,13 +21,15 @@ def read_documents(
     source: Path, options: Options, as_glossary: Callable[[Path, Options], Reading] | None = None
 ) -> Reading:
     """`as_glossary` reads the same format as a glossary, if it can hold one."""
+    if not source.is_dir() and (held := page_held_back(source, None, options)):
+        raise held_whole(source, held)
     names_columns = options.term or options.definition or options.parent
     if options.kind in ("glossary", "table") or (not options.kind and (names_columns or is_named_glossary(source))):
         if not as_glossary:
             fix = "Import it with --as documents and no column flags, or copy its table to a sheet"
             raise InputError(f"{source}: a {source.suffix} file is read only as documents or an FAQ. {fix}.")
         return as_glossary(source, options)
-    files = open_files(source)
+    files = open_files(source, options)
     if as_glossary and not options.kind and is_glossary(source, files):
         return as_glossary(source, options)
     return _reading(source, files, options)
@@ -47,7 +51,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
 
         if not (document := file.document):
             number, _, cause = file.problem.partition(" ")
-            skipped.append(Remark(line(int(number.rstrip(":") or 1)), "", cause.rstrip(".")))
+            skipped.append(Remark(line(int(number.rstrip(":") or 1)), "", file.held or cause.rstrip(".")))
             continue
         faq = options.kind == "faq" or ((in_folder or not options.kind) and is_faq(document, file.name))
         page_id = _stem(file) if stems[_stem(file)] == 1 else file.part
@@ -61,6 +65,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
             skipped.append(Remark(line(1), document.title, "a page with no text under its headings"))
     if not sections:
         reasons = "".join(f"\n{place(source, remark.line)}: {remark.reason}." for remark in skipped[:10])
+        reasons = "\n".join([reasons, *how_to_include(skipped)])
         raise InputError(f"{source}: holds no text to import. Name a document, or a folder of them.{reasons}")
     encodings = sorted({file.document.encoding for file in files if file.document} - {""})
     return Reading(

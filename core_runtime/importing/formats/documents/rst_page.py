@@ -12,6 +12,7 @@ from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.formats.documents.document import SourceDocument
 from core_runtime.importing.formats.documents.html_page import add_html
 from core_runtime.importing.formats.sphinx import parse_rst
+from core_runtime.importing.held_text import NOT_FOR_READERS, is_held_directive
 from core_runtime.importing.records import Remark
 from core_runtime.importing.tables import read_source
 from core_runtime.importing.trees import too_deep
@@ -119,6 +120,9 @@ class _HtmlWriter:
         if not found:
             return f"<pre>{escape(written)}</pre>"
         name, argument, options, content = found.groups()
+        if is_held_directive(name, argument):
+            self._document.leave_out(self._line, written, NOT_FOR_READERS)
+            return ""
         if _NO_TEXT.fullmatch(name):
             self._document.leave_out(self._line, written, "a directive that shows no text of this page")
             return ""
@@ -129,4 +133,7 @@ class _HtmlWriter:
         before, self._offset = self._offset, self._line - 1 + options.count("\n")
         inner = self.write(parse_rst(textwrap.dedent(content), self._path), depth + 1, rank)
         self._offset = before
+        if name == "only":
+            self._document.leave_out(self._line, argument, "a directive's name and options")
+            return inner
         return f"<p>{escape(name.rpartition(':')[2].capitalize())}: {escape(argument)}</p>{inner}"

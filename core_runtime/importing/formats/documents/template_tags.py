@@ -7,16 +7,13 @@ from collections.abc import Mapping
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.formats.documents.document import SourceDocument
+from core_runtime.importing.held_text import CODE
 from core_runtime.importing.markup import tidy
 from core_runtime.importing.records import Remark
 
-CODE = (
-    r"(?P<code>^[ \t]*```(?:[^`]++|`(?!``))*+```|^[ \t]*~~~(?:[^~]++|~(?!~~))*+~~~"
-    r"|``(?:[^`\n]|`(?!`))++``|`[^`\n]++`)"
-)
-_UNTIL = r"\{{%-?\s*{0}\s*-?%\}}(?P<{0}>(?:[^{{]++|\{{(?!%-?\s*(?:end)?{0}\b))*+)\{{%-?\s*end{0}\s*-?%\}}"
 _TAG = re.compile(
-    rf"{_UNTIL.format('raw')}|{_UNTIL.format('comment')}|{CODE}|(?P<remark>\{{#\s[^{{}}]*#\}}|\{{/\*[^{{}}]*\*/\}})"
+    r"\{%-?\s*raw\s*-?%\}(?P<raw>(?:[^{]++|\{(?!%-?\s*(?:end)?raw\b))*+)\{%-?\s*endraw\s*-?%\}"
+    rf"|{CODE}"
     r"""|(?P<target>\]\([ \t]*|\]:[ \t]+|(?:href|src)=["'])?"""
     r"(?P<tag>\{\{[<%](?P<short>[^{}]*)[>%]\}\}|\{%(?P<liquid>(?:[^{}]|\{\{[^{}]*\}\})*)%\}|\{\{(?P<value>[^{}]*)\}\})",
     re.MULTILINE,
@@ -39,9 +36,6 @@ def without_tags(text: str, front: Mapping[str, str], document: SourceDocument) 
         if found["raw"] is not None:
             return found["raw"]
         line, tag = bisect_right(starts, found.start()) + 1, found["tag"]
-        if not tag:
-            document.leave_out(line, found[0], "a comment")
-            return "\n" * found[0].count("\n")
         if found["target"]:
             # The tag makes an address, which is not known here.
             document.leave_out(line, tag, "a template tag that makes a link's address")

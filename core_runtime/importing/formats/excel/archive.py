@@ -11,6 +11,8 @@ from core_runtime import limits
 from core_runtime.errors import InputError
 
 _XML_STARTS = (b"<", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff", b"\x00<")
+_NO_TEXT = re.compile(r"\.vml$|(?:^|/)media/")
+_SPARE_BYTES = 1 << 20
 
 
 @dataclass(slots=True)
@@ -25,12 +27,20 @@ def inspect_archive(archive: ZipFile, path: Path, suffix: str = ".xlsx") -> dict
     """Each XML part by name. `zipfile` reads no more than a member declares, so declared sizes can be trusted."""
     if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
         raise InputError(f"{path}: unpacks to more than the limit of {limits.FILE_BYTES >> 20} MB per file. Split it.")
+    growth = sum(
+        max(0, one.file_size - limits.UNPACKED_RATIO * one.compress_size)
+        for one in archive.infolist()
+        if not _NO_TEXT.search(one.filename)
+    )
+    if growth > _SPARE_BYTES:
+        cause = f"unpacks to more than the limit of {limits.UNPACKED_RATIO} times its size"
+        raise InputError(f"{path}: {cause}. Delete its empty or repeated parts, or split it.")
     parts = {}
     scanner = _Scanner(path, suffix)
     for member in archive.infolist():
         with archive.open(member) as stream:
             is_xml = stream.read(512).lstrip().startswith(_XML_STARTS) or member.filename.endswith((".xml", ".rels"))
-            if is_xml and not re.search(r"\.vml$|(?:^|/)media/", member.filename):
+            if is_xml and not _NO_TEXT.search(member.filename):
                 parts[member.filename] = scanner.part = SheetNotes()
                 parser = expat.ParserCreate(namespace_separator=" ")
                 parser.StartDoctypeDeclHandler = scanner.doctype
@@ -46,7 +56,8 @@ class _Scanner:
         self.path, self.suffix = path, suffix
         self.part = SheetNotes()
         self.open: list[str] = []
-        self.elements = 0
+        self.elements = self.paragraphs = 0
+        self.most = limits.WORKBOOK_ELEMENTS if suffix == ".xlsx" else limits.WORD_ELEMENTS
         self.cell: dict[str, str] = {}
 
     def doctype(self, *_: object) -> NoReturn:
@@ -60,12 +71,17 @@ class _Scanner:
             raise InputError(
                 f"{self.path}: nested past the limit of {limits.NESTING} levels. Save it again as {self.suffix}."
             )
-        if self.elements > limits.WORKBOOK_ELEMENTS:
-            cause = f"holds more than the limit of {limits.WORKBOOK_ELEMENTS:,} XML elements"
+        if self.elements > self.most:
+            cause = f"holds more than the limit of {self.most:,} XML elements"
             fix = "Save the glossary's sheet as CSV" if self.suffix == ".xlsx" else "Split it"
             raise InputError(f"{self.path}: {cause}. {fix}.")
         if tag == "c":
             self.cell = attributes
+        elif tag in ("p", "tc"):
+            self.paragraphs += 1
+            if self.paragraphs > limits.WORD_PARAGRAPHS:
+                cause = f"holds more than the limit of {limits.WORD_PARAGRAPHS:,} paragraphs and table cells"
+                raise InputError(f"{self.path}: {cause}. Split it.")
         elif tag == "f" and "r" in self.cell and self.cell.get("t") != "str":
             self.part.uncalculated.add(self.cell["r"])
         elif tag == "mergeCell":

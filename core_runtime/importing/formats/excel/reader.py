@@ -1,18 +1,22 @@
 """Reads an xlsx workbook: every sheet that holds its glossary, FAQ or table, in order."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 from core_runtime.importing.attributes import name_column
 from core_runtime.importing.columns import header_key, role_of
 from core_runtime.importing.faq_columns import faq_role
+from core_runtime.importing.formats.excel.hidden import as_shown
 from core_runtime.importing.formats.excel.sheets import Sheet, read_sheets
 from core_runtime.importing.grid import UNCALCULATED, CellGrid, SourceRow, whole_row
+from core_runtime.importing.held_back import held_whole
 from core_runtime.importing.languages import is_language, language_code
-from core_runtime.importing.records import Line, Options, Reading, Remark, SourceKind
+from core_runtime.importing.records import Damage, HeldBack, Line, Options, Reading, Remark, SourceKind
 from core_runtime.importing.sheet_kinds import has_glossary_columns, kind_of, table_hint
 from core_runtime.importing.tables import grid_of, read_table
 from core_runtime.importing.wordings import with_wordings_merged
@@ -26,14 +30,10 @@ _SHEET_ROWS = 1 << 21
 
 
 def read_workbook(path: Path, options: Options) -> Reading:
-    sheets = [sheet for sheet in read_sheets(path) if sheet.rows]
-    if not sheets:
-        raise InputError(
-            f"{path}:1: the workbook is empty. Add a header row, such as 'term, definition', and the terms."
-        )
+    sheets = _sheets(path, options)
     kind = options.kind or _kind_of(sheets, path, options)
     if kind != "glossary":
-        sheets = [sheet for sheet in read_sheets(path, iso_dates=False) if sheet.rows]
+        sheets = _sheets(path, replace(options, kind=kind), iso_dates=False)
     reasons = _exclusion_reasons(sheets, path, kind, options)
     readings = []
     for at, (sheet, reason) in enumerate(zip(sheets, reasons, strict=True)):
@@ -43,8 +43,9 @@ def read_workbook(path: Path, options: Options) -> Reading:
             replace(row, line=Line(at * _SHEET_ROWS + row.line, row.line, part), headings=headings)
             for row in sheet.rows
         ]
+        readings.append(_held_cells(sheet, at, part))
         if reason:
-            warning = Remark(rows[0].line, sheet.name, f"the sheet was not read: {reason}")
+            warning = Remark(rows[0].line, sheet.name, type(reason)(f"the sheet was not read: {reason}"))
             left_out = [whole_row(row, "a sheet that was not read") for row in rows]
             readings.append(Reading([], warnings=(warning,), left_out=left_out))
         else:
@@ -64,6 +65,29 @@ def read_workbook(path: Path, options: Options) -> Reading:
         advice=table_hint(unused, options) if kind == "glossary" else "",
     )
     return with_wordings_merged(whole) if kind == "faq" and reasons.count("") > 1 else whole
+
+
+def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[Sheet]:
+    filled = [sheet for sheet in read_sheets(path, iso_dates=iso_dates) if sheet.rows]
+    if not filled:
+        raise InputError(
+            f"{path}:1: the workbook is empty. Add a header row, such as 'term, definition', and the terms."
+        )
+    sheets = [as_shown(sheet, options) for sheet in filled]
+    if all(sheet.hidden for sheet in sheets):
+        raise held_whole(path, "every cell is hidden or struck out")
+    return sheets
+
+
+def _held_cells(sheet: Sheet, at: int, part: str) -> Reading:
+    """The cells that were taken out of a sheet, and a line of the report for each reason."""
+    left_out = [replace(one, line=Line(at * _SHEET_ROWS + one.line, one.line, part)) for one in sheet.left_out]
+    firsts = {one.reason: one for one in reversed(left_out)}
+    warnings = (
+        Remark(firsts[reason].line, firsts[reason].text, HeldBack(f"{reason}. Left out: {counted(cells, 'cell')}"))
+        for reason, cells in Counter(one.reason for one in left_out).items()
+    )
+    return Reading([], warnings=tuple(warnings), left_out=left_out)
 
 
 def _read_sheet(rows: list[SourceRow], path: Path, part: str, options: Options) -> Reading:
@@ -88,7 +112,7 @@ def _read_sheet(rows: list[SourceRow], path: Path, part: str, options: Options) 
 
 def _kind_of(sheets: list[Sheet], path: Path, options: Options) -> SourceKind:
     """A glossary if one of the main sheets is one, and otherwise an FAQ or else a table."""
-    shown = [sheet for sheet in sheets if not sheet.hidden] or sheets
+    shown = [sheet for sheet in sheets if not sheet.hidden]
     main = [sheet for sheet in shown if header_key(sheet.name) not in _METADATA_SHEETS] or shown
     grids = [grid_of(sheet.rows, path, options, ragged=True) for sheet in main]
     guesses = [(grid, kind_of(grid, options)) for grid in grids if _has_flagged_columns(grid, options)]
@@ -128,13 +152,13 @@ def _exclusion_rules(
     roles = [{role_of(name, options) for name in grid.names} for grid in grids]
     names = [sheet.name.strip().lower() for sheet in sheets]
     wanted = language_code(options.language)
-    yield "it is hidden", [sheet.hidden for sheet in sheets]
+    yield HeldBack("it is hidden"), [sheet.hidden for sheet in sheets]
     if kind == "glossary":
-        lacking = "it has no column for the term or the definition"
+        lacking = Damage("it has no column for the term or the definition")
         yield lacking, [found.isdisjoint(("term", "definition")) for found in roles]
         yield lacking, [not found >= {"term", "definition"} for found in roles]
     else:
-        yield f"its columns are not those of --as {kind}", [not _fits(grid, kind, options) for grid in grids]
+        yield Damage(f"its columns are not those of --as {kind}"), [not _fits(grid, kind, options) for grid in grids]
     yield "its name says that it is about the workbook", [header_key(name) in _METADATA_SHEETS for name in names]
     if any(is_language(name) and language_code(name) == wanted for name in names):
         yield "it is in another language", [is_language(name) and language_code(name) != wanted for name in names]

@@ -5,10 +5,11 @@ import re
 import unicodedata
 import warnings
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import ZipFile
 
 from core_runtime import limits
@@ -17,10 +18,12 @@ from core_runtime.importing.formats.excel.archive import SheetNotes, inspect_arc
 from core_runtime.importing.formats.excel.date_formats import formatted_date
 from core_runtime.importing.formats.excel.number_formats import formatted
 from core_runtime.importing.grid import UNCALCULATED, SourceRow
+from core_runtime.importing.records import HeldBack, LeftOut
 from core_runtime.workspace.text_files import read_bytes
 
-_LAST_ROW = 1_048_576
+_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _CELL_BYTES = 16
+_STRUCK = HeldBack("struck out")
 _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
@@ -28,7 +31,12 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 class Sheet:
     name: str
     hidden: bool
-    rows: list[SourceRow]
+    rows: list[SourceRow] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    held_cells: dict[int, dict[int, HeldBack]] = field(default_factory=dict)
+    """By row and position, why a cell is not for readers."""
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 class _Budget:
@@ -59,15 +67,10 @@ def read_sheets(path: Path, *, iso_dates: bool = True) -> list[Sheet]:
             # These are about styles and extensions, which hold no text.
             warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
             parts = inspect_archive(archive, path)
-            book: Any = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)
-            return [
-                Sheet(
-                    sheet.title,
-                    sheet.sheet_state != "visible",
-                    _rows(sheet, parts[sheet._worksheet_path], budget, iso_dates),
-                )
-                for sheet in book.worksheets
-            ]
+            book: Any = openpyxl.load_workbook(
+                BytesIO(content), read_only=True, data_only=True, keep_links=False, rich_text=True
+            )
+            return [_sheet(sheet, parts[sheet._worksheet_path], budget, iso_dates) for sheet in book.worksheets]
     except InputError:
         raise
     except MemoryError:
@@ -77,22 +80,60 @@ def read_sheets(path: Path, *, iso_dates: bool = True) -> list[Sheet]:
         raise InputError(f"{path}: {cause}. Open it and save it again as .xlsx.") from error
 
 
-def _rows(sheet: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> list[SourceRow]:
+def _cells(source: Any, sheet: Sheet) -> Iterator[tuple[int, list[Any]]]:
+    """Each row's cells. Only openpyxl's parser gives what is hidden, and the runs of a text, without loading it all."""
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book, parse = source.parent, cast("Any", WorkSheetParser)
+    with source._get_source() as stream:
+        parser = parse(
+            stream, source._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
+        )
+        for number, cells in parser.parse():
+            if _is_hidden(parser.row_dimensions.pop(str(number), {}), "ht"):
+                sheet.hidden_rows.add(number)
+            yield number, [ReadOnlyCell(source, **cell) for cell in cells]
+    for column in parser.column_dimensions.values():
+        if _is_hidden(column, "width"):
+            sheet.hidden_columns.update(range(int(column["min"]) - 1, min(int(column["max"]), _LAST_COLUMN)))
+
+
+def _is_hidden(stated: dict[str, str], size: str) -> bool:
+    return stated.get("hidden") in ("1", "true") or float(stated.get(size, 1)) == 0
+
+
+def _unstruck(cell: Any, sheet: Sheet) -> Any:
+    """A cell's value, without any words of it that are struck out. A cell that is struck out whole is noted."""
+    value, styled = cell.value, cell.has_style
+    struck = styled and cell.font.strike
+    if isinstance(value, list):
+        runs = [(str(run), struck if isinstance(run, str) else run.font.strike) for run in value]
+        struck = all(gone for text, gone in runs if text.strip())
+        value = "".join(text for text, gone in runs if struck or not gone)
+        sheet.left_out.extend(LeftOut(cell.row, text, _STRUCK) for text, gone in runs if gone and not struck)
+    if value is not None and (struck or (styled and cell.number_format == ";;;")):
+        sheet.held_cells.setdefault(cell.row, {})[cell.column - 1] = _STRUCK if struck else HeldBack("a hidden cell")
+    return value
+
+
+def _sheet(source: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> Sheet:
     from openpyxl.utils.cell import range_boundaries
 
-    # Some programs state the sheet's size wrongly.
-    sheet.reset_dimensions()
+    sheet = Sheet(source.title, source.sheet_state != "visible")
     rows: dict[int, list[str]] = {}
-    for number, cells in enumerate(sheet.iter_rows(), start=1):
+    for number, cells in _cells(source, sheet):
         if number > _LAST_ROW:
             raise ValueError(f"a row past {_LAST_ROW:,}")
-        texts = [_shown(cell, part, iso_dates) for cell in cells]
+        texts = [""] * max((cell.column for cell in cells), default=0)
+        for cell in cells:
+            texts[cell.column - 1] = _shown(cell, _unstruck(cell, sheet), part, iso_dates)
         budget.spend(_CELL_BYTES * len(texts) + sum(map(len, texts)))
         while texts and not texts[-1].strip():
             texts.pop()
         if texts:
             rows[number] = texts
-    numbers = list(rows)
+    numbers = sorted(rows)
     # A merged value is copied down its rows, but not across its columns, where it is usually a title.
     for merged in part.merged:
         left, top, _, bottom = range_boundaries(merged)
@@ -101,13 +142,15 @@ def _rows(sheet: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> lis
                 budget.spend(_CELL_BYTES * left + len(rows[top][left - 1]))
                 rows[number] += [""] * (left - len(rows[number]))
                 rows[number][left - 1] = rows[top][left - 1]
-    return [SourceRow(number, tuple(texts)) for number, texts in rows.items()]
+                if held := sheet.held_cells.get(top, {}).get(left - 1):
+                    sheet.held_cells.setdefault(number, {})[left - 1] = held
+    sheet.rows.extend(SourceRow(number, tuple(rows[number])) for number in numbers)
+    return sheet
 
 
-def _shown(cell: Any, part: SheetNotes, iso_dates: bool) -> str:
-    value = cell.value
+def _shown(cell: Any, value: Any, part: SheetNotes, iso_dates: bool) -> str:
     if value is None:
-        return UNCALCULATED if getattr(cell, "coordinate", "") in part.uncalculated else ""
+        return UNCALCULATED if part.uncalculated and cell.coordinate in part.uncalculated else ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

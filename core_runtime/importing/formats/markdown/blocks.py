@@ -13,6 +13,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats.json_file import json_tree
 from core_runtime.importing.formats.markdown.shortcodes import without_shortcodes
 from core_runtime.importing.formats.yaml_file import yaml_trees
+from core_runtime.importing.held_text import without_held_text
 from core_runtime.importing.records import LeftOut, Remark
 from core_runtime.importing.tables import SourceRow
 from core_runtime.importing.trees import List, Map, Node, Scalar, too_deep
@@ -52,11 +53,10 @@ class Page:
 
 def parse_page(text: str, path: Path) -> Page:
     front, end = front_matter(text, path)
-    body, warnings, left_out = without_shortcodes(
-        "\n" * text.count("\n", 0, end) + _GLOSSARY.sub(_from_glossary, text[end:])
-    )
+    body, held = without_held_text("\n" * text.count("\n", 0, end) + text[end:])
+    body, warnings, left_out = without_shortcodes(_GLOSSARY.sub(_from_glossary, body))
     body = _HTML_LIST_END.sub("", _HTML_DEFINITION.sub(": ", _as_definition_list(body))) if "<dt" in body else body
-    return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings, left_out)
+    return Page(front, _with_descriptions(_blocks(_parser().parse(body), path)), warnings, [*held, *left_out])
 
 
 def prose(blocks: Sequence[Block]) -> str:

@@ -10,6 +10,7 @@ from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
 from core_runtime.importing.columns import best_for, header_key, is_short_form, role_of
+from core_runtime.importing.formats.held_pages import page_held_back
 from core_runtime.importing.formats.markdown.blocks import Page, parse_page
 from core_runtime.importing.formats.markdown.entry_sections import PageItem, with_passages, written
 from core_runtime.importing.formats.markdown.lists import defined
@@ -72,12 +73,16 @@ def read_pages(folder: Path, options: Options) -> Reading:
     left_out: list[LeftOut] = []
     skipped_pages = dict.fromkeys(_other_files(folder), "a file that is not Markdown, in a glossary of Markdown pages")
     encodings = set()
+    unkept: list[LeftOut]
     for path in paths:
         part = _name(path.relative_to(folder).as_posix())
         try:
             text, encoding = read_source(path)
             encodings.add(encoding)
-            found, unkept = _page_items(parse_page(text, path), Path(part), options)
+            if held := page_held_back(path, folder, options):
+                found, unkept = FoundItems([Item(1, term=Path(part).stem, skip=held)]), []
+            else:
+                found, unkept = _page_items(parse_page(text, path), Path(part), options)
         except InputError as error:
             line, _, cause = str(error).removeprefix(f"{path}:").partition(" ")
             found, unkept = FoundItems([Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))]), []
@@ -130,7 +135,7 @@ def _page_items(page: Page, part: Path, options: Options) -> tuple[FoundItems, l
     top = outline(page.blocks)
     item = _essay(page, top, name.name, options)
     title = plain_line(item.term)
-    if reason := item.skip or _not_a_term(item, name):
+    if reason := _not_a_term(item, name):
         return FoundItems([Item(1, term=title, skip=reason)]), []
     if question := first_question(top, title):
         return FoundItems([Item(question.line, term=title, skip=NOT_A_GLOSSARY)]), []
@@ -206,15 +211,11 @@ def _essay(page: Page, top: OutlineSection, name: str, options: Options) -> Page
             kept.append((key, value if "/" not in "".join(values) else tuple(v for v in values if not _is_path(v))))
         elif role not in ("term", "definition", "url"):
             kept.append((key, value))
-    hidden = texts.get("published", "").lower() in ("false", "no")
-    draft = hidden or texts.get("draft", "").lower() in ("true", "yes") or texts.get("status", "").lower() == "draft"
-    retired = texts.get("status", "").lower().startswith("deprecated")
-    skip = "deprecated" if retired else "a draft" if draft else ""
     definition = stated or item.definition or summary
     unkept += _front_matter_besides(page, kept, [term, definition], options)
     repeats = [one for one in headings if one.heading and (title or one is not top)]
     unkept += (LeftOut(one.line, one.title, "a heading beside the front matter's title") for one in repeats)
-    item = replace(item, fields=[*kept, *item.fields], definition=definition, skip=skip)
+    item = replace(item, fields=[*kept, *item.fields], definition=definition)
     item = replace(item, unkept=(*item.unkept, *unkept))
     replaced = stated or any(text for key, text in kept if role_of(key, options) == "definition")
     return with_other_sections(item, top, [] if replaced else blocks)

@@ -11,6 +11,7 @@ from rdflib.term import BNode, Literal, Node, URIRef
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.skos.triples import BASE, Resource, read_resources
+from core_runtime.importing.held_back import held_back
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.markup import plain_text, tidy
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
@@ -56,7 +57,7 @@ _RETIRED = re.compile(r"(?:^|[/#]|status)(?:deprecated|obsolete|retired|supersed
 
 def read_skos(path: Path, options: Options) -> Reading:
     resources, encoding = read_resources(path)
-    thesaurus = _Thesaurus(resources, options.language)
+    thesaurus = _Thesaurus(resources, options)
     if not thesaurus.concepts:
         raise InputError(f"{path}:1: has no SKOS concept. Give each term the type skos:Concept and a skos:prefLabel.")
     records = [thesaurus.record(concept) for concept in thesaurus.concepts]
@@ -73,8 +74,9 @@ class _Thesaurus:
     `used` collects the properties that gave terms and definitions, and `unused` those whose text was left out.
     """
 
-    def __init__(self, resources: Mapping[Node, Resource], language: str) -> None:
-        self._resources, self._language = resources, language.lower().replace("_", "-")
+    def __init__(self, resources: Mapping[Node, Resource], options: Options) -> None:
+        self._resources, self._options = resources, options
+        self._language = options.language.lower().replace("_", "-")
         self.used: dict[str, set[str]] = {"term": set(), "definition": set()}
         self.unused: set[str] = set()
         self.warnings: list[Remark] = []
@@ -114,7 +116,7 @@ class _Thesaurus:
             aliases=tuple(map(tidy, self._texts(resource.all(*_ALIASES)))),
             examples=tuple(filter(None, map(plain_text, self._texts(resource.all(*_EXAMPLES))))),
             links=tuple(dict.fromkeys(links)),
-            skip=_retired(resource) or unnamed,
+            skip=_retired(resource, self._options) or unnamed,
             is_concept=True,
         )
 
@@ -219,12 +221,13 @@ def _concepts(resources: Mapping[Node, Resource]) -> list[Node]:
     return [node for node, resource in resources.items() if is_concept(node, resource)]
 
 
-def _retired(resource: Resource) -> str:
+def _retired(resource: Resource, options: Options) -> str:
     """Each publisher has a status property of its own, so any whose name ends in "status" counts."""
     statuses = resource.all(*(predicate for predicate in resource.values if predicate.lower().endswith("status")))
     flagged = any(str(flag).strip().lower() in ("true", "1") for flag in resource.all(_DEPRECATED))
     retired = flagged or resource.all(_REPLACED) or any(_RETIRED.search(str(status)) for status in statuses)
-    return "deprecated" if retired else ""
+    marks = (("status", re.split("[/#]", str(status))[-1]) for status in statuses)
+    return "deprecated" if retired else held_back(marks, options, of_a_thing=True)
 
 
 def _valid_text(node: Node) -> str:
