@@ -9,7 +9,7 @@ from core_runtime.errors import InputError
 from core_runtime.targets.settings import EndpointSettings, OutsideTarget
 from core_runtime.workspace.redaction import hider, url_values
 
-_NAMES_A_KEY = re.compile(r"(?i)key|token|secret|sig|auth|pass|code|cookie|cred")
+_NAMES_A_KEY = re.compile(r"(?i)(key|token|secret|sig|signature|auth|pass|password|cookie|credential|^code)$")
 _LOOKS_LIKE_A_KEY = re.compile(r"(?i)\S{16,}|(?=.*\d)(?=.*[a-z])\S{8,}")
 
 
@@ -68,13 +68,16 @@ def api_key(target: OutsideTarget) -> str:
 
 
 def key_hider(target: OutsideTarget, *, in_answers: bool) -> Callable[[str], str]:
-    """Hides the key, and the values in an endpoint's URL and headers, any of which may be a key too.
+    """Hides the key, any that a request's body names, and the values in the URL and headers, which may be keys too.
 
     An answer is scored, and may use a plain word that the URL also has, so there only what may be a key is hidden.
     """
     settings, values = target.settings, []
     if isinstance(settings, EndpointSettings):
-        values = [*url_values(settings.url), *(one for one in settings.headers.items() if len(one[1]) > 3)]
+        values = url_values(settings.url)
+        values += [(name, one) for name, text in settings.headers.items() for one in re.findall(r"[^\s;,=]{4,}", text)]
+        in_body = re.findall(r'"([\w-]+)":"([^"]{4,})"', settings.model_dump_json(include={"request", "parameters"}))
+        values += [one for one in in_body if _NAMES_A_KEY.search(one[0])]
     if in_answers:
         values = [one for one in values if _NAMES_A_KEY.search(one[0]) or _LOOKS_LIKE_A_KEY.fullmatch(one[1])]
     return hider([api_key(target), *(value for _, value in values)])

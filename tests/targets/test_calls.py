@@ -164,6 +164,12 @@ def test_key_in_the_url_is_never_kept_however_it_is_echoed(team, bot, place):
     assert [one for one in kept if one.is_file() and b"Zq7%" in one.read_bytes()] == []
 
 
+def test_key_in_a_header_or_the_body_is_hidden_when_it_is_echoed(team, bot):
+    point_at(team, bot, headers={"X-Session": "id=opensesame"}, parameters={"access_token": KEY})
+    bot.answer = lambda prompt, system: Raw(422, f"no session opensesame for {KEY}")
+    assert "no session [key hidden] for [key hidden]" in errors(cognition(team, 1))[WEIR]
+
+
 @pytest.mark.parametrize(
     "setting",
     [
