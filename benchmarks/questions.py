@@ -10,6 +10,7 @@ labels.csv and test.csv. The baselines need `pip install bm25s`.
 import argparse
 import csv
 import json
+import statistics
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -27,7 +28,7 @@ from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.gate import words_of
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.ratifier import ratify
-from core_runtime.ratification.thresholds import Trial, choose
+from core_runtime.ratification.thresholds import THRESHOLDS, Round, Trial, choose, cuts
 
 MAX_WRONG = 0.05
 
@@ -98,9 +99,13 @@ def faq(folder, encoder):
 
     plain = PlainSearch(done.pack)
     ranked = [plain.top(row["prompt"], 3) for row in (*labels, *tests)]
-    margins = [round(10_000 * (top[0][1] - top[1][1])) if top[1:] else 0 for top in ranked]
+    gaps = [float(top[0][1] - top[1][1]) if top[1:] else 0 for top in ranked]
+    # The thresholds are fixed, so a baseline's margins are scaled until a twentieth of the labels lie beyond them.
+    scale = THRESHOLDS.stop / statistics.quantiles(gaps[: len(labels)], n=20)[-1]
+    margins = [round(scale * gap) for gap in gaps]
     wrong = [not top or top[0][0] != row["answered_by"] for top, row in zip(ranked, labels, strict=False)]
-    choice = choose(list(map(Trial, margins, wrong)), MAX_WRONG)
+    fared = cuts(map(Trial, margins, wrong))
+    choice = choose([Round(cuts([]), fared)], fared, MAX_WRONG)
     held_out = list(zip(ranked, margins, strict=True))[len(labels) :]
     served = [top[0][0] if choice.passed and margin > choice.cut.threshold else None for top, margin in held_out]
     _summarise(

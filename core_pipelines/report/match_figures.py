@@ -10,7 +10,7 @@ from core_runtime.evaluation.derived_cases import spread
 from core_runtime.evaluation.label_cases import label_cases
 from core_runtime.evaluation.ways import WAYS, Way, way_of
 from core_runtime.packs.families import KNOWLEDGE
-from core_runtime.ratification.match_licence import PlayedLabel, label_trials, licence_from
+from core_runtime.ratification.match_licence import PlayedLabel, label_trials
 from core_runtime.releases.sides import Side
 
 _POINTS, _EXAMPLES = 100, 3
@@ -54,16 +54,17 @@ def match_figures(side: Side) -> Iterator[MatchFigures]:
         if case.label
     )
     for pack in (pack for pack in side.packs.of(KNOWLEDGE) if pack.content.get(LABELS)):
-        licence = licence_from(pack, played := list(label_trials(pack)))
-        curve, serves = list(_curve(played)), licence.licence == "SERVE"
+        played, threshold, max_wrong = list(label_trials(pack)), pack.match_threshold, pack.model.max_wrong
+        curve = list(_curve(played))
+        served = [one.trial.wrong for one in played if threshold is not None and one.trial.confidence > threshold]
         yield MatchFigures(
             pack.id,
-            licence.describe(),
+            pack.match_summary,
             {way: ways[pack.id, way] for way in WAYS},
-            licence.max_wrong,
-            min(max([2 * licence.max_wrong, *(point.wrong for point in curve)]), 1),
+            max_wrong,
+            min(max([2 * max_wrong, *(point.wrong for point in curve)]), 1),
             [*spread(curve, _POINTS), *curve[-1:]],
-            CurvePoint(licence.matched / licence.counted, licence.wrong / licence.matched) if serves else None,
+            CurvePoint(len(served) / len(played), sum(served) / len(served)) if served else None,
             _confusions(played),
         )
 

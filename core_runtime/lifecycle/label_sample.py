@@ -5,24 +5,24 @@ A turn's id is random, so the order of ids is a shuffle that no reviewer can cho
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.offers import may_be_matched, offer_of
 from core_runtime.assistant.conversation.response import Offer
-from core_runtime.assistant.knowledge.labels import LABELS
+from core_runtime.assistant.knowledge.labels import LABELS, labels_of
 from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import InputError, nearest
 from core_runtime.lifecycle.gap_review import link, mark_out_of_scope
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, reviewer_name, working_packs
+from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow, reviewer_name, working_packs
 from core_runtime.lifecycle.proposal_list import run_advice
 from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, add_labels, label_row
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.seals import MatchLicence
-from core_runtime.ratification.match_licence import label_trials, licence_from
+from core_runtime.ratification.match_licence import licence_in
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
@@ -130,16 +130,19 @@ def give_labels(
                 raise InputError(f"{name[:200]!r} is no entry or passage of {pack.id}. {nearest(name[:200], ids)}")
             rows.append(label_row(question, None, name, by, sampled=True))
         added = add_labels(edit, pack.id, rows)
+        add_labels(edit, pack.id, list(_repeats(asked, edit.pack(pack.id), live, by)))
         edit.write()
     return added
 
 
 def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> LicenceProgress:
+    """To see how a pack fares on labels is to try them, so that is recorded as it is by ratification."""
     pack = chosen_pack(working_packs(workspace), live, pack_id)
-    licence = licence_from(pack, list(label_trials(pack)))
+    licence = licence_in(workspace, pack, record=True)
     promise = (
         f"With a licence, {pack.id} answers with its closest match, marked [approximate], when it is sure enough. With "
-        f"95% confidence, at most {licence.max_wrong * 100:g}% of those answers are wrong, on traffic like the labels."
+        f"95% confidence, at most {licence.max_wrong * 100:g}% of those answers are wrong, on traffic like the labels. "
+        "That holds whenever you stop labelling. An edit can keep or lose a licence, but only new labels can win one."
     )
     if licence.licence == "SERVE":
         promise += f" It would answer about {licence.matched / licence.counted:.0%} of such questions."
@@ -170,6 +173,14 @@ def _full_id(row_id: str, pack_id: str, live: Mount) -> str:
     return live.knowledge.first(row) if row else row_id
 
 
+def _shuffled(asked: AskedSoFar) -> Iterator[AskedQuestion]:
+    """The turns that the sample is drawn from, in its order."""
+    turns = sorted(asked.questions, key=lambda one: one.turn_id)
+    return (
+        one for one in turns if one.fate in ("unanswered", "matched") and len(one.prompt) <= limits.LABEL_CHARACTERS
+    )
+
+
 def _unlabelled(asked: AskedSoFar, pack: Pack) -> list[AskedQuestion]:
     """In the order of dealing. A repeated question is dealt once, and so the sooner the more often it was asked."""
     labels = pack.rows(LABELS)
@@ -178,10 +189,24 @@ def _unlabelled(asked: AskedSoFar, pack: Pack) -> list[AskedQuestion]:
         one.key for one in asked.questions if one.turn_id in turns
     }
     waiting: dict[str, AskedQuestion] = {}
-    for one in sorted(asked.questions, key=lambda one: one.turn_id):
-        if one.fate in ("unanswered", "matched") and one.key not in seen and len(one.prompt) <= limits.LABEL_CHARACTERS:
+    for one in _shuffled(asked):
+        if one.key not in seen:
             waiting.setdefault(one.key, one)
     return list(waiting.values())
+
+
+def _repeats(asked: AskedSoFar, pack: Pack, live: Mount, reviewer: str) -> Iterator[PackRow]:
+    """A label for each turn that repeats a labelled question, as far as the first question that is still to be dealt.
+
+    The labels are then those of the shuffle's first turns, so each question has its share of them. Repeats from further
+    on would give the common questions more than theirs.
+    """
+    waiting = next(_left_to_matching(_unlabelled(asked, pack), live), None)
+    turns = {row.get("turn") for row in pack.each_row(LABELS)}
+    answers = {question_key(label.prompt): label.answered_by for label in labels_of(pack) if label.sampled}
+    for one in takewhile(lambda one: one is not waiting, _shuffled(asked)):
+        if one.key in answers and one.turn_id not in turns:
+            yield label_row(one, None, answers[one.key], reviewer, sampled=True)
 
 
 def _left_to_matching(questions: Sequence[AskedQuestion], live: Mount) -> Iterator[AskedQuestion]:

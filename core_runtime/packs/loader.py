@@ -34,6 +34,7 @@ class Pack:
     `header` is its JSON files merged into one object, and `model` is that object validated. `content` maps each row
     file's name to its canonical bytes. `place` gives the `file:line` of a header field. `named_report` is the digest of
     the mastery report that a sealed pack refers to, which may grant `licensed_relations` and a `match_threshold`.
+    `match_summary` says in words why it has that threshold, or none.
     """
 
     family: Family
@@ -46,6 +47,7 @@ class Pack:
     named_report: str | None = None
     licensed_relations: frozenset[str] = frozenset()
     match_threshold: int | None = None
+    match_summary: str = ""
 
     @property
     def id(self) -> str:

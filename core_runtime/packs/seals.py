@@ -45,8 +45,8 @@ class Licence(Model):
 class MatchLicence(Model):
     """Whether the closest match may be served as an answer, where its confidence is above `threshold`.
 
-    Of the `counted` labels, `matched` are above it and `wrong` of those are wrong. `more_labels_needed` is None if more
-    labels like these would never be enough.
+    Of the `counted` labels, `matched` are above it and `wrong` of those are wrong. `tried_before` labels were first
+    tried on another version of the pack. `more_labels_needed` is None if more labels like these would never be enough.
     """
 
     licence: Literal["SERVE", "DENIED"]
@@ -54,6 +54,7 @@ class MatchLicence(Model):
     max_wrong: float
     labels: int
     counted: int
+    tried_before: int = Field(default=0, exclude_if=lambda labels: not labels)
     unanswerable: int
     thresholds_tried: int
     threshold: int
@@ -66,16 +67,18 @@ class MatchLicence(Model):
         """What it grants and on what evidence, or what it would take."""
         limit, more = f"{self.max_wrong * 100:g}%", self.more_labels_needed
         counted = f"{self.counted:,} of its {self.labels:,} labels count" if self.labels else "it has no labels"
+        if self.tried_before:
+            counted += f" ({self.tried_before:,} were tried before an edit, and earn no more than they did then)"
         if self.licence == "SERVE":
             untested = "" if self.unanswerable else " No label lacks an answer, so such questions are not covered."
             return (
                 f"licensed to match: {counted}, {self.matched:,} match and {self.wrong:,} of those are wrong, so at "
-                f"most {self.upper_bound:.1%} are wrong with 95% confidence (limit {limit}).{untested}"
+                f"most {limit} are wrong with 95% confidence.{untested}"
             )
         if more is None:
             return (
-                f"offers only: {counted}, and even its surest matches are wrong over {limit} of the time. Add wordings "
-                "or an encoder, or raise max_wrong."
+                f"offers only: {counted}, and even its surest matches are wrong too often for a limit of {limit}. "
+                "Raise max_wrong, or add wordings or an encoder and then label new questions."
             )
         return f"offers only: {counted}, and a licence to match at {limit} needs at least {more:,} more."
 
@@ -112,7 +115,8 @@ def licensed(pack: Pack, licences: Iterable[Licence], match: MatchLicence | None
     """The pack with the relations whose converse may be served, and the threshold above which a match may be."""
     relations = frozenset(one.relation for one in licences if one.licence == "SERVE")
     threshold = match.threshold if match and match.licence == "SERVE" and match.ranking == RANKING else None
-    return replace(pack, licensed_relations=relations, match_threshold=threshold)
+    summary = match.describe() if match else ""
+    return replace(pack, licensed_relations=relations, match_threshold=threshold, match_summary=summary)
 
 
 def _report_digest(report: dict[str, Any]) -> str:

@@ -85,7 +85,7 @@ def ratify_family(
     waiting = _with_dangling_references(together) if together and faults else set()
     note = f"\nThese may refer to it, so their gates were not run: {', '.join(sorted(waiting))}." if waiting else ""
     ratifications = ratify(
-        [pack for pack in packs if wanted(pack.id) and pack.id not in waiting], gates, measure, together
+        [pack for pack in packs if wanted(pack.id) and pack.id not in waiting], gates, measure, together, workspace
     )
     _store(workspace.ratified / family.name, ratifications, paths.keys())
     return ratifications, [
@@ -104,17 +104,28 @@ def _with_dangling_references(knowledge: Knowledge) -> set[str]:
 
 
 def ratify(
-    packs: Sequence[Pack], gates: Sequence[Gate], measure: Measure = measure_gate, together: Knowledge | None = None
+    packs: Sequence[Pack],
+    gates: Sequence[Gate],
+    measure: Measure = measure_gate,
+    together: Knowledge | None = None,
+    workspace: Workspace | None = None,
 ) -> list[Ratification]:
-    """The reports of packs of one family. Nothing is written. `together` is by default the knowledge of these packs."""
+    """The reports of packs of one family. `together` is by default the knowledge of these packs.
+
+    Nothing is written but the record, in `workspace`, of the labels that were tried.
+    """
     if together is None and packs and packs[0].family is KNOWLEDGE:
         together = Knowledge(packs)
-    reports = [(pack, report_on(pack, together, gates, measure)) for pack in packs]
+    reports = [(pack, report_on(pack, together, gates, measure, workspace)) for pack in packs]
     return [Ratification(report.vouched(pack), report) for pack, report in reports]
 
 
 def report_on(
-    pack: Pack, together: Knowledge | None, gates: Sequence[Gate], measure: Measure = measure_gate
+    pack: Pack,
+    together: Knowledge | None,
+    gates: Sequence[Gate],
+    measure: Measure = measure_gate,
+    workspace: Workspace | None = None,
 ) -> MasteryReport:
     """One pack's report. `together` is all the workspace's knowledge, for a knowledge pack."""
     context = GateContext(pack, together)
@@ -138,7 +149,7 @@ def report_on(
         gates=tuple(results),
         plugin_gates=plugin_sources(gates),
         licences=licences(context.pack),
-        match_licence=match_licence(pack) if linked else None,
+        match_licence=match_licence(pack, workspace, record=True) if linked else None,
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, context.pack) for reason in reasons),
         warnings=tuple(_relative(warning, context.pack) for warning in warnings),

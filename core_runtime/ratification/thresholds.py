@@ -1,19 +1,33 @@
-"""Picks the confidence above which matches are served, by Learn-then-Test. It reads no pack.
+"""Picks the confidence above which matches are served, by a betting test. It reads no pack.
 
-Each candidate threshold lets through a fixed share of the labels: all, 95%, 90% and so on. The labels above such a
-threshold are a fair sample of the traffic above it, so an exact binomial test of them is valid. The 5% risk is divided
-among the candidates (Bonferroni), so the bound holds for whichever is chosen. How many there are depends only on the
-number of labels: those too strict to pass even with no wrong match are not tried.
+At each threshold, a stake is bet that under `max_wrong` of the matches above it are wrong. It grows with each right
+match and shrinks with each wrong one, at odds that are fair at `max_wrong`. Where the claim is false, the chance that
+the stake ever grows twentyfold is at most 5%, however often one looks (Ville's inequality). The thresholds are fixed,
+for ones that moved with the labels would spoil this.
+
+The stake is split evenly among walks, one from each threshold toward the loosest. A walk is worth the least that it has
+passed, and a threshold is licensed if the walks that reach it are worth twenty stakes together. A walk that reaches a
+false claim is worth no more than the first false one on its way, so all the thresholds share the one 5%.
+
+A label is bet on once, with the pack as it was when the label was first tried. An edit cuts the winnings to what the
+edited pack would have won on the same labels, and never adds to them.
 """
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from core_runtime.ratification.binomial import at_most, upper_bound
-
 RISK = 0.05
-_SHARES, _MOST_LABELS = 20, 1_000_000
+THRESHOLDS = range(0, 8_000, 200)
+# The wrong rates that are bet on, as shares of `max_wrong`. Each gets an equal part of the stake.
+_BETS = (0.15, 0.35, 0.45, 0.7)
+# Kept back for the rounds after the first, so that a pack that began badly need not first win back its losses.
+_RESERVE = 0.1
+_MOST_LABELS = 1_000_000
+_Winnings = list[list[float]]
+"""Logarithms, by threshold and then by bet."""
 
 
 class Trial(NamedTuple):
@@ -31,52 +45,92 @@ class Cut(NamedTuple):
     wrong: int
 
 
+class Round(NamedTuple):
+    """How one version of a pack fared at each threshold: on labels that were tried before, and on new ones, if any."""
+
+    retried: Sequence[Cut]
+    fresh: Sequence[Cut] | None
+
+
 class Choice(NamedTuple):
     """`cut` is the loosest that passed or, if none did, the one that came nearest."""
 
     passed: bool
     cut: Cut
-    tried: int
-    bound: float
 
 
-def cuts(trials: Sequence[Trial]) -> list[Cut]:
-    """The candidate thresholds, loosest first. Labels that tie with a threshold are not above it."""
-    ordered = sorted((trial.confidence for trial in trials), reverse=True)
-    ranks = (len(ordered) * share // _SHARES for share in range(_SHARES, 0, -1))
-    thresholds = (max(ordered[rank], 0) if rank < len(ordered) else 0 for rank in ranks)
-    found = ((threshold, [one.wrong for one in trials if one.confidence > threshold]) for threshold in thresholds)
-    return [Cut(threshold, len(above), sum(above)) for threshold, above in found]
+def cuts(trials: Iterable[Trial], thresholds: Iterable[int] = THRESHOLDS) -> list[Cut]:
+    """Labels that tie with a threshold are not above it."""
+    ordered = sorted(trials)
+    wrong = [trial for trial in ordered if trial.wrong]
+    return [Cut(one, *(len(own) - bisect_right(own, (one, True)) for own in (ordered, wrong))) for one in thresholds]
 
 
-def choose(trials: Sequence[Trial], max_wrong: float) -> Choice:
-    tried = _how_many(len(trials), max_wrong)
-    chances = {cut: at_most(cut.wrong, cut.matched, max_wrong) for cut in cuts(trials)[:tried]}
-    passing = next((cut for cut, chance in chances.items() if chance <= RISK / tried), None)
-    cut = passing or min(chances, key=chances.__getitem__)
-    return Choice(passing is not None, cut, tried, upper_bound(cut.wrong, cut.matched, RISK / tried))
+def choose(rounds: Sequence[Round], now: Sequence[Cut], max_wrong: float) -> Choice:
+    """`now` is how the pack as it stands fares on all the labels that it has."""
+    worth = _worth(_least(_winnings(rounds, max_wrong)[0], now, max_wrong))
+    passing = next((cut for cut, own in zip(now, worth, strict=True) if own >= 1 / RISK), None)
+    return Choice(passing is not None, passing or now[worth.index(max(worth))])
 
 
-def labels_needed(trials: Sequence[Trial], max_wrong: float) -> int | None:
-    """How many labels in all would pass, if the rest went as these did. None if no number would."""
-    fewest = math.ceil(math.log(RISK) / math.log1p(-max_wrong))
-    if not trials:
-        return fewest
-    hopeful = [(at, cut) for at, cut in enumerate(cuts(trials)) if cut.wrong < max_wrong * cut.matched]
-    total = max(fewest, len(trials) + 1)
-    while hopeful and total < _MOST_LABELS:
-        tried, scale = _how_many(total, max_wrong), total / len(trials)
-        for at, cut in hopeful:
-            if at < tried and at_most(round(cut.wrong * scale), round(cut.matched * scale), max_wrong) <= RISK / tried:
-                return total
-        total += total // 20 + 1
+def is_convincing(cut: Cut, max_wrong: float) -> bool:
+    return _mean(_growth(cut, max_wrong)) >= 1 / RISK
+
+
+def labels_needed(rounds: Sequence[Round], now: Sequence[Cut], counted: int, max_wrong: float) -> int | None:
+    """How many more labels would pass, if they went as the `counted` ones do now. None if no number would.
+
+    With none counted, they are taken to be all matched and all right.
+    """
+    held, next_stake = _winnings(rounds, max_wrong)
+    if not (rounds and rounds[-1].fresh):
+        held = _staked(held, next_stake)
+    like = now if counted else cuts([Trial(THRESHOLDS.stop, False)])
+    each = [[gain / max(counted, 1) for gain in _growth(cut, max_wrong)] for cut in like]
+    held, more = _least(held, now, max_wrong), 1
+    while more < _MOST_LABELS and max(map(max, each)) > 0:
+        if max(_worth(_grown(held, each, more))) >= 1 / RISK:
+            return more
+        more += more // 20 + 1
     return None
 
 
-def _how_many(labels: int, max_wrong: float) -> int:
-    could_pass = (
-        tried
-        for tried in range(_SHARES, 1, -1)
-        if at_most(0, labels * (_SHARES - tried + 1) // _SHARES, max_wrong) <= RISK / tried
-    )
-    return next(could_pass, 1)
+def _winnings(rounds: Sequence[Round], max_wrong: float) -> tuple[_Winnings, float]:
+    """What the bets hold, and the stake of the next round with new labels. All the stakes together come to 1."""
+    held, stake, staked = [[-math.inf] * len(_BETS) for _ in THRESHOLDS], 1 - _RESERVE, 0
+    for retried, fresh in rounds:
+        held = _least(held, retried, max_wrong)
+        if fresh:
+            held = _grown(_staked(held, stake), [_growth(cut, max_wrong) for cut in fresh])
+            staked += 1
+            stake = _RESERVE / (staked * (staked + 1))
+    return held, stake
+
+
+def _growth(cut: Cut, max_wrong: float) -> list[float]:
+    right = cut.matched - cut.wrong
+    return [cut.wrong * math.log(bet) + right * math.log((1 - bet * max_wrong) / (1 - max_wrong)) for bet in _BETS]
+
+
+def _staked(held: _Winnings, stake: float) -> _Winnings:
+    added = math.log(stake)
+    return [[max(one, added) + math.log1p(math.exp(-abs(one - added))) for one in own] for own in held]
+
+
+def _grown(held: _Winnings, gains: _Winnings, times: int = 1) -> _Winnings:
+    return [[one + times * gain for one, gain in zip(*own, strict=True)] for own in zip(held, gains, strict=True)]
+
+
+def _least(held: _Winnings, replayed: Sequence[Cut], max_wrong: float) -> _Winnings:
+    return [list(map(min, own, _growth(cut, max_wrong))) for own, cut in zip(held, replayed, strict=True)]
+
+
+def _mean(logarithms: Sequence[float]) -> float:
+    """The cap is far above what any test needs, and below what overflows."""
+    return sum(math.exp(min(one, 100)) for one in logarithms) / len(logarithms)
+
+
+def _worth(held: _Winnings) -> list[float]:
+    """For each threshold, the worth of the walks that reach it."""
+    means = list(map(_mean, held))
+    return [sum(accumulate(means[at:], min)) / len(means) for at in range(len(means))]

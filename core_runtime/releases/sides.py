@@ -100,7 +100,7 @@ def working_side(workspace: Workspace, label: str = WORKING_PACKS) -> Side:
         faults += map(family.error, strays.values())
         for pack_id, path in paths.items():
             with reading(f"{family.name}/{pack_id}"):
-                loaded.append(_licensed(load_pack(path, family)))
+                loaded.append(_licensed(load_pack(path, family), workspace))
     packs = PackSet(loaded, str(workspace.packs))
     with reading("settings", "plug-ins"):
         settings = workspace.settings()
@@ -173,5 +173,5 @@ def _stored(workspace: Workspace, digest: str, name: str) -> Side:
     return release_side(open_release(release_folder(workspace, digest), expected=digest), name)
 
 
-def _licensed(pack: Pack) -> Pack:
-    return licensed(pack, licences(pack), match_licence(pack))
+def _licensed(pack: Pack, workspace: Workspace) -> Pack:
+    return licensed(pack, licences(pack), match_licence(pack, workspace))

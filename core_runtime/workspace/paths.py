@@ -75,6 +75,11 @@ class Workspace:
         return self.root / "assets" / "ratified"
 
     @property
+    def tried(self) -> Path:
+        """For each pack, the record of the labels that it was tried on. It is committed, and cannot be made again."""
+        return self.root / "assets" / "tried"
+
+    @property
     def candidates(self) -> Path:
         return self.root / "assets" / "candidates"
 

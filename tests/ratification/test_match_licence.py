@@ -47,13 +47,18 @@ def test_pack_with_too_few_labels_ratifies_and_offers(labels):
     [
         ([one | {"sampled": False} for one in LABELS], 0),
         ([label("Annual leave", "leave")] * 100, 0),
-        ([label(LABELS[0]["prompt"] + "!" * times, "card") for times in range(100)], 1),
     ],
-    ids=["picked", "a listed wording", "repeated"],
+    ids=["picked", "a listed wording"],
 )
 def test_unfair_sample_earns_nothing(labels, counted):
     licence = help_desk(labels).report.match_licence
     assert (licence.licence, licence.counted) == ("DENIED", counted)
+
+
+def test_wrong_match_counts_as_often_as_it_was_asked():
+    common = label("I wonder about my stolen card and its fee", "leave")
+    once, often = (help_desk([*LABELS, *[common] * times]).report.match_licence for times in (1, 30))
+    assert (once.licence, often.licence, often.counted) == ("SERVE", "DENIED", 130)
 
 
 def test_picked_label_teaches_its_wording():

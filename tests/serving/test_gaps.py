@@ -219,11 +219,8 @@ def test_labelled_sample_earns_a_licence(client, live):
     assert sorted(dealt) == sorted(TRUTH) and dealt != list(TRUTH) and sample["waiting"] == len(TRUTH)
     assert all(one["sampled"] for one in label_hand(client, 10))
     early = client.get("/labels/licence").json()
-    assert (early["licence"]["licence"], early["licence"]["counted"], "at most 10%" in early["promise"]) == (
-        "DENIED",
-        10,
-        True,
-    )
+    assert early["licence"]["licence"] == "DENIED" and "at most 10%" in early["promise"]
+    assert 10 <= early["licence"]["counted"] <= 20
     label_hand(client)
     earned = client.get("/labels/licence").json()
     assert (earned["licence"]["licence"], earned["live"], client.get("/labels/sample").json()["waiting"]) == (
@@ -234,7 +231,7 @@ def test_labelled_sample_earns_a_licence(client, live):
     lifecycle(live)
     assert client.get("/labels/licence").json()["live"]
     report = json.loads((live.ratified / "knowledge/desk/desk.mastery_report.json").read_text())
-    assert report["match_licence"] == earned["licence"]
+    assert report["match_licence"] == earned["licence"] and earned["licence"]["counted"] == 2 * len(TRUTH)
 
     matched = ask(client, "I need help with my broken laptop")
     assert matched["arm"] == "match"
@@ -242,6 +239,24 @@ def test_labelled_sample_earns_a_licence(client, live):
     close(client, "out-of-scope", matched).raise_for_status()
     lifecycle(live)
     assert ask(client, "I need help with my broken laptop")["refusal"]
+
+
+def test_question_is_dealt_once_and_counts_as_often_as_it_came_in_the_shuffle(client, live):
+    common, *others = list(TRUTH)[:9]
+    turns = {ask(client, prompt)["turn_id"]: prompt for prompt in [common] * 30 + others}
+
+    def labelled():
+        lines = (live.packs / "knowledge/desk/labels.jsonl").read_text().splitlines()
+        return sorted(json.loads(line)["turn"] for line in lines)
+
+    for _ in range(9):
+        label_hand(client, 1)
+        waiting = [one["turn_id"] for one in client.get("/labels/sample").json()["questions"]]
+        assert labelled() == [turn for turn in sorted(turns) if not waiting or turn < waiting[0]]
+    assert client.get("/labels/licence").json()["licence"]["counted"] == 38
+    assert (live.tried / "desk.jsonl").exists()
+    client.post(f"/labels/{next(iter(turns))}/withdraw").raise_for_status()
+    assert sorted(turns[turn] for turn in labelled()) == sorted(others)
 
 
 def test_only_what_was_dealt_as_it_was_asked_counts(client, monkeypatch):

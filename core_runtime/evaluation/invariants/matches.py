@@ -7,7 +7,6 @@ from dataclasses import replace
 from core_runtime.assistant.expression.plan import APPROXIMATE
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.passage_index import wording_key
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.derived_cases import spread
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
@@ -30,13 +29,11 @@ def _licensed(context: EvalContext) -> dict[str, float]:
 
 
 def _within_licence(context: EvalContext) -> Iterator[Observation]:
-    """Counts from real turns, and takes no figure from the licence. As there, a repeated question counts once."""
-    wrong: dict[tuple[str, str], bool] = {}
+    """Counts from real turns, and takes no figure from the licence. As there, each repeat of a question counts."""
+    counts = Counter[tuple[str, bool]]()
     for case in label_cases(context, only_sampled=True):
         if case.label and (answer := context.ask(case)).matched and (way := way_of(case.label, answer)) != "declined":
-            key = answer.evidence[0].id.partition(":")[0], wording_key(case.prompt)
-            wrong[key] = wrong.get(key, False) or way == "wrong"
-    counts = Counter((pack_id, is_wrong) for (pack_id, _), is_wrong in wrong.items())
+            counts[answer.evidence[0].id.partition(":")[0], way == "wrong"] += 1
     for pack_id, limit in _licensed(context).items():
         matched = counts[pack_id, True] + counts[pack_id, False]
         fault = (
