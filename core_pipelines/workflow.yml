@@ -64,6 +64,8 @@ jobs:
     concurrency: core-promote
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # the history tells a deliberate revert from an old job that is run again
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"

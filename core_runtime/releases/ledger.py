@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
@@ -41,6 +41,9 @@ class LedgerEntry(Model):
     def digest(self) -> str:
         return digest(self.model_dump(mode="json", exclude={"entry_sha256"}))
 
+    def sealed(self) -> Self:
+        return self.model_copy(update={"entry_sha256": self.digest()})
+
     def head(self) -> Head:
         return Head(number=self.number, entry_sha256=self.entry_sha256, candidate=self.candidate)
 
@@ -68,7 +71,7 @@ def next_entry(
         commit=commit,
         previous_sha256=ledger[-1].entry_sha256 if ledger else None,
     )
-    return entry.model_copy(update={"entry_sha256": entry.digest()})
+    return entry.sealed()
 
 
 def live_at(ledger: Sequence[LedgerEntry], moment: datetime) -> LedgerEntry | None:

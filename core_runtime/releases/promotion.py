@@ -101,7 +101,7 @@ def _promote(
         return Promotion(candidate.digest, ledger[-1].number, changed=False, repaired=written)
     runs = sorted({lane.run_id for lane in evidence.values()})
     entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by, commit=commit)
-    make_live(workspace, seen, ledger, entry)
+    entry = make_live(workspace, seen, ledger, entry)
     record(workspace, [entry])
     note_base(workspace, [*ledger, entry], entry.number)
     return Promotion(candidate.digest, entry.number, changed=True)

@@ -53,6 +53,6 @@ def _roll_back(workspace: Workspace, run_id: str, number: int | None) -> LedgerE
     if faults or found.signer is None:
         raise BlockedError(f"Release {target.number} cannot go live again:", faults)
     entry = next_entry(ledger, target.candidate, run_id, target.evidence_runs, found.signer, restores=target.number)
-    make_live(workspace, seen, ledger, entry)
+    entry = make_live(workspace, seen, ledger, entry)
     record(workspace, [*ledger, entry])
     return entry

@@ -49,9 +49,9 @@ def import_edition(workspace, edition):
         import_glossary(workspace, glossary(workspace, edition), "terms")
 
 
-def lifecycle(workspace, run_id=None, *, compact=False, on_step=lambda step: None):
+def lifecycle(workspace, run_id=None, *, compact=False, **options):
     """Only knowledge is put through its gates again: the other seals stand, and their gates are most of the work."""
-    with Run(workspace, "test", run_id, on_step=on_step) as run:
+    with Run(workspace, "test", run_id, **options) as run:
         if compact:
             run.compact()
         run.ratify(KNOWLEDGE)

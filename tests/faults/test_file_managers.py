@@ -49,7 +49,7 @@ def test_workspace_works_with_file_manager_files_in_every_folder(live):
     core(live, "rollback")
     assert live_edition(live) == 1
     import_edition(live, 3)
-    assert lifecycle(live, compact=True).compaction.damaged == ()
+    assert lifecycle(live, compact=True, accept_revert=True).compaction.damaged == ()
     assert live_edition(live) == 3
 
 

@@ -88,7 +88,7 @@ def test_loser_of_a_race_is_checked_against_the_winner(team, monkeypatch):
     with pytest.raises(BlockedError, match="sill was correct on live release 2"):
         promote(loser)
     rivals.append(lambda: core(winner, "rollback"))
-    assert promote(sound).number == 4
+    assert promote(sound, accept_revert=True).number == 4
     rivals.append(lambda: promote(winner, accept_revert=True))
     with pytest.raises(BlockedError, match="moved the head first"):
         core(sound, "rollback")
@@ -105,7 +105,7 @@ def test_promotions_that_race_in_earnest_each_get_an_entry_of_their_own(team):
     outcomes = [child.wait() for child in [Child(processes.core(one, "promote")) for one in clones]]
     assert [code for code, _ in outcomes] == [0] * 4, outcomes
     assert sum("nothing to compare" in said for _, said in outcomes) == 1
-    pull(fresh := team.clone("fresh"))
+    pull(fresh := team.clone("fresh", new=True))
     assert sorted(one.candidate for one in read_ledger(fresh)) == sorted(status(one).candidate for one in clones)
 
 
@@ -288,6 +288,20 @@ def test_head_that_a_stray_key_signed_is_taken_back_by_the_key_of_the_releases(o
         on_folder.overwrite("HEAD.json", signed(read_ledger(origin), load_signer(on_folder.clone("keyless"))))
     assert "has signed no release" in status(origin).notices[0]
     assert document(origin, "push")["signer"] == read_ledger(origin)[0].signer and not status(origin).notices
+
+
+def test_rollback_to_what_another_key_signed_is_followed_by_those_who_trust_only_the_present_key(
+    on_folder, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.delenv("CORE_SIGNING_KEY")
+        team_key = load_signer(follower := on_folder.clone("follower")).name
+    monkeypatch.setenv("CORE_SIGNING_KEY", str(follower.keys / "signing.key"))
+    promote_edition(origin := pushed(on_folder), 2)
+    core(origin, "rollback")
+    with (follower.root / "core.toml").open("a") as settings:
+        settings.write(f'[trust]\nkeys = ["{team_key}"]\n')
+    assert (status(follower).alarms, live_edition(follower), document(origin, "verify")["passed"]) == ((), 1, True)
 
 
 def test_clone_that_finds_the_store_empty_promotes_nothing(team):

@@ -8,6 +8,7 @@ from core_runtime.errors import BlockedError, CoreError, InputError, IntegrityEr
 from core_runtime.release_format.release import HEAD_FILE, pin_faults
 from core_runtime.releases.approvals import push_approvals
 from core_runtime.releases.base import base_number, note_base
+from core_runtime.releases.evidence_file import sign_again
 from core_runtime.releases.ledger import LedgerEntry, commit, signer_of
 from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.signer import KEY_VARIABLE, Signer, load_signer
@@ -40,20 +41,25 @@ class Pushed:
     signer: str
 
 
-def make_live(workspace: Workspace, seen: SeenHead | None, ledger: Sequence[LedgerEntry], entry: LedgerEntry) -> None:
+def make_live(
+    workspace: Workspace, seen: SeenHead | None, ledger: Sequence[LedgerEntry], entry: LedgerEntry
+) -> LedgerEntry:
     """Commit an entry whose release the caller has verified: in the store, if there is one, and then here.
 
-    The caller holds the cache's lock, and has held it since the head was `seen`.
+    The caller holds the cache's lock, and has held it since the head was `seen`. Returns the entry as committed.
     """
     if seen:
         signer = load_signer(workspace)
         _require_trusted(workspace, signer, head_movers(ledger, seen.signer))
+        # Replicas may have been given only the key that signs the head.
+        if entry.signer != signer.name:
+            sign_again(workspace.releases / entry.candidate, signer)
+            entry = entry.model_copy(update={"signer": signer.name}).sealed()
         require_conditional_writes(seen.store)
         upload(workspace, seen.store, entry.candidate, entry.signer)
         _move_head(seen, [*ledger, entry], signer)
-        if entry.signer != signer.name:
-            _log.warning("This release is signed by %s. A server follows it only if it trusts that key.", entry.signer)
     commit(workspace, ledger, entry)
+    return entry
 
 
 def upload(workspace: Workspace, store: ObjectStore, candidate: str, signer: str) -> bool:
