@@ -1,11 +1,9 @@
 """Counts the false licences that each way of labelling and editing is shown, on rankers with a known wrong rate.
 
-    python -m benchmarks.false_licences [--runs N]
+    python -m benchmarks.false_licences
 
 Run it from the checkout, for it shares the simulations of tests/ratification.
 """
-
-import argparse
 
 from tests.ratification import labelling_habits as habits
 
@@ -14,21 +12,18 @@ RANKERS = {
     "from 13% wrong to none": habits.SLOPED,
     "one common question wrong": habits.Ranker(0.0, 0.0, common=0.0501),
 }
-HABITS = (
-    habits.labels_once,
-    habits.looks_every_ten,
-    habits.edits_fifty_times,
-    habits.spoils_a_good_pack,
-    habits.suits_the_labels,
-    habits.tries_ten_limits,
-)
+RUNS = {
+    habits.labels_once: 1000,
+    habits.looks_every_ten: 200,
+    habits.edits_fifty_times: 100,
+    habits.spoils_a_good_pack: 100,
+    habits.suits_the_labels: 300,
+    habits.tries_ten_limits: 300,
+}
+LABELS = 1000
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runs", type=int, default=300)
-    parser.add_argument("--labels", type=int, default=1000)
-    given = parser.parse_args()
-    for habit in HABITS:
+    for habit, runs in RUNS.items():
         for name, ranker in RANKERS.items():
-            licensed, false = habits.shares(habit, ranker, given.labels, given.runs)
-            print(f"{habit.__name__:20}{name:28}licensed {licensed:6.1%}, falsely {false:5.1%}", flush=True)
+            licensed, false = habits.shares(habit, ranker, LABELS, runs)
+            print(f"{habit.__name__:20}{name:28}licensed {licensed:6.1%}, falsely {false:5.1%} of {runs}", flush=True)
