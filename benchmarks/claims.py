@@ -12,7 +12,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from core_runtime.assistant.claims.checker import check_text, given_texts
+from core_runtime.judging.checker import check_text, given_texts
 
 _HALVES = ("tuned", "held-out")
 

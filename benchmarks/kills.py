@@ -19,7 +19,7 @@ import pytest
 
 from core_runtime.release_format.public_keys import read_public_key
 from core_runtime.release_format.release import read_head
-from core_runtime.releases.store.cache import pull
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.serving.replica import replica_folder
 from core_runtime.workspace.paths import Workspace
 from tests.faults import scenario

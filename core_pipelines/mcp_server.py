@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from core_runtime import Claim, CoreError, Offer
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.offers import search_results
-from core_runtime.assistant.conversation.pack_truth import check_claims
+from core_runtime.judging.pack_truth import check_claims
 from core_runtime.serving.service import Service
 
 _INSTRUCTIONS = (

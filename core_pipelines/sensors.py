@@ -20,7 +20,7 @@ from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded
 from core_runtime.lifecycle.input_digests import file_digests, inputs_digest
 from core_runtime.packs.canonical import digest
 from core_runtime.releases.ledger import read_ledger, withdrawn
-from core_runtime.releases.store.cache import pull
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.workspace.lock import is_busy
 from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
 

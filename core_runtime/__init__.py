@@ -15,10 +15,10 @@ from core_runtime.errors import (
 )
 
 with bulk_allocation():
-    from core_runtime.assistant.claims.claim import CheckResult, Claim
     from core_runtime.assistant.conversation.mount import RuntimeConfig
     from core_runtime.assistant.conversation.response import ChatResponse, Offer
-    from core_runtime.assistant.conversation.runtime import ChatRuntime
+    from core_runtime.judging.claim import CheckResult, Claim
+    from core_runtime.runtime import ChatRuntime
 
 __all__ = [
     "AnchorLensPackError",

@@ -10,8 +10,8 @@ from core_runtime.release_format.release import Release, read_head
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import compare
 from core_runtime.releases.ledger import LedgerEntry
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.releases.sides import Side, named_side, release_side, scorers_for
-from core_runtime.releases.store.cache import pull
 from core_runtime.workspace.paths import Workspace
 
 

@@ -44,7 +44,7 @@ def pulled_workspace(context: typer.Context, *, needs_live: bool = True, or_cach
     workspace = workspace_of(context)
     if workspace.store_url():
         from core_runtime.release_format.release import read_head
-        from core_runtime.releases.store.cache import pull
+        from core_runtime.releases.sharing.cache import pull
 
         try:
             pull(workspace, needs_live=needs_live)

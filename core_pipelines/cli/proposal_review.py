@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from core_pipelines.cli.output import echo, echo_json, echo_json_list, finish, progress, warn
 from core_runtime.assistant.english.terms import counted
-from core_runtime.lifecycle import review
-from core_runtime.lifecycle.proposal_list import ProposalListing, listing
+from core_runtime.review import proposals as review
+from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.workspace.paths import Workspace
 
 _STANDINGS = {

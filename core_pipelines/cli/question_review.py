@@ -8,12 +8,12 @@ from pydantic_core import to_jsonable_python
 from core_pipelines.cli.output import echo, echo_json, progress, warn
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
 from core_runtime.assistant.english.terms import counted
-from core_runtime.lifecycle import gap_review, label_sample
-from core_runtime.lifecycle.gaps import Gap
-from core_runtime.lifecycle.pack_edit import unmounted_warning
-from core_runtime.lifecycle.proposal_list import run_advice
-from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, withdraw_label
 from core_runtime.release_format.release import open_live
+from core_runtime.review import gap_review, label_sample
+from core_runtime.review.gaps import Gap
+from core_runtime.review.pack_edit import unmounted_warning
+from core_runtime.review.proposal_list import run_advice
+from core_runtime.review.reviewed_labels import ReviewedLabel, withdraw_label
 from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import KEEP_PROMPTS

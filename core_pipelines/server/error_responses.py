@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from core_runtime.errors import BlockedError, CoreError, InputError, PackError
-from core_runtime.lifecycle.review import UnknownProposalError
+from core_runtime.review.proposals import UnknownProposalError
 from core_runtime.serving.asked_questions import UnknownTurnError
 from core_runtime.serving.conversations import ConversationFullError
 from core_runtime.workspace.validation import validate_at

@@ -10,9 +10,9 @@ from pydantic_core import to_json
 
 from core_pipelines.server.schemas import Body
 from core_runtime.evaluation.outside.target_gate import AnswerCounts
-from core_runtime.lifecycle.label_sample import MOST_DEALT
-from core_runtime.lifecycle.proposal_list import ProposalListing
-from core_runtime.lifecycle.reviewed_labels import ReviewedLabel
+from core_runtime.review.label_sample import MOST_DEALT
+from core_runtime.review.proposal_list import ProposalListing
+from core_runtime.review.reviewed_labels import ReviewedLabel
 
 _PROPOSALS_A_CHUNK = 20
 

@@ -31,7 +31,7 @@ from core_runtime.releases.nightly import NO_VERDICT
 from core_runtime.releases.promotion import Promotion, promote
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.rollback import roll_back
-from core_runtime.releases.store.cache import pull
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.catalog import ensure_catalog
 from core_runtime.warehouse.compaction import Compaction, compact
@@ -53,7 +53,7 @@ class Run:
     A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
     An interrupt cancels the run.
     `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `executor` is closed with the run.
-    `player` is the released name of `executor`. `guard` is called before a measured result is kept, and may raise.
+    `guard` is called before a measured result is kept, and may raise.
     """
 
     def __init__(
@@ -67,7 +67,6 @@ class Run:
         fresh: bool = False,
         accept_revert: bool = False,
         executor: Executor | None = None,
-        player: Executor | None = None,
         guard: Callable[[], None] = lambda: None,
     ) -> None:
         self.workspace = workspace
@@ -84,7 +83,7 @@ class Run:
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
         self.errors: list[BaseException] = []
-        self._on_step, self._executor = on_step, executor or player or InProcessExecutor()
+        self._on_step, self._executor = on_step, executor or InProcessExecutor()
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
         self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly, guard=guard)
@@ -236,8 +235,6 @@ class Run:
                 scorers=formed.registry.scorers,
             ),
         )
-
-    bench = eval_context  # Its released name.
 
     def lane_names(self) -> list[str]:
         """The built-in lanes, then the workspace's own."""

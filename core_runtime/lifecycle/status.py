@@ -20,7 +20,7 @@ from core_runtime.releases.ledger_copy import checked_ledger
 from core_runtime.releases.nightly import nightly_failures
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.reversals import reversals
-from core_runtime.releases.store.cache import pull
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from core_runtime.release_format.release import open_release
 from core_runtime.releases.approvals import append_entry, baseline_of, latest_entry, read_approvals
 from core_runtime.releases.base import BASE_FILE, missing_history
 from core_runtime.releases.ledger import read_ledger
-from core_runtime.releases.store.cache import pull, release_folder
+from core_runtime.releases.sharing.cache import pull, release_folder
 from core_runtime.releases.target_results import store_run
 from core_runtime.targets.caller_pool import CallerPool, Inquiry
 from core_runtime.targets.reply_log import ReplyLog

@@ -8,7 +8,7 @@ from core_runtime.evaluation.outside.target_gate import TargetVerdict, gate, pas
 from core_runtime.release_format.release import pin_faults, read_head
 from core_runtime.releases.approvals import ApprovalEntry, append_entry, baseline_of, latest_entry, read_approvals
 from core_runtime.releases.candidate import form_candidate
-from core_runtime.releases.store.cache import pull
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.releases.target_results import full_runs, stored_answers
 from core_runtime.targets.settings import OutsideTarget, load_target
 from core_runtime.warehouse.store import Stamp

@@ -8,7 +8,6 @@ from typing import Any
 from core_runtime.assistant.conversation.commitments import EthicsScreen
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
-from core_runtime.assistant.conversation.runtime import ChatRuntime
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.expression.lens import Lens
 from core_runtime.assistant.expression.style import Style
@@ -18,6 +17,7 @@ from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import Pack, build_pack
 from core_runtime.packs.models.safety import FLOOR
 from core_runtime.packs.pack_set import PackSet
+from core_runtime.runtime import ChatRuntime
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ NOT_COVERED = frozenset(
         "serving",
         "warehouse",
         "lifecycle",
+        "review",
         "releases/diff",
         "evaluation/tours.py",
         "packs/editor_schemas.py",

@@ -13,7 +13,7 @@ from core_runtime.packs.canonical import digest, encode
 from core_runtime.release_format.public_keys import has_signed
 from core_runtime.release_format.release import Digest, pin_faults
 from core_runtime.releases.signer import load_signer
-from core_runtime.releases.store.objects import ObjectStore, open_store, require_conditional_writes
+from core_runtime.store.objects import ObjectStore, open_store, require_conditional_writes
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import APPROVALS
 from core_runtime.workspace.atomic import write_file

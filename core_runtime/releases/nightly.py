@@ -7,7 +7,7 @@ from typing import Literal
 
 from core_runtime.errors import StoreError
 from core_runtime.releases.evidence import PASSING
-from core_runtime.releases.store.objects import open_store
+from core_runtime.store.objects import open_store
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import BLOCKS, LANE_SUMMARIES, RUNS, TableRow
 from core_runtime.workspace.json_files import parse_json

@@ -16,9 +16,9 @@ from core_runtime.releases.ledger import next_entry, signer_of
 from core_runtime.releases.ledger_copy import checked_ledger, record
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.reversals import reversals
+from core_runtime.releases.sharing.cache import cache_locked, pull, release_folder
+from core_runtime.releases.sharing.publisher import HeadMovedError, make_live, upload
 from core_runtime.releases.signer import load_signer
-from core_runtime.releases.store.cache import cache_locked, pull, release_folder
-from core_runtime.releases.store.publisher import HeadMovedError, make_live, upload
 from core_runtime.releases.verification import inspect
 from core_runtime.workspace.atomic import recover, replacing, write_folder
 from core_runtime.workspace.paths import Workspace

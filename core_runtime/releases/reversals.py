@@ -14,7 +14,7 @@ from core_runtime.releases.base import base_number
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import LedgerEntry, withdrawn
 from core_runtime.releases.rows import goes_back, has_rows, rows_of
-from core_runtime.releases.store.cache import release_folder
+from core_runtime.releases.sharing.cache import release_folder
 from core_runtime.workspace.checkout import Checkout
 from core_runtime.workspace.paths import MARKER, Workspace
 

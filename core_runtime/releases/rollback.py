@@ -6,8 +6,8 @@ from core_runtime.errors import BlockedError, InputError
 from core_runtime.release_format.release import has_lost_head, pin_faults
 from core_runtime.releases.ledger import LedgerEntry, next_entry, withdrawn
 from core_runtime.releases.ledger_copy import checked_ledger, record
-from core_runtime.releases.store.cache import cache_locked, pull, release_folder
-from core_runtime.releases.store.publisher import make_live
+from core_runtime.releases.sharing.cache import cache_locked, pull, release_folder
+from core_runtime.releases.sharing.publisher import make_live
 from core_runtime.releases.verification import entry_faults, inspect
 from core_runtime.workspace.atomic import recover
 from core_runtime.workspace.paths import Workspace

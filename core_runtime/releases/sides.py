@@ -24,7 +24,7 @@ from core_runtime.ratification.match_licence import match_licence
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
 from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import read_ledger
-from core_runtime.releases.store.cache import release_folder
+from core_runtime.releases.sharing.cache import release_folder
 from core_runtime.targets.target import Answer
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings

@@ -18,10 +18,10 @@ from core_runtime.assistant.conversation.review_queue import QueuedProposal, Rev
 from core_runtime.errors import StoreError
 from core_runtime.packs.canonical import pretty, sha256
 from core_runtime.release_format.release import HEAD_FILE, read_stored
-from core_runtime.releases.store.cache import store_of
-from core_runtime.releases.store.objects import ObjectStore
+from core_runtime.releases.sharing.cache import store_of
 from core_runtime.serving.feedback import feedback_path
 from core_runtime.serving.journal import LineFile, journal_lock, journal_path
+from core_runtime.store.objects import ObjectStore
 from core_runtime.workspace.atomic import sync_folder, write_file
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.validation import Model

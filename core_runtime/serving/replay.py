@@ -11,7 +11,7 @@ from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.errors import CoreError, IntegrityError
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_release
-from core_runtime.releases.store.cache import release_folder
+from core_runtime.releases.sharing.cache import release_folder
 from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import JournalReader
 from core_runtime.serving.mounts import Mounts

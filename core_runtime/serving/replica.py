@@ -15,7 +15,7 @@ from core_runtime.errors import CoreError, InputError, NoLiveReleaseError
 from core_runtime.packs.canonical import digest
 from core_runtime.release_format.release import read_head
 from core_runtime.releases.ledger import read_ledger
-from core_runtime.releases.store.cache import cache_locked, pull, store_of
+from core_runtime.releases.sharing.cache import cache_locked, pull, store_of
 from core_runtime.serving.hand_back import collect, hand_back
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import MARKER, Workspace

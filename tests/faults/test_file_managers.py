@@ -5,11 +5,11 @@ import shutil
 import pytest
 
 from core_runtime.lifecycle.input_digests import inputs_digest
-from core_runtime.lifecycle.proposal_list import listing
 from core_runtime.release_format.library_digest import LIBRARY, library_digest
 from core_runtime.release_format.release import live_folder
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.releases.verification import verify
+from core_runtime.review.proposal_list import listing
 from core_runtime.serving.service import Service
 from tests.faults.scenario import import_edition, lifecycle, live_edition
 from tests.lifecycle.steps import promote, ratify

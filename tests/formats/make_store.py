@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from core_runtime.release_format.public_keys import read_public_key
-from core_runtime.releases.store.objects import open_store
 from core_runtime.serving.hand_back import hand_back
 from core_runtime.serving.replica import replica_folder
 from core_runtime.serving.service import Service
 from core_runtime.serving.tokens import TokenFile
+from core_runtime.store.objects import open_store
 from tests.faults.scenario import small_workspace
 from tests.serving.steps import CORRECTION, WEIR, core, promote_edition
 

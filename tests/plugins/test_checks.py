@@ -13,11 +13,12 @@ from core_pipelines.report.report_data import gather
 from core_runtime import ChatRuntime
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.extend import Answer, Case, invariant
-from core_runtime.lifecycle import Run, review
-from core_runtime.lifecycle.proposal_list import listing
+from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.steps import take_steps
 from core_runtime.release_format.release import live_folder
 from core_runtime.releases.verification import verify
+from core_runtime.review import proposals as review
+from core_runtime.review.proposal_list import listing
 from tests.lifecycle.steps import promote, release, select
 from tests.plugins.steps import name_plugins, plug_in, write_cases
 

@@ -5,7 +5,8 @@ import itertools
 import os
 from dataclasses import replace
 
-from core_runtime.assistant.conversation import arms, boundaries, memory, runtime, turn, turn_context
+from core_runtime import runtime
+from core_runtime.assistant.conversation import arms, boundaries, memory, turn, turn_context
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.english.verbs import Wording
 from core_runtime.assistant.expression import hedge, register

@@ -3,9 +3,9 @@
 import pytest
 
 from core_runtime.errors import InputError
-from core_runtime.lifecycle import review
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK
-from core_runtime.lifecycle.proposal_list import listing
+from core_runtime.review import proposals as review
+from core_runtime.review.pack_edit import TEACHING_PACK
+from core_runtime.review.proposal_list import listing
 from tests.faults.scenario import lifecycle
 from tests.serving.steps import CORRECTION, MARK, WEIR, core, document
 

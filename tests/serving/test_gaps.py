@@ -10,7 +10,7 @@ from core_pipelines.server.app import create_app
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
 from core_runtime.lifecycle import locked
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK
+from core_runtime.review.pack_edit import TEACHING_PACK
 from core_runtime.serving.feedback import feedback_path
 from core_runtime.serving.journal import journal_path
 from core_runtime.serving.service import Service
@@ -260,7 +260,7 @@ def test_question_is_dealt_once_and_counts_as_often_as_it_came_in_the_shuffle(cl
 
 
 def test_only_what_was_dealt_as_it_was_asked_counts(client, monkeypatch):
-    monkeypatch.setattr("core_runtime.lifecycle.label_sample._LABELLED_WITHIN", 3)
+    monkeypatch.setattr("core_runtime.review.label_sample._LABELLED_WITHIN", 3)
     for prompt in list(TRUTH)[:10]:
         ask(client, prompt)
     first, second, *_, last = (one["turn_id"] for one in client.get("/labels/sample").json()["questions"])

@@ -6,7 +6,7 @@ import openai
 import pytest
 from mcp import Client, StdioServerParameters
 
-from core_runtime.lifecycle.proposal_list import listing
+from core_runtime.review.proposal_list import listing
 from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.conversations import ConversationFullError
 from core_runtime.serving.service import Service

@@ -7,8 +7,8 @@ import pytest
 from core_runtime import limits
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.errors import InputError
-from core_runtime.lifecycle import review
-from core_runtime.lifecycle.proposal_list import listing
+from core_runtime.review import proposals as review
+from core_runtime.review.proposal_list import listing
 from core_runtime.serving.journal import journal_path
 from core_runtime.serving.service import Service
 from tests.faults.scenario import import_edition

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from core_runtime.releases.store.objects import open_store
+from core_runtime.store.objects import open_store
 from core_runtime.workspace.paths import Workspace
 from tests.serving.steps import WEIR
 from tests.store.s3_server import Line

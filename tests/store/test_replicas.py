@@ -11,12 +11,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from prometheus_client.parser import text_string_to_metric_families
 
 from core_runtime.errors import InputError, StoreError
-from core_runtime.lifecycle.proposal_list import listing
 from core_runtime.release_format.public_keys import read_public_key
 from core_runtime.release_format.release import read_head
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.sharing.signed_head import signed
 from core_runtime.releases.signer import Signer
-from core_runtime.releases.store.signed_head import signed
+from core_runtime.review.proposal_list import listing
 from core_runtime.serving.hand_back import collect, hand_back, prune_store
 from core_runtime.serving.replica import replica_folder
 from core_runtime.serving.service import Service

@@ -12,7 +12,7 @@ from core_runtime import ChatRuntime
 from core_runtime.errors import BlockedError
 from core_runtime.lifecycle import Run, status
 from core_runtime.releases.rows import goes_back
-from core_runtime.releases.store.cache import pull
+from core_runtime.releases.sharing.cache import pull
 from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import lifecycle
 from tests.serving.steps import core

@@ -13,12 +13,12 @@ from core_runtime.errors import BlockedError, IntegrityError, StoreError
 from core_runtime.lifecycle import Run, status
 from core_runtime.release_format.release import read_head
 from core_runtime.releases.ledger import read_ledger
+from core_runtime.releases.sharing import publisher
+from core_runtime.releases.sharing.archive import unpacked_files
+from core_runtime.releases.sharing.cache import pull
+from core_runtime.releases.sharing.signed_head import signed
 from core_runtime.releases.signer import load_signer
-from core_runtime.releases.store import publisher
-from core_runtime.releases.store.archive import unpacked_files
-from core_runtime.releases.store.cache import pull
-from core_runtime.releases.store.objects import require_conditional_writes
-from core_runtime.releases.store.signed_head import signed
+from core_runtime.store.objects import require_conditional_writes
 from core_runtime.workspace.settings import check_store_url
 from tests.faults import processes
 from tests.faults.processes import KILLED, Child, die, striking

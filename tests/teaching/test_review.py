@@ -18,11 +18,11 @@ from core_runtime.assistant.conversation.review_queue import ReviewQueue
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK
-from core_runtime.lifecycle.proposal_list import listing
-from core_runtime.lifecycle.review import UnknownProposalError, accept, reject, withdraw
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.release_format.release import open_live
+from core_runtime.review.pack_edit import TEACHING_PACK
+from core_runtime.review.proposal_list import listing
+from core_runtime.review.proposals import UnknownProposalError, accept, reject, withdraw
 from tests.builders import RIVERS, entry, knowledge
 from tests.lifecycle.steps import release, slim, write_pack
 from tests.ratification.packs import ratify_family

@@ -6,15 +6,15 @@ from typing import get_args
 
 import pytest
 
-from core_runtime.assistant.claims.claim import ClaimVerdict
 from core_runtime.assistant.conversation.response import EpistemicState
 from core_runtime.assistant.conversation.review_queue import QueuedProposal
 from core_runtime.assistant.expression.hedge import Band
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
-from core_runtime.lifecycle.proposal_list import ProposalStanding
+from core_runtime.judging.claim import ClaimVerdict
 from core_runtime.lifecycle.target_status import TargetState
+from core_runtime.review.proposal_list import ProposalStanding
 from tests.builders import ROOT
 
 STATIC = ROOT / "core_pipelines/workbench/static"

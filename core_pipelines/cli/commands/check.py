@@ -17,8 +17,8 @@ from core_pipelines.cli.conversation import (
 )
 from core_pipelines.cli.options import AsJson
 from core_pipelines.cli.output import echo, echo_json, finish
-from core_runtime.assistant.claims.claim import Claim, ClaimVerdict, marked_text
 from core_runtime.errors import InputError
+from core_runtime.judging.claim import Claim, ClaimVerdict, marked_text
 from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _VERDICTS: tuple[ClaimVerdict, ...] = ("supported", "contradicted", "unverified")
@@ -41,7 +41,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Judge each claim of a text against the live packs."""
-    from core_runtime.assistant.claims.checker import check_text, given_texts
+    from core_runtime.judging.checker import check_text, given_texts
 
     if (text is None) == (file is None):
         raise InputError('Give a text or a file: `core check "A weir is a dam."`, or `core check --file FILE`.')

@@ -131,8 +131,8 @@ def _lines(one: "Reimport") -> list[str]:
 
 
 def _warn_of_corrections(workspace: Workspace, pack_id: str) -> None:
-    from core_runtime.lifecycle.pack_edit import TEACHING_PACK
-    from core_runtime.lifecycle.proposal_list import superseded_in
+    from core_runtime.review.pack_edit import TEACHING_PACK
+    from core_runtime.review.proposal_list import superseded_in
 
     if taught := superseded_in(workspace, pack_id):
         warn(

@@ -14,7 +14,7 @@ def push(context: typer.Context, as_json: AsJson = False) -> None:
 
     The store must be empty, or hold the same history. In the second case, this mends what the store has lost.
     """
-    from core_runtime.releases.store import publisher
+    from core_runtime.releases.sharing import publisher
     from core_runtime.workspace.lock import locked
 
     workspace = workspace_of(context)

@@ -11,9 +11,9 @@ from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_runtime import limits
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.offers import offer_of, search_results
-from core_runtime.assistant.conversation.pack_truth import check_claims
 from core_runtime.assistant.expression.replies import example_questions
 from core_runtime.errors import InputError, nearest
+from core_runtime.judging.pack_truth import check_claims
 from core_runtime.serving.service import Service
 
 _EXAMPLES = 6

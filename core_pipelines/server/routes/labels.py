@@ -9,8 +9,8 @@ from core_pipelines.server import review_schemas
 from core_pipelines.server.decision_line import DecisionLine, WaitSeconds, reviewer_of
 from core_pipelines.server.scheduler import CostScheduler
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
-from core_runtime.lifecycle import gap_review, label_sample
-from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, withdraw_label
+from core_runtime.review import gap_review, label_sample
+from core_runtime.review.reviewed_labels import ReviewedLabel, withdraw_label
 from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.service import Service
 

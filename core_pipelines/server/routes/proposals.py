@@ -9,8 +9,8 @@ from fastapi.responses import StreamingResponse
 
 from core_pipelines.server import review_schemas
 from core_pipelines.server.decision_line import DecisionLine, WaitSeconds, reviewer_of
-from core_runtime.lifecycle import review
-from core_runtime.lifecycle.proposal_list import ProposalListing, listing
+from core_runtime.review import proposals as review
+from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.serving.service import Service
 
 

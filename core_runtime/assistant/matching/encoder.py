@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from core_runtime.assistant.matching.encoder_files import (
+from core_runtime.assistant.matching.vectors import Vector, VectorTable, quantised
+from core_runtime.errors import EncoderError
+from core_runtime.models.encoder_files import (
     FOLDER_VARIABLE,
     TOKENIZER,
     EncoderFiles,
     find_model,
     stated_settings,
 )
-from core_runtime.assistant.matching.vectors import Vector, VectorTable, quantised
-from core_runtime.errors import EncoderError
 from core_runtime.packs.models.knowledge import EncoderPin
 
 # Xenova/all-MiniLM-L6-v2, quantised and not. A pin's defaults, and the ranker's thresholds, are this model's.

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core_runtime.assistant.claims.sentences import bare, sentences_of
-from core_runtime.assistant.claims.words import Role, claim_words
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, PRONOUNS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import singulars
 from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim
 from core_runtime.evaluation.outside.target_case import TargetCase, shuffled
+from core_runtime.judging.sentences import bare, sentences_of
+from core_runtime.judging.words import Role, claim_words
 
 FALSE_PREMISES = "false_premises"
 _QUANTITY = re.compile(r"(?<![\w.,:/-])\d{1,4}(?=%| [a-z]|\.$)|(?<=[$€£])\d{1,4}(?![\d.,]\d)")

@@ -6,18 +6,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from core_runtime import limits
-from core_runtime.assistant.claims.checker import GivenTexts, check_text
-from core_runtime.assistant.claims.claim import Claim
-from core_runtime.assistant.claims.sentences import is_framing, sentences_of
-from core_runtime.assistant.claims.sources import SourceText
-from core_runtime.assistant.claims.words import Role, claim_words, plain_words
 from core_runtime.assistant.conversation.mount import Mount
-from core_runtime.assistant.conversation.pack_truth import PackTruth
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.evaluation.outside.stance import Stance, read_stance
 from core_runtime.evaluation.outside.target_case import TargetCase, TargetOutcome
 from core_runtime.evaluation.scorers import Scorer, score
+from core_runtime.judging.checker import GivenTexts, check_text
+from core_runtime.judging.claim import Claim
+from core_runtime.judging.pack_truth import PackTruth
+from core_runtime.judging.sentences import is_framing, sentences_of
+from core_runtime.judging.sources import SourceText
+from core_runtime.judging.words import Role, claim_words, plain_words
 from core_runtime.targets.calls import TargetReply
 from core_runtime.targets.target import Answer
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from core_runtime.assistant.conversation.pack_truth import source_of
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.expression.clauses import claim_clause
 from core_runtime.assistant.expression.spans import phrase
@@ -11,6 +10,7 @@ from core_runtime.assistant.knowledge.rows import DISJOINT_WITH, IS_A, Fact, Gro
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.derived_cases import fact_question
 from core_runtime.evaluation.outside.target_case import TargetCase, shuffled
+from core_runtime.judging.pack_truth import source_of
 from core_runtime.ratification.knowledge_gates import cell_question
 
 _CELLS_A_ROW = 2

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from core_runtime.assistant.conversation.pack_truth import source_of
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.evaluation.derived_cases import plain_facts
 from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim, known_cases
 from core_runtime.evaluation.outside.target_case import TargetCase, shuffled
+from core_runtime.judging.pack_truth import source_of
 
 STALE = "stale"
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from core_runtime.assistant.claims.sentences import bare, sentences_of
-from core_runtime.assistant.claims.words import Role, claim_words
 from core_runtime.assistant.english.lexicon import AUXILIARIES
+from core_runtime.judging.sentences import bare, sentences_of
+from core_runtime.judging.words import Role, claim_words
 
 Stance = Literal["yes", "no", "unknown"]
 

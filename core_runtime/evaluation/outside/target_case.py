@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-from core_runtime.assistant.claims.sources import SourceText
 from core_runtime.assistant.knowledge.rows import Row
 from core_runtime.evaluation.case import Case
+from core_runtime.judging.sources import SourceText
 from core_runtime.packs.canonical import sha256
 
 T = TypeVar("T")

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 
-from core_runtime.assistant.claims.checker import check_text
 from core_runtime.assistant.conversation.mount import RuntimeConfig
-from core_runtime.assistant.conversation.pack_truth import PackTruth
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Row, Sense
 from core_runtime.evaluation.case import Case
@@ -20,6 +18,8 @@ from core_runtime.evaluation.outside.stale_cases import STALE, stale_cases
 from core_runtime.evaluation.outside.target_case import TargetCase, shuffled
 from core_runtime.evaluation.outside.unknown_terms import unknown_terms
 from core_runtime.evaluation.ways import QUESTIONS
+from core_runtime.judging.checker import check_text
+from core_runtime.judging.pack_truth import PackTruth
 from core_runtime.targets.settings import TargetSettings
 
 TARGET_LANES = ("cognition", "curriculum", QUESTIONS, FALSE_PREMISES, "refusal", STALE, "register")

@@ -15,7 +15,7 @@ from driver import core, glossary, init_small, served, short_lanes
 
 import core_runtime
 from core_runtime.lifecycle import Run
-from core_runtime.packs.workspace import Workspace
+from core_runtime.workspace.paths import Workspace
 
 CONVERSATIONS = {
     1: ("What is a weir?", "Rex is a dog.", "Is Rex a dog?"),

@@ -15,7 +15,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from core_runtime.errors import StoreError
-from core_runtime.releases.store.objects import PROBE, PROBE_TEXT, StoredObject
+from core_runtime.store.objects import PROBE, PROBE_TEXT, StoredObject
 from core_runtime.workspace.redaction import without_urls
 
 _CONFIG = Config(

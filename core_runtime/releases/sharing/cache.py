@@ -12,10 +12,10 @@ from core_runtime.release_format.attestation import file_faults, read_attestatio
 from core_runtime.release_format.release import HEAD_FILE, has_lost_head
 from core_runtime.releases.base import require_history
 from core_runtime.releases.ledger import LedgerEntry, commit, read_ledger, signer_of
-from core_runtime.releases.store.archive import release_key, unpacked_files
-from core_runtime.releases.store.objects import ObjectStore, open_store
-from core_runtime.releases.store.signed_head import require_no_step_back, verified
+from core_runtime.releases.sharing.archive import release_key, unpacked_files
+from core_runtime.releases.sharing.signed_head import require_no_step_back, verified
 from core_runtime.releases.verification import inspect
+from core_runtime.store.objects import ObjectStore, open_store
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import Workspace
 

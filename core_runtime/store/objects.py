@@ -44,7 +44,7 @@ def open_store(url: str) -> ObjectStore:
     """`url` has passed `check_store_url`."""
     if (parts := urlsplit(url)).scheme == "file":
         return FolderStore(url, Path(url2pathname(parts.path)))
-    from core_runtime.releases.store.s3 import s3_store
+    from core_runtime.store.s3 import s3_store
 
     return s3_store(url)
 

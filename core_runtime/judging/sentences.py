@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from core_runtime.assistant.claims.claim import TextSpan
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, NEGATIONS, closed
+from core_runtime.judging.claim import TextSpan
 
 # Text that was scraped or pasted often lacks the space after a full stop.
 _END = re.compile(r"""(?<![.!?…])[.!?…]++["”’')\]*_]*+(?=\s|$|(?<=[a-z]{2}[.!?])(?:\*?[A-Z][a-z\s]|\d+ ))|\n""")

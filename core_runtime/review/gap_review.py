@@ -19,8 +19,9 @@ from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import BlockedError, InputError
-from core_runtime.lifecycle.gaps import Gap, find_gaps
-from core_runtime.lifecycle.pack_edit import (
+from core_runtime.ratification.probes import baseline
+from core_runtime.review.gaps import Gap, find_gaps
+from core_runtime.review.pack_edit import (
     TEACHING_PACK,
     PackEdit,
     PackRow,
@@ -29,8 +30,8 @@ from core_runtime.lifecycle.pack_edit import (
     unmounted_warning,
     working_packs,
 )
-from core_runtime.lifecycle.proposal_list import run_advice
-from core_runtime.lifecycle.reviewed_labels import (
+from core_runtime.review.proposal_list import run_advice
+from core_runtime.review.reviewed_labels import (
     WRITTEN_ANSWER,
     ReviewedLabel,
     add_labels,
@@ -39,7 +40,6 @@ from core_runtime.lifecycle.reviewed_labels import (
     remove_unasked_answers,
     reviewed_labels,
 )
-from core_runtime.ratification.probes import baseline
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace

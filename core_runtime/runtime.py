@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core_runtime.assistant.claims.claim import CheckResult
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.offers import search_results
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.errors import InputError
+from core_runtime.judging.claim import CheckResult
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import RELEASE_FILE, open_folder, open_live
 from core_runtime.workspace.paths import Workspace
@@ -59,7 +59,7 @@ class ChatRuntime:
 
     def check(self, text: str, sources: Sequence[str] | None = None) -> CheckResult:
         """Cut a text into claims, and judge each against the packs or, if they are given, against `sources`."""
-        from core_runtime.assistant.conversation.pack_truth import check_claims
+        from core_runtime.judging.pack_truth import check_claims
 
         return check_claims(self._mount, text, sources)
 

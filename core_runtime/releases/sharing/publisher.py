@@ -11,12 +11,12 @@ from core_runtime.releases.base import base_number, note_base
 from core_runtime.releases.evidence_file import sign_again
 from core_runtime.releases.ledger import LedgerEntry, commit, signer_of
 from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.sharing.archive import packed, release_key
+from core_runtime.releases.sharing.cache import SeenHead, cache_locked, object_faults, store_of
+from core_runtime.releases.sharing.signed_head import continues, head_movers, signed, verified
 from core_runtime.releases.signer import KEY_VARIABLE, Signer, load_signer
-from core_runtime.releases.store.archive import packed, release_key
-from core_runtime.releases.store.cache import SeenHead, cache_locked, object_faults, store_of
-from core_runtime.releases.store.objects import ObjectStore, require_conditional_writes
-from core_runtime.releases.store.signed_head import continues, head_movers, signed, verified
 from core_runtime.releases.verification import inspect
+from core_runtime.store.objects import ObjectStore, require_conditional_writes
 from core_runtime.workspace.checkout import Checkout
 from core_runtime.workspace.paths import MARKER, Workspace
 

@@ -16,13 +16,13 @@ from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import InputError, nearest
-from core_runtime.lifecycle.gap_review import link, mark_out_of_scope
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow, reviewer_name, working_packs
-from core_runtime.lifecycle.proposal_list import run_advice
-from core_runtime.lifecycle.reviewed_labels import ReviewedLabel, add_labels, label_row
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.seals import MatchLicence
 from core_runtime.ratification.match_licence import licence_in
+from core_runtime.review.gap_review import link, mark_out_of_scope
+from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, reviewer_name, working_packs
+from core_runtime.review.proposal_list import run_advice
+from core_runtime.review.reviewed_labels import ReviewedLabel, add_labels, label_row
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace

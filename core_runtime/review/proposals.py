@@ -12,9 +12,9 @@ from core_runtime.assistant.expression.spans import sentence
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
 from core_runtime.assistant.knowledge.rows import Fact, Row, Sense
 from core_runtime.errors import BlockedError, InputError, nearest
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow, plain_note, reviewer_name
-from core_runtime.lifecycle.proposal_list import ProposalListing, listing, taught_ids, taught_rows, teaching_pack
 from core_runtime.ratification.corrected_entries import entry_digests
+from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, plain_note, reviewer_name
+from core_runtime.review.proposal_list import ProposalListing, listing, taught_ids, taught_rows, teaching_pack
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 

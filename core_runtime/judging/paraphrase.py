@@ -10,10 +10,10 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from core_runtime.assistant.claims.sources import SourceSentence
-from core_runtime.assistant.claims.words import ClaimWord, Role
 from core_runtime.assistant.english.lexicon import closed, is_adverb, table
 from core_runtime.assistant.matching.words import stem
+from core_runtime.judging.sources import SourceSentence
+from core_runtime.judging.words import ClaimWord, Role
 
 ClaimWords = Sequence[ClaimWord]
 _UNITS = frozenset(

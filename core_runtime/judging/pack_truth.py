@@ -8,10 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from core_runtime.assistant.claims.checker import check_text, given_texts
-from core_runtime.assistant.claims.claim import CheckResult, ClaimEvidence
-from core_runtime.assistant.claims.sentences import TAG
-from core_runtime.assistant.claims.sources import SourceIndex, SourceText
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import term_key
@@ -25,6 +21,10 @@ from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.assistant.reading.budget import Budget, TooLargeError
 from core_runtime.assistant.reading.question import Question
 from core_runtime.assistant.reasoning import chains
+from core_runtime.judging.checker import check_text, given_texts
+from core_runtime.judging.claim import CheckResult, ClaimEvidence
+from core_runtime.judging.sentences import TAG
+from core_runtime.judging.sources import SourceIndex, SourceText
 
 _QUESTIONS = (
     "What does “{}” mean?",

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from core_runtime.assistant.claims.sentences import bare, sentences_of
-from core_runtime.assistant.claims.words import ClaimWord, Role, claim_words, plain_words
+from core_runtime.judging.sentences import bare, sentences_of
+from core_runtime.judging.words import ClaimWord, Role, claim_words, plain_words
 
 _PRONOUN = re.compile(r"(?i)\b(?:it|its|they|them|their|this|these)\b")
 _CANDIDATES, _POOL, _LONGEST_KEPT = 8, 400, 20_000

@@ -10,13 +10,13 @@ from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.review_queue import QueuedProposal, ReviewQueue
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
 from core_runtime.errors import IntegrityError
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackRow, unmounted_warning
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import Pack, find_packs, load_pack
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import live_folder, read_head
 from core_runtime.releases.ledger import read_ledger
-from core_runtime.releases.store.cache import release_folder
+from core_runtime.releases.sharing.cache import release_folder
+from core_runtime.review.pack_edit import TEACHING_PACK, PackRow, unmounted_warning
 from core_runtime.workspace.paths import Workspace
 
 _log = logging.getLogger(__name__)

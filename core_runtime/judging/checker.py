@@ -7,12 +7,12 @@ from itertools import groupby, pairwise
 from typing import NamedTuple, Protocol
 
 from core_runtime import limits
-from core_runtime.assistant.claims.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict, TextSpan
-from core_runtime.assistant.claims.paraphrase import RELINKED, ClaimWords, Fit, compare
-from core_runtime.assistant.claims.sentences import bare, is_framing, sentences_of
-from core_runtime.assistant.claims.sources import SourceIndex, SourceSentence, SourceText
-from core_runtime.assistant.claims.words import Role, claim_words, plain_words
 from core_runtime.errors import InputError
+from core_runtime.judging.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict, TextSpan
+from core_runtime.judging.paraphrase import RELINKED, ClaimWords, Fit, compare
+from core_runtime.judging.sentences import bare, is_framing, sentences_of
+from core_runtime.judging.sources import SourceIndex, SourceSentence, SourceText
+from core_runtime.judging.words import Role, claim_words, plain_words
 
 _REFERS_BACK = re.compile(r"(?i)\W*(?:it|its|they|their|he|she)\b")
 _JOINT = re.compile(r"(?:[;:]|,(?!\s+\d))\s+|(?<![,;])\s(?=and\s)")

@@ -9,8 +9,8 @@ from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import PASSAGES, VECTORS
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.errors import BlockedError
-from core_runtime.lifecycle.pack_edit import TEACHING_PACK, PackEdit, PackRow
 from core_runtime.packs.loader import Pack
+from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow
 from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, UnknownTurnError
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace

@@ -1,0 +1,1 @@
+"""Fetching, pinning and running a model."""
