@@ -1,14 +1,10 @@
-"""One run: the steps of the lifecycle under the workspace lock, each leaving its rows in the warehouse."""
+"""The steps of a run, each leaving its rows in the warehouse."""
 
-import secrets
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
-from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING
 
-from core_runtime.errors import BlockedError, CoreError, InputError, PackError
+from core_runtime.errors import BlockedError
 from core_runtime.evaluation import result_rows
 from core_runtime.evaluation.case_files import load_cases
 from core_runtime.evaluation.eval_context import EvalContext, Scope
@@ -19,40 +15,30 @@ from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.gate_cache import ratify_reusing
 from core_runtime.evaluation.reuse.policy import ReusePolicy
 from core_runtime.evaluation.reuse.shard_cache import due_shards, run_lane
-from core_runtime.lifecycle.alerts import report_nightly
+from core_runtime.lifecycle.run_record import RunRecord
 from core_runtime.lifecycle.stale_packs import commit_of, import_stale, stale_packs
-from core_runtime.packs.families import KNOWLEDGE, Family
+from core_runtime.packs.families import Family
 from core_runtime.plugins.sources import released_sources
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import Release, live_folder, open_live
 from core_runtime.releases.candidate import Candidate, failure_reasons, form_candidate, snapshot
 from core_runtime.releases.ledger import LedgerEntry
-from core_runtime.releases.nightly import NO_VERDICT
 from core_runtime.releases.promotion import Promotion, promote
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.rollback import roll_back
 from core_runtime.releases.sharing.cache import pull
 from core_runtime.warehouse import tables
-from core_runtime.warehouse.catalog import ensure_catalog
 from core_runtime.warehouse.compaction import Compaction, compact
-from core_runtime.warehouse.store import Stamp, TableStore
-from core_runtime.workspace.atomic import recover
-from core_runtime.workspace.lock import is_busy, locked
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from core_runtime.importing.reimport import Reimport
 
-T = TypeVar("T")
 
+class Run(RunRecord):
+    """No step ratifies but `ratify`. `fresh` reuses nothing, and `executor` is closed with the run.
 
-class Run:
-    """A context manager. Each step happens once, and gives the same result or error when it is asked for again.
-
-    A failed gate or lane is a result, not an error: see `passed` and `reasons`. No step ratifies but `ratify`.
-    An interrupt cancels the run.
-    `on_step` hears the name of each step as it starts. `fresh` reuses nothing, and `executor` is closed with the run.
     `guard` is called before a measured result is kept, and may raise.
     """
 
@@ -69,104 +55,23 @@ class Run:
         executor: Executor | None = None,
         guard: Callable[[], None] = lambda: None,
     ) -> None:
-        self.workspace = workspace
-        self.trigger = trigger
-        self.run_id = run_id or str(uuid.uuid4())
-        self.scope = scope
-        self._accept_revert = accept_revert
-        self.seed = secrets.randbelow(2**31 - 1) + 1 if scope == "nightly" else 0
-        self.digest: str | None = None
+        super().__init__(workspace, trigger, run_id, scope, on_step)
         self.ratifications: list[Ratification] = []
         self.malformed: list[MalformedPack] = []
-        self.cancelled = False
         self.lanes: list[LaneResult] = []
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
-        self.errors: list[BaseException] = []
-        self._on_step, self._executor = on_step, executor or InProcessExecutor()
+        self._accept_revert, self._executor = accept_revert, executor or InProcessExecutor()
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
         self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly, guard=guard)
-        self._done: dict[str, Any] = {}
-        self._blocks: dict[str, str] = {}
         self._ratified: dict[str, set[str]] = defaultdict(set)
         self._unrecorded: dict[str, list[tables.TableRow]] = defaultdict(list)
-
-    def __enter__(self) -> Self:
-        if is_busy(self.workspace):
-            self._on_step("waiting for another run")
-        with ExitStack() as held:
-            held.enter_context(locked(self.workspace))
-            held.callback(self._executor.close)
-            self._started_at = tables.now()
-            # A killed import can leave its pack displaced, and no step may take that for a deleted pack.
-            recover(self.workspace.packs / KNOWLEDGE.name)
-            ensure_catalog(self.workspace)
-            self._store = TableStore(self.workspace)
-            self._store.sweep()
-            self._held = held.pop_all()
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        with self._held:
-            # Raising is how a caller ends a run that is blocked already; that is no further reason.
-            if error is not None and (self.passed or not isinstance(error, Exception)):
-                self._fail("run", error)
-            self._record_ratifications()
-            self._store.append(tables.REUSE, self.stamp, result_rows.reuse_rows(self.ratifications, self.lanes))
-            blocks = (
-                [] if self.cancelled else [{"step": step, "reason": reason} for reason, step in self._blocks.items()]
-            )
-            self._store.append(tables.BLOCKS, self.stamp, blocks)
-            row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
-            verdict = {"passed": None if self.cancelled else self.passed, "promoted": self.promoted}
-            self._store.append(tables.RUNS, self.stamp, [row | verdict])
-            if self.scope == "nightly":
-                report_nightly(
-                    self.workspace, self.stamp, [one["reason"] for one in blocks if one["step"] not in NO_VERDICT]
-                )
-
-    @property
-    def stamp(self) -> Stamp:
-        return Stamp(self.run_id, self.digest)
-
-    @property
-    def reasons(self) -> tuple[str, ...]:
-        """Why the run is blocked, so far."""
-        return tuple(self._blocks)
-
-    @property
-    def passed(self) -> bool:
-        return not self._blocks and not self.cancelled
-
-    @property
-    def unusable_input(self) -> CoreError | None:
-        """The mistakes in files or settings that the run met, as one error."""
-        found = [
-            one
-            for one in self.errors
-            if isinstance(one, InputError) or (isinstance(one, PackError) and not one.tampered)
-        ]
-        messages = list(dict.fromkeys(map(str, found)))
-        return InputError("\n".join(messages)) if messages[1:] else found[0] if found else None
-
-    @property
-    def promoted(self) -> bool:
-        """Whether this run changed the live release."""
-        return self.promotion is not None and self.promotion.changed
 
     @property
     def compared(self) -> bool:
         """Whether the run got as far as comparing its candidate with the live release."""
         return "regressions" in self._done
-
-    def cancel(self) -> None:
-        """End with no verdict: `runs.passed` is null, no reason is stored and no alert is sent."""
-        self.cancelled = True
-
-    def block(self, step: str, *reasons: str) -> None:
-        for reason in reasons:
-            self._blocks.setdefault(reason, step)
 
     def settings(self) -> Settings:
         return self._once("settings", self.workspace.settings)
@@ -296,6 +201,7 @@ class Run:
             return promote(self.workspace, self.run_id, expected or digest, commit, accept_revert=self._accept_revert)
 
         self.promotion = self._once("promote", work)
+        self.promoted = self.promotion.changed
         return self.promotion
 
     def compact(self) -> Compaction:
@@ -307,6 +213,7 @@ class Run:
         """Make release `number` live again, or else the one before the live one."""
         entry = self._once("rollback", lambda: roll_back(self.workspace, self.run_id, number))
         self.digest, self.promotion = entry.candidate, Promotion(entry.candidate, entry.number, changed=True)
+        self.promoted = True
         return entry
 
     def adopt_live(self) -> None:
@@ -333,28 +240,14 @@ class Run:
 
         return self._once("candidate", work)
 
-    def _once(self, step: str, work: Callable[[], T]) -> T:
-        if step not in self._done:
-            self._on_step(step)
-            try:
-                self._done[step] = work()
-            except BaseException as error:
-                self._done[step] = error
-                self._fail(step, error)
-                self._record_ratifications()
-                raise
-        if isinstance(self._done[step], BaseException):
-            raise self._done[step]
-        return cast(T, self._done[step])
+    def _finish(self) -> None:
+        self._held.callback(self._executor.close)
+        self._record_ratifications()
+        self._store.append(tables.REUSE, self.stamp, result_rows.reuse_rows(self.ratifications, self.lanes))
 
     def _fail(self, step: str, error: BaseException) -> None:
-        self.errors.append(error)
-        if not isinstance(error, Exception):
-            self.cancel()
-        elif isinstance(error, BlockedError) and error.reasons:
-            self.block(step, *error.reasons)
-        else:
-            self.block(step, str(error) if isinstance(error, CoreError) else f"{step} stopped: {error!r}")
+        super()._fail(step, error)
+        self._record_ratifications()
 
     def _record_ratifications(self) -> None:
         while self._unrecorded:

@@ -15,8 +15,7 @@ from core_runtime.releases.base import BASE_FILE
 from core_runtime.releases.candidate import Candidate, form_candidate
 from core_runtime.releases.evidence import blockers
 from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence, required_lanes
-from core_runtime.releases.ledger import LedgerEntry, withdrawn
-from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.ledger import LedgerEntry, checked_ledger, withdrawn
 from core_runtime.releases.nightly import nightly_failures
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.reversals import reversals

@@ -1,77 +1,39 @@
 """The hash-chained list of what went live. Replacing `HEAD.json` commits an entry."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from core_runtime.errors import InputError, IntegrityError
-from core_runtime.packs.canonical import digest, encode, pretty
-from core_runtime.release_format.release import HEAD_FILE, LEDGER_FILE, NEXT_HEAD_FILE, Digest, Head, read_head
+from core_runtime.errors import IntegrityError
+from core_runtime.packs.canonical import pretty
+from core_runtime.release_format.release import HEAD_FILE, LEDGER_FILE, NEXT_HEAD_FILE, Head, read_head
+from core_runtime.releases.chained_log import ChainedLog, ChainEntry, broken_link, lines_of
+from core_runtime.warehouse.tables import RELEASES
 from core_runtime.workspace.atomic import sync_folder, write_file
-from core_runtime.workspace.json_files import read_json_lines
 from core_runtime.workspace.paths import Workspace
-from core_runtime.workspace.validation import Model, validate
-
-_RESTORE = "Restore assets/releases/ from a copy."
 
 
-class LedgerEntry(Model):
+class LedgerEntry(ChainEntry):
     """`run_id` is the run that promoted; `evidence_runs` are those whose results it relied on.
 
     A rollback `restores` the entry of that number. `signer` is the key that signed the release. `commit` is the git
     commit that it was promoted from, if nothing had been edited since.
     """
 
-    format_version: Literal[1] = 1
-    number: int
     action: Literal["promote", "rollback"]
-    at: AwareDatetime
-    candidate: Digest
-    run_id: str
     evidence_runs: tuple[str, ...]
     signer: str
-    restores: int | None
+    restores: int | None = None
     commit: Annotated[str, Field(pattern="^[0-9a-f]+$")] | None = Field(default=None, exclude_if=lambda one: not one)
-    previous_sha256: Digest | None
-    entry_sha256: str = ""
-
-    def digest(self) -> str:
-        return digest(self.model_dump(mode="json", exclude={"entry_sha256"}))
-
-    def sealed(self) -> Self:
-        return self.model_copy(update={"entry_sha256": self.digest()})
 
     def head(self) -> Head:
         return Head(number=self.number, entry_sha256=self.entry_sha256, candidate=self.candidate)
 
 
-def next_entry(
-    ledger: Sequence[LedgerEntry],
-    candidate: str,
-    run_id: str,
-    evidence_runs: Sequence[str],
-    signer: str,
-    restores: int | None = None,
-    commit: str | None = None,
-) -> LedgerEntry:
-    now = datetime.now(UTC)
-    entry = LedgerEntry(
-        number=len(ledger) + 1,
-        action="promote" if restores is None else "rollback",
-        # A clock that was set back must not put the entries out of order.
-        at=max(now, ledger[-1].at) if ledger else now,
-        candidate=candidate,
-        run_id=run_id,
-        evidence_runs=tuple(evidence_runs),
-        signer=signer,
-        restores=restores,
-        commit=commit,
-        previous_sha256=ledger[-1].entry_sha256 if ledger else None,
-    )
-    return entry.sealed()
+LEDGER = ChainedLog(LedgerEntry, LEDGER_FILE, RELEASES)
 
 
 def live_at(ledger: Sequence[LedgerEntry], moment: datetime) -> LedgerEntry | None:
@@ -96,11 +58,8 @@ def withdrawn(ledger: Sequence[LedgerEntry]) -> dict[str, int]:
 
 def chain_fault(entries: Sequence[LedgerEntry], head: Head | None) -> str | None:
     """How stored entries fail to lead to the head. One entry past it is a promotion that was never committed."""
-    previous = None
-    for number, entry in enumerate(entries, start=1):
-        if (entry.number, entry.previous_sha256, entry.entry_sha256) != (number, previous, entry.digest()):
-            return f"entry {number} was edited, moved or removed"
-        previous = entry.entry_sha256
+    if fault := broken_link(entries):
+        return fault
     committed = head.number if head else 0
     if len(entries) - committed not in (0, 1):
         return f"it has {len(entries)} entries, but {HEAD_FILE} vouches for {committed}"
@@ -114,11 +73,7 @@ def read_ledger(workspace: Workspace, *, headless: bool = False) -> list[LedgerE
 
     `headless` is for a ledger that has lost its head, and takes every entry as committed.
     """
-    path, head = workspace.releases / LEDGER_FILE, None if headless else read_head(workspace)
-    try:
-        entries = [validate(LedgerEntry, line) for line in read_json_lines(path)] if path.exists() else []
-    except InputError as error:
-        raise IntegrityError(f"{error}\nThe ledger is damaged. {_RESTORE}") from error
+    head, entries = None if headless else read_head(workspace), LEDGER.read(workspace)
     if headless and entries:
         head = entries[-1].head()
     committed = entries[: head.number if head else 0]
@@ -128,13 +83,20 @@ def read_ledger(workspace: Workspace, *, headless: bool = False) -> list[LedgerE
         # A reader holds no lock, so the head may have moved on by several entries since it was read.
         if not headless and read_head(workspace) != head:
             return read_ledger(workspace)
-        raise IntegrityError(f"{path}: {fault}. {_RESTORE}")
+        raise IntegrityError(f"{LEDGER.path(workspace)}: {fault}. {LEDGER.restore}")
     return committed
+
+
+def checked_ledger(workspace: Workspace, *, headless: bool = False) -> list[LedgerEntry]:
+    """The committed entries, which must include every one that the warehouse has seen."""
+    recorded, ledger = LEDGER.recorded(workspace), read_ledger(workspace, headless=headless)
+    LEDGER.require_kept(workspace, recorded, ledger)
+    return ledger
 
 
 def commit(workspace: Workspace, ledger: Sequence[LedgerEntry], entry: LedgerEntry) -> None:
     """Make the ledger end with this entry, and so make it live. The caller holds the lock of the releases."""
-    lines = b"".join(encode(each.model_dump(mode="json")) + b"\n" for each in (*ledger, entry))
+    lines = lines_of((*ledger, entry))
     folder, head = workspace.releases, pretty(entry.head().model_dump(mode="json"))
     is_settled = (folder / HEAD_FILE).exists() and not (folder / NEXT_HEAD_FILE).exists()
     if ledger and is_settled and read_head(workspace) == ledger[-1].head():

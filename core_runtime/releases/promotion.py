@@ -12,8 +12,7 @@ from core_runtime.releases.candidate import Candidate, form_candidate
 from core_runtime.releases.evidence import LaneEvidence
 from core_runtime.releases.evidence_file import release_files
 from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence
-from core_runtime.releases.ledger import next_entry, signer_of
-from core_runtime.releases.ledger_copy import checked_ledger, record
+from core_runtime.releases.ledger import LEDGER, LedgerEntry, checked_ledger, signer_of
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.reversals import reversals
 from core_runtime.releases.sharing.cache import cache_locked, pull, release_folder
@@ -77,7 +76,7 @@ def _promote(
 
     recover(workspace.releases)
     ledger = checked_ledger(workspace)
-    record(workspace, ledger)
+    LEDGER.record(workspace, ledger)
     if not accept_revert and (reasons := reversals(workspace, ledger, candidate)):
         raise BlockedError(summary, reasons)
 
@@ -100,9 +99,17 @@ def _promote(
         note_base(workspace, ledger, len(ledger))
         return Promotion(candidate.digest, ledger[-1].number, changed=False, repaired=written)
     runs = sorted({lane.run_id for lane in evidence.values()})
-    entry = next_entry(ledger, candidate.digest, run_id, runs, signed_by, commit=commit)
+    entry = LedgerEntry.after(
+        ledger,
+        action="promote",
+        candidate=candidate.digest,
+        run_id=run_id,
+        evidence_runs=runs,
+        signer=signed_by,
+        commit=commit,
+    )
     entry = make_live(workspace, seen, ledger, entry)
-    record(workspace, [entry])
+    LEDGER.record(workspace, [entry])
     note_base(workspace, [*ledger, entry], entry.number)
     return Promotion(candidate.digest, entry.number, changed=True)
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.release_format.release import has_lost_head, pin_faults
-from core_runtime.releases.ledger import LedgerEntry, next_entry, withdrawn
-from core_runtime.releases.ledger_copy import checked_ledger, record
+from core_runtime.releases.ledger import LEDGER, LedgerEntry, checked_ledger, withdrawn
 from core_runtime.releases.sharing.cache import cache_locked, pull, release_folder
 from core_runtime.releases.sharing.publisher import make_live
 from core_runtime.releases.verification import entry_faults, inspect
@@ -52,7 +51,8 @@ def _roll_back(workspace: Workspace, run_id: str, number: int | None) -> LedgerE
     ]
     if faults or found.signer is None:
         raise BlockedError(f"Release {target.number} cannot go live again:", faults)
-    entry = next_entry(ledger, target.candidate, run_id, target.evidence_runs, found.signer, restores=target.number)
+    release = {"candidate": target.candidate, "evidence_runs": target.evidence_runs, "signer": found.signer}
+    entry = LedgerEntry.after(ledger, action="rollback", run_id=run_id, restores=target.number, **release)
     entry = make_live(workspace, seen, ledger, entry)
-    record(workspace, [*ledger, entry])
+    LEDGER.record(workspace, [*ledger, entry])
     return entry

@@ -17,11 +17,10 @@ from core_runtime.release_format.release import (
     read_contents,
     read_stored,
 )
-from core_runtime.releases.approvals import approvals_path, read_approvals
+from core_runtime.releases.approvals import APPROVALS, read_approvals
 from core_runtime.releases.evidence import blockers
 from core_runtime.releases.evidence_file import EVIDENCE_FILE, EvidenceFile, predicate_of
-from core_runtime.releases.ledger import LedgerEntry, signer_of
-from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.ledger import LedgerEntry, checked_ledger, signer_of
 from core_runtime.releases.signer import local_keys
 from core_runtime.workspace.paths import Workspace
 
@@ -95,7 +94,7 @@ def verify(folder: Path | None, workspace: Workspace | None, key_file: Path | No
 
     if workspace:
         checks["ledger"] = _faults(lambda: ledger_faults(workspace))
-    if workspace and approvals_path(workspace).exists():
+    if workspace and APPROVALS.path(workspace).exists():
         checks["approvals"] = _faults(lambda: _approval_faults(workspace))
     source, keys, binding = _keys_to_trust(folder, workspace, key_file)
     # A workspace whose key was lost and made again still knows its earlier signers from its ledger.

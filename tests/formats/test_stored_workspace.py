@@ -12,7 +12,7 @@ from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import live_folder
 from core_runtime.releases.evidence_file import EvidenceFile
 from core_runtime.releases.evidence_reader import gather_evidence
-from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.ledger import checked_ledger
 from core_runtime.releases.verification import verify
 from core_runtime.warehouse.compaction import compact
 from core_runtime.workspace.paths import Workspace

@@ -3,12 +3,13 @@
 import pytest
 
 from core_runtime.errors import IntegrityError
-from core_runtime.releases.ledger import commit, next_entry, read_ledger
+from core_runtime.releases.ledger import LedgerEntry, commit, read_ledger
 
 
 def append(workspace, letter):
     ledger = read_ledger(workspace)
-    commit(workspace, ledger, next_entry(ledger, letter * 64, "run", ["run"], "signer"))
+    fields = {"action": "promote", "run_id": "run", "evidence_runs": ["run"], "signer": "signer"}
+    commit(workspace, ledger, LedgerEntry.after(ledger, candidate=letter * 64, **fields))
 
 
 @pytest.mark.parametrize(

@@ -275,6 +275,10 @@ def test_only_a_key_that_the_store_trusts_moves_its_head(on_folder, monkeypatch,
     on_folder.overwrite("HEAD.json", b"{")
     with pytest.raises(BlockedError, match="the store trusts"):
         core(keyless, "push")
+    on_folder.store.delete("HEAD.json")
+    with monkeypatch.context() as patch, pytest.raises(BlockedError, match="the store trusts"):
+        patch.delenv("CORE_SIGNING_KEY")
+        core(keyless, "push")
     on_folder.overwrite("HEAD.json", before.content)
     with (keyless.root / "core.toml").open("a") as settings:
         settings.write(f'[trust]\nkeys = ["{team_key}", "{load_signer(keyless).name}"]\n')

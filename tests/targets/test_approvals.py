@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from core_pipelines.cli import app
 from core_runtime.errors import BlockedError, IntegrityError
-from core_runtime.releases.approvals import approvals_path
+from core_runtime.releases.approvals import APPROVALS
 from tests.lifecycle.steps import select
 from tests.serving.steps import core, document
 from tests.targets.bot import GLOSSARY, faithful, inventive
@@ -95,7 +95,7 @@ def test_tampered_ledger_approves_nothing(team, bot, edit):
     approved(team)
     bot.answer = inventive
     tried(team, code=1)
-    approvals_path(team).write_text("\n".join(edit(approvals_path(team).read_text().splitlines())))
+    APPROVALS.path(team).write_text("\n".join(edit(APPROVALS.path(team).read_text().splitlines())))
     with pytest.raises(IntegrityError, match="approvals"):
         core(team, "status", "--target", "bot")
     assert "approvals" in str(document(team, "verify", code=1)["faults"])

@@ -22,8 +22,7 @@ def releases(
     as_json: AsJson = False,
 ) -> None:
     """List the ledger, or say what was live at a time."""
-    from core_runtime.releases.ledger import live_at
-    from core_runtime.releases.ledger_copy import checked_ledger
+    from core_runtime.releases.ledger import checked_ledger, live_at
 
     if target:
         from core_pipelines.cli import targets

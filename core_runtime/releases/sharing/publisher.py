@@ -8,12 +8,12 @@ from core_runtime.errors import BlockedError, CoreError, InputError, IntegrityEr
 from core_runtime.release_format.release import HEAD_FILE, pin_faults
 from core_runtime.releases.approvals import push_approvals
 from core_runtime.releases.base import base_number, note_base
+from core_runtime.releases.chained_log import continues
 from core_runtime.releases.evidence_file import sign_again
-from core_runtime.releases.ledger import LedgerEntry, commit, signer_of
-from core_runtime.releases.ledger_copy import checked_ledger
+from core_runtime.releases.ledger import LedgerEntry, checked_ledger, commit, signer_of
 from core_runtime.releases.sharing.archive import packed, release_key
 from core_runtime.releases.sharing.cache import SeenHead, cache_locked, object_faults, store_of
-from core_runtime.releases.sharing.signed_head import continues, head_movers, signed, verified
+from core_runtime.releases.sharing.signed_head import head_movers, signed, verified
 from core_runtime.releases.signer import KEY_VARIABLE, Signer, load_signer
 from core_runtime.releases.verification import inspect
 from core_runtime.store.objects import ObjectStore, require_conditional_writes
@@ -107,8 +107,9 @@ def push(workspace: Workspace) -> Pushed:
             raise BlockedError("The head was not pushed:", ["the live release does not verify. See `core verify`."])
         push_approvals(workspace, store)
         trusted = head_movers(stored or ledger, head.signer if head else None)
-        # The first head of a store may be signed by a key that the operator supplies.
-        trusted |= {signer.name} if signer.supplied and not found else set()
+        # A store that held nothing trusts no key yet. A lost head takes a key that the operator supplies.
+        was_empty = written + len(lost) == len({entry.candidate for entry in ledger})
+        trusted |= {signer.name} if not found and (was_empty or signer.supplied) else set()
         signed_by = head.signer if head and len(stored) == len(ledger) else None
         if not signed_by or signer.name in (workspace.pinned_keys() or trusted):
             _require_trusted(workspace, signer, trusted)

@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.packs.canonical import encode
 from core_runtime.release_format.public_keys import has_signed
+from core_runtime.releases.chained_log import continues
 from core_runtime.releases.ledger import LedgerEntry, chain_fault
 from core_runtime.releases.signer import Signer
 from core_runtime.workspace.settings import KEY_NAME
@@ -56,11 +57,6 @@ def head_movers(entries: Sequence[LedgerEntry], head_signer: str | None) -> set[
     """The keys that may move a head: its own, and the one that signed the latest promotion."""
     promoted = [entry.signer for entry in entries if entry.action == "promote"]
     return {*promoted[-1:], *filter(None, [head_signer])}
-
-
-def continues(later: Sequence[LedgerEntry], earlier: Sequence[LedgerEntry]) -> bool:
-    """Whether one ledger is the other, or the other with more entries."""
-    return [one.entry_sha256 for one in later[: len(earlier)]] == [one.entry_sha256 for one in earlier]
 
 
 def require_no_step_back(stored: Sequence[LedgerEntry], seen: Sequence[LedgerEntry], place: str) -> None:

@@ -22,18 +22,8 @@ from typer.main import get_command
 import core_runtime
 from core_pipelines.cli import app
 
-WITH_ALL = ("core_runtime", "core_runtime.lifecycle", "core_runtime.importing", "core_runtime.evaluation.arguments")
-ALSO_OFFERED = (
-    "core_runtime.importing.formats.FORMATS",
-    "core_runtime.importing.formats.Format",
-    "core_runtime.importing.records.Options",
-    "core_runtime.importing.records.Reading",
-    "core_runtime.importing.records.Record",
-    "core_runtime.importing.shapes.find_items",
-    "core_runtime.importing.tables.read_table",
-    "core_runtime.packs.families.FAMILIES",
-    "core_runtime.packs.workspace.Workspace",
-)
+DOCUMENTED = {"core_runtime": None, "core_runtime.extend": None, "core_runtime.importing": ["import_glossary"]}
+"""The names that the user docs show, by module. None is all of its `__all__`."""
 KEYED_BY_DATA = ("bands", "origins")
 
 
@@ -91,33 +81,12 @@ def describe_class(kind):
     }
 
 
-def describe(name, value):
-    if name == "FORMATS":
-        return {one.name: {"suffixes": list(one.suffixes), "attributes": attributes(type(one))} for one in value}
-    if name == "FAMILIES":
-        return {key: {"name": one.name, "attributes": attributes(type(one))} for key, one in value.items()}
-    if inspect.isclass(value):
-        return describe_class(value)
-    return describe_function(value) if callable(value) else {"type": type(value).__name__}
-
-
 def python_api():
-    errors = import_module("core_runtime.errors")
-    paths = [f"{module}.{name}" for module in WITH_ALL for name in import_module(module).__all__]
-    paths += [
-        f"{errors.__name__}.{name}"
-        for name, value in vars(errors).items()
-        if not name.startswith("_") and getattr(value, "__module__", "").startswith("core_runtime")
-    ]
     found = {}
-    for path in (*paths, *ALSO_OFFERED):
-        module, _, name = path.rpartition(".")
-        try:
+    for module, names in DOCUMENTED.items():
+        for name in names or import_module(module).__all__:
             value = getattr(import_module(module), name)
-        except (ImportError, AttributeError) as error:
-            print(f"{path} is not offered: {error}", file=sys.stderr)
-        else:
-            found[path] = describe(name, value)
+            found[f"{module}.{name}"] = describe_class(value) if inspect.isclass(value) else describe_function(value)
     return found
 
 
