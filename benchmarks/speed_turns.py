@@ -16,7 +16,6 @@ from speed_setup import Measured, Setup
 
 from core_runtime.evaluation.arguments.prose import prose_problems
 from core_runtime.evaluation.arguments.vocabulary import NAMES, ROLES
-from core_runtime.evaluation.executors.two_cores import collect_garbage_rarely
 from core_runtime.lifecycle import Run
 from core_runtime.workspace.paths import Workspace
 
@@ -32,7 +31,7 @@ Turn = tuple[float, str | None, str | None]
 def _lane_rate(setup: Setup) -> tuple[int, float]:
     """The cognition lane's cases, and how many it runs in a CPU second with the collector set as `core run` sets it."""
     thresholds = gc.get_threshold()
-    collect_garbage_rarely()
+    gc.set_threshold(100_000)
     with Run(Workspace.at(setup.glossary), "test", fresh=True) as run:
         run.eval_context()
         start = time.process_time()

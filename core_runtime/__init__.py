@@ -1,6 +1,7 @@
 """Answers from ratified packs with evidence, or refuses. The names in `__all__` are the whole public API."""
 
-from core_runtime.allocation import bulk_allocation
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.errors import (
     AnchorLensPackError,
     CoreError,
@@ -13,12 +14,8 @@ from core_runtime.errors import (
     RhetoricalStylePackError,
     SafetyPackError,
 )
-
-with bulk_allocation():
-    from core_runtime.assistant.conversation.mount import RuntimeConfig
-    from core_runtime.assistant.conversation.response import ChatResponse, Offer
-    from core_runtime.judging.claim import CheckResult, Claim
-    from core_runtime.runtime import ChatRuntime
+from core_runtime.judging.claim import CheckResult, Claim
+from core_runtime.runtime import ChatRuntime
 
 __all__ = [
     "AnchorLensPackError",

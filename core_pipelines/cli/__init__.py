@@ -1,6 +1,5 @@
 """The `core` command. Each command imports what it needs when it runs, so that `core ask` starts quickly."""
 
-import atexit
 import gc
 import json
 import os
@@ -123,8 +122,8 @@ def exit_code(error: CoreError) -> int:
 def main() -> None:
     # Pydantic would otherwise read the metadata of every installed package, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Python would otherwise spend up to a second on collecting garbage as it exits.
-    atexit.register(gc.freeze)
+    # Imports, packs and turns make many objects and few cycles, so most collections would find nothing.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

@@ -1,6 +1,5 @@
 """What `core ask` and `core chat` share: the flags that mount packs, and how a response is shown."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from typing import Annotated
@@ -48,14 +47,9 @@ def open_runtime(
         output_language=output_language,
         draft=draft,
     )
-    runtime = ChatRuntime.open(
+    return ChatRuntime.open(
         (workspace_of(context) if draft else pulled_workspace(context, or_cached=True)).root, config
     )
-    # The packs last as long as the process. In a frozen cycle, a large one is neither scanned nor freed row by row.
-    keeper: list[object] = [runtime]
-    keeper.append(keeper)
-    gc.freeze()
-    return runtime
 
 
 def show_response(response: ChatResponse, explain: bool) -> None:

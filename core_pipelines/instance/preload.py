@@ -1,15 +1,10 @@
 """What a run needs before it reads the workspace. The process that runs are forked from imports this."""
 
-import gc
-
 import core_pipelines.instance.launcher
 import core_pipelines.resources
 import core_pipelines.sensors  # noqa: F401
-from core_runtime.evaluation.executors.two_cores import collect_garbage_rarely
 from core_runtime.ratification.probes import baseline
 from core_runtime.release_format.library_digest import running_library
 
 running_library()
 baseline()
-collect_garbage_rarely()
-gc.freeze()

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from core_runtime.allocation import bulk_allocation
 from core_runtime.assistant.english.terms import counted, term_key
 from core_runtime.importing.columns import RELATIONS
 from core_runtime.importing.headwords import bare_term, slashed_names, without_the
@@ -34,7 +33,6 @@ class Built:
     """The text of the records that no entry holds."""
 
 
-@bulk_allocation()
 def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
     if not options.term:

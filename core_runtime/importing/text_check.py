@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from core_runtime.allocation import bulk_allocation
 from core_runtime.importing.audit.account import TextAccount, account_for
 from core_runtime.importing.builder import Built
 from core_runtime.importing.headwords import split_acronym
@@ -13,7 +12,6 @@ from core_runtime.importing.records import Reading
 from core_runtime.importing.senses import name_key
 
 
-@bulk_allocation()
 def check_text(path: Path, reading: Reading, built: Built, passages: Sequence[dict[str, Any]]) -> TextAccount:
     left_out = [(one.text, one.reason) for one in (*reading.left_out, *built.left_out)]
     left_out += ((name, "a name or domain that its entry has already") for name in _repeated_names(reading))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core_runtime.allocation import bulk_allocation
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.errors import PackError
@@ -75,12 +74,11 @@ def ratify_family(
     atomic.recover(workspace.packs / family.name)
     paths, faults = scan_packs(workspace.packs, family)
     packs = []
-    with bulk_allocation():
-        for pack_id, path in paths.items():
-            try:
-                packs.append(load_pack(path, family))
-            except PackError as error:
-                faults[pack_id] = str(error)
+    for pack_id, path in paths.items():
+        try:
+            packs.append(load_pack(path, family))
+        except PackError as error:
+            faults[pack_id] = str(error)
     together = Knowledge(packs) if packs and family is KNOWLEDGE else None
     waiting = _with_dangling_references(together) if together and faults else set()
     note = f"\nThese may refer to it, so their gates were not run: {', '.join(sorted(waiting))}." if waiting else ""

@@ -18,7 +18,6 @@ from core_pipelines.cli.conversation import (
 )
 from core_pipelines.cli.options import AsJson
 from core_pipelines.cli.output import echo_json
-from core_runtime.allocation import bulk_allocation
 
 
 def ask(
@@ -35,8 +34,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Ask the live release one question."""
-    with bulk_allocation():
-        response = open_runtime(context, identity, register, lens, style, ethics, output_language, draft).chat(prompt)
+    response = open_runtime(context, identity, register, lens, style, ethics, output_language, draft).chat(prompt)
     if as_json:
         echo_json(response.as_dict())
     else:

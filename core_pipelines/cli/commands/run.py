@@ -1,6 +1,5 @@
 """`core run`."""
 
-import gc
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -35,17 +34,11 @@ def run(
     workspace = pulled_workspace(context, needs_live=False)
     workspace.settings()
     with progress("starting Dagster") as step:
-        # What importing makes lasts as long as the process, so the collector need never look at it.
-        gc.disable()
         from core_pipelines.cli import results
         from core_pipelines.launch import run_lifecycle
         from core_runtime.evaluation.executors.cluster import executor_for
-        from core_runtime.evaluation.executors.two_cores import collect_garbage_rarely
         from core_runtime.lifecycle.live_nightly import run_live_nightly
 
-        gc.freeze()
-        gc.enable()
-        collect_garbage_rarely()
         executor = executor_for(workers, scheduler)
         watched = run_live_nightly(workspace, "cli", step, executor) if nightly else None
         outcome = run_lifecycle(

@@ -39,7 +39,7 @@ def test(
 ) -> None:
     """Ratify, then run lanes and invariants, without Dagster and without promoting."""
     from core_runtime.evaluation.executors.cluster import executor_for
-    from core_runtime.evaluation.executors.two_cores import TwoCoreExecutor, collect_garbage_rarely
+    from core_runtime.evaluation.executors.two_cores import TwoCoreExecutor
     from core_runtime.evaluation.lanes import SUITES
 
     if suite not in SUITES:
@@ -68,7 +68,6 @@ def test(
     request = _SuiteRequest(
         workspace, suite, junit, fresh, lambda: executor_for(workers, scheduler) if workers or scheduler else local
     )
-    collect_garbage_rarely()
     if watch:
         try:
             _watch(request, quiet=quiet, as_json=as_json)

@@ -5,7 +5,6 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from core_runtime.allocation import bulk_allocation
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
 from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key, question_key
@@ -23,16 +22,15 @@ class Knowledge:
     """
 
     def __init__(self, packs: Sequence[Pack]) -> None:
-        with bulk_allocation():
-            linked = Linker(packs)
-            self.packs = {pack.id: pack for pack in packs}
-            self.problems, self.dependencies = linked.problems, linked.dependencies
-            self.senses, self.relations, self._objections = linked.senses, linked.relations, linked.objections
-            denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
-            self.facts = [fact for fact in linked.facts if fact not in denials]
-            self.names, self.passages, self._taught = Names(self.senses), linked.passages, linked.taught
-            self._linked_facts, self.successors = linked.facts, linked.successors
-            self._out_of_scope = set(map(question_key, linked.out_of_scope))
+        linked = Linker(packs)
+        self.packs = {pack.id: pack for pack in packs}
+        self.problems, self.dependencies = linked.problems, linked.dependencies
+        self.senses, self.relations, self._objections = linked.senses, linked.relations, linked.objections
+        denials = {fact for row, facts in self._objections.items() for fact in facts if _denies(fact, row)}
+        self.facts = [fact for fact in linked.facts if fact not in denials]
+        self.names, self.passages, self._taught = Names(self.senses), linked.passages, linked.taught
+        self._linked_facts, self.successors = linked.facts, linked.successors
+        self._out_of_scope = set(map(question_key, linked.out_of_scope))
 
     # Most questions need none of these, so each is built when it is first read.
     @cached_property
@@ -41,16 +39,14 @@ class Knowledge:
 
     @cached_property
     def _passage_index(self) -> PassageIndex:
-        with bulk_allocation():
-            return PassageIndex(self.passages, self._taught)
+        return PassageIndex(self.passages, self._taught)
 
     @cached_property
     def other_names(self) -> "OtherNames":
         """Reach this through `searched`, since it reads every gloss."""
         from core_runtime.assistant.knowledge.other_names import OtherNames
 
-        with bulk_allocation():
-            return OtherNames(self.senses)
+        return OtherNames(self.senses)
 
     @cached_property
     def _columns(self) -> Mapping[str, tuple[str, ...]]:
@@ -149,9 +145,8 @@ class Knowledge:
 
 def _grouped(facts: Sequence[Fact], end: Callable[[Fact], Sense]) -> dict[Sense, list[Fact]]:
     groups: dict[Sense, list[Fact]] = {}
-    with bulk_allocation():
-        for fact in facts:
-            groups.setdefault(end(fact), []).append(fact)
+    for fact in facts:
+        groups.setdefault(end(fact), []).append(fact)
     return groups
 
 

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core_runtime.allocation import bulk_allocation
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.matching.documents import documents_of
@@ -38,7 +37,7 @@ def rankers(knowledge: Knowledge) -> list[tuple[Pack, Ranker]]:
     """A ranker for each mounted pack, made at the first search. Raises `EncoderError` if a pinned model is amiss."""
     searched = knowledge.searched()
     if searched not in _rankers:
-        with _building, bulk_allocation():
+        with _building:
             _rankers[searched] = [(pack, ranker_of(pack)) for pack in searched.packs.values()]
     return _rankers[searched]
 
@@ -62,7 +61,7 @@ def rows_with_words(knowledge: Knowledge, text: str, most: int) -> list[Sense | 
     """The rows of each pack that hold most of a text's words. It needs no encoder."""
     searched = knowledge.searched()
     if searched not in _word_indexes:
-        with _building, bulk_allocation():
+        with _building:
             held = {pack.id: documents_of(pack) for pack in searched.packs.values()}
             _word_indexes[searched] = [
                 ([f"{pack_id}:{one.id}" for one in documents], WordIndex(documents))

@@ -1,6 +1,5 @@
 """Runs shards in this process and, when many are due, in one child process beside it."""
 
-import gc
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -147,13 +146,7 @@ def _context(folder: Path, scope: Scope, seed: int) -> EvalContext:
     return EvalContext(release.packs, release.settings, {}, folder, scope, seed)
 
 
-def collect_garbage_rarely() -> None:
-    """For a process that only evaluates. Turns make many objects and few cycles, so most collections find nothing."""
-    gc.set_threshold(50_000, 10, 10)
-
-
 def _open(folder: Path, scope: Scope, seed: int) -> None:
-    collect_garbage_rarely()
     _context(folder, scope, seed)
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from core_runtime.allocation import bulk_allocation
 from core_runtime.errors import InputError
 from core_runtime.importing.formats.wordnet.sense_order import Ranking, common_first
 from core_runtime.importing.languages import language_code
@@ -34,7 +33,6 @@ def database_in(path: Path) -> Path | None:
     return next((folder for folder in folders if (folder / _DATA).is_file()), None)
 
 
-@bulk_allocation()
 def read_wordnet(path: Path, options: Options) -> Reading:
     folder = database_in(path) or path
     if language_code(options.language) != "en":
