@@ -5,18 +5,18 @@ import unicodedata
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.builder import build
-from core_runtime.importing.destination import Destination
 from core_runtime.importing.formats import format_of
-from core_runtime.importing.held_back import how_to_include
-from core_runtime.importing.losses import check_losses, with_outcome
-from core_runtime.importing.match_files import match_files
-from core_runtime.importing.passages import build_passages
-from core_runtime.importing.questions import A_QUESTION, NOT_A_GLOSSARY
+from core_runtime.importing.interpret.held_back import how_to_include
+from core_runtime.importing.interpret.questions import A_QUESTION, NOT_A_GLOSSARY
 from core_runtime.importing.records import Options, Remark, SourceKind, place
 from core_runtime.importing.report import ImportReport
-from core_runtime.importing.source_record import SourceRecord
 from core_runtime.importing.text_check import check_text
+from core_runtime.importing.write.builder import build
+from core_runtime.importing.write.destination import Destination
+from core_runtime.importing.write.losses import check_losses, with_outcome
+from core_runtime.importing.write.match_files import match_files
+from core_runtime.importing.write.passages import build_passages
+from core_runtime.importing.write.source_record import SourceRecord
 from core_runtime.workspace.paths import Workspace
 
 

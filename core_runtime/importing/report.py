@@ -6,7 +6,7 @@ from typing import Any
 
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.importing.audit.account import TextAccount
-from core_runtime.importing.held_back import how_to_include
+from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.records import Remark, SourceKind, place
 from core_runtime.importing.text_report import account_json, account_lines
 

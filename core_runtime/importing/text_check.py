@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from core_runtime.importing.audit.account import TextAccount, account_for
-from core_runtime.importing.builder import Built
-from core_runtime.importing.headwords import split_acronym
+from core_runtime.importing.interpret.headwords import split_acronym
 from core_runtime.importing.records import Reading
-from core_runtime.importing.senses import name_key
+from core_runtime.importing.write.builder import Built
+from core_runtime.importing.write.senses import name_key
 
 
 def check_text(path: Path, reading: Reading, built: Built, passages: Sequence[dict[str, Any]]) -> TextAccount:

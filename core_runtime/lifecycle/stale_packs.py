@@ -38,7 +38,7 @@ def commit_of(workspace: Workspace) -> str | None:
     imported: list[Path] = []
     for folder in workspace.followed_packs().values():
         from core_runtime.importing.reimport import imported_since
-        from core_runtime.importing.source_record import read_record
+        from core_runtime.importing.write.source_record import read_record
 
         inputs += (one.within(workspace) for one in read_record(folder).inputs.values())
         imported += imported_since(folder, checkout.file(f"{folder.relative_to(workspace.root)}/{SOURCE_RECORD}"))

@@ -7,7 +7,7 @@ from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
 from core_runtime.importing.formats import format_of
-from core_runtime.importing.formats.documents import files
+from core_runtime.importing.interpret import pages as files
 from core_runtime.importing.records import Options
 from tests.importing.document_files import SCAN, pdf_file, printed, saved, word_file
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from core_runtime.importing import import_glossary
-from core_runtime.importing.formats.documents.files import DOCUMENT_SUFFIXES
+from core_runtime.importing.interpret.pages import DOCUMENT_SUFFIXES
 from core_runtime.importing.records import Options
 from core_runtime.importing.reimport import import_again
-from core_runtime.importing.source_record import SourceRecord
+from core_runtime.importing.write.source_record import SourceRecord
 from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
 
@@ -93,7 +93,7 @@ def test_page_past_the_size_limit_is_skipped_as_in_any_import(desk, pages, monke
 
 
 def test_edit_that_keeps_the_size_and_time_of_a_settled_file_is_seen(desk, sheet, monkeypatch):
-    monkeypatch.setattr("core_runtime.importing.source_digest._SETTLED_SECONDS", -1)
+    monkeypatch.setattr("core_runtime.importing.write.source_digest._SETTLED_SECONDS", -1)
     before = sheet.stat()
     assert causes(desk.workspace) == []
     while sheet.stat().st_ctime_ns == before.st_ctime_ns:

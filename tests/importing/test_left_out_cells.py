@@ -2,10 +2,10 @@
 
 import pytest
 
-from core_runtime.importing.builder import build
 from core_runtime.importing.formats import format_of
-from core_runtime.importing.grid import FOREIGN, KEY, NO_HEADER, NO_VALUE, REPEATED, SELECTS, SKIPPED, UNUSED
+from core_runtime.importing.parse.grid import FOREIGN, KEY, NO_HEADER, NO_VALUE, REPEATED, SELECTS, SKIPPED, UNUSED
 from core_runtime.importing.records import Options
+from core_runtime.importing.write.builder import build
 from tests.importing.workbooks import saved, workbook
 
 GLOSSARY = """\

@@ -23,7 +23,7 @@ import resource, sys
 from pathlib import Path
 from core_runtime.errors import InputError
 from core_runtime.importing.records import Options
-from core_runtime.importing.formats.skos.reader import read_skos
+from core_runtime.importing.interpret.glossary.skos import read_skos
 
 used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + (200 << 20),) * 2)

@@ -1,1 +1,0 @@
-"""Reads documents and pages of questions: each format gives blocks, and one step cuts them into sections."""

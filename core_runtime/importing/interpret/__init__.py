@@ -1,0 +1,1 @@
+"""Reads what was parsed as a glossary, documents, an FAQ or a table."""

@@ -1,0 +1,1 @@
+"""Reads questions with their answers."""

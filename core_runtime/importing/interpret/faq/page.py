@@ -1,0 +1,84 @@
+"""Finds the questions of a page that are not written as headings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from core_runtime.importing.interpret.questions import is_question
+from core_runtime.importing.parse.document import BELOW_HEADINGS, TextBlock, with_bold_headings
+from core_runtime.importing.parse.markup import tidy
+
+NAMES_FAQ = re.compile(r"(?<![a-z])(?:faqs?|(?:asked|common) questions|q ?& ?as?|questions (?:and|&) answers)\b", re.I)
+_ASKED = r"(?:Q|Question) ?(?:\d+(?:\.\d+)*)?(?: ?:|[.)](?=\s)| [-–—] )"
+_ANSWERED = r"(?:(?:A|Ans|Answer) ?\d* ?:|(?:A\d+|Ans|Answer)[.)](?=\s))"
+QUESTION_LABEL = re.compile(rf"{_ASKED}\s*")
+ANSWER_LABEL = re.compile(rf"{_ANSWERED}\s*")
+BEFORE_QUESTION = re.compile(rf"(?:(?:\d+(?:\.\d+)*[.):]|\d+(?:\.\d+)+|Q\d+)\s+)?(?:{_ASKED}\s*)?")
+_BEFORE_LABEL = re.compile(rf"\n(?={_ASKED}|{_ANSWERED})|(?<=\?) (?={_ANSWERED})")
+_NUMBER = re.compile(r"\d+\.(?:\d+\.?)+")
+_LONGEST_QUESTION = 200
+
+
+def asks(title: str) -> bool:
+    return bool(QUESTION_LABEL.match(title)) or is_question(title) or "? " in title or title.endswith(("?", "？"))
+
+
+def with_questions(blocks: Sequence[TextBlock], *, everywhere: bool, plain: bool = False) -> list[TextBlock]:
+    """The blocks, with a heading for each question that is labelled "Q:" or is a <summary> or <dt>.
+
+    A bold question counts too, `everywhere` or else under a heading that says "FAQ". With `plain`, so does a paragraph
+    that only asks something.
+    """
+    found: list[TextBlock] = []
+    under_faq = False
+    groups: list[bool] = []  # For each open <details> or <dl>, whether it holds a question.
+    # Where headings are the questions, a bold one belongs to an answer.
+    bold = sum(block.kind == "heading" and asks(block.text) for block in blocks) < 2
+    for block in _cut_at_labels(blocks):
+        question = ""
+        if block.kind == "start":
+            groups.append(False)
+        if block.kind == "start" or (block.kind == "end" and not groups.pop()):
+            continue
+        if block.kind == "heading":
+            under_faq = bool(NAMES_FAQ.search(block.text))
+        elif block.kind == "label":
+            question = block.text if asks(block.text) or plain or (everywhere and groups[-1:] == [True]) else ""
+            if question and groups:
+                groups[-1] = True
+        elif block.kind == "paragraph" and block.depth <= 1:
+            if found and found[-1].kind == "paragraph" and _NUMBER.fullmatch(found[-1].text) and block.bold:
+                block = replace(block, marker=found.pop().text)
+            question = _question(block, bold=bold and (everywhere or under_faq), plain=plain)
+        if not question:
+            found.append(block)
+            continue
+        # A bold line before a question names a group of them, unless it is all of the last answer.
+        if not any(before.rank and asks(before.text) for before in found[-2:-1]):
+            found[-1:] = with_bold_headings(found[-1:])
+        rank = BELOW_HEADINGS + (block.kind == "label")
+        found.append(replace(block, kind="heading", text=tidy(question), rank=rank))
+        if answer := block.text[len(question) :].strip():
+            found.append(TextBlock("paragraph", block.line, answer))
+    return found
+
+
+def _question(block: TextBlock, *, bold: bool, plain: bool) -> str:
+    """The question that a paragraph opens with, if any."""
+    first = block.text.partition("\n")[0]
+    if QUESTION_LABEL.match(first):
+        return first
+    if bold and block.bold:
+        numbered = not block.depth and _NUMBER.match(block.marker + first) and not _NUMBER.fullmatch(first)
+        if block.text[len(block.bold) :].startswith("?"):
+            return f"{block.bold}?"
+        if block.bold.endswith("?") or (block.bold == first and (asks(first) or numbered)):
+            return block.bold
+    return first if plain and first.endswith("?") and len(first) <= _LONGEST_QUESTION else ""
+
+
+def _cut_at_labels(blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
+    for block in blocks:
+        first, *rest = _BEFORE_LABEL.split(block.text) if block.kind == "paragraph" else [block.text]
+        yield replace(block, text=first, bold=block.bold[: len(first)]) if rest else block
+        yield from (TextBlock("paragraph", block.line, text) for text in rest)

@@ -1,0 +1,1 @@
+"""Reads terms with their definitions."""

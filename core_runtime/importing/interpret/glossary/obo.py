@@ -1,0 +1,163 @@
+"""Reads the terms of an OBO ontology."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.languages import is_language, language_code
+from core_runtime.importing.parse.markup import plain_line, tidy
+from core_runtime.importing.parse.obo_file import Stanza, bare, quotation, split_stanzas
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.workspace.text_files import decode_export, read_bytes
+
+_LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
+# These tags hold ids, not text.
+_IDS = frozenset(
+    (*_LINKS, "id", "alt_id", "xref", "relationship", "intersection_of", "union_of", "consider", "replaced_by")
+)
+_PART_OF = frozenset(("part_of", "part of", "BFO:0000050", "OBO_REL:part_of"))
+# With one of these qualifiers, a link holds only in some context, or says that there is no such link.
+_CONDITIONAL = re.compile(r'\b(?:gci_relation|gci_filler|all_only)\s*=|[cC]ardinality\s*=\s*"?0')
+_NOTE = re.compile(r"\(([^()]*\bexact\b[^()]*)\)$", re.IGNORECASE)
+_COLUMNS = {"term": "name", "definition": "def", "aliases": "EXACT synonyms", "domains": "namespace"}
+
+
+def read_obo(path: Path, options: Options) -> Reading:
+    text, encoding = decode_export(read_bytes(path), path)
+    header, *stanzas = split_stanzas(text)
+    terms = _joined([stanza for stanza in stanzas if stanza.kind in ("term", "instance")])
+    if not terms:
+        raise InputError(f"{path}:1: has no [Term] stanza. Check that it is an ontology in OBO format.")
+    ontology = _Ontology(header, stanzas, language_code(options.language))
+    records = [ontology.record(term) for term in terms]
+    for stanza in (header, *(one for one in stanzas if one.kind not in ("term", "instance"))):
+        ontology.leave_out(stanza, "the header, or a stanza that is not a term")
+    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(ontology.warnings), left_out=ontology.left_out)
+
+
+def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
+    """Merge the stanzas that share an id, since they describe one term."""
+    terms: dict[str | int, Stanza] = {}
+    for stanza in stanzas:
+        if (first := terms.setdefault(stanza.one("id") or stanza.line, stanza)) is not stanza:
+            first.unread += stanza.unread
+            for tag, values in stanza.clauses.items():
+                first.clauses.setdefault(tag, []).extend(values)
+    return list(terms.values())
+
+
+class _Ontology:
+    """Turns term stanzas into records, using the declarations elsewhere in the file."""
+
+    def __init__(self, header: Stanza, stanzas: Sequence[Stanza], language: str) -> None:
+        self._language, self._namespace = language, header.one("default-namespace")
+        self.warnings = [
+            Remark(header.line, name, "an imported ontology is never fetched, so its terms are left out")
+            for name in header.all("import")
+        ]
+        self.left_out: list[LeftOut] = []
+        self._synonym_types = {value.split()[0]: value for value in header.all("synonymtypedef")}
+        self._part_of = _PART_OF | {
+            stanza.one("id")
+            for stanza in stanzas
+            if stanza.kind == "typedef" and not _PART_OF.isdisjoint((stanza.one("name"), *stanza.all("xref")))
+        }
+        ids = {stanza.one("id") for stanza in stanzas}
+        self._current = {old: one.one("id") for one in stanzas for old in one.all("alt_id") if old not in ids}
+
+    def record(self, term: Stanza) -> Record:
+        name, term_id = term.one("name"), term.one("id")
+        if term.one("is_obsolete").lower() == "true":
+            successors = " and ".join(term.all("replaced_by"))
+            reason = f"obsolete, replaced by {successors}" if successors else "obsolete"
+            self.leave_out(term, "an obsolete term")
+            return Record(term.line, name or term_id, id=term_id, skip=reason)
+        self.leave_out(term)
+        self.warnings += [
+            Remark(line, name, "this line is not 'tag: value', so it was left out") for line, _ in term.unread
+        ]
+        synonyms = list(self._synonyms(term))
+        namespace = term.one("namespace") or self._namespace
+        return Record(
+            term.line,
+            name or term_id,
+            next((plain_line(text) if "</" in text else text for text, _ in self._quotations(term, "def")), ""),
+            id=term_id,
+            plural=next((text for text, is_plural in synonyms if is_plural and _inflects(text, name)), ""),
+            aliases=tuple(text for text, _ in synonyms),
+            domains=tuple(filter(None, [tidy(namespace.replace("_", " "))])),
+            links=tuple(dict.fromkeys(self._links(term))),
+            skip="" if name else "no name",
+            is_concept=True,
+        )
+
+    def leave_out(self, stanza: Stanza, reason: str = "") -> None:
+        """Note the text of all a stanza's clauses, given a reason, or else of those that a record has no place for."""
+        self.left_out += [LeftOut(line, text, "a line that is not 'tag: value'") for line, text in stanza.unread]
+        for tag, values in stanza.clauses.items():
+            if tag in _IDS or (not reason and tag in ("synonym", "exact_synonym")):
+                continue
+            is_read = not reason and tag in ("name", "def", "namespace")
+            why = reason or (f"a further {tag}" if is_read else f"the tag {tag} is not imported")
+            for value in values[is_read:]:
+                self.left_out.append(
+                    LeftOut(stanza.line, found[0] if (found := quotation(value)) else bare(value), why)
+                )
+
+    def _quotations(self, term: Stanza, tag: str) -> Iterator[tuple[str, list[str]]]:
+        for value in term.written(tag):
+            if found := quotation(value):
+                yield found
+            else:
+                reason = f"a {tag} is not inside double quotes, so it was left out"
+                self.warnings.append(Remark(term.line, term.one("name"), reason))
+                self.left_out.append(LeftOut(term.line, bare(value), "not inside double quotes"))
+
+    def _synonyms(self, term: Stanza) -> Iterator[tuple[str, bool]]:
+        """Each exact synonym in the language, and whether it is marked as a plural."""
+        older = [(text, ["EXACT", *words]) for text, words in self._quotations(term, "exact_synonym")]
+        for text, words in (*self._quotations(term, "synonym"), *older):
+            # A synonym with no scope of its own has that of its type.
+            if words and words[0] in self._synonym_types:
+                words = [self._synonym_types[words[0]].split()[-1], *words]
+            if "EXACT" not in words[:1]:
+                self.left_out.append(LeftOut(term.line, text, "a synonym that is not exact"))
+                continue
+            written = text
+            described = " ".join(self._synonym_types.get(word, word) for word in words[1:])
+            # Some ontologies repeat the scope and the type in the text: "leaves (exact, plural)".
+            if note := _NOTE.search(text):
+                text, described = text[: note.start()], f"{described} {note[1]}"
+            marks = re.findall(r"[^\W\d_]{4,}", described.lower())
+            languages = {language_code(mark) for mark in marks if is_language(mark)}
+            if (text := tidy(html.unescape(text) if "&#" in text else text)) and languages <= {self._language}:
+                yield text, "plural" in marks or "OMO:0003004" in words
+                if note:
+                    self.left_out.append(LeftOut(term.line, note[0], "a synonym's note of its scope"))
+            else:
+                self.left_out.append(LeftOut(term.line, written, "in another language"))
+
+    def _links(self, term: Stanza) -> Iterator[Link]:
+        for tag in (*_LINKS, "relationship", "intersection_of"):
+            for value in term.written(tag):
+                words = [] if _CONDITIONAL.search(value) else bare(value).split()
+                if words and tag in _LINKS:
+                    yield self._link(_LINKS[tag], words[0])
+                elif len(words) == 1 and tag == "intersection_of":
+                    yield self._link("is_a", words[0])
+                elif len(words) == 2 and words[0] in self._part_of:
+                    yield self._link("part_of", words[1])
+
+    def _link(self, relation: str, target: str) -> Link:
+        return Link(relation, self._current.get(target, target))
+
+
+def _inflects(plural: str, name: str) -> bool:
+    """Whether a plural is the name's own, and not that of one of its synonyms."""
+    words, others = name.lower().split(), plural.lower().split()
+    if len(words) != len(others):
+        return False
+    changed = [(word, other) for word, other in zip(words, others, strict=True) if word != other]
+    return len(changed) == 1 and changed[0][1].startswith(changed[0][0][: max(3, len(changed[0][0]) - 2)])

@@ -1,0 +1,225 @@
+"""Reads Markdown: a folder with a page for each term, or one page."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from core_runtime import limits
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import best_for, header_key, is_short_form, role_of
+from core_runtime.importing.interpret.glossary.entry_sections import PageItem, with_passages, written
+from core_runtime.importing.interpret.glossary.lists import defined
+from core_runtime.importing.interpret.glossary.outline import (
+    NO_TERM,
+    OutlineSection,
+    defining_blocks,
+    first_question,
+    glossary_items,
+    is_essay,
+    names_collection,
+    opens_by_defining,
+    outline,
+    with_other_sections,
+)
+from core_runtime.importing.interpret.grids import read_source
+from core_runtime.importing.interpret.held_pages import page_held_back
+from core_runtime.importing.interpret.items import Fields, FoundItems, Item, read_items
+from core_runtime.importing.interpret.objects import flattened, value_of
+from core_runtime.importing.interpret.questions import NOT_A_GLOSSARY, is_question
+from core_runtime.importing.interpret.unread_nodes import unread
+from core_runtime.importing.parse.front_matter import Page, parse_page
+from core_runtime.importing.parse.markup import plain_line
+from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark
+
+SUFFIXES = (".md", ".markdown", ".mdx", ".qmd")
+_NOT_TERMS = {
+    **dict.fromkeys(("index", "toc", "summary", "sidebar"), "an index page"),
+    **dict.fromkeys(("template", "termtemplate", "templates", "archetypes"), "a template"),
+    **dict.fromkeys(closed("readme license licence contributing changelog codeofconduct"), "a page about the folder"),
+}
+_MOST_LABELLED_LINES = 5
+_DEFINING_KEYS = closed("definition def meaning gloss")
+_SUMMARY_KEYS = ("shortdescription", "description", "summary", "abstract", "excerpt")
+
+
+def read_page(path: Path, options: Options) -> Reading:
+    text, encoding = read_source(path)
+    page = parse_page(text, path)
+    top = outline(page.blocks)
+    found, left_out = _listing(page, top, options)
+    title = _title(page, top, options)
+    if question := first_question(top, title):
+        raise InputError(f"{path}:{question.line}: {NOT_A_GLOSSARY}.")
+    listed = [item for item in found.items if not item.skip]
+    only_asks = bool(top.sections) and all(is_question(plain_line(item.term)) for item in listed)
+    # A page that defines its title may go on with a few labelled lines, such as "**Exception:** ...".
+    one_entry = not top.sections and opens_by_defining(top, title) and len(listed) <= _MOST_LABELLED_LINES
+    if title and not names_collection(title) and (not listed or only_asks or one_entry or is_essay(top)):
+        found, left_out = _found([_essay(page, top, path.stem, options)], []), []
+    found.warnings += page.warnings
+    reading = with_passages(read_items(found, path, options), found.items, _name(path.name))
+    return replace(reading, encoding=encoding, left_out=(*reading.left_out, *left_out, *page.left_out))
+
+
+def read_pages(folder: Path, options: Options) -> Reading:
+    paths = sorted(_pages_in(folder, 1), key=lambda path: path.parts)
+    if not paths:
+        raise InputError(f"{folder}: holds no Markdown page ({SUFFIXES[0]}). Name the glossary's own file or folder.")
+    items: list[Item] = []
+    warnings: list[Remark] = []
+    left_out: list[LeftOut] = []
+    skipped_pages = dict.fromkeys(_other_files(folder), "a file that is not Markdown, in a glossary of Markdown pages")
+    encodings = set()
+    unkept: list[LeftOut]
+    for path in paths:
+        part = _name(path.relative_to(folder).as_posix())
+        try:
+            text, encoding = read_source(path)
+            encodings.add(encoding)
+            if held := page_held_back(path, folder, options):
+                found, unkept = FoundItems([Item(1, term=Path(part).stem, skip=held)]), []
+            else:
+                found, unkept = _page_items(parse_page(text, path), Path(part), options)
+        except InputError as error:
+            line, _, cause = str(error).removeprefix(f"{path}:").partition(" ")
+            found, unkept = FoundItems([Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))]), []
+        if type(first := found.items[0]) is Item and len(found.items) == 1:
+            skipped_pages[part] = f"a skipped page ({first.skip if first.term else 'it cannot be read'})"
+        source = f"{_name(folder.resolve().name)}/{part}"
+        warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.warnings]
+        left_out += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in unkept]
+        items += [replace(item, part=part, source=source) for item in found.items]
+    reading = with_passages(read_items(_found(items, warnings), folder, options), items)
+    # The text of a skipped page is counted from the page itself.
+    own = [one for one in reading.left_out if not isinstance(one.line, Line) or one.line.part not in skipped_pages]
+    encoding = ", ".join(sorted(encodings)) or "utf-8"
+    return replace(reading, encoding=encoding, left_out=(*own, *left_out), skipped_pages=skipped_pages)
+
+
+def _other_files(folder: Path) -> Iterator[str]:
+    return (
+        _name(one.relative_to(folder).as_posix()) for one in folder.rglob("*") if one.suffix.lower() not in SUFFIXES
+    )
+
+
+def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:
+    layout = {"term": "each page's title", "definition": "each page's defining text"}
+    return FoundItems(items, layout=layout, warnings=warnings)
+
+
+def _name(text: str) -> str:
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+
+
+def _pages_in(folder: Path, depth: int) -> Iterator[Path]:
+    if depth > limits.NESTING:
+        raise InputError(f"{folder}: nested past the limit of {limits.NESTING} levels. Flatten it.")
+    try:
+        paths = [path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX", "node_modules"))]
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from error
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            yield from _pages_in(path, depth + 1)
+        elif path.suffix.lower() in SUFFIXES and (path.is_file() or not path.exists()):
+            yield path
+
+
+def _page_items(page: Page, part: Path, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+    """A page's items and the text that is in none of them. A page that is skipped whole gives one bare `Item`."""
+    # A page bundle, `weir/index.md`, is named by its folder.
+    name = part.parent if part.stem.lower() == "index" and part.parent.name else part.with_suffix("")
+    top = outline(page.blocks)
+    item = _essay(page, top, name.name, options)
+    title = plain_line(item.term)
+    if reason := _not_a_term(item, name):
+        return FoundItems([Item(1, term=title, skip=reason)]), []
+    if question := first_question(top, title):
+        return FoundItems([Item(question.line, term=title, skip=NOT_A_GLOSSARY)]), []
+    if names_collection(title) or len(title) == 1:
+        listed, left_out = _listing(page, top, options)
+        if any(not entry.skip for entry in listed.items) and not (top.sections and is_essay(top)):
+            return replace(listed, warnings=[*listed.warnings, *page.warnings]), [*left_out, *page.left_out]
+    if not item.definition and not any(role_of(key, options) == "definition" and text for key, text in item.fields):
+        reason = "no section defines it" if item.passages else "an empty page"
+        return FoundItems([Item(1, term=title, skip=reason)]), []
+    return FoundItems([replace(item, id=name.as_posix())], warnings=page.warnings), page.left_out
+
+
+def _listing(page: Page, top: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+    """A page of many terms, and the text that is in none of them."""
+    found, left_out = glossary_items(top, options)
+    return found, [*left_out, *written(top.above, NO_TERM), *_front_matter_besides(page, [], [], options)]
+
+
+def _front_matter_besides(page: Page, fields: Fields, texts: list[str], options: Options) -> list[LeftOut]:
+    return [replace(one, reason="front matter") for one in unread(page.front, [fields], texts, options)]
+
+
+def _not_a_term(item: Item, name: Path) -> str:
+    """The reason to skip a page such as an index or README, or "". A page that defines its own name is kept."""
+    title = plain_line(item.term)
+    defines = re.match(rf"(?:(?:an?|the) )?{re.escape(title)} (?:is|are)\b|an? ", plain_line(item.definition), re.I)
+    if defines and header_key(title) == name.name.lower() and name.name.islower():
+        return ""
+    if not {"_templates", "archetypes"}.isdisjoint(name.parts[:-1]):
+        return "a template"
+    if title.startswith("{{") or (name.name.startswith("_") and "template" in name.name.lower()):
+        return "a template"
+    return _NOT_TERMS.get(header_key(name.name), "")
+
+
+def _fields(page: Page, options: Options) -> Fields:
+    return [(key.text, value_of(value, options)) for key, value in flattened(page.front, options)[0].pairs]
+
+
+def _title(page: Page, top: OutlineSection, options: Options) -> str:
+    named = {key: text for key, text in _fields(page, options) if text and isinstance(text, str)}
+    key = best_for("term", [key for key in named if options.term or not is_short_form(key)], options)
+    return named[key] if key else top.heading
+
+
+def _essay(page: Page, top: OutlineSection, name: str, options: Options) -> PageItem:
+    """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
+    fields = _fields(page, options)
+    title = _title(page, top, options)
+    unkept = written(top.above, "text above the page's title")
+    headings = [top]
+    if (
+        len(top.sections) == 1
+        and not top.blocks
+        and (not title or header_key(top.sections[0].title) == header_key(title))
+    ):
+        top = top.sections[0]
+        headings.append(top)
+    term = title or top.heading or re.sub(r"[-_]+", " ", name)
+    blocks = defining_blocks(top, term)
+    item = defined(1, term, blocks, options)
+    texts = {header_key(key): text if isinstance(text, str) else "\n".join(text) for key, text in fields}
+    stated = next((texts[key] for key in sorted(_DEFINING_KEYS) if texts.get(key)), "")
+    summary = next((texts[key] for key in _SUMMARY_KEYS if texts.get(key)), "")
+    flagged = {header_key(flag) for flag in (options.term, options.definition) if flag}
+    kept: Fields = []
+    for key, value in fields:
+        role = role_of(key, options)
+        if role == "aliases" or header_key(key) in flagged or is_short_form(key):
+            # Site generators list a page's old addresses as its aliases.
+            values = (value,) if isinstance(value, str) else value
+            kept.append((key, value if "/" not in "".join(values) else tuple(v for v in values if not _is_path(v))))
+        elif role not in ("term", "definition", "url"):
+            kept.append((key, value))
+    definition = stated or item.definition or summary
+    unkept += _front_matter_besides(page, kept, [term, definition], options)
+    repeats = [one for one in headings if one.heading and (title or one is not top)]
+    unkept += (LeftOut(one.line, one.title, "a heading beside the front matter's title") for one in repeats)
+    item = replace(item, fields=[*kept, *item.fields], definition=definition)
+    item = replace(item, unkept=(*item.unkept, *unkept))
+    replaced = stated or any(text for key, text in kept if role_of(key, options) == "definition")
+    return with_other_sections(item, top, [] if replaced else blocks)
+
+
+def _is_path(text: str) -> bool:
+    return text.startswith(("/", "../", "./")) or text.endswith(("/", ".html"))

@@ -1,0 +1,239 @@
+"""Reads a TBX termbase, in the 2008 (`martif`) or the 2019 (`tbx`) form. No DTD or entity is ever read."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.parsers import expat
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from core_runtime import limits
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.languages import language_code
+from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.tree import too_deep
+from core_runtime.importing.parse.xml_file import declared_encoding
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.workspace.text_files import decode, read_bytes
+
+_ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_ENTRIES, _LANGUAGES, _TERMS = ("termEntry", "conceptEntry"), ("langSet", "langSec"), ("tig", "ntig", "termSec")
+_STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
+_RETIRED = re.compile(r"deprecated|superseded|obsolete|notRecommended|forbidden", re.IGNORECASE)
+_RELATIONS = {
+    "superordinateConceptGeneric": "is_a",
+    "broaderConceptGeneric": "is_a",
+    "superordinateConceptPartitive": "part_of",
+    "broaderConceptPartitive": "part_of",
+    "superordinateConcept": "broader",
+    "broaderConcept": "broader",
+}
+_READ = frozenset(("term", "definition", "subjectField", "context", "example", "partOfSpeech", *_STATUSES, *_RELATIONS))
+_COLUMNS = {"term": "term", "definition": "definition", "domains": "subjectField", "examples": "context"}
+_Data = dict[str, list[Element]]
+
+
+def is_termbase(path: Path) -> bool:
+    """Whether the root of an XML file is that of TBX."""
+    content = read_bytes(path)[: 1 << 16]
+    root = _ROOT.search(_COMMENT.sub("", content.decode(json.detect_encoding(content), "replace")))
+    return bool(root and root[1].lower() in ("martif", "tbx"))
+
+
+def read_tbx(path: Path, options: Options) -> Reading:
+    content = read_bytes(path)
+    text, encoding = decode(content, path, declared_encoding(content) or json.detect_encoding(content))
+    builder = _Builder(path)
+    root = builder.parse(text)
+    termbase = _Termbase(options.language, root.get(_LANGUAGE, ""))
+    records = [record for entry, line in builder.entries for record in termbase.records(entry, line)]
+    if not records:
+        raise InputError(f"{path}:1: has no termEntry or conceptEntry. Check that it is a termbase in TBX.")
+    left_out = [*termbase.left_out, *(LeftOut(1, text, "outside the termbase's entries") for text in _outside(root))]
+    unused = tuple(sorted(termbase.unused))
+    return Reading(records, _COLUMNS, unused, encoding, tuple(termbase.warnings), left_out=left_out)
+
+
+def _outside(element: Element) -> Iterator[str]:
+    """The text of the header and the back matter."""
+    if element.tag not in _ENTRIES:
+        yield from filter(str.strip, (element.text or "", *(child.tail or "" for child in element)))
+        for child in element:
+            yield from _outside(child)
+
+
+class _Builder:
+    """Builds the tree without namespaces, within the limits, and notes the line of each entry."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._tree, self._depth, self._count = path, TreeBuilder(), 0, 0
+        self.entries: list[tuple[Element, int]] = []
+        self.data, self.close = self._tree.data, self._tree.close
+        self._parser = DefusedXMLParser(target=self)
+        self._expat = self._parser.parser
+        # A default in the DOCTYPE would be copied to every element.
+        self._expat.specified_attributes = True
+
+    def parse(self, text: str) -> Element:
+        try:
+            self._parser.feed(text)
+            root: Element = self._parser.close()
+        except DefusedXmlException as error:
+            raise self._error("declares an XML entity, which is never read. Write its text in") from error
+        except ParseError as error:
+            cause = f"not well-formed XML ({expat.ErrorString(error.code)})"
+            raise InputError(f"{self._path}:{error.position[0]}: {cause}. Correct it there.") from error
+        return root
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth, self._count = self._depth + 1, self._count + 1
+        if self._depth > limits.NESTING:
+            raise too_deep(self._path, self._expat.CurrentLineNumber)
+        if self._count > limits.WORKBOOK_ELEMENTS:
+            raise self._error(f"past the limit of {limits.WORKBOOK_ELEMENTS:,} XML elements. Split it")
+        element = self._tree.start(tag.rpartition("}")[2], attributes)
+        if element.tag in _ENTRIES:
+            self.entries.append((element, self._expat.CurrentLineNumber))
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
+        self._tree.end(tag.rpartition("}")[2])
+
+    def _error(self, message: str) -> InputError:
+        return InputError(f"{self._path}:{self._expat.CurrentLineNumber}: {message}.")
+
+
+class _Termbase:
+    """The entries in one language. `unused` collects the kinds of data that were not imported."""
+
+    def __init__(self, language: str, working_language: str) -> None:
+        self._language, self._working_language = language.lower().replace("_", "-"), working_language
+        self.unused: set[str] = set()
+        self.warnings: list[Remark] = []
+        self.left_out: list[LeftOut] = []
+
+    def records(self, entry: Element, line: int) -> list[Record]:
+        records = list(self._records(entry, line))
+        self.left_out += (LeftOut(line, text, why) for text, why in self._unkept(entry, records) if text)
+        return records
+
+    def _unkept(self, entry: Element, records: Sequence[Record]) -> Iterator[tuple[str, str]]:
+        """The text of an entry that its records do not hold, with the reason."""
+        levels = [entry]
+        for section in (one for one in entry if one.tag in _LANGUAGES):
+            if self._is_wanted(_language_of(section, "")):
+                levels += [section, *(one for one in section if one.tag in _TERMS)]
+            else:
+                yield from ((text.strip(), "in another language") for text in section.itertext())
+        for level in levels:
+            data = self._data(level)
+            for kind, elements in data.items():
+                for text in map(_text, elements):
+                    if kind == "definition" and any(text in record.definition for record in records):
+                        continue
+                    if records[0].skip or (level.tag in _TERMS and _RETIRED.search(_status(data))):
+                        yield text, "a deprecated term, or a concept with no term in the language"
+                    elif kind == "definition":
+                        yield text, "a further definition, or one in another language"
+                    elif kind not in ("term", "subjectField", "context", "example"):
+                        yield text, f"{kind} is not imported as text"
+
+    def _records(self, entry: Element, line: int) -> Iterator[Record]:
+        """A record for the concept, or one for each definition if its terms have definitions of their own."""
+        entry_id = entry.get("id", "")
+        sections = [one for one in entry if one.tag in _LANGUAGES and self._is_wanted(_language_of(one, ""))]
+        sections.sort(key=lambda section: _language_of(section, "").lower() != self._language)
+        shared = [*map(self._data, sections), self._data(entry)]
+        terms = [self._data(one) for section in sections for one in section if one.tag in _TERMS]
+        terms = sorted(
+            (term for term in terms if _texts("term", term)), key=lambda term: "preferred" not in _status(term)
+        )
+        if not terms:
+            reason = f"no term in the language '{self._language}'. Add one, or choose with --language"
+            yield Record(line, entry_id, id=entry_id, skip=reason)
+            return
+        current = [term for term in terms if not _RETIRED.search(_status(term))]
+        if not current:
+            yield Record(line, _texts("term", terms[0])[0], id=entry_id, skip="deprecated")
+            return
+        for term in terms:
+            if _RETIRED.search(_status(term)):
+                self.warnings.append(Remark(line, _texts("term", term)[0], "a deprecated term, so it was left out"))
+
+        general = [*map(self._definition, shared[:-1]), self._definition(shared[-1], self._working_language)]
+        fallback = next(filter(None, [*general, *map(self._definition, (*current, *terms))]), "")
+        senses: dict[str, list[_Data]] = {}
+        for term in current:
+            senses.setdefault(self._definition(term) or fallback, []).append(term)
+        for text in dict.fromkeys(general):
+            if text and text not in senses:
+                reason = f"a further definition was left out: {quoted(text, 60)}"
+                self.warnings.append(Remark(line, _texts("term", current[0])[0], reason))
+        for number, (definition, named) in enumerate(senses.items(), start=1):
+            record = _record(line, definition, named, shared)
+            yield replace(record, id=f"{entry_id}_{number}" if entry_id and number > 1 else entry_id)
+
+    def _is_wanted(self, tag: str) -> bool:
+        return not tag or language_code(tag) == language_code(self._language)
+
+    def _definition(self, data: _Data, inherited: str = "") -> str:
+        wanted = (one for one in data.get("definition", ()) if self._is_wanted(_language_of(one, inherited)))
+        return "\n\n".join(filter(None, map(_text, wanted)))
+
+    def _data(self, level: Element) -> _Data:
+        """The data of an entry, a language or a term, by kind: the `type` of an element, or else its name."""
+        found: _Data = {}
+        pending = list(reversed(level))
+        while pending:
+            element = pending.pop()
+            if element.tag.endswith("Grp"):
+                pending += reversed(element)
+            elif element.tag not in (*_LANGUAGES, *_TERMS):
+                kind = element.tag if element.tag == "term" else element.get("type", element.tag)
+                found.setdefault(kind[:1].lower() + kind[1:], []).append(element)
+        self.unused |= found.keys() - _READ
+        return found
+
+
+def _record(line: int, definition: str, terms: Sequence[_Data], shared: Sequence[_Data]) -> Record:
+    name, *aliases = _texts("term", *terms)
+    pos = "".join(_texts("partOfSpeech", terms[0])[:1]).lower()
+    return Record(
+        line,
+        name,
+        definition,
+        pos=pos if pos in ("noun", "verb", "adjective", "adverb") else "",
+        aliases=tuple(aliases),
+        domains=tuple(_texts("subjectField", *shared, *terms)),
+        examples=(*_texts("context", *shared, *terms), *_texts("example", *shared, *terms)),
+        links=tuple(
+            Link(relation, element.get("target") or _text(element))
+            for kind, relation in _RELATIONS.items()
+            for data in shared
+            for element in data.get(kind, ())
+        ),
+        is_concept=True,
+    )
+
+
+def _language_of(element: Element, inherited: str) -> str:
+    return element.get(_LANGUAGE) or element.get("lang") or inherited
+
+
+def _status(term: _Data) -> str:
+    return " ".join(text for kind in _STATUSES for text in _texts(kind, term))
+
+
+def _texts(kind: str, *levels: _Data) -> list[str]:
+    return [text for data in levels for element in data.get(kind, ()) if (text := _text(element))]
+
+
+def _text(element: Element) -> str:
+    return tidy("".join(element.itertext()))

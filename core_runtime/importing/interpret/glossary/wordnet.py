@@ -1,0 +1,117 @@
+"""Reads the nouns of a WordNet database folder."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.glossary.sense_order import Ranking, common_first
+from core_runtime.importing.interpret.languages import language_code
+from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.workspace.text_files import decode_export, read_bytes
+
+_DATA, _INDEX = "data.noun", "index.noun"
+# WordNet's lexicographer files for nouns, used as domains. File 3, Tops, is not a domain and is left out.
+_LEXICOGRAPHER_FILES = """
+    act animal artifact attribute body cognition communication event feeling food group location motive object person
+    phenomenon plant possession process quantity relation shape state substance time
+"""
+_DOMAINS = {f"{number:02}": (name,) for number, name in enumerate(_LEXICOGRAPHER_FILES.split(), start=4)}
+_SYNSET = re.compile(r"([0-9]{8}) ([0-9]{2}) n ([0-9a-fA-F]{2}) ([^|]*)\|?(.*)")
+# A quotation inside a definition follows a word; an example follows punctuation.
+_EXAMPLES_START = re.compile(r'(?:[;:]|(?<=\))|[,;]? e\.g\.,?|(?<=[a-z]),(?= "[^"]*"(?:;|$))) ?(?=")')
+_EXAMPLE = re.compile(r'"([^"]+)(?:"|$)([^";]*)')
+_COUNT = re.compile(r"[0-9]{1,4}")
+_VERSION = re.compile(r"WordNet \d+(?:\.\d+)*")
+_COLUMNS = {"term": "first word", "definition": "gloss", "is_a": "hypernyms", "domains": "lexicographer file"}
+
+
+def database_in(path: Path) -> Path | None:
+    """The folder that holds the database, given that folder, the one above `dict`, or the file of nouns."""
+    folders = [path.parent] if path.name == _DATA else [path, path / "dict"]
+    return next((folder for folder in folders if (folder / _DATA).is_file()), None)
+
+
+def read_wordnet(path: Path, options: Options) -> Reading:
+    folder = database_in(path) or path
+    if language_code(options.language) != "en":
+        raise InputError(f"{folder}: a WordNet database is in English. Leave out --language.")
+    lines = _lines(folder / _DATA)
+    notice = " ".join(line for line in lines[:100] if line.startswith("  "))
+    title = found[0] if (found := _VERSION.search(notice)) else "WordNet"
+    records, left_out = [], []
+    for number, line in enumerate(lines, start=1):
+        if line.startswith("  "):
+            left_out.append(LeftOut(number, line, "the licence"))
+        elif line.strip():
+            records.append(_record(number, line, title, left_out))
+            if records[-1].skip:
+                left_out.append(LeftOut(number, line, "a damaged line"))
+    if not (folder / _INDEX).is_file():
+        warning = Remark(1, _INDEX, f"is missing, so a word's senses are in the order of {_DATA}")
+        return Reading(records, _COLUMNS, warnings=(warning,), left_out=left_out)
+    return Reading(common_first(records, _rankings(folder / _INDEX)), _COLUMNS, left_out=left_out)
+
+
+def _lines(path: Path) -> list[str]:
+    return decode_export(read_bytes(path), path)[0].split("\n")
+
+
+def _record(number: int, line: str, title: str, left_out: list[LeftOut]) -> Record:
+    malformed = f"not a noun synset. Restore this line of {_DATA}"
+    if not (found := _SYNSET.fullmatch(line)):
+        return Record(number, "", skip=malformed)
+    offset, file_number, count, rest, gloss = found.groups()
+    fields, end = rest.split(), 2 * int(count, 16)
+    words, pointers = [tidy(word.replace("_", " ")) for word in fields[:end:2]], fields[end + 1 :]
+    if not words or not all(words) or fields[end : end + 1] != [f"{len(pointers) // 4:03}"] or len(pointers) % 4:
+        return Record(number, "", id=f"{offset}-n", skip=malformed)
+    definition, examples, between = _split_gloss(tidy(gloss))
+    left_out += (LeftOut(number, text, "a word that joins examples") for text in between if text.strip(" ;:,.-"))
+    hypernyms = [pointers[at + 1] for at in range(0, len(pointers), 4) if pointers[at] in ("@", "@i")]
+    return Record(
+        number,
+        words[0],
+        definition,
+        id=f"{offset}-n",
+        source=f"{title}, {offset}-n",
+        pos="noun",
+        aliases=tuple(words[1:]),
+        domains=_DOMAINS.get(file_number, ()),
+        examples=examples,
+        links=tuple(Link("is_a", f"{hypernym}-n") for hypernym in hypernyms),
+        is_concept=True,
+    )
+
+
+def _split_gloss(gloss: str) -> tuple[str, tuple[str, ...], list[str]]:
+    """The definition, the examples, and what stands between them, such as "e.g."."""
+    for start in _EXAMPLES_START.finditer(gloss) if '"' in gloss else ():
+        definition = gloss[: start.start()]
+        if definition.count("(") <= definition.count(")") and not definition.count('"') % 2:
+            examples = (_example(*parts) for parts in _EXAMPLE.findall(gloss, start.end()))
+            joins = _EXAMPLE.sub(lambda one: "" if _is_remark(one[2]) else one[2], gloss[start.end() :])
+            return definition.rstrip(" ;:,"), tuple(filter(None, examples)), [start[0], *joins.split(";")]
+    return gloss.rstrip(" ;"), (), []
+
+
+def _is_remark(after: str) -> bool:
+    return len(after.strip(" -,:.")) > 3
+
+
+def _example(quotation: str, after: str) -> str:
+    """The author or the explanation that follows a quotation stays with it."""
+    quotation, after = quotation.strip(" ;"), after.strip(" -,:.")
+    return f"{quotation} ({after.removeprefix('(').removesuffix(')')})" if _is_remark(after) else quotation
+
+
+def _rankings(path: Path) -> Iterator[Ranking]:
+    for number, line in enumerate(_lines(path), start=1):
+        if not (fields := line.split()) or line.startswith("  "):
+            continue
+        count = int(fields[2]) if fields[2:] and _COUNT.fullmatch(fields[2]) else 0
+        if not 0 < count <= len(fields) - 6 or not _COUNT.fullmatch(fields[-count - 1]):
+            raise InputError(f"{path}:{number}: not a line of a WordNet index. Restore the file.")
+        if count > 1:
+            yield Ranking([f"{offset}-n" for offset in fields[-count:]], int(fields[-count - 1]))

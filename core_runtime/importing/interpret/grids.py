@@ -1,0 +1,214 @@
+"""Reads the rows of any table as a glossary, an FAQ or a table of attributes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import median_low
+
+from core_runtime.assistant.english.terms import term_key
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import RELATIONS, choose_columns, header_score, unkept_reasons
+from core_runtime.importing.interpret.faq.columns import heads_an_faq
+from core_runtime.importing.interpret.faq.rows import read_faq
+from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
+from core_runtime.importing.interpret.held_back import held_back
+from core_runtime.importing.interpret.table import read_attributes
+from core_runtime.importing.parse.grid import (
+    CellGrid,
+    RowCells,
+    cells_left_out,
+    language_reasons,
+    whole_row,
+    without_point_zero,
+)
+from core_runtime.importing.parse.grid import SourceRow as SourceRow
+from core_runtime.importing.parse.held_text import without_struck_text
+from core_runtime.importing.parse.links import link_addresses
+from core_runtime.importing.parse.markup import plain_line, plain_text, tidy
+from core_runtime.importing.records import Damage, LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.workspace.text_files import decode_export, read_bytes
+
+HEADER_ROWS = 30
+_MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
+_PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb", "noun phrase": "noun"}
+
+
+def read_source(path: Path) -> tuple[str, str]:
+    """A glossary's text, and the encoding that it was in."""
+    content = read_bytes(path)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(
+            f"{path}:1: this is a workbook or an archive, not text. Name it .xlsx, or save it as CSV UTF-8."
+        )
+    text, encoding = decode_export(content, path)
+    return text.removesuffix("\x1a"), encoding
+
+
+def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
+    """The index of the header row, below any titles, and its `header_score`."""
+    tops = [[tidy(cell) for cell in row.cells] for row in rows[:HEADER_ROWS]]
+    widths = {at: width for at, cells in enumerate(tops) if (width := sum(map(bool, cells))) > 1}
+    scores = {at: header_score(tops[at], options) + 4 * heads_an_faq(tops[at], options) for at in widths}
+    usual = median_low(widths.values() or [0])
+    # A title such as "Exported, 1 March" is narrower than the table. So is a header whose corner is empty.
+    wide = (at for at, width in widths.items() if width >= usual - bool(scores[at] or not tops[at][0]))
+    best = max(scores, key=scores.__getitem__, default=0)
+    # A later row needs more than one header word to win, since a glossary may define a term such as "name".
+    at = best if scores.get(best, 0) > 2 else next(wide, 0)
+    return at, scores.get(at, 0)
+
+
+def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool = False) -> Reading:
+    """Find the header row, tell what kind of table it heads, and read each row below it.
+
+    Pass `ragged` for a source such as a workbook, where an unquoted separator cannot shift cells. A row with extra
+    cells then gets a warning instead of being skipped.
+    """
+    if not rows:
+        raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
+    grid = grid_of(rows, path, options, ragged=ragged)
+    reading = read_grid(grid, options)
+    titles = [whole_row(row, "a title above the header") for row in rows[: -len(grid.rows) - 1]]
+    return replace(
+        reading,
+        warnings=(*reading.warnings, *_extra_cell_warnings(grid, reading, ragged=ragged)),
+        left_out=(*titles, *reading.left_out),
+    )
+
+
+def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> CellGrid:
+    """The header and the rows below it. A row that does not fit under the header is marked to be skipped."""
+    at, _ = find_header(rows, options)
+    names, body = [tidy(cell) for cell in rows[at].cells], rows[at + 1 :]
+    named, width = _named(names), _width(names, body)
+    reasons = (
+        (not ragged and _extra_cells_reason(row, named, width)) or _repeated_header_reason(row, named) for row in body
+    )
+    marked = [replace(row, skip=reason) if reason else row for row, reason in zip(body, reasons, strict=True)]
+    return CellGrid(path, rows[at].line, names, marked)
+
+
+def read_grid(grid: CellGrid, options: Options) -> Reading:
+    kind = options.kind or kind_of(grid, options)
+    read = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
+    reasons = (
+        held_back(zip(grid.names, row.cells, strict=False), options, of_a_thing=kind == "table") for row in grid.rows
+    )
+    rows = [replace(row, skip=held) if held else row for row, held in zip(grid.rows, reasons, strict=True)]
+    shown = [(row, []) if kind == "table" else without_struck_text(row) for row in rows]
+    reading = read(replace(grid, rows=[row for row, _ in shown]), options)
+    return replace(reading, left_out=(*reading.left_out, *(text for _, struck in shown for text in struck)))
+
+
+def _read_glossary(grid: CellGrid, options: Options) -> Reading:
+    columns = choose_columns(grid.names, options, grid.place)
+    reasons = unkept_reasons(grid.names, columns, options)
+    unused = grid.unused(columns)
+    return Reading(
+        records_of(grid.rows, columns, options),
+        grid.headers(columns),
+        unused,
+        advice=table_hint(unused, options),
+        left_out=[text for row in grid.rows for text in glossary_left_out(row, columns, reasons)],
+    )
+
+
+def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons: Sequence[str]) -> Iterator[LeftOut]:
+    """The text of a row that its record does not hold."""
+    yield from cells_left_out(row, reasons, columns.get("term", ()))
+    cells = RowCells(row, columns)
+    if (shown := cells.one("display name")) and term_key(shown) == term_key(plain_line(cells.written("term"))):
+        yield LeftOut(row.line, shown, "a display name that is the term itself")
+    for cell, reason in zip(row.cells, reasons, strict=False):
+        if not reason and (addresses := link_addresses(cell)):
+            yield LeftOut(row.line, "\n".join(addresses), "the address of a link or image")
+
+
+def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
+    """A record for each row, given the positions of the columns for each role."""
+    by_role = [RowCells(row, columns) for row in rows]
+    return [
+        _record(cells.row.line, cells, cells.row.skip or _skip_reason(cells) or foreign)
+        for cells, foreign in zip(by_role, language_reasons(by_role, options), strict=True)
+    ]
+
+
+def stated_record(line: int, term: str, definition: str) -> Record:
+    """The record for a term and a definition that are plain text already."""
+    return Record(line, term, definition, skip="deprecated" if _says_retired(term, definition) else "")
+
+
+def _record(line: int, cells: RowCells, skip: str) -> Record:
+    pos = cells.one("pos").lower().rstrip(".")
+    examples = plain_text(cells.written("examples")) if cells.one("examples") else ""
+    name, shown = plain_line(cells.written("term")), plain_line(cells.one("display name"))
+    term, *other_names = (shown, name) if shown and term_key(shown) != term_key(name) else (name,)
+    return Record(
+        line,
+        term=term,
+        definition=plain_text(cells.written("definition")) if cells.one("definition") else "",
+        id=without_point_zero(cells.one("id")),
+        url=cells.one("url"),
+        source=cells.one("source"),
+        pos=_PARTS_OF_SPEECH.get(pos, pos),
+        plural=cells.one("plural"),
+        aliases=(*filter(None, other_names), *cells.items("aliases", commas=True)),
+        domains=cells.items("domains", commas=True),
+        examples=tuple(example.removeprefix("- ") for example in examples.split("\n") if example),
+        links=tuple(
+            Link(relation, without_point_zero(target)) for relation in RELATIONS for target in cells.items(relation)
+        ),
+        skip=skip,
+    )
+
+
+def _named(names: Sequence[str]) -> list[str]:
+    """The headers up to the last that is not empty."""
+    return list(names[: max((at + 1 for at, name in enumerate(names) if name), default=0)])
+
+
+def _width(names: Sequence[str], body: Sequence[SourceRow]) -> int:
+    usual = Counter(len(row.cells) for row in body).most_common(1)
+    return max(len(names), usual[0][0] if usual else 0)
+
+
+def _extra_cell_warnings(grid: CellGrid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
+    most = len(_named(grid.names)) if ragged else _width(grid.names, grid.rows)
+    terms = {record.line: record.term for record in reading.records}
+    skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
+    for row in grid.rows:
+        if len(row.cells) > most and row.line not in skipped:
+            moved = (
+                f"{len(row.cells)} cells under {len(grid.names)} columns. The last are empty; check that none has moved"
+            )
+            reason = "a cell has no header above it, and was not read" if ragged else moved
+            yield Remark(row.line, terms.get(row.line, ""), reason)
+
+
+def _extra_cells_reason(row: SourceRow, names: list[str], width: int) -> str:
+    spills = any(map(str.strip, row.cells[len(names) :]))
+    # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
+    shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
+    if spills or shifted:
+        return Damage(
+            f"{len(row.cells)} cells under {len(names)} headers. "
+            "Put double quotes around text that holds the separator, or give the extra column a header"
+        )
+    return ""
+
+
+def _repeated_header_reason(row: SourceRow, names: list[str]) -> str:
+    if [tidy(cell).lower() for cell in row.cells[: len(names)]] == [name.lower() for name in names]:
+        return "repeats the header"
+    return ""
+
+
+def _skip_reason(cells: RowCells) -> str:
+    marked = _says_retired(tidy(cells.written("term")), tidy(cells.written("definition")))
+    return cells.error_reason("term", "definition") or ("deprecated" if marked else "")
+
+
+def _says_retired(term: str, definition: str) -> bool:
+    return bool(_MARKED_RETIRED.match(definition)) or term.lower().endswith(("(deprecated)", "(obsolete)"))

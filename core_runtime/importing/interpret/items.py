@@ -1,0 +1,197 @@
+"""Turns the items of JSON, YAML and Markdown into records. Field names get roles as table headers do."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import certain_role, choose_columns, header_key, unkept_reasons
+from core_runtime.importing.interpret.grids import glossary_left_out, records_of
+from core_runtime.importing.interpret.held_back import held_back
+from core_runtime.importing.parse.grid import SKIPPED, SourceRow
+from core_runtime.importing.parse.held_text import without_struck_text
+from core_runtime.importing.parse.markup import plain_line
+from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, place
+
+Value = str | tuple[str, ...]
+Fields = list[tuple[str, Value]]
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    """One entry as found in a file.
+
+    `fields` holds its keys and values as written. The other attributes come from the file's structure, such as a
+    heading or an enclosing key.
+    """
+
+    line: int
+    fields: Fields = field(default_factory=list)
+    term: str = ""
+    definition: str = ""
+    id: str = ""
+    aliases: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    under: tuple[str, "Item"] | None = None
+    """The relation to the item that this one is nested in."""
+    mention: bool = False
+    """True for a bare name in a list of children, which may be the id of another item."""
+    part: str = ""
+    source: str = ""
+    skip: str = ""
+
+
+@dataclass(slots=True)
+class FoundItems:
+    """A file's items, and in `unused` the keys outside them that were not read."""
+
+    items: list[Item] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+    layout: dict[str, str] = field(default_factory=dict)
+    """For the report: where terms or definitions came from when not from a field, such as "the keys"."""
+    warnings: list[Remark] = field(default_factory=list)
+    """The text that the reader left out."""
+    reshaped: list[str] = field(default_factory=list)
+    """The texts that were joined or divided to make a definition."""
+    headers: list[str] = field(default_factory=list)
+    """The headers, if the items are the rows of arrays."""
+
+    def skip(self, line: int, term: str, reason: str) -> None:
+        self.items.append(Item(line, term=term, skip=reason))
+
+
+def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
+    items = found.items
+    if not items:
+        raise InputError(
+            f"{path}:1: holds no terms. List each with its definition, or head a table 'term' and 'definition'."
+        )
+    names, column_of = _columns([item for item in items if not item.skip], options)
+    columns: dict[str, list[int]] = {}
+    if first := next((item for item in items if not item.skip), None):
+        given = [role for role in ("term", "definition") if role in found.layout]
+        always = [role for role in given if all(getattr(item, role) for item in items if item.fields and not item.skip)]
+        columns = choose_columns(names, options, place(path, first.line, first.part), optional=given, settled=always)
+    used = [position for positions in columns.values() for position in positions]
+    cell_of = {position: at for at, position in enumerate(used, start=2)}
+    by_role = {role: [cell_of[position] for position in positions] for role, positions in columns.items()}
+    for at, role in enumerate(("term", "definition")):
+        by_role[role] = [at, *by_role.get(role, ())]
+    rows, warnings = [], []
+    reasons = unkept_reasons(names, columns, options)
+    left_out: list[LeftOut] = []
+    for order, item in enumerate(items, start=1):
+        row, clashes = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
+        shown, struck = without_struck_text(row)
+        rows.append(replace(shown, skip=held) if (held := held_back(item.fields, options)) else shown)
+        left_out += (*struck, *glossary_left_out(shown, by_role, ["", "", *(reasons[position] for position in used)]))
+        left_out += _fields_left_out(row, item, column_of, cell_of, reasons)
+        warnings += [(order - 1, f"the key '{name}' is repeated. The last value is used") for name in clashes]
+    records = dict(zip(items, map(_with_item_context, items, records_of(rows, by_role, options)), strict=True))
+    chosen = {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()}
+    layout = {role: " or ".join(filter(None, (chosen.pop(role, ""), where))) for role, where in found.layout.items()}
+    return Reading(
+        _linked(records),
+        layout | chosen,
+        tuple(dict.fromkeys([*(name for at, name in enumerate(names) if at not in cell_of), *found.unused])),
+        warnings=(
+            *(Remark(rows[at].line, records[items[at]].term, reason) for at, reason in warnings),
+            *found.warnings,
+        ),
+        left_out=left_out,
+    )
+
+
+def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[str, int]]:
+    """The column names, and the column of each key.
+
+    Keys that clearly name the same role, such as `term` and `name`, share a column if no item has both.
+    """
+    holders: dict[str, set[Item]] = {}
+    spelled: dict[str, str] = {}
+    for item in items:
+        for name, _ in item.fields:
+            holders.setdefault(spelled.setdefault(header_key(name), name), set()).add(item)
+    names: list[str] = []
+    column_of: dict[str, int] = {}
+    firsts: dict[str, tuple[int, set[Item]]] = {}
+    for name, having in holders.items():
+        role = certain_role(name, options)
+        at, others = firsts.get(role, (len(names), set()))
+        if not others.isdisjoint(having):
+            at = len(names)
+        elif role:
+            firsts[role] = at, others | having
+        column_of[header_key(name)] = at
+        if at == len(names):
+            names.append(name)
+    return names, column_of
+
+
+def _row(
+    line: Line, item: Item, column_of: dict[str, int], cell_of: dict[int, int], by_role: dict[str, list[int]]
+) -> tuple[SourceRow, list[str]]:
+    """The item as a table row, and the keys that it repeats with different values.
+
+    The first two cells are the term and definition from the file's structure. A field that gives either empties that
+    cell.
+    """
+    cells = [item.term, item.definition, *[""] * len(cell_of)]
+    single = {at for role in ("term", "definition", "id") for at in by_role.get(role, ())}
+    lists, clashes = set(), []
+    for name, value in item.fields:
+        if (at := cell_of.get(column_of.get(header_key(name), -1))) is None or not value:
+            continue
+        if isinstance(value, tuple) and at not in single:
+            lists.add(at)
+        text = value if isinstance(value, str) else value[0] if at in single else "\n".join(value)
+        if at in single and cells[at] not in ("", text):
+            clashes.append(name)
+        cells[at] = text if at in single or not cells[at] else f"{cells[at]}\n{text}"
+    for placed, *named in (by_role["term"], by_role["definition"]):
+        if any(cells[at].strip() for at in named):
+            cells[placed] = ""
+    return SourceRow(line, tuple(cells), frozenset(lists)), clashes
+
+
+def _fields_left_out(
+    row: SourceRow, item: Item, column_of: dict[str, int], cell_of: dict[int, int], reasons: list[str]
+) -> Iterator[LeftOut]:
+    """The text of an item that did not reach its row."""
+    replaced = "replaced by another value for the same key"
+    for name, value in item.fields:
+        column = column_of.get(header_key(name))
+        for text in (value,) if isinstance(value, str) else value:
+            if text.strip() and (column is None or column not in cell_of):
+                yield LeftOut(row.line, text, SKIPPED if column is None else reasons[column])
+            elif column in cell_of and text not in row.cells[cell_of[column]]:
+                yield LeftOut(row.line, text, replaced)
+    for text, cell in zip((item.term, item.definition), row.cells, strict=False):
+        if text and text not in row.cells and not cell:
+            yield LeftOut(row.line, text, replaced)
+
+
+def _with_item_context(item: Item, record: Record) -> Record:
+    return replace(
+        record,
+        id=record.id or item.id,
+        source=record.source or item.source,
+        aliases=(*record.aliases, *map(plain_line, item.aliases)),
+        domains=(*record.domains, *map(plain_line, item.domains)),
+        skip=item.skip or record.skip,
+    )
+
+
+def _linked(records: dict[Item, Record]) -> list[Record]:
+    """Link each nested item to its parent. A child given only as an id adds the link to the item with that id."""
+    by_id = {record.id: item for item, record in records.items() if record.id}
+    linked = dict(records)
+    for item, record in records.items():
+        if item.under:
+            relation, parent = item.under[0], records[item.under[1]]
+            child = by_id.get(record.term, item) if item.mention else item
+            if child is not item:
+                del linked[item]
+            if target := parent.id or parent.term:
+                linked[child] = replace(linked[child], links=(*linked[child].links, Link(relation, target)))
+    return list(linked.values())

@@ -1,0 +1,292 @@
+"""Finds the entries in a JSON or YAML tree, whichever of the ordinary shapes it has."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.nouns import is_acronym
+from core_runtime.importing.interpret.columns import certain_role, header_key, header_score, is_short_form, role_of
+from core_runtime.importing.interpret.data_frames import as_rows
+from core_runtime.importing.interpret.faq.columns import heads_an_faq
+from core_runtime.importing.interpret.items import FoundItems, Item
+from core_runtime.importing.interpret.objects import (
+    SENSES,
+    by_language,
+    fields_of,
+    flattened,
+    in_language,
+    is_language_key,
+    is_translation,
+    value_of,
+)
+from core_runtime.importing.parse.tree import List, Map, Node, Scalar
+from core_runtime.importing.records import Damage, Options
+
+WRAPPERS = closed(
+    "glossary terms entries items data definitions concepts records results rows words acronyms abbreviations "
+    "vocabulary dictionary lexicon glossaryterms hasdefinedterm @graph sections groups nodes taxonomy"
+)
+METADATA_KEYS = closed(
+    "meta metadata info defaults config settings authors contributors license licence links @context categories tags "
+    "sources"
+)
+FILE_FIELDS = closed("title name description version author language updated date")
+_CHILDREN = {
+    **dict.fromkeys(("children", "subtypes", "subclasses", "subterms", "kinds", "hyponyms"), "is_a"),
+    **dict.fromkeys(("narrower", "narrowerterms", "skos:narrower", "subcategories", "subtopics"), "broader"),
+    **dict.fromkeys(("parts", "haspart", "hasparts"), "part_of"),
+}
+_DEFINED = re.compile(r"([^:\n]{1,80}?)(?::| [-–—=])\s+(.+)", re.DOTALL)
+
+
+def find_items(tree: Node, options: Options) -> FoundItems:
+    finder = _Finder(options)
+    if isinstance(tree, Map) and finder.is_lone_entry(tree):
+        finder.entry(tree, Item(tree.line))
+    elif not isinstance(tree, Scalar):
+        finder.collection(tree, Item(tree.line))
+    return finder.found
+
+
+class _Finder:
+    """Walks a tree and collects its items in `found`.
+
+    Each method takes `context`, an item with what the enclosing nodes supply: domains, parent and key.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.found = FoundItems()
+
+    def collection(self, node: Node, context: Item) -> None:
+        if isinstance(node, List):
+            self._list(node, context)
+        elif isinstance(node, Map):
+            self._mapping(node, context)
+        elif not context.under and (found := _DEFINED.fullmatch(node.text)):
+            self.found.reshaped.append(node.text)
+            self._add(replace(context, line=node.line, term=found[1], definition=found[2]))
+        elif node.text:
+            self._add(replace(context, line=node.line, term=node.text, mention=bool(context.under)))
+
+    def entry(self, node: Map, context: Item) -> None:
+        """Add an item for each sense of one object, and then its children."""
+        node, foreign = flattened(node, self.options)
+        nested = [pair for pair in node.pairs if self._relation(*pair)]
+        keys = {key for key, _ in nested}
+        fields, senses = fields_of(Map(node.line, [pair for pair in node.pairs if pair[0] not in keys]), self.options)
+        if context.term and any(value and self._is_term_key(name) for name, value in fields):
+            aliases = (context.term,) if is_acronym(context.term) and context.term.isalpha() else ()
+            context = replace(context, id=context.term, term="", aliases=aliases)
+        if foreign:
+            said = next((value for key, value in fields if role_of(key, self.options) in ("term", "id")), "")
+            term = context.term or (said if isinstance(said, str) else "")
+            self.found.skip(node.line, term, f"has no text in the language '{self.options.language}'")
+            return
+        first = self._add(replace(context, fields=[*fields, *(senses[0] if senses else ())]))
+        shared = [pair for pair in fields if role_of(pair[0], self.options) != "id"]
+        for sense in senses[1:]:
+            self._add(replace(context, id="", fields=[*shared, *sense]))
+        for key, value in nested:
+            self.collection(value, Item(value.line, domains=context.domains, under=(self._relation(key, value), first)))
+
+    def is_lone_entry(self, node: Map) -> bool:
+        """Whether a whole file is one entry, and not a mapping that happens to define "name"."""
+        roles = [self._role(key) or _CHILDREN.get(header_key(key.text)) for key, _ in node.pairs]
+        names = [value for key, value in node.pairs if self._role(key) == "term"]
+        short = any(isinstance(name, Scalar) and len(name.text.split()) < 6 and name.text[-1:] != "." for name in names)
+        only_fields = 2 * sum(map(bool, roles)) > len(roles) or any(
+            header_key(k.text) in _CHILDREN for k, _ in node.pairs
+        )
+        return short and only_fields and not any(self._is_wrapper(*pair) for pair in node.pairs)
+
+    def _add(self, item: Item) -> Item:
+        if item.term and not item.mention:
+            self.found.layout.setdefault("term", "the keys")
+        if item.definition or (item.term and not item.fields and not item.mention):
+            self.found.layout.setdefault("definition", "the values")
+        self.found.items.append(item)
+        return item
+
+    def _list(self, node: List, context: Item) -> None:
+        rows = [member for member in node.members if isinstance(member, List)]
+        if rows and len(rows) == len(node.members) and all(isinstance(c, Scalar) for row in rows for c in row.members):
+            self._table(rows, context)
+            return
+        alike = self._share_keys(node.members)
+        for member in node.members:
+            if isinstance(member, Map) and not self._is_group(member) and (alike or self._is_object(member)):
+                self.entry(member, replace(context, line=member.line))
+            elif isinstance(member, Map) and self._is_group(member) and len(title := self._title(member)) > 1:
+                self.collection(member, replace(context, domains=(*context.domains, title)))
+            else:
+                self.collection(member, context)
+
+    def _table(self, rows: list[List], context: Item) -> None:
+        """Add an item for each row. The first row is a header, unless the rows are plain term and definition pairs."""
+        texts = [[cell.text for cell in row.members if isinstance(cell, Scalar)] for row in rows]
+        headed = header_score(texts[0], self.options) > 2 or len(texts[0]) != 2
+        headed = headed or heads_an_faq(texts[0], self.options) or self.options.kind == "table"
+        names = texts[0] if headed else ["term", "definition"]
+        self.found.headers += names
+        for row, cells in zip(rows[headed:], texts[headed:], strict=True):
+            skip = Damage(f"{len(cells)} cells under {len(names)} headers") if any(cells[len(names) :]) else ""
+            self._add(replace(context, line=row.line, fields=list(zip(names, cells, strict=False)), skip=skip))
+
+    def _mapping(self, node: Map, context: Item) -> None:
+        if rows := as_rows(node, self.options):
+            self._table(rows, context)
+            return
+        wanted = in_language(node, self.options) if by_language(node, self.options) else None
+        if wanted and not isinstance(wanted, Scalar) and not self._is_entry(wanted):
+            self.found.unused += [key.text for key, value in node.pairs if value is not wanted]
+            self.collection(wanted, context)
+            return
+        if not wanted and len(node.pairs) > 1 and all(self._is_foreign(*pair) for pair in node.pairs):
+            self.found.skip(node.line, "", f"has no text in the language '{self.options.language}'. Pass --language")
+            return
+        maps = [value for _, value in node.pairs if isinstance(value, Map)]
+        alike = self._share_keys(maps) or 2 * sum(map(self._is_entry, maps)) > max(len(maps), 2)
+        wrapped = [value for key, value in node.pairs if self._is_wrapper(key, value) and not alike]
+        listed = any(isinstance(value, List) and self._holds_entries(value) for _, value in node.pairs)
+        groups = sum(
+            self._holds_entries(value) for key, value in node.pairs if header_key(key.text) not in METADATA_KEYS
+        )
+        headed = groups and all(
+            header_key(key.text) in FILE_FIELDS for key, value in node.pairs if isinstance(value, Scalar)
+        )
+        explicit = not alike and (bool(wrapped) or any(self._defines(value) for _, value in node.pairs))
+        for key, value in node.pairs:
+            here = replace(context, line=key.line, term=key.text)
+            about = header_key(key.text) in METADATA_KEYS and (wrapped or (listed and not self._defines(value)))
+            about = about and not self._is_wrapper(key, value)
+            about = about or (header_key(key.text) in ("meta", "metadata") and groups > 0 and not alike)
+            about = about or (explicit and not self._is_wrapper(key, value) and self._is_settings(value))
+            if about or (isinstance(value, Scalar) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
+                self.found.unused.append(key.text)
+            elif isinstance(value, Map) and alike and not self._is_group(value):
+                self._keyed(value, here)
+            elif self._holds_entries(value):
+                named = groups > 1 and len(key.text) > 1 and header_key(key.text) not in WRAPPERS
+                self.collection(value, replace(context, domains=(*context.domains, *[key.text] * named)))
+            elif wrapped or ((listed or headed) and isinstance(value, Scalar)):
+                self.found.unused.append(key.text)
+            else:
+                for sense in value.members or [Scalar(key.line, "")] if isinstance(value, List) else [value]:
+                    self._keyed(sense, here)
+
+    def _keyed(self, value: Node, context: Item) -> None:
+        """Add the item for a key that is a term. `value` is its definition, or an object of fields."""
+        translated = by_language(value, self.options) and isinstance(value, Map)
+        if isinstance(value, Map) and not (translated and all(isinstance(text, Scalar) for _, text in value.pairs)):
+            self.entry(value, context)
+        else:
+            text = value_of(value, self.options)
+            self.found.reshaped += () if isinstance(text, str) else text
+            self._add(replace(context, definition=text if isinstance(text, str) else "\n".join(text)))
+
+    def _relation(self, key: Scalar, value: Node) -> str:
+        """The relation from the entries under `key` to their parent object, or "" if they are not its children."""
+        return (
+            ""
+            if self._role(key)
+            else _CHILDREN.get(header_key(key.text), "broader" if self._is_wrapper(key, value) else "")
+        )
+
+    def _role(self, key: Scalar) -> str:
+        return role_of(key.text, self.options)
+
+    def _is_term_key(self, key: str) -> bool:
+        return role_of(key, self.options) == "term" and not is_short_form(key)
+
+    def _title(self, node: Map) -> str:
+        named = (v for key, v in node.pairs if self._is_term_key(key.text) or self._role(key) == "domains")
+        return next((title for value in named if isinstance(title := value_of(value, self.options), str)), "")
+
+    def _roles(self, node: Map) -> set[str]:
+        return {self._role(key) for key, _ in flattened(node, self.options)[0].pairs}
+
+    def _is_object(self, node: Map) -> bool:
+        """Whether a member of a list names its own term."""
+        if any(is_translation(*pair, self.options) for pair in node.pairs) and flattened(node, self.options)[1]:
+            return True
+        return "term" in self._roles(node) and (len(flattened(node, self.options)[0].pairs) > 1 or self._is_bare(node))
+
+    def _is_bare(self, node: Map) -> bool:
+        """`name: loaf` is an object, but `name: What a thing is called.` is a definition."""
+        return all(isinstance(v, Scalar) and len(v.text.split()) < 4 and v.text[-1:] != "." for _, v in node.pairs)
+
+    def _is_entry(self, node: Node) -> bool:
+        """Whether an object under a key describes one term."""
+        if not isinstance(node, Map) or self._is_group(node):
+            return False
+        if by_language(node, self.options) and all(isinstance(value, Scalar) for _, value in node.pairs):
+            return in_language(node, self.options) is not None
+        flat, foreign = flattened(node, self.options)
+        keys = [key.text for key, value in flat.pairs if not isinstance(value, Map) or by_language(value, self.options)]
+        known = sum(bool(role_of(key, self.options)) or header_key(key) in SENSES for key in keys)
+        known += sum(header_key(key.text) in _CHILDREN for key, _ in flat.pairs)
+        # A category may define "description" too, but then its other keys also hold prose.
+        texts = (value.text for key, value in flat.pairs if isinstance(value, Scalar) and not self._role(key))
+        prose = sum(text.count(" ") > 1 or text.endswith(".") for text in texts)
+        defines = any(certain_role(key, self.options) == "definition" for key in keys) and prose <= known
+        return foreign or defines or 2 * known > len(flat.pairs) or not flat.pairs
+
+    def _share_keys(self, nodes: Sequence[Node]) -> bool:
+        """Whether several objects have mostly the same keys, as the entries of one file do."""
+        maps = [node for node in nodes if isinstance(node, Map)]
+        uses = Counter(key for node in maps for key in {header_key(key.text) for key, _ in node.pairs})
+        shared = sum(count for count in uses.values() if count > 1 and 2 * count > len(maps))
+        return 2 * shared > uses.total()
+
+    def _is_group(self, node: Map) -> bool:
+        """Whether an object is a heading over entries, and not a term with a definition of its own."""
+        keys = {header_key(key.text) for key, _ in node.pairs}
+        if not keys.isdisjoint(("definition", "def")) and not keys.isdisjoint(("term", "name", "label")):
+            return False
+        lists = (value for key, value in node.pairs if header_key(key.text) not in _CHILDREN and not self._role(key))
+        described = any(self._role(key) == "definition" for key, _ in node.pairs)
+        return any(self._is_wrapper(*pair) for pair in node.pairs) or (not described and any(map(self._defines, lists)))
+
+    def _defines(self, node: Node) -> bool:
+        """Whether a list's first member has both a term and a definition."""
+        first = node.members[0] if isinstance(node, List) and node.members else None
+        return isinstance(first, Map) and self._roles(first) >= {"term", "definition"}
+
+    def _is_settings(self, node: Node) -> bool:
+        """Whether a value beside a file's entries holds no definition, as a list of owners or addresses does not."""
+        if isinstance(node, List):
+            return not self._holds_entries(node) and not self._has_definition(node)
+        return isinstance(node, Map) and not self._has_definition(node)
+
+    def _has_definition(self, node: Node) -> bool:
+        """Whether a key names a definition, or some text reads as one: a sentence or a phrase, and not a name."""
+        if isinstance(node, Scalar):
+            words = node.text.split()
+            phrase = len(words) > 2 and any(word.isalpha() and word.islower() for word in words)
+            return phrase or (len(words) > 1 and node.text.endswith("."))
+        if isinstance(node, List):
+            return any(map(self._has_definition, node.members))
+        return any(
+            self._role(key) == "definition" or is_acronym(key.text) or self._has_definition(value)
+            for key, value in node.pairs
+        )
+
+    def _is_foreign(self, key: Scalar, value: Node) -> bool:
+        return key.text.islower() and is_language_key(key.text, self.options) and self._holds_entries(value)
+
+    def _is_wrapper(self, key: Scalar, value: Node) -> bool:
+        if header_key(key.text) == "categories" and isinstance(value, List):
+            return any(isinstance(member, Map) and self._is_group(member) for member in value.members)
+        return header_key(key.text) in WRAPPERS and self._holds_entries(value)
+
+    def _holds_entries(self, node: Node) -> bool:
+        if isinstance(node, List):
+            return any(isinstance(member, List) or self._is_listed_entry(member) for member in node.members)
+        return isinstance(node, Map) and not self._is_entry(node)
+
+    def _is_listed_entry(self, node: Node) -> bool:
+        """Whether a list member is an entry or group of its own, rather than one sense of the enclosing term."""
+        return isinstance(node, Map) and (self._is_object(node) or not self._is_entry(node))

@@ -1,0 +1,148 @@
+"""Reads a table in which a row is a thing, and each of its cells an attribute."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import (
+    flagged_columns,
+    header_words,
+    is_foreign_header,
+    names_words,
+    rank_for,
+    role_of,
+)
+from core_runtime.importing.parse.grid import (
+    NO_HEADER,
+    NO_VALUE,
+    SPREADSHEET_ERRORS,
+    UNCALCULATED,
+    CellGrid,
+    RowCells,
+    SourceRow,
+    without_point_zero,
+)
+from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+
+_CODES = closed("id code sku symbol ticker iso ref no number")
+_LONGEST_NAME = 10
+"""In words."""
+
+
+def read_attributes(grid: CellGrid, options: Options) -> Reading:
+    """A record for each row. Its cells are kept as written."""
+    columns = flagged_columns(grid.names, options, grid.place)
+    name = name_column(grid, options)
+    if name is None:
+        headers = listed([quoted(header, 40) for header in grid.names[:20] if header])
+        raise InputError(f"{grid.place}: no column names the rows among {headers}. Choose one with --term COLUMN.")
+    others = {at: header for at, header in enumerate(grid.names) if header and at != name}
+
+    def best(role: str, worst: int) -> list[int]:
+        ranks = {at: rank for at, header in others.items() if (rank := rank_for(role, header, options)) is not None}
+        return sorted((at for at in ranks if ranks[at] <= worst), key=ranks.__getitem__)[:1]
+
+    aliases = [at for at, header in others.items() if _holds_aliases(header, options)]
+    columns = {"term": [name], "definition": best("definition", 3), "id": best("id", 0), "aliases": aliases} | columns
+    records = [_record(RowCells(row, columns), others) for row in grid.rows]
+    left_out = [text for row in grid.rows for text in _left_out(row, name, others)]
+    warnings = [
+        Remark(text.line, text.text, "a spreadsheet error, which is not imported. Correct the cell")
+        for text in left_out
+        if text.reason == NO_VALUE
+    ]
+    warnings += [
+        Remark(grid.line, header, f"heads {count} columns. Rename all but one, so that a question can choose")
+        for header, count in Counter(others.values()).items()
+        if count > 1
+    ]
+    shown = grid.headers(columns) | {"attributes": ", ".join(others.values())}
+    shown["term"] = shown["term"] or "the first column"
+    return Reading(records, shown, warnings=tuple(warnings), kind="table", left_out=left_out)
+
+
+def name_column(grid: CellGrid, options: Options) -> int | None:
+    """The column that names the rows: by `--term`, by its header, or else the first that holds distinct names."""
+    if flagged := flagged_columns(grid.names, options, grid.place).get("term"):
+        return flagged[0]
+    samples = {
+        at: cells
+        for at, header in enumerate(grid.names)
+        if (header or at == 0) and role_of(header, options) != "definition" and (cells := grid.sample(at))
+    }
+    fullest = max(map(len, samples.values()), default=0)
+    distinct = {at: len(set(cells)) / fullest for at, cells in samples.items()}
+    ranks = {at: rank for at in samples if (rank := rank_for("term", grid.names[at], options)) is not None}
+    # "Term" and "Label" may be a loan's or a record's, so they count only for their values.
+    wordy = [at for at in ranks if names_words(grid.names[at], options)]
+    ranks = {at: rank for at, rank in ranks.items() if at not in wordy}
+    # "Title" and "Brand name" may be attributes, and are if they repeat. An abbreviation always is.
+    if headed := [at for at, rank in ranks.items() if rank <= 2 or (rank <= 4 and distinct[at] > 0.8)]:
+        return min(headed, key=ranks.__getitem__)
+    own = [at for at in samples if not is_foreign_header(grid.names[at], options)]
+    names = [at for at in own if _are_names(samples[at])]
+    plain = [
+        at
+        for at in names
+        if at in wordy or not (role_of(grid.names[at], options) or _is_an_id(grid.names[at], options))
+    ]
+    choices = (
+        *(at for at in plain[:1] if distinct[at] > 0.8),
+        *(at for at in (*plain, *names) if distinct[at] == 1),
+        *(at for at in plain if distinct[at] >= 0.5),
+        *(at for at in own if distinct[at] == 1 and (grid.names[at] or options.kind)),
+    )
+    return next(iter(choices), None)
+
+
+def _are_names(cells: Sequence[str]) -> bool:
+    """Whether most cells are short, and start with a word rather than a number or a sign."""
+    names = sum(cell[0].isalpha() and len(cell.split()) <= _LONGEST_NAME and "://" not in cell for cell in cells)
+    return 2 * names > len(cells)
+
+
+def _is_an_id(header: str, options: Options) -> bool:
+    return not _CODES.isdisjoint(header_words(header, options)[-1:])
+
+
+def _holds_aliases(header: str, options: Options) -> bool:
+    return role_of(header, options) == "aliases" and header_words(header, options) != ("expansion",)
+
+
+def _shown(row: SourceRow, at: int) -> str:
+    """A cell without the space around it. The items of a list are divided by commas, or by lines if they hold any."""
+    text = row.cell(at).strip()
+    if text in SPREADSHEET_ERRORS or not tidy(text):
+        return ""
+    return text.replace("\n", ", ") if at in row.lists and "," not in text else text
+
+
+def _record(cells: RowCells, headers: dict[int, str]) -> Record:
+    row = cells.row
+    name = tidy(_shown(row, cells.columns["term"][0]))
+    attributes = tuple((header, value) for at, header in headers.items() if (value := _shown(row, at)))
+    lacking = "no name" if not name else "" if attributes else "no cell beside its name"
+    relations = [role for role in cells.columns if role not in ("term", "definition", "id", "aliases")]
+    return Record(
+        row.line,
+        name,
+        _shown(row, cells.columns["definition"][0]) if cells.one("definition") else "",
+        id=without_point_zero(cells.one("id")),
+        aliases=cells.items("aliases", commas=True),
+        domains=row.headings,
+        links=tuple(Link(role, without_point_zero(target)) for role in relations for target in cells.items(role)),
+        skip=row.skip or cells.error_reason("term") or lacking,
+        attributes=attributes,
+    )
+
+
+def _left_out(row: SourceRow, name: int, headers: dict[int, str]) -> list[LeftOut]:
+    return [
+        LeftOut(row.line, text, NO_VALUE if text in SPREADSHEET_ERRORS else NO_HEADER)
+        for at, cell in enumerate(row.cells)
+        if (text := cell.strip()) not in ("", UNCALCULATED)
+        and (text in SPREADSHEET_ERRORS or (at != name and at not in headers))
+    ]

@@ -1,0 +1,295 @@
+"""Finds the rows of an FAQ or of a table in a JSON or YAML tree."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from core_runtime import limits
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import header_key, rank_for, role_of
+from core_runtime.importing.interpret.data_frames import as_rows
+from core_runtime.importing.interpret.faq.columns import asks, faq_role
+from core_runtime.importing.interpret.items import Fields, Value
+from core_runtime.importing.interpret.objects import (
+    by_language,
+    in_language,
+    is_language_key,
+    is_other_language,
+    value_of,
+)
+from core_runtime.importing.interpret.questions import is_question
+from core_runtime.importing.interpret.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
+from core_runtime.importing.parse.grid import CellGrid, SourceRow
+from core_runtime.importing.parse.markup import plain_line, tidy
+from core_runtime.importing.parse.tree import List, Map, Node, Scalar
+from core_runtime.importing.records import Options
+
+_CELL_BYTES = 16
+CONTAINERS = WRAPPERS | closed(
+    "faq faqs questions qa qas qna q&a pairs mainentity haspart categories topics documents pages articles "
+    "attributes fields properties"
+)
+"""Keys that hold rows or fields without naming a group of them."""
+
+
+@dataclass(frozen=True, slots=True)
+class TreeRow:
+    line: int
+    fields: Fields
+    headings: tuple[str, ...] = ()
+    skip: str = ""
+
+
+def as_grid(rows: Sequence[TreeRow], path: Path) -> CellGrid:
+    """A column for each key. The values of a key that one row repeats are a list."""
+    names: dict[str, tuple[int, str]] = {}
+    for row in rows:
+        for name, _ in row.fields:
+            names.setdefault(header_key(name), (len(names), tidy(name)))
+    if len(rows) * len(names) * _CELL_BYTES > limits.FILE_BYTES:
+        cause = f"a cell for each key in each object comes to more than the limit of {limits.FILE_BYTES >> 20} MB"
+        raise InputError(f"{path}:{rows[0].line}: {cause}. Give the objects the same keys, or split the file.")
+    found = []
+    for row in rows:
+        values: dict[int, list[str]] = {}
+        for name, value in row.fields:
+            texts = [value] if isinstance(value, str) else [text.strip() for text in value]
+            values.setdefault(names[header_key(name)][0], []).extend(filter(None, texts))
+        cells = tuple("\n".join(values.get(at, ())) for at in range(max(values, default=-1) + 1))
+        lists = frozenset(at for at, texts in values.items() if len(texts) > 1)
+        found.append(
+            SourceRow(row.line, cells, lists, row.skip, headings=tuple(filter(None, map(plain_line, row.headings))))
+        )
+    return CellGrid(path, rows[0].line, [name for _, name in names.values()], found)
+
+
+def faq_rows(node: Node, options: Options, *, any_keys: bool = False) -> list[TreeRow]:
+    """Each object with a question, and each key that is one. With `any_keys`, a key need not look like a question."""
+    return list(_faq_rows(node, (), options, any_keys, top=True))
+
+
+def _faq_rows(
+    node: Node, headings: tuple[str, ...], options: Options, any_keys: bool, *, top: bool = False
+) -> Iterator[TreeRow]:
+    if isinstance(node, List):
+        members = [(member, list(_faq_rows(member, headings, options, any_keys))) for member in node.members]
+        keyed = any(_is_faq_object(member, options) for member, _ in members)
+        for member, rows in members:
+            # An object among questions that lacks its own is a row too, so that it is reported as skipped.
+            lacking = keyed and not rows and isinstance(member, Map) and _type(member) in ("", "Question")
+            yield from [_faq_row(member, headings, options)] if lacking and isinstance(member, Map) else rows
+    if not isinstance(node, Map) or (top and as_rows(node, options)):
+        return
+    if _is_faq_object(node, options):
+        yield _faq_row(node, headings, options)
+        return
+    pairs = _in_wanted_language(node, options)
+    own = [(key, value) for key, value in pairs if header_key(key.text) not in FILE_FIELDS]
+    answered = [(key, value) for key, value in own if _is_text(value, options) or _has_only_an_answer(value, options)]
+    keys_ask = any_keys or asks([key.text for key, _ in answered])
+    if not top and (title := _title(pairs, options)):
+        headings = (*headings, title)
+    asking = {id(key) for key, _ in answered} if keys_ask else set()
+    for key, value in pairs:
+        if id(key) in asking and isinstance(value, Map) and _has_only_an_answer(value, options):
+            yield TreeRow(key.line, [("question", key.text), *_faq_row(value, (), options).fields], headings)
+        elif id(key) in asking:
+            yield TreeRow(key.line, [("question", key.text), ("answer", value_of(value, options))], headings)
+        elif isinstance(value, Map) and _is_faq_object(value, options) and header_key(key.text) not in CONTAINERS:
+            row = _faq_row(value, headings, options)
+            has_id = any(faq_role(name, options) == "id" for name, _ in row.fields)
+            yield TreeRow(key.line, row.fields if has_id else [("id", key.text), *row.fields], headings)
+        elif header_key(key.text) not in ("meta", "metadata", "@context"):
+            yield from _faq_rows(value, _under(headings, key, value, options), options, any_keys)
+
+
+def _type(node: Map) -> str:
+    return next((value.text for key, value in node.pairs if key.text == "@type" and isinstance(value, Scalar)), "")
+
+
+def _is_text(node: Node, options: Options) -> bool:
+    """Whether a node is text, a list of texts, or a text for each language."""
+    if isinstance(node, Map):
+        return by_language(node, options) and all(isinstance(value, Scalar) for _, value in node.pairs)
+    return isinstance(node, Scalar) or all(isinstance(member, Scalar) for member in node.members)
+
+
+def _faq_roles(node: Map, options: Options) -> set[str]:
+    """The roles of the keys that hold text. `questions` has none where it holds objects with their own answers."""
+    return {
+        faq_role(key.text, options)
+        for key, value in _in_wanted_language(node, options)
+        if _is_text(value, options) or (value_of(value, options) and not _holds_answers(value, options))
+    }
+
+
+def _holds_answers(node: Node, options: Options) -> bool:
+    members = node.members if isinstance(node, List) else [node]
+    keys = [key.text for member in members if isinstance(member, Map) for key, _ in member.pairs]
+    return any(faq_role(key, options) == "answer" or is_question(key) for key in keys)
+
+
+def _is_faq_object(node: Node, options: Options) -> bool:
+    if not isinstance(node, Map):
+        return False
+    roles = _faq_roles(node, options)
+    if _type(node) == "Question" or roles >= {"question", "answer"}:
+        return True
+    if not all(_is_text(value, options) for _, value in node.pairs) and not roles >= {"term", "answer"}:
+        return False
+    titles = [value_of(value, options) for key, value in node.pairs if faq_role(key.text, options) == "term"]
+    titled = any(isinstance(title, str) and (options.kind or is_question(title)) for title in titles)
+    texts = [key for key, _ in node.pairs if header_key(key.text) in ("body", "content")]
+    return ("question" in roles or titled) and bool(texts or not roles.isdisjoint(("answer", "definition")))
+
+
+def _has_only_an_answer(node: Node, options: Options) -> bool:
+    return isinstance(node, Map) and "answer" in _faq_roles(node, options) and not _is_faq_object(node, options)
+
+
+def _faq_row(node: Map, headings: tuple[str, ...], options: Options) -> TreeRow:
+    pairs = _in_wanted_language(node, options)
+    names: dict[str, str] = {}
+    if _type(node):
+        # In schema.org, a question is its `name`, or else its `text`.
+        asked = "name" if any(key.text == "name" for key, _ in pairs) else "text"
+        names = {asked: "question", "acceptedAnswer": "answer"}
+    fields: Fields = []
+    for key, value in pairs:
+        name = names.get(key.text, key.text)
+        role = faq_role(name, options)
+        # One file may say `question` in one object and `questions` or `q` in the next.
+        plain = role in ("question", "answer") and header_key(name) in ("q", "a", "questions", "answers")
+        text = value_of(value, options)
+        if name != "@type":
+            name = role if plain and not (options.term or options.definition) else name
+            fields.append((name, text))
+    return TreeRow(node.line, fields, headings)
+
+
+def _in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Node]]:
+    """A mapping's pairs, with those under `--language` or `fields` lifted into it, and no other language's."""
+    wanted = in_language(node, options)
+    pairs: list[tuple[Scalar, Node]] = []
+    for key, value in node.pairs:
+        if isinstance(value, Map) and (value is wanted or key.text in ("attributes", "fields", "properties")):
+            pairs += value.pairs
+        elif isinstance(value, Scalar) or value is wanted or not is_language_key(key.text, options):
+            pairs.append((key, value))
+        elif wanted is None and not key.text.islower():
+            # A category such as "IT".
+            pairs.append((key, value))
+    return [
+        pair
+        for pair in pairs
+        if not (wanted and isinstance(pair[1], Map | List) and is_other_language(pair[0], node, options))
+    ]
+
+
+def _title(pairs: list[tuple[Scalar, Node]], options: Options) -> str:
+    """The name of an object that holds a group of rows."""
+    named = (value for key, value in pairs if faq_role(key.text, options) in ("headings", "term", "domains"))
+    return next(
+        (text for value in named if _is_text(value, options) and isinstance(text := value_of(value, options), str)), ""
+    )
+
+
+def _under(headings: tuple[str, ...], key: Scalar, value: Node, options: Options) -> tuple[str, ...]:
+    """The headings of the rows under a key, which is one more unless it only holds them."""
+    is_language = key.text.islower() and is_language_key(key.text, options)
+    titled = isinstance(value, Map) and _title(value.pairs, options)
+    return headings if header_key(key.text) in CONTAINERS or is_language or titled else (*headings, key.text)
+
+
+def is_mostly_faq(tree: Node, rows: Sequence[TreeRow], options: Options) -> bool:
+    """Whether a file's questions outnumber its definitions. A glossary may also define "question" and "answer"."""
+    texts = (text for _, value in rows[0].fields for text in ((value,) if isinstance(value, str) else value))
+    return (len(rows) > 1 or any(map(is_question, texts))) and len(rows) > _count_definitions(tree, options)
+
+
+def _count_definitions(node: Node, options: Options) -> int:
+    if isinstance(node, List):
+        return sum(_count_definitions(member, options) for member in node.members)
+    if isinstance(node, Scalar) or _is_faq_object(node, options) or _type(node):
+        return 0
+    if any(rank_for("definition", key.text, options) == 0 for key, _ in node.pairs):
+        # An entry's own questions do not make the file an FAQ.
+        return 1 + len(faq_rows(node, options))
+    texts = {key.text: value.text for key, value in node.pairs if isinstance(value, Scalar)}
+    if len(texts) == len(node.pairs) and {role_of(key, options) for key in texts} >= {"term", "definition"}:
+        return 1
+    keys = [key for key, text in texts.items() if " " in text and not faq_role(key, options)]
+    own = 0 if asks(keys) else len(keys)
+    return own + sum(_count_definitions(value, options) for _, value in _in_wanted_language(node, options))
+
+
+def table_rows(node: Node, options: Options, headings: tuple[str, ...] = ()) -> list[TreeRow]:
+    """Each object of a list, or each value of a mapping whose values share their keys, under any wrappers."""
+    if isinstance(node, Scalar):
+        return []
+    if isinstance(node, List):
+        rows = []
+        for member in node.members:
+            if isinstance(member, Map) and not _is_group(member, options):
+                rows.append(TreeRow(member.line, list(_attributes(member, "", options)), headings))
+            else:
+                title = _title(member.pairs, options) if isinstance(member, Map) else ""
+                rows += table_rows(member, options, (*headings, title) if title else headings)
+        return rows
+    pairs = [pair for pair in _in_wanted_language(node, options) if header_key(pair[0].text) not in METADATA_KEYS]
+    objects = [(key, value) for key, value in pairs if isinstance(value, Map) and _has_text(value, options)]
+    groups = {
+        key: table_rows(value, options, headings)
+        for key, value in pairs
+        if not (isinstance(value, Map) and _has_text(value, options))
+    }
+    groups = {key: rows for key, rows in groups.items() if rows}
+    if len(objects) > sum(map(len, groups.values())):
+        return [_keyed_row(key, value, headings, options) for key, value in objects]
+    keys = {key: {name for row in rows for name, _ in row.fields} for key, rows in groups.items()}
+    largest = max(groups, key=lambda key: len(groups[key]), default=None)
+    alike = [key for key in groups if largest and 2 * len(keys[key] & keys[largest]) > len(keys[key])]
+    return [
+        TreeRow(row.line, row.fields, (*headings, *[key.text] * (len(alike) > 1), *row.headings[len(headings) :]))
+        for key in alike
+        for row in groups[key]
+    ]
+
+
+def _has_text(node: Map, options: Options) -> bool:
+    """Whether a mapping has values of its own, and does not only hold others."""
+    return any(_is_text(value, options) for _, value in _in_wanted_language(node, options)) and not _is_group(
+        node, options
+    )
+
+
+def _is_group(node: Map, options: Options) -> bool:
+    """Whether an object is only a title over a list of objects."""
+    lists = [value for _, value in node.pairs if isinstance(value, List) and not _is_text(value, options)]
+    uses = Counter(
+        header_key(key.text) in FILE_FIELDS or faq_role(key.text, options) in ("headings", "id")
+        for key, _ in node.pairs
+    )
+    return len(lists) == 1 and uses[False] <= 1
+
+
+def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Options) -> TreeRow:
+    """The row for a key and its object. The key is the name, unless the object has one: then no header names it."""
+    fields = list(_attributes(node, "", options))
+    named = any((rank_for("term", name, options) or 0) <= 2 and role_of(name, options) == "term" for name, _ in fields)
+    return TreeRow(key.line, [("" if named else "name", key.text), *fields], headings)
+
+
+def _attributes(node: Map, prefix: str, options: Options) -> Iterator[tuple[str, Value]]:
+    """An object's values. One in a nested object is named by both keys, as "size width"."""
+    for key, value in _in_wanted_language(node, options):
+        name = f"{prefix} {key.text}".strip()
+        if _is_text(value, options):
+            yield name, value_of(value, options)
+            continue
+        for member in value.members if isinstance(value, List) else [value]:
+            yield from (
+                _attributes(member, name, options) if isinstance(member, Map) else [(name, value_of(member, options))]
+            )

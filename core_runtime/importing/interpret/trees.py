@@ -1,0 +1,111 @@
+"""Reads a JSON or YAML tree as a glossary, an FAQ or a table of attributes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import best_for
+from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
+from core_runtime.importing.interpret.grids import read_grid
+from core_runtime.importing.interpret.held_back import held_back, held_whole, marks_of
+from core_runtime.importing.interpret.items import FoundItems, read_items
+from core_runtime.importing.interpret.shapes import find_items
+from core_runtime.importing.interpret.tree_rows import TreeRow, as_grid, faq_rows, is_mostly_faq, table_rows
+from core_runtime.importing.interpret.unread_nodes import unread
+from core_runtime.importing.parse.grid import SAMPLE_ROWS
+from core_runtime.importing.parse.tree import List, Map, Node
+from core_runtime.importing.records import Options, Reading, Remark, SourceKind
+
+_SHAPES = {
+    "faq": "questions. List objects with 'question' and 'answer', or map each question to its answer",
+    "documents": "documents. List objects with 'title' and 'text'",
+    "table": "rows. List an object for each thing, with its name and attributes",
+}
+
+
+def read_tree(tree: Node, path: Path, options: Options) -> Reading:
+    if isinstance(tree, Map) and (reason := _held_group(tree, options)):
+        raise held_whole(path, reason)
+    held: list[tuple[Node, str]] = []
+    reading = _read_shown(_without_held_groups(tree, options, held), path, options)
+    texts = [replace(text, reason=reason) for node, reason in held for text in unread(node, (), (), options)]
+    skipped = [Remark(node.line, "", reason) for node, reason in held]
+    return replace(reading, skipped=(*reading.skipped, *skipped), left_out=(*reading.left_out, *texts))
+
+
+def _held_group(node: Node, options: Options) -> str:
+    """Why an object is left out with the objects in it, or "". One that holds none is a row, and is judged as one."""
+    if not isinstance(node, Map):
+        return ""
+    inner = (one for _, value in node.pairs for one in (value.members if isinstance(value, List) else [value]))
+    return held_back(marks_of(node), options, of_a_thing=True) if any(isinstance(one, Map) for one in inner) else ""
+
+
+def _without_held_groups(node: Node, options: Options, held: list[tuple[Node, str]]) -> Node:
+    def is_shown(value: Node, whole: Node) -> bool:
+        if reason := _held_group(value, options):
+            held.append((whole, reason))
+        return not reason
+
+    if isinstance(node, List):
+        return List(node.line, [_without_held_groups(one, options, held) for one in node.members if is_shown(one, one)])
+    if isinstance(node, Map):
+        shown = [(key, value) for key, value in node.pairs if is_shown(value, Map(key.line, [(key, value)]))]
+        return Map(node.line, [(key, _without_held_groups(value, options, held)) for key, value in shown])
+    return node
+
+
+def _read_shown(tree: Node, path: Path, options: Options) -> Reading:
+    if options.kind is None and not (options.term or options.parent):
+        rows = faq_rows(tree, options)
+        if rows and is_mostly_faq(tree, rows, options):
+            return _read_rows(tree, rows, path, replace(options, kind="faq"))
+    found = find_items(tree, options)
+    kind = options.kind or _kind_of(found, path, options)
+    if kind == "glossary":
+        return _read_glossary(tree, found, path, options)
+    if found.headers:
+        rows = _item_rows(found)
+    elif kind == "table":
+        rows = table_rows(tree, options)
+    else:
+        rows = faq_rows(tree, options) or _item_rows(found) or faq_rows(tree, options, any_keys=True)
+    if not rows and options.kind:
+        raise InputError(f"{path}:1: holds no {_SHAPES[kind]}.")
+    return _read_rows(tree, rows or _item_rows(found), path, replace(options, kind=kind))
+
+
+def _item_rows(found: FoundItems) -> list[TreeRow]:
+    """The objects and the rows of arrays that a glossary's reader found, each with its key as a name."""
+    return [
+        TreeRow(item.line, [*[("name", item.term)] * bool(item.term), *item.fields], item.domains, item.skip)
+        for item in found.items
+        if item.fields
+    ]
+
+
+def _kind_of(found: FoundItems, path: Path, options: Options) -> SourceKind:
+    """Definitions that no key names, and nested entries, are found only in a glossary."""
+    rows = _item_rows(found)
+    items = [item for item in found.items if not item.mention]
+    if 2 * len(rows) <= len(items) or any(item.under for item in items):
+        return "glossary"
+    grid = as_grid(rows[:SAMPLE_ROWS], path)
+    has_children = len(items) < len(found.items) and best_for("definition", grid.names, options)
+    return "glossary" if has_children else kind_of(grid, options)
+
+
+def _read_rows(tree: Node, rows: list[TreeRow], path: Path, options: Options) -> Reading:
+    reading = read_grid(as_grid(rows, path), options)
+    headings = {heading for row in rows for heading in row.headings}
+    outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in headings]
+    return replace(reading, left_out=(*reading.left_out, *outside))
+
+
+def _read_glossary(tree: Node, found: FoundItems, path: Path, options: Options) -> Reading:
+    reading = read_items(found, path, options)
+    placed = [text for item in found.items for text in (item.term, item.id, item.definition)]
+    domains = {domain for item in found.items for domain in item.domains}
+    outside = unread(tree, (item.fields for item in found.items), (*placed, *domains, *found.reshaped), options)
+    keys = [name for name in reading.unused_columns if name not in found.unused]
+    return replace(reading, left_out=(*reading.left_out, *outside), advice=table_hint(keys, options))

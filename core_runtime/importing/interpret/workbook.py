@@ -1,0 +1,164 @@
+"""Reads an xlsx workbook: every sheet that holds its glossary, FAQ or table, in order."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import counted
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.columns import header_key, role_of
+from core_runtime.importing.interpret.faq.columns import faq_role
+from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
+from core_runtime.importing.interpret.grid_kinds import has_glossary_columns, kind_of, table_hint
+from core_runtime.importing.interpret.grids import grid_of, read_table
+from core_runtime.importing.interpret.held_back import held_whole
+from core_runtime.importing.interpret.hidden_cells import as_shown
+from core_runtime.importing.interpret.languages import is_language, language_code
+from core_runtime.importing.interpret.table import name_column
+from core_runtime.importing.parse.excel_file import Sheet, read_sheets
+from core_runtime.importing.parse.grid import UNCALCULATED, CellGrid, SourceRow, whole_row
+from core_runtime.importing.records import Damage, HeldBack, Line, Options, Reading, Remark, SourceKind
+
+_METADATA_SHEETS = closed(
+    "readme about cover instructions help legend notes changelog changes history versionhistory revisionhistory "
+    "metadata contents lookups lists"
+)
+_KINDS: tuple[SourceKind, ...] = ("glossary", "faq", "table")
+_SHEET_ROWS = 1 << 21
+
+
+def read_workbook(path: Path, options: Options) -> Reading:
+    sheets = _sheets(path, options)
+    kind = options.kind or _kind_of(sheets, path, options)
+    if kind != "glossary":
+        sheets = _sheets(path, replace(options, kind=kind), iso_dates=False)
+    reasons = _exclusion_reasons(sheets, path, kind, options)
+    readings = []
+    for at, (sheet, reason) in enumerate(zip(sheets, reasons, strict=True)):
+        part = f"sheet '{sheet.name}'" if len(sheets) > 1 else ""
+        headings = (sheet.name.strip(),) if kind != "glossary" and sheet.name.strip() and reasons.count("") > 1 else ()
+        rows = [
+            replace(row, line=Line(at * _SHEET_ROWS + row.line, row.line, part), headings=headings)
+            for row in sheet.rows
+        ]
+        readings.append(_held_cells(sheet, at, part))
+        if reason:
+            warning = Remark(rows[0].line, sheet.name, type(reason)(f"the sheet was not read: {reason}"))
+            left_out = [whole_row(row, "a sheet that was not read") for row in rows]
+            readings.append(Reading([], warnings=(warning,), left_out=left_out))
+        else:
+            readings.append(_read_sheet(rows, path, part, replace(options, kind=kind)))
+    roles = dict.fromkeys(role for reading in readings for role in reading.columns)
+    unused = tuple(dict.fromkeys(name for reading in readings for name in reading.unused_columns))
+    whole = Reading(
+        [record for reading in readings for record in reading.records],
+        {role: ", ".join(dict.fromkeys(r.columns[role] for r in readings if role in r.columns)) for role in roles},
+        unused,
+        warnings=tuple(warning for reading in readings for warning in reading.warnings),
+        kind=kind,
+        sections=[section for reading in readings for section in reading.sections],
+        merged=[remark for reading in readings for remark in reading.merged],
+        skipped=[remark for reading in readings for remark in reading.skipped],
+        left_out=[text for reading in readings for text in reading.left_out],
+        advice=table_hint(unused, options) if kind == "glossary" else "",
+    )
+    return with_wordings_merged(whole) if kind == "faq" and reasons.count("") > 1 else whole
+
+
+def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[Sheet]:
+    filled = [sheet for sheet in read_sheets(path, iso_dates=iso_dates) if sheet.rows]
+    if not filled:
+        raise InputError(
+            f"{path}:1: the workbook is empty. Add a header row, such as 'term, definition', and the terms."
+        )
+    sheets = [as_shown(sheet, options) for sheet in filled]
+    if all(sheet.hidden for sheet in sheets):
+        raise held_whole(path, "every cell is hidden or struck out")
+    return sheets
+
+
+def _held_cells(sheet: Sheet, at: int, part: str) -> Reading:
+    """The cells that were taken out of a sheet, and a line of the report for each reason."""
+    left_out = [replace(one, line=Line(at * _SHEET_ROWS + one.line, one.line, part)) for one in sheet.left_out]
+    firsts = {one.reason: one for one in reversed(left_out)}
+    warnings = (
+        Remark(firsts[reason].line, firsts[reason].text, HeldBack(f"{reason}. Left out: {counted(cells, 'cell')}"))
+        for reason, cells in Counter(one.reason for one in left_out).items()
+    )
+    return Reading([], warnings=tuple(warnings), left_out=left_out)
+
+
+def _read_sheet(rows: list[SourceRow], path: Path, part: str, options: Options) -> Reading:
+    """One sheet. If the workbook has several, `part` names it, and so does each source."""
+    reading = read_table(rows, path, options, ragged=True)
+    skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
+    reason = "a formula has no saved result, and was read as empty. Open the workbook and save it again"
+    warnings = [Remark(row.line, "", reason) for row in rows if UNCALCULATED in row.cells and row.line not in skipped]
+    reading = replace(reading, warnings=(*reading.warnings, *warnings))
+    if not part:
+        return reading
+    sheet = f"{path.name.encode(errors='replace').decode()}, {part}"
+    return replace(
+        reading,
+        records=[
+            record if record.source or record.url else replace(record, source=f"{sheet}, entry {record.id or ordinal}")
+            for ordinal, record in enumerate(reading.records, start=1)
+        ],
+        sections=[replace(section, source=section.source or sheet) for section in reading.sections],
+    )
+
+
+def _kind_of(sheets: list[Sheet], path: Path, options: Options) -> SourceKind:
+    """A glossary if one of the main sheets is one, and otherwise an FAQ or else a table."""
+    shown = [sheet for sheet in sheets if not sheet.hidden]
+    main = [sheet for sheet in shown if header_key(sheet.name) not in _METADATA_SHEETS] or shown
+    grids = [grid_of(sheet.rows, path, options, ragged=True) for sheet in main]
+    guesses = [(grid, kind_of(grid, options)) for grid in grids if _has_flagged_columns(grid, options)]
+    kinds = {kind for grid, kind in guesses if kind != "glossary" or has_glossary_columns(grid, options)}
+    return next((kind for kind in _KINDS if kind in kinds), "glossary")
+
+
+def _has_flagged_columns(grid: CellGrid, options: Options) -> bool:
+    return {header_key(flag) for flag in (options.term, options.definition) if flag} <= set(map(header_key, grid.names))
+
+
+def _fits(grid: CellGrid, kind: SourceKind, options: Options) -> bool:
+    """Whether a sheet can be read as an FAQ, as documents or as a table."""
+    if not _has_flagged_columns(grid, options) or sum(map(bool, grid.names)) < 2 or not grid.rows:
+        return False
+    if kind == "table":
+        return kind_of(grid, options) == kind if options.kind is None else name_column(grid, options) is not None
+    roles = {faq_role(name, options) for name in grid.names}
+    titled = kind == "documents" and "term" in roles
+    return titled or roles >= {"question", "answer"} or kind_of(grid, options) == kind
+
+
+def _exclusion_reasons(sheets: list[Sheet], path: Path, kind: SourceKind, options: Options) -> list[str]:
+    """For each sheet, why it is not read, or "". A rule that would exclude every remaining sheet is ignored."""
+    reasons = [""] * len(sheets)
+    for reason, fails in _exclusion_rules(sheets, path, kind, options):
+        if any(not failed and not earlier for failed, earlier in zip(fails, reasons, strict=True)):
+            reasons = [earlier or (reason if failed else "") for failed, earlier in zip(fails, reasons, strict=True)]
+    return reasons
+
+
+def _exclusion_rules(
+    sheets: list[Sheet], path: Path, kind: SourceKind, options: Options
+) -> Iterator[tuple[str, list[bool]]]:
+    """Each reason to exclude a sheet, in order of priority, with whether it applies to each sheet."""
+    grids = [grid_of(sheet.rows, path, options, ragged=True) for sheet in sheets]
+    roles = [{role_of(name, options) for name in grid.names} for grid in grids]
+    names = [sheet.name.strip().lower() for sheet in sheets]
+    wanted = language_code(options.language)
+    yield HeldBack("it is hidden"), [sheet.hidden for sheet in sheets]
+    if kind == "glossary":
+        lacking = Damage("it has no column for the term or the definition")
+        yield lacking, [found.isdisjoint(("term", "definition")) for found in roles]
+        yield lacking, [not found >= {"term", "definition"} for found in roles]
+    else:
+        yield Damage(f"its columns are not those of --as {kind}"), [not _fits(grid, kind, options) for grid in grids]
+    yield "its name says that it is about the workbook", [header_key(name) in _METADATA_SHEETS for name in names]
+    if any(is_language(name) and language_code(name) == wanted for name in names):
+        yield "it is in another language", [is_language(name) and language_code(name) != wanted for name in names]

@@ -1,0 +1,120 @@
+"""What every format of document is read into: a flat list of blocks of plain text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.records import LeftOut, Remark
+
+BELOW_HEADINGS = 100
+"""The rank of a line that only acts as a heading, such as a bold question."""
+ADDRESS = re.compile(r" \((?:(?:https?|ftp)://\S+|[^\s@()]+@\S+)\)")
+_LONGEST_HEADING, _MOST_KEYWORDS = 120, 50
+_ROMAN = (("c", "d", "m"), ("x", "l", "c"), ("i", "v", "x"))
+
+
+@dataclass(frozen=True, slots=True)
+class TextBlock:
+    """A `label` is a <dt> or <summary>, between its group's `start` and `end`. Text cites a `note` as `[^marker]`."""
+
+    kind: Literal["heading", "paragraph", "table", "code", "label", "start", "end", "note"]
+    line: int
+    text: str = ""
+    rank: int = 0
+    """For a heading: 1 is the highest."""
+    depth: int = 0
+    """How many lists the block is inside."""
+    marker: str = ""
+    """The bullet or number of the list item that the block opens."""
+    bold: str = ""
+    """The bold words that the text opens with."""
+    group: str = ""
+    """For a start or end: "dl" or "details"."""
+
+
+@dataclass(slots=True)
+class SourceDocument:
+    path: Path
+    blocks: list[TextBlock] = field(default_factory=list)
+    title: str = ""
+    url: str = ""
+    keys: frozenset[str] = frozenset()
+    """The keys of its front matter."""
+    keywords: tuple[str, ...] = ()
+    """The words by which its author wants it to be found."""
+    encoding: str = ""
+    left_out: list[LeftOut] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
+    repeated_bytes: int = 0
+
+    def repeat(self, line: int, text: str, times: int) -> None:
+        """Count the copies of a merged cell or a footnote, by which a small file could grow without bound."""
+        self.repeated_bytes += (len(text) + 64) * max(times, 0)
+        if self.repeated_bytes > limits.ALIASED_BYTES:
+            cause = f"merged cells and footnotes repeat more than the limit of {limits.ALIASED_BYTES >> 20} MB"
+            raise InputError(f"{self.path}:{line}: {cause}. Split the file.")
+
+    def leave_out(self, line: int, text: str, reason: str) -> None:
+        if text := tidy(text):
+            self.left_out.append(LeftOut(line, text, reason))
+
+    def heading(self, line: int, text: str) -> str:
+        """A heading as someone would ask for it: on one line, and without the addresses of its links."""
+        self.leave_out(line, "".join(ADDRESS.findall(text)), "the address of a link in a heading")
+        return tidy(ADDRESS.sub("", text))
+
+
+def keywords_in(texts: Iterable[str]) -> tuple[str, ...]:
+    """Each section repeats them, so only the first few short ones are taken."""
+    found = dict.fromkeys(tidy(one) for text in texts for one in text.split(","))
+    return tuple(one for one in found if 0 < len(one) <= _LONGEST_HEADING)[:_MOST_KEYWORDS]
+
+
+def tidy_lines(text: str) -> str:
+    return "\n".join(filter(None, map(tidy, text.split("\n"))))
+
+
+def table_text(rows: Iterable[Sequence[str]]) -> str:
+    """A line for each row that has any text."""
+    cells = ([tidy(cell).replace("|", "\\|") for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells if any(row))
+
+
+def shown_address(words: str, target: str) -> str:
+    """A link's URL or e-mail address, if it is absolute and its words do not show it."""
+    if not re.match(r"(?i)(?:https?|ftp)://|mailto:", target):
+        return ""
+    address = target[7:].partition("?")[0] if target.lower().startswith("mailto:") else target
+    bare = re.sub(r"^\w+://(?:www\.)?", "", address.lower()).rstrip("/")
+    return "" if bare in "".join(words.lower().split()) else address
+
+
+def list_label(number: int, style: str) -> str:
+    """An item's number in a style that is named as in HTML: 1, a, A, i or I."""
+    label = ""
+    if style in ("a", "A") and 0 < number < 1000:
+        label = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
+    elif style in ("i", "I") and 0 < number < 400:
+        for digit, (one, five, ten) in zip(f"{number:03}", _ROMAN, strict=True):
+            fives, ones = divmod(int(digit), 5)
+            label += one + (ten if fives else five) if ones == 4 else five * fives + one * ones
+    return (label.upper() if style.isupper() else label) or str(number)
+
+
+def with_bold_headings(blocks: Iterable[TextBlock]) -> list[TextBlock]:
+    """Take each short bold line that is not a sentence for a heading, where a format does not mark its headings."""
+    return [
+        replace(block, kind="heading", rank=BELOW_HEADINGS - 1)
+        if block.kind == "paragraph"
+        and block.bold == block.text
+        and (not block.depth or (block.depth == 1 and block.marker[:1].isdigit()))
+        and len(block.text) <= _LONGEST_HEADING
+        and not block.text.endswith((".", ":", ",", ";", "!"))
+        else block
+        for block in blocks
+    ]

@@ -1,0 +1,131 @@
+"""Builds a pack's rows from records. It reads and writes nothing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core_runtime.assistant.english.terms import counted, term_key
+from core_runtime.importing.interpret.columns import RELATIONS
+from core_runtime.importing.interpret.headwords import bare_term, slashed_names, without_the
+from core_runtime.importing.interpret.languages import language_code
+from core_runtime.importing.interpret.questions import without_questions
+from core_runtime.importing.records import LeftOut, Options, Record, Remark, Section
+from core_runtime.importing.write.ids import StoredEntry, assign_ids
+from core_runtime.importing.write.parents import Parents
+from core_runtime.importing.write.senses import DraftSense, group_senses, name_key
+from core_runtime.importing.write.term_forms import running_forms
+from core_runtime.importing.write.unkept_records import records_left_out
+from core_runtime.packs.models.grammar import NounClass
+from core_runtime.ratification.cycles import cycles
+
+
+@dataclass(frozen=True, slots=True)
+class Built:
+    entries: list[dict[str, Any]]
+    facts: list[dict[str, Any]]
+    merged: list[Remark]
+    skipped: list[Remark]
+    missing_parents: list[Remark]
+    warnings: list[Remark]
+    sections: list[tuple[Section, str]]
+    """The sections of the entries, each with its entry's id."""
+    left_out: list[LeftOut]
+    """The text of the records that no entry holds."""
+
+
+def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
+    """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
+    if not options.term:
+        records = list(without_questions(records))
+    drafts, merged, skipped = group_senses(records, file_name)
+    ids, warnings = assign_ids(drafts, earlier)
+    warnings += _undefined([draft.first for draft in drafts if not draft.first.says_something])
+    lemmas = [draft.lemma for draft in drafts]
+    forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
+    if language_code(options.language) == "en":
+        forms = running_forms(lemmas, [draft.first.definition for draft in drafts])
+    forms = [(draft.lemma, None) if draft.first.attributes else form for draft, form in zip(drafts, forms, strict=True)]
+    terms = set(map(term_key, lemmas))
+    warnings += [
+        Remark(
+            draft.first.line,
+            draft.lemma,
+            f"read as {len(names)} names for one thing. If they differ, join them with 'and'",
+        )
+        for draft in drafts
+        if (names := _other_names(draft, draft.lemma, terms))
+    ]
+    entries = [_entry(draft, ids[draft], *form, terms) for draft, form in zip(drafts, forms, strict=True)]
+
+    parents = Parents(drafts, [record for record in records if record.skip])
+    facts = {}
+    for draft in drafts:
+        for written, parent in parents.of(draft):
+            relation = "is_a" if written == "broader" and options.broader_is_a else written
+            fact = {"subject": ids[draft], "relation": relation, "object": ids[parent], "source": draft.source}
+            facts[draft, relation, parent] = fact
+    warnings += _cycle_warnings(list(facts))
+    sections = [(section, ids[draft]) for draft in drafts for record in draft.records for section in record.sections]
+    missing = sorted(set(parents.missing))
+    left_out = list(records_left_out(records, ids, missing))
+    return Built(entries, list(facts.values()), merged, skipped, missing, warnings, sections, left_out)
+
+
+def _cycle_warnings(links: Sequence[tuple[DraftSense, str, DraftSense]]) -> Iterator[Remark]:
+    for relation in RELATIONS:
+        for cycle in cycles((child, parent, child) for child, said, parent in links if said == relation):
+            path = " → ".join(draft.lemma for draft in (*cycle, cycle[0]))
+            reason = f"{relation} cycle: {path}. Remove one of these links"
+            yield Remark(cycle[0].first.line, cycle[0].first.term, reason)
+
+
+def _undefined(records: Sequence[Record]) -> list[Remark]:
+    """A warning for each row with no definition. Thesaurus concepts often have none, so they share one warning."""
+    reason = "imported with no definition"
+    remarks = [
+        Remark(record.line, record.term, f"{reason}, for its place in the hierarchy")
+        for record in records
+        if not record.is_concept
+    ]
+    if concepts := [record for record in records if record.is_concept]:
+        others = f", like {counted(len(concepts) - 1, 'other concept')}" if concepts[1:] else ""
+        remarks.append(Remark(concepts[0].line, concepts[0].term, reason + others))
+    return remarks
+
+
+def _entry(
+    draft: DraftSense, entry_id: str, lemma: str, noun_class: NounClass | None, terms: set[str]
+) -> dict[str, Any]:
+    aliases = [*draft.aliases, *_other_names(draft, lemma, terms)]
+    if (bare := bare_term(lemma)) and term_key(bare) not in terms:
+        aliases.append(bare)
+    aliases += filter(None, map(without_the, (lemma, *aliases)))
+    first = draft.first
+    entry = {
+        "id": entry_id,
+        "lemma": lemma,
+        "gloss": first.definition,
+        "pos": first.pos,
+        "noun_class": noun_class.value if noun_class and first.pos in ("", "noun") else None,
+        "plural": first.plural,
+        "aliases": _distinct([lemma, *aliases])[1:],
+        "semantic_domains": _distinct(domain for record in draft.records for domain in record.domains),
+        "examples": list(dict.fromkeys(example for record in draft.records for example in record.examples)),
+        "attributes": [{"name": name, "value": value} for name, value in first.attributes],
+        "source": draft.source,
+    }
+    return {key: value for key, value in entry.items() if value}
+
+
+def _other_names(draft: DraftSense, lemma: str, terms: set[str]) -> tuple[str, ...]:
+    """The names on each side of a slash, unless one is a term itself or the lemma is the name of a row or concept."""
+    names = slashed_names(lemma, draft.first.definition)
+    exact = draft.first.attributes or draft.first.is_concept
+    return () if exact or not terms.isdisjoint(map(term_key, names)) else names
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    kept: dict[str, str] = {}
+    for name in names:
+        kept.setdefault(name_key(name), name)
+    return list(kept.values())

@@ -1,0 +1,75 @@
+"""Stops an import that would lose what the pack holds."""
+
+import os
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.records import Damage, HeldBack, Line, Reading, Remark, place
+from core_runtime.importing.write.destination import Destination
+from core_runtime.importing.write.hand_edits import HandEditError, RowDigests, differing, named, overwritten
+from core_runtime.importing.write.source_record import SOURCE, SourceRecord
+from core_runtime.workspace.paths import Workspace
+
+
+def with_outcome(record: SourceRecord, rows: RowDigests, reading: Reading, remarks: list[Remark]) -> SourceRecord:
+    """The record of an import, with what the next one needs to know what it would lose."""
+    lines = [one.line for one in reading.sections] + [row.line for row in reading.records if not row.skip]
+    parts = {line.part for line in lines if isinstance(line, Line) and line.part}
+    pages = sorted(part for part in parts if not part.startswith("sheet '"))
+    damaged = sum(isinstance(remark.reason, Damage) for remark in remarks)
+    return record.model_copy(update={"rows": rows, "pages": tuple(pages), "damaged": damaged})
+
+
+def check_losses(
+    workspace: Workspace, pack: Destination, path: Path, coming: SourceRecord, remarks: list[Remark], *, force: bool
+) -> None:
+    """`force` gives up hand edits and another source's rows, but never those of a page that is only damaged."""
+    last, present = pack.record, pack.present
+    if last and not _is_same_source(workspace, last, coming):
+        if force:
+            return
+        raise InputError(
+            f"knowledge/{pack.id} was made from {last.inputs[SOURCE].path}, and importing {path} would replace it. "
+            "Choose another --id, or replace it with --force."
+        )
+    if not (force and last and last.options.kind != coming.options.kind):
+        _check_damage(pack, path, coming, remarks)
+    if force:
+        return
+    if last and (lost := overwritten(last.rows, present, coming.rows)):
+        raise HandEditError(pack.id, lost, followed=last.is_followed)
+    if not last and (lost := sorted(differing(present, coming.rows) & present.keys())):
+        raise InputError(
+            f"knowledge/{pack.id} has no record of its last import, from {pack.manifest.get('source')}, so these rows "
+            f"may be hand edits or another source's: {named(lost)}. Choose another --id, or replace them with --force."
+        )
+
+
+def _is_same_source(workspace: Workspace, last: SourceRecord, coming: SourceRecord) -> bool:
+    """A source that has moved is known by its content, or by its name and most of its rows."""
+    before, now = last.inputs[SOURCE], coming.inputs[SOURCE]
+    old, new = workspace.root / before.path, workspace.root / now.path
+    if before.sha256 == now.sha256 or os.path.realpath(old) == os.path.realpath(new):
+        return True
+    return not old.exists() and old.name == new.name and 2 * len(last.rows.keys() & coming.rows) > len(last.rows)
+
+
+def _check_damage(pack: Destination, path: Path, coming: SourceRecord, remarks: list[Remark]) -> None:
+    last = pack.record
+    # A record of 0.1.0 lists no pages, but the source of a row starts with its folder and its page.
+    sources = (str(row.get("source")).rsplit("#", 1)[0].partition("/") for row in (*pack.entries, *pack.passages))
+    before = {page for folder, _, page in sources if folder == path.name and page} | set(last.pages if last else ())
+    told = {remark.located().part: remark for remark in remarks}
+    lost = [
+        told.get(page) or Remark(Line(1, 1, page), "", "not read, since the folder is now read as another kind")
+        for page in sorted(before - set(coming.pages))
+        if os.path.lexists(path / page)
+    ]
+    if coming.damaged > (last.damaged if last else 0) and pack.present.keys() - coming.rows.keys():
+        lost += [remark for remark in remarks if isinstance(remark.reason, Damage)]
+    if lost := [remark for remark in lost if not isinstance(remark.reason, HeldBack)]:
+        causes = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in lost[:10])
+        raise InputError(
+            f"{path}: what was imported before cannot be read now, so knowledge/{pack.id} is left as it was. "
+            f"Mend it, or delete it from the source.{causes}"
+        )

@@ -1,0 +1,97 @@
+"""What an import adds to a pack for free wording: its labels, its encoder's pin, and the vectors of its texts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core_runtime.assistant.english.terms import counted
+from core_runtime.errors import InputError
+from core_runtime.importing.records import Options
+from core_runtime.importing.write.label_file import read_labels
+from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.packs.loader import build_pack
+from core_runtime.packs.models.knowledge import EncoderPin
+
+JsonRows = list[dict[str, Any]]
+_RECOMMENDED = (
+    "Matching is by words alone. To match by meaning too, import again with --encoder Xenova/all-MiniLM-L6-v2, "
+    "which needs the extra core-platform[encoder]."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class MatchFiles:
+    """`settings` are keys for the manifest. `embedded` counts the vectors that had to be computed."""
+
+    settings: Mapping[str, Any]
+    labels: JsonRows
+    vectors: JsonRows
+    embedded: int
+    notes: Sequence[str]
+
+
+def match_files(
+    pack_id: str,
+    rows: Mapping[str, JsonRows],
+    earlier: Mapping[str, JsonRows],
+    manifest: Mapping[str, Any],
+    options: Options,
+) -> MatchFiles:
+    """`rows` has the new entries and passages, and `earlier` the last labels and vectors, each by its file's stem.
+
+    A file of labels replaces the labels that came from a file. Any other label is kept.
+    """
+    settings: dict[str, Any] = {}
+    if options.max_wrong is not None:
+        if not 0 < options.max_wrong < 1:
+            raise InputError(f"--max-wrong is {options.max_wrong:g}. Give a rate between 0 and 1: 0.05 for 5%.")
+        settings["max_wrong"] = options.max_wrong
+    ids = {row["id"] for kind in rows.values() for row in kind}
+    labels, notes = earlier["labels"], []
+    if options.labels:
+        labels = [*read_labels(options.labels, pack_id, ids), *(row for row in labels if not row.get("source"))]
+    named = dict.fromkeys((row.get("answered_by") or "").removeprefix(f"{pack_id}:") for row in labels)
+    if gone := [name for name in named if name and name not in ids]:
+        notes.append(
+            f"check labels.jsonl: it names {counted(len(gone), 'row')} that the source no longer has, such as "
+            f"'{gone[0]}'. Ratification fails until those labels are corrected or removed."
+        )
+    if labels:
+        notes.append(f"Labels: {len(labels):,}. `core ratify` says whether they earn a licence to match.")
+    if options.encoder is not None:
+        from core_runtime.assistant.matching.encoder import pin_encoder
+
+        settings["encoder"] = pin_encoder(options.encoder).model_dump(exclude_defaults=True, mode="json")
+    if not (pin := settings.get("encoder") or manifest.get("encoder")):
+        has_own_passages = any("entry" not in row for row in rows["passages"])
+        return MatchFiles(settings, labels, [], 0, notes + [_RECOMMENDED] * has_own_passages)
+    vectors, embedded = _vectors({"pack_id": pack_id, "encoder": pin}, {**rows, "labels": labels}, earlier["vectors"])
+    notes.append(
+        f"Encoder: {pin['name']} ({pin['sha256'][:12]}); embedded {embedded:,} of {counted(len(vectors), 'text')}."
+    )
+    return MatchFiles(settings, labels, vectors, embedded, notes)
+
+
+def _vectors(header: Mapping[str, Any], rows: Mapping[str, JsonRows], earlier: JsonRows) -> tuple[JsonRows, int]:
+    """A vector for each text that is searched and for each label, and how many of them are new."""
+    from core_runtime.assistant.matching.documents import documents_of
+    from core_runtime.assistant.matching.encoder import check_encoder, open_encoder
+    from core_runtime.assistant.matching.vectors import vector_key, vector_row
+
+    pack = build_pack(KNOWLEDGE, header, **rows)
+    pin: EncoderPin = pack.model.encoder
+    check_encoder(pin)
+    texts = [
+        (text, is_passage)
+        for one in documents_of(pack)
+        for is_passage, own in ((True, one.encoded_texts()), (False, (one.title, *one.wordings)))
+        for text in own
+    ]
+    texts += [(row["prompt"], False) for row in rows["labels"]]
+    keys = {vector_key(pin, text, is_passage=is_passage): (text, is_passage) for text, is_passage in texts}
+    kept, encoder = {row["key"]: row for row in earlier}, open_encoder(pin)
+    vectors = [
+        kept.get(key) or vector_row(key, encoder.encode(text, is_passage=is_passage))
+        for key, (text, is_passage) in keys.items()
+    ]
+    return vectors, len(keys.keys() - kept.keys())

@@ -1,0 +1,74 @@
+"""The files of a source that count, and one digest of them that is the same in every clone."""
+
+import os
+import time
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from core_runtime.errors import InputError
+from core_runtime.importing.interpret.glossary.wordnet import database_in
+from core_runtime.importing.interpret.pages import DOCUMENT_SUFFIXES
+from core_runtime.packs.canonical import digest, stored_digest
+from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.text_files import read_bytes
+
+# Hidden files, Word's locks, and what archivers and package managers unpack.
+_DROPPINGS = (".", "~$", "__MACOSX", "node_modules")
+_EMPTY = stored_digest(b"")
+# A file's times are coarse, so they vouch for its content only once they are this old.
+_SETTLED_SECONDS = 2
+
+
+def source_digest(workspace: Workspace, path: Path) -> str:
+    """Line ends do not count. Nor does an empty file in a folder, so making one and not yet writing it is no edit."""
+    if not path.is_dir() and not database_in(path):
+        return _file_digest(path)
+    folder = database_in(path) or path
+    pages = {_name(file.relative_to(folder)): _page_digest(file) for file in source_files(workspace, path)}
+    return digest({name: found for name, found in pages.items() if found != _EMPTY})
+
+
+def source_files(workspace: Workspace, path: Path) -> Iterator[Path]:
+    """A file, or the pages of a folder. The folders that CORE writes are left out, so no import or run is an edit."""
+    if database := database_in(path):
+        yield from database.glob("*.noun")
+        return
+    if not path.is_dir():
+        yield path
+        return
+    written = {workspace.packs, workspace.ratified, workspace.candidates, workspace.releases, workspace.warehouse}
+    for parent, folders, names in os.walk(path, onerror=_unreadable):
+        folders[:] = (name for name in folders if not name.startswith(_DROPPINGS) and Path(parent, name) not in written)
+        pages = (Path(parent, name) for name in names if not name.startswith(_DROPPINGS))
+        yield from (page for page in pages if page.suffix.lower() in DOCUMENT_SUFFIXES and page.is_file())
+
+
+def _page_digest(path: Path) -> str:
+    try:
+        return _file_digest(path)
+    except InputError:
+        # An import reports such a page as skipped, and goes on with the others.
+        return "unreadable"
+
+
+def _file_digest(path: Path) -> str:
+    """A sensor asks every second, so a file that has not been touched is not read again."""
+    status = path.stat()
+    settled = time.time() - status.st_ctime > _SETTLED_SECONDS
+    read = _digest_at if settled else _digest_at.__wrapped__
+    return read(path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+@lru_cache(maxsize=1 << 16)
+def _digest_at(path: Path, _state: tuple[int, ...]) -> str:
+    return stored_digest(read_bytes(path))
+
+
+def _unreadable(error: OSError) -> None:
+    raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Check its permissions.") from error
+
+
+def _name(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.as_posix().encode(errors="backslashreplace").decode())

@@ -1,0 +1,99 @@
+"""How each term is written in running text, and its noun class, where the glossary gives evidence."""
+
+from collections.abc import Sequence
+
+from core_runtime.assistant.english.lexicon import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, closed, is_noun, table
+from core_runtime.assistant.english.nouns import head_of, looks_plural, singulars
+from core_runtime.assistant.english.verbs import base_of_participle
+from core_runtime.importing.write.mentions import WORD, Mention, Mentions
+from core_runtime.packs.models.grammar import NounClass
+
+_HEADING_SHARE = 0.8
+_PLURAL_VERBS = closed("are were have include refer consist represent")
+_ENDS_A_PHRASE = (FUNCTION_WORDS - closed("and or but yet nor")) | AUXILIARIES | {".", ";", "refers", "means"}
+# A term defined as one of these may be a name that is spelled like a common word: Go, Shell, Turkey.
+_KINDS_OF_NAMED_THING = closed(
+    "app application brand browser capital city company corporation country database deity editor firm framework god "
+    "goddess language library manufacturer month organisation organization planet platform product province retailer "
+    "software surname tool town trademark"
+)
+
+
+def running_forms(lemmas: Sequence[str], glosses: Sequence[str]) -> list[tuple[str, NounClass | None]]:
+    """For each sense, its lemma as capitalised in mid-sentence, and its noun class if the definitions show one."""
+    mentions = Mentions(lemmas, glosses)
+    cased = [lemma for lemma in lemmas if lemma[0].isupper() or lemma[0].islower()]
+    # Capitals are only heading style if most terms have one. Otherwise they are kept.
+    headings = sum(lemma[0].isupper() for lemma in cased) >= _HEADING_SHARE * len(cased)
+    senses: dict[str, list[int]] = {}
+    for number, lemma in enumerate(lemmas):
+        senses.setdefault(lemma, []).append(number)
+
+    forms: dict[int, tuple[str, NounClass | None]] = {}
+    for lemma, numbers in senses.items():
+        everywhere = mentions.of(lemma)
+        own: dict[int, list[Mention]] = {}
+        for mention in everywhere:
+            own.setdefault(mention.gloss, []).append(mention)
+        shared = _running_case(lemma, everywhere, mentions) if headings else lemma
+        for number in numbers:
+            in_gloss = own.get(number, [])
+            spelled = _as_mentioned(lemma, in_gloss) if headings else lemma
+            spelled = spelled or (lemma if _may_be_a_name(glosses[number]) else shared)
+            noun_class = _class_shown(spelled, in_gloss)
+            # Other glosses may be using another sense of the word.
+            if not noun_class and len(numbers) == 1 and head_of(spelled) not in table("mass_nouns"):
+                written = tuple(WORD.findall(spelled)[:1])
+                noun_class = _class_shown(spelled, [one for one in everywhere if one.words[:1] == written])
+            forms[number] = spelled, noun_class
+    return [forms[number] for number in range(len(lemmas))]
+
+
+def _may_be_a_name(gloss: str) -> bool:
+    opening = [word.lower() for word in WORD.findall(gloss[:100])[:7]]
+    genus = next((opening[:at] for at, word in enumerate(opening) if at and word in FUNCTION_WORDS), opening)
+    return "operating system" in " ".join(genus) or not _KINDS_OF_NAMED_THING.isdisjoint(genus)
+
+
+def _as_mentioned(lemma: str, mentions: Sequence[Mention]) -> str | None:
+    """The lemma with each word lowered that most mentions inside a sentence have in lower case."""
+    inside = [mention.words for mention in mentions if mention.before]
+    return _lowered(lemma, inside) if inside else None
+
+
+def _running_case(lemma: str, found: Sequence[Mention], mentions: Mentions) -> str:
+    words = WORD.findall(lemma)
+    if not words:
+        return lemma
+    first, lower = words[0], words[0].lower()
+    tabled = is_noun(lower) or any(map(is_noun, singulars(lower))) or lower in table("adjectives")
+    tabled = tabled or (len(words) > 1 and (lower.endswith("ional") or bool(base_of_participle(lower))))
+    if mentioned := _as_mentioned(lemma, found):
+        as_noun = len(words) > 1 or tabled or any(one.before.lower() in DETERMINERS for one in found)
+        return mentioned if as_noun else lemma
+    # At the start of a sentence, a mention shows the case of every word but the first.
+    spelled = _lowered(lemma, [(first, *mention.words[1:]) for mention in found]) if found else lemma
+    common = mentions.inside[lower] > mentions.inside[first] or (tabled and not mentions.inside[first])
+    if common and all(word.islower() for word in WORD.findall(spelled)[1:]):
+        return _lowered(spelled, [(lower, *words[1:])])
+    return spelled
+
+
+def _lowered(lemma: str, spellings: Sequence[Sequence[str]]) -> str:
+    """Lower each word that most `spellings` have in lower case, except acronyms, single letters and mixed case."""
+    lower = iter([2 * sum(map(str.islower, column)) > len(column) for column in zip(*spellings, strict=False)])
+    return WORD.sub(
+        lambda word: word[0].lower() if next(lower, False) and word[0][1:].islower() else word[0],
+        lemma,
+    )
+
+
+def _class_shown(lemma: str, mentions: Sequence[Mention]) -> NounClass | None:
+    head = head_of(lemma).lower()
+    subjects = [one for one in mentions if not one.before and one.after in _PLURAL_VERBS]
+    if looks_plural(head):
+        return NounClass.PLURAL if any(not one.pluralised for one in subjects) else None
+    if (head in table("adjectives") or head.endswith("ed")) and not is_noun(head):
+        return None
+    counted = any(one.before in ("a", "an", "An") and one.after in _ENDS_A_PHRASE for one in mentions)
+    return NounClass.COUNT if counted or any(one.pluralised for one in subjects) else None
