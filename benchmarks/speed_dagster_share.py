@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from core_pipelines.assets import diff_metadata
 from core_pipelines.cli import main
+from core_pipelines.orchestration.assets import diff_metadata
 from core_runtime.lifecycle import Run
 
 in_library, depth = 0.0, 0

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import dagster as dg
 import pytest
 
-from core_pipelines.instance import open_instance
+from core_pipelines.orchestration.instance import open_instance
+from core_pipelines.orchestration.ui import serve_ui
 from core_pipelines.scaffold import init_workspace
-from core_pipelines.ui import serve_ui
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
 from core_runtime.lifecycle import locked, status

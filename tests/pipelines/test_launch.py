@@ -3,8 +3,8 @@
 import dagster as dg
 import pytest
 
-from core_pipelines.instance import open_instance
-from core_pipelines.launch import run_lifecycle
+from core_pipelines.orchestration.instance import open_instance
+from core_pipelines.orchestration.launch import run_lifecycle
 from core_runtime.errors import InputError, RegisterPackError
 from tests.lifecycle.steps import promote, select, write_case
 

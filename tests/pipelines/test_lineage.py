@@ -6,9 +6,9 @@ import shutil
 import dagster as dg
 import pytest
 
-from core_pipelines import tags
-from core_pipelines.instance import dagster_home, open_instance
-from core_pipelines.launch import run_lifecycle
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.instance import dagster_home, open_instance
+from core_pipelines.orchestration.launch import run_lifecycle
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
 from core_runtime.serving.service import Service

@@ -3,7 +3,7 @@
 import dagster as dg
 import pytest
 
-from core_pipelines import tags
+from core_pipelines.orchestration import tags
 from core_runtime.lifecycle import locked
 from core_runtime.lifecycle.input_digests import inputs_digest
 from tests.faults.scenario import glossary, import_edition
@@ -48,7 +48,7 @@ def test_watcher_waits_for_a_starting_run_until_it_times_out(load_definitions, m
     instance.add_run(dg.DagsterRun("evaluate", status=dg.DagsterRunStatus.STARTING, tags=given))
     watch = load_definitions().resolve_sensor_def("evaluate_on_change")
     assert isinstance(watch(dg.build_sensor_context(instance=instance)), dg.SkipReason)
-    monkeypatch.setattr("core_pipelines.sensors._START_SECONDS", 0)
+    monkeypatch.setattr("core_pipelines.orchestration.sensors._START_SECONDS", 0)
     assert isinstance(watch(dg.build_sensor_context(instance=instance)), dg.RunRequest)
 
 

@@ -6,8 +6,8 @@ import dagster as dg
 import pytest
 
 from core_pipelines.cli.junit import finished
-from core_pipelines.instance import open_instance
-from core_pipelines.launch import run_lifecycle
+from core_pipelines.orchestration.instance import open_instance
+from core_pipelines.orchestration.launch import run_lifecycle
 from core_pipelines.report.page import render
 from core_pipelines.report.report_data import gather
 from core_runtime import ChatRuntime

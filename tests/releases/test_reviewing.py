@@ -9,9 +9,9 @@ import pytest
 from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
-from core_pipelines.assets.diff_metadata import candidate_changes
 from core_pipelines.cli import app
-from core_pipelines.launch import run_lifecycle
+from core_pipelines.orchestration.assets.diff_metadata import candidate_changes
+from core_pipelines.orchestration.launch import run_lifecycle
 from core_pipelines.scaffold import init_workspace
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run, status

@@ -6,8 +6,8 @@ import dagster as dg
 import pytest
 from typer.testing import CliRunner
 
-from core_pipelines import sensors, tags
 from core_pipelines.cli import app
+from core_pipelines.orchestration import sensors, tags
 from core_runtime.errors import BlockedError, InputError, IntegrityError
 from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.input_digests import inputs_digest

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import dagster as dg
 import pytest
 
-from core_pipelines.assets.targets import target_key
+from core_pipelines.orchestration.assets.targets import target_key
 from tests.lifecycle.steps import select
 from tests.serving.steps import core, document
 from tests.targets.bot import inventive, running_bot

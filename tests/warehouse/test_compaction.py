@@ -8,9 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
-from core_pipelines.assets.warehouse import compacted_tables
 from core_pipelines.cli import app
-from core_pipelines.instance import open_instance
+from core_pipelines.orchestration.assets.warehouse import compacted_tables
+from core_pipelines.orchestration.instance import open_instance
 from core_runtime.errors import IntegrityError, NewerFormatError
 from core_runtime.warehouse import compaction
 from core_runtime.warehouse.catalog import ensure_catalog

@@ -17,7 +17,7 @@ from core_pipelines.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from core_pipelines.launch import RunOutcome
+    from core_pipelines.orchestration.launch import RunOutcome
 
 
 def run(
@@ -35,7 +35,7 @@ def run(
     workspace.settings()
     with progress("starting Dagster") as step:
         from core_pipelines.cli import results
-        from core_pipelines.launch import run_lifecycle
+        from core_pipelines.orchestration.launch import run_lifecycle
         from core_runtime.evaluation.executors.cluster import executor_for
         from core_runtime.lifecycle.live_nightly import run_live_nightly
 

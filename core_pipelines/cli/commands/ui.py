@@ -19,7 +19,7 @@ def ui(
     scheduler: Scheduler = None,
 ) -> None:
     """Serve Dagster's UI on 127.0.0.1, with the sensors and the nightly schedule running."""
-    from core_pipelines.ui import serve_ui
+    from core_pipelines.orchestration.ui import serve_ui
     from core_runtime.evaluation.executors.cluster import executor_for
 
     executor_for(workers, scheduler)

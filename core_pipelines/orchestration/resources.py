@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import dagster as dg
 from pydantic import Field
 
-from core_pipelines import tags
-from core_pipelines.run_records import recorded_in_dagster
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.run_records import recorded_in_dagster
 from core_runtime.errors import InputError
 from core_runtime.evaluation.executors.cluster import executor_for
 from core_runtime.lifecycle import Run

@@ -5,10 +5,16 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.assets.metadata import Result, StepAssets, explained, report_check, table, text
-from core_pipelines.assets.pack_records import RATIFIED_CHECK, PackVerdict, pack_key, record_changes, verdicts
-from core_pipelines.assets.sources import CASES_AND_POLICY, source_key, sources
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, report_check, table, text
+from core_pipelines.orchestration.assets.pack_records import (
+    RATIFIED_CHECK,
+    PackVerdict,
+    pack_key,
+    record_changes,
+    verdicts,
+)
+from core_pipelines.orchestration.assets.sources import CASES_AND_POLICY, source_key, sources
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import PackError
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.lifecycle import Run

@@ -5,10 +5,10 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.diff_metadata import release_changes
-from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.diff_metadata import release_changes
+from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, table, text
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import CoreError
 from core_runtime.lifecycle import Run, status
 from core_runtime.packs.canonical import digest

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import dagster as dg
 
-from core_pipelines.assets.candidate import candidate_assets
-from core_pipelines.assets.lanes import lane_assets
-from core_pipelines.assets.metadata import StepAssets
-from core_pipelines.assets.origins import origin_assets
-from core_pipelines.assets.packs import ratification_assets
-from core_pipelines.assets.release import regression_assets, release_assets
-from core_pipelines.assets.sources import pack_sources
-from core_pipelines.assets.warehouse import compacted_tables
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration.assets.candidate import candidate_assets
+from core_pipelines.orchestration.assets.lanes import lane_assets
+from core_pipelines.orchestration.assets.metadata import StepAssets
+from core_pipelines.orchestration.assets.origins import origin_assets
+from core_pipelines.orchestration.assets.packs import ratification_assets
+from core_pipelines.orchestration.assets.release import regression_assets, release_assets
+from core_pipelines.orchestration.assets.sources import pack_sources
+from core_pipelines.orchestration.assets.warehouse import compacted_tables
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.lifecycle.steps import STEPS, RunStep
 
 _BUILDERS: dict[RunStep, Callable[[Outline, Sequence[dg.AssetKey]], StepAssets]] = {

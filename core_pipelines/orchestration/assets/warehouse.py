@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from core_pipelines.assets.metadata import Result, StepAssets, column_schema, explained, text
+from core_pipelines.orchestration.assets.metadata import Result, StepAssets, column_schema, explained, text
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
 from core_runtime.serving.hand_back import collect, prune_store

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
-from core_pipelines import tags
+from core_pipelines.orchestration import tags
 from core_runtime.errors import CoreError
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.workspace.paths import Workspace

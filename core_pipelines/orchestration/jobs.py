@@ -2,13 +2,13 @@
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.origins import ORIGIN_TAG
-from core_pipelines.assets.packs import PACK_TAG
-from core_pipelines.assets.release import LIVE_RELEASE
-from core_pipelines.assets.targets import TARGET_TAG
-from core_pipelines.assets.warehouse import compacted_tables
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.origins import ORIGIN_TAG
+from core_pipelines.orchestration.assets.packs import PACK_TAG
+from core_pipelines.orchestration.assets.release import LIVE_RELEASE
+from core_pipelines.orchestration.assets.targets import TARGET_TAG
+from core_pipelines.orchestration.assets.warehouse import compacted_tables
+from core_pipelines.orchestration.outline import Outline
 
 # A step for each pack would cost more than its gates. Its family's step records it, and only when it has changed.
 _PACKS = dg.AssetSelection.tag(PACK_TAG, "")

@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.metadata import Result, explained, table, text
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.metadata import Result, explained, table, text
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.evaluation.outside.target_case import TARGET_OUTCOMES
 from core_runtime.evaluation.outside.target_gate import TARGET_CHECKS, AnswerCounts
 from core_runtime.lifecycle.target_run import TargetReport, TargetRun

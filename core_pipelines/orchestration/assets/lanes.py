@@ -5,10 +5,10 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.assets.metadata import Result, StepAssets, explained, report_check, table, text
-from core_pipelines.assets.sources import DATA_VERSION
-from core_pipelines.assets.warehouse import table_assets
-from core_pipelines.outline import LaneOutline, Outline
+from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, report_check, table, text
+from core_pipelines.orchestration.assets.sources import DATA_VERSION
+from core_pipelines.orchestration.assets.warehouse import table_assets
+from core_pipelines.orchestration.outline import LaneOutline, Outline
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.registry import CASES_CHECK

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.metadata import report_check
-from core_pipelines.assets.pack_records import pack_key
-from core_pipelines.assets.release import NEWEST_CANDIDATE, newest_candidate_result
-from core_pipelines.assets.sources import deleted_origins, deleted_sources, source_events
-from core_pipelines.instance.retention import prune_history
-from core_pipelines.instance.storage import forget_unreached
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.metadata import report_check
+from core_pipelines.orchestration.assets.pack_records import pack_key
+from core_pipelines.orchestration.assets.release import NEWEST_CANDIDATE, newest_candidate_result
+from core_pipelines.orchestration.assets.sources import deleted_origins, deleted_sources, source_events
+from core_pipelines.orchestration.instance.retention import prune_history
+from core_pipelines.orchestration.instance.storage import forget_unreached
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
 

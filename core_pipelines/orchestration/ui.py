@@ -21,11 +21,11 @@ import dagster as dg
 from dagster._core.errors import DagsterUserCodeUnreachableError
 from dagster._grpc.client import DagsterGrpcClient
 
-from core_pipelines import tags
-from core_pipelines.instance import dagster_home, open_instance
-from core_pipelines.instance.launcher import LOCATION
-from core_pipelines.outline import outline_key
-from core_pipelines.sensors import RELOADS_VARIABLE
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.instance import dagster_home, open_instance
+from core_pipelines.orchestration.instance.launcher import LOCATION
+from core_pipelines.orchestration.outline import outline_key
+from core_pipelines.orchestration.sensors import RELOADS_VARIABLE
 from core_runtime.errors import CoreError, InputError
 from core_runtime.workspace.paths import Workspace
 
@@ -68,7 +68,7 @@ def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -
         while not (scratch / _SOCKET).exists() and is_running():
             pass
         start("dagster_webserver", "--host", HOST, "--port", str(port), *locations)
-        start("core_pipelines.instance.daemon", "run", *locations)
+        start("core_pipelines.orchestration.instance.daemon", "run", *locations)
         announced = False
         while is_running():
             if not announced and (announced := _answers(port)):

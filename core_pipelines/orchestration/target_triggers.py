@@ -4,10 +4,10 @@ import json
 
 import dagster as dg
 
-from core_pipelines.assets.sources import DATA_VERSION
-from core_pipelines.assets.targets import target_key
-from core_pipelines.jobs import TARGETS, nightly_schedule
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration.assets.sources import DATA_VERSION
+from core_pipelines.orchestration.assets.targets import target_key
+from core_pipelines.orchestration.jobs import TARGETS, nightly_schedule
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import CoreError
 from core_runtime.lifecycle.due_targets import has_changed, targets_that_run
 from core_runtime.targets.settings import load_target

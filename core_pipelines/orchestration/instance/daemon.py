@@ -3,7 +3,7 @@
 from dagster._daemon import sensor
 from dagster._daemon.cli import main
 
-from core_pipelines.instance.launcher import warm_up
+from core_pipelines.orchestration.instance.launcher import warm_up
 
 if __name__ == "__main__":
     # Dagster has no setting for this. At its five seconds, a save would wait longer for two ticks than for its runs.

@@ -6,14 +6,19 @@ import time
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.metadata import report_check
-from core_pipelines.assets.origins import record_imported
-from core_pipelines.assets.release import LIVE_RELEASE, NEWEST_CANDIDATE, newest_candidate_result, release_metadata
-from core_pipelines.assets.sources import DATA_VERSION, origin_key, source_events
-from core_pipelines.jobs import EVALUATE, IMPORT, NIGHTLY, PROMOTE
-from core_pipelines.outline import Outline, outline_key
-from core_pipelines.run_records import was_cancelled
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.metadata import report_check
+from core_pipelines.orchestration.assets.origins import record_imported
+from core_pipelines.orchestration.assets.release import (
+    LIVE_RELEASE,
+    NEWEST_CANDIDATE,
+    newest_candidate_result,
+    release_metadata,
+)
+from core_pipelines.orchestration.assets.sources import DATA_VERSION, origin_key, source_events
+from core_pipelines.orchestration.jobs import EVALUATE, IMPORT, NIGHTLY, PROMOTE
+from core_pipelines.orchestration.outline import Outline, outline_key
+from core_pipelines.orchestration.run_records import was_cancelled
 from core_runtime.importing.reimport import source_state
 from core_runtime.lifecycle import status
 from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded

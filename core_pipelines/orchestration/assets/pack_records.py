@@ -14,8 +14,8 @@ from dagster._core.definitions.data_version import (
 )
 from dagster._core.events import AssetMaterializationPlannedData
 
-from core_pipelines.assets.metadata import report_check, table, text
-from core_pipelines.assets.sources import DATA_VERSION, last_tags, source_key
+from core_pipelines.orchestration.assets.metadata import report_check, table, text
+from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, source_key
 from core_runtime.evaluation.result_rows import gate_rows
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import Family

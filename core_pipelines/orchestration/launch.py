@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets import build_assets
-from core_pipelines.instance import open_instance
-from core_pipelines.jobs import EVALUATE, LIFECYCLE, NIGHTLY
-from core_pipelines.outline import outline_of
-from core_pipelines.resources import open_run_resource
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets import build_assets
+from core_pipelines.orchestration.instance import open_instance
+from core_pipelines.orchestration.jobs import EVALUATE, LIFECYCLE, NIGHTLY
+from core_pipelines.orchestration.outline import outline_of
+from core_pipelines.orchestration.resources import open_run_resource
 from core_runtime.errors import CoreError, InputError
 from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.outcomes import LaneResult

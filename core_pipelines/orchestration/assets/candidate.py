@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from core_pipelines import tags
-from core_pipelines.assets.diff_metadata import candidate_changes
-from core_pipelines.assets.lanes import lane_key
-from core_pipelines.assets.metadata import Result, StepAssets, explained, table, text
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.diff_metadata import candidate_changes
+from core_pipelines.orchestration.assets.lanes import lane_key
+from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, table, text
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.evaluation.result_rows import candidate_rows
 from core_runtime.lifecycle import Run
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.assets.metadata import Result, explained, table
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration.assets.metadata import Result, explained, table
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import file_digests, plugin_digests
 from core_runtime.packs.canonical import digest

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from core_pipelines.assets.metadata import SHOWN_ROWS, table, text
+from core_pipelines.orchestration.assets.metadata import SHOWN_ROWS, table, text
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.reuse.cache import Cache, code_inputs
 from core_runtime.release_format.release import Release, read_head

@@ -5,9 +5,9 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.assets.metadata import Result, report_check, table, text
-from core_pipelines.assets.sources import DATA_VERSION, last_tags, origin_key
-from core_pipelines.outline import Outline
+from core_pipelines.orchestration.assets.metadata import Result, report_check, table, text
+from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, origin_key
+from core_pipelines.orchestration.outline import Outline
 from core_runtime.importing.reimport import SourceState, import_again, source_state
 from core_runtime.lifecycle import Run
 

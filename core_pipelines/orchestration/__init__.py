@@ -1,0 +1,1 @@
+"""All that uses Dagster. Users load it as `core_pipelines.definitions`."""

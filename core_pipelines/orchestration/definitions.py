@@ -1,0 +1,48 @@
+"""A workspace's assets, jobs, sensors and schedules, together."""
+
+import warnings
+
+import dagster as dg
+from dagster._core.definitions.definitions_load_context import StateBackedDefinitionsLoader
+
+from core_pipelines.orchestration.assets import build_assets
+from core_pipelines.orchestration.assets.release import newest_candidate_passes
+from core_pipelines.orchestration.assets.targets import target_assets
+from core_pipelines.orchestration.jobs import IMPORT, JOBS, TARGETS, nightly_schedule
+from core_pipelines.orchestration.outline import Outline, outline_of
+from core_pipelines.orchestration.resources import DaskCluster, run_resource
+from core_pipelines.orchestration.sensors import build_sensors
+from core_pipelines.orchestration.target_triggers import target_schedule, target_watcher
+from core_runtime.workspace.paths import Workspace
+
+
+class _Loader(StateBackedDefinitionsLoader[str]):
+    """A run's process builds the graph that the run was planned on, even if a pack or a check has been added since."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @property
+    def defs_key(self) -> str:
+        return "core/outline"
+
+    def fetch_state(self) -> str:
+        return outline_of(self.workspace).model_dump_json()
+
+    def defs_from_state(self, state: str) -> dg.Definitions:
+        workspace, outline = self.workspace, Outline.model_validate_json(state)
+        return dg.Definitions(
+            assets=[*build_assets(outline), *target_assets(workspace, outline)],
+            asset_checks=[newest_candidate_passes(workspace)],
+            jobs=[*JOBS, *[IMPORT] * bool(outline.followed), *[TARGETS] * bool(outline.targets)],
+            sensors=[*build_sensors(workspace, outline), *[target_watcher(workspace, outline)] * bool(outline.targets)],
+            schedules=[nightly_schedule(outline), *[target_schedule(workspace, outline)] * bool(outline.targets)],
+            resources={"run": run_resource(workspace), "cluster": DaskCluster.from_environment()},
+            # A run's steps share one lock and one mounted candidate, and a process per step costs 20 times the work.
+            executor=dg.in_process_executor,
+        )
+
+
+def build_definitions(workspace: Workspace) -> dg.Definitions:
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        return _Loader(workspace).build_defs()
