@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES
-from core_runtime.evaluation.outside.target_gate import AnswerCounts, CasePassRate
+from core_runtime.evaluation.outside.gate import AnswerCounts, CasePassRate
 from core_runtime.lifecycle.target_diff import TARGET_GROUPS, ChangedCase, TargetDiff
 from core_runtime.lifecycle.target_run import TargetReport
 from core_runtime.releases.diff.markdown import as_text, fitting

@@ -12,9 +12,9 @@ from core_runtime.lifecycle.target_diff import target_diff
 from core_runtime.lifecycle.target_run import TargetRun
 from core_runtime.lifecycle.target_status import approve, target_status
 from core_runtime.releases.approvals import ApprovalEntry, read_approvals
-from core_runtime.targets.caller_pool import system_prompt
-from core_runtime.targets.recorded import RecordedAnswer, recorded_file
-from core_runtime.targets.settings import load_target
+from core_runtime.targets.outside.caller_pool import system_prompt
+from core_runtime.targets.outside.kinds.recorded import RecordedAnswer, recorded_file
+from core_runtime.targets.outside.settings import load_target
 from core_runtime.workspace.atomic import write_file
 from core_runtime.workspace.paths import Workspace
 

@@ -12,7 +12,7 @@ from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import scan_packs, visible
 from core_runtime.packs.seals import load_report, report_path
 from core_runtime.release_format.library_digest import library_digest
-from core_runtime.targets.settings import target_tables
+from core_runtime.targets.outside.settings import target_tables
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.settings import Schedule
 from core_runtime.workspace.validation import PACK_ID

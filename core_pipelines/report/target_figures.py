@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from core_runtime.errors import CoreError
-from core_runtime.evaluation.outside.target_gate import AnswerCounts, CasePassRate
+from core_runtime.evaluation.outside.gate import AnswerCounts, CasePassRate
 from core_runtime.lifecycle.target_status import stored_verdict, target_status
 from core_runtime.releases.target_results import full_runs
 from core_runtime.warehouse.tables import TableRow

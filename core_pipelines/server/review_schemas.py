@@ -9,7 +9,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from core_pipelines.server.schemas import Body
-from core_runtime.evaluation.outside.target_gate import AnswerCounts
+from core_runtime.evaluation.outside.gate import AnswerCounts
 from core_runtime.review.label_sample import MOST_DEALT
 from core_runtime.review.proposal_list import ProposalListing
 from core_runtime.review.reviewed_labels import ReviewedLabel

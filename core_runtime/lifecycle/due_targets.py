@@ -1,7 +1,7 @@
 """The outside targets that have asked to be run by themselves."""
 
 from core_runtime.releases.target_results import full_runs
-from core_runtime.targets.settings import load_target, target_tables
+from core_runtime.targets.outside.settings import load_target, target_tables
 from core_runtime.workspace.paths import Workspace
 
 

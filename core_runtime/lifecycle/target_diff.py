@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from core_runtime.errors import InputError
+from core_runtime.evaluation.outside.gate import CasePassRate, TargetVerdict, passes_of
 from core_runtime.evaluation.outside.paired_test import Paired, paired_test
-from core_runtime.evaluation.outside.target_gate import CasePassRate, TargetVerdict, passes_of
 from core_runtime.releases.approvals import baseline_of, read_approvals
 from core_runtime.releases.target_results import full_runs, stored_answers
-from core_runtime.targets.settings import load_target
+from core_runtime.targets.outside.settings import load_target
 from core_runtime.workspace.paths import Workspace
 
 TARGET_GROUPS = {"newly_wrong": "Newly wrong", "worse": "Correct less often", "better": "Correct more often"}

@@ -11,11 +11,11 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.outside.scored_answers import AnswerScorer, inquiries
+from core_runtime.evaluation.outside.gate import TargetVerdict, gate
+from core_runtime.evaluation.outside.lanes import TARGET_LANES, is_for_any_target, target_cases, written_case
+from core_runtime.evaluation.outside.scoring import AnswerScorer, inquiries
 from core_runtime.evaluation.outside.stale_cases import STALE
 from core_runtime.evaluation.outside.target_case import TargetCase
-from core_runtime.evaluation.outside.target_gate import TargetVerdict, gate
-from core_runtime.evaluation.outside.target_lanes import TARGET_LANES, is_for_any_target, target_cases, written_case
 from core_runtime.evaluation.shards import SMOKE_CASES
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.steps import take_steps
@@ -25,9 +25,9 @@ from core_runtime.releases.base import BASE_FILE, missing_history
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.releases.sharing.cache import pull, release_folder
 from core_runtime.releases.target_results import store_run
-from core_runtime.targets.caller_pool import CallerPool, Inquiry
-from core_runtime.targets.reply_log import ReplyLog
-from core_runtime.targets.settings import OutsideTarget, load_target
+from core_runtime.targets.outside.caller_pool import CallerPool, Inquiry
+from core_runtime.targets.outside.reply_log import ReplyLog
+from core_runtime.targets.outside.settings import OutsideTarget, load_target
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import Stamp
 from core_runtime.workspace.lock import locked

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core_runtime.errors import BlockedError
-from core_runtime.evaluation.outside.target_gate import TargetVerdict, gate, passes_of
+from core_runtime.evaluation.outside.gate import TargetVerdict, gate, passes_of
 from core_runtime.release_format.release import pin_faults, read_head
 from core_runtime.releases.approvals import ApprovalEntry, append_entry, baseline_of, latest_entry, read_approvals
 from core_runtime.releases.candidate import form_candidate
 from core_runtime.releases.sharing.cache import pull
 from core_runtime.releases.target_results import full_runs, stored_answers
-from core_runtime.targets.settings import OutsideTarget, load_target
+from core_runtime.targets.outside.settings import OutsideTarget, load_target
 from core_runtime.warehouse.store import Stamp
 from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.lock import locked

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from core_runtime.errors import IntegrityError
+from core_runtime.evaluation.outside.gate import AnswerCounts, TargetVerdict
 from core_runtime.evaluation.outside.target_case import ScoredAnswer
-from core_runtime.evaluation.outside.target_gate import AnswerCounts, TargetVerdict
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import ORIGINS, OUTCOMES, TableRow

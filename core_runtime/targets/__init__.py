@@ -1,1 +1,1 @@
-"""What can be evaluated: CORE's own runtime, or an outside assistant of one of the kinds in `kinds.py`."""
+"""What can be evaluated. `target.py` has the protocol, which `builtin.py` and each kind in `outside/kinds/` meet."""

@@ -8,8 +8,8 @@ import dagster as dg
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.metadata import Result, explained, table, text
 from core_pipelines.orchestration.outline import Outline
+from core_runtime.evaluation.outside.gate import TARGET_CHECKS, AnswerCounts
 from core_runtime.evaluation.outside.target_case import TARGET_OUTCOMES
-from core_runtime.evaluation.outside.target_gate import TARGET_CHECKS, AnswerCounts
 from core_runtime.lifecycle.target_run import TargetReport, TargetRun
 from core_runtime.packs.canonical import digest
 from core_runtime.workspace.paths import Workspace

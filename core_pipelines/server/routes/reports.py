@@ -12,7 +12,7 @@ from core_pipelines.report.report_data import gather_release
 from core_pipelines.report.target_figures import TargetFigures, target_figures
 from core_pipelines.server import review_schemas
 from core_runtime.serving.service import Service
-from core_runtime.targets.settings import target_tables
+from core_runtime.targets.outside.settings import target_tables
 
 _WORST_FIRST, _MOST_FAILING = ("wrong", "error", "unverified", "refused"), 100
 

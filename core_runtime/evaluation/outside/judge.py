@@ -18,7 +18,7 @@ from core_runtime.judging.pack_truth import PackTruth
 from core_runtime.judging.sentences import is_framing, sentences_of
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.words import Role, claim_words, plain_words
-from core_runtime.targets.calls import TargetReply
+from core_runtime.targets.outside.calls import TargetReply
 from core_runtime.targets.target import Answer
 
 _VERDICTS: dict[Stance | None, str | None] = {"yes": "entailed", "no": "refuted", "unknown": "unknown", None: None}

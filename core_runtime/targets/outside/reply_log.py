@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from core_runtime.targets.calls import TargetReply
+from core_runtime.targets.outside.calls import TargetReply
 from core_runtime.workspace.atomic import remove, write_file
 
 KEPT_SECONDS = 24 * 3600

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from core_runtime.targets.calls import Call, Caller, CallError, TargetReply
-from core_runtime.targets.settings import OutsideTarget, RecordedSettings
+from core_runtime.targets.outside.calls import Call, Caller, CallError, TargetReply
+from core_runtime.targets.outside.settings import OutsideTarget, RecordedSettings
 from core_runtime.workspace.csv_files import csv_line, prompt_rows
 from core_runtime.workspace.json_files import Document, read_json_lines
 from core_runtime.workspace.validation import Model, validate

@@ -20,7 +20,7 @@ from core_runtime.evaluation.outside.unknown_terms import unknown_terms
 from core_runtime.evaluation.ways import QUESTIONS
 from core_runtime.judging.checker import check_text
 from core_runtime.judging.pack_truth import PackTruth
-from core_runtime.targets.settings import TargetSettings
+from core_runtime.targets.outside.settings import TargetSettings
 
 TARGET_LANES = ("cognition", "curriculum", QUESTIONS, FALSE_PREMISES, "refusal", STALE, "register")
 _ROWS_TRIED, _BORROWED_FROM = 20, 30

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from core_runtime.errors import InputError
-from core_runtime.targets.settings import EndpointSettings, OutsideTarget
+from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
 from core_runtime.workspace.redaction import hider, url_values
 
 _NAMES_A_KEY = re.compile(r"(?i)(key|token|secret|sig|signature|auth|pass|password|cookie|credential|^code)$")

@@ -15,8 +15,8 @@ from typing import Any
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.errors import InputError
 from core_runtime.targets.builtin import answer_of
-from core_runtime.targets.calls import Call, Caller, CallError, TargetReply
-from core_runtime.targets.settings import OutsideTarget, PythonSettings
+from core_runtime.targets.outside.calls import Call, Caller, CallError, TargetReply
+from core_runtime.targets.outside.settings import OutsideTarget, PythonSettings
 from core_runtime.targets.target import Answer
 
 

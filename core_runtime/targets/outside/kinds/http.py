@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 from pydantic import JsonValue
 
 from core_runtime.errors import InputError
-from core_runtime.targets.calls import Call, Caller, CallError, TargetReply
-from core_runtime.targets.endpoint import posting, text_at, values_at
-from core_runtime.targets.settings import HttpSettings, OutsideTarget
+from core_runtime.targets.outside.calls import Call, Caller, CallError, TargetReply
+from core_runtime.targets.outside.endpoint import posting, text_at, values_at
+from core_runtime.targets.outside.settings import HttpSettings, OutsideTarget
 
 _SLOT = re.compile(r"\{\{?(prompt|system|conversation)\}\}?")
 _MESSAGES = "{messages}"

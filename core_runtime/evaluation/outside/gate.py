@@ -9,7 +9,7 @@ from core_runtime.assistant.english.terms import counted
 from core_runtime.evaluation.outside.paired_test import Paired, Passes, paired_test
 from core_runtime.evaluation.outside.target_case import TARGET_OUTCOMES, ScoredAnswer
 from core_runtime.ratification.binomial import upper_bound
-from core_runtime.targets.settings import TargetSettings
+from core_runtime.targets.outside.settings import TargetSettings
 
 TARGET_CHECKS = {
     "within_max_wrong": "No more of the answers are wrong than max_wrong.",

@@ -11,8 +11,8 @@ from typing import Any
 
 import httpx
 
-from core_runtime.targets.calls import CallError, api_key, key_hider
-from core_runtime.targets.settings import EndpointSettings, OutsideTarget
+from core_runtime.targets.outside.calls import CallError, api_key, key_hider
+from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
 
 Post = Callable[[object], Awaitable[Any]]
 _TRANSIENT = (408, 425, 429, 500, 502, 503, 504, 529)

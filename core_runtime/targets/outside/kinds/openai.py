@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from core_runtime.targets.calls import Call, Caller, TargetReply
-from core_runtime.targets.endpoint import posting, text_at, values_at
-from core_runtime.targets.settings import OpenAISettings, OutsideTarget
+from core_runtime.targets.outside.calls import Call, Caller, TargetReply
+from core_runtime.targets.outside.endpoint import posting, text_at, values_at
+from core_runtime.targets.outside.settings import OpenAISettings, OutsideTarget
 
 _ROUTE = "/chat/completions"
 

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from core_runtime.packs.canonical import sha256
-from core_runtime.targets.calls import Call, Caller, CallError, TargetReply, key_hider
-from core_runtime.targets.kinds import OPENERS
-from core_runtime.targets.reply_log import ReplyLog
-from core_runtime.targets.settings import OutsideTarget
+from core_runtime.targets.outside.calls import Call, Caller, CallError, TargetReply, key_hider
+from core_runtime.targets.outside.kinds import OPENERS
+from core_runtime.targets.outside.reply_log import ReplyLog
+from core_runtime.targets.outside.settings import OutsideTarget
 
 _FIRST_WAIT, _LONGEST_BACK_OFF, _LONGEST_WAIT, _FAILURES_IN_A_ROW = 0.25, 20, 300, 20
 

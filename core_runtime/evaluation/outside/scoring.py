@@ -10,9 +10,9 @@ from core_runtime.evaluation.outside.target_case import ScoredAnswer, TargetCase
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
 from core_runtime.plugins.loader import crash_reason
-from core_runtime.targets.caller_pool import Inquiry
-from core_runtime.targets.calls import TargetReply
-from core_runtime.targets.settings import OutsideTarget
+from core_runtime.targets.outside.caller_pool import Inquiry
+from core_runtime.targets.outside.calls import TargetReply
+from core_runtime.targets.outside.settings import OutsideTarget
 from core_runtime.targets.target import Answer
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
-from core_runtime.targets.calls import Caller
-from core_runtime.targets.http import open_http
-from core_runtime.targets.openai import open_openai
-from core_runtime.targets.python import open_python
-from core_runtime.targets.recorded import open_recorded
-from core_runtime.targets.settings import OutsideTarget
+from core_runtime.targets.outside.calls import Caller
+from core_runtime.targets.outside.kinds.http import open_http
+from core_runtime.targets.outside.kinds.openai import open_openai
+from core_runtime.targets.outside.kinds.python import open_python
+from core_runtime.targets.outside.kinds.recorded import open_recorded
+from core_runtime.targets.outside.settings import OutsideTarget
 
 OPENERS: dict[str, Callable[[OutsideTarget], AbstractAsyncContextManager[Caller]]] = {
     "openai": open_openai,
