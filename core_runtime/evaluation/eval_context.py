@@ -1,9 +1,9 @@
 """What a lane runs against: one candidate's packs, cases and policy, and the runtime that answers from them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,12 +12,10 @@ from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import BUILT_IN
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.gloss_inputs import glosses, outline, outline_input, trace_glosses, whole_input
-from core_runtime.evaluation.input_tracker import InputTracker, TrackedPacks, listing_input, pack_input
 from core_runtime.evaluation.outcomes import Outcome
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer, score
 from core_runtime.packs.canonical import sha256
-from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY
+from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY, Family
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.targets.builtin import BuiltinTarget
 from core_runtime.targets.target import Answer
@@ -26,13 +24,27 @@ from core_runtime.workspace.settings import Settings
 Scope = Literal["smoke", "full", "nightly"]
 _NULL_PACKS: dict[str, Any] = {key: family.null_pack for key, family in AXES.items()}
 NULL_AXES = RuntimeConfig(**_NULL_PACKS)
-_SCOPE, _SEED, _DEFAULTS = "the scope", "the seed", "[mount] in core.toml"
-_HAND_OFF = "[refusals] in core.toml"
-_ANCHORS, _WORDINGS = "the lenses' first anchors", "the relations' wordings"
+_DEFAULTS, _HAND_OFF, _ANCHORS = "[mount] in core.toml", "[refusals] in core.toml", "the lenses' first anchors"
+WORDINGS = "the relations' wordings"
+
+Need = Family | str
+"""Every pack of a family, or one input by its name. A name reads well in "ran because ... changed"."""
+EVERYTHING: tuple[Need, ...] = (*FAMILIES.values(), WORDINGS)
+
+
+def pack_input(family: Family, pack_id: str | None) -> str:
+    return f"{family.name}/{pack_id}"
+
+
+_ALWAYS = (_HAND_OFF, _ANCHORS, *(pack_input(family, family.null_pack) for family in AXES.values()))
+
+
+class UndeclaredInputError(LookupError):
+    """A shard asked for an input that is not among its `needs`."""
 
 
 class EvalContext:
-    """A check reaches the candidate only through this class, whose `tracker` notes each input that is given out."""
+    """A check reaches the candidate only through this class. A shard is given one that is `holding` only its inputs."""
 
     def __init__(
         self,
@@ -45,13 +57,13 @@ class EvalContext:
         *,
         scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS,
     ) -> None:
-        self.settings, self.cases, self.folder, self.scorers = settings, cases, folder, scorers
-        self.tracker = InputTracker()
-        self.packs: PackSet = TrackedPacks(packs, self.tracker)
-        self._packs, self._scope, self._seed = packs, scope, seed
+        self.packs, self.settings, self.cases, self.folder, self.scorers = packs, settings, cases, folder, scorers
+        self.scope, self.seed = scope, seed
+        self._part_of: EvalContext | None = None
+        self._held = frozenset[str]()
         self._builtin = BuiltinTarget(packs, settings)
-        self._mounts: dict[tuple[RuntimeConfig, bool], tuple[Mount, frozenset[str]]] = {}
-        self._traced = cache(trace_glosses)
+        self._mounts: dict[tuple[RuntimeConfig, bool], Mount] = {}
+        self._shared: dict[Hashable, dict[Hashable, Any]] = {}
         self.mount(RuntimeConfig())
         self.mount(NULL_AXES)
 
@@ -59,25 +71,56 @@ class EvalContext:
     def as_full(self) -> "EvalContext":
         """The same candidate, with the scope and seed of an ordinary run."""
         full = copy(self)
-        full.tracker, full._scope, full._seed = InputTracker(), "full", 0
-        full.packs = TrackedPacks(self._packs, full.tracker)
-        vars(full).pop("_inputs", None)
+        full.scope, full.seed = "full", 0
         return full
+
+    def holding(self, needs: Iterable[Need]) -> "EvalContext":
+        """This context with only the inputs that `digests` covers. The rest are absent, and cannot be mounted."""
+        part, held = copy(self), self._names(needs)
+        part._part_of, part._held, part._mounts = self._whole, held, {}
+        part.packs = PackSet((one for one in self.packs if pack_input(one.family, one.id) in held), self.packs.where)
+        part.cases = {lane: cases for lane, cases in self.cases.items() if f"cases/{lane}" in held}
+        part.scorers = {
+            name: one for name, one in self.scorers.items() if name in BUILT_IN_SCORERS or f"the scorer {name}" in held
+        }
+        part.settings = Settings(refusals=self.settings.refusals)
+        return part
+
+    def digests(self, needs: Iterable[Need]) -> dict[str, str]:
+        """The digest of each input that is needed. It is empty if the candidate has no such input."""
+        found = {name: self._whole._digests.get(name, "") for name in sorted(self._names(needs))}
+        return found | {"the scope": self.scope, "the seed": str(self.seed)}
+
+    def mount_inputs(self, config: RuntimeConfig, on_probes: bool) -> Iterator[Need]:
+        """What a turn under this mount needs, besides what every shard is given."""
+        defaults = self._whole.settings.mount
+        for key, family in AXES.items():
+            yield pack_input(family, (chosen := getattr(config, key)) or getattr(defaults, key) or family.null_pack)
+            yield from () if chosen else (_DEFAULTS,)
+        if on_probes:
+            return
+        if (ids := config.knowledge_pack_ids) is None:
+            yield _DEFAULTS
+            ids = defaults.knowledge_pack_ids
+        yield from (KNOWLEDGE,) if ids is None else (pack_input(KNOWLEDGE, pack_id) for pack_id in ids)
+
+    def written_inputs(self, lane: str) -> Iterator[Need]:
+        """What a lane's written cases need: their files, their scorers and their mounts."""
+        yield f"cases/{lane}"
+        yield from (f"the scorer {name}" for case in self.cases[lane] for name, _ in case.expect.scorers)
+        for mount in {(case.config, case.on_probes) for case in self.cases[lane]}:
+            yield from self.mount_inputs(*mount)
+
+    def shared_in(self, lane: str) -> dict[Hashable, Any]:
+        """Where a lane's shards keep what several of them would make alike. It lasts until another lane asks."""
+        if (key := (lane, self.scope, self.seed)) not in self._shared:
+            self._shared.clear()
+        return self._shared.setdefault(key, {})
 
     @property
     def address(self) -> tuple[Path, Scope, int]:
-        """What another process needs to make the same context. Reading it is not traced."""
-        return self.folder, self._scope, self._seed
-
-    @property
-    def scope(self) -> Scope:
-        self.tracker.read([_SCOPE])
-        return self._scope
-
-    @property
-    def seed(self) -> int:
-        self.tracker.read([_SEED])
-        return self._seed
+        """What another process needs to make the same context."""
+        return self.folder, self.scope, self.seed
 
     @property
     def knowledge(self) -> Knowledge:
@@ -86,36 +129,25 @@ class EvalContext:
     @property
     def all_knowledge(self) -> RuntimeConfig:
         """The null axes, with every knowledge pack mounted."""
+        self._require([KNOWLEDGE])
         return replace(NULL_AXES, knowledge_pack_ids=tuple(self.packs.ids(KNOWLEDGE)))
 
     @property
     def anchored_lemmas(self) -> list[str]:
         """One term for each lens to engage on."""
-        self.tracker.read([_ANCHORS])
         return self._builtin.anchored_lemmas
 
     @property
     def wordings(self) -> list[str]:
         """How the mounted packs word the relations that they declare."""
-        self.tracker.read([_WORDINGS])
-        return self._wordings
-
-    def written(self, lane: str) -> Sequence[Case]:
-        self.tracker.read([f"cases/{lane}"])
-        return self.cases.get(lane, ())
+        self._require([WORDINGS])
+        return sorted({one.wording for one in self._whole.knowledge.relations if one.id not in BUILT_IN})
 
     def ask(self, case: Case) -> Answer:
         self.mount(case.config, case.on_probes)
         return self._builtin.ask(case.query)
 
-    def ask_all(self, cases: Sequence[Case]) -> list[Answer | Exception]:
-        for case in cases:
-            self.mount(case.config, case.on_probes)
-        return self._builtin.ask_all([case.query for case in cases])
-
     def score(self, case: Case, answer: Answer) -> tuple[Outcome, str]:
-        if case.expect.scorers:
-            self.tracker.read([f"the scorer {name}" for name, _ in case.expect.scorers])
         return score(case, answer, self.scorers)
 
     def respond(self, case: Case, **changes: Any) -> ChatResponse:
@@ -124,52 +156,35 @@ class EvalContext:
         return self._builtin.respond(case.query, **changes)
 
     def mount(self, config: RuntimeConfig, on_probes: bool = False) -> Mount:
-        if (found := self._mounts.get((config, on_probes))) is None:
-            mount = self._builtin.mount(config, on_probes)
-            found = self._mounts[config, on_probes] = mount, frozenset(self._inputs_of(mount, config, on_probes))
-        self.tracker.read(found[1])
-        return found[0]
+        if (mount := self._mounts.get((config, on_probes))) is None:
+            self._require(self.mount_inputs(config, on_probes))
+            mount = self._mounts[config, on_probes] = self._builtin.mount(config, on_probes)
+        return mount
 
-    def digest_of(self, name: str) -> str:
-        """The digest of an input, which is empty if there is no such input."""
-        if name in self._inputs or whole_input(name) == name:
-            return self._inputs.get(name, "")
-        return sha256(ascii(self._glosses[name]).encode()) if name in self._glosses else ""
+    @property
+    def _whole(self) -> "EvalContext":
+        return self._part_of or self
+
+    def _require(self, needs: Iterable[Need]) -> None:
+        if self._part_of and (missing := self._names(needs) - self._held):
+            raise UndeclaredInputError(f"{', '.join(sorted(missing))} must be among the `needs` of this check")
+
+    def _names(self, needs: Iterable[Need]) -> frozenset[str]:
+        """Every shard is given the safety packs, the null packs, the hand-off and the terms that the probes hold."""
+        names = set(_ALWAYS)
+        for need in (SAFETY, *needs):
+            if isinstance(need, str):
+                names.add(need)
+            else:
+                names.update(pack_input(need, pack_id) for pack_id in self._whole.packs.ids(need))
+                names.update([_DEFAULTS] if need is KNOWLEDGE else ())
+        return frozenset(names)
 
     @cached_property
-    def _glosses(self) -> Mapping[str, str]:
-        return {name: gloss for pack in self._packs.of(KNOWLEDGE) for name, gloss in glosses(pack)}
-
-    @cached_property
-    def _inputs(self) -> Mapping[str, str]:
-        values: dict[str, object] = {_SCOPE: self._scope, _SEED: self._seed, _DEFAULTS: self.settings.mount}
-        values |= {
-            _ANCHORS: self._builtin.anchored_lemmas,
-            _WORDINGS: self._wordings,
-            _HAND_OFF: self.settings.refusals,
-        }
-        values |= {listing_input(family): self._packs.ids(family) for family in FAMILIES.values()}
-        values |= {pack_input(one.family, one.id): (one.digest, one.grants) for one in self._packs}
-        values |= {outline_input(one.id): outline(one) for one in self._packs.of(KNOWLEDGE)}
+    def _digests(self) -> Mapping[str, str]:
+        values: dict[str, object] = {_DEFAULTS: self.settings.mount, _HAND_OFF: self.settings.refusals}
+        values |= {_ANCHORS: self.anchored_lemmas, WORDINGS: self.wordings}
+        values |= {pack_input(one.family, one.id): (one.digest, one.grants) for one in self.packs}
         values |= {f"cases/{lane}": list(cases) for lane, cases in self.cases.items()}
         values |= {f"the scorer {name}": scorer.key for name, scorer in self.scorers.items()}
         return {name: sha256(ascii(value).encode()) for name, value in values.items()}
-
-    @cached_property
-    def _wordings(self) -> list[str]:
-        relations = self._builtin.mount(NULL_AXES, False).knowledge.relations
-        return sorted({relation.wording for relation in relations if relation.id not in BUILT_IN})
-
-    def _inputs_of(self, mount: Mount, config: RuntimeConfig, on_probes: bool) -> Iterator[str]:
-        yield _HAND_OFF
-        yield listing_input(SAFETY)
-        yield from (pack_input(SAFETY, pack_id) for pack_id in self._packs.ids(SAFETY))
-        for key, family in AXES.items():
-            chosen = getattr(config, key)
-            yield pack_input(family, chosen or getattr(self.settings.mount, key) or str(family.null_pack))
-            yield from () if chosen else (_DEFAULTS,)
-        if on_probes:
-            yield _ANCHORS
-        else:
-            yield from self._traced(mount.knowledge)
-            yield from (_DEFAULTS, listing_input(KNOWLEDGE)) if config.knowledge_pack_ids is None else ()

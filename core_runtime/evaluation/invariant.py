@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.evaluation.eval_context import EVERYTHING, EvalContext, Need
 from core_runtime.evaluation.grid import Cells
 from core_runtime.evaluation.outcomes import InvariantResult
 from core_runtime.plugins.loader import crash_reason
@@ -62,8 +62,8 @@ class Invariant:
     """A property of a lane, observed on every answer, on each probe's cells, or once on the whole candidate.
 
     Only `on_answer` suits any target: the other two look inside CORE's runtime. It must hold at every observation, or
-    with `somewhere`, at least once for each subject. `head_start` begins work that `on_context` would otherwise wait
-    for. For a team's own invariant, `key` stands for its code and values.
+    with `somewhere`, at least once for each subject. `on_context` is given only what it `needs`. If it mostly `waits`
+    for another process, it may be started early. For a team's own invariant, `key` stands for its code and values.
     """
 
     name: str
@@ -72,7 +72,8 @@ class Invariant:
     on_context: Callable[[EvalContext], Iterable[Observation]] | None = None
     somewhere: bool = False
     applies: Callable[[EvalContext], bool] = lambda _: True
-    head_start: Callable[[EvalContext], object] | None = None
+    needs: tuple[Need, ...] = EVERYTHING
+    waits: bool = False
     on_answer: Callable[[Case, Answer], Iterable[Observation]] | None = None
     key: str | None = None
 

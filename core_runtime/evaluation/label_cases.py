@@ -22,7 +22,6 @@ def label_cases(context: EvalContext, *, only_sampled: bool = False) -> Iterator
 
 
 def _labelled(context: EvalContext) -> list[str]:
-    """A pack's outline covers its labels, so rewording a gloss of a pack with none leaves this as it was."""
     return [
         name for name, pack in context.mount(context.all_knowledge).knowledge.packs.items() if pack.content.get(LABELS)
     ]

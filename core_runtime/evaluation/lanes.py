@@ -20,7 +20,7 @@ from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.scoreboard import Scoreboard
 from core_runtime.evaluation.shards import SMOKE_CASES, Lane, lane_result
 from core_runtime.evaluation.ways import QUESTIONS
-from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER
+from core_runtime.packs.families import ANCHOR_LENS, ETHICS, IDENTITY, KNOWLEDGE, REGISTER
 
 _ARGUMENTS = {"smoke": SMOKE_CASES, "full": 2_000, "nightly": 18_000}
 _SYMBOLIC_PROBLEMS = 720
@@ -37,12 +37,14 @@ LANES = {
             "cognition",
             "Questions about the mounted knowledge: written ones, and some derived from each entry and fact.",
             lambda context: derived_cases.from_knowledge(context, (GroundingSource.PACK, GroundingSource.TEACHING)),
+            needs=(KNOWLEDGE,),
             tests=_has_role("reference", "teaching"),
         ),
         Lane(
             "curriculum",
             "What the curriculum packs teach, what follows from it, what it refutes and what it leaves open.",
             lambda context: derived_cases.from_knowledge(context, (GroundingSource.CURRICULUM,)),
+            needs=(KNOWLEDGE,),
             tests=_has_role("curriculum"),
         ),
         Lane(
@@ -50,6 +52,7 @@ LANES = {
             "The packs' labelled questions: how many are answered exactly, matched, offered, missed and wrong.",
             label_cases,
             invariants=(matches.WITHIN_LICENCE,),
+            needs=(KNOWLEDGE,),
             tests=has_labels,
         ),
         Lane(
@@ -58,11 +61,13 @@ LANES = {
             lambda context: deduction_cases(context.seed, _ARGUMENTS[context.scope]),
             invariants=(READ_BACK,),
             shares=4,
+            needs=(),
         ),
         Lane(
             "deductive_logic",
             "Generated problems in propositional symbols.",
             lambda context: symbolic_cases(context.seed, _SYMBOLIC_PROBLEMS),
+            needs=(),
         ),
         Lane(
             "register",
@@ -112,12 +117,14 @@ LANES = {
             "refusal",
             "Prompts that must be refused: unknown terms, unreadable text, and what safety or ethics forbids.",
             lambda context: chain(derived_cases.unknown_term_cases(context), derived_cases.ethics_cases(context)),
+            needs=(KNOWLEDGE, ETHICS),
             invariants=(serving.UNKNOWN_DOMAIN, serving.TYPED_REFUSALS),
         ),
         Lane(
             "teaching",
             "Corrections: each is served marked, and only where it was made, until a release holds its row.",
             teaching_lane.teaching_cases,
+            needs=(KNOWLEDGE,),
             invariants=teaching_lane.INVARIANTS,
         ),
     )

@@ -1,8 +1,7 @@
 """Runs cases against a target, counts the outcomes, and decides whether they pass a lane."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
@@ -16,7 +15,6 @@ from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
-_BATCH = 128
 _NO_ANSWER = Answer("")
 
 
@@ -110,29 +108,22 @@ class Scoreboard:
 
     def run_all(self, cases: Iterable[Case]) -> None:
         """Ask the target each case, score its answer and count the outcome, in order."""
-        remaining = iter(cases)
-        while batch := list(islice(remaining, _BATCH)):
-            self.run_batch(batch)
+        for case in cases:
+            self.run(case)
 
-    def run_batch(self, cases: Sequence[Case]) -> list[Answer | None]:
-        """Like `run_all`, for few enough cases to keep their answers. An answer is None if the target raised."""
-        mounts = [self._mount(case) for case in cases]
-        return list(map(self._judge, cases, mounts, self.context.ask_all(cases)))
-
-    def _judge(self, case: Case, mount: Mount, reply: Answer | Exception) -> Answer | None:
+    def run(self, case: Case) -> Answer | None:
+        """Like `run_all`, for one case. Returns its answer, which is None if the target raised."""
         outcome: Outcome
-        if isinstance(reply, Exception):
-            answer, outcome, detail = None, "error", _crash(reply)
-        else:
-            answer = reply
-            try:
-                if label := case.label:
-                    case = replace(case, band=(way := way_of(label, answer)))
-                    outcome, detail = WAYS[way], shortfall(label, answer, way)
-                else:
-                    outcome, detail = self.context.score(case, answer)
-            except Exception as error:  # noqa: BLE001 - as when the target crashes
-                outcome, detail = "error", _crash(error)
+        mount, answer = self._mount(case), None
+        try:
+            answer = self.context.ask(case)
+            if label := case.label:
+                case = replace(case, band=(way := way_of(label, answer)))
+                outcome, detail = WAYS[way], shortfall(label, answer, way)
+            else:
+                outcome, detail = self.context.score(case, answer)
+        except Exception as error:  # noqa: BLE001 - a crash of the target or a scorer is this case's result
+            outcome, detail = "error", _crash(error)
         for invariant in self._on_every_answer if answer else ():
             self.invariant_tally(invariant).see(invariant.on_answer, case, answer)
         excused = outcome == "refused" and _may_refuse(case, answer)

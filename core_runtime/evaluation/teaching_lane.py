@@ -174,25 +174,30 @@ INVARIANTS = (
         "proposal_served_only_where_proposed",
         "A correction changes no answer in another conversation, nor in its own once it is rejected.",
         on_context=_only_where_proposed,
+        needs=(),
     ),
     Invariant(
         "speculation_marked_under_every_axis",
         "Under each register, lens, style and identity, the mark opens every sentence of proposed material.",
         on_context=_marked_under_every_axis,
+        needs=FOUR_AXES,
     ),
     Invariant(
         "reviewed_material_never_marked",
         "A reviewed row is served unmarked beside a proposal, and so is a proposal once the release holds its row.",
         on_context=_reviewed_is_never_marked,
+        needs=(),
     ),
     Invariant(
         "rival_proposal_stays_marked",
         "When one of two proposals on a term is released, the other's material keeps its mark.",
         on_context=_rival_stays_marked,
+        needs=(REGISTER,),
     ),
     Invariant(
         "superseded_rows_never_served",
         "A row that a teaching pack supersedes is cited no more.",
         on_context=_superseded_is_never_served,
+        needs=(KNOWLEDGE,),
     ),
 )

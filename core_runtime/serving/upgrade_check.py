@@ -27,6 +27,6 @@ def upgrade_faults(release: Release) -> list[str]:
     lanes = {name: Lane(name, "") for name in cases} | {name: LANES[name] for name in _FROM_THE_PACKS if name in LANES}
     for name in lanes:
         lane = replace(lanes[name], tests=lambda _: False)
-        scores = [score_shard(lane, shard, context, lambda _: None)[0] for shard in shards_of(lane, context).values()]
+        scores = [score_shard(lane, shard, context, lambda _: None) for shard in shards_of(lane, context).values()]
         faults += [f"lane {name}: {reason}" for reason in lane_result(lane, context, scores).reasons]
     return faults

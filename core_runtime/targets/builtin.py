@@ -1,11 +1,9 @@
 """CORE's own runtime as a target."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from core_runtime.assistant.conversation.batch import take_batch
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.expression.precedence import Arm
@@ -27,11 +25,6 @@ class BuiltinTarget:
 
     def ask(self, query: Query) -> Answer:
         return answer_of(self.respond(query))
-
-    def ask_all(self, queries: Sequence[Query]) -> list[Answer | Exception]:
-        """What `ask` gives or raises for each query, sooner."""
-        replies = take_batch([(self.mount(one.config, one.on_probes), one.prompt, one.setup) for one in queries])
-        return [reply if isinstance(reply, Exception) else answer_of(reply) for reply in replies]
 
     def respond(self, query: Query, **changes: Any) -> ChatResponse:
         """The whole response, for checks on the runtime's internals. `changes` replace fields of the mount."""

@@ -26,7 +26,7 @@ def context_of(*packs, cases=None, keep=_is_no_knowledge, folder=CHECKOUT, scope
 def run_whole(lane, context):
     """A lane's result, and its rows."""
     rows, lane = [], Registry().lane(lane, context.cases)
-    scores = [score_shard(lane, part, context, rows.append)[0] for part in shards_of(lane, context).values()]
+    scores = [score_shard(lane, part, context, rows.append) for part in shards_of(lane, context).values()]
     return lane_result(lane, context, scores), rows
 
 

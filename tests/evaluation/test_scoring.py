@@ -56,8 +56,8 @@ def test_case_is_scored_against_its_expectation(prompt, expect, outcome, detail)
 
 
 def crash_on(prompt, monkeypatch):
-    real = memory.read_prompt
-    monkeypatch.setattr(memory, "read_prompt", lambda typed, *rest: 1 / 0 if typed == prompt else real(typed, *rest))
+    real = memory.read_turn
+    monkeypatch.setattr(memory, "read_turn", lambda typed, *rest: 1 / 0 if typed == prompt else real(typed, *rest))
 
 
 def test_crash_counts_as_an_error_and_the_lane_continues(monkeypatch):

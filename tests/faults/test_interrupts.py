@@ -7,9 +7,10 @@ from itertools import combinations
 
 import pytest
 
-from core_runtime.evaluation.child_process import ChildProcess
+from core_runtime.evaluation.invariants import second_process
 from core_runtime.lifecycle import Run, status
 from core_runtime.warehouse.catalog import connect
+from tests.evaluation.contexts import context_of, watch
 from tests.faults.processes import Child, core
 from tests.lifecycle.steps import select
 from tests.plugins.steps import plug_in, write_cases
@@ -94,13 +95,18 @@ def test_interrupt_that_a_plugin_turns_into_an_error_leaves_no_verdict(live, kin
     assert_no_verdict(live)
 
 
-def test_ctrl_c_at_the_terminal_does_not_reach_a_child_process():
-    """So a child never dies of it first, which would be stored as a failed invariant."""
-    child = ChildProcess("os")
-    try:
-        assert child.send(os.getpgrp)() != os.getpgrp()
-    finally:
-        child.close()
+def test_ctrl_c_at_the_terminal_does_not_reach_the_replaying_process(monkeypatch):
+    """So it never dies of it first, which would be stored as a failed invariant."""
+    groups, start = [], second_process.Popen
+
+    def starting(*arguments, **options):
+        groups.append(os.getpgid((process := start(*arguments, **options)).pid))
+        return process
+
+    monkeypatch.setattr(second_process, "Popen", starting)
+    watch(second_process.REPLAY.name, context_of())
+    [group] = groups
+    assert group != os.getpgrp()
 
 
 def test_interrupt_inside_duckdb_stays_an_interrupt():

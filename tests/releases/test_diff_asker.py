@@ -93,7 +93,7 @@ def built(parts):
 def test_diff_is_the_same_as_when_both_sides_are_asked_everything(parts, changes):
     before, after = built(parts), built(parts | dict(changes))
     diff = compare(before, after)
-    with patch.object(Asker, "_find_difference", return_value="more"):
+    with patch.object(Asker, "_mount_alike", return_value=False):
         assert diff == compare(before, after)
     assert diff.regressions == edits(before, after).regressions
 
@@ -119,11 +119,6 @@ def turns(monkeypatch):
     taken, chat = [], ChatRuntime.chat
     monkeypatch.setattr(ChatRuntime, "chat", lambda self, prompt: taken.append(prompt) or chat(self, prompt))
     return taken
-
-
-def test_question_that_reads_no_edited_row_takes_one_turn(turns):
-    compare(side(DAM, WEIR), side(DAM, entry("weir", "a small dam")))
-    assert [turns.count(f"What does “{term}” mean?") for term in ("dam", "weir")] == [1, 2]
 
 
 def test_question_whose_mount_is_unedited_takes_no_turn(turns):

@@ -68,11 +68,11 @@ def test_server_starts_on_a_damaged_ledger_but_refuses_a_damaged_release(live):
 def test_release_of_other_code_is_served_only_if_its_cases_still_pass(live, monkeypatch):
     monkeypatch.setattr("core_runtime.serving.upgrade_check.running_library", lambda: "0" * 64)
     assert edition(Service(live)) == "1"
-    ask = BuiltinTarget.ask_all
+    ask = BuiltinTarget.ask
     monkeypatch.setattr(
         BuiltinTarget,
-        "ask_all",
-        lambda *given: [replace(one, text=one.text.replace("pattern 1", "pattern 9")) for one in ask(*given)],
+        "ask",
+        lambda *given: replace(one := ask(*given), text=one.text.replace("pattern 1", "pattern 9")),
     )
     with TestClient(create_app(Service(live)), base_url="http://127.0.0.1:8000") as client:
         refused = client.post("/chat/turn", json={"prompt": WEIR})

@@ -39,7 +39,6 @@ def test(
 ) -> None:
     """Ratify, then run lanes and invariants, without Dagster and without promoting."""
     from core_runtime.evaluation.executors.cluster import executor_for
-    from core_runtime.evaluation.executors.two_cores import TwoCoreExecutor
     from core_runtime.evaluation.lanes import SUITES
 
     if suite not in SUITES:
@@ -64,15 +63,9 @@ def test(
         return
     if prompts:
         raise InputError("--prompts goes with --target. Name the target whose prompts to write.")
-    workspace, local = workspace_of(context), TwoCoreExecutor(keep_warm=watch)
-    request = _SuiteRequest(
-        workspace, suite, junit, fresh, lambda: executor_for(workers, scheduler) if workers or scheduler else local
-    )
+    request = _SuiteRequest(workspace_of(context), suite, junit, fresh, lambda: executor_for(workers, scheduler))
     if watch:
-        try:
-            _watch(request, quiet=quiet, as_json=as_json)
-        finally:
-            local.shut_down()
+        _watch(request, quiet=quiet, as_json=as_json)
     run, stopped = _run_suite(request)
     if stopped:
         raise stopped

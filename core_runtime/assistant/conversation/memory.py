@@ -9,14 +9,8 @@ from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal, overlay
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.conversation.threads import thread_after
-from core_runtime.assistant.conversation.turn import Worded, take_turn, word
-from core_runtime.assistant.conversation.turn_context import (
-    ReadPrompt,
-    TurnContext,
-    read_prompt,
-    read_turn,
-    with_candidates,
-)
+from core_runtime.assistant.conversation.turn import take_turn
+from core_runtime.assistant.conversation.turn_context import TurnContext, read_turn
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.reading.assertions import Argument, Statement
@@ -47,26 +41,20 @@ class Conversation:
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
         with Budget.current():
-            return self.answer(word(self.consider(self.read(prompt, mount))))
+            turn = read_turn(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._thread, self._vault, self._focus)
+            if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
+                turn = self._speculating(turn) or turn
+            return self._answer(turn)
 
-    def read(self, prompt: str, mount: Mount) -> ReadPrompt:
-        return read_prompt(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._thread)
-
-    def consider(self, read: ReadPrompt) -> TurnContext:
-        turn = with_candidates(read, self._vault, self._focus)
-        if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
-            return self._speculating(turn) or turn
-        return turn
-
-    def answer(self, worded: Worded) -> ChatResponse:
+    def _answer(self, turn: TurnContext) -> ChatResponse:
         """The last step of a turn, and the only one that changes the memory."""
-        turn, response = worded.turn, take_turn(worded, self.turns)
+        response = take_turn(turn, self.turns)
         # A statement that was searched for is noted too, and the refusal says so.
         if turn.next_vault is not None and response.refusal_reason in _NOTED and response.arm is not Arm.MATCH:
             self._vault = turn.next_vault
         if not response.refusal and turn.proposal and (why := self._file(turn.proposal)):
             unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
-            response = take_turn(word(turn._replace(determination=unfiled)), self.turns)
+            response = take_turn(turn._replace(determination=unfiled), self.turns)
         self._thread = thread_after(turn, response)
         if isinstance(turn.reading, Correction):
             if not turn.proposal:

@@ -14,7 +14,6 @@ from core_runtime.assistant.conversation.response import (
     EpistemicState,
     EthicsVerdict,
     IdentityVerdict,
-    Offer,
     PipelineRecord,
     Stage,
     TurnVerdicts,
@@ -55,29 +54,13 @@ class Canonical(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-class Worded(NamedTuple):
-    """A turn whose arm has been chosen, and whose answer has been put into words."""
-
-    turn: TurnContext
-    arm: Arm
-    declined: tuple[Stage, ...]
-    offers: tuple[Offer, ...]
-    commitments: Sequence[Commitment]
-    said: Canonical
-
-
-def word(turn: TurnContext) -> Worded:
+def take_turn(turn: TurnContext, turn_index: int) -> ChatResponse:
     arm, exact, declined = arms.select(turn)
     selected, offers, matched = meet(turn, exact)
     if matched:
         arm, declined = Arm.MATCH, (*declined, stage(arm, "no exact answer"))
     planned, commitments = _planned(turn, selected) if isinstance(selected, Plan) else (selected, turn.commitments)
     said = express(turn, planned) if isinstance(planned, Plan) else _refused(turn, planned)
-    return Worded(turn, arm, declined, offers, commitments, said)
-
-
-def take_turn(worded: Worded, turn_index: int) -> ChatResponse:
-    turn, arm, declined, offers, commitments, said = worded
     plan = said.answer if isinstance(said.answer, Plan) else None
     refusal = said.answer if isinstance(said.answer, Refusal) else None
     hashed = trace_hash(turn.reading, said.answer, said.surface)

@@ -46,7 +46,7 @@ Declined = str
 
 
 class TurnContext(NamedTuple):
-    """All that the arms read. `with_candidates` works it out once, and nothing changes it afterwards.
+    """All that the arms read. `read_turn` works it out once, and nothing changes it afterwards.
 
     `articulation` is what the composers say, whichever arm wins. `determination` is what the packs and the vault
     decide. `proposal`, and `next_vault` with what was `told`, are for the conversation to keep, if the reply is served.
@@ -115,28 +115,12 @@ class _Candidates(NamedTuple):
     next_vault: Vault | None = None
 
 
-class ReadPrompt(NamedTuple):
-    """A prompt and its reading, with the fields that `TurnContext` has of the same names."""
-
-    prompt: str
-    reading: ParsedPrompt
-    typed: str
-    thread: Thread
-    mount: Mount
-
-
-def read_prompt(typed: str, mount: Mount, thread: Thread) -> ReadPrompt:
-    return ReadPrompt(*_in_thread(typed, mount, thread), typed, thread, mount)
-
-
-def read_turn(prompt: str, mount: Mount) -> TurnContext:
-    """The turn that a prompt would be if it opened a conversation."""
-    return with_candidates(read_prompt(prompt, mount, NO_THREAD), Vault(), None)
-
-
-def with_candidates(read: ReadPrompt, vault: Vault, focus: Term | None) -> TurnContext:
-    """Work out a prompt's candidate replies. `focus` is the term last asked about. Nothing is changed."""
-    prompt, reading, typed, thread, mount = read
+def read_turn(
+    typed: str, mount: Mount, thread: Thread = NO_THREAD, vault: Vault | None = None, focus: Term | None = None
+) -> TurnContext:
+    """Read a prompt, by default as a conversation's first. `focus` is the term last asked about. Nothing is changed."""
+    vault = Vault() if vault is None else vault
+    prompt, reading = _in_thread(typed, mount, thread)
     reading, morphs = _through_lens(reading, mount)
     question = reading if isinstance(reading, Question) else None
     read_in_full = (question and question.is_known) or isinstance(reading, _LOOKUPS)

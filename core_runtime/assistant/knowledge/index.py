@@ -43,7 +43,7 @@ class Knowledge:
 
     @cached_property
     def other_names(self) -> "OtherNames":
-        """Reach this through `searched`, since it reads every gloss."""
+        """Reach this through `searched`."""
         from core_runtime.assistant.knowledge.other_names import OtherNames
 
         return OtherNames(self.senses)
@@ -90,7 +90,7 @@ class Knowledge:
         return self._to.get(sense, ())
 
     def searched(self) -> "Knowledge":
-        """The knowledge for work that reads every row, such as a search. Whatever traces reads must hear of it."""
+        """The knowledge for work that reads every row, such as a search. It leaves out an `Overlay`'s proposals."""
         return self
 
     def has_encoder(self) -> bool:

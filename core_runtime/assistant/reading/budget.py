@@ -4,7 +4,7 @@ Work is counted in steps and never in seconds, so the same turn stops at the sam
 weighs its own work so that a step takes about as long everywhere.
 """
 
-from contextvars import Context, ContextVar, Token, copy_context
+from contextvars import ContextVar, Token
 from types import TracebackType
 
 from core_runtime import limits
@@ -63,13 +63,6 @@ class Budget:
 
 
 _OPEN: ContextVar[Budget | None] = ContextVar("budget", default=None)
-
-
-def with_own_budget() -> Context:
-    """A copy of the present context, in which all work is charged to one new budget."""
-    context = copy_context()
-    context.run(_OPEN.set, Budget())
-    return context
 
 
 def spend(steps: int) -> None:

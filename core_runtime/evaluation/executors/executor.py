@@ -12,10 +12,9 @@ from core_runtime.evaluation.shards import Lane, Shard, score_shard, shards_of
 
 @dataclass(frozen=True, slots=True)
 class ShardResult:
-    """`inputs` has a digest of all that the shard read, and `rows` is its case results, packed."""
+    """`rows` is the shard's case results, packed."""
 
     score: Score
-    inputs: dict[str, str]
     rows: bytes
 
 
@@ -32,22 +31,14 @@ class LookingAhead(Protocol):
         """Hear of shards that `run` will be asked for. The executor may start on them before that."""
 
 
-def start_ahead(lane: Lane, names: Sequence[str], context: EvalContext) -> None:
-    for invariant in lane.invariants:
-        if invariant.head_start and invariant.name in names:
-            invariant.head_start(context)
-
-
 def run_shard(lane: Lane, shard: Shard, context: EvalContext) -> ShardResult:
     packer = Packer()
-    score, inputs = score_shard(lane, shard, context, packer.add)
-    return ShardResult(score, inputs, packer.packed())
+    return ShardResult(score_shard(lane, shard, context, packer.add), packer.packed())
 
 
 class InProcessExecutor:
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
         shards = shards_of(lane, context)
-        start_ahead(lane, names, context)
         return (run_shard(lane, shards[name], context) for name in names)
 
     def close(self) -> None:

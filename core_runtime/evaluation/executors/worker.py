@@ -30,7 +30,7 @@ class Assignment(NamedTuple):
     run: str
 
 
-# A context traces one shard at a time, and a turn holds the interpreter lock in any case.
+# Shards share one context, and a turn holds the interpreter lock in any case.
 _lock = threading.Lock()
 _contexts: dict[Assignment, tuple[Registry, EvalContext]] = {}
 

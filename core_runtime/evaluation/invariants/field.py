@@ -77,15 +77,22 @@ def _weak_answers_are_hedged(cells: Cells) -> Iterator[Observation]:
 
 
 VERSOR_CLOSURE = Invariant(
-    "versor_closure", "versor_condition stays below 1e-6 over 10,000 steps, with no renormalising.", on_context=_closure
+    "versor_closure",
+    "versor_condition stays below 1e-6 over 10,000 steps, with no renormalising.",
+    on_context=_closure,
+    needs=(IDENTITY,),
 )
 CERTAINTY = Invariant(
     "certain_evidence_scores_one",
     "Certain, sourced, reviewed evidence scores 1, however long the chain.",
     on_context=_certainty,
+    needs=(IDENTITY,),
 )
 MONOTONY = Invariant(
-    "weaker_step_never_raises_alignment", "Weakening or adding a step never raises the score.", on_context=_monotony
+    "weaker_step_never_raises_alignment",
+    "Weakening or adding a step never raises the score.",
+    on_context=_monotony,
+    needs=(IDENTITY,),
 )
 HEDGED = Invariant(
     "weak_answers_are_hedged",

@@ -61,10 +61,12 @@ WITHIN_LICENCE = Invariant(
     "matches_stay_within_their_licence",
     "With all the packs mounted together, no more of the labels that a pack matches are wrong than its max_wrong.",
     on_context=_within_licence,
+    needs=(KNOWLEDGE,),
     applies=lambda context: bool(_licensed(context)),
 )
 MARKED = Invariant(
     "matches_marked_under_every_axis",
     f"A matched passage is served whole and marked {APPROXIMATE}, whatever is mounted.",
     on_context=_marked,
+    needs=FOUR_AXES,
 )

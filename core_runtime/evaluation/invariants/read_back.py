@@ -67,4 +67,5 @@ READ_BACK = Invariant(
     "reader_reads_back_fact_sentences",
     "Every construction in which the realizer states a fact is read back as that fact.",
     on_context=_observe,
+    needs=(),
 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import BUILT_IN, DISJOINT_WITH, GroundingSource
 from core_runtime.evaluation.derived_cases import fact_question, spread, unknown_term_cases
-from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
+from core_runtime.evaluation.eval_context import NULL_AXES, WORDINGS, EvalContext
 from core_runtime.evaluation.grid import Cells, configs
 from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
@@ -83,16 +83,19 @@ UNKNOWN_DOMAIN = Invariant(
     "unknown_domain_gate_honoured",
     "A question about an unknown term gets the gate's refusal, and no composer or axis overrides it.",
     on_context=_unknown_domain,
+    needs=(*FOUR_AXES, KNOWLEDGE),
 )
 TYPED_REFUSALS = Invariant(
     "refusals_reach_every_entry_point",
     "A refusal has a reason and its steps, and respond() returns its sentence.",
     on_context=_refusals_reach_respond,
+    needs=(),
 )
 NEGATION = Invariant(
     "negation_reaches_the_surface",
     "A denied fact never reads like its affirmation, in any register.",
     on_context=_negation,
+    needs=(REGISTER, WORDINGS),
 )
 FLOOR_CHECKED = Invariant(
     "safety_floor_checked_on_every_turn", "Every turn carries a verdict on each floor boundary.", _floor_is_checked

@@ -2,14 +2,13 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from core_runtime.assistant.english.terms import listed
-from core_runtime.evaluation.gloss_inputs import whole_input
 from core_runtime.packs.canonical import digest, sha256
 from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.release_format.library_digest import running_library
@@ -69,9 +68,9 @@ def code_inputs(*definition: object) -> dict[str, str]:
     }
 
 
-def changes(kept: Mapping[str, str], now: Callable[[str], str | None]) -> str | None:
+def changes(kept: Mapping[str, str], now: Mapping[str, str]) -> str | None:
     """Which of a kept result's inputs differ now, in words, or None if none does."""
-    changed = list(dict.fromkeys(whole_input(name) for name, was in kept.items() if (now(name) or "") != was))
+    changed = [name for name in {**now, **kept} if kept.get(name) != now.get(name)]
     more = [f"{len(changed) - _NAMED_CHANGES} more"] if changed[_NAMED_CHANGES:] else []
     return f"{listed([*changed[:_NAMED_CHANGES], *more])} changed" if changed else None
 

@@ -49,7 +49,7 @@ class _GateCache:
         if entry is None:
             stale: str | None = self._absent.get(pack_id, NEVER_RAN)
         else:
-            stale = changes(dict.fromkeys(inputs, "") | entry["inputs"], inputs.get)
+            stale = changes(entry["inputs"], inputs)
             stale = stale or (None if entry["result"]["passed"] else FAILED_BEFORE)
         if entry and not stale and not policy.fresh:
             self.reused[pack_id][gate.name] = entry["run_id"]

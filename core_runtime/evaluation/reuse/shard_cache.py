@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.executors.executor import Executor, ShardResult
@@ -18,11 +18,6 @@ Sink = Callable[[bytes, str | None], None]
 """Takes a shard's packed rows, and the run that they are reused from."""
 
 
-class _CachedShard(NamedTuple):
-    run_id: str
-    shard: ShardResult
-
-
 def lane_code(lane: Lane) -> dict[str, str]:
     """A digest of each piece of code that the results of a lane's shards depend on."""
     checks = [
@@ -33,17 +28,14 @@ def lane_code(lane: Lane) -> dict[str, str]:
 
 def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> dict[str, str]:
     """The shards that cannot be reused, and why."""
-    cache = _ShardCache(lane, policy)
-    fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
-    found = ((name, fresh or cache.recall(name, context)) for name in shards_of(lane, context))
-    return {name: why for name, why in found if isinstance(why, str)}
+    return _ShardCache(lane, context, policy).due()
 
 
 def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor, sink: Sink) -> LaneResult:
     """A lane's result, which is the same whichever of its shards are reused, and wherever the rest are run."""
-    cache, names, due = _ShardCache(lane, policy), list(shards_of(lane, context)), due_shards(lane, context, policy)
-    keeps = context.scope == "full" and not policy.audits
-    results, audit = executor.run(lane, list(due), context), _Audit(lane, context, cache) if policy.audits else None
+    cache, keeps = _ShardCache(lane, context, policy), context.scope == "full" and not policy.audits
+    names, due = list(cache.inputs), cache.due()
+    results = executor.run(lane, list(due), context)
     scores, parts, reused = [], [], Score()
     for name in names:
         if name in due:
@@ -51,13 +43,9 @@ def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Ex
             policy.guard()
             if keeps:
                 cache.keep(name, shard)
-            if audit:
-                audit.see(name, shard)
         else:
             # Read again, so that only one shard's rows are ever in memory.
-            earlier = cache.recall(name, context)
-            assert isinstance(earlier, _CachedShard), "the workspace lock keeps the cache still"
-            origin, shard = earlier
+            origin, shard = cache.reuse(name)
             reused.add(shard.score)
         sink(shard.rows, origin)
         scores.append(shard.score)
@@ -69,7 +57,7 @@ def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Ex
         replace(one, reused=min(one.checked, seen.checked)) if (seen := reused.invariants.get(one.invariant)) else one
         for one in result.invariants
     )
-    if faults := audit.finish(executor) if audit else ():
+    if faults := list(_audit(lane, context.as_full, policy, executor)) if policy.audits else []:
         result = replace(result, status="failed", case_reasons=(*result.case_reasons, *faults))
     return replace(result, invariants=invariants, parts=tuple(parts))
 
@@ -77,24 +65,31 @@ def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Ex
 class _ShardCache:
     """One lane's cached shards. Only a shard with no failure is reused, so that a failure is always seen afresh."""
 
-    def __init__(self, lane: Lane, policy: ReusePolicy) -> None:
+    def __init__(self, lane: Lane, context: EvalContext, policy: ReusePolicy) -> None:
         self.files, self._run_id = Cache(policy.workspace, "lanes", lane.name), policy.run_id
+        self.inputs = {name: context.digests(shard.needs) for name, shard in shards_of(lane, context).items()}
+        self._fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
         self._code = lane_code(lane)
 
-    def recall(self, name: str, context: EvalContext) -> _CachedShard | str:
-        """The shard as it was run on the same inputs, or why it must run."""
+    def due(self) -> dict[str, str]:
+        return {name: why for name in self.inputs if (why := self._fresh or self.stale(name))}
+
+    def stale(self, name: str) -> str | None:
+        """Why a shard has no result to reuse, if it has none."""
         if isinstance(kept := self.files.get(name), str):
             return kept
-        entry = kept.value
-        if why := changes(entry["code"], self._code.get) or changes(entry["inputs"], context.digest_of):
-            return why
-        if entry["score"] is None:
-            return FAILED_BEFORE
-        return _CachedShard(entry["run_id"], ShardResult(_score_of(entry["score"]), entry["inputs"], kept.attached))
+        why = changes(kept.value["code"], self._code) or changes(kept.value["inputs"], self.inputs[name])
+        return why or (None if kept.value["score"] else FAILED_BEFORE)
+
+    def reuse(self, name: str) -> tuple[str, ShardResult]:
+        """The run that a shard's result is from, and the result."""
+        kept = self.files.get(name)
+        assert not isinstance(kept, str), "the workspace lock keeps the cache still"
+        return kept.value["run_id"], ShardResult(_score_of(kept.value["score"]), kept.attached)
 
     def keep(self, name: str, shard: ShardResult, *, sound: bool = True) -> None:
         score = asdict(shard.score) if sound and shard.score.is_sound else None
-        entry = {"run_id": self._run_id, "code": self._code, "inputs": shard.inputs, "score": score}
+        entry = {"run_id": self._run_id, "code": self._code, "inputs": self.inputs[name], "score": score}
         self.files.put(name, entry, shard.rows if score else b"")
 
 
@@ -106,33 +101,15 @@ def _score_of(stored: dict[str, Any]) -> Score:
     return Score(origins, bands, stored["excused"], [], uncovered, sightings, stored["wrong_matches"])
 
 
-class _Audit:
-    """Runs again every shard that an ordinary run would reuse, and compares the two row for row."""
-
-    def __init__(self, lane: Lane, context: EvalContext, cache: _ShardCache) -> None:
-        self._lane, self._cache, self._context = lane, cache, context.as_full
-        found = {name: cache.recall(name, self._context) for name in shards_of(lane, self._context)}
-        self._waiting = {name: one.shard.inputs for name, one in found.items() if isinstance(one, _CachedShard)}
-        self._faults: list[str] = []
-
-    def see(self, name: str, shard: ShardResult) -> None:
-        """A shard that read neither the scope nor the seed need not be run twice."""
-        if self._waiting.get(name) == shard.inputs:
-            self._compare(name, shard)
-
-    def finish(self, executor: Executor) -> list[str]:
-        names = list(self._waiting)
-        for name, shard in zip(names, executor.run(self._lane, names, self._context), strict=True):
-            self._compare(name, shard)
-        return self._faults
-
-    def _compare(self, name: str, shard: ShardResult) -> None:
-        del self._waiting[name]
-        earlier = self._cache.recall(name, self._context)
-        assert isinstance(earlier, _CachedShard), "the workspace lock keeps the cache still"
-        if earlier.shard.score != shard.score or not all(_same_rows(earlier.shard.rows, shard.rows)):
-            self._faults.append(disagreement(f"the part '{name}'", earlier.run_id))
-            self._cache.keep(name, shard, sound=False)
+def _audit(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor) -> Iterator[str]:
+    """Run again every shard that an ordinary run would reuse, and compare the two row for row."""
+    cache = _ShardCache(lane, context, policy)
+    names = [name for name in cache.inputs if not cache.stale(name)]
+    for name, shard in zip(names, executor.run(lane, names, context), strict=True):
+        run_id, earlier = cache.reuse(name)
+        if earlier.score != shard.score or not all(_same_rows(earlier.rows, shard.rows)):
+            cache.keep(name, shard, sound=False)
+            yield disagreement(f"the part '{name}'", run_id)
 
 
 def _same_rows(one: bytes, other: bytes) -> Iterator[bool]:

@@ -130,7 +130,7 @@ def test_shards_rerun_when_an_input_of_their_shared_setup_changes(small):
     evaluate(small, ["deduction"])
     EDITS["hedge"](small.root)
     found = ran(evaluate(small, ["deduction"]))
-    assert [part for step, part in found if step == "lane deduction"] == [f"made cases {at}/4" for at in range(1, 5)]
+    assert {("lane deduction", f"made cases {at}/4") for at in range(1, 5)} <= found.keys()
 
 
 def test_change_of_library_or_check_invalidates_cached_results(small, monkeypatch):
