@@ -1,0 +1,1 @@
+"""How text is read, everywhere: sentences, tokens and contractions, negation, and values."""
