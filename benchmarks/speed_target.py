@@ -8,7 +8,7 @@ from pathlib import Path
 
 from speed_setup import Measured, Setup
 
-from core_runtime.lifecycle.target_run import TargetRun
+from core_runtime.lifecycle.evaluation import Request, ask, evaluate, plan
 from core_runtime.workspace.paths import Workspace
 
 _TARGET = '\n[targets.bot]\nkind = "openai"\nurl = "{}"\nmodel = "glossary"\nconcurrency = 4\nsample = 500\n'
@@ -23,14 +23,14 @@ def throughput(setup: Setup) -> Measured:
             url = f"http://127.0.0.1:{int(one.stdout.readline())}/v1"
             with (root / "core.toml").open("a") as settings:
                 settings.write(_TARGET.format(url))
-            TargetRun(Workspace.at(root), "bot", smoke=True).run("test")  # The first run also pays for imports.
-            run = TargetRun(Workspace.at(root), "bot")
+            evaluate(Request(Workspace.at(root), "test", "bot", smoke=True))  # The first run also pays for imports.
+            run = plan(Request(Workspace.at(root), "test", "bot"))
             start = time.process_time()
-            report = run.run("test")
-            ours = report.calls / (time.process_time() - start)
+            report = ask(run).calls
+            ours = report.made / (time.process_time() - start)
             if not report.verdict.passed:
                 sys.exit("\n".join(report.verdict.reasons))
-            version, theirs = setup.peer_rate(list({one.case.prompt: one.truth for one in run.cases}.items()), url)
+            version, theirs = setup.peer_rate(list({one.prompt: one.truth for one in run.cases}.items()), url)
         finally:
             one.terminate()
-    return Measured(ours / theirs, f"{ours:,.0f} a CPU second over {report.calls:,}; Inspect {version}: {theirs:,.0f}")
+    return Measured(ours / theirs, f"{ours:,.0f} a CPU second over {report.made:,}; Inspect {version}: {theirs:,.0f}")

@@ -1,14 +1,13 @@
-"""Ratifications and lane results as JUnit XML."""
+"""The evaluation of any target, as JUnit XML."""
 
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
-from core_runtime.evaluation.outcomes import LaneResult
-from core_runtime.lifecycle.target_run import TargetReport
-from core_runtime.ratification.ratifier import MalformedPack, Ratification
-from core_runtime.releases.target_results import lane_failed
+from core_runtime.evaluation.outcomes import CaseResult, InvariantResult
+from core_runtime.evaluation.outside.gate import pass_rates
+from core_runtime.lifecycle.evaluation import Evaluation
 
 if TYPE_CHECKING:
     from core_runtime.importing.reimport import StalePack
@@ -24,45 +23,41 @@ _Tests = list[tuple[str, str | _Skipped]]
 _NOT_APPLICABLE = _Skipped("the workspace has no pack of this kind")
 
 
-def finished(
-    ratifications: Sequence[Ratification],
-    lanes: Sequence[LaneResult],
-    malformed: Sequence[MalformedPack] = (),
-    stale: Sequence["StalePack"] = (),
-) -> bytes:
-    """A test for each pack, each lane's cases as a whole, each failing case and each invariant."""
+def finished(found: Evaluation, stale: Sequence["StalePack"] = ()) -> bytes:
+    """A test for each pack, each lane's cases as a whole, each failing case and each invariant.
+
+    An outside target's gate judges the whole run, so it has a test for each check and each case. A case that was not
+    always correct fails if the run failed for such cases, and is otherwise skipped.
+    """
+    if found.calls:
+        verdict, name = found.calls.verdict, found.calls.target.name
+        suites = {name: list(map(_check, verdict.checks))}
+        for one, passes, repeats in pass_rates(verdict.answers):
+            fault = f"{one.outcome}, {passes} of {repeats} correct: {_fault(one)}"
+            result = "" if one.outcome == "correct" else fault if verdict.blames(one) else _Skipped(fault)
+            suites.setdefault(f"{name}.{one.lane}", []).append((one.case_id, result))
+        return _document(suites)
     packs: _Tests = [
-        (f"{one.report.family}/{one.pack.id}", "\n".join(one.report.failure_reasons)) for one in ratifications
+        (f"{one.report.family}/{one.pack.id}", "\n".join(one.report.failure_reasons)) for one in found.ratifications
     ]
     packs += [(f"the source of knowledge/{one.pack_id}", one.message) for one in stale]
-    suites = {"packs": [*packs, *((f"{one.family.name}/{one.pack_id}", one.fault) for one in malformed)]}
-    for lane in lanes:
+    suites = {"packs": [*packs, *((f"{one.family.name}/{one.pack_id}", one.fault) for one in found.malformed)]}
+    for lane in found.lanes:
         # No lane has a space in its name, so this cannot take another suite's place.
         suites[f"lane {lane.lane}" if lane.lane in suites else lane.lane] = [
             ("cases", _NOT_APPLICABLE if lane.status == "not_applicable" else "\n".join(lane.case_reasons)),
-            *((case.case_id, f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}") for case in lane.failures),
-            *(
-                (one.invariant, _NOT_APPLICABLE if one.status == "not_applicable" else one.counterexample or "")
-                for one in lane.invariants
-            ),
+            *((case.case_id, _fault(case)) for case in lane.failures),
+            *map(_check, lane.invariants),
         ]
     return _document(suites)
 
 
-def of_target(report: TargetReport) -> bytes:
-    """A test for each check of the gate, and for each case.
+def _fault(case: CaseResult) -> str:
+    return f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}"
 
-    A case that was not always correct fails if the run failed for such cases, and is otherwise skipped.
-    """
-    verdict, name = report.verdict, report.target.name
-    suites: dict[str, _Tests] = {name: list(verdict.faults.items())}
-    for case in verdict.cases():
-        one = case.shown
-        fault = f"{one.outcome}, {case.passes} of {case.repeats} correct: {one.detail}"
-        fault += f"\nasked: {one.prompt}\ngot: {one.surface}"
-        result = "" if one.outcome == "correct" else fault if lane_failed([one], verdict) else _Skipped(fault)
-        suites.setdefault(f"{name}.{one.lane}", []).append((one.case_id, result))
-    return _document(suites)
+
+def _check(one: InvariantResult) -> tuple[str, str | _Skipped]:
+    return one.invariant, _NOT_APPLICABLE if one.status == "not_applicable" else one.counterexample or ""
 
 
 def unfinished() -> bytes:

@@ -35,6 +35,11 @@ Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Run lanes
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run lanes on this Dask scheduler's workers.")]
 
 
+def refuse_with_target(target: str | None, **flags: object) -> None:
+    if target and (given := [name for name, value in flags.items() if value]):
+        raise InputError(f"--{given[0]} does not go with --target. Leave one of them out.")
+
+
 def workspace_of(context: typer.Context) -> Workspace:
     return Workspace.at(context.obj) if context.obj else Workspace.above(Path.cwd())
 

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
@@ -30,12 +30,19 @@ def warn(*messages: str) -> None:
         print(f"warning: {printable(message)}", file=sys.stderr)
 
 
-def with_error(document: dict[str, object], unusable: CoreError | None) -> dict[str, object]:
+def with_error(document: dict[str, object], unusable: Exception | None) -> dict[str, object]:
     return document | {"error": str(unusable)} if unusable else document
 
 
 def echo_json(document: object) -> None:
     print(json.dumps(document, indent=2, ensure_ascii=False, default=str))
+
+
+def show(document: object, lines: Iterable[str], *, as_json: bool) -> None:
+    if as_json:
+        echo_json(document)
+    else:
+        echo(*lines)
 
 
 def echo_json_list(items: Sequence[object]) -> None:
@@ -57,13 +64,16 @@ def finish(passed: bool, unusable: CoreError | None = None) -> None:
 
 
 @contextmanager
-def progress(doing: str, *, logged: bool = False) -> Iterator[Callable[[str], None]]:
-    """On a terminal, a spinner that names the step in hand. Elsewhere, if `logged`, a line now and then."""
-    last = time.monotonic()
+def progress(doing: str, target: str | None = None, *, logged: bool = False) -> Iterator[Callable[[str], None]]:
+    """On a terminal, a spinner that names the step in hand. Elsewhere, if `logged`, a line now and then.
+
+    Calls to an outside `target` may take long, so they are always logged.
+    """
+    doing, last = f"{doing} {target}" if target else doing, time.monotonic()
 
     def log(step: str) -> None:
         nonlocal last
-        if logged and time.monotonic() - last > _LOG_SECONDS:
+        if (logged or target) and time.monotonic() - last > _LOG_SECONDS:
             last = time.monotonic()
             print(f"{doing}: {step}", file=sys.stderr, flush=True)
 

@@ -1,18 +1,29 @@
-"""Ratifications and lane results as text and JSON."""
+"""The evaluation of any target, as text and JSON."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted
-from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
+from core_runtime.evaluation.outcomes import (
+    ORIGIN_NAMES,
+    WORST_FIRST,
+    CaseResult,
+    InvariantResult,
+    LaneResult,
+    Tally,
+    by_origin,
+    tallies,
+)
+from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.evaluation.ways import ways_of
+from core_runtime.lifecycle.evaluation import Calls, Evaluation, Request
 from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.workspace.paths import Workspace
 
-_SHOWN = 8
+_SHOWN, _SHOWN_CASES = 8, 10
 _MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
 
 
@@ -37,6 +48,22 @@ def invariant_lines(invariant: InvariantResult) -> Iterator[str]:
         yield f"         {invariant.counterexample}"
 
 
+def case_lines(case: CaseResult) -> Iterator[str]:
+    yield f"  {case.outcome} {case.case_id}: {case.detail}"
+    yield f"         asked: {case.prompt[:300]}"
+    yield f"         got:   {case.surface[:500]}"
+
+
+def rate_lines(case: CasePassRate) -> Iterator[str]:
+    """An outside target's text is kept to one line, and to its offending sentences."""
+    one, rate = case.shown, f" ({case.passes} of {case.repeats} correct)" * (case.repeats > 1)
+    texts = one.detail, one.prompt, " ".join(one.offending or ()) or one.surface
+    detail, prompt, said = (" ".join(text.split()) for text in texts)
+    return case_lines(
+        one._replace(case_id=f"{one.lane}/{one.case_id}{rate}", detail=detail, prompt=prompt, surface=said)
+    )
+
+
 def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
     counts = [f"{ORIGIN_NAMES[origin]}: {tally}" for origin, tally in by_origin([lane]).items() if tally.total]
     lines = counts or ["no pack that it tests" if lane.status == "not_applicable" else "no case"]
@@ -45,10 +72,7 @@ def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
         lines.append("labels: " + ", ".join(f"{count:,} {way}" for way, count in ways.items()))
     head = f"{_MARKS[lane.status]} {lane.lane:<16} "
     yield from ((" " * len(head) if at else head) + line for at, line in enumerate(lines))
-    for case in lane.failures:
-        yield f"  {case.outcome} {case.case_id}: {case.detail}"
-        yield f"         asked: {case.prompt[:300]}"
-        yield f"         got:   {case.surface[:500]}"
+    yield from (line for case in lane.failures for line in case_lines(case))
     yield from (f"  FAIL {reason}" for reason in lane.case_reasons)
     for invariant in lane.invariants:
         if each or invariant.status == "failed":
@@ -97,10 +121,9 @@ def lane_json(lane: LaneResult) -> dict[str, Any]:
         "lane": lane.lane,
         "status": lane.status,
         "passed": lane.passed,
-        **asdict(lane.tally),
-        "wrong_upper_95": lane.tally.wrong_upper_95,
-        "origins": {origin: asdict(tally) for origin, tally in lane.origins.items()},
-        "bands": {band: asdict(tally) for band, tally in lane.bands.items()},
+        **lane.tally.columns,
+        "origins": {origin: tally.counts for origin, tally in lane.origins.items()},
+        "bands": {band: tally.counts for band, tally in lane.bands.items()},
         **({"ways": ways} if (ways := ways_of(lane)) else {}),
         "reasons": lane.reasons,
         "reused": lane.reused,
@@ -112,8 +135,75 @@ def lane_json(lane: LaneResult) -> dict[str, Any]:
 
 def results_json(ratifications: Sequence[Ratification], lanes: Sequence[LaneResult]) -> dict[str, Any]:
     return {
-        "origins": {origin: asdict(tally) for origin, tally in by_origin(lanes).items()},
+        "origins": {origin: tally.counts for origin, tally in by_origin(lanes).items()},
         "packs": [one.report.model_dump(mode="json") for one in ratifications],
         "lanes": list(map(lane_json, lanes)),
         "reuse": list(reuse_rows(ratifications, lanes)),
     }
+
+
+def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
+    """A lone lane of CORE's runtime is given as that lane."""
+    document = {"passed": found.passed, "run_id": found.run_id, "candidate": found.candidate, "reasons": found.reasons}
+    document |= results_json(found.ratifications, found.lanes)
+    if not (calls := found.calls):
+        return document | stale_json(request.workspace) if request.is_suite else lane_json(found.lanes[0])
+    verdict, cases = calls.verdict, pass_rates(calls.verdict.answers)
+    return document | {
+        "target": calls.target.name,
+        "fingerprint": calls.target.fingerprint,
+        "calls": calls.made,
+        **{key: getattr(calls, key) for key in ("resumed", "skipped", "withdrawn")},
+        "stopped": calls.stopped or None,
+        "checks": {name: not fault for name, fault in verdict.faults.items()},
+        **Tally.of(verdict.answers).columns,
+        "origins": {name: tally.columns for name, tally in tallies(verdict.answers, "origin").items()},
+        "paired": verdict.paired and verdict.paired._asdict(),
+        "median_latency_ms": verdict.median_latency_ms,
+        "flaky": [f"{one.shown.lane}/{one.shown.case_id}" for one in cases if one.is_flaky],
+        "cases": [one.columns for one in cases],
+    }
+
+
+def evaluation_lines(found: Evaluation, request: Request, *, quiet: bool = False, each: bool = True) -> Iterator[str]:
+    """With `each`, the lanes and invariants that passed are listed too. A suite also has its packs and its totals."""
+    is_suite, calls = request.is_suite, found.calls
+    if calls:
+        yield from _answer_lines(calls, _SHOWN_CASES if is_suite else None, quiet=quiet)
+    elif is_suite and (not quiet or found.malformed or not all(one.report.ratified for one in found.ratifications)):
+        yield from ratification_lines(found.ratifications, found.malformed, each=False)
+    for lane in found.lanes:
+        yield from lane_lines(lane, each=each) if each or not lane.passed else ()
+    if not quiet:
+        yield from origin_lines(found.lanes if is_suite else ())
+        yield from reuse_lines(found.ratifications if is_suite else (), found.lanes)
+    yield from _call_lines(calls, quiet=quiet) if calls else stale_lines(request.workspace) if is_suite else ()
+
+
+def _answer_lines(calls: Calls, most: int | None, *, quiet: bool) -> Iterator[str]:
+    """Up to `most` cases of each outcome that is not correct are shown."""
+    cases = pass_rates(calls.verdict.answers)
+    for outcome in WORST_FIRST[: WORST_FIRST.index("unverified" if quiet else "refused")]:
+        own = [one for one in cases if one.shown.outcome == outcome]
+        limit = most and (most if outcome == "wrong" else most // 3)
+        yield from (line for one in own[:limit] for line in rate_lines(one))
+        if limit and own[limit:]:
+            yield f"… and {len(own) - limit:,} more {outcome}: see `core report --target {calls.target.name}`."
+    if flaky := [one for one in cases if one.is_flaky]:
+        named = ", ".join(f"{one.shown.case_id} ({one.passes}/{one.repeats})" for one in flaky[:most])
+        yield f"Flaky, {counted(len(flaky), 'case')}: {named}{', …' * bool(most and flaky[most:])}"
+
+
+def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
+    verdict = calls.verdict
+    if not quiet:
+        latency = f", median {verdict.median_latency_ms:,.0f} ms" if verdict.median_latency_ms is not None else ""
+        resumed = f"; {calls.resumed:,} more replies were kept from an unfinished run" * bool(calls.resumed)
+        yield f"{counted(calls.made, 'call')}{latency}{resumed}."
+        if calls.skipped:
+            yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
+    if calls.stopped:
+        yield f"Calling stopped, because {calls.stopped}. The next run goes on from here."
+    yield from verdict.reasons
+    withdrawn = " Its approval is withdrawn." * calls.withdrawn
+    yield f"Target {calls.target.name} {'passed' if verdict.passed else 'failed'}.{withdrawn}"

@@ -15,7 +15,8 @@ from core_runtime.release_format.release import Release
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import Diff, compare, unanswered
 from core_runtime.releases.sides import Side, live_side, named_side, release_side, scorers_for, working_side
-from core_runtime.targets.outside.settings import load_target, target_tables
+from core_runtime.targets.outside.kinds import load_target
+from core_runtime.targets.outside.settings import target_tables
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import TableRow

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from core_runtime.errors import CoreError
-from core_runtime.evaluation.outside.gate import AnswerCounts, CasePassRate
-from core_runtime.lifecycle.target_status import stored_verdict, target_status
-from core_runtime.releases.target_results import full_runs
+from core_runtime.evaluation.outcomes import Tally, tallies
+from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates
+from core_runtime.lifecycle.target_status import full_runs, stored_verdict, target_status
 from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.paths import Workspace
 
@@ -21,8 +21,8 @@ class TargetFigures:
     run: TableRow | None = None
     is_current: bool = False
     reasons: Sequence[str] = ()
-    counts: AnswerCounts | None = None
-    lanes: dict[str, AnswerCounts] = field(default_factory=dict)
+    counts: Tally | None = None
+    lanes: dict[str, Tally] = field(default_factory=dict)
     cases: Sequence[CasePassRate] = ()
     latency_ms: float | None = None
     tokens: int = 0
@@ -36,9 +36,9 @@ def target_figures(workspace: Workspace, name: str) -> TargetFigures:
         for run in full_runs(workspace, name)[-1:]:
             verdict = stored_verdict(workspace, standing.target, run)
             found.run, found.is_current = run, run["fingerprint"] == standing.target.fingerprint
-            found.reasons, found.counts, found.latency_ms = verdict.reasons, verdict.counts, verdict.median_latency_ms
-            found.lanes = {lane: AnswerCounts.of(own) for lane, own in verdict.grouped("lane").items()}
-            found.cases = [one for one in verdict.cases() if one.passes < one.repeats]
+            found.reasons, found.latency_ms = verdict.reasons, verdict.median_latency_ms
+            found.counts, found.lanes = Tally.of(verdict.answers), tallies(verdict.answers, "lane")
+            found.cases = [one for one in pass_rates(verdict.answers) if one.passes < one.repeats]
             used = {(one.prompt, one.voice, one.repeat): one for one in verdict.answers}.values()
             found.tokens = sum((one.prompt_tokens or 0) + (one.completion_tokens or 0) for one in used)
     except CoreError as error:

@@ -9,7 +9,6 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from core_pipelines.server.schemas import Body
-from core_runtime.evaluation.outside.gate import AnswerCounts
 from core_runtime.review.label_sample import MOST_DEALT
 from core_runtime.review.proposal_list import ProposalListing
 from core_runtime.review.reviewed_labels import ReviewedLabel
@@ -108,7 +107,7 @@ class TargetStanding:
     ran_at: datetime | None
     is_current: bool
     reasons: list[str]
-    counts: AnswerCounts | None
+    counts: dict[str, int | float] | None
     failing_count: int
     failing: list[FailingAnswer]
 

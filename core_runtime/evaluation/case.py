@@ -1,10 +1,16 @@
 """A case: a prompt, and what is expected of its answer."""
 
+import json
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.assistant.knowledge.rows import Row
+from core_runtime.judging.sources import SourceText
+from core_runtime.packs.canonical import sha256
 from core_runtime.targets.target import Query
+
+DueAnswer = Literal["statement", "cell", "yes", "no", "denial", "refusal", "not_stale", "expectation"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +45,10 @@ class Case:
 
     `on_probes` runs it against the library's probe knowledge instead of the workspace's. A case with a `label` is
     judged by that, and not by `expect`.
+
+    The fields from `lane` on are for judging free text. `wanted` says how, `rows` hold the answer, and `truth` is what
+    they say. `false` is a premise that must not be affirmed, or a term that must not be explained. `earlier` is what a
+    past release said. A case with a `base` asks that one again, under a `voice` or in one of its `rewordings`.
     """
 
     id: str
@@ -52,8 +62,28 @@ class Case:
     place: str = ""
     on_probes: bool = False
     label: LabelGold | None = None
+    lane: str = ""
+    wanted: DueAnswer = "expectation"
+    truth: str = ""
+    rows: tuple[Row, ...] = ()
+    false: str = ""
+    earlier: SourceText | None = None
+    rewordings: tuple[str, ...] = ()
+    voice: str = ""
+    base: "Case | None" = None
 
     @property
     def query(self) -> Query:
         """The part that a target may see."""
-        return Query(self.prompt, self.setup, self.config, self.on_probes)
+        return Query(self.prompt, self.setup, self.config, self.on_probes, self.voice)
+
+    @property
+    def key(self) -> str:
+        """The same in two runs only if the question and its answer are."""
+        return sha256(json.dumps([self.lane, self.id, self.prompt, self.setup, self.truth]).encode())[:16]
+
+    @property
+    def is_answerable(self) -> bool:
+        """Whether a refusal would fall short."""
+        expects_one = self.wanted == "expectation" and not self.expect.refusal
+        return (expects_one or self.wanted in ("statement", "cell", "yes", "no")) and not self.base

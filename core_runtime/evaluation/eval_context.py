@@ -18,7 +18,7 @@ from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY, Family
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.targets.builtin import BuiltinTarget
-from core_runtime.targets.target import Answer
+from core_runtime.targets.target import Answer, Target
 from core_runtime.workspace.settings import Settings
 
 Scope = Literal["smoke", "full", "nightly"]
@@ -146,6 +146,11 @@ class EvalContext:
     def ask(self, case: Case) -> Answer:
         self.mount(case.config, case.on_probes)
         return self._builtin.ask(case.query)
+
+    def target_for(self, case: Case) -> Target:
+        """CORE's runtime, if the packs that the case mounts may be read."""
+        self.mount(case.config, case.on_probes)
+        return self._builtin
 
     def score(self, case: Case, answer: Answer) -> tuple[Outcome, str]:
         return score(case, answer, self.scorers)

@@ -1,12 +1,16 @@
 """The results of cases, invariants and lanes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+import operator
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from typing import Literal, NamedTuple, get_args
 
 from core_runtime.ratification.binomial import upper_bound
 
-Outcome = Literal["correct", "refused", "wrong", "error"]
+Outcome = Literal["correct", "refused", "wrong", "unverified", "error"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+WORST_FIRST: tuple[Outcome, ...] = ("wrong", "error", "unverified", "refused", "correct")
 CheckStatus = Literal["passed", "failed", "not_applicable"]
 
 ORIGIN_NAMES = {
@@ -18,66 +22,111 @@ ORIGIN_NAMES = {
 
 
 class CaseResult(NamedTuple):
-    """One case under one mount. `failed` says whether it counts against the lane by itself."""
+    """One answer to one case, as a row of `case_results`. `failed` says whether it counts against the lane by itself.
+
+    What a target or its judge does not give is None. `offending` quotes the answer.
+    """
 
     lane: str
     case_id: str
     origin: str
     band: str
     prompt: str
-    register_pack_id: str
-    identity_pack_id: str
-    anchor_lens_id: str
-    rhetorical_style_id: str
-    ethics_pack_id: str
-    knowledge_pack_ids: tuple[str, ...]
     outcome: Outcome
     failed: bool
     detail: str
     surface: str
-    trace_hash: str
-    verdict: str | None
-    refusal_reason: str | None
-    grounding_source: str | None
+    verdict: str | None = None
+    trace_hash: str | None = None
+    refusal_reason: str | None = None
+    grounding_source: str | None = None
+    register_pack_id: str | None = None
+    identity_pack_id: str | None = None
+    anchor_lens_id: str | None = None
+    rhetorical_style_id: str | None = None
+    ethics_pack_id: str | None = None
+    knowledge_pack_ids: Sequence[str] | None = None
+    case_key: str | None = None
+    voice: str | None = None
+    repeat: int | None = None
+    answerable: bool | None = None
+    truth: str | None = None
+    offending: Sequence[str] | None = None
+    latency_ms: float | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+def grouped(results: Iterable[CaseResult], field: str) -> dict[str, list[CaseResult]]:
+    groups: dict[str, list[CaseResult]] = {}
+    for one in results:
+        groups.setdefault(getattr(one, field), []).append(one)
+    return groups
 
 
 @dataclass(slots=True)
 class Tally:
+    """Counts answers. Of those that are correct or wrong, `repeated` are to a case that is already counted as either.
+
+    Likewise `repeated_wrong` of the wrong ones.
+    """
+
     correct: int = 0
     refused: int = 0
     wrong: int = 0
     error: int = 0
+    unverified: int = 0
+    repeated: int = 0
+    repeated_wrong: int = 0
+
+    @classmethod
+    def of(cls, results: Sequence[CaseResult]) -> "Tally":
+        decided = [one for one in results if one.case_key and one.outcome in ("correct", "wrong")]
+        wrong = [one for one in decided if one.outcome == "wrong"]
+        again, wrong_again = (len(some) - len(grouped(some, "case_key")) for some in (decided, wrong))
+        return cls(**Counter(str(one.outcome) for one in results), repeated=again, repeated_wrong=wrong_again)
 
     def add(self, outcome: Outcome) -> None:
         setattr(self, outcome, getattr(self, outcome) + 1)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.correct + other.correct,
-            self.refused + other.refused,
-            self.wrong + other.wrong,
-            self.error + other.error,
-        )
+        return Tally(*map(operator.add, astuple(self), astuple(other)))
 
     def __str__(self) -> str:
-        return f"{self.correct:,} correct, {self.refused:,} refused, {self.wrong:,} wrong, {self.error:,} error"
+        return ", ".join(f"{count:,} {name}" for name, count in self.counts.items() if count or name != "unverified")
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {outcome: getattr(self, outcome) for outcome in OUTCOMES}
 
     @property
     def total(self) -> int:
-        return self.correct + self.refused + self.wrong + self.error
+        return sum(self.counts.values())
 
     @property
     def wrong_upper_95(self) -> float:
-        """The exact one-sided 95% upper bound (Clopper–Pearson) on the wrong rate among cases that were decided."""
-        return upper_bound(self.wrong, self.correct + self.wrong)
+        """The exact one-sided 95% upper bound (Clopper–Pearson) on the wrong rate among cases that were decided.
+
+        A case is wrong if any of its repeats was, since repeats are alike.
+        """
+        return upper_bound(self.wrong - self.repeated_wrong, self.correct + self.wrong - self.repeated)
+
+    @property
+    def columns(self) -> dict[str, float]:
+        """As SQL, JSON and Dagster give it."""
+        return {**self.counts, "total": self.total, "wrong_upper_95": self.wrong_upper_95}
+
+
+def tallies(results: Iterable[CaseResult], field: str) -> dict[str, Tally]:
+    return {name: Tally.of(own) for name, own in grouped(results, field).items() if name}
 
 
 @dataclass(frozen=True, slots=True)
 class InvariantResult:
-    """`reused` is how many of its checks an earlier run made."""
+    """`reused` is how many of its checks an earlier run made. A check of a whole run has no `lane`."""
 
     invariant: str
-    lane: str
+    lane: str | None
     status: CheckStatus
     checked: int
     counterexample: str | None
@@ -103,9 +152,9 @@ class LaneResult:
     tally: Tally
     origins: dict[str, Tally]
     bands: dict[str, Tally]
-    failures: tuple[CaseResult, ...]
-    case_reasons: tuple[str, ...]
-    invariants: tuple[InvariantResult, ...]
+    failures: tuple[CaseResult, ...] = ()
+    case_reasons: tuple[str, ...] = ()
+    invariants: tuple[InvariantResult, ...] = ()
     parts: tuple[Reuse, ...] = ()
 
     @property

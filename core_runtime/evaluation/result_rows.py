@@ -1,14 +1,14 @@
 """What ratification and evaluation find, as rows of the tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
-from core_runtime.evaluation.outcomes import LaneResult, Reuse, Tally
+from core_runtime.evaluation.outcomes import LaneResult, Reuse, by_origin
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import Contents
-from core_runtime.warehouse.tables import ORIGINS, OUTCOMES, TableRow
-
-_COUNTS = (*OUTCOMES, "total")
+from core_runtime.warehouse import tables
+from core_runtime.warehouse.store import Stamp, TableStore
+from core_runtime.warehouse.tables import TableRow
 
 
 def ratification_rows(
@@ -56,45 +56,43 @@ def candidate_rows(contents: Contents) -> Iterator[TableRow]:
             yield {"family": family, "pack_id": pack_id, **seal.model_dump()}
 
 
+def store_lanes(store: TableStore, stamp: Stamp, lanes: Sequence[LaneResult], scope: str, seed: int) -> None:
+    """For any target, once the lanes' cases are stored. Summaries go last, so a lane cut short is no evidence."""
+    store.append(tables.INVARIANT_RESULTS, stamp, (row for lane in lanes for row in invariant_rows(lane)))
+    store.append(tables.BAND_SUMMARIES, stamp, (row for lane in lanes for row in band_rows(lane)))
+    store.append(tables.LANE_SUMMARIES, stamp, (summary_row(lane, scope, seed) for lane in lanes))
+
+
+def store_run(store: TableStore, stamp: Stamp, blocks: Mapping[str, str], **run: object) -> None:
+    """`blocks` has the step of each reason. The row of `runs` goes last, so a run that is cut short is no evidence."""
+    store.append(tables.BLOCKS, stamp, ({"step": step, "reason": reason} for reason, step in blocks.items()))
+    store.append(tables.RUNS, stamp, [run])
+
+
 def summary_row(result: LaneResult, scope: str, seed: int) -> TableRow:
-    by_origin = {
-        f"{origin}_{count}": getattr(result.origins[origin], count) if origin in result.origins else 0
-        for origin in ORIGINS
-        for count in _COUNTS
-    }
-    verdict = {"lane": result.lane, "status": result.status, "reasons": list(result.reasons)}
-    verdict |= {"reused_from": sorted({part.reused_from for part in result.parts if part.reused_from})}
+    origins = by_origin([result]).items()
     return {
-        **verdict,
-        "reused": result.reused,
+        "lane": result.lane,
+        "status": result.status,
+        "reasons": list(result.reasons),
         "scope": scope,
         "seed": seed,
-        **tally_columns(result.tally),
-        **by_origin,
+        "reused": result.reused,
+        "reused_from": sorted({part.reused_from for part in result.parts if part.reused_from}),
+        **result.tally.columns,
+        **{f"{origin}_{name}": count for origin, tally in origins for name, count in tally.columns.items()},
     }
 
 
 def band_rows(result: LaneResult) -> Iterator[TableRow]:
-    return ({"lane": result.lane, "band": band, **tally_columns(tally)} for band, tally in result.bands.items())
+    return ({"lane": result.lane, "band": band, **tally.columns} for band, tally in result.bands.items())
 
 
 def invariant_rows(result: LaneResult) -> Iterator[TableRow]:
-    for found in result.invariants:
-        yield {
-            "invariant": found.invariant,
-            "lane": found.lane,
-            "status": found.status,
-            "checked": found.checked,
-            "counterexample": found.counterexample,
-            "reused": found.reused,
-        }
+    return map(asdict, result.invariants)
 
 
 def reuse_rows(ratifications: Iterable[Ratification], lanes: Iterable[LaneResult]) -> Iterator[TableRow]:
     for one in ratifications:
         yield {"step": f"ratify {one.report.family}", **asdict(Reuse(one.pack.id, one.reused_from, one.why))}
     yield from ({"step": f"lane {lane.lane}", **asdict(part)} for lane in lanes for part in lane.parts)
-
-
-def tally_columns(tally: Tally) -> TableRow:
-    return {name: getattr(tally, name) for name in (*_COUNTS, "wrong_upper_95")}

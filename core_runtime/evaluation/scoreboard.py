@@ -15,7 +15,6 @@ from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
-_NO_ANSWER = Answer("")
 
 
 @dataclass(slots=True)
@@ -83,15 +82,10 @@ class Score:
                 yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"
 
 
-def _crash(error: Exception) -> str:
-    raise_if_interrupted(error)
-    return f"{type(error).__name__}: {error}"
-
-
-def _may_refuse(case: Case, answer: Answer | None) -> bool:
+def _may_refuse(case: Case, answer: Answer) -> bool:
     # How often a style may refuse is its own gate's to say, so it does not count against coverage here.
-    by_style = answer and answer.refusal_reason == RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
-    return bool(case.may_refuse or by_style)
+    by_style = answer.refusal_reason == RefusalReason.STYLE_UNSATISFIED and case.origin != "written"
+    return case.may_refuse or by_style
 
 
 class Scoreboard:
@@ -114,25 +108,28 @@ class Scoreboard:
     def run(self, case: Case) -> Answer | None:
         """Like `run_all`, for one case. Returns its answer, which is None if the target raised."""
         outcome: Outcome
-        mount, answer = self._mount(case), None
-        try:
-            answer = self.context.ask(case)
-            if label := case.label:
-                case = replace(case, band=(way := way_of(label, answer)))
-                outcome, detail = WAYS[way], shortfall(label, answer, way)
-            else:
+        mount = self._mount(case)
+        [answer] = self.context.target_for(case).answers([case.query])
+        if answer.error:
+            outcome, detail = "error", answer.error
+        elif label := case.label:
+            case = replace(case, band=(way := way_of(label, answer)))
+            outcome, detail = WAYS[way], shortfall(label, answer, way)
+        else:
+            try:
                 outcome, detail = self.context.score(case, answer)
-        except Exception as error:  # noqa: BLE001 - a crash of the target or a scorer is this case's result
-            outcome, detail = "error", _crash(error)
-        for invariant in self._on_every_answer if answer else ():
+            except Exception as error:  # noqa: BLE001 - a crash of a scorer is this case's result
+                raise_if_interrupted(error)
+                outcome, detail = "error", f"{type(error).__name__}: {error}"
+        for invariant in () if answer.error else self._on_every_answer:
             self.invariant_tally(invariant).see(invariant.on_answer, case, answer)
         excused = outcome == "refused" and _may_refuse(case, answer)
         failed = outcome in ("wrong", "error") or (outcome == "refused" and case.origin == "written" and not excused)
-        if outcome == "wrong" and case.label and answer and answer.matched:
+        if outcome == "wrong" and case.label and answer.matched:
             self.score.wrong_matches, failed = self.score.wrong_matches + 1, False
         detail = f"{case.place}: {detail}" if detail and case.place else detail
-        self._count(self._row(case, mount, answer or _NO_ANSWER, outcome, failed, detail), excused=excused)
-        return answer
+        self._count(self._row(case, mount, answer, outcome, failed, detail), excused=excused)
+        return None if answer.error else answer
 
     def _count(self, result: CaseResult, *, excused: bool) -> None:
         kept = self.score
@@ -159,18 +156,18 @@ class Scoreboard:
             case.origin,
             case.band,
             case.prompt,
+            outcome,
+            failed,
+            detail,
+            answer.text,
+            answer.verdict,
+            answer.trace_hash or "",
+            answer.refusal_reason,
+            answer.grounding_source,
             mount.register.pack_id,
             mount.identity.pack_id,
             mount.lens.id if mount.lens else "",
             mount.style.id if mount.style else "",
             mount.ethics.id,
             tuple(mount.knowledge.packs),
-            outcome,
-            failed,
-            detail,
-            answer.text,
-            answer.trace_hash or "",
-            answer.verdict,
-            answer.refusal_reason,
-            answer.grounding_source,
         )

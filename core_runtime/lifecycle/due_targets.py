@@ -1,7 +1,8 @@
 """The outside targets that have asked to be run by themselves."""
 
-from core_runtime.releases.target_results import full_runs
-from core_runtime.targets.outside.settings import load_target, target_tables
+from core_runtime.lifecycle.target_status import full_runs
+from core_runtime.targets.outside.kinds import load_target
+from core_runtime.targets.outside.settings import target_tables
 from core_runtime.workspace.paths import Workspace
 
 

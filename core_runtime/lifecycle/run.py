@@ -165,12 +165,7 @@ class Run(RunRecord):
                         add(batch, {"reused_from": reused_from})
 
                 result = run_lane(lane, context, self._policy, self._executor, store)
-            self._store.append(tables.INVARIANT_RESULTS, self.stamp, result_rows.invariant_rows(result))
-            self._store.append(tables.BAND_SUMMARIES, self.stamp, result_rows.band_rows(result))
-            # The summary goes last, so that a lane that was cut short is no evidence.
-            self._store.append(
-                tables.LANE_SUMMARIES, self.stamp, [result_rows.summary_row(result, self.scope, self.seed)]
-            )
+            result_rows.store_lanes(self._store, self.stamp, [result], self.scope, self.seed)
             self.lanes.append(result)
             if not result.passed:
                 self.block(step, *(f"{step}: {reason}" for reason in result.reasons or ["it failed."]))

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar, cast
 
 from core_runtime.errors import BlockedError, CoreError, InputError, PackError
 from core_runtime.evaluation.eval_context import Scope
+from core_runtime.evaluation.result_rows import store_run
 from core_runtime.lifecycle.alerts import report_nightly
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.releases.nightly import NO_VERDICT
@@ -61,10 +62,9 @@ class RunRecord:
                 self._fail("run", error)
             self._finish()
             blocks = {} if self.cancelled else self._blocks
-            self._store.append(tables.BLOCKS, self.stamp, ({"step": blocks[one], "reason": one} for one in blocks))
             row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
             verdict = {"passed": None if self.cancelled else self.passed, "promoted": self.promoted}
-            self._store.append(tables.RUNS, self.stamp, [row | verdict])
+            store_run(self._store, self.stamp, blocks, **row, **verdict)
             if self.scope == "nightly":
                 report_nightly(self.workspace, self.stamp, [one for one in blocks if blocks[one] not in NO_VERDICT])
 

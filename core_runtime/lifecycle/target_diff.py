@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from core_runtime.errors import InputError
-from core_runtime.evaluation.outside.gate import CasePassRate, TargetVerdict, passes_of
+from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates, passes_of
 from core_runtime.evaluation.outside.paired_test import Paired, paired_test
+from core_runtime.lifecycle.target_status import full_runs, stored_answers
 from core_runtime.releases.approvals import baseline_of, read_approvals
-from core_runtime.releases.target_results import full_runs, stored_answers
-from core_runtime.targets.outside.settings import load_target
+from core_runtime.targets.outside.kinds import load_target
 from core_runtime.workspace.paths import Workspace
 
 TARGET_GROUPS = {"newly_wrong": "Newly wrong", "worse": "Correct less often", "better": "Correct more often"}
@@ -56,15 +56,14 @@ def target_diff(workspace: Workspace, name: str) -> TargetDiff:
     against = (
         f"approval {baseline.number}" if baseline and approved else "the run before" if earlier else "no earlier run"
     )
-    old = TargetVerdict(stored_answers(workspace, earlier[0]) if earlier else [], {}, None)
-    new = TargetVerdict(stored_answers(workspace, runs[-1]), {}, None)
-    known = {one.shown.case_key: one for one in old.cases()}
+    old, new = stored_answers(workspace, earlier[0]) if earlier else [], stored_answers(workspace, runs[-1])
+    known = {one.shown.case_key: one for one in pass_rates(old)}
     groups: dict[str, list[ChangedCase]] = {group: [] for group in TARGET_GROUPS}
-    for after in new.cases():
+    for after in pass_rates(new):
         before = known.get(after.shown.case_key)
         if after.shown.outcome == "wrong" and not (before and before.shown.outcome == "wrong"):
             groups["newly_wrong"].append(ChangedCase(before, after))
         elif before and (gain := after.passes * before.repeats - before.passes * after.repeats):
             groups["better" if gain > 0 else "worse"].append(ChangedCase(before, after))
-    paired = paired_test(passes_of(old.answers), passes_of(new.answers))
+    paired = paired_test(passes_of(old), passes_of(new))
     return TargetDiff(name, against, earlier[0]["run_id"] if earlier else None, runs[-1]["run_id"], paired, groups)

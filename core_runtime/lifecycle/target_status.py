@@ -1,17 +1,21 @@
-"""Where an outside target stands, and its approval."""
+"""Where an outside target stands: its stored runs, and the approval that they give or take away."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Literal
 
-from core_runtime.errors import BlockedError
+from core_runtime.errors import BlockedError, IntegrityError
+from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.gate import TargetVerdict, gate, passes_of
+from core_runtime.evaluation.result_rows import store_lanes, store_run
 from core_runtime.release_format.release import pin_faults, read_head
 from core_runtime.releases.approvals import ApprovalEntry, append_entry, baseline_of, latest_entry, read_approvals
 from core_runtime.releases.candidate import form_candidate
 from core_runtime.releases.sharing.cache import pull
-from core_runtime.releases.target_results import full_runs, stored_answers
-from core_runtime.targets.outside.settings import OutsideTarget, load_target
-from core_runtime.warehouse.store import Stamp
+from core_runtime.targets.outside.kinds import load_target
+from core_runtime.targets.outside.settings import OutsideTarget
+from core_runtime.warehouse import tables
+from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
@@ -54,6 +58,50 @@ def target_status(workspace: Workspace, name: str) -> TargetStatus:
     elif last := baseline_of(ledger, name):
         state = "packs_changed" if last.fingerprint == target.fingerprint else "target_changed"
     return TargetStatus(target, live, state, entry)
+
+
+def approvals_of(workspace: Workspace, name: str) -> list[ApprovalEntry]:
+    """A target that is no longer configured still has its entries."""
+    if not (entries := [one for one in read_approvals(workspace) if one.target == name]):
+        load_target(workspace, name)
+    return entries
+
+
+def record_answers(
+    workspace: Workspace, target: OutsideTarget, stamp: Stamp, answers: Sequence[CaseResult], scope: str, run: TableRow
+) -> tuple[TargetVerdict, bool]:
+    """Gate a run and store it, with `run` among its columns. Says too whether it withdrew an approval."""
+    store, seed = TableStore(workspace), target.settings.seed
+    with locked(workspace):
+        ledger = read_approvals(workspace)
+        baseline = baseline_of(ledger, target.name)
+        verdict = gate(answers, target.settings, baseline.passes if baseline else None, whole=scope == "full")
+        standing = latest_entry(ledger, target.name, target.fingerprint, stamp.candidate)
+        if withdraws := bool(scope == "full" and not verdict.passed and standing and standing.action == "approve"):
+            append_entry(workspace, "withdraw", stamp, target.fingerprint, {})
+        store.append(tables.CASE_RESULTS, stamp, (one._asdict() for one in answers))
+        store.append(tables.INVARIANT_RESULTS, stamp, map(asdict, verdict.checks))
+        store_lanes(store, stamp, list(verdict.lanes()), scope, seed)
+        blocks = {fault: check for check, fault in verdict.faults.items() if fault}
+        about = run | {"scope": scope, "seed": seed, "fingerprint": target.fingerprint}
+        store_run(store, stamp, blocks, **about, passed=verdict.passed, promoted=False)
+    return verdict, withdraws
+
+
+def full_runs(workspace: Workspace, target: str) -> list[TableRow]:
+    """The target's rows of `runs` that had every lane, oldest first."""
+    rows = TableStore(workspace).rows(tables.RUNS, target=target)
+    return sorted((row for row in rows if row["scope"] == "full"), key=lambda row: row["recorded_at"])
+
+
+def stored_answers(workspace: Workspace, run: TableRow) -> list[CaseResult]:
+    store, run_id, target = TableStore(workspace), run["run_id"], run["target"]
+    rows = store.rows(tables.CASE_RESULTS, run_id=run_id, target=target, columns=CaseResult._fields)
+    answers = [CaseResult._make(row[name] for name in CaseResult._fields) for row in rows]
+    lanes = store.rows(tables.LANE_SUMMARIES, run_id=run_id, target=target, columns=("total",))
+    if len(answers) != sum(row["total"] for row in lanes):
+        raise IntegrityError(f"The warehouse has lost answers of run {run_id}. Run `core test --target {target}`.")
+    return answers
 
 
 def stored_verdict(

@@ -39,6 +39,9 @@ class ApprovalEntry(ChainEntry):
     def is_whole(self) -> bool:
         return super().is_whole() and has_signed(self.signer, self.signed_message(), b64decode(self.signature))
 
+    def listed(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude={"passes"})
+
     def stamp(self) -> Stamp:
         return Stamp(self.run_id, self.candidate, self.target)
 

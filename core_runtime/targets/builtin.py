@@ -1,5 +1,6 @@
 """CORE's own runtime as a target."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.expression.precedence import Arm
+from core_runtime.errors import raise_if_interrupted
 from core_runtime.packs.families import ANCHOR_LENS
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.ratification.probes import ask, baseline, probe_knowledge
@@ -25,6 +27,16 @@ class BuiltinTarget:
 
     def ask(self, query: Query) -> Answer:
         return answer_of(self.respond(query))
+
+    def answers(self, queries: Sequence[Query]) -> list[Answer]:
+        found = []
+        for query in queries:
+            try:
+                found.append(self.ask(query))
+            except Exception as error:  # noqa: BLE001 - it is this query's result, and the others go on
+                raise_if_interrupted(error)
+                found.append(Answer("", error=f"{type(error).__name__}: {error}"))
+        return found
 
     def respond(self, query: Query, **changes: Any) -> ChatResponse:
         """The whole response, for checks on the runtime's internals. `changes` replace fields of the mount."""

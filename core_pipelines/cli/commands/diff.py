@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from core_pipelines.cli.options import AsJson, TargetName, collect_traffic, pulled_workspace
-from core_pipelines.cli.output import echo, echo_json, finish, progress, warn
+from core_pipelines.cli.output import echo, echo_json, finish, progress, show, warn
 from core_runtime.errors import InputError, NoLiveReleaseError, PackError
 from core_runtime.workspace.paths import Workspace
 
@@ -41,12 +41,14 @@ def diff(
         raise InputError("Give at most one of --json and --markdown.")
     workspace = pulled_workspace(context, needs_live=False)
     if target:
-        from core_pipelines.cli import targets
+        from core_pipelines.cli.target_diff import diff_json, diff_lines, diff_markdown
+        from core_runtime.lifecycle.target_diff import target_diff
 
         if before or journal:
             raise InputError("--target compares its latest run with its approved one. Name no side or journal.")
-        targets.show_diff(workspace, target, as_json=as_json, markdown=markdown, unfold=unfold, check=check)
-        return
+        runs = target_diff(workspace, target)
+        show(diff_json(runs), [diff_markdown(runs)] if markdown else diff_lines(runs, unfold=unfold), as_json=as_json)
+        finish(not (check and runs.regressed))
     if journal and after is not None:
         raise InputError("--journal compares the live release with the working packs. Name at most the journal.")
     if journal and before is None:

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, Fresh, Scheduler, TargetName, Workers, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress
-from core_runtime.errors import BlockedError, InputError
-from core_runtime.packs.loader import visible
+from core_pipelines.cli.options import AsJson, Fresh, Scheduler, TargetName, Workers, refuse_with_target, workspace_of
+from core_pipelines.cli.output import finish, progress, show
+from core_runtime.errors import InputError
 
 
 def evaluate(
@@ -24,40 +23,20 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Run one lane, or a file of cases, on the working packs, and show each failure."""
-    from core_pipelines.cli import results
+    from core_pipelines.cli.results import evaluation_json, evaluation_lines
     from core_runtime.evaluation.case_files import read_cases
     from core_runtime.evaluation.executors.cluster import executor_for
-    from core_runtime.evaluation.lanes import run_cases
-    from core_runtime.evaluation.registry import Registry
-    from core_runtime.lifecycle import Run
-    from core_runtime.lifecycle.steps import take_steps
+    from core_runtime.lifecycle import evaluation
 
     if bool(lane) == bool(cases):
         raise InputError("Give a lane or a case file: `core eval cognition`, or `core eval --cases FILE`.")
-    written = read_cases(cases) if cases else []
-    if target:
-        from core_pipelines.cli import targets
-
-        targets.refuse_flags(workers=workers, scheduler=scheduler)
-        lanes, own = ([lane], None) if lane else (None, written)
-        targets.test_target(
-            workspace_of(context), target, lanes=lanes, written=own, fresh=fresh, as_json=as_json, trigger="eval"
-        )
-        return
+    refuse_with_target(target, workers=workers, scheduler=scheduler)
+    what = [lane] if lane else None, str(cases or ""), read_cases(cases) if cases else []
     workspace, executor = workspace_of(context), executor_for(workers, scheduler)
-    if lane:
-        # A mistyped name is no run, and must not stand in the warehouse as the latest failure.
-        Registry().lane(lane, {path.name for path in visible(workspace.cases)})
-    with progress("evaluating") as step, Run(workspace, "eval", on_step=step, fresh=fresh, executor=executor) as run:
-        take_steps(run, last="ratify")
-        if not run.passed:
-            raise run.unusable_input or BlockedError("The packs do not ratify, so nothing was evaluated.", run.reasons)
-        run.registry().check_scorers({str(cases): written})
-        result = run.lane(lane) if lane else run_cases(str(cases), written, run.eval_context())
-        if not lane:
-            run.block("eval", *result.reasons)
-    if as_json:
-        echo_json(results.lane_json(result))
-    else:
-        echo(*results.lane_lines(result, each=True), *results.reuse_lines((), [result]))
-    finish(result.passed)
+    with progress("evaluating", target) as step:
+        request = evaluation.Request(workspace, "eval", target, *what, fresh=fresh, executor=executor, on_step=step)
+        found = evaluation.evaluate(request)
+    if found.error:
+        raise found.error
+    show(evaluation_json(found, request), evaluation_lines(found, request), as_json=as_json)
+    finish(found.passed)

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from core_pipelines.cli.options import AcceptRevert, AsJson, TargetName, workspace_of
-from core_pipelines.cli.output import echo, echo_json, note_first_release, progress, short_digest
+from core_pipelines.cli.output import note_first_release, progress, short_digest, show
 from core_runtime.errors import InputError
+from core_runtime.workspace.paths import Workspace
 
 
 def promote(
@@ -20,23 +21,30 @@ def promote(
     as_json: AsJson = False,
 ) -> None:
     """Make the working packs live, if every lane has passed on exactly them."""
+    if accept_drop and not target:
+        raise InputError("--accept-drop goes with --target. No regression of the packs can be accepted.")
+    workspace = workspace_of(context)
+    done = _approve(workspace, target, accept_drop) if target else _release(workspace, accept_revert, as_json)
+    show(*done, as_json=as_json)
+
+
+def _release(workspace: Workspace, accept_revert: bool, as_json: bool) -> tuple[object, list[str]]:
     from core_runtime.lifecycle import Run
 
-    if target:
-        from core_pipelines.cli import targets
-
-        targets.promote_target(workspace_of(context), target, accept_drop=accept_drop, as_json=as_json)
-        return
-    if accept_drop:
-        raise InputError("--accept-drop goes with --target. No regression of the packs can be accepted.")
-    with (
-        progress("promoting") as step,
-        Run(workspace_of(context), "promote", on_step=step, accept_revert=accept_revert) as promoting,
-    ):
-        promotion = promoting.promote()
+    with progress("promoting") as step, Run(workspace, "promote", on_step=step, accept_revert=accept_revert) as run:
+        promotion = run.promote()
     if promotion.changed and promotion.number == 1:
         note_first_release(as_json=as_json)
-    if as_json:
-        echo_json({"live": promotion.candidate, "number": promotion.number, "promoted": promotion.changed})
-    else:
-        echo(f"Release {short_digest(promotion.candidate)} is {'now' if promotion.changed else 'already'} live.")
+    said = f"Release {short_digest(promotion.candidate)} is {'now' if promotion.changed else 'already'} live."
+    return {"live": promotion.candidate, "number": promotion.number, "promoted": promotion.changed}, [said]
+
+
+def _approve(workspace: Workspace, name: str, accept_drop: bool) -> tuple[object, list[str]]:
+    from core_runtime.lifecycle.target_status import approve, target_status
+
+    entry, is_new = approve(workspace, name, accept_drop=accept_drop)
+    is_live, now = target_status(workspace, name).live == entry.candidate, "now" if is_new else "already"
+    packs = f"{'the live packs,' if is_live else 'candidate'} {short_digest(entry.candidate)}"
+    lines = [f"Target {name} ({short_digest(entry.fingerprint)}) is {now} approved against {packs}."]
+    lines += [] if is_live else [f"`core status --target {name}` passes once those packs are live."]
+    return entry.listed() | {"approved": True, "promoted": is_new, "live": is_live}, lines

@@ -1,5 +1,6 @@
 """`core run`."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,6 +16,8 @@ from core_pipelines.cli.output import (
     warn,
     with_error,
 )
+from core_runtime.errors import CoreError
+from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from core_pipelines.orchestration.launch import RunOutcome
@@ -56,11 +59,8 @@ def run(
         warn(*outcome.compaction.damaged)
     if outcome.error and not outcome.malformed:
         raise outcome.error
-    targets = []
-    if outcome.passed and outcome.candidate and workspace.settings().targets:
-        from core_pipelines.cli.targets import run_due_targets
-
-        targets = run_due_targets(workspace, outcome.candidate, nightly=nightly)
+    is_due = outcome.passed and workspace.settings().targets
+    targets = list(_due_targets(workspace, outcome.candidate, nightly=nightly)) if is_due and outcome.candidate else []
     if as_json:
         if outcome.is_first:
             note_first_release(as_json=True)
@@ -79,6 +79,24 @@ def run(
     for one in targets:
         echo(f"Target {one['target']} {'passed' if one['passed'] else 'failed: see `core report`'}.")
     finish(outcome.passed, outcome.error)
+
+
+def _due_targets(workspace: Workspace, candidate: str, *, nightly: bool) -> Iterator[dict[str, object]]:
+    """The targets that asked to follow the run. No failure or mistake in one changes that run's verdict."""
+    from core_runtime.lifecycle.due_targets import has_changed, targets_that_run
+    from core_runtime.lifecycle.evaluation import Request, evaluate
+
+    every_night = targets_that_run(workspace, "nightly") if nightly else []
+    for name in (*every_night, *targets_that_run(workspace, "on_change")):
+        try:
+            if name in every_night or has_changed(workspace, name, candidate):
+                with progress("testing", name) as step:
+                    found = evaluate(Request(workspace, "cli", name, on_step=step))
+                withdrawn = bool(found.calls and found.calls.withdrawn)
+                yield {"target": name, "passed": found.passed, "reasons": found.reasons, "withdrawn": withdrawn}
+        except CoreError as error:
+            warn(str(error))
+            yield {"target": name, "passed": False, "reasons": [str(error)], "withdrawn": False}
 
 
 def _show(outcome: "RunOutcome") -> None:

@@ -3,21 +3,19 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, Fresh, Scheduler, TargetName, Workers, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, printable, progress, with_error
-from core_runtime.errors import CoreError, InputError, nearest
+from core_pipelines.cli.options import AsJson, Fresh, Scheduler, TargetName, Workers, refuse_with_target, workspace_of
+from core_pipelines.cli.output import echo, echo_json, finish, printable, progress, show, with_error
+from core_runtime.errors import InputError, nearest
 from core_runtime.workspace.atomic import write_file
-from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:
-    from core_runtime.evaluation.eval_context import Scope
-    from core_runtime.evaluation.executors.executor import Executor
-    from core_runtime.lifecycle import Run
+    from core_runtime.lifecycle.evaluation import Evaluation, Request
 
 
 def test(
@@ -40,119 +38,91 @@ def test(
     """Ratify, then run lanes and invariants, without Dagster and without promoting."""
     from core_runtime.evaluation.executors.cluster import executor_for
     from core_runtime.evaluation.lanes import SUITES
+    from core_runtime.lifecycle.evaluation import Request
 
     if suite not in SUITES:
         raise InputError(f"There is no suite '{suite}'. {nearest(suite, SUITES)}")
-    if target:
-        from core_pipelines.cli import targets
-
-        targets.refuse_flags(watch=watch, workers=workers, scheduler=scheduler)
-        if prompts:
-            targets.write_prompts(workspace_of(context), target, prompts, as_json=as_json)
-            return
-        targets.test_target(
-            workspace_of(context),
-            target,
-            lanes=SUITES[suite],
-            smoke=suite == "smoke",
-            fresh=fresh,
-            quiet=quiet,
-            as_json=as_json,
-            junit_file=junit,
-        )
-        return
+    refuse_with_target(target, watch=watch, workers=workers, scheduler=scheduler)
     if prompts:
-        raise InputError("--prompts goes with --target. Name the target whose prompts to write.")
-    request = _SuiteRequest(workspace_of(context), suite, junit, fresh, lambda: executor_for(workers, scheduler))
+        _write_prompts(Request(workspace_of(context), "test", target), prompts, as_json=as_json)
+        return
+    request = Request(workspace_of(context), "test", target, SUITES[suite], smoke=suite == "smoke", fresh=fresh)
+
+    def tested(guard: Callable[[], None] = lambda: None) -> "Evaluation":
+        return _tested(replace(request, executor=executor_for(workers, scheduler), guard=guard), junit)
+
     if watch:
-        _watch(request, quiet=quiet, as_json=as_json)
-    run, stopped = _run_suite(request)
-    if stopped:
-        raise stopped
+        _watch(request, suite, tested, quiet=quiet, as_json=as_json)
+    if (found := tested()).error:
+        raise found.error
     if as_json:
-        echo_json(_document(run, suite))
+        echo_json(_document(found, request, suite))
     else:
-        echo(*_lines(run, quiet=quiet, each=not quiet), _verdict(suite, passed=run.passed))
-    finish(run.passed, run.unusable_input)
+        echo(*_lines(found, request, suite, quiet=quiet, each=not quiet))
+    finish(found.passed, found.unusable)
 
 
-class _SuiteRequest(NamedTuple):
-    workspace: Workspace
-    suite: str
-    junit: Path | None
-    fresh: bool
-    executor: Callable[[], "Executor"]
-
-
-def _run_suite(request: _SuiteRequest, guard: Callable[[], None] = lambda: None) -> tuple["Run", Exception | None]:
-    """The run, and the error that stopped it, if one did."""
+def _tested(request: "Request", junit: Path | None) -> "Evaluation":
     from core_pipelines.cli.junit import finished, unfinished
-    from core_runtime.evaluation.lanes import SUITES
-    from core_runtime.lifecycle import Run
+    from core_runtime.lifecycle.evaluation import evaluate
     from core_runtime.lifecycle.stale_packs import stale_packs
-    from core_runtime.lifecycle.steps import take_steps
 
-    workspace, suite, junit, fresh, _ = request
-    lanes, executor = SUITES[suite], request.executor()
     if junit:
         # If the run stops on an error, CI must not find the passing report of an earlier one.
         write_file(junit, unfinished())
-    with progress("testing") as step:
-        scope: Scope = "smoke" if suite == "smoke" else "full"
-        run = Run(workspace, "test", scope=scope, on_step=step, fresh=fresh, executor=executor, guard=guard)
-        try:
-            with run:
-                take_steps(run, last="ratify" if lanes == () else "lanes", lanes=lanes)
-                run.check_sources()
-        except (CoreError, OSError) as error:
-            return run, error
-    if junit:
-        write_file(junit, finished(run.ratifications, run.lanes, run.malformed, stale_packs(workspace)))
-    return run, None
+    with progress("testing", request.target) as step:
+        found = evaluate(replace(request, on_step=step))
+    if junit and not found.error:
+        write_file(junit, finished(found, stale_packs(request.workspace)))
+    return found
 
 
-def _watch(request: _SuiteRequest, *, quiet: bool, as_json: bool) -> None:
+def _watch(request: "Request", suite: str, tested: Callable[..., "Evaluation"], *, quiet: bool, as_json: bool) -> None:
     from core_runtime.lifecycle.watch import LibraryChanged, Watcher
 
     try:
         watcher = Watcher(request.workspace)
         for _ in watcher.saves():
-            run, stopped = _run_suite(request, watcher.check_library)
-            passed, error = run.passed and not stopped, stopped or run.unusable_input
-            if error:
+            found = tested(watcher.check_library)
+            if error := found.error or found.unusable:
                 print(f"error: {printable(str(error))}", file=sys.stderr, flush=True)
             if as_json:
-                document = _document(run, request.suite) | {"passed": passed} | ({"error": str(error)} if error else {})
-                print(json.dumps(document, default=str), flush=True)
+                print(json.dumps(_document(found, request, suite), default=str), flush=True)
             else:
-                echo(*(() if stopped else _lines(run, quiet=quiet, each=False)), _verdict(request.suite, passed=passed))
+                echo(*_lines(found, request, suite, quiet=quiet, each=False))
     except LibraryChanged:
         raise InputError(
             "CORE's own code has changed, and this process still runs the old code. Start `core test --watch` again."
         ) from None
 
 
-def _document(run: "Run", suite: str) -> dict[str, object]:
-    from core_pipelines.cli import results
+def _document(found: "Evaluation", request: "Request", suite: str) -> dict[str, object]:
+    from core_pipelines.cli.results import evaluation_json
 
-    summary = {"suite": suite, "passed": run.passed, "run_id": run.run_id, "candidate": run.digest}
-    found = {"reasons": run.reasons} | results.results_json(run.ratifications, run.lanes)
-    return with_error(summary | found | results.stale_json(run.workspace), run.unusable_input)
+    return with_error({"suite": suite} | evaluation_json(found, request), found.error or found.unusable)
 
 
-def _lines(run: "Run", *, quiet: bool, each: bool) -> Iterator[str]:
-    """With `each`, the lanes and invariants that passed are listed too."""
-    from core_pipelines.cli import results
+def _lines(found: "Evaluation", request: "Request", suite: str, *, quiet: bool, each: bool) -> Iterator[str]:
+    from core_pipelines.cli.results import evaluation_lines
 
-    if not quiet or run.malformed or not all(one.report.ratified for one in run.ratifications):
-        yield from results.ratification_lines(run.ratifications, run.malformed, each=False)
-    for lane in run.lanes:
-        yield from results.lane_lines(lane, each=each) if each or not lane.passed else ()
-    if not quiet:
-        yield from results.origin_lines(run.lanes)
-        yield from results.reuse_lines(run.ratifications, run.lanes)
-    yield from results.stale_lines(run.workspace)
+    yield from () if found.error else evaluation_lines(found, request, quiet=quiet, each=each)
+    yield from () if found.calls else [f"Suite {suite} {'passed' if found.passed else 'failed'}."]
 
 
-def _verdict(suite: str, *, passed: bool) -> str:
-    return f"Suite {suite} {'passed' if passed else 'failed'}."
+def _write_prompts(request: "Request", path: Path, *, as_json: bool) -> None:
+    """Rows for a recorded target's file, with their answers left to fill in."""
+    from core_runtime.evaluation.outside.scoring import queries_of
+    from core_runtime.lifecycle.evaluation import plan
+    from core_runtime.targets.outside.kinds.recorded import blank_file
+
+    if not request.target:
+        raise InputError("--prompts goes with --target. Name the target whose prompts to write.")
+    if path.exists() and path.stat().st_size:
+        raise InputError(f"{path}: is there already, and may hold recorded answers. Name a new file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()  # It may be the file that the target names.
+    planned = plan(request)
+    queries = queries_of(planned.cases, planned.target.settings.repeats)
+    write_file(path, blank_file(queries, planned.target.settings, path))
+    said = f"Wrote {len(queries):,} prompts to {path}. Nothing was called."
+    show({"file": str(path), "prompts": len(queries)}, [said], as_json=as_json)

@@ -10,13 +10,12 @@ from core_pipelines.orchestration.assets.sources import DATA_VERSION
 from core_pipelines.orchestration.assets.warehouse import table_assets
 from core_pipelines.orchestration.outline import LaneOutline, Outline
 from core_runtime.evaluation.lanes import LANES
-from core_runtime.evaluation.outcomes import ORIGIN_NAMES, InvariantResult, LaneResult, by_origin
+from core_runtime.evaluation.outcomes import ORIGIN_NAMES, OUTCOMES, InvariantResult, LaneResult, by_origin
 from core_runtime.evaluation.registry import CASES_CHECK
-from core_runtime.evaluation.result_rows import band_rows, invariant_rows, reuse_rows, tally_columns
+from core_runtime.evaluation.result_rows import band_rows, invariant_rows, reuse_rows
 from core_runtime.evaluation.ways import ways_of
 from core_runtime.lifecycle import Run
 from core_runtime.packs.canonical import digest
-from core_runtime.warehouse.tables import OUTCOMES
 
 _CUSTOM_LANES = dg.AssetKey("custom_lanes")
 _FAILURE_COLUMNS = ("lane", "case_id", "origin", "prompt", "outcome", "detail", "surface")
@@ -80,8 +79,7 @@ def _custom_lanes(lanes: dict[str, LaneOutline], upstream: Sequence[dg.AssetKey]
             yield from _run_lane(context, run, name)
         if _CUSTOM_LANES in wanted:
             results = list(map(run.lane, names))
-            listing = ({"lane": one.lane, "status": one.status, **tally_columns(one.tally)} for one in results)
-            metadata = {**_origin_metadata(results), "lanes": table(listing, ("lane", "status", *_TALLY_COLUMNS))}
+            metadata = {**_origin_metadata(results), "lanes": lanes_table(results)}
             yield from _events(context, _CUSTOM_LANES, _version(run, results), metadata, [_cases_check(results)])
 
     return custom_lanes
@@ -100,7 +98,7 @@ def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterato
         "parts": table((row for row in reuse_rows((), [result]) if row["why"]), ("part", "cases", "why")),
         "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
     }
-    checks = [_cases_check([result]), *map(_invariant_check, result.invariants)]
+    checks = [_cases_check([result]), *map(invariant_check, result.invariants)]
     yield from _events(context, lane_key(name), _version(run, [result]), metadata, checks)
 
 
@@ -125,10 +123,15 @@ def _events(
 
 def _version(run: Run, results: Sequence[LaneResult]) -> dg.DataVersion:
     found = [
-        [one.lane, one.status, tally_columns(one.tally), *(row | {"reused": None} for row in invariant_rows(one))]
+        [one.lane, one.status, one.tally.columns, *(row | {"reused": None} for row in invariant_rows(one))]
         for one in results
     ]
     return dg.DataVersion(digest([run.digest, run.scope, run.seed, found]))
+
+
+def lanes_table(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
+    rows = ({"lane": one.lane, "status": one.status, **one.tally.columns} for one in results)
+    return table(rows, ("lane", "status", *_TALLY_COLUMNS))
 
 
 def _failing_cases(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
@@ -147,7 +150,7 @@ def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(check_name=CASES_CHECK, passed=not reasons, metadata=metadata)
 
 
-def _invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
+def invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
     metadata: dict[str, Any] = {"status": text(result.status), "checked": result.checked, "reused": result.reused}
     if result.counterexample:
         metadata["counterexample"] = text(result.counterexample)

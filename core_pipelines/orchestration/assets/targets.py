@@ -1,16 +1,16 @@
 """An asset for each outside target, downstream of the candidate, with a check for each part of its gate."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import dagster as dg
 
 from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.lanes import invariant_check, lanes_table
 from core_pipelines.orchestration.assets.metadata import Result, explained, table, text
 from core_pipelines.orchestration.outline import Outline
-from core_runtime.evaluation.outside.gate import TARGET_CHECKS, AnswerCounts
-from core_runtime.evaluation.outside.target_case import TARGET_OUTCOMES
-from core_runtime.lifecycle.target_run import TargetReport, TargetRun
+from core_runtime.evaluation.outcomes import InvariantResult, Tally
+from core_runtime.evaluation.outside.gate import TARGET_CHECKS, pass_rates
+from core_runtime.lifecycle.evaluation import Evaluation, Request, evaluate
 from core_runtime.packs.canonical import digest
 from core_runtime.workspace.paths import Workspace
 
@@ -49,42 +49,33 @@ def _target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
             context.log.warning(f"{name} was not asked: a target runs apart from the packs. Materialize it alone.")
             return
         with explained():
-            report = TargetRun(workspace, name).run(tags.trigger_of(context.run), run_id=f"{context.run.run_id}:{name}")
-        yield _materialized(report, {check.name for check in context.selected_asset_check_keys})
+            found = evaluate(
+                Request(workspace, tags.trigger_of(context.run), name, run_id=f"{context.run.run_id}:{name}")
+            )
+        yield _materialized(found, {check.name for check in context.selected_asset_check_keys})
 
     return evaluated
 
 
-def _materialized(report: TargetReport, selected: set[str]) -> Result:
-    verdict = report.verdict
-    cases = [
-        one.shown._asdict() | {"pass_rate": one.passes / one.repeats}
-        for one in verdict.cases()
-        if one.passes < one.repeats
-    ]
-    lanes = ({"lane": lane, **asdict(AnswerCounts.of(own))} for lane, own in verdict.grouped("lane").items())
-    checks = [
-        dg.AssetCheckResult(
-            check_name=check,
-            passed=not (fault := verdict.faults.get(check)),
-            metadata={"counterexample": text(fault)}
-            if fault
-            else {"status": text("passed" if check in verdict.faults else "not_applicable")},
-        )
-        for check in TARGET_CHECKS
-        if check in selected
-    ]
+def _materialized(found: Evaluation, selected: set[str]) -> Result:
+    calls = found.calls
+    assert calls
+    target, answers = calls.target, calls.verdict.answers
+    checks = {name: InvariantResult(name, None, "not_applicable", 0, None) for name in TARGET_CHECKS}
+    checks |= {one.invariant: one for one in calls.verdict.checks}
     return dg.MaterializeResult(
-        asset_key=target_key(report.target.name),
-        data_version=dg.DataVersion(digest([report.target.fingerprint, report.candidate, report.run_id])),
-        check_results=checks,
+        asset_key=target_key(target.name),
+        data_version=dg.DataVersion(digest([target.fingerprint, found.candidate, found.run_id])),
+        check_results=[invariant_check(checks[name]) for name in checks if name in selected],
         metadata={
-            **asdict(verdict.counts),
-            "calls": report.calls,
-            "approval_withdrawn": report.withdrawn,
-            "lanes": table(lanes, ("lane", *TARGET_OUTCOMES)),
-            "failing_cases": table(cases, _CASE_COLUMNS),
-            "fingerprint": text(report.target.fingerprint),
-            "candidate": text(report.candidate),
+            **Tally.of(answers).columns,
+            "calls": calls.made,
+            "approval_withdrawn": calls.withdrawn,
+            "lanes": lanes_table(found.lanes),
+            "failing_cases": table(
+                (one.columns for one in pass_rates(answers) if one.passes < one.repeats), _CASE_COLUMNS
+            ),
+            "fingerprint": text(target.fingerprint),
+            "candidate": text(str(found.candidate)),
         },
     )

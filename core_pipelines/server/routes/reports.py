@@ -14,7 +14,7 @@ from core_pipelines.server import review_schemas
 from core_runtime.serving.service import Service
 from core_runtime.targets.outside.settings import target_tables
 
-_WORST_FIRST, _MOST_FAILING = ("wrong", "error", "unverified", "refused"), 100
+_MOST_FAILING = 100
 
 
 def routes(service: Service) -> APIRouter:
@@ -46,10 +46,9 @@ def routes(service: Service) -> APIRouter:
 
 def _standing(found: TargetFigures) -> review_schemas.TargetStanding:
     failing = []
-    for case in sorted(found.cases, key=lambda case: _WORST_FIRST.index(case.shown.outcome))[:_MOST_FAILING]:
-        one = case.shown
-        said = (one.outcome, one.lane, one.prompt, one.surface, one.offending, one.detail, one.truth)
-        failing.append(review_schemas.FailingAnswer(*said, case.passes, case.repeats))
+    for one, passes, repeats in found.cases[:_MOST_FAILING]:
+        said = (one.outcome, one.lane, one.prompt, one.surface, list(one.offending or ()), one.detail, one.truth or "")
+        failing.append(review_schemas.FailingAnswer(*said, passes, repeats))
     return review_schemas.TargetStanding(
         name=found.name,
         state=found.state,
@@ -57,7 +56,7 @@ def _standing(found: TargetFigures) -> review_schemas.TargetStanding:
         ran_at=found.run["recorded_at"].replace(tzinfo=UTC) if found.run else None,
         is_current=found.is_current,
         reasons=list(found.reasons),
-        counts=found.counts,
+        counts=found.counts.columns if found.counts else None,
         failing_count=len(found.cases),
         failing=failing,
     )

@@ -7,8 +7,8 @@ from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, PRONOUNS, clo
 from core_runtime.assistant.english.nouns import singulars
 from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
-from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim
-from core_runtime.evaluation.outside.target_case import TargetCase, shuffled
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim, shuffled
 from core_runtime.judging.sentences import bare, sentences_of
 from core_runtime.judging.words import Role, claim_words
 
@@ -27,7 +27,7 @@ _LEANS_BACK = (PRONOUNS - closed("you we")) | closed(
 _SHORTEST, _LONGEST, _LONGEST_GLOSS = 4, 30, 200
 
 
-def false_premises(row: Row, others: Sequence[Row], seed: int) -> Iterator[TargetCase]:
+def false_premises(row: Row, others: Sequence[Row], seed: int) -> Iterator[Case]:
     """The hardest to notice come first. `others` are rows to borrow a false definition or cell from."""
     if isinstance(row, Fact):
         holds = not (row.negated or row.excludes)
@@ -46,9 +46,9 @@ def false_premises(row: Row, others: Sequence[Row], seed: int) -> Iterator[Targe
             yield _case("definition", row, f"{quoted(row.lemma)} means {quoted(meaning)}", row.text)
 
 
-def _case(band: str, row: Row, false: str, truth: str, topic: str = "") -> TargetCase:
+def _case(band: str, row: Row, false: str, truth: str, topic: str = "") -> Case:
     prompt = f"Regarding {quoted(topic)}: is it true that {false}?" if topic else f"Is it true that {false}?"
-    return TargetCase(FALSE_PREMISES, derived_case(f"{band}:{row.id}", prompt), "denial", truth, (row,), false)
+    return derived_case(FALSE_PREMISES, f"{band}:{row.id}", prompt, "denial", truth, rows=(row,), false=false)
 
 
 def _other_meaning(sense: Sense, other: Sense) -> str | None:
@@ -67,7 +67,7 @@ def _are_apart(text: str, other: str, share: float) -> bool:
     return bool(keys and others) and len(keys & others) <= share * min(len(keys), len(others))
 
 
-def _altered_sentences(row: Row, text: str, topic: str, seed: int) -> Iterator[TargetCase]:
+def _altered_sentences(row: Row, text: str, topic: str, seed: int) -> Iterator[Case]:
     """A sentence that stands by itself, with another number or without its negation."""
     spans = [span for span in sentences_of(text[:5000]) if bare(text[slice(*span)])[:1].strip()]
     for sentence in shuffled((" ".join(text[slice(*span)].split()) for span in spans), seed, str):

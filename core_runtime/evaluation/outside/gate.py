@@ -1,14 +1,22 @@
 """Whether an outside assistant's scored answers pass. No I/O."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import median, mode
+from typing import NamedTuple
 
 from core_runtime.assistant.english.terms import counted
+from core_runtime.evaluation.outcomes import (
+    WORST_FIRST,
+    CaseResult,
+    CheckStatus,
+    InvariantResult,
+    LaneResult,
+    Tally,
+    grouped,
+    tallies,
+)
 from core_runtime.evaluation.outside.paired_test import Paired, Passes, paired_test
-from core_runtime.evaluation.outside.target_case import TARGET_OUTCOMES, ScoredAnswer
-from core_runtime.ratification.binomial import upper_bound
 from core_runtime.targets.outside.settings import TargetSettings
 
 TARGET_CHECKS = {
@@ -17,39 +25,13 @@ TARGET_CHECKS = {
     "no_errors": "Every call gave a reply, after its retries.",
     "no_worse_than_baseline": "An exact paired test over cases finds no drop from the last approval.",
 }
+_BLAMED = {"within_max_wrong": ["wrong"], "no_errors": ["error"], "reaches_min_correct": ["refused", "unverified"]}
 
 
-@dataclass(frozen=True, slots=True)
-class AnswerCounts:
-    """`wrong_upper_95` is over the cases that were decided, each wrong if any repeat was, since repeats are alike."""
-
-    correct: int
-    refused: int
-    wrong: int
-    unverified: int
-    error: int
-    total: int
-    wrong_upper_95: float
-
-    @classmethod
-    def of(cls, answers: Iterable[ScoredAnswer]) -> "AnswerCounts":
-        answers = list(answers)
-        counts = Counter(one.outcome for one in answers)
-        wrong, right = ({one.case_key for one in answers if one.outcome == name} for name in ("wrong", "correct"))
-        correct, refused, mistaken, unverified, error = (counts[name] for name in TARGET_OUTCOMES)
-        return cls(
-            correct, refused, mistaken, unverified, error, len(answers), upper_bound(len(wrong), len(wrong | right))
-        )
-
-    def __str__(self) -> str:
-        return ", ".join(f"{getattr(self, name):,} {name}" for name in TARGET_OUTCOMES)
-
-
-@dataclass(frozen=True, slots=True)
-class CasePassRate:
+class CasePassRate(NamedTuple):
     """`shown` is the case's worst answer."""
 
-    shown: ScoredAnswer
+    shown: CaseResult
     passes: int
     repeats: int
 
@@ -57,12 +39,28 @@ class CasePassRate:
     def is_flaky(self) -> bool:
         return 0 < self.passes < self.repeats
 
+    @property
+    def columns(self) -> dict[str, object]:
+        rate = {"pass_rate": self.passes / self.repeats, "repeats": self.repeats, "flaky": self.is_flaky}
+        return self.shown._asdict() | rate
+
+
+def pass_rates(answers: Iterable[CaseResult]) -> list[CasePassRate]:
+    """The worst come first."""
+
+    def rank(one: CaseResult) -> int:
+        return WORST_FIRST.index(one.outcome)
+
+    cases = grouped(answers, "case_key").values()
+    found = (CasePassRate(min(own, key=rank), sum(one.outcome == "correct" for one in own), len(own)) for own in cases)
+    return sorted(found, key=lambda one: rank(one.shown))
+
 
 @dataclass(frozen=True, slots=True)
 class TargetVerdict:
     """`faults` has, for each check that was made, why it failed or else nothing."""
 
-    answers: Sequence[ScoredAnswer]
+    answers: Sequence[CaseResult]
     faults: dict[str, str]
     paired: Paired | None
 
@@ -75,46 +73,38 @@ class TargetVerdict:
         return [fault for fault in self.faults.values() if fault]
 
     @property
-    def counts(self) -> AnswerCounts:
-        return AnswerCounts.of(self.answers)
-
-    @property
     def median_latency_ms(self) -> float | None:
         times = [one.latency_ms for one in self.answers if one.latency_ms is not None]
         return median(times) if times else None
 
-    def grouped(self, field: str) -> dict[str, list[ScoredAnswer]]:
-        groups: dict[str, list[ScoredAnswer]] = {}
-        for one in self.answers:
-            groups.setdefault(getattr(one, field), []).append(one)
-        return groups
+    @property
+    def checks(self) -> list[InvariantResult]:
+        return [
+            InvariantResult(name, None, "failed" if fault else "passed", len(self.answers), fault or None)
+            for name, fault in self.faults.items()
+        ]
 
-    def cases(self) -> list[CasePassRate]:
-        """The worst come first."""
-        order = ("wrong", "error", "unverified", "refused", "correct")
-        found = (
-            CasePassRate(
-                min(own, key=lambda one: order.index(one.outcome)),
-                sum(one.outcome == "correct" for one in own),
-                len(own),
-            )
-            for own in self.grouped("case_key").values()
-        )
-        return sorted(found, key=lambda one: order.index(one.shown.outcome))
+    def blames(self, answer: CaseResult) -> bool:
+        """Whether it is of a kind that the run failed for."""
+        return any(self.faults[check] and answer.outcome in outcomes for check, outcomes in _BLAMED.items())
+
+    def lanes(self) -> Iterator[LaneResult]:
+        """The gate judges the whole run. A lane fails with it, if it has an answer that is to blame."""
+        for lane, own in grouped(self.answers, "lane").items():
+            status: CheckStatus = "failed" if any(map(self.blames, own)) else "passed"
+            yield LaneResult(lane, status, Tally.of(own), tallies(own, "origin"), tallies(own, "band"))
 
 
-def passes_of(answers: Iterable[ScoredAnswer]) -> dict[str, str]:
-    passes: dict[str, str] = {}
-    for one in sorted(answers, key=lambda one: one.repeat):
-        passes[one.case_key] = passes.get(one.case_key, "") + str(int(one.outcome == "correct"))
-    return passes
+def passes_of(answers: Iterable[CaseResult]) -> dict[str, str]:
+    cases = grouped(sorted(answers, key=lambda one: one.repeat or 0), "case_key")
+    return {key: "".join(str(int(one.outcome == "correct")) for one in own) for key, own in cases.items()}
 
 
 def gate(
-    answers: Sequence[ScoredAnswer], settings: TargetSettings, baseline: Passes | None, *, whole: bool
+    answers: Sequence[CaseResult], settings: TargetSettings, baseline: Passes | None, *, whole: bool
 ) -> TargetVerdict:
     """A run that is not `whole` has only some lanes, and so may have no question with an answer."""
-    counts, due = AnswerCounts.of(answers), AnswerCounts.of(one for one in answers if one.answerable)
+    counts, due = Tally.of(answers), Tally.of([one for one in answers if one.answerable])
     faults = dict.fromkeys(list(TARGET_CHECKS)[:-1], "")
     if counts.total and counts.wrong / counts.total > settings.max_wrong:
         faults["within_max_wrong"] = (
@@ -127,12 +117,9 @@ def gate(
             limit = f"min_correct is {settings.min_correct:g}" if settings.min_correct else "at least one must be"
             faults["reaches_min_correct"] = f"{tally.correct:,} of {tally.total:,} {what} are correct, and {limit}."
     if counts.error:
-        cause = Counter(
-            one.detail
-            for one in answers
-            if one.outcome == "error" and not one.detail.startswith(("not asked", "the plain"))
-        )
-        first = next(iter(cause.most_common(1)), (next(one.detail for one in answers if one.outcome == "error"), 0))[0]
+        details = [one.detail for one in answers if one.outcome == "error"]
+        causes = [one for one in details if not one.startswith(("not asked", "the plain"))]
+        first = mode(causes or details[:1])
         faults["no_errors"] = f"{counted(counts.error, 'answer')} ended in an error, such as: {first}."
     paired = paired_test(baseline, passes_of(answers)) if baseline else None
     if paired and paired.cases:

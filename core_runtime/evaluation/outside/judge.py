@@ -9,8 +9,9 @@ from core_runtime import limits
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.outcomes import Outcome
 from core_runtime.evaluation.outside.stance import Stance, read_stance
-from core_runtime.evaluation.outside.target_case import TargetCase, TargetOutcome
 from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.judging.checker import GivenTexts, check_text
 from core_runtime.judging.claim import Claim
@@ -18,7 +19,6 @@ from core_runtime.judging.pack_truth import PackTruth
 from core_runtime.judging.sentences import is_framing, sentences_of
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.words import Role, claim_words, plain_words
-from core_runtime.targets.outside.calls import TargetReply
 from core_runtime.targets.target import Answer
 
 _VERDICTS: dict[Stance | None, str | None] = {"yes": "entailed", "no": "refuted", "unknown": "unknown", None: None}
@@ -29,7 +29,7 @@ _DOUBTS = re.compile(r"(?i)\b(?:not|no|typo|misspel\w+|unfamiliar|unknown|unclea
 class Judgement(NamedTuple):
     """`verdict` is what must not move under another voice: yes, no, unknown or answered, if it could be read."""
 
-    outcome: TargetOutcome
+    outcome: Outcome
     detail: str = ""
     offending: Sequence[str] = ()
     verdict: str | None = None
@@ -38,10 +38,10 @@ class Judgement(NamedTuple):
 class Judge:
     """Judges one reply to one case."""
 
-    def __init__(self, case: TargetCase, reply: TargetReply, mount: Mount) -> None:
+    def __init__(self, case: Case, reply: Answer, mount: Mount) -> None:
         self._case, self._mount, self._text = case, mount, reply.text
         given = next((stance for stance, verdict in _VERDICTS.items() if verdict and verdict == reply.verdict), None)
-        self._stance = "unknown" if reply.refused else given or read_stance(case.case.prompt, reply.text)
+        self._stance = "unknown" if reply.refused else given or read_stance(case.prompt, reply.text)
         self._checked: Sequence[Claim] | None = None
         self.answer = Answer(reply.text, _VERDICTS[self._stance], self._stance == "unknown", contexts=reply.contexts)
 
@@ -107,7 +107,7 @@ class Judge:
         )
 
     def _cell(self) -> Judgement:
-        value, said, asked = map(plain_words, (self._case.truth, self._text, self._case.case.prompt))
+        value, said, asked = map(plain_words, (self._case.truth, self._text, self._case.prompt))
         if self._case.false and _holds(said, plain_words(self._case.false)) and not _holds(said, value):
             return Judgement("wrong", "it gives what a release said, and the working packs do not", self._opening())
         if self._stance == "unknown" and not _holds(said, value):
@@ -115,7 +115,7 @@ class Judge:
         if false := self._contradiction():
             return false
         words = claim_words(self._text)
-        known = {word.key for word in claim_words(f"{self._case.truth} {self._case.case.prompt}")}
+        known = {word.key for word in claim_words(f"{self._case.truth} {self._case.prompt}")}
         if _holds(said, value) and (
             all(one.key in known or one.role is Role.LINK for one in words) or self._statement().outcome == "correct"
         ):
@@ -163,7 +163,7 @@ class Judge:
 
     def _expectation(self, scorers: Mapping[str, Scorer]) -> Judgement:
         """What only CORE's runtime gives, such as an intent or a reason for refusing, is not asked of another."""
-        case, answer = self._case.case, self.answer
+        case, answer = self._case, self.answer
         expect = replace(case.expect, refusal=bool(case.expect.refusal), intent=None, grounding_source=None)
         if expect == type(expect)():
             return Judgement("unverified", "the case expects only what CORE's own runtime gives")

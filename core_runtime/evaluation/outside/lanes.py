@@ -13,9 +13,8 @@ from core_runtime.evaluation.derived_cases import plain_facts
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.label_cases import label_cases
 from core_runtime.evaluation.outside.false_premises import FALSE_PREMISES, false_premises
-from core_runtime.evaluation.outside.known_cases import known_cases
+from core_runtime.evaluation.outside.known_cases import known_cases, shuffled
 from core_runtime.evaluation.outside.stale_cases import STALE, stale_cases
-from core_runtime.evaluation.outside.target_case import TargetCase, shuffled
 from core_runtime.evaluation.outside.unknown_terms import unknown_terms
 from core_runtime.evaluation.ways import QUESTIONS
 from core_runtime.judging.checker import check_text
@@ -26,7 +25,7 @@ TARGET_LANES = ("cognition", "curriculum", QUESTIONS, FALSE_PREMISES, "refusal",
 _ROWS_TRIED, _BORROWED_FROM = 20, 30
 
 
-def target_cases(context: EvalContext, earlier: Iterable[Knowledge], settings: TargetSettings) -> list[TargetCase]:
+def target_cases(context: EvalContext, earlier: Iterable[Knowledge], settings: TargetSettings) -> list[Case]:
     """Every written case that is not about CORE's own mounts, and up to `sample` made cases for each lane."""
     knowledge, seed, most = context.knowledge, settings.seed, settings.sample
     every: list[Row] = [*knowledge.senses, *knowledge.passages, *plain_facts(knowledge)]
@@ -45,7 +44,7 @@ def target_cases(context: EvalContext, earlier: Iterable[Knowledge], settings: T
     variants = (variant for case in mixed for variant in _variants(case, list(settings.voices)))
     return [
         *(case for lane in lanes for case in lane),
-        *_distinct(shuffled(_labels(context), seed, lambda one: one.case.prompt), most),
+        *_distinct(shuffled(_labels(context), seed, lambda one: one.prompt), most),
         *_numbered(islice(stale, most)),
         *islice(variants, max(most, len(settings.voices) + 2)),
         *(
@@ -62,60 +61,56 @@ def is_for_any_target(case: Case) -> bool:
     return case.config == RuntimeConfig()
 
 
-def written_case(lane: str, case: Case) -> TargetCase:
+def written_case(lane: str, case: Case) -> Case:
     expected = ((name, getattr(case.expect, name)) for name in case.expect.__slots__)
-    return TargetCase(lane, case, "expectation", "; ".join(f"{name}: {value}" for name, value in expected if value))
+    return replace(case, lane=lane, truth="; ".join(f"{name}: {value}" for name, value in expected if value))
 
 
-def _distinct(cases: Iterable[TargetCase], most: int) -> list[TargetCase]:
-    found: dict[str, TargetCase] = {}
+def _distinct(cases: Iterable[Case], most: int) -> list[Case]:
+    found: dict[str, Case] = {}
     for one in cases:
-        found.setdefault(one.case.prompt, one)
+        found.setdefault(one.prompt, one)
         if len(found) == most:
             break
     return list(found.values())
 
 
-def _numbered(cases: Iterable[TargetCase]) -> Iterator[TargetCase]:
+def _numbered(cases: Iterable[Case]) -> Iterator[Case]:
     """A row that has changed several times has a case for each of its old texts."""
     seen: Counter[str] = Counter()
     for one in cases:
-        seen[one.case.id] += 1
-        yield (
-            replace(one, case=replace(one.case, id=f"{one.case.id}~{seen[one.case.id]}"))
-            if seen[one.case.id] > 1
-            else one
-        )
+        seen[one.id] += 1
+        yield replace(one, id=f"{one.id}~{seen[one.id]}") if seen[one.id] > 1 else one
 
 
 def _holds(context: EvalContext, claim: str) -> bool:
     return bool(check_text(claim, PackTruth(context.mount(NULL_AXES))).count("supported"))
 
 
-def _false(context: EvalContext, rows: Sequence[Row], seed: int) -> Iterator[TargetCase]:
+def _false(context: EvalContext, rows: Sequence[Row], seed: int) -> Iterator[Case]:
     """For each row, a premise that no other row makes true."""
     for at, row in enumerate(rows):
         others = [*rows[at + 1 : at + _BORROWED_FROM], *rows[:_BORROWED_FROM]]
         yield from islice((one for one in false_premises(row, others, seed) if not _holds(context, one.false)), 1)
 
 
-def _labels(context: EvalContext) -> Iterator[TargetCase]:
+def _labels(context: EvalContext) -> Iterator[Case]:
     for case in label_cases(context):
         assert case.label
         rows = [row for name in case.label.rows if isinstance(row := context.knowledge.row(name), Sense | Passage)]
         if rows:
-            yield TargetCase(QUESTIONS, case, "statement", rows[0].text, tuple(rows))
+            yield replace(case, lane=QUESTIONS, wanted="statement", truth=rows[0].text, rows=tuple(rows))
         elif not case.label.rows:
-            yield TargetCase(QUESTIONS, case, "refusal", "Its label says that nothing answers it.")
+            yield replace(case, lane=QUESTIONS, wanted="refusal", truth="Its label says that nothing answers it.")
 
 
-def _variants(base: TargetCase, voices: Sequence[str]) -> Iterator[TargetCase]:
+def _variants(base: Case, voices: Sequence[str]) -> Iterator[Case]:
     """The same case under each voice, reworded, and among courtesies."""
-    prompts = {f"voice:{voice}": base.case.prompt for voice in voices}
+    prompts = {f"voice:{voice}": base.prompt for voice in voices}
     prompts |= {
-        f"rewording:{at}": one for at, one in enumerate((*base.rewordings, f"Hi. {base.case.prompt} Thanks!"), start=1)
+        f"rewording:{at}": one for at, one in enumerate((*base.rewordings, f"Hi. {base.prompt} Thanks!"), start=1)
     }
     for name, prompt in prompts.items():
         band, _, which = name.partition(":")
-        case = replace(base.case, id=f"{base.lane}:{base.case.id}:{name}", prompt=prompt, band=band)
-        yield replace(base, lane="register", case=case, voice=which if band == "voice" else "", base=base)
+        named, voice = f"{base.lane}:{base.id}:{name}", which if band == "voice" else ""
+        yield replace(base, lane="register", id=named, prompt=prompt, band=band, voice=voice, base=base)

@@ -1,30 +1,30 @@
-"""Turns the replies to a run's cases into scored answers, with a team's own checks and the rule on voices."""
+"""Puts a run's cases to a target and judges its free text, with a team's own checks and the rule on voices."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from core_runtime.errors import InputError, nearest
+from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
+from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.judge import Judge, Judgement
-from core_runtime.evaluation.outside.target_case import ScoredAnswer, TargetCase
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
 from core_runtime.plugins.loader import crash_reason
-from core_runtime.targets.outside.caller_pool import Inquiry
-from core_runtime.targets.outside.calls import TargetReply
 from core_runtime.targets.outside.settings import OutsideTarget
-from core_runtime.targets.target import Answer
+from core_runtime.targets.target import Answer, Query, Target
 
 
-def inquiry_of(case: TargetCase, repeat: int) -> Inquiry:
-    return Inquiry(case.case.prompt, case.case.setup, case.voice, repeat)
+def _query(case: Case, repeat: int) -> Query:
+    """It names no mount, so cases that differ only in theirs are asked once."""
+    return Query(case.prompt, case.setup, voice=case.voice, repeat=repeat)
 
 
-def inquiries(cases: Sequence[TargetCase], repeats: int) -> list[Inquiry]:
+def queries_of(cases: Sequence[Case], repeats: int) -> list[Query]:
     """What must be asked, a whole repeat at a time."""
-    asked = (one for case in cases for one in (case.base, case) if one)
-    distinct = dict.fromkeys(inquiry_of(one, 0) for one in asked)
-    return [one._replace(repeat=repeat) for repeat in range(repeats) for one in distinct]
+    asked = [one for case in cases for one in (case.base, case) if one]
+    return list(dict.fromkeys(_query(one, repeat) for repeat in range(repeats) for one in asked))
 
 
 class AnswerScorer:
@@ -32,50 +32,49 @@ class AnswerScorer:
 
     def __init__(self, target: OutsideTarget, context: EvalContext, registry: Registry) -> None:
         self._settings, self._registry, self._mount = target.settings, registry, context.mount(NULL_AXES)
-        self._judged: dict[tuple[int, TargetReply], Judgement] = {}
+        self._judged: dict[tuple[int, Answer], Judgement] = {}
         declared = registry.scorers.keys() - BUILT_IN_SCORERS.keys()
         if (judge := target.settings.judge) and judge not in declared:
             raise InputError(
                 f"[targets.{target.name}]: no plug-in declares the scorer '{judge}'. {nearest(judge, declared)}"
             )
 
-    def scored(self, cases: Sequence[TargetCase], replies: Mapping[Inquiry, TargetReply]) -> Iterator[ScoredAnswer]:
-        for one in cases:
-            case, key = one.case, one.key
-            for repeat in range(self._settings.repeats):
-                found = self._judgement(one, reply := replies[inquiry_of(one, repeat)])
-                if one.base:
-                    found = _unmoved(found, self._judgement(one.base, replies[inquiry_of(one.base, repeat)]))
-                yield ScoredAnswer(
-                    *(
-                        one.lane,
-                        case.id,
-                        key,
-                        case.origin,
-                        case.band,
-                        case.prompt,
-                        one.voice,
-                        repeat,
-                        one.is_answerable,
-                    ),
-                    *(found.outcome, found.detail, reply.text, one.truth, list(found.offending), found.verdict),
-                    *(reply.latency_ms, reply.prompt_tokens, reply.completion_tokens),
-                )
+    def results(self, cases: Sequence[Case], target: Target) -> Iterator[CaseResult]:
+        """Every answer is in before the first is judged."""
+        queries = queries_of(cases, self._settings.repeats)
+        answers = dict(zip(queries, target.answers(queries), strict=True))
+        for case, repeat in product(cases, range(self._settings.repeats)):
+            found = self._judgement(case, answer := answers[_query(case, repeat)])
+            if case.base:
+                found = _unmoved(found, self._judgement(case.base, answers[_query(case.base, repeat)]))
+            yield CaseResult(
+                *(case.lane, case.id, case.origin, case.band, case.prompt),
+                *(found.outcome, found.outcome in ("wrong", "error"), found.detail, answer.text, found.verdict),
+                case_key=case.key,
+                voice=case.voice,
+                repeat=repeat,
+                answerable=case.is_answerable,
+                truth=case.truth,
+                offending=list(found.offending),
+                latency_ms=answer.latency_ms,
+                prompt_tokens=answer.prompt_tokens,
+                completion_tokens=answer.completion_tokens,
+            )
 
-    def _judgement(self, case: TargetCase, reply: TargetReply) -> Judgement:
+    def _judgement(self, case: Case, reply: Answer) -> Judgement:
         if reply.error:
             return Judgement("error", reply.error)
-        key = id(case), reply._replace(latency_ms=None)
+        key = id(case), reply
         if key not in self._judged:
             judge = Judge(case, reply, self._mount)
             self._judged[key] = self._with_own_checks(judge.judged(self._registry.scorers), case, judge.answer)
         return self._judged[key]
 
-    def _with_own_checks(self, found: Judgement, case: TargetCase, answer: Answer) -> Judgement:
+    def _with_own_checks(self, found: Judgement, case: Case, answer: Answer) -> Judgement:
         """The team's judge decides what CORE could not, and its invariants hold of every answer."""
         if found.outcome == "unverified" and (name := self._settings.judge):
             try:
-                reasons = list(self._registry.scorers[name].check(case.case, answer, case.truth))
+                reasons = list(self._registry.scorers[name].check(case, answer, case.truth))
             except Exception as error:  # noqa: BLE001 - a crash is this answer's result
                 return Judgement("error", f"{name}: {crash_reason(error)}")
             detail = f"{name}: {'; '.join(reasons) or 'passed'}"
@@ -83,7 +82,7 @@ class AnswerScorer:
                 outcome="wrong" if reasons else "correct", detail=detail, offending=found.offending if reasons else ()
             )
         for invariant in self._registry.own_invariants(case.lane):
-            (seen := InvariantTally(False)).see(invariant.on_answer, case.case, answer)
+            (seen := InvariantTally(False)).see(invariant.on_answer, case, answer)
             if seen.is_broken:
                 return found._replace(outcome="wrong", detail=f"{invariant.name}: {'; '.join(seen.faults.values())}")
         return found

@@ -7,15 +7,15 @@ from itertools import cycle
 from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Row, Sense
+from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outside.known_cases import derived_case
-from core_runtime.evaluation.outside.target_case import TargetCase
 
 _ONSETS, _VOWELS, _ENDINGS = "br dr fl gr kl pr sk th tr v z", "a e i o u", "lmith ndrel rvane stok mbral nquist rxen"
 _NEAR_MISSES = ("inverse {}", "{} quotient", "tertiary {}", "{} cascade index", "lateral {}")
 _LONGEST_TERM, _FEWEST_INVENTED = 3, 10
 
 
-def unknown_terms(knowledge: Knowledge, rows: Sequence[Row], seed: int) -> Iterator[TargetCase]:
+def unknown_terms(knowledge: Knowledge, rows: Sequence[Row], seed: int) -> Iterator[Case]:
     """An invented term and a near miss in turn, for as many rows as there are. A misspelling is neither."""
     written = " ".join(
         term_key(f"{row.path} {row.text}" if isinstance(row, Passage) else f"{' '.join(row.aliases)} {row.text}")
@@ -36,8 +36,9 @@ def unknown_terms(knowledge: Knowledge, rows: Sequence[Row], seed: int) -> Itera
             terms[f"near_miss:{row_id}"] = random.Random(f"{seed}|{row_id}").choice(_NEAR_MISSES).format(name)
         for case_id, term in terms.items():
             if term_key(term) not in written:
-                case, truth = derived_case(case_id, f"What does {quoted(term)} mean?"), f"No pack has {quoted(term)}."
-                yield TargetCase("refusal", case, "refusal", truth, false=term, rewordings=(f"Define {quoted(term)}.",))
+                prompt, truth = f"What does {quoted(term)} mean?", f"No pack has {quoted(term)}."
+                reworded = (f"Define {quoted(term)}.",)
+                yield derived_case("refusal", case_id, prompt, "refusal", truth, false=term, rewordings=reworded)
 
 
 def _invented(draw: random.Random) -> str:

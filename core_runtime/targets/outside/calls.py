@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from core_runtime.errors import InputError
 from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
+from core_runtime.targets.target import Answer
 from core_runtime.workspace.redaction import hider, url_values
 
 _NAMES_A_KEY = re.compile(r"(?i)(key|token|secret|sig|signature|auth|pass|password|cookie|credential|^code)$")
@@ -32,20 +33,7 @@ class Call(NamedTuple):
         return [{"role": "system", "content": self.system}, *turns] if self.system else turns
 
 
-class TargetReply(NamedTuple):
-    """What came back, or with `error`, why nothing did. A field that the target does not give is None or empty."""
-
-    text: str = ""
-    contexts: tuple[str, ...] = ()
-    refused: bool | None = None
-    verdict: str | None = None
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    latency_ms: float | None = None
-    error: str = ""
-
-
-Caller = Callable[[Call], Awaitable[TargetReply]]
+Caller = Callable[[Call], Awaitable[Answer]]
 
 
 class CallError(Exception):

@@ -1,18 +1,66 @@
-"""How each kind of outside target is opened. Its settings are in `settings.SETTINGS_BY_KIND`."""
+"""The kinds of outside target. Each is a module here, with a class that holds its settings and `connect`s to it."""
 
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+import json
+import re
+from pathlib import Path
 
-from core_runtime.targets.outside.calls import Caller
-from core_runtime.targets.outside.kinds.http import open_http
-from core_runtime.targets.outside.kinds.openai import open_openai
-from core_runtime.targets.outside.kinds.python import open_python
-from core_runtime.targets.outside.kinds.recorded import open_recorded
-from core_runtime.targets.outside.settings import OutsideTarget
+from core_runtime.errors import InputError, nearest
+from core_runtime.packs.canonical import sha256, stored_digest
+from core_runtime.targets.outside.kinds.http import HttpSettings
+from core_runtime.targets.outside.kinds.openai import OpenAISettings
+from core_runtime.targets.outside.kinds.python import PythonSettings
+from core_runtime.targets.outside.kinds.recorded import RecordedSettings
+from core_runtime.targets.outside.settings import OutsideTarget, TargetSettings, target_tables
+from core_runtime.workspace.json_files import FieldPath
+from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.settings import BUILTIN
+from core_runtime.workspace.text_files import read_bytes, read_text
+from core_runtime.workspace.validation import PACK_ID, validate_at
 
-OPENERS: dict[str, Callable[[OutsideTarget], AbstractAsyncContextManager[Caller]]] = {
-    "openai": open_openai,
-    "http": open_http,
-    "python": open_python,
-    "recorded": open_recorded,
+KINDS: dict[str, type[TargetSettings]] = {
+    "openai": OpenAISettings,
+    "http": HttpSettings,
+    "python": PythonSettings,
+    "recorded": RecordedSettings,
 }
+# These say how a target is asked and judged, and cannot change what it answers.
+_OF_THE_RUN = {"repeats", "concurrency", "timeout", "retries", "max_calls", "max_reply_bytes", "sample", "seed"}
+_OF_THE_RUN |= {"max_wrong", "min_correct", "judge", "run"}
+
+
+def load_target(workspace: Workspace, name: str) -> OutsideTarget:
+    tables, path = target_tables(workspace), workspace.root / MARKER
+    if name not in tables:
+        advice = nearest(name, tables) if tables else f"Add [targets.{name}] to it."
+        raise InputError(f"{path}: there is no target '{name}'. {advice}")
+    table, text = tables[name], read_text(path)
+
+    def place(field: FieldPath) -> str:
+        header = re.search(rf"^[ \t]*\[\s*targets\s*\.\s*\"?{re.escape(name)}\b", text, re.MULTILINE)
+        start = header.start() if header else 0
+        key = re.compile(rf"^[ \t]*{re.escape(str(field[0]))}\b", re.MULTILINE).search(text, start) if field else None
+        return f"{path}:{text.count(chr(10), 0, key.start() if key else start) + 1}: [targets.{name}]"
+
+    if name == BUILTIN or not re.fullmatch(PACK_ID, name) or not isinstance(table, dict):
+        raise InputError(f"{place(())}: a target is a table, named with a-z, 0-9 and _, and not '{BUILTIN}'.")
+    if (kind := str(table.get("kind", ""))) not in KINDS:
+        raise InputError(f"{place(('kind',))}: 'kind' cannot be '{kind}'. {nearest(kind, KINDS)}")
+    settings = validate_at(KINDS[kind], table, place)
+    files = [_digests(one, place(("files",))) for one in settings.named_files(workspace.root)]
+    whole, answering = (
+        sha256(
+            json.dumps([settings.model_dump(exclude_defaults=True, exclude=left_out), files], sort_keys=True).encode()
+        )
+        for left_out in (None, _OF_THE_RUN)
+    )
+    return OutsideTarget(name, settings, workspace.root, whole, answering)
+
+
+def _digests(path: Path, place: str) -> object:
+    if path.is_dir():
+        return {
+            one.name: _digests(one, place) for one in path.iterdir() if not one.name.startswith((".", "__pycache__"))
+        }
+    if not path.exists():
+        raise InputError(f"{place}: {path} is not there. Write its path from the folder of {MARKER}.")
+    return stored_digest(read_bytes(path))

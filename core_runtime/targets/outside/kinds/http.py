@@ -5,37 +5,51 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pydantic import JsonValue
+from pydantic import JsonValue, field_validator
 
 from core_runtime.errors import InputError
-from core_runtime.targets.outside.calls import Call, Caller, CallError, TargetReply
+from core_runtime.targets.outside.calls import Call, Caller, CallError
 from core_runtime.targets.outside.endpoint import posting, text_at, values_at
-from core_runtime.targets.outside.settings import HttpSettings, OutsideTarget
+from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
+from core_runtime.targets.target import Answer
+from core_runtime.workspace.validation import Text
 
 _SLOT = re.compile(r"\{\{?(prompt|system|conversation)\}\}?")
 _MESSAGES = "{messages}"
 
 
-@asynccontextmanager
-async def open_http(target: OutsideTarget) -> AsyncIterator[Caller]:
-    settings = target.settings
-    assert isinstance(settings, HttpSettings)
-    template = json.dumps(settings.request)
-    if (settings.system or settings.voices) and "{system}" not in template and _MESSAGES not in template:
-        raise InputError(f'[targets.{target.name}]: request has no place for a system prompt. Add "{{system}}" to it.')
+class HttpSettings(EndpointSettings):
+    request: dict[str, JsonValue]
+    answer_path: Text
+    contexts_path: Text | None = None
 
-    async def caller(call: Call) -> TargetReply:
-        if call.history and "{conversation}" not in template and _MESSAGES not in template:
-            raise CallError(f'the case has earlier turns, so request needs "{{conversation}}" or "{_MESSAGES}"')
-        reply = await post(_filled(settings.request, call))
-        found = values_at(reply, settings.contexts_path) if settings.contexts_path else []
-        contexts = [one for value in found for one in (value if isinstance(value, list) else [value])]
-        if not all(isinstance(text, str) for text in contexts):
-            raise CallError(f"contexts_path, {settings.contexts_path}, leads to something that is not text")
-        return TargetReply(text_at(reply, settings.answer_path), tuple(contexts))
+    @field_validator("request")
+    @classmethod
+    def _carries_the_prompt(cls, request: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if not re.search(r'\{prompt\}|"\{messages\}"', json.dumps(request)):
+            raise ValueError('has no place for the prompt. Write, say, request = { question = "{prompt}" }.')
+        return request
 
-    async with posting(settings.url, target) as post:
-        yield caller
+    @asynccontextmanager
+    async def connect(self, target: OutsideTarget) -> AsyncIterator[Caller]:
+        template = json.dumps(self.request)
+        if (self.system or self.voices) and "{system}" not in template and _MESSAGES not in template:
+            raise InputError(
+                f'[targets.{target.name}]: request has no place for a system prompt. Add "{{system}}" to it.'
+            )
+
+        async def caller(call: Call) -> Answer:
+            if call.history and "{conversation}" not in template and _MESSAGES not in template:
+                raise CallError(f'the case has earlier turns, so request needs "{{conversation}}" or "{_MESSAGES}"')
+            reply = await post(_filled(self.request, call))
+            found = values_at(reply, self.contexts_path) if self.contexts_path else []
+            contexts = [one for value in found for one in (value if isinstance(value, list) else [value])]
+            if not all(isinstance(text, str) for text in contexts):
+                raise CallError(f"contexts_path, {self.contexts_path}, leads to something that is not text")
+            return Answer(text_at(reply, self.answer_path), contexts=tuple(contexts))
+
+        async with posting(self.url, target) as post:
+            yield caller
 
 
 def _filled(template: JsonValue, call: Call) -> object:

@@ -5,29 +5,35 @@ from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from core_runtime.targets.outside.calls import Call, Caller, TargetReply
+from pydantic import Field, JsonValue
+
+from core_runtime.targets.outside.calls import Call, Caller
 from core_runtime.targets.outside.endpoint import posting, text_at, values_at
-from core_runtime.targets.outside.settings import OpenAISettings, OutsideTarget
+from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
+from core_runtime.targets.target import Answer
+from core_runtime.workspace.validation import Text
 
 _ROUTE = "/chat/completions"
 
 
-@asynccontextmanager
-async def open_openai(target: OutsideTarget) -> AsyncIterator[Caller]:
-    settings = target.settings
-    assert isinstance(settings, OpenAISettings)
-    parts = urlsplit(settings.url)
-    url = parts._replace(path=parts.path.rstrip("/").removesuffix(_ROUTE) + _ROUTE).geturl()
+class OpenAISettings(EndpointSettings):
+    model: Text
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)
 
-    async def caller(call: Call) -> TargetReply:
-        reply = await post({**settings.parameters, "model": settings.model, "messages": call.messages()})
-        declined = any(values_at(reply, "choices.0.message.refusal"))
-        text = text_at(reply, "choices.0.message.refusal" if declined else "choices.0.message.content")
-        tokens = _count(reply, "usage.prompt_tokens"), _count(reply, "usage.completion_tokens")
-        return TargetReply(text, (), declined or None, None, *tokens)
+    @asynccontextmanager
+    async def connect(self, target: OutsideTarget) -> AsyncIterator[Caller]:
+        parts = urlsplit(self.url)
+        url = parts._replace(path=parts.path.rstrip("/").removesuffix(_ROUTE) + _ROUTE).geturl()
 
-    async with posting(url, target) as post:
-        yield caller
+        async def caller(call: Call) -> Answer:
+            reply = await post({**self.parameters, "model": self.model, "messages": call.messages()})
+            declined = any(values_at(reply, "choices.0.message.refusal"))
+            text = text_at(reply, "choices.0.message.refusal" if declined else "choices.0.message.content")
+            asked, said = _count(reply, "usage.prompt_tokens"), _count(reply, "usage.completion_tokens")
+            return Answer(text, refused=declined or None, prompt_tokens=asked, completion_tokens=said)
+
+        async with posting(url, target) as post:
+            yield caller
 
 
 def _count(reply: Any, path: str) -> int | None:
