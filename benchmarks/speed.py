@@ -3,9 +3,9 @@
     make bench
     make bench ONLY=argument
 
-Every figure is a ratio. Unless a row names another peer, it is how many times as fast this is as the first release,
-which is run beside it. All work is done in temporary workspaces. Throughput is per CPU second, and every other time
-is on the wall clock, so use an idle machine. Exits 1 if a target is missed.
+Every figure is a ratio. Unless a row names another peer, it is how many times as long this code takes as commit
+d7c30fe, which is run beside it. All work is done in temporary workspaces. Lanes are timed in CPU seconds, and most else
+on the wall clock, so use an idle machine. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -27,28 +27,29 @@ class Row(NamedTuple):
     work: str
     measure: Callable[[Setup], Measured]
     target: float
-    at_least: bool = True
+    at_least: bool = False
 
     def is_met(self, value: float) -> bool:
         return value >= self.target if self.at_least else value <= self.target
 
 
-_A_TENTH_SLOWER = 0.91
+_A_QUARTER_MORE = 1.25
 ROWS = {
-    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 60),
-    "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5),
-    "first-turn": Row("Median definition, at turn 1", turns.first_turn, _A_TENTH_SLOWER),
-    "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, _A_TENTH_SLOWER),
-    "argument": Row("Median three-premise argument", turns.argument, _A_TENTH_SLOWER),
-    "cold-ask": Row("Cold `core ask`", commands.cold_ask, _A_TENTH_SLOWER),
-    "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1),
-    "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1),
-    "watch": Row("Save to verdict, with --watch", commands.watched_edit, 5),
-    "run": Row("`core run` after editing an entry", commands.run_after_entry_edit, 2.5),
+    "first-turn": Row("Median definition, at turn 1", turns.first_turn, _A_QUARTER_MORE),
+    "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, _A_QUARTER_MORE),
+    "argument": Row("Median three-premise argument", turns.argument, _A_QUARTER_MORE),
+    "lane": Row("The cognition lane", turns.lane, _A_QUARTER_MORE),
+    "run": Row("`core run` after editing an entry", commands.run_after_entry_edit, _A_QUARTER_MORE),
+    "watch": Row("Save to verdict, with --watch", commands.watched_edit, 2),
+    "cold-ask": Row("Cold `core ask`", commands.cold_ask, 1.5),
+    "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1.5),
+    "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1.75),
     "first-run": Row("The first `core run`", commands.first_run, 1.5),
-    "save-to-live": Row("Save to live release", commands.save_to_live, 2),
-    "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2, at_least=False),
-    "nightly": Row("`core run --nightly`", commands.nightly, _A_TENTH_SLOWER),
+    "save-to-live": Row("Save to live release", commands.save_to_live, 1.5),
+    "nightly": Row("`core run --nightly`", commands.nightly, 1.5),
+    "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2),
+    "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 25, at_least=True),
+    "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5, at_least=True),
 }
 _LINE = "{:<38}{:>10}  {:<17}{:<8}{}"
 

@@ -6,21 +6,22 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count, islice
 from pathlib import Path
-from statistics import median
 
 from scale import core
-from speed_setup import STARTER_ENTRIES, Measured, Setup, json_lines, read_rows
+from speed_setup import STARTER_ENTRIES, Measured, Setup, json_lines, read_rows, slowdown
 
 from core_runtime.release_format.release import read_head
 from core_runtime.workspace.atomic import remove
 from core_runtime.workspace.paths import Workspace
 
 # Each edit leaves content that the workspace has not held before.
-_ADDITIONS = ("in the usual sense", "as commonly understood", "in ordinary use", "broadly speaking")
-_COLD_RUNS, _REGISTERS = 15, 100
+_ADDITIONS = (f"as in case {number}" for number in count(1))
+_EDITS, _COLD_RUNS, _REGISTERS = 3, 15, 100
+_PASSED = "Suite full passed."
 _POLL_SECONDS, _SETTLE_SECONDS, _PATIENCE_SECONDS = 0.05, 5, 300
 
 
@@ -45,11 +46,8 @@ def _edit_entry(workspace: Path, words: str) -> None:
 
 
 def _after_a_run(setup: Setup, times: int, *arguments: str) -> Measured:
-    sides = [(setup.new_workspace(tree=tree), tree) for tree in (setup.released, None)]
-    for workspace, tree in sides:
-        core("-C", workspace, "run", tree=tree)
-    pairs = [[core("-C", workspace, *arguments, tree=tree).wall for workspace, tree in sides] for _ in range(times)]
-    return _speedup(pairs, "processes" if times > 1 else "process")
+    pairs = [[core("-C", one, *arguments, tree=tree).wall for one, tree in setup.starters] for _ in range(times)]
+    return slowdown(pairs, "processes" if times > 1 else "process")
 
 
 def cold_ask(setup: Setup) -> Measured:
@@ -67,24 +65,12 @@ def _seconds_to_live(folder: Path, words: str, ui: subprocess.Popen[str]) -> flo
     return time.perf_counter() - start
 
 
-def _speedup(pairs: Sequence[Sequence[float]], what: str) -> Measured:
-    """Each pair is the released commit's time and then this one's, taken one after the other."""
-    old, new = map(median, zip(*pairs, strict=True))
-    return Measured(
-        median(one / other for one, other in pairs), f"{old:.2f} s against {new:.2f} s; median of {len(pairs)} {what}"
-    )
-
-
 def _after_edit(setup: Setup, command: str, edit: Callable[[Path, str], None]) -> Measured:
-    sides = [(setup.new_workspace(tree=tree), tree) for tree in (setup.released, None)]
-
-    def timed(workspace: Path, tree: Path | None, words: str) -> float:
+    def timed(workspace: Path, tree: Path, words: str) -> float:
         edit(workspace, words)
         return core("-C", workspace, command, tree=tree).wall
 
-    for workspace, tree in sides:
-        core("-C", workspace, command, tree=tree)
-    return _speedup([[timed(*side, words) for side in sides] for words in _ADDITIONS[1:]], "edits")
+    return slowdown([[timed(*side, words) for side in setup.starters] for words in islice(_ADDITIONS, _EDITS)], "edits")
 
 
 def test_after_register_edit(setup: Setup) -> Measured:
@@ -101,17 +87,16 @@ def run_after_entry_edit(setup: Setup) -> Measured:
 
 def first_run(setup: Setup) -> Measured:
     times = [
-        [core("-C", setup.new_workspace(tree=tree), "run", tree=tree).wall for tree in (setup.released, None)]
-        for _ in range(2)
+        [core("-C", setup.new_workspace(tree=tree), "run", tree=tree).wall for tree in setup.trees] for _ in range(2)
     ]
-    return _speedup(times, "new workspaces")
+    return slowdown(times, "new workspaces")
 
 
 @contextmanager
-def _running(workspace: Path, *arguments: str, tree: Path | None = None) -> Iterator[subprocess.Popen[str]]:
+def _running(workspace: Path, *arguments: str, tree: Path) -> Iterator[subprocess.Popen[str]]:
     command = [sys.executable, "-m", "core_pipelines.cli", "-C", str(workspace), *arguments]
     # Dagster's processes start in the workspace, so they must be told of another tree.
-    environment = os.environ | ({"PYTHONPATH": str(tree)} if tree else {})
+    environment = os.environ | {"PYTHONPATH": str(tree)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tree, env=environment) as process:
         try:
             yield process
@@ -125,29 +110,29 @@ def _await_line(process: subprocess.Popen[str], start: str) -> None:
 
 
 def watched_edit(setup: Setup) -> Measured:
-    """Against the released commit's `core test`, which has no way to stay warm."""
-    old, new, pairs = setup.new_workspace(tree=setup.released), setup.new_workspace(), []
-    core("-C", old, "test", tree=setup.released)
-    with _running(new, "test", "--watch") as watching:
-        _await_line(watching, "Suite full passed.")
-        for words in _ADDITIONS:
-            _edit_entry(old, words)
-            cold, start = core("-C", old, "test", tree=setup.released).wall, time.perf_counter()
-            _edit_entry(new, words)
-            _await_line(watching, "Suite full passed.")
-            pairs.append((cold, time.perf_counter() - start))
-    return _speedup(pairs, "edits")
+    def timed(workspace: Path, watching: subprocess.Popen[str], words: str) -> float:
+        start = time.perf_counter()
+        _edit_entry(workspace, words)
+        _await_line(watching, _PASSED)
+        return time.perf_counter() - start
+
+    with ExitStack() as stack:
+        sides = [
+            (one, stack.enter_context(_running(one, "test", "--watch", tree=tree))) for one, tree in setup.starters
+        ]
+        for _, watching in sides:
+            _await_line(watching, _PASSED)
+        return slowdown([[timed(*side, words) for side in sides] for words in islice(_ADDITIONS, 2 * _EDITS)], "edits")
 
 
-def _saves_to_live(setup: Setup, tree: Path | None) -> list[float]:
+def _saves_to_live(workspace: Path, tree: Path) -> list[float]:
     """The first edit may find the daemon still starting, so it is left out."""
-    workspace, times = setup.new_workspace(tree=tree), []
-    core("-C", workspace, "run", tree=tree)
+    times = []
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with _running(workspace, "ui", "--port", str(port), tree=tree) as ui:
         _await_line(ui, "http://")
-        for words in _ADDITIONS:
+        for words in islice(_ADDITIONS, 1 + _EDITS):
             times.append(_seconds_to_live(workspace, words, ui))
             # A run goes on for a moment after its release is live.
             time.sleep(_SETTLE_SECONDS)
@@ -155,7 +140,7 @@ def _saves_to_live(setup: Setup, tree: Path | None) -> list[float]:
 
 
 def save_to_live(setup: Setup) -> Measured:
-    return _speedup(list(zip(_saves_to_live(setup, setup.released), _saves_to_live(setup, None), strict=True)), "edits")
+    return slowdown(list(zip(*(_saves_to_live(*side) for side in setup.starters), strict=True)), "edits")
 
 
 def _dagsters_share(workspace: Path, words: str) -> float:
@@ -177,8 +162,9 @@ def dagster_with_many_registers(setup: Setup) -> Measured:
         for path in (*workspace.glob("packs/identity/*_first_v1.json"), *workspace.glob("packs/rhetorical_style/en_*")):
             remove(path)
         core("-C", workspace, "run")
-    return _speedup(
-        [[_dagsters_share(one, words) for one in (many, few)] for words in _ADDITIONS[1:]], "edits, in CPU time"
+    return slowdown(
+        [[_dagsters_share(one, words) for one in (few, many)] for words in islice(_ADDITIONS, _EDITS)],
+        "edits, in CPU time",
     )
 
 

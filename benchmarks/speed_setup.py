@@ -8,9 +8,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from scale import core
@@ -18,13 +20,20 @@ from scale import core
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, table
 
 STARTER_ENTRIES = Path("packs/knowledge/en_core_cognition_v1/entries.jsonl")
-RELEASED = "2a26c96"
+RELEASED = "d7c30fe"
 _TERMS = 5000
 
 
 class Measured(NamedTuple):
     value: float
     detail: str
+
+
+def slowdown(pairs: Sequence[Sequence[float]], what: str) -> Measured:
+    """Each pair is the released commit's seconds and then this one's, taken one after the other."""
+    old, new = map(median, zip(*pairs, strict=True))
+    ratio = median(ours / theirs for theirs, ours in pairs)
+    return Measured(ratio, f"{new:.2f} s against {old:.2f} s; median of {len(pairs)} {what}")
 
 
 def read_rows(path: Path) -> list[dict[str, Any]]:
@@ -50,6 +59,19 @@ class Setup:
         shutil.unpack_archive(archive, folder)
         compileall.compile_dir(folder, quiet=1)
         return folder
+
+    @property
+    def trees(self) -> tuple[Path, Path]:
+        """The released commit's source, and this one's."""
+        return self.released, Path(__file__).absolute().parents[1]
+
+    @cached_property
+    def starters(self) -> list[tuple[Path, Path]]:
+        """For each tree, a starter workspace that it has run, and the tree."""
+        sides = [(self.new_workspace(tree=tree), tree) for tree in self.trees]
+        for workspace, tree in sides:
+            core("-C", workspace, "run", tree=tree)
+        return sides
 
     def peer_rate(self, samples: list[tuple[str, str]], *url: str) -> tuple[str, float]:
         """Inspect's version and its samples a CPU second, with no model or with the endpoint at `url`."""
@@ -89,15 +111,13 @@ class Setup:
 
     @cached_property
     def glossary(self) -> Path:
-        return self.glossary_of(None)
-
-    def glossary_of(self, tree: Path | None) -> Path:
-        """A new workspace whose live release holds `entries` and no other knowledge."""
-        workspace = self.new_workspace("--bare", tree=tree)
+        """A workspace whose live release holds `entries` and no other knowledge. The released commit made it."""
+        workspace = self.new_workspace("--bare", tree=self.released)
         pack = workspace / "packs" / "knowledge" / "generated"
         pack.mkdir(parents=True)
         manifest = {"pack_id": pack.name, "version": 1, "source": "the speed benchmark"}
         (pack / "manifest.json").write_text(json.dumps(manifest), "utf-8")
         (pack / "entries.jsonl").write_text(json_lines(self.entries), "utf-8")
-        core("-C", workspace, "run", tree=tree)
+        for command in ("test", "promote"):
+            core("-C", workspace, command, tree=self.released)
         return workspace

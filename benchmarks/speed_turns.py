@@ -1,26 +1,25 @@
 """The rows of the speed benchmark that time a lane and single turns."""
 
-import gc
 import json
 import os
+import shutil
 import subprocess
 import sys
-import time
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from speed_setup import Measured, Setup
+from scale import core
+from speed_setup import Measured, Setup, slowdown
 
 from core_runtime.evaluation.arguments.prose import prose_problems
 from core_runtime.evaluation.arguments.vocabulary import NAMES, ROLES
-from core_runtime.lifecycle import Run
-from core_runtime.workspace.paths import Workspace
 
 LATE = 10_000
-_BATCH = 50
+_BATCH, _LANE_RUNS = 50, 5
 _TIMED, _TOLD, _PROBLEMS, _PEER_SAMPLES = 1000, 100, 3000, 1000
 
 Asker = subprocess.Popen[str]
@@ -28,24 +27,32 @@ Turn = tuple[float, str | None, str | None]
 """Its milliseconds, its verdict and its refusal."""
 
 
-def _lane_rate(setup: Setup) -> tuple[int, float]:
-    """The cognition lane's cases, and how many it runs in a CPU second with the collector set as `core run` sets it."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
-    with Run(Workspace.at(setup.glossary), "test", fresh=True) as run:
-        run.eval_context()
-        start = time.process_time()
-        cases = run.lane("cognition").tally.total
-        seconds = time.process_time() - start
-    gc.set_threshold(*thresholds)
-    if not run.passed:
-        sys.exit("\n".join(run.reasons))
-    return cases, cases / seconds
+def _script(name: str) -> Path:
+    return Path(__file__).absolute().with_name(name)
+
+
+def _ratified(setup: Setup, tree: Path) -> Path:
+    workspace = shutil.copytree(setup.glossary, tempfile.mkdtemp(dir=setup.scratch), dirs_exist_ok=True)
+    core("-C", workspace, "ratify", tree=tree)
+    return Path(workspace)
+
+
+def _lane(workspace: Path, tree: Path) -> tuple[int, float]:
+    """The cognition lane's cases, one from each entry, and their CPU seconds."""
+    command, environment = [sys.executable, _script("speed_lane.py"), workspace], os.environ | {"PYTHONPATH": str(tree)}
+    cases, seconds = subprocess.check_output(command, env=environment).split()
+    return int(cases), float(seconds)
+
+
+def lane(setup: Setup) -> Measured:
+    sides = [(_ratified(setup, tree), tree) for tree in setup.trees]
+    return slowdown([[_lane(*side)[1] for side in sides] for _ in range(_LANE_RUNS)], "lanes, in CPU time")
 
 
 def throughput(setup: Setup) -> Measured:
-    """The cognition lane derives one question from each entry. Neither side is timed while it imports or opens."""
-    cases, ours = _lane_rate(setup)
+    """Neither side is timed while it imports or opens."""
+    cases, seconds = _lane(_ratified(setup, setup.trees[1]), setup.trees[1])
+    ours = cases / seconds
     samples = [(f"What does “{row['lemma']}” mean?", row["gloss"]) for row in setup.entries[:_PEER_SAMPLES]]
     version, theirs = setup.peer_rate(samples)
     detail = f"{ours:,.0f} a CPU second over {cases:,} cases; Inspect {version}: {theirs:,.0f} over {_PEER_SAMPLES:,}"
@@ -55,20 +62,18 @@ def throughput(setup: Setup) -> Measured:
 @contextmanager
 def _askers(setup: Setup, *options: str) -> Iterator[list[Asker]]:
     """The released commit and this one, each in a process of its own with the glossary open."""
-    script = Path(__file__).absolute().with_name("speed_asker.py")
-    sides = ((setup.released, setup.glossary_of(setup.released)), (script.parents[1], setup.glossary))
     with ExitStack() as stack:
         yield [
             stack.enter_context(
                 subprocess.Popen(
-                    [sys.executable, script, workspace, *options],
+                    [sys.executable, _script("speed_asker.py"), setup.glossary, *options],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     text=True,
                     env=os.environ | {"PYTHONPATH": str(tree)},
                 )
             )
-            for tree, workspace in sides
+            for tree in setup.trees
         ]
 
 
@@ -91,7 +96,7 @@ def _compared(askers: list[Asker], cases: Sequence[tuple[str, str | None]], what
                     sys.exit(f"{prompt!r} gave {verdict or refusal}, and not {wanted}.")
                 side.append(milliseconds)
     old, new = map(median, times)
-    return Measured(old / new, f"{old:.3f} ms against {new:.3f} ms; {len(cases):,} {what}")
+    return Measured(new / old, f"{new:.3f} ms against {old:.3f} ms; {len(cases):,} {what}")
 
 
 def _definitions(setup: Setup) -> list[str]:

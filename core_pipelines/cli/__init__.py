@@ -123,7 +123,7 @@ def main() -> None:
     # Pydantic would otherwise read the metadata of every installed package, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports, packs and turns make many objects and few cycles, so most collections would find nothing.
-    gc.set_threshold(100_000)
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
