@@ -135,7 +135,15 @@ def test_every_response_field_option_and_refusal_code_is_documented():
 
 def test_every_command_flag_and_suite_is_documented():
     commands = get_command(app).commands
-    flags = {flag for command in commands.values() for one in command.params for flag in one.opts if flag[0] == "-"}
+    actions = commands["review"].commands
+    assert [name for name in actions if not re.search(rf"`review (\w+\\\|)?{name}\b", COMMANDS)] == []
+    flags = {
+        flag
+        for command in (*commands.values(), *actions.values())
+        for one in command.params
+        for flag in one.opts
+        if flag[0] == "-"
+    }
     assert flags - set(re.findall(r"--?[a-z][\w-]*", COMMANDS)) == set()
     assert commands.keys() - set(re.findall(r"^\| `(\w+)", COMMANDS, re.M)) == set()
     assert unmentioned(SUITES, COMMANDS) == []

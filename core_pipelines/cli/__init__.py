@@ -100,7 +100,6 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "push": push.push,
     "releases": releases.releases,
     "verify": verify.verify,
-    "review": review.review,
     "serve": serve.serve,
     "mcp": mcp.mcp,
     "token": token.token,
@@ -112,6 +111,7 @@ for _name, _command in _COMMANDS.items():
     app.command(_name, cls=TextCommand if _name in ("ask", "check", "search", "sql") else None, short_help=_summary)(
         _command
     )
+app.add_typer(review.review, name="review")
 
 
 def exit_code(error: CoreError) -> int:

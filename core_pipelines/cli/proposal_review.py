@@ -1,14 +1,15 @@
 """`core review`, for corrections."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from typing import TypeVarTuple
 
 from core_pipelines.cli.output import echo, echo_json, echo_json_list, finish, progress, warn
 from core_runtime.assistant.english.terms import counted
-from core_runtime.review import proposals as review
 from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.workspace.paths import Workspace
 
+Arguments = TypeVarTuple("Arguments")
 _STANDINGS = {
     "live": "accepted, and live",
     "awaits_run": "accepted, not yet live",
@@ -29,17 +30,9 @@ def show_queue(workspace: Workspace, *, everything: bool, as_json: bool) -> None
     finish(not faults)
 
 
-def decide(
-    workspace: Workspace, action: str, proposal_id: str, reviewer: str | None, text: str, *, as_json: bool
-) -> None:
-    """`text` is the new wording of an edit, or else the reason."""
+def decide(decision: Callable[[*Arguments], ProposalListing], *arguments: *Arguments, as_json: bool) -> None:
     with progress("reviewing"):
-        if action == "accept":
-            decided = review.accept(workspace, proposal_id, reviewer)
-        elif action == "edit":
-            decided = review.edit(workspace, proposal_id, text, reviewer)
-        else:
-            decided = (review.reject if action == "reject" else review.withdraw)(workspace, proposal_id, reviewer, text)
+        decided = decision(*arguments)
     if as_json:
         echo_json(asdict(decided))
         return

@@ -1,7 +1,7 @@
 """`core review`, for gaps and labels."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import TypeVarTuple
 
 from pydantic_core import to_jsonable_python
 
@@ -13,28 +13,14 @@ from core_runtime.review import gap_review, label_sample
 from core_runtime.review.gaps import Gap
 from core_runtime.review.pack_edit import unmounted_warning
 from core_runtime.review.proposal_list import run_advice
-from core_runtime.review.reviewed_labels import ReviewedLabel, withdraw_label
-from core_runtime.serving.asked_questions import QuestionLog
+from core_runtime.review.reviewed_labels import ReviewedLabel
+from core_runtime.serving.asked_questions import AskedQuestion, QuestionLog
 from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import KEEP_PROMPTS
 from core_runtime.workspace.paths import Workspace
 
+Arguments = TypeVarTuple("Arguments")
 _SHOWN = 200
-
-
-@dataclass(frozen=True, slots=True)
-class QuestionDecision:
-    """The command's arguments."""
-
-    action: str
-    turn_id: str
-    also: Sequence[str]
-    prompt: str | None
-    row: str | None
-    text: str | None
-    source: str | None
-    pack_id: str | None
-    reviewer: str | None
 
 
 def show_gaps(workspace: Workspace, most: int, *, everything: bool, as_json: bool) -> None:
@@ -68,13 +54,18 @@ def show_sample(workspace: Workspace, pack_id: str | None, most: int, *, as_json
     warn(*dealt.faults, *_unkept(dealt.redacted))
 
 
-def decide(workspace: Workspace, chosen: QuestionDecision, *, as_json: bool) -> None:
+def decide(
+    decision: Callable[[Workspace, *Arguments], list[ReviewedLabel]],
+    workspace: Workspace,
+    *arguments: *Arguments,
+    as_json: bool,
+    did: str = "Wrote to",
+) -> None:
     with progress("reviewing"):
-        labels = _changed_labels(workspace, chosen)
+        labels = decision(workspace, *arguments)
     if as_json:
         echo_json({"labels": to_jsonable_python(labels)})
         return
-    did = "Removed from" if chosen.action == "unlabel" else "Wrote to"
     for one in labels:
         answer = one.answered_by or ("no answer" if one.sampled else "out of scope")
         echo(f"{did} packs/knowledge/{one.pack_id}: {_short(one.prompt)} → {answer}")
@@ -82,19 +73,18 @@ def decide(workspace: Workspace, chosen: QuestionDecision, *, as_json: bool) -> 
     warn(*filter(None, {unmounted_warning(workspace, one.pack_id) for one in labels}))
 
 
-def _changed_labels(workspace: Workspace, chosen: QuestionDecision) -> list[ReviewedLabel]:
-    if chosen.action == "unlabel":
-        return withdraw_label(workspace, chosen.turn_id, chosen.pack_id)
-    asked, by = QuestionLog(workspace).read(), chosen.reviewer
-    if chosen.action == "label":
-        given = label_sample.GivenLabel(chosen.turn_id, chosen.row or None, chosen.prompt)
-        return label_sample.give_labels(workspace, asked, _live(workspace), chosen.pack_id, [given], by)
-    wordings = [(asked.find(chosen.turn_id), chosen.prompt), *((asked.find(one), None) for one in chosen.also)]
-    if chosen.action == "link":
-        return gap_review.link(workspace, wordings, chosen.row or "", by)
-    if chosen.action == "answer":
-        return gap_review.write_answer(workspace, wordings, chosen.text or "", by, chosen.source or "")
-    return gap_review.mark_out_of_scope(workspace, wordings, by)
+def wordings(
+    workspace: Workspace, turn_id: str, prompt: str | None, also: list[str] | None
+) -> list[tuple[AskedQuestion, str | None]]:
+    asked = QuestionLog(workspace).read()
+    return [(asked.find(turn_id), prompt), *((asked.find(one), None) for one in also or ())]
+
+
+def give_label(
+    workspace: Workspace, turn_id: str, row: str, prompt: str | None, pack_id: str | None, by: str | None
+) -> list[ReviewedLabel]:
+    given = [label_sample.GivenLabel(turn_id, row or None, prompt)]
+    return label_sample.give_labels(workspace, QuestionLog(workspace).read(), _live(workspace), pack_id, given, by)
 
 
 def _live(workspace: Workspace) -> Mount:

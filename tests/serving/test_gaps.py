@@ -7,7 +7,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 from core_pipelines.server.app import create_app
-from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
 from core_runtime.lifecycle import locked
 from core_runtime.review.pack_edit import TEACHING_PACK
@@ -307,9 +306,5 @@ def test_core_review_does_all_that_the_page_does(client, live):
     assert document(live, "review", "sample")["progress"]["licence"]["counted"] == 1
     core(live, "review", "unlabel", ids[4])
     assert document(live, "review", "sample")["progress"]["licence"]["counted"] == 0
-    for arguments, fix in (
-        (["link", ids[0]], "--row is missing"),
-        (["gaps", "--row", "x"], "goes with `core review link"),
-    ):
-        with pytest.raises(InputError, match=fix):
-            core(live, "review", *arguments)
+    assert "Missing option '--row'" in core(live, "review", "link", ids[0], code=2).stderr
+    assert "No such option: --row" in core(live, "review", "gaps", "--row", "x", code=2).stderr

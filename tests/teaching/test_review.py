@@ -282,6 +282,10 @@ def test_review_command_lists_accepts_and_rejects(rivers):
     assert "  reason    It is no wall.\n" in core("reject", second, "--reason", "It is no wall.")
     assert json.loads(core("--json")) == []
     assert [one["status"] for one in json.loads(core("--all", "--json"))] == ["accepted", "rejected"]
+    assert core("--json", "--all", "list") == core("--all", "--json")
+    assert json.loads(core("--reviewer", "list", "--json", "withdraw", first))["reviewer"] == "list"
+    assert ("--reason" in core("reject", "--help"), "--reason" in core("accept", "--help")) == (True, False)
+    assert "out-of-scope" in core("--help")
 
 
 def test_listing_names_every_rival_from_one_shared_tuple(rivers):

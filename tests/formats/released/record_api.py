@@ -126,9 +126,20 @@ def describe_command(command):
     }
 
 
+def describe_actions(name, group):
+    """Each action by itself, and the command as one whose first argument is the action and that takes what any does."""
+    actions = {f"{name} {action}": describe_command(one) for action, one in group.commands.items()}
+    takes = {flag: about for one in actions.values() for flag, about in one["takes"].items()}
+    first, second = (takes["argument 1"] | {"default": default} for default in (next(iter(group.commands)), "None"))
+    return actions | {name: {"required": [], "takes": takes | {"argument 1": first, "argument 2": second}}}
+
+
 def commands():
     group = get_command(app)
-    return {"core": describe_command(group)} | {name: describe_command(one) for name, one in group.commands.items()}
+    found = {"core": describe_command(group)}
+    for name, one in group.commands.items():
+        found |= describe_actions(name, one) if hasattr(one, "commands") else {name: describe_command(one)}
+    return found
 
 
 def keys(value, path=""):
