@@ -1,13 +1,11 @@
 """A workspace's assets, jobs, sensors and schedules, together."""
 
-import warnings
-
 import dagster as dg
-from dagster._core.definitions.definitions_load_context import StateBackedDefinitionsLoader
 
 from core_pipelines.orchestration.assets import build_assets
 from core_pipelines.orchestration.assets.release import newest_candidate_passes
 from core_pipelines.orchestration.assets.targets import target_assets
+from core_pipelines.orchestration.internals import as_planned
 from core_pipelines.orchestration.jobs import IMPORT, JOBS, TARGETS, nightly_schedule
 from core_pipelines.orchestration.outline import Outline, outline_of
 from core_pipelines.orchestration.resources import DaskCluster, run_resource
@@ -16,21 +14,9 @@ from core_pipelines.orchestration.target_triggers import target_schedule, target
 from core_runtime.workspace.paths import Workspace
 
 
-class _Loader(StateBackedDefinitionsLoader[str]):
-    """A run's process builds the graph that the run was planned on, even if a pack or a check has been added since."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-
-    @property
-    def defs_key(self) -> str:
-        return "core/outline"
-
-    def fetch_state(self) -> str:
-        return outline_of(self.workspace).model_dump_json()
-
-    def defs_from_state(self, state: str) -> dg.Definitions:
-        workspace, outline = self.workspace, Outline.model_validate_json(state)
+def build_definitions(workspace: Workspace) -> dg.Definitions:
+    def build(described: str) -> dg.Definitions:
+        outline = Outline.model_validate_json(described)
         return dg.Definitions(
             assets=[*build_assets(outline), *target_assets(workspace, outline)],
             asset_checks=[newest_candidate_passes(workspace)],
@@ -42,7 +28,4 @@ class _Loader(StateBackedDefinitionsLoader[str]):
             executor=dg.in_process_executor,
         )
 
-
-def build_definitions(workspace: Workspace) -> dg.Definitions:
-    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
-        return _Loader(workspace).build_defs()
+    return as_planned(lambda: outline_of(workspace).model_dump_json(), build)

@@ -18,7 +18,7 @@ from core_pipelines.orchestration.assets.release import (
 from core_pipelines.orchestration.assets.sources import DATA_VERSION, origin_key, source_events
 from core_pipelines.orchestration.jobs import EVALUATE, IMPORT, NIGHTLY, PROMOTE
 from core_pipelines.orchestration.outline import Outline, outline_key
-from core_pipelines.orchestration.run_records import was_cancelled
+from core_pipelines.orchestration.run_records import restate_failures, was_cancelled
 from core_runtime.importing.reimport import source_state
 from core_runtime.lifecycle import status
 from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded
@@ -30,8 +30,8 @@ from core_runtime.workspace.lock import is_busy
 from core_runtime.workspace.paths import SOURCE_RECORD, Workspace
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
-# A save waits for the sensors that start runs. The others only keep the picture up to date.
-_PROMPT_SECONDS, _INTERVAL_SECONDS = 1, 3
+# The daemon looks at its sensors every five seconds, and this makes each of them due every time.
+_INTERVAL_SECONDS = 1
 RELOADS_VARIABLE = "CORE_RELOADS_DEFINITIONS"
 """Set by `core ui`, which loads the definitions again as soon as their outline changes."""
 # A run that has neither finished nor taken the lock after this long was killed, and must not hold the sensor up.
@@ -41,11 +41,11 @@ _START_SECONDS = 120
 def build_sensors(workspace: Workspace, outline: Outline) -> list[dg.SensorDefinition]:
     others = (edit_watcher, promotion_requester, block_recorder, ledger_watcher)
     following = [source_watcher(workspace, outline)] if outline.followed else []
-    return [change_watcher(workspace, outline), *(build(workspace) for build in others), *following]
+    return [change_watcher(workspace, outline), *(build(workspace) for build in others), record_cancel, *following]
 
 
 def source_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:
-    @dg.sensor(job=IMPORT, minimum_interval_seconds=_PROMPT_SECONDS, default_status=_RUNNING)
+    @dg.sensor(job=IMPORT, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
     def import_on_change(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Imports a source that has changed. If that fails, it waits for the source or the pack to change again."""
         if is_busy(workspace):
@@ -75,7 +75,7 @@ def source_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinitio
 
 
 def change_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:
-    @dg.sensor(job=EVALUATE, minimum_interval_seconds=_PROMPT_SECONDS, default_status=_RUNNING)
+    @dg.sensor(job=EVALUATE, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
     def evaluate_on_change(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Evaluates the working packs whenever packs/, core.toml, a plug-in or the library changes."""
         if is_busy(workspace):
@@ -119,7 +119,7 @@ def promotion_requester(workspace: Workspace) -> dg.SensorDefinition:
         run_status=dg.DagsterRunStatus.SUCCESS,
         monitored_jobs=[EVALUATE, NIGHTLY],
         request_job=PROMOTE,
-        minimum_interval_seconds=_PROMPT_SECONDS,
+        minimum_interval_seconds=_INTERVAL_SECONDS,
         default_status=_RUNNING,
         description="Asks for the promotion of a candidate that passed, unless core.toml sets promotion to manual.",
     )
@@ -148,6 +148,7 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
     )
     def record_block(context: dg.RunFailureSensorContext) -> None:
         run, instance = context.dagster_run, context.instance
+        restate_failures(instance, run.run_id)
         if was_cancelled(instance, run.run_id) or _asks_only_targets(run):
             return
         cause, candidate = context.failure_event.message or "The run ended early.", run.tags.get(tags.CANDIDATE)
@@ -167,6 +168,14 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
     return record_block
 
 
+@dg.run_status_sensor(
+    run_status=dg.DagsterRunStatus.CANCELED, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING
+)
+def record_cancel(context: dg.RunStatusSensorContext) -> None:
+    """Keeps red checks red after a run that was cancelled in the queue, or stopped with `core ui`."""
+    restate_failures(context.instance, context.dagster_run.run_id)
+
+
 def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
     @dg.sensor(minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING)
     def show_ledger(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
@@ -178,7 +187,7 @@ def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
         if not ledger or ledger[-1].entry_sha256 == context.cursor:
             return dg.SkipReason("The ledger has no new entry.")
         live = ledger[-1]
-        if context.instance.has_run(live.run_id):
+        if context.instance.get_run_by_id(live.run_id):
             return dg.SensorResult(skip_reason="A Dagster run made the last entry.", cursor=live.entry_sha256)
         metadata = release_metadata(context.instance, workspace, ledger)
         event = dg.AssetMaterialization(LIVE_RELEASE, metadata=metadata, tags={DATA_VERSION: live.candidate})

@@ -18,19 +18,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 import dagster as dg
-from dagster._core.errors import DagsterUserCodeUnreachableError
-from dagster._grpc.client import DagsterGrpcClient
+import httpx
 
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.instance import dagster_home, open_instance
-from core_pipelines.orchestration.instance.launcher import LOCATION
 from core_pipelines.orchestration.outline import outline_key
 from core_pipelines.orchestration.sensors import RELOADS_VARIABLE
 from core_runtime.errors import CoreError, InputError
 from core_runtime.workspace.paths import Workspace
 
 HOST = "127.0.0.1"
-_DEFINITIONS, _SOCKET = "core_pipelines.definitions", "code"
+_DEFINITIONS, _LOCATION, _SOCKET = "core_pipelines.definitions", "core", "code"
+_RELOAD = f'mutation {{ reloadRepositoryLocation(repositoryLocationName: "{_LOCATION}") {{ __typename }} }}'
+# Runs an installed program in this interpreter, whether or not its folder is on PATH.
+_PROGRAM = "import sys, importlib.metadata as m; m.entry_points(group='console_scripts')[sys.argv.pop(1)].load()()"
 _RELOAD_SECONDS = 180
 _POLL_SECONDS = 0.5
 _GRACE_SECONDS = 10
@@ -47,7 +48,7 @@ def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -
     location = workspace.root / "workspace.yaml"
     if not location.is_file():
         raise InputError(f"{location} is missing. Copy it from a new workspace made with `core init DIR`.")
-    with _stop_requests() as stopping, open_instance(workspace, warm_launcher=True) as instance, ExitStack() as running:
+    with _stop_requests() as stopping, open_instance(workspace) as instance, ExitStack() as running:
         running.callback(_close_runs, instance)
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="core-ui-")))
         locations = [word for path in _served_locations(location, scratch) for word in ("--workspace", str(path))]
@@ -63,17 +64,17 @@ def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -
             time.sleep(_POLL_SECONDS)
             return not stopping and all(service.poll() is None for service in services)
 
-        code_server, loaded = DagsterGrpcClient(socket=str(scratch / _SOCKET)), outline_key(workspace)
+        loaded = outline_key(workspace)
         start("dagster", "code-server", "start", "--module-name", _DEFINITIONS, "--socket", str(scratch / _SOCKET))
         while not (scratch / _SOCKET).exists() and is_running():
             pass
-        start("dagster_webserver", "--host", HOST, "--port", str(port), *locations)
-        start("core_pipelines.orchestration.instance.daemon", "run", *locations)
+        start("dagster-webserver", "--host", HOST, "--port", str(port), *locations)
+        start("dagster-daemon", "run", *locations)
         announced = False
         while is_running():
             if not announced and (announced := _answers(port)):
                 announce(f"http://{HOST}:{port}")
-            if (key := outline_key(workspace)) != loaded and _reload(code_server, log):
+            if announced and (key := outline_key(workspace)) != loaded and _reload(port, log):
                 loaded = key
         if not stopping:
             raise CoreError(f"One of Dagster's services stopped by itself. {log.name} says why.")
@@ -85,15 +86,16 @@ def _served_locations(location: Path, scratch: Path) -> list[Path]:
 
     That puts the web server and the daemon on one code server, so that one reload reaches both.
     """
-    own = {"grpc_server": {"socket": str(scratch / _SOCKET), "location_name": LOCATION}}
+    own = {"grpc_server": {"socket": str(scratch / _SOCKET), "location_name": _LOCATION}}
     (scratch / location.name).write_text(json.dumps({"load_from": [own]}), encoding="utf-8")
     return [location, scratch / location.name]
 
 
-def _reload(code_server: DagsterGrpcClient, log: BinaryIO) -> bool:
+def _reload(port: int, log: BinaryIO) -> bool:
     try:
-        code_server.reload_code(timeout=_RELOAD_SECONDS)
-    except DagsterUserCodeUnreachableError as error:
+        url = f"http://{HOST}:{port}/graphql"
+        httpx.post(url, json={"query": _RELOAD}, timeout=_RELOAD_SECONDS, trust_env=False).raise_for_status()
+    except httpx.HTTPError as error:
         os.write(log.fileno(), f"The definitions were not reloaded, and will be asked for again: {error}\n".encode())
         return False
     return True
@@ -136,7 +138,7 @@ def _start(workspace: Workspace, command: list[str], log: BinaryIO) -> subproces
         "DAGSTER_DISABLE_TELEMETRY": "1",
     }
     return subprocess.Popen(
-        [sys.executable, "-m", *command],
+        [sys.executable, "-c", _PROGRAM, *command],
         cwd=workspace.root,
         env=environment,
         stdin=subprocess.DEVNULL,
@@ -162,8 +164,8 @@ def _stop(services: list[subprocess.Popen[bytes]]) -> None:
 
 def _close_runs(instance: dg.DagsterInstance) -> None:
     """Mark the runs that stopped with the services, so that the sensor evaluates their edit at the next start."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=_IN_FLIGHT)):
+    for run in (record.dagster_run for record in instance.get_run_records(dg.RunsFilter(statuses=_IN_FLIGHT))):
         origin = run.remote_job_origin
-        if origin and origin.location_name == LOCATION:
+        if origin and origin.location_name == _LOCATION:
             instance.add_run_tags(run.run_id, {tags.INPUTS: tags.INTERRUPTED})
             instance.report_run_canceled(run, "The run was cut short when `core ui` stopped.")

@@ -103,15 +103,14 @@ def test_missing_comma_fails_one_pack_and_says_where(day):
         "live_release:newest_candidate_passes",
     }
     assert day.ui.stale() == {"register/formal_v1", "candidate"}
-    assert {name for name in day.ui.planned_by(failed.run_id) if "/" in name or "lane" in name} == {
-        "register/formal_v1"
-    }
+    assert failed.is_failure
+    assert {status for name, status in day.ui.checks().items() if "_lane" in name} == {"EXECUTION_FAILED"}
     key = dg.AssetCheckKey(dg.AssetKey(["register", "formal_v1"]), "ratified")
     shown = day.instance.get_latest_asset_check_evaluation_record(key).evaluation.metadata["counterexample"].text
     assert "formal_v1.json:3: " in shown
     assert "Add the missing comma" in shown
     assert day.after(lambda: path.write_text(good), "promote").is_success
-    assert (day.ui.red_checks(), day.ui.stale(), read_head(day.workspace)) == (set(), set(), live)
+    assert (set(day.ui.checks().values()), day.ui.stale(), read_head(day.workspace)) == ({"SUCCEEDED"}, set(), live)
 
 
 def test_failed_invariant_is_red_and_the_release_cannot_be_forced(day):
@@ -123,7 +122,10 @@ def test_failed_invariant_is_red_and_the_release_cannot_be_forced(day):
     assert select(day.workspace, f"select distinct step from blocks where run_id = '{forced.run_id}'") == [("promote",)]
     noted = eventually(lambda: day.instance.fetch_observations(dg.AssetKey("live_release"), limit=1).records)
     assert noted[0].asset_observation.metadata["blocked_because"].text
-    assert day.after(undo[0], "promote").is_success
+    broken = day.workspace.packs / "register" / "broken_v1.json"
+    assert day.after(lambda: broken.write_text("{"), "evaluate").is_failure
+    assert "register_lane:invariant_terse_substantively_distinct_from_neutral" in day.ui.red_checks()
+    assert day.after(lambda: (broken.unlink(), undo[0]()), "promote").is_success
 
 
 def test_new_and_deleted_things_show_without_a_restart(day):
@@ -143,7 +145,7 @@ def test_new_and_deleted_things_show_without_a_restart(day):
     checks = eventually(lambda: "house_lane:is_polite" in (found := day.ui.checks()) and found)
     assert (checks["house_lane:is_polite"], checks["register/warm_v1:ratified"]) == ("SUCCEEDED", "SUCCEEDED")
     assert "register/convivial_v1" not in day.ui.nodes()
-    assert not day.instance.has_asset_key(dg.AssetKey(["register", "convivial_v1"]))
+    assert day.instance.get_latest_materialization_event(dg.AssetKey(["register", "convivial_v1"]))
     assert (day.ui.cron(), day.ui.stale()) == (["15 3 * * *"], set())
 
 

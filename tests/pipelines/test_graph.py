@@ -1,5 +1,8 @@
 """The shape of the code location."""
 
+import re
+from pathlib import Path
+
 import dagster as dg
 
 from core_runtime.evaluation.lanes import LANES
@@ -59,7 +62,13 @@ def test_schedule_follows_its_settings_and_automation_starts_running(small, load
     definitions = load_definitions()
     [schedule] = definitions.schedules
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("5 3 * * *", "Asia/Tokyo")
-    assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 6
+    assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 7
+
+
+def test_only_two_files_reach_into_dagster():
+    private = re.compile(r"^\s*(from|import) dagster[._]|^from dagster import|\bdg\._|\.event_log_storage\b", re.M)
+    found = [path.name for path in Path(__file__).parents[2].glob("core_*/**/*.py") if private.search(path.read_text())]
+    assert sorted(found) == ["internals.py", "storage.py"]
 
 
 def test_code_location_loads_despite_malformed_files(small, load_definitions):

@@ -14,7 +14,7 @@ from core_runtime.lifecycle import Run
 from core_runtime.serving.service import Service
 from tests.builders import RIVERS, fact, knowledge
 from tests.faults.scenario import small_workspace
-from tests.lifecycle.steps import edit_register, evaluate, release, select, write_pack
+from tests.lifecycle.steps import edit_register, evaluate, release, select, write_case, write_pack
 from tests.plugins.steps import plug_in
 
 pytestmark = pytest.mark.slow
@@ -89,6 +89,29 @@ def test_regression_turns_a_check_red_before_any_promotion(small):
         "mine/boat was correct" in last_check(small, "live_comparison", "no_regression").metadata["counterexample"].text
     )
     assert (outcome.passed, last_check(small, "live_release", "newest_candidate_passes").passed) == (False, False)
+
+
+def test_red_check_stays_red_through_runs_that_do_not_reach_it(small, load_definitions):
+    write_case(small, "mine", contains=["no such words"])
+    passed = next(one.lane for one in launch(small).lanes if one.passed)
+    shown = last_check(small, "mine_lane", "cases_pass").metadata["counterexample"]
+    (small.packs / "register/terse_v1.json").write_text("{")
+    stopped = launch(small).run_id
+    again = last_check(small, "mine_lane", "cases_pass")
+    assert (again.passed, again.metadata["counterexample"]) == (False, shown)
+    assert again.metadata["not_reached_by"].run_id == stopped
+    definitions = load_definitions()
+    with open_instance(small) as instance:
+        green = instance.get_latest_asset_check_evaluation_record(
+            dg.AssetCheckKey(dg.AssetKey(f"{passed}_lane"), "cases_pass")
+        )
+        assert (green.run_id, green.status.value) == (stopped, "PLANNED")
+        queued = instance.create_run_for_job(definitions.resolve_job_def("evaluate"))
+        event = instance.report_run_canceled(queued)
+        context = dg.build_run_status_sensor_context("record_cancel", event, instance, queued)
+        definitions.resolve_sensor_def("record_cancel")(context)
+    again = last_check(small, "mine_lane", "cases_pass")
+    assert (again.passed, again.metadata["not_reached_by"].run_id) == (False, queued.run_id)
 
 
 def test_table_is_green_only_once_it_has_rows(small, load_definitions):

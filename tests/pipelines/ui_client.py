@@ -24,8 +24,6 @@ GRAPH = """
     assetKey { path } jobNames staleStatus
     assetChecksOrError { ... on AssetChecks { checks { name jobNames executionForLatestMaterialization { status } } } }
 } }"""
-LATEST_RUNS = """
-query ($keys: [AssetKeyInput!]!) { assetsLatestInfo(assetKeys: $keys) { assetKey { path } latestRun { runId } } }"""
 SCHEDULES = "{ repositoriesOrError { ... on RepositoryConnection { nodes { schedules { cronSchedule } } } } }"
 
 
@@ -62,13 +60,7 @@ class Ui:
         }
 
     def red_checks(self):
-        return {name for name, status in self.checks().items() if status not in ("SUCCEEDED", None)}
-
-    def planned_by(self, run_id):
-        """The assets that show this run's failure, unless it made them."""
-        keys = [node["assetKey"] for node in self.nodes().values()]
-        found = self.send(LATEST_RUNS, keys=keys)["assetsLatestInfo"]
-        return {"/".join(one["assetKey"]["path"]) for one in found if one["latestRun"] == {"runId": run_id}}
+        return {name for name, status in self.checks().items() if status == "FAILED"}
 
     def cron(self):
         nodes = self.send(SCHEDULES)["repositoriesOrError"]["nodes"]

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import dagster as dg
-from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 
+from core_pipelines.orchestration.internals import check_target
 from core_runtime.errors import CoreError
 from core_runtime.warehouse.tables import Table
 
@@ -41,17 +41,12 @@ def report_check(
     instance: dg.DagsterInstance, run_id: str | None, key: dg.AssetCheckKey, result: dg.AssetCheckResult
 ) -> None:
     """Record the result of a check that is no output of the run's plan."""
-    made = next(iter(instance.fetch_materializations(key.asset_key, limit=1).records), None)
     evaluation = dg.AssetCheckEvaluation(
         key.asset_key,
         key.name,
         result.passed,
         {**result.metadata, **({"run": dg.MetadataValue.dagster_run(run_id)} if run_id else {})},
-        AssetCheckEvaluationTargetMaterializationData(
-            storage_id=made.storage_id, run_id=made.run_id, timestamp=made.timestamp
-        )
-        if made
-        else None,
+        check_target(instance, key.asset_key),
         result.severity,
         result.description,
     )

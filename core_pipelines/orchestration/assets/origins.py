@@ -7,6 +7,7 @@ import dagster as dg
 
 from core_pipelines.orchestration.assets.metadata import Result, report_check, table, text
 from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, origin_key
+from core_pipelines.orchestration.internals import green_checks
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.importing.reimport import SourceState, import_again, source_state
 from core_runtime.lifecycle import Run
@@ -75,9 +76,8 @@ def record_imported(instance: dg.DagsterInstance, state: SourceState) -> None:
     """Show that a pack is up to date with its source, as after `core import` or an edit that was taken back."""
     key = origin_key(state.pack_id)
     check = dg.AssetCheckKey(key, _CHECK)
-    last = instance.get_latest_asset_check_evaluation_record(check)
-    green = last is not None and last.status.value == "SUCCEEDED"
-    if not green or last_tags(instance, [key]).get(key, {}).get(DATA_VERSION) != state.version:
+    recorded = last_tags(instance, [key]).get(key, {}).get(DATA_VERSION)
+    if recorded != state.version or not green_checks(instance, [check]):
         tags = {DATA_VERSION: state.version}
         instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=_listing(state), tags=tags))
         report_check(instance, None, check, _check(key, ""))

@@ -5,17 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import dagster as dg
-from dagster._core.definitions.data_version import (
-    CODE_VERSION_TAG,
-    DATA_VERSION_IS_USER_PROVIDED_TAG,
-    NULL_EVENT_POINTER,
-    get_input_data_version_tag,
-    get_input_event_pointer_tag,
-)
-from dagster._core.events import AssetMaterializationPlannedData
 
 from core_pipelines.orchestration.assets.metadata import report_check, table, text
 from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, source_key
+from core_pipelines.orchestration.internals import green_checks, made_from, provenance_tags
 from core_runtime.evaluation.result_rows import gate_rows
 from core_runtime.lifecycle import Run
 from core_runtime.packs.families import Family
@@ -84,31 +77,19 @@ def verdicts(run: Run, family: Family) -> list[PackVerdict]:
 def record_changes(
     context: dg.AssetExecutionContext, found: Sequence[PackVerdict]
 ) -> Iterator[dg.AssetMaterialization]:
-    """Materialize each ratified pack whose report or source is new to Dagster, and turn each failed pack red."""
+    """Materialize each ratified pack whose report or source is new to Dagster, and fail each failed pack's check."""
     instance, run_id = context.instance, context.run.run_id
     recorded = last_tags(instance, [key for one in found for key in (one.key, *one.sources)])
     checks = {one.key: dg.AssetCheckKey(one.key, RATIFIED_CHECK) for one in found}
-    last_checks = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(checks.values()))
+    green = green_checks(instance, checks.values())
     for one in found:
-        inputs = {
-            get_input_data_version_tag(key): recorded[key][DATA_VERSION] for key in one.sources if key in recorded
-        }
-        wanted = {DATA_VERSION: one.version, **inputs}
-        last = last_checks.get(checks[one.key])
-        was_ratified = last is not None and last.status.value == "SUCCEEDED"
         if one.sources[0] not in recorded:
             continue  # It is a stray file and no pack, or it came after the run started. The family's checks show it.
-        if one.faults:
-            # Dagster shows an asset as failed when the last run that planned it has failed without making it.
-            planned = AssetMaterializationPlannedData(one.key, partition=None, partitions_subset=None)
-            step = context.get_step_execution_context().step.key
-            instance.report_dagster_event(
-                dg.DagsterEvent.build_asset_materialization_planned_event(context.job_name, step, planned), run_id
-            )
-        elif was_ratified and wanted.items() <= recorded.get(one.key, {}).items():
-            continue
-        else:
-            tags = wanted | {CODE_VERSION_TAG: run_id, DATA_VERSION_IS_USER_PROVIDED_TAG: "true"}
-            tags |= {get_input_event_pointer_tag(key): NULL_EVENT_POINTER for key in one.sources if key in recorded}
+        if not one.faults:
+            inputs = {key: recorded[key][DATA_VERSION] for key in one.sources if key in recorded}
+            last = recorded.get(one.key, {})
+            if checks[one.key] in green and last.get(DATA_VERSION) == one.version and made_from(last, inputs):
+                continue
+            tags = {DATA_VERSION: one.version, **provenance_tags(run_id, inputs)}
             yield dg.AssetMaterialization(one.key, metadata=one.metadata(), tags=tags)
         report_check(instance, run_id, checks[one.key], one.check())

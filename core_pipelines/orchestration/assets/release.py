@@ -79,7 +79,7 @@ def release_metadata(
     live = ledger[-1]
     evaluated_by = {
         "evaluated_by" + f"_{at}" * (at > 1): dg.MetadataValue.dagster_run(run_id)
-        if instance.has_run(run_id)
+        if instance.get_run_by_id(run_id)
         else text(f"run {run_id}, which is not in Dagster's history")
         for at, run_id in enumerate(live.evidence_runs, start=1)
     }

@@ -15,7 +15,6 @@ from core_runtime.packs.loader import scan_packs
 from core_runtime.workspace.paths import MARKER, Workspace
 
 DATA_VERSION = "dagster/data_version"
-_SOURCE, _ORIGIN = "source", "origin"
 # Asset name: its group, its path in the workspace, and what it holds.
 _FOLDERS = {
     **{f"{name}_sources": ("sources", f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
@@ -26,12 +25,12 @@ CASES_AND_POLICY = [dg.AssetKey("case_sources"), dg.AssetKey("settings")]
 
 
 def source_key(family: str, pack_id: str) -> dg.AssetKey:
-    return dg.AssetKey([_SOURCE, family, pack_id])
+    return dg.AssetKey(["source", family, pack_id])
 
 
 def origin_key(pack_id: str) -> dg.AssetKey:
     """Of the file or folder that a knowledge pack is imported from."""
-    return dg.AssetKey([_ORIGIN, pack_id])
+    return dg.AssetKey(["origin", pack_id])
 
 
 def pack_sources(outline: Outline) -> Iterator[dg.AssetSpec]:
@@ -83,31 +82,11 @@ def source_events(
     ]
 
 
-def deleted_sources(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.AssetKey]:
-    """The sources that Dagster has a record of, and the workspace has no longer."""
-    present = {
-        source_key(name, one) for name, family in FAMILIES.items() for one in scan_packs(workspace.packs, family)[0]
-    }
-    return [
-        key
-        for key in instance.get_asset_keys([_SOURCE])
-        if key not in present and key.path[1:2] and key.path[1] in FAMILIES
-    ]
-
-
-def deleted_origins(instance: dg.DagsterInstance, workspace: Workspace) -> list[dg.AssetKey]:
-    """The origins that Dagster has a record of, and no pack follows now."""
-    return sorted(set(instance.get_asset_keys([_ORIGIN])) - set(map(origin_key, workspace.followed_packs())))
-
-
 def last_tags(instance: dg.DagsterInstance, keys: list[dg.AssetKey]) -> dict[dg.AssetKey, Mapping[str, str]]:
     """The tags of each asset's latest materialization, which hold its data version and those of its inputs."""
-    events = instance.get_latest_materialization_events(keys) if keys else {}
-    return {
-        key: event.asset_materialization.tags or {}
-        for key, event in events.items()
-        if event and event.asset_materialization
-    }
+    entries = [record.asset_entry for record in instance.get_asset_records(keys)] if keys else []
+    made = (one.last_materialization and one.last_materialization.asset_materialization for one in entries)
+    return {one.asset_key: one.tags or {} for one in made if one}
 
 
 def _folder_files(workspace: Workspace, name: str) -> dict[str, str]:

@@ -25,8 +25,8 @@ def prune_history(instance: dg.DagsterInstance, workspace: Workspace) -> None:
         dg.get_dagster_logger().warning(f"Dagster's history was not pruned. {error}")
         return
     cutoff = datetime.now(UTC) - timedelta(days=days)
-    old = instance.get_runs(dg.RunsFilter(statuses=_FINISHED, created_before=cutoff), ascending=True)
-    if ours := [run.run_id for run in old if tags.INPUTS in run.tags]:
+    old = instance.get_run_records(dg.RunsFilter(statuses=_FINISHED, created_before=cutoff), ascending=True)
+    if ours := [one.dagster_run.run_id for one in old if tags.INPUTS in one.dagster_run.tags]:
         kept = {
             event.run_id
             for record in instance.get_asset_records()

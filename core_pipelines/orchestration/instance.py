@@ -6,8 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.instance.config import dagster_instance_config
-from dagster._core.instance.ref import InstanceRef
+import yaml
 from filelock import FileLock
 
 from core_runtime.errors import InputError
@@ -51,20 +50,16 @@ def dagster_home(workspace: Workspace) -> Path:
     return home
 
 
-def open_instance(workspace: Workspace, *, warm_launcher: bool = False) -> dg.DagsterInstance:
-    """The instance, with telemetry off whatever its settings say.
-
-    Where they choose no storage or run launcher, CORE's faster ones stand in for Dagster's, with the same files.
-    """
+def open_instance(workspace: Workspace) -> dg.DagsterInstance:
+    """The instance, with telemetry off whatever its settings say, and the faster event log unless they choose one."""
     home = dagster_home(workspace)
     workspace.state.mkdir(exist_ok=True)
     # Dagster makes its databases on first use, and two processes that do so at once collide.
     with FileLock(workspace.state / "instance.lock"):
         try:
-            instance = dg.DagsterInstance.from_ref(
-                InstanceRef.from_dir(str(home), overrides=_overrides(home, warm_launcher))
-            )
-            instance.get_runs_count()
+            # Despite its name, this opens a lasting instance when it is given a folder.
+            instance = dg.DagsterInstance.local_temp(str(home), _overrides(home))
+            instance.get_run_records(limit=1)
             instance.get_asset_keys(limit=1)
         except OSError:
             raise
@@ -74,14 +69,13 @@ def open_instance(workspace: Workspace, *, warm_launcher: bool = False) -> dg.Da
     return instance
 
 
-def _overrides(home: Path, warm_launcher: bool) -> dict[str, object]:
-    chosen = dagster_instance_config(str(home))[0].keys()
+def _overrides(home: Path) -> dict[str, object]:
+    settings = home / "dagster.yaml"
+    chosen = (settings.exists() and yaml.safe_load(settings.read_bytes())) or {}
     overrides: dict[str, object] = {"telemetry": {"enabled": False}}
     if not any(name.endswith("storage") and name != "local_artifact_storage" for name in chosen):
-        storage = {"module": f"{__name__}.storage", "class": "PooledSqliteStorage", "config": {"base_dir": str(home)}}
-        overrides["storage"] = {"custom": storage}
-    if warm_launcher and "run_launcher" not in chosen:
-        overrides["run_launcher"] = {"module": f"{__name__}.launcher", "class": "WarmRunLauncher"}
+        pooled = {"module": f"{__package__}.storage", "class": "PooledEventLog"}
+        overrides["event_log_storage"] = pooled | {"config": {"base_dir": f"{home}/history/runs"}}
     return overrides
 
 
