@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core_pipelines.cli.results import rate_lines
-from core_runtime.lifecycle.target_diff import TARGET_GROUPS, ChangedCase, TargetDiff
+from core_runtime.lifecycle.outside.diff import TARGET_GROUPS, ChangedCase, TargetDiff
 from core_runtime.releases.diff.markdown import as_text, fitting
 
 _SHOWN, _QUOTED, _SECTION_CHARACTERS = 10, 300, 15_000

@@ -9,7 +9,7 @@ from core_pipelines.orchestration.assets.targets import target_key
 from core_pipelines.orchestration.jobs import TARGETS, nightly_schedule
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import CoreError
-from core_runtime.lifecycle.due_targets import has_changed, targets_that_run
+from core_runtime.lifecycle.outside.standing import has_changed, targets_that_run
 from core_runtime.targets.outside.kinds import load_target
 from core_runtime.workspace.lock import is_busy
 from core_runtime.workspace.paths import Workspace

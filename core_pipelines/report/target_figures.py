@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outcomes import Tally, tallies
 from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates
-from core_runtime.lifecycle.target_status import full_runs, stored_verdict, target_status
+from core_runtime.lifecycle.outside.standing import full_runs, stored_verdict, target_status
 from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.paths import Workspace
 

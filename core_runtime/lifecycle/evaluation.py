@@ -17,10 +17,10 @@ from core_runtime.evaluation.outside.gate import TargetVerdict
 from core_runtime.evaluation.outside.lanes import is_for_any_target, written_case
 from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
 from core_runtime.evaluation.registry import Registry
+from core_runtime.lifecycle.outside.cases import made_cases
+from core_runtime.lifecycle.outside.standing import record_answers
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.steps import LaneChoice, take_steps
-from core_runtime.lifecycle.target_cases import made_cases
-from core_runtime.lifecycle.target_status import record_answers
 from core_runtime.packs.loader import visible
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.releases.approvals import read_approvals

@@ -13,7 +13,7 @@ from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.judging.claim import ClaimVerdict
-from core_runtime.lifecycle.target_status import TargetState
+from core_runtime.lifecycle.outside.standing import TargetState
 from core_runtime.review.proposal_list import ProposalStanding
 from tests.builders import ROOT
 

@@ -42,7 +42,7 @@ def diff(
     workspace = pulled_workspace(context, needs_live=False)
     if target:
         from core_pipelines.cli.target_diff import diff_json, diff_lines, diff_markdown
-        from core_runtime.lifecycle.target_diff import target_diff
+        from core_runtime.lifecycle.outside.diff import target_diff
 
         if before or journal:
             raise InputError("--target compares its latest run with its approved one. Name no side or journal.")

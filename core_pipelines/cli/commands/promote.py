@@ -40,7 +40,7 @@ def _release(workspace: Workspace, accept_revert: bool, as_json: bool) -> tuple[
 
 
 def _approve(workspace: Workspace, name: str, accept_drop: bool) -> tuple[object, list[str]]:
-    from core_runtime.lifecycle.target_status import approve, target_status
+    from core_runtime.lifecycle.outside.standing import approve, target_status
 
     entry, is_new = approve(workspace, name, accept_drop=accept_drop)
     is_live, now = target_status(workspace, name).live == entry.candidate, "now" if is_new else "already"

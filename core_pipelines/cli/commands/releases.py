@@ -23,7 +23,7 @@ def releases(
     as_json: AsJson = False,
 ) -> None:
     """List the ledger, or say what was live at a time."""
-    from core_runtime.lifecycle.target_status import approvals_of
+    from core_runtime.lifecycle.outside.standing import approvals_of
     from core_runtime.releases.ledger import checked_ledger, live_at
 
     refuse_with_target(target, at=at)

@@ -83,8 +83,8 @@ def run(
 
 def _due_targets(workspace: Workspace, candidate: str, *, nightly: bool) -> Iterator[dict[str, object]]:
     """The targets that asked to follow the run. No failure or mistake in one changes that run's verdict."""
-    from core_runtime.lifecycle.due_targets import has_changed, targets_that_run
     from core_runtime.lifecycle.evaluation import Request, evaluate
+    from core_runtime.lifecycle.outside.standing import has_changed, targets_that_run
 
     every_night = targets_that_run(workspace, "nightly") if nightly else []
     for name in (*every_night, *targets_that_run(workspace, "on_change")):

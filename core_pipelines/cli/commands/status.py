@@ -18,7 +18,7 @@ def status(context: typer.Context, target: TargetName = None, as_json: AsJson = 
 
 
 def _of_target(workspace: Workspace, name: str) -> tuple[object, list[str], bool]:
-    from core_runtime.lifecycle.target_status import target_status
+    from core_runtime.lifecycle.outside.standing import target_status
 
     found = target_status(workspace, name)
     fingerprint, approved = found.target.fingerprint, found.state == "approved"

@@ -1,4 +1,4 @@
-"""Where an outside target stands: its stored runs, and the approval that they give or take away."""
+"""Where an outside target stands: its stored runs, the approval that they give or take, and whether it is due."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -13,7 +13,7 @@ from core_runtime.releases.approvals import ApprovalEntry, append_entry, baselin
 from core_runtime.releases.candidate import form_candidate
 from core_runtime.releases.sharing.cache import pull
 from core_runtime.targets.outside.kinds import load_target
-from core_runtime.targets.outside.settings import OutsideTarget
+from core_runtime.targets.outside.settings import OutsideTarget, target_tables
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import TableRow
@@ -134,3 +134,16 @@ def approve(workspace: Workspace, name: str, *, accept_drop: bool = False) -> tu
             return last, False
         stamp = Stamp(runs[-1]["run_id"], candidate, name)
         return append_entry(workspace, "approve", stamp, target.fingerprint, passes_of(verdict.answers)), True
+
+
+def targets_that_run(workspace: Workspace, when: str) -> list[str]:
+    """`when` is `nightly` or `on_change`. A mistake in another setting is left for the target's own run to report."""
+    return [
+        name for name, table in target_tables(workspace).items() if isinstance(table, dict) and table.get("run") == when
+    ]
+
+
+def has_changed(workspace: Workspace, name: str, candidate: str) -> bool:
+    """Whether the target, as it now is, has yet to be run against the candidate."""
+    wanted = load_target(workspace, name).fingerprint, candidate
+    return wanted not in [(row["fingerprint"], row["candidate"]) for row in full_runs(workspace, name)]

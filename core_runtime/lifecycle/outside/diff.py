@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core_runtime.errors import InputError
 from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates, passes_of
 from core_runtime.evaluation.outside.paired_test import Paired, paired_test
-from core_runtime.lifecycle.target_status import full_runs, stored_answers
+from core_runtime.lifecycle.outside.standing import full_runs, stored_answers
 from core_runtime.releases.approvals import baseline_of, read_approvals
 from core_runtime.targets.outside.kinds import load_target
 from core_runtime.workspace.paths import Workspace

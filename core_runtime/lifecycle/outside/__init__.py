@@ -1,0 +1,1 @@
+"""What only an outside target needs of the lifecycle: its cases, its standing and the diff of its runs."""
