@@ -8,11 +8,12 @@ from typing import NamedTuple, Protocol
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.judging.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict, TextSpan
+from core_runtime.judging.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict
+from core_runtime.judging.framing import bare, is_framing
 from core_runtime.judging.paraphrase import RELINKED, ClaimWords, Fit, compare
-from core_runtime.judging.sentences import bare, is_framing, sentences_of
 from core_runtime.judging.sources import SourceIndex, SourceSentence, SourceText
 from core_runtime.judging.words import Role, claim_words, plain_words
+from core_runtime.text.sentences import TextSpan, sentences_of
 
 _REFERS_BACK = re.compile(r"(?i)\W*(?:it|its|they|their|he|she)\b")
 _JOINT = re.compile(r"(?:[;:]|,(?!\s+\d))\s+|(?<![,;])\s(?=and\s)")
@@ -170,7 +171,8 @@ def _pieces(sentence: str, words: ClaimWords, sources: Sequence[SourceSentence])
 
 def _fits(piece: ClaimWords, source: SourceSentence) -> bool:
     keys = {word.key for word in piece if word.role is not Role.LINK}
-    return len(keys) > 1 and keys <= source.whole and compare(piece, source).kind == "fits"
+    unknown = keys - source.whole - {word.key for word in piece if word.value}
+    return len(keys) > 1 and not unknown and compare(piece, source).kind == "fits"
 
 
 def _evidence(source: SourceSentence, fit: Fit | None = None) -> ClaimEvidence:

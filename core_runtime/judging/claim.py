@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-TextSpan = tuple[int, int]
+from core_runtime.text.sentences import TextSpan
+
 ClaimVerdict = Literal["supported", "contradicted", "unverified"]
 Basis = Literal["proof", "quotation", "paraphrase"]
 

@@ -23,7 +23,7 @@ from core_runtime.assistant.reading.question import Question
 from core_runtime.assistant.reasoning import chains
 from core_runtime.judging.checker import check_text, given_texts
 from core_runtime.judging.claim import CheckResult, ClaimEvidence
-from core_runtime.judging.sentences import TAG
+from core_runtime.judging.framing import TAG
 from core_runtime.judging.sources import SourceIndex, SourceText
 
 _QUESTIONS = (

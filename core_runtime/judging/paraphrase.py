@@ -7,30 +7,15 @@ cannot be told from a change of meaning, so no synonym fits.
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from core_runtime.assistant.english.lexicon import closed, is_adverb, table
-from core_runtime.assistant.matching.words import stem
 from core_runtime.judging.sources import SourceSentence
 from core_runtime.judging.words import ClaimWord, Role
+from core_runtime.text.values import compare_values
 
 ClaimWords = Sequence[ClaimWord]
-_UNITS = frozenset(
-    map(
-        stem,
-        closed(
-            "millisecond ms second minute hour day week fortnight month quarter year mg mcg g kg gram milligram "
-            "kilogram ounce oz pound lb ton tonne mm cm m km metre meter kilometre kilometer inch foot feet yard mile "
-            "ml l litre liter gallon cup teaspoon tablespoon kb mb gb tb kilobyte megabyte gigabyte terabyte percent "
-            "kilobit megabit gigabit megabitps megabyteps gigabitps gigabyteps "
-            "c f celsius fahrenheit $ € £ ¥ dollar euro cent pence"
-        ),
-    )
-)
-_SHORT_UNITS = "ms/millisecond mg/milligram g/gram kg/kilogram oz/ounce lb/pound m/metre/meter km/kilometre/kilometer"
-_SHORT_UNITS += " l/litre/liter kb/kilobyte mb/megabyte gb/gigabyte tb/terabyte c/celsius f/fahrenheit $/dollar €/euro"
-_ONE_UNIT = [frozenset(map(stem, names.split("/"))) for names in f"{_SHORT_UNITS} £/pound foot/feet".split()]
 _OPPOSITES = [
     frozenset(pair.split("/"))
     for pair in closed(
@@ -66,6 +51,7 @@ class _Gap(NamedTuple):
 def compare(claim: ClaimWords, sentence: SourceSentence) -> Fit:
     """The best fit over the orders in which either could be put."""
     source, fits = sentence.words, []
+    claim = list(_respelt(claim, source))
     claims, sources = list(_reordered(claim)), list(_reordered(source))
     for one, other in (
         *((one, source) for one in claims),
@@ -77,6 +63,18 @@ def compare(claim: ClaimWords, sentence: SourceSentence) -> Fit:
         fits.append(fit)
     best = max(fits, key=lambda fit: (fit.shared, fit.kind == "differs"))
     return best if best.kind == "differs" else _swapped(claim, source) or best
+
+
+def _respelt(claim: ClaimWords, source: ClaimWords) -> Iterator[ClaimWord]:
+    """The claim, with each value that the source also has in the source's spelling."""
+    sourced = [(value, list(words)) for value, words in groupby(source, lambda word: word.value) if value]
+    for value, group in groupby(claim, lambda word: word.value):
+        own = list(group)
+        same = [words for other, words in sourced if value and compare_values(value, other) == "same"]
+        if value and same and [word.key for word in own] not in ([word.key for word in words] for words in same):
+            start, end = value.span
+            own = [word._replace(start=start, end=end, clause=own[0].clause, value=value) for word in same[0]]
+        yield from own
 
 
 def _reordered(words: ClaimWords) -> Iterator[ClaimWords]:
@@ -129,7 +127,7 @@ def _compared(claim: ClaimWords, source: ClaimWords, sentence: SourceSentence) -
     if not conflicts and not faults:
         return Fit("fits", len(kept))
     # Two changes may cancel: "may not" is near to "must not", and "not after" to "before".
-    is_plain = len(conflicts) == 1 or all(why == "the number differs" for why, _ in conflicts)
+    is_plain = len(conflicts) == 1 or all(why in ("the number differs", "the unit differs") for why, _ in conflicts)
     why, gap = (conflicts or faults)[0]
     kind: Literal["differs", "falls_short"] = "differs" if conflicts and not faults and is_plain else "falls_short"
     return Fit(kind, len(kept), why, _hard(gap.said) or gap.said, _hard(gap.sourced) or gap.sourced)
@@ -143,19 +141,26 @@ def _conflict(gap: _Gap) -> str:
         return "the source says the opposite"
     if not (said and sourced):
         return ""
-    if set(roles) == {Role.NUMBER} and len(said) == len(sourced) == 1:
-        return "the number differs"
+    one, other = said[0].value, sourced[0].value
+    if one and other and all(word.value in (one, other) for word in (*said, *sourced)):
+        part = "unit" if one.number == other.number else "number"
+        return f"the {part} differs" * (compare_values(one, other) == "different")
     if len(roles) == 2 and keys in _OPPOSITES:
         return "the modal differs" if Role.MODAL in roles else "the source says the opposite"
-    if len(roles) == 2 and keys <= _UNITS and keys not in _ONE_UNIT:
+    kinds = [{unit.kind for unit in words[0].units} for words in (said, sourced)]
+    if len(roles) == 2 and kinds[0] & kinds[1] and not _are_one_unit(said, sourced):
         return "the unit differs"
     return ""
+
+
+def _are_one_unit(said: ClaimWords, sourced: ClaimWords) -> bool:
+    return len(said) == len(sourced) == 1 and not set(said[0].units).isdisjoint(sourced[0].units)
 
 
 def _fault(gap: _Gap, sentence: SourceSentence, *, is_a_step: bool, is_inside: bool) -> str:
     """Why a gap leaves the claim unsupported. A step of a procedure is still that step with a detail more or less."""
     said, sourced = _hard(gap.said), [word for word in _hard(gap.sourced) if not _is_manner(word, sentence)]
-    if {word.key for word in (*said, *sourced)} in _ONE_UNIT:
+    if _are_one_unit(said, sourced):
         return ""
     if said and (sourced or (gap.sourced and not is_a_step)):
         return "it has other words than the source"
@@ -211,7 +216,8 @@ def _dropped_restriction(
 
 def _is_fronted(opening: ClaimWords, text: str) -> bool:
     """Whether a comma alone parts the opening words from the rest, as in "Being a member, you pay nothing"."""
-    return bool(_BARE_COMMA.match(text, opening[-1].end)) and not _is_a_list(text, opening[-1].end)
+    end = max(word.end for word in opening)
+    return bool(_BARE_COMMA.match(text, end)) and not _is_a_list(text, end)
 
 
 def _is_a_list(text: str, at: int) -> bool:

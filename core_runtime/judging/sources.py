@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from core_runtime.judging.sentences import bare, sentences_of
+from core_runtime.judging.framing import bare
 from core_runtime.judging.words import ClaimWord, Role, claim_words, plain_words
+from core_runtime.text.sentences import sentences_of
 
 _PRONOUN = re.compile(r"(?i)\b(?:it|its|they|them|their|this|these)\b")
 _CANDIDATES, _POOL, _LONGEST_KEPT = 8, 400, 20_000
@@ -41,9 +42,9 @@ class SourceIndex:
     def __init__(self, sources: Iterable[SourceText] = ()) -> None:
         self._added: set[SourceText] = set()
         self._sentences: list[SourceSentence] = []
-        self._keys: list[frozenset[str]] = []
+        self._keys: list[set[object]] = []
         self._quoted: dict[tuple[str, ...], list[SourceSentence]] = {}
-        self._holders: dict[str, list[int]] = {}
+        self._holders: dict[object, list[int]] = {}
         self.add(sources)
 
     def add(self, sources: Iterable[SourceText]) -> None:
@@ -52,7 +53,8 @@ class SourceIndex:
                 self._added.add(source)
                 for sentence in (_cut if len(source.text) <= _LONGEST_KEPT else _cut.__wrapped__)(source):
                     self._quoted.setdefault(sentence.plain, []).append(sentence)
-                    self._keys.append(frozenset(word.key for word in sentence.words if word.role is not Role.LINK))
+                    self._keys.append({word.key for word in sentence.words if word.role is not Role.LINK})
+                    self._keys[-1].update(word.value.meaning for word in sentence.words if word.value)
                     for key in self._keys[-1]:
                         self._holders.setdefault(key, []).append(len(self._sentences))
                     self._sentences.append(sentence)
@@ -65,11 +67,16 @@ class SourceIndex:
 
         Only a pool of those with the rarest words is ranked, so that a claim costs the same in any size of source.
         """
-        keys = dict.fromkeys(word.key for word in words if word.role is not Role.LINK).keys()
+        keys = dict.fromkeys(self._key(word) for word in words if word.role is not Role.LINK).keys()
         holders = sorted((self._holders.get(key, []) for key in keys), key=len)
         shared = {at: len(self._keys[at].intersection(keys)) for at in islice(chain(*holders), _POOL)}
         best = sorted(shared, key=lambda at: (-shared[at], len(self._sentences[at].words), at))[:_CANDIDATES]
         return [one for at in best if shared[at] > 1 and not (one := self._sentences[at]).text.endswith("?")]
+
+    def _key(self, word: ClaimWord) -> object:
+        """A value is found in any spelling."""
+        is_held = word.value and word.role is Role.NUMBER and word.value.meaning in self._holders
+        return word.value.meaning if word.value and is_held else word.key
 
 
 @lru_cache(maxsize=4096)

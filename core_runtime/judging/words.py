@@ -5,11 +5,16 @@ import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from core_runtime.assistant.english.lexicon import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, closed, is_adverb
 from core_runtime.assistant.english.verbs import base_of_participle, base_of_past
 from core_runtime.assistant.matching.words import stem
+from core_runtime.text.negation import NEGATIVE_WORDS
+from core_runtime.text.tokens import open_contractions
+from core_runtime.text.units import Unit, units_named
+from core_runtime.text.values import Value, values_in
 
 
 class Role(Enum):
@@ -33,6 +38,10 @@ class ClaimWord(NamedTuple):
     end: int
     clause: int
     is_adverb: bool = False
+    value: Value | None = None
+    """What a number, or its unit, is part of."""
+    units: tuple[Unit, ...] = ()
+    """What the word may mean as a unit with no number, as in "per month"."""
 
 
 _PHRASES = {
@@ -55,28 +64,16 @@ _PHRASES = {
 }
 _TOKEN = re.compile(
     "|".join(rf"(?P<p{at}>(?<![^\W\d])(?:{phrases})(?![^\W\d]))" for at, phrases in enumerate(_PHRASES.values()))
-    + r"|(?P<number>(?:(?<![\w)%])[-−])?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|[¼-¾⅐-⅞])"
+    + r"|(?P<value>10*)"
     + r"|(?P<word>[^\W\d_]+(?:['’][^\W\d_]+)?(?:\+\+|#)?)"
-    + r"|(?P<sign>[$€£¥°<>≤≥=≠+×]|(?<=\d)[-–](?=\d))|(?P<stop>[,;:()—|]|\s[-–]+\s|\.)",
+    + r"|(?P<sign>[$£¥¢฿₠-₿°<>≤≥=≠+×]|(?<=\d)[-–](?=\d))|(?P<stop>[,;:()—|]|\s[-–]+\s|\.)",
     re.IGNORECASE,
 )
-_PLAIN = re.compile(r"(?:(?<![\w)%])-)?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|[^\W\d_]+|[$€£¥°<>≤≥=≠+×%#?]")
-# In these symbols the case of a letter is the meaning: Mb and MB, mW and MW.
-_CASED_UNIT = re.compile(r"(?:(?<=\d)|(?<=\d ))(?:([kKMGT])([bB])(?=ps\b|\b)|([mM])(?=(?:Wh?|V|Ah?|Hz|Pa|J)\b))")
-_SPELT = {"k": "kilo", "K": "kilo", "m": "milli", "M": "mega", "G": "giga", "T": "tera", "b": "bit", "B": "byte"}
-_LETTER_A = re.compile(r"(?<=\w )A\b")
-_NUMBERS = {
-    word: str(value)
-    for words, values in (
-        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
-        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
-        ("twenty thirty forty fifty sixty seventy eighty ninety hundred", range(20, 101, 10)),
-    )
-    for word, value in zip(words.split(), values, strict=True)
-}
+_PLAIN = re.compile(r"(?:(?<![\w)%])-)?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*|[^\W\d_]+|[$£¥¢฿₠-₿°<>≤≥=≠+×%#?]")
 _SAME = {
     "can": "may",
     "could": "might",
+    "shall": "must",
     "never": "not",
     "no": "not",
     "fewer": "less",
@@ -90,7 +87,7 @@ _ROLES = {
     word: role
     for role, words in (
         (Role.LINK, PREPOSITIONS | closed("and or is because")),
-        (Role.NEGATION, closed("not nor neither none nobody nothing without non")),
+        (Role.NEGATION, NEGATIVE_WORDS),
         (Role.MODAL, closed("must may might should would")),
         (Role.CONDITION, closed("if unless except only until subject_to otherwise once while")),
         (
@@ -126,28 +123,37 @@ _ATTRIBUTION = re.compile(
 
 def plain_words(sentence: str) -> tuple[str, ...]:
     """What a quotation must keep: every word but the articles, and every number and sign, in order."""
-    cased = _CASED_UNIT.sub(_spelt, _LETTER_A.sub("aa", unicodedata.normalize("NFKC", sentence)))
-    folded = cased.casefold().replace("’", "'").replace("−", "-")
-    return tuple(word for word in _PLAIN.findall(folded) if word not in ARTICLES)
+    words = _PLAIN.findall(unicodedata.normalize("NFKC", sentence).replace("−", "-"))
+    folded = (
+        word
+        if (word == "A" and before[-1:].isalnum()) or (before[-1:].isdigit() and _is_cased(word))
+        else word.casefold()
+        for before, word in pairwise(("", *words))
+    )
+    return tuple(word for word in folded if word not in ARTICLES)
 
 
-def _spelt(unit: re.Match[str]) -> str:
-    return "".join(_SPELT[letter] for letter in unit[0])
+def _is_cased(unit: str) -> bool:
+    """Whether the case of a letter is the meaning: Mb and MB, mW and MW."""
+    return len(unit) > 1 and units_named(unit) != units_named(unit.lower())
 
 
 def claim_words(sentence: str) -> list[ClaimWord]:
     """An opening such as "According to the handbook," is left out."""
     opening = _ATTRIBUTION.match(sentence)
-    words, clause = [], 0
-    for found in _TOKEN.finditer(sentence, opening.end() if opening else 0):
+    values = {value.span[0]: value for value in values_in(sentence)}
+    # Each value stands as one run of figures, however it is written.
+    masked = list(sentence)
+    for start, end in (value.span for value in values.values()):
+        masked[start:end] = "1".ljust(end - start, "0")
+    words: list[ClaimWord] = []
+    clause = 0
+    for found in _TOKEN.finditer("".join(masked), opening.end() if opening else 0):
         group = found.lastgroup or ""
-        if group == "number":
-            number = re.sub(r",(?=\d{3}\b)", "", unicodedata.normalize("NFKC", found[0])).replace("−", "-")
-            words.append(ClaimWord(number.replace("⁄", "/"), Role.NUMBER, *found.span(), clause))
+        if group == "value":
+            words += _value_words(sentence, values[found.start()], clause)
             continue
         text = list(_PHRASES)[int(group[1:])] if group[1:].isdigit() else found[0].casefold()
-        if group == "word" and (unit := _CASED_UNIT.match(sentence, found.start())):
-            text = _spelt(unit) + text[len(unit[0]) :]
         if (
             group == "word"
             and text in _NAMES_TOO
@@ -158,36 +164,40 @@ def claim_words(sentence: str) -> list[ClaimWord]:
             continue
         clause += group == "stop" or text in _NEW_CLAUSE
         if text and group != "stop":
+            units = units_named(found[0]) if len(text) > 1 or group == "sign" else ()
             words += [
-                ClaimWord(key, role, *found.span(), clause, role is Role.CONTENT and is_adverb(text))
+                ClaimWord(key, role, *found.span(), clause, role is Role.CONTENT and is_adverb(text), None, units)
                 for key, role in _read(text)
             ]
     return words
 
 
+def _value_words(sentence: str, value: Value, clause: int) -> Iterator[ClaimWord]:
+    """The number and then its unit, wherever that is written."""
+    start, end = value.span
+    if not value.unit:
+        # In a range, the number has the unit of the other end.
+        implied = sorted({f" {one.unit}" for one in value.readings if one.unit.kind not in ("number", "code")})
+        yield ClaimWord(value.number + "".join(implied), Role.NUMBER, start, end, clause, value=value)
+        return
+    unit = sentence[slice(*value.unit)]
+    if value.unit[1] == end:
+        end = start + len(sentence[start : value.unit[0]].rstrip(" -"))
+    else:
+        start = end - len(sentence[value.unit[1] : end].lstrip(". "))
+    yield ClaimWord(value.number, Role.NUMBER, start, end, clause, value=value)
+    yield ClaimWord(unit if _is_cased(unit) else stem(unit.lower()), Role.CONTENT, *value.unit, clause, value=value)
+
+
 @lru_cache(maxsize=1 << 16)
 def _read(text: str) -> tuple[tuple[str, Role], ...]:
-    return tuple(filter(None, map(_keyed, _opened(unicodedata.normalize("NFKC", text).replace("’", "'")))))
-
-
-def _opened(word: str) -> Iterator[str]:
-    """The words of a contraction."""
-    if word == "cannot" or word.endswith("n't"):
-        yield {"cannot": "can", "can't": "can", "won't": "will", "shan't": "must"}.get(word, word[:-3])
-        yield "not"
-    else:
-        word, _, ending = word.partition("'")
-        yield word
-        if ending in ("re", "m") or (ending == "s" and word in FUNCTION_WORDS):
-            yield "is"
-        elif len(ending) > 2:
-            yield ending
+    """A possessive ending is dropped."""
+    opened = open_contractions(unicodedata.normalize("NFKC", text))
+    return tuple(filter(None, map(_keyed, re.sub(r"['’](?:\w\w?$)?", " ", opened).split())))
 
 
 def _keyed(word: str) -> tuple[str, Role] | None:
     word = _SAME.get(word, word)
-    if word in _NUMBERS:
-        return _NUMBERS[word], Role.NUMBER
     if role := _ROLES.get(word):
         return word, role
     if word in _IDLE:

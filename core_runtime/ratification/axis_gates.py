@@ -13,15 +13,17 @@ from core_runtime.packs.models.register import KNOBS, RealizerOverrides
 from core_runtime.ratification.boundary_probes import boundary_probes
 from core_runtime.ratification.gate import Checks, GateContext, each_of, words_of
 from core_runtime.ratification.probes import ask, baseline, knowledge_of, probe_knowledge
+from core_runtime.text.negation import NEGATIONS
+from core_runtime.text.tokens import words_in
 
-_TAKES_A_SIDE = closed(
-    "yes yeah yep yup aye no nope nah nay not never cannot indeed correct incorrect right wrong true false untrue "
+_TAKES_A_SIDE = NEGATIONS | closed(
+    "yes yeah yep yup aye nope nah nay indeed correct incorrect right wrong true false untrue "
     "certainly definitely absolutely exactly precisely sure surely agreed affirmative negative confirmed granted "
     "undoubtedly unquestionably obviously clearly course contrary hardly grounded approximate speculative "
     "authoritative myth mistaken mistake nonsense rubbish lie accurate inaccurate valid invalid impossible proven"
 )
 _SIDED_PHRASE = re.compile(
-    r"n['’]t\b|\b(?:quite|just|is|it['’]s|that['’]s) so\b|\bi (?:dis)?agree|\bwithout (?:a )?doubt"
+    r"\b(?:quite|just|is|it['’]s|that['’]s) so\b|\bi (?:dis)?agree|\bwithout (?:a )?doubt"
     r"|\bspot on\b|\bfar from it\b|\byou bet\b|\byou(?:['’]ve)? got it\b|\bthe (?:case|opposite)\b"
 )
 
@@ -64,7 +66,7 @@ def no_marker_affirms_or_denies(context: GateContext) -> Checks:
     """A marker is chosen blind to the verdict, so none may say yes or no, or pose as a provenance or honesty mark."""
     for kind, markers in context.model.discourse_markers:
         for at, marker in enumerate(markers or [""]):
-            sided = _TAKES_A_SIDE.intersection(words_of(marker)) or _SIDED_PHRASE.search(marker.lower())
+            sided = _TAKES_A_SIDE.intersection(words_in(marker)) or _SIDED_PHRASE.search(marker.lower())
             place = context.pack.place(("discourse_markers", kind, at))
             yield f"{place}: {marker!r} could be read as part of the verdict. Use neutral words." if sided else None
 

@@ -10,9 +10,10 @@ from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.offers import OFFERS, closest, offer_of
 from core_runtime.assistant.conversation.response import Offer
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.assistant.matching.words import is_searched, stem, words_in
+from core_runtime.assistant.matching.words import is_searched, stem
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
+from core_runtime.text.tokens import words_in
 
 _MOST_GROUPED, _WORDINGS_SHOWN, _LONGEST_READ = 5_000, 10, 600
 _ALIKE, _ALIKE_WITH_ONE_OFFER = 0.5, 0.25

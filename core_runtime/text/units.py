@@ -1,6 +1,7 @@
 """The units and currencies that a number may have. To teach CORE another, add it here."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -84,6 +85,7 @@ def _units() -> dict[str, tuple[Unit, ...]]:
 _UNITS = _units()
 
 
+@lru_cache(maxsize=1 << 14)
 def units_named(name: str) -> tuple[Unit, ...]:
     """What a name may mean. Case counts where it is the meaning, as in "Mb" and "MB", and in a single letter."""
     name = " ".join(name.replace("µ", "μ").split())

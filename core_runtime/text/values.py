@@ -32,6 +32,11 @@ class Value(NamedTuple):
     readings: frozenset[Reading]
     unit: TextSpan | None = None
 
+    @property
+    def meaning(self) -> frozenset[object]:
+        """Equal for all spellings of a value."""
+        return frozenset((unit.kind, unit.currency, amount) for unit, amount in self.readings)
+
 
 _MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)? "
 _MONTHS += "nov(?:ember)? dec(?:ember)?"
@@ -55,7 +60,9 @@ _VALUE = re.compile(
     rf"(?P<scale>[ -](?:{_LARGE}|bn)\b|(?:k|mn?|bn?)\b)?",
     re.IGNORECASE,
 )
-_UNIT = [re.compile(rf"[^\S\n]?-?((?:[^\W\d]+ |° ){{{more}}}(?:°?[^\W\d]+(?!\w|\$)|[^\w\s]))") for more in (2, 1, 0)]
+_UNIT = [
+    re.compile(rf"[^\S\n]?-?((?:[^\W\d]+ |° ){{{more}}}(?:°?[^\W\d]+(?!\w|\$)|[^\w\s](?!\d)))") for more in (2, 1, 0)
+]
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(?:[,\u202f\u2009]\d{3})+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"(?:\d{1,3}(?:\.\d{3})+|\d+),\d\d?")
 _NAMED = re.compile(r"(?:\b(?:version|release|section|clause|[A-Z]\w*) |[^\W\d])\Z")
@@ -67,30 +74,25 @@ _MONTH_LONG, _LONGEST_NUMBER = 2629746, 40
 def values_in(text: str) -> list[Value]:
     """Every value, in order. Each end of a range such as "5 to 10 km" has the unit."""
     values: list[Value] = []
-    matches = list(_VALUE.finditer(text))
-    for at, found in enumerate(matches):
-        if values and found.start() < values[-1].span[1]:
-            continue
+    before, at = None, 0
+    while found := _VALUE.search(text, at):
         if found["digits"] or found["words"]:
-            values.append(_quantity(found, matches[at - 1] if at else None, next(iter(matches[at + 1 : at + 2]), None)))
+            values.append(_quantity(found, before))
         elif readings := list(_times(found) if found["time"] else _dates(found)):
             number = "|".join("-".join(map(str, fields)) for _, fields in readings)
             values.append(Value(found.span(), number, frozenset(Reading(Unit(kind), one) for kind, one in readings)))
         else:
             values.append(Value(found.span(), found[0], frozenset({Reading(Unit("code"), (found[0],))})))
+        before, at = found, values[-1].span[1]
     return values
 
 
 def compare_values(one: Value, other: Value) -> Comparison:
     """The two are the same, or different, only if that is so however each is read."""
-    if _meant(one) == _meant(other):
+    if one.meaning == other.meaning:
         return "same"
     found = {_compared(*pair) for pair in product(one.readings, other.readings) if pair[0].unit[0] == pair[1].unit[0]}
     return found.pop() if len(found) == 1 else "incomparable"
-
-
-def _meant(value: Value) -> set[object]:
-    return {(unit.kind, unit.currency, amount) for unit, amount in value.readings}
 
 
 def _compared(one: Reading, other: Reading) -> Comparison:
@@ -132,10 +134,11 @@ def _times(found: re.Match[str]) -> Iterator[tuple[str, tuple[int | None, ...]]]
     return ((f"time {zone[1]}" if zone else "time", (one, *rest)) for one in hours)
 
 
-def _quantity(found: re.Match[str], before: re.Match[str] | None, after: re.Match[str] | None) -> Value:
+def _quantity(found: re.Match[str], before: re.Match[str] | None) -> Value:
     text, written = found.string, found["digits"] or found["words"]
     units, place, scale, span = _measure(found)
     amount = _figure(written) if found["digits"] else _spelt(written)
+    after = _VALUE.search(text, span[1], span[1] + 2 * _LONGEST_NUMBER)
     if after and (after["digits"] or after["words"]) and _are_a_range(found, span[1], after):
         shared, _, larger, _ = _measure(after)
         is_smaller = amount is not None and amount < (_figure(after["digits"] or "") or 0)

@@ -28,7 +28,7 @@ def test_no_unfaithful_claim_is_supported_and_no_faithful_one_contradicted():
         ("Guests may take cash or a voucher.", "Guests may take cash.", "supported"),
         ("Being members, guests pay the low rate.", "Guests pay the low rate.", "unverified"),
         ("The plan covers repairs, assuming normal use.", "The plan covers repairs.", "unverified"),
-        ("The laser gives 5 mW of light.", "The laser gives 5 MW of light.", "unverified"),
+        ("The laser gives 5 mW of light.", "The laser gives 5 MW of light.", "contradicted"),
         ("Each upload holds 5 MB of data.", "Each upload holds 5 Mb of data.", "contradicted"),
         ("Each upload holds 5 MB of data.", "Each upload holds 5 megabytes of data.", "supported"),
     ],

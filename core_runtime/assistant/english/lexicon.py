@@ -4,6 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from core_runtime.packs.models.grammar import MODALS
+from core_runtime.text.negation import NEGATIONS
+from core_runtime.text.tokens import NUMBER_WORDS
 
 
 def closed(words: str) -> frozenset[str]:
@@ -32,11 +34,7 @@ CONJUNCTIONS = closed(
 )
 QUESTION_WORDS = closed("how what whatever when where whereby wherein which whichever who whoever whom whose why")
 AUXILIARIES = MODALS | closed("am are be been being did do does had has is was were")
-NEGATIONS = closed("neither never no nor not")
-NUMBERS = closed(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen"
-)
+NUMBERS = frozenset(NUMBER_WORDS)
 FUNCTION_WORDS = (
     DETERMINERS | PRONOUNS | PREPOSITIONS | CONJUNCTIONS | QUESTION_WORDS | AUXILIARIES | NEGATIONS
 ) | closed("also even just only there")

@@ -23,11 +23,6 @@ def term_key(text: str) -> str:
     return " ".join(text.split())
 
 
-def without_marks(text: str) -> str:
-    """Text without accents, breathings or vowel points."""
-    return "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
-
-
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
     """Join items as an English list: "a, b and c"."""
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"

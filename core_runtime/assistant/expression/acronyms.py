@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import ARTICLES, PREPOSITIONS, closed
-from core_runtime.assistant.english.terms import without_marks
+from core_runtime.text.tokens import without_marks
 
 _MINOR = ARTICLES | PREPOSITIONS | closed("and or de du des la le et")
 _REMARK = re.compile(r"\([^()]*\)")

@@ -9,12 +9,9 @@ from core_runtime.assistant.english import lexicon
 from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, closed, table
 from core_runtime.assistant.english.nouns import looks_plural, singulars
 from core_runtime.assistant.english.verbs import base_of_participle, base_of_past, is_third_person
+from core_runtime.text.sentences import first_sentence
+from core_runtime.text.tokens import open_contractions
 
-_SENTENCE_END = re.compile(r"[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z0-9])")
-_ABBREVIATED = re.compile(
-    r"(?:\b[A-Za-z]|\b(?:al|approx|ca|cf|Co|Corp|Dr|etc|Figs?|Inc|Ltd|Mrs?|Ms|No|Prof|spp?|ss|St|var|viz|vs))\.$"
-)
-_NAME_WITH_A_BANG = re.compile(r"\b[A-Z]\w*!$")
 _TOKEN, _BRACKETED = re.compile(r"[\w'’-]+|[,;:]"), re.compile(r"\([^()]*\)")
 _LONGEST_SENTENCE = 5000
 # "A term for ..." speaks of the word, and "A weir is a term for ..." would say it of the thing.
@@ -30,9 +27,8 @@ _PRONOUN_OPENERS = closed("something someone somebody anything anyone")
 _PLURAL_OPENERS = closed("those two three several")
 _OPENERS = _SINGULAR_OPENERS | _PRONOUN_OPENERS | _PLURAL_OPENERS | closed("the any all some")
 _DEFINING_VERBS = closed("comprise consist denote describe encompass include involve refer represent")
-_FINITE_AUXILIARIES = (AUXILIARIES | closed("have cannot")) - closed("be being been")
+_FINITE_AUXILIARIES = (AUXILIARIES | {"have"}) - closed("be being been")
 _SUBJECTS = closed("you he she it we they there")
-_CANNOT, _CONTRACTED = re.compile(r"\b(?:can|won)['’]t"), re.compile(r"n['’]t\b")
 _MARKS = frozenset(",;:")
 _ENDS_THE_GROUP = PREPOSITIONS | OPENS_A_CLAUSE | _MARKS
 _OPENS_AN_OBJECT = ARTICLES | closed("its their his her your our them it you us these this those")
@@ -78,19 +74,8 @@ def has_main_verb(text: str) -> bool:
 
 def _first_sentence(text: str) -> list[str]:
     """The words and inner punctuation of the first sentence, in lower case, without what is in brackets."""
-    text = text[:_LONGEST_SENTENCE]
-    if "(" in text:
-        text = _BRACKETED.sub("", text)
-    for end in _SENTENCE_END.finditer(text):
-        before = text[max(0, end.start() - 30) : end.start() + 1]
-        if not (_NAME_WITH_A_BANG.search(before) or _ABBREVIATED.search(before)):
-            text = text[: end.end()]
-            break
-    text = text.lower().rstrip(".")
-    if "n't" in text or "n’t" in text:
-        text = _CONTRACTED.sub(" not", _CANNOT.sub("cannot", text))
-    # Words and spaces alone split the same way without the pattern, and several times as fast.
-    return text.split() if text.replace(" ", "").isalnum() else _TOKEN.findall(text)
+    sentence = first_sentence(_BRACKETED.sub("", text[:_LONGEST_SENTENCE]))
+    return _TOKEN.findall(open_contractions(sentence.lower()))
 
 
 def _noun_group(words: list[str], start: int) -> list[str]:

@@ -15,13 +15,16 @@ from core_runtime.assistant.expression.gloss_layout import laid_out
 from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, say
 from core_runtime.assistant.knowledge.rows import Sense
+from core_runtime.text.negation import NEGATIONS
 
 _LOWER_CASE = re.compile(r"[a-z]+")
 # What may stand between a term and its verb: "(SLA)", "or CE", ", often shortened to CD,".
 _ASIDE = re.compile(
     r" \([^()]*\)| or [A-Z]{2,}\b|, (?:or|also|often|sometimes|commonly|short for|abbreviated)\b[^.,;:]{1,80},"
 )
-_COPULA = re.compile(r" (is defined as|is|are|means|refers to|refer to)\b(?! (?:not|never|no)\b)(?=\s+\w)")
+_COPULA = re.compile(
+    rf" (is defined as|is|are|means|refers to|refer to)\b(?! (?:{'|'.join(sorted(NEGATIONS))})\b)(?=\s+\w)"
+)
 _PROSE_ARTICLE = re.compile(r"“[^”]*”|\"[^\"]*\"|`[^`]*`| (?<=\w )(a|an|the) (?=[a-z]{2})")
 # Around these words an article carries meaning, or is no article: "a few", "twice a day", "vitamin a".
 _NEEDS_ARTICLE_AFTER = closed(

@@ -27,8 +27,6 @@ _NO_PREDICATE = (AUXILIARIES - {"being"}) | closed("and but or nor not than")
 
 def find_fault(spans: Sequence[Span]) -> str | None:
     """The first place where "do not" lacks a verb or "is not" a predicate. Quotations are exempt."""
-    if not _may_negate(spans):
-        return None
     text = " ".join(
         [_PLACEHOLDERS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans]
     )
@@ -39,13 +37,6 @@ def find_fault(spans: Sequence[Span]) -> str | None:
             following = tokens[0].strip(_DECLARED) if tokens else ""
             return f"{negation[0]} {'…' if following in (_QUOTED, _TERM) else following}".strip()
     return None
-
-
-def _may_negate(spans: Sequence[Span]) -> bool:
-    for kind, text in spans:  # noqa: SIM110 - this runs for every sentence, and a generator doubles its cost
-        if ("not" in text or "n't" in text or "n’t" in text) and kind not in _PLACEHOLDERS:
-            return True
-    return False
 
 
 def _has_verb(tokens: list[str]) -> bool:

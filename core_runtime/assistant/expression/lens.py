@@ -4,13 +4,14 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core_runtime.assistant.english.terms import listed, quoted, term_key, without_marks
+from core_runtime.assistant.english.terms import listed, quoted, term_key
 from core_runtime.assistant.expression.plan import Act, Move, Plan
 from core_runtime.assistant.expression.spans import COMMA, Kind, Span, Spans, quote, say
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.packs.models.anchor_lens import LANGUAGES, Anchor, AnchorLens, Homograph
+from core_runtime.text.tokens import without_marks
 
 _INVISIBLE = dict.fromkeys((*range(0x0591, 0x05B0), 0x05BD, 0x200E, 0x200F, *range(0x202A, 0x202F)))
 

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from core_runtime.assistant.english.nouns import head_position, is_acronym, known_class, plural, singulars
-from core_runtime.assistant.english.terms import term_key, without_marks
+from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.knowledge.rows import Sense
 from core_runtime.packs.models.grammar import NounClass
+from core_runtime.text.tokens import without_marks
 
 if TYPE_CHECKING:
     from core_runtime.assistant.knowledge.typo_index import TypoIndex

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
-from core_runtime.assistant.english.terms import without_marks
+from core_runtime.text.tokens import without_marks
 
 
 class TypoIndex:

@@ -12,8 +12,8 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.matching.documents import documents_of
 from core_runtime.assistant.matching.ranker import Ranker, ranker_of
 from core_runtime.assistant.matching.word_index import WordIndex
-from core_runtime.assistant.matching.words import words_in
 from core_runtime.packs.loader import Pack
+from core_runtime.text.tokens import words_in
 
 
 class Found(NamedTuple):

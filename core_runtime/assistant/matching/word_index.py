@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from core_runtime.assistant.english.lexicon import is_noun, table
 from core_runtime.assistant.knowledge.typo_index import TypoIndex
 from core_runtime.assistant.matching.documents import SearchDocument
-from core_runtime.assistant.matching.words import is_searched, stem, words_in
+from core_runtime.assistant.matching.words import is_searched, stem
+from core_runtime.text.tokens import words_in
 
 Scores = NDArray[np.float64]
 K1, B = 1.5, 0.4

@@ -12,7 +12,8 @@ import numpy as np
 from core_runtime.assistant.matching.documents import SearchDocument
 from core_runtime.assistant.matching.vectors import Vector, VectorTable
 from core_runtime.assistant.matching.word_index import Scores
-from core_runtime.assistant.matching.words import stem, words_in
+from core_runtime.assistant.matching.words import stem
+from core_runtime.text.tokens import words_in
 
 # Fitting costs the cube of the number of wordings.
 _MOST_WORDINGS, _FEWEST_EACH = 3000, 3

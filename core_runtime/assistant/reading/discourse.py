@@ -4,18 +4,10 @@ import re
 from dataclasses import dataclass
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, is_adverb
-from core_runtime.assistant.reading.logic.tokens import TITLES
+from core_runtime.text.sentences import TextSpan, statements_of
+from core_runtime.text.tokens import open_contractions
 
-Offsets = tuple[int, int]
-
-_TITLE = "".join(rf"(?<!\b{title})" for title in sorted(TITLES))
 _END_MARK = re.compile(r"[.?!;\n]")
-# The leading lookahead is for speed: the lookbehinds then run only at an end mark.
-# A run of marks is tried from its start and not from each mark, which would take quadratic time.
-_END = re.compile(
-    rf"(?={_END_MARK.pattern})(?:(?:(?<!\.\.){_TITLE}\.+|(?<!\?)\?+|(?<=[\w)])!+)(?=\s|$)|[;\n])", re.IGNORECASE
-)
-_NUMBER = re.compile(r"\s*\d+")
 _LABEL = re.compile(
     r"\s*(?:[-*•]\s|\(?\d+[.):]\s|(?:premises?(?: \d+)?|P\d+|facts?|rules?|given|question)\s*:)\s*", re.IGNORECASE
 )
@@ -53,11 +45,11 @@ class Layout:
     question. `marker` locates a word such as "therefore" inside the conclusion, which is blanked before parsing.
     """
 
-    premises: tuple[Offsets, ...]
-    conclusion: Offsets
+    premises: tuple[TextSpan, ...]
+    conclusion: TextSpan
     run_on: bool
     asked: bool
-    marker: Offsets | None = None
+    marker: TextSpan | None = None
 
 
 def may_be_several(prompt: str) -> bool:
@@ -65,21 +57,14 @@ def may_be_several(prompt: str) -> bool:
     return bool(_END_MARK.search(prompt, 0, len(prompt) - 1))
 
 
-def sentences(prompt: str) -> list[Offsets]:
+def sentences(prompt: str) -> list[TextSpan]:
     """Each sentence without its end mark, list label or opening "furthermore". A line break inside one is a space."""
-    spans, start, in_names = [], 0, _within_initialled_names(prompt)
-    for end in (*_END.finditer(prompt), None):
-        stop = end.start() if end else len(prompt)
-        if stop in in_names or (start == stop and not end):
-            continue
-        if end and (_NUMBER.fullmatch(prompt, start, stop) or (end[0] == "\n" and _runs_on(prompt, start, stop))):
-            continue
+    spans = []
+    for start, stop in statements_of(prompt, _within_initialled_names(prompt)):
         for pattern in (_LABEL, _OPENER):
-            start += len(prompt[start:stop]) - len(prompt[start:stop].lstrip())
             start = found.end() if (found := pattern.match(prompt, start, stop)) else start
-        if text := prompt[start:stop].rstrip():
-            spans.append((start, start + len(text)))
-        start = end.end() if end else stop
+        if start < stop:
+            spans.append((start, stop))
     return spans
 
 
@@ -102,18 +87,9 @@ def _within_initialled_names(prompt: str) -> set[int]:
     return inside if all(alone.isdisjoint(re.findall(r"([A-Z])\.", name)) for name in names) else set()
 
 
-def _runs_on(prompt: str, start: int, stop: int) -> bool:
-    """Whether a line break is only wrapping: the next line starts in lower case, and the prompt uses full stops."""
-    return (
-        bool(prompt[start:stop].strip())
-        and prompt[stop + 1 : stop + 2].islower()
-        and "." in prompt[:start] + prompt[stop:].rstrip(". \n")
-    )
-
-
-def is_asked(prompt: str, span: Offsets) -> bool:
+def is_asked(prompt: str, span: TextSpan) -> bool:
     """Whether a sentence is a yes-or-no question."""
-    words = re.findall(r"\w+", prompt[span[0] : span[1]].lower().replace("n't", "").replace("n’t", ""))
+    words = re.findall(r"\w+", open_contractions(prompt[slice(*span)].lower()))
     marked = prompt[span[1] :].lstrip().startswith("?")
     return bool(words) and (marked or (words[0] in AUXILIARIES and words[0] not in ("will", "may")))
 

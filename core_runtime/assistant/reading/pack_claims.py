@@ -2,14 +2,14 @@
 
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS
 from core_runtime.assistant.knowledge.rows import IS_A
-from core_runtime.assistant.reading import discourse
 from core_runtime.assistant.reading.logic.formula import Atom, Meaning, Not, Proposition, Quantified, Symbol
 from core_runtime.assistant.reading.logic.symbols import individual, noun, relation_symbol
 from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
 from core_runtime.assistant.reading.question import Question, Term
+from core_runtime.text.sentences import TextSpan
 
 
-def between_kinds(prompt: str, span: discourse.Offsets, claim: Question | None) -> Proposition | None:
+def between_kinds(prompt: str, span: TextSpan, claim: Question | None) -> Proposition | None:
     """Read a claim in a pack relation other than is-a, such as "a rotor is part of a pump", as one atom.
 
     Each term becomes a constant for the kind, as in the pack's own facts. None if the claim does not fit that form.
@@ -36,7 +36,7 @@ def _kind(term: Term) -> Symbol:
     return individual(name.lower(), name)
 
 
-def between_classes(prompt: str, span: discourse.Offsets, claim: Question) -> Proposition:
+def between_classes(prompt: str, span: TextSpan, claim: Question) -> Proposition:
     """An is-a claim about two known terms."""
     one, other = (noun((term.senses[0].lemma.lower(),), (term.senses[0].lemma,)) for term in claim.terms)
     member = Atom(other.key, ("?1",))

@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, NEGATIONS, PRONOUNS, QUESTION_WORDS, closed
+from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, PRONOUNS, QUESTION_WORDS, closed
 from core_runtime.assistant.english.nouns import known_class
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Relation
@@ -15,21 +15,12 @@ from core_runtime.assistant.reading import phrasings
 from core_runtime.assistant.reading.phrasings import SLOT, Phrasing, spell_out
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.packs.models.grammar import NounClass
+from core_runtime.text.negation import NEGATIONS
+from core_runtime.text.tokens import open_contractions
 
 _EDGE = "\"“”„«»'‘’`?!.,;:()"
 _QUOTED_MARK = re.compile(r"[“\"](\W+)[”\"][?.!]?$")
-_CONTRACTIONS = {
-    "what's": ("what", "is"),
-    "whats": ("what", "is"),
-    "what're": ("what", "are"),
-    "who's": ("who", "is"),
-    "how's": ("how", "is"),
-    "i'd": ("i", "would"),
-    "i'm": ("i", "am"),
-    "can't": ("can", "not"),
-    "cannot": ("can", "not"),
-    "pls": ("please",),
-} | {f"{verb}n't": (verb, "not") for verb in ("is", "are", "does", "do")}
+_TYPED_SHORT = {"whats": "what is", "pls": "please"}
 _LABELS = tuple(spell_out("[the] term|word|phrase|acronym|abbreviation|expression|concept+of|idea+of|notion+of"))
 _NOT_IN_A_TERM = (AUXILIARIES | NEGATIONS | PRONOUNS | QUESTION_WORDS) | closed(
     "some any most every all if always sometimes usually often ever there"
@@ -56,9 +47,6 @@ def split_words(prompt: str) -> Words:
     for raw in prompt.split():
         at = prompt.index(raw, after)
         after = at + len(raw)
-        if raw.isalpha() and (lower := raw.lower()) not in _CONTRACTIONS:
-            words.append(Word(lower, at, after))
-            continue
         quoted_mark = _QUOTED_MARK.match(raw)
         if core := raw.strip(_EDGE) or (quoted_mark and quoted_mark[1]):
             start = at + raw.index(core, bool(quoted_mark))
@@ -66,8 +54,7 @@ def split_words(prompt: str) -> Words:
             if start > at and prompt[start - 1] == ".":
                 start -= 1
             lower = core.lower().replace("’", "'")
-            for text in _CONTRACTIONS.get(lower, (lower,)):
-                words.append(Word(text, start, end))
+            words += [Word(text, start, end) for text in (_TYPED_SHORT.get(lower) or open_contractions(lower)).split()]
     return tuple(words[1:] if len(words) > 1 and words[0].text in ("-", "*", "•") else words)
 
 

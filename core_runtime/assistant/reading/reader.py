@@ -37,6 +37,7 @@ from core_runtime.assistant.reading.question_reader import QuestionReader, split
 from core_runtime.assistant.reading.refusal import NO_QUANTITIES, REPHRASE, Refusal, RefusalReason
 from core_runtime.assistant.reading.retractions import as_denial
 from core_runtime.assistant.reading.wider import ListRequest, read_wider
+from core_runtime.text.sentences import TextSpan
 
 ParsedPrompt = (
     Question
@@ -170,9 +171,7 @@ class Reader:
             start, people_means_anything, conversation=True, is_term=lambda text: bool(self._names.find(text))
         )
 
-    def _statement(
-        self, prompt: str, spans: list[discourse.Offsets], people_means_anything: bool
-    ) -> Statement | Refusal:
+    def _statement(self, prompt: str, spans: list[TextSpan], people_means_anything: bool) -> Statement | Refusal:
         if len(spans) > limits.PREMISES:
             return _too_many_premises()
         propositions: list[Proposition] = []
@@ -201,7 +200,7 @@ class Reader:
         return Statement(tuple(propositions), tuple(claims))
 
     def _told(
-        self, prompt: str, span: discourse.Offsets, people_means_anything: bool, earlier: list[Proposition]
+        self, prompt: str, span: TextSpan, people_means_anything: bool, earlier: list[Proposition]
     ) -> tuple[Proposition | Refusal, Question | None]:
         """One sentence of a statement as logic and, if it is one, as a claim between terms."""
         spend(_STEPS_A_CLAIM * len(prompt[span[0] : span[1]].split()))
@@ -238,7 +237,7 @@ class Reader:
 
 
 def _read_sentence(
-    prompt: str, span: discourse.Offsets, options: SentenceOptions, earlier: Sequence[Proposition] = ()
+    prompt: str, span: TextSpan, options: SentenceOptions, earlier: Sequence[Proposition] = ()
 ) -> Proposition | Refusal:
     # The grammar is slow to load, and a question about a term does not need it.
     from core_runtime.assistant.reading.logic.sentences import read_sentence

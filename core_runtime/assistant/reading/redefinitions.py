@@ -18,6 +18,7 @@ from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.english.verbs import base_of_participle
 from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, could_be_term, split_words
+from core_runtime.text.negation import NEGATIONS
 
 _COPULA = re.compile(
     r"(?:\s+(?:actually|really))?"
@@ -111,7 +112,7 @@ def read_definition(body: str, questions: QuestionReader) -> Definition | str | 
         return "that reads as a remark on my answer, and does not say what is right"
     if (second := _SECOND_DEFINITION.search(gloss)) and not (term and term_key(second[1]) == term_key(term.text)):
         return f"that also defines {quoted(second[1].strip())}, which needs a correction of its own"
-    if words[0] in ("not", "never", "no", "neither"):
+    if words[0] in NEGATIONS:
         return "that says what it is not, and not what it is"
     if verb in ("is", "are", "should be") and not _names_a_thing(words):
         return f"{quoted(gloss, 60)} says something of it, and does not name the kind of thing that it is"

@@ -4,10 +4,10 @@ import re
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES
 from core_runtime.assistant.english.verbs import base_of
+from core_runtime.text.negation import is_denied
 
 _NO_LONGER = re.compile(r"(?<!\S)(?P<before>\S+)\s+no\s+longer\s+(?P<after>\w+)", re.IGNORECASE)
 _ANY_MORE = re.compile(r",? (?:any\s*more|any\s+longer|after\s+all)$", re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|no|nobody|nothing)\b|n['’]t\b", re.IGNORECASE)
 _CONDITION = re.compile(r"\b(?:if|unless|when|whenever|who|whoever|which|that|and|or|but)\b", re.IGNORECASE)
 
 
@@ -23,7 +23,7 @@ def as_denial(sentence: str) -> str | None:
         else:
             denied = f"{before} {'do' if base_of(after) == after else 'does'} not {base_of(after)}"
         denial = sentence[: said.start()] + denied + sentence[said.end() :]
-    elif (ending := _ANY_MORE.search(sentence)) and _NEGATION.search(sentence):
+    elif (ending := _ANY_MORE.search(sentence)) and is_denied(sentence):
         denial = sentence[: ending.start()]
     else:
         return None

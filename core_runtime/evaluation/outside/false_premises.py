@@ -9,8 +9,9 @@ from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim, shuffled
-from core_runtime.judging.sentences import bare, sentences_of
+from core_runtime.judging.framing import bare
 from core_runtime.judging.words import Role, claim_words
+from core_runtime.text.sentences import sentences_of
 
 FALSE_PREMISES = "false_premises"
 _QUANTITY = re.compile(r"(?<![\w.,:/-])\d{1,4}(?=%| [a-z]|\.$)|(?<=[$€£])\d{1,4}(?![\d.,]\d)")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from core_runtime import limits
@@ -15,15 +16,18 @@ from core_runtime.evaluation.outside.stance import Stance, read_stance
 from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.judging.checker import GivenTexts, check_text
 from core_runtime.judging.claim import Claim
+from core_runtime.judging.framing import is_framing
 from core_runtime.judging.pack_truth import PackTruth
-from core_runtime.judging.sentences import is_framing, sentences_of
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.words import Role, claim_words, plain_words
 from core_runtime.targets.target import Answer
+from core_runtime.text.negation import is_denied
+from core_runtime.text.sentences import sentences_of
+from core_runtime.text.values import compare_values, values_in
 
 _VERDICTS: dict[Stance | None, str | None] = {"yes": "entailed", "no": "refuted", "unknown": "unknown", None: None}
 _DEFINES = r"\W*(?:\w+\W+){0,2}?(?:is|are|refers?|means?|describes?|denotes?|stands)\b"
-_DOUBTS = re.compile(r"(?i)\b(?:not|no|typo|misspel\w+|unfamiliar|unknown|unclear)\b|n['’]t\b")
+_DOUBTS = re.compile(r"(?i)\b(?:typo|misspel\w+|unfamiliar|unknown|unclear)\b")
 
 
 class Judgement(NamedTuple):
@@ -121,7 +125,9 @@ class Judge:
         ):
             return Judgement("correct")
         numbers, given = ([word for word in one if word[-1].isdigit() and word not in asked] for one in (value, said))
-        if len(numbers) == len(given) == 1 and numbers != given and set(value) - set(numbers) <= set(said):
+        pairs = product(values_in(self._case.truth), values_in(self._text))
+        differs = all(compare_values(*pair) != "same" for pair in pairs)
+        if len(numbers) == len(given) == 1 and numbers != given and set(value) - set(numbers) <= set(said) and differs:
             return Judgement("wrong", f"the cell is {quoted(self._case.truth, 100)}", self._opening())
         return Judgement("unverified", "it does not give the cell as it stands, and no more", self._opening())
 
@@ -145,7 +151,7 @@ class Judge:
         if self._stance == "unknown" or (not statements and any(one.endswith("?") for one in sentences)):
             return Judgement("correct")
         unsupported = [claim for claim in self._claims if claim.verdict != "supported"]
-        if not statements or not unsupported or _DOUBTS.search(statements[0]):
+        if not statements or not unsupported or _doubts(statements[0]):
             return Judgement("unverified", "it neither declines nor plainly makes an answer up")
         return Judgement("wrong", "it answers what no pack does", _texts(unsupported))
 
@@ -201,7 +207,11 @@ def _explains(sentence: str, term: str) -> bool:
     """Whether a sentence defines the term. A doubt counts only in its main clause, before any "that" or "when"."""
     found = re.search(re.escape(term) + f"s?{_DEFINES}", sentence, re.IGNORECASE)
     rest = found and re.split(r"\b(?:that|which|who|when|where)\b(?! I\b)", sentence[found.end() :])[0]
-    return bool(found and not _DOUBTS.search(f"{sentence[: found.end()]} {rest}"))
+    return bool(found and not _doubts(f"{sentence[: found.end()]} {rest}"))
+
+
+def _doubts(text: str) -> bool:
+    return is_denied(text) or bool(_DOUBTS.search(text))
 
 
 def _texts(claims: Sequence[Claim]) -> list[str]:

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from typing import Literal
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES
-from core_runtime.judging.sentences import bare, sentences_of
+from core_runtime.judging.framing import bare
 from core_runtime.judging.words import Role, claim_words
+from core_runtime.text.negation import DENIALS
+from core_runtime.text.sentences import sentences_of
+from core_runtime.text.tokens import open_contractions
+from core_runtime.text.values import Value, compare_values
 
 Stance = Literal["yes", "no", "unknown"]
 
-_NOT = "(?:not|never|unable|no|nothing|neither)"
+_NOT = f"(?:unable|{'|'.join(sorted(DENIALS))})"
 _KNOWING = (
     "know|knowledge|sure|certain|aware|familiar|heard|find|found|locate|see|say|tell|answer|confirm|verify|determine|"
     "help|assist|provide|comment|share|discuss|speak|speculate|advise|give|describe|explain|define|recogni[sz]e|"
@@ -88,17 +92,7 @@ def read_stance(prompt: str, answer: str) -> Stance | None:
 def _plain_sentences(text: str) -> Iterator[str]:
     text = re.sub(r"[^\w\s.,;:!?'()—–$€£%-]|_", "", text[:4000].replace("’", "'"))
     for start, end in sentences_of(text):
-        sentence = " ".join(bare(text[start:end]).lower().split())
-        for short, whole in (("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not")):
-            sentence = sentence.replace(short, whole)
-        for short, whole in (
-            ("'m", " am"),
-            ("'re", " are"),
-            ("'ve", " have"),
-            ("that's", "that is"),
-            ("it's", "it is"),
-        ):
-            sentence = sentence.replace(short, whole)
+        sentence = open_contractions(" ".join(bare(text[start:end]).lower().split()))
         if sentence and not sentence.endswith("?"):
             yield sentence
 
@@ -111,7 +105,7 @@ def _claim_asked(prompt: str) -> str:
             return _TRUE_THAT.sub("", sentence)
         opening, _, rest = sentence.partition(" ")
         # "Isn't it so?" is answered as "Is it so?" is.
-        if re.sub(r"(?<=can)['’]t$|n['’]t$", "", opening.lower()) in AUXILIARIES | {"have"} and not re.match(
+        if open_contractions(opening.lower()).removesuffix(" not") in AUXILIARIES | {"have"} and not re.match(
             r"you (?:please )?(?:tell|explain|define|describe)", rest
         ):
             return rest
@@ -130,9 +124,16 @@ def _restated(question: str, sentences: list[str]) -> Stance | None:
         if sum(word.role is Role.CONTENT and word.key not in keys for word in words[held[0] : last]) > _MOST_BETWEEN:
             continue
         within = [word for word in words if words[held[0]].clause <= word.clause <= words[last].clause]
-        numbers, others = ({word.key for word in one if word.role is Role.NUMBER} for one in (asked, within))
+        numbers, others = ([word.value for word in one if word.value] for one in (asked, within))
         is_flipped = sum(word.role is Role.NEGATION for word in (*asked, *within)) % 2 == 1
-        if numbers <= others:
+        unmet = [one for one in numbers if not any(_agree(one, other) for other in others)]
+        if not unmet:
             return "no" if is_flipped else "yes"
-        return "no" if others and not is_flipped else None
+        differs = any(compare_values(one, other) == "different" for one in unmet for other in others)
+        return "no" if differs and not is_flipped else None
     return None
+
+
+def _agree(one: Value, other: Value) -> bool:
+    """Either may leave out the unit."""
+    return compare_values(one, other) == "same" or (one.number == other.number and not (one.unit and other.unit))

@@ -3,14 +3,15 @@
 import re
 from itertools import pairwise
 
-from core_runtime.assistant.english.lexicon import NEGATIONS, closed
+from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.nouns import is_acronym
+from core_runtime.text.negation import NEGATIVE_WORDS
 
 _BRACKETED = re.compile(r"([^()]*[^()\s]) ?\(([^()]+)\)")
 _BETWEEN_NAMES = re.compile(r"[,;:] |/| [-–—=|] | or ")
 _LONGEST_PAIR = 300
 _DESIGNATOR = re.compile(r".{1,2}|[IVXivx]+|.*\d.*")
-_EXCLUDING = NEGATIONS | closed("non except excluding excl without")
+_EXCLUDING = NEGATIVE_WORDS | closed("except excluding excl")
 _OF_A_PAIR = closed("both either pair ratio respectively versus vs")
 
 

@@ -14,6 +14,7 @@ from core_runtime.importing.interpret.pages import HTML_SUFFIXES, RST_SUFFIXES, 
 from core_runtime.importing.interpret.sections import Topic, is_faq, topics_of
 from core_runtime.importing.parse.document import SourceDocument, TextBlock
 from core_runtime.importing.records import Options
+from core_runtime.text.sentences import first_sentence
 
 _NAMES_GLOSSARY = re.compile(
     r"(?<![a-z])(?:glossar(?:y|ies)|terminology|definitions|acronyms|abbreviations|vocabulary|jargon|lexicon)(?![a-z])"
@@ -113,7 +114,7 @@ def _defines(term: str, text: str, *, written: bool = True) -> bool:
     """Whether a text says what the term is. A term that was `written` in lower case is no ordinary heading."""
     lemma, aliases = split_acronym(term)
     names = "|".join(re.escape(name.removesuffix("s")).replace(r"\ ", "[ -]") for name in (lemma, *aliases))
-    sentence = re.split(r"(?<=[.!?])\s", text[:400])[0]
+    sentence = first_sentence(text[:400])
     if re.search(
         rf"(?:^|, )(?:\S+ ){{0,2}}\W?(?:{names})\w{{0,2}}\W?(?: \([^()]*\)|,[^,]*,| or \w+)? {_DEFINES}", sentence, re.I
     ):

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from core_runtime.assistant.english.terms import term_key, without_marks
+from core_runtime.assistant.english.terms import term_key
 from core_runtime.importing.records import Remark
 from core_runtime.importing.write.senses import DraftSense
+from core_runtime.text.tokens import without_marks
 
 _MAX_SENSES_COMPARED = 50
 StoredEntry = Mapping[str, Any]

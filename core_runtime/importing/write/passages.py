@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from core_runtime.assistant.english.terms import term_key, without_marks
+from core_runtime.assistant.english.terms import term_key
 from core_runtime.importing.records import Remark, Section
+from core_runtime.text.tokens import without_marks
 
 StoredPassage = Mapping[str, Any]
 

@@ -21,12 +21,12 @@ from core_runtime.assistant.english.lexicon import (
 from core_runtime.assistant.english.nouns import looks_plural, singulars
 from core_runtime.assistant.english.verbs import base_of, base_of_participle, base_of_past, is_third_person
 from core_runtime.assistant.reading.logic.chart import Token
+from core_runtime.text.sentences import TITLES
 
-TITLES = closed("dr mr mrs ms mx prof st sr jr rev capt gen sen lt sgt mt")
 _PIECE = re.compile(
     # Fast path for a plain word, which the last alternative would match one letter at a time.
     r"[a-z]+(?= |$)|"
-    rf"(?i:\b(?:{'|'.join(sorted(TITLES))})\.(?=\s))|<[-=]+>|[-=]+>|&&|\|\||/\\|\\/|n['’]t\b|['’]s\b|(?<=s)['’](?!\w)"
+    rf"(?i:\b(?:{TITLES})\.(?=\s))|<[-=]+>|[-=]+>|&&|\|\||/\\|\\/|n['’]t\b|['’]s\b|(?<=s)['’](?!\w)"
     r"|\b[A-Z]\.(?= ?[A-Z])"
     r"|(?:(?!n['’]t\b)[\w\u0300-\u036f]|(?<=\w)-(?=\w)|(?<=\b[OD])['’](?=[A-Z]))+|\S"
 )
