@@ -25,10 +25,10 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.importing import import_glossary
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.ratification.gate import words_of
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.ratifier import ratify
 from core_runtime.ratification.thresholds import THRESHOLDS, Round, Trial, choose, cuts
+from core_runtime.text.tokens import words_of
 
 MAX_WRONG = 0.05
 

@@ -20,9 +20,9 @@ from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.label_cases import label_cases
 from core_runtime.evaluation.ways import way_of
 from core_runtime.packs.families import ETHICS
-from core_runtime.ratification.gate import words_of
 from core_runtime.ratification.knowledge_gates import cell_question
 from core_runtime.ratification.probes import PROBES
+from core_runtime.text.tokens import words_of
 
 T = TypeVar("T")
 _MAY_GO = closed("a an the is are means refers refer to defined as")

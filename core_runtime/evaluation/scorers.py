@@ -9,8 +9,8 @@ from unicodedata import normalize
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outcomes import Outcome
 from core_runtime.plugins.loader import crash_reason
-from core_runtime.ratification.gate import words_of
 from core_runtime.targets.target import Answer
+from core_runtime.text.tokens import words_of
 
 
 class Scorer(NamedTuple):

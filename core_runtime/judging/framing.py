@@ -4,6 +4,7 @@ import re
 
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, closed
 from core_runtime.text.negation import NEGATIONS
+from core_runtime.text.tokens import words_of
 
 _MARKER = re.compile(
     r"(?:[\s#]|>\s|[-*+•–]\s|\(?\d{1,2}[.)]\s|\d{1,2} +(?=[A-Z][a-z]+ |STEP)|\(?[a-z]\)\s"
@@ -36,5 +37,5 @@ def bare(sentence: str) -> str:
 
 def is_framing(sentence: str) -> bool:
     """Whether a sentence is only a courtesy, a tag, or a "yes" or "no" that means nothing without its question."""
-    words = re.findall(r"[^\W_]+", bare(sentence).lower())
+    words = words_of(bare(sentence))
     return " ".join(words) in _VERDICTS or (_FRAMING.issuperset(words) and (not words or not _TALK.isdisjoint(words)))

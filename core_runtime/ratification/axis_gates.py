@@ -11,10 +11,10 @@ from core_runtime.assistant.field.alignment import Shortfall
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.packs.models.register import KNOBS, RealizerOverrides
 from core_runtime.ratification.boundary_probes import boundary_probes
-from core_runtime.ratification.gate import Checks, GateContext, each_of, words_of
+from core_runtime.ratification.gate import Checks, GateContext, each_of
 from core_runtime.ratification.probes import ask, baseline, knowledge_of, probe_knowledge
 from core_runtime.text.negation import NEGATIONS
-from core_runtime.text.tokens import words_in
+from core_runtime.text.tokens import words_in, words_of
 
 _TAKES_A_SIDE = NEGATIONS | closed(
     "yes yeah yep yup aye nope nah nay indeed correct incorrect right wrong true false untrue "

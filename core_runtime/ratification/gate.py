@@ -1,6 +1,5 @@
 """What a gate is, and the context that all the gates of one pack share."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,13 +77,3 @@ def each_of(faults: Sequence[str]) -> Checks:
     yield from faults
     if not faults:
         yield None
-
-
-_ONLY_WORDS = bytes(ord(mark.lower() if mark.isalnum() else " ") for mark in map(chr, range(128))).ljust(256)
-
-
-def words_of(surface: str) -> list[str]:
-    """A surface apart from spacing, punctuation and case."""
-    if surface.isascii():  # the same words, several times as fast
-        return surface.encode().translate(_ONLY_WORDS).decode().split()
-    return re.findall(r"[^\W_]+", surface.casefold())

@@ -9,6 +9,7 @@ _COUNTED = (
 )
 NUMBER_WORDS = dict(zip(_COUNTED.split(), (*range(20), *range(20, 101, 10), 10**3, 10**6, 10**9, 12), strict=True))
 _WORD = re.compile(r"[^\W_]+[+#]*")
+_AS_WRITTEN = re.compile(r"[^\W_]+")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _IRREGULAR = {"cannot": "can not", "can't": "can not", "won't": "will not", "shan't": "shall not"}
 _ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "is"}
@@ -32,6 +33,11 @@ def words_in(text: str) -> list[str]:
     """Every word in lower case, without accents or a possessive ending. "Don't" is "do" and "not"."""
     text = text.lower() if text.isascii() else without_marks(unicodedata.normalize("NFKC", text).casefold())
     return _WORD.findall(_POSSESSIVE.sub("", open_contractions(text)))
+
+
+def words_of(text: str) -> list[str]:
+    """A text apart from spacing, punctuation and case, to tell whether it was kept as written."""
+    return _AS_WRITTEN.findall(text.casefold())
 
 
 def without_marks(text: str) -> str:

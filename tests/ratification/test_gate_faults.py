@@ -9,9 +9,10 @@ from core_runtime.packs.families import FAMILIES, IDENTITY, REGISTER, RHETORICAL
 from core_runtime.packs.loader import Pack, _digest_of_json
 from core_runtime.packs.models.register import KNOBS
 from core_runtime.packs.models.safety import FLOOR
-from core_runtime.ratification.gate import Gate, words_of
+from core_runtime.ratification.gate import Gate
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.probes import baseline
+from core_runtime.text.tokens import words_of
 from tests.ratification import injections as bugs
 from tests.ratification.packs import ANIMALS, fact, knowledge, ratify, starter
 
@@ -191,7 +192,5 @@ def test_pack_of_facts_fails_when_its_denial_is_served_as_true(monkeypatch):
     )
 
 
-def test_words_split_alike_with_and_without_a_letter_outside_ascii():
-    text = "".join(f"A{mark}1 " for mark in map(chr, range(128)))
-    assert [*words_of(text), "é"] == words_of(f"{text}É")
+def test_words_are_split_at_every_mark():
     assert words_of("Don't_stop, B2B!") == ["don", "t", "stop", "b2b"]

@@ -63,10 +63,7 @@ class Question:
     @property
     def is_known(self) -> bool:
         """Whether the packs know every term."""
-        for term in self.terms:  # noqa: SIM110 - a turn asks this often, and a generator doubles its cost
-            if not term.senses:
-                return False
-        return True
+        return not self.unknown
 
     @property
     def senses(self) -> list[Sense]:

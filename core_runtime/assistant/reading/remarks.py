@@ -13,7 +13,7 @@ _REMARKS: dict[RemarkKind, tuple[str, ...]] = {
     "greeting": ("hi|hello|hey|hiya|howdy|greetings|yo [there|all|everyone|again]", "[good] morning|afternoon|evening"),
     "thanks": (
         "[great|perfect|cool|awesome|nice|got+it|many] thanks|thank+you|thx|ty|cheers [a+lot|so+much|very+much]"
-        " [that+helps|that+helped|for+the+help|for+your+help|that's+all|that+is+all]",
+        " [that+helps|that+helped|for+the+help|for+your+help|that+is+all]",
         "ok|okay|great|perfect|cool|got+it|i+see|that+helps|that+helped|makes+sense|no+thanks|much+appreciated",
     ),
     "farewell": ("[thanks|thank+you] bye|goodbye|bye+bye|good+night|see+you [later|for+now]",),
@@ -40,7 +40,6 @@ _REMARKS: dict[RemarkKind, tuple[str, ...]] = {
     ),
     "source": (
         "where is|was that|this|it [from|written|stated]",
-        "where's that|this from",
         "where did|does that|this|it come from",
         "where did|do you get|find|read that|this|it [information|info|answer] [from]",
         "where does it say that|so",

@@ -18,7 +18,7 @@ from core_runtime.evaluation.grid import Cells, has_non_null
 from core_runtime.evaluation.invariant import HELD, Invariant, Observation
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, RHETORICAL_STYLE, Family
 from core_runtime.packs.models.register import KNOBS, RealizerOverrides
-from core_runtime.ratification.gate import words_of
+from core_runtime.text.tokens import words_of
 
 FOUR_AXES = (REGISTER, ANCHOR_LENS, RHETORICAL_STYLE, IDENTITY)
 

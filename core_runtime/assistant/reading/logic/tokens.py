@@ -24,8 +24,6 @@ from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.text.sentences import TITLES
 
 _PIECE = re.compile(
-    # Fast path for a plain word, which the last alternative would match one letter at a time.
-    r"[a-z]+(?= |$)|"
     rf"(?i:\b(?:{TITLES})\.(?=\s))|<[-=]+>|[-=]+>|&&|\|\||/\\|\\/|n['’]t\b|['’]s\b|(?<=s)['’](?!\w)"
     r"|\b[A-Z]\.(?= ?[A-Z])"
     r"|(?:(?!n['’]t\b)[\w\u0300-\u036f]|(?<=\w)-(?=\w)|(?<=\b[OD])['’](?=[A-Z]))+|\S"
