@@ -14,7 +14,7 @@ from core_runtime.assistant.matching.words import stem
 from core_runtime.text.negation import NEGATIVE_WORDS
 from core_runtime.text.tokens import open_contractions
 from core_runtime.text.units import Unit, units_named
-from core_runtime.text.values import Value, values_in
+from core_runtime.text.values import TextValue, values_in
 
 
 class Role(Enum):
@@ -38,7 +38,7 @@ class ClaimWord(NamedTuple):
     end: int
     clause: int
     is_adverb: bool = False
-    value: Value | None = None
+    value: TextValue | None = None
     """What a number, or its unit, is part of."""
     units: tuple[Unit, ...] = ()
     """What the word may mean as a unit with no number, as in "per month"."""
@@ -172,7 +172,7 @@ def claim_words(sentence: str) -> list[ClaimWord]:
     return words
 
 
-def _value_words(sentence: str, value: Value, clause: int) -> Iterator[ClaimWord]:
+def _value_words(sentence: str, value: TextValue, clause: int) -> Iterator[ClaimWord]:
     """The number and then its unit, wherever that is written."""
     start, end = value.span
     if not value.unit:

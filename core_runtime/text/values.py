@@ -5,23 +5,24 @@ import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
+from math import gcd
 from typing import Literal, NamedTuple
 
 from core_runtime.text.sentences import TextSpan
 from core_runtime.text.tokens import NUMBER_WORDS
 from core_runtime.text.units import Unit, units_named
 
-Comparison = Literal["same", "different", "incomparable"]
+Likeness = Literal["same", "different", "incomparable"]
 
 
-class Reading(NamedTuple):
+class ValueReading(NamedTuple):
     """One thing that a value may mean: an amount in its kind's base unit, or the fields of a date, time or code."""
 
     unit: Unit
     amount: Fraction | tuple[int | str | None, ...]
 
 
-class Value(NamedTuple):
+class TextValue(NamedTuple):
     """`number` is the figure in one spelling, and `unit` says where the unit is written, if it is.
 
     An ambiguous value has several readings: "$5", "03/04/2025", "40 pounds".
@@ -29,7 +30,7 @@ class Value(NamedTuple):
 
     span: TextSpan
     number: str
-    readings: frozenset[Reading]
+    readings: frozenset[ValueReading]
     unit: TextSpan | None = None
 
     @property
@@ -71,23 +72,25 @@ _RANGE = re.compile(r" ?[-–] ?| (?:to|or) ")
 _MONTH_LONG, _LONGEST_NUMBER = 2629746, 40
 
 
-def values_in(text: str) -> list[Value]:
+def values_in(text: str) -> list[TextValue]:
     """Every value, in order. Each end of a range such as "5 to 10 km" has the unit."""
-    values: list[Value] = []
+    values: list[TextValue] = []
     before, at = None, 0
     while found := _VALUE.search(text, at):
         if found["digits"] or found["words"]:
             values.append(_quantity(found, before))
         elif readings := list(_times(found) if found["time"] else _dates(found)):
             number = "|".join("-".join(map(str, fields)) for _, fields in readings)
-            values.append(Value(found.span(), number, frozenset(Reading(Unit(kind), one) for kind, one in readings)))
+            values.append(
+                TextValue(found.span(), number, frozenset(ValueReading(Unit(kind), one) for kind, one in readings))
+            )
         else:
-            values.append(Value(found.span(), found[0], frozenset({Reading(Unit("code"), (found[0],))})))
+            values.append(TextValue(found.span(), found[0], frozenset({ValueReading(Unit("code"), (found[0],))})))
         before, at = found, values[-1].span[1]
     return values
 
 
-def compare_values(one: Value, other: Value) -> Comparison:
+def compare_values(one: TextValue, other: TextValue) -> Likeness:
     """The two are the same, or different, only if that is so however each is read."""
     if one.meaning == other.meaning:
         return "same"
@@ -95,7 +98,7 @@ def compare_values(one: Value, other: Value) -> Comparison:
     return found.pop() if len(found) == 1 else "incomparable"
 
 
-def _compared(one: Reading, other: Reading) -> Comparison:
+def _compared(one: ValueReading, other: ValueReading) -> Likeness:
     if one.unit.currency != other.unit.currency:
         return "different"
     if one.amount == other.amount:
@@ -134,7 +137,7 @@ def _times(found: re.Match[str]) -> Iterator[tuple[str, tuple[int | None, ...]]]
     return ((f"time {zone[1]}" if zone else "time", (one, *rest)) for one in hours)
 
 
-def _quantity(found: re.Match[str], before: re.Match[str] | None) -> Value:
+def _quantity(found: re.Match[str], before: re.Match[str] | None) -> TextValue:
     text, written = found.string, found["digits"] or found["words"]
     units, place, scale, span = _measure(found)
     amount = _figure(written) if found["digits"] else _spelt(written)
@@ -147,16 +150,19 @@ def _quantity(found: re.Match[str], before: re.Match[str] | None) -> Value:
         units = units or _measure(before)[0]
     if amount is None:
         kind = " ".join(("code", *map(str, units)))
-        return Value(span, written, frozenset({Reading(Unit(kind), (written,))}), place)
+        return TextValue(span, written, frozenset({ValueReading(Unit(kind), (written,))}), place)
     amount *= -scale if found["minus"] else scale
     number, readings = str(amount), set()
     for unit in units or (Unit("number"),):
         zero = 32 if unit.kind == "temperature" and unit.size != 1 else 0
-        readings.add(Reading(unit._replace(size=unit.size * scale), (amount - zero) * unit.size))
+        readings.add(ValueReading(unit._replace(size=unit.size * scale), (amount - zero) * unit.size))
+        if unit.currency and scale == 1 and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written):
+            # In much of Europe, €1.500 is fifteen hundred.
+            number, readings = written, readings | {ValueReading(unit, amount * 1000 * unit.size)}
     if not units and scale == 1 and "." in written and _NAMED.search(text[max(span[0] - 20, 0) : span[0]]):
         # Version 3.10 is not version 3.1.
-        number, readings = written, readings | {Reading(Unit("code"), (written,))}
-    return Value(span, number, frozenset(readings), place)
+        number, readings = written, readings | {ValueReading(Unit("code"), (written,))}
+    return TextValue(span, number, frozenset(readings), place)
 
 
 def _are_a_range(low: re.Match[str], end: int, high: re.Match[str]) -> bool:
@@ -187,7 +193,7 @@ def _figure(written: str) -> Fraction | None:
     plain = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞])", " ", written)).replace("⁄", "/")
     if parts := re.fullmatch(r"(?:(\d*) +)?(\d\d?)/(\d\d?)", plain):
         whole, above, below = (int(one or 0) for one in parts.groups())
-        return whole + Fraction(above, below) if above < below else None
+        return whole + Fraction(above, below) if above < below and gcd(above, below) == 1 else None
     if _GROUPED.fullmatch(written):
         plain = re.sub("[, ]", "", plain)
     elif _DECIMAL_COMMA.fullmatch(plain):

@@ -46,6 +46,9 @@ March 2025 | 3 March 2025
 1 month | 4 weeks
 5 business days | 7 days
 5:30 | 17:30
+€1.000 | €1
+€1.000 | €1,000
+1/2 | 2/4
 5 pm EST | 2 pm PST
 5 miles | 8 km
 $1.5 million | $1,520,000

@@ -10,7 +10,7 @@ from core_runtime.judging.words import Role, claim_words
 from core_runtime.text.negation import DENIALS
 from core_runtime.text.sentences import sentences_of
 from core_runtime.text.tokens import open_contractions
-from core_runtime.text.values import Value, compare_values
+from core_runtime.text.values import TextValue, compare_values
 
 Stance = Literal["yes", "no", "unknown"]
 
@@ -134,6 +134,6 @@ def _restated(question: str, sentences: list[str]) -> Stance | None:
     return None
 
 
-def _agree(one: Value, other: Value) -> bool:
+def _agree(one: TextValue, other: TextValue) -> bool:
     """Either may leave out the unit."""
     return compare_values(one, other) == "same" or (one.number == other.number and not (one.unit and other.unit))
