@@ -1,86 +1,92 @@
-"""The formats that can be imported. To add one, list its reader in `FORMATS`."""
+"""The formats that can be imported. To add one, write its module in `parse/` and list it in `FORMATS`."""
 
-from collections.abc import Callable
+import re
 from dataclasses import dataclass
-from functools import partial
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.documents import read_documents
-from core_runtime.importing.interpret.glossary.obo import read_obo
-from core_runtime.importing.interpret.glossary.page import SUFFIXES, read_page, read_pages
-from core_runtime.importing.interpret.glossary.tbx import is_termbase, read_tbx
-from core_runtime.importing.interpret.glossary.wordnet import database_in, read_wordnet
-from core_runtime.importing.interpret.pages import HTML_SUFFIXES, OLD_SUFFIXES, RST_SUFFIXES
-from core_runtime.importing.interpret.workbook import read_workbook
-from core_runtime.importing.parse.delimited import read_delimited
-from core_runtime.importing.parse.json_file import read_json_glossary
-from core_runtime.importing.parse.yaml_file import read_yaml
 from core_runtime.importing.records import Options, Reading
+from core_runtime.workspace.text_files import read_bytes
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """Modules are named and not imported, because the libraries of some are slow to load."""
+
     name: str
     suffixes: tuple[str, ...]
-    read: Callable[[Path, Options], Reading]
+    parser: str
+    """The module of `parse/` whose `parse` takes the file."""
+    interpreter: str
+    """The module of `interpret/` whose `read` takes what that gives: `documents`, `grids`, `trees`, or its own."""
+    extra: str = ""
+    """The library that it needs from the documents extra."""
+
+    def read(self, path: Path, options: Options) -> Reading:
+        reading: Reading = import_module(f"{__package__}.interpret.{self.interpreter}").read(path, options)
+        return reading
 
 
-def _read_skos(path: Path, options: Options) -> Reading:
-    """rdflib is slow to import, so only a thesaurus loads it."""
-    from core_runtime.importing.interpret.glossary.skos import read_skos
-
-    return read_skos(path, options)
-
-
-def _read_html(path: Path, options: Options) -> Reading:
-    from core_runtime.importing.interpret.glossary.old_html import read_html
-
-    return read_html(path, options)
-
-
-def _read_sphinx(path: Path, options: Options) -> Reading:
-    from core_runtime.importing.interpret.glossary.old_sphinx import read_sphinx
-
-    return read_sphinx(path, options)
-
-
-TBX = Format("TBX", (".tbx",), read_tbx)
-WORDNET = Format("WordNet", ("data.noun",), read_wordnet)
-PAGES = Format("Markdown pages", SUFFIXES, partial(read_documents, as_glossary=read_pages))
+MARKDOWN = Format("Markdown", (".md", ".markdown", ".mdx", ".qmd"), "markdown_file", "documents")
+HTML = Format("HTML", (".html", ".htm", ".xhtml"), "html_file", "documents")
+RST = Format("Sphinx glossary", (".rst", ".rest"), "rst_file", "documents")
+TBX = Format("TBX", (".tbx",), "xml_file", "glossary.tbx")
+WORDNET = Format("WordNet", ("data.noun",), "", "glossary.wordnet")
 FORMATS = (
-    Format("CSV", (".csv", ".txt"), read_delimited),
-    Format("TSV", (".tsv", ".tab"), read_delimited),
-    Format("Excel", (".xlsx", ".xlsm"), read_workbook),
-    Format("JSON", (".json", ".jsonc"), read_json_glossary),
-    Format("JSON Lines", (".jsonl", ".ndjson"), read_json_glossary),
-    Format("YAML", (".yaml", ".yml"), read_yaml),
-    Format("Markdown", SUFFIXES, partial(read_documents, as_glossary=read_page)),
-    Format("HTML", HTML_SUFFIXES, partial(read_documents, as_glossary=_read_html)),
-    Format("Sphinx glossary", RST_SUFFIXES, partial(read_documents, as_glossary=_read_sphinx)),
-    Format("Word", (".docx",), read_documents),
-    Format("PDF", (".pdf",), read_documents),
+    Format("CSV", (".csv", ".txt"), "delimited", "grids"),
+    Format("TSV", (".tsv", ".tab"), "delimited", "grids"),
+    Format("Excel", (".xlsx", ".xlsm"), "excel_file", "workbook"),
+    Format("JSON", (".json", ".jsonc"), "json_file", "trees"),
+    Format("JSON Lines", (".jsonl", ".ndjson"), "json_file", "trees"),
+    Format("YAML", (".yaml", ".yml"), "yaml_file", "trees"),
+    MARKDOWN,
+    HTML,
+    RST,
+    Format("Word", (".docx",), "word_file", "documents", extra="docx"),
+    Format("PDF", (".pdf",), "pdf_file", "documents", extra="pdfplumber"),
     TBX,
-    Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), _read_skos),
-    Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), _read_skos),
-    Format("OBO", (".obo",), read_obo),
+    Format("SKOS in Turtle", (".ttl", ".turtle", ".nt", ".n3"), "rdf_file", "glossary.skos"),
+    Format("SKOS in RDF/XML", (".rdf", ".xml", ".owl", ".skos"), "rdf_file", "glossary.skos"),
+    Format("OBO", (".obo",), "obo_file", "glossary.obo"),
     WORDNET,
+)
+BY_SUFFIX = {suffix: known for known in FORMATS for suffix in known.suffixes}
+DOCUMENT_SUFFIXES = tuple(suffix for suffix, known in BY_SUFFIX.items() if known.interpreter == "documents")
+OLD_SUFFIXES = (".doc", ".odt", ".rtf", ".pages")
+DROPPINGS = (".", "~$", "__MACOSX", "node_modules")
+"""In a folder: hidden files, Word's locks, and what archivers and package managers unpack."""
+_TBX_ROOT = re.compile(
+    rb"(?:[^<]|<!--.*?-->|<[?!](?!--))*+<(?:[\w.-]+:)?(?:martif|tbx)[\s/>]", re.DOTALL | re.IGNORECASE
 )
 
 
 def format_of(path: Path) -> Format:
+    suffix = path.suffix.lower()
     if not path.exists():
         raise InputError(f"{path}: there is no such file. Check the path.")
     if database_in(path):
         return WORDNET
     if path.is_dir():
-        return PAGES
-    if path.suffix.lower() == ".xml" and is_termbase(path):
+        return MARKDOWN
+    # Without its NUL bytes, a tag is the same in every encoding.
+    if suffix == ".xml" and _TBX_ROOT.match(read_bytes(path)[: 1 << 16].replace(b"\0", b"")):
         return TBX
-    for known in FORMATS:
-        if path.suffix.lower() in known.suffixes:
-            return known
-    if path.suffix.lower() in OLD_SUFFIXES:
-        raise InputError(f"{path}: the {path.suffix} format cannot be read. Save it as .docx.")
+    if suffix in BY_SUFFIX:
+        return BY_SUFFIX[suffix]
+    if suffix in OLD_SUFFIXES:
+        raise InputError(f"{path}: the {suffix} format cannot be read. Save it as .docx.")
     choices = ", ".join(f"{known.name} ({known.suffixes[0]})" for known in FORMATS)
     raise InputError(f"{path}: not in a format that can be imported. Save it as one of: {choices}.")
+
+
+def parse_file(path: Path, *arguments: object) -> Any:
+    """What the parser of the file's format makes of it."""
+    return import_module(f"{__package__}.parse.{format_of(path).parser}").parse(path, *arguments)
+
+
+def database_in(path: Path) -> Path | None:
+    """The folder that holds the database, given that folder, the one above `dict`, or the file of nouns."""
+    folders = [path.parent] if path.name == "data.noun" else [path, path / "dict"]
+    return next((folder for folder in folders if (folder / "data.noun").is_file()), None)

@@ -1,14 +1,13 @@
 """One import: read the file, build the rows, write the pack."""
 
 import re
-import unicodedata
 from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import format_of
 from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.interpret.questions import A_QUESTION, NOT_A_GLOSSARY
-from core_runtime.importing.records import Options, Remark, SourceKind, place
+from core_runtime.importing.records import Options, Remark, SourceKind, place, safe_name
 from core_runtime.importing.report import ImportReport
 from core_runtime.importing.text_check import check_text
 from core_runtime.importing.write.builder import build
@@ -21,8 +20,8 @@ from core_runtime.workspace.paths import Workspace
 
 
 def import_glossary(
-    workspace: Workspace,
-    path: Path,
+    workspace: Workspace | Path | str,
+    path: Path | str,
     pack_id: str,
     *,
     term: str | None = None,
@@ -41,7 +40,8 @@ def import_glossary(
     options = Options(
         term, definition, parent, language, broader_is_a, kind, labels, encoder, max_wrong, include_drafts
     )
-    return import_source(workspace, path, pack_id, options, force=force)
+    workspace = workspace if isinstance(workspace, Workspace) else Workspace.at(Path(workspace))
+    return import_source(workspace, Path(path), pack_id, options, force=force)
 
 
 def import_source(
@@ -57,7 +57,7 @@ def import_source(
     reading = source_format.read(path, options)
     if options.kind not in (None, reading.kind):
         raise InputError(f"{path}: {source_format.name} cannot be imported --as {options.kind}. Leave out --as.")
-    file_name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
+    file_name = safe_name(path.name)
     built = build(reading.records, file_name, options, destination.entries)
     sections = [*built.sections, *((section, None) for section in reading.sections)]
     entry_ids = (entry["id"] for entry in built.entries)

@@ -1,9 +1,13 @@
 """The types that every format reader takes (`Options`) and returns (`Reading`, `Record`, `Remark`)."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
+
+from core_runtime.text.tokens import without_marks
 
 SourceKind = Literal["glossary", "faq", "documents", "table"]
 
@@ -164,3 +168,13 @@ class Reading:
     """The files of a folder that are left out whole, each with the reason."""
     advice: str = ""
     """For the report: how else the source could be read."""
+
+
+def safe_name(text: str) -> str:
+    """A file's name as it can be stored."""
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+
+
+def slug(text: str) -> str:
+    """A title as part of an id."""
+    return re.sub(r"[\W_]+", "-", without_marks(text).lower()).strip("-")[:80].rstrip("-") or "section"

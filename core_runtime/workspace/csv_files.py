@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.workspace.text_files import decode_export, read_bytes
+from core_runtime.workspace.text_files import read_export
 
 _HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"]*(?:([,;\t|])|$)", re.IGNORECASE)
 _BREAKS = ";\t\r\n"
@@ -16,7 +16,7 @@ _INNER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?==|[-+@][^{_BREAKS}]{{0,255}}?[
 
 def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its filled cells by column. Rows above the header, which has `prompt`, are titles."""
-    lines = decode_export(read_bytes(path), path)[0].split("\n")
+    lines = read_export(path)[0].split("\n")
     at, found = next(((at, found) for at, line in enumerate(lines[:20]) if (found := _HEADER.search(line))), (0, None))
     if not found:
         raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: {usual_header}")

@@ -30,11 +30,16 @@ def read_text(path: Path) -> str:
     return decode(content, path, json.detect_encoding(content))[0]
 
 
-def decode_export(content: bytes, path: Path) -> tuple[str, str]:
+def read_export(path: Path) -> tuple[str, str]:
     """The text and encoding of a file that another program saved, in a Unicode encoding or Windows-1252."""
     # Loading chardet takes a tenth of a second, which answering a question must not pay.
     import chardet
 
+    content = read_bytes(path)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(
+            f"{path}:1: this is a workbook or an archive, not text. Name it .xlsx, or save it as CSV UTF-8."
+        )
     found = chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=("ascii", *_SAVED_AS), compat_names=False
     )
@@ -42,7 +47,7 @@ def decode_export(content: bytes, path: Path) -> tuple[str, str]:
     if encoding == "windows-1252" and (garbled := _GARBLED.search(text)):
         line = text.count("\n", 0, garbled.start()) + 1
         raise InputError(f"{path}:{line}: would be read as {garbled[0]!r}. Save the whole file as UTF-8.")
-    return text, encoding
+    return text.removesuffix("\x1a"), encoding
 
 
 def decode(content: bytes, path: Path, encoding: str) -> tuple[str, str]:

@@ -78,7 +78,7 @@ def test_macros_keep_their_numbers(desk):
     ("text", "gloss", "warning"),
     [
         ('A {{Size(5, "kg")}} float.', "A 5 kg float.", "was read as “5 kg”"),
-        ('A {{< param "size" >}} float.', "A float.", "param"),
+        ('A {{< param "size" >}} float.', 'A {{< param "size" >}} float.', "was not expanded"),
         ("A {{ site.size }} float.", "A {{ site.size }} float.", "was not expanded"),
         ("A float.[^1]\n\n[^1]: Not a raft.", "A float.", "Not a raft"),
     ],

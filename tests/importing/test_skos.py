@@ -23,13 +23,13 @@ import resource, sys
 from pathlib import Path
 from core_runtime.errors import InputError
 from core_runtime.importing.records import Options
-from core_runtime.importing.interpret.glossary.skos import read_skos
+from core_runtime.importing.interpret.glossary.skos import read
 
 used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + (200 << 20),) * 2)
 for name in sys.argv[1:]:
     try:
-        print(read_skos(Path(name), Options()).records[0].term[:20])
+        print(read(Path(name), Options()).records[0].term[:20])
     except InputError as error:
         print(error)
 """

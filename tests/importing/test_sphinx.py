@@ -43,11 +43,14 @@ def test_glossary_directive_gives_each_term_its_whole_text(desk):
     assert [(entry["lemma"], entry["gloss"]) for entry in desk.entries] == [
         ("quay", shared),
         ("wharf", shared),
-        ("mark", "A sign:\n\n- lateral\n- cardinal\n\nNote: Never a light.\n\nAdded in version 2.1."),
+        (
+            "mark",
+            "A sign:\n\n- lateral\n- cardinal\n\nNote: Never a light.\n\nAdded in version 2.1.\n\nChart: marks.svg",
+        ),
         ("buoy", "A float."),
     ]
     assert [(row.line, row.term) for row in report.skipped_rows] == [(29, "hulk")]
-    assert [row.line for row in report.warnings] == [1, 27]
+    assert [row.line for row in report.warnings] == [2]
 
 
 def test_another_file_is_never_included(desk, tmp_path):

@@ -19,7 +19,7 @@ from core_pipelines.cli.options import AsJson
 from core_pipelines.cli.output import echo, echo_json, finish
 from core_runtime.errors import InputError
 from core_runtime.judging.claim import Claim, ClaimVerdict, marked_text
-from core_runtime.workspace.text_files import decode_export, read_bytes
+from core_runtime.workspace.text_files import read_export
 
 _VERDICTS: tuple[ClaimVerdict, ...] = ("supported", "contradicted", "unverified")
 
@@ -62,7 +62,7 @@ def check(
 
 
 def _read(path: Path) -> str:
-    return decode_export(read_bytes(path), path)[0]
+    return read_export(path)[0]
 
 
 def _lines(claim: Claim) -> Iterator[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core_runtime.importing.audit import office_sources, text_sources
 from core_runtime.importing.audit.words import LIST_NUMBER, Piece
-from core_runtime.workspace.text_files import decode, decode_export, read_bytes
+from core_runtime.workspace.text_files import decode, read_bytes, read_export
 
 _WORDNET = "data.noun"
 _MARKDOWN = (".md", ".markdown", ".mdx", ".qmd")
@@ -62,8 +62,7 @@ def pieces_of(file: Path, part: str, encoding: str) -> Iterator[Piece]:
     if suffix in _BINARY:
         pieces = _BINARY[suffix](file)
     else:
-        content = read_bytes(file)
-        text, _ = decode_export(content, file) if part else decode(content, file, encoding)
+        text, _ = read_export(file) if part else decode(read_bytes(file), file, encoding)
         pieces = _TEXT[suffix](text)
     for piece in pieces:
         piece = piece._replace(part=part) if part else piece

@@ -1,14 +1,14 @@
-"""Works out what each column of a table holds, from its header."""
+"""Works out what a column or a key holds, from its name, for a glossary and an FAQ alike."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError, nearest
-from core_runtime.importing.interpret.languages import is_language, language_code
+from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.grid import FOREIGN, NO_HEADER, SELECTING_ROLES, SELECTS, UNUSED
 from core_runtime.importing.records import Options
 
@@ -59,6 +59,15 @@ _ABOUT_SOMETHING_ELSE = closed(
 _OF_WORDS = closed("term terme word headword lemma label concept phrase expression keyword entry")
 _WORD = re.compile(r"[A-Z]+s?(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _NAMESPACE = re.compile(r"^(?:https?://\S*[/#]|(?:skos|rdfs?|dc|dct|dcterms|owl|schema):)")
+_FAQ_NOUNS = {
+    "question": closed("question q faq query prompt utterance"),
+    "wordings": closed("variant variation wording paraphrase phrasing alternative alternate"),
+    "answer": closed("answer a ans response reply"),
+    "headings": closed("category categorie subcategory section subsection group heading topic subtopic"),
+}
+OF_ITS_TEXT = closed("text body html markdown content title name")
+_OTHER = closed("alt alternate alternative other similar additional")
+_NOT_THIS_ONE = closed("related next previous old wrong incorrect suggested is has total number of")
 _REGIONS = closed("au be br ca ch cn gb ie mx nz tw uk us")
 
 
@@ -92,6 +101,7 @@ class _Header:
         return next((role for role, names in _MANY_COLUMNS.items() if self.is_one_of(names)), None)
 
 
+@lru_cache(maxsize=4096)
 def _header(position: int, text: str, wanted: str) -> _Header:
     words = [word.lower() for word in _WORD.findall(_NAMESPACE.sub("", text).replace("(s)", ""))]
     if len(words) > 2 and words[-1] in _REGIONS and is_language(words[-2]):
@@ -145,6 +155,31 @@ def rank_for(role: str, name: str, options: Options) -> int | None:
 def header_words(name: str, options: Options) -> tuple[str, ...]:
     """A header's words in lower case, without its language. There are none if that is not `--language`."""
     return () if is_foreign_header(name, options) else _header(0, name[:100], language_code(options.language)).words
+
+
+@lru_cache(maxsize=4096)
+def faq_role(name: str, options: Options) -> str:
+    """ "question", "wordings", "answer" or "headings", or else the role that a glossary gives the header."""
+    for role, flag in (("question", options.term), ("answer", options.definition)):
+        if flag and header_key(flag) == header_key(name):
+            return role
+    words = [word.removesuffix("s") if len(word) > 3 else word for word in header_words(name, options)]
+    if len(words) > 1 and words[-1] in OF_ITS_TEXT:
+        words.pop()
+    if words[-1:] == ["id"] and len(words) == 2 and words[0] in _FAQ_NOUNS["question"] | _FAQ_NOUNS["answer"]:
+        return "id"
+    # A lone letter is a header by itself, but not in "Vitamin A".
+    if 0 < len(words) <= 3 and _NOT_THIS_ONE.isdisjoint(words) and (len(words) == 1 or len(words[-1]) > 1):
+        role = next((role for role, nouns in _FAQ_NOUNS.items() if words[-1] in nouns), "")
+        if role:
+            return "wordings" if role == "question" and not _OTHER.isdisjoint(words) else role
+    return role_of(name, options)
+
+
+def heads_an_faq(names: Sequence[str], options: Options) -> bool:
+    """Whether the headers themselves name a question and an answer."""
+    plain = replace(options, term=None, definition=None)
+    return {faq_role(name, plain) for name in names[:500] if len(name) <= 100} >= {"question", "answer"}
 
 
 def names_words(name: str, options: Options) -> bool:

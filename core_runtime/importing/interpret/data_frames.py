@@ -1,8 +1,7 @@
 """Recognises a table that a data tool has written as a mapping."""
 
-from core_runtime.importing.interpret.columns import role_of
-from core_runtime.importing.interpret.faq.columns import heads_an_faq
-from core_runtime.importing.parse.tree import List, Map, Node, Scalar
+from core_runtime.importing.interpret.columns import heads_an_faq, role_of
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Options
 
 
@@ -24,7 +23,7 @@ def as_rows(node: Map, options: Options) -> list[List]:
     return [List(node.line, [key for key, _ in node.pairs]), *rows]
 
 
-def _cells(node: Node) -> list[Scalar]:
+def _cells(node: Tree) -> list[Scalar]:
     """The scalars of a list, or of a mapping keyed by row number. Empty if any member is not a scalar."""
     members = node.members if isinstance(node, List) else []
     if isinstance(node, Map) and all(key.text.isdigit() for key, _ in node.pairs):

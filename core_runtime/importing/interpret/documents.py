@@ -2,37 +2,38 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.held_back import held_whole, how_to_include
-from core_runtime.importing.interpret.held_pages import page_held_back
-from core_runtime.importing.interpret.page_kinds import is_glossary, is_named_glossary
-from core_runtime.importing.interpret.pages import SourceFile, open_files, safe_name
+from core_runtime.importing.formats import DOCUMENT_SUFFIXES, HTML, MARKDOWN, RST
+from core_runtime.importing.interpret.glossary.definition_lists import read_definition_lists
+from core_runtime.importing.interpret.glossary.page import read_page, read_pages
+from core_runtime.importing.interpret.held_back import how_to_include
+from core_runtime.importing.interpret.page_kinds import is_glossary
+from core_runtime.importing.interpret.pages import SourceFile, encodings_of, open_files
 from core_runtime.importing.interpret.sections import cut, is_faq
-from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, place
+from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, place, safe_name
 
 _LINES_IN_A_PAGE = 1 << 32
 
 
-def read_documents(
-    source: Path, options: Options, as_glossary: Callable[[Path, Options], Reading] | None = None
-) -> Reading:
-    """`as_glossary` reads the same format as a glossary, if it can hold one."""
-    if not source.is_dir() and (held := page_held_back(source, None, options)):
-        raise held_whole(source, held)
+def read(source: Path, options: Options) -> Reading:
+    suffix = ".md" if source.is_dir() else source.suffix.lower()
     names_columns = options.term or options.definition or options.parent
-    if options.kind in ("glossary", "table") or (not options.kind and (names_columns or is_named_glossary(source))):
-        if not as_glossary:
-            fix = "Import it with --as documents and no column flags, or copy its table to a sheet"
-            raise InputError(f"{source}: a {source.suffix} file is read only as documents or an FAQ. {fix}.")
-        return as_glossary(source, options)
-    files = open_files(source, options)
-    if as_glossary and not options.kind and is_glossary(source, files):
-        return as_glossary(source, options)
-    return _reading(source, files, options)
+    wants_terms = options.kind in ("glossary", "table") or (not options.kind and names_columns)
+    if wants_terms and suffix not in (*MARKDOWN.suffixes, *HTML.suffixes, *RST.suffixes):
+        fix = "Import it with --as documents and no column flags, or copy its table to a sheet"
+        raise InputError(f"{source}: a {source.suffix} file is read only as documents or an FAQ. {fix}.")
+    files = open_files(source, options, MARKDOWN.suffixes if wants_terms else DOCUMENT_SUFFIXES)
+    if not wants_terms and (options.kind or not is_glossary(source, files)):
+        return _reading(source, files, options)
+    if source.is_dir() or not (page := files[0].document):
+        return read_pages(source, files, options)
+    if suffix in MARKDOWN.suffixes:
+        return read_page(page, options)
+    return read_definition_lists(page, sphinx=suffix in RST.suffixes)
 
 
 def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Reading:
@@ -50,8 +51,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
             return Line(order * _LINES_IN_A_PAGE + number, number, part) if in_folder else number
 
         if not (document := file.document):
-            number, _, cause = file.problem.partition(" ")
-            skipped.append(Remark(line(int(number.rstrip(":") or 1)), "", file.held or cause.rstrip(".")))
+            skipped.append(Remark(line(file.line), "", file.skip))
             continue
         faq = options.kind == "faq" or ((in_folder or not options.kind) and is_faq(document, file.name))
         page_id = _stem(file) if stems[_stem(file)] == 1 else file.part
@@ -67,10 +67,9 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
         reasons = "".join(f"\n{place(source, remark.line)}: {remark.reason}." for remark in skipped[:10])
         reasons = "\n".join([reasons, *how_to_include(skipped)])
         raise InputError(f"{source}: holds no text to import. Name a document, or a folder of them.{reasons}")
-    encodings = sorted({file.document.encoding for file in files if file.document} - {""})
     return Reading(
         (),
-        encoding=", ".join(encodings) or "utf-8",
+        encoding=encodings_of(files),
         warnings=tuple(warnings),
         kind=options.kind or ("faq" if all(faqs) else "documents"),
         sections=sections,

@@ -11,17 +11,19 @@ from core_runtime.importing.interpret.columns import (
     RELATIONS,
     best_for,
     choose_columns,
+    faq_role,
     header_words,
+    heads_an_faq,
     is_foreign_header,
     is_short_form,
     names_words,
     rank_for,
     role_of,
 )
-from core_runtime.importing.interpret.faq.columns import asks, faq_role, heads_an_faq
-from core_runtime.importing.interpret.languages import is_language
+from core_runtime.importing.interpret.faq.columns import asks
 from core_runtime.importing.interpret.table import name_column
-from core_runtime.importing.parse.grid import CellGrid
+from core_runtime.importing.languages import is_language
+from core_runtime.importing.parse.grid import Grid
 from core_runtime.importing.records import Options, SourceKind
 
 _UPKEEP = closed(
@@ -32,7 +34,7 @@ _UPKEEP = closed(
 _FIGURE = re.compile(r"\W{0,3}\d")
 
 
-def kind_of(grid: CellGrid, options: Options) -> SourceKind:
+def kind_of(grid: Grid, options: Options) -> SourceKind:
     """A sheet that is in doubt is a glossary, whose reader asks for the flag that settles it."""
     if _is_faq(grid, options):
         return "faq"
@@ -45,7 +47,7 @@ def table_hint(unused: Sequence[str], options: Options) -> str:
     return "To keep every column as an attribute that can be asked for, import with --as table." if wanted else ""
 
 
-def _is_faq(grid: CellGrid, options: Options) -> bool:
+def _is_faq(grid: Grid, options: Options) -> bool:
     if options.term or options.parent:
         return False
     term, definition = (best_for(role, grid.names, options) for role in ("term", "definition"))
@@ -64,7 +66,7 @@ def _is_faq(grid: CellGrid, options: Options) -> bool:
     ) and (not term or asks(grid.sample(grid.names.index(term))))
 
 
-def _is_table(grid: CellGrid, options: Options) -> bool:
+def _is_table(grid: Grid, options: Options) -> bool:
     """Whether the rows are things with attributes. docs/faqs.md gives the rules."""
     names, plain = grid.names, replace(options, term=None)
     term, definition = (best_for(role, names, options) for role in ("term", "definition"))
@@ -115,7 +117,7 @@ def _describes_the_thing(header: str, options: Options) -> bool:
     return _UPKEEP.isdisjoint(words) or words[:2] == ("number", "of")
 
 
-def has_glossary_columns(grid: CellGrid, options: Options) -> bool:
+def has_glossary_columns(grid: Grid, options: Options) -> bool:
     try:
         choose_columns(grid.names, options, grid.place)
     except InputError:
@@ -129,7 +131,7 @@ def _in_their_languages(names: Sequence[str], options: Options) -> list[Options]
     return [replace(options, language=code) for code in codes]
 
 
-def _is_header(grid: CellGrid, name: int, options: Options) -> bool:
+def _is_header(grid: Grid, name: int, options: Options) -> bool:
     """Whether the first row is unlike the others: no sentence or figure but a year, and no value of its own column."""
     if role_of(grid.names[name], options) == "term":
         return True

@@ -9,41 +9,41 @@ from statistics import median_low
 
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import RELATIONS, choose_columns, header_score, unkept_reasons
-from core_runtime.importing.interpret.faq.columns import heads_an_faq
+from core_runtime.importing.formats import parse_file
+from core_runtime.importing.interpret.columns import (
+    RELATIONS,
+    choose_columns,
+    header_score,
+    heads_an_faq,
+    unkept_reasons,
+)
 from core_runtime.importing.interpret.faq.rows import read_faq
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.interpret.table import read_attributes
 from core_runtime.importing.parse.grid import (
-    CellGrid,
+    HEADER_ROWS,
+    Grid,
     RowCells,
+    SourceRow,
     cells_left_out,
     language_reasons,
     whole_row,
     without_point_zero,
 )
-from core_runtime.importing.parse.grid import SourceRow as SourceRow
 from core_runtime.importing.parse.held_text import without_struck_text
 from core_runtime.importing.parse.links import link_addresses
 from core_runtime.importing.parse.markup import plain_line, plain_text, tidy
 from core_runtime.importing.records import Damage, LeftOut, Link, Options, Reading, Record, Remark
-from core_runtime.workspace.text_files import decode_export, read_bytes
 
-HEADER_ROWS = 30
 _MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb", "noun phrase": "noun"}
 
 
-def read_source(path: Path) -> tuple[str, str]:
-    """A glossary's text, and the encoding that it was in."""
-    content = read_bytes(path)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(
-            f"{path}:1: this is a workbook or an archive, not text. Name it .xlsx, or save it as CSV UTF-8."
-        )
-    text, encoding = decode_export(content, path)
-    return text.removesuffix("\x1a"), encoding
+def read(path: Path, options: Options) -> Reading:
+    rows, encoding, warnings = parse_file(path, lambda rows: find_header(rows, options)[1])
+    reading = read_table(rows, path, options)
+    return replace(reading, encoding=encoding, warnings=(*reading.warnings, *warnings))
 
 
 def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
@@ -78,7 +78,7 @@ def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragge
     )
 
 
-def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> CellGrid:
+def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> Grid:
     """The header and the rows below it. A row that does not fit under the header is marked to be skipped."""
     at, _ = find_header(rows, options)
     names, body = [tidy(cell) for cell in rows[at].cells], rows[at + 1 :]
@@ -87,22 +87,22 @@ def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: 
         (not ragged and _extra_cells_reason(row, named, width)) or _repeated_header_reason(row, named) for row in body
     )
     marked = [replace(row, skip=reason) if reason else row for row, reason in zip(body, reasons, strict=True)]
-    return CellGrid(path, rows[at].line, names, marked)
+    return Grid(path, rows[at].line, names, marked)
 
 
-def read_grid(grid: CellGrid, options: Options) -> Reading:
+def read_grid(grid: Grid, options: Options) -> Reading:
     kind = options.kind or kind_of(grid, options)
-    read = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
+    reader = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
     reasons = (
         held_back(zip(grid.names, row.cells, strict=False), options, of_a_thing=kind == "table") for row in grid.rows
     )
     rows = [replace(row, skip=held) if held else row for row, held in zip(grid.rows, reasons, strict=True)]
     shown = [(row, []) if kind == "table" else without_struck_text(row) for row in rows]
-    reading = read(replace(grid, rows=[row for row, _ in shown]), options)
+    reading = reader(replace(grid, rows=[row for row, _ in shown]), options)
     return replace(reading, left_out=(*reading.left_out, *(text for _, struck in shown for text in struck)))
 
 
-def _read_glossary(grid: CellGrid, options: Options) -> Reading:
+def _read_glossary(grid: Grid, options: Options) -> Reading:
     columns = choose_columns(grid.names, options, grid.place)
     reasons = unkept_reasons(grid.names, columns, options)
     unused = grid.unused(columns)
@@ -174,7 +174,7 @@ def _width(names: Sequence[str], body: Sequence[SourceRow]) -> int:
     return max(len(names), usual[0][0] if usual else 0)
 
 
-def _extra_cell_warnings(grid: CellGrid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
+def _extra_cell_warnings(grid: Grid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
     most = len(_named(grid.names)) if ragged else _width(grid.names, grid.rows)
     terms = {record.line: record.term for record in reading.records}
     skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}

@@ -7,26 +7,25 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import header_key
-from core_runtime.importing.interpret.grids import read_source
 from core_runtime.importing.interpret.held_back import Mark, held_back, marks_of
+from core_runtime.importing.parse.document import Document
 from core_runtime.importing.parse.front_matter import front_matter
 from core_runtime.importing.parse.tree import Map
 from core_runtime.importing.records import HeldBack, Options
+from core_runtime.workspace.text_files import read_export
 
 _DRAFT_PATH = re.compile(r"(?:^|/)(?:_?drafts|_(?:draft|private|hidden|unpublished))/|\.draft\.\w+$", re.IGNORECASE)
-# The lines that open a page in MkDocs or Pelican, and the fields under a title in reStructuredText.
-_HEADER = re.compile(r"(?:[A-Za-z][\w-]*:[ \t].*\n(?:[ \t]+\S.*\n)*)+")
-_RST_HEADER = re.compile(r"(?:\s*\n|\.\. .*\n|[ \t]*:[\w -]+:.*\n|[ \t]+\S.*\n|(?:.+\n)?([=#*~^-])\1+[ \t]*\n)*+")
-_FIELD = re.compile(r"^(?:[ \t]*:)?([\w -]+):(?:[ \t]+(.*))?$", re.MULTILINE)
 
 
-def page_held_back(path: Path, folder: Path | None, options: Options) -> str:
+def is_draft_path(part: str, options: Options) -> bool:
+    return not options.include_drafts and bool(_DRAFT_PATH.search(part))
+
+
+def page_held_back(page: Document, folder: Path | None, options: Options) -> str:
     """Why a page is left out, or "". `folder` is the source that it was found in."""
     if options.include_drafts:
         return ""
-    if _DRAFT_PATH.search(path.relative_to(folder or path.parent).as_posix()):
-        return HeldBack("a draft")
-    marks = [] if path.suffix.lower() in (".docx", ".pdf") else list(_own_marks(path))
+    path, marks = page.path, [*marks_of(page.front), *page.marks]
     sections = [above / "_index.md" for above in path.parents if folder and above.is_relative_to(folder)]
     try:
         marks += [mark for index in sections if index != path and index.is_file() for mark in _cascaded(index)]
@@ -35,24 +34,9 @@ def page_held_back(path: Path, folder: Path | None, options: Options) -> str:
     return held_back(marks, options) or _out_of_season(marks)
 
 
-def _own_marks(path: Path) -> Iterator[Mark]:
-    text, suffix = read_source(path)[0], path.suffix.lower()
-    yield from marks_of(front_matter(text, path)[0])
-    if suffix in (".rst", ".rest"):
-        header = _RST_HEADER.match(text)
-        yield from ((key, value or "true") for key, value in _FIELD.findall(header[0] if header else ""))
-    if header := _HEADER.match(text):
-        yield from _FIELD.findall(header[0])
-    if "htm" in suffix and (tags := re.findall(r"(?i)<!--(?s:.*?)(?:-->|\Z)|(<meta\s[^<>]*>)", text)):
-        from core_runtime.importing.interpret.glossary.old_html import parse_html
-
-        for tag in parse_html("".join(tags), path).select("meta[content]"):
-            yield re.split("[:.]", str(tag.get("name") or tag.get("property")))[-1], str(tag["content"])
-
-
 def _cascaded(index: Path) -> Iterator[Mark]:
     """What a section's page in Hugo sets for every page under it."""
-    text = read_source(index)[0]
+    text = read_export(index)[0]
     for key, value in front_matter(text, index)[0].pairs if "cascade" in text else ():
         if key.text == "cascade":
             rules = getattr(value, "members", [value])

@@ -6,8 +6,8 @@ from functools import lru_cache
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.interpret.columns import best_for, header_key, role_of
 from core_runtime.importing.interpret.items import Fields, Value
-from core_runtime.importing.interpret.languages import is_language, language_code
-from core_runtime.importing.parse.tree import List, Map, Node, Scalar
+from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Options
 
 SENSES = closed("senses meanings")
@@ -40,7 +40,7 @@ def is_language_key(key: str, options: Options) -> bool:
     return bool(spelled) and (is_language(code) or code == language_code(options.language))
 
 
-def by_language(node: Node, options: Options) -> bool:
+def by_language(node: Tree, options: Options) -> bool:
     """Whether a mapping is keyed by language: one key is a known language, and the rest look like codes."""
     if not isinstance(node, Map):
         return False
@@ -50,7 +50,7 @@ def by_language(node: Node, options: Options) -> bool:
     )
 
 
-def in_language(node: Map, options: Options) -> Node | None:
+def in_language(node: Map, options: Options) -> Tree | None:
     """The value for `--language`: under that exact tag, or else under the first tag of the same language."""
     wanted = language_code(options.language)
     pairs = [pair for pair in node.pairs if is_language_key(pair[0].text, options)]
@@ -66,7 +66,7 @@ def is_other_language(key: Scalar, siblings: Map, options: Options) -> bool:
     return known and language_code(key.text) != language_code(options.language)
 
 
-def is_translation(key: Scalar, value: Node, options: Options) -> bool:
+def is_translation(key: Scalar, value: Tree, options: Options) -> bool:
     """Whether a pair holds a whole entry in one language, as `fr: {term: ..., def: ...}` does."""
     if not isinstance(value, Map) or not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)):
         return False
@@ -80,7 +80,7 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
     """
     if not any(isinstance(value, Map) for _, value in node.pairs):
         return node, False
-    pairs: list[tuple[Scalar, Node]] = []
+    pairs: list[tuple[Scalar, Tree]] = []
     for key, value in node.pairs:
         wraps = header_key(key.text) in _ENVELOPES or (
             header_key(key.text) in _TRANSLATIONS and by_language(value, options)
@@ -116,7 +116,7 @@ def fields_of(node: Map, options: Options) -> tuple[Fields, list[Fields]]:
     return fields, senses
 
 
-def _senses(name: str, node: Node, options: Options) -> list[Fields]:
+def _senses(name: str, node: Tree, options: Options) -> list[Fields]:
     keys = [key.text for key, _ in node.pairs] if isinstance(node, Map) and not _is_foreign(node, options) else []
     if not isinstance(node, Map) or not (best := best_for("definition", keys, options)):
         text = value_of(node, options)
@@ -131,7 +131,7 @@ def _is_foreign(node: Map, options: Options) -> bool:
     return any(isinstance(tag, Scalar) and tag.text and language_code(tag.text) != wanted for tag in tags)
 
 
-def value_of(node: Node, options: Options) -> Value:
+def value_of(node: Tree, options: Options) -> Value:
     """A field as text or a tuple of texts. From a nested object, take its value, id or name."""
     if isinstance(node, Scalar):
         return node.text

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, closed
+from core_runtime.importing.formats import HTML, MARKDOWN
 from core_runtime.importing.interpret.columns import header_score
 from core_runtime.importing.interpret.faq.page import NAMES_FAQ, asks
-from core_runtime.importing.interpret.glossary.page import SUFFIXES
-from core_runtime.importing.interpret.grids import read_source
 from core_runtime.importing.interpret.headwords import split_acronym
-from core_runtime.importing.interpret.pages import HTML_SUFFIXES, RST_SUFFIXES, SourceFile
+from core_runtime.importing.interpret.pages import SourceFile
 from core_runtime.importing.interpret.sections import Topic, is_faq, topics_of
-from core_runtime.importing.parse.document import SourceDocument, TextBlock
+from core_runtime.importing.parse.document import Block, Document
 from core_runtime.importing.records import Options
 from core_runtime.text.sentences import first_sentence
 
@@ -21,7 +20,6 @@ _NAMES_GLOSSARY = re.compile(
     r"|^(?:key |list of )?terms$",
     re.IGNORECASE,
 )
-_DIRECTIVE = re.compile(r"^[ \t]*(?:\.\. +glossary::|[`:]{3,} ?\{glossary\})", re.MULTILINE)
 _ABOUT_THE_FOLDER = closed("readme index contributing changelog license licence template")
 _ENTRY_KEYS = closed("term definition def meaning gloss")
 _DEFINING_HEADING = re.compile(r"(?:definition|meaning|what it (?:is|means)|what is .*)\W*", re.IGNORECASE)
@@ -31,19 +29,14 @@ _PLAIN_TERM = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|, | / )[^\W\d_]+)*(?: \([^()]
 _DEFINES = r"(?:is|are|means?|refers?|describes?|denotes?|stands for)\b"
 
 
-def is_named_glossary(source: Path) -> bool:
-    """Whether a Markdown file's name settles it, so that a long glossary need not be read twice."""
-    name = source.stem.replace("_", " ").replace("-", " ")
-    is_page = source.suffix.lower() in SUFFIXES and source.is_file()
-    return is_page and "glossary" in name.lower().split() and not NAMES_FAQ.search(name)
-
-
 def is_glossary(source: Path, files: Sequence[SourceFile]) -> bool:
     if not source.is_dir():
-        return _is_glossary_page(files[0], alone=True)
-    pages = [file for file in files if file.document and (file.document.blocks or file.document.keys)]
+        name = source.stem.replace("_", " ").replace("-", " ")
+        named = source.suffix.lower() in MARKDOWN.suffixes and "glossary" in name.lower().split()
+        return (named and not NAMES_FAQ.search(name)) or _is_glossary_page(files[0], alone=True)
+    pages = [file for file in files if file.document and (file.document.blocks or file.document.front.pairs)]
     pages = [page for page in pages if page.name.lower() not in _ABOUT_THE_FOLDER] or pages
-    markdown = [page for page in pages if page.path.suffix.lower() in SUFFIXES]
+    markdown = [page for page in pages if page.path.suffix.lower() in MARKDOWN.suffixes]
     if _NAMES_GLOSSARY.search(source.resolve().name):
         return 2 * len(markdown) > len(pages)
     entries = [page for page in markdown if _is_glossary_page(page, alone=False)]
@@ -54,19 +47,19 @@ def is_glossary(source: Path, files: Sequence[SourceFile]) -> bool:
 
 def _is_glossary_page(file: SourceFile, *, alone: bool) -> bool:
     document, suffix = file.document, file.path.suffix.lower()
-    if suffix in (*RST_SUFFIXES, *SUFFIXES) and _DIRECTIVE.search(read_source(file.path)[0]):
+    if document and document.declares_glossary:
         return True
-    if not document or suffix not in (*SUFFIXES, *HTML_SUFFIXES):
+    if not document or suffix not in (*MARKDOWN.suffixes, *HTML.suffixes):
         return False
     page, *topics = topics_of(document, file.name)
-    if suffix in SUFFIXES and _is_entry(document, page, topics, alone=alone) and file.name.lower() != "readme":
+    if suffix in MARKDOWN.suffixes and _is_entry(document, page, topics, alone=alone) and file.name.lower() != "readme":
         return True
     if is_faq(document, file.name):
         return False
     first = [topic.title for topic in topics[:1] if not page.blocks or len(topics) == 1]
     named = any(map(_NAMES_GLOSSARY.search, (file.name, page.title, *first)))
     size = sum(len(block.text) for block in document.blocks)
-    if suffix in HTML_SUFFIXES:
+    if suffix in HTML.suffixes:
         listed = _in_definition_lists(document.blocks)
         return listed > 0 and (named or 2 * listed >= size)
     if named or _is_manual(document.blocks) or file.name.lower() == "readme":
@@ -74,7 +67,7 @@ def _is_glossary_page(file: SourceFile, *, alone: bool) -> bool:
     return _lists_terms(document.blocks, size) or _headed_by_terms(topics)
 
 
-def _is_manual(blocks: Sequence[TextBlock]) -> bool:
+def _is_manual(blocks: Sequence[Block]) -> bool:
     """Whether a page has much code, or keeps telling its reader what to do."""
     code = [block.text for block in blocks if block.kind == "code"]
     words = " ".join(block.text for block in blocks)
@@ -83,9 +76,11 @@ def _is_manual(blocks: Sequence[TextBlock]) -> bool:
     return much_code or (addressed > 2 and 50 * addressed > len(words.split()))
 
 
-def _is_entry(document: SourceDocument, page: Topic, topics: Sequence[Topic], *, alone: bool) -> bool:
+def _is_entry(document: Document, page: Topic, topics: Sequence[Topic], *, alone: bool) -> bool:
     """Whether the page is about one term. A page of many sections or instructions is not, even if it starts so."""
-    if not _ENTRY_KEYS.isdisjoint(document.keys) or (document.title and not document.blocks):
+    if not _ENTRY_KEYS.isdisjoint(key.text.lower() for key, _ in document.front.pairs) or (
+        document.title and not document.blocks
+    ):
         return True
     texts = [topic for topic in topics if topic.blocks]
     term = page.title if page.blocks or not texts or texts[0].rank > 1 else texts[0].title
@@ -106,7 +101,7 @@ def _is_entry(document: SourceDocument, page: Topic, topics: Sequence[Topic], *,
     return _defines(term, opening[0].text, written=titled) or (not alone and not texts and _is_phrase(opening[0].text))
 
 
-def _is_prose(block: TextBlock) -> bool:
+def _is_prose(block: Block) -> bool:
     return block.kind == "paragraph" and block.marker != "-"
 
 
@@ -150,7 +145,7 @@ def _headed_by_terms(topics: Sequence[Topic]) -> bool:
     return defined > 0 and 2 * defined >= len(entries) + len(owned)
 
 
-def _in_definition_lists(blocks: Sequence[TextBlock]) -> int:
+def _in_definition_lists(blocks: Sequence[Block]) -> int:
     """How much text follows a <dt>."""
     size, open_lists, labelled = 0, 0, False
     for block in blocks:
@@ -160,14 +155,14 @@ def _in_definition_lists(blocks: Sequence[TextBlock]) -> int:
     return size
 
 
-def _instructs(block: TextBlock) -> bool:
+def _instructs(block: Block) -> bool:
     """Whether bold words only stress the start of a sentence, or label a rule."""
     rest = block.text[len(block.bold) :]
     runs_on = re.match(rf" (?!{_DEFINES})[a-z]", rest) and not block.bold.endswith((":", ".", "-", "–", "—"))
     return bool(runs_on or _TO_THE_READER.search(re.split(r"\. |\b(?:that|which|who|when)\b", rest)[0]))
 
 
-def _lists_terms(blocks: Sequence[TextBlock], size: int) -> bool:
+def _lists_terms(blocks: Sequence[Block], size: int) -> bool:
     """Whether half of the text is terms with their definitions, as bullets, paragraphs or rows."""
     listed = _in_definition_lists(blocks)
     for at, block in enumerate(blocks):

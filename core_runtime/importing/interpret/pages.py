@@ -1,41 +1,28 @@
-"""Finds the documents of a folder, and opens each with the reader for its format."""
+"""Finds the documents of a folder, and parses each."""
 
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.glossary.page import SUFFIXES
-from core_runtime.importing.interpret.held_pages import page_held_back
-from core_runtime.importing.parse.document import SourceDocument
-from core_runtime.importing.records import Options
-
-HTML_SUFFIXES, RST_SUFFIXES = (".html", ".htm", ".xhtml"), (".rst", ".rest")
-_MODULES = {
-    **dict.fromkeys(SUFFIXES, "markdown_file"),
-    **dict.fromkeys(HTML_SUFFIXES, "html_file"),
-    **dict.fromkeys(RST_SUFFIXES, "rst_file"),
-    ".docx": "word_file",
-    ".pdf": "pdf_file",
-}
-DOCUMENT_SUFFIXES = tuple(_MODULES)
-OLD_SUFFIXES = (".doc", ".odt", ".rtf", ".pages")
-_FROM_THE_EXTRA = {".docx": "docx", ".pdf": "pdfplumber"}
+from core_runtime.importing.formats import BY_SUFFIX, DOCUMENT_SUFFIXES, DROPPINGS, OLD_SUFFIXES, parse_file
+from core_runtime.importing.interpret.held_back import held_whole
+from core_runtime.importing.interpret.held_pages import is_draft_path, page_held_back
+from core_runtime.importing.parse.document import Document
+from core_runtime.importing.records import HeldBack, Options, safe_name
 
 
 @dataclass(frozen=True, slots=True)
 class SourceFile:
-    """`part` is its path within the source. It has a `document`, or else why it is `held` or was a `problem`."""
+    """`part` is its path within the source. It has a `document`, or else a reason to `skip` it, found on `line`."""
 
     path: Path
     part: str
-    document: SourceDocument | None = None
-    problem: str = ""
-    held: str = ""
+    document: Document | None = None
+    skip: str = ""
+    line: int = 1
 
     @property
     def name(self) -> str:
@@ -45,54 +32,51 @@ class SourceFile:
         return " ".join(name.replace("-", " ").replace("_", " ").split()) or part.name
 
 
-def safe_name(text: str) -> str:
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-
-
-def open_files(source: Path, options: Options) -> list[SourceFile]:
-    """A file that cannot be read is an error by itself, and has a `problem` in a folder."""
-    paths = sorted(_files_in(source, 1), key=lambda path: path.parts) if source.is_dir() else [source]
+def open_files(source: Path, options: Options, suffixes: Collection[str] = DOCUMENT_SUFFIXES) -> list[SourceFile]:
+    """A file that cannot be read, or is held back, is an error by itself and is skipped in a folder."""
+    folder = source if source.is_dir() else None
+    paths = sorted(_files_in(source, 1), key=lambda path: path.parts) if folder else [source]
     for path in paths:
-        library = _FROM_THE_EXTRA.get(path.suffix.lower())
+        library = path.suffix.lower() in suffixes and BY_SUFFIX[path.suffix.lower()].extra
         if library and not find_spec(library):
             fix = "Install it with: pip install 'core-platform[documents]'"
             raise InputError(f"{path}: reading {path.suffix} needs the documents extra. {fix}")
-    if not source.is_dir():
-        return [SourceFile(source, safe_name(source.name), _read(source))]
     files = []
     for path in paths:
-        part = safe_name(path.relative_to(source).as_posix())
+        part = safe_name(path.relative_to(folder or source.parent).as_posix())
         try:
-            _check(path, source)
-            held = page_held_back(path, source, options)
-            files.append(SourceFile(path, part, None if held else _read(path), held=held))
+            if folder:
+                _check(path, folder, suffixes)
+            document = None if is_draft_path(part, options) else parse_file(path)
+            held = page_held_back(document, folder, options) if document else HeldBack("a draft")
         except InputError as error:
-            files.append(SourceFile(path, part, problem=str(error).removeprefix(f"{path}:")))
+            if not folder:
+                raise
+            line, _, cause = str(error).removeprefix(f"{path}:").partition(" ")
+            files.append(SourceFile(path, part, skip=cause.rstrip("."), line=int(line.rstrip(":") or 1)))
+        else:
+            if held and not folder:
+                raise held_whole(path, held)
+            files.append(SourceFile(path, part, None if held else document, held))
     return files
 
 
-def _check(path: Path, folder: Path) -> None:
-    suffix = path.suffix.lower()
+def encodings_of(files: Iterable[SourceFile]) -> str:
+    return ", ".join(sorted({file.document.encoding for file in files if file.document} - {""})) or "utf-8"
+
+
+def _check(path: Path, folder: Path, suffixes: Collection[str]) -> None:
     if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"{path}: a link that leads to no file within the folder, and is not followed.")
-    if suffix in OLD_SUFFIXES:
-        raise InputError(f"{path}: the {suffix} format cannot be read. Save it as .docx.")
-    if suffix not in _MODULES:
+    if path.suffix.lower() not in (*suffixes, *OLD_SUFFIXES):
         raise InputError(f"{path}: not a document. Those are Markdown, HTML, reStructuredText, .docx and PDF.")
-
-
-def _read(path: Path) -> SourceDocument:
-    # Each parser is slow to import, so only its own format loads it.
-    module = _MODULES[path.suffix.lower()]
-    document: SourceDocument = getattr(import_module(f"core_runtime.importing.parse.{module}"), f"read_{module}")(path)
-    return document
 
 
 def _files_in(folder: Path, depth: int) -> Iterator[Path]:
     if depth > limits.NESTING:
         raise InputError(f"{folder}: nested past the limit of {limits.NESTING} levels. Flatten it.")
     try:
-        paths = [one for one in folder.iterdir() if not one.name.startswith((".", "~$", "__MACOSX", "node_modules"))]
+        paths = [one for one in folder.iterdir() if not one.name.startswith(DROPPINGS)]
     except OSError as error:
         raise InputError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from error
     for path in paths:

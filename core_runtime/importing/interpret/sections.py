@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from core_runtime.importing.interpret.faq.page import ANSWER_LABEL, BEFORE_QUESTION, NAMES_FAQ, asks, with_questions
-from core_runtime.importing.parse.document import BELOW_HEADINGS, SourceDocument, TextBlock
-from core_runtime.importing.records import LeftOut, Section
-from core_runtime.importing.write.passages import slug
+from core_runtime.importing.interpret.faq.page import BEFORE_QUESTION, NAMES_FAQ, asks, with_questions
+from core_runtime.importing.parse.document import ANSWER_LABEL, BELOW_HEADINGS, Block, Document
+from core_runtime.importing.records import LeftOut, Section, slug
 
 PART_CHARACTERS = 2_000
 _CITED = re.compile(r"\[\^([^\[\]]+)\]")
@@ -23,10 +22,10 @@ class Topic:
     title: str
     rank: int = 0
     above: tuple["Topic", ...] = ()
-    blocks: list[TextBlock] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
 
 
-def topics_of(document: SourceDocument, name: str, *, faq: bool = False) -> list[Topic]:
+def topics_of(document: Document, name: str, *, faq: bool = False) -> list[Topic]:
     """The page, and then each heading. `name` is the title of a page that gives none."""
     blocks = with_questions(document.blocks, everywhere=faq)
     named_faq = NAMES_FAQ.search(" ".join((name, document.title, *(block.text[:100] for block in blocks[:1]))))
@@ -58,11 +57,11 @@ def topics_of(document: SourceDocument, name: str, *, faq: bool = False) -> list
     return topics
 
 
-def _many_ask(blocks: Sequence[TextBlock]) -> bool:
+def _many_ask(blocks: Sequence[Block]) -> bool:
     return 4 * sum(block.text.partition("\n")[0].endswith("?") for block in blocks) > max(len(blocks), 4)
 
 
-def is_faq(document: SourceDocument, name: str) -> bool:
+def is_faq(document: Document, name: str) -> bool:
     """Whether most of the page's headings, and most of its text, are questions and their answers."""
     page, *topics = topics_of(document, name, faq=True)
     answers = [topic for topic in topics if topic.blocks and asks(topic.title)]
@@ -76,9 +75,7 @@ def _size(topics: Sequence[Topic]) -> int:
     return sum(len(block.text) for topic in topics for block in topic.blocks)
 
 
-def cut(
-    document: SourceDocument, name: str, page_id: str, source: str, *, faq: bool
-) -> tuple[list[Section], list[LeftOut]]:
+def cut(document: Document, name: str, page_id: str, source: str, *, faq: bool) -> tuple[list[Section], list[LeftOut]]:
     """The page's sections, and the headings and labels that are in none of them."""
     topics = topics_of(document, name, faq=faq)
     left_out: list[LeftOut] = []
@@ -120,7 +117,7 @@ def _with_whole_answers(topics: Sequence[Topic]) -> list[Topic]:
     for topic in topics:
         owner = next((one for one in topic.above[::-1] if id(one) in asking), None)
         if id(topic) not in asking and owner and owner.rank and asks(owner.title):
-            owner.blocks += [TextBlock("paragraph", topic.line, topic.title), *topic.blocks]
+            owner.blocks += [Block("paragraph", topic.line, topic.title), *topic.blocks]
         else:
             kept.append(topic)
     return kept
@@ -138,7 +135,7 @@ def _take_labels(topic: Topic) -> Iterator[LeftOut]:
         yield LeftOut(first.line, label[0].strip(), reason)
 
 
-def _place_notes(topics: Sequence[Topic], document: SourceDocument) -> None:
+def _place_notes(topics: Sequence[Topic], document: Document) -> None:
     """Put each footnote at the end of every section that cites it. One that none cites stays where it is."""
     notes = {block.marker: block for topic in topics for block in topic.blocks if block.kind == "note"}
     if not notes:
@@ -172,12 +169,12 @@ def _anchors(topics: Sequence[Topic]) -> Iterator[str]:
         yield "" if not topic.above else f"#{name}" if seen[name] == 1 else f"#{name}.{seen[name]}"
 
 
-def parts_of(blocks: Sequence[TextBlock]) -> list[str]:
+def parts_of(blocks: Sequence[Block]) -> list[str]:
     """The text of a section, in as many parts as its length takes."""
     return _parts(list(_paragraphs(blocks)), whole=False)
 
 
-def _paragraphs(blocks: Sequence[TextBlock]) -> Iterator[str]:
+def _paragraphs(blocks: Sequence[Block]) -> Iterator[str]:
     """The texts between which a section may be split. A whole list is one, and a lead-in goes with what follows."""
     pieces: list[str] = []
     items: list[tuple[int, int]] = []  # The depth and the marker's width of each list item that is open.

@@ -7,9 +7,15 @@ from dataclasses import replace
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.nouns import is_acronym
-from core_runtime.importing.interpret.columns import certain_role, header_key, header_score, is_short_form, role_of
+from core_runtime.importing.interpret.columns import (
+    certain_role,
+    header_key,
+    header_score,
+    heads_an_faq,
+    is_short_form,
+    role_of,
+)
 from core_runtime.importing.interpret.data_frames import as_rows
-from core_runtime.importing.interpret.faq.columns import heads_an_faq
 from core_runtime.importing.interpret.items import FoundItems, Item
 from core_runtime.importing.interpret.objects import (
     SENSES,
@@ -21,7 +27,7 @@ from core_runtime.importing.interpret.objects import (
     is_translation,
     value_of,
 )
-from core_runtime.importing.parse.tree import List, Map, Node, Scalar
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Damage, Options
 
 WRAPPERS = closed(
@@ -41,7 +47,7 @@ _CHILDREN = {
 _DEFINED = re.compile(r"([^:\n]{1,80}?)(?::| [-–—=])\s+(.+)", re.DOTALL)
 
 
-def find_items(tree: Node, options: Options) -> FoundItems:
+def find_items(tree: Tree, options: Options) -> FoundItems:
     finder = _Finder(options)
     if isinstance(tree, Map) and finder.is_lone_entry(tree):
         finder.entry(tree, Item(tree.line))
@@ -60,7 +66,7 @@ class _Finder:
         self.options = options
         self.found = FoundItems()
 
-    def collection(self, node: Node, context: Item) -> None:
+    def collection(self, node: Tree, context: Item) -> None:
         if isinstance(node, List):
             self._list(node, context)
         elif isinstance(node, Map):
@@ -177,7 +183,7 @@ class _Finder:
                 for sense in value.members or [Scalar(key.line, "")] if isinstance(value, List) else [value]:
                     self._keyed(sense, here)
 
-    def _keyed(self, value: Node, context: Item) -> None:
+    def _keyed(self, value: Tree, context: Item) -> None:
         """Add the item for a key that is a term. `value` is its definition, or an object of fields."""
         translated = by_language(value, self.options) and isinstance(value, Map)
         if isinstance(value, Map) and not (translated and all(isinstance(text, Scalar) for _, text in value.pairs)):
@@ -187,7 +193,7 @@ class _Finder:
             self.found.reshaped += () if isinstance(text, str) else text
             self._add(replace(context, definition=text if isinstance(text, str) else "\n".join(text)))
 
-    def _relation(self, key: Scalar, value: Node) -> str:
+    def _relation(self, key: Scalar, value: Tree) -> str:
         """The relation from the entries under `key` to their parent object, or "" if they are not its children."""
         return (
             ""
@@ -218,7 +224,7 @@ class _Finder:
         """`name: loaf` is an object, but `name: What a thing is called.` is a definition."""
         return all(isinstance(v, Scalar) and len(v.text.split()) < 4 and v.text[-1:] != "." for _, v in node.pairs)
 
-    def _is_entry(self, node: Node) -> bool:
+    def _is_entry(self, node: Tree) -> bool:
         """Whether an object under a key describes one term."""
         if not isinstance(node, Map) or self._is_group(node):
             return False
@@ -234,7 +240,7 @@ class _Finder:
         defines = any(certain_role(key, self.options) == "definition" for key in keys) and prose <= known
         return foreign or defines or 2 * known > len(flat.pairs) or not flat.pairs
 
-    def _share_keys(self, nodes: Sequence[Node]) -> bool:
+    def _share_keys(self, nodes: Sequence[Tree]) -> bool:
         """Whether several objects have mostly the same keys, as the entries of one file do."""
         maps = [node for node in nodes if isinstance(node, Map)]
         uses = Counter(key for node in maps for key in {header_key(key.text) for key, _ in node.pairs})
@@ -250,18 +256,18 @@ class _Finder:
         described = any(self._role(key) == "definition" for key, _ in node.pairs)
         return any(self._is_wrapper(*pair) for pair in node.pairs) or (not described and any(map(self._defines, lists)))
 
-    def _defines(self, node: Node) -> bool:
+    def _defines(self, node: Tree) -> bool:
         """Whether a list's first member has both a term and a definition."""
         first = node.members[0] if isinstance(node, List) and node.members else None
         return isinstance(first, Map) and self._roles(first) >= {"term", "definition"}
 
-    def _is_settings(self, node: Node) -> bool:
+    def _is_settings(self, node: Tree) -> bool:
         """Whether a value beside a file's entries holds no definition, as a list of owners or addresses does not."""
         if isinstance(node, List):
             return not self._holds_entries(node) and not self._has_definition(node)
         return isinstance(node, Map) and not self._has_definition(node)
 
-    def _has_definition(self, node: Node) -> bool:
+    def _has_definition(self, node: Tree) -> bool:
         """Whether a key names a definition, or some text reads as one: a sentence or a phrase, and not a name."""
         if isinstance(node, Scalar):
             words = node.text.split()
@@ -274,19 +280,19 @@ class _Finder:
             for key, value in node.pairs
         )
 
-    def _is_foreign(self, key: Scalar, value: Node) -> bool:
+    def _is_foreign(self, key: Scalar, value: Tree) -> bool:
         return key.text.islower() and is_language_key(key.text, self.options) and self._holds_entries(value)
 
-    def _is_wrapper(self, key: Scalar, value: Node) -> bool:
+    def _is_wrapper(self, key: Scalar, value: Tree) -> bool:
         if header_key(key.text) == "categories" and isinstance(value, List):
             return any(isinstance(member, Map) and self._is_group(member) for member in value.members)
         return header_key(key.text) in WRAPPERS and self._holds_entries(value)
 
-    def _holds_entries(self, node: Node) -> bool:
+    def _holds_entries(self, node: Tree) -> bool:
         if isinstance(node, List):
             return any(isinstance(member, List) or self._is_listed_entry(member) for member in node.members)
         return isinstance(node, Map) and not self._is_entry(node)
 
-    def _is_listed_entry(self, node: Node) -> bool:
+    def _is_listed_entry(self, node: Tree) -> bool:
         """Whether a list member is an entry or group of its own, rather than one sense of the enclosing term."""
         return isinstance(node, Map) and (self._is_object(node) or not self._is_entry(node))

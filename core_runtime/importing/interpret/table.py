@@ -19,7 +19,7 @@ from core_runtime.importing.parse.grid import (
     NO_VALUE,
     SPREADSHEET_ERRORS,
     UNCALCULATED,
-    CellGrid,
+    Grid,
     RowCells,
     SourceRow,
     without_point_zero,
@@ -32,7 +32,7 @@ _LONGEST_NAME = 10
 """In words."""
 
 
-def read_attributes(grid: CellGrid, options: Options) -> Reading:
+def read_attributes(grid: Grid, options: Options) -> Reading:
     """A record for each row. Its cells are kept as written."""
     columns = flagged_columns(grid.names, options, grid.place)
     name = name_column(grid, options)
@@ -64,7 +64,7 @@ def read_attributes(grid: CellGrid, options: Options) -> Reading:
     return Reading(records, shown, warnings=tuple(warnings), kind="table", left_out=left_out)
 
 
-def name_column(grid: CellGrid, options: Options) -> int | None:
+def name_column(grid: Grid, options: Options) -> int | None:
     """The column that names the rows: by `--term`, by its header, or else the first that holds distinct names."""
     if flagged := flagged_columns(grid.names, options, grid.place).get("term"):
         return flagged[0]

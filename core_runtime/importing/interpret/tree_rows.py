@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import header_key, rank_for, role_of
+from core_runtime.importing.interpret.columns import faq_role, header_key, rank_for, role_of
 from core_runtime.importing.interpret.data_frames import as_rows
-from core_runtime.importing.interpret.faq.columns import asks, faq_role
-from core_runtime.importing.interpret.items import Fields, Value
+from core_runtime.importing.interpret.faq.columns import asks
+from core_runtime.importing.interpret.items import Fields, Item, Value
 from core_runtime.importing.interpret.objects import (
     by_language,
     in_language,
@@ -21,9 +21,9 @@ from core_runtime.importing.interpret.objects import (
 )
 from core_runtime.importing.interpret.questions import is_question
 from core_runtime.importing.interpret.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
-from core_runtime.importing.parse.grid import CellGrid, SourceRow
+from core_runtime.importing.parse.grid import Grid, SourceRow
 from core_runtime.importing.parse.markup import plain_line, tidy
-from core_runtime.importing.parse.tree import List, Map, Node, Scalar
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Options
 
 _CELL_BYTES = 16
@@ -34,15 +34,7 @@ CONTAINERS = WRAPPERS | closed(
 """Keys that hold rows or fields without naming a group of them."""
 
 
-@dataclass(frozen=True, slots=True)
-class TreeRow:
-    line: int
-    fields: Fields
-    headings: tuple[str, ...] = ()
-    skip: str = ""
-
-
-def as_grid(rows: Sequence[TreeRow], path: Path) -> CellGrid:
+def as_grid(rows: Sequence[Item], path: Path) -> Grid:
     """A column for each key. The values of a key that one row repeats are a list."""
     names: dict[str, tuple[int, str]] = {}
     for row in rows:
@@ -60,19 +52,19 @@ def as_grid(rows: Sequence[TreeRow], path: Path) -> CellGrid:
         cells = tuple("\n".join(values.get(at, ())) for at in range(max(values, default=-1) + 1))
         lists = frozenset(at for at, texts in values.items() if len(texts) > 1)
         found.append(
-            SourceRow(row.line, cells, lists, row.skip, headings=tuple(filter(None, map(plain_line, row.headings))))
+            SourceRow(row.line, cells, lists, row.skip, headings=tuple(filter(None, map(plain_line, row.domains))))
         )
-    return CellGrid(path, rows[0].line, [name for _, name in names.values()], found)
+    return Grid(path, rows[0].line, [name for _, name in names.values()], found)
 
 
-def faq_rows(node: Node, options: Options, *, any_keys: bool = False) -> list[TreeRow]:
+def faq_rows(node: Tree, options: Options, *, any_keys: bool = False) -> list[Item]:
     """Each object with a question, and each key that is one. With `any_keys`, a key need not look like a question."""
     return list(_faq_rows(node, (), options, any_keys, top=True))
 
 
 def _faq_rows(
-    node: Node, headings: tuple[str, ...], options: Options, any_keys: bool, *, top: bool = False
-) -> Iterator[TreeRow]:
+    node: Tree, headings: tuple[str, ...], options: Options, any_keys: bool, *, top: bool = False
+) -> Iterator[Item]:
     if isinstance(node, List):
         members = [(member, list(_faq_rows(member, headings, options, any_keys))) for member in node.members]
         keyed = any(_is_faq_object(member, options) for member, _ in members)
@@ -94,13 +86,13 @@ def _faq_rows(
     asking = {id(key) for key, _ in answered} if keys_ask else set()
     for key, value in pairs:
         if id(key) in asking and isinstance(value, Map) and _has_only_an_answer(value, options):
-            yield TreeRow(key.line, [("question", key.text), *_faq_row(value, (), options).fields], headings)
+            yield Item(key.line, [("question", key.text), *_faq_row(value, (), options).fields], domains=headings)
         elif id(key) in asking:
-            yield TreeRow(key.line, [("question", key.text), ("answer", value_of(value, options))], headings)
+            yield Item(key.line, [("question", key.text), ("answer", value_of(value, options))], domains=headings)
         elif isinstance(value, Map) and _is_faq_object(value, options) and header_key(key.text) not in CONTAINERS:
             row = _faq_row(value, headings, options)
             has_id = any(faq_role(name, options) == "id" for name, _ in row.fields)
-            yield TreeRow(key.line, row.fields if has_id else [("id", key.text), *row.fields], headings)
+            yield Item(key.line, row.fields if has_id else [("id", key.text), *row.fields], domains=headings)
         elif header_key(key.text) not in ("meta", "metadata", "@context"):
             yield from _faq_rows(value, _under(headings, key, value, options), options, any_keys)
 
@@ -109,7 +101,7 @@ def _type(node: Map) -> str:
     return next((value.text for key, value in node.pairs if key.text == "@type" and isinstance(value, Scalar)), "")
 
 
-def _is_text(node: Node, options: Options) -> bool:
+def _is_text(node: Tree, options: Options) -> bool:
     """Whether a node is text, a list of texts, or a text for each language."""
     if isinstance(node, Map):
         return by_language(node, options) and all(isinstance(value, Scalar) for _, value in node.pairs)
@@ -125,13 +117,13 @@ def _faq_roles(node: Map, options: Options) -> set[str]:
     }
 
 
-def _holds_answers(node: Node, options: Options) -> bool:
+def _holds_answers(node: Tree, options: Options) -> bool:
     members = node.members if isinstance(node, List) else [node]
     keys = [key.text for member in members if isinstance(member, Map) for key, _ in member.pairs]
     return any(faq_role(key, options) == "answer" or is_question(key) for key in keys)
 
 
-def _is_faq_object(node: Node, options: Options) -> bool:
+def _is_faq_object(node: Tree, options: Options) -> bool:
     if not isinstance(node, Map):
         return False
     roles = _faq_roles(node, options)
@@ -145,11 +137,11 @@ def _is_faq_object(node: Node, options: Options) -> bool:
     return ("question" in roles or titled) and bool(texts or not roles.isdisjoint(("answer", "definition")))
 
 
-def _has_only_an_answer(node: Node, options: Options) -> bool:
+def _has_only_an_answer(node: Tree, options: Options) -> bool:
     return isinstance(node, Map) and "answer" in _faq_roles(node, options) and not _is_faq_object(node, options)
 
 
-def _faq_row(node: Map, headings: tuple[str, ...], options: Options) -> TreeRow:
+def _faq_row(node: Map, headings: tuple[str, ...], options: Options) -> Item:
     pairs = _in_wanted_language(node, options)
     names: dict[str, str] = {}
     if _type(node):
@@ -166,13 +158,13 @@ def _faq_row(node: Map, headings: tuple[str, ...], options: Options) -> TreeRow:
         if name != "@type":
             name = role if plain and not (options.term or options.definition) else name
             fields.append((name, text))
-    return TreeRow(node.line, fields, headings)
+    return Item(node.line, fields, domains=headings)
 
 
-def _in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Node]]:
+def _in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Tree]]:
     """A mapping's pairs, with those under `--language` or `fields` lifted into it, and no other language's."""
     wanted = in_language(node, options)
-    pairs: list[tuple[Scalar, Node]] = []
+    pairs: list[tuple[Scalar, Tree]] = []
     for key, value in node.pairs:
         if isinstance(value, Map) and (value is wanted or key.text in ("attributes", "fields", "properties")):
             pairs += value.pairs
@@ -188,7 +180,7 @@ def _in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Node]
     ]
 
 
-def _title(pairs: list[tuple[Scalar, Node]], options: Options) -> str:
+def _title(pairs: list[tuple[Scalar, Tree]], options: Options) -> str:
     """The name of an object that holds a group of rows."""
     named = (value for key, value in pairs if faq_role(key.text, options) in ("headings", "term", "domains"))
     return next(
@@ -196,20 +188,20 @@ def _title(pairs: list[tuple[Scalar, Node]], options: Options) -> str:
     )
 
 
-def _under(headings: tuple[str, ...], key: Scalar, value: Node, options: Options) -> tuple[str, ...]:
+def _under(headings: tuple[str, ...], key: Scalar, value: Tree, options: Options) -> tuple[str, ...]:
     """The headings of the rows under a key, which is one more unless it only holds them."""
     is_language = key.text.islower() and is_language_key(key.text, options)
     titled = isinstance(value, Map) and _title(value.pairs, options)
     return headings if header_key(key.text) in CONTAINERS or is_language or titled else (*headings, key.text)
 
 
-def is_mostly_faq(tree: Node, rows: Sequence[TreeRow], options: Options) -> bool:
+def is_mostly_faq(tree: Tree, rows: Sequence[Item], options: Options) -> bool:
     """Whether a file's questions outnumber its definitions. A glossary may also define "question" and "answer"."""
     texts = (text for _, value in rows[0].fields for text in ((value,) if isinstance(value, str) else value))
     return (len(rows) > 1 or any(map(is_question, texts))) and len(rows) > _count_definitions(tree, options)
 
 
-def _count_definitions(node: Node, options: Options) -> int:
+def _count_definitions(node: Tree, options: Options) -> int:
     if isinstance(node, List):
         return sum(_count_definitions(member, options) for member in node.members)
     if isinstance(node, Scalar) or _is_faq_object(node, options) or _type(node):
@@ -225,7 +217,7 @@ def _count_definitions(node: Node, options: Options) -> int:
     return own + sum(_count_definitions(value, options) for _, value in _in_wanted_language(node, options))
 
 
-def table_rows(node: Node, options: Options, headings: tuple[str, ...] = ()) -> list[TreeRow]:
+def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> list[Item]:
     """Each object of a list, or each value of a mapping whose values share their keys, under any wrappers."""
     if isinstance(node, Scalar):
         return []
@@ -233,7 +225,7 @@ def table_rows(node: Node, options: Options, headings: tuple[str, ...] = ()) -> 
         rows = []
         for member in node.members:
             if isinstance(member, Map) and not _is_group(member, options):
-                rows.append(TreeRow(member.line, list(_attributes(member, "", options)), headings))
+                rows.append(Item(member.line, list(_attributes(member, "", options)), domains=headings))
             else:
                 title = _title(member.pairs, options) if isinstance(member, Map) else ""
                 rows += table_rows(member, options, (*headings, title) if title else headings)
@@ -252,7 +244,7 @@ def table_rows(node: Node, options: Options, headings: tuple[str, ...] = ()) -> 
     largest = max(groups, key=lambda key: len(groups[key]), default=None)
     alike = [key for key in groups if largest and 2 * len(keys[key] & keys[largest]) > len(keys[key])]
     return [
-        TreeRow(row.line, row.fields, (*headings, *[key.text] * (len(alike) > 1), *row.headings[len(headings) :]))
+        replace(row, domains=(*headings, *[key.text] * (len(alike) > 1), *row.domains[len(headings) :]))
         for key in alike
         for row in groups[key]
     ]
@@ -275,11 +267,11 @@ def _is_group(node: Map, options: Options) -> bool:
     return len(lists) == 1 and uses[False] <= 1
 
 
-def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Options) -> TreeRow:
+def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Options) -> Item:
     """The row for a key and its object. The key is the name, unless the object has one: then no header names it."""
     fields = list(_attributes(node, "", options))
     named = any((rank_for("term", name, options) or 0) <= 2 and role_of(name, options) == "term" for name, _ in fields)
-    return TreeRow(key.line, [("" if named else "name", key.text), *fields], headings)
+    return Item(key.line, [("" if named else "name", key.text), *fields], domains=headings)
 
 
 def _attributes(node: Map, prefix: str, options: Options) -> Iterator[tuple[str, Value]]:

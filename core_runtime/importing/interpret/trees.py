@@ -4,16 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
+from core_runtime.importing.formats import parse_file
 from core_runtime.importing.interpret.columns import best_for
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.grids import read_grid
 from core_runtime.importing.interpret.held_back import held_back, held_whole, marks_of
-from core_runtime.importing.interpret.items import FoundItems, read_items
+from core_runtime.importing.interpret.items import FoundItems, Item, read_items
 from core_runtime.importing.interpret.shapes import find_items
-from core_runtime.importing.interpret.tree_rows import TreeRow, as_grid, faq_rows, is_mostly_faq, table_rows
+from core_runtime.importing.interpret.tree_rows import as_grid, faq_rows, is_mostly_faq, table_rows
 from core_runtime.importing.interpret.unread_nodes import unread
-from core_runtime.importing.parse.grid import SAMPLE_ROWS
-from core_runtime.importing.parse.tree import List, Map, Node
+from core_runtime.importing.parse.grid import SAMPLE_ROWS, SKIPPED
+from core_runtime.importing.parse.tree import List, Map, Tree
 from core_runtime.importing.records import Options, Reading, Remark, SourceKind
 
 _SHAPES = {
@@ -23,17 +24,22 @@ _SHAPES = {
 }
 
 
-def read_tree(tree: Node, path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> Reading:
+    tree, encoding, broken = parse_file(path)
     if isinstance(tree, Map) and (reason := _held_group(tree, options)):
         raise held_whole(path, reason)
-    held: list[tuple[Node, str]] = []
+    held: list[tuple[Tree, str]] = []
     reading = _read_shown(_without_held_groups(tree, options, held), path, options)
     texts = [replace(text, reason=reason) for node, reason in held for text in unread(node, (), (), options)]
     skipped = [Remark(node.line, "", reason) for node, reason in held]
-    return replace(reading, skipped=(*reading.skipped, *skipped), left_out=(*reading.left_out, *texts))
+    texts += [replace(line, reason=SKIPPED) for line in broken]
+    skipped += [Remark(line.line, "", line.reason) for line in broken]
+    return replace(
+        reading, encoding=encoding, skipped=(*reading.skipped, *skipped), left_out=(*reading.left_out, *texts)
+    )
 
 
-def _held_group(node: Node, options: Options) -> str:
+def _held_group(node: Tree, options: Options) -> str:
     """Why an object is left out with the objects in it, or "". One that holds none is a row, and is judged as one."""
     if not isinstance(node, Map):
         return ""
@@ -41,8 +47,8 @@ def _held_group(node: Node, options: Options) -> str:
     return held_back(marks_of(node), options, of_a_thing=True) if any(isinstance(one, Map) for one in inner) else ""
 
 
-def _without_held_groups(node: Node, options: Options, held: list[tuple[Node, str]]) -> Node:
-    def is_shown(value: Node, whole: Node) -> bool:
+def _without_held_groups(node: Tree, options: Options, held: list[tuple[Tree, str]]) -> Tree:
+    def is_shown(value: Tree, whole: Tree) -> bool:
         if reason := _held_group(value, options):
             held.append((whole, reason))
         return not reason
@@ -55,11 +61,10 @@ def _without_held_groups(node: Node, options: Options, held: list[tuple[Node, st
     return node
 
 
-def _read_shown(tree: Node, path: Path, options: Options) -> Reading:
-    if options.kind is None and not (options.term or options.parent):
-        rows = faq_rows(tree, options)
-        if rows and is_mostly_faq(tree, rows, options):
-            return _read_rows(tree, rows, path, replace(options, kind="faq"))
+def _read_shown(tree: Tree, path: Path, options: Options) -> Reading:
+    rows = [] if options.kind in ("glossary", "table") else faq_rows(tree, options)
+    if rows and not (options.kind or options.term or options.parent) and is_mostly_faq(tree, rows, options):
+        return _read_rows(tree, rows, path, replace(options, kind="faq"))
     found = find_items(tree, options)
     kind = options.kind or _kind_of(found, path, options)
     if kind == "glossary":
@@ -69,16 +74,16 @@ def _read_shown(tree: Node, path: Path, options: Options) -> Reading:
     elif kind == "table":
         rows = table_rows(tree, options)
     else:
-        rows = faq_rows(tree, options) or _item_rows(found) or faq_rows(tree, options, any_keys=True)
+        rows = rows or _item_rows(found) or faq_rows(tree, options, any_keys=True)
     if not rows and options.kind:
         raise InputError(f"{path}:1: holds no {_SHAPES[kind]}.")
     return _read_rows(tree, rows or _item_rows(found), path, replace(options, kind=kind))
 
 
-def _item_rows(found: FoundItems) -> list[TreeRow]:
+def _item_rows(found: FoundItems) -> list[Item]:
     """The objects and the rows of arrays that a glossary's reader found, each with its key as a name."""
     return [
-        TreeRow(item.line, [*[("name", item.term)] * bool(item.term), *item.fields], item.domains, item.skip)
+        replace(item, fields=[*[("name", item.term)] * bool(item.term), *item.fields])
         for item in found.items
         if item.fields
     ]
@@ -95,14 +100,14 @@ def _kind_of(found: FoundItems, path: Path, options: Options) -> SourceKind:
     return "glossary" if has_children else kind_of(grid, options)
 
 
-def _read_rows(tree: Node, rows: list[TreeRow], path: Path, options: Options) -> Reading:
+def _read_rows(tree: Tree, rows: list[Item], path: Path, options: Options) -> Reading:
     reading = read_grid(as_grid(rows, path), options)
-    headings = {heading for row in rows for heading in row.headings}
+    headings = {heading for row in rows for heading in row.domains}
     outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in headings]
     return replace(reading, left_out=(*reading.left_out, *outside))
 
 
-def _read_glossary(tree: Node, found: FoundItems, path: Path, options: Options) -> Reading:
+def _read_glossary(tree: Tree, found: FoundItems, path: Path, options: Options) -> Reading:
     reading = read_items(found, path, options)
     placed = [text for item in found.items for text in (item.term, item.id, item.definition)]
     domains = {domain for item in found.items for domain in item.domains}

@@ -8,11 +8,11 @@ from core_runtime.importing.interpret.items import Fields
 from core_runtime.importing.interpret.objects import is_other_language
 from core_runtime.importing.interpret.tree_rows import CONTAINERS
 from core_runtime.importing.parse.grid import FOREIGN, KEY, UNUSED
-from core_runtime.importing.parse.tree import List, Node, Scalar
+from core_runtime.importing.parse.tree import List, Scalar, Tree
 from core_runtime.importing.records import LeftOut, Options
 
 
-def unread(tree: Node, fields: Iterable[Fields], others: Iterable[str], options: Options) -> list[LeftOut]:
+def unread(tree: Tree, fields: Iterable[Fields], others: Iterable[str], options: Options) -> list[LeftOut]:
     """The keys and values that are neither in `fields` nor among `others`, the further texts that were taken."""
     taken, names = Counter(others), set[str]()
     for name, value in (field for each in fields for field in each):
@@ -32,7 +32,7 @@ def unread(tree: Node, fields: Iterable[Fields], others: Iterable[str], options:
     return left_out
 
 
-def _scalars(node: Node, foreign: bool, options: Options) -> Iterator[tuple[Scalar, bool, bool]]:
+def _scalars(node: Tree, foreign: bool, options: Options) -> Iterator[tuple[Scalar, bool, bool]]:
     """Each scalar, with whether it is a key and whether it stands under another language."""
     if isinstance(node, Scalar):
         yield node, False, foreign

@@ -8,18 +8,17 @@ from pathlib import Path
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import header_key, role_of
-from core_runtime.importing.interpret.faq.columns import faq_role
+from core_runtime.importing.interpret.columns import faq_role, header_key, role_of
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
 from core_runtime.importing.interpret.grid_kinds import has_glossary_columns, kind_of, table_hint
 from core_runtime.importing.interpret.grids import grid_of, read_table
 from core_runtime.importing.interpret.held_back import held_whole
 from core_runtime.importing.interpret.hidden_cells import as_shown
-from core_runtime.importing.interpret.languages import is_language, language_code
 from core_runtime.importing.interpret.table import name_column
-from core_runtime.importing.parse.excel_file import Sheet, read_sheets
-from core_runtime.importing.parse.grid import UNCALCULATED, CellGrid, SourceRow, whole_row
-from core_runtime.importing.records import Damage, HeldBack, Line, Options, Reading, Remark, SourceKind
+from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.parse.excel_file import Sheet, parse
+from core_runtime.importing.parse.grid import UNCALCULATED, Grid, SourceRow, whole_row
+from core_runtime.importing.records import Damage, HeldBack, Line, Options, Reading, Remark, SourceKind, safe_name
 
 _METADATA_SHEETS = closed(
     "readme about cover instructions help legend notes changelog changes history versionhistory revisionhistory "
@@ -29,7 +28,7 @@ _KINDS: tuple[SourceKind, ...] = ("glossary", "faq", "table")
 _SHEET_ROWS = 1 << 21
 
 
-def read_workbook(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> Reading:
     sheets = _sheets(path, options)
     kind = options.kind or _kind_of(sheets, path, options)
     if kind != "glossary":
@@ -68,7 +67,7 @@ def read_workbook(path: Path, options: Options) -> Reading:
 
 
 def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[Sheet]:
-    filled = [sheet for sheet in read_sheets(path, iso_dates=iso_dates) if sheet.rows]
+    filled = [sheet for sheet in parse(path, iso_dates) if sheet.rows]
     if not filled:
         raise InputError(
             f"{path}:1: the workbook is empty. Add a header row, such as 'term, definition', and the terms."
@@ -99,7 +98,7 @@ def _read_sheet(rows: list[SourceRow], path: Path, part: str, options: Options) 
     reading = replace(reading, warnings=(*reading.warnings, *warnings))
     if not part:
         return reading
-    sheet = f"{path.name.encode(errors='replace').decode()}, {part}"
+    sheet = f"{safe_name(path.name)}, {part}"
     return replace(
         reading,
         records=[
@@ -120,11 +119,11 @@ def _kind_of(sheets: list[Sheet], path: Path, options: Options) -> SourceKind:
     return next((kind for kind in _KINDS if kind in kinds), "glossary")
 
 
-def _has_flagged_columns(grid: CellGrid, options: Options) -> bool:
+def _has_flagged_columns(grid: Grid, options: Options) -> bool:
     return {header_key(flag) for flag in (options.term, options.definition) if flag} <= set(map(header_key, grid.names))
 
 
-def _fits(grid: CellGrid, kind: SourceKind, options: Options) -> bool:
+def _fits(grid: Grid, kind: SourceKind, options: Options) -> bool:
     """Whether a sheet can be read as an FAQ, as documents or as a table."""
     if not _has_flagged_columns(grid, options) or sum(map(bool, grid.names)) < 2 or not grid.rows:
         return False

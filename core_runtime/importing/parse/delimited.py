@@ -5,15 +5,16 @@ cells are split here.
 """
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.grids import HEADER_ROWS, SourceRow, find_header, read_source, read_table
-from core_runtime.importing.records import Options, Reading, Remark
+from core_runtime.importing.parse.grid import HEADER_ROWS, SourceRow
+from core_runtime.importing.records import Remark
+from core_runtime.workspace.text_files import read_export
 
 _SEPARATORS = ",\t;|"
+_HeaderScore = Callable[[Sequence[SourceRow]], int]
 _DECLARED = re.compile(r'\s*"?sep=([^\w\n"])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 
 
@@ -21,21 +22,20 @@ class _UnclosedQuoteError(InputError):
     """Nothing after the quote can be split into rows."""
 
 
-def read_delimited(path: Path, options: Options) -> Reading:
-    text, encoding = read_source(path)
+def parse(path: Path, score: _HeaderScore) -> tuple[list[SourceRow], str, list[Remark]]:
+    """The rows, the encoding and warnings. `score` says how well some rows are headed, which tells the separator."""
+    text, encoding = read_export(path)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], "\n" * declared[0].count("\n") + text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _separator_score(text, candidate, path, options))
+        separator = max(_SEPARATORS, key=lambda candidate: _separator_score(text, candidate, path, score))
     rows = list(_rows(text, separator, path))
-    reading = read_table(rows, path, options)
-    warnings = (*reading.warnings, *_swallowed_rows(rows, separator))
-    return replace(reading, encoding=encoding, warnings=warnings)
+    return rows, encoding, list(_swallowed_rows(rows, separator))
 
 
 def rows_under(path: Path, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """The line and cells of each row below the header that has the `required` names, in any case or spacing."""
-    text = read_source(path)[0]
+    text = read_export(path)[0]
     for separator in _SEPARATORS:
         for number, line in enumerate(text.split("\n", HEADER_ROWS)[:HEADER_ROWS], start=1):
             names = [re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in line.split(separator)]
@@ -48,7 +48,7 @@ def rows_under(path: Path, required: Collection[str]) -> Iterator[tuple[int, dic
     raise InputError(f"{path}:1: has no header with the columns {' and '.join(required)}. Add one.")
 
 
-def _separator_score(text: str, separator: str, path: Path, options: Options) -> tuple[int, int]:
+def _separator_score(text: str, separator: str, path: Path, score: _HeaderScore) -> tuple[int, int]:
     """Score a separator on the first rows: by the headers recognised, then by the rows that it splits."""
     rows: list[SourceRow] = []
     try:
@@ -58,8 +58,8 @@ def _separator_score(text: str, separator: str, path: Path, options: Options) ->
                 break
     except _UnclosedQuoteError:
         # A wrong separator breaks quotations too. If this one is chosen, reading the whole file raises again.
-        return find_header(rows, options)[1], 0
-    return find_header(rows, options)[1], sum(len(row.cells) > 1 for row in rows)
+        return score(rows), 0
+    return score(rows), sum(len(row.cells) > 1 for row in rows)
 
 
 def _rows(text: str, separator: str, path: Path) -> Iterator[SourceRow]:

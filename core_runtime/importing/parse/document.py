@@ -1,28 +1,52 @@
-"""What every format of document is read into: a flat list of blocks of plain text."""
+"""What every format of document is read into: a tree of blocks of plain text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from core_runtime import limits
+from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.tree import Map
 from core_runtime.importing.records import LeftOut, Remark
 
 BELOW_HEADINGS = 100
 """The rank of a line that only acts as a heading, such as a bold question."""
+IMAGE, INCLUDES, WORDLESS_TAG = "an image", "a directive that includes other text", "a template tag that shows no text"
+"""The reasons to leave out something that may have shown words to a reader."""
+FRONT_MATTER = "front matter"
 ADDRESS = re.compile(r" \((?:(?:https?|ftp)://\S+|[^\s@()]+@\S+)\)")
+ASKED = r"(?:Q|Question) ?(?:\d+(?:\.\d+)*)?(?: ?:|[.)](?=\s)| [-–—] )"
+ANSWERED = r"(?:(?:A|Ans|Answer) ?\d* ?:|(?:A\d+|Ans|Answer)[.)](?=\s))"
+QUESTION_LABEL = re.compile(rf"{ASKED}\s*")
+ANSWER_LABEL = re.compile(rf"{ANSWERED}\s*")
 _LONGEST_HEADING, _MOST_KEYWORDS = 120, 50
 _ROMAN = (("c", "d", "m"), ("x", "l", "c"), ("i", "v", "x"))
 
 
-@dataclass(frozen=True, slots=True)
-class TextBlock:
-    """A `label` is a <dt> or <summary>, between its group's `start` and `end`. Text cites a `note` as `[^marker]`."""
+RunKind = Literal["words", "break", "wrap", "address", "citation"]
 
-    kind: Literal["heading", "paragraph", "table", "code", "label", "start", "end", "note"]
+
+class Run(NamedTuple):
+    """A stretch of text in one style, with its spaces as written.
+
+    A `break` is a <br>, and a `wrap` the end of a line that Markdown keeps. A `citation` points to a note.
+    """
+
+    text: str
+    bold: bool = False
+    kind: RunKind = "words"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A `label` is a <dt> or <summary>, within a `group`. Text cites a `note` as `[^marker]`."""
+
+    kind: Literal["heading", "paragraph", "table", "code", "label", "note", "group", "start", "end"]
     line: int
     text: str = ""
     rank: int = 0
@@ -33,24 +57,39 @@ class TextBlock:
     """The bullet or number of the list item that the block opens."""
     bold: str = ""
     """The bold words that the text opens with."""
+    runs: Sequence[Run] = ()
+    """What the text was made from, in the formats that can hold a glossary."""
+    rows: Sequence[Sequence["Block"]] = ()
+    """For a table in those formats: its cells."""
     group: str = ""
-    """For a start or end: "dl" or "details"."""
+    """For a group, its start or its end: "dl", "dd", "details", or "box" for a note whose first paragraph labels it."""
+    names: frozenset[str] = frozenset()
+    """For a definition list: its classes and roles, with those of what is around it."""
+    children: Sequence["Block"] = ()
 
 
-@dataclass(slots=True)
-class SourceDocument:
+@dataclass
+class Document:
     path: Path
-    blocks: list[TextBlock] = field(default_factory=list)
+    tree: list[Block] = field(default_factory=list)
     title: str = ""
     url: str = ""
-    keys: frozenset[str] = frozenset()
-    """The keys of its front matter."""
+    front: Map = field(default_factory=lambda: Map(1, []))
+    """Its front matter."""
+    marks: list[tuple[str, str]] = field(default_factory=list)
+    """What else it states about itself, as in meta tags."""
+    declares_glossary: bool = False
     keywords: tuple[str, ...] = ()
     """The words by which its author wants it to be found."""
     encoding: str = ""
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)
     repeated_bytes: int = 0
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The finished tree in reading order, with a `start` and an `end` in place of each group."""
+        return list(flattened(self.tree))
 
     def repeat(self, line: int, text: str, times: int) -> None:
         """Count the copies of a merged cell or a footnote, by which a small file could grow without bound."""
@@ -63,10 +102,30 @@ class SourceDocument:
         if text := tidy(text):
             self.left_out.append(LeftOut(line, text, reason))
 
+    def warn(self, line: int, written: str, what: str) -> None:
+        self.warnings.append(Remark(line, "", f"{quoted(tidy(written), 60)} {what}"))
+
     def heading(self, line: int, text: str) -> str:
         """A heading as someone would ask for it: on one line, and without the addresses of its links."""
         self.leave_out(line, "".join(ADDRESS.findall(text)), "the address of a link in a heading")
         return tidy(ADDRESS.sub("", text))
+
+
+def flattened(tree: Iterable[Block]) -> Iterator[Block]:
+    for block in tree:
+        if block.kind == "group":
+            yield Block("start", block.line, group=block.group)
+            yield from flattened(block.children)
+            yield Block("end", block.line, group=block.group)
+        else:
+            yield block
+
+
+def text_and_bold(runs: Sequence[Run]) -> tuple[str, str]:
+    """The text of a paragraph, and the bold words that it opens with."""
+    texts = [run.text if run.kind in ("break", "wrap") else run.text.replace("\n", " ") for run in runs]
+    plain = next((at for at, run in enumerate(runs) if run.text.strip() and not run.bold), None)
+    return _tidy_lines("".join(texts)), _tidy_lines("".join(texts[:plain]))
 
 
 def keywords_in(texts: Iterable[str]) -> tuple[str, ...]:
@@ -75,7 +134,7 @@ def keywords_in(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(one for one in found if 0 < len(one) <= _LONGEST_HEADING)[:_MOST_KEYWORDS]
 
 
-def tidy_lines(text: str) -> str:
+def _tidy_lines(text: str) -> str:
     return "\n".join(filter(None, map(tidy, text.split("\n"))))
 
 
@@ -106,7 +165,7 @@ def list_label(number: int, style: str) -> str:
     return (label.upper() if style.isupper() else label) or str(number)
 
 
-def with_bold_headings(blocks: Iterable[TextBlock]) -> list[TextBlock]:
+def with_bold_headings(blocks: Iterable[Block]) -> list[Block]:
     """Take each short bold line that is not a sentence for a heading, where a format does not mark its headings."""
     return [
         replace(block, kind="heading", rank=BELOW_HEADINGS - 1)

@@ -52,7 +52,7 @@ class _Budget:
             raise InputError(f"{self.path}: {cause}. Split it.")
 
 
-def read_sheets(path: Path, *, iso_dates: bool = True) -> list[Sheet]:
+def parse(path: Path, iso_dates: bool = True) -> list[Sheet]:
     """Each sheet. Without `iso_dates`, a date is written as its format shows it."""
     import openpyxl
 
@@ -85,9 +85,9 @@ def _cells(source: Any, sheet: Sheet) -> Iterator[tuple[int, list[Any]]]:
     from openpyxl.cell.read_only import ReadOnlyCell
     from openpyxl.worksheet._reader import WorkSheetParser
 
-    book, parse = source.parent, cast("Any", WorkSheetParser)
+    book, new_parser = source.parent, cast("Any", WorkSheetParser)
     with source._get_source() as stream:
-        parser = parse(
+        parser = new_parser(
             stream, source._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
         )
         for number, cells in parser.parse():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.interpret.languages import is_language, language_code
+from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.markup import plain_line, plain_text, tidy
 from core_runtime.importing.records import Damage, LeftOut, Options, place
 
@@ -28,7 +28,7 @@ SELECTS = "a status or language, which only selects rows"
 _PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
 _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
-SAMPLE_ROWS = 1000
+HEADER_ROWS, SAMPLE_ROWS = 30, 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class SourceRow:
 
 
 @dataclass(frozen=True, slots=True)
-class CellGrid:
+class Grid:
     """The headers, which are on `line`, and the rows below them."""
 
     path: Path
@@ -81,7 +81,8 @@ class RowCells:
     columns: Mapping[str, list[int]]
 
     def written(self, role: str) -> str:
-        return "\n".join(filter(None, map(self.row.cell, self.columns.get(role, ()))))
+        texts = list(filter(None, map(self.row.cell, self.columns.get(role, ()))))
+        return texts[0] if len(texts) == 1 else "\n".join(texts)
 
     def one(self, role: str) -> str:
         text = tidy(self.written(role))

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from core_runtime.importing.parse.grid import SourceRow
+from core_runtime.importing.parse.markup import Plain
 from core_runtime.importing.records import LeftOut
 
 CODE = (
@@ -64,7 +65,7 @@ def without_held_text(text: str, *, markdown: bool = True) -> tuple[str, list[Le
 
 def without_struck_text(row: SourceRow) -> tuple[SourceRow, list[LeftOut]]:
     """The same for the cells of a row that hold Markdown or HTML with words struck out."""
-    if not any(map(_MAY_BE_STRUCK.search, row.cells)):
+    if not any(_MAY_BE_STRUCK.search(cell) for cell in row.cells if not isinstance(cell, Plain)):
         return row, []
     cells, taken = zip(*map(without_held_text, row.cells), strict=True)
     return replace(row, cells=cells), [replace(one, line=row.line) for each in taken for one in each]

@@ -1,26 +1,36 @@
 """Reads HTML into blocks. Markdown and reStructuredText come this way too, with their own lines in `data-line`."""
 
 import re
+import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from bs4 import BeautifulSoup, UnusualUsageWarning
 from bs4.element import Comment, NavigableString, PageElement, Tag
+from bs4.exceptions import ParserRejectedMarkup
 
+from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.interpret.glossary.old_html import parse_html
-from core_runtime.importing.interpret.grids import read_source
+from core_runtime.errors import InputError
 from core_runtime.importing.parse.document import (
-    SourceDocument,
-    TextBlock,
+    IMAGE,
+    Block,
+    Document,
+    Run,
+    RunKind,
+    flattened,
     keywords_in,
     list_label,
     shown_address,
     table_text,
-    tidy_lines,
+    text_and_bold,
 )
+from core_runtime.importing.parse.front_matter import open_page
 from core_runtime.importing.parse.held_text import without_held_text
 from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.tree import too_deep
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = closed(
@@ -42,45 +52,85 @@ _MOST_SPARE_COLUMNS = 10
 _NOTE_REFERENCES = closed("doc-noteref footnote-ref footnote-reference footnote")
 
 
-def read_html_file(path: Path) -> SourceDocument:
-    text, encoding = read_source(path)
-    text, held = without_held_text(text, markdown=False)
-    document = SourceDocument(path, encoding=encoding, left_out=held)
-    add_html(text, path, document)
+# HTML lets these end tags be left out: each element is ended by the start of these, within its list or table.
+_ENDED_BY = {
+    "dt": ("dt", "dd"),
+    "dd": ("dt", "dd"),
+    "li": ("li",),
+    "p": ("p", "dl", "dt", "dd", "div", "li", "ul", "ol", "table"),
+    "td": ("td", "th", "tr"),
+    "th": ("td", "th", "tr"),
+    "tr": ("tr",),
+    "option": ("option",),
+}
+_ENDING = {name for names in _ENDED_BY.values() for name in names}
+_CONTAINERS = ("dl", "ul", "ol", "table")
+
+
+class _Page(BeautifulSoup):
+    """A page whose omitted end tags are supplied, and whose nesting is held to the limit as it is read."""
+
+    def __init__(self, text: str, path: Path) -> None:
+        self._path = path
+        super().__init__(text, "html.parser")
+
+    def handle_starttag(self, name: str, *args: Any, **kwargs: Any) -> Tag | None:
+        for element in self.tagStack[::-1] if name in _ENDING else ():
+            if element.name in _CONTAINERS:
+                break
+            if name in _ENDED_BY.get(element.name, ()):
+                self.handle_endtag(element.name)
+        if len(self.tagStack) > limits.NESTING:
+            raise too_deep(self._path, kwargs.get("sourceline") or 1)
+        return super().handle_starttag(name, *args, **kwargs)
+
+
+def parse(path: Path) -> Document:
+    document, text, _ = open_page(path)
+    text, document.left_out = without_held_text(text, markdown=False)
+    add_html(text, document)
     return document
 
 
-def add_html(text: str, path: Path, document: SourceDocument) -> None:
-    """Add the blocks of some HTML to the document, with what is left out of them."""
-    page = parse_html(text, path)
-    if canonical := page.select_one("link[rel=canonical][href]"):
-        document.url = str(canonical["href"])
-    document.keywords += keywords_in(str(one["content"]) for one in page.select("meta[name=keywords i][content]"))
-    titles = [title.extract() for title in page.find_all("title") if not title.find_parent("svg")]
-    notes = list(_taken_notes(page, document))
-    mains = page.select("main, [role=main]")
+def add_html(text: str, document: Document) -> None:
+    """Give the document the blocks of some HTML, with what is left out of them."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+            page = _Page(text, document.path)
+    except ParserRejectedMarkup as error:
+        cause = "cannot be read as HTML. Open it in a browser and save it again"
+        raise InputError(f"{document.path}:1: {cause}.") from error
+    elements = [one for one in page.descendants if isinstance(one, Tag)]
+    for one in elements:
+        if one.name == "link" and one.get("rel") == ["canonical"] and one.has_attr("href"):
+            document.url = str(one["href"])
+        elif one.name == "meta" and one.has_attr("content"):
+            name, content = str(one.get("name") or one.get("property")), str(one["content"])
+            document.marks.append((re.split("[:.]", name)[-1], content))
+            document.keywords += keywords_in([content] * (name.lower() == "keywords"))
+    titles = [one.extract() for one in elements if one.name == "title" and not one.find_parent("svg")]
+    notes = list(_taken_notes(elements, document))
+    mains = [one for one in elements if one.name == "main" or one.get("role") == "main"]
     if len(mains) == 1:
         _keep_only(mains[0], document)
-    writer = _BlockWriter(document)
-    writer.element(page)
-    writer.flush()
-    document.blocks += [*writer.blocks, *notes]
+    document.tree = [*_BlockWriter(document).read(page), *notes]
     for title in titles:
-        if document.title or any(block.rank == 1 for block in writer.blocks):
+        if document.title or any(block.rank == 1 for block in flattened(document.tree)):
             document.leave_out(_line(title), title.get_text(), "the title of the browser's tab")
         else:
             document.title = tidy(title.get_text())
 
 
 def _line(element: Tag) -> int:
-    for one in (element, *element.parents):
-        if (stated := str(one.get("data-line"))).isdecimal():
-            return int(stated)
-    return element.sourceline or 1
+    one: Tag | None = element
+    while one is not None and not str(one.attrs.get("data-line")).isdecimal():
+        one = one.parent
+    return (element.sourceline or 1) if one is None else int(str(one["data-line"]))
 
 
 def _names(element: Tag) -> set[str]:
-    return {name.lower() for key in ("role", "class") for name in element.get_attribute_list(key) if name}
+    keys = element.attrs.keys() & {"role", "class"}
+    return {name.lower() for key in keys for name in element.get_attribute_list(key) if name}
 
 
 def _all_text(node: PageElement) -> str:
@@ -95,7 +145,7 @@ def _number(element: Tag, key: str, default: int) -> int:
     return int(stated) if re.fullmatch(r"-?\d{1,9}", stated) else default
 
 
-def _keep_only(main: Tag, document: SourceDocument) -> None:
+def _keep_only(main: Tag, document: Document) -> None:
     """Leave out what is around the page's main content, apart from its title."""
     titled = main.find("h1")
     for inner in (main, *main.parents):
@@ -107,27 +157,28 @@ def _keep_only(main: Tag, document: SourceDocument) -> None:
                     document.leave_out(_line(other), _all_text(other.extract()), "outside the page's main content")
 
 
-def _taken_notes(page: Tag, document: SourceDocument) -> Iterator[TextBlock]:
+def _taken_notes(elements: list[Tag], document: Document) -> Iterator[Block]:
     """Take the footnotes out of the page, and put `[^marker]` in place of each link to one."""
-    targets = {f"#{element['id']}": element for element in page.find_all(id=True)}
+    targets = {f"#{element['id']}": element for element in elements if element.has_attr("id")}
     markers: dict[str, str] = {}
-    for link in page.find_all("a", href=True):
-        href = str(link["href"])
-        note = targets.get(href)
-        cites = _names(link) & _NOTE_REFERENCES or (link.parent and _names(link.parent) & {"footnote-ref"})
+    for link in elements:
+        note = targets.get(href := str(link.get("href"))) if link.name == "a" else None
+        cites = note and (_names(link) & _NOTE_REFERENCES or (link.parent and _names(link.parent) & {"footnote-ref"}))
         if cites and note and note.name in ("li", "aside", "div", "p") and all(note is not up for up in link.parents):
             markers.setdefault(href, tidy(link.get_text()).strip("[]") or str(len(markers) + 1))
-            link.replace_with(f"[^{markers[href]}]")
-    for href, marker in markers.items():
-        yield TextBlock("note", _line(targets[href]), _flat(targets[href].extract(), document), marker=marker)
+            link.attrs, link.string = {"data-cites": ""}, f"[^{markers[href]}]"
+    notes = [(targets[href], marker) for href, marker in markers.items()]
+    for note, marker in (*notes, *((one, str(one["data-note"])) for one in elements if one.has_attr("data-note"))):
+        yield replace(_flat(note.extract(), document), kind="note", marker=marker)
 
 
-def _flat(element: Tag, document: SourceDocument) -> str:
-    """An element's content on one line."""
-    writer = _BlockWriter(document)
-    writer.children(element)
-    writer.flush()
-    return tidy(" ".join(f"{block.marker} {block.text}" for block in writer.blocks))
+def _flat(element: Tag, document: Document) -> Block:
+    """An element's content as one paragraph, on one line."""
+    runs: list[Run] = []
+    for block in flattened(_BlockWriter(document).read(element)):
+        opening = [Run("\n", kind="break")] * bool(runs) + [Run(f"{block.marker} ")]
+        runs += (*opening, *(block.runs or [Run(block.text)]))
+    return Block("paragraph", _line(element), tidy("".join(run.text for run in runs)), runs=runs)
 
 
 def _reason_to_leave_out(element: Tag) -> str:
@@ -149,18 +200,25 @@ def _reason_to_leave_out(element: Tag) -> str:
 class _BlockWriter:
     """Gathers running text, and ends a block wherever a browser would."""
 
-    def __init__(self, document: SourceDocument) -> None:
-        self.blocks: list[TextBlock] = []
+    def __init__(self, document: Document) -> None:
+        self._blocks: list[Block] = []
         self._document = document
-        self._runs: list[tuple[str, bool]] = []
+        self._runs: list[Run] = []
         self._line, self._depth, self._marker, self._bold = 1, 0, "", False
 
+    def read(self, element: Tag) -> list[Block]:
+        """The blocks within an element."""
+        around, self._blocks = self._blocks, []
+        self.children(element)
+        self.flush()
+        inner, self._blocks = self._blocks, around
+        return inner
+
     def flush(self) -> None:
-        text = tidy_lines("".join(words for words, _ in self._runs))
-        plain = next((at for at, (words, bold) in enumerate(self._runs) if words.strip() and not bold), None)
-        bold = tidy_lines("".join(words for words, _ in self._runs[:plain]))
-        self._runs = []
-        self._add("paragraph", text, bold=bold)
+        runs, self._runs = self._runs, []
+        if any(run.text.strip() for run in runs):
+            text, bold = text_and_bold(runs)
+            self._add("paragraph", text, bold=bold, runs=runs)
 
     def children(self, element: Tag) -> None:
         for child in element.children:
@@ -169,7 +227,7 @@ class _BlockWriter:
             elif isinstance(child, Comment):
                 self._document.leave_out(_line(element), child, "a comment")
             elif type(child) is NavigableString:
-                self._write(re.sub(r"\s+", " ", child))
+                self._write(str(child))
 
     def element(self, element: Tag) -> None:
         name = element.name
@@ -181,40 +239,43 @@ class _BlockWriter:
             self._block(element)
             self.flush()
         elif name == "br":
-            self._write("\n")
+            self._write("\n", "wrap" if element.has_attr("data-wrap") else "break")
         elif name == "img":
-            self._document.leave_out(_line(element), str(element.get("alt", "")), "an image")
+            self._document.leave_out(_line(element), str(element.get("alt", "")), IMAGE)
         elif name == "a":
             self._link(element)
         else:
-            self._write("^" if name == "sup" and re.match(r"[-−+]?\d", element.get_text()) else "")
-            before, self._bold = self._bold, self._bold or name in ("b", "strong")
+            self._write("^" if name == "sup" and re.match(r"[-−+]?\d|[a-z]$", element.get_text()) else "")
+            before, self._bold = self._bold, self._bold or name in ("b", "strong", "dfn")
             self.children(element)
             self._bold = before
 
-    def _write(self, words: str) -> None:
-        self._runs.append((words, self._bold))
+    def _write(self, words: str, kind: RunKind = "words") -> None:
+        self._runs.append(Run(words, self._bold, kind))
 
-    def _add(
-        self, kind: Literal["heading", "paragraph", "table", "code", "label"], text: str, rank: int = 0, bold: str = ""
-    ) -> None:
+    def _add(self, kind: Literal["heading", "paragraph", "table", "code", "label"], text: str, **parts: Any) -> None:
         if text.strip():
-            self.blocks.append(TextBlock(kind, self._line, text, rank, self._depth, self._marker, bold))
+            self._blocks.append(Block(kind, self._line, text, depth=self._depth, marker=self._marker, **parts))
             self._marker = ""
 
     def _link(self, link: Tag) -> None:
-        self.children(link)
+        if link.has_attr("data-cites"):
+            self._write(link.get_text(), "citation")
+        else:
+            self.children(link)
         if link.get_text().strip() and (address := shown_address(link.get_text(), str(link.get("href", "")).strip())):
-            self._write(f" ({address})")
+            self._write(f" ({address})", "address")
 
     def _block(self, element: Tag) -> None:
         name = element.name
         if name in HEADINGS:
-            text = self._document.heading(self._line, _flat(element, self._document))
-            self._add("heading", text, _number(element, "aria-level", int(name[1])))
+            flat, rank = _flat(element, self._document), _number(element, "aria-level", int(name[1]))
+            runs = [run for run in flat.runs if run.kind != "address"]
+            self._add("heading", self._document.heading(self._line, flat.text), rank=rank, runs=runs)
         elif name in ("dt", "summary", "button"):
             # Sphinx puts the signature of a function in a <dt>.
-            self._add("code" if "sig" in _names(element) else "label", _flat(element, self._document))
+            flat = _flat(element, self._document)
+            self._add("code" if "sig" in _names(element) else "label", flat.text, runs=flat.runs)
         elif name == "pre":
             for line_break in element.find_all("br"):
                 line_break.replace_with("\n")
@@ -223,17 +284,16 @@ class _BlockWriter:
             self._list(element)
         elif name == "table" and not element.find(("table", *HEADINGS[:3])) and len(element(("td", "th"), limit=2)) > 1:
             self._table(element)
-        elif name in ("details", "dl"):
-            self.blocks.append(TextBlock("start", self._line, group=name))
-            self.children(element)
-            self.flush()
-            self.blocks.append(TextBlock("end", self._line, group=name))
+        elif group := name if name in ("details", "dl", "dd") else "box" * element.has_attr("data-box"):
+            names = frozenset[str]().union(*map(_names, (element, *element.parents) if name == "dl" else ()))
+            line, children = self._line, self.read(element)
+            self._blocks.append(Block("group", line, depth=self._depth, group=group, names=names, children=children))
         else:
             self.children(element)
 
     def _list(self, element: Tag) -> None:
         if self._marker:
-            self.blocks.append(TextBlock("paragraph", self._line, depth=self._depth, marker=self._marker))
+            self._blocks.append(Block("paragraph", self._line, depth=self._depth, marker=self._marker))
         step = -1 if element.has_attr("reversed") else 1
         number = _number(element, "start", 1 if step > 0 else len(element("li", recursive=False)))
         self._depth += 1
@@ -256,20 +316,22 @@ class _BlockWriter:
 
     def _table(self, table: Tag) -> None:
         """A cell that spans several rows or columns stands in each, so that every row can be read by itself."""
-        rows: list[dict[int, str]] = [{} for _ in table("tr")]
+        rows: list[dict[int, Block]] = [{} for _ in table("tr")]
         # A span such as colspan="100" only means the whole row.
         columns = max((len(row(("td", "th"))) for row in table("tr")), default=0) + _MOST_SPARE_COLUMNS
         for at, row in enumerate(table("tr")):
-            column = 0
+            column, line = 0, _line(row)
             for cell in row.extract()(("td", "th")):
                 while column in rows[at]:
                     column += 1
-                text = _flat(cell.extract(), self._document)
+                flat = replace(_flat(cell.extract(), self._document), line=line)
                 width = min(max(_number(cell, "colspan", 1), 1), columns)
                 below = rows[at : at + max(_number(cell, "rowspan", 1), 1)]
-                self._document.repeat(self._line, text, width * len(below) - 1)
+                self._document.repeat(self._line, flat.text, width * len(below) - 1)
                 for spanned in below:
-                    spanned |= dict.fromkeys(range(column, column + width), text)
+                    spanned |= dict.fromkeys(range(column, column + width), flat)
             table.append(row)
-        self._add("paragraph", _flat(table, self._document))
-        self._add("table", table_text([row.get(at, "") for at in range(max(row, default=0) + 1)] for row in rows))
+        caption, empty = _flat(table, self._document), Block("paragraph", self._line)
+        self._add("paragraph", caption.text, runs=caption.runs)
+        cells = [[row.get(at, empty) for at in range(max(row, default=0) + 1)] for row in rows]
+        self._add("table", table_text([cell.text for cell in row] for row in cells), rows=cells)

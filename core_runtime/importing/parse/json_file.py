@@ -2,43 +2,33 @@
 
 import json
 import unicodedata
-from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.grids import read_source
-from core_runtime.importing.interpret.trees import read_tree
-from core_runtime.importing.parse.grid import SKIPPED
-from core_runtime.importing.parse.tree import List, Node, Scalar, as_map, unfenced
-from core_runtime.importing.records import Damage, LeftOut, Options, Reading, Remark
+from core_runtime.importing.parse.tree import List, Scalar, Tree, TreeFile, as_map, unfenced
+from core_runtime.importing.records import Damage, LeftOut
 from core_runtime.workspace.json_files import json_tokens, without_comments
+from core_runtime.workspace.text_files import read_export
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 
 
-def read_json_glossary(path: Path, options: Options) -> Reading:
+def parse(path: Path) -> TreeFile:
     """Read JSON or JSON Lines. The content decides which, since tools give either suffix to either format."""
-    text, encoding = read_source(path)
+    text, encoding = read_export(path)
     text = without_comments(unfenced(text))
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    rows: list[Node] = []
+    rows: list[Tree] = []
     broken = []
     if _is_a_row_a_line([line for _, line in lines], declared=path.suffix.lower() in LINE_SUFFIXES):
         for number, line in lines:
             try:
                 rows.append(json_tree(line.removesuffix(","), path, number))
             except InputError as error:
-                broken.append((number, str(error).removeprefix(f"{path}:{number}: ").rstrip(".")))
+                broken.append(LeftOut(number, line, Damage(str(error).removeprefix(f"{path}:{number}: ").rstrip("."))))
         if not rows:
-            raise InputError(f"{path}:{broken[0][0]}: {broken[0][1]}.")
-    reading = read_tree(List(1, rows) if rows else json_tree(text, path), path, options)
-    written = dict(lines) if broken else {}
-    return replace(
-        reading,
-        encoding=encoding,
-        skipped=(*reading.skipped, *(Remark(number, "", Damage(reason)) for number, reason in broken)),
-        left_out=(*reading.left_out, *(LeftOut(number, written[number], SKIPPED) for number, _ in broken)),
-    )
+            raise InputError(f"{path}:{broken[0].line}: {broken[0].reason}.")
+    return TreeFile(List(1, rows) if rows else json_tree(text, path), encoding, broken)
 
 
 def _is_a_row_a_line(lines: list[str], *, declared: bool) -> bool:
@@ -48,7 +38,7 @@ def _is_a_row_a_line(lines: list[str], *, declared: bool) -> bool:
     return any(whole) if declared else all(whole[:2])
 
 
-def json_tree(text: str, path: Path, first_line: int = 1) -> Node:
+def json_tree(text: str, path: Path, first_line: int = 1) -> Tree:
     """One JSON value. Numbers stay as they were written, and null is empty text."""
     stack: list[List] = [List(first_line, [])]
     for line, token in json_tokens(text, path, first_line):

@@ -3,6 +3,8 @@
 import html
 import re
 
+from core_runtime.importing.parse.markup import Plain
+
 _MARKDOWN = re.compile(
     r"(`[^`\n]+`)|(?:!|(?<![^\W_])(?<!\]))\[([^\[\]]{0,500})\]"
     r"""\(<?((?:[^\s()<>]|\([^\s()]*\))++)>?(?: +("[^"\n]*"|'[^'\n]*'))?\)"""
@@ -14,7 +16,7 @@ _ALT = re.compile(rf"\balt{_ADDRESS}", re.IGNORECASE)
 
 
 def link_addresses(text: str) -> list[str]:
-    if "](" not in text and "<" not in text:
+    if isinstance(text, Plain) or ("](" not in text and "<" not in text):
         return []
     markdown = [" ".join(filter(None, found.group(3, 4))) for found in _MARKDOWN.finditer(text) if found[3]]
     return [*markdown, *(_value(found) for tag in (_ANCHOR, _IMAGE) for found in tag.finditer(text))]

@@ -3,72 +3,71 @@
 import html
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.myst_role import myst_role_plugin
 
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.interpret.grids import read_source
-from core_runtime.importing.parse.document import SourceDocument, TextBlock, keywords_in
-from core_runtime.importing.parse.front_matter import front_matter
+from core_runtime.importing.parse.document import FRONT_MATTER, Document, keywords_in
+from core_runtime.importing.parse.front_matter import open_page
 from core_runtime.importing.parse.held_text import CODE, without_held_text
 from core_runtime.importing.parse.html_file import BLOCK_TAGS, add_html
-from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.markup import as_meant, tidy, without_reference_links
 from core_runtime.importing.parse.template_tags import without_tags
-from core_runtime.importing.parse.tree import List, Node, Scalar, too_deep
+from core_runtime.importing.parse.tree import List, Scalar, Tree, too_deep
 
 _HTML_TAGS = BLOCK_TAGS | closed(
     "a abbr audio b big br button cite code col colgroup del dfn em font i iframe img input ins kbd mark path picture "
     "q s samp small source span strike strong sub sup svg time tt u var video wbr"
 )
 _URL_KEYS = ("url", "permalink", "canonical_url")
-_INDENTED = r"(?:\n(?:[ \t]*\n)*+(?: {2}|\t).*)*+"
-# What site generators add to Markdown.
+_MARKUP = "a site generator's markup"
+_GLOSSARY = re.compile(r"^(`{3,}|:{3,}) ?\{glossary\}[ \t]*$(.*?)(?:^\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+# What site generators add to Markdown, and no plug-in reads.
 _EXTENSION = re.compile(
-    rf"{CODE}|^\[\^(?P<note>[^\[\]\s]+)\]:[ \t]*(?P<body>.*(?:\n(?!\[\^|#)[ \t]*\S.*)*+{_INDENTED})"
-    rf"|^(?:!!!|\?\?\?\+?|===) (?P<box>[\w\"].*)(?P<boxed>{_INDENTED})"
-    r"|^[ \t]*:::++[ \t]*(?P<fenced>.*)|(?<=> )\[!(?P<alert>[A-Za-z]+)\]"
-    r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$"
-    r"|^import .* from ['\"].*|^\([\w-]+\)=$)"
-    r"|(?<=\S)[ \t]*+\n(?P<own_line>:[^\S\n]|(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:))",
+    rf"{CODE}|^(?P<tab>=== )(?=[\w\"])|(?<=> )\[!(?P<alert>[A-Za-z]+)\]|^(?P<colon>:\xa0)|^(?P<about>~ )(?=\W?\d)"
+    r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$|^\*\[.*\]:.*"
+    r"|^import .* from ['\"].*|^\([\w-]+\)=$|^\[[^\[\]\n]*(?i:\btop)\]\(#[^()\n]*\)[ \t]*$)"
+    r"|\[(?P<span>[^\[\]\n]+)\]\{[#.][^{}\n]*\}|\[\[(?:[^\[\]|\n]*\|)?(?P<wiki>[^\W\d][^\[\]|\n]*)\]\](?!\()"
+    r"|(?<=\S)(?P<own_line>[ \t]*+\n)(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:)",
     re.MULTILINE,
 )
+_WRAPPER = re.compile(r"</?(?:div|details|section|[A-Z][a-z]\w*)\b[^<>\n]*>[ \t]*\n(?=[^\s<])")
+_RESPELLED = {"tab": "!!! ", "colon": ": ", "about": "\\~ ", "own_line": "  \n"}
 
 
-def read_markdown_file(path: Path) -> SourceDocument:
-    text, encoding = read_source(path)
-    front, end = front_matter(text, path)
-    stated = {key.text.lower(): tidy(value.text) for key, value in front.pairs if isinstance(value, Scalar)}
+def parse(path: Path) -> Document:
+    document, text, end = open_page(path)
+    stated = {key.text.lower(): tidy(value.text) for key, value in document.front.pairs if isinstance(value, Scalar)}
     url_key = next((key for key in _URL_KEYS if stated.get(key)), "")
-    keys = frozenset(key.text.lower() for key, _ in front.pairs)
-    document = SourceDocument(
-        path, title=stated.get("title", ""), url=stated.get(url_key, ""), keys=keys, encoding=encoding
-    )
-    for key, value in front.pairs:
+    document.title, document.url = stated.get("title", ""), stated.get(url_key, "")
+    for key, value in document.front.pairs:
         if key.text.lower() in ("keywords", "tags"):
             document.keywords += keywords_in(_texts(value))
         if key.text.lower() not in ("title", url_key) or not isinstance(value, Scalar):
             for written in _texts(value):
-                document.leave_out(key.line, written, "front matter")
+                document.leave_out(key.line, written, FRONT_MATTER)
     body, held = without_held_text("\n" * text.count("\n", 0, end) + text[end:])
     document.left_out += held
-    body = without_tags(body, stated, document)
-    notes: list[tuple[str, str]] = []
-    body = _without_extensions(body, notes, document)
-    references: dict[str, object] = {}
-    add_html(_as_html(body, path, references), path, document)
-    for marker, written in notes:
-        note = SourceDocument(path, left_out=document.left_out)
-        add_html(_as_html(written, path, references), path, note)
-        line = text.count("\n", 0, max(text.find(f"[^{marker}]:"), 0)) + 1
-        document.blocks.append(TextBlock("note", line, " ".join(one.text for one in note.blocks), marker=marker))
+    body, glossaries = _GLOSSARY.subn(_from_glossary, body)
+    document.declares_glossary = glossaries > 0
+    tokens = _parser().parse(_without_extensions(without_tags(body, stated, document), document))
+    add_html(_parser().renderer.render(list(_for_html(tokens, document)), _parser().options, {}), document)
     return document
 
 
-def _texts(node: Node) -> Iterator[str]:
+def _texts(node: Tree) -> Iterator[str]:
     if isinstance(node, Scalar):
         yield node.text
     else:
@@ -76,58 +75,132 @@ def _texts(node: Node) -> Iterator[str]:
             yield from _texts(inner)
 
 
-def _without_extensions(text: str, notes: list[tuple[str, str]], document: SourceDocument) -> str:
-    """Plain Markdown, on the same lines. Footnotes are moved to `notes`."""
+def _from_glossary(directive: re.Match[str]) -> str:
+    """The content of MyST's `{glossary}` directive as a definition list, on the same lines."""
+    lines, after_term = [], False
+    for line in textwrap.dedent(directive[2]).split("\n"):
+        if re.match(r":\w+:", line):
+            line = ""
+        elif line.strip():
+            indented = line[0].isspace()
+            line = f": {line.lstrip()}" if indented and after_term else line
+            after_term = not indented and not line.startswith(": ")
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _without_extensions(text: str, document: Document) -> str:
+    """Markdown that the parser knows, on the same lines."""
     line, counted_to = 1, 0
 
     def replacement(found: re.Match[str]) -> str:
         nonlocal line, counted_to
-        line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
-        if found["code"]:
-            return found[0]
-        if found["own_line"] is not None:
-            return "  \n" + found["own_line"]
-        if found["note"]:
-            notes.append((found["note"], re.sub(r"(?m)^[ \t]+", "", found["body"])))
-            return "\n" * found[0].count("\n")
-        label = found["box"] or found["fenced"] or found["alert"] or ""
-        if found["silent"] or label.startswith("{"):
-            document.leave_out(line, found[0], "a site generator's markup")
+        if found["silent"]:
+            line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
+            document.leave_out(line, found[0], _MARKUP)
             return ""
-        kind, title = re.split(r"[^\w-]|$", label, maxsplit=1)
-        label = " ".join(filter(None, (kind and f"{kind.capitalize()}:", title.strip(' "[]'))))
-        return label + textwrap.dedent(found["boxed"] or "")
+        name = found.lastgroup or ""
+        return _label(found[name]) if name == "alert" else _RESPELLED.get(name, found[name])
 
     return _EXTENSION.sub(replacement, text)
 
 
-def _as_html(text: str, path: Path, references: dict[str, object]) -> str:
-    tokens = _parser().parse(text, references)
+def _label(written: str) -> str:
+    """The words that open a box, from its kind and its title."""
+    kind, title = re.split(r"[^\w-]|$", written.strip(), maxsplit=1)
+    return " ".join(filter(None, (kind and f"{kind.capitalize()}:", title.strip(' "[]'))))
+
+
+def _for_html(tokens: Sequence[Token], document: Document) -> Iterator[Token]:
+    """The tokens, each with its line, and with those of the plug-ins as the HTML that `add_html` reads."""
     for token in tokens:
         line = token.map[0] + 1 if token.map else 1
         if token.level > 2 * limits.NESTING:
-            raise too_deep(path, line)
+            raise too_deep(document.path, line)
+        if token.type.startswith("footnote_reference"):
+            token.tag, token.attrs = "aside", {"data-note": token.meta["label"]} if token.meta else {}
+        elif token.type == "container_box_open" and token.info.lstrip().startswith("{"):
+            document.leave_out(line, token.info, _MARKUP)
+        elif token.type == "html_block":
+            content = token.content if _is_script(token.content) else _with_placeholders(token.content)
+            token.content = re.sub(r"^\s*<\w+", rf'\g<0> data-line="{line}"', content)
         if token.map and token.nesting >= 0:
             token.attrSet("data-line", line)
-        for inner in (token, *(token.children or ())):
-            if inner.type == "html_inline" or (inner.type == "html_block" and not _is_script(inner.content)):
-                inner.content = re.sub(r"</?([a-z][\w-]*)[^<>]*>", _unless_html, inner.content)
-            if inner.type == "html_block":
-                inner.content = re.sub(r"^\s*<\w+", rf'\g<0> data-line="{line}"', inner.content)
-    rendered: str = _parser().renderer.render(tokens, _parser().options, references)
-    return rendered
+        inner = token.children or []
+        for at, one in enumerate(inner):
+            if one.type == "text":
+                one.content = without_reference_links(one.content)
+            elif one.type == "link_open" and (label := one.meta.get("label", "")).isdigit():
+                one.attrs |= {"data-cites": ""} if inner[at + 1].content == label else {}
+            elif written := _inline_html(one):
+                one.type, one.content = "html_inline", written
+        yield token
+
+
+def _inline_html(token: Token) -> str:
+    if token.type == "myst_role":
+        words = html.escape(re.sub(r"(?<=\S)\s*<[^<>]*>$", "", token.content))
+        return f"<sup>{words}</sup>" if token.meta["name"] in ("sup", "superscript") else words
+    if token.type == "footnote_ref":
+        return f"<a data-cites>[^{html.escape(token.meta['label'])}]</a>"
+    if token.type == "hardbreak":
+        return "<br data-wrap>"
+    return _with_placeholders(token.content) if token.type == "html_inline" else ""
 
 
 def _is_script(content: str) -> bool:
     return bool(re.search(r"<(?:script|style|svg)\b", content))
 
 
-def _unless_html(tag: re.Match[str]) -> str:
+def _with_placeholders(content: str) -> str:
     """A placeholder such as <your name> is text."""
-    return tag[0] if tag[1] in _HTML_TAGS else html.escape(tag[0])
+    return re.sub(
+        r"</?([a-z][\w-]*)[^<>]*>", lambda tag: tag[0] if tag[1] in _HTML_TAGS else html.escape(tag[0]), content
+    )
+
+
+def _before_inline(state: StateCore) -> None:
+    """Open each box with its label, on the line of its text if that follows at once, and mend stray emphasis."""
+    pending, state.tokens = state.tokens[::-1], []
+    while pending:
+        state.tokens.append(token := pending.pop())
+        if token.type == "inline":
+            token.content = as_meant(token.content)
+        elif token.type in ("admonition_open", "container_box_open") and token.map and token.info.strip()[:1] != "{":
+            if pending[-1].type == "admonition_title_open":
+                del pending[-3:]
+            if pending[-1].type == "paragraph_open" and (pending[-1].map or [0])[0] == token.map[0] + 1:
+                pending[-2].content = f"{_label(token.info)} {pending[-2].content}"
+            elif label := _label(token.info):
+                token.attrSet("data-box", "")
+                words = Token("inline", "", 0, content=label, children=[])
+                state.tokens += (Token("paragraph_open", "p", 1), words, Token("paragraph_close", "p", -1))
+
+
+def _wrapper(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read on as Markdown below a tag that only wraps it, as MDX does."""
+    if not (tag := _WRAPPER.match(state.src, state.bMarks[line] + state.tShift[line])):
+        return False
+    token, state.line = state.push("html_block", "", 0), line + 1
+    token.content, token.map = tag[0], [line, line + 1]
+    return True
+
+
+def _before_a_term(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """End a paragraph at a term, where the plug-in for definition lists would need a blank line."""
+    below = line + 1 + (line + 1 < end and state.isEmpty(line + 1))
+    if not silent or below >= end or not state.src.startswith(": ", state.bMarks[below] + state.tShift[below]):
+        return False
+    term = state.getLines(line, line + 1, 0, False).strip()
+    return (state.ddIndent < 0 or state.sCount[line] < state.blkIndent) and term[:1] != ":" and term[-1:] != "."
 
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4})
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4, "store_labels": True})
+    parser.use(admon_plugin).use(deflist_plugin).use(myst_role_plugin)
+    parser.use(container_plugin, "box", validate=lambda *_: True).use(footnote_plugin, inline=False, move_to_end=False)
+    parser.block.ruler.before("paragraph", "term", _before_a_term, {"alt": ["paragraph"]})
+    parser.block.ruler.before("html_block", "wrapper", _wrapper)
+    parser.core.ruler.before("inline", "boxes", _before_inline)
     return parser.enable(["table", "strikethrough"])

@@ -8,7 +8,6 @@ from itertools import dropwhile, repeat
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bs4.element import Tag
     from markdown_it import MarkdownIt
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -36,6 +35,13 @@ _NOT_MARKDOWN = re.compile(
 )
 # Bold with a stray space before its end, which Markdown would show with its asterisks.
 _PADDED_BOLD = re.compile(rf"({_CODE})|(?<!\S)\*\*(\w[^*]*[^*\s]) \*\*(?!\S)")
+# In a page: what must stay as it is; bold that opens a line but would not close; __init__; and 2*3*4.
+_STRAY_MARKS = re.compile(
+    r"(`+[^`]+`+|\\.|<[^<>]*>|\]\([^()]*\))|^\*\*(?P<bold>[^*\s][^*\n]*[ :.])\*\*(?=[\w:])"
+    r"|(?<=.)\b__[a-z]+__\b|(?P<times>(?<=[\w)])\*+(?=[\w(]))",
+    re.MULTILINE,
+)
+_EMPHASIS = re.compile(r"(?<![\w)*])\*+[^\s*]|[^\s*]\*+(?![\w(*])")
 _WRAPPED_LINK = re.compile(r"(?<!\w)\[[^\[\]\n]*\n[^\[\]\n]*\]\(")
 # `[text][label]`, but not `a[i][j]` or the pattern `[a-z][0-9]`.
 _REFERENCE_LINK = re.compile(
@@ -47,9 +53,13 @@ _BLOCK_MARK = re.compile(r"#{1,6} (?![a-z])|> (?!\d)")
 _RULE = re.compile(r"(?:```|~~~)\w*|[-*_=]{3,}")
 
 
+class Plain(str):
+    """Text that a parser has given, so that nothing in it is markup."""
+
+
 def tidy(text: str) -> str:
     """Text on one line, without stray spaces or invisible characters."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def plain_line(text: str) -> str:
@@ -61,11 +71,10 @@ def plain_text(text: str, *, nested: bool = False) -> str:
 
     With `nested`, an item that is written further in than the first of its list stays indented.
     """
-    if not text:
-        return ""
+    if not text or isinstance(text, Plain):
+        return str(text)
     text = _WRAPPED_LINK.sub(lambda found: " ".join(found[0].split()), text)
-    if "][" in text:
-        text = _REFERENCE_LINK.sub(lambda found: found[1] or found[2], text)
+    text = without_reference_links(text)
     is_html = "<" in text and bool(_SURELY_HTML.search(re.sub(_CODE, "", text)))
     written = (_from_html(text).strip() if is_html else text.rstrip()).splitlines()
     written = list(dropwhile(lambda line: not line.strip(), written))
@@ -83,6 +92,24 @@ def plain_text(text: str, *, nested: bool = False) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
+def without_reference_links(text: str) -> str:
+    return _REFERENCE_LINK.sub(lambda found: found[1] or found[2], text) if "][" in text else text
+
+
+def as_meant(paragraph: str) -> str:
+    """A paragraph of Markdown, in which a parser will find the emphasis that its author meant and no other."""
+    if "*" not in paragraph and "__" not in paragraph:
+        return paragraph
+    stressed = _EMPHASIS.search(paragraph)
+
+    def mended(found: re.Match[str]) -> str:
+        if found["bold"]:
+            return f"<b>{found['bold'].rstrip()}</b>{' ' * (paragraph[found.end()] != ':')}"
+        return found[0] if found[1] or (found["times"] and stressed) else re.sub(r"[*_]", r"\\\g<0>", found[0])
+
+    return _STRAY_MARKS.sub(mended, _PADDED_BOLD.sub(lambda found: found[1] or f"**{found[2]}**", paragraph))
+
+
 def _indents(lines: list[str]) -> Iterator[str]:
     levels: list[int] = []
     for line in lines:
@@ -93,21 +120,13 @@ def _indents(lines: list[str]) -> Iterator[str]:
 
 
 def _from_html(text: str) -> str:
+    """A line for each list item, and a blank line between paragraphs. Text with only inline tags keeps its lines."""
     from bs4 import BeautifulSoup
-
-    escaped = _TAG_OR_LITERAL.sub(lambda found: found[1] or html.escape(found[0], quote=False), text)
-    return html_text(BeautifulSoup(escaped, "html.parser"), keep_lines=True)
-
-
-def html_text(element: "Tag", *, keep_lines: bool = False) -> str:
-    """The text of an element, with a line for each list item and a blank line between paragraphs.
-
-    With `keep_lines`, text that has only inline tags keeps its own line breaks.
-    """
     from bs4.element import NavigableString, Tag
 
+    escaped = _TAG_OR_LITERAL.sub(lambda found: found[1] or html.escape(found[0], quote=False), text)
     parts: list[str] = []
-    pending: list[object] = [element]
+    pending: list[object] = [BeautifulSoup(escaped, "html.parser")]
     while pending:
         node = pending.pop()
         if isinstance(node, Tag) and node.name not in ("script", "style"):
@@ -118,7 +137,7 @@ def html_text(element: "Tag", *, keep_lines: bool = False) -> str:
         elif type(node) in (str, NavigableString):
             parts.append(str(node))
     has_blocks = "\0" in parts or "\1" in parts
-    spaced = "".join(parts) if keep_lines and not has_blocks else re.sub(r"\s+", " ", "".join(parts))
+    spaced = "".join(parts) if not has_blocks else re.sub(r"\s+", " ", "".join(parts))
     return re.sub(r"[\0\1][\0\1 ]*", lambda gap: "\n\n" if "\0" in gap[0] else "\n", spaced)
 
 

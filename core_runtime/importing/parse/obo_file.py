@@ -6,8 +6,10 @@ with no list of references. Lines are split here so that a bad one is reported a
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from core_runtime.importing.parse.markup import tidy
+from core_runtime.workspace.text_files import read_export
 
 _HEADING = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
 _CLAUSE = re.compile(r"([\w-]+)\s*:\s*(.*)")
@@ -37,8 +39,9 @@ class Stanza:
         return next(iter(self.all(tag)), "")
 
 
-def split_stanzas(text: str) -> list[Stanza]:
-    """The header, then each stanza."""
+def parse(path: Path) -> tuple[list[Stanza], str]:
+    """The header and then each stanza, and the file's encoding."""
+    text, encoding = read_export(path)
     stanzas, carried = [Stanza("", 1)], list[str]()
     for number, written in enumerate([*text.split("\n"), ""], start=1):
         if (len(written) - len(written.rstrip("\\"))) % 2:
@@ -51,7 +54,7 @@ def split_stanzas(text: str) -> list[Stanza]:
             stanzas.append(Stanza(heading[1].lower(), number))
         elif line and not line.startswith("!"):
             stanzas[-1].unread.append((number, line))
-    return stanzas
+    return stanzas, encoding
 
 
 def bare(value: str) -> str:

@@ -18,7 +18,7 @@ from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.parse.document import SourceDocument, shown_address
+from core_runtime.importing.parse.document import Document, shown_address
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.pdf_layout import PrintedLine, laid_out
 from core_runtime.importing.records import Remark
@@ -33,10 +33,10 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_WIDTH = re.compile(r"mono(?!type)|courier|consolas|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 
 
-def read_pdf_file(path: Path) -> SourceDocument:
+def parse(path: Path) -> Document:
     content = read_bytes(path)
     _check_unpacked_size(content, path)
-    document = SourceDocument(path)
+    document = Document(path)
     lines: list[PrintedLine] = []
     try:
         with pdfplumber.open(BytesIO(content)) as pdf:
@@ -49,7 +49,7 @@ def read_pdf_file(path: Path) -> SourceDocument:
         raise InputError(f"{path}: damaged, or not a PDF ({error}). Export it again from its source.") from error
     if not lines:
         raise InputError(f"{path}: has no text layer, as if it were scanned. {_OCR}.")
-    document.blocks = laid_out(lines, document)
+    document.tree = laid_out(lines, document)
     return document
 
 
@@ -72,7 +72,7 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
                 break
 
 
-def _page_lines(page: Page, path: Path, document: SourceDocument) -> Iterator[PrintedLine]:
+def _page_lines(page: Page, path: Path, document: Document) -> Iterator[PrintedLine]:
     """The page's lines in the order in which they were drawn, which follows its columns."""
     number, characters = page.page_number, page.chars
     pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height or 1)
@@ -116,7 +116,7 @@ def _page_lines(page: Page, path: Path, document: SourceDocument) -> Iterator[Pr
             yield PrintedLine(number, float(page.height), left, right, top, bottom, rows=rows)
 
 
-def _unstruck(characters: Sequence[_Shape], page: Page, document: SourceDocument) -> list[_Shape]:
+def _unstruck(characters: Sequence[_Shape], page: Page, document: Document) -> list[_Shape]:
     """The characters that no thin line crosses at half their height."""
     rules: dict[int, list[_Shape]] = {}
     for shape in (*page.lines, *page.rects):

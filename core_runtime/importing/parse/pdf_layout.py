@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from core_runtime.importing.interpret.faq.page import ANSWER_LABEL, QUESTION_LABEL
 from core_runtime.importing.parse.document import (
     ADDRESS,
-    SourceDocument,
-    TextBlock,
+    ANSWER_LABEL,
+    QUESTION_LABEL,
+    Block,
+    Document,
     table_text,
     with_bold_headings,
 )
@@ -48,7 +49,7 @@ class PrintedLine:
         return bool(self.bold) and tidy(self.text).endswith(self.bold)
 
 
-def laid_out(lines: Sequence[PrintedLine], document: SourceDocument) -> list[TextBlock]:
+def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[Block]:
     """The blocks that the lines make. Running headers and the like go to the document's `left_out`."""
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -59,7 +60,7 @@ def laid_out(lines: Sequence[PrintedLine], document: SourceDocument) -> list[Tex
         lines = [replace(line, is_code=False) for line in lines]
     groups = _grouped(list(_unhyphenated(list(_with_links_joined(lines)))))
     larger = sorted({group[0].size for group in groups if _is_heading(group, body)}, reverse=True)
-    blocks: list[TextBlock] = []
+    blocks: list[Block] = []
     indents: list[float] = []  # Where the marker of each open list stands.
     for group in groups:
         first, text = group[0], _joined(group)
@@ -67,14 +68,14 @@ def laid_out(lines: Sequence[PrintedLine], document: SourceDocument) -> list[Tex
         indents = [left for left in indents if left < first.left - first.size * (0.8 if marker else 0.3)]
         if first.rows or (len(group) > 1 and all(map(_is_row, group))):
             rows = [row for line in group for row in line.rows or [line.text.strip().split("\t")]]
-            blocks.append(TextBlock("table", first.page, table_text(rows)))
+            blocks.append(Block("table", first.page, table_text(rows)))
         elif _is_heading(group, body):
             indents = []
             blocks.append(
-                TextBlock("heading", first.page, document.heading(first.page, text), larger.index(first.size) + 1)
+                Block("heading", first.page, document.heading(first.page, text), larger.index(first.size) + 1)
             )
         elif all(line.is_code for line in group):
-            blocks.append(TextBlock("code", first.page, _code(group), depth=len(indents)))
+            blocks.append(Block("code", first.page, _code(group), depth=len(indents)))
         else:
             label = (marker[2] or "-") if marker else ""
             if marker:
@@ -82,11 +83,11 @@ def laid_out(lines: Sequence[PrintedLine], document: SourceDocument) -> list[Tex
                 text = text[len(tidy(marker[0])) :].lstrip()
             bold = text if all(line.is_bold for line in group) else first.bold.removeprefix(label).lstrip()
             bold = bold if text.startswith(bold) else ""
-            blocks.append(TextBlock("paragraph", first.page, text, depth=len(indents), marker=label, bold=bold))
+            blocks.append(Block("paragraph", first.page, text, depth=len(indents), marker=label, bold=bold))
     return with_bold_headings(blocks)
 
 
-def _without_furniture(lines: Sequence[PrintedLine], body: float, document: SourceDocument) -> Iterator[PrintedLine]:
+def _without_furniture(lines: Sequence[PrintedLine], body: float, document: Document) -> Iterator[PrintedLine]:
     """Leave out page numbers, and lines in the margin that recur at the same height on other pages."""
     pages = [list(page) for _, page in groupby(lines, key=lambda line: line.page)]
     edges = [line for page in pages for line in _at_the_edges(page) if line.size <= 1.1 * body]

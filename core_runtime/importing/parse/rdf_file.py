@@ -1,7 +1,6 @@
 """Turtle and RDF/XML to statements, in the order of the file. rdflib is given text, so it opens nothing."""
 
 import io
-import json
 import logging
 import re
 import warnings
@@ -24,8 +23,7 @@ from rdflib.term import Literal, Node
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.parse.xml_file import check_xml, declared_encoding
-from core_runtime.workspace.text_files import decode, read_bytes
+from core_runtime.importing.parse.xml_file import LimitChecker, read_declared
 
 BASE = "file:///"
 """What relative IRIs resolve against, so that ids do not depend on where the file is kept."""
@@ -44,12 +42,11 @@ class Resource:
         return [value for predicate in predicates for value in self.values.get(predicate, ())]
 
 
-def read_resources(path: Path) -> tuple[dict[Node, Resource], str]:
+def parse(path: Path) -> tuple[dict[Node, Resource], str]:
     """The subjects and the file's encoding. The content tells the syntax, since .rdf and .owl files hold either."""
-    content = read_bytes(path)
-    text, encoding = decode(content, path, declared_encoding(content) or json.detect_encoding(content))
+    text, encoding = read_declared(path)
     if is_xml := _XML.match(text):
-        check_xml(text, path)
+        LimitChecker(text, path).run()
         if "rdf-syntax-ns" not in text:
             raise InputError(f"{path}:1: this XML is neither SKOS in RDF/XML nor TBX. Save it as one, or as CSV.")
     sink = _Sink()

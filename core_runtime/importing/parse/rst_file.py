@@ -4,18 +4,19 @@ import re
 import textwrap
 from html import escape
 from pathlib import Path
+from typing import Any, ClassVar
 
 from docutils import nodes
+from docutils.core import publish_doctree
+from docutils.parsers.rst import Directive, directives
 
 from core_runtime import limits
-from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.interpret.glossary.old_sphinx import parse_rst
-from core_runtime.importing.interpret.grids import read_source
-from core_runtime.importing.parse.document import SourceDocument
+from core_runtime.errors import InputError
+from core_runtime.importing.parse.document import IMAGE, INCLUDES, Document
+from core_runtime.importing.parse.front_matter import FIELD, open_page
 from core_runtime.importing.parse.held_text import NOT_FOR_READERS, is_held_directive
 from core_runtime.importing.parse.html_file import add_html
 from core_runtime.importing.parse.tree import too_deep
-from core_runtime.importing.records import Remark
 
 _TAGS = {
     **dict.fromkeys(("literal_block", "doctest_block", "math_block"), "pre"),
@@ -37,18 +38,99 @@ _NUMBER_STYLES = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "uppe
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?)::[ \t]*(.*)((?:\n[ \t]+:[\w-]+:.*)*)((?s:.*))")
 _NO_TEXT = re.compile(r"toctree|index|raw|\w*include|auto\w+|highlight|(?:py:)?(?:current)?module|image|csv-table")
 _CODE = re.compile(r"code|code-block|sourcecode|doctest|test(?:code|output)|math")
-_ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.*?)(?:\s+<[^<>]*>)?`", re.DOTALL)
+_ROLE = re.compile(r":[\w:.+-]+:`(?:~(?:[^`<]*\.)?|!)?(.+?)(?:\s*<[^<>]*>)?`", re.DOTALL)
+# The fields under a title, with what may stand before them.
+_HEADER = re.compile(r"(?:\s*\n|\.\. .*\n|[ \t]*:[\w -]+:.*\n|[ \t]+\S.*\n|(?:.+\n)?([=#*~^-])\1+[ \t]*\n)*+")
+_LONGEST_LINE = 10_000
+_SETTINGS = {
+    "_disable_config": True,
+    "file_insertion_enabled": False,
+    "raw_enabled": False,
+    "halt_level": 5,
+    "traceback": True,
+    "report_level": 1,
+    "warning_stream": False,
+    "doctitle_xform": False,
+    "syntax_highlight": "none",
+    "line_length_limit": _LONGEST_LINE,
+}
+_LABELS = {
+    "seealso": "See also:",
+    "versionadded": "Added in version",
+    "versionchanged": "Changed in version",
+    "versionremoved": "Removed in version",
+    "deprecated": "Deprecated since version",
+}
 
 
-def read_rst_file(path: Path) -> SourceDocument:
-    text, encoding = read_source(path)
-    document = SourceDocument(path, encoding=encoding)
-    add_html(_HtmlWriter(path, document).write(parse_rst(text, path), 0, 0), path, document)
+def parse(path: Path) -> Document:
+    document, text, _ = open_page(path)
+    header = _HEADER.match(text)
+    document.marks += ((key, value or "true") for key, value in FIELD.findall(header[0] if header else ""))
+    add_html(_HtmlWriter(path, document).write(_doctree(text, path), 0, 0), document)
     return document
 
 
+def _doctree(text: str, path: Path) -> nodes.document:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if len(line) > _LONGEST_LINE:
+            raise InputError(f"{path}:{number}: a line is past the limit of {_LONGEST_LINE:,} characters. Wrap it.")
+    directives.register_directive("glossary", _Glossary)
+    for name in _LABELS:
+        directives.register_directive(name, _Labelled)
+    try:
+        page: nodes.document = publish_doctree(text, settings_overrides=_SETTINGS)
+    except RecursionError:
+        raise too_deep(path, 1) from None
+    return page
+
+
+class _Glossary(Directive):
+    """Sphinx's directive: terms at the margin, one a line, and their definition indented under the last."""
+
+    has_content = True
+    option_spec: ClassVar[dict[str, Any]] = {"sorted": directives.flag, "class": directives.class_option}
+
+    def run(self) -> list[nodes.Node]:
+        entries, at = nodes.definition_list(classes=["glossary"]), 0
+        while at < len(self.content):
+            line, number = self.content[at], self.content_offset + at + 1
+            block, _, _ = self.content.get_indented(at + 1)
+            if line.strip() and line != ".." and not line.startswith(".. "):
+                # " : key" after a term only files it in the index.
+                term = nodes.term(line, "", *self.state.inline_text(re.split(" +: +", line)[0], number)[0])
+                term.line = number
+                entries += term
+                # A blank line or a definition ends a run of terms that share one.
+                if len(block):
+                    entries += (definition := nodes.definition())
+                    self.state.nested_parse(block, number, definition)
+            at += 1 + len(block)
+        return [entries]
+
+
+class _Labelled(Directive):
+    """One of Sphinx's remarks, such as `versionadded`, as text that opens with its label."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        self.assert_has_content()
+        name, body = self.name.lower(), nodes.container()
+        if name != "seealso":
+            version, _, rest = self.content[0].partition(" ")
+            more = rest or any(self.content[1:])
+            self.content[0] = f"{version}{':' if more else '.'} {rest}"
+        self.state.nested_parse(self.content, self.content_offset, body)
+        if body.children and isinstance(first := body.children[0], nodes.paragraph):
+            first.insert(0, nodes.Text(f"{_LABELS[name]} "))
+        else:
+            body.insert(0, nodes.paragraph("", _LABELS[name]))
+        return [body]
+
+
 class _HtmlWriter:
-    def __init__(self, path: Path, document: SourceDocument) -> None:
+    def __init__(self, path: Path, document: Document) -> None:
         self._path, self._document = path, document
         self._line, self._offset = 1, 0
 
@@ -67,7 +149,7 @@ class _HtmlWriter:
         if isinstance(node, nodes.footnote):
             return f'<aside id="{escape("".join(node["ids"][:1]))}" data-line="{line}">{inner}</aside>'
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
-            return f"<p>{node.tagname.capitalize()}:</p>{inner}"
+            return f"<div data-box><p>{node.tagname.capitalize()}:</p>{inner}</div>"
         if isinstance(node, nodes.line):
             return f"{inner}<br>"
         tag = _TAGS.get(node.tagname, "span" if isinstance(node, nodes.Inline) else "div")
@@ -75,7 +157,10 @@ class _HtmlWriter:
             tag = f"h{min(rank, 6)}"
         elif isinstance(node, nodes.rubric):
             tag = f"h{min(max(rank, 1) + 1, 6)}"
+        is_glossary = tag == "dl" and "glossary" in node["classes"]
+        self._document.declares_glossary |= is_glossary
         attributes = {
+            "class": "glossary" * is_glossary,
             "data-line": line,
             "href": node.get("refuri"),
             "start": node.get("start"),
@@ -92,16 +177,16 @@ class _HtmlWriter:
             blocks = list(node.findall(nodes.literal_block)) if node["level"] > 2 else []
             self._line = self._offset + (node.get("line") or 1)
             if node["level"] == 2 and "disabled" in node.astext():
-                self._document.leave_out(self._line, node.children[-1].astext(), "a directive that includes other text")
+                self._document.leave_out(self._line, node.children[-1].astext(), INCLUDES)
             return "".join(self._directive(block.astext(), depth, rank) for block in blocks)
         if isinstance(node, nodes.problematic):
             written = node.astext()
             if written.startswith("|"):
-                self._document.warnings.append(Remark(self._line, "", f"{quoted(written, 60)} was not expanded"))
+                self._document.warn(self._line, written, "was not expanded")
             role = _ROLE.fullmatch(written)
             return escape(role[1] if role else written.rstrip("_").strip("`") if len(written) > 2 else written)
         if isinstance(node, nodes.image):
-            self._document.leave_out(self._line, node.get("alt", ""), "an image")
+            self._document.leave_out(self._line, node.get("alt", ""), IMAGE)
         elif isinstance(node, nodes.comment):
             self._document.leave_out(self._line, node.astext(), "a comment")
         elif isinstance(node, nodes.topic) and "contents" in node["classes"]:
@@ -131,9 +216,10 @@ class _HtmlWriter:
             return f"<pre>{escape(textwrap.dedent(content))}</pre>"
         self._document.leave_out(self._line, options, "a directive's name and options")
         before, self._offset = self._offset, self._line - 1 + options.count("\n")
-        inner = self.write(parse_rst(textwrap.dedent(content), self._path), depth + 1, rank)
+        inner = self.write(_doctree(textwrap.dedent(content), self._path), depth + 1, rank)
         self._offset = before
         if name == "only":
             self._document.leave_out(self._line, argument, "a directive's name and options")
             return inner
-        return f"<p>{escape(name.rpartition(':')[2].capitalize())}: {escape(argument)}</p>{inner}"
+        label = f"{name.rpartition(':')[2].capitalize()}: {argument}"
+        return f"<div data-box><p>{escape(label)}</p>{inner}</div>"

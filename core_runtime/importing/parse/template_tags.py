@@ -1,4 +1,4 @@
-"""Replaces the Liquid, Hugo and Jinja tags of a Markdown page with the words that its reader would see."""
+"""Replaces the Liquid, Hugo and Jinja tags and the macros of a Markdown page with the words that they show."""
 
 import re
 from bisect import bisect_right
@@ -6,10 +6,8 @@ from collections.abc import Mapping
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.parse.document import SourceDocument
+from core_runtime.importing.parse.document import WORDLESS_TAG, Document
 from core_runtime.importing.parse.held_text import CODE
-from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.records import Remark
 
 _TAG = re.compile(
     r"\{%-?\s*raw\s*-?%\}(?P<raw>(?:[^{]++|\{(?!%-?\s*(?:end)?raw\b))*+)\{%-?\s*endraw\s*-?%\}"
@@ -20,12 +18,15 @@ _TAG = re.compile(
 )
 _CLOSED = re.compile(r"(?:\{%-?\s*end|\{\{[<%]\s*/\s*)([\w-]+)")
 _ARGUMENT = re.compile(r"""(?:\b(\w+)\s*[=:]\s*)?(?:"([^"]*)"|'([^']*)')""")
+_MACRO = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)
+_MACRO_ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,]+)""")
+_LINKING_MACRO = re.compile(r"\w*(?:ref|glossary|element|header|method|status)", re.IGNORECASE)
 _CONDITIONS = closed("if elif elsif else endif unless endunless case when endcase for endfor")
 _NO_WORDS = re.compile(r"include|render|import|extends|assign|set$|image|img|figure|video|youtube|vimeo|toc", re.I)
 _SHOWN_KEYS = ("text", "title", "label", "heading", "caption", "summary", "term", "term_id")
 
 
-def without_tags(text: str, front: Mapping[str, str], document: SourceDocument) -> str:
+def without_tags(text: str, front: Mapping[str, str], document: Document) -> str:
     """The text, with its lines where they were. What a tag does not show goes to the document's `left_out`."""
     starts = [found.end() for found in re.finditer("\n", text)]
     wrappers = set(_CLOSED.findall(text))
@@ -40,34 +41,65 @@ def without_tags(text: str, front: Mapping[str, str], document: SourceDocument) 
             # The tag makes an address, which is not known here.
             document.leave_out(line, tag, "a template tag that makes a link's address")
             return f"{found['target']}#"
-        words = _value(found["value"], front) if found["value"] is not None else _shown(found, wrappers)
+        words = _shown(found, wrappers, front)
         if words is None:
-            document.warnings.append(Remark(line, "", f"{quoted(tidy(tag), 60)} was not expanded"))
+            document.warn(line, tag, "was not expanded")
             return tag
-        document.leave_out(line, tag.replace(words, " ", 1) if words else tag, "a template tag")
+        macro = _MACRO.fullmatch(found["value"] or "")
+        if words and macro and not _LINKING_MACRO.fullmatch(macro[1]) and not macro[1].isupper():
+            document.warn(line, tag, f"was read as {quoted(words, 60)}")
+        reason = "a template tag" if words or _CLOSED.match(tag) else WORDLESS_TAG
+        document.leave_out(line, tag.replace(words, " ", 1) if words else tag, reason)
         return words + "\n" * (tag.count("\n") - words.count("\n"))
 
     return _TAG.sub(replacement, text)
 
 
-def _value(expression: str, front: Mapping[str, str]) -> str | None:
+def _value(expression: str, front: Mapping[str, str], *, alone: bool) -> str | None:
     """None for a variable that is set elsewhere: dropping it would change the sentence."""
     expression = expression.strip("- \t\n")
     if literal := re.fullmatch(r""""([^"]*)"|'([^']*)'""", expression):
         return literal[1] or literal[2] or ""
-    if macro := re.fullmatch(r"""\w+\(\s*["']([^"']*)["'](?:\s*,\s*["']([^"']+)["'])?\s*\)""", expression):
-        return macro[2] or macro[1]
-    return front.get(re.sub(r"^(?:page\.|\.params\.|\.)", "", expression.lower()))
+    if macro := _MACRO.fullmatch(expression):
+        return _macro_text(macro[1], ["".join(parts) for parts in _MACRO_ARGUMENT.findall(macro[2])], alone)
+    sidebar = "" if alone and re.fullmatch(r"[A-Z]\w*", expression) else None
+    return front.get(re.sub(r"^(?:page\.|\.params\.|\.)", "", expression.lower()), sidebar)
 
 
-def _shown(found: re.Match[str], wrappers: set[str]) -> str | None:
+def _macro_text(name: str, arguments: list[str], alone: bool) -> str:
+    """A link shows its label or its target, and `RFC(9110)` its name too.
+
+    Any other macro keeps its arguments if it is part of a sentence. On a line of its own it is a sidebar or the like.
+    """
+    if arguments and _LINKING_MACRO.fullmatch(name):
+        return "".join(arguments[1:2]) or arguments[0]
+    if alone or not arguments:
+        return ""
+    if name.isupper() or name.lower() == "rfc":
+        title, section = [*arguments[1:3], "", ""][:2]
+        return ", ".join(filter(None, (f"{name.upper()} {arguments[0]}", section and f"section {section}", title)))
+    return " ".join(filter(None, arguments))
+
+
+def _is_alone(found: re.Match[str]) -> bool:
+    """Whether only other shortcodes share the match's line."""
+    before = found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2].strip()
+    after = found.string[found.end() : found.end() + 200].partition("\n")[0].strip()
+    return before[-2:] in ("", "}}") and after[:2] in ("", "{{")
+
+
+def _shown(found: re.Match[str], wrappers: set[str], front: Mapping[str, str]) -> str | None:
     """None for a condition or loop, whose branches must not be run together as if all of them held."""
+    if found["value"] is not None:
+        return _value(found["value"], front, alone=_is_alone(found))
     name, *rest = (found["short"] or found["liquid"] or "").strip("- \t\n").split(None, 1) or [""]
     if name in _CONDITIONS:
         return None
     if name in ("highlight", "endhighlight", "/highlight"):
         return "```"
     arguments = [(key, double or single) for key, double, single in _ARGUMENT.findall("".join(rest))]
+    if name == "param":
+        return front.get("".join(rest).strip("\"' ").lower())
     if _NO_WORDS.match(name):
         return ""
     named = [value for wanted in _SHOWN_KEYS for key, value in arguments if key == wanted]

@@ -1,11 +1,14 @@
 """The form that JSON, YAML and front matter are read into: text, lists and mappings that know their line."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.errors import InputError
+from core_runtime.importing.records import LeftOut
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +22,7 @@ class Scalar:
 @dataclass(frozen=True, slots=True)
 class List:
     line: int
-    members: list["Node"]
+    members: list["Tree"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +30,13 @@ class Map:
     """Pairs in the order of the file. A key may be repeated."""
 
     line: int
-    pairs: list[tuple[Scalar, "Node"]]
+    pairs: list[tuple[Scalar, "Tree"]]
 
 
-Node = Scalar | List | Map
+Tree = Scalar | List | Map
 
 
-def as_map(line: int, members: list[Node], path: Path) -> Map:
+def as_map(line: int, members: list[Tree], path: Path) -> Map:
     """The mapping whose keys and values alternate in `members`."""
     pairs = []
     for key, value in zip(members[::2], members[1::2], strict=True):
@@ -51,3 +54,10 @@ def unfenced(text: str) -> str:
 
 def too_deep(path: Path, line: int) -> InputError:
     return InputError(f"{path}:{line}: nested past the limit of {limits.NESTING} levels. Flatten it.")
+
+
+class TreeFile(NamedTuple):
+    tree: Tree
+    encoding: str
+    broken: Sequence[LeftOut] = ()
+    """In a file with a value on each line, the lines that cannot be read."""

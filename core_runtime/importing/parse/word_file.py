@@ -19,11 +19,12 @@ from docx.oxml.ns import qn
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.document import (
-    SourceDocument,
-    TextBlock,
+    Block,
+    Document,
+    Run,
     shown_address,
     table_text,
-    tidy_lines,
+    text_and_bold,
     with_bold_headings,
 )
 from core_runtime.importing.parse.markup import tidy
@@ -41,7 +42,7 @@ _TYPED_MARKER = re.compile(r"(?:[•◦▪·*–-]|(\(?(?:\d{1,3}|[a-z])[.)]))\s
 _MOST_COLUMNS = 100
 
 
-def read_word_file(path: Path) -> SourceDocument:
+def parse(path: Path) -> Document:
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         cause = "has a password, or is in Word's old format"
@@ -74,7 +75,7 @@ def _is_on(value: str | None) -> bool:
 
 class _WordReader:
     def __init__(self, package: Any, path: Path) -> None:
-        self._document = SourceDocument(path)
+        self._document = Document(path)
         self._body, self._links = package.element.body, package.part.rels
         self._styles = {style.get(qn("w:styleId")): style for style in package.styles.element.iter(qn("w:style"))}
         self._parts = [
@@ -87,14 +88,14 @@ class _WordReader:
         self._boxes: list[Any] = []
         self._line = 0
 
-    def read(self) -> SourceDocument:
+    def read(self) -> Document:
         blocks = list(self._blocks(self._body))
         if not any(block.kind == "heading" for block in blocks):
             blocks = with_bold_headings(blocks)
         for is_code, run in groupby(blocks, key=lambda block: block.kind == "code"):
             group = list(run)
-            code = TextBlock("code", group[0].line, "\n".join(block.text for block in group))
-            self._document.blocks += [code] if is_code else group
+            code = Block("code", group[0].line, "\n".join(block.text for block in group))
+            self._document.tree += [code] if is_code else group
         for kind, root, links in self._parts:
             if kind in _UNSHOWN_PARTS:
                 for part in root if kind == "comments" else [root]:
@@ -103,7 +104,7 @@ class _WordReader:
                 self._links = links
                 for note in root:
                     if marker := self._markers.get((_name(note), note.get(qn("w:id")))):
-                        self._document.blocks.append(TextBlock("note", self._line, self._flat(note), marker=marker))
+                        self._document.tree.append(Block("note", self._line, self._flat(note), marker=marker))
                     else:
                         self._document.leave_out(self._line, _all_text(note), "a footnote that no text cites")
         return self._document
@@ -111,7 +112,7 @@ class _WordReader:
     def _flat(self, element: Any) -> str:
         return tidy(" ".join(f"{block.marker} {block.text}" for block in self._blocks(element)))
 
-    def _blocks(self, parent: Any) -> Iterator[TextBlock]:
+    def _blocks(self, parent: Any) -> Iterator[Block]:
         for element in parent:
             if _name(element) == "p":
                 yield from self._paragraph(element)
@@ -134,7 +135,7 @@ class _WordReader:
             yield style
             style_id = setting(style, "w:basedOn")
 
-    def _paragraph(self, paragraph: Any) -> Iterator[TextBlock]:
+    def _paragraph(self, paragraph: Any) -> Iterator[Block]:
         self._line += 1
         styles = list(self._lineage(setting(paragraph, "w:pPr/w:pStyle")))
         names = [(setting(style, "w:name") or "").lower() for style in styles] or [""]
@@ -142,9 +143,9 @@ class _WordReader:
         def inherited(path: str) -> str | None:
             return next(filter(None, (setting(one, f"w:pPr/{path}") for one in (paragraph, *styles))), None)
 
-        runs = list(self._runs(paragraph, bold=any(_is_on(setting(style, "w:rPr/w:b")) for style in styles)))
-        written = "".join(words for words, _ in runs)
-        text = tidy_lines(written)
+        pieces = self._runs(paragraph, bold=any(_is_on(setting(style, "w:rPr/w:b")) for style in styles))
+        runs = [Run(words, bold, "break" if "\n" in words else "words") for words, bold in pieces]
+        text, bold = text_and_bold(runs)
         if not text and setting(paragraph, "w:pPr/w:rPr/w:del"):
             return
         level = int(inherited("w:numPr/w:ilvl") or 0)
@@ -153,7 +154,7 @@ class _WordReader:
         outline = inherited("w:outlineLvl")
         rank = int(outline) + 1 if outline else next(ranks, 10)
         if re.search(r"code|preformatted", names[0]):
-            yield TextBlock("code", self._line, written.rstrip())
+            yield Block("code", self._line, "".join(run.text for run in runs).rstrip())
         elif not text:
             return
         elif re.fullmatch(r"toc (?:\d|heading)", names[0]):
@@ -161,16 +162,14 @@ class _WordReader:
         elif names[0] == "title" and not self._document.title:
             self._document.title = tidy(text)
         elif rank < 10:
-            yield TextBlock("heading", self._line, self._document.heading(self._line, text), rank, marker=marker or "")
+            yield Block("heading", self._line, self._document.heading(self._line, text), rank, marker=marker or "")
         else:
-            plain = next((at for at, (words, bold) in enumerate(runs) if words.strip() and not bold), None)
-            bold = tidy_lines("".join(words for words, _ in runs[:plain]))
             if marker is None and (typed := _TYPED_MARKER.match(text)) and "\n" not in text:
                 marker, text, bold = typed[1] or "-", text[typed.end() :], bold[typed.end() :]
             # Word's own styles for nested lists each count from level 0.
             nested = re.fullmatch(r"list (?:bullet|number) (\d)", names[0])
             depth = 0 if marker is None else max(level + 1, int(nested[1]) if nested else 1)
-            yield TextBlock("paragraph", self._line, text, depth=depth, marker=marker or "", bold=bold)
+            yield Block("paragraph", self._line, text, depth=depth, marker=marker or "", bold=bold)
 
     def _runs(self, parent: Any, *, bold: bool) -> Iterator[tuple[str, bool]]:
         """Each piece of a paragraph's text, and whether it is bold."""
@@ -221,7 +220,7 @@ class _WordReader:
                 yield "^", bold
             yield from self._runs(run, bold=_is_on(stated) if stated else bold)
 
-    def _table(self, table: Any) -> Iterator[TextBlock]:
+    def _table(self, table: Any) -> Iterator[Block]:
         """A merged cell stands in each row and column that it spans. A table of one cell is only a frame."""
         line = self._line + 1
         grid = [list(_own(row, "tc")) for row in _own(table, "tr")]
@@ -240,7 +239,7 @@ class _WordReader:
                 self._document.repeat(line, text, width - 1)
                 row += [text] * width
             rows.append(row)
-        yield TextBlock("table", line, table_text(rows))
+        yield Block("table", line, table_text(rows))
 
 
 def _own(parent: Any, name: str) -> Iterator[Any]:

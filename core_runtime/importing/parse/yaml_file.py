@@ -7,16 +7,14 @@ alias is measured before anything follows it.
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.grids import read_source
-from core_runtime.importing.interpret.trees import read_tree
-from core_runtime.importing.parse.tree import List, Map, Node, Scalar, as_map, too_deep, unfenced
-from core_runtime.importing.records import Options, Reading
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, TreeFile, as_map, too_deep, unfenced
+from core_runtime.workspace.text_files import read_export
 
 _VALUE_BYTES = 64
 # Pasted text has no-break spaces where YAML needs plain ones.
@@ -29,28 +27,27 @@ class _OpenCollection:
 
     line: int
     anchor: str | None = None
-    members: list[Node] = field(default_factory=list)
+    members: list[Tree] = field(default_factory=list)
     size: int = _VALUE_BYTES
     height: int = 1
 
 
-def read_yaml(path: Path, options: Options) -> Reading:
-    text, encoding = read_source(path)
+def parse(path: Path) -> TreeFile:
+    text, encoding = read_export(path)
     documents = yaml_trees(unfenced(text), path)
-    tree = documents[0] if len(documents) == 1 else List(1, documents)
-    return replace(read_tree(tree, path, options), encoding=encoding)
+    return TreeFile(documents[0] if len(documents) == 1 else List(1, documents), encoding)
 
 
-def yaml_trees(text: str, path: Path) -> list[Node]:
+def yaml_trees(text: str, path: Path) -> list[Tree]:
     """Each document that is not empty."""
     import yaml
 
     stack = [_OpenCollection(1)]
-    anchors: dict[str, tuple[Node, int, int]] = {}
+    anchors: dict[str, tuple[Tree, int, int]] = {}
     aliased = 0
     for event in _events(text, path):
         line = event.start_mark.line + 1
-        node: Node
+        node: Tree
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > limits.NESTING:
                 raise too_deep(path, line)

@@ -7,8 +7,8 @@ from typing import Any
 from core_runtime.assistant.english.terms import counted, term_key
 from core_runtime.importing.interpret.columns import RELATIONS
 from core_runtime.importing.interpret.headwords import bare_term, slashed_names, without_the
-from core_runtime.importing.interpret.languages import language_code
 from core_runtime.importing.interpret.questions import without_questions
+from core_runtime.importing.languages import language_code
 from core_runtime.importing.records import LeftOut, Options, Record, Remark, Section
 from core_runtime.importing.write.ids import StoredEntry, assign_ids
 from core_runtime.importing.write.parents import Parents

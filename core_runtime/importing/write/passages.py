@@ -1,19 +1,12 @@
 """Builds a pack's passages from sections, with ids that stay the same when the source is edited."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from core_runtime.assistant.english.terms import term_key
-from core_runtime.importing.records import Remark, Section
-from core_runtime.text.tokens import without_marks
+from core_runtime.importing.records import Remark, Section, slug
 
 StoredPassage = Mapping[str, Any]
-
-
-def slug(text: str) -> str:
-    """A title as part of an id."""
-    return re.sub(r"[\W_]+", "-", without_marks(text).lower()).strip("-")[:80].rstrip("-") or "section"
 
 
 def build_passages(

@@ -8,14 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.glossary.wordnet import database_in
-from core_runtime.importing.interpret.pages import DOCUMENT_SUFFIXES
+from core_runtime.importing.formats import DOCUMENT_SUFFIXES, DROPPINGS, database_in
 from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.text_files import read_bytes
 
-# Hidden files, Word's locks, and what archivers and package managers unpack.
-_DROPPINGS = (".", "~$", "__MACOSX", "node_modules")
 _EMPTY = stored_digest(b"")
 # A file's times are coarse, so they vouch for its content only once they are this old.
 _SETTLED_SECONDS = 2
@@ -40,8 +37,8 @@ def source_files(workspace: Workspace, path: Path) -> Iterator[Path]:
         return
     written = {workspace.packs, workspace.ratified, workspace.candidates, workspace.releases, workspace.warehouse}
     for parent, folders, names in os.walk(path, onerror=_unreadable):
-        folders[:] = (name for name in folders if not name.startswith(_DROPPINGS) and Path(parent, name) not in written)
-        pages = (Path(parent, name) for name in names if not name.startswith(_DROPPINGS))
+        folders[:] = (name for name in folders if not name.startswith(DROPPINGS) and Path(parent, name) not in written)
+        pages = (Path(parent, name) for name in names if not name.startswith(DROPPINGS))
         yield from (page for page in pages if page.suffix.lower() in DOCUMENT_SUFFIXES and page.is_file())
 
 

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core_runtime.importing.interpret.questions import is_question
-from core_runtime.importing.parse.document import BELOW_HEADINGS, TextBlock, with_bold_headings
+from core_runtime.importing.parse.document import (
+    ANSWERED,
+    ASKED,
+    BELOW_HEADINGS,
+    QUESTION_LABEL,
+    Block,
+    with_bold_headings,
+)
 from core_runtime.importing.parse.markup import tidy
 
 NAMES_FAQ = re.compile(r"(?<![a-z])(?:faqs?|(?:asked|common) questions|q ?& ?as?|questions (?:and|&) answers)\b", re.I)
-_ASKED = r"(?:Q|Question) ?(?:\d+(?:\.\d+)*)?(?: ?:|[.)](?=\s)| [-–—] )"
-_ANSWERED = r"(?:(?:A|Ans|Answer) ?\d* ?:|(?:A\d+|Ans|Answer)[.)](?=\s))"
-QUESTION_LABEL = re.compile(rf"{_ASKED}\s*")
-ANSWER_LABEL = re.compile(rf"{_ANSWERED}\s*")
-BEFORE_QUESTION = re.compile(rf"(?:(?:\d+(?:\.\d+)*[.):]|\d+(?:\.\d+)+|Q\d+)\s+)?(?:{_ASKED}\s*)?")
-_BEFORE_LABEL = re.compile(rf"\n(?={_ASKED}|{_ANSWERED})|(?<=\?) (?={_ANSWERED})")
+BEFORE_QUESTION = re.compile(rf"(?:(?:\d+(?:\.\d+)*[.):]|\d+(?:\.\d+)+|Q\d+)\s+)?(?:{ASKED}\s*)?")
+_BEFORE_LABEL = re.compile(rf"\n(?={ASKED}|{ANSWERED})|(?<=\?) (?={ANSWERED})")
 _NUMBER = re.compile(r"\d+\.(?:\d+\.?)+")
 _LONGEST_QUESTION = 200
 
@@ -23,13 +26,13 @@ def asks(title: str) -> bool:
     return bool(QUESTION_LABEL.match(title)) or is_question(title) or "? " in title or title.endswith(("?", "？"))
 
 
-def with_questions(blocks: Sequence[TextBlock], *, everywhere: bool, plain: bool = False) -> list[TextBlock]:
+def with_questions(blocks: Sequence[Block], *, everywhere: bool, plain: bool = False) -> list[Block]:
     """The blocks, with a heading for each question that is labelled "Q:" or is a <summary> or <dt>.
 
     A bold question counts too, `everywhere` or else under a heading that says "FAQ". With `plain`, so does a paragraph
     that only asks something.
     """
-    found: list[TextBlock] = []
+    found: list[Block] = []
     under_faq = False
     groups: list[bool] = []  # For each open <details> or <dl>, whether it holds a question.
     # Where headings are the questions, a bold one belongs to an answer.
@@ -59,11 +62,11 @@ def with_questions(blocks: Sequence[TextBlock], *, everywhere: bool, plain: bool
         rank = BELOW_HEADINGS + (block.kind == "label")
         found.append(replace(block, kind="heading", text=tidy(question), rank=rank))
         if answer := block.text[len(question) :].strip():
-            found.append(TextBlock("paragraph", block.line, answer))
+            found.append(Block("paragraph", block.line, answer))
     return found
 
 
-def _question(block: TextBlock, *, bold: bool, plain: bool) -> str:
+def _question(block: Block, *, bold: bool, plain: bool) -> str:
     """The question that a paragraph opens with, if any."""
     first = block.text.partition("\n")[0]
     if QUESTION_LABEL.match(first):
@@ -77,8 +80,8 @@ def _question(block: TextBlock, *, bold: bool, plain: bool) -> str:
     return first if plain and first.endswith("?") and len(first) <= _LONGEST_QUESTION else ""
 
 
-def _cut_at_labels(blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
+def _cut_at_labels(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
         first, *rest = _BEFORE_LABEL.split(block.text) if block.kind == "paragraph" else [block.text]
         yield replace(block, text=first, bold=block.bold[: len(first)]) if rest else block
-        yield from (TextBlock("paragraph", block.line, text) for text in rest)
+        yield from (Block("paragraph", block.line, text) for text in rest)

@@ -9,7 +9,7 @@ from core_runtime.importing.interpret.faq.columns import choose_faq_columns
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
 from core_runtime.importing.parse.grid import (
     SKIPPED,
-    CellGrid,
+    Grid,
     RowCells,
     cells_left_out,
     language_reasons,
@@ -24,7 +24,7 @@ _BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")
 _NUMBERED_LIST = re.compile(r"<ol\b([^<>]*)>((?:(?!</?[ou]l\b).)*+)</ol>", re.IGNORECASE | re.DOTALL)
 
 
-def read_faq(grid: CellGrid, options: Options) -> Reading:
+def read_faq(grid: Grid, options: Options) -> Reading:
     """A passage for each answer. With `--as documents`, one for each row."""
     columns = choose_faq_columns(grid, options)
     reasons = unkept_reasons(grid.names, columns, options)

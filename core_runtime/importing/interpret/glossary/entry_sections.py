@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from core_runtime.importing.interpret.glossary.glosses import gloss
 from core_runtime.importing.interpret.items import Item
 from core_runtime.importing.interpret.sections import parts_of
-from core_runtime.importing.parse.document import TextBlock, table_text
-from core_runtime.importing.parse.front_matter import Block
-from core_runtime.importing.parse.markup import plain_line
+from core_runtime.importing.parse.document import Block, table_text
+from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import LeftOut, Line, Reading, Section
 
 NO_ENTRY = "a section of a term that has no definition"
@@ -33,14 +33,13 @@ def written(blocks: Sequence[Block], reason: str) -> list[LeftOut]:
     return [LeftOut(block.line, _plain(block).text, reason) for block in blocks]
 
 
-def _plain(block: Block) -> TextBlock:
+def _plain(block: Block) -> Block:
     if block.kind == "table":
-        rows = ([plain_line(cell) for cell in row.cells] for row in block.rows)
-        return TextBlock("table", block.line, table_text(rows), depth=block.level)
+        return replace(block, text=table_text([cell.text for cell in row] for row in block.rows))
     if block.kind == "code":
-        return TextBlock("code", block.line, block.text.rstrip(), depth=block.level)
-    text = plain_line(block.text.replace("\n", " "))
-    return TextBlock("paragraph", block.line, text, depth=block.level, marker=block.marker)
+        return block
+    text = gloss([block]) if block.group else tidy(block.text)
+    return Block("paragraph", block.line, text, depth=block.depth, marker=block.marker)
 
 
 def with_passages(reading: Reading, items: Sequence[Item], source: str = "") -> Reading:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.languages import is_language, language_code
+from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.markup import plain_line, tidy
-from core_runtime.importing.parse.obo_file import Stanza, bare, quotation, split_stanzas
+from core_runtime.importing.parse.obo_file import Stanza, bare, parse, quotation
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
-from core_runtime.workspace.text_files import decode_export, read_bytes
 
 _LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
 # These tags hold ids, not text.
@@ -24,9 +23,8 @@ _NOTE = re.compile(r"\(([^()]*\bexact\b[^()]*)\)$", re.IGNORECASE)
 _COLUMNS = {"term": "name", "definition": "def", "aliases": "EXACT synonyms", "domains": "namespace"}
 
 
-def read_obo(path: Path, options: Options) -> Reading:
-    text, encoding = decode_export(read_bytes(path), path)
-    header, *stanzas = split_stanzas(text)
+def read(path: Path, options: Options) -> Reading:
+    (header, *stanzas), encoding = parse(path)
     terms = _joined([stanza for stanza in stanzas if stanza.kind in ("term", "instance")])
     if not terms:
         raise InputError(f"{path}:1: has no [Term] stanza. Check that it is an ontology in OBO format.")

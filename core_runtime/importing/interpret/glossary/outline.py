@@ -9,12 +9,13 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.interpret.columns import header_key, header_score
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem, passages_of, written
-from core_runtime.importing.interpret.glossary.lists import FIELD_NAME, defined, listed_items
+from core_runtime.importing.interpret.glossary.glosses import gloss, without_marks
+from core_runtime.importing.interpret.glossary.lists import FIELD_NAME, defined, is_paragraph, listed_items
 from core_runtime.importing.interpret.headwords import split_acronym
 from core_runtime.importing.interpret.items import FoundItems
 from core_runtime.importing.interpret.questions import is_question
-from core_runtime.importing.parse.front_matter import Block, prose
-from core_runtime.importing.parse.markup import plain_line
+from core_runtime.importing.parse.document import Block
+from core_runtime.importing.parse.markup import Plain, plain_line, tidy
 from core_runtime.importing.records import LeftOut, Options, Remark
 
 NO_TERM = "text that is under no term"
@@ -42,16 +43,12 @@ _INTRODUCES = re.compile(r"\b(?:terms|this section|the following|glossary)\b", r
 @dataclass(slots=True)
 class OutlineSection:
     line: int
-    heading: str
+    title: str
     level: int
     blocks: list[Block] = field(default_factory=list)
     sections: list["OutlineSection"] = field(default_factory=list)
     above: list[Block] = field(default_factory=list)
     """For a page: the text before its title."""
-
-    @property
-    def title(self) -> str:
-        return plain_line(self.heading)
 
     def walk(self) -> Iterator["OutlineSection"]:
         yield self
@@ -66,9 +63,9 @@ def outline(blocks: Sequence[Block]) -> OutlineSection:
         if block.kind != "heading":
             stack[-1].blocks.append(block)
             continue
-        while stack[-1].level >= block.level:
+        while stack[-1].level >= max(block.rank, 1):
             stack.pop()
-        stack.append(OutlineSection(block.line, block.text, block.level))
+        stack.append(OutlineSection(block.line, Plain(tidy(block.text).rstrip("¶ ")), max(block.rank, 1)))
         stack[-2].sections.append(stack[-1])
     page = stack[0]
     if len(page.sections) == 1 and (only := page.sections[0]).level == 1:
@@ -132,7 +129,7 @@ def opens_by_defining(page: OutlineSection, term: str) -> bool:
     """Whether the page opens by saying what its title is, as "A weir is ..." and "A low dam." do, and not by
     introducing what follows.
     """
-    opening = plain_line(page.blocks[0].text) if term and page.blocks and page.blocks[0].kind == "paragraph" else ""
+    opening = tidy(page.blocks[0].text) if term and page.blocks and is_paragraph(page.blocks[0]) else ""
     names = "|".join(re.escape(name) for name in _names(term))
     if re.match(rf"(?:(?:an?|the) )?(?:{names})s?(?: \([^()]*\))? (?:is|are|means|refers)\b", opening, re.IGNORECASE):
         return True
@@ -198,7 +195,7 @@ class _Reader:
         title = section.title
         if header_key(title) in _APPARATUS and not is_page and not section.sections:
             self.found.skip(section.line, title, "a section about the page, not a term")
-            self.left_out += text_of(replace(section, heading=""), "a section about the page")
+            self.left_out += text_of(replace(section, title=""), "a section about the page")
             return
         parts = [inner for inner in section.sections if self._is_part(inner)]
         own = replace(section, sections=parts)
@@ -207,7 +204,7 @@ class _Reader:
         others = [inner for inner in section.sections if not has_parts or not self._is_part(inner)]
         lead, entries = _entries(section, self.options, plain=not self.by_heading)
         introduces = bool(others) and (not blocks or bool(_INTRODUCES.search(blocks[0].text)))
-        item = defined(section.line, section.heading, blocks, self.options)
+        item = defined(section.line, section.title, blocks, self.options)
         divides = is_page or introduces or (len(entries) > 1 and (not lead or names_collection(title)))
         divides = divides or (len(title) == 1 and not lead)
         if self.by_heading and not divides:
@@ -218,12 +215,12 @@ class _Reader:
                 domains = (*domains, title)
             self.left_out += [LeftOut(section.line, title, "a heading that is not a term"), *written(lead, NO_TERM)]
             listed = (block for block in section.blocks if block.rows and block not in lead)
-            self.left_out += (LeftOut(one.line, cell, FIELD_NAME) for one in listed for cell in one.rows[0].cells)
+            self.left_out += (LeftOut(one.line, cell.text, FIELD_NAME) for one in listed for cell in one.rows[0])
             self._add([replace(entry, domains=domains) for entry in entries], "lists")
             if lead and not entries and not is_page:
                 self.found.skip(section.line, title, "a heading over other terms or over prose, not a term")
             elif lead:
-                reason = f"text that is under no term was left out: {quoted(plain_line(prose(lead)), 60)}"
+                reason = f"text that is under no term was left out: {quoted(tidy(gloss(lead)), 60)}"
                 self.found.warnings.append(Remark(lead[0].line, title, reason))
             for part in parts if has_parts else ():
                 self.left_out += text_of(part, NO_TERM)
@@ -253,12 +250,14 @@ def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple
     tables = [block for block in lead if block.rows and _is_glossary(block, options, plain=plain)]
     for table in tables:
         header, *rows = table.rows
-        names = [plain_line(cell) for cell in header.cells]
+        names = [tidy(cell.text) for cell in header]
         names = names if any(names) else ["term", "definition"]
-        entries += [PageItem(row.line, list(zip(names, row.cells, strict=True))) for row in rows if any(row.cells)]
+        for row in rows:
+            if any(cells := [without_marks(cell.text) for cell in row]):
+                entries.append(PageItem(row[0].line, list(zip(names, cells, strict=False))))
     return [block for block in lead if block not in tables], sorted(entries, key=lambda item: item.line)
 
 
 def _is_glossary(table: Block, options: Options, *, plain: bool) -> bool:
-    names = [plain_line(cell) for cell in table.rows[0].cells]
+    names = [tidy(cell.text) for cell in table.rows[0]]
     return header_score(names, options) >= (2 if plain else 4) or (plain and names == ["", ""])

@@ -1,16 +1,16 @@
 """Reads Markdown: a folder with a page for each term, or one page."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
+from core_runtime.importing.formats import MARKDOWN
 from core_runtime.importing.interpret.columns import best_for, header_key, is_short_form, role_of
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem, with_passages, written
+from core_runtime.importing.interpret.glossary.glosses import glossary_blocks
 from core_runtime.importing.interpret.glossary.lists import defined
 from core_runtime.importing.interpret.glossary.outline import (
     NO_TERM,
@@ -24,17 +24,15 @@ from core_runtime.importing.interpret.glossary.outline import (
     outline,
     with_other_sections,
 )
-from core_runtime.importing.interpret.grids import read_source
-from core_runtime.importing.interpret.held_pages import page_held_back
 from core_runtime.importing.interpret.items import Fields, FoundItems, Item, read_items
 from core_runtime.importing.interpret.objects import flattened, value_of
+from core_runtime.importing.interpret.pages import SourceFile, encodings_of
 from core_runtime.importing.interpret.questions import NOT_A_GLOSSARY, is_question
 from core_runtime.importing.interpret.unread_nodes import unread
-from core_runtime.importing.parse.front_matter import Page, parse_page
+from core_runtime.importing.parse.document import FRONT_MATTER, Document
 from core_runtime.importing.parse.markup import plain_line
-from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark
+from core_runtime.importing.records import HeldBack, LeftOut, Line, Options, Reading, Remark, safe_name
 
-SUFFIXES = (".md", ".markdown", ".mdx", ".qmd")
 _NOT_TERMS = {
     **dict.fromkeys(("index", "toc", "summary", "sidebar"), "an index page"),
     **dict.fromkeys(("template", "termtemplate", "templates", "archetypes"), "a template"),
@@ -45,10 +43,9 @@ _DEFINING_KEYS = closed("definition def meaning gloss")
 _SUMMARY_KEYS = ("shortdescription", "description", "summary", "abstract", "excerpt")
 
 
-def read_page(path: Path, options: Options) -> Reading:
-    text, encoding = read_source(path)
-    page = parse_page(text, path)
-    top = outline(page.blocks)
+def read_page(page: Document, options: Options) -> Reading:
+    blocks, warnings, unshown = glossary_blocks(page)
+    path, top = page.path, outline(blocks)
     found, left_out = _listing(page, top, options)
     title = _title(page, top, options)
     if question := first_question(top, title):
@@ -59,50 +56,37 @@ def read_page(path: Path, options: Options) -> Reading:
     one_entry = not top.sections and opens_by_defining(top, title) and len(listed) <= _MOST_LABELLED_LINES
     if title and not names_collection(title) and (not listed or only_asks or one_entry or is_essay(top)):
         found, left_out = _found([_essay(page, top, path.stem, options)], []), []
-    found.warnings += page.warnings
-    reading = with_passages(read_items(found, path, options), found.items, _name(path.name))
-    return replace(reading, encoding=encoding, left_out=(*reading.left_out, *left_out, *page.left_out))
+    found.warnings += warnings
+    reading = with_passages(read_items(found, path, options), found.items, safe_name(path.name))
+    return replace(reading, encoding=page.encoding, left_out=(*reading.left_out, *left_out, *unshown))
 
 
-def read_pages(folder: Path, options: Options) -> Reading:
-    paths = sorted(_pages_in(folder, 1), key=lambda path: path.parts)
-    if not paths:
-        raise InputError(f"{folder}: holds no Markdown page ({SUFFIXES[0]}). Name the glossary's own file or folder.")
+def read_pages(folder: Path, files: Sequence[SourceFile], options: Options) -> Reading:
+    pages = [file for file in files if file.path.suffix.lower() in MARKDOWN.suffixes]
+    if not pages:
+        raise InputError(f"{folder}: holds no Markdown page (.md). Name the glossary's own file or folder.")
     items: list[Item] = []
     warnings: list[Remark] = []
     left_out: list[LeftOut] = []
-    skipped_pages = dict.fromkeys(_other_files(folder), "a file that is not Markdown, in a glossary of Markdown pages")
-    encodings = set()
-    unkept: list[LeftOut]
-    for path in paths:
-        part = _name(path.relative_to(folder).as_posix())
-        try:
-            text, encoding = read_source(path)
-            encodings.add(encoding)
-            if held := page_held_back(path, folder, options):
-                found, unkept = FoundItems([Item(1, term=Path(part).stem, skip=held)]), []
-            else:
-                found, unkept = _page_items(parse_page(text, path), Path(part), options)
-        except InputError as error:
-            line, _, cause = str(error).removeprefix(f"{path}:").partition(" ")
-            found, unkept = FoundItems([Item(int(line.rstrip(":") or 1), skip=cause.rstrip("."))]), []
+    others = (file.part for file in files if file.path.suffix.lower() not in MARKDOWN.suffixes)
+    skipped_pages = dict.fromkeys(others, "a file that is not Markdown, in a glossary of Markdown pages")
+    for file in pages:
+        part = file.part
+        if file.document:
+            found, unkept = _page_items(file.document, Path(part), options)
+        else:
+            name = Path(part).stem if isinstance(file.skip, HeldBack) else ""
+            found, unkept = FoundItems([Item(file.line, term=name, skip=file.skip)]), []
         if type(first := found.items[0]) is Item and len(found.items) == 1:
             skipped_pages[part] = f"a skipped page ({first.skip if first.term else 'it cannot be read'})"
-        source = f"{_name(folder.resolve().name)}/{part}"
+        source = f"{safe_name(folder.resolve().name)}/{part}"
         warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.warnings]
         left_out += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in unkept]
         items += [replace(item, part=part, source=source) for item in found.items]
     reading = with_passages(read_items(_found(items, warnings), folder, options), items)
     # The text of a skipped page is counted from the page itself.
     own = [one for one in reading.left_out if not isinstance(one.line, Line) or one.line.part not in skipped_pages]
-    encoding = ", ".join(sorted(encodings)) or "utf-8"
-    return replace(reading, encoding=encoding, left_out=(*own, *left_out), skipped_pages=skipped_pages)
-
-
-def _other_files(folder: Path) -> Iterator[str]:
-    return (
-        _name(one.relative_to(folder).as_posix()) for one in folder.rglob("*") if one.suffix.lower() not in SUFFIXES
-    )
+    return replace(reading, encoding=encodings_of(pages), left_out=(*own, *left_out), skipped_pages=skipped_pages)
 
 
 def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:
@@ -110,29 +94,12 @@ def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:
     return FoundItems(items, layout=layout, warnings=warnings)
 
 
-def _name(text: str) -> str:
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-
-
-def _pages_in(folder: Path, depth: int) -> Iterator[Path]:
-    if depth > limits.NESTING:
-        raise InputError(f"{folder}: nested past the limit of {limits.NESTING} levels. Flatten it.")
-    try:
-        paths = [path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX", "node_modules"))]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from error
-    for path in paths:
-        if path.is_dir() and not path.is_symlink():
-            yield from _pages_in(path, depth + 1)
-        elif path.suffix.lower() in SUFFIXES and (path.is_file() or not path.exists()):
-            yield path
-
-
-def _page_items(page: Page, part: Path, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+def _page_items(page: Document, part: Path, options: Options) -> tuple[FoundItems, list[LeftOut]]:
     """A page's items and the text that is in none of them. A page that is skipped whole gives one bare `Item`."""
     # A page bundle, `weir/index.md`, is named by its folder.
     name = part.parent if part.stem.lower() == "index" and part.parent.name else part.with_suffix("")
-    top = outline(page.blocks)
+    blocks, warnings, unshown = glossary_blocks(page)
+    top = outline(blocks)
     item = _essay(page, top, name.name, options)
     title = plain_line(item.term)
     if reason := _not_a_term(item, name):
@@ -142,21 +109,21 @@ def _page_items(page: Page, part: Path, options: Options) -> tuple[FoundItems, l
     if names_collection(title) or len(title) == 1:
         listed, left_out = _listing(page, top, options)
         if any(not entry.skip for entry in listed.items) and not (top.sections and is_essay(top)):
-            return replace(listed, warnings=[*listed.warnings, *page.warnings]), [*left_out, *page.left_out]
+            return replace(listed, warnings=[*listed.warnings, *warnings]), [*left_out, *unshown]
     if not item.definition and not any(role_of(key, options) == "definition" and text for key, text in item.fields):
         reason = "no section defines it" if item.passages else "an empty page"
         return FoundItems([Item(1, term=title, skip=reason)]), []
-    return FoundItems([replace(item, id=name.as_posix())], warnings=page.warnings), page.left_out
+    return FoundItems([replace(item, id=name.as_posix())], warnings=warnings), unshown
 
 
-def _listing(page: Page, top: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+def _listing(page: Document, top: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
     """A page of many terms, and the text that is in none of them."""
     found, left_out = glossary_items(top, options)
     return found, [*left_out, *written(top.above, NO_TERM), *_front_matter_besides(page, [], [], options)]
 
 
-def _front_matter_besides(page: Page, fields: Fields, texts: list[str], options: Options) -> list[LeftOut]:
-    return [replace(one, reason="front matter") for one in unread(page.front, [fields], texts, options)]
+def _front_matter_besides(page: Document, fields: Fields, texts: list[str], options: Options) -> list[LeftOut]:
+    return [replace(one, reason=FRONT_MATTER) for one in unread(page.front, [fields], texts, options)]
 
 
 def _not_a_term(item: Item, name: Path) -> str:
@@ -172,17 +139,17 @@ def _not_a_term(item: Item, name: Path) -> str:
     return _NOT_TERMS.get(header_key(name.name), "")
 
 
-def _fields(page: Page, options: Options) -> Fields:
+def _fields(page: Document, options: Options) -> Fields:
     return [(key.text, value_of(value, options)) for key, value in flattened(page.front, options)[0].pairs]
 
 
-def _title(page: Page, top: OutlineSection, options: Options) -> str:
+def _title(page: Document, top: OutlineSection, options: Options) -> str:
     named = {key: text for key, text in _fields(page, options) if text and isinstance(text, str)}
     key = best_for("term", [key for key in named if options.term or not is_short_form(key)], options)
-    return named[key] if key else top.heading
+    return named[key] if key else top.title
 
 
-def _essay(page: Page, top: OutlineSection, name: str, options: Options) -> PageItem:
+def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> PageItem:
     """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
     fields = _fields(page, options)
     title = _title(page, top, options)
@@ -195,7 +162,7 @@ def _essay(page: Page, top: OutlineSection, name: str, options: Options) -> Page
     ):
         top = top.sections[0]
         headings.append(top)
-    term = title or top.heading or re.sub(r"[-_]+", " ", name)
+    term = title or top.title or re.sub(r"[-_]+", " ", name)
     blocks = defining_blocks(top, term)
     item = defined(1, term, blocks, options)
     texts = {header_key(key): text if isinstance(text, str) else "\n".join(text) for key, text in fields}
@@ -213,10 +180,9 @@ def _essay(page: Page, top: OutlineSection, name: str, options: Options) -> Page
             kept.append((key, value))
     definition = stated or item.definition or summary
     unkept += _front_matter_besides(page, kept, [term, definition], options)
-    repeats = [one for one in headings if one.heading and (title or one is not top)]
+    repeats = [one for one in headings if one.title and (title or one is not top)]
     unkept += (LeftOut(one.line, one.title, "a heading beside the front matter's title") for one in repeats)
-    item = replace(item, fields=[*kept, *item.fields], definition=definition)
-    item = replace(item, unkept=(*item.unkept, *unkept))
+    item = replace(item, fields=[*kept, *item.fields], definition=definition, term=term, unkept=(*item.unkept, *unkept))
     replaced = stated or any(text for key, text in kept if role_of(key, options) == "definition")
     return with_other_sections(item, top, [] if replaced else blocks)
 

@@ -11,9 +11,9 @@ from rdflib.term import BNode, Literal, Node, URIRef
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.held_back import held_back
-from core_runtime.importing.interpret.languages import language_code
+from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import plain_text, tidy
-from core_runtime.importing.parse.rdf_file import BASE, Resource, read_resources
+from core_runtime.importing.parse.rdf_file import BASE, Resource, parse
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 
 _PREFIXES = {
@@ -55,8 +55,8 @@ _DEPRECATED, _REPLACED = _iris("owl:deprecated dcterms:isReplacedBy")
 _RETIRED = re.compile(r"(?:^|[/#]|status)(?:deprecated|obsolete|retired|superseded|withdrawn)$", re.IGNORECASE)
 
 
-def read_skos(path: Path, options: Options) -> Reading:
-    resources, encoding = read_resources(path)
+def read(path: Path, options: Options) -> Reading:
+    resources, encoding = parse(path)
     thesaurus = _Thesaurus(resources, options)
     if not thesaurus.concepts:
         raise InputError(f"{path}:1: has no SKOS concept. Give each term the type skos:Concept and a skos:prefLabel.")

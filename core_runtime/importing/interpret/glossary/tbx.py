@@ -1,29 +1,19 @@
 """Reads a TBX termbase, in the 2008 (`martif`) or the 2019 (`tbx`) form. No DTD or entity is ever read."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
-
-from core_runtime import limits
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.languages import language_code
+from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.tree import too_deep
-from core_runtime.importing.parse.xml_file import declared_encoding
+from core_runtime.importing.parse.xml_file import parse
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
-from core_runtime.workspace.text_files import decode, read_bytes
 
-_ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_LANGUAGE = "xml:lang"
 _ENTRIES, _LANGUAGES, _TERMS = ("termEntry", "conceptEntry"), ("langSet", "langSec"), ("tig", "ntig", "termSec")
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 _RETIRED = re.compile(r"deprecated|superseded|obsolete|notRecommended|forbidden", re.IGNORECASE)
@@ -40,20 +30,10 @@ _COLUMNS = {"term": "term", "definition": "definition", "domains": "subjectField
 _Data = dict[str, list[Element]]
 
 
-def is_termbase(path: Path) -> bool:
-    """Whether the root of an XML file is that of TBX."""
-    content = read_bytes(path)[: 1 << 16]
-    root = _ROOT.search(_COMMENT.sub("", content.decode(json.detect_encoding(content), "replace")))
-    return bool(root and root[1].lower() in ("martif", "tbx"))
-
-
-def read_tbx(path: Path, options: Options) -> Reading:
-    content = read_bytes(path)
-    text, encoding = decode(content, path, declared_encoding(content) or json.detect_encoding(content))
-    builder = _Builder(path)
-    root = builder.parse(text)
+def read(path: Path, options: Options) -> Reading:
+    root, lines, encoding = parse(path)
     termbase = _Termbase(options.language, root.get(_LANGUAGE, ""))
-    records = [record for entry, line in builder.entries for record in termbase.records(entry, line)]
+    records = [record for entry in lines if entry.tag in _ENTRIES for record in termbase.records(entry, lines[entry])]
     if not records:
         raise InputError(f"{path}:1: has no termEntry or conceptEntry. Check that it is a termbase in TBX.")
     left_out = [*termbase.left_out, *(LeftOut(1, text, "outside the termbase's entries") for text in _outside(root))]
@@ -67,47 +47,6 @@ def _outside(element: Element) -> Iterator[str]:
         yield from filter(str.strip, (element.text or "", *(child.tail or "" for child in element)))
         for child in element:
             yield from _outside(child)
-
-
-class _Builder:
-    """Builds the tree without namespaces, within the limits, and notes the line of each entry."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._tree, self._depth, self._count = path, TreeBuilder(), 0, 0
-        self.entries: list[tuple[Element, int]] = []
-        self.data, self.close = self._tree.data, self._tree.close
-        self._parser = DefusedXMLParser(target=self)
-        self._expat = self._parser.parser
-        # A default in the DOCTYPE would be copied to every element.
-        self._expat.specified_attributes = True
-
-    def parse(self, text: str) -> Element:
-        try:
-            self._parser.feed(text)
-            root: Element = self._parser.close()
-        except DefusedXmlException as error:
-            raise self._error("declares an XML entity, which is never read. Write its text in") from error
-        except ParseError as error:
-            cause = f"not well-formed XML ({expat.ErrorString(error.code)})"
-            raise InputError(f"{self._path}:{error.position[0]}: {cause}. Correct it there.") from error
-        return root
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._depth, self._count = self._depth + 1, self._count + 1
-        if self._depth > limits.NESTING:
-            raise too_deep(self._path, self._expat.CurrentLineNumber)
-        if self._count > limits.WORKBOOK_ELEMENTS:
-            raise self._error(f"past the limit of {limits.WORKBOOK_ELEMENTS:,} XML elements. Split it")
-        element = self._tree.start(tag.rpartition("}")[2], attributes)
-        if element.tag in _ENTRIES:
-            self.entries.append((element, self._expat.CurrentLineNumber))
-
-    def end(self, tag: str) -> None:
-        self._depth -= 1
-        self._tree.end(tag.rpartition("}")[2])
-
-    def _error(self, message: str) -> InputError:
-        return InputError(f"{self._path}:{self._expat.CurrentLineNumber}: {message}.")
 
 
 class _Termbase:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from core_runtime.errors import InputError
+from core_runtime.importing.formats import database_in
 from core_runtime.importing.interpret.glossary.sense_order import Ranking, common_first
-from core_runtime.importing.interpret.languages import language_code
+from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
-from core_runtime.workspace.text_files import decode_export, read_bytes
+from core_runtime.workspace.text_files import read_export
 
 _DATA, _INDEX = "data.noun", "index.noun"
 # WordNet's lexicographer files for nouns, used as domains. File 3, Tops, is not a domain and is left out.
@@ -27,13 +28,7 @@ _VERSION = re.compile(r"WordNet \d+(?:\.\d+)*")
 _COLUMNS = {"term": "first word", "definition": "gloss", "is_a": "hypernyms", "domains": "lexicographer file"}
 
 
-def database_in(path: Path) -> Path | None:
-    """The folder that holds the database, given that folder, the one above `dict`, or the file of nouns."""
-    folders = [path.parent] if path.name == _DATA else [path, path / "dict"]
-    return next((folder for folder in folders if (folder / _DATA).is_file()), None)
-
-
-def read_wordnet(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> Reading:
     folder = database_in(path) or path
     if language_code(options.language) != "en":
         raise InputError(f"{folder}: a WordNet database is in English. Leave out --language.")
@@ -55,7 +50,7 @@ def read_wordnet(path: Path, options: Options) -> Reading:
 
 
 def _lines(path: Path) -> list[str]:
-    return decode_export(read_bytes(path), path)[0].split("\n")
+    return read_export(path)[0].split("\n")
 
 
 def _record(number: int, line: str, title: str, left_out: list[LeftOut]) -> Record:
