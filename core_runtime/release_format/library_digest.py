@@ -1,7 +1,7 @@
 """The digest of the library's code and data that can change an answer or a verdict."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,24 +10,25 @@ from core_runtime.workspace.file_manager_files import is_file_manager_file
 
 LIBRARY = Path(__file__).parents[1]
 
-NOT_COVERED = frozenset(
-    {
-        "importing",
-        "serving",
-        "warehouse",
-        "lifecycle",
-        "review",
-        "releases/diff",
-        "evaluation/tours.py",
-        "packs/editor_schemas.py",
-    }
+_EDITS_PACKS = "importing review packs/editor_schemas.py"
+_CARRIES_RESULTS = (
+    "store warehouse serving releases/sharing releases/diff releases/signer.py releases/evidence_file.py "
+    "releases/rollback.py releases/verification.py evaluation/tours.py lifecycle/alerts.py "
+    "lifecycle/failed_runs.py lifecycle/input_digests.py lifecycle/status.py lifecycle/watch.py"
 )
-"""What only writes packs, serves, stores or shows results, or calls the rest. All else is covered, new files too."""
+_ASKS_TARGETS = (
+    "targets/outside releases/approvals.py lifecycle/due_targets.py lifecycle/evaluation.py lifecycle/target_cases.py "
+    "lifecycle/target_diff.py lifecycle/target_status.py"
+)
+JUDGES_TARGETS = ("judging", "evaluation/outside")
+NOT_COVERED = frozenset((*f"{_EDITS_PACKS} {_CARRIES_RESULTS} {_ASKS_TARGETS}".split(), *JUDGES_TARGETS))
+"""What can change neither an answer nor a release's verdict. All else is covered, new files too."""
 
 
-def library_digest(folder: Path = LIBRARY) -> str:
+def library_digest(folder: Path = LIBRARY, parts: Sequence[str] = ("",)) -> str:
     """Covers the files as they are now, line ends aside, but no cache, hidden file or file manager's file."""
-    return digest({name: stored_digest((folder / name).read_bytes()) for name in covered_files(folder)})
+    names = (name for part in parts for name in covered_files(folder, part and f"{part}/"))
+    return digest({name: stored_digest((folder / name).read_bytes()) for name in names})
 
 
 def covered_files(folder: Path = LIBRARY, prefix: str = "") -> Iterator[str]:
@@ -43,3 +44,9 @@ def covered_files(folder: Path = LIBRARY, prefix: str = "") -> Iterator[str]:
 def running_library() -> str:
     """The digest for this process, which goes on running the code that it loaded even if the files change."""
     return library_digest()
+
+
+@cache
+def running_judges() -> str:
+    """The same of the code that judges an outside target, which is part of that target's fingerprint."""
+    return library_digest(parts=JUDGES_TARGETS)

@@ -94,10 +94,15 @@ def test_old_snapshots_are_pruned(ratified):
 @pytest.mark.parametrize(
     ("name", "covered"),
     [
-        ("importing/formats/delimited.py", False),
+        ("importing/importer.py", False),
         ("serving/journal.py", False),
         ("releases/diff/markdown.py", False),
-        ("lifecycle/review.py", False),
+        ("review/proposals.py", False),
+        ("store/s3.py", False),
+        ("targets/outside/kinds/http.py", False),
+        ("judging/checker.py", False),
+        ("lifecycle/run.py", True),
+        ("lifecycle/steps.py", True),
         ("assistant/english/words/verbs.txt", True),
         ("evaluation/scorers.py", True),
         ("ratification/gates.py", True),
@@ -112,8 +117,16 @@ def test_candidate_covers_only_code_that_can_change_an_answer_or_a_verdict(tmp_p
     assert (library_digest(copy) != library_digest()) == covered
 
 
-def test_covered_code_imports_nothing_uncovered_but_the_warehouse():
-    left_out = [f"core_runtime.{name.removesuffix('.py').replace('/', '.')}" for name in NOT_COVERED - {"warehouse"}]
+def test_what_answers_and_evaluates_leans_on_no_code_that_the_digest_leaves_out():
     assert all((LIBRARY / name).exists() for name in NOT_COVERED)
-    sources = {name: (LIBRARY / name).read_text(encoding="utf-8") for name in covered_files()}
-    assert [(name, module) for name, text in sources.items() for module in left_out if module in text] == []
+    left_out = {name: f"core_runtime.{name.removesuffix('.py').replace('/', '.')}" for name in NOT_COVERED}
+    used = {
+        (name.partition("/")[0], part)
+        for name in covered_files()
+        for part, module in left_out.items()
+        if module in (LIBRARY / name).read_text(encoding="utf-8")
+    }
+    # A run and a promotion also import, store, sign and send. `check` is offered beside `chat`.
+    edges = {(package, part) for package, part in used if package in ("lifecycle", "releases") or part == "warehouse"}
+    offered = {(package, "judging") for package in ("__init__.py", "runtime.py", "evaluation")}
+    assert used - edges - offered == set()

@@ -40,7 +40,7 @@ class TargetStatus:
             "approved": "It is approved against the live packs.",
             "never_approved": f"It has never been approved. {again}",
             "withdrawn": f"A later run failed, so its approval was withdrawn. {again}",
-            "target_changed": f"Its settings or files have changed since it was approved. {again}",
+            "target_changed": f"Its settings, files or judge have changed since it was approved. {again}",
             "packs_changed": f"It was approved against packs that are not live. Release those, or else: {again}",
             "untrusted": f"Its approval was signed by a key that core.toml does not pin. {again}",
         }[self.state]

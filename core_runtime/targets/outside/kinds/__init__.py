@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import sha256, stored_digest
+from core_runtime.release_format.library_digest import running_judges
 from core_runtime.targets.outside.kinds.http import HttpSettings
 from core_runtime.targets.outside.kinds.openai import OpenAISettings
 from core_runtime.targets.outside.kinds.python import PythonSettings
@@ -49,9 +50,9 @@ def load_target(workspace: Workspace, name: str) -> OutsideTarget:
     files = [_digests(one, place(("files",))) for one in settings.named_files(workspace.root)]
     whole, answering = (
         sha256(
-            json.dumps([settings.model_dump(exclude_defaults=True, exclude=left_out), files], sort_keys=True).encode()
+            json.dumps([settings.model_dump(exclude_defaults=True, exclude=left_out), parts], sort_keys=True).encode()
         )
-        for left_out in (None, _OF_THE_RUN)
+        for left_out, parts in ((None, [*files, running_judges()]), (_OF_THE_RUN, files))
     )
     return OutsideTarget(name, settings, workspace.root, whole, answering)
 
