@@ -55,8 +55,8 @@ def _mounted(mount, family):
 def under(family, changes):
     """A bug that changes fields of the response whenever a non-null pack of the family is mounted."""
 
-    def change(response, worded, *_):
-        is_null = _mounted(worded.turn.mount, family) == family.null_pack
+    def change(response, turn, *_):
+        is_null = _mounted(turn.mount, family) == family.null_pack
         return response if is_null else replace(response, **changes(response))
 
     return after(memory, "take_turn", change)
