@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from core_runtime.text.tokens import without_marks
 
@@ -168,6 +168,11 @@ class Reading:
     """The files of a folder that are left out whole, each with the reason."""
     advice: str = ""
     """For the report: how else the source could be read."""
+
+    def plus(self, **more: Iterable[object]) -> Self:
+        """A copy with further items in the named fields."""
+        joined: dict[str, Any] = {name: (*getattr(self, name), *items) for name, items in more.items()}
+        return replace(self, **joined)
 
 
 def safe_name(text: str) -> str:

@@ -62,3 +62,8 @@ def test_workspace_may_be_the_path_of_its_folder(desk):
     (root / "core.toml").touch()
     assert import_glossary(str(root), str(root / "t.csv"), "terms").changed
     assert not import_glossary(root, root / "t.csv", "terms").changed
+
+
+def test_marks_that_open_no_footnote_stay_text(desk):
+    page = MARKDOWN.format("A [^wall of [^a stone.[^1]\n\n[^1]: Old.")
+    assert text_of(desk, page, "t.md", "glossary") == "A [^wall of [^a stone."

@@ -42,8 +42,7 @@ _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb
 
 def read(path: Path, options: Options) -> Reading:
     rows, encoding, warnings = parse_file(path, lambda rows: find_header(rows, options)[1])
-    reading = read_table(rows, path, options)
-    return replace(reading, encoding=encoding, warnings=(*reading.warnings, *warnings))
+    return replace(read_table(rows, path, options), encoding=encoding).plus(warnings=warnings)
 
 
 def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
@@ -71,11 +70,8 @@ def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragge
     grid = grid_of(rows, path, options, ragged=ragged)
     reading = read_grid(grid, options)
     titles = [whole_row(row, "a title above the header") for row in rows[: -len(grid.rows) - 1]]
-    return replace(
-        reading,
-        warnings=(*reading.warnings, *_extra_cell_warnings(grid, reading, ragged=ragged)),
-        left_out=(*titles, *reading.left_out),
-    )
+    warnings = _extra_cell_warnings(grid, reading, ragged=ragged)
+    return replace(reading, left_out=titles).plus(warnings=warnings, left_out=reading.left_out)
 
 
 def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> Grid:
@@ -99,7 +95,7 @@ def read_grid(grid: Grid, options: Options) -> Reading:
     rows = [replace(row, skip=held) if held else row for row, held in zip(grid.rows, reasons, strict=True)]
     shown = [(row, []) if kind == "table" else without_struck_text(row) for row in rows]
     reading = reader(replace(grid, rows=[row for row, _ in shown]), options)
-    return replace(reading, left_out=(*reading.left_out, *(text for _, struck in shown for text in struck)))
+    return reading.plus(left_out=(text for _, struck in shown for text in struck))
 
 
 def _read_glossary(grid: Grid, options: Options) -> Reading:

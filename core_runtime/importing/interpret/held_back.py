@@ -10,7 +10,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import header_key, header_words, role_of
 from core_runtime.importing.parse.grid import is_blank
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
+from core_runtime.importing.parse.tree import Map, Scalar, members_of
 from core_runtime.importing.records import HeldBack, Options, Remark
 
 Mark = tuple[str, str | tuple[str, ...]]
@@ -51,8 +51,7 @@ def marks_of(node: Map) -> Iterator[Mark]:
         if isinstance(value, Map):
             yield from marks_of(value) if key.text.lower() in _ABOUT_ITS_OWNER else ()
         else:
-            members: list[Tree] = value.members if isinstance(value, List) else [value]
-            yield from ((key.text, one.text) for one in members if isinstance(one, Scalar))
+            yield from ((key.text, one.text) for one in members_of(value) if isinstance(one, Scalar))
 
 
 def how_to_include(remarks: Iterable[Remark]) -> list[str]:

@@ -23,7 +23,7 @@ from core_runtime.importing.interpret.questions import is_question
 from core_runtime.importing.interpret.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
 from core_runtime.importing.parse.grid import Grid, SourceRow
 from core_runtime.importing.parse.markup import plain_line, tidy
-from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, members_of
 from core_runtime.importing.records import Options
 
 _CELL_BYTES = 16
@@ -118,8 +118,7 @@ def _faq_roles(node: Map, options: Options) -> set[str]:
 
 
 def _holds_answers(node: Tree, options: Options) -> bool:
-    members = node.members if isinstance(node, List) else [node]
-    keys = [key.text for member in members if isinstance(member, Map) for key, _ in member.pairs]
+    keys = [key.text for member in members_of(node) if isinstance(member, Map) for key, _ in member.pairs]
     return any(faq_role(key, options) == "answer" or is_question(key) for key in keys)
 
 
@@ -281,7 +280,7 @@ def _attributes(node: Map, prefix: str, options: Options) -> Iterator[tuple[str,
         if _is_text(value, options):
             yield name, value_of(value, options)
             continue
-        for member in value.members if isinstance(value, List) else [value]:
+        for member in members_of(value):
             yield from (
                 _attributes(member, name, options) if isinstance(member, Map) else [(name, value_of(member, options))]
             )

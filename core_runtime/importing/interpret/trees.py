@@ -14,7 +14,7 @@ from core_runtime.importing.interpret.shapes import find_items
 from core_runtime.importing.interpret.tree_rows import as_grid, faq_rows, is_mostly_faq, table_rows
 from core_runtime.importing.interpret.unread_nodes import unread
 from core_runtime.importing.parse.grid import SAMPLE_ROWS, SKIPPED
-from core_runtime.importing.parse.tree import List, Map, Tree
+from core_runtime.importing.parse.tree import List, Map, Tree, members_of
 from core_runtime.importing.records import Options, Reading, Remark, SourceKind
 
 _SHAPES = {
@@ -34,16 +34,14 @@ def read(path: Path, options: Options) -> Reading:
     skipped = [Remark(node.line, "", reason) for node, reason in held]
     texts += [replace(line, reason=SKIPPED) for line in broken]
     skipped += [Remark(line.line, "", line.reason) for line in broken]
-    return replace(
-        reading, encoding=encoding, skipped=(*reading.skipped, *skipped), left_out=(*reading.left_out, *texts)
-    )
+    return replace(reading, encoding=encoding).plus(skipped=skipped, left_out=texts)
 
 
 def _held_group(node: Tree, options: Options) -> str:
     """Why an object is left out with the objects in it, or "". One that holds none is a row, and is judged as one."""
     if not isinstance(node, Map):
         return ""
-    inner = (one for _, value in node.pairs for one in (value.members if isinstance(value, List) else [value]))
+    inner = (one for _, value in node.pairs for one in members_of(value))
     return held_back(marks_of(node), options, of_a_thing=True) if any(isinstance(one, Map) for one in inner) else ""
 
 
@@ -104,7 +102,7 @@ def _read_rows(tree: Tree, rows: list[Item], path: Path, options: Options) -> Re
     reading = read_grid(as_grid(rows, path), options)
     headings = {heading for row in rows for heading in row.domains}
     outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in headings]
-    return replace(reading, left_out=(*reading.left_out, *outside))
+    return reading.plus(left_out=outside)
 
 
 def _read_glossary(tree: Tree, found: FoundItems, path: Path, options: Options) -> Reading:
@@ -113,4 +111,4 @@ def _read_glossary(tree: Tree, found: FoundItems, path: Path, options: Options) 
     domains = {domain for item in found.items for domain in item.domains}
     outside = unread(tree, (item.fields for item in found.items), (*placed, *domains, *found.reshaped), options)
     keys = [name for name in reading.unused_columns if name not in found.unused]
-    return replace(reading, left_out=(*reading.left_out, *outside), advice=table_hint(keys, options))
+    return replace(reading, advice=table_hint(keys, options)).plus(left_out=outside)

@@ -51,18 +51,10 @@ def read(path: Path, options: Options) -> Reading:
             readings.append(_read_sheet(rows, path, part, replace(options, kind=kind)))
     roles = dict.fromkeys(role for reading in readings for role in reading.columns)
     unused = tuple(dict.fromkeys(name for reading in readings for name in reading.unused_columns))
-    whole = Reading(
-        [record for reading in readings for record in reading.records],
-        {role: ", ".join(dict.fromkeys(r.columns[role] for r in readings if role in r.columns)) for role in roles},
-        unused,
-        warnings=tuple(warning for reading in readings for warning in reading.warnings),
-        kind=kind,
-        sections=[section for reading in readings for section in reading.sections],
-        merged=[remark for reading in readings for remark in reading.merged],
-        skipped=[remark for reading in readings for remark in reading.skipped],
-        left_out=[text for reading in readings for text in reading.left_out],
-        advice=table_hint(unused, options) if kind == "glossary" else "",
-    )
+    columns = {role: ", ".join(dict.fromkeys(r.columns[role] for r in readings if role in r.columns)) for role in roles}
+    lists = ("records", "warnings", "sections", "merged", "skipped", "left_out")
+    whole = Reading([], columns, unused, kind=kind, advice=table_hint(unused, options) if kind == "glossary" else "")
+    whole = whole.plus(**{name: [one for reading in readings for one in getattr(reading, name)] for name in lists})
     return with_wordings_merged(whole) if kind == "faq" and reasons.count("") > 1 else whole
 
 
@@ -95,7 +87,7 @@ def _read_sheet(rows: list[SourceRow], path: Path, part: str, options: Options) 
     skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
     reason = "a formula has no saved result, and was read as empty. Open the workbook and save it again"
     warnings = [Remark(row.line, "", reason) for row in rows if UNCALCULATED in row.cells and row.line not in skipped]
-    reading = replace(reading, warnings=(*reading.warnings, *warnings))
+    reading = reading.plus(warnings=warnings)
     if not part:
         return reading
     sheet = f"{safe_name(path.name)}, {part}"

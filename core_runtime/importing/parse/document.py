@@ -125,7 +125,7 @@ def text_and_bold(runs: Sequence[Run]) -> tuple[str, str]:
     """The text of a paragraph, and the bold words that it opens with."""
     texts = [run.text if run.kind in ("break", "wrap") else run.text.replace("\n", " ") for run in runs]
     plain = next((at for at, run in enumerate(runs) if run.text.strip() and not run.bold), None)
-    return _tidy_lines("".join(texts)), _tidy_lines("".join(texts[:plain]))
+    return _tidy_lines("".join(texts)), _tidy_lines("".join(texts[:plain])) if plain != 0 else ""
 
 
 def keywords_in(texts: Iterable[str]) -> tuple[str, ...]:

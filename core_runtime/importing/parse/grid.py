@@ -85,8 +85,8 @@ class RowCells:
         return texts[0] if len(texts) == 1 else "\n".join(texts)
 
     def one(self, role: str) -> str:
-        text = tidy(self.written(role))
-        return "" if is_blank(text) else text
+        text = tidy(self.written(role)) if role in self.columns else ""
+        return "" if not text or is_blank(text) else text
 
     def items(self, role: str, *, commas: bool = False) -> tuple[str, ...]:
         """The items of a list. Commas divide one only where nothing else does."""

@@ -40,11 +40,12 @@ _EXTENSION = re.compile(
     r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$|^\*\[.*\]:.*"
     r"|^import .* from ['\"].*|^\([\w-]+\)=$|^\[[^\[\]\n]*(?i:\btop)\]\(#[^()\n]*\)[ \t]*$)"
     r"|\[(?P<span>[^\[\]\n]+)\]\{[#.][^{}\n]*\}|\[\[(?:[^\[\]|\n]*\|)?(?P<wiki>[^\W\d][^\[\]|\n]*)\]\](?!\()"
+    r"|(?P<no_note>\[\^)(?![^\[\]\s]++\])"  # The plug-in would look for the end of each, to the end of the line.
     r"|(?<=\S)(?P<own_line>[ \t]*+\n)(?=[*_]{0,2}(?:Q|A|Question|Answer) ?\d*[*_]{0,2}:)",
     re.MULTILINE,
 )
 _WRAPPER = re.compile(r"</?(?:div|details|section|[A-Z][a-z]\w*)\b[^<>\n]*>[ \t]*\n(?=[^\s<])")
-_RESPELLED = {"tab": "!!! ", "colon": ": ", "about": "\\~ ", "own_line": "  \n"}
+_RESPELLED = {"tab": "!!! ", "colon": ": ", "about": "\\~ ", "no_note": "[&#94;", "own_line": "  \n"}
 
 
 def parse(path: Path) -> Document:
@@ -126,6 +127,7 @@ def _for_html(tokens: Sequence[Token], document: Document) -> Iterator[Token]:
             token.content = re.sub(r"^\s*<\w+", rf'\g<0> data-line="{line}"', content)
         if token.map and token.nesting >= 0:
             token.attrSet("data-line", line)
+        token.block = False  # No line end follows its tag, which would only be parsed and dropped.
         inner = token.children or []
         for at, one in enumerate(inner):
             if one.type == "text":

@@ -37,11 +37,11 @@ _NOT_MARKDOWN = re.compile(
 _PADDED_BOLD = re.compile(rf"({_CODE})|(?<!\S)\*\*(\w[^*]*[^*\s]) \*\*(?!\S)")
 # In a page: what must stay as it is; bold that opens a line but would not close; __init__; and 2*3*4.
 _STRAY_MARKS = re.compile(
-    r"(`+[^`]+`+|\\.|<[^<>]*>|\]\([^()]*\))|^\*\*(?P<bold>[^*\s][^*\n]*[ :.])\*\*(?=[\w:])"
-    r"|(?<=.)\b__[a-z]+__\b|(?P<times>(?<=[\w)])\*+(?=[\w(]))",
+    r"((?<!`)`++[^`]++`++|\\.|<[^<>]*>|\]\([^()]*\))|^\*\*(?P<bold>[^*\s][^*\n]*[ :.])\*\*(?=[\w:])"
+    r"|(?<=.)\b__[a-z]+__\b|(?P<times>(?<=[\w)])\*++(?=[\w(]))",
     re.MULTILINE,
 )
-_EMPHASIS = re.compile(r"(?<![\w)*])\*+[^\s*]|[^\s*]\*+(?![\w(*])")
+_EMPHASIS = re.compile(r"(?<![\w)*])\*++[^\s*]|[^\s*]\*++(?![\w(*])")
 _WRAPPED_LINK = re.compile(r"(?<!\w)\[[^\[\]\n]*\n[^\[\]\n]*\]\(")
 # `[text][label]`, but not `a[i][j]` or the pattern `[a-z][0-9]`.
 _REFERENCE_LINK = re.compile(
@@ -63,7 +63,7 @@ def tidy(text: str) -> str:
 
 
 def plain_line(text: str) -> str:
-    return " ".join(plain_text(text).split())
+    return " ".join(plain_text(text).split()) if text else ""
 
 
 def plain_text(text: str, *, nested: bool = False) -> str:

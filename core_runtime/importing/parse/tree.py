@@ -61,3 +61,8 @@ class TreeFile(NamedTuple):
     encoding: str
     broken: Sequence[LeftOut] = ()
     """In a file with a value on each line, the lines that cannot be read."""
+
+
+def members_of(node: Tree) -> list[Tree]:
+    """A list's members. Any other node stands for itself."""
+    return node.members if isinstance(node, List) else [node]

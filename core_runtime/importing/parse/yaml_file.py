@@ -13,7 +13,7 @@ from typing import Any
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, TreeFile, as_map, too_deep, unfenced
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, TreeFile, as_map, members_of, too_deep, unfenced
 from core_runtime.workspace.text_files import read_export
 
 _VALUE_BYTES = 64
@@ -106,7 +106,7 @@ def _merged(mapping: Map) -> Map:
     """`<<` brings in the keys of other mappings, where this one does not have them."""
     pairs, others = [], []
     for key, value in mapping.pairs:
-        sources = value.members if isinstance(value, List) else [value]
+        sources = members_of(value)
         if key.text == "<<" and all(isinstance(source, Map) for source in sources):
             others += [pair for source in sources if isinstance(source, Map) for pair in source.pairs]
         else:

@@ -22,14 +22,9 @@ def with_wordings_merged(reading: Reading) -> Reading:
     merged = [Remark(row.line, row.title, f"a wording of line {rows[0].line}") for rows in groups for row in rows[1:]]
     warnings = (*reading.warnings, *_shared_answers(sections), *_rival_answers(groups))
     sections, clashes = _with_distinct_ids(sections)
-    return replace(
-        reading,
-        sections=sections,
-        merged=(*reading.merged, *merged),
-        skipped=(*reading.skipped, *(Remark(row.line, row.title, "no answer") for row in unanswered)),
-        warnings=tuple(dict.fromkeys((*warnings, *clashes))),
-        left_out=(*reading.left_out, *left_out),
-    )
+    skipped = [Remark(row.line, row.title, "no answer") for row in unanswered]
+    reading = replace(reading, sections=sections, warnings=tuple(dict.fromkeys((*warnings, *clashes))))
+    return reading.plus(merged=merged, skipped=skipped, left_out=left_out)
 
 
 def _groups(rows: Sequence[Section]) -> tuple[list[list[Section]], list[Section]]:

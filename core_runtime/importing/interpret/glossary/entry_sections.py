@@ -50,7 +50,7 @@ def with_passages(reading: Reading, items: Sequence[Item], source: str = "") -> 
             sections = tuple(_under(record.term, record.line, item, item.source or source))
             left_out += (replace(one, line=Line(record.line, one.line, item.part)) for one in item.unkept)
             if record.definition or record.links or record.skip:
-                record = replace(record, sections=sections)
+                record = replace(record, sections=sections) if sections else record
             else:
                 left_out += (LeftOut(one.line, f"{one.title}\n{one.text}", NO_ENTRY) for one in sections)
         records.append(record)

@@ -97,7 +97,7 @@ def definitions(definition_list: Block) -> list[tuple[list[Block], list[Block]]]
         if part.group:
             groups[-1][1].append(part)
         else:
-            groups[-1][0].extend(replace(part, text=Plain(tidy(name))) for name in part.text.split("\n"))
+            groups[-1][0].extend(Block("label", part.line, Plain(tidy(name))) for name in part.text.split("\n"))
     return groups
 
 

@@ -69,7 +69,7 @@ def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> t
             lead.append(block)
         else:
             before.append(block)
-    return lead, [replace(defined(one.line, one.term, one.blocks, options), aliases=one.aliases) for one in entries]
+    return lead, [defined(one.line, one.term, one.blocks, options, one.aliases) for one in entries]
 
 
 def is_paragraph(block: Block) -> bool:
@@ -90,7 +90,7 @@ def _heads(bullet: Block, following: Block | None) -> bool:
     return under and may_be_term(bullet.text)
 
 
-def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> PageItem:
+def defined(line: int, term: str, blocks: Sequence[Block], options: Options, aliases: tuple[str, ...] = ()) -> PageItem:
     """The item for a term and the blocks under it. Lines such as "Synonyms: ..." become its fields."""
     fields: Fields = []
     kept, labels = [], []
@@ -112,8 +112,8 @@ def defined(line: int, term: str, blocks: Sequence[Block], options: Options) -> 
             else:
                 lines.append(text)
         if lines or block.kind != "paragraph":
-            kept.append(replace(block, text="\n".join(lines)) if lines else block)
-    return PageItem(line, fields, term=Plain(tidy(term)), definition=gloss(kept), unkept=tuple(labels))
+            kept.append(replace(block, text="\n".join(lines)) if lines and labels else block)
+    return PageItem(line, fields, term=Plain(tidy(term)), definition=gloss(kept), aliases=aliases, unkept=tuple(labels))
 
 
 def _divided(block: Block) -> Iterator[Block]:

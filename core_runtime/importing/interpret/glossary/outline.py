@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
@@ -49,6 +50,8 @@ class OutlineSection:
     sections: list["OutlineSection"] = field(default_factory=list)
     above: list[Block] = field(default_factory=list)
     """For a page: the text before its title."""
+    listings: dict[bool, tuple[list[Block], list[PageItem]]] = field(default_factory=dict)
+    """What `_entries` has found in it."""
 
     def walk(self) -> Iterator["OutlineSection"]:
         yield self
@@ -175,8 +178,8 @@ def glossary_items(page: OutlineSection, options: Options) -> tuple[FoundItems, 
     prose_only = [s for s, lead, entries in lists if s is not page and lead and not entries and not s.sections]
     with_entries = sum(bool(entries) for section, _, entries in lists if section is not page)
     unintroduced = sum(len(entries) for s, lead, entries in lists if not lead or names_collection(s.title) or s is page)
-    defining = [section for section in prose_only if not _is_bullets(section, options)]
-    by_heading = bool(defining) and len(defining) >= max(with_entries, unintroduced)
+    defining = (section for section in prose_only if not _is_bullets(section, options))
+    by_heading = any(islice(defining, max(with_entries, unintroduced, 1) - 1, None))
     repeated = {title for title, count in Counter(s.title.casefold() for s in sections).items() if count > 2}
     reader = _Reader(options, by_heading, repeated)
     reader.read(page, (), is_page=True)
@@ -198,16 +201,16 @@ class _Reader:
             self.left_out += text_of(replace(section, title=""), "a section about the page")
             return
         parts = [inner for inner in section.sections if self._is_part(inner)]
-        own = replace(section, sections=parts)
+        own = replace(section, sections=parts) if section.sections else section
         has_parts = not is_page and parts and (section.blocks or len(parts) == len(section.sections))
         blocks = defining_blocks(own, title) if has_parts else section.blocks
         others = [inner for inner in section.sections if not has_parts or not self._is_part(inner)]
         lead, entries = _entries(section, self.options, plain=not self.by_heading)
         introduces = bool(others) and (not blocks or bool(_INTRODUCES.search(blocks[0].text)))
-        item = defined(section.line, section.title, blocks, self.options)
         divides = is_page or introduces or (len(entries) > 1 and (not lead or names_collection(title)))
         divides = divides or (len(title) == 1 and not lead)
         if self.by_heading and not divides:
+            item = defined(section.line, section.title, blocks, self.options)
             item = with_other_sections(item, own, blocks) if has_parts else item
             self._add([replace(item, domains=domains)], "headings")
         else:
@@ -246,6 +249,8 @@ def _is_bullets(section: OutlineSection, options: Options) -> bool:
 
 def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
     """The section's prose, and the entries of its tables and lists."""
+    if plain in section.listings or not section.blocks:
+        return section.listings.get(plain, ([], []))
     lead, entries = listed_items(section.blocks, options, plain=plain)
     tables = [block for block in lead if block.rows and _is_glossary(block, options, plain=plain)]
     for table in tables:
@@ -255,7 +260,8 @@ def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple
         for row in rows:
             if any(cells := [without_marks(cell.text) for cell in row]):
                 entries.append(PageItem(row[0].line, list(zip(names, cells, strict=False))))
-    return [block for block in lead if block not in tables], sorted(entries, key=lambda item: item.line)
+    entries.sort(key=lambda item: item.line)
+    return section.listings.setdefault(plain, ([block for block in lead if block not in tables], entries))
 
 
 def _is_glossary(table: Block, options: Options, *, plain: bool) -> bool:

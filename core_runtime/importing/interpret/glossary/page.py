@@ -58,7 +58,7 @@ def read_page(page: Document, options: Options) -> Reading:
         found, left_out = _found([_essay(page, top, path.stem, options)], []), []
     found.warnings += warnings
     reading = with_passages(read_items(found, path, options), found.items, safe_name(path.name))
-    return replace(reading, encoding=page.encoding, left_out=(*reading.left_out, *left_out, *unshown))
+    return replace(reading, encoding=page.encoding).plus(left_out=(*left_out, *unshown))
 
 
 def read_pages(folder: Path, files: Sequence[SourceFile], options: Options) -> Reading:
