@@ -1,5 +1,6 @@
 """The `core` command. Each command imports what it needs when it runs, so that `core ask` starts quickly."""
 
+import atexit
 import gc
 import json
 import os
@@ -124,6 +125,8 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports, packs and turns make many objects and few cycles, so most collections would find nothing.
     gc.set_threshold(50_000)
+    # The process is ending, so a last collection would only cost `core run` a tenth of its time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

@@ -16,10 +16,7 @@ _CARRIES_RESULTS = (
     "releases/rollback.py releases/verification.py evaluation/tours.py lifecycle/alerts.py "
     "lifecycle/failed_runs.py lifecycle/input_digests.py lifecycle/status.py lifecycle/watch.py"
 )
-_ASKS_TARGETS = (
-    "targets/outside releases/approvals.py lifecycle/due_targets.py lifecycle/evaluation.py lifecycle/target_cases.py "
-    "lifecycle/target_diff.py lifecycle/target_status.py"
-)
+_ASKS_TARGETS = "targets/outside lifecycle/outside releases/approvals.py"
 JUDGES_TARGETS = ("judging", "evaluation/outside")
 NOT_COVERED = frozenset((*f"{_EDITS_PACKS} {_CARRIES_RESULTS} {_ASKS_TARGETS}".split(), *JUDGES_TARGETS))
 """What can change neither an answer nor a release's verdict. All else is covered, new files too."""
