@@ -39,7 +39,7 @@ class Judgement(NamedTuple):
     verdict: str | None = None
 
 
-class Judge:
+class ReplyScorer:
     """Judges one reply to one case."""
 
     def __init__(self, case: Case, reply: Answer, mount: Mount) -> None:

@@ -8,7 +8,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult
-from core_runtime.evaluation.outside.judge import Judge, Judgement
+from core_runtime.evaluation.outside.judge import ReplyScorer, Judgement
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
 from core_runtime.plugins.loader import crash_reason
@@ -66,7 +66,7 @@ class AnswerScorer:
             return Judgement("error", reply.error)
         key = id(case), reply
         if key not in self._judged:
-            judge = Judge(case, reply, self._mount)
+            judge = ReplyScorer(case, reply, self._mount)
             self._judged[key] = self._with_own_checks(judge.judged(self._registry.scorers), case, judge.answer)
         return self._judged[key]
 
