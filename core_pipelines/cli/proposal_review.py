@@ -9,7 +9,7 @@ from core_runtime.assistant.english.terms import counted
 from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.workspace.paths import Workspace
 
-Arguments = TypeVarTuple("Arguments")
+ProposalArguments = TypeVarTuple("ProposalArguments")
 _STANDINGS = {
     "live": "accepted, and live",
     "awaits_run": "accepted, not yet live",
@@ -30,7 +30,9 @@ def show_queue(workspace: Workspace, *, everything: bool, as_json: bool) -> None
     finish(not faults)
 
 
-def decide(decision: Callable[[*Arguments], ProposalListing], *arguments: *Arguments, as_json: bool) -> None:
+def decide(
+    decision: Callable[[*ProposalArguments], ProposalListing], *arguments: *ProposalArguments, as_json: bool
+) -> None:
     with progress("reviewing"):
         decided = decision(*arguments)
     if as_json:

@@ -19,7 +19,7 @@ from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import KEEP_PROMPTS
 from core_runtime.workspace.paths import Workspace
 
-Arguments = TypeVarTuple("Arguments")
+LabelArguments = TypeVarTuple("LabelArguments")
 _SHOWN = 200
 
 
@@ -55,9 +55,9 @@ def show_sample(workspace: Workspace, pack_id: str | None, most: int, *, as_json
 
 
 def decide(
-    decision: Callable[[Workspace, *Arguments], list[ReviewedLabel]],
+    decision: Callable[[Workspace, *LabelArguments], list[ReviewedLabel]],
     workspace: Workspace,
-    *arguments: *Arguments,
+    *arguments: *LabelArguments,
     as_json: bool,
     did: str = "Wrote to",
 ) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from core_pipelines.report.match_figures import MatchFigures, match_figures
-from core_pipelines.report.report_metrics import Grid, Reach, orthogonality_grid, reach
+from core_pipelines.report.report_metrics import Reach, RegisterGrid, orthogonality_grid, reach
 from core_pipelines.report.target_figures import TargetFigures, target_figures
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.errors import CoreError, InputError, PackError
@@ -37,7 +37,7 @@ class ReportData:
     at: datetime
     status: Status
     diff: Diff | None = None
-    grid: Grid | None = None
+    grid: RegisterGrid | None = None
     reach: list[Reach] = field(default_factory=list)
     lanes: list[TableRow] = field(default_factory=list)
     gates: list[TableRow] = field(default_factory=list)

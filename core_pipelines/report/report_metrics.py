@@ -24,7 +24,7 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class RegisterGrid:
     """A row for each lens, style and identity, with a cell for each register."""
 
     probes: int
@@ -39,7 +39,7 @@ class Reach:
     unreached: list[Sense]
 
 
-def orthogonality_grid(context: EvalContext) -> Grid:
+def orthogonality_grid(context: EvalContext) -> RegisterGrid:
     prompts = {prompt for tour in TOURS.values() for prompt in tour.prompts}
     probes = [one for one in axis_probes(context) if one.prompt in prompts or one.id.startswith("anchor:")]
     registers = [pack.id for pack in context.packs.of(REGISTER)]
@@ -53,7 +53,7 @@ def orthogonality_grid(context: EvalContext) -> Grid:
             Cell(own, own == hashes[0], sum(a.surface != b.surface for a, b in zip(column, columns[0], strict=True)))
             for own, column in zip(hashes, columns, strict=True)
         ]
-    return Grid(len(probes), registers, rows)
+    return RegisterGrid(len(probes), registers, rows)
 
 
 def reach(side: Side) -> list[Reach]:

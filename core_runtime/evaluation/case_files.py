@@ -12,7 +12,7 @@ from core_runtime.evaluation.case_schema import CaseRow, csv_rows
 from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.packs.loader import visible
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.workspace.json_files import Document, parse_json_lines
+from core_runtime.workspace.json_files import JsonDocument, parse_json_lines
 from core_runtime.workspace.parsed_files import ParsedFiles
 from core_runtime.workspace.validation import PACK_ID, validate
 
@@ -45,7 +45,7 @@ def load_cases(folder: Path) -> dict[str, list[Case]]:
 
 
 def read_cases(path: Path, shown_as: str | None = None) -> list[Case]:
-    def cases_of(documents: Iterable[Document]) -> list[Case]:
+    def cases_of(documents: Iterable[JsonDocument]) -> list[Case]:
         return [_case(validate(CaseRow, row), f"{shown_as or path}:{row.first_line}") for row in documents]
 
     if path.suffix.lower() == ".csv":

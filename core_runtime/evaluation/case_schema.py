@@ -15,7 +15,7 @@ from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError, nearest
 from core_runtime.workspace.csv_files import prompt_rows
-from core_runtime.workspace.json_files import Document, parse_json
+from core_runtime.workspace.json_files import JsonDocument, parse_json
 from core_runtime.workspace.validation import Model, Text
 
 
@@ -82,10 +82,10 @@ _NOTES = ("notes", "comment", "comments", "remark", "remarks")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def csv_rows(path: Path) -> Iterator[Document]:
+def csv_rows(path: Path) -> Iterator[JsonDocument]:
     """Each row as the JSON object that it stands for."""
     for line, cells in prompt_rows(path, "id,prompt,contains"):
-        yield Document(_row_object(cells, path, line), path, first_line=line)
+        yield JsonDocument(_row_object(cells, path, line), path, first_line=line)
 
 
 def _row_object(cells: Mapping[str, str], path: Path, line: int) -> dict[str, Any]:

@@ -134,7 +134,7 @@ def _require_ready(run: Run, request: Request, otherwise: str) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class PlannedCases:
     """The cases for an outside target, which is not called until `ask`."""
 
     request: Request
@@ -146,7 +146,7 @@ class Plan:
     started_at: datetime
 
 
-def plan(request: Request) -> Plan:
+def plan(request: Request) -> PlannedCases:
     """Ratify the working packs, and make the cases."""
     workspace, lanes, started_at = request.workspace, request.lanes, tables.now()
     target = load_target(workspace, str(request.target))
@@ -163,10 +163,12 @@ def plan(request: Request) -> Plan:
         request.on_step("making cases")
         cases = made_cases(workspace, target, candidate, context, lanes, smoke=request.smoke)
         own = [case for lane, written in context.cases.items() if lanes is None or lane in lanes for case in written]
-    return Plan(request, target, candidate, scorer, cases, sum(not is_for_any_target(one) for one in own), started_at)
+    return PlannedCases(
+        request, target, candidate, scorer, cases, sum(not is_for_any_target(one) for one in own), started_at
+    )
 
 
-def ask(planned: Plan) -> Evaluation:
+def ask(planned: PlannedCases) -> Evaluation:
     """The workspace is not locked while the target is called, so it holds up no release."""
     request, target = planned.request, planned.target
     workspace, stamp = request.workspace, Stamp(request.run_id or str(uuid.uuid4()), planned.candidate, target.name)

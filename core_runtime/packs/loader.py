@@ -13,7 +13,7 @@ from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import digest, encode, sha256
 from core_runtime.packs.families import FAMILIES, Family, Rule
 from core_runtime.workspace.file_manager_files import is_file_manager_file
-from core_runtime.workspace.json_files import Document, FieldPath, parse_json_lines, read_json
+from core_runtime.workspace.json_files import FieldPath, JsonDocument, parse_json_lines, read_json
 from core_runtime.workspace.parsed_files import ParsedFiles
 from core_runtime.workspace.text_files import read_bytes
 from core_runtime.workspace.validation import PACK_ID, Model, validate, validate_at
@@ -177,7 +177,7 @@ def load_pack(path: Path, family: Family, *, as_stored: bool = False) -> Pack:
         return Pack(family, model, header, content, path, place, lines, named_report)
 
 
-def _files(path: Path, family: Family) -> tuple[list[Document], list[Path]]:
+def _files(path: Path, family: Family) -> tuple[list[JsonDocument], list[Path]]:
     if not path.is_dir():
         if family.is_folder:
             raise InputError(f"{path}: a {family.name} pack is a folder. Move this to {path.stem}/{MANIFEST}.")
@@ -198,9 +198,9 @@ def _files(path: Path, family: Family) -> tuple[list[Document], list[Path]]:
     return documents, row_paths
 
 
-def _merged(documents: list[Document]) -> tuple[dict[str, Any], dict[str | int, Document]]:
+def _merged(documents: list[JsonDocument]) -> tuple[dict[str, Any], dict[str | int, JsonDocument]]:
     header: dict[str, Any] = {}
-    owners: dict[str | int, Document] = {}
+    owners: dict[str | int, JsonDocument] = {}
     for document in documents:
         if not isinstance(document.value, dict):
             raise InputError(f"{document.place()}: a pack is a JSON object. Put its keys in braces.")

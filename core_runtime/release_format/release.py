@@ -12,7 +12,7 @@ from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.attestation import file_faults, read_attestation
-from core_runtime.workspace.json_files import Document, read_json
+from core_runtime.workspace.json_files import JsonDocument, read_json
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings
 from core_runtime.workspace.validation import Model, ModelT, validate, validate_at
@@ -73,7 +73,7 @@ class Release:
     settings: Settings
 
 
-def read_stored(model: type[ModelT], path: Path) -> tuple[ModelT, Document]:
+def read_stored(model: type[ModelT], path: Path) -> tuple[ModelT, JsonDocument]:
     """A file that the platform wrote. A mistake in it is damage, not a typing error."""
     try:
         document = read_json(path)

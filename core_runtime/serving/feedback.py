@@ -11,7 +11,7 @@ from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.validation import Model
 
 
-class Opinion(Model):
+class Rating(Model):
     format_version: Literal[1] = 1
     turn_id: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
     at: AwareDatetime
@@ -24,16 +24,16 @@ def feedback_path(workspace: Workspace) -> Path:
 
 def give_feedback(path: Path, turn_id: str, helpful: bool) -> None:
     LineFile(path).write(
-        Opinion(turn_id=turn_id, at=datetime.now(UTC), helpful=helpful).model_dump_json().encode() + b"\n"
+        Rating(turn_id=turn_id, at=datetime.now(UTC), helpful=helpful).model_dump_json().encode() + b"\n"
     )
 
 
 def read_feedback(path: Path) -> tuple[dict[str, bool], list[str]]:
     """Whether each turn helped, by the latest opinion of it, and a message for each line that cannot be read."""
-    opinions, faults = [], []
+    ratings, faults = [], []
     for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else (), start=1):
         try:
-            opinions += [Opinion.model_validate_json(line)] if line.strip() else []
+            ratings += [Rating.model_validate_json(line)] if line.strip() else []
         except ValidationError:
             faults.append(f"{path}:{number}: is no line of feedback, and is skipped. Restore or remove the line.")
-    return {one.turn_id: one.helpful for one in sorted(opinions, key=lambda one: one.at)}, faults
+    return {one.turn_id: one.helpful for one in sorted(ratings, key=lambda one: one.at)}, faults

@@ -31,7 +31,7 @@ _FIXES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class JsonDocument:
     """One JSON value and where it was read."""
 
     value: Any
@@ -63,16 +63,16 @@ def _pairs(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _decode = json.JSONDecoder(object_pairs_hook=_pairs).decode
 
 
-def read_json(path: Path) -> Document:
+def read_json(path: Path) -> JsonDocument:
     return parse_json(without_comments(read_text(path)), path)
 
 
-def read_json_lines(path: Path) -> Iterator[Document]:
+def read_json_lines(path: Path) -> Iterator[JsonDocument]:
     """Each line that is not blank or a comment."""
     yield from parse_json_lines(read_text(path), path)
 
 
-def parse_json_lines(text: str, path: Path) -> Iterator[Document]:
+def parse_json_lines(text: str, path: Path) -> Iterator[JsonDocument]:
     for number, line in enumerate(without_comments(text).split("\n"), start=1):
         if line.lstrip().startswith("[") or line.strip() == "{":
             raise InputError(
@@ -82,13 +82,13 @@ def parse_json_lines(text: str, path: Path) -> Iterator[Document]:
             yield parse_json(line, path, number)
 
 
-def parse_json(text: str, path: Path, first_line: int = 1, decode: Callable[[str], Any] = _decode) -> Document:
-    unread = Document(None, path, text, first_line)
+def parse_json(text: str, path: Path, first_line: int = 1, decode: Callable[[str], Any] = _decode) -> JsonDocument:
+    unread = JsonDocument(None, path, text, first_line)
     if text.count("[") + text.count("{") > limits.NESTING:
         _check_nesting(unread)
     try:
         value = decode(text)
-        return Document(_normalised(value) if "\\u" in text else value, path, text, first_line)
+        return JsonDocument(_normalised(value) if "\\u" in text else value, path, text, first_line)
     except _RepeatedKeyError:
         raise _repeated_key(unread) from None
     except json.JSONDecodeError as error:
@@ -142,7 +142,7 @@ def _walk(text: str) -> Iterator[tuple[FieldPath, int]]:
         previous = word
 
 
-def _check_nesting(document: Document) -> None:
+def _check_nesting(document: JsonDocument) -> None:
     for path, offset in _walk(document.text):
         if len(path) > limits.NESTING:
             raise InputError(
@@ -150,7 +150,7 @@ def _check_nesting(document: Document) -> None:
             )
 
 
-def _repeated_key(document: Document) -> InputError:
+def _repeated_key(document: JsonDocument) -> InputError:
     seen = set()
     for path, offset in _walk(document.text):
         if path in seen:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from pydantic_core import ErrorDetails
 
 from core_runtime.errors import InputError, NewerFormatError, nearest
-from core_runtime.workspace.json_files import Document, FieldPath
+from core_runtime.workspace.json_files import FieldPath, JsonDocument
 from core_runtime.workspace.redaction import without_urls
 
 PACK_ID = r"^[a-z0-9_]{1,64}$"
@@ -37,7 +37,7 @@ class Model(BaseModel):
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
-def validate(model: type[ModelT], document: Document) -> ModelT:
+def validate(model: type[ModelT], document: JsonDocument) -> ModelT:
     return validate_at(model, document.value, document.place)
 
 

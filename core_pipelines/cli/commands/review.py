@@ -17,12 +17,12 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="Its id as listed, or the 
 All = Annotated[bool, typer.Option("--all", help="List what was decided too.")]
 By = Annotated[str | None, typer.Option("--reviewer", metavar="NAME", help="Default: your account's name.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.", show_default=False)]
-Text = Annotated[str, typer.Option("--text", metavar="TEXT", help="The words to serve.")]
+TextOption = Annotated[str, typer.Option("--text", metavar="TEXT", help="The words to serve.")]
 Source = Annotated[str, typer.Option(metavar="TEXT", help="Where the answer is from.", show_default=False)]
-Row = Annotated[str, typer.Option(metavar="ID", help="The entry or passage that answers.")]
+RowOption = Annotated[str, typer.Option(metavar="ID", help="The entry or passage that answers.")]
 Prompt = Annotated[str | None, typer.Option(metavar="TEXT", help="Write this in place of what was asked.")]
 Also = Annotated[list[str] | None, typer.Option(metavar="ID", help="Another wording of the gap. Repeat it.")]
-Pack = Annotated[str | None, typer.Option(metavar="ID", help="The pack that is being labelled.")]
+PackOption = Annotated[str | None, typer.Option(metavar="ID", help="The pack that is being labelled.")]
 Limit = Annotated[int, typer.Option(min=1, max=200, metavar="N", help="List this many.")]
 
 
@@ -63,7 +63,7 @@ def reject(context: typer.Context, item: Id, reason: Reason = "", by: By = None,
 
 
 @review.command()
-def edit(context: typer.Context, item: Id, text: Text, by: By = None, as_json: AsJson = False) -> None:
+def edit(context: typer.Context, item: Id, text: TextOption, by: By = None, as_json: AsJson = False) -> None:
     """Reword a correction that is pending."""
     from core_pipelines.cli.proposal_review import decide
     from core_runtime.review import proposals
@@ -92,7 +92,7 @@ def gaps(context: typer.Context, everything: All = False, limit: Limit = 20, as_
 def link(
     context: typer.Context,
     item: Id,
-    row: Row,
+    row: RowOption,
     prompt: Prompt = None,
     also: Also = None,
     by: By = None,
@@ -110,7 +110,7 @@ def link(
 def answer(
     context: typer.Context,
     item: Id,
-    text: Text,
+    text: TextOption,
     source: Source = "",
     prompt: Prompt = None,
     also: Also = None,
@@ -140,7 +140,7 @@ def out_of_scope(
 
 
 @review.command()
-def sample(context: typer.Context, pack: Pack = None, limit: Limit = 20, as_json: AsJson = False) -> None:
+def sample(context: typer.Context, pack: PackOption = None, limit: Limit = 20, as_json: AsJson = False) -> None:
     """List the next questions to label."""
     from core_pipelines.cli.question_review import show_sample
 
@@ -151,9 +151,9 @@ def sample(context: typer.Context, pack: Pack = None, limit: Limit = 20, as_json
 def label(
     context: typer.Context,
     item: Id,
-    row: Row,
+    row: RowOption,
     prompt: Prompt = None,
-    pack: Pack = None,
+    pack: PackOption = None,
     by: By = None,
     as_json: AsJson = False,
 ) -> None:
@@ -167,7 +167,7 @@ def label(
 
 
 @review.command()
-def unlabel(context: typer.Context, item: Id, pack: Pack = None, by: By = None, as_json: AsJson = False) -> None:
+def unlabel(context: typer.Context, item: Id, pack: PackOption = None, by: By = None, as_json: AsJson = False) -> None:
     """Remove a label, or a decision on a gap."""
     from core_pipelines.cli.question_review import decide
     from core_runtime.review.reviewed_labels import withdraw_label

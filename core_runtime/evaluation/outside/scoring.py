@@ -8,7 +8,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult
-from core_runtime.evaluation.outside.judge import ReplyScorer, Judgement
+from core_runtime.evaluation.outside.judge import Judgement, ReplyScorer
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
 from core_runtime.plugins.loader import crash_reason

@@ -31,7 +31,7 @@ _ROMAN = (("c", "d", "m"), ("x", "l", "c"), ("i", "v", "x"))
 RunKind = Literal["words", "break", "wrap", "address", "citation"]
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """A stretch of text in one style, with its spaces as written.
 
     A `break` is a <br>, and a `wrap` the end of a line that Markdown keeps. A `citation` points to a note.
@@ -57,7 +57,7 @@ class Block:
     """The bullet or number of the list item that the block opens."""
     bold: str = ""
     """The bold words that the text opens with."""
-    runs: Sequence[Run] = ()
+    runs: Sequence[TextRun] = ()
     """What the text was made from, in the formats that can hold a glossary."""
     rows: Sequence[Sequence["Block"]] = ()
     """For a table in those formats: its cells."""
@@ -121,7 +121,7 @@ def flattened(tree: Iterable[Block]) -> Iterator[Block]:
             yield block
 
 
-def text_and_bold(runs: Sequence[Run]) -> tuple[str, str]:
+def text_and_bold(runs: Sequence[TextRun]) -> tuple[str, str]:
     """The text of a paragraph, and the bold words that it opens with."""
     texts = [run.text if run.kind in ("break", "wrap") else run.text.replace("\n", " ") for run in runs]
     plain = next((at for at, run in enumerate(runs) if run.text.strip() and not run.bold), None)

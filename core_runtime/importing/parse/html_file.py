@@ -18,8 +18,8 @@ from core_runtime.importing.parse.document import (
     IMAGE,
     Block,
     Document,
-    Run,
     RunKind,
+    TextRun,
     flattened,
     keywords_in,
     list_label,
@@ -174,10 +174,10 @@ def _taken_notes(elements: list[Tag], document: Document) -> Iterator[Block]:
 
 def _flat(element: Tag, document: Document) -> Block:
     """An element's content as one paragraph, on one line."""
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     for block in flattened(_BlockWriter(document).read(element)):
-        opening = [Run("\n", kind="break")] * bool(runs) + [Run(f"{block.marker} ")]
-        runs += (*opening, *(block.runs or [Run(block.text)]))
+        opening = [TextRun("\n", kind="break")] * bool(runs) + [TextRun(f"{block.marker} ")]
+        runs += (*opening, *(block.runs or [TextRun(block.text)]))
     return Block("paragraph", _line(element), tidy("".join(run.text for run in runs)), runs=runs)
 
 
@@ -203,7 +203,7 @@ class _BlockWriter:
     def __init__(self, document: Document) -> None:
         self._blocks: list[Block] = []
         self._document = document
-        self._runs: list[Run] = []
+        self._runs: list[TextRun] = []
         self._line, self._depth, self._marker, self._bold = 1, 0, "", False
 
     def read(self, element: Tag) -> list[Block]:
@@ -251,7 +251,7 @@ class _BlockWriter:
             self._bold = before
 
     def _write(self, words: str, kind: RunKind = "words") -> None:
-        self._runs.append(Run(words, self._bold, kind))
+        self._runs.append(TextRun(words, self._bold, kind))
 
     def _add(self, kind: Literal["heading", "paragraph", "table", "code", "label"], text: str, **parts: Any) -> None:
         if text.strip():

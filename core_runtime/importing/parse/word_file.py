@@ -21,7 +21,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.parse.document import (
     Block,
     Document,
-    Run,
+    TextRun,
     shown_address,
     table_text,
     text_and_bold,
@@ -144,7 +144,7 @@ class _WordReader:
             return next(filter(None, (setting(one, f"w:pPr/{path}") for one in (paragraph, *styles))), None)
 
         pieces = self._runs(paragraph, bold=any(_is_on(setting(style, "w:rPr/w:b")) for style in styles))
-        runs = [Run(words, bold, "break" if "\n" in words else "words") for words, bold in pieces]
+        runs = [TextRun(words, bold, "break" if "\n" in words else "words") for words, bold in pieces]
         text, bold = text_and_bold(runs)
         if not text and setting(paragraph, "w:pPr/w:rPr/w:del"):
             return

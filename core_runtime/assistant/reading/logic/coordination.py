@@ -6,13 +6,13 @@ from itertools import product
 from core_runtime import limits
 from core_runtime.assistant.reading.budget import TooLargeError, spend
 from core_runtime.assistant.reading.logic.chart import Grammar, Token
-from core_runtime.assistant.reading.logic.syntax import Joined, Tree
+from core_runtime.assistant.reading.logic.syntax import Joined, Syntax
 
 GRAMMAR = Grammar()
 
 # A series is its items, and the link between each pair: a connective, after a comma or not, or a comma alone.
 Conjunction = tuple[str, bool]
-Series = tuple[tuple[Tree, ...], tuple[Conjunction, ...]]
+Series = tuple[tuple[Syntax, ...], tuple[Conjunction, ...]]
 _MARKED = {"either": "or", "both": "and", "neither": "nor"}
 
 
@@ -34,23 +34,23 @@ def coordinate(name: str, item: str, *, symbols: bool = False) -> None:
     GRAMMAR.rule(item, f"@either|both|neither <{series}>")(_marked)
 
 
-def _prepend(one: Tree, link: Conjunction, rest: Series) -> Series:
+def _prepend(one: Syntax, link: Conjunction, rest: Series) -> Series:
     spend(1 + len(rest[0]) // 8)
     return (one, *rest[0]), (link, *rest[1])
 
 
-def _plain(series: Series) -> Iterator[Tree]:
+def _plain(series: Series) -> Iterator[Syntax]:
     if not any(connective == "nor" for connective, _ in series[1]):
         yield from _groupings(*series)
 
 
-def _exclusive(series: Series) -> Iterator[Tree]:
+def _exclusive(series: Series) -> Iterator[Syntax]:
     for tree in _plain(series):
         if isinstance(tree, Joined) and tree.connective in ("or", "either") and len(tree.items) == 2:
             yield Joined("one of", tree.items)
 
 
-def _marked(marker: Token, series: Series) -> Iterator[Tree]:
+def _marked(marker: Token, series: Series) -> Iterator[Syntax]:
     for tree in _groupings(*series) if series[1] else ():
         if not isinstance(tree, Joined) or any(
             isinstance(one, Joined) and one.connective == "nor" for one in tree.items
@@ -60,7 +60,7 @@ def _marked(marker: Token, series: Series) -> Iterator[Tree]:
             yield Joined(marker.word, tree.items)
 
 
-def _groupings(items: tuple[Tree, ...], links: tuple[Conjunction, ...]) -> Iterator[Tree]:
+def _groupings(items: tuple[Syntax, ...], links: tuple[Conjunction, ...]) -> Iterator[Syntax]:
     if not links:
         yield items[0]
         return

@@ -21,7 +21,7 @@ from core_runtime.assistant.reading.logic.nominals import MeaningBuilder, a, com
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
 from core_runtime.assistant.reading.logic.phrases import REFERRING
 from core_runtime.assistant.reading.logic.references import ANAPHORS, Bound, References, UnmodelledError, words_in
-from core_runtime.assistant.reading.logic.syntax import Described, Nominal, Phrase, Tree
+from core_runtime.assistant.reading.logic.syntax import Described, Nominal, Phrase, Syntax
 
 
 class NounSemantics(ABC):
@@ -33,7 +33,7 @@ class NounSemantics(ABC):
         self._variables = 0
 
     @abstractmethod
-    def _predicate(self, tree: Tree, term: str, context: PhraseContext) -> Formula:
+    def _predicate(self, tree: Syntax, term: str, context: PhraseContext) -> Formula:
         """The formula saying that the predicate `tree` holds of `term`."""
 
     def _referent(self, phrase: Phrase, context: PhraseContext, subject: str | None = None) -> str | None:

@@ -19,8 +19,8 @@ from core_runtime.assistant.reading.logic.syntax import (
     Negated,
     Nominal,
     Phrase,
+    Syntax,
     Tensed,
-    Tree,
 )
 
 _SCOPE = "it could be read with either scope"
@@ -29,7 +29,7 @@ _SCOPE = "it could be read with either scope"
 class PredicateSemantics(NounSemantics):
     """The predicate half of `Interpreter`."""
 
-    def _predicate(self, tree: Tree, term: str, context: PhraseContext) -> Formula:
+    def _predicate(self, tree: Syntax, term: str, context: PhraseContext) -> Formula:
         match tree:
             case Tensed(tense, body):
                 return self._predicate(body, term, context._replace(tense=tense))

@@ -25,8 +25,8 @@ from core_runtime.assistant.reading.logic.syntax import (
     Number,
     Phrase,
     Predicate,
+    Syntax,
     Tensed,
-    Tree,
 )
 from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
 
@@ -51,7 +51,7 @@ def agrees(subject: Phrase | Joined, number: Number) -> bool:
     return "either" in (subject.number, number) or subject.number == number
 
 
-def takes_copula(verb: Token, body: Tree) -> bool:
+def takes_copula(verb: Token, body: Syntax) -> bool:
     """Whether `body` can follow this form of "be".
 
     After "is", a plural compound is more likely a name and its verb: "Ann is tall and Bob sings".
@@ -215,17 +215,17 @@ def _have(verb: Token, complements: Complements) -> Iterator[Predicate]:
 
 
 @rule("verb", "THIRD", "THIRD <objects>", "@has <objects>")
-def _third(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
+def _third(verb: Token, complements: Complements = ()) -> Iterator[Syntax]:
     yield from (Inflected("one", acting) for acting in _acting(base_of(verb.word), complements))
 
 
 @rule("verb", "BASE", "BASE <objects>", "@have <objects>")
-def _plural(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
+def _plural(verb: Token, complements: Complements = ()) -> Iterator[Syntax]:
     yield from (Inflected("many", acting) for acting in _acting(verb.word, complements))
 
 
 @rule("verb", "PAST", "PAST <objects>", "@had <objects>")
-def _past(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
+def _past(verb: Token, complements: Complements = ()) -> Iterator[Syntax]:
     base = "have" if verb.word == "had" else base_of_past(verb.word) or verb.word.removesuffix("ed")
     # "They read" is taken in the present, and "she read" in the past.
     number: Number = "one" if base == verb.word else "either"
@@ -233,21 +233,21 @@ def _past(verb: Token, complements: Complements = ()) -> Iterator[Tree]:
 
 
 @rule("verb", "@is|are|am|was|were|'s [also] <complements>")
-def _copula(verb: Token, body: Predicate) -> Iterator[Tree]:
+def _copula(verb: Token, body: Predicate) -> Iterator[Syntax]:
     if takes_copula(verb, body):
         number: Number = "many" if verb.word in ("are", "am", "were") else "one"
         yield Inflected(number, Tensed("past", body) if verb.word in ("was", "were") else body)
 
 
 @rule("verb", "@is|are either <complement> [,] or <verb>")
-def _either_is(verb: Token, body: Predicate, other: Tree) -> Iterator[Tree]:
+def _either_is(verb: Token, body: Predicate, other: Syntax) -> Iterator[Syntax]:
     """Parse "is either red or has spots", where "either" comes after the first verb instead of before it."""
     if isinstance(other, Inflected) and verb.word == ("is" if other.number == "one" else "are"):
         yield Inflected(other.number, Joined("either", (body, other.body)))
 
 
 @rule("verb", "@does|do|did not <actions>")
-def _does_not(verb: Token, body: Predicate) -> Iterator[Tree]:
+def _does_not(verb: Token, body: Predicate) -> Iterator[Syntax]:
     if verb.word == "did":
         yield Inflected("either", Negated(Tensed("past", body)))
     else:
@@ -255,26 +255,26 @@ def _does_not(verb: Token, body: Predicate) -> Iterator[Tree]:
 
 
 @rule("verb", "@does|do|did <action>")
-def _does(verb: Token, body: Predicate) -> Iterator[Tree]:
+def _does(verb: Token, body: Predicate) -> Iterator[Syntax]:
     if isinstance(body, Acting):
         yield Inflected("either", Tensed("past" if verb.word == "did" else "", body))
 
 
 @rule("verb", "will <action>", "will be <complements>")
-def _will(body: Predicate) -> Iterator[Tree]:
+def _will(body: Predicate) -> Iterator[Syntax]:
     yield Inflected("either", Tensed("future", body))
 
 
 @rule("verb", "will not be <complement>")
-def _will_not_be(body: Predicate) -> Iterator[Tree]:
+def _will_not_be(body: Predicate) -> Iterator[Syntax]:
     yield Inflected("either", Tensed("future", Negated(body)))
 
 
 @rule("finite", "<verbs>")
-def _finite(tree: Tree) -> Iterator[Finite]:
+def _finite(tree: Syntax) -> Iterator[Finite]:
     numbers: set[Number] = set()
 
-    def stripped(node: Tree) -> Predicate:
+    def stripped(node: Syntax) -> Predicate:
         if isinstance(node, Joined):
             return Joined(node.connective, tuple(map(stripped, node.items)))
         assert isinstance(node, Inflected)

@@ -20,8 +20,8 @@ from core_runtime.assistant.reading.logic.syntax import (
     Joined,
     Negated,
     Phrase,
+    Syntax,
     Tensed,
-    Tree,
 )
 
 _WEATHER = closed(
@@ -33,11 +33,11 @@ _AMBIENT = closed(
 )
 
 
-def _leaf(tree: Tree) -> Tree:
+def _leaf(tree: Syntax) -> Syntax:
     return _leaf(tree.body) if isinstance(tree, Negated | Tensed) else tree
 
 
-def _is_episode(tree: Tree) -> bool:
+def _is_episode(tree: Syntax) -> bool:
     """Whether a predicate tells of an occasion, where "a dog" or "dogs" need not mean all of them."""
     if isinstance(tree, Joined):
         return any(map(_is_episode, tree.items))
@@ -74,7 +74,7 @@ class Interpreter(PredicateSemantics):
         super().__init__(builder, tokens, References(builder, earlier, choose))
         self._choose, self._definitional = choose, definitional
 
-    def sentence(self, tree: Tree, context: PhraseContext) -> Formula:
+    def sentence(self, tree: Syntax, context: PhraseContext) -> Formula:
         match tree:
             case Token():
                 return self._builder.atom(symbols.letter(tree.text))
@@ -107,7 +107,7 @@ class Interpreter(PredicateSemantics):
             formula = Quantified(True, variable, self._scopes[variable][0], formula, self._scopes[variable][1])
         return formula
 
-    def _subject(self, subject: Tree, predicate: Tree, context: PhraseContext) -> Formula:
+    def _subject(self, subject: Syntax, predicate: Syntax, context: PhraseContext) -> Formula:
         if isinstance(subject, Joined):
             self._check_distributes(subject, predicate)
             inner = within(context, subject.connective)
@@ -123,7 +123,7 @@ class Interpreter(PredicateSemantics):
         inner = context._replace(binding=False, asserted=False, under=kind)
         return self._quantify(kind, subject, context, lambda variable: self._predicate(predicate, variable, inner))
 
-    def _existence(self, subject: Phrase, predicate: Tree, context: PhraseContext) -> Formula:
+    def _existence(self, subject: Phrase, predicate: Syntax, context: PhraseContext) -> Formula:
         denied = isinstance(predicate, Negated) or (
             isinstance(predicate, Tensed) and isinstance(predicate.body, Negated)
         )
@@ -133,7 +133,7 @@ class Interpreter(PredicateSemantics):
             raise UnmodelledError("exist", "I model existence only as “there is” or “there is no”")
         return self._quantify("no" if denied or subject.kind == "no" else "some", subject, context, lambda _: TRUE)
 
-    def _quantifier(self, subject: Phrase, predicate: Tree, context: PhraseContext) -> str:
+    def _quantifier(self, subject: Phrase, predicate: Syntax, context: PhraseContext) -> str:
         """Whether a subject without a clear quantifier is about all or some."""
         if subject.kind == "any" and isinstance(predicate, Negated) and not context.supposed:
             return "every"
@@ -148,7 +148,7 @@ class Interpreter(PredicateSemantics):
         self._builder.assumptions.append(f"“{' '.join(words_in(subject))}” is taken to mean all of them")
         return "every"
 
-    def _check_distributes(self, subject: Joined, predicate: Tree) -> None:
+    def _check_distributes(self, subject: Joined, predicate: Syntax) -> None:
         """Raise unless the predicate clearly holds of each subject separately, unlike "Ann and Bob are friends"."""
         word = (
             predicate.word.word
@@ -170,7 +170,7 @@ class Interpreter(PredicateSemantics):
             words = " and ".join(" ".join(words_in(phrase)) for phrase in phrases_in(subject))
             raise UnmodelledError(words, "it could be meant of each or of all together; say “both” for each")
 
-    def _weather(self, subject: Phrase, predicate: Tree) -> str | None:
+    def _weather(self, subject: Phrase, predicate: Syntax) -> str | None:
         if subject.kind != "pronoun" or subject.words[0].word != "it":
             return None
         leaf = _leaf(predicate.items[0] if isinstance(predicate, Joined) else predicate)

@@ -19,7 +19,7 @@ from core_runtime.assistant.reading.logic.references import ANAPHORS, Unmodelled
 from core_runtime.assistant.reading.logic.semantics import Interpreter
 from core_runtime.assistant.reading.logic.sentence_options import SentenceOptions
 from core_runtime.assistant.reading.logic.symbols import individual
-from core_runtime.assistant.reading.logic.syntax import Tree
+from core_runtime.assistant.reading.logic.syntax import Syntax
 from core_runtime.assistant.reading.logic.tokens import TokenOptions, tokenize
 from core_runtime.assistant.reading.refusal import NO_QUANTITIES, REPHRASE, Refusal, RefusalReason
 from core_runtime.packs.models.grammar import MODALS
@@ -91,7 +91,7 @@ def _read(text: str, options: SentenceOptions, earlier: tuple[Symbol, ...]) -> t
     return tuple({meaning.formula: meaning for meaning in meanings}.values() if meanings[1:] else meanings)
 
 
-def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list[Tree] | Refusal]:
+def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list[Syntax] | Refusal]:
     """Tokenize and parse. If the word tables' classes give no parse, retry with looser `TokenOptions`."""
     # With guessing, any three words parse as noun, verb, noun. So in conversation, guess only in a question or after an
     # opening such as "if" or "all".
@@ -130,7 +130,7 @@ def _nesting(tokens: Sequence[Token]) -> int:
 
 
 def _meanings(
-    tree: Tree, tokens: tuple[Token, ...], options: SentenceOptions, earlier: tuple[Symbol, ...]
+    tree: Syntax, tokens: tuple[Token, ...], options: SentenceOptions, earlier: tuple[Symbol, ...]
 ) -> Iterator[Meaning]:
     """Interpret the tree once for each sequence of choices."""
     pending: list[list[int]] = [[]]

@@ -39,12 +39,12 @@ class Joined:
     """Clauses, predicates or noun phrases joined by and, both, or, either, neither or a symbol."""
 
     connective: str
-    items: tuple["Tree", ...]
+    items: tuple["Syntax", ...]
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Negated:
-    body: "Tree"
+    body: "Syntax"
 
 
 Complement = tuple[str, "Phrase | Joined"]
@@ -91,9 +91,9 @@ class Conditional:
     """`first` and `second` are in the order of the text. `link` is if-then, if, only if, unless, unless-then or iff."""
 
     link: str
-    first: "Tree"
-    second: "Tree"
+    first: "Syntax"
+    second: "Syntax"
 
 
 Predicate = Phrase | Described | Acting | Tensed | Negated | Joined
-Tree = Predicate | Inflected | Clause | Conditional | Token
+Syntax = Predicate | Inflected | Clause | Conditional | Token

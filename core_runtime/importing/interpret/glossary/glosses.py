@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.parse.document import FRONT_MATTER, IMAGE, INCLUDES, WORDLESS_TAG, Block, Document, Run
+from core_runtime.importing.parse.document import FRONT_MATTER, IMAGE, INCLUDES, WORDLESS_TAG, Block, Document, TextRun
 from core_runtime.importing.parse.markup import Plain, tidy
 from core_runtime.importing.records import LeftOut, Remark
 
@@ -64,7 +64,7 @@ def _worded(block: Block, left_out: list[LeftOut]) -> Block:
     left_out += (LeftOut(block.line, run.text, _ASIDES[run.kind]) for run in block.runs if run.kind in _ASIDES)
     if block.kind == "code" or not block.runs:
         return block
-    if len(block.runs) == 1 and block.runs[0] == Run(block.text):
+    if len(block.runs) == 1 and block.runs[0] == TextRun(block.text):
         return block
     pieces = []
     for bold, runs in groupby(block.runs, key=lambda run: run.bold):
@@ -74,7 +74,7 @@ def _worded(block: Block, left_out: list[LeftOut]) -> Block:
     return replace(block, text="\n".join(filter(None, (_SPACES.sub(" ", line).strip(" ") for line in lines))))
 
 
-def _words(run: Run) -> str:
+def _words(run: TextRun) -> str:
     return "" if run.kind in _ASIDES else BREAK if run.kind == "break" else run.text
 
 

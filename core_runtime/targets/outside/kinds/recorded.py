@@ -9,7 +9,7 @@ from core_runtime.targets.outside.calls import Call, Caller, CallError
 from core_runtime.targets.outside.settings import OutsideTarget, TargetSettings
 from core_runtime.targets.target import Answer, Query
 from core_runtime.workspace.csv_files import csv_line, prompt_rows
-from core_runtime.workspace.json_files import Document, read_json_lines
+from core_runtime.workspace.json_files import JsonDocument, read_json_lines
 from core_runtime.workspace.validation import Model, Text, validate
 
 
@@ -73,7 +73,7 @@ def _key(*texts: str) -> tuple[str, ...]:
     return tuple(re.sub("'(?=[-=+@])", "", " ".join(text.split()).lstrip("' ")) for text in texts)
 
 
-def _csv_rows(path: Path) -> Iterator[Document]:
+def _csv_rows(path: Path) -> Iterator[JsonDocument]:
     for line, cells in prompt_rows(path, "prompt,answer"):
         lists = {name: cells[name].splitlines() for name in ("setup", "contexts") if name in cells}
-        yield Document({"answer": ""} | cells | lists, path, first_line=line)
+        yield JsonDocument({"answer": ""} | cells | lists, path, first_line=line)
