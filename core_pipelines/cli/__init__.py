@@ -13,34 +13,18 @@ from typing import Annotated, NoReturn
 import typer
 
 from core_pipelines.cli.commands import (
-    ask,
-    chat,
+    asking,
+    authoring,
     check,
-    demo,
     diff,
-    eval,
-    import_,
-    init,
-    mcp,
-    promote,
-    push,
-    ratify,
-    releases,
-    replay,
-    report,
+    releasing,
+    reporting,
     review,
-    rollback,
-    run,
-    search,
-    serve,
-    sql,
-    status,
-    test,
-    token,
-    ui,
-    verify,
+    running,
+    serving,
+    testing,
 )
-from core_pipelines.cli.output import echo, printable
+from core_pipelines.cli.output import echo, print_error
 from core_pipelines.cli.typer_overrides import Commands, TextCommand
 from core_runtime.errors import BlockedError, CoreError, IntegrityError, PackError
 
@@ -80,31 +64,31 @@ def _root(
 
 
 _COMMANDS: dict[str, Callable[..., None]] = {
-    "init": init.init,
-    "import": import_.import_,
-    "ratify": ratify.ratify,
-    "test": test.test,
-    "eval": eval.evaluate,
-    "demo": demo.demo,
-    "run": run.run,
-    "ui": ui.ui,
-    "ask": ask.ask,
-    "chat": chat.chat,
-    "search": search.search,
+    "init": authoring.init,
+    "import": authoring.import_,
+    "ratify": testing.ratify,
+    "test": testing.test,
+    "eval": testing.evaluate,
+    "demo": testing.demo,
+    "run": running.run,
+    "ui": running.ui,
+    "ask": asking.ask,
+    "chat": asking.chat,
+    "search": asking.search,
     "check": check.check,
-    "sql": sql.sql,
-    "status": status.status,
+    "sql": reporting.sql,
+    "status": reporting.status,
     "diff": diff.diff,
-    "report": report.report,
-    "promote": promote.promote,
-    "rollback": rollback.rollback,
-    "push": push.push,
-    "releases": releases.releases,
-    "verify": verify.verify,
-    "serve": serve.serve,
-    "mcp": mcp.mcp,
-    "token": token.token,
-    "replay": replay.replay,
+    "report": reporting.report,
+    "promote": releasing.promote,
+    "rollback": releasing.rollback,
+    "push": releasing.push,
+    "releases": releasing.releases,
+    "verify": releasing.verify,
+    "serve": serving.serve,
+    "mcp": serving.mcp,
+    "token": serving.token,
+    "replay": serving.replay,
 }
 for _name, _command in _COMMANDS.items():
     # Left to itself, the list of commands cuts each summary short.
@@ -144,7 +128,7 @@ def main() -> None:
 
 
 def _fail(message: str, code: int) -> NoReturn:
-    print(f"error: {printable(message)}", file=sys.stderr)
+    print_error(message)
     if "--json" in takewhile(lambda arg: arg != "--", sys.argv):
         print(json.dumps({"error": message}))
     sys.exit(code)

@@ -6,10 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
 
 from core_runtime.errors import CoreError
+
+if TYPE_CHECKING:
+    from core_runtime.releases.promotion import Promotion
 
 _LOG_SECONDS = 10
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -28,6 +32,10 @@ def echo(*lines: str) -> None:
 def warn(*messages: str) -> None:
     for message in messages:
         print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def print_error(error: object) -> None:
+    print(f"error: {printable(str(error))}", file=sys.stderr, flush=True)
 
 
 def with_error(document: dict[str, object], unusable: Exception | None) -> dict[str, object]:
@@ -58,22 +66,19 @@ def echo_json_list(items: Sequence[object]) -> None:
 def finish(passed: bool, unusable: CoreError | None = None) -> None:
     """Exit. `unusable` is a mistake in the input that did not stop the command from giving its other results."""
     if unusable:
-        print(f"error: {printable(str(unusable))}", file=sys.stderr)
+        print_error(unusable)
         raise typer.Exit(2)
     raise typer.Exit(0 if passed else 1)
 
 
 @contextmanager
-def progress(doing: str, target: str | None = None, *, logged: bool = False) -> Iterator[Callable[[str], None]]:
-    """On a terminal, a spinner that names the step in hand. Elsewhere, if `logged`, a line now and then.
-
-    Calls to an outside `target` may take long, so they are always logged.
-    """
+def progress(doing: str, target: str | None = None) -> Iterator[Callable[[str], None]]:
+    """On a terminal, a spinner that names the step in hand. Elsewhere, calls to a `target` get a line now and then."""
     doing, last = f"{doing} {target}" if target else doing, time.monotonic()
 
     def log(step: str) -> None:
         nonlocal last
-        if (logged or target) and time.monotonic() - last > _LOG_SECONDS:
+        if target and time.monotonic() - last > _LOG_SECONDS:
             last = time.monotonic()
             print(f"{doing}: {step}", file=sys.stderr, flush=True)
 
@@ -91,6 +96,7 @@ def short_digest(digest: str | None) -> str:
     return (digest or "")[:12]
 
 
-def note_first_release(*, as_json: bool) -> None:
-    message = "This is the first release here, so there was nothing to compare it with for regressions."
-    print(message, file=sys.stderr if as_json else sys.stdout, flush=True)
+def note_first_release(promotion: "Promotion | None", *, as_json: bool) -> None:
+    if promotion and promotion.changed and promotion.number == 1:
+        message = "This is the first release here, so there was nothing to compare it with for regressions."
+        print(message, file=sys.stderr if as_json else sys.stdout, flush=True)

@@ -1,8 +1,6 @@
 """The whole lifecycle as one Dagster run in this process, for `core run`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import dagster as dg
 
@@ -14,39 +12,10 @@ from core_pipelines.orchestration.outline import outline_of
 from core_pipelines.orchestration.resources import open_run_resource
 from core_runtime.errors import CoreError, InputError
 from core_runtime.evaluation.executors.executor import Executor
-from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.lifecycle import Run
-from core_runtime.ratification.ratifier import MalformedPack, Ratification
-from core_runtime.release_format.release import read_head
-from core_runtime.warehouse.compaction import Compaction
 from core_runtime.workspace.paths import Workspace
 
-if TYPE_CHECKING:
-    from core_runtime.importing.reimport import Reimport
-
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-
-
-@dataclass(frozen=True, slots=True)
-class RunOutcome:
-    """`promoted` says that this run changed the live release, and `is_first` that none was live before.
-
-    `error` is set when an input could not be used.
-    """
-
-    run_id: str
-    passed: bool
-    candidate: str | None
-    promoted: bool
-    is_first: bool
-    imports: list["Reimport"]
-    live: str | None
-    ratifications: list[Ratification]
-    malformed: list[MalformedPack]
-    lanes: list[LaneResult]
-    reasons: tuple[str, ...]
-    error: CoreError | None
-    compaction: Compaction | None
 
 
 def run_lifecycle(
@@ -58,7 +27,7 @@ def run_lifecycle(
     fresh: bool = False,
     accept_revert: bool = False,
     executor: Executor | None = None,
-) -> RunOutcome:
+) -> Run:
     """Import, ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
     with (
         Run(
@@ -76,10 +45,10 @@ def run_lifecycle(
             automatic = run.settings().promotion.mode == "automatic"
             registry = run.registry()
         except InputError:
-            return _outcome(run, [])
-        imports = run.import_sources()
+            return run
+        run.import_sources()
         if not run.passed:
-            return _outcome(run, imports)
+            return run
         job = LIFECYCLE if promote and automatic else NIGHTLY if nightly else EVALUATE
         assets = build_assets(outline_of(workspace, registry))
         definitions = dg.Definitions(assets=assets, jobs=[job], resources={"run": open_run_resource(run)})
@@ -99,23 +68,4 @@ def run_lifecycle(
         if run.passed and not result.success:
             failure = result.get_run_failure_event()
             run.block("run", f"The run stopped: {failure.message}")
-        return _outcome(run, imports)
-
-
-def _outcome(run: Run, imports: list["Reimport"]) -> RunOutcome:
-    head = read_head(run.workspace)
-    return RunOutcome(
-        run_id=run.run_id,
-        passed=run.passed,
-        candidate=run.digest,
-        promoted=run.promoted,
-        is_first=run.promoted and head is not None and head.number == 1,
-        imports=imports,
-        live=head.candidate if head else None,
-        ratifications=run.ratifications,
-        malformed=run.malformed,
-        lanes=run.lanes,
-        reasons=run.reasons,
-        error=run.unusable_input,
-        compaction=run.compaction,
-    )
+    return run

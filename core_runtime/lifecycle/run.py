@@ -56,6 +56,7 @@ class Run(RunRecord):
         guard: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__(workspace, trigger, run_id, scope, on_step)
+        self.imports: list[Reimport] = []
         self.ratifications: list[Ratification] = []
         self.malformed: list[MalformedPack] = []
         self.lanes: list[LaneResult] = []
@@ -80,11 +81,10 @@ class Run(RunRecord):
         """The checks of the working files. Their plug-ins are imported afresh for each run."""
         return self._once("plug-ins", lambda: Registry.of(self.workspace, reload=True))
 
-    def import_sources(self) -> list["Reimport"]:
+    def import_sources(self) -> None:
         """Import each source that has changed. One that cannot be imported blocks the run."""
-        done = self._once("import", lambda: list(import_stale(self.workspace)))
+        self.imports = done = self._once("import", lambda: list(import_stale(self.workspace)))
         self.block("import", *(f"knowledge/{one.pack_id} is stale: {one.message}" for one in done if not one.passed))
-        return done
 
     def check_sources(self) -> None:
         """Block the run for each pack that is behind its source."""

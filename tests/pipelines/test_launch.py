@@ -6,6 +6,7 @@ import pytest
 from core_pipelines.orchestration.instance import open_instance
 from core_pipelines.orchestration.launch import run_lifecycle
 from core_runtime.errors import InputError, RegisterPackError
+from core_runtime.release_format.release import read_head
 from tests.lifecycle.steps import promote, select, write_case
 
 pytestmark = pytest.mark.slow
@@ -17,7 +18,7 @@ def launch(workspace, nightly=False, promote=True):
 
 def test_run_is_quiet_recorded_and_promoted(small, capfd):
     outcome = launch(small)
-    assert (outcome.passed, outcome.promoted, outcome.live) == (True, True, outcome.candidate)
+    assert (outcome.passed, outcome.promoted, read_head(small).candidate) == (True, True, outcome.digest)
     assert capfd.readouterr() == ("", "")
     assert select(small, "select run_id, trigger, passed, promoted from runs") == [(outcome.run_id, "cli", True, True)]
     with open_instance(small) as instance:
@@ -25,21 +26,21 @@ def test_run_is_quiet_recorded_and_promoted(small, capfd):
         assert not instance.telemetry_enabled
         for name in ("candidate", "live_release"):
             made = instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization
-            assert made.tags["dagster/data_version"] == outcome.candidate
+            assert made.tags["dagster/data_version"] == outcome.digest
 
 
 @pytest.mark.parametrize(("mode", "asked"), [("manual", True), ("automatic", False)])
 def test_manual_mode_or_no_promote_leaves_the_candidate_unpromoted(small, mode, asked):
     (small.root / "core.toml").write_text(f'[promotion]\nmode = "{mode}"\n')
     outcome = launch(small, promote=asked)
-    assert (outcome.passed, outcome.promoted, outcome.live) == (True, False, None)
-    assert promote(small).candidate == outcome.candidate
+    assert (outcome.passed, outcome.promoted, read_head(small)) == (True, False, None)
+    assert promote(small).candidate == outcome.digest
 
 
 def test_failing_custom_lane_blocks_promotion_and_shows_its_case(small):
     write_case(small, "mine", contains=["**no such words**"])
     outcome = launch(small, nightly=True)
-    assert (outcome.passed, outcome.live, outcome.error) == (False, None, None)
+    assert (outcome.passed, read_head(small), outcome.unusable_input) == (False, None, None)
     assert select(small, "select scope, status from lane_summaries where lane = 'mine'") == [("nightly", "failed")]
     with open_instance(small) as instance:
         check = instance.get_latest_asset_check_evaluation_record(
@@ -56,9 +57,9 @@ def test_failing_custom_lane_blocks_promotion_and_shows_its_case(small):
 def test_malformed_file_is_returned_as_an_input_error(small, name, error):
     (small.root / name).write_text("{")
     outcome = launch(small)
-    assert isinstance(outcome.error, error)
-    assert f"{name}:1" in str(outcome.error)
-    assert select(small, "select reason from blocks") == [(str(outcome.error),)]
+    assert isinstance(outcome.unusable_input, error)
+    assert f"{name}:1" in str(outcome.unusable_input)
+    assert select(small, "select reason from blocks") == [(str(outcome.unusable_input),)]
 
 
 def test_bug_in_a_step_is_raised_and_fails_the_run(small, monkeypatch):

@@ -15,7 +15,7 @@ from core_runtime.errors import BlockedError, InputError
 from core_runtime.extend import Answer, Case, invariant
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.steps import take_steps
-from core_runtime.release_format.release import live_folder
+from core_runtime.release_format.release import live_folder, read_head
 from core_runtime.releases.verification import verify
 from core_runtime.review import proposals as review
 from core_runtime.review.proposal_list import listing
@@ -88,7 +88,7 @@ def test_passing_checks_are_in_the_signed_release(small, capsys):
 )
 def test_failing_check_blocks_and_is_named_everywhere(small, strict, name, check, sql):
     outcome = run_lifecycle(with_rules(small, **strict), nightly=False, promote=True, on_step=lambda _: None)
-    assert (outcome.passed, outcome.live, outcome.error) == (False, None, None)
+    assert (outcome.passed, read_head(small), outcome.unusable_input) == (False, None, None)
     with open_instance(small) as instance:
         record = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(dg.AssetKey(check[0]), check[1]))
     assert not record.evaluation.passed

@@ -1,1 +1,1 @@
-"""One module for each command of `core`."""
+"""The commands of `core`, in a module for each job."""

@@ -1,11 +1,12 @@
-"""`core run`."""
+"""`core run` and `core ui`, which go through Dagster."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AcceptRevert, AsJson, Fresh, Scheduler, Workers, pulled_workspace
+from core_pipelines.cli.options import AcceptRevert, AsJson, Fresh, Scheduler, Workers, pulled_workspace, workspace_of
 from core_pipelines.cli.output import (
     echo,
     echo_json,
@@ -17,10 +18,11 @@ from core_pipelines.cli.output import (
     with_error,
 )
 from core_runtime.errors import CoreError
+from core_runtime.release_format.release import read_head
 from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:
-    from core_pipelines.orchestration.launch import RunOutcome
+    from core_runtime.lifecycle import Run
 
 
 def run(
@@ -57,28 +59,27 @@ def run(
         warn(*(f"the live release failed its nightly run: {reason}" for reason in watched.reasons))
     if outcome.compaction:
         warn(*outcome.compaction.damaged)
-    if outcome.error and not outcome.malformed:
-        raise outcome.error
+    if (error := outcome.unusable_input) and not outcome.malformed:
+        raise error
+    live = outcome.promotion or read_head(workspace)
     is_due = outcome.passed and workspace.settings().targets
-    targets = list(_due_targets(workspace, outcome.candidate, nightly=nightly)) if is_due and outcome.candidate else []
+    targets = list(_due_targets(workspace, outcome.digest, nightly=nightly)) if is_due and outcome.digest else []
     if as_json:
-        if outcome.is_first:
-            note_first_release(as_json=True)
+        note_first_release(outcome.promotion, as_json=True)
+        document: dict[str, object] = {"run_id": outcome.run_id, "passed": outcome.passed, "candidate": outcome.digest}
+        document |= {"promoted": outcome.promoted, "live": live and live.candidate, "reasons": outcome.reasons}
+        document |= results.results_json(outcome.ratifications, outcome.lanes) | results.stale_json(workspace)
         imported = [one.pack_id for one in outcome.imports if one.passed]
-        fields = ("run_id", "passed", "candidate", "promoted", "live", "reasons")
-        document = {key: getattr(outcome, key) for key in fields} | results.results_json(
-            outcome.ratifications, outcome.lanes
-        )
-        echo_json(
-            with_error(
-                document | results.stale_json(workspace) | {"imported": imported, "targets": targets}, outcome.error
+        echo_json(with_error(document | {"imported": imported, "targets": targets}, error))
+    else:
+        _show(outcome, live.candidate if live else None)
+        echo(
+            *(
+                f"Target {one['target']} {'passed' if one['passed'] else 'failed: see `core report`'}."
+                for one in targets
             )
         )
-        finish(outcome.passed, outcome.error)
-    _show(outcome)
-    for one in targets:
-        echo(f"Target {one['target']} {'passed' if one['passed'] else 'failed: see `core report`'}.")
-    finish(outcome.passed, outcome.error)
+    finish(outcome.passed, error)
 
 
 def _due_targets(workspace: Workspace, candidate: str, *, nightly: bool) -> Iterator[dict[str, object]]:
@@ -99,7 +100,7 @@ def _due_targets(workspace: Workspace, candidate: str, *, nightly: bool) -> Iter
             yield {"target": name, "passed": False, "reasons": [str(error)], "withdrawn": False}
 
 
-def _show(outcome: "RunOutcome") -> None:
+def _show(outcome: "Run", live: str | None) -> None:
     from core_pipelines.cli import results
 
     for one in outcome.imports:
@@ -115,13 +116,28 @@ def _show(outcome: "RunOutcome") -> None:
         ratified = all(one.report.ratified for one in outcome.ratifications) and not outcome.malformed
         if ratified and all(lane.passed for lane in outcome.lanes):
             echo(*outcome.reasons)
-        stays = f"Release {short_digest(outcome.live)} stays live." if outcome.live else "Nothing is live yet."
+        stays = f"Release {short_digest(live)} stays live." if live else "Nothing is live yet."
         echo(f"Blocked. {stays}")
     elif outcome.promoted:
-        if outcome.is_first:
-            note_first_release(as_json=False)
-        echo(f"Promoted: release {short_digest(outcome.live)} is live.")
-    elif outcome.live == outcome.candidate:
-        echo(f"Passed. Release {short_digest(outcome.live)} is already live.")
+        note_first_release(outcome.promotion, as_json=False)
+        echo(f"Promoted: release {short_digest(live)} is live.")
+    elif live == outcome.digest:
+        echo(f"Passed. Release {short_digest(live)} is already live.")
     else:
-        echo(f"Passed. Candidate {short_digest(outcome.candidate)} goes live with `core promote`.")
+        echo(f"Passed. Candidate {short_digest(outcome.digest)} goes live with `core promote`.")
+
+
+def ui(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 3000,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Serve Dagster's UI on 127.0.0.1, with the sensors and the nightly schedule running."""
+    from core_pipelines.orchestration.ui import serve_ui
+    from core_runtime.evaluation.executors.cluster import executor_for
+
+    executor_for(workers, scheduler)
+    if workers or scheduler:
+        os.environ.update(CORE_WORKERS=str(workers or ""), CORE_SCHEDULER=scheduler or "")
+    raise typer.Exit(serve_ui(workspace_of(context), port, echo))

@@ -1,17 +1,39 @@
-"""`core import`."""
+"""`core init` and `core import`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from core_pipelines.cli.options import AsJson, workspace_of
-from core_pipelines.cli.output import echo, echo_json, finish, progress, warn, with_error
+from core_pipelines.cli.output import echo, finish, progress, show, warn, with_error
 from core_runtime.errors import InputError, nearest
 from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from core_runtime.importing.reimport import Reimport
+
+
+def init(
+    context: typer.Context,
+    directory: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or existing folder. Nothing in it is overwritten.")
+    ],
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Leave out the starter knowledge, Greek and Hebrew, and medical ethics.")
+    ] = False,
+    ci: Annotated[bool, typer.Option("--ci", help="Add a GitHub Actions workflow that tests and promotes.")] = False,
+) -> None:
+    """Make a new workspace with the starter packs."""
+    from core_pipelines.scaffold import WORKFLOW, init_workspace
+
+    folder = (context.obj or Path()) / directory
+    init_workspace(folder, bare=bare, ci=ci)
+    echo(f"Made a workspace in {folder}. Next:", f"  cd {shlex.quote(str(folder))}")
+    echo(*(["  core import GLOSSARY.csv --id my_glossary"] if bare else []), "  core run")
+    if ci:
+        echo(f"The first lines of {WORKFLOW} name the variables and secrets to set.")
 
 
 def import_(
@@ -54,7 +76,7 @@ def import_(
     """Make or update a knowledge pack from a glossary, an FAQ, a table or documents."""
     from core_runtime.importing.importer import import_source
     from core_runtime.importing.records import Options
-    from core_runtime.lifecycle import locked
+    from core_runtime.workspace.lock import locked
 
     options = Options(
         term=term,
@@ -79,18 +101,15 @@ def import_(
     workspace = workspace_of(context)
     with progress(f"importing {path}"), locked(workspace):
         report = import_source(workspace, path, pack_id, options, force=force)
-    if as_json:
-        echo_json(report.as_json())
-    else:
-        echo(*report.lines())
+    show(report.as_json(), report.lines(), as_json=as_json)
     _warn_of_corrections(workspace, pack_id)
 
 
 def _import_all(workspace: Workspace, only: str | None, *, force: bool, as_json: bool) -> None:
     from core_runtime.importing.reimport import import_again
-    from core_runtime.lifecycle import locked
     from core_runtime.packs.families import KNOWLEDGE
     from core_runtime.workspace.atomic import recover
+    from core_runtime.workspace.lock import locked
 
     done = []
     with progress("importing") as step, locked(workspace):
@@ -103,12 +122,9 @@ def _import_all(workspace: Workspace, only: str | None, *, force: bool, as_json:
             done.append(import_again(workspace, folders[pack_id], force=force))
     failures = [f"knowledge/{one.pack_id}: {one.message}" for one in done if one.outcome == "failed"]
     passed, error = all(one.passed for one in done), InputError("\n".join(failures)) if failures else None
-    if as_json:
-        echo_json(with_error({"passed": passed, "packs": list(map(_document, done))}, error))
-    elif done:
-        echo(*(line for one in done for line in _lines(one)))
-    else:
-        echo("No pack follows a source. One does once it is imported from a file or folder in the workspace.")
+    nothing = "No pack follows a source. One does once it is imported from a file or folder in the workspace."
+    lines = [line for one in done for line in _lines(one)] or [nothing]
+    show(with_error({"passed": passed, "packs": list(map(_document, done))}, error), lines, as_json=as_json)
     for one in done:
         if one.report:
             _warn_of_corrections(workspace, one.pack_id)

@@ -1,0 +1,107 @@
+"""`core ask`, `core chat` and `core search`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from core_pipelines.cli.conversation import (
+    DraftOption,
+    EthicsOption,
+    ExplainOption,
+    IdentityOption,
+    LanguageOption,
+    LensOption,
+    RegisterOption,
+    StyleOption,
+    open_runtime,
+    show_response,
+)
+from core_pipelines.cli.options import AsJson
+from core_pipelines.cli.output import echo, echo_json
+
+_SHOWN = 160
+
+
+def ask(
+    context: typer.Context,
+    prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="The question, in quotes.")],
+    identity: IdentityOption = None,
+    register: RegisterOption = None,
+    lens: LensOption = None,
+    style: StyleOption = None,
+    ethics: EthicsOption = None,
+    output_language: LanguageOption = "en",
+    draft: DraftOption = False,
+    explain: ExplainOption = False,
+    as_json: AsJson = False,
+) -> None:
+    """Ask the live release one question."""
+    response = open_runtime(context, identity, register, lens, style, ethics, output_language, draft).chat(prompt)
+    if as_json:
+        echo_json(response.as_dict())
+    else:
+        show_response(response, explain)
+
+
+def chat(
+    context: typer.Context,
+    identity: IdentityOption = None,
+    register: RegisterOption = None,
+    lens: LensOption = None,
+    style: StyleOption = None,
+    ethics: EthicsOption = None,
+    output_language: LanguageOption = "en",
+    draft: DraftOption = False,
+    explain: ExplainOption = False,
+) -> None:
+    """Hold a conversation with the live release, one prompt a line."""
+    runtime = open_runtime(context, identity, register, lens, style, ethics, output_language, draft)
+    for prompt in _prompts():
+        show_response(runtime.chat(prompt), explain)
+
+
+def _prompts() -> Iterator[str]:
+    if interactive := sys.stdin.isatty():
+        echo("Ask a question. Leave with /quit or Ctrl-D.")
+        # Loading readline gives `input` line editing and history. Some builds of Python lack it.
+        with suppress(ImportError):
+            import_module("readline")
+    sys.stdin.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    while True:
+        try:
+            prompt = input("> " if interactive else "").strip()
+        except EOFError:
+            if interactive:
+                echo("")
+            return
+        if prompt in ("/quit", "/exit"):
+            return
+        if prompt:
+            yield prompt
+
+
+def search(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="What to look for, in quotes.")],
+    limit: Annotated[int, typer.Option(metavar="N", help="The most results to give.")] = 10,
+    ethics: EthicsOption = None,
+    draft: DraftOption = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the live release's closest entries and passages."""
+    results = open_runtime(context, None, None, None, None, ethics, "en", draft).search(query, limit)
+    if as_json:
+        echo_json({"query": query, "draft": draft, "results": [asdict(one) for one in results]})
+        return
+    if draft:
+        echo("[draft: these packs are not ratified]")
+    for number, one in enumerate(results, start=1):
+        text = " ".join(one.text.split())
+        echo(f"{number}. {one.title}", f"   {text[:_SHOWN]}{'…' * bool(text[_SHOWN:])}", f"   {one.id}; {one.source}")
+    if not results:
+        echo("Nothing in the packs is close to that.")
