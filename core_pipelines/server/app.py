@@ -33,14 +33,13 @@ def create_app(service: Service, access: Access | None = None, requests_per_minu
     )
     access, scheduler, metrics = access or Access(), CostScheduler(), ServerMetrics(service)
     app.state.stops_at = None
-    decisions = app.state.decisions = DecisionLine()
+    app.state.decisions = DecisionLine()
     # The guard checks the token. This only gives the OpenAPI page its Authorize button.
     described = [Depends(HTTPBearer(auto_error=False))] if access.needs_token() else []
     routers = [module.routes(service, scheduler) for module in (chat, knowledge, openai)]
     routers.append(release.routes(service, metrics))
     if not service.is_replica:
-        routers += [reports.routes(service), proposals.routes(service, decisions)]
-        routers.append(labels.routes(service, scheduler, decisions))
+        routers += [reports.routes(service), proposals.routes(service), labels.routes(service, scheduler)]
     for router in routers:
         app.include_router(router, dependencies=described)
 

@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
-from fastapi import Query
+from fastapi import Depends, Query
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -48,7 +49,21 @@ class DecisionLine:
             return
 
 
-def reviewer_of(request: Request, body: Reviewed | None) -> str | None:
-    """A named token decides under its own name, whatever the body says."""
-    name: str | None = request.state.principal.name
-    return name or (body.reviewer if body else None)
+@dataclass(frozen=True)
+class _Reviewer:
+    """Whoever sent a request for a decision."""
+
+    request: Request
+    wait: WaitSeconds = None
+
+    def name(self, body: Reviewed | None) -> str | None:
+        """A named token decides under its own name, whatever the body says."""
+        name: str | None = self.request.state.principal.name
+        return name or (body.reviewer if body else None)
+
+    async def decides(self, work: Callable[[], _Decided]) -> _Decided:
+        line: DecisionLine = self.request.app.state.decisions
+        return await line.decide(self.request, self.wait, work)
+
+
+Reviewer = Annotated[_Reviewer, Depends()]

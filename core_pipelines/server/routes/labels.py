@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query
 
-from core_pipelines.server import review_schemas
-from core_pipelines.server.decision_line import DecisionLine, WaitSeconds, reviewer_of
+from core_pipelines.server.decision_line import Reviewer
+from core_pipelines.server.review_schemas import AnswerRequest, ChangedLabels, GapRequest, LabelRequest, LinkRequest
 from core_pipelines.server.scheduler import CostScheduler
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
 from core_runtime.review import gap_review, label_sample
@@ -17,21 +17,19 @@ from core_runtime.serving.service import Service
 _HowMany = Annotated[int, Query(ge=1, le=label_sample.MOST_DEALT)]
 
 
-def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) -> APIRouter:
+def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     router, workspace = APIRouter(tags=["gaps and labels"]), service.workspace
     log = QuestionLog(workspace)
 
     def live() -> Mount:
         return service.follower.current().mounts.mount(MountRequest())
 
-    def wordings(body: review_schemas.GapRequest) -> gap_review.ChosenWordings:
+    def wordings(body: GapRequest) -> gap_review.ChosenWordings:
         asked = log.read()
         return [(asked.find(one.turn_id), one.prompt) for one in body.wordings]
 
-    async def changed(
-        request: Request, wait: float | None, work: Callable[[], list[ReviewedLabel]]
-    ) -> review_schemas.ChangedLabels:
-        return review_schemas.ChangedLabels(await decisions.decide(request, wait, work))
+    async def changed(by: Reviewer, work: Callable[[], list[ReviewedLabel]]) -> ChangedLabels:
+        return ChangedLabels(await by.decides(work))
 
     @router.get("/gaps")
     async def gaps(limit: _HowMany = 20) -> gap_review.GapList:
@@ -39,33 +37,23 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
         return await scheduler.run_costly(lambda: gap_review.list_gaps(workspace, log.read(), live(), limit))
 
     @router.post("/gaps/link")
-    async def link(
-        request: Request, body: review_schemas.LinkRequest, wait: WaitSeconds = None
-    ) -> review_schemas.ChangedLabels:
+    async def link(by: Reviewer, body: LinkRequest) -> ChangedLabels:
         """Make the wordings ones that an entry or a passage answers exactly."""
-        by = reviewer_of(request, body)
         return await changed(
-            request, wait, lambda: gap_review.link(workspace, wordings(body), body.answered_by, by, wait=False)
+            by, lambda: gap_review.link(workspace, wordings(body), body.answered_by, by.name(body), wait=False)
         )
 
     @router.post("/gaps/answer")
-    async def answer(
-        request: Request, body: review_schemas.AnswerRequest, wait: WaitSeconds = None
-    ) -> review_schemas.ChangedLabels:
+    async def answer(by: Reviewer, body: AnswerRequest) -> ChangedLabels:
         """Write a new passage that answers the wordings."""
-        said = (body.text, reviewer_of(request, body), body.source, body.title)
-        return await changed(
-            request, wait, lambda: gap_review.write_answer(workspace, wordings(body), *said, wait=False)
-        )
+        said = (body.text, by.name(body), body.source, body.title)
+        return await changed(by, lambda: gap_review.write_answer(workspace, wordings(body), *said, wait=False))
 
     @router.post("/gaps/out-of-scope")
-    async def out_of_scope(
-        request: Request, body: review_schemas.GapRequest, wait: WaitSeconds = None
-    ) -> review_schemas.ChangedLabels:
+    async def out_of_scope(by: Reviewer, body: GapRequest) -> ChangedLabels:
         """Have the wordings refused, with no match and no offer."""
-        by = reviewer_of(request, body)
         return await changed(
-            request, wait, lambda: gap_review.mark_out_of_scope(workspace, wordings(body), by, wait=False)
+            by, lambda: gap_review.mark_out_of_scope(workspace, wordings(body), by.name(body), wait=False)
         )
 
     @router.get("/labels/sample")
@@ -79,21 +67,15 @@ def routes(service: Service, scheduler: CostScheduler, decisions: DecisionLine) 
         return await scheduler.run_costly(lambda: label_sample.licence_progress(workspace, live(), pack))
 
     @router.post("/labels")
-    async def label(
-        request: Request, body: review_schemas.LabelRequest, wait: WaitSeconds = None
-    ) -> review_schemas.ChangedLabels:
+    async def label(by: Reviewer, body: LabelRequest) -> ChangedLabels:
         """Label questions that were dealt."""
         given = [label_sample.GivenLabel(one.turn_id, one.answered_by, one.prompt) for one in body.labels]
-        said = (body.pack_id, given, reviewer_of(request, body))
-        return await changed(
-            request, wait, lambda: label_sample.give_labels(workspace, log.read(), live(), *said, wait=False)
-        )
+        said = (body.pack_id, given, by.name(body))
+        return await changed(by, lambda: label_sample.give_labels(workspace, log.read(), live(), *said, wait=False))
 
     @router.post("/labels/{turn_id}/withdraw")
-    async def withdraw(
-        turn_id: str, request: Request, pack: str | None = None, wait: WaitSeconds = None
-    ) -> review_schemas.ChangedLabels:
+    async def withdraw(turn_id: str, by: Reviewer, pack: str | None = None) -> ChangedLabels:
         """Take back a turn's label, or what was decided of it as a gap."""
-        return await changed(request, wait, lambda: withdraw_label(workspace, turn_id, pack, wait=False))
+        return await changed(by, lambda: withdraw_label(workspace, turn_id, pack, wait=False))
 
     return router

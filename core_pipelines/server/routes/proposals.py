@@ -4,64 +4,54 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from core_pipelines.server import review_schemas
-from core_pipelines.server.decision_line import DecisionLine, WaitSeconds, reviewer_of
+from core_pipelines.server.decision_line import Reviewer
+from core_pipelines.server.review_schemas import AcceptRequest, EditRequest, Queue, ReviewDecision
 from core_runtime.review import proposals as review
 from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.serving.service import Service
 
 
-def routes(service: Service, decisions: DecisionLine) -> APIRouter:
+def routes(service: Service) -> APIRouter:
     router, workspace = APIRouter(prefix="/review", tags=["review"]), service.workspace
 
-    @router.get("", response_model=review_schemas.Queue)
+    @router.get("", response_model=Queue)
     def proposals(rivals: Annotated[int | None, Query(ge=0)] = None) -> StreamingResponse:
         """List the proposals. Each names all its rivals, or with `rivals`, at most that many of the oldest."""
         faults: list[str] = []
         listed = listing(workspace, service.follower.current().release.packs, faults.append)
         if rivals is not None:
             listed = [replace(one, rivals=one.rivals[:rivals]) for one in listed]
-        return StreamingResponse(review_schemas.Queue(listed, faults).chunks(), media_type="application/json")
+        return StreamingResponse(Queue(listed, faults).chunks(), media_type="application/json")
 
     @router.post("/{proposal_id}/accept")
-    async def accept(
-        proposal_id: str, request: Request, body: review_schemas.AcceptRequest | None = None, wait: WaitSeconds = None
-    ) -> ProposalListing:
+    async def accept(proposal_id: str, by: Reviewer, body: AcceptRequest | None = None) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
-        work = partial(
-            review.accept, workspace, proposal_id, reviewer_of(request, body), body.text if body else None, wait=False
-        )
-        return await decisions.decide(request, wait, work)
+        work = partial(review.accept, workspace, proposal_id, by.name(body), body.text if body else None, wait=False)
+        return await by.decides(work)
 
     @router.post("/{proposal_id}/reject")
-    async def reject(
-        proposal_id: str, request: Request, body: review_schemas.ReviewDecision | None = None, wait: WaitSeconds = None
-    ) -> ProposalListing:
+    async def reject(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Reject a proposal. The conversations that made it stop using it."""
-        work = partial(review.reject, workspace, proposal_id, reviewer_of(request, body), _reason(body), wait=False)
-        return await decisions.decide(request, wait, work)
+        work = partial(review.reject, workspace, proposal_id, by.name(body), _reason(body), wait=False)
+        return await by.decides(work)
 
     @router.post("/{proposal_id}/edit")
-    async def edit(
-        proposal_id: str, request: Request, body: review_schemas.EditRequest, wait: WaitSeconds = None
-    ) -> ProposalListing:
+    async def edit(proposal_id: str, by: Reviewer, body: EditRequest) -> ProposalListing:
         """Reword a pending proposal."""
-        work = partial(review.edit, workspace, proposal_id, body.wording, reviewer_of(request, body), wait=False)
-        return await decisions.decide(request, wait, work)
+        work = partial(review.edit, workspace, proposal_id, body.wording, by.name(body), wait=False)
+        return await by.decides(work)
 
     @router.post("/{proposal_id}/withdraw")
-    async def withdraw(
-        proposal_id: str, request: Request, body: review_schemas.ReviewDecision | None = None, wait: WaitSeconds = None
-    ) -> ProposalListing:
+    async def withdraw(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Take an accepted proposal's row out of the teaching pack. It is served until a run has promoted that."""
-        work = partial(review.withdraw, workspace, proposal_id, reviewer_of(request, body), _reason(body), wait=False)
-        return await decisions.decide(request, wait, work)
+        work = partial(review.withdraw, workspace, proposal_id, by.name(body), _reason(body), wait=False)
+        return await by.decides(work)
 
     return router
 
 
-def _reason(body: review_schemas.ReviewDecision | None) -> str:
+def _reason(body: ReviewDecision | None) -> str:
     return (body.reason if body else None) or ""
