@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.english.terms import counted
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.errors import CoreError, IntegrityError
@@ -16,7 +15,7 @@ from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import JournalReader
 from core_runtime.serving.mounts import Mounts
 from core_runtime.serving.rerun import Obstacle, Rerun, explained
-from core_runtime.serving.turn_event import MISSING_EVIDENCE, TurnEvent
+from core_runtime.serving.turn_event import MISSING_EVIDENCE
 from core_runtime.workspace.paths import Workspace
 
 _OPEN_RELEASES = 3
@@ -105,11 +104,15 @@ def replay(workspace: Workspace, reading: JournalReader) -> Replay:
         except CoreError as error:
             found.unmountable[str(error)] += 1
             continue
-        if mismatch := _mismatch(line, event, response := rerun.take(event, mount)):
-            found.mismatches.append(mismatch)
-            found.ranked_by_encoder += mount.knowledge.has_encoder() and _was_ranked(event, response)
-        else:
+        response, said = rerun.take(event, mount), event.content
+        assert said is not None
+        served = ReplayedTurn(event.trace_hash, said.surface)
+        if served == (replayed := ReplayedTurn(response.trace_hash, response.surface)):
             found.matched += 1
+            continue
+        found.mismatches.append(Mismatch(line, event.release, said.prompt, served, replayed))
+        was_ranked = Arm.MATCH in (event.arm, response.arm) or bool(response.offers or said.offer_ids)
+        found.ranked_by_encoder += was_ranked and mount.knowledge.has_encoder()
     return found
 
 
@@ -118,19 +121,3 @@ def _open(workspace: Workspace, digest: str) -> Mounts:
     if not folder.is_dir():
         raise IntegrityError(f"release {digest[:12]} is not in {workspace.releases}. Restore its folder from a copy.")
     return mounts_of(open_release(folder, expected=digest))
-
-
-def _mismatch(line: int, event: TurnEvent, response: ChatResponse) -> Mismatch | None:
-    assert event.content is not None
-    served, replayed = (
-        ReplayedTurn(event.trace_hash, event.content.surface),
-        ReplayedTurn(response.trace_hash, response.surface),
-    )
-    return None if served == replayed else Mismatch(line, event.release, event.content.prompt, served, replayed)
-
-
-def _was_ranked(event: TurnEvent, response: ChatResponse) -> bool:
-    """Whether the turn had a match or offers, when it was served or now."""
-    return Arm.MATCH in (event.arm, response.arm) or bool(
-        response.offers or (event.content and event.content.offer_ids)
-    )

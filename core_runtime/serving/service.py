@@ -35,7 +35,7 @@ from core_runtime.serving.follower import Follower, ServedRelease
 from core_runtime.serving.journal import Journal, journal_path
 from core_runtime.serving.replica import StoreLink
 from core_runtime.serving.trial_budget import CostlyError, TrialBudget
-from core_runtime.serving.turn_event import Route, TurnDetails, TurnEvent, turn_event
+from core_runtime.serving.turn_event import Content, Route, TurnEvent
 from core_runtime.workspace.paths import Workspace
 
 # For the work on a prompt that its budget does not count.
@@ -106,7 +106,7 @@ class Service:
         """One turn of a conversation, which starts empty if its id is new to this `asker` or was forgotten."""
         name = conversation_id or secrets.token_urlsafe(24)
         with self._conversations.locked((asker, name)) as slot:
-            asked = _mounted_prompt(prompt, self.follower.current(), mount or MountRequest())
+            asked = _mounted_prompt(prompt, self.follower.current(), mount)
             return self._serve(slot, asked, name, asker)
 
     def turn_after(
@@ -116,10 +116,7 @@ class Service:
 
         The conversation is kept under those prompts for one next turn. Failing that, they are all taken again.
         """
-        asked, name = (
-            _mounted_prompt(prompt, self.follower.current(), mount or MountRequest()),
-            secrets.token_urlsafe(24),
-        )
+        asked, name = _mounted_prompt(prompt, self.follower.current(), mount), secrets.token_urlsafe(24)
         before, after = ((asker, _history_key(prompts, asked.request)) for prompts in (history, (*history, prompt)))
         slot, earlier = ConversationSlot(), list[TurnEvent]()
         if history:
@@ -215,21 +212,19 @@ class Service:
         route: Route,
     ) -> tuple[ChatResponse, TurnEvent]:
         response = conversation.take(asked.prompt, asked.mount, withdrawn)
-        details = TurnDetails(
+        return response, TurnEvent.of(
+            response,
+            Content.of(response, asked.prompt, name, conversation.unfiled) if self.include_content else None,
             run_id=self._run_id,
             route=route,
             release=asked.served.release.candidate,
             library=self._library,
             conversation=conversation.key,
-            conversation_id=name,
             turn_index=conversation.memory.turns - 1,
             mount=asked.request,
             mounted=asked.served.mounts.filled(asked.request),
             withdrawn=withdrawn,
-            prompt=asked.prompt,
-            unfiled=conversation.unfiled,
         )
-        return response, turn_event(details, response, include_content=self.include_content)
 
 
 def _way(response: ChatResponse) -> str:
@@ -250,5 +245,6 @@ def _file_nothing(proposal: Proposal) -> None:
     raise NotFiledError("a comparison is no conversation. Make the correction in a chat.")
 
 
-def _mounted_prompt(prompt: str, served: ServedRelease, request: MountRequest) -> _MountedPrompt:
+def _mounted_prompt(prompt: str, served: ServedRelease, request: MountRequest | None) -> _MountedPrompt:
+    request = request or MountRequest()
     return _MountedPrompt(prompt, served, request, served.mounts.mount(request))

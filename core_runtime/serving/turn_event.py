@@ -2,9 +2,8 @@
 
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, StrictInt
 
@@ -22,6 +21,8 @@ from core_runtime.release_format.release import Digest
 from core_runtime.workspace.validation import Model
 
 RECORDED, MISSING_EVIDENCE = "recorded", "missing_evidence"
+RESPONSE_CODES = {"trace_hash", "intent", "verdict", "refusal_reason", "grounding_source", "epistemic_state"}
+RESPONSE_CODES |= {"arm", "alignment"}
 Route = Literal["turn", "compare", "history", "background"]
 """`history` is an earlier prompt that a client sent again, and that was taken only to restore its conversation.
 `background` is a prompt that a chat front end wrote for itself."""
@@ -37,6 +38,18 @@ class Content(Model):
     evidence_ids: tuple[str, ...]
     unfiled: str | None
     offer_ids: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, response: ChatResponse, prompt: str, conversation_id: str | None, unfiled: str | None) -> Self:
+        return cls(
+            conversation_id=conversation_id,
+            prompt=prompt,
+            surface=response.surface,
+            blocking_text=response.refusal.text if response.refusal else None,
+            evidence_ids=tuple(row.id for row in response.evidence),
+            unfiled=unfiled,
+            offer_ids=tuple(offer.id for offer in response.offers),
+        )
 
 
 class TurnEvent(Model):
@@ -70,6 +83,20 @@ class TurnEvent(Model):
     pipeline_record: PipelineRecord | None = None
     content: Content | None = None
 
+    @classmethod
+    def of(cls, response: ChatResponse, content: Content | None, **served: Any) -> Self:
+        """`served` are the fields that come from the request and the server. With no `content`, it holds no text."""
+        verdicts, record = response.verdicts, response.pipeline_record
+        return cls(
+            turn_id=uuid.uuid4().hex,
+            at=datetime.now(UTC),
+            verdicts=verdicts if content else _redacted_verdicts(verdicts),
+            pipeline_record=record if content else record and _redacted_record(record),
+            content=content,
+            **{name: getattr(response, name) for name in RESPONSE_CODES},
+            **served,
+        )
+
     @property
     def pipeline_status(self) -> str:
         record = self.pipeline_record
@@ -81,65 +108,6 @@ class TurnEvent(Model):
                 f"Turn {self.trace_hash[:12]} has a trace hash but no recorded pipeline record, so it is neither "
                 "journalled nor served. This is a fault in CORE: reinstall it, or report the prompt."
             )
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TurnDetails:
-    """The fields of a `TurnEvent` that come from the request and the server, and not from the `ChatResponse`."""
-
-    run_id: str
-    route: Route
-    release: str
-    library: str
-    conversation: str
-    conversation_id: str | None
-    turn_index: int
-    mount: MountRequest
-    mounted: MountRequest
-    withdrawn: tuple[str, ...]
-    prompt: str
-    unfiled: str | None
-
-
-def turn_event(details: TurnDetails, response: ChatResponse, *, include_content: bool) -> TurnEvent:
-    """Build the journal event for a response. Without `include_content`, it holds only codes, numbers and ids."""
-    verdicts, record = response.verdicts, response.pipeline_record
-    return TurnEvent(
-        turn_id=uuid.uuid4().hex,
-        at=datetime.now(UTC),
-        run_id=details.run_id,
-        route=details.route,
-        release=details.release,
-        library=details.library,
-        conversation=details.conversation,
-        turn_index=details.turn_index,
-        mount=details.mount,
-        mounted=details.mounted,
-        withdrawn=details.withdrawn,
-        trace_hash=response.trace_hash,
-        intent=response.intent,
-        verdict=response.verdict,
-        refusal_reason=response.refusal_reason,
-        grounding_source=response.grounding_source,
-        epistemic_state=response.epistemic_state,
-        arm=response.arm,
-        alignment=response.alignment,
-        verdicts=verdicts if include_content else _redacted_verdicts(verdicts),
-        pipeline_record=record if include_content else record and _redacted_record(record),
-        content=_content(details, response) if include_content else None,
-    )
-
-
-def _content(details: TurnDetails, response: ChatResponse) -> Content:
-    return Content(
-        conversation_id=details.conversation_id,
-        prompt=details.prompt,
-        surface=response.surface,
-        blocking_text=response.refusal.text if response.refusal else None,
-        evidence_ids=tuple(row.id for row in response.evidence),
-        unfiled=details.unfiled,
-        offer_ids=tuple(offer.id for offer in response.offers),
-    )
 
 
 # Redaction copies an explicit list of fields, so that a field which is added later cannot leak by default.

@@ -11,14 +11,13 @@ from filelock import FileLock
 
 from core_runtime.packs.families import AXES
 from core_runtime.serving.journal import PRIVATE, JournalReader, journal_path
-from core_runtime.serving.turn_event import TurnEvent
+from core_runtime.serving.turn_event import RESPONSE_CODES, TurnEvent
 from core_runtime.warehouse import parquet
 from core_runtime.warehouse.store import BATCH_ROWS, Stamp, TableStore, file_name
 from core_runtime.warehouse.tables import TURNS, TableRow
 from core_runtime.workspace.paths import Workspace
 
-_CODES = {"run_id", "turn_id", "route", "conversation", "turn_index", "library", "trace_hash", "intent", "verdict"}
-_CODES |= {"refusal_reason", "grounding_source", "epistemic_state", "arm", "alignment"}
+_CODES = {"run_id", "turn_id", "route", "conversation", "turn_index", "library", *RESPONSE_CODES}
 
 
 def turns_lock(workspace: Workspace) -> FileLock:
