@@ -11,7 +11,7 @@ from core_pipelines.orchestration.run_records import recorded_in_dagster
 from core_runtime.errors import InputError
 from core_runtime.evaluation.executors.cluster import executor_for
 from core_runtime.lifecycle import Run
-from core_runtime.lifecycle.live_nightly import run_live_nightly
+from core_runtime.lifecycle.steps import run_live_nightly
 from core_runtime.workspace.paths import Workspace
 
 

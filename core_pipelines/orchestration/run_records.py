@@ -1,7 +1,8 @@
-"""Keeps a library `Run` and its Dagster run in agreement, as it starts and as it ends."""
+"""Keeps a library `Run` and its Dagster run in agreement, as it starts and as it ends, and prunes old runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
@@ -10,11 +11,16 @@ from core_pipelines.orchestration.assets.metadata import report_check
 from core_pipelines.orchestration.assets.release import NEWEST_CANDIDATE, newest_candidate_result
 from core_pipelines.orchestration.assets.sources import source_events
 from core_pipelines.orchestration.internals import hidden_failures
-from core_pipelines.orchestration.retention import prune_history
+from core_runtime.errors import CoreError
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.releases.ledger import read_ledger
+from core_runtime.workspace.paths import Workspace
 
 _INTERRUPTED = dg.DagsterExecutionInterruptedError.__name__
+_FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+# A long history is pruned over several runs, so that none of them is held up.
+_MOST_AT_ONCE = 50
 
 
 @contextmanager
@@ -59,3 +65,26 @@ def _conclude(run: Run, instance: dg.DagsterInstance) -> None:
         report_check(instance, run.run_id, NEWEST_CANDIDATE, newest_candidate_result(run.reasons))
     if run.passed:
         prune_history(instance, run.workspace)
+
+
+def prune_history(instance: dg.DagsterInstance, workspace: Workspace) -> None:
+    """Delete CORE's runs that are older than `history_days`.
+
+    A run stays while it holds the latest materialization of any asset, or evaluated the live release.
+    """
+    try:
+        days, ledger = workspace.settings().retention.history_days, read_ledger(workspace)
+    except CoreError as error:
+        dg.get_dagster_logger().warning(f"Dagster's history was not pruned. {error}")
+        return
+    cutoff = datetime.now(UTC) - timedelta(days=days)
+    old = instance.get_run_records(dg.RunsFilter(statuses=_FINISHED, created_before=cutoff), ascending=True)
+    if ours := [one.dagster_run.run_id for one in old if tags.INPUTS in one.dagster_run.tags]:
+        kept = {
+            event.run_id
+            for record in instance.get_asset_records()
+            if (event := record.asset_entry.last_materialization)
+        }
+        kept.update(ledger[-1].evidence_runs if ledger else ())
+        for run_id in [run_id for run_id in ours if run_id not in kept][:_MOST_AT_ONCE]:
+            instance.delete_run(run_id)

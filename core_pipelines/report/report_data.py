@@ -130,8 +130,7 @@ def _add_results(found: ReportData, store: TableStore) -> None:
     runs = [run | {"lanes": by_run.get(run["run_id"], []), "release": releases.get(run["run_id"])} for run in runs]
     found.runs = [run for run in runs if run["lanes"] or run["promoted"] or not run["passed"]][-_RUNS_SHOWN:]
 
-    ratified = store.rows(tables.RATIFICATIONS, candidate=found.status.candidate, columns=("recorded_at",))
-    if last := max(ratified, key=lambda row: row["recorded_at"], default=None):
+    if last := store.latest(tables.RATIFICATIONS, candidate=found.status.candidate):
         found.gates = [
             row for row in store.rows(tables.GATE_RESULTS, run_id=last["run_id"]) if row["passed"] is not None
         ]

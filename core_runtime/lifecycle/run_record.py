@@ -51,7 +51,7 @@ class RunRecord:
             # A killed import can leave its pack displaced, and no step may take that for a deleted pack.
             recover(self.workspace.packs / KNOWLEDGE.name)
             ensure_catalog(self.workspace)
-            self._store.sweep()
+            self._store.generations.sweep()
             self._held = held.pop_all()
         return self
 

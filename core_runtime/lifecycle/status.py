@@ -13,6 +13,7 @@ from core_runtime.release_format.library_digest import running_library
 from core_runtime.release_format.release import open_live, read_head
 from core_runtime.releases.base import BASE_FILE
 from core_runtime.releases.candidate import Candidate, form_candidate
+from core_runtime.releases.diff.contents import Change, changes
 from core_runtime.releases.evidence import blockers
 from core_runtime.releases.evidence_reader import evidence_blockers, gather_evidence, required_lanes
 from core_runtime.releases.ledger import LedgerEntry, checked_ledger, withdrawn
@@ -43,7 +44,7 @@ _STEP_DUE = re.compile(r" Run `core run` or `core (ratify|test)`\.\Z")
 class PackChange(NamedTuple):
     family: str
     pack_id: str
-    change: Literal["added", "changed", "removed"]
+    change: Change
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +139,7 @@ def status(workspace: Workspace) -> Status:
     with _noting(reasons):
         sources = PackSet.from_sources(workspace.packs)
         if released is not None:
-            changed = tuple(pack_changes(released, _digests(sources)))
+            changed = tuple(PackChange(*key, change) for key, change in changes(released, _digests(sources)))
         formed = form_candidate(workspace, sources)
         candidate = formed.digest
         unproven, pending = _evidence_reasons(workspace, formed)
@@ -177,12 +178,6 @@ def _evidence_reasons(workspace: Workspace, candidate: Candidate) -> tuple[list[
     evaluated = {lane: invariants for lane, invariants in required_lanes(candidate).items() if lane in evidence}
     failures = {*blockers(evaluated, evidence), *nightly_failures(workspace, candidate.digest)}
     return reasons, [reason for reason in reasons if reason not in failures]
-
-
-def pack_changes(before: PackDigests, after: PackDigests) -> Iterator[PackChange]:
-    for key in sorted(before.keys() | after.keys()):
-        if before.get(key) != after.get(key):
-            yield PackChange(*key, "added" if key not in before else "changed" if key in after else "removed")
 
 
 def _digests(packs: PackSet) -> PackDigests:

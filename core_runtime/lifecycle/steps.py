@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from core_runtime.errors import PackError
+from core_runtime.errors import CoreError, PackError
+from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.lifecycle.run import Run
+from core_runtime.lifecycle.status import status
 from core_runtime.packs.families import FAMILIES, SAFETY
 from core_runtime.packs.loader import check_families
 from core_runtime.packs.pack_set import PackSet
+from core_runtime.workspace.paths import Workspace
 
 RunStep = Literal["ratify", "candidate", "lanes", "regressions", "promote"]
 LaneChoice = Sequence[str] | None
@@ -50,3 +53,23 @@ def take_steps(run: Run, *, first: RunStep = "ratify", last: RunStep, lanes: Lan
     for step in order[order.index(first) : order.index(last) + 1]:
         if run.passed:
             STEPS[step](run, lanes)
+
+
+def run_live_nightly(
+    workspace: Workspace,
+    trigger: str,
+    on_step: Callable[[str], None] = lambda step: None,
+    executor: Executor | None = None,
+) -> Run | None:
+    """Call before a nightly run. Evaluates the live release, if the working packs have moved away from it."""
+    found = status(workspace)
+    if found.live in (None, found.candidate):
+        return None
+    with Run(workspace, trigger, scope="nightly", on_step=on_step, executor=executor) as run:
+        try:
+            run.adopt_live()
+            take_steps(run, first="lanes", last="lanes")
+        except CoreError as error:
+            # The working packs may be the cure, so their run must still start.
+            run.block("live release", str(error))
+    return run

@@ -50,12 +50,11 @@ def evidence_blockers(workspace: Workspace, candidate: Candidate, evidence: Mapp
     nightly = nightly_failures(workspace, candidate.digest)
     reasons = blockers(required_lanes(candidate), evidence)
     reasons = [reason for reason in reasons if not any(failure.endswith(reason) for failure in nightly)]
-    if not evidence and (others := list(TableStore(workspace).rows(LANE_SUMMARIES, columns=("recorded_at",)))):
-        last = max(others, key=lambda row: row["recorded_at"])["candidate"]
+    if not evidence and (latest := TableStore(workspace).latest(LANE_SUMMARIES)):
         reasons.append(
             "its latest results are from a smoke run, which only samples the cases."
-            if last == candidate.digest
-            else f"the latest results are stale or foreign: they are for candidate {last[:12]}, "
+            if latest["candidate"] == candidate.digest
+            else f"the latest results are stale or foreign: they are for candidate {latest['candidate'][:12]}, "
             "whose packs, cases, policy, plug-ins or library differ."
         )
     return reasons + nightly

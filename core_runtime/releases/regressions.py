@@ -83,7 +83,7 @@ def score_known(case: Case, answer: Answer, scorers: Mapping[str, Scorer]) -> tu
 
 
 def _shortfalls(
-    side: Side, scorers: Mapping[str, Scorer], wanted: Callable[[Case], bool] = lambda case: True
+    side: Side, scorers: Mapping[str, Scorer], wanted: Callable[[Case], bool]
 ) -> Iterator[tuple[Case, Regression]]:
     for name, case in side.written().items():
         if not wanted(case):

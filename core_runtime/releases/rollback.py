@@ -35,24 +35,20 @@ def roll_back(workspace: Workspace, run_id: str, number: int | None = None) -> L
     changed, since the release to go back to may then be another.
     """
     with cache_locked(workspace):
-        return _roll_back(workspace, run_id, number)
-
-
-def _roll_back(workspace: Workspace, run_id: str, number: int | None) -> LedgerEntry:
-    seen = pull(workspace, needs_live=False)
-    recover(workspace.releases)
-    headless = number is not None and has_lost_head(workspace)
-    ledger = checked_ledger(workspace, headless=headless)
-    target = rollback_target(ledger, number, headless=headless)
-    found = inspect(release_folder(workspace, target.candidate), target.candidate)
-    faults = found.faults or [
-        *entry_faults(ledger, target.candidate, found),
-        *pin_faults(found.signer, workspace.pinned_keys()),
-    ]
-    if faults or found.signer is None:
-        raise BlockedError(f"Release {target.number} cannot go live again:", faults)
-    release = {"candidate": target.candidate, "evidence_runs": target.evidence_runs, "signer": found.signer}
-    entry = LedgerEntry.after(ledger, action="rollback", run_id=run_id, restores=target.number, **release)
-    entry = make_live(workspace, seen, ledger, entry)
-    LEDGER.record(workspace, [*ledger, entry])
-    return entry
+        seen = pull(workspace, needs_live=False)
+        recover(workspace.releases)
+        headless = number is not None and has_lost_head(workspace)
+        ledger = checked_ledger(workspace, headless=headless)
+        target = rollback_target(ledger, number, headless=headless)
+        found = inspect(release_folder(workspace, target.candidate), target.candidate)
+        faults = found.faults or [
+            *entry_faults(ledger, target.candidate, found),
+            *pin_faults(found.signer, workspace.pinned_keys()),
+        ]
+        if faults or found.signer is None:
+            raise BlockedError(f"Release {target.number} cannot go live again:", faults)
+        release = {"candidate": target.candidate, "evidence_runs": target.evidence_runs, "signer": found.signer}
+        entry = LedgerEntry.after(ledger, action="rollback", run_id=run_id, restores=target.number, **release)
+        entry = make_live(workspace, seen, ledger, entry)
+        LEDGER.record(workspace, [*ledger, entry])
+        return entry

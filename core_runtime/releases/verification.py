@@ -1,6 +1,7 @@
 """Checks a release folder offline: its seals, cases, evidence and signature, and its workspace's ledger."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,27 +48,22 @@ class Verification:
 def inspect(folder: Path, expected: str | None = None) -> Verification:
     """Whether a folder agrees with itself. That says nothing of who signed it."""
     candidate = signer = None
-
-    def seals() -> Iterable[str]:
-        nonlocal candidate
+    checks: dict[str, list[str]] = {}
+    with _check(checks, "seals"):
         candidate = open_release(folder, expected=expected).candidate
-        return ()
-
-    def signature() -> Iterator[str]:
-        nonlocal signer
+    with _check(checks, "cases") as faults:
+        contents = read_contents(folder)
+        faults += file_faults_in(folder / "cases", contents.cases)
+        # The plug-ins score the cases.
+        faults += file_faults_in(folder / PLUGINS_FOLDER, contents.plugins)
+    with _check(checks, "evidence") as faults:
+        faults += _evidence_faults(folder)
+    with _check(checks, "signature") as faults:
         attestation = read_attestation(folder)
         signer = attestation.signer
-        if faults := list(file_faults(folder, attestation)):
-            yield from faults
-        elif attestation.predicate != predicate_of(read_contents(folder), _results(folder)):
-            yield f"{folder / ATTESTATION_FILE}: its statement is about another candidate or other results."
-
-    checks = {
-        "seals": _faults(seals),
-        "cases": _faults(lambda: _case_faults(folder)),
-        "evidence": _faults(lambda: _evidence_faults(folder)),
-        "signature": _faults(signature),
-    }
+        faults += file_faults(folder, attestation)
+        if not faults and attestation.predicate != predicate_of(read_contents(folder), _results(folder)):
+            faults.append(f"{folder / ATTESTATION_FILE}: its statement is about another candidate or other results.")
     return Verification(folder, candidate, signer, checks)
 
 
@@ -86,16 +82,13 @@ def verify(folder: Path | None, workspace: Workspace | None, key_file: Path | No
     at_home = workspace is not None and folder.parent == workspace.releases.resolve()
     found = inspect(folder, folder.name if at_home else None)
     checks, ledger = dict(found.checks), list[LedgerEntry]()
-
-    def ledger_faults(home: Workspace) -> Iterator[str]:
-        ledger.extend(checked_ledger(home))
-        if at_home:
-            yield from entry_faults(ledger, folder.name, found)
-
     if workspace:
-        checks["ledger"] = _faults(lambda: ledger_faults(workspace))
+        with _check(checks, "ledger") as faults:
+            ledger = checked_ledger(workspace)
+            faults += entry_faults(ledger, folder.name, found) if at_home else ()
     if workspace and APPROVALS.path(workspace).exists():
-        checks["approvals"] = _faults(lambda: _approval_faults(workspace))
+        with _check(checks, "approvals"):
+            read_approvals(workspace)
     source, keys, binding = _keys_to_trust(folder, workspace, key_file)
     # A workspace whose key was lost and made again still knows its earlier signers from its ledger.
     recorded = not binding and found.signer == signer_of(ledger, found.candidate)
@@ -130,23 +123,10 @@ def _keys_to_trust(
     return f"the keys in {workspace.keys}", local_keys(workspace), False
 
 
-def _approval_faults(workspace: Workspace) -> list[str]:
-    """Reading the ledger raises at its first fault."""
-    read_approvals(workspace)
-    return []
-
-
 def _results(folder: Path) -> bytes:
     if not (folder / EVIDENCE_FILE).is_file():
         raise IntegrityError(f"{folder / EVIDENCE_FILE}: is missing.")
     return (folder / EVIDENCE_FILE).read_bytes()
-
-
-def _case_faults(folder: Path) -> Iterator[str]:
-    """The cases, and the plug-ins that score them."""
-    contents = read_contents(folder)
-    yield from file_faults_in(folder / "cases", contents.cases)
-    yield from file_faults_in(folder / PLUGINS_FOLDER, contents.plugins)
 
 
 def _evidence_faults(folder: Path) -> Iterator[str]:
@@ -159,8 +139,10 @@ def _evidence_faults(folder: Path) -> Iterator[str]:
     yield from (f"{path}: {reason}" for reason in blockers(stored.required, stored.lanes))
 
 
-def _faults(check: Callable[[], Iterable[str]]) -> list[str]:
+@contextmanager
+def _check(checks: dict[str, list[str]], name: str) -> Iterator[list[str]]:
+    """Yield the list of a check's faults. An error in the block is its one fault."""
     try:
-        return list(check())
+        yield checks.setdefault(name, [])
     except CoreError as error:
-        return [str(error)]
+        checks[name] = [str(error)]

@@ -53,8 +53,7 @@ def create_views(connection: "duckdb.DuckDBPyConnection", generation: Path, tabl
         try:
             connection.execute(_view(generation, table))
         except duckdb.Error:
-            for path in sorted((generation / table.name).glob(parquet.FILES)):
-                parquet.verify(path)
+            parquet.verify(*sorted((generation / table.name).glob(parquet.FILES)))
             raise
 
 

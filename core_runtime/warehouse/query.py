@@ -32,7 +32,8 @@ def query(
     tables = [table for name, table in TABLES.items() if name in sql.lower()] or list(TABLES.values())
     # DuckDB ignores the format version, so open each file here to check it.
     files = {table.name: parquet.files_in(generation / table.name) for table in tables}
-    for path in (path for paths in files.values() for path in paths):
+    paths = [path for own in files.values() for path in own]
+    for path in paths:
         with parquet.opened(path):
             pass
     # DuckDB checks both a view's pattern and the files that it matches.
@@ -56,7 +57,7 @@ def query(
             return [column[0] for column in result.description], result.fetchall()
         except duckdb.Error as error:
             if not isinstance(error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException):
-                store.verify(tables)
+                parquet.verify(*paths)
             cause = str(error).split("\n\nLINE 1: from query(?)")[0]
             raise InputError(f"{cause}\nWrite one SELECT over these tables: {', '.join(TABLES)}.") from error
 

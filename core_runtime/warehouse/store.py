@@ -55,37 +55,18 @@ class TableStore:
                 with self.generations.publishing(table.name, name) as scratch:
                     parquet.writer(scratch, table.schema).close()
 
-    def sweep(self) -> None:
-        self.generations.sweep()
-
     def append(self, table: Table, stamp: Stamp, rows: Iterable[TableRow]) -> None:
         if rows := list(rows):
-            with self.appending(table, stamp) as add:
-                for row in rows:
-                    add(row)
-
-    @contextmanager
-    def appending(self, table: Table, stamp: Stamp) -> Iterator[Callable[[TableRow], None]]:
-        """Yield a function that takes a row. The rows appear together, and only if the block succeeds."""
-        rows: list[TableRow] = []
-        with self.appending_batches(table, stamp) as add_batch:
-
-            def flush() -> None:
-                if rows:
-                    add_batch(_as_batch(table, rows), {})
-                    rows.clear()
-
-            def add(row: TableRow) -> None:
-                rows.append(row)
-                if len(rows) == BATCH_ROWS:
-                    flush()
-
-            yield add
-            flush()
+            with self.appending_batches(table, stamp) as add:
+                for at in range(0, len(rows), BATCH_ROWS):
+                    add(_as_batch(table, rows[at : at + BATCH_ROWS]), {})
 
     @contextmanager
     def appending_batches(self, table: Table, stamp: Stamp) -> Iterator[Callable[[pa.RecordBatch, TableRow], None]]:
-        """Like `appending`, but the function takes an Arrow batch and constants. Any other column is null."""
+        """Yield a function that takes an Arrow batch and constants. Any other column is null.
+
+        The rows appear together, and only if the block succeeds.
+        """
         shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now(), "target": stamp.target}
         waiting: list[pa.RecordBatch] = []
         with (
@@ -140,16 +121,15 @@ class TableStore:
                 if target is None or row.get("target", target) == target:
                     yield row
 
+    def latest(self, table: Table, *, candidate: str | None = None) -> TableRow | None:
+        """The run and the candidate of the row that was written last."""
+        rows = self.rows(table, candidate=candidate, columns=("recorded_at",))
+        return max(rows, key=lambda row: row["recorded_at"], default=None)
+
     def measure(self, table: Table, run_id: str) -> tuple[int, str]:
         """How many rows a run wrote, and a digest of their files."""
         count = sum(1 for _ in self.rows(table, run_id=run_id, columns=("run_id",)))
         return count, digest(sorted(sha256(path.read_bytes()) for path in self.files(table, run_id=run_id)))
-
-    def verify(self, tables: Iterable[Table]) -> None:
-        """Read every file of these tables, and name the first that is damaged."""
-        for table in tables:
-            for path in sorted(self.folder(table).glob(parquet.FILES)):
-                parquet.verify(path)
 
 
 def file_name(stamp: Stamp) -> str:

@@ -38,9 +38,12 @@ def now() -> datetime:
 
 
 def _table(name: str, description: str, /, **columns: pa.DataType) -> Table:
-    return Table(name, description, pa.schema({"run_id": _TEXT, "candidate": _TEXT, "recorded_at": _TIME, **columns}))
+    """Define a table, and list it in `TABLES`."""
+    schema = pa.schema({"run_id": _TEXT, "candidate": _TEXT, "recorded_at": _TIME, **columns})
+    return TABLES.setdefault(name, Table(name, description, schema))
 
 
+TABLES: dict[str, Table] = {}
 RUNS = _table(
     "runs",
     "One row per run, however it ended.",
@@ -166,22 +169,3 @@ TURNS = _table(
     evidence_ids=_TEXTS,
     offer_ids=_TEXTS,
 )
-
-TABLES = {
-    table.name: table
-    for table in (
-        RUNS,
-        BLOCKS,
-        RATIFICATIONS,
-        GATE_RESULTS,
-        CANDIDATE_PACKS,
-        CASE_RESULTS,
-        LANE_SUMMARIES,
-        BAND_SUMMARIES,
-        INVARIANT_RESULTS,
-        REUSE,
-        RELEASES,
-        APPROVALS,
-        TURNS,
-    )
-}

@@ -9,8 +9,7 @@ from core_runtime.errors import BlockedError
 from core_runtime.evaluation.executors.cluster import executor_for
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
-from core_runtime.lifecycle.live_nightly import run_live_nightly
-from core_runtime.lifecycle.steps import take_steps
+from core_runtime.lifecycle.steps import run_live_nightly, take_steps
 from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.releases.candidate import form_candidate
 from tests.lifecycle.steps import evaluate, promote, ratify, release

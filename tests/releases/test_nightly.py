@@ -14,7 +14,7 @@ from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.shard_cache import run_lane as real_run_lane
 from core_runtime.lifecycle import Run, status
 from core_runtime.lifecycle.failed_runs import block_reasons
-from core_runtime.lifecycle.live_nightly import run_live_nightly
+from core_runtime.lifecycle.steps import run_live_nightly
 from core_runtime.release_format.release import open_live
 from core_runtime.releases.nightly import NightlyRecord
 from tests.lifecycle.steps import edit_register, promote, select

@@ -58,8 +58,8 @@ def test_rows_written_during_a_compaction_are_kept(bare_workspace, monkeypatch):
     write(bare_workspace, "a1", "a2")
     merge = compaction._merge
     monkeypatch.setattr(compaction, "_merge", lambda *given: (merge(*given), write(bare_workspace, "during")))
-    with TableStore(bare_workspace).appending(BLOCKS, Stamp("slow", None)) as add:
-        add({"step": "test", "reason": "across"})
+    with TableStore(bare_workspace).appending_batches(BLOCKS, Stamp("slow", None)) as add:
+        add(pa.record_batch({"reason": ["across"]}), {"step": "test"})
         compact(bare_workspace)
     assert stored(bare_workspace) == ["a1", "a2", "across", "during"]
 

@@ -7,6 +7,7 @@ import sys
 from datetime import datetime
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -45,18 +46,15 @@ def test_empty_warehouse_has_every_table_and_the_shared_columns(bare_workspace):
 
 def test_streamed_rows_are_all_written_in_batches(bare_workspace):
     store, count = TableStore(bare_workspace), 2 * BATCH_ROWS + 1
-    with store.appending(BLOCKS, STAMP) as add:
-        for number in range(count):
-            add({"step": "test", "reason": str(number)})
+    store.append(BLOCKS, STAMP, ({"step": "test", "reason": str(number)} for number in range(count)))
     assert query(bare_workspace, "select count(*), count(distinct reason) from blocks")[1] == [(count, count)]
     assert pq.ParquetFile(store.files(BLOCKS)[0]).num_row_groups == 3
 
 
 def test_interrupted_writer_leaves_no_file(bare_workspace):
     store = TableStore(bare_workspace)
-    with pytest.raises(KeyboardInterrupt), store.appending(BLOCKS, STAMP) as add:
-        for _ in range(BATCH_ROWS + 1):
-            add({"step": "test", "reason": "cut short"})
+    with pytest.raises(KeyboardInterrupt), store.appending_batches(BLOCKS, STAMP) as add:
+        add(pa.record_batch({"reason": ["cut short"] * (BATCH_ROWS + 1)}), {"step": "test"})
         raise KeyboardInterrupt
     assert list(store.generations.home.rglob("*")) == []
 

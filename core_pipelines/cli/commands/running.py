@@ -42,7 +42,7 @@ def run(
         from core_pipelines.cli import results
         from core_pipelines.orchestration.launch import run_lifecycle
         from core_runtime.evaluation.executors.cluster import executor_for
-        from core_runtime.lifecycle.live_nightly import run_live_nightly
+        from core_runtime.lifecycle.steps import run_live_nightly
 
         executor = executor_for(workers, scheduler)
         watched = run_live_nightly(workspace, "cli", step, executor) if nightly else None

@@ -55,8 +55,7 @@ def _materialized(table: tables.Table, run: Run) -> Result:
     store, run_id = TableStore(run.workspace), run.run_id
     count, digest = store.measure(table, run_id)
     if not count:
-        rows = store.rows(table, columns=("recorded_at",))
-        if last := max(rows, key=lambda row: row["recorded_at"], default=None):
+        if last := store.latest(table):
             run_id = last["run_id"]
             digest = store.measure(table, run_id)[1]
         elif not run.lanes:

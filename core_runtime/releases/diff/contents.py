@@ -44,7 +44,7 @@ class Edit:
 
 def pack_edits(before: Side | None, after: Side) -> Iterator[Edit]:
     old, new = _packs(before), _packs(after)
-    for key, change in _changes(*({key: pack.digest for key, pack in side.items()} for side in (old, new))):
+    for key, change in changes(*({key: pack.digest for key, pack in side.items()} for side in (old, new))):
         if _is_unread("/".join(key), before, after):
             continue
         fields = _fields(*({**side[key].header, **side[key].content} for side in (old, new) if key in side))
@@ -57,7 +57,7 @@ def row_edits(before: Side | None, after: Side) -> Iterator[Edit]:
     for pack in pack_edits(before, after):
         for file, kind in _ROW_KINDS.items():
             old, new = (_rows(side.get((pack.kind, pack.name)), file) for side in packs)
-            for key, change in _changes(old, new):
+            for key, change in changes(old, new):
                 fields = _fields(*(side[key] for side in (old, new) if key in side))
                 words = _marked_fields(old.get(key, {}), new.get(key, {})) if pack.change == "changed" else ()
                 yield Edit(change, kind, key, fields, words)
@@ -69,18 +69,18 @@ def case_edits(before: Side | None, after: Side) -> Iterator[Edit]:
         for side in (before, after)
     )
     if not _is_unread("cases", before, after):
-        yield from (Edit(change, "case", name) for name, change in _changes(old, new))
+        yield from (Edit(change, "case", name) for name, change in changes(old, new))
 
 
 def setting_edits(before: Side, after: Side) -> Iterator[Edit]:
     if not _is_unread("plug-ins", before, after):
-        yield from (Edit(change, "plug-in", name) for name, change in _changes(before.plugins, after.plugins))
+        yield from (Edit(change, "plug-in", name) for name, change in changes(before.plugins, after.plugins))
     if _is_unread("settings", before, after):
         return
     # A release holds none of the workspace's own tables, so against one they would always look changed.
     own = set(WORKSPACE_TABLES) if before.digest or after.digest else set()
     old, new = (side.settings.model_dump(mode="json", exclude=own) for side in (before, after))
-    for table, change in _changes(old, new):
+    for table, change in changes(old, new):
         tables = isinstance(old[table], dict) and isinstance(new[table], dict)
         yield Edit(change, "setting", table, _fields(old[table], new[table]) if tables else ())
 
@@ -98,7 +98,7 @@ def _rows(pack: Pack | None, file: str) -> dict[str, dict[str, Any]]:
     return {f"{pack.id}:{row_name(row)}": row for row in pack.each_row(file)} if pack else {}
 
 
-def _changes(old: Mapping[K, object], new: Mapping[K, object]) -> Iterator[tuple[K, Change]]:
+def changes(old: Mapping[K, object], new: Mapping[K, object]) -> Iterator[tuple[K, Change]]:
     for key in sorted(old.keys() | new.keys()):
         if old.get(key) != new.get(key):
             yield key, "added" if key not in old else "changed" if key in new else "removed"
@@ -106,7 +106,7 @@ def _changes(old: Mapping[K, object], new: Mapping[K, object]) -> Iterator[tuple
 
 def _fields(*versions: Mapping[str, object]) -> tuple[str, ...]:
     """The keys that differ, if there are two versions."""
-    return tuple(key for key, _ in _changes(*versions)) if len(versions) == 2 else ()
+    return tuple(key for key, _ in changes(*versions)) if len(versions) == 2 else ()
 
 
 def _marked_fields(old: Mapping[str, object], new: Mapping[str, object]) -> tuple[MarkedField, ...]:
