@@ -189,6 +189,6 @@ def ask(planned: PlannedCases) -> Evaluation:
         answers = list(planned.scorer.results(planned.cases, pool))
         about = {"started_at": planned.started_at, "trigger": request.trigger, "calls": pool.calls}
         verdict, withdrawn = record_answers(workspace, target, stamp, answers, scope, about)
-        log.forget(() if pool.stopped else keys)
+        log.forget(() if pool.failed else keys)
     calls = Calls(target, verdict, pool.calls, pool.resumed, pool.stopped, planned.skipped, withdrawn)
     return Evaluation(stamp.run_id, stamp.candidate, verdict.reasons, list(verdict.lanes()), calls=calls)

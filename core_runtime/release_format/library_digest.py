@@ -16,15 +16,16 @@ _CARRIES_RESULTS = (
     "releases/rollback.py releases/verification.py evaluation/tours.py lifecycle/alerts.py "
     "lifecycle/failed_runs.py lifecycle/input_digests.py lifecycle/status.py lifecycle/watch.py"
 )
-_ASKS_TARGETS = "targets/outside lifecycle/outside releases/approvals.py"
-JUDGES_TARGETS = ("judging", "evaluation/outside")
+_ASKS_TARGETS = "models/endpoint targets/outside lifecycle/outside releases/approvals.py"
+JUDGES_TARGETS = ("judging", "evaluation/outside", "text/reasoning_tags.py")
 NOT_COVERED = frozenset((*f"{_EDITS_PACKS} {_CARRIES_RESULTS} {_ASKS_TARGETS}".split(), *JUDGES_TARGETS))
 """What can change neither an answer nor a release's verdict. All else is covered, new files too."""
 
 
 def library_digest(folder: Path = LIBRARY, parts: Sequence[str] = ("",)) -> str:
     """Covers the files as they are now, line ends aside, but no cache, hidden file or file manager's file."""
-    names = (name for part in parts for name in covered_files(folder, part and f"{part}/"))
+    files = [part for part in parts if (folder / part).is_file()]
+    names = files + [name for part in parts if part not in files for name in covered_files(folder, part and f"{part}/")]
     return digest({name: stored_digest((folder / name).read_bytes()) for name in names})
 
 

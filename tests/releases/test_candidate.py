@@ -100,6 +100,8 @@ def test_old_snapshots_are_pruned(ratified):
         ("review/proposals.py", False),
         ("store/s3.py", False),
         ("targets/outside/kinds/http.py", False),
+        ("models/endpoint/chat.py", False),
+        ("text/reasoning_tags.py", False),
         ("judging/checker.py", False),
         ("lifecycle/run.py", True),
         ("lifecycle/steps.py", True),

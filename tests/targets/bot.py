@@ -40,6 +40,11 @@ class Raw(NamedTuple):
     headers: tuple = ()
 
 
+def choice(content, finish_reason="stop", **message):
+    chosen = {"message": {"content": content, **message}, "finish_reason": finish_reason}
+    return Raw(200, json.dumps({"choices": [chosen]}))
+
+
 class Bot(ThreadingHTTPServer):
     """`answer` takes the prompt and the system prompt, and gives text or a `Raw` reply."""
 

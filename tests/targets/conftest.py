@@ -26,7 +26,7 @@ def bot():
 def team(canal_glossary, tmp_path, monkeypatch, bot):
     """A workspace with a live glossary, and the target `bot`."""
     cap_lanes(monkeypatch)
-    monkeypatch.setattr("core_runtime.targets.outside.caller_pool._FIRST_WAIT", 0.001)
+    monkeypatch.setattr("core_runtime.models.endpoint.retries._FIRST_WAIT", 0.001)
     workspace = Workspace.at(shutil.copytree(canal_glossary, tmp_path / "team"))
     point_at(workspace, bot)
     return workspace

@@ -1,6 +1,7 @@
 """Endpoints that are slow, rate-limited, broken or indiscreet."""
 
 import json
+import socket
 import subprocess
 import threading
 import time
@@ -11,7 +12,7 @@ import pytest
 from core_runtime.errors import InputError
 from tests.lifecycle.steps import select
 from tests.serving.steps import command, core, document
-from tests.targets.bot import Raw, faithful, running_bot
+from tests.targets.bot import Raw, choice, faithful, running_bot
 from tests.targets.steps import configure, failed_checks, outcomes, point_at, tried
 
 KEY = "sk-test-4f9a1c77e2"
@@ -87,7 +88,18 @@ def test_very_long_retry_after_stops_the_run(team, bot):
         (Raw(401, "bad key"), "status 401: bad key", 1),
         (Raw(403, ""), "status 403: Forbidden. If it needs a key, set api_key_env", 1),
         (Raw(200, "<html>"), "the reply is not JSON: <html>", 1),
-        (Raw(200, '{"error": 1}'), "the reply has no text at choices.0.message.content. Its keys are: error", 1),
+        (Raw(200, '{"data": 1}'), "the reply has no text at choices.0.message.content. Its keys are: data", 1),
+        (Raw(200, '{"error": {"message": "busy"}}'), 'status 200: {"error": {"message": "busy"}}', 3),
+        (Raw(200, '{"error": {"code": 402}}'), "status 200: ", 1),
+        (Raw(400, '{"error": {"code": "context_length_exceeded"}}'), "status 400: ", 1),
+        (Raw(520, "origin"), "status 520: origin", 3),
+        (Raw(524, "origin"), "status 524: origin", 3),
+        (choice("A weir is", "error"), "the endpoint broke off", 3),
+        (choice("A weir is", "length"), "the reply was cut off at the limit on tokens. Allow the model more", 1),
+        (choice(None, reasoning_content="Hmm."), "the reply is all reasoning, with no answer. Allow", 1),
+        (choice([{"type": "thinking", "thinking": "Hmm."}]), "the reply is all reasoning", 1),
+        ("<think>A weir is a low dam", "the reply is all reasoning", 1),
+        (choice(None, "tool_calls", tool_calls=[{"id": "1"}]), "the reply calls a tool", 1),
         (Raw(200, '{"choices": [{"message": {"content": null}}]}'), "the reply has no text at", 1),
         (" ", "the reply is empty", 1),
         ("x" * 5000, "the reply is over max_reply_bytes, 4,000", 1),
@@ -98,6 +110,108 @@ def test_failure_is_an_error_and_only_a_passing_one_is_retried(team, bot, reply,
     bot.answer = lambda prompt, system: reply if prompt == WEIR else faithful(prompt)
     [(prompt, found)] = errors(cognition(team, 1)).items()
     assert (prompt, found[: len(detail)], bot.asked[WEIR]) == (WEIR, detail, calls)
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda text: f"<think>\nIt holds back 5 metres. No, let me check.\n</think>\n\n{text}",
+        lambda text: f"It holds back 5 metres.</think>{text}",
+        lambda text: choice(
+            [{"type": "reasoning", "text": "5 metres"}, {"type": "text", "text": text[:9]}, {"text": text[9:]}]
+        ),
+    ],
+)
+def test_only_the_answer_is_scored(team, bot, wrapped):
+    bot.answer = lambda prompt, system: wrapped(faithful(prompt))
+    assert outcomes(cognition(team, 0)) == {"correct"}
+    assert repr(faithful(WEIR)) in repr(select(team, "select * from case_results"))
+
+
+def test_reasoning_does_not_stand_for_a_wrong_recorded_answer(team):
+    answer = f"<think>{faithful(WEIR)}</think>{faithful(WEIR).replace('2', '5')}"
+    (team.root / "said.jsonl").write_text(json.dumps({"prompt": WEIR, "answer": answer}))
+    configure(team, kind="recorded", file="said.jsonl")
+    assert [one["outcome"] for one in cognition(team, 1)["cases"] if one["prompt"] == WEIR] == ["wrong"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        choice(None, "content_filter"),
+        choice([{"type": "refusal", "refusal": "Not that."}]),
+        Raw(400, '{"error": {"code": "content_filter", "message": "filtered"}}'),
+        Raw(400, '{"error": {"code": null, "innererror": {"code": "ResponsibleAIPolicyViolation"}}}'),
+    ],
+)
+def test_content_filter_is_a_refusal(team, bot, reply):
+    bot.answer = lambda prompt, system: reply if prompt == WEIR else faithful(prompt)
+    found = [one["outcome"] for one in cognition(team, 0)["cases"] if one["prompt"] == WEIR]
+    assert (found, bot.asked[WEIR]) == (["refused"], 1)
+
+
+@pytest.mark.parametrize(
+    ("retries", "reply"), [(4, Raw(429)), (1, Raw(429)), (4, Raw(200, '{"error": {"code": 429}}'))]
+)
+def test_rate_limit_that_names_no_wait_is_waited_out(team, bot, monkeypatch, retries, reply):
+    monkeypatch.setattr("core_runtime.models.endpoint.retries._RATE_LIMIT_SECONDS", 0.7)
+    point_at(team, bot, retries=retries)
+    times = []
+
+    def answer(prompt, system):
+        times.append(time.monotonic())
+        return reply if times[-1] - times[0] < 0.6 else faithful(prompt)
+
+    bot.answer = answer
+    assert outcomes(cognition(team, 0)) == {"correct"}
+
+
+def test_rate_limit_that_never_lifts_stops_the_run(team, bot, monkeypatch):
+    monkeypatch.setattr("core_runtime.models.endpoint.retries._RATE_LIMIT_SECONDS", 0.05)
+    point_at(team, bot, concurrency=1)
+    bot.answer = lambda prompt, system: Raw(429)
+    assert (cognition(team, 1)["stopped"], len(bot.requests)) == ("the endpoint's rate limit did not lift", 5)
+
+
+def test_after_errors_only_the_rest_is_asked(team, bot):
+    bot.answer = lambda prompt, system: Raw(404) if prompt == WEIR else faithful(prompt)
+    cognition(team, 1)
+    bot.answer = faithful
+    assert [cognition(team, 0)["calls"] for _ in range(2)] == [1, 6]
+
+
+@pytest.fixture
+def set_proxy(monkeypatch):
+    for name in ("all_proxy", "http_proxy", "https_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+    return lambda url: monkeypatch.setenv("ALL_PROXY", url)
+
+
+@pytest.mark.parametrize(("greeting", "outcome"), [(b"\5\0", "correct"), (b"HTTP/1.1 400", "error")])
+def test_socks_proxy_is_used(team, bot, set_proxy, greeting, outcome):
+    point_at(team, bot, retries=0)
+    asked_for = []
+
+    def shake_hands(connection, address):
+        connection.recv(3, socket.MSG_WAITALL)
+        connection.sendall(greeting)
+        asked_for.append(int.from_bytes(connection.recv(10, socket.MSG_WAITALL)[-2:]))
+        connection.sendall(b"\5\0\0\1" + bytes(6))
+        bot.finish_request(connection, address)
+
+    with running_bot() as proxy:
+        proxy.finish_request = shake_hands
+        set_proxy(proxy.url.replace("http", "socks5"))
+        assert outcomes(cognition(team, int(outcome == "error"))) == {outcome}
+    assert (bot.server_port in asked_for) == (outcome == "correct")
+
+
+def test_proxy_of_an_unknown_kind_names_the_fix(team, bot, set_proxy):
+    set_proxy(bot.url.replace("http://", f"socks4://me:{KEY}@"))
+    with pytest.raises(InputError, match="socks5://") as raised:
+        cognition(team, 2)
+    assert KEY not in str(raised.value)
 
 
 def test_endpoint_that_is_down_fails_every_case_and_is_given_up(team):

@@ -1,4 +1,4 @@
-"""The replies of a run that has not finished, kept so that the next run need not pay for them again."""
+"""The replies of a run that has not finished or had errors, kept so that the next run need not pay for them again."""
 
 import json
 import os

@@ -8,9 +8,11 @@ from contextlib import asynccontextmanager
 from pydantic import JsonValue, field_validator
 
 from core_runtime.errors import InputError
-from core_runtime.targets.outside.calls import Call, Caller, CallError
-from core_runtime.targets.outside.endpoint import posting, text_at, values_at
-from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
+from core_runtime.models.endpoint.posting import posting, text_at, values_at
+from core_runtime.models.endpoint.retries import CallError
+from core_runtime.models.endpoint.settings import EndpointSettings
+from core_runtime.targets.outside.calls import Call, Caller
+from core_runtime.targets.outside.settings import OutsideTarget, TargetSettings
 from core_runtime.targets.target import Answer
 from core_runtime.workspace.validation import Text
 
@@ -18,7 +20,7 @@ _SLOT = re.compile(r"\{\{?(prompt|system|conversation)\}\}?")
 _MESSAGES = "{messages}"
 
 
-class HttpSettings(EndpointSettings):
+class HttpSettings(EndpointSettings, TargetSettings):
     request: dict[str, JsonValue]
     answer_path: Text
     contexts_path: Text | None = None
@@ -48,7 +50,7 @@ class HttpSettings(EndpointSettings):
                 raise CallError(f"contexts_path, {self.contexts_path}, leads to something that is not text")
             return Answer(text_at(reply, self.answer_path), contexts=tuple(contexts))
 
-        async with posting(self.url, target) as post:
+        async with posting(self.url, self, target.key(), self.answer_path) as post:
             yield caller
 
 

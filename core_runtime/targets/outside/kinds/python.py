@@ -18,8 +18,9 @@ from pydantic import field_validator
 
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.errors import InputError
+from core_runtime.models.endpoint.retries import CallError
 from core_runtime.targets.builtin import answer_of
-from core_runtime.targets.outside.calls import Call, Caller, CallError
+from core_runtime.targets.outside.calls import Call, Caller
 from core_runtime.targets.outside.settings import OutsideTarget, TargetSettings
 from core_runtime.targets.target import Answer
 

@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from core_runtime.targets.outside.calls import Call, Caller, CallError
+from core_runtime.models.endpoint.retries import CallError
+from core_runtime.targets.outside.calls import Call, Caller
 from core_runtime.targets.outside.settings import OutsideTarget, TargetSettings
 from core_runtime.targets.target import Answer, Query
 from core_runtime.workspace.csv_files import csv_line, prompt_rows

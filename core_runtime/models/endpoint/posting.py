@@ -10,20 +10,28 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
+from socksio import SOCKSError
 
-from core_runtime.targets.outside.calls import CallError, api_key, key_hider
-from core_runtime.targets.outside.settings import EndpointSettings, OutsideTarget
+from core_runtime.errors import InputError
+from core_runtime.models.endpoint.keys import key_hider
+from core_runtime.models.endpoint.retries import CallError
+from core_runtime.models.endpoint.settings import EndpointSettings
 
 Post = Callable[[object], Awaitable[Any]]
-_TRANSIENT = (408, 425, 429, 500, 502, 503, 504, 529)
+FILTERED = "The endpoint's content filter declined to answer."
+_TRANSIENT = (408, 425, 429, 500, 502, 503, 504, *range(520, 525), 529)
+_FILTER_CODE = re.compile(r"(?i)content_?(filter|policy)|policy_?violation|data_?inspection|moderation")
 _QUOTED_CHARACTERS = 300
 
 
+class FilteredError(CallError):
+    """A content filter turned the request down."""
+
+
 @asynccontextmanager
-async def posting(url: str, target: OutsideTarget) -> AsyncIterator[Post]:
-    """Yield a function from a body to the JSON of its reply."""
-    settings, key, hide = target.settings, api_key(target), key_hider(target, in_answers=False)
-    assert isinstance(settings, EndpointSettings)
+async def posting(url: str, settings: EndpointSettings, key: str, answer_path: str) -> AsyncIterator[Post]:
+    """Yield a function from a body to the JSON of its reply. One with an `error` and no answer has failed."""
+    hide = key_hider(settings, key, in_answers=False)
     # It would log each URL whole, wherever a plug-in has turned logging on.
     logging.getLogger("httpx").setLevel(logging.WARNING)
     headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", **settings.headers}
@@ -44,7 +52,7 @@ async def posting(url: str, target: OutsideTarget) -> AsyncIterator[Post]:
                     content += chunk
                     if len(content) > settings.max_reply_bytes:
                         raise CallError(f"the reply is over max_reply_bytes, {settings.max_reply_bytes:,}")
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, SOCKSError) as error:
             raise CallError(
                 f"the endpoint was not reached, or broke off ({type(error).__name__}: {excerpt(str(error))})",
                 transient=True,
@@ -54,22 +62,45 @@ async def posting(url: str, target: OutsideTarget) -> AsyncIterator[Post]:
             raise CallError(
                 f"status {response.status_code} is a redirect, and none is followed. Set url to where it leads"
             )
-        if not response.is_success:
-            advice = f". Check the key in {settings.api_key_env}" if key else ". If it needs a key, set api_key_env"
-            raise CallError(
-                f"status {response.status_code}: {excerpt(text.strip() or response.reason_phrase)}"
-                + advice * (response.status_code in (401, 403)),
-                transient=response.status_code in _TRANSIENT,
-                wait=_seconds(response.headers.get("Retry-After", "")),
-            )
         try:
-            return json.loads(content)
+            reply = json.loads(content)
         except (ValueError, RecursionError):
-            raise CallError(f"the reply is not JSON: {excerpt(text)}") from None
+            if response.is_success:
+                raise CallError(f"the reply is not JSON: {excerpt(text)}") from None
+            reply = None
+        if response.is_success and (any(values_at(reply, answer_path)) or not any(values_at(reply, "error"))):
+            return reply
+        paths = ("code", "error.code", "error.type", "error.innererror.code")
+        codes = " ".join(str(code) for path in paths for code in values_at(reply, path))
+        status = _status_meant(codes) if response.is_success else response.status_code
+        if (status == 400 or response.is_success) and _FILTER_CODE.search(codes):
+            raise FilteredError(FILTERED)
+        advice = f". Check the key in {settings.api_key_env}" if key else ". If it needs a key, set api_key_env"
+        raise CallError(
+            f"status {response.status_code}: {excerpt(text.strip() or response.reason_phrase)}"
+            + advice * (status in (401, 403)),
+            transient=status in _TRANSIENT,
+            limited=status == 429,
+            wait=_seconds(response.headers.get("Retry-After", "")),
+        )
 
     limits = httpx.Limits(max_connections=settings.concurrency, max_keepalive_connections=settings.concurrency)
-    async with httpx.AsyncClient(headers=headers, limits=limits, timeout=None) as client:
+    try:
+        client = httpx.AsyncClient(headers=headers, limits=limits, timeout=None)
+    except (ValueError, httpx.InvalidURL):
+        # The cause is not quoted, since a proxy's address may hold a password.
+        raise InputError(
+            "ALL_PROXY, HTTPS_PROXY, HTTP_PROXY or NO_PROXY cannot be used. "
+            "Write a proxy as http://host:port or socks5://host:port, or unset the variable."
+        ) from None
+    async with client:
         yield post
+
+
+def _status_meant(codes: str) -> int:
+    """A gateway that has already sent 200 puts the status in the error. With none, the fault is taken as its own."""
+    named = re.search(r"\b4\d\d\b", codes)
+    return int(named[0]) if named else 429 if "rate_limit" in codes else 500
 
 
 def _seconds(retry_after: str) -> float | None:
