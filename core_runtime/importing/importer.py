@@ -3,18 +3,19 @@
 import re
 from pathlib import Path
 
+from core_runtime.assistant.knowledge.labels import LABELS
+from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import format_of
 from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.interpret.questions import A_QUESTION, NOT_A_GLOSSARY
-from core_runtime.importing.records import Options, Remark, SourceKind, place, safe_name
+from core_runtime.importing.records import Options, Remark, SourceKind, causes, place, safe_name
 from core_runtime.importing.report import ImportReport
 from core_runtime.importing.text_check import check_text
 from core_runtime.importing.write.builder import build
-from core_runtime.importing.write.destination import Destination
+from core_runtime.importing.write.destination import Destination, row_digests
 from core_runtime.importing.write.losses import check_losses, with_outcome
 from core_runtime.importing.write.match_files import match_files
-from core_runtime.importing.write.passages import build_passages
 from core_runtime.importing.write.source_record import SourceRecord
 from core_runtime.workspace.paths import Workspace
 
@@ -58,28 +59,26 @@ def import_source(
     if options.kind not in (None, reading.kind):
         raise InputError(f"{path}: {source_format.name} cannot be imported --as {options.kind}. Leave out --as.")
     file_name = safe_name(path.name)
-    built = build(reading.records, file_name, options, destination.entries)
-    sections = [*built.sections, *((section, None) for section in reading.sections)]
-    entry_ids = (entry["id"] for entry in built.entries)
-    passages, repeated = build_passages(sections, file_name, entry_ids, destination.passages)
+    built = build(reading, file_name, options, destination.rows)
     skipped = sorted((*built.skipped, *reading.skipped))
     remarks = [*skipped, *reading.warnings]
-    if not built.entries and not passages:
+    if not built.entries and not built.passages:
         if asked := next((remark for remark in built.skipped if remark.reason in (A_QUESTION, NOT_A_GLOSSARY)), None):
             raise InputError(f"{place(path, asked.line)}: {NOT_A_GLOSSARY}.")
-        reasons = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in skipped[:10])
+        reasons = causes(path, skipped)
         fix = "Correct the rows, or choose other columns with --term and --definition" if reasons else "Add some terms"
         raise InputError(
             "\n".join([f"{path}: has no row that can be imported. {fix}.{reasons}", *how_to_include(remarks)])
         )
-    record = with_outcome(record, destination.coming(built.entries, built.facts, passages), reading, remarks)
+    rows = {ENTRIES: built.entries, FACTS: destination.with_added(built.facts), PASSAGES: built.passages}
+    record = with_outcome(record, row_digests(rows), reading, remarks)
     check_losses(workspace, destination, path, record, remarks, force=force)
-    rows = {"entries": built.entries, "passages": passages}
-    matching = match_files(pack_id, rows, destination.match_rows, destination.manifest, options)
+    matching = match_files(destination, built, options)
+    rows |= {LABELS: matching.labels, VECTORS: matching.vectors}
     return ImportReport(
         pack_id=pack_id,
         file=file_name,
-        changed=destination.write(built.entries, built.facts, passages, matching, file_name, record),
+        changed=destination.write(rows, matching.settings, file_name, record),
         encoding=reading.encoding,
         columns=reading.columns,
         unused_columns=reading.unused_columns,
@@ -88,12 +87,12 @@ def import_source(
         merged_rows=tuple(map(Remark.located, sorted((*built.merged, *reading.merged)))),
         skipped_rows=tuple(map(Remark.located, skipped)),
         missing_parents=tuple(map(Remark.located, built.missing_parents)),
-        warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings, *repeated)))),
+        warnings=tuple(map(Remark.located, sorted((*reading.warnings, *built.warnings)))),
         kind=reading.kind,
-        passages=len(passages),
+        passages=len(built.passages),
         labels=len(matching.labels),
         embedded=matching.embedded,
         matching=tuple(matching.notes),
         advice=reading.advice,
-        text=check_text(path, reading, built, passages),
+        text=check_text(path, reading, built),
     )

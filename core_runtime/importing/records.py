@@ -147,6 +147,11 @@ class Remark:
         return Remark(self.line.number, self.term, self.reason, self.line.part) if isinstance(self.line, Line) else self
 
 
+def causes(path: Path, remarks: Sequence[Remark]) -> str:
+    """For the end of an error: a line for each of the first few remarks."""
+    return "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in remarks[:10])
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """A reader's result: a record for every row, with the columns, encoding and warnings for the report."""
@@ -155,7 +160,7 @@ class Reading:
     columns: Mapping[str, str] = field(default_factory=dict)
     unused_columns: tuple[str, ...] = ()
     encoding: str = "utf-8"
-    warnings: tuple[Remark, ...] = ()
+    warnings: Sequence[Remark] = ()
     kind: SourceKind = "glossary"
     sections: Sequence[Section] = ()
     """The passages that belong to no entry."""

@@ -9,7 +9,7 @@ from core_runtime.errors import CoreError, InputError
 from core_runtime.importing.importer import import_source
 from core_runtime.importing.report import ImportReport
 from core_runtime.importing.write.destination import imported_rows
-from core_runtime.importing.write.hand_edits import HandEditError, differing
+from core_runtime.importing.write.losses import HandEditError, differing
 from core_runtime.importing.write.source_digest import source_digest, source_files
 from core_runtime.importing.write.source_record import SOURCE, UNFOLLOWED_RECORD, read_record
 from core_runtime.packs.canonical import digest

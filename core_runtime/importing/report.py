@@ -1,17 +1,17 @@
 """The import report: which rows were imported, merged or skipped and why, and what became of the text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, quoted
-from core_runtime.importing.audit.account import TextAccount
+from core_runtime.importing.audit.account import TextAccount, WordCount
 from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.records import Remark, SourceKind, place
-from core_runtime.importing.text_report import account_json, account_lines
 
 _MERGED_SHOWN = 20
 _KINDS = {"glossary": "a glossary", "faq": "an FAQ", "documents": "documents", "table": "a table"}
+_REASONS_SHOWN, _PLACES_SHOWN = 8, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class ImportReport:
             lines.append(f"{counted(self.merged - _MERGED_SHOWN, 'more row')} merged. --json lists them.")
         lines += how_to_include((*self.skipped_rows, *self.warnings))
         if self.text:
-            lines += account_lines(self.text, self.file)
+            lines += _account_lines(self.text, self.file)
         lines.append(f"Read as {_KINDS[self.kind]}: {self._contents()}; pass --as if that is wrong.")
         lines += self.matching
         folder = f"packs/knowledge/{self.pack_id}"
@@ -96,5 +96,55 @@ class ImportReport:
     def as_json(self) -> dict[str, Any]:
         plain = asdict(replace(self, text=None))
         fields = {name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()}
-        fields["text"] = account_json(self.text) if self.text else None
+        fields["text"] = _account_json(self.text) if self.text else None
         return fields | {"rows": self.rows, "merged": self.merged, "skipped": self.skipped}
+
+
+def _account_lines(account: TextAccount, file: str) -> Iterator[str]:
+    left_out = sum(one.tally.words for one in account.left_out)
+    yield (
+        f"Text: {_told(account.source)} in the source: {account.kept.words:,} kept, {left_out:,} left out, "
+        f"{account.unaccounted.words:,} unaccounted for."
+    )
+    for one in account.left_out[:_REASONS_SHOWN]:
+        first = one.places[0]
+        at = place(file, first.line, first.part)
+        yield f"  Left out, {_told(one.tally)}: {one.reason}. First at {at}: {quoted(first.words, 40)}"
+    if others := account.left_out[_REASONS_SHOWN:]:
+        words = counted(sum(one.tally.words for one in others), "word")
+        yield f"  Left out, {words}: {counted(len(others), 'other reason')}, which --json lists."
+    if account.unaccounted.words:
+        yield f"WARNING: the pack lacks {_told(account.unaccounted)} of the source, for no known reason. Compare:"
+        for lost in account.unaccounted_places[:_PLACES_SHOWN]:
+            yield f"  {place(file, lost.line, lost.part)}: {quoted(lost.words, 60)} in {quoted(lost.text, 100)}"
+        yield from ["  --json lists more."] * (len(account.unaccounted_places) > _PLACES_SHOWN)
+    if account.added.words:
+        yield f"WARNING: the pack has {_told(account.added)} that the source does not have there. Compare:"
+        for added in account.added_places[:_PLACES_SHOWN]:
+            yield f"  {added.id}: {quoted(added.words, 60)} in {quoted(added.text, 100)}"
+        yield from ["  --json lists more."] * (len(account.added_places) > _PLACES_SHOWN)
+    if account.unchecked:
+        shown = "; ".join(account.unchecked[:_PLACES_SHOWN])
+        yield f"WARNING: the text of {counted(len(account.unchecked), 'file')} could not be checked: {shown}"
+
+
+def _account_json(account: TextAccount) -> dict[str, Any]:
+    return {
+        "complete": account.is_complete,
+        "source": account.source._asdict(),
+        "kept": account.kept._asdict(),
+        "left_out": [
+            {"reason": one.reason, **one.tally._asdict(), "places": list(map(asdict, one.places))}
+            for one in account.left_out
+        ],
+        "unaccounted": {**account.unaccounted._asdict(), "places": list(map(asdict, account.unaccounted_places))},
+        "added": {**account.added._asdict(), "places": list(map(asdict, account.added_places))},
+        "unchecked": list(account.unchecked),
+    }
+
+
+def _told(tally: WordCount) -> str:
+    among = [
+        counted(count, name) for count, name in ((tally.numbers, "number"), (tally.negations, "negation")) if count
+    ]
+    return counted(tally.words, "word") + (f" ({', '.join(among)})" if among else "")

@@ -1,9 +1,8 @@
 """Hands the rows of an import, and what it says that it left out, to the independent check."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from core_runtime.importing.audit.account import TextAccount, account_for
 from core_runtime.importing.interpret.headwords import split_acronym
@@ -12,12 +11,12 @@ from core_runtime.importing.write.builder import Built
 from core_runtime.importing.write.senses import name_key
 
 
-def check_text(path: Path, reading: Reading, built: Built, passages: Sequence[dict[str, Any]]) -> TextAccount:
+def check_text(path: Path, reading: Reading, built: Built) -> TextAccount:
     left_out = [(one.text, one.reason) for one in (*reading.left_out, *built.left_out)]
     left_out += ((name, "a name or domain that its entry has already") for name in _repeated_names(reading))
     # A page that a reader of documents could not open is skipped with no title.
     unread = {remark.located().part: remark.reason for remark in reading.skipped if path.is_dir() and not remark.term}
-    rows = [*built.entries, *passages]
+    rows = [*built.entries, *built.passages]
     headers = [name for names in reading.columns.values() for name in {names, *re.split(", | or |; ", names)}]
     return account_for(
         path,

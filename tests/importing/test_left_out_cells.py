@@ -1,5 +1,7 @@
 """The readers of sheets, JSON and YAML, and the builder, say what text they do not keep."""
 
+from collections import defaultdict
+
 import pytest
 
 from core_runtime.importing.formats import format_of
@@ -87,5 +89,5 @@ SHEETS = workbook(Terms=[("term", "definition"), ("weir", "A low dam.", "stray")
 def test_text_that_is_not_kept_is_listed_with_its_line_and_reason(tmp_path, name, content, expected):
     (path := tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     reading = format_of(path).read(path, Options())
-    left_out = [*reading.left_out, *build(reading.records, name, Options(), []).left_out]
+    left_out = [*reading.left_out, *build(reading, name, Options(), defaultdict(list)).left_out]
     assert {(str(text.line), text.text, text.reason) for text in left_out if text.reason != KEY} == expected

@@ -55,7 +55,11 @@ def fault(monkeypatch):
 
     def seed(change):
         build = importer.build
-        monkeypatch.setattr(importer, "build", lambda records, *rest: build([change(records[0]), *records[1:]], *rest))
+
+        def faulty(reading, *rest):
+            return build(replace(reading, records=[change(reading.records[0]), *reading.records[1:]]), *rest)
+
+        monkeypatch.setattr(importer, "build", faulty)
 
     return seed
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import DOCUMENT_SUFFIXES, HTML, MARKDOWN, RST
-from core_runtime.importing.interpret.glossary.definition_lists import read_definition_lists
-from core_runtime.importing.interpret.glossary.page import read_page, read_pages
+from core_runtime.importing.interpret.glossary.page import read_definition_lists, read_page, read_pages
 from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.interpret.page_kinds import is_glossary
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of, open_files
 from core_runtime.importing.interpret.sections import cut, is_faq
-from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, place, safe_name
+from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, causes, safe_name
 
 _LINES_IN_A_PAGE = 1 << 32
 
@@ -64,13 +63,12 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
         else:
             skipped.append(Remark(line(1), document.title, "a page with no text under its headings"))
     if not sections:
-        reasons = "".join(f"\n{place(source, remark.line)}: {remark.reason}." for remark in skipped[:10])
-        reasons = "\n".join([reasons, *how_to_include(skipped)])
+        reasons = "\n".join([causes(source, skipped), *how_to_include(skipped)])
         raise InputError(f"{source}: holds no text to import. Name a document, or a folder of them.{reasons}")
     return Reading(
         (),
         encoding=encodings_of(files),
-        warnings=tuple(warnings),
+        warnings=warnings,
         kind=options.kind or ("faq" if all(faqs) else "documents"),
         sections=sections,
         skipped=skipped,

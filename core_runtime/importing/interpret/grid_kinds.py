@@ -20,7 +20,7 @@ from core_runtime.importing.interpret.columns import (
     rank_for,
     role_of,
 )
-from core_runtime.importing.interpret.faq.columns import asks
+from core_runtime.importing.interpret.questions import mostly_questions
 from core_runtime.importing.interpret.table import name_column
 from core_runtime.importing.languages import is_language
 from core_runtime.importing.parse.grid import Grid
@@ -53,17 +53,19 @@ def _is_faq(grid: Grid, options: Options) -> bool:
     term, definition = (best_for(role, grid.names, options) for role in ("term", "definition"))
     if {faq_role(name, options) for name in grid.names} >= {"question", "answer"}:
         spelled = sum(len(name) > 1 for name in grid.names if faq_role(name, options) in ("question", "answer"))
-        lettered_table = not spelled and term and not any(asks(grid.sample(at)) for at in range(len(grid.names)))
+        lettered_table = (
+            not spelled and term and not any(mostly_questions(grid.sample(at)) for at in range(len(grid.names)))
+        )
         return not (lettered_table or (definition and names_words(term, options)))
     if not definition and any(heads_an_faq(grid.names, other) for other in _in_their_languages(grid.names, options)):
         return True
     if term and (definition or names_words(term, options)):
-        return asks(grid.sample(grid.names.index(term)))
+        return mostly_questions(grid.sample(grid.names.index(term)))
     if not term and any(header_words(name, options) == ("answer",) for name in grid.names):
         return True
     return any(
-        faq_role(name, options) == "question" or asks(grid.sample(at)) for at, name in enumerate(grid.names)
-    ) and (not term or asks(grid.sample(grid.names.index(term))))
+        faq_role(name, options) == "question" or mostly_questions(grid.sample(at)) for at, name in enumerate(grid.names)
+    ) and (not term or mostly_questions(grid.sample(grid.names.index(term))))
 
 
 def _is_table(grid: Grid, options: Options) -> bool:

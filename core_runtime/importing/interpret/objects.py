@@ -1,10 +1,10 @@
-"""Reads one object of a tree as named fields, in the wanted language."""
+"""Reads one mapping of a tree: as named fields in the wanted language, or as a table that a data tool wrote."""
 
 import re
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.interpret.columns import best_for, header_key, role_of
+from core_runtime.importing.interpret.columns import best_for, header_key, heads_an_faq, role_of
 from core_runtime.importing.interpret.items import Fields, Value
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
@@ -146,3 +146,30 @@ def value_of(node: Tree, options: Options) -> Value:
     else:
         inner = next((named[key] for key in _VALUE_KEYS if key in named), None)
     return value_of(inner, options) if inner else ""
+
+
+def as_rows(node: Map, options: Options) -> list[List]:
+    """The header and rows of `{"columns": [...], "data": [[...]]}`, or of a mapping from headers to whole columns."""
+    named = {key.text.lower(): value for key, value in node.pairs}
+    header, body = named.get("columns", named.get("headers")), named.get("data", named.get("rows"))
+    if isinstance(header, List) and isinstance(body, List) and _cells(header):
+        rows = [row for row in body.members if isinstance(row, List) and _cells(row)]
+        return [header, *rows] if len(rows) == len(body.members) else []
+    names = [key.text for key, _ in node.pairs]
+    glossary = {role_of(name, options) for name in names} >= {"term", "definition"}
+    if not (glossary or heads_an_faq(names, options) or (names and options.kind == "table")):
+        return []
+    columns = [_cells(value) for _, value in node.pairs]
+    if len(set(map(len, columns))) > 1 or len(columns[0]) < 2:
+        return []
+    rows = [List(cells[0].line, list(cells)) for cells in zip(*columns, strict=True)]
+    return [List(node.line, [key for key, _ in node.pairs]), *rows]
+
+
+def _cells(node: Tree) -> list[Scalar]:
+    """The scalars of a list, or of a mapping keyed by row number. Empty if any member is not a scalar."""
+    members = node.members if isinstance(node, List) else []
+    if isinstance(node, Map) and all(key.text.isdigit() for key, _ in node.pairs):
+        members = [value for _, value in node.pairs]
+    texts = [member for member in members if isinstance(member, Scalar)]
+    return texts if len(texts) == len(members) else []

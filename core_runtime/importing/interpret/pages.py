@@ -1,17 +1,24 @@
-"""Finds the documents of a folder, and parses each."""
+"""Finds the documents of a folder, parses each, and leaves out those that say that they are held back."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.formats import BY_SUFFIX, DOCUMENT_SUFFIXES, DROPPINGS, OLD_SUFFIXES, parse_file
-from core_runtime.importing.interpret.held_back import held_whole
-from core_runtime.importing.interpret.held_pages import is_draft_path, page_held_back
+from core_runtime.importing.formats import BY_SUFFIX, DROPPINGS, OLD_SUFFIXES, parse_file
+from core_runtime.importing.interpret.columns import header_key
+from core_runtime.importing.interpret.held_back import Mark, held_back, held_whole, marks_of
 from core_runtime.importing.parse.document import Document
+from core_runtime.importing.parse.front_matter import front_matter
+from core_runtime.importing.parse.tree import Map, members_of
 from core_runtime.importing.records import HeldBack, Options, safe_name
+from core_runtime.workspace.text_files import read_export
+
+_DRAFT_PATH = re.compile(r"(?:^|/)(?:_?drafts|_(?:draft|private|hidden|unpublished))/|\.draft\.\w+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +39,7 @@ class SourceFile:
         return " ".join(name.replace("-", " ").replace("_", " ").split()) or part.name
 
 
-def open_files(source: Path, options: Options, suffixes: Collection[str] = DOCUMENT_SUFFIXES) -> list[SourceFile]:
+def open_files(source: Path, options: Options, suffixes: Collection[str]) -> list[SourceFile]:
     """A file that cannot be read, or is held back, is an error by itself and is skipped in a folder."""
     folder = source if source.is_dir() else None
     paths = sorted(_files_in(source, 1), key=lambda path: path.parts) if folder else [source]
@@ -47,8 +54,8 @@ def open_files(source: Path, options: Options, suffixes: Collection[str] = DOCUM
         try:
             if folder:
                 _check(path, folder, suffixes)
-            document = None if is_draft_path(part, options) else parse_file(path)
-            held = page_held_back(document, folder, options) if document else HeldBack("a draft")
+            document = parse_file(path) if options.include_drafts or not _DRAFT_PATH.search(part) else None
+            held = _page_held_back(document, folder, options) if document else HeldBack("a draft")
         except InputError as error:
             if not folder:
                 raise
@@ -84,3 +91,33 @@ def _files_in(folder: Path, depth: int) -> Iterator[Path]:
             yield from _files_in(path, depth + 1)
         elif path.is_file() or path.is_symlink():
             yield path
+
+
+def _page_held_back(page: Document, folder: Path | None, options: Options) -> str:
+    """Why a page is left out, or "". `folder` is the source that it was found in."""
+    if options.include_drafts:
+        return ""
+    path, marks = page.path, [*marks_of(page.front), *page.marks]
+    sections = [above / "_index.md" for above in path.parents if folder and above.is_relative_to(folder)]
+    try:
+        marks += [mark for index in sections if index != path and index.is_file() for mark in _cascaded(index)]
+    except InputError as error:
+        raise InputError(f"{path}:1: its section may be held back, but cannot be read: {error}") from error
+    return held_back(marks, options) or _out_of_season(marks)
+
+
+def _cascaded(index: Path) -> Iterator[Mark]:
+    """What a section's page in Hugo sets for every page under it."""
+    text = read_export(index)[0]
+    for key, value in front_matter(text, index)[0].pairs if "cascade" in text else ():
+        if key.text == "cascade":
+            yield from (mark for rule in members_of(value) if isinstance(rule, Map) for mark in marks_of(rule))
+
+
+def _out_of_season(marks: list[Mark]) -> str:
+    """Hugo publishes a page only between these dates."""
+    today = datetime.now(UTC).date().isoformat()
+    days = {header_key(key): str(value)[:10] for key, value in marks if re.match(r"\d{4}-\d\d-\d\d", str(value))}
+    if days.get("publishdate", today) > today:
+        return HeldBack(f"not published until {days['publishdate']}")
+    return HeldBack(f"expired on {days['expirydate']}") if days.get("expirydate", "9999") <= today else ""

@@ -1,7 +1,7 @@
 """Tells a question from a term, so that an answer is never imported as a definition."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, closed
@@ -34,3 +34,7 @@ def without_questions(records: Iterable[Record]) -> Iterator[Record]:
             labelled or answers or is_question(record.term)
         )
         yield replace(record, skip=A_QUESTION) if asks else record
+
+
+def mostly_questions(cells: Sequence[str]) -> bool:
+    return 2 * sum(map(is_question, cells)) > len(cells)

@@ -15,10 +15,10 @@ from core_runtime.importing.interpret.columns import (
     is_short_form,
     role_of,
 )
-from core_runtime.importing.interpret.data_frames import as_rows
 from core_runtime.importing.interpret.items import FoundItems, Item
 from core_runtime.importing.interpret.objects import (
     SENSES,
+    as_rows,
     by_language,
     fields_of,
     flattened,

@@ -61,7 +61,7 @@ def read_attributes(grid: Grid, options: Options) -> Reading:
     ]
     shown = grid.headers(columns) | {"attributes": ", ".join(others.values())}
     shown["term"] = shown["term"] or "the first column"
-    return Reading(records, shown, warnings=tuple(warnings), kind="table", left_out=left_out)
+    return Reading(records, shown, warnings=warnings, kind="table", left_out=left_out)
 
 
 def name_column(grid: Grid, options: Options) -> int | None:

@@ -9,17 +9,16 @@ from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import faq_role, header_key, rank_for, role_of
-from core_runtime.importing.interpret.data_frames import as_rows
-from core_runtime.importing.interpret.faq.columns import asks
 from core_runtime.importing.interpret.items import Fields, Item, Value
 from core_runtime.importing.interpret.objects import (
+    as_rows,
     by_language,
     in_language,
     is_language_key,
     is_other_language,
     value_of,
 )
-from core_runtime.importing.interpret.questions import is_question
+from core_runtime.importing.interpret.questions import is_question, mostly_questions
 from core_runtime.importing.interpret.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
 from core_runtime.importing.parse.grid import Grid, SourceRow
 from core_runtime.importing.parse.markup import plain_line, tidy
@@ -80,7 +79,7 @@ def _faq_rows(
     pairs = _in_wanted_language(node, options)
     own = [(key, value) for key, value in pairs if header_key(key.text) not in FILE_FIELDS]
     answered = [(key, value) for key, value in own if _is_text(value, options) or _has_only_an_answer(value, options)]
-    keys_ask = any_keys or asks([key.text for key, _ in answered])
+    keys_ask = any_keys or mostly_questions([key.text for key, _ in answered])
     if not top and (title := _title(pairs, options)):
         headings = (*headings, title)
     asking = {id(key) for key, _ in answered} if keys_ask else set()
@@ -212,7 +211,7 @@ def _count_definitions(node: Tree, options: Options) -> int:
     if len(texts) == len(node.pairs) and {role_of(key, options) for key in texts} >= {"term", "definition"}:
         return 1
     keys = [key for key, text in texts.items() if " " in text and not faq_role(key, options)]
-    own = 0 if asks(keys) else len(keys)
+    own = 0 if mostly_questions(keys) else len(keys)
     return own + sum(_count_definitions(value, options) for _, value in _in_wanted_language(node, options))
 
 

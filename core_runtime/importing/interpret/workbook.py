@@ -11,14 +11,24 @@ from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import faq_role, header_key, role_of
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
 from core_runtime.importing.interpret.grid_kinds import has_glossary_columns, kind_of, table_hint
-from core_runtime.importing.interpret.grids import grid_of, read_table
-from core_runtime.importing.interpret.held_back import held_whole
-from core_runtime.importing.interpret.hidden_cells import as_shown
+from core_runtime.importing.interpret.grids import find_header, grid_of, read_table
+from core_runtime.importing.interpret.held_back import held_back, held_whole
 from core_runtime.importing.interpret.table import name_column
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.excel_file import Sheet, parse
 from core_runtime.importing.parse.grid import UNCALCULATED, Grid, SourceRow, whole_row
-from core_runtime.importing.records import Damage, HeldBack, Line, Options, Reading, Remark, SourceKind, safe_name
+from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.records import (
+    Damage,
+    HeldBack,
+    LeftOut,
+    Line,
+    Options,
+    Reading,
+    Remark,
+    SourceKind,
+    safe_name,
+)
 
 _METADATA_SHEETS = closed(
     "readme about cover instructions help legend notes changelog changes history versionhistory revisionhistory "
@@ -64,7 +74,7 @@ def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[She
         raise InputError(
             f"{path}:1: the workbook is empty. Add a header row, such as 'term, definition', and the terms."
         )
-    sheets = [as_shown(sheet, options) for sheet in filled]
+    sheets = [_as_shown(sheet, options) for sheet in filled]
     if all(sheet.hidden for sheet in sheets):
         raise held_whole(path, "every cell is hidden or struck out")
     return sheets
@@ -153,3 +163,24 @@ def _exclusion_rules(
     yield "its name says that it is about the workbook", [header_key(name) in _METADATA_SHEETS for name in names]
     if any(is_language(name) and language_code(name) == wanted for name in names):
         yield "it is in another language", [is_language(name) and language_code(name) != wanted for name in names]
+
+
+def _as_shown(sheet: Sheet, options: Options) -> Sheet:
+    """The sheet without what a person does not see, or sees struck out. A hidden column still selects rows."""
+    if options.include_drafts:
+        return replace(sheet, hidden=False)
+    header = sheet.rows[find_header(sheet.rows, options)[0]]
+    names = {at: tidy(name) for at, name in enumerate(header.cells) if at in sheet.hidden_columns}
+    columns = sheet.hidden_columns - {at for at, name in names.items() if role_of(name, options) == "language"}
+    rows, left_out = [], list(sheet.left_out)
+    for row in sheet.rows:
+        filled = {at for at, cell in enumerate(row.cells) if cell.strip()}
+        gone = sheet.held_cells.get(row.line, {}) | dict.fromkeys(filled & columns, HeldBack("a hidden column"))
+        marks = ((name, row.cell(at)) for at, name in names.items())
+        skip = HeldBack("a hidden row") if row.line in sheet.hidden_rows else ""
+        skip = skip or held_back(marks, options, of_a_thing=options.kind == "table")
+        left_out += (LeftOut(row.line, row.cells[at], gone[at]) for at in sorted(filled & gone.keys()))
+        if kept := filled - gone.keys():
+            cells = tuple("" if at in gone else row.cells[at] for at in range(max(kept) + 1))
+            rows.append(replace(row, cells=cells, skip=skip))
+    return replace(sheet, rows=rows, left_out=left_out) if rows else replace(sheet, hidden=True)

@@ -12,10 +12,14 @@ from pathlib import Path
 from typing import Any, cast
 from zipfile import ZipFile
 
+import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
+
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.parse.excel_dates import formatted_date
-from core_runtime.importing.parse.excel_numbers import formatted
+from core_runtime.importing.parse.excel_formats import formatted, formatted_date
 from core_runtime.importing.parse.grid import UNCALCULATED, SourceRow
 from core_runtime.importing.parse.office_archive import SheetNotes, inspect_archive
 from core_runtime.importing.records import HeldBack, LeftOut
@@ -54,8 +58,6 @@ class _Budget:
 
 def parse(path: Path, iso_dates: bool = True) -> list[Sheet]:
     """Each sheet. Without `iso_dates`, a date is written as its format shows it."""
-    import openpyxl
-
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path}: an old .xls workbook, or one with a password. Save it as .xlsx with no password.")
@@ -82,9 +84,6 @@ def parse(path: Path, iso_dates: bool = True) -> list[Sheet]:
 
 def _cells(source: Any, sheet: Sheet) -> Iterator[tuple[int, list[Any]]]:
     """Each row's cells. Only openpyxl's parser gives what is hidden, and the runs of a text, without loading it all."""
-    from openpyxl.cell.read_only import ReadOnlyCell
-    from openpyxl.worksheet._reader import WorkSheetParser
-
     book, new_parser = source.parent, cast("Any", WorkSheetParser)
     with source._get_source() as stream:
         parser = new_parser(
@@ -118,8 +117,6 @@ def _unstruck(cell: Any, sheet: Sheet) -> Any:
 
 
 def _sheet(source: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> Sheet:
-    from openpyxl.utils.cell import range_boundaries
-
     sheet = Sheet(source.title, source.sheet_state != "visible")
     rows: dict[int, list[str]] = {}
     for number, cells in _cells(source, sheet):

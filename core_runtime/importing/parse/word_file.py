@@ -61,12 +61,8 @@ def _name(element: Any) -> str:
 
 
 def _all_text(element: Any) -> str:
-    texts = (" " if _name(one) in ("p", *_CHARACTERS) else one.text for one in element.iter() if _holds_text(one))
-    return "".join(filter(None, texts))
-
-
-def _holds_text(element: Any) -> bool:
-    return _name(element) in ("p", "t", "delText", *_CHARACTERS)
+    spaces, texts = ("p", *_CHARACTERS), ("t", "delText")
+    return "".join(" " if _name(one) in spaces else (one.text or "") * (_name(one) in texts) for one in element.iter())
 
 
 def _is_on(value: str | None) -> bool:

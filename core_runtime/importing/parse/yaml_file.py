@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, TreeFile, as_map, members_of, too_deep, unfenced
@@ -40,8 +42,6 @@ def parse(path: Path) -> TreeFile:
 
 def yaml_trees(text: str, path: Path) -> list[Tree]:
     """Each document that is not empty."""
-    import yaml
-
     stack = [_OpenCollection(1)]
     anchors: dict[str, tuple[Tree, int, int]] = {}
     aliased = 0
@@ -59,7 +59,8 @@ def yaml_trees(text: str, path: Path) -> list[Tree]:
             node = _merged(as_map(done.line, done.members, path)) if is_map else List(done.line, done.members)
             anchor, size, height = done.anchor, done.size, done.height
         elif isinstance(event, yaml.ScalarEvent):
-            node = Scalar(line, "" if event.value == "~" and not event.style else _unicode(event.value))
+            is_null = event.value == "~" and not event.style
+            node = Scalar(line, "" if is_null else unicodedata.normalize("NFC", event.value))
             anchor, size, height = event.anchor, _VALUE_BYTES + len(event.value), 0
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
@@ -83,8 +84,6 @@ def yaml_trees(text: str, path: Path) -> list[Tree]:
 
 
 def _events(text: str, path: Path) -> Iterator[Any]:
-    import yaml
-
     try:
         yield from yaml.parse(_NOT_YAML.sub(" ", text), yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -96,10 +95,6 @@ def _events(text: str, path: Path) -> Iterator[Any]:
         raise InputError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML ({error.problem}). {fix}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}:1: not valid YAML (a % escape in a tag is not UTF-8). Remove the tag.") from None
-
-
-def _unicode(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def _merged(mapping: Map) -> Map:

@@ -1,20 +1,22 @@
 """Builds a pack's rows from records. It reads and writes nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted, term_key
+from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
 from core_runtime.importing.interpret.columns import RELATIONS
 from core_runtime.importing.interpret.headwords import bare_term, slashed_names, without_the
 from core_runtime.importing.interpret.questions import without_questions
 from core_runtime.importing.languages import language_code
-from core_runtime.importing.records import LeftOut, Options, Record, Remark, Section
+from core_runtime.importing.parse.grid import REPEATED, SKIPPED, UNUSED
+from core_runtime.importing.records import LeftOut, Options, Reading, Record, Remark
 from core_runtime.importing.write.ids import StoredEntry, assign_ids
 from core_runtime.importing.write.parents import Parents
+from core_runtime.importing.write.passages import build_passages
 from core_runtime.importing.write.senses import DraftSense, group_senses, name_key
 from core_runtime.importing.write.term_forms import running_forms
-from core_runtime.importing.write.unkept_records import records_left_out
 from core_runtime.packs.models.grammar import NounClass
 from core_runtime.ratification.cycles import cycles
 
@@ -23,22 +25,20 @@ from core_runtime.ratification.cycles import cycles
 class Built:
     entries: list[dict[str, Any]]
     facts: list[dict[str, Any]]
+    passages: list[dict[str, Any]]
     merged: list[Remark]
     skipped: list[Remark]
     missing_parents: list[Remark]
     warnings: list[Remark]
-    sections: list[tuple[Section, str]]
-    """The sections of the entries, each with its entry's id."""
     left_out: list[LeftOut]
     """The text of the records that no entry holds."""
 
 
-def build(records: Sequence[Record], file_name: str, options: Options, earlier: Sequence[StoredEntry]) -> Built:
-    """Every record becomes an entry, is merged into one, or is skipped. `earlier` holds the last import's entries."""
-    if not options.term:
-        records = list(without_questions(records))
+def build(reading: Reading, file_name: str, options: Options, earlier: Mapping[str, Sequence[StoredEntry]]) -> Built:
+    """Every record becomes an entry, is merged into one, or is skipped. `earlier` is the last import, by file."""
+    records = reading.records if options.term else list(without_questions(reading.records))
     drafts, merged, skipped = group_senses(records, file_name)
-    ids, warnings = assign_ids(drafts, earlier)
+    ids, warnings = assign_ids(drafts, earlier[ENTRIES])
     warnings += _undefined([draft.first for draft in drafts if not draft.first.says_something])
     lemmas = [draft.lemma for draft in drafts]
     forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
@@ -66,9 +66,11 @@ def build(records: Sequence[Record], file_name: str, options: Options, earlier: 
             facts[draft, relation, parent] = fact
     warnings += _cycle_warnings(list(facts))
     sections = [(section, ids[draft]) for draft in drafts for record in draft.records for section in record.sections]
+    unowned = [(section, None) for section in reading.sections]
+    passages, repeated = build_passages([*sections, *unowned], file_name, ids.values(), earlier[PASSAGES])
     missing = sorted(set(parents.missing))
-    left_out = list(records_left_out(records, ids, missing))
-    return Built(entries, list(facts.values()), merged, skipped, missing, warnings, sections, left_out)
+    left_out = list(_records_left_out(records, ids, missing))
+    return Built(entries, list(facts.values()), passages, merged, skipped, missing, warnings + repeated, left_out)
 
 
 def _cycle_warnings(links: Sequence[tuple[DraftSense, str, DraftSense]]) -> Iterator[Remark]:
@@ -129,3 +131,35 @@ def _distinct(names: Iterable[str]) -> list[str]:
     for name in names:
         kept.setdefault(name_key(name), name)
     return list(kept.values())
+
+
+def _records_left_out(
+    records: Sequence[Record], ids: Mapping[DraftSense, str], missing_parents: Sequence[Remark]
+) -> Iterator[LeftOut]:
+    """Skipped records, what merged ones repeat, and the ids, URLs and parents that an entry has no place for."""
+    draft_of = {id(record): draft for draft in ids for record in draft.records}
+    unlinked = {remark.line for remark in missing_parents}
+    for record in records:
+        draft = draft_of.get(id(record))
+        if draft and record is draft.first:
+            if not record.attributes:
+                yield from _left_out(record, [record.id] * (record.id != ids[draft]), "an id that several rows have")
+            yield from _left_out(record, [record.url] * (record.url != draft.source), UNUSED)
+            if record.line in unlinked:
+                yield from _left_out(record, _targets(record), "the parents of a row, of which one was not found")
+            continue
+        own = [value for _, value in record.attributes] or [
+            *(record.definition, record.id, record.url, record.source, record.pos, record.plural),
+            *(*record.aliases, *record.domains, *record.examples, *_targets(record)),
+        ]
+        sections = [] if draft else [text for section in record.sections for text in (section.title, section.text)]
+        yield from _left_out(record, [record.term, *own, *sections], REPEATED if draft else SKIPPED)
+
+
+def _targets(record: Record) -> list[str]:
+    return [link.target for link in record.links]
+
+
+def _left_out(record: Record, texts: Iterable[str], reason: str) -> list[LeftOut]:
+    text = "\n".join(filter(None, texts))
+    return [LeftOut(record.line, text, reason)] if text else []

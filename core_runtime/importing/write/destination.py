@@ -11,9 +11,8 @@ from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
 from core_runtime.errors import CoreError, InputError
 from core_runtime.importing.interpret.columns import RELATIONS
-from core_runtime.importing.write.hand_edits import RowDigests, row_digests
-from core_runtime.importing.write.match_files import MatchFiles
 from core_runtime.importing.write.source_record import UNFOLLOWED_RECORD, SourceRecord, read_record
+from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST
 from core_runtime.workspace import atomic
@@ -24,7 +23,10 @@ from core_runtime.workspace.text_files import read_bytes
 from core_runtime.workspace.validation import PACK_ID, validate
 
 _MADE_BY = "Made by `core import` from "
+_DIGITS = 12
 _Rows = list[dict[str, Any]]
+RowFiles = Mapping[str, _Rows]
+RowDigests = Mapping[str, str]
 
 
 class Destination:
@@ -40,27 +42,18 @@ class Destination:
         self.id, self._folder = pack_id, workspace.packs / KNOWLEDGE.name / pack_id
         atomic.recover(self._folder.parent)
         self.manifest = self._earlier_manifest(force=force)
-        self.entries, self.passages, facts, labels, vectors = (
-            _rows(self._folder, name) if self.manifest else [] for name in (ENTRIES, PASSAGES, FACTS, LABELS, VECTORS)
-        )
-        self.match_rows = {"labels": labels, "vectors": vectors}
-        self._by_hand = _split_facts(self.entries, facts)[1]
-        self.present = _digests(self.entries, facts, self.passages)
+        names = (ENTRIES, PASSAGES, FACTS, LABELS, VECTORS)
+        self.rows = {name: _rows(self._folder, name) if self.manifest else [] for name in names}
+        self.present = row_digests(self.rows)
         self.record = self._earlier_record() if self.manifest else None
 
-    def coming(self, entries: _Rows, facts: _Rows, passages: _Rows) -> RowDigests:
-        """The digests of the imported rows, once these are written."""
-        return _digests(entries, self._with_added(facts), passages)
+    def with_added(self, facts: _Rows) -> _Rows:
+        """The facts of an import, and those that a person added to the pack."""
+        by_hand = _split_facts(self.rows)[1]
+        stated = set(map(_claim, by_hand))
+        return [*(fact for fact in facts if _claim(fact) not in stated), *by_hand]
 
-    def write(
-        self,
-        entries: list[dict[str, Any]],
-        facts: list[dict[str, Any]],
-        passages: list[dict[str, Any]],
-        matching: MatchFiles,
-        file_name: str,
-        record: SourceRecord,
-    ) -> bool:
+    def write(self, rows: RowFiles, settings: Mapping[str, Any], file_name: str, record: SourceRecord) -> bool:
         """Replace the imported rows, and keep what a person added. Returns whether more than the record changed."""
         folder = self._folder
         kept = [path for path in folder.rglob("*") if path.is_file() and self.manifest]
@@ -68,15 +61,13 @@ class Destination:
         for name in (SOURCE_RECORD, UNFOLLOWED_RECORD):
             files.pop(name, None)
         before = dict(files)
-        manifest = self._updated_manifest(file_name, record.options.language) | dict(matching.settings)
+        manifest = self._updated_manifest(file_name, record.options.language) | dict(settings)
         if manifest != self.manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
-        files[ENTRIES], files[PASSAGES] = _json_lines(entries), _json_lines(passages)
-        files[FACTS] = _json_lines(self._with_added(facts))
-        files[VECTORS] = _json_lines(matching.vectors)
-        if matching.labels != self.match_rows["labels"]:
-            files[LABELS] = _json_lines(matching.labels)
+        if rows[LABELS] != self.rows[LABELS]:
+            files[LABELS] = _json_lines(rows[LABELS])
         for name in (ENTRIES, FACTS, PASSAGES, VECTORS):
+            files[name] = _json_lines(rows[name])
             if not files[name]:
                 del files[name]
         changed = _with_plain_line_ends(files) != _with_plain_line_ends(before)
@@ -89,10 +80,6 @@ class Destination:
                 f"{folder}: cannot be written ({error.strerror}). Check its permissions and the free space."
             ) from error
         return changed
-
-    def _with_added(self, facts: _Rows) -> _Rows:
-        stated = set(map(_claim, self._by_hand))
-        return [*(fact for fact in facts if _claim(fact) not in stated), *self._by_hand]
 
     def _earlier_record(self) -> SourceRecord | None:
         """None if it is missing or damaged. An import then changes no row without `force`, and writes a new one."""
@@ -127,11 +114,17 @@ class Destination:
 
 def imported_rows(folder: Path) -> RowDigests:
     """The digests of those rows of a pack that an import replaces."""
-    return _digests(_rows(folder, ENTRIES), _rows(folder, FACTS), _rows(folder, PASSAGES))
+    return row_digests({name: _rows(folder, name) for name in (ENTRIES, FACTS, PASSAGES)})
 
 
-def _digests(entries: _Rows, facts: _Rows, passages: _Rows) -> RowDigests:
-    return row_digests({ENTRIES: entries, FACTS: _split_facts(entries, facts)[0], PASSAGES: passages})
+def row_digests(files: RowFiles) -> RowDigests:
+    """A digest for each imported row, by its file and its id or claim. Spacing and the order of keys do not count."""
+    named: dict[str, _Rows] = {}
+    for file in (ENTRIES, FACTS, PASSAGES):
+        for row in _split_facts(files)[0] if file == FACTS else files[file]:
+            name = " ".join(_claim(row)[:3]) if file == FACTS else row["id"]
+            named.setdefault(f"{file}: {name}", []).append(row)
+    return {name: digest(rows)[:_DIGITS] for name, rows in named.items()}
 
 
 def _rows(folder: Path, name: str) -> _Rows:
@@ -141,9 +134,9 @@ def _rows(folder: Path, name: str) -> _Rows:
     return [document.value for document in documents]
 
 
-def _split_facts(entries: _Rows, facts: _Rows) -> tuple[_Rows, _Rows]:
+def _split_facts(rows: RowFiles) -> tuple[_Rows, _Rows]:
     """The facts that an import replaces, and those that it keeps."""
-    sources = {entry["id"]: entry.get("source") for entry in entries}
+    facts, sources = rows[FACTS], {entry["id"]: entry.get("source") for entry in rows[ENTRIES]}
     by_hand = [fact for fact in facts if _added_by_hand(fact, sources)]
     return [fact for fact in facts if not _added_by_hand(fact, sources)], by_hand
 

@@ -1,14 +1,38 @@
 """Stops an import that would lose what the pack holds."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from core_runtime.errors import InputError
-from core_runtime.importing.records import Damage, HeldBack, Line, Reading, Remark, place
-from core_runtime.importing.write.destination import Destination
-from core_runtime.importing.write.hand_edits import HandEditError, RowDigests, differing, named, overwritten
+from core_runtime.assistant.english.terms import listed
+from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
+from core_runtime.errors import CoreError, InputError
+from core_runtime.importing.records import Damage, HeldBack, Line, Reading, Remark, causes
+from core_runtime.importing.write.destination import Destination, RowDigests
 from core_runtime.importing.write.source_record import SOURCE, SourceRecord
 from core_runtime.workspace.paths import Workspace
+
+_NAMED = 5
+
+
+class HandEditError(CoreError):
+    """Importing again would overwrite rows that were edited in the pack."""
+
+    def __init__(self, pack_id: str, rows: Sequence[str], *, followed: bool = True) -> None:
+        self.rows = tuple(rows)
+        again = f"core import {'--all' if followed else 'PATH'}"
+        super().__init__(
+            f"Importing again would overwrite a hand edit of {_named(rows)}. Make the same edit in the source and run "
+            f"`{again}{f' --id {pack_id}' * (not followed)}`, or discard it with `{again} --id {pack_id} --force`."
+        )
+
+
+def _named(rows: Sequence[str]) -> str:
+    return listed([*rows[:_NAMED], *[f"{len(rows) - _NAMED:,} more"] * (len(rows) > _NAMED)])
+
+
+def differing(before: RowDigests, after: RowDigests) -> set[str]:
+    return {name for name, _ in before.items() ^ after.items()}
 
 
 def with_outcome(record: SourceRecord, rows: RowDigests, reading: Reading, remarks: list[Remark]) -> SourceRecord:
@@ -36,12 +60,13 @@ def check_losses(
         _check_damage(pack, path, coming, remarks)
     if force:
         return
-    if last and (lost := overwritten(last.rows, present, coming.rows)):
+    # A hand edit that the source now makes too is not lost.
+    if last and (lost := sorted(differing(last.rows, present) & differing(present, coming.rows))):
         raise HandEditError(pack.id, lost, followed=last.is_followed)
     if not last and (lost := sorted(differing(present, coming.rows) & present.keys())):
         raise InputError(
             f"knowledge/{pack.id} has no record of its last import, from {pack.manifest.get('source')}, so these rows "
-            f"may be hand edits or another source's: {named(lost)}. Choose another --id, or replace them with --force."
+            f"may be hand edits or another source's: {_named(lost)}. Choose another --id, or replace them with --force."
         )
 
 
@@ -57,7 +82,9 @@ def _is_same_source(workspace: Workspace, last: SourceRecord, coming: SourceReco
 def _check_damage(pack: Destination, path: Path, coming: SourceRecord, remarks: list[Remark]) -> None:
     last = pack.record
     # A record of 0.1.0 lists no pages, but the source of a row starts with its folder and its page.
-    sources = (str(row.get("source")).rsplit("#", 1)[0].partition("/") for row in (*pack.entries, *pack.passages))
+    sources = (
+        str(row.get("source")).rsplit("#", 1)[0].partition("/") for row in pack.rows[ENTRIES] + pack.rows[PASSAGES]
+    )
     before = {page for folder, _, page in sources if folder == path.name and page} | set(last.pages if last else ())
     told = {remark.located().part: remark for remark in remarks}
     lost = [
@@ -68,8 +95,7 @@ def _check_damage(pack: Destination, path: Path, coming: SourceRecord, remarks: 
     if coming.damaged > (last.damaged if last else 0) and pack.present.keys() - coming.rows.keys():
         lost += [remark for remark in remarks if isinstance(remark.reason, Damage)]
     if lost := [remark for remark in lost if not isinstance(remark.reason, HeldBack)]:
-        causes = "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in lost[:10])
         raise InputError(
             f"{path}: what was imported before cannot be read now, so knowledge/{pack.id} is left as it was. "
-            f"Mend it, or delete it from the source.{causes}"
+            f"Mend it, or delete it from the source.{causes(path, lost)}"
         )

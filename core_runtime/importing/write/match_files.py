@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted
+from core_runtime.assistant.knowledge.labels import LABELS
+from core_runtime.assistant.knowledge.linker import VECTORS
 from core_runtime.errors import InputError
 from core_runtime.importing.records import Options
+from core_runtime.importing.write.builder import Built
+from core_runtime.importing.write.destination import Destination
 from core_runtime.importing.write.label_file import read_labels
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
@@ -30,27 +34,18 @@ class MatchFiles:
     notes: Sequence[str]
 
 
-def match_files(
-    pack_id: str,
-    rows: Mapping[str, JsonRows],
-    earlier: Mapping[str, JsonRows],
-    manifest: Mapping[str, Any],
-    options: Options,
-) -> MatchFiles:
-    """`rows` has the new entries and passages, and `earlier` the last labels and vectors, each by its file's stem.
-
-    A file of labels replaces the labels that came from a file. Any other label is kept.
-    """
+def match_files(pack: Destination, built: Built, options: Options) -> MatchFiles:
+    """A file of labels replaces the labels that came from a file. Any other label is kept."""
     settings: dict[str, Any] = {}
     if options.max_wrong is not None:
         if not 0 < options.max_wrong < 1:
             raise InputError(f"--max-wrong is {options.max_wrong:g}. Give a rate between 0 and 1: 0.05 for 5%.")
         settings["max_wrong"] = options.max_wrong
-    ids = {row["id"] for kind in rows.values() for row in kind}
-    labels, notes = earlier["labels"], []
+    ids = {row["id"] for row in (*built.entries, *built.passages)}
+    labels, notes = pack.rows[LABELS], []
     if options.labels:
-        labels = [*read_labels(options.labels, pack_id, ids), *(row for row in labels if not row.get("source"))]
-    named = dict.fromkeys((row.get("answered_by") or "").removeprefix(f"{pack_id}:") for row in labels)
+        labels = [*read_labels(options.labels, pack.id, ids), *(row for row in labels if not row.get("source"))]
+    named = dict.fromkeys((row.get("answered_by") or "").removeprefix(f"{pack.id}:") for row in labels)
     if gone := [name for name in named if name and name not in ids]:
         notes.append(
             f"check labels.jsonl: it names {counted(len(gone), 'row')} that the source no longer has, such as "
@@ -62,10 +57,11 @@ def match_files(
         from core_runtime.assistant.matching.encoder import pin_encoder
 
         settings["encoder"] = pin_encoder(options.encoder).model_dump(exclude_defaults=True, mode="json")
-    if not (pin := settings.get("encoder") or manifest.get("encoder")):
-        has_own_passages = any("entry" not in row for row in rows["passages"])
+    if not (pin := settings.get("encoder") or pack.manifest.get("encoder")):
+        has_own_passages = any("entry" not in row for row in built.passages)
         return MatchFiles(settings, labels, [], 0, notes + [_RECOMMENDED] * has_own_passages)
-    vectors, embedded = _vectors({"pack_id": pack_id, "encoder": pin}, {**rows, "labels": labels}, earlier["vectors"])
+    rows = {"entries": built.entries, "passages": built.passages, "labels": labels}
+    vectors, embedded = _vectors({"pack_id": pack.id, "encoder": pin}, rows, pack.rows[VECTORS])
     notes.append(
         f"Encoder: {pin['name']} ({pin['sha256'][:12]}); embedded {embedded:,} of {counted(len(vectors), 'text')}."
     )

@@ -1,11 +1,14 @@
 """How each term is written in running text, and its noun class, where the glossary gives evidence."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, closed, is_noun, table
-from core_runtime.assistant.english.nouns import head_of, looks_plural, singulars
+from core_runtime.assistant.english.nouns import head_of, looks_plural, plural_phrase, singulars
 from core_runtime.assistant.english.verbs import base_of_participle
-from core_runtime.importing.write.mentions import WORD, Mention, Mentions
 from core_runtime.packs.models.grammar import NounClass
 
 _HEADING_SHARE = 0.8
@@ -17,6 +20,71 @@ _KINDS_OF_NAMED_THING = closed(
     "goddess language library manufacturer month organisation organization planet platform product province retailer "
     "software surname tool town trademark"
 )
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_TOKEN = re.compile(rf"{_WORD.pattern}|[^\w\s-]|\n")
+_OPENERS = frozenset('.!?:\n"“‘(')
+_LONGEST = 12
+
+
+@dataclass(slots=True)
+class Mention:
+    """One use of a term in the definition at index `gloss`.
+
+    `before` and `after` are the tokens beside it. `before` is empty at the start of a sentence, quotation or bracket,
+    where a capital letter says nothing about the term.
+    """
+
+    gloss: int
+    words: tuple[str, ...]
+    before: str
+    after: str
+    pluralised: bool
+
+
+class Mentions:
+    """An index of where the definitions use each term. `inside` counts each spelling of a word in mid-sentence."""
+
+    def __init__(self, lemmas: Sequence[str], glosses: Sequence[str]) -> None:
+        self.inside: Counter[str] = Counter()
+        self._keys = {lemma: _key(lemma) for lemma in dict.fromkeys(lemmas)}
+        self._found: dict[str, list[Mention]] = {}
+        # Maps each singular or plural form to {term: is plural}. A prefix of a form maps to {}, so the scan goes on.
+        self._forms: dict[str, dict[str, bool]] = {}
+        for lemma, key in self._keys.items():
+            if key and key.count(" ") < _LONGEST:
+                self._forms.setdefault(_key(plural_phrase(lemma)), {})[key] = True
+                self._forms.setdefault(key, {})[key] = False
+        for form in list(self._forms):
+            while (form := form.rpartition(" ")[0]) and form not in self._forms:
+                self._forms[form] = {}
+        for number, gloss in enumerate(glosses):
+            self._scan(number, gloss)
+
+    def of(self, lemma: str) -> list[Mention]:
+        """The mentions of one of the lemmas."""
+        return self._found.get(self._keys[lemma], [])
+
+    def _scan(self, number: int, gloss: str) -> None:
+        tokens = ["\n", *_TOKEN.findall(gloss), "\n"]
+        self.inside.update([token for before, token in pairwise(tokens[:-1]) if before not in _OPENERS])
+        forms, last = self._forms, len(tokens) - 1
+        for start in range(1, last):
+            if (terms := forms.get(form := tokens[start].lower())) is None:
+                continue
+            before = "" if tokens[start - 1] in _OPENERS else tokens[start - 1]
+            if before == "A" and tokens[start - 2] in _OPENERS:
+                before = "a"
+            end = start + 1
+            while terms is not None and end <= last:
+                for key, pluralised in terms.items():
+                    words = tuple([token for token in tokens[start:end] if token[0].isalnum()])
+                    self._found.setdefault(key, []).append(Mention(number, words, before, tokens[end], pluralised))
+                terms = forms.get(form := f"{form} {tokens[end].lower()}")
+                end += 1
+
+
+def _key(lemma: str) -> str:
+    return " ".join(_TOKEN.findall(lemma)).lower()
 
 
 def running_forms(lemmas: Sequence[str], glosses: Sequence[str]) -> list[tuple[str, NounClass | None]]:
@@ -43,14 +111,14 @@ def running_forms(lemmas: Sequence[str], glosses: Sequence[str]) -> list[tuple[s
             noun_class = _class_shown(spelled, in_gloss)
             # Other glosses may be using another sense of the word.
             if not noun_class and len(numbers) == 1 and head_of(spelled) not in table("mass_nouns"):
-                written = tuple(WORD.findall(spelled)[:1])
+                written = tuple(_WORD.findall(spelled)[:1])
                 noun_class = _class_shown(spelled, [one for one in everywhere if one.words[:1] == written])
             forms[number] = spelled, noun_class
     return [forms[number] for number in range(len(lemmas))]
 
 
 def _may_be_a_name(gloss: str) -> bool:
-    opening = [word.lower() for word in WORD.findall(gloss[:100])[:7]]
+    opening = [word.lower() for word in _WORD.findall(gloss[:100])[:7]]
     genus = next((opening[:at] for at, word in enumerate(opening) if at and word in FUNCTION_WORDS), opening)
     return "operating system" in " ".join(genus) or not _KINDS_OF_NAMED_THING.isdisjoint(genus)
 
@@ -62,7 +130,7 @@ def _as_mentioned(lemma: str, mentions: Sequence[Mention]) -> str | None:
 
 
 def _running_case(lemma: str, found: Sequence[Mention], mentions: Mentions) -> str:
-    words = WORD.findall(lemma)
+    words = _WORD.findall(lemma)
     if not words:
         return lemma
     first, lower = words[0], words[0].lower()
@@ -74,7 +142,7 @@ def _running_case(lemma: str, found: Sequence[Mention], mentions: Mentions) -> s
     # At the start of a sentence, a mention shows the case of every word but the first.
     spelled = _lowered(lemma, [(first, *mention.words[1:]) for mention in found]) if found else lemma
     common = mentions.inside[lower] > mentions.inside[first] or (tabled and not mentions.inside[first])
-    if common and all(word.islower() for word in WORD.findall(spelled)[1:]):
+    if common and all(word.islower() for word in _WORD.findall(spelled)[1:]):
         return _lowered(spelled, [(lower, *words[1:])])
     return spelled
 
@@ -82,7 +150,7 @@ def _running_case(lemma: str, found: Sequence[Mention], mentions: Mentions) -> s
 def _lowered(lemma: str, spellings: Sequence[Sequence[str]]) -> str:
     """Lower each word that most `spellings` have in lower case, except acronyms, single letters and mixed case."""
     lower = iter([2 * sum(map(str.islower, column)) > len(column) for column in zip(*spellings, strict=False)])
-    return WORD.sub(
+    return _WORD.sub(
         lambda word: word[0].lower() if next(lower, False) and word[0][1:].islower() else word[0],
         lemma,
     )

@@ -32,7 +32,7 @@ def read(path: Path, options: Options) -> Reading:
     records = [ontology.record(term) for term in terms]
     for stanza in (header, *(one for one in stanzas if one.kind not in ("term", "instance"))):
         ontology.leave_out(stanza, "the header, or a stanza that is not a term")
-    return Reading(records, _COLUMNS, encoding=encoding, warnings=tuple(ontology.warnings), left_out=ontology.left_out)
+    return Reading(records, _COLUMNS, encoding=encoding, warnings=ontology.warnings, left_out=ontology.left_out)
 
 
 def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:

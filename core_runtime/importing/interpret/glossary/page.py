@@ -1,4 +1,4 @@
-"""Reads Markdown: a folder with a page for each term, or one page."""
+"""Reads pages as a glossary: a folder with a page for each term, one Markdown page, or a page's definition lists."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
+from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import MARKDOWN
 from core_runtime.importing.interpret.columns import best_for, header_key, is_short_form, role_of
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem, with_passages, written
-from core_runtime.importing.interpret.glossary.glosses import glossary_blocks
+from core_runtime.importing.interpret.glossary.glosses import definitions, gloss, glossary_blocks
 from core_runtime.importing.interpret.glossary.lists import defined
 from core_runtime.importing.interpret.glossary.outline import (
     NO_TERM,
@@ -24,12 +25,13 @@ from core_runtime.importing.interpret.glossary.outline import (
     outline,
     with_other_sections,
 )
+from core_runtime.importing.interpret.grids import stated_record
 from core_runtime.importing.interpret.items import Fields, FoundItems, Item, read_items
 from core_runtime.importing.interpret.objects import flattened, value_of
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of
 from core_runtime.importing.interpret.questions import NOT_A_GLOSSARY, is_question
 from core_runtime.importing.interpret.unread_nodes import unread
-from core_runtime.importing.parse.document import FRONT_MATTER, Document
+from core_runtime.importing.parse.document import FRONT_MATTER, Block, Document
 from core_runtime.importing.parse.markup import plain_line
 from core_runtime.importing.records import HeldBack, LeftOut, Line, Options, Reading, Remark, safe_name
 
@@ -41,6 +43,16 @@ _NOT_TERMS = {
 _MOST_LABELLED_LINES = 5
 _DEFINING_KEYS = closed("definition def meaning gloss")
 _SUMMARY_KEYS = ("shortdescription", "description", "summary", "abstract", "excerpt")
+_IN_HTML = (
+    {"term": "each <dt>", "definition": "its <dd>"},
+    "outside the definition lists",
+    "has no definition list. Put each term in <dt> and its definition in <dd>",
+)
+_IN_SPHINX = (
+    {"term": "each term of a glossary directive", "definition": "the text indented under it"},
+    "outside the glossary",
+    "has no terms in a glossary directive. Indent them under '.. glossary::'",
+)
 
 
 def read_page(page: Document, options: Options) -> Reading:
@@ -189,3 +201,23 @@ def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> 
 
 def _is_path(text: str) -> bool:
     return text.startswith(("/", "../", "./")) or text.endswith(("/", ".html"))
+
+
+def read_definition_lists(document: Document, *, sphinx: bool) -> Reading:
+    columns, elsewhere, lacking = _IN_SPHINX if sphinx else _IN_HTML
+    blocks, warnings, left_out = glossary_blocks(document)
+    records, outside = [], []
+    for block in blocks:
+        if block.group != "dl" or (sphinx and "glossary" not in block.names):
+            outside.append(LeftOut(block.line, gloss([block]), elsewhere))
+            continue
+        for terms, descriptions in definitions(block):
+            text = "\n\n".join(filter(None, (gloss(one.children, spaced=True) for one in descriptions)))
+            named = terms or [Block("label", descriptions[0].line)] * bool(text)
+            records += [stated_record(term.line, term.text.rstrip(": "), text) for term in named]
+    if not records:
+        raise InputError(f"{document.path}:1: {lacking}.")
+    if words := " ".join(one.text for one in outside).split():
+        reason = f"{counted(len(words), 'word')} {elsewhere} left out: {quoted(' '.join(words), 60)}"
+        warnings.append(Remark(outside[0].line, "", reason))
+    return Reading(records, columns, encoding=document.encoding, warnings=warnings, left_out=left_out + outside)

@@ -63,9 +63,7 @@ def read(path: Path, options: Options) -> Reading:
     records = [thesaurus.record(concept) for concept in thesaurus.concepts]
     columns = {role: ", ".join(sorted(names)) for role, names in thesaurus.used.items() if names}
     unused = tuple(sorted(thesaurus.unused))
-    return Reading(
-        records, columns, unused, encoding, tuple(thesaurus.warnings), left_out=list(thesaurus.left_out(records))
-    )
+    return Reading(records, columns, unused, encoding, thesaurus.warnings, left_out=list(thesaurus.left_out(records)))
 
 
 class _Thesaurus:
@@ -82,11 +80,10 @@ class _Thesaurus:
         self.warnings: list[Remark] = []
         self.concepts = _concepts(resources)
         self._above: dict[Node, list[Node]] = {}
+        self._parts: set[tuple[Node, Node]] = set()
         for node in self.concepts:
             for child in resources[node].all(*_NARROWER):
                 self._above.setdefault(child, []).append(node)
-        self._parts: set[tuple[Node, Node]] = set()
-        for node in self.concepts:
             for predicate, values in resources[node].values.items():
                 if _TO_WHOLE.search(predicate):
                     self._parts.update((node, whole) for whole in values)
@@ -103,7 +100,7 @@ class _Thesaurus:
 
     def record(self, node: Node) -> Record:
         resource, name = self._resources[node], self._name(node)
-        term = tidy(self._first("term", resource, _TERM))
+        term = self._term(resource)
         parents = (*resource.all(*_BROADER), *self._above.get(node, ()))
         links = (Link(self._relation(node, parent), self._name(parent)) for parent in parents)
         unnamed = "" if term else f"no label in the language '{self._language}'. Add one, or choose with --language"
@@ -178,11 +175,11 @@ class _Thesaurus:
             return self._blank.get(node, "a blank node")
         return tidy(_valid_text(node)).removeprefix(BASE)
 
-    def _first(self, role: str, resource: Resource, properties: Mapping[str, str]) -> str:
-        for predicate, name in properties.items():
+    def _term(self, resource: Resource) -> str:
+        for predicate, name in _TERM.items():
             if texts := self._texts(resource.all(predicate)):
-                self.used[role].add(name)
-                return texts[0]
+                self.used["term"].add(name)
+                return tidy(texts[0])
         return ""
 
     def _texts(self, values: Iterable[Node]) -> list[str]:

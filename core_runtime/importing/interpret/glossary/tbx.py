@@ -38,7 +38,7 @@ def read(path: Path, options: Options) -> Reading:
         raise InputError(f"{path}:1: has no termEntry or conceptEntry. Check that it is a termbase in TBX.")
     left_out = [*termbase.left_out, *(LeftOut(1, text, "outside the termbase's entries") for text in _outside(root))]
     unused = tuple(sorted(termbase.unused))
-    return Reading(records, _COLUMNS, unused, encoding, tuple(termbase.warnings), left_out=left_out)
+    return Reading(records, _COLUMNS, unused, encoding, termbase.warnings, left_out=left_out)
 
 
 def _outside(element: Element) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """Reads the nouns of a WordNet database folder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import database_in
-from core_runtime.importing.interpret.glossary.sense_order import Ranking, common_first
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
@@ -46,7 +46,7 @@ def read(path: Path, options: Options) -> Reading:
     if not (folder / _INDEX).is_file():
         warning = Remark(1, _INDEX, f"is missing, so a word's senses are in the order of {_DATA}")
         return Reading(records, _COLUMNS, warnings=(warning,), left_out=left_out)
-    return Reading(common_first(records, _rankings(folder / _INDEX)), _COLUMNS, left_out=left_out)
+    return Reading(_common_first(records, folder / _INDEX), _COLUMNS, left_out=left_out)
 
 
 def _lines(path: Path) -> list[str]:
@@ -101,12 +101,38 @@ def _example(quotation: str, after: str) -> str:
     return f"{quotation} ({after.removeprefix('(').removesuffix(')')})" if _is_remark(after) else quotation
 
 
-def _rankings(path: Path) -> Iterator[Ranking]:
+def _orderings(path: Path) -> Iterator[tuple[bool, int, int, str, str]]:
+    """From the index, constraints that put each sense of a word after its first sense and after the one before it.
+
+    Each is three sort keys, which put the strongest constraints first, and then the earlier and the later id.
+    Only a word's first few senses are attested: they were counted in real text.
+    """
     for number, line in enumerate(_lines(path), start=1):
         if not (fields := line.split()) or line.startswith("  "):
             continue
         count = int(fields[2]) if fields[2:] and _COUNT.fullmatch(fields[2]) else 0
         if not 0 < count <= len(fields) - 6 or not _COUNT.fullmatch(fields[-count - 1]):
             raise InputError(f"{path}:{number}: not a line of a WordNet index. Restore the file.")
-        if count > 1:
-            yield Ranking([f"{offset}-n" for offset in fields[-count:]], int(fields[-count - 1]))
+        senses, attested = fields[-count:], int(fields[-count - 1])
+        for at, later in enumerate(senses[1:], start=1):
+            for rank in {0, at - 1}:
+                yield rank >= attested, rank, -attested, f"{senses[rank]}-n", f"{later}-n"
+
+
+def _common_first(records: Sequence[Record], index: Path) -> list[Record]:
+    """Sort records to follow each word's ranking. In a conflict, attested ranks win, and then higher ones."""
+    before: dict[str, list[str]] = {record.id: [] for record in records}
+    for *_, earlier, later in sorted(_orderings(index)):
+        if earlier in before and later in before and not _precedes(later, earlier, before):
+            before[later].append(earlier)
+    places = {sense: place for place, sense in enumerate(TopologicalSorter(before).static_order())}
+    return sorted(records, key=lambda record: places[record.id])
+
+
+def _precedes(one: str, other: str, before: Mapping[str, Sequence[str]]) -> bool:
+    pending, seen = [other], {other}
+    while pending and one not in seen:
+        found = [sense for sense in before[pending.pop()] if sense not in seen]
+        seen.update(found)
+        pending += found
+    return one in seen

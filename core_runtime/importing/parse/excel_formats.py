@@ -1,5 +1,6 @@
-"""Writes a number as a spreadsheet shows it under a format code such as `0.0#%` or `#,##0 "kg"`."""
+"""Writes a number or a date as a spreadsheet shows it under a code such as `#,##0 "kg"` or `d mmmm yyyy`."""
 
+import datetime
 import math
 import operator
 import re
@@ -19,6 +20,10 @@ _TESTS = {
     "<>": operator.ne,
 }
 _DIGITS = ("0", "#", "?")
+_DATE_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.|d+|m+|y+|.', re.IGNORECASE)
+_BY_LOCALE = re.compile(r"mm-dd-yy$|\[\$-(?:F800|x-sysdate)\]", re.IGNORECASE)
+_MONTHS = "January February March April May June July August September October November December"
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
 
 def formatted(value: float, code: str) -> str:
@@ -54,9 +59,8 @@ def _section_for(value: float, sections: list[list[str]]) -> tuple[list[str], bo
         return ["General"], True
     if value < 0 and len(sections) > 1:
         # Colour does not survive in text, so a section that differs only by it needs the sign.
-        return sections[1], list(filter(None, map(_literal, sections[0]))) == list(
-            filter(None, map(_literal, sections[1]))
-        )
+        positive, negative = (list(filter(None, map(_literal, tokens))) for tokens in sections[:2])
+        return sections[1], positive == negative
     return sections[2 if value == 0 and len(sections) > 2 else 0], True
 
 
@@ -133,3 +137,18 @@ def _fraction(number: Decimal, tokens: list[str], first: int) -> str:
         top, bottom = Fraction(number - whole).limit_denominator(10 ** max(len(below), 1) - 1).as_integer_ratio()
     text = str(whole + top // bottom) if top % bottom == 0 else f"{whole or ''} {top}/{bottom}".strip()
     return "".join([*map(_literal, tokens[:first]), text, *map(_literal, tokens[end:])])
+
+
+def formatted_date(date: datetime.date, code: str) -> str:
+    """The date as shown, in English. "" if the format has more than a date, or follows the reader's own settings."""
+    if _BY_LOCALE.match(code):
+        return ""
+    month, day = _MONTHS.split()[date.month - 1], _DAYS.split()[date.weekday()]
+    parts = {"ddd": day[:3], "dddd": day, "mmm": month[:3], "mmmm": month, "yyyy": str(date.year)}
+    parts |= {"d": str(date.day), "m": str(date.month), "dd": f"{date:%d}", "mm": f"{date:%m}", "yy": f"{date:%y}"}
+    shown = []
+    for token in _DATE_TOKEN.findall(code.partition(";")[0]):
+        if token[0].isalpha() and token.isascii() and token.lower() not in parts:
+            return ""
+        shown.append("" if token[0] == "[" else parts.get(token.lower(), token.strip('"').removeprefix("\\")))
+    return "".join(shown).strip()
