@@ -3,6 +3,9 @@
 import json
 import re
 import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from core_runtime import limits
@@ -63,3 +66,9 @@ def decode(content: bytes, path: Path, encoding: str) -> tuple[str, str]:
         raise InputError(f"{path}:{line}: holds a NUL byte, so it is not a text file. Save it as UTF-8 text.")
     text = unicodedata.normalize("NFC", text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     return text, _REPORTED_AS.get(encoding, encoding)
+
+
+def line_finder(text: str) -> Callable[[int], int]:
+    """A function that gives the line of an offset in the text."""
+    starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    return partial(bisect_right, starts)

@@ -8,8 +8,8 @@ import pytest
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
 from core_runtime.importing.interpret.headwords import split_acronym
+from core_runtime.importing.parse.cell_text import plain_text
 from core_runtime.importing.parse.excel_formats import formatted
-from core_runtime.importing.parse.markup import plain_text
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.ratification.gates import gates_of
 from core_runtime.ratification.ratifier import ratify

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from core_runtime.errors import InputError
-from core_runtime.importing.parse.markup import plain_text
+from core_runtime.importing.parse.cell_text import plain_text
 from tests.importing.workbooks import saved, workbook
 
 LATE, NO, WHERE, HALL = "Can I pay late?", "No. Pay by the first.", "Where are you?", "In the town hall."

@@ -21,6 +21,7 @@ from core_runtime.importing.interpret.faq.rows import read_faq
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.interpret.table import read_attributes
+from core_runtime.importing.parse.cell_text import link_addresses, plain_line, plain_text
 from core_runtime.importing.parse.grid import (
     HEADER_ROWS,
     Grid,
@@ -30,10 +31,9 @@ from core_runtime.importing.parse.grid import (
     language_reasons,
     whole_row,
     without_point_zero,
+    without_struck_text,
 )
-from core_runtime.importing.parse.held_text import without_struck_text
-from core_runtime.importing.parse.links import link_addresses
-from core_runtime.importing.parse.markup import plain_line, plain_text, tidy
+from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import Damage, LeftOut, Link, Options, Reading, Record, Remark
 
 _MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")

@@ -8,9 +8,8 @@ from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import certain_role, choose_columns, header_key, unkept_reasons
 from core_runtime.importing.interpret.grids import glossary_left_out, records_of
 from core_runtime.importing.interpret.held_back import held_back
-from core_runtime.importing.parse.grid import SKIPPED, SourceRow
-from core_runtime.importing.parse.held_text import without_struck_text
-from core_runtime.importing.parse.markup import plain_line
+from core_runtime.importing.parse.cell_text import plain_line
+from core_runtime.importing.parse.grid import SKIPPED, SourceRow, without_struck_text
 from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, place
 
 Value = str | tuple[str, ...]

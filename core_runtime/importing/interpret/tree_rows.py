@@ -20,8 +20,9 @@ from core_runtime.importing.interpret.objects import (
 )
 from core_runtime.importing.interpret.questions import is_question, mostly_questions
 from core_runtime.importing.interpret.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
+from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.grid import Grid, SourceRow
-from core_runtime.importing.parse.markup import plain_line, tidy
+from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, members_of
 from core_runtime.importing.records import Options
 

@@ -9,19 +9,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.utils.cell import range_boundaries
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.excel_formats import formatted, formatted_date
 from core_runtime.importing.parse.grid import UNCALCULATED, SourceRow
-from core_runtime.importing.parse.office_archive import SheetNotes, inspect_archive
+from core_runtime.importing.parse.office_archive import check_archive
 from core_runtime.importing.records import HeldBack, LeftOut
 from core_runtime.workspace.text_files import read_bytes
 
@@ -68,11 +67,11 @@ def parse(path: Path, iso_dates: bool = True) -> list[Sheet]:
         with ZipFile(BytesIO(content)) as archive, warnings.catch_warnings():
             # These are about styles and extensions, which hold no text.
             warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
-            parts = inspect_archive(archive, path)
+            check_archive(archive, path, ".xlsx")
             book: Any = openpyxl.load_workbook(
                 BytesIO(content), read_only=True, data_only=True, keep_links=False, rich_text=True
             )
-            return [_sheet(sheet, parts[sheet._worksheet_path], budget, iso_dates) for sheet in book.worksheets]
+            return [_sheet(sheet, budget, iso_dates) for sheet in book.worksheets]
     except InputError:
         raise
     except MemoryError:
@@ -82,20 +81,32 @@ def parse(path: Path, iso_dates: bool = True) -> list[Sheet]:
         raise InputError(f"{path}: {cause}. Open it and save it again as .xlsx.") from error
 
 
-def _cells(source: Any, sheet: Sheet) -> Iterator[tuple[int, list[Any]]]:
-    """Each row's cells. Only openpyxl's parser gives what is hidden, and the runs of a text, without loading it all."""
-    book, new_parser = source.parent, cast("Any", WorkSheetParser)
-    with source._get_source() as stream:
-        parser = new_parser(
-            stream, source._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
-        )
-        for number, cells in parser.parse():
-            if _is_hidden(parser.row_dimensions.pop(str(number), {}), "ht"):
-                sheet.hidden_rows.add(number)
-            yield number, [ReadOnlyCell(source, **cell) for cell in cells]
-    for column in parser.column_dimensions.values():
-        if _is_hidden(column, "width"):
-            sheet.hidden_columns.update(range(int(column["min"]) - 1, min(int(column["max"]), _LAST_COLUMN)))
+class _SheetParser(WorkSheetParser):
+    """Only openpyxl's parser gives what is hidden or merged, and the runs of a text, without loading it all."""
+
+    source: Any
+
+    def __init__(self, source: Any) -> None:
+        self._source, book = source, source.parent
+        formats = book._date_formats, book._timedelta_formats
+        super().__init__(source._get_source(), source._shared_strings, True, book.epoch, *formats, True)
+
+    def parse_cell(self, element: Any) -> Any:
+        cell = super().parse_cell(element)
+        if cell["value"] is None and element.get("t") != "str" and element.find(FORMULA_TAG) is not None:
+            cell["value"] = UNCALCULATED
+        return ReadOnlyCell(self._source, **cell)
+
+    def rows(self, sheet: Sheet) -> Iterator[tuple[int, list[Any]]]:
+        """Each row's cells. The rows and columns that are hidden are noted in `sheet`."""
+        with self.source:
+            for number, cells in self.parse():
+                if _is_hidden(self.row_dimensions.pop(str(number), {}), "ht"):
+                    sheet.hidden_rows.add(number)
+                yield number, cells
+        for column in self.column_dimensions.values():
+            if _is_hidden(column, "width"):
+                sheet.hidden_columns.update(range(int(column["min"]) - 1, min(int(column["max"]), _LAST_COLUMN)))
 
 
 def _is_hidden(stated: dict[str, str], size: str) -> bool:
@@ -111,20 +122,21 @@ def _unstruck(cell: Any, sheet: Sheet) -> Any:
         struck = all(gone for text, gone in runs if text.strip())
         value = "".join(text for text, gone in runs if struck or not gone)
         sheet.left_out.extend(LeftOut(cell.row, text, _STRUCK) for text, gone in runs if gone and not struck)
-    if value is not None and (struck or (styled and cell.number_format == ";;;")):
+    if value not in (None, UNCALCULATED) and (struck or (styled and cell.number_format == ";;;")):
         sheet.held_cells.setdefault(cell.row, {})[cell.column - 1] = _STRUCK if struck else HeldBack("a hidden cell")
     return value
 
 
-def _sheet(source: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> Sheet:
+def _sheet(source: Any, budget: _Budget, iso_dates: bool) -> Sheet:
     sheet = Sheet(source.title, source.sheet_state != "visible")
     rows: dict[int, list[str]] = {}
-    for number, cells in _cells(source, sheet):
+    parser = _SheetParser(source)
+    for number, cells in parser.rows(sheet):
         if number > _LAST_ROW:
             raise ValueError(f"a row past {_LAST_ROW:,}")
         texts = [""] * max((cell.column for cell in cells), default=0)
         for cell in cells:
-            texts[cell.column - 1] = _shown(cell, _unstruck(cell, sheet), part, iso_dates)
+            texts[cell.column - 1] = _shown(cell, _unstruck(cell, sheet), iso_dates)
         budget.spend(_CELL_BYTES * len(texts) + sum(map(len, texts)))
         while texts and not texts[-1].strip():
             texts.pop()
@@ -132,8 +144,8 @@ def _sheet(source: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> S
             rows[number] = texts
     numbers = sorted(rows)
     # A merged value is copied down its rows, but not across its columns, where it is usually a title.
-    for merged in part.merged:
-        left, top, _, bottom = range_boundaries(merged)
+    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
+        left, top, _, bottom = merged.bounds
         if left and top and bottom and len(rows.get(top, ())) >= left:
             for number in numbers[bisect_left(numbers, top + 1) : bisect_right(numbers, bottom)]:
                 budget.spend(_CELL_BYTES * left + len(rows[top][left - 1]))
@@ -145,9 +157,9 @@ def _sheet(source: Any, part: SheetNotes, budget: _Budget, iso_dates: bool) -> S
     return sheet
 
 
-def _shown(cell: Any, value: Any, part: SheetNotes, iso_dates: bool) -> str:
+def _shown(cell: Any, value: Any, iso_dates: bool) -> str:
     if value is None:
-        return UNCALCULATED if part.uncalculated and cell.coordinate in part.uncalculated else ""
+        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

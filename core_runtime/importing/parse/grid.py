@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.languages import is_language, language_code
-from core_runtime.importing.parse.markup import plain_line, plain_text, tidy
+from core_runtime.importing.parse.cell_text import plain_line, plain_text
+from core_runtime.importing.parse.held_text import without_held_text
+from core_runtime.importing.parse.markup import Plain, tidy
 from core_runtime.importing.records import Damage, LeftOut, Options, place
 
 UNCALCULATED = "#UNCALCULATED!"
@@ -28,6 +30,7 @@ SELECTS = "a status or language, which only selects rows"
 _PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
 _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
+_MAY_BE_STRUCK = re.compile("~~|</(?:del|s|strike)>", re.IGNORECASE)
 HEADER_ROWS, SAMPLE_ROWS = 30, 1000
 
 
@@ -144,3 +147,11 @@ def cells_left_out(row: SourceRow, reasons: Sequence[str], as_written: Collectio
             reason = reasons[at] if at < len(reasons) else NO_HEADER
             if reason or (at not in as_written and is_blank(text)):
                 yield LeftOut(row.line, text, reason or NO_VALUE)
+
+
+def without_struck_text(row: SourceRow) -> tuple[SourceRow, list[LeftOut]]:
+    """A row without the words that its Markdown or HTML strikes out, and what was taken out."""
+    if not any(_MAY_BE_STRUCK.search(cell) for cell in row.cells if not isinstance(cell, Plain)):
+        return row, []
+    cells, taken = zip(*map(without_held_text, row.cells), strict=True)
+    return replace(row, cells=cells), [replace(one, line=row.line) for each in taken for one in each]

@@ -1,11 +1,9 @@
 """Takes out of a page the text that is not for its readers: template comments, notes to do, and what is struck out."""
 
 import re
-from dataclasses import replace
 
-from core_runtime.importing.parse.grid import SourceRow
-from core_runtime.importing.parse.markup import Plain
 from core_runtime.importing.records import LeftOut
+from core_runtime.workspace.text_files import line_finder
 
 CODE = (
     r"(?P<code>^[ \t]*```(?:[^`]++|`(?!``))*+```|^[ \t]*~~~(?:[^~]++|~(?!~~))*+~~~"
@@ -37,7 +35,6 @@ _HELD = re.compile(
     r"|(?P<struck>(?<!~)~~(?![\s~])(?:[^~\n]|\n(?!\n))++(?<!\s)~~(?!~)|<(?P<tag>del|s|strike)>[^<>]*+</(?P=tag)>)",
     re.MULTILINE | re.IGNORECASE,
 )
-_MAY_BE_STRUCK = re.compile("~~|</(?:del|s|strike)>", re.IGNORECASE)
 _REASONS = {"directive": NOT_FOR_READERS, "comment": "a comment", "struck": "struck out"}
 
 
@@ -48,24 +45,13 @@ def is_held_directive(name: str, argument: str) -> bool:
 
 def without_held_text(text: str, *, markdown: bool = True) -> tuple[str, list[LeftOut]]:
     """The text, with its lines where they were, and what was taken out. HTML loses only its template comments."""
-    left_out = []
-    line, counted_to = 1, 0
+    left_out, line_at = [], line_finder(text)
 
     def replacement(found: re.Match[str]) -> str:
-        nonlocal line, counted_to
         if found.lastgroup not in (_REASONS if markdown else ("comment",)):
             return found[0]
-        line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
         words = found[0].partition(">")[2].rpartition("<")[0] if found["tag"] else found[0]
-        left_out.append(LeftOut(line, words, _REASONS[found.lastgroup or ""]))
+        left_out.append(LeftOut(line_at(found.start()), words, _REASONS[found.lastgroup or ""]))
         return "\n" * found[0].count("\n")
 
     return _HELD.sub(replacement, text), left_out
-
-
-def without_struck_text(row: SourceRow) -> tuple[SourceRow, list[LeftOut]]:
-    """The same for the cells of a row that hold Markdown or HTML with words struck out."""
-    if not any(_MAY_BE_STRUCK.search(cell) for cell in row.cells if not isinstance(cell, Plain)):
-        return row, []
-    cells, taken = zip(*map(without_held_text, row.cells), strict=True)
-    return replace(row, cells=cells), [replace(one, line=row.line) for each in taken for one in each]

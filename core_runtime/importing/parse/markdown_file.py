@@ -26,6 +26,7 @@ from core_runtime.importing.parse.html_file import BLOCK_TAGS, add_html
 from core_runtime.importing.parse.markup import as_meant, tidy, without_reference_links
 from core_runtime.importing.parse.template_tags import without_tags
 from core_runtime.importing.parse.tree import List, Scalar, Tree, too_deep
+from core_runtime.workspace.text_files import line_finder
 
 _HTML_TAGS = BLOCK_TAGS | closed(
     "a abbr audio b big br button cite code col colgroup del dfn em font i iframe img input ins kbd mark path picture "
@@ -92,13 +93,11 @@ def _from_glossary(directive: re.Match[str]) -> str:
 
 def _without_extensions(text: str, document: Document) -> str:
     """Markdown that the parser knows, on the same lines."""
-    line, counted_to = 1, 0
+    line_at = line_finder(text)
 
     def replacement(found: re.Match[str]) -> str:
-        nonlocal line, counted_to
         if found["silent"]:
-            line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
-            document.leave_out(line, found[0], _MARKUP)
+            document.leave_out(line_at(found.start()), found[0], _MARKUP)
             return ""
         name = found.lastgroup or ""
         return _label(found[name]) if name == "alert" else _RESPELLED.get(name, found[name])

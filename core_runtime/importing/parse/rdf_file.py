@@ -4,7 +4,6 @@ import io
 import logging
 import re
 import warnings
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ from rdflib.term import Literal, Node
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.xml_file import LimitChecker, read_declared
+from core_runtime.workspace.text_files import line_finder
 
 BASE = "file:///"
 """What relative IRIs resolve against, so that ids do not depend on where the file is kept."""
@@ -85,8 +85,8 @@ class _Sink(Graph):
 def _parse_turtle(text: str, sink: _Sink) -> None:
     parser = SinkParser(RDFSink(sink), baseURI=BASE, turtle=True)
     # The parser's own count of lines runs ahead each time that it backtracks.
-    starts = [0, *(found.end() for found in re.finditer("\n", text))]
-    sink.line = lambda: bisect_right(starts, min(parser.startOfLine, len(text) - 1)) or 1
+    line_at = line_finder(text)
+    sink.line = lambda: line_at(min(parser.startOfLine, len(text) - 1)) or 1
     parser.loadBuf(text + "\n")
 
 

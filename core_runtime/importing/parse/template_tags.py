@@ -1,13 +1,13 @@
 """Replaces the Liquid, Hugo and Jinja tags and the macros of a Markdown page with the words that they show."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Mapping
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.parse.document import WORDLESS_TAG, Document
 from core_runtime.importing.parse.held_text import CODE
+from core_runtime.workspace.text_files import line_finder
 
 _TAG = re.compile(
     r"\{%-?\s*raw\s*-?%\}(?P<raw>(?:[^{]++|\{(?!%-?\s*(?:end)?raw\b))*+)\{%-?\s*endraw\s*-?%\}"
@@ -28,7 +28,7 @@ _SHOWN_KEYS = ("text", "title", "label", "heading", "caption", "summary", "term"
 
 def without_tags(text: str, front: Mapping[str, str], document: Document) -> str:
     """The text, with its lines where they were. What a tag does not show goes to the document's `left_out`."""
-    starts = [found.end() for found in re.finditer("\n", text)]
+    line_at = line_finder(text)
     wrappers = set(_CLOSED.findall(text))
 
     def replacement(found: re.Match[str]) -> str:
@@ -36,7 +36,7 @@ def without_tags(text: str, front: Mapping[str, str], document: Document) -> str
             return re.sub(r"\{%-?\s*(?:end)?raw\s*-?%\}", "", found[0])
         if found["raw"] is not None:
             return found["raw"]
-        line, tag = bisect_right(starts, found.start()) + 1, found["tag"]
+        line, tag = line_at(found.start()), found["tag"]
         if found["target"]:
             # The tag makes an address, which is not known here.
             document.leave_out(line, tag, "a template tag that makes a link's address")

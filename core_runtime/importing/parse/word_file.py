@@ -28,7 +28,7 @@ from core_runtime.importing.parse.document import (
     with_bold_headings,
 )
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.office_archive import inspect_archive
+from core_runtime.importing.parse.office_archive import check_archive
 from core_runtime.importing.parse.word_numbers import WordNumbers, setting
 from core_runtime.workspace.text_files import read_bytes
 
@@ -49,7 +49,7 @@ def parse(path: Path) -> Document:
         raise InputError(f"{path}: {cause}. Open it in Word and save it as .docx with no password.")
     try:
         with ZipFile(BytesIO(content)) as archive:
-            inspect_archive(archive, path, ".docx")
+            check_archive(archive, path, ".docx")
         return _WordReader(docx.Document(BytesIO(content)), path).read()
     except _DAMAGE as error:
         cause = f"damaged, or not a Word document ({error})"

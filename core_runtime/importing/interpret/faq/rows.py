@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
 
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError
@@ -20,6 +19,7 @@ from core_runtime.importing.interpret.columns import (
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
 from core_runtime.importing.interpret.held_back import mark_named
 from core_runtime.importing.interpret.questions import is_question, mostly_questions
+from core_runtime.importing.parse.cell_text import plain_line, plain_text, with_addresses
 from core_runtime.importing.parse.grid import (
     SELECTING_ROLES,
     SKIPPED,
@@ -30,12 +30,9 @@ from core_runtime.importing.parse.grid import (
     whole_row,
     without_point_zero,
 )
-from core_runtime.importing.parse.links import with_addresses
-from core_runtime.importing.parse.markup import plain_line, plain_text
 from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Section
 
 _BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")
-_NUMBERED_LIST = re.compile(r"<ol\b([^<>]*)>((?:(?!</?[ou]l\b).)*+)</ol>", re.IGNORECASE | re.DOTALL)
 
 
 def read_faq(grid: Grid, options: Options) -> Reading:
@@ -73,21 +70,13 @@ def _section(cells: RowCells, listing: list[int]) -> Section:
     return Section(
         cells.row.line,
         title,
-        plain_text(_NUMBERED_LIST.sub(_with_numbers, with_addresses(cells.written("answer"))), nested=True),
+        plain_text(with_addresses(cells.written("answer")), nested=True),
         headings=(*cells.row.headings, *cells.items("headings")),
         questions=tuple(questions),
         id=without_point_zero(cells.one("id")),
         source=cells.one("source"),
         url=cells.one("url"),
     )
-
-
-def _with_numbers(html_list: re.Match[str]) -> str:
-    """An `<ol>` as lines that start with their numbers, which an answer may refer to."""
-    start = re.search(r"\bstart=\W?(\d{1,9})", html_list[1])
-    numbers = count(int(start[1]) if start else 1)
-    items = re.sub(r"(?i)</li>|</?p>", " ", html_list[2])
-    return "<ol>" + re.sub(r"(?i)<li\b[^<>]*>", lambda _: f"<br/>{next(numbers)}. ", items) + "</ol>"
 
 
 def _wordings(cells: RowCells, listing: list[int]) -> Iterator[str]:

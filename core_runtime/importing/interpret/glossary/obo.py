@@ -7,7 +7,8 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.languages import is_language, language_code
-from core_runtime.importing.parse.markup import plain_line, tidy
+from core_runtime.importing.parse.cell_text import plain_line
+from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.obo_file import Stanza, bare, parse, quotation
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 

@@ -15,8 +15,9 @@ from core_runtime.importing.interpret.glossary.lists import FIELD_NAME, defined,
 from core_runtime.importing.interpret.headwords import split_acronym
 from core_runtime.importing.interpret.items import FoundItems
 from core_runtime.importing.interpret.questions import is_question
+from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.document import Block
-from core_runtime.importing.parse.markup import Plain, plain_line, tidy
+from core_runtime.importing.parse.markup import Plain, tidy
 from core_runtime.importing.records import LeftOut, Options, Remark
 
 NO_TERM = "text that is under no term"

@@ -31,8 +31,8 @@ from core_runtime.importing.interpret.objects import flattened, value_of
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of
 from core_runtime.importing.interpret.questions import NOT_A_GLOSSARY, is_question
 from core_runtime.importing.interpret.unread_nodes import unread
+from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.document import FRONT_MATTER, Block, Document
-from core_runtime.importing.parse.markup import plain_line
 from core_runtime.importing.records import HeldBack, LeftOut, Line, Options, Reading, Remark, safe_name
 
 _NOT_TERMS = {

@@ -12,7 +12,8 @@ from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.languages import language_code
-from core_runtime.importing.parse.markup import plain_text, tidy
+from core_runtime.importing.parse.cell_text import plain_text
+from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.rdf_file import BASE, Resource, parse
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
 
