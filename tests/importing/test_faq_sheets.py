@@ -144,6 +144,8 @@ def test_bare_answer_does_not_merge_questions(desk, answer):
             '<a href="/f?a=1&amp;b=2">Apply</a>:<ol><li>Sign</li><li>Post</li></ol>',
             "Apply (/f?a=1&b=2):\n1. Sign\n2. Post",
         ),
+        ('<ol start="3"><li>Sign<ul><li>in ink</li></ul></li><li>Post</li></ol>', "3. Sign\n- in ink\n4. Post"),
+        ('<div class="footer">Call us.</div>', "Call us."),
         ('Write to <a href="mailto:a@x.org">a@x.org</a>.', "Write to a@x.org."),
         ("Call `f[0](x)`.", "Call f[0](x)."),
         ("None", "None"),

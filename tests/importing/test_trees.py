@@ -79,6 +79,12 @@ def test_terms_that_look_like_keys_are_imported_as_terms(desk, as_object):
     assert glosses(desk) == list(terms.items())
 
 
+@pytest.mark.parametrize("answer", ["Pay at the desk.", {"en": "Pay at the desk.", "fr": "Payez au guichet."}])
+def test_metadata_and_translations_do_not_make_an_faq_a_glossary(desk, answer):
+    report = run_json(desk, {"meta": {"owner": "Ann Lee"}, "authors": ["Bo Day"], "faq": {"How do I pay?": answer}})
+    assert (report.kind, [row["text"] for row in desk.pack.rows("passages.jsonl")]) == ("faq", ["Pay at the desk."])
+
+
 def test_children_become_is_a_and_narrower_becomes_broader(desk):
     bun = {"name": "bun", "definition": BUN, "narrower": [{"name": "glazing", "definition": "Making it shine."}]}
     run_json(desk, {"name": "bread", "definition": "A food.", "children": [bun, "loaf"]})

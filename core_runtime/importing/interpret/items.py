@@ -45,6 +45,9 @@ class FoundItems:
     """A file's items, and in `unused` the keys outside them that were not read."""
 
     items: list[Item] = field(default_factory=list)
+    questions: list[Item] = field(default_factory=list)
+    outweighed: int = 0
+    """Counts each entry that has questions of its own, and those questions: they do not make the file an FAQ."""
     unused: list[str] = field(default_factory=list)
     layout: dict[str, str] = field(default_factory=dict)
     """For the report: where terms or definitions came from when not from a field, such as "the keys"."""

@@ -10,6 +10,15 @@ from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Options
 
+WRAPPERS = closed(
+    "glossary terms entries items data definitions concepts records results rows words acronyms abbreviations "
+    "vocabulary dictionary lexicon glossaryterms hasdefinedterm @graph sections groups nodes taxonomy"
+)
+METADATA_KEYS = closed(
+    "meta metadata info defaults config settings authors contributors license licence links @context categories tags "
+    "sources"
+)
+FILE_FIELDS = closed("title name description version author language updated date")
 SENSES = closed("senses meanings")
 _TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,4})*")
 _TRANSLATIONS = closed("translation translations languages locales i18n localizations localisations")

@@ -1,23 +1,28 @@
-"""Finds the entries in a JSON or YAML tree, whichever of the ordinary shapes it has."""
+"""Finds the entries and the questions in a JSON or YAML tree, whichever of the ordinary shapes it has."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.nouns import is_acronym
+from core_runtime.importing.interpret import tree_rows
 from core_runtime.importing.interpret.columns import (
     certain_role,
+    faq_role,
     header_key,
     header_score,
     heads_an_faq,
     is_short_form,
+    rank_for,
     role_of,
 )
-from core_runtime.importing.interpret.items import FoundItems, Item
+from core_runtime.importing.interpret.items import Fields, FoundItems, Item
 from core_runtime.importing.interpret.objects import (
+    FILE_FIELDS,
+    METADATA_KEYS,
     SENSES,
+    WRAPPERS,
     as_rows,
     by_language,
     fields_of,
@@ -27,29 +32,23 @@ from core_runtime.importing.interpret.objects import (
     is_translation,
     value_of,
 )
+from core_runtime.importing.interpret.tree_rows import CONTAINERS
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Damage, Options
 
-WRAPPERS = closed(
-    "glossary terms entries items data definitions concepts records results rows words acronyms abbreviations "
-    "vocabulary dictionary lexicon glossaryterms hasdefinedterm @graph sections groups nodes taxonomy"
-)
-METADATA_KEYS = closed(
-    "meta metadata info defaults config settings authors contributors license licence links @context categories tags "
-    "sources"
-)
-FILE_FIELDS = closed("title name description version author language updated date")
 _CHILDREN = {
     **dict.fromkeys(("children", "subtypes", "subclasses", "subterms", "kinds", "hyponyms"), "is_a"),
     **dict.fromkeys(("narrower", "narrowerterms", "skos:narrower", "subcategories", "subtopics"), "broader"),
     **dict.fromkeys(("parts", "haspart", "hasparts"), "part_of"),
 }
+_NO_QUESTIONS = ("meta", "metadata", "@context")
 _DEFINED = re.compile(r"([^:\n]{1,80}?)(?::| [-–—=])\s+(.+)", re.DOTALL)
 
 
-def find_items(tree: Tree, options: Options) -> FoundItems:
-    finder = _Finder(options)
-    if isinstance(tree, Map) and finder.is_lone_entry(tree):
+def find_items(tree: Tree, options: Options, asks: tree_rows.Asks | None = None) -> FoundItems:
+    """With `asks`, what reads as a question and its answer goes to `questions`, and is no item."""
+    finder = _Finder(tree, options, asks)
+    if isinstance(tree, Map) and not finder.asks and finder.is_lone_entry(tree):
         finder.entry(tree, Item(tree.line))
     elif not isinstance(tree, Scalar):
         finder.collection(tree, Item(tree.line))
@@ -62,9 +61,11 @@ class _Finder:
     Each method takes `context`, an item with what the enclosing nodes supply: domains, parent and key.
     """
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
+    def __init__(self, top: Tree, options: Options, asks: tree_rows.Asks | None) -> None:
+        self.top, self.options, self.asks = top, options, asks
         self.found = FoundItems()
+        if not self._holds_questions(top):
+            self.asks = None
 
     def collection(self, node: Tree, context: Item) -> None:
         if isinstance(node, List):
@@ -122,8 +123,14 @@ class _Finder:
             self._table(rows, context)
             return
         alike = self._share_keys(node.members)
+        asked = self.asks and any(tree_rows.is_faq_object(member, self.options) for member in node.members)
         for member in node.members:
-            if isinstance(member, Map) and not self._is_group(member) and (alike or self._is_object(member)):
+            if self._holds_questions(member):
+                self.collection(member, context)
+            elif asked and isinstance(member, Map) and tree_rows.type_of(member) in ("", "Question"):
+                # An object among questions that lacks its own is a row too, so that it is reported as skipped.
+                self._ask(member.line, tree_rows.faq_fields(member, self.options), context)
+            elif isinstance(member, Map) and not self._is_group(member) and (alike or self._is_object(member)):
                 self.entry(member, replace(context, line=member.line))
             elif isinstance(member, Map) and self._is_group(member) and len(title := self._title(member)) > 1:
                 self.collection(member, replace(context, domains=(*context.domains, title)))
@@ -145,6 +152,8 @@ class _Finder:
         if rows := as_rows(node, self.options):
             self._table(rows, context)
             return
+        if self.asks and self._holds_questions(node):
+            node = Map(node.line, list(self._besides_questions(node, context, self.asks)))
         wanted = in_language(node, self.options) if by_language(node, self.options) else None
         if wanted and not isinstance(wanted, Scalar) and not self._is_entry(wanted):
             self.found.unused += [key.text for key, value in node.pairs if value is not wanted]
@@ -182,6 +191,48 @@ class _Finder:
             else:
                 for sense in value.members or [Scalar(key.line, "")] if isinstance(value, List) else [value]:
                     self._keyed(sense, here)
+
+    def _besides_questions(self, node: Map, context: Item, asks: tree_rows.Asks) -> Iterator[tuple[Scalar, Tree]]:
+        """Take the questions of a mapping, and yield the other pairs that may be entries."""
+        options = self.options
+        if tree_rows.is_faq_object(node, options):
+            self._ask(node.line, tree_rows.faq_fields(node, options), context)
+            return
+        pairs = tree_rows.in_wanted_language(node, options)
+        if node is not self.top and (title := tree_rows.title_of(pairs, options)):
+            context = replace(context, domains=(*context.domains, title))
+        asking, before = tree_rows.question_keys(pairs, asks, options), len(self.found.questions)
+        for key, value in pairs:
+            name = header_key(key.text)
+            if id(key) in asking:
+                self._ask(key.line, [("question", key.text), *tree_rows.answer_fields(value, options)], context)
+            elif isinstance(value, Map) and name not in CONTAINERS and tree_rows.is_faq_object(value, options):
+                fields = tree_rows.faq_fields(value, options)
+                has_id = any(faq_role(field, options) == "id" for field, _ in fields)
+                self._ask(key.line, fields if has_id else [("id", key.text), *fields], context)
+            elif name in _NO_QUESTIONS:
+                continue
+            elif self._holds_questions(value):
+                headings = tree_rows.headings_under(context.domains, key, value, options)
+                self.collection(value, replace(context, domains=headings))
+            elif not isinstance(value, List) or self._holds_entries(value):
+                yield key, value
+        if any(rank_for("definition", key.text, options) == 0 for key, _ in node.pairs):
+            self.found.outweighed += 1 + len(self.found.questions) - before
+
+    def _ask(self, line: int, fields: Fields, context: Item) -> None:
+        self.found.questions.append(Item(line, fields, domains=context.domains))
+
+    def _holds_questions(self, node: Tree) -> bool:
+        if not self.asks or isinstance(node, Scalar):
+            return False
+        if isinstance(node, List):
+            return any(map(self._holds_questions, node.members))
+        if tree_rows.is_faq_object(node, self.options):
+            return True
+        pairs = tree_rows.in_wanted_language(node, self.options)
+        inner = (value for key, value in pairs if header_key(key.text) not in _NO_QUESTIONS)
+        return any(map(self._holds_questions, inner)) or bool(tree_rows.question_keys(pairs, self.asks, self.options))
 
     def _keyed(self, value: Tree, context: Item) -> None:
         """Add the item for a key that is a term. `value` is its definition, or an object of fields."""

@@ -1,7 +1,7 @@
-"""Finds the rows of an FAQ or of a table in a JSON or YAML tree."""
+"""Reads the objects of a JSON or YAML tree as the rows of an FAQ or of a table."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,21 +11,24 @@ from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import faq_role, header_key, rank_for, role_of
 from core_runtime.importing.interpret.items import Fields, Item, Value
 from core_runtime.importing.interpret.objects import (
-    as_rows,
+    FILE_FIELDS,
+    METADATA_KEYS,
+    WRAPPERS,
     by_language,
     in_language,
     is_language_key,
     is_other_language,
     value_of,
 )
-from core_runtime.importing.interpret.questions import is_question, mostly_questions
-from core_runtime.importing.interpret.shapes import FILE_FIELDS, METADATA_KEYS, WRAPPERS
+from core_runtime.importing.interpret.questions import is_question
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.grid import Grid, SourceRow
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, members_of
 from core_runtime.importing.records import Options
 
+Asks = Callable[[Sequence[str]], bool]
+"""Whether the keys of a mapping are questions."""
 _CELL_BYTES = 16
 CONTAINERS = WRAPPERS | closed(
     "faq faqs questions qa qas qna q&a pairs mainentity haspart categories topics documents pages articles "
@@ -57,47 +60,21 @@ def as_grid(rows: Sequence[Item], path: Path) -> Grid:
     return Grid(path, rows[0].line, [name for _, name in names.values()], found)
 
 
-def faq_rows(node: Tree, options: Options, *, any_keys: bool = False) -> list[Item]:
-    """Each object with a question, and each key that is one. With `any_keys`, a key need not look like a question."""
-    return list(_faq_rows(node, (), options, any_keys, top=True))
-
-
-def _faq_rows(
-    node: Tree, headings: tuple[str, ...], options: Options, any_keys: bool, *, top: bool = False
-) -> Iterator[Item]:
-    if isinstance(node, List):
-        members = [(member, list(_faq_rows(member, headings, options, any_keys))) for member in node.members]
-        keyed = any(_is_faq_object(member, options) for member, _ in members)
-        for member, rows in members:
-            # An object among questions that lacks its own is a row too, so that it is reported as skipped.
-            lacking = keyed and not rows and isinstance(member, Map) and _type(member) in ("", "Question")
-            yield from [_faq_row(member, headings, options)] if lacking and isinstance(member, Map) else rows
-    if not isinstance(node, Map) or (top and as_rows(node, options)):
-        return
-    if _is_faq_object(node, options):
-        yield _faq_row(node, headings, options)
-        return
-    pairs = _in_wanted_language(node, options)
+def question_keys(pairs: list[tuple[Scalar, Tree]], asks: Asks, options: Options) -> set[int]:
+    """The `id` of each key that is a question with its answer for a value."""
     own = [(key, value) for key, value in pairs if header_key(key.text) not in FILE_FIELDS]
-    answered = [(key, value) for key, value in own if _is_text(value, options) or _has_only_an_answer(value, options)]
-    keys_ask = any_keys or mostly_questions([key.text for key, _ in answered])
-    if not top and (title := _title(pairs, options)):
-        headings = (*headings, title)
-    asking = {id(key) for key, _ in answered} if keys_ask else set()
-    for key, value in pairs:
-        if id(key) in asking and isinstance(value, Map) and _has_only_an_answer(value, options):
-            yield Item(key.line, [("question", key.text), *_faq_row(value, (), options).fields], domains=headings)
-        elif id(key) in asking:
-            yield Item(key.line, [("question", key.text), ("answer", value_of(value, options))], domains=headings)
-        elif isinstance(value, Map) and _is_faq_object(value, options) and header_key(key.text) not in CONTAINERS:
-            row = _faq_row(value, headings, options)
-            has_id = any(faq_role(name, options) == "id" for name, _ in row.fields)
-            yield Item(key.line, row.fields if has_id else [("id", key.text), *row.fields], domains=headings)
-        elif header_key(key.text) not in ("meta", "metadata", "@context"):
-            yield from _faq_rows(value, _under(headings, key, value, options), options, any_keys)
+    answered = [key for key, value in own if _is_text(value, options) or _has_only_an_answer(value, options)]
+    return set(map(id, answered)) if asks([key.text for key in answered]) else set()
 
 
-def _type(node: Map) -> str:
+def answer_fields(value: Tree, options: Options) -> Fields:
+    """The value of a key that is a question."""
+    if isinstance(value, Map) and _has_only_an_answer(value, options):
+        return faq_fields(value, options)
+    return [("answer", value_of(value, options))]
+
+
+def type_of(node: Map) -> str:
     return next((value.text for key, value in node.pairs if key.text == "@type" and isinstance(value, Scalar)), "")
 
 
@@ -112,7 +89,7 @@ def _faq_roles(node: Map, options: Options) -> set[str]:
     """The roles of the keys that hold text. `questions` has none where it holds objects with their own answers."""
     return {
         faq_role(key.text, options)
-        for key, value in _in_wanted_language(node, options)
+        for key, value in in_wanted_language(node, options)
         if _is_text(value, options) or (value_of(value, options) and not _holds_answers(value, options))
     }
 
@@ -122,11 +99,11 @@ def _holds_answers(node: Tree, options: Options) -> bool:
     return any(faq_role(key, options) == "answer" or is_question(key) for key in keys)
 
 
-def _is_faq_object(node: Tree, options: Options) -> bool:
+def is_faq_object(node: Tree, options: Options) -> bool:
     if not isinstance(node, Map):
         return False
     roles = _faq_roles(node, options)
-    if _type(node) == "Question" or roles >= {"question", "answer"}:
+    if type_of(node) == "Question" or roles >= {"question", "answer"}:
         return True
     if not all(_is_text(value, options) for _, value in node.pairs) and not roles >= {"term", "answer"}:
         return False
@@ -137,13 +114,13 @@ def _is_faq_object(node: Tree, options: Options) -> bool:
 
 
 def _has_only_an_answer(node: Tree, options: Options) -> bool:
-    return isinstance(node, Map) and "answer" in _faq_roles(node, options) and not _is_faq_object(node, options)
+    return isinstance(node, Map) and "answer" in _faq_roles(node, options) and not is_faq_object(node, options)
 
 
-def _faq_row(node: Map, headings: tuple[str, ...], options: Options) -> Item:
-    pairs = _in_wanted_language(node, options)
+def faq_fields(node: Map, options: Options) -> Fields:
+    pairs = in_wanted_language(node, options)
     names: dict[str, str] = {}
-    if _type(node):
+    if type_of(node):
         # In schema.org, a question is its `name`, or else its `text`.
         asked = "name" if any(key.text == "name" for key, _ in pairs) else "text"
         names = {asked: "question", "acceptedAnswer": "answer"}
@@ -157,10 +134,10 @@ def _faq_row(node: Map, headings: tuple[str, ...], options: Options) -> Item:
         if name != "@type":
             name = role if plain and not (options.term or options.definition) else name
             fields.append((name, text))
-    return Item(node.line, fields, domains=headings)
+    return fields
 
 
-def _in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Tree]]:
+def in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Tree]]:
     """A mapping's pairs, with those under `--language` or `fields` lifted into it, and no other language's."""
     wanted = in_language(node, options)
     pairs: list[tuple[Scalar, Tree]] = []
@@ -179,7 +156,7 @@ def _in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Tree]
     ]
 
 
-def _title(pairs: list[tuple[Scalar, Tree]], options: Options) -> str:
+def title_of(pairs: list[tuple[Scalar, Tree]], options: Options) -> str:
     """The name of an object that holds a group of rows."""
     named = (value for key, value in pairs if faq_role(key.text, options) in ("headings", "term", "domains"))
     return next(
@@ -187,33 +164,11 @@ def _title(pairs: list[tuple[Scalar, Tree]], options: Options) -> str:
     )
 
 
-def _under(headings: tuple[str, ...], key: Scalar, value: Tree, options: Options) -> tuple[str, ...]:
+def headings_under(headings: tuple[str, ...], key: Scalar, value: Tree, options: Options) -> tuple[str, ...]:
     """The headings of the rows under a key, which is one more unless it only holds them."""
     is_language = key.text.islower() and is_language_key(key.text, options)
-    titled = isinstance(value, Map) and _title(value.pairs, options)
+    titled = isinstance(value, Map) and title_of(value.pairs, options)
     return headings if header_key(key.text) in CONTAINERS or is_language or titled else (*headings, key.text)
-
-
-def is_mostly_faq(tree: Tree, rows: Sequence[Item], options: Options) -> bool:
-    """Whether a file's questions outnumber its definitions. A glossary may also define "question" and "answer"."""
-    texts = (text for _, value in rows[0].fields for text in ((value,) if isinstance(value, str) else value))
-    return (len(rows) > 1 or any(map(is_question, texts))) and len(rows) > _count_definitions(tree, options)
-
-
-def _count_definitions(node: Tree, options: Options) -> int:
-    if isinstance(node, List):
-        return sum(_count_definitions(member, options) for member in node.members)
-    if isinstance(node, Scalar) or _is_faq_object(node, options) or _type(node):
-        return 0
-    if any(rank_for("definition", key.text, options) == 0 for key, _ in node.pairs):
-        # An entry's own questions do not make the file an FAQ.
-        return 1 + len(faq_rows(node, options))
-    texts = {key.text: value.text for key, value in node.pairs if isinstance(value, Scalar)}
-    if len(texts) == len(node.pairs) and {role_of(key, options) for key in texts} >= {"term", "definition"}:
-        return 1
-    keys = [key for key, text in texts.items() if " " in text and not faq_role(key, options)]
-    own = 0 if mostly_questions(keys) else len(keys)
-    return own + sum(_count_definitions(value, options) for _, value in _in_wanted_language(node, options))
 
 
 def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> list[Item]:
@@ -226,10 +181,10 @@ def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> 
             if isinstance(member, Map) and not _is_group(member, options):
                 rows.append(Item(member.line, list(_attributes(member, "", options)), domains=headings))
             else:
-                title = _title(member.pairs, options) if isinstance(member, Map) else ""
+                title = title_of(member.pairs, options) if isinstance(member, Map) else ""
                 rows += table_rows(member, options, (*headings, title) if title else headings)
         return rows
-    pairs = [pair for pair in _in_wanted_language(node, options) if header_key(pair[0].text) not in METADATA_KEYS]
+    pairs = [pair for pair in in_wanted_language(node, options) if header_key(pair[0].text) not in METADATA_KEYS]
     objects = [(key, value) for key, value in pairs if isinstance(value, Map) and _has_text(value, options)]
     groups = {
         key: table_rows(value, options, headings)
@@ -251,7 +206,7 @@ def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> 
 
 def _has_text(node: Map, options: Options) -> bool:
     """Whether a mapping has values of its own, and does not only hold others."""
-    return any(_is_text(value, options) for _, value in _in_wanted_language(node, options)) and not _is_group(
+    return any(_is_text(value, options) for _, value in in_wanted_language(node, options)) and not _is_group(
         node, options
     )
 
@@ -275,7 +230,7 @@ def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Optio
 
 def _attributes(node: Map, prefix: str, options: Options) -> Iterator[tuple[str, Value]]:
     """An object's values. One in a nested object is named by both keys, as "size width"."""
-    for key, value in _in_wanted_language(node, options):
+    for key, value in in_wanted_language(node, options):
         name = f"{prefix} {key.text}".strip()
         if _is_text(value, options):
             yield name, value_of(value, options)

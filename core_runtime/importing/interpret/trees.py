@@ -5,13 +5,14 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import parse_file
-from core_runtime.importing.interpret.columns import best_for
+from core_runtime.importing.interpret.columns import best_for, faq_role
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.grids import read_grid
 from core_runtime.importing.interpret.held_back import held_back, held_whole, marks_of
 from core_runtime.importing.interpret.items import FoundItems, Item, read_items
+from core_runtime.importing.interpret.questions import is_question, mostly_questions
 from core_runtime.importing.interpret.shapes import find_items
-from core_runtime.importing.interpret.tree_rows import as_grid, faq_rows, is_mostly_faq, table_rows
+from core_runtime.importing.interpret.tree_rows import as_grid, table_rows
 from core_runtime.importing.interpret.unread_nodes import unread
 from core_runtime.importing.parse.grid import SAMPLE_ROWS, SKIPPED
 from core_runtime.importing.parse.tree import List, Map, Tree, members_of
@@ -60,10 +61,13 @@ def _without_held_groups(node: Tree, options: Options, held: list[tuple[Tree, st
 
 
 def _read_shown(tree: Tree, path: Path, options: Options) -> Reading:
-    rows = [] if options.kind in ("glossary", "table") else faq_rows(tree, options)
-    if rows and not (options.kind or options.term or options.parent) and is_mostly_faq(tree, rows, options):
-        return _read_rows(tree, rows, path, replace(options, kind="faq"))
-    found = find_items(tree, options)
+    may_ask = options.kind in ("faq", "documents") or not (options.kind or options.term or options.parent)
+    found = find_items(tree, options, mostly_questions if may_ask else None)
+    if rows := found.questions:
+        is_faq = not found.headers if options.kind else _is_mostly_faq(found, options)
+        if is_faq:
+            return _read_rows(tree, rows, path, replace(options, kind=options.kind or "faq"))
+        found = find_items(tree, options)
     kind = options.kind or _kind_of(found, path, options)
     if kind == "glossary":
         return _read_glossary(tree, found, path, options)
@@ -72,10 +76,24 @@ def _read_shown(tree: Tree, path: Path, options: Options) -> Reading:
     elif kind == "table":
         rows = table_rows(tree, options)
     else:
-        rows = rows or _item_rows(found) or faq_rows(tree, options, any_keys=True)
+        rows = rows or _item_rows(found) or find_items(tree, options, asks=bool).questions
     if not rows and options.kind:
         raise InputError(f"{path}:1: holds no {_SHAPES[kind]}.")
     return _read_rows(tree, rows or _item_rows(found), path, replace(options, kind=kind))
+
+
+def _is_mostly_faq(found: FoundItems, options: Options) -> bool:
+    """Whether a file's questions outnumber its definitions. A glossary may also define "question" and "answer"."""
+
+    def defines(item: Item) -> bool:
+        names = [name for name, _ in item.fields]
+        by_key = " " in item.definition and not faq_role(item.term, options)
+        return by_key or ("@type" not in names and bool(best_for("definition", names, options)))
+
+    rows = found.questions
+    texts = (text for _, value in rows[0].fields for text in ((value,) if isinstance(value, str) else value))
+    definitions = found.outweighed + sum(map(defines, found.items))
+    return (len(rows) > 1 or any(map(is_question, texts))) and len(rows) > definitions
 
 
 def _item_rows(found: FoundItems) -> list[Item]:
