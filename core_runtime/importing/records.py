@@ -55,6 +55,11 @@ class Line(int):
         return f"{self.number} of {self.part}" if self.part else str(self.number)
 
 
+def line_in(order: int, part: str, number: int) -> Line:
+    """A line of the page or sheet that has this place in the order of its source."""
+    return Line((order << 32) + number, number, part)
+
+
 def place(file: Path | str, line: int, part: str = "") -> str:
     """`file:line`, with the page or sheet if there is one."""
     if isinstance(line, Line):

@@ -16,8 +16,9 @@ class BusyError(CoreError):
 @contextmanager
 def locked(workspace: Workspace, *, wait: bool = True) -> Iterator[None]:
     """Hold the workspace lock for the block. Without `wait`, raise `BusyError` if it is taken."""
+    workspace.state.mkdir(exist_ok=True)
     try:
-        held = _lock(workspace).acquire(blocking=wait)
+        held = FileLock(workspace.state / "workspace.lock").acquire(blocking=wait)
     except Timeout:
         raise BusyError(f"A run or an import holds {workspace.root}. Try again when it has ended.") from None
     with held:
@@ -31,8 +32,3 @@ def is_busy(workspace: Workspace) -> bool:
             return False
     except BusyError:
         return True
-
-
-def _lock(workspace: Workspace) -> FileLock:
-    workspace.state.mkdir(exist_ok=True)
-    return FileLock(workspace.state / "workspace.lock")

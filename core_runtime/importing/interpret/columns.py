@@ -77,6 +77,7 @@ class _Header:
     text: str
     words: tuple[str, ...]
     language: str | None
+    is_foreign: bool
 
     def is_one_of(self, names: str) -> bool:
         name = "".join(self.words)
@@ -103,6 +104,7 @@ class _Header:
 
 @lru_cache(maxsize=4096)
 def _header(position: int, text: str, wanted: str) -> _Header:
+    wanted = language_code(wanted)
     words = [word.lower() for word in _WORD.findall(_NAMESPACE.sub("", text).replace("(s)", ""))]
     if len(words) > 2 and words[-1] in _REGIONS and is_language(words[-2]):
         words.pop()
@@ -111,7 +113,7 @@ def _header(position: int, text: str, wanted: str) -> _Header:
         if len(words) > 1 and not language and (is_language(words[at]) or words[at] == wanted):
             language = language_code(words.pop(at))
     kept = (_in_full(word) for word in words if not word.isdigit() and word not in ("required", "optional"))
-    return _Header(position, text, tuple(kept), language)
+    return _Header(position, text, tuple(kept), language, language not in (None, wanted))
 
 
 def _in_full(word: str) -> str:
@@ -133,9 +135,7 @@ def _role(name: str, options: Options) -> tuple[str, int]:
     for role, flag in (("term", options.term), ("definition", options.definition), ("is_a", options.parent)):
         if flag and header_key(flag) == header_key(name):
             return role, -1
-    wanted = language_code(options.language)
-    header = _header(0, name[:100], wanted)
-    if header.language not in (None, wanted):
+    if (header := _header(0, name[:100], options.language)).is_foreign:
         return "", 0
     ranks = ((role, rank) for role in _ONE_COLUMN if (rank := header.rank(role)) is not None)
     return next(ranks, (header.many_role() or "", 0))
@@ -154,7 +154,7 @@ def rank_for(role: str, name: str, options: Options) -> int | None:
 @lru_cache(maxsize=4096)
 def header_words(name: str, options: Options) -> tuple[str, ...]:
     """A header's words in lower case, without its language. There are none if that is not `--language`."""
-    return () if is_foreign_header(name, options) else _header(0, name[:100], language_code(options.language)).words
+    return () if is_foreign_header(name, options) else _header(0, name[:100], options.language).words
 
 
 @lru_cache(maxsize=4096)
@@ -188,8 +188,7 @@ def names_words(name: str, options: Options) -> bool:
 
 
 def is_foreign_header(name: str, options: Options) -> bool:
-    wanted = language_code(options.language)
-    return _header(0, name[:100], wanted).language not in (None, wanted)
+    return _header(0, name[:100], options.language).is_foreign
 
 
 def unkept_reasons(names: Sequence[str], columns: Mapping[str, list[int]], options: Options) -> list[str]:
@@ -203,7 +202,7 @@ def unkept_reasons(names: Sequence[str], columns: Mapping[str, list[int]], optio
 
 def flagged_columns(names: Sequence[str], options: Options, place: str) -> dict[str, list[int]]:
     """The positions of the columns that `--term`, `--definition` and `--parent` name."""
-    headers = [_header(at, name, language_code(options.language)) for at, name in enumerate(names) if name]
+    headers = [_header(at, name, options.language) for at, name in enumerate(names) if name]
     return {role: [header.position for header in each] for role, each in _from_flags(headers, options, place).items()}
 
 
@@ -225,8 +224,7 @@ def is_short_form(name: str) -> bool:
 
 def header_score(cells: Sequence[str], options: Options) -> int:
     """How much a row looks like a header row. A term or definition column counts double."""
-    wanted = language_code(options.language)
-    headers = [_header(at, cell, wanted) for at, cell in enumerate(cells[:500]) if 0 < len(cell) <= 100]
+    headers = [_header(at, cell, options.language) for at, cell in enumerate(cells[:500]) if 0 < len(cell) <= 100]
     roles = {role for header in headers for role in _ONE_COLUMN if header.rank(role) is not None}
     roles |= {role for header in headers if (role := header.many_role())}
     flags = sum(bool(flag and _named(flag, headers)) for flag in (options.term, options.definition, options.parent))
@@ -240,13 +238,12 @@ def choose_columns(
 
     A role is `optional` where some rows give it in another way, and `settled` where all do.
     """
-    wanted = language_code(options.language)
-    headers = [_header(at, cell, wanted) for at, cell in enumerate(cells) if cell]
+    headers = [_header(at, cell, options.language) for at, cell in enumerate(cells) if cell]
     chosen = _from_flags(headers, options, place)
 
     def free() -> list[_Header]:
         taken = {header.position for each in chosen.values() for header in each}
-        return [header for header in headers if header.position not in taken and header.language in (None, wanted)]
+        return [header for header in headers if header.position not in taken and not header.is_foreign]
 
     for role in _ONE_COLUMN:
         if role not in chosen and role not in settled and (best := _best(role, free())):
@@ -279,7 +276,7 @@ def choose_columns(
     ):
         chosen[missing.pop()] = left
     if missing:
-        raise InputError(f"{place}: {_no_column(missing, headers, wanted)}")
+        raise InputError(f"{place}: {_no_column(missing, headers)}")
     return {role: [header.position for header in each] for role, each in chosen.items() if each}
 
 
@@ -311,10 +308,10 @@ def _best(role: str, headers: list[_Header]) -> list[_Header]:
     return [header for header, rank in ranks.items() if rank == best]
 
 
-def _no_column(missing: list[str], headers: list[_Header], wanted: str) -> str:
+def _no_column(missing: list[str], headers: list[_Header]) -> str:
     names = listed([quoted(header.text, 40) for header in headers[:20]])
     fix = f"Name it with {listed([f'--{role} COLUMN' for role in missing])}"
-    if others := sorted({header.language for header in headers if header.language} - {wanted}):
+    if others := sorted(str(header.language) for header in headers if header.is_foreign):
         fix += f", or pass --language {others[0]}"
     return (
         f"no column for the {listed(missing, 'or the')} among {names}. {fix}. If this row is data, add a header row. "

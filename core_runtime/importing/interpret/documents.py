@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from core_runtime.errors import InputError
@@ -13,9 +14,7 @@ from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.interpret.page_kinds import is_glossary
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of, open_files
 from core_runtime.importing.interpret.sections import cut, is_faq
-from core_runtime.importing.records import LeftOut, Line, Options, Reading, Remark, Section, causes, safe_name
-
-_LINES_IN_A_PAGE = 1 << 32
+from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Section, causes, line_in, safe_name
 
 
 def read(source: Path, options: Options) -> Reading:
@@ -45,10 +44,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
     folder = f"{safe_name(source.resolve().name)}/" if in_folder else ""
     stems = Counter(_stem(file) for file in files if file.document)
     for order, file in enumerate(files):
-
-        def line(number: int, order: int = order, part: str = file.part) -> int:
-            return Line(order * _LINES_IN_A_PAGE + number, number, part) if in_folder else number
-
+        line: Callable[[int], int] = partial(line_in, order, file.part) if in_folder else int
         if not (document := file.document):
             skipped.append(Remark(line(file.line), "", file.skip))
             continue

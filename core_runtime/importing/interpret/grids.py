@@ -79,20 +79,28 @@ def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: 
     at, _ = find_header(rows, options)
     names, body = [tidy(cell) for cell in rows[at].cells], rows[at + 1 :]
     named, width = _named(names), _width(names, body)
-    reasons = (
-        (not ragged and _extra_cells_reason(row, named, width)) or _repeated_header_reason(row, named) for row in body
-    )
-    marked = [replace(row, skip=reason) if reason else row for row, reason in zip(body, reasons, strict=True)]
+
+    def misfit(row: SourceRow) -> str:
+        spills = any(map(str.strip, row.cells[len(named) :]))
+        # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
+        shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
+        if (spills or shifted) and not ragged:
+            fix = "Put double quotes around text that holds the separator, or give the extra column a header"
+            return Damage(f"{len(row.cells)} cells under {len(named)} headers. {fix}")
+        repeats = [tidy(cell).lower() for cell in row.cells[: len(named)]] == [name.lower() for name in named]
+        return "repeats the header" if repeats else ""
+
+    marked = [replace(row, skip=reason) if (reason := misfit(row)) else row for row in body]
     return Grid(path, rows[at].line, names, marked)
 
 
 def read_grid(grid: Grid, options: Options) -> Reading:
     kind = options.kind or kind_of(grid, options)
     reader = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
-    reasons = (
-        held_back(zip(grid.names, row.cells, strict=False), options, of_a_thing=kind == "table") for row in grid.rows
-    )
-    rows = [replace(row, skip=held) if held else row for row, held in zip(grid.rows, reasons, strict=True)]
+    rows = []
+    for row in grid.rows:
+        held = held_back(zip(grid.names, row.cells, strict=False), options, of_a_thing=kind == "table")
+        rows.append(replace(row, skip=held) if held else row)
     shown = [(row, []) if kind == "table" else without_struck_text(row) for row in rows]
     reading = reader(replace(grid, rows=[row for row, _ in shown]), options)
     return reading.plus(left_out=(text for _, struck in shown for text in struck))
@@ -125,24 +133,22 @@ def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons:
 def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
     """A record for each row, given the positions of the columns for each role."""
     by_role = [RowCells(row, columns) for row in rows]
-    return [
-        _record(cells.row.line, cells, cells.row.skip or _skip_reason(cells) or foreign)
-        for cells, foreign in zip(by_role, language_reasons(by_role, options), strict=True)
-    ]
+    return list(map(_record, by_role, language_reasons(by_role, options)))
 
 
 def stated_record(line: int, term: str, definition: str) -> Record:
     """The record for a term and a definition that are plain text already."""
-    return Record(line, term, definition, skip="deprecated" if _says_retired(term, definition) else "")
+    return Record(line, term, definition, skip=_retired_reason(term, definition))
 
 
-def _record(line: int, cells: RowCells, skip: str) -> Record:
+def _record(cells: RowCells, foreign: str) -> Record:
+    retired = _retired_reason(tidy(cells.written("term")), tidy(cells.written("definition")))
     pos = cells.one("pos").lower().rstrip(".")
     examples = plain_text(cells.written("examples")) if cells.one("examples") else ""
     name, shown = plain_line(cells.written("term")), plain_line(cells.one("display name"))
     term, *other_names = (shown, name) if shown and term_key(shown) != term_key(name) else (name,)
     return Record(
-        line,
+        cells.row.line,
         term=term,
         definition=plain_text(cells.written("definition")) if cells.one("definition") else "",
         id=without_point_zero(cells.one("id")),
@@ -156,7 +162,7 @@ def _record(line: int, cells: RowCells, skip: str) -> Record:
         links=tuple(
             Link(relation, without_point_zero(target)) for relation in RELATIONS for target in cells.items(relation)
         ),
-        skip=skip,
+        skip=cells.row.skip or cells.error_reason("term", "definition") or retired or foreign,
     )
 
 
@@ -183,28 +189,6 @@ def _extra_cell_warnings(grid: Grid, reading: Reading, *, ragged: bool) -> Itera
             yield Remark(row.line, terms.get(row.line, ""), reason)
 
 
-def _extra_cells_reason(row: SourceRow, names: list[str], width: int) -> str:
-    spills = any(map(str.strip, row.cells[len(names) :]))
-    # A comma typed in prose leaves a cell that starts with a space, and pushes an empty cell past the last column.
-    shifted = len(row.cells) > width and any(cell[:1] == " " and cell.strip() for cell in row.cells[1:])
-    if spills or shifted:
-        return Damage(
-            f"{len(row.cells)} cells under {len(names)} headers. "
-            "Put double quotes around text that holds the separator, or give the extra column a header"
-        )
-    return ""
-
-
-def _repeated_header_reason(row: SourceRow, names: list[str]) -> str:
-    if [tidy(cell).lower() for cell in row.cells[: len(names)]] == [name.lower() for name in names]:
-        return "repeats the header"
-    return ""
-
-
-def _skip_reason(cells: RowCells) -> str:
-    marked = _says_retired(tidy(cells.written("term")), tidy(cells.written("definition")))
-    return cells.error_reason("term", "definition") or ("deprecated" if marked else "")
-
-
-def _says_retired(term: str, definition: str) -> bool:
-    return bool(_MARKED_RETIRED.match(definition)) or term.lower().endswith(("(deprecated)", "(obsolete)"))
+def _retired_reason(term: str, definition: str) -> str:
+    marked = _MARKED_RETIRED.match(definition) or term.lower().endswith(("(deprecated)", "(obsolete)"))
+    return "deprecated" if marked else ""

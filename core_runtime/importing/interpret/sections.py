@@ -77,13 +77,14 @@ def _size(topics: Sequence[Topic]) -> int:
 
 def cut(document: Document, name: str, page_id: str, source: str, *, faq: bool) -> tuple[list[Section], list[LeftOut]]:
     """The page's sections, and the headings and labels that are in none of them."""
+
+    def is_answer(topic: Topic) -> bool:
+        return (faq and asks(topic.title)) or topic.rank >= BELOW_HEADINGS
+
     topics = topics_of(document, name, faq=faq)
-    left_out: list[LeftOut] = []
     if faq:
         topics = _with_whole_answers(topics)
-    for topic in topics[1:]:
-        if (faq and asks(topic.title)) or topic.rank >= BELOW_HEADINGS:
-            left_out += _take_labels(topic)
+    left_out = [label for topic in filter(is_answer, topics[1:]) for label in _take_labels(topic)]
     _place_notes(topics, document)
     kept = [topic for topic in topics if any(block.text for block in topic.blocks)]
     shown = {id(one) for topic in kept for one in (topic, *topic.above)}
@@ -91,8 +92,7 @@ def cut(document: Document, name: str, page_id: str, source: str, *, faq: bool) 
     left_out += [LeftOut(topic.line, topic.title, "a heading with no text under it") for topic in unshown]
     sections = []
     for topic, anchor in zip(kept, _anchors(kept), strict=True):
-        whole = (faq and asks(topic.title)) or topic.rank >= BELOW_HEADINGS
-        parts = _parts(list(_paragraphs(topic.blocks)), whole=whole)
+        parts = parts_of(topic.blocks, whole=is_answer(topic))
         first = Section(
             topic.line,
             topic.title,
@@ -169,11 +169,6 @@ def _anchors(topics: Sequence[Topic]) -> Iterator[str]:
         yield "" if not topic.above else f"#{name}" if seen[name] == 1 else f"#{name}.{seen[name]}"
 
 
-def parts_of(blocks: Sequence[Block]) -> list[str]:
-    """The text of a section, in as many parts as its length takes."""
-    return _parts(list(_paragraphs(blocks)), whole=False)
-
-
 def _paragraphs(blocks: Sequence[Block]) -> Iterator[str]:
     """The texts between which a section may be split. A whole list is one, and a lead-in goes with what follows."""
     pieces: list[str] = []
@@ -204,10 +199,11 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[str]:
         yield "".join(pieces)
 
 
-def _parts(paragraphs: Sequence[str], *, whole: bool) -> list[str]:
+def parts_of(blocks: Sequence[Block], *, whole: bool = False) -> list[str]:
+    """The text of a section, in as many parts as its length takes."""
     parts: list[list[str]] = []
     size = 0
-    for paragraph in paragraphs:
+    for paragraph in _paragraphs(blocks):
         size += len(paragraph) + 2
         if not parts or (size > PART_CHARACTERS and not whole):
             parts.append([])

@@ -22,11 +22,11 @@ from core_runtime.importing.records import (
     Damage,
     HeldBack,
     LeftOut,
-    Line,
     Options,
     Reading,
     Remark,
     SourceKind,
+    line_in,
     safe_name,
 )
 
@@ -35,7 +35,6 @@ _METADATA_SHEETS = closed(
     "metadata contents lookups lists"
 )
 _KINDS: tuple[SourceKind, ...] = ("glossary", "faq", "table")
-_SHEET_ROWS = 1 << 21
 
 
 def read(path: Path, options: Options) -> Reading:
@@ -43,15 +42,16 @@ def read(path: Path, options: Options) -> Reading:
     kind = options.kind or _kind_of(sheets, path, options)
     if kind != "glossary":
         sheets = _sheets(path, replace(options, kind=kind), iso_dates=False)
-    reasons = _exclusion_reasons(sheets, path, kind, options)
+    reasons = [""] * len(sheets)
+    for reason, fails in _exclusion_rules(sheets, path, kind, options):
+        excluded = [earlier or (reason if failed else "") for failed, earlier in zip(fails, reasons, strict=True)]
+        # A rule that would exclude every remaining sheet is ignored.
+        reasons = reasons if all(excluded) else excluded
     readings = []
     for at, (sheet, reason) in enumerate(zip(sheets, reasons, strict=True)):
         part = f"sheet '{sheet.name}'" if len(sheets) > 1 else ""
         headings = (sheet.name.strip(),) if kind != "glossary" and sheet.name.strip() and reasons.count("") > 1 else ()
-        rows = [
-            replace(row, line=Line(at * _SHEET_ROWS + row.line, row.line, part), headings=headings)
-            for row in sheet.rows
-        ]
+        rows = [replace(row, line=line_in(at, part, row.line), headings=headings) for row in sheet.rows]
         readings.append(_held_cells(sheet, at, part))
         if reason:
             warning = Remark(rows[0].line, sheet.name, type(reason)(f"the sheet was not read: {reason}"))
@@ -82,7 +82,7 @@ def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[She
 
 def _held_cells(sheet: Sheet, at: int, part: str) -> Reading:
     """The cells that were taken out of a sheet, and a line of the report for each reason."""
-    left_out = [replace(one, line=Line(at * _SHEET_ROWS + one.line, one.line, part)) for one in sheet.left_out]
+    left_out = [replace(one, line=line_in(at, part, one.line)) for one in sheet.left_out]
     firsts = {one.reason: one for one in reversed(left_out)}
     warnings = (
         Remark(firsts[reason].line, firsts[reason].text, HeldBack(f"{reason}. Left out: {counted(cells, 'cell')}"))
@@ -134,15 +134,6 @@ def _fits(grid: Grid, kind: SourceKind, options: Options) -> bool:
     roles = {faq_role(name, options) for name in grid.names}
     titled = kind == "documents" and "term" in roles
     return titled or roles >= {"question", "answer"} or kind_of(grid, options) == kind
-
-
-def _exclusion_reasons(sheets: list[Sheet], path: Path, kind: SourceKind, options: Options) -> list[str]:
-    """For each sheet, why it is not read, or "". A rule that would exclude every remaining sheet is ignored."""
-    reasons = [""] * len(sheets)
-    for reason, fails in _exclusion_rules(sheets, path, kind, options):
-        if any(not failed and not earlier for failed, earlier in zip(fails, reasons, strict=True)):
-            reasons = [earlier or (reason if failed else "") for failed, earlier in zip(fails, reasons, strict=True)]
-    return reasons
 
 
 def _exclusion_rules(

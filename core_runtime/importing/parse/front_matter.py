@@ -39,10 +39,9 @@ def front_matter(text: str, path: Path) -> tuple[Map, int]:
         raise InputError(f"{path}:1: the front matter is not closed. Put a line of --- after it.")
     else:
         return Map(1, []), 0
-    if not trees:
-        return Map(1, []), found.end()
     # Prose between two rules is not front matter.
-    return (trees[0], found.end()) if isinstance(trees[0], Map) else (Map(1, []), 0)
+    keys = trees[0] if trees else Map(1, [])
+    return (keys, found.end()) if isinstance(keys, Map) else (Map(1, []), 0)
 
 
 def _toml(text: str, path: Path) -> Tree:

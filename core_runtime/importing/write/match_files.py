@@ -1,26 +1,32 @@
 """What an import adds to a pack for free wording: its labels, its encoder's pin, and the vectors of its texts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from core_runtime.assistant.english.terms import counted
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import VECTORS
-from core_runtime.errors import InputError
+from core_runtime.errors import InputError, nearest
+from core_runtime.importing.parse.delimited import rows_under
+from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import Options
 from core_runtime.importing.write.builder import Built
 from core_runtime.importing.write.destination import Destination
-from core_runtime.importing.write.label_file import read_labels
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.models.knowledge import EncoderPin
+from core_runtime.workspace.json_files import read_json_lines
 
 JsonRows = list[dict[str, Any]]
 _RECOMMENDED = (
     "Matching is by words alone. To match by meaning too, import again with --encoder Xenova/all-MiniLM-L6-v2, "
     "which needs the extra core-platform[encoder]."
 )
+_PROMPT, _ANSWER, _SAMPLED = "prompt", "answered_by", "sampled"
+_FLAGS = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_MOST_FAULTS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +50,7 @@ def match_files(pack: Destination, built: Built, options: Options) -> MatchFiles
     ids = {row["id"] for row in (*built.entries, *built.passages)}
     labels, notes = pack.rows[LABELS], []
     if options.labels:
-        labels = [*read_labels(options.labels, pack.id, ids), *(row for row in labels if not row.get("source"))]
+        labels = [*_read_labels(options.labels, pack.id, ids), *(row for row in labels if not row.get("source"))]
     named = dict.fromkeys((row.get("answered_by") or "").removeprefix(f"{pack.id}:") for row in labels)
     if gone := [name for name in named if name and name not in ids]:
         notes.append(
@@ -91,3 +97,40 @@ def _vectors(header: Mapping[str, Any], rows: Mapping[str, JsonRows], earlier: J
         for key, (text, is_passage) in keys.items()
     ]
     return vectors, len(keys.keys() - kept.keys())
+
+
+def _read_labels(path: Path, pack_id: str, ids: Collection[str]) -> list[dict[str, Any]]:
+    """The rows for `labels.jsonl`. Raises for a label that names no row in `ids`."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file of labels. Check the path.")
+    rows, faults = [], []
+    is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+    for line, cells in _json_rows(path) if is_json else rows_under(path, (_PROMPT, _ANSWER)):
+        prompt, name, flag = (tidy(cells.get(key, "")) for key in (_PROMPT, _ANSWER, _SAMPLED))
+        name = name if name in ids else name.removeprefix(f"{pack_id}:")
+        if not prompt:
+            faults.append(f"{path}:{line}: has no prompt. Write the question, or remove the row.")
+        elif name and name not in ids:
+            advice = nearest(name, ids) if len(faults) < _MOST_FAULTS else ""
+            faults.append(f"{path}:{line}: '{name}' is no row's id; leave it empty if nothing answers. {advice}")
+        elif flag.lower() not in _FLAGS:
+            faults.append(f"{path}:{line}: sampled is '{flag}'. Write true or false.")
+        else:
+            picked = {} if _FLAGS[flag.lower()] else {_SAMPLED: False}
+            rows.append({_PROMPT: prompt, _ANSWER: name, **picked, "source": path.name})
+    if faults:
+        more = [f"{len(faults) - _MOST_FAULTS:,} more labels have faults."] if faults[_MOST_FAULTS:] else []
+        raise InputError("\n".join([*faults[:_MOST_FAULTS], *more]))
+    if not rows:
+        raise InputError(f"{path}: holds no label. Give a {_PROMPT} and its {_ANSWER} on each row.")
+    return rows
+
+
+def _json_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    for document in read_json_lines(path):
+        row = document.value
+        if not isinstance(row, dict) or not {_PROMPT, _ANSWER} <= row.keys():
+            raise InputError(f'{document.place()}: a label is {{"{_PROMPT}": "...", "{_ANSWER}": "an id, or empty"}}.')
+        if nested := [key for key in (_PROMPT, _ANSWER) if isinstance(row[key], list | dict)]:
+            raise InputError(f"{document.place()}: {nested[0]} is not text. Write one, in double quotes.")
+        yield document.first_line, {key: "" if value is None else str(value) for key, value in row.items()}

@@ -114,9 +114,8 @@ def _choose_columns(grid: Grid, options: Options) -> dict[str, list[int]]:
         if name and at not in taken and not is_foreign_header(name, options)
     }
 
-    def take(*wanted: str) -> list[int]:
-        found = [at for at, role in roles.items() if role in wanted]
-        return [at for at in found if roles.pop(at)]
+    def take(role: str) -> list[int]:
+        return [at for at in list(roles) if roles[at] == role and roles.pop(at)]
 
     def take_best(role: str) -> list[int]:
         """The column that a glossary would give this role."""

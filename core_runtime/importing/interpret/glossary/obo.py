@@ -87,7 +87,7 @@ class _Ontology:
             plural=next((text for text, is_plural in synonyms if is_plural and _inflects(text, name)), ""),
             aliases=tuple(text for text, _ in synonyms),
             domains=tuple(filter(None, [tidy(namespace.replace("_", " "))])),
-            links=tuple(dict.fromkeys(self._links(term))),
+            links=tuple(dict.fromkeys(Link(relation, self._current.get(to, to)) for relation, to in self._links(term))),
             skip="" if name else "no name",
             is_concept=True,
         )
@@ -138,19 +138,14 @@ class _Ontology:
             else:
                 self.left_out.append(LeftOut(term.line, written, "in another language"))
 
-    def _links(self, term: Stanza) -> Iterator[Link]:
+    def _links(self, term: Stanza) -> Iterator[tuple[str, str]]:
         for tag in (*_LINKS, "relationship", "intersection_of"):
             for value in term.written(tag):
                 words = [] if _CONDITIONAL.search(value) else bare(value).split()
-                if words and tag in _LINKS:
-                    yield self._link(_LINKS[tag], words[0])
-                elif len(words) == 1 and tag == "intersection_of":
-                    yield self._link("is_a", words[0])
+                if words and (tag in _LINKS or (len(words) == 1 and tag == "intersection_of")):
+                    yield _LINKS.get(tag, "is_a"), words[0]
                 elif len(words) == 2 and words[0] in self._part_of:
-                    yield self._link("part_of", words[1])
-
-    def _link(self, relation: str, target: str) -> Link:
-        return Link(relation, self._current.get(target, target))
+                    yield "part_of", words[1]
 
 
 def _inflects(plural: str, name: str) -> bool:

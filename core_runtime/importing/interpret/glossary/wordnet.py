@@ -32,7 +32,7 @@ def read(path: Path, options: Options) -> Reading:
     folder = database_in(path) or path
     if language_code(options.language) != "en":
         raise InputError(f"{folder}: a WordNet database is in English. Leave out --language.")
-    lines = _lines(folder / _DATA)
+    lines = read_export(folder / _DATA)[0].split("\n")
     notice = " ".join(line for line in lines[:100] if line.startswith("  "))
     title = found[0] if (found := _VERSION.search(notice)) else "WordNet"
     records, left_out = [], []
@@ -47,10 +47,6 @@ def read(path: Path, options: Options) -> Reading:
         warning = Remark(1, _INDEX, f"is missing, so a word's senses are in the order of {_DATA}")
         return Reading(records, _COLUMNS, warnings=(warning,), left_out=left_out)
     return Reading(_common_first(records, folder / _INDEX), _COLUMNS, left_out=left_out)
-
-
-def _lines(path: Path) -> list[str]:
-    return read_export(path)[0].split("\n")
 
 
 def _record(number: int, line: str, title: str, left_out: list[LeftOut]) -> Record:
@@ -107,7 +103,7 @@ def _orderings(path: Path) -> Iterator[tuple[bool, int, int, str, str]]:
     Each is three sort keys, which put the strongest constraints first, and then the earlier and the later id.
     Only a word's first few senses are attested: they were counted in real text.
     """
-    for number, line in enumerate(_lines(path), start=1):
+    for number, line in enumerate(read_export(path)[0].split("\n"), start=1):
         if not (fields := line.split()) or line.startswith("  "):
             continue
         count = int(fields[2]) if fields[2:] and _COUNT.fullmatch(fields[2]) else 0
