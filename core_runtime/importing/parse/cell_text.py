@@ -113,9 +113,8 @@ def _as_structure(found: re.Match[str]) -> str:
         return found[1] or html.escape(found[0], quote=False)
     closes, name = tag.groups()
     if re.fullmatch("p|pre|[ou]l|li|t(?:able|[rdh])|script|style", name):
-        return (
-            f"{tag[0]} start={start[1]}>" if (start := re.search(r"\bstart=\W?(\d{1,9})", found[0])) else f"{tag[0]}>"
-        )
+        start = re.search(r"\bstart=\W?(\d{1,9})", found[0])
+        return f"{tag[0]} start={start[1]}>" if start else f"{tag[0]}>"
     if re.fullmatch(_PARAGRAPHS, name):
         return f"<{closes}div>"
     return "" if closes else "<br>" if name in ("br", "dt", "dd") else "^" * (name == "sup")
