@@ -23,6 +23,7 @@ def test_plain_text_that_resembles_markup_is_kept(desk, text):
         ("A **firm** _dough_ in a [tin](https://a.example/t), `a*b*`.", "A firm dough in a tin, a*b*."),
         ("Kinds:\n* rye\n* spelt", "Kinds:\n- rye\n- spelt"),
         ("<p>Kinds:</p>\n<ul><li><p>rye</p></li>\n<li>spelt</li></ul>", "Kinds:\n\n- rye\n- spelt"),
+        ("Kinds:<li>rye</li><li>spelt</li>", "Kinds:\n- rye\n- spelt"),
         ("<b>Salt</b> &amp; a<b, R&D<br>next<script>x()</script>", "Salt & a<b, R&D\nnext"),
     ],
 )

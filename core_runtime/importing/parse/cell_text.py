@@ -97,6 +97,8 @@ def _from_html(text: str, *, numbered: bool) -> str:
     from core_runtime.importing.parse.html_file import add_html
 
     page, document = _TAG_OR_LITERAL.sub(_as_structure, text), Document(Path(f"the cell {quoted(text, 40)}"))
+    if not re.search("<[ou]l", page):
+        page = re.sub(r"(?s)<li>(?:.*</li>|.*)", r"<ul>\g<0></ul>", page)
     add_html(page if re.search("<(?!/?s|!)", page) else f"<pre>{page}</pre>", document)
     between = "\n\n" if re.search("<(?:p|div|pre|table)>", re.sub(r"(?s)<[ou]l\b.*</[ou]l>", "", page)) else "\n"
     parts: list[str] = []
