@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from core_runtime.importing import import_glossary
-from core_runtime.importing.interpret.pages import DOCUMENT_SUFFIXES
+from core_runtime.importing.formats import DOCUMENT_SUFFIXES
 from core_runtime.importing.records import Options
 from core_runtime.importing.reimport import import_again
 from core_runtime.importing.write.source_record import SourceRecord

@@ -24,6 +24,7 @@ def test_plain_text_that_resembles_markup_is_kept(desk, text):
         ("Kinds:\n* rye\n* spelt", "Kinds:\n- rye\n- spelt"),
         ("<p>Kinds:</p>\n<ul><li><p>rye</p></li>\n<li>spelt</li></ul>", "Kinds:\n\n- rye\n- spelt"),
         ("Kinds:<li>rye</li><li>spelt</li>", "Kinds:\n- rye\n- spelt"),
+        ("<ul>Of </i> two kinds<li>rye</li></ul>", "Of two kinds\n- rye"),
         ("<b>Salt</b> &amp; a<b, R&D<br>next<script>x()</script>", "Salt & a<b, R&D\nnext"),
     ],
 )

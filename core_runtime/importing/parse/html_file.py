@@ -310,7 +310,7 @@ class _BlockWriter:
             elif isinstance(child, Comment):
                 self._document.leave_out(_line(element), child, "a comment")
             else:
-                self._write(tidy(child.get_text()))
+                self._write(child.get_text())
         self.flush()
         self._depth -= 1
 
