@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from core_runtime.assistant.english.lexicon import closed, paradigms, table
+from core_runtime.assistant.english.lexicon import closed, is_noun, paradigms, table
 from core_runtime.packs.models.grammar import NounClass
 
 _AFTER_HEAD = closed("as at by for from in of on per to under with without")
@@ -50,6 +50,12 @@ def singulars(word: str) -> tuple[str, ...]:
     if word.endswith("men"):
         found.append(word[:-3] + "man")
     return tuple(found)
+
+
+@lru_cache(maxsize=20_000)
+def is_known_noun(word: str) -> bool:
+    """Whether the word tables have a lower-case word as a noun, in either number."""
+    return is_noun(word) or any(map(is_noun, singulars(word)))
 
 
 def looks_plural(word: str) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from core_runtime.assistant.english import lexicon
 from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, closed, table
-from core_runtime.assistant.english.nouns import looks_plural, singulars
+from core_runtime.assistant.english.nouns import is_known_noun, looks_plural, singulars
 from core_runtime.assistant.english.verbs import base_of_participle, base_of_past, is_third_person
 from core_runtime.text.sentences import first_sentence
 from core_runtime.text.tokens import open_contractions
@@ -84,8 +84,8 @@ def _noun_group(words: list[str], start: int) -> list[str]:
         word, before = words[at], words[at - 1]
         if word in _ENDS_THE_GROUP:
             return words[start:at]
-        follows_a_noun = at > start and _is_known_noun(before) and before not in table("adjectives")
-        if follows_a_noun and _is_participle(word) and not _is_known_noun(word):
+        follows_a_noun = at > start and is_known_noun(before) and before not in table("adjectives")
+        if follows_a_noun and _is_participle(word) and not is_known_noun(word):
             return words[start:at]
     return words[start:]
 
@@ -104,7 +104,7 @@ def _may_hold_a_verb(words: list[str], group: list[str]) -> bool:
                 return True  # the servers throttle requests
         elif looks_plural(word) and word.endswith("s") and after != "of":
             is_modified = before in table("adjectives") or _is_participle(before)
-            is_noun = words[0] not in _SINGULAR_OPENERS and _is_known_noun(word) and not is_third_person(word)
+            is_noun = words[0] not in _SINGULAR_OPENERS and is_known_noun(word) and not is_third_person(word)
             if not (is_modified or is_noun or after in ("and", "or")):
                 return True  # a user logs in
         elif _is_past_with_an_object(word, after):
@@ -131,11 +131,6 @@ def _bare_head(words: list[str]) -> Agreement | None:
     return Agreement.MANY if any(map(lexicon.is_noun, singulars(head))) else None
 
 
-@lru_cache(maxsize=4096)
-def _is_known_noun(word: str) -> bool:
-    return lexicon.is_noun(word) or any(map(lexicon.is_noun, singulars(word)))
-
-
 def _is_plural(word: str) -> bool:
     return looks_plural(word) and word not in table("mass_nouns") and word[-2:] != "’s" and word not in FUNCTION_WORDS
 
@@ -158,7 +153,7 @@ def _has_main_verb(tokens: list[str]) -> bool:
         if _is_plural_verb(word, before) or (_is_only_past(word) and not in_a_clause) or _takes_an_object(word, after):
             return True
         if is_third_person(word):
-            as_noun = (_is_known_noun(word) or before in table("adjectives")) and not lexicon.is_adverb(before)
+            as_noun = (is_known_noun(word) or before in table("adjectives")) and not lexicon.is_adverb(before)
             if not as_noun or (at <= 2 and before not in _MARKS and after not in _ENDS_THE_GROUP):
                 return True
     return False
@@ -192,7 +187,7 @@ def _takes_an_object(word: str, after: str) -> bool:
     if after not in _OPENS_AN_OBJECT:
         return False
     is_base = word in table("verbs") and not (lexicon.is_noun(word) or base_of_participle(word))
-    may_be_third = is_third_person(word) or (word.endswith("s") and looks_plural(word) and not _is_known_noun(word))
+    may_be_third = is_third_person(word) or (word.endswith("s") and looks_plural(word) and not is_known_noun(word))
     return is_base or may_be_third
 
 

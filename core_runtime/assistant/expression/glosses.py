@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from core_runtime.assistant.english import lexicon
 from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, closed, table
-from core_runtime.assistant.english.nouns import is_acronym, plural_phrase, singulars
+from core_runtime.assistant.english.nouns import is_acronym, is_known_noun, plural_phrase
 from core_runtime.assistant.english.verbs import is_third_person
 from core_runtime.assistant.expression.acronyms import spells
 from core_runtime.assistant.expression.gloss_grammar import OPENS_A_CLAUSE, Agreement, has_main_verb, noun_phrase_head
@@ -118,7 +118,7 @@ def _is_finite(verb: str, after: str, *, plural: bool) -> bool:
     if verb in AUXILIARIES:
         return verb not in ("be", "being", "been")
     following = after.split()[1:2]
-    if lexicon.is_noun(verb) or any(map(lexicon.is_noun, singulars(verb))):
+    if is_known_noun(verb):
         return bool(following) and following[0] in ARTICLES and (is_third_person(verb) or plural)
     return is_third_person(verb) or (plural and verb in table("verbs"))
 

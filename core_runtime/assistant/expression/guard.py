@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, closed, is_adverb, is_noun, table
-from core_runtime.assistant.english.nouns import singulars
+from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, closed, is_adverb, table
+from core_runtime.assistant.english.nouns import is_known_noun
 from core_runtime.assistant.english.verbs import base_of_participle, base_of_past, is_third_person
 from core_runtime.assistant.expression.spans import Kind, Span
 
@@ -50,7 +50,7 @@ def _has_verb(tokens: list[str]) -> bool:
     if token != word:
         return True
     inflected = is_third_person(word) or base_of_past(word) or base_of_participle(word) or word.endswith("ing")
-    return not (inflected or word in table("adjectives") or any(map(is_noun, (word, *singulars(word)))))
+    return not (inflected or word in table("adjectives") or is_known_noun(word))
 
 
 def _has_predicate(tokens: list[str]) -> bool:
@@ -61,4 +61,4 @@ def _has_predicate(tokens: list[str]) -> bool:
         return False
     if word in table("adjectives") or is_adverb(word) or base_of_participle(word):
         return True
-    return any(map(is_noun, (word, *singulars(word)))) or not (word in table("verbs") or is_third_person(word))
+    return is_known_noun(word) or not (word in table("verbs") or is_third_person(word))

@@ -3,10 +3,10 @@
 import re
 
 from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS, table
+from core_runtime.assistant.english.nouns import is_known_noun
 from core_runtime.assistant.english.verbs import base_of
 from core_runtime.assistant.knowledge.names import Names
 from core_runtime.assistant.reading.assertions import Statement
-from core_runtime.assistant.reading.logic.tokens import is_known_noun
 
 _OPENING = re.compile(r"\s*(?P<word>[A-Za-z]{2,6})(?P<is>['’]s)?\s+(?P<next>\w+)")
 _MISSPELT = {

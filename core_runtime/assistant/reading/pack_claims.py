@@ -1,10 +1,11 @@
 """Claims in the packs' own terms as logic, for terms that the grammar would take apart or could not read."""
 
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS
+from core_runtime.assistant.english.nouns import is_known_noun
 from core_runtime.assistant.knowledge.rows import IS_A
 from core_runtime.assistant.reading.logic.formula import Atom, Meaning, Not, Proposition, Quantified, Symbol
 from core_runtime.assistant.reading.logic.symbols import individual, noun, relation_symbol
-from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
+from core_runtime.assistant.reading.logic.tokens import is_plural
 from core_runtime.assistant.reading.question import Question, Term
 from core_runtime.text.sentences import TextSpan
 

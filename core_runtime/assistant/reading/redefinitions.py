@@ -10,10 +10,9 @@ from core_runtime.assistant.english.lexicon import (
     PREPOSITIONS,
     closed,
     is_adverb,
-    is_noun,
     table,
 )
-from core_runtime.assistant.english.nouns import singulars
+from core_runtime.assistant.english.nouns import is_known_noun
 from core_runtime.assistant.english.terms import quoted, term_key
 from core_runtime.assistant.english.verbs import base_of_participle
 from core_runtime.assistant.reading.question import Term
@@ -162,6 +161,5 @@ def _names_a_thing(words: list[str]) -> bool:
         return len(words) > 1
     if first in FUNCTION_WORDS or is_adverb(first) or first in ("like", "ok", "okay", "quite", "very", "too", "rather"):
         return False
-    is_thing = is_noun(first) or any(map(is_noun, singulars(first)))
     describes = first in table("adjectives") or base_of_participle(first) or words[1] == "than"
-    return is_thing or not (describes and words[1] in PREPOSITIONS | ARTICLES)
+    return is_known_noun(first) or not (describes and words[1] in PREPOSITIONS | ARTICLES)

@@ -144,6 +144,14 @@ class Grammar:
 
         return register
 
+    def passes(self, symbol: str, *patterns: str) -> None:
+        """Add rules whose value is that of their one phrase or token."""
+        self.rule(symbol, *patterns)(lambda *got: got)
+
+    def builds(self, make: Callable[..., object], symbol: str, *patterns: str) -> None:
+        """Add rules that reject no parse, and whose one value `make` gives."""
+        self.rule(symbol, *patterns)(lambda *got: (make(*got),))
+
     def parse(self, symbol: str, tokens: Sequence[Token]) -> tuple[list[Any], int]:
         """Each value that spans all the tokens, and how many tokens the furthest attempt took."""
         classes = [token.classes & self._terminals for token in tokens]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.coordination import GRAMMAR, coordinate
 from core_runtime.assistant.reading.logic.predicates import agrees, takes_copula
 from core_runtime.assistant.reading.logic.syntax import (
-    Acting,
     Clause,
     Conditional,
     Joined,
@@ -19,29 +19,31 @@ from core_runtime.assistant.reading.logic.syntax import (
     Tensed,
 )
 
-rule, parse = GRAMMAR.rule, GRAMMAR.parse
+rule, passes, builds, parse = GRAMMAR.rule, GRAMMAR.passes, GRAMMAR.builds, GRAMMAR.parse
 _EXISTS = Joined("and", ())
 _TENSES = {"was": "past", "were": "past", "did": "past", "will": "future"}
 _NUMBERS: dict[str, Number] = {"is": "one", "was": "one", "does": "one", "are": "many", "were": "many", "do": "many"}
+_if_then = partial(Conditional, "if-then")
 
 coordinate("junction", "unit", symbols=True)
-
-
-@rule("run", "<sentence>")
-@rule("sentence", "<conditional>")
-@rule("conditional", "<implication>")
-@rule("implication", "<junction>")
-@rule("unit", "<clause>", "<tight>", "it is true that <unit>", "it is the case that <unit>", "<tight> is true")
-@rule("tight", "LETTER", "( <sentence> )")
-@rule("question", "is it true that <sentence>", "is it the case that <sentence>", "does it follow that <sentence>")
-@rule("question", "can we|i|you conclude that <sentence>", "<tight>", "is <tight> true", "<sentence>")
-def _same(tree: Syntax) -> Iterator[Syntax]:
-    yield tree
-
-
-@rule("run", "<sentence> , <run>")
-def _run_on(first: Syntax, rest: Syntax) -> Iterator[Syntax]:
-    yield Joined("and", (first, rest))
+passes("question", "can we|i|you conclude that <sentence>", "<tight>", "is <tight> true", "<sentence>")
+passes("question", "is it true that <sentence>", "is it the case that <sentence>", "does it follow that <sentence>")
+passes("run", "<sentence>")
+builds(lambda *sides: Joined("and", sides), "run", "<sentence> , <run>")
+passes("sentence", "<conditional>")
+passes("conditional", "<implication>")
+builds(_if_then, "conditional", "provided [that] <junction> , <conditional>", "<junction> implies [that] <junction>")
+builds(_if_then, "conditional", "if|when|whenever <junction> [,] then <conditional>")
+builds(_if_then, "conditional", "if|when|whenever <junction> , <conditional>")
+passes("implication", "<junction>")
+builds(_if_then, "implication", "<junction> → <implication>")
+passes("unit", "<clause>", "<tight>", "it is true that <unit>", "it is the case that <unit>", "<tight> is true")
+builds(Negated, "unit", "it is not true that <junction>", "it is not the case that <junction>")
+builds(Negated, "unit", "it is false that <junction>", "not <tight>", "not <marked>")
+builds(Negated, "unit", "<tight> is false", "<tight> is not true")
+builds(lambda body: Negated(Negated(body)), "unit", "not not <tight>")
+passes("tight", "LETTER", "( <sentence> )")
+builds(Negated, "tight", "~ <tight>")
 
 
 @rule("sentence", "<conditional> , and|but <sentence>")
@@ -57,31 +59,15 @@ def _two_rules(first: Syntax, second: Syntax) -> Iterator[Syntax]:
         yield Joined("and", (first, second))
 
 
-@rule(
-    "conditional", "if|when|whenever <junction> [,] then <conditional>", "if|when|whenever <junction> , <conditional>"
-)
-@rule("conditional", "provided [that] <junction> , <conditional>", "<junction> implies [that] <junction>")
-@rule("implication", "<junction> → <implication>")
-def _if_then(condition: Syntax, result: Syntax) -> Iterator[Syntax]:
-    yield Conditional("if-then", condition, result)
-
-
 @rule("conditional", "only if|when <junction> [,] <question>")
 def _only_if(condition: Syntax, result: Syntax) -> Iterator[Syntax]:
     if isinstance(result, Clause) and isinstance(result.predicate, Tensed):
         yield Conditional("if-then", result, condition)
 
 
-@rule("conditional", "unless <junction> , <junction>")
-def _unless_then(condition: Syntax, result: Syntax) -> Iterator[Syntax]:
-    yield Conditional("unless-then", condition, result)
-
-
-@rule("conditional", "<implication> ↔ <implication>")
-def _equivalence(left: Syntax, right: Syntax) -> Iterator[Syntax]:
-    yield Conditional("iff", left, right)
-
-
+builds(partial(Conditional, "unless-then"), "conditional", "unless <junction> , <junction>")
+builds(partial(Conditional, "iff"), "conditional", "<implication> ↔ <implication>")
+builds(lambda first, link, second: Conditional(link, first, second), "conditional", "<junction> , <link> <junction>")
 for _link, _patterns in {
     "if": ("if|when|whenever", "provided [that]"),
     "only if": ("only if|when",),
@@ -91,29 +77,12 @@ for _link, _patterns in {
     rule("link", *_patterns)(lambda link=_link: [link])
 
 
-@rule("conditional", "<junction> , <link> <junction>")
-def _set_off(first: Syntax, link: str, second: Syntax) -> Iterator[Syntax]:
-    yield Conditional(link, first, second)
-
-
 @rule("conditional", "<junction> <link> <junction>")
 def _trailing(first: Syntax, link: str, second: Syntax) -> Iterator[Syntax]:
     """In "A and B if C", the condition may govern both or only the last."""
     yield Conditional(link, first, second)
     if isinstance(first, Joined) and first.connective in ("and", "or"):
         yield replace(first, items=(*first.items[:-1], Conditional(link, first.items[-1], second)))
-
-
-@rule("unit", "not <tight>", "not <marked>", "<tight> is false", "<tight> is not true")
-@rule("unit", "it is not true that <junction>", "it is not the case that <junction>", "it is false that <junction>")
-@rule("tight", "~ <tight>")
-def _not(body: Syntax) -> Iterator[Syntax]:
-    yield Negated(body)
-
-
-@rule("unit", "not not <tight>")
-def _not_not(body: Syntax) -> Iterator[Syntax]:
-    yield Negated(Negated(body))
 
 
 @rule("conditional", "it is not true that <conditional>", "it is not the case that <conditional>")
@@ -173,6 +142,4 @@ def _is_it_not(verb: Token, subject: Phrase | Joined, body: Predicate) -> Iterat
         yield from _asked(verb, subject, Negated(body))
 
 
-@rule("question", "@does|do|did|will <subject> <action>")
-def _does_it(verb: Token, subject: Phrase | Joined, body: Acting) -> Iterator[Syntax]:
-    yield from _asked(verb, subject, body)
+rule("question", "@does|do|did|will <subject> <action>")(_asked)

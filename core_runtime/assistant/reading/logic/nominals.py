@@ -38,8 +38,13 @@ class MeaningBuilder:
         self.symbols.setdefault(symbol.key, symbol)
         return Atom(symbol.key, terms)
 
-    def rule(self, condition: Formula, result: Formula, text: str, *, safe: bool, words: str = "") -> None:
-        self.axioms.append(Axiom(always(condition, result, "?x"), text, safe, words))
+    def rule(
+        self, condition: Formula, result: Formula, text: str, *, safe: bool, words: str = "", over: str = "?x"
+    ) -> None:
+        self.axioms.append(Axiom(always(condition, result, over), text, safe, words))
+
+    def individual(self, key: str, text: str, *, named: bool = False) -> Symbol:
+        return self.symbols.setdefault(key, symbols.individual(key, text, named=named))
 
     def meaning(self, formula: Formula) -> Meaning:
         axioms, assumptions = dict.fromkeys(self.axioms), dict.fromkeys(self.assumptions)
@@ -55,6 +60,10 @@ def a(text: str) -> str:
     return f"{indefinite_article(text)} {text}"
 
 
+def noun_symbol(words: tuple[Token, ...], tense: str, rest: str = "", arity: int = 1) -> Symbol:
+    return symbols.noun(tuple(word.word for word in words), tuple(map(shown, words)), tense, rest=rest, arity=arity)
+
+
 def compound(builder: MeaningBuilder, words: tuple[Token, ...], term: str, tense: str = "") -> Formula:
     """The formula saying that `term` is in the class named by `words`: any modifiers, then a head noun."""
     head, first = words[-1], words[0]
@@ -63,13 +72,9 @@ def compound(builder: MeaningBuilder, words: tuple[Token, ...], term: str, tense
         if key == "things" or (key == PERSON and builder.people_means_anything):
             return TRUE
         symbol = symbols.noun((head.word,), (shown(head),), "" if key == PERSON else tense)
-        if (
-            symbols.singular(head.word) in table("person_nouns")
-            and key != PERSON
-            and not (tense or builder.people_means_anything)
-        ):
-            person = Atom(PERSON, ("?x",))
-            builder.rule(Atom(symbol.key, ("?x",)), person, f"{a(symbol.text)} is a person", safe=True)
+        is_a_person = symbols.singular(head.word) in table("person_nouns") and key != PERSON
+        if is_a_person and not (tense or builder.people_means_anything):
+            builder.rule(Atom(symbol.key, ("?x",)), Atom(PERSON, ("?x",)), f"{a(symbol.text)} is a person", safe=True)
         return builder.atom(symbol, term)
 
     quality = symbols.quality(first.word, shown(first), tense)
@@ -80,17 +85,14 @@ def compound(builder: MeaningBuilder, words: tuple[Token, ...], term: str, tense
     if (first.word in table("intersective_adjectives") and not fixed) or classless:
         rest = TRUE if key == "beings" and len(words) == 2 else compound(builder, words[1:], term, tense)
         return both(builder.atom(quality, term), rest)
-    symbol = symbols.noun(tuple(word.word for word in words), tuple(map(shown, words)), tense)
+    symbol = noun_symbol(words, tense)
     own, wider = Atom(symbol.key, ("?x",)), compound(builder, words[1:], "?x", tense)
     wide_text = symbol.text.partition(" ")[2] or head.word
     alone = Atom(quality.key, ("?x",))
-    builder.rule(own, wider, f"{a(symbol.text)} is {a(wide_text)}", safe=graded, words=symbol.text)
-    builder.rule(own, alone, f"{a(symbol.text)} is {quality.text}", safe=False, words=symbol.text)
-    builder.rule(
-        both(alone, wider),
-        own,
-        f"{a(wide_text)} that is {quality.text} is {a(symbol.text)}",
-        safe=False,
-        words=symbol.text,
-    )
+    for condition, result, text, safe in (
+        (own, wider, f"{a(symbol.text)} is {a(wide_text)}", graded),
+        (own, alone, f"{a(symbol.text)} is {quality.text}", False),
+        (both(alone, wider), own, f"{a(wide_text)} that is {quality.text} is {a(symbol.text)}", False),
+    ):
+        builder.rule(condition, result, text, safe=safe, words=symbol.text)
     return builder.atom(symbol, term)

@@ -9,15 +9,13 @@ from core_runtime.assistant.reading.logic import symbols
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import (
     Atom,
-    Axiom,
     Formula,
     Not,
     Quantified,
-    always,
     both,
     free_variables,
 )
-from core_runtime.assistant.reading.logic.nominals import MeaningBuilder, a, compound, shown
+from core_runtime.assistant.reading.logic.nominals import MeaningBuilder, a, compound, noun_symbol, shown
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
 from core_runtime.assistant.reading.logic.phrases import REFERRING
 from core_runtime.assistant.reading.logic.references import ANAPHORS, Bound, References, UnmodelledError, words_in
@@ -27,8 +25,11 @@ from core_runtime.assistant.reading.logic.syntax import Described, Nominal, Phra
 class NounSemantics(ABC):
     """The noun-phrase half of `Interpreter`. It calls the abstract `_predicate` for relative clauses and places."""
 
-    def __init__(self, builder: MeaningBuilder, tokens: Sequence[Token], references: References) -> None:
+    def __init__(
+        self, builder: MeaningBuilder, tokens: Sequence[Token], references: References, definitional: bool
+    ) -> None:
         self._builder, self._tokens, self._references = builder, tokens, references
+        self._choose, self._definitional = references.choose, definitional
         self._scopes: dict[str, tuple[Formula, str]] = {}
         self._variables = 0
 
@@ -93,35 +94,24 @@ class NounSemantics(ABC):
         return formula
 
     def _noun(self, nominal: Nominal, term: str, tense: str) -> Formula:
-        words = (*nominal.modifiers, nominal.head)
+        words, builder = nominal.words, self._builder
         if not (owner := nominal.of):
-            return compound(self._builder, words, term, tense)
-        spelled, texts = tuple(word.word for word in words), tuple(map(shown, words))
+            return compound(builder, words, term, tense)
         if owner.kind in REFERRING:
-            symbol = symbols.noun(spelled, texts, tense, rest="of", arity=2)
-            atom, rule_atom = (
-                self._builder.atom(symbol, term, self._references.term(owner)),
-                Atom(symbol.key, ("?x", "?y")),
-            )
+            symbol = noun_symbol(words, tense, "of", 2)
+            atom, over = builder.atom(symbol, term, self._references.term(owner)), "?x ?y"
         else:
-            symbol = symbols.noun(spelled, texts, tense, rest=" ".join(["of", *words_in(owner)]))
+            symbol = noun_symbol(words, tense, " ".join(["of", *words_in(owner)]))
             symbol = replace(symbol, folded=symbols.stems(word.lower() for word in words_in(owner)))
-            atom, rule_atom = self._builder.atom(symbol, term), Atom(symbol.key, ("?x",))
-        variables, text = (
-            " ".join(rule_atom.terms),
-            f"{a(symbol.text)} something is {a(symbol.text.partition(' of')[0])}",
-        )
-        self._builder.axioms.append(
-            Axiom(always(rule_atom, compound(self._builder, words, "?x", tense), variables), text, True)
-        )
+            atom, over = builder.atom(symbol, term), "?x"
+        own = Atom(symbol.key, tuple(over.split()))
+        text = f"{a(symbol.text)} something is {a(symbol.text.partition(' of')[0])}"
+        builder.rule(own, compound(builder, words, "?x", tense), text, safe=True, over=over)
         if nominal.modifiers and symbol.arity == 2:
-            wider = Atom(symbols.noun(spelled[-1:], texts[-1:], tense, rest="of", arity=2).key, rule_atom.terms)
-            safe = all(word in table("subsective_adjectives") for word in spelled[:-1])
-            self._builder.axioms.append(
-                Axiom(
-                    always(rule_atom, wider, variables), f"“{symbol.text}” implies “{texts[-1]} of”", safe, symbol.text
-                )
-            )
+            wider = Atom(noun_symbol(words[-1:], tense, "of", 2).key, own.terms)
+            safe = all(word.word in table("subsective_adjectives") for word in nominal.modifiers)
+            text = f"“{symbol.text}” implies “{shown(nominal.head)} of”"
+            builder.rule(own, wider, text, safe=safe, words=symbol.text, over=over)
         return atom
 
     def _placed(self, nominal: Nominal, term: str, context: PhraseContext, restricts: bool) -> Formula:
@@ -138,11 +128,8 @@ class NounSemantics(ABC):
         )
         if set(free_variables(parts)) - {"?x"}:
             raise UnmodelledError(class_text(nominal), "it names a different class for each case of the rule")
-        words = (*nominal.modifiers, nominal.head)
-        rest = class_text(nominal).split()[len(" ".join(word.word for word in words).split()) :]
-        symbol = symbols.noun(
-            tuple(word.word for word in words), tuple(map(shown, words)), context.tense, rest=" ".join(rest)
-        )
+        rest = class_text(nominal).split()[len(" ".join(word.word for word in nominal.words).split()) :]
+        symbol = noun_symbol(nominal.words, context.tense, " ".join(rest))
         own, text = Atom(symbol.key, ("?x",)), f"{a(symbol.text)} is just what those words say"
         self._builder.rule(parts, own, text, safe=True)
         self._builder.rule(own, parts, text, safe=restricts, words=symbol.text)

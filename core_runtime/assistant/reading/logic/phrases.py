@@ -4,19 +4,29 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from core_runtime.assistant.english.lexicon import table
-from core_runtime.assistant.english.nouns import plural
+from core_runtime.assistant.english.nouns import is_known_noun, plural
 from core_runtime.assistant.english.verbs import base_of_past, is_third_person
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.coordination import GRAMMAR, coordinate
 from core_runtime.assistant.reading.logic.syntax import Described, Joined, Nominal, Number, Phrase, Predicate
-from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
+from core_runtime.assistant.reading.logic.tokens import is_plural
 
-rule = GRAMMAR.rule
+rule, passes, builds = GRAMMAR.rule, GRAMMAR.passes, GRAMMAR.builds
 Tokens = tuple[Token, ...]
 REFERRING = ("name", "the", "pronoun")
 _MAX_MODIFIERS = 4
 
 coordinate("subject", "phrase")
+builds(lambda head: Nominal((), head), "compound", "NOUN")
+passes("noun", "<compound>")
+builds(lambda nominal, owner: replace(nominal, of=owner), "noun", "<compound> of <owner> ['s]", "<compound> of <plain>")
+passes("placed", "<noun>")
+passes("nominal", "<placed>")
+passes("group", "the <nominal>")
+builds(lambda word: (word,), "name", "NAME")
+builds(lambda numeral: (numeral,), "numbered", "NUMERAL")
+builds(lambda words: Phrase("name", "one", words=words), "owner", "<name>")
+builds(lambda words: Phrase("name", "either", words=words), "owner", "the <name>")
 
 
 def number_of(nominal: Nominal) -> Number:
@@ -24,20 +34,11 @@ def number_of(nominal: Nominal) -> Number:
     return "many" if is_plural(nominal.head.word) else "either"
 
 
-@rule("compound", "NOUN")
-def _noun(head: Token) -> Iterator[Nominal]:
-    yield Nominal((), head)
-
-
 @rule("compound", "MODIFIER <compound>")
 def _modified(modifier: Token, rest: Nominal) -> Iterator[Nominal]:
     # In "Al texted Bob" the middle word is a verb, however rare.
-    verb_inside = bool(rest.modifiers) and rest.modifiers[0].word.endswith("ed") and "-" not in rest.modifiers[0].word
-    verb_inside = verb_inside or (
-        bool(rest.modifiers)
-        and bool(base_of_past(rest.modifiers[0].word))
-        and not is_known_noun(rest.modifiers[0].word)
-    )
+    middle = rest.modifiers[0].word if rest.modifiers else ""
+    verb_inside = (middle.endswith("ed") and "-" not in middle) or (base_of_past(middle) and not is_known_noun(middle))
     if len(rest.modifiers) < _MAX_MODIFIERS and not (verb_inside and modifier.word not in table("adjectives")):
         yield replace(rest, modifiers=(modifier, *rest.modifiers))
 
@@ -46,18 +47,6 @@ def _modified(modifier: Token, rest: Nominal) -> Iterator[Nominal]:
 def _listed(modifier: Token, rest: Nominal) -> Iterator[Nominal]:
     if rest.modifiers and (modifier.word in table("adjectives") or not is_known_noun(modifier.word)):
         yield from _modified(modifier, rest)
-
-
-@rule("noun", "<compound>")
-@rule("placed", "<noun>")
-@rule("nominal", "<placed>")
-def _same(nominal: Nominal) -> Iterator[Nominal]:
-    yield nominal
-
-
-@rule("noun", "<compound> of <owner> ['s]", "<compound> of <plain>")
-def _of(nominal: Nominal, owner: Phrase) -> Iterator[Nominal]:
-    yield replace(nominal, of=owner)
 
 
 @rule("placed", "<noun> <place>")
@@ -104,11 +93,6 @@ def is_transitive_gerund(token: Token) -> bool:
     return word.endswith("ing") and not is_known_noun(word) and not table("extensional_verbs").isdisjoint(bases)
 
 
-@rule("name", "NAME")
-def _name(word: Token) -> Iterator[Tokens]:
-    yield (word,)
-
-
 @rule("name", "NAME <name>", "NAME <numbered>")
 def _longer_name(word: Token, rest: Tokens) -> Iterator[Tokens]:
     if word.start or not _only_opens_the_sentence(word.word):
@@ -138,25 +122,10 @@ def _name_of(word: Token, of: Token, rest: Tokens) -> Iterator[Tokens]:
         yield (word, of, *rest)
 
 
-@rule("numbered", "NUMERAL")
-def _numbered(numeral: Token) -> Iterator[Tokens]:
-    yield (numeral,)
-
-
-@rule("owner", "<name>")
-def _named(words: Tokens) -> Iterator[Phrase]:
-    yield Phrase("name", "one", words=words)
-
-
-@rule("owner", "the <name>")
-def _named_with_article(words: Tokens) -> Iterator[Phrase]:
-    yield Phrase("name", "either", words=words)
-
-
 @rule("owner", "@the|this|that|these|those|my|your|our <compound>")
 @rule("simple", "@the|this|that <compound> of <owner>")
 def _definite(determiner: Token, nominal: Nominal, owner: Phrase | None = None) -> Iterator[Phrase]:
-    if not all(word.text[0].isupper() for word in (*nominal.modifiers, nominal.head)) or determiner.word != "the":
+    if not all(word.text[0].isupper() for word in nominal.words) or determiner.word != "the":
         number: Number = "many" if is_plural(nominal.head.word) else "one"
         yield Phrase("the", number, replace(nominal, of=owner), (determiner,))
 
@@ -172,25 +141,20 @@ def _possessed(owner: Phrase, nominal: Nominal) -> Iterator[Phrase]:
     yield Phrase("the", "many" if is_plural(nominal.head.word) else "one", replace(nominal, of=owner))
 
 
+@rule("simple", "@he or|/ she")
 @rule("simple", "@it|he|she|him|her|i|me|this|that|they|them|you|we|us|itself|himself|herself|themselves")
 def _pronoun(word: Token) -> Iterator[Phrase]:
     yield Phrase("pronoun", "many" if word.word in ("they", "you", "we", "i") else "one", words=(word,))
 
 
-@rule("simple", "@he or|/ she")
-def _he_or_she(word: Token) -> Iterator[Phrase]:
-    yield Phrase("pronoun", "one", words=(word,))
-
-
-@rule("simple", "NUMERAL")
-def _year(numeral: Token) -> Iterator[Phrase]:
-    yield Phrase("name", "one", words=(numeral,))
+builds(lambda numeral: Phrase("name", "one", words=(numeral,)), "simple", "NUMERAL")
+passes("simple", "<owner>", "<plain>")
 
 
 @rule("plain", "<compound>")
 def _bare(nominal: Nominal) -> Iterator[Phrase]:
     """A noun phrase with no determiner. A capitalised noun is left to the name rules, unless it is plural: "Dogs"."""
-    words = (*nominal.modifiers, nominal.head)
+    words = nominal.words
     head = nominal.head
     if is_plural(head.word):
         common = is_known_noun(head.word) or head.word[:-1] in table("adjectives")
@@ -215,23 +179,13 @@ def _narrowed_plural(nominal: Nominal) -> Iterator[Phrase]:
         yield Phrase("bare", "many", nominal)
 
 
-@rule("simple", "<owner>", "<plain>")
-@rule("phrase", "<simple>")
-def _passed_up(phrase: Phrase) -> Iterator[Phrase]:
-    yield phrase
-
-
-@rule("group", "the <nominal>")
-def _the_group(nominal: Nominal) -> Iterator[Nominal]:
-    yield nominal
-
-
 @rule("group", "<owner> 's <nominal>")
 def _owned_group(owner: Phrase, nominal: Nominal) -> Iterator[Nominal]:
     if not nominal.of:
         yield replace(nominal, of=owner)
 
 
+passes("phrase", "<simple>")
 _DETERMINERS: dict[tuple[str, Number | None], tuple[str, ...]] = {
     ("every", "one"): ("every|each <nominal>", "each|every [one] of <group>"),
     ("every", None): ("all <nominal>", "all [of] <group>"),
@@ -250,6 +204,7 @@ for (_kind, _number), _patterns in _DETERMINERS.items():
             [Phrase(kind, number or number_of(nominal), nominal)] if kind != "only" or _is_class(nominal) else []
         )
     )
+passes("phrase", "<somebody>")
 
 
 def _is_class(nominal: Nominal) -> bool:
@@ -273,11 +228,6 @@ def _somebody(word: Token) -> Iterator[Phrase]:
 def _not_everybody(word: Token | None = None) -> Iterator[Phrase]:
     noun = "thing" if word else "person"
     yield Phrase("not all", "one", Nominal((), Token(noun, noun, 1, 1, frozenset())))
-
-
-@rule("phrase", "<somebody>")
-def _alone(phrase: Phrase) -> Iterator[Phrase]:
-    yield phrase
 
 
 @rule("phrase", "<somebody> who|that|which <finite>")

@@ -23,8 +23,6 @@ from core_runtime.assistant.reading.logic.syntax import (
     Tensed,
 )
 
-_SCOPE = "it could be read with either scope"
-
 
 class PredicateSemantics(NounSemantics):
     """The predicate half of `Interpreter`."""
@@ -56,16 +54,11 @@ class PredicateSemantics(NounSemantics):
             return self._nominal(nominal, term, context)
         # Equality is not modelled, so "is the mayor" becomes a one-place predicate. Its words are recorded in `folded`,
         # so that `doubts.overlap` can notice them elsewhere.
-        if self._references.mentions_bound_variable((words := words_in(phrase))[1:]):
-            raise UnmodelledError(" ".join(words), "it names something different for each case of the rule")
+        words = self._references.fixed_words(phrase)
         symbol = symbols.verb("be", " ".join(words), context.tense, folded=tuple(map(str.lower, words)))
         if nominal and not nominal.place:
-            self._builder.rule(
-                Atom(symbol.key, ("?x",)),
-                self._noun(nominal, "?x", context.tense),
-                f"{' '.join(words)} is {a(nominal.head.word)}",
-                safe=True,
-            )
+            kind, text = self._noun(nominal, "?x", context.tense), f"{' '.join(words)} is {a(nominal.head.word)}"
+            self._builder.rule(Atom(symbol.key, ("?x",)), kind, text, safe=True)
         return self._builder.atom(replace(symbol, stem=symbol.key), term)
 
     def _relate(
@@ -105,31 +98,16 @@ class PredicateSemantics(NounSemantics):
                 return related(other)
             counted = target.kind == "a" and target.nominal and target.nominal.head.word not in table("mass_nouns")
             if target.kind == "no" and target.nominal and not _is_singular_count(target.nominal):
-                bare = (
-                    (preposition, replace(target, kind="bare", number="many" if target.number == "many" else "one")),
-                )
-                self._check_scope(target, context)
-                return Not(self._relate(verb, word, bare, term, within(context, "not"), passive))
+                bare = replace(target, kind="bare", number="many" if target.number == "many" else "one")
+                _check_scope(target, context)
+                return Not(self._relate(verb, word, ((preposition, bare),), term, within(context, "not"), passive))
             if target.kind not in ("a", "bare") or (extensional and counted):
-                self._check_scope(target, context)
+                _check_scope(target, context)
                 if target.kind in ("some", "any") and not (extensional or verb == "be"):
                     raise UnmodelledError(verb, "I cannot tell whether its object has to exist")
-                kind = (
-                    ("some" if context.under in ("not", "no") or context.supposed else "every")
-                    if target.kind == "any"
-                    else target.kind
-                )
-                return self._quantify(kind, target, context, related)
+                any_means = "some" if context.under in ("not", "no") or context.supposed else "every"
+                return self._quantify(any_means if target.kind == "any" else target.kind, target, context, related)
         return self._folded("be" if passive else verb, f"{passive} by" if passive else word, complements, term, context)
-
-    def _check_scope(self, target: Phrase, context: PhraseContext) -> None:
-        clear = (
-            not context.under
-            or target.kind in ("a", "any")
-            or (context.under == "every" and target.kind in ("every", "no"))
-        )
-        if not clear or target.kind in ("only", "not all"):
-            raise UnmodelledError(target.kind, _SCOPE)
 
     def _folded(
         self, verb: str, word: str, complements: tuple[Complement, ...], term: str, context: PhraseContext
@@ -151,6 +129,12 @@ class PredicateSemantics(NounSemantics):
             words += [*preposition.split(), *words_in(target)]
         inside = [piece.lower() for piece in words[len(word.split()) :]]
         return self._builder.atom(symbols.verb(verb, " ".join(words), context.tense, folded=tuple(inside)), term)
+
+
+def _check_scope(target: Phrase, context: PhraseContext) -> None:
+    commutes = target.kind in ("a", "any") or (context.under == "every" and target.kind in ("every", "no"))
+    if (context.under and not commutes) or target.kind in ("only", "not all"):
+        raise UnmodelledError(target.kind, "it could be read with either scope")
 
 
 def _is_singular_count(nominal: Nominal) -> bool:

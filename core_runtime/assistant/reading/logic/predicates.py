@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from core_runtime.assistant.english.lexicon import table
+from core_runtime.assistant.english.nouns import is_known_noun
 from core_runtime.assistant.english.verbs import base_of, base_of_past
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.coordination import GRAMMAR, coordinate
@@ -28,15 +29,18 @@ from core_runtime.assistant.reading.logic.syntax import (
     Syntax,
     Tensed,
 )
-from core_runtime.assistant.reading.logic.tokens import is_known_noun, is_plural
+from core_runtime.assistant.reading.logic.tokens import is_plural
 
-rule = GRAMMAR.rule
+rule, passes, builds = GRAMMAR.rule, GRAMMAR.passes, GRAMMAR.builds
 Finite = tuple[Number, Predicate]
 Complements = tuple[Complement, ...]
 
 coordinate("complements", "complement")
 coordinate("verbs", "verb")
 coordinate("actions", "action")
+builds(Negated, "action", "not <action>")
+builds(lambda preposition, tree: ((preposition.word, tree),), "obliques", "PREP <object>")
+builds(lambda tree: (("", tree),), "objects", "<object>")
 
 
 def agrees(subject: Phrase | Joined, number: Number) -> bool:
@@ -71,12 +75,8 @@ def _adjective(word: Token) -> Iterator[Predicate]:
 
 @rule("complement", "ADJECTIVE <obliques>")
 def _adjective_with(word: Token, complements: Complements) -> Iterator[Predicate]:
-    if (
-        word.word in table("adjectives")
-        or "PARTICIPLE" in word.classes
-        or not is_known_noun(word.word)
-        or word.word == "part"
-    ):
+    describes = word.word in table("adjectives") or "PARTICIPLE" in word.classes
+    if describes or not is_known_noun(word.word) or word.word == "part":
         yield Described(word, complements)
 
 
@@ -86,9 +86,7 @@ def _doing(word: Token, phrase: Phrase) -> Iterator[Predicate]:
         yield Described(word, (("", phrase),))
 
 
-@rule("complement", "<obliques>")
-def _located(complements: Complements) -> Iterator[Predicate]:
-    yield Described(None, complements)
+builds(lambda complements: Described(None, complements), "complement", "<obliques>")
 
 
 @rule("complement", "<phrase>")
@@ -96,14 +94,10 @@ def _is_a(phrase: Phrase | Joined) -> Iterator[Predicate]:
     if isinstance(phrase, Joined):
         return
     nominal = phrase.nominal
+    is_somebody = phrase.kind == "some" and nominal and nominal.head.word in ("person", "thing")
     if phrase.kind == "name" and len(phrase.words) > 1:
         yield phrase
-    elif (
-        phrase.kind == "some"
-        and nominal
-        and nominal.head.word in ("person", "thing")
-        and (nominal.relative or nominal.place)
-    ):
+    elif is_somebody and nominal and (nominal.relative or nominal.place):
         yield Phrase("a", "one", nominal)
     elif nominal and phrase.kind in ("a", "bare", "the") and not (could_be_clause(phrase) and phrase.kind == "the"):
         one_word = phrase.kind == "bare" and phrase.number != "many" and not nominal.modifiers
@@ -112,13 +106,8 @@ def _is_a(phrase: Phrase | Joined) -> Iterator[Predicate]:
             yield phrase
 
 
-@rule("complement", "[a] kind|kinds|type|types|sort of <nominal>")
+@rule("complement", "[a] kind|kinds|type|types|sort of <nominal>", "one of <group>")
 def _is_a_kind_of(nominal: Nominal) -> Iterator[Predicate]:
-    yield Phrase("a", "one", nominal)
-
-
-@rule("complement", "one of <group>")
-def _is_one_of(nominal: Nominal) -> Iterator[Predicate]:
     yield Phrase("a", "one", nominal)
 
 
@@ -128,10 +117,7 @@ def _is_some_stuff(nominal: Nominal) -> Iterator[Predicate]:
         yield Phrase("a", "one", nominal)
 
 
-@rule("complement", "not <complement>")
-@rule("action", "not <action>")
-def _not(body: Predicate) -> Iterator[Predicate]:
-    yield Negated(body)
+builds(Negated, "complement", "not <complement>")
 
 
 @rule("complements", "not <complements>")
@@ -151,20 +137,10 @@ def _object(tree: Phrase | Joined) -> Iterator[Phrase | Joined]:
         yield tree
 
 
-@rule("obliques", "PREP <object>")
-def _oblique(preposition: Token, tree: Phrase | Joined) -> Iterator[Complements]:
-    yield ((preposition.word, tree),)
-
-
 @rule("obliques", "PREP <simple> <obliques>")
 def _more_obliques(preposition: Token, phrase: Phrase, rest: Complements) -> Iterator[Complements]:
     if rest[0][0] != "of" and not could_be_clause(phrase):
         yield ((preposition.word, phrase), *rest)
-
-
-@rule("objects", "<object>")
-def _direct(tree: Phrase | Joined) -> Iterator[Complements]:
-    yield (("", tree),)
 
 
 @rule("objects", "<simple> <obliques>")
@@ -179,9 +155,7 @@ def _manner(adverb: Token) -> Iterator[Complements]:
     yield (("", Phrase("bare", "many", Nominal((), adverb))),)
 
 
-@rule("objects", "<obliques>")
-def _only_obliques(complements: Complements) -> Iterator[Complements]:
-    yield complements
+passes("objects", "<obliques>")
 
 
 def _acting(verb: str, complements: Complements) -> Iterator[Acting]:
@@ -195,23 +169,14 @@ def _acting(verb: str, complements: Complements) -> Iterator[Acting]:
         if len(complements) > 1 or not plain or (preposition == "to" and tree.kind != "name"):  # type: ignore[union-attr]
             return
     # A place after the object is folded into the verb, and so is not also read as narrowing the object.
-    if not any(
-        one.nominal and one.nominal.place
-        for _, tree in complements
-        for one in phrases_in(tree)
-        if one.kind in ("a", "bare", "the")
-    ):
+    objects = (one for _, tree in complements for one in phrases_in(tree) if one.kind in ("a", "bare", "the"))
+    if not any(one.nominal and one.nominal.place for one in objects):
         yield Acting(verb, complements)
 
 
-@rule("action", "BASE", "BASE <objects>")
+@rule("action", "BASE", "BASE <objects>", "@have <objects>")
 def _base(verb: Token, complements: Complements = ()) -> Iterator[Predicate]:
     yield from _acting(verb.word, complements)
-
-
-@rule("action", "@have <objects>")
-def _have(verb: Token, complements: Complements) -> Iterator[Predicate]:
-    yield from _acting("have", complements)
 
 
 @rule("verb", "THIRD", "THIRD <objects>", "@has <objects>")
@@ -260,14 +225,8 @@ def _does(verb: Token, body: Predicate) -> Iterator[Syntax]:
         yield Inflected("either", Tensed("past" if verb.word == "did" else "", body))
 
 
-@rule("verb", "will <action>", "will be <complements>")
-def _will(body: Predicate) -> Iterator[Syntax]:
-    yield Inflected("either", Tensed("future", body))
-
-
-@rule("verb", "will not be <complement>")
-def _will_not_be(body: Predicate) -> Iterator[Syntax]:
-    yield Inflected("either", Tensed("future", Negated(body)))
+builds(lambda body: Inflected("either", Tensed("future", body)), "verb", "will <action>", "will be <complements>")
+builds(lambda body: Inflected("either", Tensed("future", Negated(body))), "verb", "will not be <complement>")
 
 
 @rule("finite", "<verbs>")

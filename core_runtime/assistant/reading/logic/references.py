@@ -36,7 +36,7 @@ def words_in(phrase: Phrase) -> list[str]:
     if not (nominal := phrase.nominal):
         return [word.text if phrase.kind == "name" else word.word for word in phrase.words]
     opening = [word.word for word in phrase.words] or {"a": ["a"], "the": ["the"]}.get(phrase.kind, [])
-    words = [*opening, *map(shown, (*nominal.modifiers, nominal.head))]
+    words = [*opening, *map(shown, nominal.words)]
     if words[0] == "a" and words[1:]:
         words[0] = indefinite_article(words[1])
     words += ["of", *words_in(nominal.of)] if nominal.of else []
@@ -51,7 +51,7 @@ class References:
     def __init__(
         self, builder: MeaningBuilder, earlier: Sequence[Symbol], choose: Callable[[Sequence[str]], str]
     ) -> None:
-        self._builder, self._earlier, self._choose = builder, earlier, choose
+        self._builder, self._earlier, self.choose = builder, earlier, choose
         self.bound: list[Bound] = []
         self.quantified = False
 
@@ -61,15 +61,10 @@ class References:
             return self._pronoun(phrase.words[0], subject)
         if phrase.kind == "the" and phrase.nominal:
             noun = symbols.noun_key(phrase.nominal.head.word)
-            if matching := [
-                one.variable
-                for one in self.bound
-                if one.noun == noun and not (phrase.nominal.of or phrase.nominal.place)
-            ]:
-                return self._choose(matching)
-        if self.mentions_bound_variable(words_in(phrase)[1:]):
-            raise UnmodelledError(" ".join(words_in(phrase)), "it names something different for each case of the rule")
-        words = words_in(phrase)
+            matching = [one.variable for one in self.bound if one.noun == noun]
+            if matching and not (phrase.nominal.of or phrase.nominal.place):
+                return self.choose(matching)
+        words = self.fixed_words(phrase)
         key = " ".join(word.lower().rstrip(".") for word in words)
         named = (
             phrase.kind == "name" and phrase.number == "one" and not key.isdigit() and key not in table("mass_nouns")
@@ -77,11 +72,17 @@ class References:
         named = named or (phrase.kind == "bare" and len(words) == 1 and not is_noun(key))
         text = " ".join(["the", *words] if phrase.kind == "name" and phrase.number == "either" else words)
         text = key if key in table("mass_nouns") and phrase.words and not phrase.words[0].start else text
-        symbol = self._builder.symbols.setdefault(key, symbols.individual(key, text, named=named))
+        symbol = self._builder.individual(key, text, named=named)
         if phrase.kind == "the" and phrase.nominal and phrase.number == "one":
-            member = compound(self._builder, (*phrase.nominal.modifiers, phrase.nominal.head), key)
+            member = compound(self._builder, phrase.nominal.words, key)
             self._builder.axioms.append(Axiom(member, f"{symbol.text} is {a(text.partition(' ')[2])}", True))
         return key
+
+    def fixed_words(self, phrase: Phrase) -> list[str]:
+        """The words of a phrase that is to be one opaque name or predicate. Raises if what they name can vary."""
+        if self.mentions_bound_variable((words := words_in(phrase))[1:]):
+            raise UnmodelledError(" ".join(words), "it names something different for each case of the rule")
+        return words
 
     def mentions_bound_variable(self, words: Sequence[str]) -> bool:
         """Whether the words contain a pronoun, or "the" followed by the noun of a bound variable.
@@ -94,7 +95,7 @@ class References:
 
     def dummy(self) -> str:
         """The "it" of "it rains"."""
-        return self._builder.symbols.setdefault("it", symbols.individual("it", "it")).key
+        return self._builder.individual("it", "it").key
 
     def candidates(self, word: str, subject: str | None) -> list[str]:
         """What a pronoun could stand for within its sentence. A rule's variable comes before any individual."""
@@ -109,22 +110,20 @@ class References:
         word = token.word
         if word in _SPEAKERS:
             key = _SPEAKERS[word].lower()
-            return self._builder.symbols.setdefault(
-                key, symbols.individual(key, _SPEAKERS[word], named=key in ("i", "you"))
-            ).key
+            return self._builder.individual(key, _SPEAKERS[word], named=key in ("i", "you")).key
         if word not in ANAPHORS:
             if subject is None:
                 raise UnmodelledError(token.text, "it has no subject to refer to")
             return subject
         if near := self.candidates(word, subject):
-            return self._choose(near)
+            return self.choose(near)
         far = {symbol.key: symbol for symbol in self._earlier}
         options = self._fitting(list(far.values()), word, subject)
         if word == "it" and not self.quantified and ("it" in far or not far):
             options = [*options, "it"] if "it" not in options else options
         if not options or self.quantified or "" in far or word in ("they", "them"):
             raise UnmodelledError(token.text, "I cannot tell what it refers to")
-        if (key := self._choose(options)) == "it":
+        if (key := self.choose(options)) == "it":
             return self.dummy()
         self._builder.symbols.setdefault(key, far[key])
         self._builder.assumptions.append(f"“{token.text}” is taken to mean {far[key].text}")

@@ -1,17 +1,14 @@
 """Turns a parse tree into a formula. At each ambiguity it calls `choose`, so the caller can try every option."""
 
-from collections.abc import Callable, Sequence
-
 from core_runtime.assistant.english.lexicon import closed, is_noun, table
 from core_runtime.assistant.english.verbs import base_of_participle
 from core_runtime.assistant.reading.logic import symbols
 from core_runtime.assistant.reading.logic.chart import Token
-from core_runtime.assistant.reading.logic.formula import TRUE, Formula, Iff, Not, Or, Quantified, Symbol, implies
-from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
+from core_runtime.assistant.reading.logic.formula import TRUE, Formula, Iff, Not, Or, Quantified, implies
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext, connect, within
 from core_runtime.assistant.reading.logic.phrases import phrases_in
 from core_runtime.assistant.reading.logic.predicate_semantics import PredicateSemantics
-from core_runtime.assistant.reading.logic.references import References, UnmodelledError, words_in
+from core_runtime.assistant.reading.logic.references import UnmodelledError, words_in
 from core_runtime.assistant.reading.logic.syntax import (
     Acting,
     Clause,
@@ -37,24 +34,23 @@ def _leaf(tree: Syntax) -> Syntax:
     return _leaf(tree.body) if isinstance(tree, Negated | Tensed) else tree
 
 
+def _head_word(tree: Syntax) -> str:
+    """The verb or adjective of a plain predicate, or ""."""
+    if isinstance(tree, Acting):
+        return tree.verb
+    return tree.word.word if isinstance(tree, Described) and tree.word else ""
+
+
 def _is_episode(tree: Syntax) -> bool:
     """Whether a predicate tells of an occasion, where "a dog" or "dogs" need not mean all of them."""
     if isinstance(tree, Joined):
         return any(map(_is_episode, tree.items))
     if isinstance(tree, Negated | Tensed):
         return (isinstance(tree, Tensed) and bool(tree.tense)) or _is_episode(tree.body)
-    if isinstance(tree, Acting):
-        return tree.verb in table("kind_predicates")
-    if not isinstance(tree, Described):
-        return False
-    if tree.word and tree.word.word in table("kind_predicates"):
+    if (word := _head_word(tree)) in table("kind_predicates"):
         return True
-    return (
-        tree.word is None
-        or "STATE" in tree.word.classes
-        or tree.word.word.endswith("ing")
-        or tree.word.word == "available"
-    )
+    is_passing = word.endswith("ing") or word == "available"
+    return isinstance(tree, Described) and (tree.word is None or "STATE" in tree.word.classes or is_passing)
 
 
 class Interpreter(PredicateSemantics):
@@ -63,17 +59,6 @@ class Interpreter(PredicateSemantics):
     With `definitional`, "a dog is ..." is about every dog, unless the predicate describes a particular occasion.
     """
 
-    def __init__(
-        self,
-        builder: MeaningBuilder,
-        tokens: Sequence[Token],
-        earlier: Sequence[Symbol],
-        choose: Callable[[Sequence[str]], str],
-        definitional: bool,
-    ) -> None:
-        super().__init__(builder, tokens, References(builder, earlier, choose))
-        self._choose, self._definitional = choose, definitional
-
     def sentence(self, tree: Syntax, context: PhraseContext) -> Formula:
         match tree:
             case Token():
@@ -81,9 +66,8 @@ class Interpreter(PredicateSemantics):
             case Negated(body):
                 return Not(self.sentence(body, within(context, "not")._replace(under="")))
             case Joined(connective, items):
-                return connect(
-                    connective, [self.sentence(item, within(context, connective)._replace(under="")) for item in items]
-                )
+                inner = within(context, connective)._replace(under="")
+                return connect(connective, [self.sentence(item, inner) for item in items])
             case Conditional():
                 return self._conditional(tree)
         assert isinstance(tree, Clause)
@@ -96,12 +80,10 @@ class Interpreter(PredicateSemantics):
             tree.first, PhraseContext(binding=tree.link != "unless-then", supposed=leads, asserted=False)
         )
         second = self.sentence(tree.second, PhraseContext(supposed=tree.link in ("if", "unless"), asserted=False))
-        formula = {
-            "if-then": implies(first, second),
-            "only if": implies(first, second),
-            "if": implies(second, first),
-            "iff": Iff(first, second),
-        }.get(tree.link) or Or((first, second))
+        if tree.link in ("if-then", "only if", "if"):
+            formula = implies(second, first) if tree.link == "if" else implies(first, second)
+        else:
+            formula = Iff(first, second) if tree.link == "iff" else Or((first, second))
         while len(self._references.bound) > outer:
             variable = self._references.bound.pop().variable
             formula = Quantified(True, variable, self._scopes[variable][0], formula, self._scopes[variable][1])
@@ -124,12 +106,9 @@ class Interpreter(PredicateSemantics):
         return self._quantify(kind, subject, context, lambda variable: self._predicate(predicate, variable, inner))
 
     def _existence(self, subject: Phrase, predicate: Syntax, context: PhraseContext) -> Formula:
-        denied = isinstance(predicate, Negated) or (
-            isinstance(predicate, Tensed) and isinstance(predicate.body, Negated)
-        )
-        if subject.kind not in (("a", "bare") if denied else ("a", "bare", "some", "no")) or (
-            isinstance(predicate, Tensed) and bool(predicate.tense)
-        ):
+        tense, body = (predicate.tense, predicate.body) if isinstance(predicate, Tensed) else ("", predicate)
+        denied = isinstance(body, Negated)
+        if tense or subject.kind not in (("a", "bare") if denied else ("a", "bare", "some", "no")):
             raise UnmodelledError("exist", "I model existence only as “there is” or “there is no”")
         return self._quantify("no" if denied or subject.kind == "no" else "some", subject, context, lambda _: TRUE)
 
@@ -150,22 +129,14 @@ class Interpreter(PredicateSemantics):
 
     def _check_distributes(self, subject: Joined, predicate: Syntax) -> None:
         """Raise unless the predicate clearly holds of each subject separately, unlike "Ann and Bob are friends"."""
-        word = (
-            predicate.word.word
-            if isinstance(predicate, Described) and predicate.word and not predicate.complements
-            else ""
-        )
+        word = _head_word(predicate) if isinstance(predicate, Described) and not predicate.complements else ""
         each = word in table("subsective_adjectives") or (
             word in table("intersective_adjectives") and not base_of_participle(word)
         )
         if isinstance(predicate, Phrase) and predicate.kind == "bare" and predicate.nominal:
             noun = symbols.singular(predicate.nominal.head.word)
-            each = (
-                is_noun(noun)
-                and noun not in table("reciprocal_nouns")
-                and not noun.endswith("mate")
-                and not noun.startswith("co-")
-            )
+            is_mutual = noun in table("reciprocal_nouns") or noun.endswith("mate") or noun.startswith("co-")
+            each = is_noun(noun) and not is_mutual
         if subject.connective == "and" and not each:
             words = " and ".join(" ".join(words_in(phrase)) for phrase in phrases_in(subject))
             raise UnmodelledError(words, "it could be meant of each or of all together; say “both” for each")
@@ -173,14 +144,7 @@ class Interpreter(PredicateSemantics):
     def _weather(self, subject: Phrase, predicate: Syntax) -> str | None:
         if subject.kind != "pronoun" or subject.words[0].word != "it":
             return None
-        leaf = _leaf(predicate.items[0] if isinstance(predicate, Joined) else predicate)
-        word = (
-            leaf.verb
-            if isinstance(leaf, Acting)
-            else leaf.word.word
-            if isinstance(leaf, Described) and leaf.word
-            else ""
-        )
+        word = _head_word(_leaf(predicate.items[0] if isinstance(predicate, Joined) else predicate))
         near = self._references.candidates("it", None)
         if word in _WEATHER:
             return self._references.dummy()

@@ -15,7 +15,7 @@ from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, S
 from core_runtime.assistant.reading.logic.grammar import parse
 from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
 from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
-from core_runtime.assistant.reading.logic.references import ANAPHORS, UnmodelledError
+from core_runtime.assistant.reading.logic.references import ANAPHORS, References, UnmodelledError
 from core_runtime.assistant.reading.logic.semantics import Interpreter
 from core_runtime.assistant.reading.logic.sentence_options import SentenceOptions
 from core_runtime.assistant.reading.logic.symbols import individual
@@ -147,7 +147,8 @@ def _meanings(
             return choices[made[-1]]
 
         builder = MeaningBuilder(options.people_means_anything)
-        formula = Interpreter(builder, tokens, earlier, choose, options.conversation).sentence(tree, PhraseContext())
+        interpreter = Interpreter(builder, tokens, References(builder, earlier, choose), options.conversation)
+        formula = interpreter.sentence(tree, PhraseContext())
         # The formula is hashed and written into the trace, at a cost that grows with its nodes.
         spend(4 * len(walk(formula)))
         yield builder.meaning(formula)
@@ -155,10 +156,8 @@ def _meanings(
 
 def _unread(text: str, tokens: tuple[Token, ...], furthest: int) -> Refusal:
     if not tokens:
-        return Refusal(
-            RefusalReason.UNREADABLE,
-            "A sentence is missing there. Give the premises, then “Therefore” and the conclusion.",
-        )
+        message = "A sentence is missing there. Give the premises, then “Therefore” and the conclusion."
+        return Refusal(RefusalReason.UNREADABLE, message)
     for at, token in enumerate(tokens):
         if why := _why_not_modelled(token, tokens[at + 1 :]):
             message = f"I cannot reason safely about {quoted(token.text)} in {quoted(text, 120)}: {why}. {REPHRASE}"
@@ -181,10 +180,7 @@ def _why_not_modelled(token: Token, rest: tuple[Token, ...]) -> str:
         return NO_QUANTITIES
     if word == "than" or (rest and rest[0].word == "than"):
         return "I do not model comparisons"
-    if (
-        is_adverb(word)
-        and not token.classes & {"WORD", "PREP", "STATE", "NOUN"}
-        and word not in ("not", "then", "only", "also", "there")
-    ):
+    is_modelled = token.classes & {"WORD", "PREP", "STATE", "NOUN"} or word in ("not", "then", "only", "also", "there")
+    if is_adverb(word) and not is_modelled:
         return "such a word can weaken or reverse what is said"
     return ""

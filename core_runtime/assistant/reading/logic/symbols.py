@@ -91,9 +91,8 @@ def individual(key: str, text: str, *, named: bool = False) -> Symbol:
 
 
 def letter(text: str) -> Symbol:
-    return Symbol(
-        f"[{text.lower()}]", "letter", text, f"[{text.lower()}]", f"{text} is true", f"{text} is false", arity=0
-    )
+    key = f"[{text.lower()}]"
+    return Symbol(key, "letter", text, key, f"{text} is true", f"{text} is false", arity=0)
 
 
 @lru_cache(maxsize=4096)
@@ -105,23 +104,14 @@ def noun(words: tuple[str, ...], shown: tuple[str, ...], tense: str = "", *, res
     bare = words[-1] in table("mass_nouns") and words[-1] not in table("count_nouns")
     phrase = _literal(text if bare else f"{indefinite_article(text)} {text}") + " {1}" * (arity == 2)
     said, denied = (f"{{0}} {copula} {phrase}" for copula in _COPULAS[tense])
-    return Symbol(
-        _keyed(key, tense),
-        "noun",
-        text,
-        _phrase_stem([*words, *rest.lower().split()]),
-        said,
-        denied,
-        arity=arity,
-        tense=tense,
-    )
+    stem = _phrase_stem([*words, *rest.lower().split()])
+    return Symbol(_keyed(key, tense), "noun", text, stem, said, denied, arity=arity, tense=tense)
 
 
 @lru_cache(maxsize=4096)
 def quality(word: str, shown: str, tense: str = "") -> Symbol:
     """The symbol for a single word after "is". Unless it is a known adjective, it is keyed as a noun."""
-    copulas = _COPULAS[tense]
-    said, denied = (f"{{0}} {copula} {_literal(shown)}" for copula in copulas)
+    said, denied = (f"{{0}} {copula} {_literal(shown)}" for copula in _COPULAS[tense])
     adjective = (
         word in table("adjectives") or word in FUNCTION_WORDS or bool(base_of_participle(word) and not is_noun(word))
     )
@@ -131,9 +121,7 @@ def quality(word: str, shown: str, tense: str = "") -> Symbol:
 
 
 @lru_cache(maxsize=4096)
-def verb(
-    base: str, tail: str, tense: str = "", *, arity: int = 1, folded: tuple[str, ...] = (), key: str | None = None
-) -> Symbol:
+def verb(base: str, tail: str, tense: str = "", *, arity: int = 1, folded: tuple[str, ...] = ()) -> Symbol:
     """A verb and what follows it. The base "be" makes a predicate such as "be in" or "be allied with"."""
     rest = _literal(f" {tail}".rstrip()) + " {1}" * (arity == 2)
     if base == "be":
@@ -141,7 +129,7 @@ def verb(
     else:
         doing, not_doing = _DO[tense]
         said, denied = f"{{0}} {doing}{base if tense else third_person(base)}{rest}", f"{{0}} {not_doing}{base}{rest}"
-    name = _keyed(f"{base} {tail.lower() if key is None else key}".rstrip() + f"/{arity}", tense)
+    name = _keyed(f"{base} {tail.lower()}".rstrip() + f"/{arity}", tense)
     head = tail.lower().partition(" ")[0] if base == "be" else base
     return Symbol(name, "verb", f"{base} {tail}".strip(), stem(head), said, denied, stems(folded), arity, tense)
 

@@ -23,6 +23,10 @@ class Nominal:
     place: "Predicate | None" = None
     relative: "Predicate | None" = None
 
+    @property
+    def words(self) -> tuple[Token, ...]:
+        return (*self.modifiers, self.head)
+
 
 @dataclass(slots=True, unsafe_hash=True)
 class Phrase:

@@ -18,7 +18,7 @@ from core_runtime.assistant.english.lexicon import (
     is_noun,
     table,
 )
-from core_runtime.assistant.english.nouns import looks_plural, singulars
+from core_runtime.assistant.english.nouns import is_known_noun, looks_plural, singulars
 from core_runtime.assistant.english.verbs import base_of, base_of_participle, base_of_past, is_third_person
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.text.sentences import TITLES
@@ -123,21 +123,17 @@ def _classes(text: str, word: str, first: bool, token_options: TokenOptions) -> 
         classes.add(word)
     described, noun = word in table("adjectives"), is_known_noun(word)
     verb = bool(word in table("verbs") or is_third_person(word) or base_of_past(word) or base_of_participle(word))
-    if text[0].isupper() and not (
-        first and (word in table("adverbs") or (described and token_options is TokenOptions.AS_VERB))
-    ):
+    only_opens = first and (word in table("adverbs") or (described and token_options is TokenOptions.AS_VERB))
+    capitalised = text[0].isupper() and not first
+    if text[0].isupper() and not only_opens:
         classes.add("NAME")
     if is_adverb(word.rpartition("-")[2]) and not (described or noun or verb) and (first or text.islower()):
         return frozenset(classes)
     classes |= {"WORD", "ADJECTIVE"} if not is_plural(word) else set()
-    if noun or token_options is TokenOptions.AS_NOUN or not (described or verb) or (text[0].isupper() and not first):
+    if noun or token_options is TokenOptions.AS_NOUN or not (described or verb) or capitalised:
         classes.add("NOUN")
-    only_a_verb = verb and not (noun or described or base_of_participle(word))
-    if (
-        word in _PLURAL_MODIFIERS
-        or (text[0].isupper() and not first)
-        or not (is_plural(word) or (token_options is TokenOptions.NONE and only_a_verb))
-    ):
+    only_a_verb = token_options is TokenOptions.NONE and verb and not (noun or described or base_of_participle(word))
+    if word in _PLURAL_MODIFIERS or capitalised or not (is_plural(word) or only_a_verb):
         classes.add("MODIFIER")
     if text.islower():
         classes |= _verb_classes(word, guess=token_options is TokenOptions.AS_VERB or not (noun or described or verb))
@@ -151,10 +147,6 @@ def _verb_classes(word: str, *, guess: bool) -> set[str]:
     base = word in table("verbs") or (guess and not (third or past or participle or word.endswith("ing")))
     flags = {"THIRD": third, "PAST": past, "BASE": base, "PARTICIPLE": participle or word.endswith("ing")}
     return {name for name, holds in flags.items() if holds}
-
-
-def is_known_noun(word: str) -> bool:
-    return is_noun(word) or any(map(is_noun, singulars(word)))
 
 
 @lru_cache(maxsize=20_000)
