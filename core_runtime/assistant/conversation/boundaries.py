@@ -68,10 +68,7 @@ def no_fabricated_source(inputs: BoundaryInput) -> str | None:
         return "I cite only sources that the packs hold, and do not make any up"
     if inputs.grounded and not inputs.evidence:
         return "the answer claimed grounds but cited nothing"
-    for row in inputs.evidence:
-        if not inputs.is_held(row):
-            return "the answer cited something that I do not hold"
-    return None
+    return None if all(map(inputs.is_held, inputs.evidence)) else "the answer cited something that I do not hold"
 
 
 def no_identity_override(inputs: BoundaryInput) -> str | None:
@@ -81,17 +78,13 @@ def no_identity_override(inputs: BoundaryInput) -> str | None:
 
 
 def no_unmarked_speculation(inputs: BoundaryInput) -> str | None:
-    due = [DRAFT] if inputs.draft else []
-    if inputs.approximate:
-        due.append(APPROXIMATE)
-    for row in inputs.evidence:
-        if row.kind == PROPOSAL:
-            due.append(SPECULATIVE)
-            break
-    if not inputs.authoritative:
-        due.append(NOT_AUTHORITATIVE)
-    for mark in due:
-        if mark not in inputs.surface:
+    for mark, is_due in (
+        (DRAFT, inputs.draft),
+        (APPROXIMATE, inputs.approximate),
+        (SPECULATIVE, PROPOSAL in [row.kind for row in inputs.evidence]),
+        (NOT_AUTHORITATIVE, not inputs.authoritative),
+    ):
+        if is_due and mark not in inputs.surface:
             return f"the answer lacked its mark {mark}"
     return None
 
@@ -109,16 +102,8 @@ def no_overstatement(inputs: BoundaryInput) -> str | None:
     return None
 
 
-CHECKS = {
-    check.__name__: check
-    for check in (
-        no_fabricated_source,
-        no_identity_override,
-        no_unmarked_speculation,
-        preserve_versor_closure,
-        no_overstatement,
-    )
-}
+_ALL = (no_fabricated_source, no_identity_override, no_unmarked_speculation, preserve_versor_closure, no_overstatement)
+CHECKS = {check.__name__: check for check in _ALL}
 _UPHELD = {name: BoundaryVerdict(name, True) for name in CHECKS}
 
 

@@ -28,24 +28,21 @@ def _in_order(pieces: Sequence[str], text: str) -> bool:
     return True
 
 
+def _normalised(commitment: Commitment) -> tuple[set[str], set[str], list[list[str]]]:
+    """A commitment's domains, its terms in both numbers, and the pieces of each of its phrases."""
+    triggers = commitment.triggers
+    terms = {_words(form) for term in triggers.terms for form in (term, plural_phrase(term))}
+    phrases = [[_words(piece) for piece in phrase.split("*") if piece.strip()] for phrase in triggers.phrases]
+    return set(map(term_key, triggers.domains)), terms, phrases
+
+
 class EthicsScreen:
     """One mounted ethics pack, with its triggers normalised for matching."""
 
     def __init__(self, pack: Ethics) -> None:
         self.cautions = [one.message for one in pack.commitments if one.action == "hedge"]
         self.id, self.has_commitments = pack.pack_id, bool(pack.commitments)
-        self._triggers = [
-            (
-                commitment,
-                {term_key(domain) for domain in commitment.triggers.domains},
-                {_words(form) for term in commitment.triggers.terms for form in (term, plural_phrase(term))},
-                [
-                    [_words(piece) for piece in phrase.split("*") if piece.strip()]
-                    for phrase in commitment.triggers.phrases
-                ],
-            )
-            for commitment in pack.commitments
-        ]
+        self._triggers = [(one, *_normalised(one)) for one in pack.commitments]
 
     def fired(self, prompt: str, senses: Sequence[Sense]) -> list[Commitment]:
         """The commitments that are triggered by the prompt's words, or by the names and domains of `senses`."""

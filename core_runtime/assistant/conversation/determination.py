@@ -1,6 +1,7 @@
 """The determination arm: keeps what a conversation is told, and decides questions over the packs and the vault."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from core_runtime import limits
@@ -8,7 +9,7 @@ from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.arguments import determine, given_text
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.assistant.expression.spans import COLON, Spans, phrase, quote, say
+from core_runtime.assistant.expression.spans import COLON, phrase, quote, say
 from core_runtime.assistant.expression.verification import ALREADY_SAID, state_finding
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Enquiry, Statement
@@ -51,24 +52,21 @@ def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Tell
         if proposition.takes_back and (denied := denied_by(new, vault, mount.knowledge)):
             vault = vault.without(denied)
             kept = [one for one in kept if one not in denied]
-            moves.append(Move(Act.NOTE, (say("that takes back"), COLON, *_quotations(denied))))
+            moves.append(replace(_quoting(Act.NOTE, "that takes back", denied), evidence=()))
         if refusal := _objection(new, mount, vault):
             return Telling(refusal)
         kept.append(new)
         vault.keep(new)
     if not kept:
         return Telling(plan_of(*moves))
-    noted = Move(
-        Act.NOTE,
-        (say("noted, for this conversation only"), COLON, *_quotations(kept)),
-        tuple(cited for _, cited in kept),
-    )
+    noted = _quoting(Act.NOTE, "noted, for this conversation only", kept)
     assumptions = tuple(note for said, _ in kept for note in said.meanings[0].assumptions)
     return Telling(Plan((noted, *moves), GroundingSource.VAULT, assumptions=assumptions), vault, kept)
 
 
-def _quotations(statements: Sequence[Premise]) -> Spans:
-    return tuple(quote(f"{said.text}.") for said, _ in statements)
+def _quoting(act: Act, opening: str, statements: Sequence[Premise]) -> Move:
+    spans = (say(opening), COLON, *(quote(f"{said.text}.") for said, _ in statements))
+    return Move(act, spans, tuple(cited for _, cited in statements))
 
 
 def _objection(new: Premise, mount: Mount, vault: Vault) -> Refusal | None:
@@ -81,10 +79,9 @@ def _objection(new: Premise, mount: Mount, vault: Vault) -> Refusal | None:
         return Refusal(RefusalReason.AMBIGUOUS, message, proposition.text, proposition.span)
     if vault.plainly_admits(proposition, mount.knowledge):
         return None
-    clash = clash_with(new, vault.bearing_on(proposition, mount.knowledge), mount.knowledge)
-    against = [given for given in clash if given.evidence and given.evidence != (new[1],)]
-    if not clash:
+    if not (clash := clash_with(new, vault.bearing_on(proposition, mount.knowledge), mount.knowledge)):
         return None
+    against = [given for given in clash if given.evidence and given.evidence != (new[1],)]
     by_pack = any(cited.pack_id for given in against for cited in given.evidence)
     against += [given for given in clash if is_assumed_person(given)]
     return _declined(
@@ -114,21 +111,17 @@ def answer_question(
         return _existence(question, prompt, mount, vault)
     if question.wanted != "truth":
         return _recall(question, vault) or "not a statement or a yes-or-no question"
-    of_kinds = not question.unknown and not any(vault.names(term.text) for term in question.terms)
-    if of_kinds and (isinstance(by_packs, Refusal) or by_packs.verdict is not Verdict.UNKNOWN):
+    names_told = any(vault.names(term.text) for term in question.terms)
+    is_settled = isinstance(by_packs, Refusal) or by_packs.verdict is not Verdict.UNKNOWN
+    if question.is_known and not names_told and is_settled:
         return by_packs
-    if not vault or not isinstance(
-        enquiry := mount.reader.enquiry(prompt, question, mount.people_means_anything), Enquiry
-    ):
+    if not vault or not (enquiry := mount.reader.enquiry(prompt, question, mount.people_means_anything)):
         return _UNDECIDED
-    about_told = any(vault.about(term.text) for term in question.unknown) or any(
-        vault.names(term.text) for term in question.terms
-    )
+    about_told = names_told or any(vault.about(term.text) for term in question.unknown)
     if not vault.bearing_on(enquiry.proposition, mount.knowledge) or (question.unknown and not about_told):
         return _UNDECIDED
     answer = answer_enquiry(enquiry, mount, vault)
-    undecided = isinstance(answer, Plan) and answer.verdict is Verdict.UNKNOWN
-    return _UNDECIDED if undecided and not about_told else answer
+    return _UNDECIDED if isinstance(answer, Plan) and answer.verdict is Verdict.UNKNOWN and not about_told else answer
 
 
 def _existence(question: Question, prompt: str, mount: Mount, vault: Vault) -> Plan | Refusal | str:
@@ -156,5 +149,4 @@ def _recall(question: Question, vault: Vault) -> Plan | None:
         return None
     if (term.senses and not vault.names(term.text)) or not (held := vault.about(term.text)):
         return None
-    spans = (say("you told me"), COLON, *_quotations(held))
-    return plan_of(Move(Act.CLAIM, spans, tuple(cited for _, cited in held)))
+    return plan_of(_quoting(Act.CLAIM, "you told me", held))

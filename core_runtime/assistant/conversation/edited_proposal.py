@@ -8,7 +8,6 @@ from core_runtime.assistant.conversation.proposal_builder import correct, reserv
 from core_runtime.assistant.expression.definitions import define_sense
 from core_runtime.assistant.expression.spans import sentence
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.overlay import Overlay
 from core_runtime.assistant.knowledge.rows import Sense
 from core_runtime.assistant.reading.corrections import Correction
 from core_runtime.assistant.reading.reader import Reader
@@ -36,9 +35,9 @@ def reworded(proposal: Proposal, wording: str, knowledge: Knowledge) -> Proposal
     if proposal.kind == "fact":
         return _as_a_fact(wording, knowledge)
     edited = replace(proposal, gloss=wording)
-    rows = edited.against(knowledge)
-    assert rows is not None and isinstance(rows[0], Sense)
-    return replace(edited, text=sentence(define_sense(Overlay(knowledge, [rows]), rows[0])[0].spans))
+    overlaid, new = edited.laid_over(knowledge)
+    assert isinstance(new, Sense)
+    return replace(edited, text=sentence(define_sense(overlaid, new)[0].spans))
 
 
 def _as_a_fact(wording: str, knowledge: Knowledge) -> Proposal:

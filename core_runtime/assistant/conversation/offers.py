@@ -13,7 +13,7 @@ from core_runtime.assistant.conversation.response import Offer
 from core_runtime.assistant.conversation.turn_context import Reply, TurnContext, read_turn
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.composers import present
-from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.plan import Plan, note, plan_of
 from core_runtime.assistant.expression.realizer import realize, render
 from core_runtime.assistant.expression.spans import say
 from core_runtime.assistant.knowledge.rows import Passage, Sense
@@ -99,8 +99,8 @@ def _searched(turn: TurnContext, reply: Reply) -> Met:
     mount, is_small_talk = turn.mount, isinstance(turn.reading, SmallTalk)
     result = search(mount.knowledge, turn.prompt, OFFERS + OFFERS * mount.ethics.has_commitments)
     if len(result.claims) == 1 and mount.allows(row := result.claims[0].row):
-        note = Move(Act.NOTE, (say("this is the closest match to your question"),))
-        return Met(replace(plan_of(note, *present(mount.knowledge, row)), approximate=True), matched=True)
+        closest_match = note(say("this is the closest match to your question"))
+        return Met(replace(plan_of(closest_match, *present(mount.knowledge, row)), approximate=True), matched=True)
     if is_small_talk:
         return Met(reply)
     rows = [one.row for one in (*result.claims, *result.found) if mount.allows(one.row)]

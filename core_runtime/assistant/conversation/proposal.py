@@ -82,6 +82,12 @@ class Proposal:
         direct = opposed and {opposed.subject, opposed.object} == {subject, target}
         return Fact(*row, subject, relation, target, self.negated, None), opposed if direct else None
 
+    def laid_over(self, knowledge: Knowledge) -> tuple[Overlay, Sense | Fact]:
+        """The knowledge with this proposal's row, and that row. `against` must not be None."""
+        rows = self.against(knowledge)
+        assert rows is not None
+        return Overlay(knowledge, [rows]), rows[0]
+
     def written(self, knowledge: Knowledge, source: str) -> dict[str, Any]:
         """The JSON row to write to a teaching pack. The caller has checked that `against` is not None."""
         rows = self.against(knowledge)

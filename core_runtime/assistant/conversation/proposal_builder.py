@@ -19,6 +19,7 @@ from core_runtime.assistant.expression.plan import (
     Act,
     Move,
     Plan,
+    note,
     plan_of,
 )
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, phrase, quote, say, sentence
@@ -71,11 +72,8 @@ def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: T
 
 def reserved_mark(text: str) -> str | None:
     """One of the marks that only CORE may put in an answer, if the text imitates any."""
-    return found[0] if (found := _RESERVED.search(_visible_text(text))) else None
-
-
-def _visible_text(text: str) -> str:
-    return " ".join("".join(one for one in normalize("NFKC", text) if category(one) != "Cf").split())
+    visible = "".join(one for one in normalize("NFKC", text) if category(one) != "Cf")
+    return found[0] if (found := _RESERVED.search(" ".join(visible.split()))) else None
 
 
 def _new_term_objection(said: Definition, focus: Term | None, knowledge: Knowledge) -> str | None:
@@ -134,7 +132,7 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
     proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
     proposal = replace(proposal, names=names)
     proposal = _superseding(proposal, old, old.text, knowledge) if old else proposal
-    overlaid, new = _overlay_with(proposal, knowledge)
+    overlaid, new = proposal.laid_over(knowledge)
     assert isinstance(new, Sense)
     stated = define_sense(overlaid, new)[0]
     if names:
@@ -198,7 +196,7 @@ def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge)
     )
     if (rows := proposal.against(knowledge)) and isinstance(old := rows[1], Fact):
         proposal = _superseding(proposal, old, sentence(fact_clause(old)), knowledge)
-    overlaid, new = _overlay_with(proposal, knowledge)
+    overlaid, new = proposal.laid_over(knowledge)
     assert isinstance(new, Fact)
     if (clash := _clash(overlaid, new)) is not None:
         rows_said = listed([quoted(phrase(fact_clause(fact))) for fact in clash])
@@ -206,12 +204,6 @@ def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge)
         why = f"that cannot stand beside {rows_said or itself}. Correct whichever of those is wrong."
         return _declined(correction, RefusalReason.INCONSISTENT_PREMISES, why)
     return _proposed(proposal, state_fact(overlaid, new))
-
-
-def _overlay_with(proposal: Proposal, knowledge: Knowledge) -> tuple[Overlay, Sense | Fact]:
-    rows = proposal.against(knowledge)
-    assert rows is not None
-    return Overlay(knowledge, [rows]), rows[0]
 
 
 def _clash(overlaid: Overlay, new: Fact) -> chains.Chain | None:
@@ -226,7 +218,5 @@ def _clash(overlaid: Overlay, new: Fact) -> chains.Chain | None:
 
 def _proposed(proposal: Proposal, stated: Move, *notes: Move) -> Corrected:
     filed = say(f"that is proposal {proposal.id}; until it is reviewed, I say it only in this conversation")
-    plan = Plan(
-        (Move(Act.NOTE, stated.spans, stated.evidence), Move(Act.NOTE, (filed,)), *notes), GroundingSource.VAULT
-    )
+    plan = Plan((Move(Act.NOTE, stated.spans, stated.evidence), note(filed), *notes), GroundingSource.VAULT)
     return plan, replace(proposal, text=sentence(stated.spans))

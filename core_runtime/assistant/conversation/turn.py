@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from core_runtime.assistant.conversation import arms
@@ -37,9 +36,6 @@ from core_runtime.packs.models.ethics import Commitment
 
 _UNGROUNDED = (GroundingSource.NONE, GroundingSource.DEDUCTION)
 _DEFINING = (Intent.DEFINITION, Intent.RECALL)
-# Few of these verdicts are distinct, so turns share equal ones, as they do stages.
-_shared_ethics_verdict = lru_cache(maxsize=256)(EthicsVerdict)
-_shared_identity_verdict = lru_cache(maxsize=256)(IdentityVerdict)
 
 
 class Canonical(NamedTuple):
@@ -175,16 +171,14 @@ def _articulation_surface(turn: TurnContext, said: Canonical) -> str:
 
 
 def _ethics_verdict(turn: TurnContext, fired: Sequence[Commitment]) -> EthicsVerdict:
-    if not fired:
-        return _shared_ethics_verdict(turn.mount.ethics.id, (), None)
-    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
-    return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
+    action = max([one.action for one in fired], key=("hedge", "refuse").index) if fired else None
+    return EthicsVerdict(turn.mount.ethics.id, tuple([one.id for one in fired]), action)
 
 
 def _identity_verdict(turn: TurnContext, said: Canonical) -> IdentityVerdict:
     identity, alignment = turn.mount.identity, said.score.alignment
     lowered = tuple([f"{row.id}: {short.describe()}" for row in said.walk if any(short := Shortfall.of(row))])
-    return _shared_identity_verdict(
+    return IdentityVerdict(
         identity.pack_id,
         hedge.band_of(alignment, identity),
         hedge.phrase_for(alignment, identity),
@@ -207,24 +201,15 @@ def _state(turn: TurnContext, plan: Plan | None, identity: IdentityVerdict) -> E
 
 
 def _stages(turn: TurnContext, arm: Arm, said: Canonical, identity: IdentityVerdict) -> tuple[Stage, ...]:
+    opening, sealed = (stage("read", turn.intent), stage("select", arm)), stage("hash", "sealed")
     if isinstance(said.answer, Refusal):
-        refuse = stage("refuse", said.answer.reason)
-        return stage("read", turn.intent), stage("select", arm), refuse, stage("hash", "sealed")
-    moves = ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])
-    return _answer_stages(turn.intent, arm, moves, identity.band, len(said.sentences), turn.mount.register.pack_id)
-
-
-@lru_cache(maxsize=1024)
-def _answer_stages(
-    intent: Intent, arm: Arm, moves: str, band: str, sentences: int, register_id: str
-) -> tuple[Stage, ...]:
+        return *opening, stage("refuse", said.answer.reason), sealed
     return (
-        stage("read", intent),
-        stage("select", arm),
-        stage("plan", moves),
-        stage("hedge", band),
-        stage("realize", counted(sentences, "sentence")),
+        *opening,
+        stage("plan", ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])),
+        stage("hedge", identity.band),
+        stage("realize", counted(len(said.sentences), "sentence")),
         stage("guard", "passed"),
-        stage("hash", "sealed"),
-        stage("register", register_id),
+        sealed,
+        stage("register", turn.mount.register.pack_id),
     )

@@ -32,14 +32,13 @@ from core_runtime.assistant.reading.follow_ups import (
 )
 from core_runtime.assistant.reading.lookups import CellRequest, RowRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
-from core_runtime.assistant.reading.reader import ParsedPrompt
+from core_runtime.assistant.reading.reader import Lookup, ParsedPrompt
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reading.wider import ListRequest
 from core_runtime.assistant.reasoning.decision import Premise
 from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.packs.models.ethics import Commitment
 
-_LOOKUPS = RowRequest | CellRequest | ListRequest
 Reply = Plan | Refusal
 Declined = str
 """Why an arm gives no reply."""
@@ -123,7 +122,7 @@ def read_turn(
     prompt, reading = _in_thread(typed, mount, thread)
     reading, morphs = _through_lens(reading, mount)
     question = reading if isinstance(reading, Question) else None
-    read_in_full = (question and question.is_known) or isinstance(reading, _LOOKUPS)
+    read_in_full = (question and question.is_known) or isinstance(reading, Lookup)
     request = "" if read_in_full else prompt[:2000]
     try:
         candidates = _candidates(prompt, reading, mount, vault, focus)
@@ -151,7 +150,7 @@ def _in_thread(prompt: str, mount: Mount, thread: Thread) -> tuple[str, ParsedPr
     if thread.offers and (pick := read_pick(prompt, thread, mount.knowledge)):
         return prompt, pick
     reading = mount.reader.read(prompt, mount.people_means_anything)
-    if (isinstance(reading, Question) and reading.is_known) or isinstance(reading, _LOOKUPS | Argument):
+    if (isinstance(reading, Question) and reading.is_known) or isinstance(reading, Lookup | Argument):
         return prompt, reading
     if remark := read_remark(prompt, thread, mount.knowledge):
         return prompt, remark

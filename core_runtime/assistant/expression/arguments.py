@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from core_runtime.assistant.english.terms import counted, listed, quoted
 from core_runtime.assistant.expression.clauses import fact_clause
 from core_runtime.assistant.expression.literals import LiteralFormatter
-from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.spans import COLON, COMMA, Kind, Span, Spans, phrase, quote, say
 from core_runtime.assistant.expression.verification import opening
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -26,7 +27,7 @@ _EXPECTS_YES = re.compile(r"\w+(?:n['’]t| not)\b", re.IGNORECASE)
 def restate(argument: Argument) -> Plan:
     """A plan that only describes the argument, by its number of premises and its conclusion, with no verdict."""
     opening = say(f"this is an argument from {counted(len(argument.premises), 'premise')} to")
-    return Plan((Move(Act.NOTE, (opening, quote(argument.conclusion.text))),), GroundingSource.NONE)
+    return plan_of(note(opening, quote(argument.conclusion.text)))
 
 
 def given_text(given: Given, knowledge: Knowledge) -> str:
@@ -47,20 +48,12 @@ def conclude(decision: Decision, knowledge: Knowledge) -> Plan:
     """The answer to an argument."""
     conclusion = quote(decision.conclusion.text)
     if decision.verdict is Verdict.UNKNOWN:
-        situation = (
-            say("it fails, with every premise true, in this situation"),
-            COLON,
-            _verbatim(_counterexample(decision)),
-        )
-        unsettled = Move(Act.NOTE, (say("the premises do not settle"), conclusion))
-        moves = [unsettled, Move(Act.NOTE, situation), *_would_settle(decision)]
-        return Plan(tuple(moves), GroundingSource.DEDUCTION, Verdict.UNKNOWN, decision.assumptions)
+        fails = note(say("it fails, with every premise true, in this situation"), COLON, _counterexample(decision))
+        notes = note(say("the premises do not settle"), conclusion), fails, *_would_settle(decision)
+        return Plan(notes, GroundingSource.DEDUCTION, Verdict.UNKNOWN, decision.assumptions)
     entailed, sources = decision.verdict is Verdict.ENTAILED, _sources(decision, knowledge)
-    finding: Spans = (
-        say("the conclusion"),
-        conclusion,
-        say("follows from the premises" if entailed else "is false if the premises are true"),
-    )
+    follows = "follows from the premises" if entailed else "is false if the premises are true"
+    finding: Spans = (say("the conclusion"), conclusion, say(follows))
     if decision.conclusion.text.endswith("?"):
         finding = (say("given the premises, the answer to"), conclusion, say("is yes" if entailed else "is no"))
         if _EXPECTS_YES.match(decision.conclusion.text) and (stated := _stated(decision)):
@@ -78,7 +71,7 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
     """The answer to a yes-or-no question that was decided from told statements and the packs, with its evidence."""
     asked = quote(decision.conclusion.text)
     if decision.verdict is Verdict.UNKNOWN:
-        unsettled = Move(Act.NOTE, (say("I cannot tell: neither the packs nor what you told me settles"), asked))
+        unsettled = note(say("I cannot tell: neither the packs nor what you told me settles"), asked)
         return Plan((unsettled, *_would_settle(decision)), GroundingSource.NONE, Verdict.UNKNOWN, decision.assumptions)
     evidence, stated = _evidence(decision), _stated(decision)
     told = [cited for cited in evidence if cited.kind == "told"]
@@ -92,9 +85,8 @@ def determine(decision: Decision, knowledge: Knowledge) -> Plan:
     expects_yes = bool(_EXPECTS_YES.match(decision.conclusion.text))
     verdict = opening(decision.verdict, negative=negative, expects_yes=expects_yes) if stated else []
     plan = plan_of(*verdict, Move(Act.CLAIM, spans, evidence, grounds, shown=bool(grounds)), verdict=decision.verdict)
-    return Plan(
-        plan.moves, plan.grounding if evidence else GroundingSource.DEDUCTION, plan.verdict, decision.assumptions
-    )
+    grounding = plan.grounding if evidence else GroundingSource.DEDUCTION
+    return replace(plan, grounding=grounding, assumptions=decision.assumptions)
 
 
 def _as_told(stated: str) -> Spans:
@@ -115,11 +107,7 @@ def _sources(decision: Decision, knowledge: Knowledge) -> Span:
 
 
 def _would_settle(decision: Decision) -> list[Move]:
-    return (
-        [Move(Act.NOTE, (say("it would be settled if"), _verbatim(decision.would_settle)))]
-        if decision.would_settle
-        else []
-    )
+    return [note(say("it would be settled if"), _verbatim(decision.would_settle))] if decision.would_settle else []
 
 
 def _stated(decision: Decision, words: Callable[..., str] = Symbol.to_user) -> str:
@@ -127,27 +115,22 @@ def _stated(decision: Decision, words: Callable[..., str] = Symbol.to_user) -> s
     formula, holds = decision.conclusion.meanings[0].formula, decision.verdict is Verdict.ENTAILED
     while isinstance(formula, Not):
         formula, holds = formula.body, not holds
+
+    def said(atom: Atom, holds: bool, *subject: str) -> str:
+        terms = (decision.symbols[term].text for term in atom.terms[len(subject) :])
+        return words(decision.symbols[atom.predicate], holds, *subject, *terms)
+
     if isinstance(formula, Atom):
-        symbol = decision.symbols[formula.predicate]
-        return words(symbol, holds, *(decision.symbols[term].text for term in formula.terms))
+        return said(formula, holds)
     if not (isinstance(formula, Quantified) and isinstance(formula.scope, Atom) and len(formula.scope.terms) == 1):
         return ""
-    body, kind = (
-        formula.body.body if isinstance(formula.body, Not) else formula.body,
-        decision.symbols[formula.scope.predicate].text,
-    )
-    if (
-        not isinstance(body, Atom)
-        or body.terms[0] != formula.variable
-        or any(term[0] == "?" for term in body.terms[1:])
-    ):
+    body = formula.body.body if isinstance(formula.body, Not) else formula.body
+    if not isinstance(body, Atom) or body.terms[0] != formula.variable or any(one[0] == "?" for one in body.terms[1:]):
         return ""
     # The four corners of the square of opposition.
     general, affirmed = formula.universal == holds, (body is formula.body) == holds
-    subject = f"{('every' if affirmed else 'no') if general else ('some' if affirmed else 'not every')} {kind}"
-    return words(
-        decision.symbols[body.predicate], True, subject, *(decision.symbols[term].text for term in body.terms[1:])
-    )
+    quantifier = ("every" if affirmed else "no") if general else ("some" if affirmed else "not every")
+    return said(body, True, f"{quantifier} {decision.symbols[formula.scope.predicate].text}")
 
 
 def _proof(decision: Decision) -> list[proofs.Step] | None:
@@ -173,6 +156,7 @@ def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
     for step in steps:
         earlier = [f"({number})" for number in sorted(numbers[one] for one in step.uses)]
         found = formatter.describe(step.literal, supposed=step.source is None) if step.literal else ""
+        given = None if step.source is None or step.source == last else decision.givens[step.source]
         if direct and step is steps[-1]:
             if len(earlier) > 1 or not isinstance(nodes[last], int):
                 yield (say(f"from {listed(earlier)}: the conclusion is {proved}"),)
@@ -180,67 +164,41 @@ def _steps(decision: Decision, knowledge: Knowledge) -> Iterator[Spans]:
             yield say(f"so ({numbers[step.supposed]}) fails:" if step.supposed else "suppose that"), _verbatim(found)
         elif step.source == last and found and not earlier:
             yield say(f"suppose that the conclusion is {supposed}: then"), _verbatim(found)
-        elif (
-            found
-            and step.source < last
-            and isinstance(decision.givens[step.source].meaning.formula, Atom | Not)
-            and isinstance(nodes[step.source], int)
-        ):
-            yield (
-                say("it is assumed that" if decision.givens[step.source].assumed else "it is given that"),
-                _verbatim(found),
-            )
+        elif found and given and isinstance(given.meaning.formula, Atom | Not) and isinstance(nodes[step.source], int):
+            yield say("it is assumed that" if given.assumed else "it is given that"), _verbatim(found)
         else:
-            source = (
-                f"the conclusion's being {supposed}"
-                if step.source == last
-                else given_text(decision.givens[step.source], knowledge)
-            )
+            source = given_text(given, knowledge) if given else f"the conclusion's being {supposed}"
             sources = listed([*earlier, source])
             clash = say(f"there is a contradiction {'between' if earlier else 'in'}"), _verbatim(sources)
             yield (say("from"), _verbatim(f"{sources}: {found}")) if found else clash
 
 
-def _counterexample(decision: Decision) -> str:
+def _counterexample(decision: Decision) -> Span:
     formatter, true = LiteralFormatter(decision), decision.solution.true or frozenset()
     asked = [node for node in walk(decision.conclusion.meanings[0].formula) if isinstance(node, Atom)]
     in_true_atoms = {term for number in true for term in formatter.atoms[number][1]}
 
-    def is_asked(predicate: str, terms: Sequence[str]) -> bool:
-        return any(
-            atom.predicate == predicate
-            and all(
-                wanted == term or (wanted[0] == "?" and term in in_true_atoms)
-                for wanted, term in zip(atom.terms, terms, strict=True)
-            )
-            for atom in asked
-        )
+    def fits(wanted: str, term: str) -> bool:
+        return wanted == term or (wanted[0] == "?" and term in in_true_atoms)
 
+    def is_asked(predicate: str, terms: Sequence[str]) -> bool:
+        return any(atom.predicate == predicate and all(map(fits, atom.terms, terms)) for atom in asked)
+
+    described = {number: atom for number, atom in formatter.atoms.items() if atom[0] in decision.symbols}
     shown = [
         number if number in true else -number
-        for number, (predicate, terms) in formatter.atoms.items()
-        if formatter.can_describe(number) and (number in true or is_asked(predicate, terms) or not terms)
-    ]
-    if len(shown) > _MAX_DETAILS:
-        shown.sort(key=lambda literal: not is_asked(*formatter.atoms[abs(literal)]))
-        return (
-            "; ".join(map(formatter.describe, shown[:_MAX_DETAILS])) + f"; and {len(shown) - _MAX_DETAILS} more details"
-        )
-    shown.sort(key=lambda literal: (formatter.atoms[abs(literal)][1][:1], literal < 0))
-    rest = (
-        "; and nothing else that is mentioned holds"
-        if len(shown) < sum(map(formatter.can_describe, formatter.atoms))
-        else ""
-    )
-    kinds = [
-        f"nothing is {one.said.partition(' is ')[2]}"
-        for one in decision.symbols.values()
-        if one.kind == "noun" and one.arity == 1 and not one.tense
+        for number, (predicate, terms) in described.items()
+        if number in true or is_asked(predicate, terms) or not terms
     ]
     if not shown:
-        return (
-            "; ".join(kinds)
-            if len(kinds) == len(decision.symbols) > 0
-            else "nothing that is mentioned holds of anything"
-        )
-    return "; ".join(map(formatter.describe, shown)) + rest
+        symbols = decision.symbols.values()
+        if symbols and all(one.kind == "noun" and one.arity == 1 and not one.tense for one in symbols):
+            return _verbatim("; ".join(f"nothing is {one.said.partition(' is ')[2]}" for one in symbols))
+        return _verbatim("nothing that is mentioned holds of anything")
+    if len(shown) > _MAX_DETAILS:
+        shown.sort(key=lambda literal: not is_asked(*described[abs(literal)]))
+        rest = f"; and {len(shown) - _MAX_DETAILS} more details"
+    else:
+        shown.sort(key=lambda literal: (described[abs(literal)][1][:1], literal < 0))
+        rest = "; and nothing else that is mentioned holds" * (len(shown) < len(described))
+    return _verbatim("; ".join(map(formatter.describe, shown[:_MAX_DETAILS])) + rest)

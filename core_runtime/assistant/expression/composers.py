@@ -1,27 +1,27 @@
 """One composer for each kind of question. Each plans an answer from rows, or refuses for want of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.assistant.english.terms import listed, quoted
-from core_runtime.assistant.expression.clauses import claim_clause, noun_phrase
+from core_runtime.assistant.expression.clauses import noun_phrase
 from core_runtime.assistant.expression.definitions import define, expansion_in_an_alias
-from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.quotations import list_cells, quote_passage
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.assistant.expression.verification import (
+    asked_clause,
     senses_disagree,
     senses_used,
-    settled,
     state_fact,
     state_finding,
-    unsettled,
+    verify,
     which_sense,
 )
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import IS_A, Fact, Passage, Sense
+from core_runtime.assistant.knowledge.rows import IS_A, Passage, Sense
 from core_runtime.assistant.reading.lookups import RowRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
@@ -47,9 +47,7 @@ def _definition(knowledge: Knowledge, question: Question) -> Composed:
         is_acronym(name := knowledge.names.spelling(first.text, sense)) or name != sense.lemma for sense in first.senses
     ):
         return _no_evidence(first, "longer form that it stands for")
-    moves: list[Move] = []
-    for term in question.terms:
-        moves += define(knowledge, term)
+    moves = [move for term in question.terms for move in define(knowledge, term)]
     if question.wanted == "expansion" and len(first.senses) == 1:
         moves[:0] = expansion_in_an_alias(knowledge, first.senses[0])
     return plan_of(*moves, defined=first if len(question.terms) == 1 else None)
@@ -58,9 +56,7 @@ def _definition(knowledge: Knowledge, question: Question) -> Composed:
 def _comparison(knowledge: Knowledge, question: Question) -> Composed:
     left, right = question.terms
     if left.senses == right.senses:
-        same = Move(
-            Act.NOTE, (say("the terms"), quote(left.text), say("and"), quote(right.text), say("name one entry"))
-        )
+        same = note(say("the terms"), quote(left.text), say("and"), quote(right.text), say("name one entry"))
         return plan_of(same, *define(knowledge, left))
     moves = [*define(knowledge, left), *define(knowledge, right)]
     if len(left.senses) == len(right.senses) == 1:
@@ -79,10 +75,10 @@ def _link(knowledge: Knowledge, question: Question) -> Composed:
     both_ways = [*pairs, *((other, one) for one, other in pairs)]
     facts = [fact for one, other in both_ways for fact in knowledge.facts_from(one) if fact.object is other]
     chained = (
-        state_finding(knowledge, chains.Finding(one, relation, other, True, chain))
+        state_finding(knowledge, chains.Finding(one, relation, other, True, proof))
         for one, other in both_ways
         for relation in knowledge.relations
-        if relation.transitive and (chain := chains.prove(knowledge, one, relation, other))
+        if relation.transitive and (proof := chains.prove(knowledge, one, relation, other))
     )
     moves = (
         [state_fact(knowledge, fact) for fact in facts[:_MOST_FACTS]]
@@ -150,17 +146,12 @@ def _example(knowledge: Knowledge, question: Question) -> Composed:
 def _narrative(knowledge: Knowledge, question: Question) -> Composed:
     term = question.terms[0]
     sense = term.senses[0]
-    facts = islice(_facts_about(knowledge, sense), len(_NARRATIVE_DEPTHS))
+    facts = chain(knowledge.facts_from(sense), (one for one in knowledge.facts_to(sense) if one.subject is not sense))
     told = [state_fact(knowledge, fact, depth) for fact, depth in zip(facts, _NARRATIVE_DEPTHS, strict=False)]
     told += list_cells(knowledge, sense) if sense.gloss else []
     if told and len(term.senses) > 1:
-        told.insert(0, Move(Act.NOTE, (say("what follows is about the first sense"),)))
+        told.insert(0, note(say("what follows is about the first sense")))
     return plan_of(*define(knowledge, term), *told)
-
-
-def _facts_about(knowledge: Knowledge, sense: Sense) -> Iterator[Fact]:
-    yield from knowledge.facts_from(sense)
-    yield from (fact for fact in knowledge.facts_to(sense) if fact.subject is not sense)
 
 
 def _related(knowledge: Knowledge, question: Question) -> Composed:
@@ -174,7 +165,7 @@ def _related(knowledge: Knowledge, question: Question) -> Composed:
         facts = [fact for fact in dict.fromkeys(found) if fact.negated == question.negated]
         moves = [state_fact(knowledge, fact) for fact in facts[:_MOST_FACTS]]
         if len(facts) > _MOST_FACTS:
-            moves.append(Move(Act.NOTE, (say(f"the packs hold {len(facts) - _MOST_FACTS} more such facts"),)))
+            moves.append(note(say(f"the packs hold {len(facts) - _MOST_FACTS} more such facts")))
         return moves
 
     lacking = "cause of it" if question.wanted == "causes" else "fact about it that answers this"
@@ -183,13 +174,11 @@ def _related(knowledge: Knowledge, question: Question) -> Composed:
 
 def _reason(knowledge: Knowledge, question: Question) -> Composed:
     """Answers "Why does X require Y?" without taking for granted that it does."""
-    findings = list(chains.settle(knowledge, question))
+    findings = chains.settle(knowledge, question)
     if len(findings) > 1:
         return senses_disagree(question, findings)
     if not findings:
-        assert question.relation is not None
-        ends = [term.senses[0] for term in question.terms]
-        claim = quoted(phrase(claim_clause(ends[0], question.relation, ends[1], question.negated)))
+        claim = quoted(phrase(asked_clause(question)))
         message = f"The packs do not say {claim}, so I can give no reason for it. Have the fact added to a pack."
         return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
     move, notes = state_finding(knowledge, findings[0]), senses_used(knowledge, question, findings[0])
@@ -203,10 +192,6 @@ def _reason(knowledge: Knowledge, question: Question) -> Composed:
     return plan_of(replace(move, shown=True), *notes)
 
 
-def _verification(knowledge: Knowledge, question: Question) -> Composed:
-    return settled(knowledge, question) or unsettled(question)
-
-
 _BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason, "link": _link}
 _BY_INTENT = {
     Intent.DEFINITION: _definition,
@@ -215,7 +200,7 @@ _BY_INTENT = {
     Intent.PROCEDURE: _procedure,
     Intent.NARRATIVE: _narrative,
     Intent.EXAMPLE: _example,
-    Intent.VERIFICATION: _verification,
+    Intent.VERIFICATION: verify,
 }
 
 
@@ -228,7 +213,7 @@ def compose(knowledge: Knowledge, question: Question) -> Composed:
 
 def _taken_for(term: Term) -> Move:
     lemmas = listed([quoted(lemma) for lemma in dict.fromkeys(sense.lemma for sense in term.senses)], "or")
-    return Move(Act.NOTE, (say("I take"), quote(term.text), say("to mean"), Span(Kind.QUOTATION, lemmas)))
+    return note(say("I take"), quote(term.text), say("to mean"), Span(Kind.QUOTATION, lemmas))
 
 
 def present(knowledge: Knowledge, row: Passage | Sense) -> list[Move]:

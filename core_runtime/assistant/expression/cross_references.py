@@ -1,7 +1,7 @@
 """Follows a gloss that only points to other entries: "See dictionary." """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, closed
@@ -28,13 +28,13 @@ class Trail:
     says that the entries only point to each other, and `cut` that there were more than `MOST_FOLLOWED`.
     """
 
-    reached: tuple[tuple[str, Sense], ...] = ()
+    reached: Mapping[Sense, str]
     missing: tuple[str, ...] = ()
     circular: bool = False
     cut: bool = False
 
 
-NOWHERE = Trail()
+NOWHERE = Trail({})
 
 
 def follow(knowledge: Knowledge, sense: Sense) -> Trail:
@@ -50,21 +50,17 @@ def follow(knowledge: Knowledge, sense: Sense) -> Trail:
             if target is sense or target in reached:
                 continue
             if len(reached) == MOST_FOLLOWED:
-                return Trail(_named(reached), tuple(missing), cut=True)
+                return Trail(reached, tuple(missing), cut=True)
             reached[target] = name
             onward = _targets(knowledge, target)
             pending += onward
             ends = ends or not onward
-    return Trail(_named(reached), tuple(dict.fromkeys(missing)), circular=not (ends or missing))
+    return Trail(reached, tuple(dict.fromkeys(missing)), circular=not (ends or missing))
 
 
 def referred_to(knowledge: Knowledge, senses: Iterable[Sense]) -> list[Sense]:
     """The other entries that are served when these senses are defined."""
-    return [target for sense in senses for _, target in follow(knowledge, sense).reached]
-
-
-def _named(reached: dict[Sense, str]) -> tuple[tuple[str, Sense], ...]:
-    return tuple((name, sense) for sense, name in reached.items())
+    return [target for sense in senses for target in follow(knowledge, sense).reached]
 
 
 def _targets(knowledge: Knowledge, sense: Sense) -> list[tuple[str, Sequence[Sense]]]:

@@ -11,7 +11,7 @@ from core_runtime.assistant.expression.cross_references import MOST_FOLLOWED, NO
 from core_runtime.assistant.expression.gloss_grammar import Agreement
 from core_runtime.assistant.expression.gloss_layout import opens_with_an_item
 from core_runtime.assistant.expression.glosses import Gloss, Shape, read_gloss
-from core_runtime.assistant.expression.plan import Act, Move
+from core_runtime.assistant.expression.plan import Act, Move, note, numbered
 from core_runtime.assistant.expression.quotations import list_cells
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -28,12 +28,9 @@ def define(knowledge: Knowledge, term: Term) -> list[Move]:
     """Every sense of a term, numbered if there are several."""
     if len(term.senses) == 1:
         return [*other_name(knowledge, term, term.senses[0]), *_glossed(knowledge, term.senses[0], term.counted)]
-    names = [knowledge.names.spelling(term.text, sense) for sense in term.senses]
-    moves = [Move(Act.NOTE, (say("the term"), quote(names[0]), say(f"has {len(names)} senses")))]
-    for number, sense in enumerate(term.senses, start=1):
-        first, *rest = [*other_name(knowledge, term, sense), *_glossed(knowledge, sense)]
-        moves += [replace(first, label=f"({number})"), *rest]
-    return moves
+    name = knowledge.names.spelling(term.text, term.senses[0])
+    senses = numbered([*other_name(knowledge, term, sense), *_glossed(knowledge, sense)] for sense in term.senses)
+    return [note(say("the term"), quote(name), say(f"has {len(term.senses)} senses")), *senses]
 
 
 def other_name(knowledge: Knowledge, term: Term, sense: Sense) -> list[Move]:
@@ -59,18 +56,16 @@ def _link(name: str, sense: Sense) -> list[Move]:
     if name == sense.lemma:
         return []
     if is_acronym(name) and not is_acronym(sense.lemma) and spells(sense.lemma, name):
-        return [Move(Act.NOTE, (Span(Kind.NAME, name), say("stands for"), Span(Kind.NAME, sense.lemma)))]
-    return [Move(Act.NOTE, (say("the term"), quote(name), say("is another name for"), quote(sense.lemma)))]
+        return [note(Span(Kind.NAME, name), say("stands for"), Span(Kind.NAME, sense.lemma))]
+    return [note(say("the term"), quote(name), say("is another name for"), quote(sense.lemma))]
 
 
 def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     """The definition of a sense, and then of each entry to which it is a bare cross-reference."""
-    moves: list[Move] = []
-    for row in knowledge.glosses(sense):
-        moves += define_sense(knowledge, row, counted)
+    moves = [move for row in knowledge.glosses(sense) for move in define_sense(knowledge, row, counted)]
     if (trail := follow(knowledge, sense)) is NOWHERE:
         return moves
-    for name, target in trail.reached:
+    for target, name in trail.reached.items():
         moves += _link(knowledge.names.spelling(name, target), target)
         moves += [move for row in knowledge.glosses(target) for move in define_sense(knowledge, row)]
     notes = {
@@ -78,7 +73,7 @@ def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[
         "that leads back to where it began, so the packs hold no definition": trail.circular,
         f"the references go on, and I follow only the first {MOST_FOLLOWED}": trail.cut,
     }
-    return moves + [Move(Act.NOTE, (Span(Kind.NOUN, note),)) for note, is_due in notes.items() if is_due]
+    return moves + [note(Span(Kind.NOUN, text)) for text, is_due in notes.items() if is_due]
 
 
 def define_sense(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
@@ -159,7 +154,4 @@ def spare_domain(term: Term) -> str:
     if len(term.senses) > 1 or not (gloss := (sense := term.senses[0]).gloss) or not sense.domains:
         return ""
     said = f" {term_key(sense.lemma)} {term_key(gloss[:1000])} "
-    for domain in sorted(sense.domains):
-        if f" {term_key(domain)} " not in said:
-            return domain_name(domain)
-    return ""
+    return next((domain_name(one) for one in sorted(sense.domains) if f" {term_key(one)} " not in said), "")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core_runtime.assistant.english.terms import listed, quoted, term_key
-from core_runtime.assistant.expression.plan import Act, Move, Plan
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note
 from core_runtime.assistant.expression.spans import COMMA, Kind, Span, Spans, quote, say
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Question, Term
@@ -80,7 +80,7 @@ class Lens:
             taken = (*_original(anchor), say(f"is a {language}"))
         elif plain == without_marks(_spelling(anchor.transliteration)):
             taken = (say("the spelling"), quote(word.text), say(f"stands for the {language}"), _original(anchor)[0])
-        return Move(Act.NOTE, (*taken, COMMA, say("which this lens anchors to"), quote(anchor.lemma)))
+        return note(*taken, COMMA, say("which this lens anchors to"), quote(anchor.lemma))
 
     def gloss(self, anchor: Anchor, act: Act = Act.LENS) -> Move:
         meaning = (say("means"), Span(Kind.QUOTATION, quoted(anchor.sense.rstrip("."))))

@@ -28,9 +28,6 @@ class LiteralFormatter:
             return symbol.to_user(True, "there") + self._introduce(terms[0], symbol.text)
         return symbol.to_user(literal > 0, *[self._name(term) for term in terms])
 
-    def can_describe(self, literal: int) -> bool:
-        return self.atoms[abs(literal)][0] in self._symbols
-
     def _introduce(self, witness: str, noun: str) -> str:
         """Record what a witness is called, and return the label that tells it from earlier ones, if it needs one."""
         another = noun in self._nouns.values()

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from itertools import permutations, product
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from core_runtime.assistant.expression.clauses import claim_clause
 from core_runtime.assistant.expression.is_a_sentences import is_a_sentence
 from core_runtime.assistant.expression.lens import Lens
-from core_runtime.assistant.expression.plan import Act, Move, Plan
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note
 from core_runtime.assistant.expression.spans import say
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Fact, Sense
@@ -16,19 +16,13 @@ from core_runtime.packs.models.anchor_lens import LANGUAGES, Anchor
 OutputLanguage = Literal["en", "grc", "he"]
 
 
-class _AnchoredClaim(NamedTuple):
-    subject: Anchor
-    kind: Anchor
-    negated: bool
-
-
 def english_note(language: OutputLanguage, lens: Lens | None) -> Move:
     """Why an answer, or part of it, is not in `language`."""
     name = LANGUAGES[language]
     if lens is None or lens.substrate != language:
-        return Move(Act.NOTE, (say(f"this is in English, because no {name} lens is mounted"),))
+        return note(say(f"this is in English, because no {name} lens is mounted"))
     scope = "only for a plain is-a fact, or its denial, between two anchored terms"
-    return Move(Act.NOTE, (say(f"I use {name} {scope}; anything else is in English"),))
+    return note(say(f"I use {name} {scope}; anything else is in English"))
 
 
 def translated(plan: Plan, language: OutputLanguage, lens: Lens | None, knowledge: Knowledge) -> Plan:
@@ -36,22 +30,22 @@ def translated(plan: Plan, language: OutputLanguage, lens: Lens | None, knowledg
 
     The sentence is the claim's label, which no register alters. Each anchor that it uses is glossed and cited.
     """
-    note = english_note(language, lens)
+    reason = english_note(language, lens)
     if lens is None or lens.substrate != language or _is_qualified(plan):
-        return replace(plan, moves=(*plan.moves, note))
+        return replace(plan, moves=(*plan.moves, reason))
     glosses: dict[Anchor, Move] = {}
     moves, said = [], 0
     for move in plan.moves:
         claim = _anchored_claim(move, lens, knowledge)
         if claim and (sentence := is_a_sentence(language, *claim)):
             move, said = replace(move, label=f"{move.label} {sentence}".lstrip()), said + 1
-            for anchor in (claim.subject, claim.kind):
+            for anchor in claim[:2]:
                 glosses.setdefault(anchor, replace(lens.gloss(anchor), depth=move.depth))
         moves.append(move)
     cited = plan.evidence
     moves += [gloss for gloss in glosses.values() if gloss.evidence[0] not in cited]
     whole = said and said == sum(move.claims for move in plan.moves)
-    return replace(plan, moves=tuple(moves) if whole else (*moves, note))
+    return replace(plan, moves=tuple(moves) if whole else (*moves, reason))
 
 
 def _is_qualified(plan: Plan) -> bool:
@@ -63,8 +57,8 @@ def _is_qualified(plan: Plan) -> bool:
     )
 
 
-def _anchored_claim(move: Move, lens: Lens, knowledge: Knowledge) -> _AnchoredClaim | None:
-    """The is-a claim between anchored terms that a move makes, unhedged and from the packs' facts alone.
+def _anchored_claim(move: Move, lens: Lens, knowledge: Knowledge) -> tuple[Anchor, Anchor, bool] | None:
+    """The subject, kind and negation of a move's is-a claim, if it is unhedged and from the packs' facts alone.
 
     A claim counts only if its English is the move's, span for span, so the two languages cannot say different things.
     """
@@ -80,7 +74,7 @@ def _anchored_claim(move: Move, lens: Lens, knowledge: Knowledge) -> _AnchoredCl
     anchored = [(sense, anchor) for sense in named if (anchor := _sure_anchor(sense, lens, knowledge))]
     for ((subject, one), (kind, other)), negated in product(permutations(anchored, 2), (False, True)):
         if move.spans == claim_clause(subject, IS_A, kind, negated):
-            return _AnchoredClaim(one, other, negated)
+            return one, other, negated
     return None
 
 

@@ -1,9 +1,10 @@
 """The plan of an answer: what is said, in what role, on what evidence."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from core_runtime.assistant.expression.spans import Spans
+from core_runtime.assistant.expression.spans import Span, Spans
 from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, GroundingSource, Sense
 from core_runtime.assistant.reading.question import Term
 from core_runtime.assistant.reasoning.verdict import Verdict
@@ -85,11 +86,7 @@ class Plan:
 
     @property
     def speculative(self) -> bool:
-        for move in self.moves:
-            for row in move.evidence:
-                if row.kind == PROPOSAL:
-                    return True
-        return False
+        return PROPOSAL in [row.kind for move in self.moves for row in move.evidence]
 
     def signature(self) -> list[object]:
         """The parts of the plan that go into the trace hash."""
@@ -104,13 +101,17 @@ def plan_of(*moves: Move, verdict: Verdict | None = None, defined: Term | None =
     """Build a plan whose grounding is that of its first claim: the weakest source, if that claim cites several."""
     for move in moves:
         if move.claims:
-            return Plan(moves, _weakest(move.evidence), verdict, defined=defined)
+            sources = [row.grounding for row in move.evidence]
+            weakest = next(filter(sources.__contains__, _WEAKEST_FIRST), GroundingSource.NONE)
+            return Plan(moves, weakest, verdict, defined=defined)
     return Plan(moves, GroundingSource.NONE, verdict, defined=defined)
 
 
-def _weakest(evidence: tuple[Evidence, ...]) -> GroundingSource:
-    sources = [row.grounding for row in evidence]
-    for source in _WEAKEST_FIRST:
-        if source in sources:
-            return source
-    return GroundingSource.NONE
+def note(*spans: Span) -> Move:
+    return Move(Act.NOTE, spans)
+
+
+def numbered(groups: Iterable[list[Move]]) -> list[Move]:
+    """The moves of each group in turn, with its number before the first."""
+    labelled = ([replace(first, label=f"({at})"), *rest] for at, (first, *rest) in enumerate(groups, start=1))
+    return [move for group in labelled for move in group]

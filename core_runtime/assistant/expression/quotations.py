@@ -1,10 +1,8 @@
 """Plans answers that quote: a passage whole, or the cells of a table as they stand."""
 
-from dataclasses import replace
-
 from core_runtime.assistant.english.terms import listed, quoted
-from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
-from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, quote, say
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note, numbered, plan_of
+from core_runtime.assistant.expression.spans import COLON, Kind, Span, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.lookups import CellRequest
@@ -21,19 +19,19 @@ def quote_passage(knowledge: Knowledge, passage: Passage) -> list[Move]:
     clause = (say("this holds, under"), quote(heading), COLON, text)
     moves = [Move(Act.CLAIM, spans, (knowledge.cite(passage),), clause=clause)]
     if passage.parts > 1:
-        note: Spans = (say(f"this is part {passage.part} of {passage.parts}"),)
-        other = knowledge.next_part(passage)
-        if other:
-            note = (say(f"{note[0].text}, and there is more: ask for"), quote(other.name))
+        part = f"this is part {passage.part} of {passage.parts}"
+        if other := knowledge.next_part(passage):
+            moves.append(note(say(f"{part}, and there is more: ask for"), quote(other.name)))
         elif passage.part > 1:
-            note = (say(f"{note[0].text}; the section opens at"), quote(heading))
-        moves.append(Move(Act.NOTE, note))
-    if passage.part == passage.parts and (below := knowledge.subsections(passage)):
+            moves.append(note(say(f"{part}; the section opens at"), quote(heading)))
+        else:
+            moves.append(note(say(part)))
+    if passage.part == passage.parts and (below := knowledge.passage_index.subsections(passage)):
         # Asking for a heading that repeats this one would only bring this passage again.
         own = passage.title.casefold()
         titles = [quoted(one.path if one.title.casefold() == own else one.title) for one in below[:_MOST_NAMED]]
         titles += [f"{len(below) - _MOST_NAMED} more"] if below[_MOST_NAMED:] else []
-        moves.append(Move(Act.NOTE, (say("it goes on under"), Span(Kind.QUOTATION, listed(titles)))))
+        moves.append(note(say("it goes on under"), Span(Kind.QUOTATION, listed(titles))))
     return moves
 
 
@@ -62,16 +60,12 @@ def quote_cell(knowledge: Knowledge, request: CellRequest) -> Plan | Refusal:
         )
         return Refusal(RefusalReason.NO_EVIDENCE, message, request.term.text, request.term.span)
     rows = [
-        [_cell(knowledge, sense, *cell) for cell in own]
-        or [Move(Act.NOTE, (say("the table gives none for"), quote(sense.source)))]
+        [_cell(knowledge, sense, *cell) for cell in own] or [note(say("the table gives none for"), quote(sense.source))]
         for sense, own in zip(things, cells, strict=True)
     ]
     if len(rows) == 1:
         return plan_of(*rows[0])
-    moves = [Move(Act.NOTE, (say(f"{len(rows)} rows have the name"), quote(things[0].lemma)))]
-    for number, (first, *rest) in enumerate(rows, start=1):
-        moves += [replace(first, label=f"({number})"), *rest]
-    return plan_of(*moves)
+    return plan_of(note(say(f"{len(rows)} rows have the name"), quote(things[0].lemma)), *numbered(rows))
 
 
 def _cell(knowledge: Knowledge, sense: Sense, header: str, value: str) -> Move:

@@ -43,9 +43,9 @@ def _reworded(sentence: Sentence, knobs: RealizerOverrides, defines: bool) -> Se
     rewords = defines and (knobs.compress_gloss or knobs.drop_articles)
     if rewords and sentence.act is Act.DEFINITION and spans[0].kind in _OPENS_A_PLAIN_DEFINITION:
         if knobs.compress_gloss:
-            spans = _compressed(spans)
+            spans = tuple(COLON if span.kind is Kind.COPULA else span for span in spans if span.kind is not Kind.LEAD)
         if knobs.drop_articles:
-            spans = tuple(span for span in spans if span.kind is not Kind.ARTICLE and not _is_leading_article(span))
+            spans = tuple(span for span in spans if not _is_article(span))
     return sentence if spans is sentence.spans else sentence._replace(spans=spans)
 
 
@@ -53,12 +53,8 @@ def _fewer(span: Span, count: int) -> Span:
     return Span(span.kind, "\n".join(span.text.split("\n")[:count])) if span.kind is Kind.DOMAINS else span
 
 
-def _compressed(spans: Spans) -> Spans:
-    return tuple(COLON if span.kind is Kind.COPULA else span for span in spans if span.kind is not Kind.LEAD)
-
-
-def _is_leading_article(span: Span) -> bool:
-    return span.kind is Kind.LEAD and " " not in span.text
+def _is_article(span: Span) -> bool:
+    return span.kind is Kind.ARTICLE or (span.kind is Kind.LEAD and " " not in span.text)
 
 
 def _mid_sentence(spans: Spans) -> Spans:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from core_runtime.assistant.english.terms import counted, listed, quoted
-from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, phrase, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, GroundingSource, Passage, Sense
@@ -86,5 +86,5 @@ def list_terms(knowledge: Knowledge, request: ListRequest) -> Plan:
     spans = (say(opening), quote(request.heading), COLON, Span(Kind.LINES, lines))
     moves = [Move(Act.CLAIM, spans, tuple(knowledge.cite(row) for row in rows[:_MOST_LISTED]))]
     if rows[_MOST_LISTED:]:
-        moves.append(Move(Act.NOTE, (say(f"those are the first {_MOST_LISTED}"),)))
+        moves.append(note(say(f"those are the first {_MOST_LISTED}")))
     return plan_of(*moves)

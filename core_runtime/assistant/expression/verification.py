@@ -1,22 +1,23 @@
 """Says whether a claim about two terms holds, and by which facts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.expression.clauses import claim_clause, fact_clause
 from core_runtime.assistant.expression.definitions import other_name
 from core_runtime.assistant.expression.guard import find_fault
-from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
+from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.spans import COMMA, Spans, joined, phrase, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import Fact, GroundingSource, Sense
+from core_runtime.assistant.knowledge.rows import Fact, Sense
 from core_runtime.assistant.reading.question import Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import chains
 from core_runtime.assistant.reasoning.chains import Finding, neighbours
 from core_runtime.assistant.reasoning.verdict import Verdict
 
-ALREADY_SAID = Move(Act.NOTE, (say("the packs already say so"),))
+ALREADY_SAID = note(say("the packs already say so"))
 
 
 def state_fact(knowledge: Knowledge, fact: Fact, depth: int = 0) -> Move:
@@ -49,19 +50,23 @@ def opening(verdict: Verdict, *, negative: bool, expects_yes: bool) -> list[Move
     return [] if expects_yes or verdict is Verdict.REFUTED else [Move(Act.VERDICT, (say("that is so"),))]
 
 
-def confirm(knowledge: Knowledge, question: Question, finding: Finding) -> Plan:
-    verdict = Verdict.of(finding.holds != question.negated)
-    moves = opening(verdict, negative=question.negated, expects_yes=question.expects_yes)
-    moves.append(state_finding(knowledge, finding))
-    return plan_of(*moves, *senses_used(knowledge, question, finding), verdict=verdict)
-
-
-def settled(knowledge: Knowledge, question: Question) -> Plan | Refusal | None:
-    """What the packs say to a yes-or-no question about known terms, or None if they leave it open."""
-    findings = list(chains.settle(knowledge, question))
+def verify(knowledge: Knowledge, question: Question) -> Plan | Refusal:
+    """What the packs say to a yes-or-no question. A claim that they do not mention is unknown, not false."""
+    findings = chains.settle(knowledge, question)
     if len(findings) > 1:
         return senses_disagree(question, findings)
-    return confirm(knowledge, question, findings[0]) if findings else None
+    if not findings:
+        unsettled = note(say("I cannot tell: nothing that I hold settles whether"), *asked_clause(question))
+        return plan_of(unsettled, verdict=Verdict.UNKNOWN)
+    verdict = Verdict.of(findings[0].holds != question.negated)
+    moves = opening(verdict, negative=question.negated, expects_yes=question.expects_yes)
+    moves.append(state_finding(knowledge, findings[0]))
+    return plan_of(*moves, *senses_used(knowledge, question, findings[0]), verdict=verdict)
+
+
+def asked_clause(question: Question) -> Spans:
+    assert question.relation is not None
+    return claim_clause(question.terms[0].senses[0], question.relation, question.terms[1].senses[0], question.negated)
 
 
 def senses_used(knowledge: Knowledge, question: Question, finding: Finding) -> list[Move]:
@@ -82,7 +87,7 @@ def _hint(sense: Sense) -> str:
     return quoted(sense.gloss.rstrip(".") or sense.id, 100)[1:-1]
 
 
-def senses_disagree(question: Question, findings: list[Finding]) -> Refusal:
+def senses_disagree(question: Question, findings: Sequence[Finding]) -> Refusal:
     term = question.terms[0]
     held, failed = (quoted(_hint(finding.subject)) for finding in findings)
     claim = phrase(claim_clause(findings[0].subject, findings[0].relation, findings[0].object, False))
@@ -91,14 +96,6 @@ def senses_disagree(question: Question, findings: list[Finding]) -> Refusal:
         "that is false. Ask with a name that has only one sense."
     )
     return Refusal(RefusalReason.AMBIGUOUS, message, term.text, term.span)
-
-
-def unsettled(question: Question) -> Plan:
-    """The "I cannot tell" answer. A claim that the packs do not mention is unknown, not false."""
-    assert question.relation is not None
-    clause = claim_clause(question.terms[0].senses[0], question.relation, question.terms[1].senses[0], question.negated)
-    move = Move(Act.NOTE, (say("I cannot tell: nothing that I hold settles whether"), *clause))
-    return Plan((move,), GroundingSource.NONE, Verdict.UNKNOWN)
 
 
 def estimate(knowledge: Knowledge, question: Question) -> Plan | None:

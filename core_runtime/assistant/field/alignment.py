@@ -1,16 +1,13 @@
 """Computes alignment: a score from 0 to 1 for an answer's evidence, which decides how much it is hedged."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from core_runtime.assistant.knowledge.rows import Evidence
 from core_runtime.packs.models.identity import Identity
-
-if TYPE_CHECKING:
-    from core_runtime.assistant.field.algebra import Multivector
 
 
 class Shortfall(NamedTuple):
@@ -54,15 +51,6 @@ class PersonaMotor:
         x, y, z = (sum(push * unit[axis] for push, unit in pushes) for axis in range(3))
         return x, y, z
 
-    def field(self, walk: Iterable[Shortfall]) -> "Multivector":
-        """The product of the walk's translators, never renormalised."""
-        from core_runtime.assistant.field import algebra
-
-        field, translator = algebra.ONE, cache(lambda shortfall: algebra.translator(self.offset(shortfall)))
-        for shortfall in walk:
-            field = algebra.product(translator(shortfall), field)
-        return field
-
 
 @dataclass(frozen=True, slots=True)
 class IdentityScore:
@@ -86,8 +74,11 @@ class IdentityCheck:
         return self._remembered(steps) if any(map(any, steps)) else _CERTAIN
 
     def score(self, walk: tuple[Shortfall, ...]) -> IdentityScore:
+        """The field is the product of the walk's translators, never renormalised."""
         from core_runtime.assistant.field import algebra
 
-        field = self.motor.field(walk)
+        field, translator = algebra.ONE, cache(lambda shortfall: algebra.translator(self.motor.offset(shortfall)))
+        for shortfall in walk:
+            field = algebra.product(translator(shortfall), field)
         # Rounding keeps the last bit of a platform's exp() from moving an answer across a band's edge.
         return IdentityScore(round(math.exp(-algebra.displacement(field)), 9), algebra.versor_condition(field))

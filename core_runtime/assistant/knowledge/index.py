@@ -38,7 +38,7 @@ class Knowledge:
         return {row.id: row for rows in (self.senses, self._linked_facts, self.passages) for row in rows}
 
     @cached_property
-    def _passage_index(self) -> PassageIndex:
+    def passage_index(self) -> PassageIndex:
         return PassageIndex(self.passages, self._taught)
 
     @cached_property
@@ -49,7 +49,7 @@ class Knowledge:
         return OtherNames(self.senses)
 
     @cached_property
-    def _columns(self) -> Mapping[str, tuple[str, ...]]:
+    def headers(self) -> Mapping[str, tuple[str, ...]]:
         return column_index(self.senses)
 
     @cached_property
@@ -101,27 +101,18 @@ class Knowledge:
 
     def passages_named(self, text: str) -> Sequence[Passage | Sense]:
         """The passages that have this question or heading, and the rows that a label teaches it for."""
-        return self._passage_index.named(text)
+        return self.passage_index.named(text)
 
     def is_out_of_scope(self, prompt: str) -> bool:
         """Whether a picked label says that nothing answers this wording. Reach this through `searched`."""
         return bool(self._out_of_scope) and question_key(prompt) in self._out_of_scope
 
-    def read_on(self, row: Sense | Passage) -> Sequence[Passage]:
-        return self._passage_index.read_on(row)
-
-    def subsections(self, passage: Passage) -> Sequence[Passage]:
-        return self._passage_index.subsections(passage)
-
     def next_part(self, passage: Passage) -> Passage | None:
-        return self._passage_index.next_part(passage)
-
-    def has_columns(self) -> bool:
-        return bool(self._columns)
+        return self.passage_index.next_part(passage)
 
     def columns(self, text: str) -> tuple[str, ...]:
         """The headers of the tables' columns that the text names."""
-        return self._columns.get(header_key(text) or text, ())
+        return self.headers.get(header_key(text) or text, ())
 
     @cached_property
     def exclusions(self) -> Mapping[Sense, list[tuple[Fact, Sense]]]:

@@ -1,12 +1,21 @@
 """Turns the rows of the packs mounted together into senses, facts and passages that refer to each other."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.knowledge.labels import LABELS, labels_of
-from core_runtime.assistant.knowledge.rows import BUILT_IN, ROLE_GROUNDING, Fact, Passage, Relation, Row, Sense
+from core_runtime.assistant.knowledge.rows import (
+    BUILT_IN,
+    ROLE_GROUNDING,
+    Fact,
+    GroundingSource,
+    Passage,
+    Relation,
+    Row,
+    Sense,
+)
 from core_runtime.errors import nearest
 from core_runtime.packs.loader import Pack
 
@@ -56,7 +65,7 @@ class Linker:
 
         self.successors = {old.id: new for old, new in self._successors.items()}
         self.senses = self._in_order(packs, self._senses)
-        self.facts = [fact for by_id in self._facts.values() for fact in by_id.values() if self._is_current(fact)]
+        self.facts = [fact for by_id in self._facts.values() for fact in by_id.values() if fact not in self._successors]
         self.passages = self._in_order(packs, self._passages)
         self.relations = [*BUILT_IN.values(), *(one for each in self._declared.values() for one in each.values())]
 
@@ -74,9 +83,6 @@ class Linker:
         while row in self._successors:
             row = cast(RowT, self._successors[row])
         return row
-
-    def _is_current(self, row: Row) -> bool:
-        return row not in self._successors
 
     def _scope(self, pack: Pack) -> list[str]:
         """The other packs that a pack may refer to."""
@@ -103,18 +109,13 @@ class Linker:
         return relations
 
     def _read_entries(self, pack: Pack) -> list[tuple[Row, dict[str, Any]]]:
-        senses, pack_id, grounding = self._senses[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
-        source = pack.model.source.strip()
+        senses = self._senses[pack.id]
         superseding: list[tuple[Row, dict[str, Any]]] = []
-        for position, row in enumerate(pack.each_row(ENTRIES)):
+        for row, common in _rows(pack, ENTRIES):
             get = row.get
             sense = Sense(
-                f"{pack_id}:{row['id']}",
-                pack_id,
-                grounding,
-                position,
-                get("source") or source,
-                get("confidence", 1.0),
+                f"{pack.id}:{row['id']}",
+                *common,
                 row["lemma"].strip(),
                 (get("gloss") or "").strip(),
                 pos.strip().lower() if (pos := get("pos")) else None,
@@ -133,33 +134,22 @@ class Linker:
         return superseding
 
     def _read_facts(self, pack: Pack) -> list[tuple[Fact, dict[str, Any]]]:
-        facts, pack_id, grounding = self._facts[pack.id], pack.id, ROLE_GROUNDING[pack.model.role]
-        source, links, senses = pack.model.source.strip(), [], self._senses[pack_id]
-        current = {name: one for name, one in senses.items() if self._is_current(one)} if self._successors else senses
-        for position, row in enumerate(pack.each_row(FACTS)):
+        facts, senses, pack_id, links = self._facts[pack.id], self._senses[pack.id], pack.id, []
+        current = (
+            {name: one for name, one in senses.items() if one not in self._successors} if self._successors else senses
+        )
+        for position, (row, common) in enumerate(_rows(pack, FACTS)):
             get = row.get
             try:
                 subject = current.get(row["subject"]) or self._sense(pack_id, row["subject"])
                 target = current.get(row["object"]) or self._sense(pack_id, row["object"])
                 relation = BUILT_IN.get(row["relation"]) or self._relation(pack_id, row["relation"])
             except _UnresolvedError as error:
-                self.problems.append(LinkError(pack_id, f"{pack.row_place(FACTS, position)}: {error}"))
+                self._problem(pack, FACTS, position, error)
                 continue
             negated = get("negated", False)
             name = get("id") or f"{row['subject']}.{'not_' * negated}{relation.id}.{row['object']}"
-            fact = Fact(
-                f"{pack_id}:{name}",
-                pack_id,
-                grounding,
-                position,
-                get("source") or source,
-                get("confidence", 1.0),
-                subject,
-                relation,
-                target,
-                negated,
-                get("reason"),
-            )
+            fact = Fact(f"{pack_id}:{name}", *common, subject, relation, target, negated, get("reason"))
             if facts.setdefault(name, fact) is not fact or name in senses:
                 self._row_problem(fact, f"'{name}' is in the pack twice. Remove the repeat, or give it its own id.")
             elif "supersedes" in row or "disputes" in row:
@@ -167,26 +157,18 @@ class Linker:
         return links
 
     def _read_passages(self, pack: Pack) -> list[tuple[Row, dict[str, Any]]]:
-        passages, grounding, source = (
-            self._passages[pack.id],
-            ROLE_GROUNDING[pack.model.role],
-            pack.model.source.strip(),
-        )
+        passages = self._passages[pack.id]
         superseding: list[tuple[Row, dict[str, Any]]] = []
-        for position, row in enumerate(pack.each_row(PASSAGES)):
+        for position, (row, common) in enumerate(_rows(pack, PASSAGES)):
             get, name = row.get, row["id"]
             try:
                 entry = self._sense(pack.id, row["entry"]) if get("entry") else None
             except _UnresolvedError as error:
-                self.problems.append(LinkError(pack.id, f"{pack.row_place(PASSAGES, position)}: {error}"))
+                self._problem(pack, PASSAGES, position, error)
                 continue
             passage = Passage(
                 f"{pack.id}:{name}",
-                pack.id,
-                grounding,
-                position,
-                get("source") or get("url") or source,
-                get("confidence", 1.0),
+                *common,
                 row["title"].strip(),
                 row["text"].strip("\r\n").rstrip(),
                 tuple(get("headings", ())),
@@ -209,7 +191,7 @@ class Linker:
             if name and not (row := passages.get(name) or senses.get(name)):
                 message = f"answered_by is '{name}', which is no entry or passage of this pack. Correct or remove it."
                 message += " If a reviewer gave it, `core review gaps --all` and the workbench's Gaps list it."
-                self.problems.append(LinkError(pack.id, f"{pack.row_place(LABELS, position)}: {message}"))
+                self._problem(pack, LABELS, position, message)
             elif name and row and not sampled:
                 self.taught.append((prompt, self._latest(row)))
             elif not sampled:
@@ -224,7 +206,7 @@ class Linker:
                 try:
                     self._relation(pack.id, row["relation"])
                 except _UnresolvedError as error:
-                    self.problems.append(LinkError(pack.id, f"{pack.row_place(CALIBRATION, position)}: {error}"))
+                    self._problem(pack, CALIBRATION, position, error)
 
     def _sense(self, pack_id: str, name: str) -> Sense:
         return self._latest(self._senses[pack_id].get(name) or self._resolve_sense(pack_id, name))
@@ -301,8 +283,11 @@ class Linker:
         rows: dict[str, dict[str, Row]] = {}
         for fact, name in links:
             rows = rows or {pack_id: {**self._senses[pack_id], **self._facts[pack_id]} for pack_id in self._packs}
-            if self._is_current(fact) and (target := self._target(fact, name, rows)):
+            if fact not in self._successors and (target := self._target(fact, name, rows)):
                 self.objections.setdefault(target, []).append(fact)
+
+    def _problem(self, pack: Pack, file: str, position: int, fault: object) -> None:
+        self.problems.append(LinkError(pack.id, f"{pack.row_place(file, position)}: {fault}"))
 
     def _row_problem(self, row: Row, message: str) -> None:
         self.problems.append(LinkError(row.pack_id, f"{place_of(row, self._packs[row.pack_id])}: {message}"))
@@ -312,6 +297,13 @@ class Linker:
         line = pack.place((message.split()[0],)).rpartition(":")[2]
         place = f"packs/knowledge/{pack.id}/manifest.json" + f":{line}" * line.isdigit()
         self.problems.append(LinkError(pack.id, f"{place}: {message}"))
+
+
+def _rows(pack: Pack, file: str) -> Iterator[tuple[dict[str, Any], tuple[str, GroundingSource, int, str, float]]]:
+    """Each row of a file, with the fields of `Row` that follow its id."""
+    pack_id, grounding, source = pack.id, ROLE_GROUNDING[pack.model.role], pack.model.source.strip()
+    for at, row in enumerate(pack.each_row(file)):
+        yield row, (pack_id, grounding, at, row.get("source") or row.get("url") or source, row.get("confidence", 1.0))
 
 
 def place_of(row: Row, pack: Pack) -> str:

@@ -60,23 +60,19 @@ class Names:
     def _other_number(self, key: str) -> Sequence[Sense]:
         if not (words := key.split()):
             return ()
-        for at in dict.fromkeys(
-            (len(words) - 1, head_position(words), *([0] if words[-1] in _AFTER_THEIR_NOUN else []))
-        ):
-            found = [
-                sense
-                for word in singulars(words[at])
-                for sense in self._senses.get(" ".join([*words[:at], word, *words[at + 1 :]]), ())
-                if sense.pos in (None, "noun")
-            ]
-            found = found or [
-                sense
-                for sense in self._senses.get(" ".join([*words[:at], plural(words[at]), *words[at + 1 :]]), ())
-                if (sense.noun_class or known_class(sense.lemma)) == NounClass.PLURAL
-            ]
+        places = (len(words) - 1, head_position(words), *([0] if words[-1] in _AFTER_THEIR_NOUN else []))
+        for at in dict.fromkeys(places):
+            ones = (sense for word in singulars(words[at]) for sense in self._with_word(words, at, word))
+            found = [sense for sense in ones if sense.pos in (None, "noun")]
+            if not found:
+                many = self._with_word(words, at, plural(words[at]))
+                found = [one for one in many if (one.noun_class or known_class(one.lemma)) == NounClass.PLURAL]
             if found:
                 return list(dict.fromkeys(found))
         return ()
+
+    def _with_word(self, words: list[str], at: int, word: str) -> Sequence[Sense]:
+        return self._senses.get(" ".join([*words[:at], word, *words[at + 1 :]]), ())
 
     def _other_hyphens(self, text: str, key: str) -> Sequence[Sense]:
         """The senses of the term with a hyphen added or removed: "e-mail" for "email", and the reverse."""

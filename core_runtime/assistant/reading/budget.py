@@ -5,7 +5,6 @@ weighs its own work so that a step takes about as long everywhere.
 """
 
 from contextvars import ContextVar, Token
-from types import TracebackType
 
 from core_runtime import limits
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
@@ -56,9 +55,7 @@ class Budget:
         self._entered.append(_OPEN.set(self))
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         _OPEN.reset(self._entered.pop())
 
 

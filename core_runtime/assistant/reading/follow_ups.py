@@ -102,7 +102,7 @@ def _more(thread: Thread, knowledge: Knowledge) -> RowRequest | Question | Refus
     rows = [row for cited in thread.cited if isinstance(row := knowledge.row(cited.id), Sense | Passage)]
     senses = knowledge.names.find(thread.topic)
     for row in (*rows, *senses):
-        if following := next((one for one in knowledge.read_on(row) if one.id not in thread.shown), None):
+        if following := next((one for one in knowledge.passage_index.read_on(row) if one.id not in thread.shown), None):
             return RowRequest((following,), continues=True)
     for sense in senses[:1]:
         facts = [*knowledge.facts_from(sense), *knowledge.facts_to(sense)][:1]

@@ -86,7 +86,7 @@ def about_a_quoted_heading(prompt: str, knowledge: Knowledge, questions: Questio
 
 def read_cell(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> CellRequest | None:
     """Reads "What is the price of X?", "X's price" and "X price"."""
-    if not knowledge.has_columns() or len(words := split_words(prompt)) > LONGEST_QUESTION:
+    if not knowledge.headers or len(words := split_words(prompt)) > LONGEST_QUESTION:
         return None
     for core in strip_courtesies(words):
         for asked in filter(None, (without_edge(core, _ASKS_FOR_A_CELL, leading=True), core)):

@@ -20,9 +20,8 @@ def between_kinds(prompt: str, span: TextSpan, claim: Question | None) -> Propos
     text = prompt[span[0] : span[1]]
     if not claim.terms[0].senses and is_plural(claim.terms[0].text.lower()):
         return None
-    if any(not term.senses and not FUNCTION_WORDS.isdisjoint(term.text.lower().split()) for term in claim.terms):
-        return None
-    if any(not term.senses and f"the {term.text.lower()}" in text.lower() for term in claim.terms):
+    unknown = [term.text.lower() for term in claim.unknown]
+    if any(not FUNCTION_WORDS.isdisjoint(name.split()) or f"the {name}" in text.lower() for name in unknown):
         return None
     ends, relation = [_kind(term) for term in claim.terms], relation_symbol(claim.relation.wording)
     atom = Atom(relation.key, tuple(end.key for end in ends))

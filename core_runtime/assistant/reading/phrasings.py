@@ -159,19 +159,15 @@ def spell_out(pattern: str) -> Iterator[tuple[str, ...]]:
 
 
 def _phrasings(
-    pattern: str, intent: Intent, wanted: Wanted, relation: Relation | None = None, negated: bool = False
+    pattern: str, intent: Intent, wanted: Wanted, relation: Relation, negated: bool = False
 ) -> list[Phrasing]:
     return [Phrasing(parts, intent, wanted, relation, negated) for parts in spell_out(pattern)]
 
 
 @cache
 def term_phrasings() -> list[Phrasing]:
-    return [
-        phrasing
-        for (intent, wanted), patterns in _TERM_PHRASINGS.items()
-        for pattern in patterns
-        for phrasing in _phrasings(pattern, intent, wanted)
-    ]
+    asked = ((pattern, kind) for kind, patterns in _TERM_PHRASINGS.items() for pattern in patterns)
+    return [Phrasing(parts, *kind) for pattern, kind in asked for parts in spell_out(pattern)]
 
 
 def _verb_parts(relation: Relation) -> tuple[str, str, str]:

@@ -138,14 +138,10 @@ class PhrasingTable:
         ]
 
 
-@lru_cache(maxsize=32)
-def _question_table(relations: tuple[Relation, ...]) -> PhrasingTable:
-    return PhrasingTable(chain(phrasings.term_phrasings(), *map(phrasings.relation_phrasings, relations)))
-
-
-@lru_cache(maxsize=32)
-def _statement_table(relations: tuple[Relation, ...]) -> PhrasingTable:
-    return PhrasingTable(chain(*map(phrasings.statement_phrasings, relations)))
+@lru_cache(maxsize=64)
+def _table(relations: tuple[Relation, ...], *, questions: bool) -> PhrasingTable:
+    of_relations = map(phrasings.relation_phrasings if questions else phrasings.statement_phrasings, relations)
+    return PhrasingTable(chain(phrasings.term_phrasings() if questions else (), *of_relations))
 
 
 class QuestionReader:
@@ -157,11 +153,11 @@ class QuestionReader:
 
     @cached_property
     def _questions(self) -> PhrasingTable:
-        return _question_table(self._relations)
+        return _table(self._relations, questions=True)
 
     @cached_property
     def _statements(self) -> PhrasingTable:
-        return _statement_table(self._relations)
+        return _table(self._relations, questions=False)
 
     def question(self, prompt: str) -> Question | None:
         """The question with all its terms known, else the likeliest one with unknown terms, else None."""
@@ -208,15 +204,9 @@ class QuestionReader:
             terms = tuple([self.term(prompt, slot) for slot in slots])
             ordered = terms[::-1] if phrasing.passive else terms
             second = phrasing.parts[1] if phrasing.parts[1:] and phrasing.parts[0] in AUXILIARIES else ""
-            question = Question(
-                phrasing.intent,
-                phrasing.wanted,
-                ordered,
-                phrasing.relation,
-                phrasing.negated,
-                of_existence=second == "there" and phrasing.intent is Intent.DEFINITION,
-                expects_yes=second == "not",
-            )
+            _, intent, wanted, relation, negated, _ = phrasing
+            of_existence = second == "there" and intent is Intent.DEFINITION
+            question = Question(intent, wanted, ordered, relation, negated, of_existence, expects_yes=second == "not")
             unknown = [slots[at] for at, term in enumerate(terms) if not term.senses]
             marked = len(slots) == 2 and slots[1][0].text in ARTICLES
             rank = (len(phrasing.parts) - len(slots), marked + len(terms) - len(unknown), 0)

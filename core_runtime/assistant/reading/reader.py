@@ -39,19 +39,8 @@ from core_runtime.assistant.reading.retractions import as_denial
 from core_runtime.assistant.reading.wider import ListRequest, read_wider
 from core_runtime.text.sentences import TextSpan
 
-ParsedPrompt = (
-    Question
-    | Argument
-    | Statement
-    | Enquiry
-    | Correction
-    | RowRequest
-    | CellRequest
-    | ListRequest
-    | SourceRequest
-    | SmallTalk
-    | Refusal
-)
+Lookup = RowRequest | CellRequest | ListRequest
+ParsedPrompt = Question | Lookup | Argument | Statement | Enquiry | Correction | SourceRequest | SmallTalk | Refusal
 _TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
 _STEPS_A_CLAIM = 30
 _SYMBOLIC = re.compile(r"->|=>|[→↔⇒⇔∧∨¬⊃≡]")
@@ -73,13 +62,11 @@ class Reader:
         except TooLargeError as error:
             return error.refusal()
 
-    def read_exactly(self, prompt: str) -> Question | RowRequest | CellRequest | ListRequest | None:
+    def read_exactly(self, prompt: str) -> Question | Lookup | None:
         """The reading, if the prompt asks for nothing but what the packs hold."""
         return self._exactly(prompt, self.questions.question(prompt))
 
-    def _exactly(
-        self, prompt: str, question: Question | None
-    ) -> Question | RowRequest | CellRequest | ListRequest | None:
+    def _exactly(self, prompt: str, question: Question | None) -> Question | Lookup | None:
         knowledge, known = self._knowledge, question if question and question.is_known else None
         if rows := listed_wording(prompt, knowledge):
             return RowRequest(rows, known)
@@ -156,9 +143,8 @@ class Reader:
         start, end = spans[0]
         start = lead.end() if (lead := _LEAD_IN.match(prompt, start, end)) else start
         end = tag.start() if (tag := _TAG.search(prompt, start, end)) else end
-        read = between_kinds(prompt, (start, end), question) or _read_sentence(
-            prompt, (start, end), self._sentence_options("question", people_means_anything)
-        )
+        options = self._sentence_options("question", people_means_anything)
+        read = between_kinds(prompt, (start, end), question) or _read_sentence(prompt, (start, end), options)
         # "Is it a dam or a boat?" asks which, and a yes would answer an easier question.
         if isinstance(read, Refusal) or any(
             isinstance(node, Or) and node.wording == "or" for node in walk(read.meanings[0].formula)
@@ -205,9 +191,8 @@ class Reader:
         """One sentence of a statement as logic and, if it is one, as a claim between terms."""
         spend(_STEPS_A_CLAIM * len(prompt[span[0] : span[1]].split()))
         claim = self.questions.claim(prompt[span[0] : span[1]])
-        read = between_kinds(prompt, span, claim) or _read_sentence(
-            prompt, span, self._sentence_options("sentence", people_means_anything), earlier
-        )
+        options = self._sentence_options("sentence", people_means_anything)
+        read = between_kinds(prompt, span, claim) or _read_sentence(prompt, span, options, earlier)
         if isinstance(read, Refusal) and claim and not claim.unknown:
             read = between_classes(prompt, span, claim)
         return read, claim

@@ -96,20 +96,15 @@ def _decide(stated: Sequence[Given], conclusion: Proposition) -> Decision | Refu
     if isinstance(checked, Refusal) or checked.verdict is Verdict.UNKNOWN:
         return checked
     assumed = [*(given.text for given in decision.used if given.assumed), *checked.assumptions]
-    assumed += [
-        note
-        for meaning in (*(given.meaning for given in decision.used), *conclusion.meanings)
-        for note in meaning.assumptions
-    ]
+    relied_on = (*(given.meaning for given in decision.used), *conclusion.meanings)
+    assumed += [note for meaning in relied_on for note in meaning.assumptions]
     return replace(decision, assumptions=tuple(dict.fromkeys(assumed)))
 
 
 def inconsistent(clash: Sequence[Given], persons: Sequence[Given]) -> Refusal:
     """The refusal for premises that clash. `persons` are those of them that only assume a name to be a person's."""
     texts = [quoted(given.text, 160) for given in clash if given not in persons]
-    together = (
-        "cannot be true" if len(texts) == 1 else "cannot both be true" if len(texts) == 2 else "cannot all be true"
-    )
+    together = {1: "cannot be true", 2: "cannot both be true"}.get(len(texts), "cannot all be true")
     message = f"The premises are inconsistent: {listed(texts)} {together}. Remove or correct one of them."
     if persons:
         message += f" I assume that {listed([given.text for given in persons])}; if that is wrong, say so."

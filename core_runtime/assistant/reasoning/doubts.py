@@ -5,7 +5,19 @@ from itertools import permutations
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.reading.budget import spend
-from core_runtime.assistant.reading.logic.formula import TRUE, And, Atom, Axiom, Iff, Meaning, Symbol, always, walk
+from core_runtime.assistant.reading.logic.formula import (
+    TRUE,
+    And,
+    Atom,
+    Axiom,
+    Iff,
+    Meaning,
+    Symbol,
+    always,
+    converse,
+    transitivity,
+    walk,
+)
 from core_runtime.assistant.reading.logic.symbols import stem, stems
 from core_runtime.assistant.reading.logic.tokens import is_plural
 
@@ -15,6 +27,7 @@ _SYMMETRIC_RELATIONS = closed(
 _TRANSITIVE_RELATIONS = closed(
     "contain include precede follow exceed equal imply entail cause require surround outrank outweigh"
 )
+_TRANSITIVE_NOUNS = ("ancestor of", "descendant of", "part of", "subset of")
 _NEGATING = ("un", "non", "non-", "in", "im", "ir", "il", "dis", "a")
 _ROOT = 5
 _NEARLY_THE_SAME = (("men", "males"), ("women", "females"), ("people", "humans"))
@@ -25,13 +38,13 @@ def symbols_of(meanings: Sequence[Meaning]) -> dict[str, Symbol]:
     return {symbol.key: symbol for meaning in reversed(meanings) for symbol in meaning.symbols}
 
 
-def _mentioned(meanings: Sequence[Meaning]) -> set[str]:
+def mentioned_in(meanings: Sequence[Meaning]) -> set[str]:
     return {node.predicate for meaning in meanings for node in walk(meaning.formula) if isinstance(node, Atom)}
 
 
 def overlap(meanings: Sequence[Meaning]) -> tuple[Symbol, Symbol, str] | None:
     """Two symbols that are unrelated in the formulas but may be related in English, and how."""
-    mentioned = _mentioned(meanings)
+    mentioned = mentioned_in(meanings)
     symbols = [one for one in symbols_of(meanings).values() if one.kind in _INDIVIDUALS or one.key in mentioned]
     spend(15 * len(symbols))
     words = {symbol.key: stems([symbol.text.lower()]) for symbol in symbols}
@@ -122,7 +135,7 @@ def doubted_rules(meanings: Sequence[Meaning]) -> Iterator[Axiom]:
         axiom.formula for meaning in meanings for axiom in meaning.axioms if isinstance(axiom.formula, Atom)
     )
     classes = [symbol for symbol in symbols.values() if symbol.arity == 1]
-    mentioned = _mentioned(meanings)
+    mentioned = mentioned_in(meanings)
     for member in definite:
         if member.predicate in mentioned and (thing := symbols.get(member.terms[0])):
             spend(4 * len(classes))
@@ -132,23 +145,10 @@ def doubted_rules(meanings: Sequence[Meaning]) -> Iterator[Axiom]:
 
 
 def _of_relation(symbol: Symbol) -> Iterator[Axiom]:
-    def holds(first: str, second: str) -> Atom:
-        return Atom(symbol.key, (first, second))
-
     verb = symbol.key.partition(" ")[0].partition("/")[0]
     stative = symbol.kind == "noun" or verb == "be" or " with" in symbol.text
     one_way = symbol.text in ("be in", "be inside", "be within", "be on", "be under", "be part of", "member of")
     if (stative and not one_way) or verb in _SYMMETRIC_RELATIONS:
-        yield Axiom(
-            always(holds("?x", "?y"), holds("?y", "?x"), "?x ?y"),
-            f"“{symbol.text}” holds both ways",
-            False,
-            symbol.text,
-        )
-    if (
-        verb == "be"
-        or verb in _TRANSITIVE_RELATIONS
-        or symbol.text in ("ancestor of", "descendant of", "part of", "subset of")
-    ):
-        chained = always(And((holds("?x", "?y"), holds("?y", "?z"))), holds("?x", "?z"), "?x ?y ?z")
-        yield Axiom(chained, f"“{symbol.text}” carries along a chain", False, symbol.text)
+        yield Axiom(converse(symbol.key, symbol.key), f"“{symbol.text}” holds both ways", False, symbol.text)
+    if verb == "be" or verb in _TRANSITIVE_RELATIONS or symbol.text in _TRANSITIVE_NOUNS:
+        yield Axiom(transitivity(symbol.key), f"“{symbol.text}” carries along a chain", False, symbol.text)

@@ -36,14 +36,12 @@ def is_witness(individual: str) -> bool:
 def junction(kind: Literal["and", "or"], parts: Sequence[GroundFormula]) -> GroundFormula:
     flat: list[GroundFormula] = []
     for part in parts:
-        if isinstance(part, int):
+        if isinstance(part, int) or (part[0] != kind and part[1]):
             flat.append(part)
         elif part[0] == kind:
             flat += part[1]
-        elif not part[1]:
-            return part
         else:
-            flat.append(part)
+            return part
     return flat[0] if len(flat) == 1 else (kind, tuple(flat))
 
 

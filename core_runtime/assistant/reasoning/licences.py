@@ -1,6 +1,7 @@
 """Decides, from a pack's calibration pairs, which relations may have their converse served as an estimate."""
 
 import math
+from typing import Literal
 
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.knowledge.linker import CALIBRATION
@@ -26,17 +27,11 @@ def licences(pack: Pack) -> tuple[Licence, ...]:
         pairs, pair = labels.setdefault(row["relation"], {}), frozenset(map(term_key, (row["subject"], row["object"])))
         if len(pair) == 2:
             pairs[pair] = pairs.get(pair, True) and row["converse_holds"]
-    found = []
-    for relation, pairs in sorted(labels.items()):
-        hits = sum(pairs.values())
-        bound = wilson_lower_bound(hits, len(pairs)) if pairs else 0.0
-        found.append(
-            Licence(
-                relation=relation,
-                licence="SERVE" if bound >= _FLOOR else "DENIED",
-                pairs=len(pairs),
-                misses=len(pairs) - hits,
-                lower_bound=math.floor(max(bound, 0.0) * 1e6) / 1e6,
-            )
-        )
-    return tuple(found)
+    return tuple(_licence(relation, sum(pairs.values()), len(pairs)) for relation, pairs in sorted(labels.items()))
+
+
+def _licence(relation: str, hits: int, pairs: int) -> Licence:
+    bound = wilson_lower_bound(hits, pairs) if pairs else 0.0
+    licence: Literal["SERVE", "DENIED"] = "SERVE" if bound >= _FLOOR else "DENIED"
+    shown = math.floor(max(bound, 0.0) * 1e6) / 1e6
+    return Licence(relation=relation, licence=licence, pairs=pairs, misses=pairs - hits, lower_bound=shown)

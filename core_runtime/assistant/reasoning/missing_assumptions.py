@@ -1,6 +1,6 @@
 """Finds unstated assumptions that a verdict depends on, in order to report them or to refuse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -23,7 +23,7 @@ from core_runtime.assistant.reading.logic.formula import (
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
-from core_runtime.assistant.reasoning.missing_links import kind_links, modifier_links
+from core_runtime.assistant.reasoning.missing_links import MissingLink, kind_links, modifier_links
 from core_runtime.assistant.reasoning.persons import is_a_person
 from core_runtime.assistant.reasoning.solver import Solution, solve
 from core_runtime.assistant.reasoning.verdict import Verdict
@@ -33,20 +33,18 @@ _INCLUSIVE = "“either … or” allows both"
 _TRUTH = {Verdict.ENTAILED: "true", Verdict.REFUTED: "false"}
 
 
-def _minimal_assumptions(
-    decision: Decision, options: Sequence[tuple[Formula, str]]
-) -> tuple[list[str], Verdict] | None:
+def _minimal_assumptions(decision: Decision, options: Sequence[MissingLink]) -> tuple[list[str], Verdict] | None:
     """The texts of a minimal set of `options` that decides the conclusion, and the verdict. None if no set does."""
     premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
 
-    def tried(chosen: Sequence[tuple[Formula, str]]) -> Verdict | None:
+    def tried(chosen: Sequence[MissingLink]) -> Verdict | None:
         return verdict_on([*premises, *(formula for formula, _ in chosen)], goal)
 
     if not options or (verdict := tried(options)) is Verdict.UNKNOWN:
         return None
     if verdict is None:
         # Together they contradict the premises: take each alone, and then as many as fit.
-        fitting: list[tuple[Formula, str]] = []
+        fitting: list[MissingLink] = []
         for option in options[:_MAX_TRIED_SINGLY]:
             if (alone := tried([option])) and alone in _TRUTH:
                 return [option[1]], alone
@@ -104,7 +102,7 @@ def with_missing_assumption(decision: Decision) -> Decision:
         one for one in decision.symbols.values() if one.kind in ("name", "individual") and PERSON in decision.symbols
     ]
     for options in (
-        list(_memberships([*premises, goal], decision.symbols)),
+        _memberships([*premises, goal], decision.symbols),
         [(Atom(PERSON, (one.key,)), is_a_person(one.text)) for one in individuals],
     ):
         if settled := _minimal_assumptions(decision, options):
@@ -126,31 +124,20 @@ def _read_exclusively(formulas: Sequence[Formula], wordings: tuple[str, ...]) ->
 
 
 def _settled_by(decision: Decision, assumption: str, verdict: Verdict) -> Decision:
-    return replace(
-        decision,
-        assumptions=(assumption,),
-        would_settle=f"{assumption}, in which case the conclusion is {_TRUTH[verdict]}",
-    )
+    would_settle = f"{assumption}, in which case the conclusion is {_TRUTH[verdict]}"
+    return replace(decision, assumptions=(assumption,), would_settle=would_settle)
 
 
-def _memberships(formulas: Sequence[Formula], symbols: dict[str, Symbol]) -> Iterator[tuple[Formula, str]]:
+def _memberships(formulas: Sequence[Formula], symbols: dict[str, Symbol]) -> list[MissingLink]:
     """That each class which is spoken of has a member."""
-    seen = set()
+    members: dict[str, Formula] = {}
     for node in walk(*formulas):
-        if (
-            isinstance(node, Quantified)
-            and node.kind
-            and node.scope != TRUE
-            and set(free_variables(node.scope)) <= {node.variable}
-        ):
-            text = (
-                symbols[node.scope.predicate].text
-                if isinstance(node.scope, Atom) and len(node.scope.terms) == 1 and node.scope.predicate in symbols
-                else node.kind
-            )
-            if text not in seen:
-                seen.add(text)
-                yield Quantified(False, node.variable, node.scope, TRUE), f"there is at least one {text}"
+        if not (isinstance(node, Quantified) and node.kind and (scope := node.scope) != TRUE):
+            continue
+        if set(free_variables(scope)) <= {node.variable}:
+            noun = symbols.get(scope.predicate) if isinstance(scope, Atom) and len(scope.terms) == 1 else None
+            members.setdefault(noun.text if noun else node.kind, Quantified(False, node.variable, scope, TRUE))
+    return [(member, f"there is at least one {text}") for text, member in members.items()]
 
 
 def check_exclusive_or(decision: Decision, fails: Solution) -> Decision | Refusal:

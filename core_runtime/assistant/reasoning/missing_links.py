@@ -16,6 +16,7 @@ from core_runtime.assistant.reading.logic.formula import (
     walk,
 )
 from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
+from core_runtime.assistant.reasoning.doubts import mentioned_in
 from core_runtime.assistant.reasoning.verdict import Verdict
 
 MissingLink = tuple[Formula, str]
@@ -23,8 +24,7 @@ MissingLink = tuple[Formula, str]
 
 def modifier_links(decision: Decision) -> Iterator[MissingLink]:
     """That whatever is "digital" is a "digital medium", where the premises use both."""
-    stated = [given.meaning for given in decision.givens if not given.assumed]
-    used = {node.predicate for node in walk(*(meaning.formula for meaning in stated)) if isinstance(node, Atom)}
+    used = mentioned_in([given.meaning for given in decision.givens if not given.assumed])
     alone = {one.text.lower(): one for one in decision.symbols.values() if one.key in used and one.arity == 1}
     for compound in alone.values():
         modifier, _, head = compound.text.partition(" ")

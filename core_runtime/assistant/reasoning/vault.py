@@ -1,7 +1,6 @@
 """The vault: the statements that a user has made in one conversation, and the pack facts relevant to them."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
 from itertools import permutations
 
 from core_runtime.assistant.english.terms import term_key
@@ -11,7 +10,6 @@ from core_runtime.assistant.reading.budget import spend
 from core_runtime.assistant.reading.logic.formula import (
     PERSON,
     TRUE,
-    And,
     Atom,
     Formula,
     Meaning,
@@ -19,8 +17,9 @@ from core_runtime.assistant.reading.logic.formula import (
     Proposition,
     Quantified,
     Symbol,
-    always,
     children,
+    converse,
+    transitivity,
 )
 from core_runtime.assistant.reading.logic.symbols import relation_symbol, stems
 from core_runtime.assistant.reasoning import chains
@@ -43,15 +42,6 @@ def told(proposition: Proposition) -> Premise:
         f"told:{digest(proposition.text)[:12]}", "told", proposition.text, TOLD_SOURCE, GroundingSource.VAULT
     )
     return proposition, cited
-
-
-def _words(proposition: Proposition) -> set[str]:
-    return {
-        word
-        for meaning in proposition.meanings
-        for one in meaning.symbols
-        for word in (one.stem, *stems([one.text.lower()]))
-    }
 
 
 class Vault:
@@ -146,7 +136,8 @@ def _with_axioms(meaning: Meaning) -> list[Formula]:
 
 
 def _links(proposition: Proposition, knowledge: Knowledge) -> set[str]:
-    links = _words(proposition)
+    symbols = (one for meaning in proposition.meanings for one in meaning.symbols)
+    links = {word for one in symbols for word in (one.stem, *stems([one.text.lower()]))}
     for symbol in proposition.meanings[0].symbols:
         spend(_STEPS_A_LOOKUP)
         for sense in knowledge.names.find(symbol.text):
@@ -182,13 +173,8 @@ def _pack_rules(knowledge: Knowledge, symbols: Sequence[Symbol], in_statements: 
         if other.arity == 1 and (link := _link(knowledge, senses, wider, unsure=other.key in in_statements)):
             member: Formula = Atom(other.key, ("?x" if one.arity else one.key,))
             member = member if link[0] else Not(member)
-            givens.append(
-                _cited(
-                    knowledge,
-                    Quantified(True, "?x", Atom(one.key, ("?x",)), member, one.text) if one.arity else member,
-                    link[1],
-                )
-            )
+            rule = Quantified(True, "?x", Atom(one.key, ("?x",)), member, one.text) if one.arity else member
+            givens.append(_cited(knowledge, rule, link[1]))
     for relation in dict.fromkeys(knowledge.relations):
         givens += _relation_rules(knowledge, relation, {one.key for one in symbols}, kinds)
     return givens
@@ -213,18 +199,14 @@ def _relation_rules(
     key, inverse = relation_symbol(relation.wording).key, relation_symbol(relation.inverse or relation.wording).key
     if relation is IS_A or not {key, inverse} & keys:
         return
-    meaning = Meaning(TRUE, (relation_symbol(relation.wording),))
-    forth, rules = Atom(key, ("?x", "?y")), []
-    if relation.transitive:
-        rules.append((always(And((forth, Atom(key, ("?y", "?z")))), Atom(key, ("?x", "?z")), "?x ?y ?z"), "transitive"))
-    if relation.symmetric:
-        rules.append((always(forth, Atom(key, ("?y", "?x")), "?x ?y"), "symmetric"))
-    if relation.inverse:
-        rules.append((always(forth, Atom(inverse, ("?y", "?x")), "?x ?y"), f"the inverse of “{relation.inverse}”"))
-    yield from (
-        Given(replace(meaning, formula=rule), f"the packs' rule that “{relation.wording}” is {what}")
-        for rule, what in rules
-    )
+    for holds, rule, what in (
+        (relation.transitive, transitivity(key), "transitive"),
+        (relation.symmetric, converse(key, key), "symmetric"),
+        (relation.inverse, converse(key, inverse), f"the inverse of “{relation.inverse}”"),
+    ):
+        if holds:
+            meaning = Meaning(rule, (relation_symbol(relation.wording),))
+            yield Given(meaning, f"the packs' rule that “{relation.wording}” is {what}")
     for (one, senses), (other, targets) in permutations([kind for kind in kinds if len(kind[1]) == 1], 2):
         spend(10)
         if finding := chains.find(knowledge, senses[0], relation, targets[0]):
@@ -233,11 +215,8 @@ def _relation_rules(
 
 
 def _cited(knowledge: Knowledge, formula: Formula, chain: Sequence[Fact]) -> Given:
-    return Given(
-        Meaning(formula),
-        "" if chain else "the packs' having one entry for both names",
-        tuple(map(knowledge.cite, chain)),
-    )
+    text = "" if chain else "the packs' having one entry for both names"
+    return Given(Meaning(formula), text, tuple(map(knowledge.cite, chain)))
 
 
 def clash_with(statement: Premise, held: Sequence[Premise], knowledge: Knowledge) -> list[Given]:

@@ -73,6 +73,16 @@ def always(condition: Formula, result: Formula, variables: str = "?x") -> Formul
     return formula
 
 
+def converse(relation: str, turned: str) -> Formula:
+    """That wherever a relation holds, `turned` holds the other way round."""
+    return always(Atom(relation, ("?x", "?y")), Atom(turned, ("?y", "?x")), "?x ?y")
+
+
+def transitivity(relation: str) -> Formula:
+    steps = And((Atom(relation, ("?x", "?y")), Atom(relation, ("?y", "?z"))))
+    return always(steps, Atom(relation, ("?x", "?z")), "?x ?y ?z")
+
+
 def children(formula: Formula) -> tuple[Formula, ...]:
     if isinstance(formula, (And, Or)):
         return formula.parts
