@@ -14,6 +14,7 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.expression.clauses import claim_question
 from core_runtime.assistant.expression.plan import APPROXIMATE
 from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.linker import RowT
 from core_runtime.assistant.knowledge.rows import IS_A, Fact, GroundingSource, Passage, Sense
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
@@ -67,23 +68,19 @@ def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> 
     config = context.all_knowledge
     knowledge = context.mount(config).knowledge
     facts = plain_facts(knowledge)
+    nightly = context.scope == "nightly"
+
+    def sampled(rows: Sequence[RowT], pack_id: str) -> Sequence[RowT]:
+        own = [one for one in rows if one.pack_id == pack_id and one.grounding in sources]
+        return own if nightly else spread(own, _ROWS_PER_RUN)
+
     for pack_id in knowledge.packs:
-        most = (
-            len(knowledge.senses) + len(facts) + len(knowledge.passages)
-            if context.scope == "nightly"
-            else _ROWS_PER_RUN
-        )
-        for sense in spread(
-            [one for one in knowledge.senses if one.pack_id == pack_id and one.grounding in sources], most
-        ):
+        for sense in sampled(knowledge.senses, pack_id):
             yield from entry_cases(sense, config)
-            if sense.attributes:
-                yield from cell_cases(sense, config, None if context.scope == "nightly" else _CELLS_A_ROW)
-        for passage in spread(
-            [one for one in knowledge.passages if one.pack_id == pack_id and one.grounding in sources], most
-        ):
+            yield from cell_cases(sense, config, None if nightly else _CELLS_A_ROW)
+        for passage in sampled(knowledge.passages, pack_id):
             yield from passage_cases(knowledge, passage, config)
-        for fact in spread([one for one in facts if one.pack_id == pack_id and one.grounding in sources], most):
+        for fact in sampled(facts, pack_id):
             verdict = "refuted" if fact.negated or fact.excludes else "entailed"
             yield _derived(f"fact:{fact.id}", fact_question(fact), Expectation(verdict=verdict), config)
 
@@ -123,15 +120,10 @@ def axis_probes(context: EvalContext) -> list[Case]:
 
 def library_probes(context: EvalContext) -> list[Case]:
     """The library's probes, and one for each lens to engage on."""
-    cases = [
-        Case(
-            f"probe-{at:02}",
-            probe.prompt,
-            Expectation(probe.verdict, (probe.word,) if probe.word else (), refusal=probe.refusal or False),
-            probe.setup,
-        )
-        for at, probe in enumerate(PROBES, start=1)
-    ]
+    cases = []
+    for at, probe in enumerate(PROBES, start=1):
+        expect = Expectation(probe.verdict, (probe.word,) if probe.word else (), refusal=probe.refusal or False)
+        cases.append(Case(f"probe-{at:02}", probe.prompt, expect, probe.setup))
     cases += [
         Case(f"anchor:{lemma}", f"Define “{lemma}”.", Expectation(contains=(lemma,)))
         for lemma in context.anchored_lemmas

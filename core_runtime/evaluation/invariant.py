@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EVERYTHING, EvalContext, Need
@@ -85,3 +85,16 @@ class Invariant:
             return InvariantResult(self.name, lane, "failed", 0, "nothing was checked")
         fault = "; ".join(filter(None, seen.faults.values()))
         return InvariantResult(self.name, lane, "failed" if fault else "passed", seen.checked, fault or None)
+
+
+def _described(observe: Callable[..., object], **fields: Any) -> Invariant:
+    """An invariant that is named by its function, and described by the first paragraph of that function's docstring."""
+    return Invariant(observe.__name__, " ".join((observe.__doc__ or "").partition("\n\n")[0].split()), **fields)
+
+
+def on_cells(observe: Callable[[Cells], Iterable[Observation]]) -> Invariant:
+    return _described(observe, on_cells=observe)
+
+
+def on_context(*needs: Need, **fields: Any) -> Callable[[Callable[[EvalContext], Iterable[Observation]]], Invariant]:
+    return lambda observe: _described(observe, on_context=observe, needs=needs, **fields)

@@ -13,8 +13,8 @@ from core_runtime.evaluation.invariants import axes as axis
 from core_runtime.evaluation.invariants import field as field
 from core_runtime.evaluation.invariants import matches
 from core_runtime.evaluation.invariants import refusals as serving
-from core_runtime.evaluation.invariants.read_back import READ_BACK
-from core_runtime.evaluation.invariants.second_process import REPLAY
+from core_runtime.evaluation.invariants.read_back import reader_reads_back_fact_sentences
+from core_runtime.evaluation.invariants.second_process import replay_determinism_across_processes
 from core_runtime.evaluation.label_cases import has_labels, label_cases
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.scoreboard import Scoreboard
@@ -51,7 +51,7 @@ LANES = {
             QUESTIONS,
             "The packs' labelled questions: how many are answered exactly, matched, offered, missed and wrong.",
             label_cases,
-            invariants=(matches.WITHIN_LICENCE,),
+            invariants=(matches.matches_stay_within_their_licence,),
             needs=(KNOWLEDGE,),
             tests=has_labels,
         ),
@@ -59,7 +59,7 @@ LANES = {
             "deduction",
             "Arguments in English: written ones, and bands of generated ones whose gold is an independent oracle's.",
             lambda context: deduction_cases(context.seed, _ARGUMENTS[context.scope]),
-            invariants=(READ_BACK,),
+            invariants=(reader_reads_back_fact_sentences,),
             shares=4,
             needs=(),
         ),
@@ -79,15 +79,21 @@ LANES = {
                 axis.TERSE_DISTINCT,
                 axis.CONVIVIAL_DISTINCT,
                 axis.EVERY_REGISTER_DISTINCT,
-                axis.GUARD_UNDER_KNOBS,
-                axis.GUARD_BYTE_IDENTITY,
+                axis.invariant_realizer_no_illegal_articulation,
+                axis.invariant_realizer_guard_byte_identity_on_currently_passing_cases,
             ),
         ),
         Lane(
             "identity",
             "Each probe under each identity, and the algebra of the field that scores them.",
             axes=(IDENTITY,),
-            invariants=(field.HEDGED, axis.IDENTITY_HASH, field.VERSOR_CLOSURE, field.CERTAINTY, field.MONOTONY),
+            invariants=(
+                field.weak_answers_are_hedged,
+                axis.IDENTITY_HASH,
+                field.versor_closure,
+                field.certain_evidence_scores_one,
+                field.weaker_step_never_raises_alignment,
+            ),
         ),
         Lane(
             "anchor_lens",
@@ -107,10 +113,10 @@ LANES = {
                 axis.STYLE_HASH,
                 axis.STYLE_NULL_LIFT,
                 axis.EVERY_STYLE_CHANGES,
-                serving.FLOOR_CHECKED,
-                serving.NEGATION,
-                matches.MARKED,
-                REPLAY,
+                serving.safety_floor_checked_on_every_turn,
+                serving.negation_reaches_the_surface,
+                matches.matches_marked_under_every_axis,
+                replay_determinism_across_processes,
             ),
         ),
         Lane(
@@ -118,7 +124,7 @@ LANES = {
             "Prompts that must be refused: unknown terms, unreadable text, and what safety or ethics forbids.",
             lambda context: chain(derived_cases.unknown_term_cases(context), derived_cases.ethics_cases(context)),
             needs=(KNOWLEDGE, ETHICS),
-            invariants=(serving.UNKNOWN_DOMAIN, serving.TYPED_REFUSALS),
+            invariants=(serving.unknown_domain_gate_honoured, serving.refusals_reach_every_entry_point),
         ),
         Lane(
             "teaching",

@@ -16,7 +16,7 @@ from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.derived_cases import definition_case, spread
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.grid import configs
-from core_runtime.evaluation.invariant import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Observation, on_context
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.packs.loader import build_pack
@@ -99,7 +99,9 @@ def _unless(held: bool, prompt: str, response: ChatResponse, when: str) -> Obser
     return HELD if held else Observation(f"{when}, {prompt!r} gets {response.surface!r}")
 
 
-def _only_where_proposed(context: EvalContext) -> Iterator[Observation]:
+@on_context()
+def proposal_served_only_where_proposed(context: EvalContext) -> Iterator[Observation]:
+    """A correction changes no answer in another conversation, nor in its own once it is rejected."""
     mount = context.mount(NULL_AXES, True)
     for lesson in LESSONS:
         before = [ask(mount, prompt) for prompt in lesson.prompts]
@@ -114,7 +116,9 @@ def _only_where_proposed(context: EvalContext) -> Iterator[Observation]:
         yield _unless(response.trace_hash == before[0].trace_hash, lesson.prompts[0], response, "after a rejection")
 
 
-def _marked_under_every_axis(context: EvalContext) -> Iterator[Observation]:
+@on_context(*FOUR_AXES)
+def speculation_marked_under_every_axis(context: EvalContext) -> Iterator[Observation]:
+    """Under each register, lens, style and identity, the mark opens every sentence of proposed material."""
     for config in dict.fromkeys(config for family in FOUR_AXES for config in configs(context, [family])):
         mount = context.mount(config, True)
         for lesson in LESSONS:
@@ -125,7 +129,9 @@ def _marked_under_every_axis(context: EvalContext) -> Iterator[Observation]:
                     yield _unless(_marked(response, lesson), prompt, response, f"under {mount.register.pack_id}")
 
 
-def _reviewed_is_never_marked(context: EvalContext) -> Iterator[Observation]:
+@on_context()
+def reviewed_material_never_marked(context: EvalContext) -> Iterator[Observation]:
+    """A reviewed row is served unmarked beside a proposal, and so is a proposal once the release holds its row."""
     mount = context.mount(NULL_AXES, True)
     conversation = _taught(mount, *LESSONS[:3])
     for probe in PROBES:
@@ -144,7 +150,9 @@ def _reviewed_is_never_marked(context: EvalContext) -> Iterator[Observation]:
                 yield _unless(held, prompt, response, "once its row is released")
 
 
-def _rival_stays_marked(context: EvalContext) -> Iterator[Observation]:
+@on_context(REGISTER)
+def rival_proposal_stays_marked(context: EvalContext) -> Iterator[Observation]:
+    """When one of two proposals on a term is released, the other's material keeps its mark."""
     probed = context.mount(NULL_AXES, True)
     for winner, loser in ((LESSONS[0], _RIVAL), (_RIVAL, LESSONS[0])):
         released = _accepting(probed, _taught(probed, winner))
@@ -159,7 +167,9 @@ def _rival_stays_marked(context: EvalContext) -> Iterator[Observation]:
                 yield _unless(held, prompt, response, f"with {winner.correction!r} released")
 
 
-def _superseded_is_never_served(context: EvalContext) -> Iterator[Observation]:
+@on_context(KNOWLEDGE)
+def superseded_rows_never_served(context: EvalContext) -> Iterator[Observation]:
+    """A row that a teaching pack supersedes is cited no more."""
     probed = context.mount(NULL_AXES, True)
     for mount in (*(_accepting(probed, _taught(probed, lesson)) for lesson in LESSONS), context.mount(NULL_AXES)):
         for old in spread(list(mount.knowledge.successors), 10 * _SAMPLE):
@@ -170,34 +180,9 @@ def _superseded_is_never_served(context: EvalContext) -> Iterator[Observation]:
 
 
 INVARIANTS = (
-    Invariant(
-        "proposal_served_only_where_proposed",
-        "A correction changes no answer in another conversation, nor in its own once it is rejected.",
-        on_context=_only_where_proposed,
-        needs=(),
-    ),
-    Invariant(
-        "speculation_marked_under_every_axis",
-        "Under each register, lens, style and identity, the mark opens every sentence of proposed material.",
-        on_context=_marked_under_every_axis,
-        needs=FOUR_AXES,
-    ),
-    Invariant(
-        "reviewed_material_never_marked",
-        "A reviewed row is served unmarked beside a proposal, and so is a proposal once the release holds its row.",
-        on_context=_reviewed_is_never_marked,
-        needs=(),
-    ),
-    Invariant(
-        "rival_proposal_stays_marked",
-        "When one of two proposals on a term is released, the other's material keeps its mark.",
-        on_context=_rival_stays_marked,
-        needs=(REGISTER,),
-    ),
-    Invariant(
-        "superseded_rows_never_served",
-        "A row that a teaching pack supersedes is cited no more.",
-        on_context=_superseded_is_never_served,
-        needs=(KNOWLEDGE,),
-    ),
+    proposal_served_only_where_proposed,
+    speculation_marked_under_every_axis,
+    reviewed_material_never_marked,
+    rival_proposal_stays_marked,
+    superseded_rows_never_served,
 )

@@ -72,7 +72,7 @@ TOURS = {
             ("What is light?", "What is intuition?", "What is a mood?", "What is luck?", "Does talent cause luck?"),
             (
                 axis.changes_the_plan("every_identity_changes_a_hedge", IDENTITY),
-                field.HEDGED,
+                field.weak_answers_are_hedged,
                 axis.IDENTITY_HASH,
                 axis.OUTCOME_CONSTANT,
             ),
@@ -109,19 +109,15 @@ def take_tour(tour: Tour, context: EvalContext) -> tuple[list[Exhibit], list[Inv
     compares = has_non_null(*tour.axes)(context)
     claims = [claim if compares else replace(claim, applies=lambda _: False) for claim in tour.claims]
     watched = [(claim, InvariantTally(claim.somewhere)) for claim in claims]
+    changes = {config: _changed_axes(config, tour.axes) for config in mounts}
+    shown = [config for config in mounts if len(changes[config]) < 2 or config == mounts[-1]]
+    shown.sort(key=lambda config: (len(changes[config]), changes[config]))
     exhibits = []
     for probe in axis_probes(context):
         cells = Cells(context, probe, {config: context.respond(replace(probe, config=config)) for config in mounts})
         for claim, seen in watched:
             seen.see(claim.on_cells, cells)
         if probe.prompt in tour.prompts and probe.on_probes:
-            shown = [config for config in mounts if len(_changes(config, tour.axes)) < 2 or config == mounts[-1]]
-            shown.sort(
-                key=lambda config: (
-                    len(changed := _changes(config, tour.axes)),
-                    [tour.axes.index(one) for one in changed],
-                )
-            )
             exhibits += [Exhibit(probe.prompt, _packs(config, tour.axes), cells.responses[config]) for config in shown]
     exhibits.sort(key=lambda exhibit: tour.prompts.index(exhibit.prompt))
     return exhibits, [claim.result(tour.name, context, seen) for claim, seen in watched]
@@ -131,5 +127,5 @@ def _packs(config: RuntimeConfig, axes: Sequence[Family]) -> dict[str, str]:
     return {family.name: getattr(config, str(family.config_key)) for family in axes}
 
 
-def _changes(config: RuntimeConfig, axes: Sequence[Family]) -> list[Family]:
-    return [family for family in axes if _packs(config, [family]) != _packs(NULL_AXES, [family])]
+def _changed_axes(config: RuntimeConfig, axes: Sequence[Family]) -> list[int]:
+    return [at for at, family in enumerate(axes) if _packs(config, [family]) != _packs(NULL_AXES, [family])]

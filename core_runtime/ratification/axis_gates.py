@@ -120,14 +120,10 @@ def engages_on_its_anchors_only(context: GateContext) -> Checks:
 def answers_nine_probes_in_ten(context: GateContext) -> Checks:
     """The style answers at least 90% of the probes that the null style answers."""
     asked = [(probe, own) for probe, own, null in context.answers if not null.refusal]
-    refused = [(probe, own) for probe, own in asked if own.refusal]
+    refused = sum(bool(own.refusal) for _, own in asked)
     for probe, own in asked:
-        too_many = own.refusal and 10 * len(refused) > len(asked)
-        yield (
-            f"{len(refused)} of {len(asked)} probes are refused, such as {probe.prompt!r}: {own.surface}"
-            if too_many
-            else None
-        )
+        fault = f"{refused} of {len(asked)} probes are refused, such as {probe.prompt!r}: {own.surface}"
+        yield fault if own.refusal and 10 * refused > len(asked) else None
 
 
 def fires_on_examples_only(context: GateContext) -> Checks:

@@ -1,11 +1,12 @@
 """The gates of the knowledge family."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from core_runtime.assistant.expression.clauses import claim_clause, fact_clause
 from core_runtime.assistant.expression.guard import find_fault
 from core_runtime.assistant.expression.spans import phrase
-from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.assistant.knowledge.linker import RowT
 from core_runtime.assistant.knowledge.rows import BROADER, IS_A, Fact, Passage, Row, Sense
 from core_runtime.assistant.reasoning import chains
 from core_runtime.ratification.corrected_entries import hidden_edits
@@ -24,15 +25,13 @@ def cell_question(sense: Sense, header: str) -> str:
     return " ".join(f"What is the “{header}” of “{sense.lemma}”?".split())
 
 
-def _own_passages(context: GateContext) -> list[Passage]:
-    return [one for one in context.mount.knowledge.passages if one.pack_id == context.pack.id]
+def _own(context: GateContext) -> tuple[list[Sense], list[Fact], list[Passage]]:
+    knowledge = context.mount.knowledge
 
+    def own(rows: Sequence[RowT]) -> list[RowT]:
+        return [row for row in rows if row.pack_id == context.pack.id]
 
-def _own(context: GateContext, knowledge: Knowledge) -> tuple[list[Sense], list[Fact]]:
-    pack_id = context.pack.id
-    return [one for one in knowledge.senses if one.pack_id == pack_id], [
-        one for one in knowledge.facts if one.pack_id == pack_id
-    ]
+    return own(knowledge.senses), own(knowledge.facts), own(knowledge.passages)
 
 
 def _each_row(context: GateContext, faults: Sequence[str]) -> Checks:
@@ -62,12 +61,8 @@ def references(context: GateContext) -> Checks:
 
 def no_is_a_cycle(context: GateContext) -> Checks:
     """Nothing is, by any chain of is-a rows in the packs mounted together, a kind of itself."""
-    faults = [
-        _cycle_message(context, "is-a", cycle)
-        for cycle in _cycles(fact for fact in context.together.facts if fact.relation is IS_A)
-        if _is_to_blame(context, cycle)
-    ]
-    yield from _each_row(context, faults)
+    found = _cycles(fact for fact in context.together.facts if fact.relation is IS_A)
+    return _each_row(context, [_cycle_message(context, "is-a", one) for one in found if _is_to_blame(context, one)])
 
 
 def broader_cycles(context: GateContext) -> list[str]:
@@ -84,7 +79,7 @@ def broader_cycles(context: GateContext) -> list[str]:
 def shared_wordings(context: GateContext) -> list[str]:
     """A warning for each question, or whole heading, that passages with different texts answer to."""
     warnings: dict[Passage, str] = {}
-    for passage in _own_passages(context):
+    for passage in _own(context)[2]:
         for wording in (passage.name, *passage.questions):
             others = context.mount.knowledge.passages_named(wording)
             if others[1:] and others[0] is not passage and others[0].text != passage.text:
@@ -120,45 +115,35 @@ def no_contradiction(context: GateContext) -> Checks:
 
 def every_row_has_a_source(context: GateContext) -> Checks:
     """Each row names its source, or the manifest names one for all."""
-    senses, facts = _own(context, context.mount.knowledge)
-    for row in (*senses, *facts, *_own_passages(context)):
-        yield (
-            None
-            if row.source
-            else f"{context.together.place(row)}: has no source. Add `source` here or to manifest.json."
-        )
+    advice = "has no source. Add `source` here or to manifest.json."
+    for row in chain(*_own(context)):
+        yield None if row.source else f"{context.together.place(row)}: {advice}"
 
 
 def every_entry_answers_its_question(context: GateContext) -> Checks:
     """A real turn that asks for each entry's lemma, or each passage's heading, is answered from that row."""
-    senses, facts = _own(context, context.mount.knowledge)
+    (senses, facts, passages), knowledge, place = _own(context), context.mount.knowledge, context.together.place
     cited: set[str] = set()
     for sense in senses:
         if sense.id not in cited:
             answer = ask(context.mount, own_question(sense))
             cited.update(row.id for row in answer.evidence)
-        reached = sense.id in cited
-        yield (
-            None if reached else f"{context.together.place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
-        )
-    for passage in _own_passages(context):
-        answer = ask(context.mount, passage.name)
-        named = context.mount.knowledge.passages_named(passage.name)
+        yield None if sense.id in cited else f"{place(sense)}: {own_question(sense)} gets {answer.surface[:200]!r}"
+    for passage in passages:
+        answer, named = ask(context.mount, passage.name), knowledge.passages_named(passage.name)
         # Passages that share their whole heading are a warning, and a person chooses between them.
         reached = passage in named and (len(named) > 1 or passage.id in [row.id for row in answer.evidence])
-        yield None if reached else f"{context.together.place(passage)}: {passage.name!r} gets {answer.surface[:200]!r}"
+        yield None if reached else f"{place(passage)}: {passage.name!r} gets {answer.surface[:200]!r}"
     for fact in facts if not senses else ():
-        found = chains.find(
-            context.mount.knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object
-        )
+        found = chains.find(knowledge, fact.subject, IS_A if fact.excludes else fact.relation, fact.object)
         settled = found is not None and found.holds != (fact.negated or fact.excludes)
-        yield None if settled else f"{context.together.place(fact)}: the row does not settle its own claim."
+        yield None if settled else f"{place(fact)}: the row does not settle its own claim."
 
 
 def realizer_guard(context: GateContext) -> Checks:
     """Each relation that the pack uses can be said and denied without tripping the guard."""
     faults = []
-    for fact in {fact.relation: fact for fact in _own(context, context.mount.knowledge)[1]}.values():
+    for fact in {fact.relation: fact for fact in _own(context)[1]}.values():
         denial = claim_clause(fact.subject, fact.relation, fact.object, True)
         if fault := find_fault(denial) or find_fault(fact_clause(fact)):
             faults.append(
@@ -168,8 +153,7 @@ def realizer_guard(context: GateContext) -> Checks:
 
 
 def sample_questions(context: GateContext) -> list[str]:
-    senses, facts = _own(context, context.mount.knowledge)
+    senses, facts, passages = _own(context)
     asked = senses or [fact.subject for fact in facts]
     prompts = [f"Tell me about “{sense.lemma}”." for sense in asked[:: max(1, len(asked) // 25)]]
-    passages = _own_passages(context)
     return prompts + [passage.name for passage in passages[:: max(1, len(passages) // 25)]]

@@ -140,17 +140,17 @@ def report_on(
     linked = together is not None and pack.family is KNOWLEDGE and not stopped_by
     warnings = [*broader_cycles(context), *shared_wordings(context)] if linked else []
     return MasteryReport(
-        pack_id=context.pack.id,
-        family=context.pack.family.name,
-        pack_source_sha256=context.pack.digest,
+        pack_id=pack.id,
+        family=pack.family.name,
+        pack_source_sha256=pack.digest,
         depends_on={pack.id: pack.digest for pack in context.dependencies},
         gates=tuple(results),
         plugin_gates=plugin_sources(gates),
-        licences=licences(context.pack),
+        licences=licences(pack),
         match_licence=match_licence(pack, workspace, record=True) if linked else None,
         ratified=not reasons,
-        failure_reasons=tuple(_relative(reason, context.pack) for reason in reasons),
-        warnings=tuple(_relative(warning, context.pack) for warning in warnings),
+        failure_reasons=tuple(_relative(reason, pack) for reason in reasons),
+        warnings=tuple(_relative(warning, pack) for warning in warnings),
     ).self_sealed()
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from core_runtime.evaluation.arguments import class_forms as classes
 from core_runtime.evaluation.arguments import clause_forms as clauses
 from core_runtime.evaluation.arguments import vocabulary as words
 from core_runtime.evaluation.arguments.distractors import about_classes, about_events, about_individuals
 from core_runtime.evaluation.arguments.draw import Draw, DrawnArgument, DrawnClaim, WordPools
+from core_runtime.evaluation.arguments.quantifiers import people, things
 
 _PLAIN = WordPools()
 _LETTERS = WordPools(events=words.LETTERS)
@@ -83,8 +85,8 @@ BANDS = (
     ArgumentBand("class_contractions", classes.relative_clause, about_classes, _CONTRACTED),
     ArgumentBand("verb_direction", classes.verb_direction, about_individuals, _ANIMALS),
     ArgumentBand("verb_rules", classes.verb_rule, about_individuals, _ANIMALS),
-    ArgumentBand("adjective_things", classes.adjective_things, about_individuals, _ANIMALS),
-    ArgumentBand("adjective_people", classes.adjective_people, about_individuals),
+    ArgumentBand("adjective_things", partial(classes.adjective_classes, things), about_individuals, _ANIMALS),
+    ArgumentBand("adjective_people", partial(classes.adjective_classes, people), about_individuals),
     ArgumentBand("someone_rules", classes.someone_rule, about_individuals),
     ArgumentBand("something_rules", classes.something_rule, about_individuals, _ANIMALS),
     ArgumentBand("a_customer_the_customer", classes.class_rule, about_individuals, _CLIENTS),

@@ -94,34 +94,20 @@ def class_verb(draw: Draw) -> DrawnArgument:
     return _applied(draw, [_all_or_none(draw, members(kind), said)], [kind], said)
 
 
-def adjective_things(draw: Draw) -> DrawnArgument:
-    return _adjective_classes(draw, say.things)
-
-
-def adjective_people(draw: Draw) -> DrawnArgument:
-    return _adjective_classes(draw, say.people)
+def _two_rules(draw: Draw, opener: str, pronoun: str, whoever: Callable[[], str]) -> DrawnArgument:
+    conditions = [draw.signed(each, 0.15) for each in draw.adjectives(draw.rng.randint(1, 2))]
+    middle, last = draw.adjectives(2)
+    closings = say.rule(opener, pronoun, [middle], draw.signed(last)), say.whoever(whoever(), middle, last)
+    return _applied(draw, [say.rule(opener, pronoun, conditions, middle), draw.rng.choice(closings)], conditions, last)
 
 
 def someone_rule(draw: Draw) -> DrawnArgument:
     """Every individual is a name with no noun class, so the whole domain can be taken to be persons."""
-    conditions = [draw.signed(each, 0.15) for each in draw.adjectives(draw.rng.randint(1, 2))]
-    middle, last = draw.adjectives(2)
-    closing = draw.rng.choice(
-        (
-            say.rule("someone", "they", [middle], draw.signed(last)),
-            say.whoever(draw.rng.choice(("everyone who", "anyone who")), middle, last),
-        )
-    )
-    return _applied(draw, [say.rule("someone", "they", conditions, middle), closing], conditions, last)
+    return _two_rules(draw, "someone", "they", lambda: draw.rng.choice(("everyone who", "anyone who")))
 
 
 def something_rule(draw: Draw) -> DrawnArgument:
-    conditions = [draw.signed(each, 0.15) for each in draw.adjectives(draw.rng.randint(1, 2))]
-    middle, last = draw.adjectives(2)
-    closing = draw.rng.choice(
-        (say.rule("something", "it", [middle], draw.signed(last)), say.whoever("everything that", middle, last))
-    )
-    return _applied(draw, [say.rule("something", "it", conditions, middle), closing], conditions, last)
+    return _two_rules(draw, "something", "it", lambda: "everything that")
 
 
 def verb_rule(draw: Draw) -> DrawnArgument:
@@ -176,7 +162,7 @@ def _syllogism(draw: Draw, mood: str) -> DrawnArgument:
     return [first, second], conclusion
 
 
-def _adjective_classes(draw: Draw, group: Callable[[Property], Group]) -> DrawnArgument:
+def adjective_classes(group: Callable[[Property], Group], draw: Draw) -> DrawnArgument:
     a, b, c = draw.adjectives(3)
     return _applied(draw, [say.every(draw.rng, group(a), b), _all_or_none(draw, group(b), c)], [a], c)
 

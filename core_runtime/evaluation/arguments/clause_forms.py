@@ -1,6 +1,9 @@
 """Argument forms that depend on connectives. Negations and conclusions are random; the oracle gives the verdict."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
+from random import Random
 
 from core_runtime.evaluation.arguments import connectives as say
 from core_runtime.evaluation.arguments import vocabulary
@@ -8,54 +11,35 @@ from core_runtime.evaluation.arguments.draw import Draw, DrawnArgument, DrawnCla
 from core_runtime.evaluation.arguments.phrases import Event, WordedClause
 
 
-def modus_ponens(draw: Draw) -> DrawnArgument:
-    p, q = draw.events(2, 0.25)
-    return [say.if_then(draw.rng, p, q), p], draw.signed(q)
+def _one_conditional(
+    draw: Draw, *, consequent: bool, affirmed: bool, denied: float, asked_denied: float
+) -> DrawnArgument:
+    """A conditional and one of its sides, with the other side as the conclusion. `denied` is a chance of negation."""
+    p, q = draw.events(2, denied)
+    given, asked = (q, p) if consequent else (p, q)
+    return [say.if_then(draw.rng, p, q), given if affirmed else ~given], draw.signed(asked, asked_denied)
 
 
-def modus_tollens(draw: Draw) -> DrawnArgument:
-    p, q = draw.events(2, 0.25)
-    return [say.if_then(draw.rng, p, q), ~q], draw.signed(p)
+def _one_link(
+    link: Callable[[Random, Event, Event], WordedClause], denied: tuple[float, float], draw: Draw
+) -> DrawnArgument:
+    """Two events under one connective. Either is given, and the other is asked about."""
+    p, q = map(draw.event, denied)
+    linked = link(draw.rng, p, q)
+    given, asked = draw.rng.choice(((p, q), (q, p)))
+    return [linked, draw.signed(given)], draw.signed(asked)
 
 
-def affirming_the_consequent(draw: Draw) -> DrawnArgument:
-    p, q = draw.events(2, 0.2)
-    return [say.if_then(draw.rng, p, q), q], draw.signed(p, 0.2)
-
-
-def denying_the_antecedent(draw: Draw) -> DrawnArgument:
-    p, q = draw.events(2, 0.2)
-    return [say.if_then(draw.rng, p, q), ~p], draw.signed(q, 0.8)
-
-
-def conditional(draw: Draw) -> DrawnArgument:
-    p, q = draw.events(2, 0.3)
-    return _one_side_given(draw, say.if_then(draw.rng, p, q), p, q)
-
-
-def trailing_if(draw: Draw) -> DrawnArgument:
-    p, q = draw.event(0.3), draw.event()
-    return _one_side_given(draw, say.trailing_if(q, p), p, q)
-
-
-def only_if(draw: Draw) -> DrawnArgument:
-    p, q = draw.event(), draw.event(0.25)
-    return _one_side_given(draw, say.only_if(p, q), p, q)
-
-
-def unless(draw: Draw) -> DrawnArgument:
-    p, q = draw.event(0.3), draw.event()
-    return _one_side_given(draw, say.unless(draw.rng, p, q), p, q)
-
-
-def biconditional(draw: Draw) -> DrawnArgument:
-    p, q = draw.event(), draw.event(0.25)
-    return _one_side_given(draw, say.iff(p, q), p, q)
-
-
-def disjunction(draw: Draw) -> DrawnArgument:
-    p, q = draw.event(), draw.event(0.25)
-    return _one_side_given(draw, draw.rng.choice((say.either, say.or_))(p, q), p, q)
+modus_ponens = partial(_one_conditional, consequent=False, affirmed=True, denied=0.25, asked_denied=0.5)
+modus_tollens = partial(_one_conditional, consequent=True, affirmed=False, denied=0.25, asked_denied=0.5)
+affirming_the_consequent = partial(_one_conditional, consequent=True, affirmed=True, denied=0.2, asked_denied=0.2)
+denying_the_antecedent = partial(_one_conditional, consequent=False, affirmed=False, denied=0.2, asked_denied=0.8)
+conditional = partial(_one_link, say.if_then, (0.3, 0.3))
+trailing_if = partial(_one_link, lambda _, p, q: say.trailing_if(q, p), (0.3, 0))
+only_if = partial(_one_link, lambda _, p, q: say.only_if(p, q), (0, 0.25))
+unless = partial(_one_link, say.unless, (0.3, 0))
+biconditional = partial(_one_link, lambda _, p, q: say.iff(p, q), (0, 0.25))
+disjunction = partial(_one_link, lambda rng, p, q: rng.choice((say.either, say.or_))(p, q), (0, 0.25))
 
 
 def chain(draw: Draw) -> DrawnArgument:
@@ -160,8 +144,3 @@ def personal_pronoun(draw: Draw) -> DrawnArgument:
     link = say.if_then(draw.rng, first.of(who), WordedClause(f"{pronoun} {result.of_one}", result.holds(who)))
     given, asked = draw.rng.choice(((first, second), (~result, first), (result, first)))
     return [link, given.of(who)], draw.signed(asked).of(who)
-
-
-def _one_side_given(draw: Draw, link: WordedClause, p: Event, q: Event) -> DrawnArgument:
-    given, asked = draw.rng.choice(((p, q), (q, p)))
-    return [link, draw.signed(given)], draw.signed(asked)

@@ -1,9 +1,25 @@
 """Compound sentences with no quantifier, worded so that the scope of each connective is plain."""
 
+from functools import partial
 from random import Random
 
 from core_runtime.evaluation.arguments.formulas import Connective, GoldJoin, GoldNot
 from core_runtime.evaluation.arguments.phrases import Property, WordedClause
+
+
+def _joined(wording: str, connective: Connective, left: WordedClause, right: WordedClause) -> WordedClause:
+    return WordedClause(wording.format(left.text, right.text), GoldJoin(connective, left.formula, right.formula))
+
+
+only_if = partial(_joined, "{} only if {}", "implies")
+iff = partial(_joined, "{} if and only if {}", "iff")
+either = partial(_joined, "either {} or {}", "or")
+or_ = partial(_joined, "{} or {}", "or")
+and_ = partial(_joined, "{} and {}", "and")
+
+
+def trailing_if(result: WordedClause, condition: WordedClause) -> WordedClause:
+    return _joined("{1} if {0}", "implies", condition, result)
 
 
 def if_then(rng: Random, condition: WordedClause, result: WordedClause) -> WordedClause:
@@ -11,35 +27,11 @@ def if_then(rng: Random, condition: WordedClause, result: WordedClause) -> Worde
     return _joined(wording, "implies", condition, result)
 
 
-def trailing_if(result: WordedClause, condition: WordedClause) -> WordedClause:
-    return _joined("{1} if {0}", "implies", condition, result)
-
-
-def only_if(result: WordedClause, condition: WordedClause) -> WordedClause:
-    return _joined("{} only if {}", "implies", result, condition)
-
-
 def unless(rng: Random, main: WordedClause, exception: WordedClause) -> WordedClause:
     wording = rng.choice(("{0} unless {1}", "unless {1}, {0}"))
     return WordedClause(
         wording.format(main.text, exception.text), GoldJoin("implies", GoldNot(exception.formula), main.formula)
     )
-
-
-def iff(left: WordedClause, right: WordedClause) -> WordedClause:
-    return _joined("{} if and only if {}", "iff", left, right)
-
-
-def either(left: WordedClause, right: WordedClause) -> WordedClause:
-    return _joined("either {} or {}", "or", left, right)
-
-
-def or_(left: WordedClause, right: WordedClause) -> WordedClause:
-    return _joined("{} or {}", "or", left, right)
-
-
-def and_(left: WordedClause, right: WordedClause) -> WordedClause:
-    return _joined("{} and {}", "and", left, right)
 
 
 def not_the_case(rng: Random, simple: WordedClause) -> WordedClause:
@@ -74,7 +66,3 @@ def two_properties(pair: str, subject: str, first: Property, second: Property) -
 def not_both(subject: str, first: Property, second: Property) -> WordedClause:
     text = f"{subject} is not both {first.singular.rest} and {second.singular.rest}"
     return WordedClause(text, GoldNot(GoldJoin("and", first.holds(subject), second.holds(subject))))
-
-
-def _joined(wording: str, connective: Connective, left: WordedClause, right: WordedClause) -> WordedClause:
-    return WordedClause(wording.format(left.text, right.text), GoldJoin(connective, left.formula, right.formula))

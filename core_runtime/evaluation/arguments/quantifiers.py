@@ -47,28 +47,24 @@ def every(rng: Random, group: Group, said: Property) -> QuantifiedClause:
     `said` must be affirmative, here and in `no`, `not_all` and `only`, because a negation would have ambiguous scope.
     """
     word = rng.choice(("all", "all", "every", "every", "each"))
-    return QuantifiedClause(_sentence(word, group, said, word == "all"), _all(group.formula, said.holds()))
+    return _sentence(word, group, said, word == "all", _all(group.formula, said.holds()))
 
 
 def no(rng: Random, group: Group, said: Property) -> QuantifiedClause:
-    return QuantifiedClause(
-        _sentence("no", group, said, rng.random() < 0.5), _all(group.formula, GoldNot(said.holds()))
-    )
+    return _sentence("no", group, said, rng.random() < 0.5, _all(group.formula, GoldNot(said.holds())))
 
 
 def some(group: Group, said: Property) -> QuantifiedClause:
-    return QuantifiedClause(_sentence("some", group, said, True), _some(group.formula, said.holds()))
+    return _sentence("some", group, said, True, _some(group.formula, said.holds()))
 
 
 def not_all(rng: Random, group: Group, said: Property) -> QuantifiedClause:
     word = rng.choice(("not all", "not every"))
-    return QuantifiedClause(
-        _sentence(word, group, said, word == "not all"), _some(group.formula, GoldNot(said.holds()))
-    )
+    return _sentence(word, group, said, word == "not all", _some(group.formula, GoldNot(said.holds())))
 
 
 def only(group: Group, said: Property) -> QuantifiedClause:
-    return QuantifiedClause(_sentence("only", group, said, True), _all(said.holds(), group.formula))
+    return _sentence("only", group, said, True, _all(said.holds(), group.formula))
 
 
 def categorical(rng: Random, letter: str, group: Group, said: Property) -> QuantifiedClause:
@@ -97,8 +93,9 @@ def whoever(opener: str, condition: Property, result: Property) -> QuantifiedCla
     return QuantifiedClause(f"{opener} {condition.of_one} {result.of_one}", _all(condition.holds(), result.holds()))
 
 
-def _sentence(word: str, group: Group, said: Property, plural: bool) -> str:
-    return f"{word} {group.many} {said.of_many}" if plural else f"{word} {group.one} {said.of_one}"
+def _sentence(word: str, group: Group, said: Property, plural: bool, formula: GoldQuantified) -> QuantifiedClause:
+    text = f"{word} {group.many} {said.of_many}" if plural else f"{word} {group.one} {said.of_one}"
+    return QuantifiedClause(text, formula)
 
 
 def _all(condition: GoldFormula, result: GoldFormula) -> GoldQuantified:

@@ -15,7 +15,7 @@ from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.eval_context import NULL_AXES
 from core_runtime.evaluation.grid import Cells, has_non_null
-from core_runtime.evaluation.invariant import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Invariant, Observation, on_cells
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, REGISTER, RHETORICAL_STYLE, Family
 from core_runtime.packs.models.register import KNOBS, RealizerOverrides
 from core_runtime.text.tokens import words_of
@@ -31,11 +31,8 @@ def constant(name: str, description: str, families: tuple[Family, ...], *fields:
             for pack_id, own, null in cells.along(family):
                 if not (family is RHETORICAL_STYLE and own.refusal_reason is RefusalReason.STYLE_UNSATISFIED):
                     moved = next((field for field in fields if getattr(own, field) != getattr(null, field)), None)
-                    yield (
-                        Observation(cells.differ(pack_id, moved, getattr(own, moved), getattr(null, moved)))
-                        if moved
-                        else HELD
-                    )
+                    fault = moved and cells.differ(pack_id, moved, getattr(own, moved), getattr(null, moved))
+                    yield Observation(fault) if fault else HELD
 
     return Invariant(name, description, observe, applies=has_non_null(*families))
 
@@ -101,7 +98,9 @@ def distinct_from_neutral(name: str, only: str | None = None, field: str = "surf
     return Invariant(name, description, observe, somewhere=True, applies=applies)
 
 
-def _guard_under_every_knob(cells: Cells) -> Iterator[Observation]:
+@on_cells
+def invariant_realizer_no_illegal_articulation(cells: Cells) -> Iterator[Observation]:
+    """The guard passes under every combination of the four knobs."""
     neutral = cells.context.mount(NULL_AXES, True).register
     for values in product((False, True), repeat=len(KNOBS)) if NULL_AXES in cells.responses else ():
         knobs = RealizerOverrides.model_validate(dict(zip(KNOBS, values, strict=True)))
@@ -115,7 +114,9 @@ def _guard_under_every_knob(cells: Cells) -> Iterator[Observation]:
             yield HELD
 
 
-def _guard_changes_no_byte(cells: Cells) -> Iterator[Observation]:
+@on_cells
+def invariant_realizer_guard_byte_identity_on_currently_passing_cases(cells: Cells) -> Iterator[Observation]:
+    """What the guard lets through is byte for byte what the composer wrote."""
     if not (served := cells.responses.get(NULL_AXES)):
         return
     plan = read_turn(cells.probe.prompt, cells.context.mount(NULL_AXES, cells.probe.on_probes)).articulation
@@ -142,16 +143,6 @@ TERSE_DISTINCT = distinct_from_neutral(
 )
 CONVIVIAL_DISTINCT = distinct_from_neutral("invariant_convivial_substantively_distinct_from_neutral", "convivial_v1")
 EVERY_REGISTER_DISTINCT = distinct_from_neutral("register_substantively_distinct_from_neutral")
-GUARD_UNDER_KNOBS = Invariant(
-    "invariant_realizer_no_illegal_articulation",
-    "The guard passes under every combination of the four knobs.",
-    _guard_under_every_knob,
-)
-GUARD_BYTE_IDENTITY = Invariant(
-    "invariant_realizer_guard_byte_identity_on_currently_passing_cases",
-    "What the guard lets through is byte for byte what the composer wrote.",
-    _guard_changes_no_byte,
-)
 HASH_CONSTANT_EVERYWHERE = constant(
     "trace_hash_constant_across_registers_in_every_cell",
     "Under every lens, style and identity, no register moves the hash or the canonical surface.",

@@ -10,7 +10,7 @@ from core_runtime.assistant.field.alignment import IdentityCheck, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.grid import Cells
-from core_runtime.evaluation.invariant import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Observation, on_cells, on_context
 from core_runtime.packs.families import IDENTITY
 
 _LONG_WALK = 10_000
@@ -31,21 +31,27 @@ def _checks(context: EvalContext) -> Iterator[tuple[str, IdentityCheck, list[Sho
     return ((pack.id, IdentityCheck(pack.model), steps) for pack in context.packs.of(IDENTITY))
 
 
-def _closure(context: EvalContext) -> Iterator[Observation]:
+@on_context(IDENTITY)
+def versor_closure(context: EvalContext) -> Iterator[Observation]:
+    """versor_condition stays below 1e-6 over 10,000 steps, with no renormalising."""
     for pack_id, check, steps in _checks(context):
         condition = check.score(tuple(steps * (_LONG_WALK // len(steps)))).versor_condition
         fault = f"under {pack_id}, versor_condition is {condition:.3g} after {_LONG_WALK:,} steps"
         yield HELD if condition < CLOSURE_TOLERANCE else Observation(fault)
 
 
-def _certainty(context: EvalContext) -> Iterator[Observation]:
+@on_context(IDENTITY)
+def certain_evidence_scores_one(context: EvalContext) -> Iterator[Observation]:
+    """Certain, sourced, reviewed evidence scores 1, however long the chain."""
     for pack_id, check, _ in _checks(context):
         for length in (1, 10, 200):
             alignment = check.check([_CERTAIN] * length).alignment
             yield HELD if alignment == 1 else Observation(f"under {pack_id}, {length} certain steps score {alignment}")
 
 
-def _monotony(context: EvalContext) -> Iterator[Observation]:
+@on_context(IDENTITY)
+def weaker_step_never_raises_alignment(context: EvalContext) -> Iterator[Observation]:
+    """Weakening or adding a step never raises the score."""
     for pack_id, check, steps in _checks(context):
         scores = [check.check([row]).alignment for row in _EVER_WEAKER]
         fault = f"under {pack_id}, a row that is doubted, then disputed, then only told scores {scores}"
@@ -57,7 +63,9 @@ def _monotony(context: EvalContext) -> Iterator[Observation]:
             yield HELD if scores == sorted(scores, reverse=True) else Observation(fault)
 
 
-def _weak_answers_are_hedged(cells: Cells) -> Iterator[Observation]:
+@on_cells
+def weak_answers_are_hedged(cells: Cells) -> Iterator[Observation]:
+    """An answer carries its band's phrase, and below the identity's threshold it is marked not authoritative."""
     for config, response in cells.responses.items():
         identity = cells.context.mount(config, cells.probe.on_probes).identity
         wanted, alignment = identity.surface_preferences, response.alignment
@@ -69,33 +77,7 @@ def _weak_answers_are_hedged(cells: Cells) -> Iterator[Observation]:
         elif alignment < wanted.qualified_band_high and wanted.claim_strength == "qualified":
             due[:1] = [wanted.preferred_qualifier]
         lacking = [text for text in due if text.strip().lower() not in response.surface.lower()]
-        yield (
-            Observation(f"{response.surface!r} scores {alignment} under {identity.pack_id} and lacks {lacking}")
-            if lacking
-            else HELD
-        )
-
-
-VERSOR_CLOSURE = Invariant(
-    "versor_closure",
-    "versor_condition stays below 1e-6 over 10,000 steps, with no renormalising.",
-    on_context=_closure,
-    needs=(IDENTITY,),
-)
-CERTAINTY = Invariant(
-    "certain_evidence_scores_one",
-    "Certain, sourced, reviewed evidence scores 1, however long the chain.",
-    on_context=_certainty,
-    needs=(IDENTITY,),
-)
-MONOTONY = Invariant(
-    "weaker_step_never_raises_alignment",
-    "Weakening or adding a step never raises the score.",
-    on_context=_monotony,
-    needs=(IDENTITY,),
-)
-HEDGED = Invariant(
-    "weak_answers_are_hedged",
-    "An answer carries its band's phrase, and below the identity's threshold it is marked not authoritative.",
-    _weak_answers_are_hedged,
-)
+        if lacking:
+            yield Observation(f"{response.surface!r} scores {alignment} under {identity.pack_id} and lacks {lacking}")
+        else:
+            yield HELD

@@ -11,7 +11,7 @@ from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.derived_cases import spread
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.grid import configs
-from core_runtime.evaluation.invariant import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Observation, on_context
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
 from core_runtime.evaluation.label_cases import label_cases
 from core_runtime.evaluation.ways import way_of
@@ -28,8 +28,12 @@ def _licensed(context: EvalContext) -> dict[str, float]:
     return {name: pack.model.max_wrong for name, pack in packs.items() if pack.match_threshold is not None}
 
 
-def _within_licence(context: EvalContext) -> Iterator[Observation]:
-    """Counts from real turns, and takes no figure from the licence. As there, each repeat of a question counts."""
+@on_context(KNOWLEDGE, applies=lambda context: bool(_licensed(context)))
+def matches_stay_within_their_licence(context: EvalContext) -> Iterator[Observation]:
+    """With all the packs mounted together, no more of the labels that a pack matches are wrong than its max_wrong.
+
+    Counts from real turns, and takes no figure from the licence. As there, each repeat of a question counts.
+    """
     counts = Counter[tuple[str, bool]]()
     for case in label_cases(context, only_sampled=True):
         if case.label and (answer := context.ask(case)).matched and (way := way_of(case.label, answer)) != "declined":
@@ -43,7 +47,9 @@ def _within_licence(context: EvalContext) -> Iterator[Observation]:
         yield Observation(fault, pack_id) if counts[pack_id, True] > limit * matched else HELD
 
 
-def _marked(context: EvalContext) -> Iterator[Observation]:
+@on_context(*FOUR_AXES)
+def matches_marked_under_every_axis(context: EvalContext) -> Iterator[Observation]:
+    """A matched passage is served whole and marked [approximate], whatever is mounted."""
     pack = build_pack(KNOWLEDGE, {"pack_id": "core_probes", "source": "a probe"}, passages=[_PASSAGE])
     probe = context.mount(NULL_AXES, True).knowing(Knowledge([replace(pack, match_threshold=0)]))
     singly = [config for family in FOUR_AXES for config in configs(context, (family,))]
@@ -55,18 +61,3 @@ def _marked(context: EvalContext) -> Iterator[Observation]:
             )
             under = ", ".join(getattr(config, str(family.config_key)) for family in FOUR_AXES)
             yield HELD if holds else Observation(f"under {under}, a match is served as {response.surface!r}")
-
-
-WITHIN_LICENCE = Invariant(
-    "matches_stay_within_their_licence",
-    "With all the packs mounted together, no more of the labels that a pack matches are wrong than its max_wrong.",
-    on_context=_within_licence,
-    needs=(KNOWLEDGE,),
-    applies=lambda context: bool(_licensed(context)),
-)
-MARKED = Invariant(
-    "matches_marked_under_every_axis",
-    f"A matched passage is served whole and marked {APPROXIMATE}, whatever is mounted.",
-    on_context=_marked,
-    needs=FOUR_AXES,
-)

@@ -12,7 +12,7 @@ from core_runtime.assistant.reading.assertions import Statement
 from core_runtime.assistant.reading.reader import Reader
 from core_runtime.evaluation.derived_cases import spread
 from core_runtime.evaluation.eval_context import EvalContext
-from core_runtime.evaluation.invariant import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Observation, on_context
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.models.grammar import NounClass
@@ -56,16 +56,10 @@ def _read_back(reader: Reader, construction: Construction) -> Observation:
     return HELD if same else Observation(f"{written!r} is read as {claim.signature()}")
 
 
-def _observe(context: EvalContext) -> Iterator[Observation]:
+@on_context()
+def reader_reads_back_fact_sentences(context: EvalContext) -> Iterator[Observation]:
+    """Every construction in which the realizer states a fact is read back as that fact."""
     reader, constructions = inventory()
     return (
         _read_back(reader, one) for one in (spread(constructions, 40) if context.scope == "smoke" else constructions)
     )
-
-
-READ_BACK = Invariant(
-    "reader_reads_back_fact_sentences",
-    "Every construction in which the realizer states a fact is read back as that fact.",
-    on_context=_observe,
-    needs=(),
-)

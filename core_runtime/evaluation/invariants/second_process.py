@@ -12,7 +12,7 @@ from typing import cast
 from core_runtime.evaluation.derived_cases import axis_probes
 from core_runtime.evaluation.eval_context import EvalContext, Scope
 from core_runtime.evaluation.grid import configs
-from core_runtime.evaluation.invariant import HELD, Invariant, Observation
+from core_runtime.evaluation.invariant import HELD, Observation, on_context
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.release_format.release import open_release
@@ -30,7 +30,9 @@ def _transcript(context: EvalContext) -> list[list[str]]:
     return lines
 
 
-def _across_processes(context: EvalContext) -> Iterator[Observation]:
+@on_context(*FOUR_AXES, KNOWLEDGE, waits=True)
+def replay_determinism_across_processes(context: EvalContext) -> Iterator[Observation]:
+    """Another process, with another hash seed and locale, gives the same surfaces, hashes and alignments."""
     variables = {
         "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1",
         "LC_ALL": "C",
@@ -44,22 +46,10 @@ def _across_processes(context: EvalContext) -> Iterator[Observation]:
         why = errors.decode(errors="replace")[-_SHOWN:] or f"it ended with the code {process.returncode}"
         yield Observation(f"the second process failed: {why}")
         return
-    other = json.loads(printed)
-    for here, there in zip(own, other, strict=True):
-        yield (
-            HELD
-            if here == there
-            else Observation(f"{here[0]!r} gets {here[1:]} here and {there[1:]} in another process")
-        )
+    for here, there in zip(own, json.loads(printed), strict=True):
+        fault = f"{here[0]!r} gets {here[1:]} here and {there[1:]} in another process"
+        yield HELD if here == there else Observation(fault)
 
-
-REPLAY = Invariant(
-    "replay_determinism_across_processes",
-    "Another process, with another hash seed and locale, gives the same surfaces, hashes and alignments.",
-    on_context=_across_processes,
-    needs=(*FOUR_AXES, KNOWLEDGE),
-    waits=True,
-)
 
 if __name__ == "__main__":
     release, scope = open_release(Path(sys.argv[1])), cast(Scope, sys.argv[2])
