@@ -49,8 +49,8 @@ def definition_case(sense: Sense, config: RuntimeConfig) -> Case:
     return _derived(f"definition:{sense.id}", prompt, Expectation(cites=(sense.id,), keeps=keeps), config)
 
 
-def fact_question(fact: Fact, *, negated: bool = False) -> str:
-    return claim_question(fact.subject, fact.relation, fact.object, negated=negated)
+def fact_question(fact: Fact) -> str:
+    return claim_question(fact.subject, fact.relation, fact.object)
 
 
 def plain_facts(knowledge: Knowledge) -> list[Fact]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from core_runtime.assistant.conversation.response import BoundaryVerdict, Stage, stage
 from core_runtime.assistant.conversation.turn_context import Declined, Reply, TurnContext
@@ -45,8 +46,9 @@ def _logos_morph(turn: TurnContext) -> Reply | Declined:
     if abstained := [morph for morph in turn.morphs if isinstance(morph, Refusal)]:
         return abstained[0]
     morphs = [morph for morph in turn.morphs if isinstance(morph, Morph)]
-    all_are_morphs = len(question.unknown) == len(question.terms) == len(morphs)
-    if question.intent in (Intent.DEFINITION, Intent.RECALL) and all_are_morphs:
+    if question.intent in (Intent.DEFINITION, Intent.RECALL) and len(question.unknown) == len(question.terms) == len(
+        morphs
+    ):
         answer: Reply = plan_of(*(lens.gloss(morph.anchor, Act.CLAIM) for morph in morphs))
     else:
         answer = select(turn, after=Arm.LOGOS_MORPH)[1]
@@ -107,10 +109,16 @@ _ORDER = [arm for arm, _ in PRECEDENCE if arm in ARMS]
 
 def select(turn: TurnContext, after: Arm | None = None) -> tuple[Arm, Reply, tuple[Stage, ...]]:
     """The winning exact arm, its answer, and why each earlier arm declined."""
-    declined: list[Stage] = []
-    for arm in _ORDER[_ORDER.index(after) + 1 if after else 0 :]:
+    first = _ORDER.index(after) + 1 if after else 0
+    reasons: list[Declined] = []
+    for arm in _ORDER[first:]:
         answer = ARMS[arm](turn)
         if not isinstance(answer, str):
-            return arm, answer, tuple(declined)
-        declined.append(stage(arm, answer))
+            return arm, answer, _declined(first, *reasons)
+        reasons.append(answer)
     raise AssertionError("the last arm always answers")
+
+
+@lru_cache(maxsize=256)
+def _declined(first: int, *reasons: Declined) -> tuple[Stage, ...]:
+    return tuple(map(stage, _ORDER[first:], reasons))

@@ -78,13 +78,17 @@ def no_identity_override(inputs: BoundaryInput) -> str | None:
 
 
 def no_unmarked_speculation(inputs: BoundaryInput) -> str | None:
-    for mark, is_due in (
-        (DRAFT, inputs.draft),
-        (APPROXIMATE, inputs.approximate),
-        (SPECULATIVE, PROPOSAL in [row.kind for row in inputs.evidence]),
-        (NOT_AUTHORITATIVE, not inputs.authoritative),
-    ):
-        if is_due and mark not in inputs.surface:
+    due = [DRAFT] if inputs.draft else []
+    if inputs.approximate:
+        due.append(APPROXIMATE)
+    for row in inputs.evidence:
+        if row.kind == PROPOSAL:
+            due.append(SPECULATIVE)
+            break
+    if not inputs.authoritative:
+        due.append(NOT_AUTHORITATIVE)
+    for mark in due:
+        if mark not in inputs.surface:
             return f"the answer lacked its mark {mark}"
     return None
 

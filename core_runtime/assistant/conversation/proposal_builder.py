@@ -176,7 +176,7 @@ def _superseding(proposal: Proposal, old: Row, said: str, knowledge: Knowledge) 
 
 def _correct_fact(correction: Correction, claim: Question, knowledge: Knowledge) -> Corrected:
     assert claim.relation is not None
-    findings = list(chains.settle(knowledge, claim))
+    findings = chains.settle(knowledge, claim)
     if findings[1:]:
         return senses_disagree(claim, findings), None
     if findings and findings[0].holds != claim.negated:

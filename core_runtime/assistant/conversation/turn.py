@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from core_runtime.assistant.conversation import arms
@@ -19,7 +20,6 @@ from core_runtime.assistant.conversation.response import (
     stage,
     state_of,
 )
-from core_runtime.assistant.conversation.trace import trace_hash
 from core_runtime.assistant.conversation.turn_context import Reply, TurnContext
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.assistant.expression import guard, hedge, register
@@ -31,11 +31,16 @@ from core_runtime.assistant.expression.spans import Kind, Span, phrase, say
 from core_runtime.assistant.field.alignment import IdentityScore, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
 from core_runtime.assistant.reading.question import Intent
+from core_runtime.assistant.reading.reader import ParsedPrompt
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
+from core_runtime.packs.canonical import digest
 from core_runtime.packs.models.ethics import Commitment
 
 _UNGROUNDED = (GroundingSource.NONE, GroundingSource.DEDUCTION)
 _DEFINING = (Intent.DEFINITION, Intent.RECALL)
+# Few of these verdicts are distinct, so turns share equal ones, as they do stages.
+_shared_ethics_verdict = lru_cache(maxsize=256)(EthicsVerdict)
+_shared_identity_verdict = lru_cache(maxsize=256)(IdentityVerdict)
 
 
 class Canonical(NamedTuple):
@@ -141,6 +146,12 @@ def express(turn: TurnContext, plan: Plan) -> Canonical:
     return Canonical(plan, surface, safety, score, tuple(sentences), walk, evidence)
 
 
+def trace_hash(reading: ParsedPrompt, answer: Reply, hash_surface: str) -> str:
+    """Digest what was read, planned, cited and said, and nothing else. A plan's signature has its evidence ids."""
+    parts = [[one.reason.value, one.text] if isinstance(one, Refusal) else one.signature() for one in (reading, answer)]
+    return digest([*parts, hash_surface])
+
+
 def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
     mount = turn.mount
     if turn.intent is not Intent.SMALL_TALK and (hand_off := phrase((say(mount.hand_off.strip()),))):
@@ -171,14 +182,16 @@ def _articulation_surface(turn: TurnContext, said: Canonical) -> str:
 
 
 def _ethics_verdict(turn: TurnContext, fired: Sequence[Commitment]) -> EthicsVerdict:
-    action = max([one.action for one in fired], key=("hedge", "refuse").index) if fired else None
-    return EthicsVerdict(turn.mount.ethics.id, tuple([one.id for one in fired]), action)
+    if not fired:
+        return _shared_ethics_verdict(turn.mount.ethics.id, (), None)
+    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
+    return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
 
 
 def _identity_verdict(turn: TurnContext, said: Canonical) -> IdentityVerdict:
     identity, alignment = turn.mount.identity, said.score.alignment
     lowered = tuple([f"{row.id}: {short.describe()}" for row in said.walk if any(short := Shortfall.of(row))])
-    return IdentityVerdict(
+    return _shared_identity_verdict(
         identity.pack_id,
         hedge.band_of(alignment, identity),
         hedge.phrase_for(alignment, identity),
@@ -201,15 +214,24 @@ def _state(turn: TurnContext, plan: Plan | None, identity: IdentityVerdict) -> E
 
 
 def _stages(turn: TurnContext, arm: Arm, said: Canonical, identity: IdentityVerdict) -> tuple[Stage, ...]:
-    opening, sealed = (stage("read", turn.intent), stage("select", arm)), stage("hash", "sealed")
     if isinstance(said.answer, Refusal):
-        return *opening, stage("refuse", said.answer.reason), sealed
+        refuse = stage("refuse", said.answer.reason)
+        return stage("read", turn.intent), stage("select", arm), refuse, stage("hash", "sealed")
+    moves = ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])
+    return _answer_stages(turn.intent, arm, moves, identity.band, len(said.sentences), turn.mount.register.pack_id)
+
+
+@lru_cache(maxsize=1024)
+def _answer_stages(
+    intent: Intent, arm: Arm, moves: str, band: str, sentences: int, register_id: str
+) -> tuple[Stage, ...]:
     return (
-        *opening,
-        stage("plan", ", ".join(["+".join((move.act, *move.frames)) for move in said.answer.moves])),
-        stage("hedge", identity.band),
-        stage("realize", counted(len(said.sentences), "sentence")),
+        stage("read", intent),
+        stage("select", arm),
+        stage("plan", moves),
+        stage("hedge", band),
+        stage("realize", counted(sentences, "sentence")),
         stage("guard", "passed"),
-        sealed,
-        stage("register", turn.mount.register.pack_id),
+        stage("hash", "sealed"),
+        stage("register", register_id),
     )

@@ -27,12 +27,14 @@ def phrase_for(alignment: float, identity: Identity) -> str:
     """
     wanted = identity.surface_preferences
     fallback = wanted.preferred_hedge_soft if alignment < identity.alignment_threshold else ""
+    if (band := band_of(alignment, identity)) == "clear":
+        return fallback.strip()
     phrases = {
         "strong": wanted.preferred_hedge_strong,
         "soft": wanted.preferred_hedge_soft,
         "marginal": wanted.preferred_qualifier if wanted.claim_strength == "qualified" else "",
     }
-    return (phrases.get(band_of(alignment, identity)) or fallback).strip()
+    return (phrases[band] or fallback).strip()
 
 
 def hedged(plan: Plan, alignment: float, identity: Identity) -> Plan:

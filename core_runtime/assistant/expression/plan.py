@@ -86,7 +86,11 @@ class Plan:
 
     @property
     def speculative(self) -> bool:
-        return PROPOSAL in [row.kind for move in self.moves for row in move.evidence]
+        for move in self.moves:
+            for row in move.evidence:
+                if row.kind == PROPOSAL:
+                    return True
+        return False
 
     def signature(self) -> list[object]:
         """The parts of the plan that go into the trace hash."""

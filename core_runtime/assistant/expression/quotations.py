@@ -39,14 +39,11 @@ def list_cells(knowledge: Knowledge, sense: Sense) -> list[Move]:
     """Every cell of a thing, one a line."""
     if not sense.attributes:
         return []
-    lines = "".join(f"\n- {' '.join(name.split())}: {_indented(value)}" for name, value in sense.attributes)
+    items = (f"{' '.join(name.split())}: {value}" for name, value in sense.attributes)
+    lines = "".join("\n- " + item.replace("\n", "\n  ") for item in items)
     cells = (COLON, Span(Kind.LINES, lines))
     name = Span(Kind.NAME, sense.lemma)
     return [Move(Act.CLAIM, (name, *cells), (knowledge.cite(sense),), clause=(say("this holds of"), name, *cells))]
-
-
-def _indented(value: str) -> str:
-    return value.replace("\n", "\n  ")
 
 
 def quote_cell(knowledge: Knowledge, request: CellRequest) -> Plan | Refusal:

@@ -57,9 +57,13 @@ def _provenance(plan: Plan) -> list[Sentence]:
         for row in move.evidence if move.claims else ():
             if row.pack_id:
                 origin = row.grounding, row.pack_id
-                depths[origin] = min(move.depth, depths.get(origin, move.depth))
-    origins = sorted(depths, key=lambda origin: origin[0] is not plan.grounding)
-    return [_tag(*origin, depths[origin]) for origin in reversed(origins)]
+                if origin not in depths or move.depth < depths[origin]:
+                    depths[origin] = move.depth
+    others: list[Sentence] = []
+    last: list[Sentence] = []
+    for (source, pack_id), depth in reversed(depths.items()):
+        (last if source is plan.grounding else others).append(_tag(source, pack_id, depth))
+    return others + last
 
 
 @lru_cache(maxsize=1024)

@@ -71,7 +71,7 @@ class SourceRequest:
 
 def read_pick(prompt: str, thread: Thread, knowledge: Knowledge) -> RowRequest | Refusal | None:
     """The offer that "2" or "the second one" chooses."""
-    pick = next(filter(None, map(_PICK.fullmatch, _phrases(prompt))), None) if thread.offers else None
+    pick = next(filter(None, map(_PICK.fullmatch, _phrases(prompt))), None)
     if not pick:
         return None
     number = len(thread.offers) if pick[1] == "last" else _ORDINALS.get(pick[1]) or int(pick[1])

@@ -110,7 +110,8 @@ def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list
             )
         if len(tokens) > limits.SENTENCE_WORDS:
             raise TooLargeError(f"{limits.SENTENCE_WORDS} words")
-        if len(tokens) > limits.NESTING and _nesting(tokens) > limits.NESTING:
+        depths = accumulate((token.word == "(") - (token.word == ")") for token in tokens)
+        if len(tokens) > limits.NESTING and max(depths) > limits.NESTING:
             raise _too_deep()
         spend(_STEPS_A_WORD * len(tokens))
         trees, furthest = parse(options.start, tokens)
@@ -123,10 +124,6 @@ def _parse(text: str, options: SentenceOptions) -> tuple[tuple[Token, ...], list
 
 def _too_deep() -> TooLargeError:
     return TooLargeError(f"{limits.NESTING} levels of nesting")
-
-
-def _nesting(tokens: Sequence[Token]) -> int:
-    return max(accumulate((token.word == "(") - (token.word == ")") for token in tokens))
 
 
 def _meanings(
