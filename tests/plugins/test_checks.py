@@ -14,6 +14,7 @@ from core_runtime import ChatRuntime
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.extend import Answer, Case, invariant
 from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.evaluation import Evaluation
 from core_runtime.lifecycle.steps import take_steps
 from core_runtime.release_format.release import live_folder, read_head
 from core_runtime.releases.verification import verify
@@ -96,7 +97,7 @@ def test_failing_check_blocks_and_is_named_everywhere(small, strict, name, check
     for shown in (
         stored,
         outcome.reasons[0],
-        finished(outcome.ratifications, outcome.lanes).decode(),
+        finished(Evaluation("run", None, outcome.reasons, outcome.lanes, outcome.ratifications)).decode(),
         render(gather(small)),
     ):
         assert name in shown
