@@ -153,7 +153,17 @@ class Run(RunRecord):
             for lane in (registry.lane(name, context.cases) for name in names if name in known):
                 self._executor.expect(lane, list(due_shards(lane, context, self._policy)), context)
 
-    def lane(self, name: str) -> LaneResult:
+    def run_lanes(self, names: Collection[str]) -> None:
+        """Like `lane` for each name, but their summaries are stored together, in one file for each table."""
+        self.expect_lanes(names)
+        earlier = len(self.lanes)
+        try:
+            for name in names:
+                self.lane(name, summarise=False)
+        finally:
+            result_rows.store_lanes(self._store, self.stamp, self.lanes[earlier:], self.scope, self.seed)
+
+    def lane(self, name: str, *, summarise: bool = True) -> LaneResult:
         step, context = f"lane {name}", self.eval_context()
 
         def work() -> LaneResult:
@@ -165,7 +175,8 @@ class Run(RunRecord):
                         add(batch, {"reused_from": reused_from})
 
                 result = run_lane(lane, context, self._policy, self._executor, store)
-            result_rows.store_lanes(self._store, self.stamp, [result], self.scope, self.seed)
+            if summarise:
+                result_rows.store_lanes(self._store, self.stamp, [result], self.scope, self.seed)
             self.lanes.append(result)
             if not result.passed:
                 self.block(step, *(f"{step}: {reason}" for reason in result.reasons or ["it failed."]))

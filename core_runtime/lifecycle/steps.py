@@ -31,17 +31,10 @@ def _ratify(run: Run, _: LaneChoice) -> None:
         present.get(SAFETY, str(SAFETY.null_pack))
 
 
-def _lanes(run: Run, lanes: LaneChoice) -> None:
-    names = run.lane_names() if lanes is None else lanes
-    run.expect_lanes(names)
-    for name in names:
-        run.lane(name)
-
-
 STEPS: dict[RunStep, Callable[[Run, LaneChoice], object]] = {
     "ratify": _ratify,
     "candidate": lambda run, _: run.eval_context(),
-    "lanes": _lanes,
+    "lanes": lambda run, lanes: run.run_lanes(run.lane_names() if lanes is None else lanes),
     "regressions": lambda run, _: run.check_regressions(),
     "promote": lambda run, _: run.promote(),
 }

@@ -73,9 +73,9 @@ def test_interrupt_inside_the_solver_leaves_no_verdict(live):
                 solve(busy, [], **options)
             return solve(solver, assumed, **options)
 
-        def from_the_lanes_on(run, name):
+        def from_the_lanes_on(run, name, **options):
             Run.lane, Minisat22.solve_limited = lane, slowly
-            return lane(run, name)
+            return lane(run, name, **options)
 
         lane, Run.lane = Run.lane, from_the_lanes_on
         core(live, "test", "--fresh")()
