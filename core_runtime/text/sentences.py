@@ -8,6 +8,7 @@ TextSpan = tuple[int, int]
 TITLES = "capt|dr|gen|jr|lt|mr|mrs|ms|mt|mx|prof|rev|sen|sgt|sr|st"
 # Text that was scraped or pasted often lacks the space after a full stop.
 _END = re.compile(r"""(?<![.!?…])[.!?…]++["”’')\]*_]*+(?=\s|$|(?<=[a-z]{2}[.!?])(?:\*?[A-Z][a-z\s]|\d+ ))|\n""")
+_STOP = re.compile("[.!?…]")
 _TYPED_END = re.compile(r"(?:(?<!\.)\.++|(?<!\?)\?++|(?<=[\w)])!++)(?=\s|$)|[;\n]")
 _LEADS_ON = re.compile(rf"\b(?!(?<=\d )ms)(?i:{TITLES}|approx|cf|e\.g|excl|figs?|i\.e|incl|viz|vs)\.\Z")
 _LIST_NUMBER = re.compile(r"(?:^|[.:>“]\s?)\s*\d{1,2}\.\Z")
@@ -35,6 +36,8 @@ def sentences_of(text: str) -> Iterator[TextSpan]:
 
 def first_sentence(text: str) -> str:
     """The first sentence of a paragraph, wherever its lines break."""
+    if not _STOP.search(text):
+        return text.strip()
     return text[slice(*next(sentences_of(text.replace("\n", " ")), (0, 0)))]
 
 

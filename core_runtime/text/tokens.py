@@ -10,6 +10,7 @@ _COUNTED = (
 NUMBER_WORDS = dict(zip(_COUNTED.split(), (*range(20), *range(20, 101, 10), 10**3, 10**6, 10**9, 12), strict=True))
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _AS_WRITTEN = re.compile(r"[^\W_]+")
+_ASCII_MARKS = "".join(letter if letter.isalnum() else " " for letter in map(chr, range(128)))
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _IRREGULAR = {"cannot": "can not", "can't": "can not", "won't": "will not", "shan't": "shall not"}
 _ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "is"}
@@ -37,7 +38,8 @@ def words_in(text: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     """A text apart from spacing, punctuation and case, to tell whether it was kept as written."""
-    return _AS_WRITTEN.findall(text.casefold())
+    text = text.casefold()
+    return text.translate(_ASCII_MARKS).split() if text.isascii() else _AS_WRITTEN.findall(text)
 
 
 def without_marks(text: str) -> str:

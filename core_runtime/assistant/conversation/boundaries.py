@@ -111,6 +111,11 @@ CHECKS = {check.__name__: check for check in _ALL}
 _UPHELD = {name: BoundaryVerdict(name, True) for name in CHECKS}
 
 
+def screen(boundary_ids: Iterable[str], request: str) -> tuple[BoundaryVerdict, ...]:
+    """The verdicts before there is an answer. With no request either, there is nothing to breach a boundary."""
+    return judge(boundary_ids, BoundaryInput(request)) if request else tuple(map(_UPHELD.__getitem__, boundary_ids))
+
+
 def judge(boundary_ids: Iterable[str], inputs: BoundaryInput) -> tuple[BoundaryVerdict, ...]:
     """Run each named check. A check returns a description of the breach, or None if the boundary is upheld."""
     verdicts = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from core_runtime.assistant.conversation import determination
-from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
+from core_runtime.assistant.conversation.boundaries import screen
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import BoundaryVerdict
@@ -139,7 +139,7 @@ def read_turn(
         morphs,
         _commitments(prompt, reading, mount),
         request,
-        judge(mount.boundary_ids, BoundaryInput(request)),
+        screen(mount.boundary_ids, request),
         _premises(reading) if isinstance(reading, Argument) else (),
         *candidates,
     )

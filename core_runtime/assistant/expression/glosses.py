@@ -1,9 +1,9 @@
 """Classifies a gloss (a definition's text) by grammatical shape, to fit it into a sentence or else quote it."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from core_runtime.assistant.english import lexicon
 from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, closed, table
@@ -45,8 +45,7 @@ class Shape(Enum):
     UNSURE = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Gloss:
+class Gloss(NamedTuple):
     """A classified gloss, whole. `spans` is empty when it can only be quoted, and only a noun phrase has a `head`."""
 
     shape: Shape
@@ -55,14 +54,9 @@ class Gloss:
     head: Agreement | None = None
 
 
-def read_gloss(sense: Sense) -> Gloss:
-    # Evaluation traces which glosses a turn reads, so the cache must not hide the read.
-    return _read_gloss(sense, sense.gloss)
-
-
 @lru_cache(maxsize=4096)
-def _read_gloss(sense: Sense, gloss: str) -> Gloss:
-    text = laid_out(gloss)
+def read_gloss(sense: Sense) -> Gloss:
+    text = laid_out(sense.gloss)
     opening, line_break, rest = text.partition("\n")
     read = _shaped(sense, opening)
     if not read.spans or find_fault(read.spans) or (rest and read.shape is Shape.EXPANSION):

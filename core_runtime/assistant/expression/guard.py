@@ -27,6 +27,9 @@ _NO_PREDICATE = (AUXILIARIES - {"being"}) | closed("and but or nor not than")
 
 def find_fault(spans: Sequence[Span]) -> str | None:
     """The first place where "do not" lacks a verb or "is not" a predicate. Quotations are exempt."""
+    said = " ".join([span.text for span in spans]).lower()
+    if "not" not in said and "n't" not in said and "n’t" not in said:
+        return None
     text = " ".join(
         [_PLACEHOLDERS.get(kind) or (_DECLARED + word if kind is Kind.VERB else word) for kind, word in spans]
     )

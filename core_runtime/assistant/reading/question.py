@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 from typing import Literal
 
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.knowledge.rows import Relation, Sense
+
+_SENSES = attrgetter("senses")
 
 
 class Intent(StrEnum):
@@ -63,7 +66,7 @@ class Question:
     @property
     def is_known(self) -> bool:
         """Whether the packs know every term."""
-        return not self.unknown
+        return all(map(_SENSES, self.terms))
 
     @property
     def senses(self) -> list[Sense]:

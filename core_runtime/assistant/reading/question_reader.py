@@ -47,14 +47,17 @@ def split_words(prompt: str) -> Words:
     for raw in prompt.split():
         at = prompt.index(raw, after)
         after = at + len(raw)
-        quoted_mark = _QUOTED_MARK.match(raw)
-        if core := raw.strip(_EDGE) or (quoted_mark and quoted_mark[1]):
-            start = at + raw.index(core, bool(quoted_mark))
-            end = start + len(core)
-            if start > at and prompt[start - 1] == ".":
-                start -= 1
-            lower = core.lower().replace("’", "'")
-            words += [Word(text, start, end) for text in (_TYPED_SHORT.get(lower) or open_contractions(lower)).split()]
+        if core := raw.strip(_EDGE):
+            start = at + raw.index(core)
+        elif quoted_mark := _QUOTED_MARK.match(raw):
+            core, start = quoted_mark[1], at + 1
+        else:
+            continue
+        end, lower = start + len(core), core.lower()
+        if start > at and prompt[start - 1] == ".":
+            start -= 1
+        for text in (_TYPED_SHORT.get(lower) or open_contractions(lower.replace("’", "'"))).split():
+            words.append(Word(text, start, end))
     return tuple(words[1:] if len(words) > 1 and words[0].text in ("-", "*", "•") else words)
 
 
