@@ -75,7 +75,7 @@ def create_server(service: Service) -> MCPServer:
         """Find the entries and passages closest to a query, each in full with its source. They may not answer it."""
         now = service.follower.current()
         with _told_to_the_model():
-            found = search_results(now.mounts.mount(MountRequest()), query, limit)
+            found = search_results(now.mounts.mount(), query, limit)
         return FoundRows(results=found, release=now.release.candidate)
 
     @server.tool(annotations=_READS)

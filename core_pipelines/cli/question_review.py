@@ -6,7 +6,7 @@ from typing import TypeVarTuple
 from pydantic_core import to_jsonable_python
 
 from core_pipelines.cli.output import echo, echo_json, progress, warn
-from core_runtime.assistant.conversation.mount import Mount, MountRequest
+from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
 from core_runtime.release_format.release import open_live
 from core_runtime.review import gap_review, label_sample
@@ -88,7 +88,7 @@ def give_label(
 
 
 def _live(workspace: Workspace) -> Mount:
-    return mounts_of(open_live(workspace)).mount(MountRequest())
+    return mounts_of(open_live(workspace)).mount()
 
 
 def _gap_lines(gap: Gap) -> Iterator[str]:

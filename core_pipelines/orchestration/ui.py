@@ -39,8 +39,8 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _IN_FLIGHT = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
 
-def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -> int:
-    """Serve until a signal comes, and return 0. `announce` gets the UI's address once it answers.
+def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until a signal comes. `announce` gets the UI's address once it answers.
 
     Dagster prints every event of every run, so its output goes to a file, which the error names if a service dies.
     """
@@ -78,7 +78,6 @@ def serve_ui(workspace: Workspace, port: int, announce: Callable[[str], None]) -
                 loaded = key
         if not stopping:
             raise CoreError(f"One of Dagster's services stopped by itself. {log.name} says why.")
-    return 0
 
 
 def _served_locations(location: Path, scratch: Path) -> list[Path]:
@@ -102,8 +101,6 @@ def _reload(port: int, log: BinaryIO) -> bool:
 
 
 def _check_port(port: int) -> None:
-    if not 0 < port < 65536:
-        raise InputError(f"{port} is not a port. Choose one from 1 to 65535 with --port.")
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:

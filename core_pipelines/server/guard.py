@@ -60,7 +60,7 @@ class Guard:
             body = await _checked_body(request, self._scheduler) if principal else b""
             unread: list[Message] = [{"type": "http.request", "body": body}]
         except HTTPException as error:
-            refusal = failure(scope["path"], error.status_code, error.detail, error.headers)
+            refusal = failure(request, error.status_code, error.detail, error.headers)
             return await refusal(scope, receive, send_with_headers)
 
         async def receive_again() -> Message:

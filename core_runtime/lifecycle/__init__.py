@@ -2,6 +2,5 @@
 
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.status import Status, status
-from core_runtime.workspace.lock import locked
 
-__all__ = ["Run", "Status", "locked", "status"]
+__all__ = ["Run", "Status", "status"]

@@ -1,13 +1,13 @@
 """The order of a run's steps. The commands and the nightly run follow it, and Dagster's graph is built from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal
 
 from core_runtime.errors import CoreError, PackError
 from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.status import status
-from core_runtime.packs.families import FAMILIES, SAFETY
+from core_runtime.packs.families import FAMILIES, SAFETY, Family
 from core_runtime.packs.loader import check_families
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.workspace.paths import Workspace
@@ -17,14 +17,18 @@ LaneChoice = Sequence[str] | None
 """The lanes to run. None is every lane."""
 
 
+def ratify_readable(run: Run, family: Family, only: Collection[str] | None = None) -> None:
+    """A malformed pack blocks the run, but must not hide the verdicts of the other packs and families."""
+    try:
+        run.ratify(family, only)
+    except PackError:
+        if not any(one.family is family for one in run.malformed):
+            raise
+
+
 def _ratify(run: Run, _: LaneChoice) -> None:
     for family in FAMILIES.values():
-        try:
-            run.ratify(family)
-        except PackError:
-            # A malformed pack blocks the run, but must not hide the verdicts of the other families.
-            if not any(one.family is family for one in run.malformed):
-                raise
+        ratify_readable(run, family)
     check_families(run.workspace.packs)
     present = PackSet((one.pack for one in run.ratifications), str(run.workspace.packs))
     if not run.malformed and not present.has(SAFETY, str(SAFETY.null_pack)):

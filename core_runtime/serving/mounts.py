@@ -27,7 +27,7 @@ class Mounts:
 
     def load_encoders(self) -> None:
         """Raises `EncoderError` now for a pinned model that is amiss, and not at somebody's question."""
-        if (knowledge := self.mount(MountRequest()).knowledge).has_encoder():
+        if (knowledge := self.mount().knowledge).has_encoder():
             from core_runtime.assistant.matching.search import rankers
 
             rankers(knowledge)
@@ -35,7 +35,7 @@ class Mounts:
     @cached_property
     def browsable(self) -> list[Sense | Passage]:
         """The default mount's rows that ethics allows, pack by pack: entries by name, then passages in their order."""
-        mount = self.mount(MountRequest())
+        mount = self.mount()
         senses = sorted(mount.knowledge.senses, key=lambda sense: sense.lemma.casefold())
         rows: list[Sense | Passage] = [*senses, *mount.knowledge.passages]
         return sorted(filter(mount.allows, rows), key=lambda row: row.pack_id)
@@ -44,9 +44,9 @@ class Mounts:
         """The request, with a default for each key that it leaves out."""
         return self.default.model_copy(update={key: value for key, value in request if value is not None})
 
-    def mount(self, request: MountRequest) -> Mount:
+    def mount(self, request: MountRequest | None = None) -> Mount:
         """Raises the family's `PackError` for a pack that is not in the set."""
-        filled = self.filled(request)
+        filled = self.filled(request) if request else self.default
         knowledge = frozenset(filled.knowledge_pack_ids or ())
         if knowledge == frozenset(self.default.knowledge_pack_ids or ()):
             return self._usual.mount(filled.config())

@@ -5,8 +5,8 @@ import os
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -88,7 +88,8 @@ class StoreLink:
     def faults(self) -> list[str]:
         return list(self._faults.values())
 
-    def start(self, on_pulled: Callable[[], object]) -> None:
+    @contextmanager
+    def running(self, on_pulled: Callable[[], object]) -> Iterator[None]:
         """`on_pulled` is called after each look at the head, so that a new release is opened ahead of any request."""
 
         def follow() -> None:
@@ -97,12 +98,13 @@ class StoreLink:
 
         for name, work, seconds in (("head", follow, POLL_SECONDS), ("traffic", self._carry, TRAFFIC_SECONDS)):
             threading.Thread(target=self._repeat, args=(name, work, seconds), daemon=True).start()
-
-    def stop(self) -> None:
-        """Call once no more requests are served."""
-        self._stopping.set()
-        if self.is_replica and not self._attempt("traffic", self._carry):
-            _log.warning("Some traffic waits in %s. A server on that folder will hand it back.", self.workspace.root)
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            if self.is_replica and not self._attempt("traffic", self._carry):
+                folder = self.workspace.root
+                _log.warning("Some traffic waits in %s. A server on that folder will hand it back.", folder)
 
     def _repeat(self, name: str, work: Callable[[], None], seconds: float) -> None:
         while not self._stopping.wait(seconds):

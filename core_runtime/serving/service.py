@@ -5,7 +5,7 @@ import threading
 import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -84,13 +84,8 @@ class Service:
     @contextmanager
     def linked(self) -> Iterator[Self]:
         """Keep in step with the store, if there is one, for the length of the block."""
-        if self.link:
-            self.link.start(self.follower.held)
-        try:
+        with self.link.running(self.follower.held) if self.link else nullcontext():
             yield self
-        finally:
-            if self.link:
-                self.link.stop()
 
     def fault(self, served: ServedRelease) -> str | None:
         """What is amiss with the release or the store."""

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 
-from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 from core_runtime.evaluation.case import Case
@@ -40,7 +39,7 @@ class _Asker:
         """None if the turn mounts a pack that this side lacks. It is still taken, for the turns that follow it."""
         if self._side.can_mount(event.mount.config()):
             return answer_of(self.rerun.take(event, self._mounts.mount(event.mount)))
-        self.rerun.take(event, self._mounts.mount(MountRequest()))
+        self.rerun.take(event, self._mounts.mount())
         return None
 
 

@@ -7,12 +7,13 @@ from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatRuntime
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.importing import import_glossary
-from core_runtime.lifecycle import Run, locked
+from core_runtime.lifecycle import Run
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.release_format.release import open_live
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import TABLES
+from core_runtime.workspace.lock import locked
 from tests.lifecycle.steps import capped, ratify, slim
 
 KEPT_LANES = ("cognition", "deductive_logic")

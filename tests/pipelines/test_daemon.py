@@ -14,9 +14,10 @@ from core_pipelines.orchestration.ui import serve_ui
 from core_pipelines.scaffold import init_workspace
 from core_runtime.errors import InputError
 from core_runtime.importing import import_glossary
-from core_runtime.lifecycle import locked, status
+from core_runtime.lifecycle import status
 from core_runtime.packs.families import KNOWLEDGE, REGISTER
 from core_runtime.release_format.release import open_live, read_head
+from core_runtime.workspace.lock import locked
 from tests.builders import RIVERS
 from tests.lifecycle.steps import edit_register, select, slim, turn_knobs_off, write_case, write_pack
 from tests.pipelines.ui_client import eventually, served

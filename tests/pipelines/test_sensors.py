@@ -4,8 +4,8 @@ import dagster as dg
 import pytest
 
 from core_pipelines.orchestration import tags
-from core_runtime.lifecycle import locked
 from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.workspace.lock import locked
 from tests.faults.scenario import glossary, import_edition
 from tests.lifecycle.steps import edit_register, release
 

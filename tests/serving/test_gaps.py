@@ -8,11 +8,11 @@ from fastapi.testclient import TestClient
 
 from core_pipelines.server.app import create_app
 from core_runtime.importing import import_glossary
-from core_runtime.lifecycle import locked
 from core_runtime.review.pack_edit import TEACHING_PACK
 from core_runtime.serving.feedback import feedback_path
 from core_runtime.serving.journal import journal_path
 from core_runtime.serving.service import Service
+from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import cap_lanes, lifecycle, small_workspace
 from tests.help_desk import LABELS, write_encoder, write_faq

@@ -11,10 +11,10 @@ import pytest
 
 from core_pipelines.server.scheduler import CostScheduler
 from core_runtime.assistant.reading.budget import spend
-from core_runtime.lifecycle import locked
 from core_runtime.review import proposals as review
 from core_runtime.review.proposal_list import listing
 from core_runtime.serving.trial_budget import TRIAL_STEPS, CostlyError, TrialBudget
+from core_runtime.workspace.lock import locked
 from tests.builders import ROOT
 from tests.serving.steps import CORRECTION, WEIR, document, rows, running
 

@@ -3,7 +3,7 @@
 import json
 
 from core_runtime.importing import import_glossary
-from core_runtime.lifecycle import locked
+from core_runtime.workspace.lock import locked
 from tests.faults.scenario import lifecycle
 from tests.help_desk import write_sheet
 from tests.serving.steps import document

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core_runtime.importing import import_glossary
-from core_runtime.lifecycle import locked
+from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import cap_lanes, lifecycle, small_workspace
 from tests.help_desk import LABELS, write_faq

@@ -140,4 +140,4 @@ def ui(
     executor_for(workers, scheduler)
     if workers or scheduler:
         os.environ.update(CORE_WORKERS=str(workers or ""), CORE_SCHEDULER=scheduler or "")
-    raise typer.Exit(serve_ui(workspace_of(context), port, echo))
+    serve_ui(workspace_of(context), port, echo)

@@ -15,9 +15,9 @@ from core_pipelines.orchestration.assets.pack_records import (
 )
 from core_pipelines.orchestration.assets.sources import CASES_AND_POLICY, source_key, sources
 from core_pipelines.orchestration.outline import Outline
-from core_runtime.errors import PackError
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.steps import ratify_readable
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, Family
 from core_runtime.warehouse.tables import TableRow
@@ -33,12 +33,7 @@ def ratification_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> St
 
 def _ratify(run: Run, family: Family, only: Collection[str] | None = None) -> list[PackVerdict]:
     with explained():
-        try:
-            run.ratify(family, only)
-        except PackError:
-            # A malformed pack is a verdict on that pack, and the step goes on to show the others'.
-            if not any(one.family is family for one in run.malformed):
-                raise
+        ratify_readable(run, family, only)
     return verdicts(run, family)
 
 

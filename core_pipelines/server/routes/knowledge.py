@@ -30,7 +30,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
 
         def find() -> schemas.SearchResults:
             now = service.follower.current()
-            found = search_results(now.mounts.mount(MountRequest()), q, limit)
+            found = search_results(now.mounts.mount(), q, limit)
             return schemas.SearchResults(q, now.release.candidate, found)
 
         return await scheduler.run(find, client_of(request), len(q))
@@ -43,7 +43,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     ) -> schemas.BrowsedRows:
         """List the live entries and passages, of one pack or of all."""
         now = service.follower.current()
-        rows, packs = now.mounts.browsable, now.mounts.mount(MountRequest()).knowledge.packs
+        rows, packs = now.mounts.browsable, now.mounts.mount().knowledge.packs
         sizes = Counter(row.pack_id for row in rows)
         if pack is not None and pack not in sizes:
             raise InputError(f"?pack: no live pack '{pack[:80]}' has entries or passages. {nearest(pack[:80], sizes)}")
@@ -56,7 +56,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     def examples() -> schemas.Examples:
         """Questions that the mounted packs answer exactly."""
         now = service.follower.current()
-        mount = now.mounts.mount(MountRequest())
+        mount = now.mounts.mount()
         found = dict.fromkeys(example_questions(mount.knowledge, mount.allows))
         return schemas.Examples(now.release.candidate, list(islice(found, _EXAMPLES)))
 

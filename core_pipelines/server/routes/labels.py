@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from core_pipelines.server.decision_line import Reviewer
 from core_pipelines.server.review_schemas import AnswerRequest, ChangedLabels, GapRequest, LabelRequest, LinkRequest
 from core_pipelines.server.scheduler import CostScheduler
-from core_runtime.assistant.conversation.mount import Mount, MountRequest
+from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.review import gap_review, label_sample
 from core_runtime.review.reviewed_labels import ReviewedLabel, withdraw_label
 from core_runtime.serving.asked_questions import QuestionLog
@@ -22,7 +22,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     log = QuestionLog(workspace)
 
     def live() -> Mount:
-        return service.follower.current().mounts.mount(MountRequest())
+        return service.follower.current().mounts.mount()
 
     def wordings(body: GapRequest) -> gap_review.ChosenWordings:
         asked = log.read()

@@ -1,7 +1,7 @@
 """Brings `assets/releases/` up to date with the store. Nothing is put in place until it has been verified."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,12 +35,10 @@ def store_of(workspace: Workspace) -> ObjectStore | None:
     return open_store(url) if (url := workspace.store_url()) else None
 
 
-@contextmanager
-def cache_locked(workspace: Workspace) -> Iterator[None]:
+def cache_locked(workspace: Workspace) -> FileLock:
     """Held by whoever writes in `assets/releases/`. A thread that holds it may take it again."""
     workspace.state.mkdir(exist_ok=True)
-    with FileLock(workspace.state / "releases.lock", is_singleton=True):
-        yield
+    return FileLock(workspace.state / "releases.lock", is_singleton=True)
 
 
 def pull(workspace: Workspace, *, needs_live: bool = True, checks_cache: bool = True) -> SeenHead | None:
