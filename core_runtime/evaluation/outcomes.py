@@ -1,9 +1,8 @@
 """The results of cases, invariants and lanes."""
 
-import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, NamedTuple, get_args
 
 from core_runtime.ratification.binomial import upper_bound
@@ -90,7 +89,7 @@ class Tally:
         setattr(self, outcome, getattr(self, outcome) + 1)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*map(operator.add, astuple(self), astuple(other)))
+        return Tally(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))
 
     def __str__(self) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in self.counts.items() if count or name != "unverified")

@@ -47,18 +47,23 @@ def split_words(prompt: str) -> Words:
     for raw in prompt.split():
         at = prompt.index(raw, after)
         after = at + len(raw)
-        if core := raw.strip(_EDGE):
-            start = at + raw.index(core)
-        elif quoted_mark := _QUOTED_MARK.match(raw):
-            core, start = quoted_mark[1], at + 1
-        else:
-            continue
-        end, lower = start + len(core), core.lower()
-        if start > at and prompt[start - 1] == ".":
-            start -= 1
-        for text in (_TYPED_SHORT.get(lower) or open_contractions(lower.replace("’", "'"))).split():
-            words.append(Word(text, start, end))
+        for text, start, end in _words_in_token(raw):
+            words.append(Word(text, at + start, at + end))
     return tuple(words[1:] if len(words) > 1 and words[0].text in ("-", "*", "•") else words)
+
+
+@lru_cache(maxsize=1024)
+def _words_in_token(raw: str) -> Words:
+    """Most tokens are a question's framing words, which recur."""
+    if core := raw.strip(_EDGE):
+        start = raw.index(core)
+    elif quoted_mark := _QUOTED_MARK.match(raw):
+        core, start = quoted_mark[1], 1
+    else:
+        return ()
+    lower, first = core.lower().replace("’", "'"), start - raw[:start].endswith(".")
+    opened = _TYPED_SHORT.get(lower) or open_contractions(lower)
+    return tuple([Word(text, first, start + len(core)) for text in opened.split()])
 
 
 @cache
