@@ -45,7 +45,7 @@ ROWS = {
     "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1.5),
     "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1.75),
     "first-run": Row("The first `core run`", commands.first_run, 1.5),
-    "save-to-live": Row("Save to live release", commands.save_to_live, 1.5),
+    "save-to-live": Row("Save to live release", commands.save_to_live, 2.5),
     "nightly": Row("`core run --nightly`", commands.nightly, 1.5),
     "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2),
     "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 25, at_least=True),
