@@ -54,11 +54,16 @@ class Gloss(NamedTuple):
     head: Agreement | None = None
 
 
-@lru_cache(maxsize=4096)
 def read_gloss(sense: Sense) -> Gloss:
-    text = laid_out(sense.gloss)
+    return _read_gloss(sense.gloss, sense.names, sense.pos)
+
+
+# Kept by value, because the gates, the lanes and each later run all load an entry anew.
+@lru_cache(maxsize=4096)
+def _read_gloss(gloss: str, names: tuple[str, ...], pos: str | None) -> Gloss:
+    text = laid_out(gloss)
     opening, line_break, rest = text.partition("\n")
-    read = _shaped(sense, opening)
+    read = _shaped(opening, names, pos)
     if not read.spans or find_fault(read.spans) or (rest and read.shape is Shape.EXPANSION):
         return Gloss(Shape.UNSURE, text)
     if not rest:
@@ -66,16 +71,16 @@ def read_gloss(sense: Sense) -> Gloss:
     return Gloss(read.shape, text, (*read.spans, Span(Kind.LINES, line_break + rest)), read.head)
 
 
-def _shaped(sense: Sense, text: str) -> Gloss:
-    if restated := _restated(sense, text):
+def _shaped(text: str, names: tuple[str, ...], pos: str | None) -> Gloss:
+    if restated := _restated(text, names):
         return Gloss(Shape.SENTENCE, text, restated)
     first, _, rest = text.partition(" ")
-    lower = first.lower()
-    if is_acronym(sense.lemma) and lower not in ARTICLES and ". " not in text and spells(text, sense.lemma):
+    lower, lemma = first.lower(), names[0]
+    if is_acronym(lemma) and lower not in ARTICLES and ". " not in text and spells(text, lemma):
         return Gloss(Shape.EXPANSION, text, (Span(Kind.NAME, text),))
     if not (first.islower() or first.istitle()):
         return Gloss(Shape.UNSURE, text)
-    if sense.pos not in (None, "noun", "n") and (first == lower or lower == "to") and not has_main_verb(text):
+    if pos not in (None, "noun", "n") and (first == lower or lower == "to") and not has_main_verb(text):
         return Gloss(Shape.PREDICATE, text, _prose(lower + text[len(first) :]))
     if not (head := noun_phrase_head(text)):
         return Gloss(Shape.UNSURE, text)
@@ -85,10 +90,10 @@ def _shaped(sense: Sense, text: str) -> Gloss:
     return Gloss(Shape.NOUN_PHRASE, text, _prose(lower + text[len(first) :]), head)
 
 
-def _restated(sense: Sense, text: str) -> Spans:
+def _restated(text: str, names: tuple[str, ...]) -> Spans:
     """The gloss as its own sentence, if it opens with the term and a verb."""
     opening, _, rest = text.partition(" ")
-    opening, names = opening.lower(), sense.names
+    opening = opening.lower()
     for article, body in [("", text), (opening, rest)] if opening in ARTICLES else [("", text)]:
         for name in names:
             if body[:2].lower() != name[:2].lower():
