@@ -15,7 +15,6 @@ from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import CASE_RESULTS, INVARIANT_RESULTS, LANE_SUMMARIES, RELEASES
 from core_runtime.workspace.paths import Workspace
 from tests.lifecycle.steps import edit_register, evaluate, promote, ratify, release, select, slim, write_case
-from tests.serving.steps import core
 
 pytestmark = pytest.mark.slow
 
@@ -119,32 +118,26 @@ def test_return_to_an_earlier_release_gets_a_new_ledger_entry(small):
     revert = edit_register(small, version=2)
     second = release(small).candidate
     revert()
-    assert replace(release(small), warnings=()) == Promotion(first, 3, changed=True)
+    assert release(small) == Promotion(first, 3, changed=True)
     assert open_live(small).candidate == first
     assert select(small, "select candidate from releases order by number") == [(first,), (second,), (first,)]
 
 
-def test_promotion_warns_of_the_edits_or_the_rollback_that_it_undoes(small):
-    def warnings_of_release():
-        evaluate(small)
-        lines = core(small, "promote").stderr.splitlines()
-        return [
-            line.partition(". ")[0].removeprefix("warning: this brings back ") for line in lines if "warning" in line
-        ]
-
+def test_promotion_takes_back_its_own_edit_but_stops_before_it_undoes_a_rollback(small):
     release(small)
     revert = edit_register(small, version=2)
-    assert warnings_of_release() == []
+    release(small)
     revert()
-    assert warnings_of_release() == ["the whole of release 1, and so undoes later edits"]
+    release(small)
     edit_register(small, version=3)
-    assert warnings_of_release() == []
+    release(small)
     with Run(small, "rollback") as run:
         run.roll_back(None)
     write_case(small, "cognition", refusal=True)
-    assert warnings_of_release() == ["register/terse_v1 of release 4, which was rolled back"]
+    with pytest.raises(BlockedError, match=r"rolled back in entry 5: .*register/terse_v1"):
+        release(small)
     revert()
-    assert warnings_of_release() == ["register/terse_v1 of release 5, and so undoes later edits"]
+    assert release(small).changed
 
 
 def test_lost_release_row_is_restored_by_the_next_promotion(small):

@@ -176,7 +176,7 @@ def test_rolled_back_candidate_is_not_called_ready_and_history_shows_every_kind_
     assert states(live) == ("rolled_back", "rolled_back", "ready")
     page = report(live)
     for text in (core(live, "status"), page.select_one("#verdict").text):
-        assert ("Ready" in text, "rolled back in entry 3" in text, "undo the rollback" in text) == (False, True, True)
+        assert ("Ready" in text, "rolled back in entry 3" in text, "--accept-revert" in text) == (False, True, True)
     assert [[cell.text for cell in row.select("td")[1:4]] for row in page.select("#history tr")[1:5]] == [
         ["cancelled", "", "cli"],
         ["rolled back", "3, restoring 1", "rollback"],

@@ -127,7 +127,7 @@ def test_unusable_correction_is_refused_with_its_reason(prompt, reason, says):
                 "a low fence, you idiot",
             )
         ),
-        *(f"it's {words}" for words in ("the wrong definition", "the other one", "the opposite", "ok thanks")),
+        *(f"it's {words}" for words in ("the wrong definition", "the other one", "the opposite")),
         *("it's a bit more complicated than that", "the problem is that you are too vague"),
         *("the weather is nice today", "the second one is a low wall", "a wier is a low wall"),
     ],
@@ -135,6 +135,12 @@ def test_unusable_correction_is_refused_with_its_reason(prompt, reason, says):
 def test_remark_about_a_term_makes_no_proposal(said):
     conversation = after("What is a weir?")
     assert "I made no proposal" in conversation.respond(f"No, {said}.")
+    assert conversation._conversation.proposals == {}
+
+
+def test_thanks_after_a_no_is_small_talk_and_makes_no_proposal():
+    conversation = after("What is a weir?")
+    assert conversation.chat("No, it's ok thanks.").intent == "small_talk"
     assert conversation._conversation.proposals == {}
 
 
