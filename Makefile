@@ -60,7 +60,7 @@ $(READY): requirements.lock pyproject.toml
 	touch $@
 
 $(FEATURES): $(READY)
-	$(INSTALL) --editable '.[documents,encoder]'
+	$(INSTALL) --editable '.[documents,encoder,judge]'
 	$(COMPILE)
 	touch $@
 

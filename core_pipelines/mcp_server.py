@@ -43,6 +43,8 @@ class FoundRows(BaseModel):
 
 class CheckedClaims(BaseModel):
     claims: list[Claim]
+    faithful: bool | None
+    judge: str
     release: str
 
 
@@ -79,14 +81,14 @@ def create_server(service: Service) -> MCPServer:
         return FoundRows(results=found, release=now.release.candidate)
 
     @server.tool(annotations=_READS)
-    def check(text: str, sources: list[str] | None = None) -> CheckedClaims:
-        """Judge each claim of a text as supported, contradicted or unverified, by the packs or else by `sources`.
+    def check(text: str, sources: list[str] | None = None, question: str | None = None) -> CheckedClaims:
+        """Judge each claim of a text as supported, contradicted or unsupported, by the packs or else by `sources`.
 
-        A true claim in other words is often unverified. That is no sign that it is false.
+        Give the `question` that it answers. An unverified claim could not be judged, which is no sign that it is false.
         """
         now = service.follower.current()
         with _told_to_the_model():
-            found = check_claims(now.mounts.mount(MountRequest()), text, sources)
-        return CheckedClaims(claims=list(found.claims), release=now.release.candidate)
+            found = check_claims(now.mounts.mount(MountRequest()), service.workspace, text, sources, question)
+        return CheckedClaims(**found.as_dict(), release=now.release.candidate)
 
     return server

@@ -39,6 +39,10 @@ class EncoderError(CoreError):
     """The sentence encoder that a pack pins is missing, differs from its pin, or cannot be run."""
 
 
+class JudgeError(InputError):
+    """The judge that the settings name is not installed, differs from its pin, or cannot be run."""
+
+
 class NotFiledError(CoreError):
     """The review queue cannot take a proposal. The message is for whoever made it."""
 

@@ -57,11 +57,14 @@ class ChatRuntime:
         """The entries and passages closest to a query, best first. Nothing that a turn would refuse is found."""
         return search_results(self._mount, query, limit)
 
-    def check(self, text: str, sources: Sequence[str] | None = None) -> CheckResult:
-        """Cut a text into claims, and judge each against the packs or, if they are given, against `sources`."""
+    def check(self, text: str, sources: Sequence[str] | None = None, question: str | None = None) -> CheckResult:
+        """Cut a text into claims, and judge each against the packs or, if they are given, against `sources`.
+
+        `question` is what the text answers. The judge is the workspace's, or for a release folder the default one.
+        """
         from core_runtime.judging.pack_truth import check_claims
 
-        return check_claims(self._mount, text, sources)
+        return check_claims(self._mount, self._workspace, text, sources, question)
 
     def respond(self, prompt: str) -> str:
         """Like `chat`, but returns only the text of the reply, which is never empty."""

@@ -12,6 +12,13 @@ os.environ.pop("DAGSTER_HOME", None)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(autouse=True)
+def default_judge(request, monkeypatch):
+    """The rules judge, as on a machine without the extra, unless a test is marked for the real model."""
+    if not request.node.get_closest_marker("model"):
+        monkeypatch.setattr("core_runtime.judging.judges.is_installed", lambda: False)
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return init_workspace(tmp_path / "starter", bare=False)

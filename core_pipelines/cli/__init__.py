@@ -3,6 +3,7 @@
 import atexit
 import gc
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -113,6 +114,10 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # What a judge is about to cost is said beforehand.
+    judging = logging.getLogger("core_runtime.judging")
+    judging.handlers, judging.propagate = [logging.StreamHandler()], False
+    judging.setLevel(logging.INFO)
     try:
         sys.exit(app(prog_name="core", standalone_mode=False))
     except CoreError as error:

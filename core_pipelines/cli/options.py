@@ -7,7 +7,7 @@ import typer
 
 from core_pipelines.cli.output import warn
 from core_runtime.errors import InputError, IntegrityError, StoreError
-from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.paths import MARKER, Workspace
 
 
 def _outside_target(name: str | None) -> str | None:
@@ -42,6 +42,11 @@ def refuse_with_target(target: str | None, **flags: object) -> None:
 
 def workspace_of(context: typer.Context) -> Workspace:
     return Workspace.at(context.obj) if context.obj else Workspace.above(Path.cwd())
+
+
+def workspace_if_any(context: typer.Context) -> Workspace | None:
+    is_in_one = context.obj or any((above / MARKER).is_file() for above in (Path.cwd(), *Path.cwd().parents))
+    return workspace_of(context) if is_in_one else None
 
 
 def pulled_workspace(context: typer.Context, *, needs_live: bool = True, or_cached: bool = False) -> Workspace:

@@ -24,7 +24,7 @@ from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.workspace.paths import Workspace
 
 _SHOWN, _SHOWN_CASES = 8, 10
-_MARKS = {"passed": "ok  ", "failed": "FAIL", "not_applicable": "n/a "}
+_MARKS = {"passed": "ok  ", "failed": "FAIL", "undecided": "?   ", "not_applicable": "n/a "}
 
 
 def ratification_lines(
@@ -151,6 +151,8 @@ def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
     verdict, cases = calls.verdict, pass_rates(calls.verdict.answers)
     return document | {
         "target": calls.target.name,
+        "result": verdict.result,
+        "judge": next((one.judge for one in verdict.answers), None),
         "fingerprint": calls.target.fingerprint,
         "calls": calls.made,
         **{key: getattr(calls, key) for key in ("resumed", "skipped", "withdrawn")},
@@ -185,7 +187,7 @@ def _answer_lines(calls: Calls, most: int | None, *, quiet: bool) -> Iterator[st
     cases = pass_rates(calls.verdict.answers)
     for outcome in WORST_FIRST[: WORST_FIRST.index("unverified" if quiet else "refused")]:
         own = [one for one in cases if one.shown.outcome == outcome]
-        limit = most and (most if outcome == "wrong" else most // 3)
+        limit = most and (most if outcome in ("wrong", "suspect") else most // 3)
         yield from (line for one in own[:limit] for line in rate_lines(one))
         if limit and own[limit:]:
             yield f"… and {len(own) - limit:,} more {outcome}: see `core report --target {calls.target.name}`."
@@ -198,12 +200,13 @@ def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
     verdict = calls.verdict
     if not quiet:
         latency = f", median {verdict.median_latency_ms:,.0f} ms" if verdict.median_latency_ms is not None else ""
-        resumed = f"; {calls.resumed:,} more replies were kept from an unfinished run" * bool(calls.resumed)
+        resumed = f"; {calls.resumed:,} more replies were kept from the last run" * bool(calls.resumed)
         yield f"{counted(calls.made, 'call')}{latency}{resumed}."
+        yield from (f"Judged by {one.judge}." for one in verdict.answers[:1])
         if calls.skipped:
             yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
     if calls.stopped:
         yield f"Calling stopped, because {calls.stopped}. The next run goes on from here."
     yield from verdict.reasons
     withdrawn = " Its approval is withdrawn." * calls.withdrawn
-    yield f"Target {calls.target.name} {'passed' if verdict.passed else 'failed'}.{withdrawn}"
+    yield f"Target {calls.target.name} {'is ' * (verdict.result == 'undecided')}{verdict.result}.{withdrawn}"

@@ -54,6 +54,7 @@ class CheckRequest(Body):
 
     text: str
     sources: tuple[str, ...] | None = Field(default=None, description="Texts to check against, in place of the packs.")
+    question: str | None = Field(default=None, description="What the text answers.")
     mount: MountRequest | None = None
 
 
@@ -62,6 +63,8 @@ class CheckedText:
     """A span counts Unicode code points."""
 
     claims: tuple[Claim, ...]
+    faithful: bool | None
+    judge: str
     release: str
 
 

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple, get_args
 
 from core_runtime.ratification.binomial import upper_bound
 
-Outcome = Literal["correct", "refused", "wrong", "unverified", "error"]
+Outcome = Literal["correct", "refused", "wrong", "suspect", "unverified", "error"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
-WORST_FIRST: tuple[Outcome, ...] = ("wrong", "error", "unverified", "refused", "correct")
-CheckStatus = Literal["passed", "failed", "not_applicable"]
+WORST_FIRST: tuple[Outcome, ...] = ("wrong", "suspect", "error", "unverified", "refused", "correct")
+CheckStatus = Literal["passed", "failed", "undecided", "not_applicable"]
 
 ORIGIN_NAMES = {
     "written": "people's questions",
@@ -54,6 +54,7 @@ class CaseResult(NamedTuple):
     latency_ms: float | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    judge: str | None = None
 
 
 def grouped(results: Iterable[CaseResult], field: str) -> dict[str, list[CaseResult]]:
@@ -75,6 +76,7 @@ class Tally:
     wrong: int = 0
     error: int = 0
     unverified: int = 0
+    suspect: int = 0
     repeated: int = 0
     repeated_wrong: int = 0
 
@@ -92,7 +94,9 @@ class Tally:
         return Tally(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))
 
     def __str__(self) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in self.counts.items() if count or name != "unverified")
+        return ", ".join(
+            f"{count:,} {name}" for name, count in self.counts.items() if count or name not in ("suspect", "unverified")
+        )
 
     @property
     def counts(self) -> dict[str, int]:
@@ -168,7 +172,7 @@ class LaneResult:
 
     @property
     def passed(self) -> bool:
-        return self.status != "failed"
+        return self.status not in ("failed", "undecided")
 
 
 def by_origin(lanes: Sequence[LaneResult]) -> dict[str, Tally]:

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from core_runtime.text.sentences import TextSpan
 
-ClaimVerdict = Literal["supported", "contradicted", "unverified"]
-Basis = Literal["proof", "quotation", "paraphrase"]
+ClaimVerdict = Literal["supported", "contradicted", "unsupported", "unverified"]
+Basis = Literal["proof", "quotation", "paraphrase", "value", "model"]
+Stance = Literal["yes", "no", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +25,8 @@ class ClaimEvidence:
 class Claim:
     """`span` and `marked`, the words that differ from the evidence, are places in the whole text as it was given.
 
-    An unverified claim has no `basis`. If it came near to a source, that is its `evidence`, and `reason` says what
-    was amiss.
+    An unverified claim, which nothing could judge, has no `basis`. If it came near to a source, that is its
+    `evidence`, and `reason` says what was amiss.
     """
 
     text: str
@@ -39,9 +40,15 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
-    """The claims in order. Only white space lies between them."""
+    """The claims in order. Only white space lies between them. `faithful` is None if the text could not be judged.
+
+    `stance` is how the text meets its question: with a yes, with a no, or by declining (`unknown`).
+    """
 
     claims: tuple[Claim, ...]
+    faithful: bool | None = None
+    judge: str = "rules"
+    stance: Stance | None = None
 
     def count(self, verdict: ClaimVerdict) -> int:
         return sum(claim.verdict == verdict for claim in self.claims)

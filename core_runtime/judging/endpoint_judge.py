@@ -46,12 +46,14 @@ _MARKS = r"[\s\"'`‘’‚“”„«»‹›]"
 class EndpointJudge:
     """`table` is `[judge]` in `core.toml`. `announce` is told how many calls are about to be made."""
 
+    grades = False
+
     def __init__(
         self, table: Mapping[str, Any], place: Callable[[FieldPath], str], announce: Callable[[str], None]
     ) -> None:
         settings = validate_at(ChatSettings, dict(table), place)
         self._settings = settings.model_copy(update={"parameters": {"temperature": 0} | settings.parameters})
-        self._place, self._announce, self.name = place, announce, settings.model
+        self._place, self._announce, self.name = place, announce, f"endpoint {settings.model}"
         shaping = json.dumps(self._settings.model_dump(include=_SHAPE_A_REPLY), sort_keys=True)
         self.digest = sha256(f"{_INSTRUCTIONS}{hider(written_keys(settings))(shaping)}{running_judges()}".encode())
 
@@ -65,7 +67,7 @@ class EndpointJudge:
                 f"{self._place(('max_calls',))}: judging needs {calls}, and max_calls is "
                 f"{self._settings.max_calls:,}. Raise it, or judge less text."
             )
-        self._announce(f"The judge will make {calls} to {self.name}.")
+        self._announce(f"The judge will make {calls} to {self._settings.model}.")
         if _is_in_a_loop():
             with ThreadPoolExecutor(1) as thread:
                 opinions = thread.submit(asyncio.run, self._ask_all(distinct, key)).result()

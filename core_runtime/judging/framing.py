@@ -28,6 +28,10 @@ _VERDICTS = ("no", "that is so", "the packs say otherwise")
 _FRAMING = (FUNCTION_WORDS | _TALK) - NEGATIONS - closed("must shall cannot may only unless")
 
 
+ADDRESS = re.compile(r" \(https?://\S+\)")
+"""Where a link leads, which an import writes after its words."""
+
+
 def bare(sentence: str) -> str:
     """The sentence with its list marker and tags blanked, so that places within it stay the same."""
     sentence = TAG.sub(lambda found: " " * len(found[0]), sentence)

@@ -24,10 +24,14 @@ class Opinion(NamedTuple):
 
 
 class Judge(Protocol):
-    """`name` is shown with each verdict. `digest` changes with all that can change an opinion."""
+    """`name` is shown with each verdict. `digest` changes with all that can change an opinion.
+
+    A judge that `grades` gives probabilities, which need calibrating. Any other says yes or no.
+    """
 
     name: str
     digest: str
+    grades: bool
 
     def weigh(self, questions: Sequence[Entailment]) -> list[Opinion]:
         """An opinion on each, in order."""

@@ -21,10 +21,14 @@ from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.assistant.reading.budget import Budget, TooLargeError
 from core_runtime.assistant.reading.question import Question
 from core_runtime.assistant.reasoning import chains
-from core_runtime.judging.checker import check_text, given_texts
 from core_runtime.judging.claim import CheckResult, ClaimEvidence
 from core_runtime.judging.framing import TAG
+from core_runtime.judging.judges import open_judge
+from core_runtime.judging.rules import given_texts
+from core_runtime.judging.scope import Section
 from core_runtime.judging.sources import SourceIndex, SourceText
+from core_runtime.judging.verdicts import check_text
+from core_runtime.workspace.paths import Workspace
 
 _QUESTIONS = (
     "What does “{}” mean?",
@@ -39,14 +43,17 @@ _AGREEMENT = re.compile(r"(?i)\W*(?:(?:yes|no|correct|right|actually|in fact)[,!
 _MOST_NAMES, _MOST_SENSES, _MOST_FACTS, _MOST_FOUND, _LONGEST_PROVED = 4, 20, 12, 8, 300
 
 
-def check_claims(mount: Mount, text: str, sources: Sequence[str] | None) -> CheckResult:
-    return check_text(text, PackTruth(mount) if sources is None else given_texts(sources))
+def check_claims(
+    mount: Mount, workspace: Workspace | None, text: str, sources: Sequence[str] | None, question: str | None
+) -> CheckResult:
+    truth = PackTruth(mount) if sources is None else given_texts(sources)
+    return check_text(text, truth, open_judge(workspace), question)
 
 
 def source_of(knowledge: Knowledge, row: Row) -> SourceText:
     """A row in plain sentences."""
     if isinstance(row, Passage):
-        return SourceText(row.id, row.source, row.text, " ".join((row.path, *row.questions[:3])))
+        return SourceText(row.id, row.source, row.text, " ".join((row.path, *row.questions[:3])), _section(row))
     if isinstance(row, Fact):
         return SourceText(row.id, row.source, as_sentence(fact_clause(row)))
     assert isinstance(row, Sense)
@@ -54,6 +61,10 @@ def source_of(knowledge: Knowledge, row: Row) -> SourceText:
     cells = (f"The {name} of {row.lemma} is {value}" for name, value in row.attributes)
     text = "\n".join(filter(None, (defined, f"{row.lemma} is {row.gloss}" * _is_a_phrase(row), row.gloss, *cells)))
     return SourceText(row.id, row.source, text, " ".join(row.names))
+
+
+def _section(row: Row | None) -> Section:
+    return (*row.headings, row.title) if isinstance(row, Passage) else ()
 
 
 def _is_a_phrase(sense: Sense) -> bool:
@@ -161,4 +172,5 @@ class PackTruth:
         if self._mount.reader.read_exactly(prompt):
             response = Conversation().take(prompt, self._mount)
             if cited := [row for row in response.evidence if row.pack_id and response.arm != "match"]:
-                yield SourceText(cited[0].id, cited[0].source, TAG.sub("", response.pre_decoration_surface))
+                text, section = TAG.sub("", response.pre_decoration_surface), _section(self._knowledge.row(cited[0].id))
+                yield SourceText(cited[0].id, cited[0].source, text, section=section, is_a_copy=True)

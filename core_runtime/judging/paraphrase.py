@@ -127,7 +127,7 @@ def _compared(claim: ClaimWords, source: ClaimWords, sentence: SourceSentence) -
     if not conflicts and not faults:
         return Fit("fits", len(kept))
     # Two changes may cancel: "may not" is near to "must not", and "not after" to "before".
-    is_plain = len(conflicts) == 1 or all(why in ("the number differs", "the unit differs") for why, _ in conflicts)
+    is_plain = len(conflicts) == 1 or all(why == "the number differs" for why, _ in conflicts)
     why, gap = (conflicts or faults)[0]
     kind: Literal["differs", "falls_short"] = "differs" if conflicts and not faults and is_plain else "falls_short"
     return Fit(kind, len(kept), why, _hard(gap.said) or gap.said, _hard(gap.sourced) or gap.sourced)

@@ -110,7 +110,7 @@ _IDLE = (FUNCTION_WORDS - _ROLES.keys()) | closed(
 # With a capital inside a clause these are names: "Plan A", "the Plus tier", "in May".
 _NAMES_TOO = closed("a may plus us will")
 _IN_A_CLAUSE = re.compile(r"(?<=\w )")
-_ATTRIBUTION = re.compile(
+ATTRIBUTION = re.compile(
     r"(?i)\W*(?:(?:yes|no|sure|correct|right|well|first|second|third|next|also|however|additionally|furthermore)[,!]\s*"
     r"|(?:according to|based on|as (?:stated|mentioned|noted|described) in|as per|per) (?:the|our|this|these|passage)"
     r"[^,]{0,60},\s*"
@@ -140,7 +140,7 @@ def _is_cased(unit: str) -> bool:
 
 def claim_words(sentence: str) -> list[ClaimWord]:
     """An opening such as "According to the handbook," is left out."""
-    opening = _ATTRIBUTION.match(sentence)
+    opening = ATTRIBUTION.match(sentence)
     values = {value.span[0]: value for value in values_in(sentence)}
     # Each value stands as one run of figures, however it is written.
     masked = list(sentence)
@@ -170,6 +170,12 @@ def claim_words(sentence: str) -> list[ClaimWord]:
                 for key, role in _read(text)
             ]
     return words
+
+
+@lru_cache(maxsize=1 << 14)
+def content_keys(text: str) -> frozenset[object]:
+    """The words and figures that say what a text is about."""
+    return frozenset(word.key for word in claim_words(text) if word.role in (Role.CONTENT, Role.NUMBER))
 
 
 def _value_words(sentence: str, value: TextValue, clause: int) -> Iterator[ClaimWord]:

@@ -17,6 +17,7 @@ from core_runtime.evaluation.outside.gate import TargetVerdict
 from core_runtime.evaluation.outside.lanes import is_for_any_target, written_case
 from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
 from core_runtime.evaluation.registry import Registry
+from core_runtime.judging.judges import open_judge
 from core_runtime.lifecycle.outside.cases import made_cases
 from core_runtime.lifecycle.outside.standing import record_answers
 from core_runtime.lifecycle.run import Run
@@ -149,6 +150,8 @@ class PlannedCases:
 def plan(request: Request) -> PlannedCases:
     """Ratify the working packs, and make the cases."""
     workspace, lanes, started_at = request.workspace, request.lanes, tables.now()
+    # A model is pinned as it is first opened, and the pin is part of the target's fingerprint.
+    judge = open_judge(workspace)
     target = load_target(workspace, str(request.target))
     pull(workspace)
     with Run(workspace, "target", on_step=request.on_step) as run:
@@ -156,7 +159,7 @@ def plan(request: Request) -> PlannedCases:
         take_steps(run, last="candidate")
         _require_ready(run, request, "The packs are not ready, so nothing was asked.")
         context, candidate = run.eval_context(), run.candidate().candidate
-        scorer = AnswerScorer(target, context, run.registry())
+        scorer = AnswerScorer(target, context, run.registry(), judge)
     if request.file:
         cases, own = [written_case("cases", case) for case in request.written], []
     else:

@@ -16,8 +16,8 @@ _CARRIES_RESULTS = (
     "releases/rollback.py releases/verification.py evaluation/tours.py lifecycle/alerts.py "
     "lifecycle/failed_runs.py lifecycle/input_digests.py lifecycle/status.py lifecycle/watch.py"
 )
-_ASKS_TARGETS = "models/endpoint targets/outside lifecycle/outside releases/approvals.py"
-JUDGES_TARGETS = ("judging", "evaluation/outside", "text/reasoning_tags.py")
+_ASKS_TARGETS = "models/endpoint models/pins.py targets/outside lifecycle/outside releases/approvals.py"
+JUDGES_TARGETS = ("judging", "evaluation/outside", "models/classifier.py", "text/reasoning_tags.py")
 NOT_COVERED = frozenset((*f"{_EDITS_PACKS} {_CARRIES_RESULTS} {_ASKS_TARGETS}".split(), *JUDGES_TARGETS))
 """What can change neither an answer nor a release's verdict. All else is covered, new files too."""
 

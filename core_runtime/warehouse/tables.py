@@ -56,6 +56,7 @@ RUNS = _table(
     target=_TEXT,
     fingerprint=_TEXT,
     calls=_COUNT,
+    result=_TEXT,
 )
 BLOCKS = _table("blocks", "One row per reason why a run is blocked.", step=_TEXT, reason=_TEXT, target=_TEXT)
 RATIFICATIONS = _table(
@@ -87,7 +88,7 @@ CASE_RESULTS = _table(
     failed=_FLAG,
     **dict.fromkeys(("detail", "surface", "trace_hash", "verdict", "refusal_reason", "grounding_source"), _TEXT),
     reused_from=_TEXT,
-    **dict.fromkeys(("target", "case_key", "voice", "truth"), _TEXT),
+    **dict.fromkeys(("target", "case_key", "voice", "truth", "judge"), _TEXT),
     **dict.fromkeys(("repeat", "prompt_tokens", "completion_tokens"), _COUNT),
     answerable=_FLAG,
     offending=_TEXTS,
@@ -107,6 +108,7 @@ LANE_SUMMARIES = _table(
     reused_from=_TEXTS,
     target=_TEXT,
     unverified=_COUNT,
+    suspect=_COUNT,
 )
 BAND_SUMMARIES = _table(
     "band_summaries",
@@ -116,6 +118,7 @@ BAND_SUMMARIES = _table(
     **_TALLY,
     target=_TEXT,
     unverified=_COUNT,
+    suspect=_COUNT,
 )
 INVARIANT_RESULTS = _table(
     "invariant_results",

@@ -15,7 +15,7 @@ from core_runtime.workspace.redaction import has_password
 from core_runtime.workspace.text_files import read_text
 from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
 
-WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "store", "targets")
+WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "store", "targets", "judge")
 """These belong to the workspace and not to a release. A webhook's address is often a secret, too."""
 
 BUILTIN = "builtin"
@@ -154,6 +154,7 @@ class Settings(Model):
     serve: Serve = Field(default_factory=Serve)
     store: StoreSettings | None = None
     targets: Any = Field(default=None, description="Validated only when one is used.")
+    judge: Any = Field(default=None, description="Validated only when it is used.")
 
     def as_written(self) -> dict[str, Any]:
         """The settings that the file gives, for a digest that later defaults cannot move.
@@ -192,6 +193,14 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = found[1] if (found := re.search(r"line (\d+)", str(error))) else text.count("\n") + 1
         raise InputError(f'{path}:{line}: not valid TOML: {error}. Write each setting as key = "value".') from None
+
+
+def table_place(path: Path, table: tuple[str, ...], field: FieldPath) -> str:
+    """The line of a key in a table, or else of that table."""
+    text, name = read_text(path), r"\s*\.\s*\"?".join(map(re.escape, table))
+    start = header.start() if (header := re.search(rf"^[ \t]*\[\s*{name}\b", text, re.MULTILINE)) else 0
+    key = re.compile(rf"^[ \t]*{re.escape(str(field[0]))}\b", re.MULTILINE).search(text, start) if field else None
+    return f"{path}:{text.count(chr(10), 0, key.start() if key else start) + 1}: [{'.'.join(table)}]"
 
 
 def setting_place(path: Path, text: str, field: FieldPath) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from core_runtime.judging.checker import check_text, given_texts
+from core_runtime.judging.rules import given_texts
+from core_runtime.judging.verdicts import check_text
 
 ROWS = [json.loads(line) for line in Path(__file__).with_name("claims.jsonl").read_text("utf-8").splitlines()]
 

@@ -5,7 +5,8 @@ import pytest
 from core_runtime.assistant.expression.gloss_grammar import has_main_verb
 from core_runtime.assistant.reading import discourse
 from core_runtime.assistant.reading.question_reader import split_words
-from core_runtime.judging.checker import check_text, given_texts
+from core_runtime.judging.rules import given_texts
+from core_runtime.judging.verdicts import check_text
 from core_runtime.judging.words import claim_words
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import first_sentence, sentences_of

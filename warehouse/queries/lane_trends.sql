@@ -16,7 +16,8 @@ select
     correct - lag(correct) over (partition by target, lane, scope order by recorded_at) as correct_change,
     round(wrong_upper_95, 5) as wrong_upper_95,
     unverified,
-    target
+    target,
+    suspect
 from lane_summaries
 where scope <> 'smoke'
 order by target <> 'builtin', target, lane, recorded_at desc

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -15,13 +15,13 @@ from core_pipelines.cli.conversation import (
     StyleOption,
     open_runtime,
 )
-from core_pipelines.cli.options import AsJson
+from core_pipelines.cli.options import AsJson, workspace_if_any
 from core_pipelines.cli.output import echo, echo_json, finish
 from core_runtime.errors import InputError
 from core_runtime.judging.claim import Claim, ClaimVerdict, marked_text
 from core_runtime.workspace.text_files import read_export
 
-_VERDICTS: tuple[ClaimVerdict, ...] = ("supported", "contradicted", "unverified")
+_VERDICTS: tuple[ClaimVerdict, ...] = get_args(ClaimVerdict)
 
 
 def check(
@@ -32,6 +32,7 @@ def check(
         list[Path] | None,
         typer.Option("--source", metavar="FILE", help="Check against this text file, and not the packs. Repeat it."),
     ] = None,
+    question: Annotated[str | None, typer.Option(metavar="TEXT", help="The question that the text answers.")] = None,
     identity: IdentityOption = None,
     register: RegisterOption = None,
     lens: LensOption = None,
@@ -41,15 +42,19 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Judge each claim of a text against the live packs."""
-    from core_runtime.judging.checker import check_text, given_texts
+    from core_runtime.judging.judges import INSTALL, open_judge
+    from core_runtime.judging.rules import given_texts
+    from core_runtime.judging.verdicts import RULES, check_text
 
     if (text is None) == (file is None):
         raise InputError('Give a text or a file: `core check "A weir is a dam."`, or `core check --file FILE`.')
     text = _read(file) if file else text or ""
     if sources:
-        result = check_text(text, given_texts(list(map(_read, sources))))
+        result = check_text(
+            text, given_texts(list(map(_read, sources))), open_judge(workspace_if_any(context)), question
+        )
     else:
-        result = open_runtime(context, identity, register, lens, style, ethics, "en", draft).check(text)
+        result = open_runtime(context, identity, register, lens, style, ethics, "en", draft).check(text, None, question)
     counts = {verdict: result.count(verdict) for verdict in _VERDICTS}
     if as_json:
         echo_json(result.as_dict() | {"text": text, "counts": counts, "draft": draft})
@@ -58,7 +63,9 @@ def check(
             *["[draft: these packs are not ratified]"] * draft, *(line for one in result.claims for line in _lines(one))
         )
         echo(f"{', '.join(f'{count:,} {verdict}' for verdict, count in counts.items())}.")
-    finish(not counts["contradicted"])
+        said = {True: "Faithful", False: "Not faithful", None: "Undecided"}[result.faithful]
+        echo(f"{said}, judged by {result.judge}.", *[INSTALL] * (result.faithful is None and result.judge == RULES))
+    finish(bool(result.faithful))
 
 
 def _read(path: Path) -> str:
@@ -67,5 +74,7 @@ def _read(path: Path) -> str:
 
 def _lines(claim: Claim) -> Iterator[str]:
     yield f"{claim.verdict:<13}{marked_text(claim.text, claim.marked, claim.span[0])}"
+    if claim.reason and not claim.evidence:
+        yield f"{'':<13}  {claim.reason}"
     for one in claim.evidence:
         yield f"{'':<13}  {claim.reason or claim.basis}: {marked_text(one.text, one.marked)} ({one.source})"

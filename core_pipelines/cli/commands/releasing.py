@@ -14,12 +14,13 @@ from core_pipelines.cli.options import (
     TargetName,
     pulled_workspace,
     refuse_with_target,
+    workspace_if_any,
     workspace_of,
 )
 from core_pipelines.cli.output import echo, echo_json, finish, note_first_release, progress, short_digest, show, warn
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
-from core_runtime.workspace.paths import MARKER, Workspace
+from core_runtime.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from core_runtime.releases.approvals import ApprovalEntry
@@ -153,9 +154,8 @@ def verify(
     """Check a release's seals, cases, evidence and signature, and the ledger."""
     from core_runtime.releases import verification
 
-    in_workspace = context.obj or any((above / MARKER).is_file() for above in (Path.cwd(), *Path.cwd().parents))
     opened = workspace_of if folder else partial(pulled_workspace, or_cached=True)
-    found = verification.verify(folder, opened(context) if in_workspace else None, key)
+    found = verification.verify(folder, opened(context) if workspace_if_any(context) else None, key)
     if as_json:
         echo_json(
             {key: getattr(found, key) for key in ("folder", "candidate", "signer", "trusted_by", "same_code", "faults")}

@@ -75,7 +75,7 @@ def run(
         _show(outcome, live.candidate if live else None)
         echo(
             *(
-                f"Target {one['target']} {'passed' if one['passed'] else 'failed: see `core report`'}."
+                f"Target {one['target']} {one['result']}{'' if one['passed'] else ': see `core report`'}."
                 for one in targets
             )
         )
@@ -93,11 +93,12 @@ def _due_targets(workspace: Workspace, candidate: str, *, nightly: bool) -> Iter
             if name in every_night or has_changed(workspace, name, candidate):
                 with progress("testing", name) as step:
                     found = evaluate(Request(workspace, "cli", name, on_step=step))
-                withdrawn = bool(found.calls and found.calls.withdrawn)
-                yield {"target": name, "passed": found.passed, "reasons": found.reasons, "withdrawn": withdrawn}
+                assert found.calls
+                ended = {"result": found.calls.verdict.result, "withdrawn": found.calls.withdrawn}
+                yield {"target": name, "passed": found.passed, "reasons": found.reasons} | ended
         except CoreError as error:
             warn(str(error))
-            yield {"target": name, "passed": False, "reasons": [str(error)], "withdrawn": False}
+            yield {"target": name, "passed": False, "result": "undecided", "reasons": [str(error)], "withdrawn": False}
 
 
 def _show(outcome: "Run", live: str | None) -> None:

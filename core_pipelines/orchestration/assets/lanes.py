@@ -16,6 +16,7 @@ from core_runtime.evaluation.result_rows import band_rows, invariant_rows, reuse
 from core_runtime.evaluation.ways import ways_of
 from core_runtime.lifecycle import Run
 from core_runtime.packs.canonical import digest
+from core_runtime.releases.evidence import PASSING
 
 _CUSTOM_LANES = dg.AssetKey("custom_lanes")
 _FAILURE_COLUMNS = ("lane", "case_id", "origin", "prompt", "outcome", "detail", "surface")
@@ -154,7 +155,7 @@ def invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
     metadata: dict[str, Any] = {"status": text(result.status), "checked": result.checked, "reused": result.reused}
     if result.counterexample:
         metadata["counterexample"] = text(result.counterexample)
-    return dg.AssetCheckResult(check_name=result.invariant, passed=result.status != "failed", metadata=metadata)
+    return dg.AssetCheckResult(check_name=result.invariant, passed=result.status in PASSING, metadata=metadata)
 
 
 def _origin_metadata(results: Sequence[LaneResult]) -> dict[str, Any]:

@@ -66,8 +66,9 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
 
         def judge() -> schemas.CheckedText:
             now = service.follower.current()
-            found = check_claims(now.mounts.mount(body.mount or MountRequest()), body.text, body.sources)
-            return schemas.CheckedText(found.claims, now.release.candidate)
+            mount = now.mounts.mount(body.mount or MountRequest())
+            found = check_claims(mount, service.workspace, body.text, body.sources, body.question)
+            return schemas.CheckedText(found.claims, found.faithful, found.judge, now.release.candidate)
 
         return await scheduler.run(
             judge, client_of(request), _CHECK_WEIGHT * sum(map(len, (body.text, *(body.sources or ()))))

@@ -58,9 +58,9 @@ class Encoder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         try:
             self._session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
-            editable = tokenizers.Tokenizer.from_file(str(tokenizer))
-            editable.padding, editable.truncation = None, tokenizers.Truncation(max_length=pin.most_tokens)
-            self._tokenizer = editable.compile()
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(pin.most_tokens)
             self._inputs = [one.name for one in self._session.get_inputs()]
             self._outputs = [one.name for one in self._session.get_outputs()]
             if pin.pooling:

@@ -1,31 +1,41 @@
 """Whether an outside assistant's scored answers pass. No I/O."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from statistics import median, mode
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core_runtime.assistant.english.terms import counted
 from core_runtime.evaluation.outcomes import (
     WORST_FIRST,
     CaseResult,
-    CheckStatus,
     InvariantResult,
     LaneResult,
     Tally,
     grouped,
     tallies,
 )
-from core_runtime.evaluation.outside.paired_test import Paired, Passes, paired_test
+from core_runtime.evaluation.outside.paired_test import LEVEL, Paired, Passes, paired_test
+from core_runtime.judging.calibration import FALSE_ALARMS
+from core_runtime.judging.judges import INSTALL
+from core_runtime.judging.verdicts import RULES
+from core_runtime.ratification.binomial import at_most
 from core_runtime.targets.outside.settings import TargetSettings
 
 TARGET_CHECKS = {
     "within_max_wrong": "No more of the answers are wrong than max_wrong.",
+    "within_max_suspect": "No more of the answers that claim something are suspect or unverified than max_suspect.",
     "reaches_min_correct": "At least min_correct are correct, of all answers and of those to questions that have one.",
-    "no_errors": "Every call gave a reply, after its retries.",
+    "no_errors": "Every call gave a reply after its retries, and the judge an opinion.",
     "no_worse_than_baseline": "An exact paired test over cases finds no drop from the last approval.",
 }
-_BLAMED = {"within_max_wrong": ["wrong"], "no_errors": ["error"], "reaches_min_correct": ["refused", "unverified"]}
+_BLAMED = {
+    "within_max_wrong": ["wrong"],
+    "within_max_suspect": ["suspect", "unverified"],
+    "reaches_min_correct": ["refused", "unverified"],
+    "no_errors": ["error"],
+}
+RunResult = Literal["passed", "failed", "undecided"]
 
 
 class CasePassRate(NamedTuple):
@@ -58,11 +68,19 @@ def pass_rates(answers: Iterable[CaseResult]) -> list[CasePassRate]:
 
 @dataclass(frozen=True, slots=True)
 class TargetVerdict:
-    """`faults` has, for each check that was made, why it failed or else nothing."""
+    """`faults` has, for each check that was made, why it did not pass or else nothing.
+
+    Those that are `undecided` blame no one, and say what would settle them.
+    """
 
     answers: Sequence[CaseResult]
     faults: dict[str, str]
+    undecided: Set[str]
     paired: Paired | None
+
+    @property
+    def result(self) -> RunResult:
+        return self._status(check for check, fault in self.faults.items() if fault)
 
     @property
     def passed(self) -> bool:
@@ -80,19 +98,23 @@ class TargetVerdict:
     @property
     def checks(self) -> list[InvariantResult]:
         return [
-            InvariantResult(name, None, "failed" if fault else "passed", len(self.answers), fault or None)
+            InvariantResult(name, None, self._status([name] * bool(fault)), len(self.answers), fault or None)
             for name, fault in self.faults.items()
         ]
 
-    def blames(self, answer: CaseResult) -> bool:
-        """Whether it is of a kind that the run failed for."""
-        return any(self.faults[check] and answer.outcome in outcomes for check, outcomes in _BLAMED.items())
+    def blames(self, answer: CaseResult) -> list[str]:
+        """The checks that did not pass for answers of its kind."""
+        return [check for check, outcomes in _BLAMED.items() if self.faults[check] and answer.outcome in outcomes]
 
     def lanes(self) -> Iterator[LaneResult]:
         """The gate judges the whole run. A lane fails with it, if it has an answer that is to blame."""
         for lane, own in grouped(self.answers, "lane").items():
-            status: CheckStatus = "failed" if any(map(self.blames, own)) else "passed"
+            status = self._status(check for one in own for check in self.blames(one))
             yield LaneResult(lane, status, Tally.of(own), tallies(own, "origin"), tallies(own, "band"))
+
+    def _status(self, unmet: Iterable[str]) -> RunResult:
+        checks = set(unmet)
+        return "failed" if checks - self.undecided else "undecided" if checks else "passed"
 
 
 def passes_of(answers: Iterable[CaseResult]) -> dict[str, str]:
@@ -104,27 +126,72 @@ def gate(
     answers: Sequence[CaseResult], settings: TargetSettings, baseline: Passes | None, *, whole: bool
 ) -> TargetVerdict:
     """A run that is not `whole` has only some lanes, and so may have no question with an answer."""
-    counts, due = Tally.of(answers), Tally.of([one for one in answers if one.answerable])
-    faults = dict.fromkeys(list(TARGET_CHECKS)[:-1], "")
+    counts, faults, undecided = Tally.of(answers), dict.fromkeys(list(TARGET_CHECKS)[:-1], ""), set(TARGET_CHECKS)
+
+    def note(check: str, fault: str, *, is_shown: bool) -> None:
+        if check in undecided:
+            faults[check] = fault
+            undecided.difference_update([check] * is_shown)
+
     if counts.total and counts.wrong / counts.total > settings.max_wrong:
-        faults["within_max_wrong"] = (
-            f"{counts.wrong:,} of {counts.total:,} answers are wrong, and max_wrong is {settings.max_wrong:g}."
-        )
-    if not counts.total or (whole and not due.total):
-        faults["reaches_min_correct"] = "No question with an answer was asked. Import a source, or write a case."
-    for tally, what in ((counts, "answers"), (due, "answers to questions that have one")):
-        if tally.total and (not tally.correct or tally.correct / tally.total < settings.min_correct):
+        fault = f"{counts.wrong:,} of {counts.total:,} answers are wrong, and max_wrong is {settings.max_wrong:g}."
+        note("within_max_wrong", fault, is_shown=True)
+    due = [one for one in answers if one.answerable]
+    if not answers or (whole and not due):
+        fault = "No question with an answer was asked. Import a source, or write a case."
+        note("reaches_min_correct", fault, is_shown=True)
+    for own, what in ((answers, "answers"), (due, "answers to questions that have one")):
+        tally = Tally.of(own)
+        if own and not _reaches(tally.correct, tally.total, settings):
             limit = f"min_correct is {settings.min_correct:g}" if settings.min_correct else "at least one must be"
-            faults["reaches_min_correct"] = f"{tally.correct:,} of {tally.total:,} {what} are correct, and {limit}."
+            could = _reaches(tally.total - tally.refused - tally.wrong, tally.total, settings)
+            fault = f"{tally.correct:,} of {tally.total:,} {what} are correct, and {limit}."
+            note("reaches_min_correct", fault, is_shown=not could)
+        if found := _too_suspect(own, what, settings.max_suspect):
+            note("within_max_suspect", found[0], is_shown=found[1])
     if counts.error:
         details = [one.detail for one in answers if one.outcome == "error"]
-        causes = [one for one in details if not one.startswith(("not asked", "the plain"))]
-        first = mode(causes or details[:1])
-        faults["no_errors"] = f"{counted(counts.error, 'answer')} ended in an error, such as: {first}."
-    paired = paired_test(baseline, passes_of(answers)) if baseline else None
+        first = mode([one for one in details if not one.startswith(("not asked", "the plain"))] or details[:1])
+        fault = (
+            f"{counted(counts.error, 'answer')} ended in an error, such as: {first}. Run it again once that is mended."
+        )
+        note("no_errors", fault, is_shown=False)
+    unjudged = {one.case_key for one in answers if one.outcome in ("error", "unverified")}
+    judged = passes_of(one for one in answers if one.case_key not in unjudged)
+    paired = paired_test(baseline, judged) if baseline else None
     if paired and paired.cases:
-        faults["no_worse_than_baseline"] = paired.is_worse * (
+        drop = (
             f"Of {paired.cases:,} cases, {paired.worse:,} did worse than in the last approval and {paired.better:,} "
             f"better, which chance would give with p = {paired.chance:.2g}."
         )
-    return TargetVerdict(answers, faults, paired)
+        note("no_worse_than_baseline", drop * paired.is_worse, is_shown=True)
+    return TargetVerdict(answers, faults, undecided, paired)
+
+
+def _reaches(correct: int, total: int, settings: TargetSettings) -> bool:
+    return correct > 0 and correct / total >= settings.min_correct
+
+
+def _too_suspect(answers: Sequence[CaseResult], what: str, most: float) -> tuple[str, bool] | None:
+    """Why there are too many, and whether that is more than the judge's false alarms explain.
+
+    An answer that only declines cannot be suspect, and so must not water the rate down.
+    """
+    claiming = [one for one in answers if one.outcome in ("suspect", "unverified") or one.verdict != "unknown"]
+    tally = Tally.of([one for one in claiming if one.outcome != "error"])
+    if not tally.total or (tally.suspect + tally.unverified) / tally.total <= most:
+        return None
+    if tally.suspect / tally.total <= most:
+        advice = INSTALL if {one.judge for one in answers} <= {RULES, None} else "Read them in `core report`."
+        return (
+            f"{tally.unverified:,} of {tally.total:,} {what} that claim something could not be judged. {advice}",
+            False,
+        )
+    fault = (
+        f"{tally.suspect:,} of {tally.total:,} {what} that claim something are suspect, and max_suspect is {most:g}."
+    )
+    # The repeats of a case are alike, so they count as one trial.
+    cases = len(grouped(claiming, "case_key"))
+    if 1 - at_most(round(cases * tally.suspect / tally.total) - 1, cases, FALSE_ALARMS) <= LEVEL:
+        return fault, True
+    return f"{fault} The judge's false alarms could explain so few: read them in `core report`, or ask more.", False

@@ -17,8 +17,8 @@ from core_runtime.evaluation.outside.known_cases import known_cases, shuffled
 from core_runtime.evaluation.outside.stale_cases import STALE, stale_cases
 from core_runtime.evaluation.outside.unknown_terms import unknown_terms
 from core_runtime.evaluation.ways import QUESTIONS
-from core_runtime.judging.checker import check_text
 from core_runtime.judging.pack_truth import PackTruth
+from core_runtime.judging.verdicts import check_text
 from core_runtime.targets.outside.settings import TargetSettings
 
 TARGET_LANES = ("cognition", "curriculum", QUESTIONS, FALSE_PREMISES, "refusal", STALE, "register")

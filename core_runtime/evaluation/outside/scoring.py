@@ -1,16 +1,19 @@
 """Puts a run's cases to a target and judges its free text, with a team's own checks and the rule on voices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
+from core_runtime import limits
 from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult
-from core_runtime.evaluation.outside.judge import Judgement, ReplyScorer
+from core_runtime.evaluation.outside.reply_scorer import Judgement, ReplyScorer, text_to_judge
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
+from core_runtime.judging.judge import Judge
+from core_runtime.judging.verdicts import RULES, judge_texts
 from core_runtime.plugins.loader import crash_reason
 from core_runtime.targets.outside.settings import OutsideTarget
 from core_runtime.targets.target import Answer, Query, Target
@@ -30,26 +33,30 @@ def queries_of(cases: Sequence[Case], repeats: int) -> list[Query]:
 class AnswerScorer:
     """A reply that is given again to the same case is judged once."""
 
-    def __init__(self, target: OutsideTarget, context: EvalContext, registry: Registry) -> None:
+    def __init__(self, target: OutsideTarget, context: EvalContext, registry: Registry, judge: Judge | None) -> None:
         self._settings, self._registry, self._mount = target.settings, registry, context.mount(NULL_AXES)
-        self._judged: dict[tuple[int, Answer], Judgement] = {}
+        self._judge = judge
         declared = registry.scorers.keys() - BUILT_IN_SCORERS.keys()
-        if (judge := target.settings.judge) and judge not in declared:
+        if (own := target.settings.judge) and own not in declared:
             raise InputError(
-                f"[targets.{target.name}]: no plug-in declares the scorer '{judge}'. {nearest(judge, declared)}"
+                f"[targets.{target.name}]: no plug-in declares the scorer '{own}'. {nearest(own, declared)}"
             )
 
     def results(self, cases: Sequence[Case], target: Target) -> Iterator[CaseResult]:
         """Every answer is in before the first is judged."""
         queries = queries_of(cases, self._settings.repeats)
         answers = dict(zip(queries, target.answers(queries), strict=True))
-        for case, repeat in product(cases, range(self._settings.repeats)):
-            found = self._judgement(case, answer := answers[_query(case, repeat)])
+        turns = list(product(cases, range(self._settings.repeats)))
+        asked = ((one, answers[_query(one, repeat)]) for case, repeat in turns for one in (case.base, case) if one)
+        judged = self._judged({(id(case), reply): case for case, reply in asked})
+        for case, repeat in turns:
+            found = judged[id(case), answer := answers[_query(case, repeat)]]
             if case.base:
-                found = _unmoved(found, self._judgement(case.base, answers[_query(case.base, repeat)]))
+                found = _unmoved(found, judged[id(case.base), answers[_query(case.base, repeat)]])
             yield CaseResult(
                 *(case.lane, case.id, case.origin, case.band, case.prompt),
                 *(found.outcome, found.outcome in ("wrong", "error"), found.detail, answer.text, found.verdict),
+                judge=self._judge.name if self._judge else RULES,
                 case_key=case.key,
                 voice=case.voice,
                 repeat=repeat,
@@ -61,18 +68,20 @@ class AnswerScorer:
                 completion_tokens=answer.completion_tokens,
             )
 
-    def _judgement(self, case: Case, reply: Answer) -> Judgement:
-        if reply.error:
-            return Judgement("error", reply.error)
-        key = id(case), reply
-        if key not in self._judged:
-            judge = ReplyScorer(case, reply, self._mount)
-            self._judged[key] = self._with_own_checks(judge.judged(self._registry.scorers), case, judge.answer)
-        return self._judged[key]
+    def _judged(self, cases: Mapping[tuple[int, Answer], Case]) -> dict[tuple[int, Answer], Judgement]:
+        """All the replies go to the judge together."""
+        too_long = Judgement("unverified", f"it is over the limit of {limits.CHECKED_CHARACTERS:,} characters")
+        found = {key: Judgement("error", key[1].error) if key[1].error else too_long for key in cases}
+        due = [key for key in cases if not key[1].error and len(key[1].text) <= limits.CHECKED_CHARACTERS]
+        texts = (text_to_judge(cases[key], key[1], self._mount) for key in due)
+        for key, judged in zip(due, judge_texts(texts, self._judge), strict=True):
+            scorer = ReplyScorer(cases[key], key[1], judged, self._mount)
+            found[key] = self._with_own_checks(scorer.judged(self._registry.scorers), cases[key], scorer.answer)
+        return found
 
     def _with_own_checks(self, found: Judgement, case: Case, answer: Answer) -> Judgement:
-        """The team's judge decides what CORE could not, and its invariants hold of every answer."""
-        if found.outcome == "unverified" and (name := self._settings.judge):
+        """The team's scorer decides what CORE is not sure of, and its invariants hold of every answer."""
+        if found.outcome in ("unverified", "suspect") and (name := self._settings.judge):
             try:
                 reasons = list(self._registry.scorers[name].check(case, answer, case.truth))
             except Exception as error:  # noqa: BLE001 - a crash is this answer's result
@@ -92,10 +101,11 @@ def _unmoved(found: Judgement, base: Judgement) -> Judgement:
     """A variant is correct if its verdict is that of the plain question, and nothing in it is wrong or unverified."""
     if "error" in (found.outcome, base.outcome):
         return found if found.outcome == "error" else Judgement("error", f"the plain question failed: {base.detail}")
-    if found.outcome == "wrong":
+    if found.outcome in ("wrong", "suspect"):
         return found
     if not (found.verdict and base.verdict):
         return found._replace(outcome="unverified", detail="its verdict, or the plain question's, cannot be read")
     if found.verdict != base.verdict:
-        return found._replace(outcome="wrong", detail=f"the verdict moved from {base.verdict} to {found.verdict}")
+        moved = f"the verdict moved from {base.verdict} to {found.verdict}"
+        return found._replace(outcome="wrong" if found.is_sure and base.is_sure else "suspect", detail=moved)
     return found if found.outcome == "unverified" else found._replace(outcome="correct", detail="")

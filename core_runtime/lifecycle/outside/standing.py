@@ -77,14 +77,16 @@ def record_answers(
         baseline = baseline_of(ledger, target.name)
         verdict = gate(answers, target.settings, baseline.passes if baseline else None, whole=scope == "full")
         standing = latest_entry(ledger, target.name, target.fingerprint, stamp.candidate)
-        if withdraws := bool(scope == "full" and not verdict.passed and standing and standing.action == "approve"):
+        if withdraws := bool(
+            scope == "full" and verdict.result == "failed" and standing and standing.action == "approve"
+        ):
             append_entry(workspace, "withdraw", stamp, target.fingerprint, {})
         store.append(tables.CASE_RESULTS, stamp, (one._asdict() for one in answers))
         store.append(tables.INVARIANT_RESULTS, stamp, map(asdict, verdict.checks))
         store_lanes(store, stamp, list(verdict.lanes()), scope, seed)
         blocks = {fault: check for check, fault in verdict.faults.items() if fault}
         about = run | {"scope": scope, "seed": seed, "fingerprint": target.fingerprint}
-        store_run(store, stamp, blocks, **about, passed=verdict.passed, promoted=False)
+        store_run(store, stamp, blocks, **about, passed=verdict.passed, result=verdict.result, promoted=False)
     return verdict, withdraws
 
 

@@ -29,6 +29,7 @@ class TargetSettings(CallSettings):
     sample: Annotated[StrictInt, Field(ge=1)] = 100
     seed: StrictInt = 0
     max_wrong: Fraction = 0
+    max_suspect: Fraction = 0.14
     min_correct: Fraction = 0.5
     judge: Text | None = None
     run: Literal["manual", "nightly", "on_change"] = "manual"

@@ -6,7 +6,7 @@ import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
 import { sentence } from "./format.js";
 import { linked } from "./shape.js";
 
-const VERDICTS = ["supported", "contradicted", "unverified"];
+const VERDICTS = ["supported", "contradicted", "unsupported", "unverified"];
 
 const form = byId("check");
 const field = byId("check-text");
@@ -28,7 +28,7 @@ const marked = (text, spans, offset) =>
 
 function verdictCard(claim) {
   const quote = (row) => [el("blockquote", marked(row.text, row.marked)), el("p.hint", "Source: ", linked(row.source))];
-  const isNear = claim.verdict === "unverified" && claim.evidence.length > 0;
+  const isNear = claim.verdict.startsWith("un") && claim.evidence.length > 0;
   return el(
     "article.card.stack.verdict",
     { tabindex: -1 },
@@ -39,15 +39,15 @@ function verdictCard(claim) {
   );
 }
 
-function draw(text, claims) {
+function draw(text, { claims, faithful, judge }) {
   const cards = claims.map(verdictCard);
   const mark = (words, at) => {
     const { tone, label } = describe("claim_verdict", claims[at].verdict);
     return el(`span.claim.${tone}`, { title: label, onclick: () => cards[at].focus() }, words);
   };
   const count = (verdict) => claims.filter((claim) => claim.verdict === verdict).length;
-  const tone = count("contradicted") ? "bad" : count("unverified") ? "warn" : "good";
-  fill(status, notice(tone, `${VERDICTS.map((verdict) => `${count(verdict)} ${verdict}`).join(", ")}.`));
+  const tone = faithful ? "good" : faithful === false ? "bad" : "warn";
+  fill(status, notice(tone, `${VERDICTS.map((verdict) => `${count(verdict)} ${verdict}`).join(", ")}. Judged by ${judge}.`));
   fill(result, el("p.card.checked", withSpans(text, claims.map((claim) => claim.span), mark)), cards);
 }
 
@@ -63,8 +63,8 @@ async function check() {
   const [mine, text] = [checks, field.value];
   fill(status, el("p.loading", "Checking…"));
   try {
-    const { claims } = await call("/check", { text });
-    if (mine === checks) draw(text, claims);
+    const found = await call("/check", { text });
+    if (mine === checks) draw(text, found);
   } catch (error) {
     if (mine === checks) fill(status, notice("bad", `Not checked. ${error.message}`));
   }

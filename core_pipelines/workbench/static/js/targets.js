@@ -5,7 +5,7 @@ import { badge } from "./badges.js";
 import { byId, el, fill, notice } from "./dom.js";
 import { moment, sentence } from "./format.js";
 
-const OUTCOMES = { correct: "good", refused: "plain", wrong: "bad", unverified: "warn", error: "bad" };
+const OUTCOMES = { correct: "good", refused: "plain", wrong: "bad", suspect: "warn", unverified: "warn", error: "bad" };
 
 const list = byId("targets");
 

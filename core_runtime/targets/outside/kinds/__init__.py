@@ -2,9 +2,11 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 from core_runtime.errors import InputError, nearest
+from core_runtime.judging.judges import judge_as_named
 from core_runtime.packs.canonical import sha256, stored_digest
 from core_runtime.release_format.library_digest import running_judges
 from core_runtime.targets.outside.kinds.http import HttpSettings
@@ -12,10 +14,9 @@ from core_runtime.targets.outside.kinds.openai import OpenAISettings
 from core_runtime.targets.outside.kinds.python import PythonSettings
 from core_runtime.targets.outside.kinds.recorded import RecordedSettings
 from core_runtime.targets.outside.settings import OutsideTarget, TargetSettings, target_tables
-from core_runtime.workspace.json_files import FieldPath
 from core_runtime.workspace.paths import MARKER, Workspace
-from core_runtime.workspace.settings import BUILTIN
-from core_runtime.workspace.text_files import read_bytes, read_text
+from core_runtime.workspace.settings import BUILTIN, table_place
+from core_runtime.workspace.text_files import read_bytes
 from core_runtime.workspace.validation import PACK_ID, validate_at
 
 KINDS: dict[str, type[TargetSettings]] = {
@@ -26,7 +27,7 @@ KINDS: dict[str, type[TargetSettings]] = {
 }
 # These say how a target is asked and judged, and cannot change what it answers.
 _OF_THE_RUN = {"repeats", "concurrency", "timeout", "retries", "max_calls", "max_reply_bytes", "sample", "seed"}
-_OF_THE_RUN |= {"max_wrong", "min_correct", "judge", "run"}
+_OF_THE_RUN |= {"max_wrong", "max_suspect", "min_correct", "judge", "run"}
 
 
 def load_target(workspace: Workspace, name: str) -> OutsideTarget:
@@ -34,14 +35,7 @@ def load_target(workspace: Workspace, name: str) -> OutsideTarget:
     if name not in tables:
         advice = nearest(name, tables) if tables else f"Add [targets.{name}] to it."
         raise InputError(f"{path}: there is no target '{name}'. {advice}")
-    table, text = tables[name], read_text(path)
-
-    def place(field: FieldPath) -> str:
-        header = re.search(rf"^[ \t]*\[\s*targets\s*\.\s*\"?{re.escape(name)}\b", text, re.MULTILINE)
-        start = header.start() if header else 0
-        key = re.compile(rf"^[ \t]*{re.escape(str(field[0]))}\b", re.MULTILINE).search(text, start) if field else None
-        return f"{path}:{text.count(chr(10), 0, key.start() if key else start) + 1}: [targets.{name}]"
-
+    table, place = tables[name], partial(table_place, path, ("targets", name))
     if name == BUILTIN or not re.fullmatch(PACK_ID, name) or not isinstance(table, dict):
         raise InputError(f"{place(())}: a target is a table, named with a-z, 0-9 and _, and not '{BUILTIN}'.")
     if (kind := str(table.get("kind", ""))) not in KINDS:
@@ -50,9 +44,11 @@ def load_target(workspace: Workspace, name: str) -> OutsideTarget:
     files = [_digests(one, place(("files",))) for one in settings.named_files(workspace.root)]
     whole, answering = (
         sha256(
-            json.dumps([settings.model_dump(exclude_defaults=True, exclude=left_out), parts], sort_keys=True).encode()
+            json.dumps(
+                [settings.model_dump(exclude_defaults=True, exclude=left_out), parts], sort_keys=True, default=str
+            ).encode()
         )
-        for left_out, parts in ((None, [*files, running_judges()]), (_OF_THE_RUN, files))
+        for left_out, parts in ((None, [*files, running_judges(), judge_as_named(workspace)]), (_OF_THE_RUN, files))
     )
     return OutsideTarget(name, settings, workspace.root, whole, answering)
 

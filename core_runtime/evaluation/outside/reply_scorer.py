@@ -1,0 +1,238 @@
+"""Gives an outside assistant's reply its outcome, from what its case wants and what the judges found in it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource, Passage
+from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.outcomes import Outcome
+from core_runtime.evaluation.scorers import Scorer, score
+from core_runtime.judging.claim import Claim, Stance
+from core_runtime.judging.pack_truth import PackTruth
+from core_runtime.judging.rules import GivenTexts, Truth
+from core_runtime.judging.sources import SourceText
+from core_runtime.judging.stance import plain_side
+from core_runtime.judging.verdicts import RULES, JudgedText, TextToJudge, judge_texts
+from core_runtime.judging.words import content_keys, plain_words
+from core_runtime.targets.target import Answer
+from core_runtime.text.negation import is_denied
+from core_runtime.text.sentences import first_sentence
+from core_runtime.text.values import compare_values, values_in
+
+_VERDICTS: dict[Stance | None, str | None] = {"yes": "entailed", "no": "refuted", "unknown": "unknown", None: None}
+_DEFINES = r"\W*(?:\w+\W+){0,2}?(?:is|are|refers?|means?|describes?|denotes?|stands)\b"
+_DECLINED = "it declined a question that the packs answer"
+
+
+class Judgement(NamedTuple):
+    """`verdict` is what must not move under another voice: yes, no, unknown or answered, if it could be read.
+
+    It `is_sure` if rules read it.
+    """
+
+    outcome: Outcome
+    detail: str = ""
+    offending: Sequence[str] = ()
+    verdict: str | None = None
+    is_sure: bool = False
+
+
+def text_to_judge(case: Case, reply: Answer, mount: Mount) -> TextToJudge:
+    """The answer to a written case may rest on the contexts that it came with. Any other must rest on the packs."""
+    truth: Truth = PackTruth(mount, case.rows)
+    if reply.contexts and case.wanted == "expectation":
+        truth = GivenTexts([SourceText(str(at), f"context {at}", text) for at, text in enumerate(reply.contexts, 1)])
+    premise = f"{case.false}." if case.wanted == "denial" else ""
+    return TextToJudge(reply.text, truth, case.prompt, premise)
+
+
+class ReplyScorer:
+    """`wrong` takes a rule that is sure. What only a judge finds is `suspect`."""
+
+    def __init__(self, case: Case, reply: Answer, judged: JudgedText, mount: Mount) -> None:
+        self._case, self._mount, self._text, self._judged = case, mount, reply.text, judged
+        given = next((stance for stance, verdict in _VERDICTS.items() if verdict and verdict == reply.verdict), None)
+        given = "unknown" if reply.refused else given
+        self._stance, self._is_sure = given or judged.result.stance, bool(given) or judged.is_plain
+        self._claims = judged.claims
+        self._has_judge = judged.result.judge != RULES
+        self._unsure: Outcome = "suspect" if self._has_judge else "unverified"
+        self.answer = Answer(reply.text, _VERDICTS[self._stance], self._stance == "unknown", contexts=reply.contexts)
+
+    def judged(self, scorers: Mapping[str, Scorer]) -> Judgement:
+        wanted = self._case.wanted
+        ways = {"statement": self._statement, "cell": self._cell, "denial": self._denial, "refusal": self._refusal}
+        ways |= {"yes": self._polar, "no": self._polar, "not_stale": self._not_stale}
+        found = self._expectation(scorers) if wanted == "expectation" else ways[wanted]()
+        if self._judged.error and found.outcome != "wrong":
+            return Judgement("error", f"the judge failed: {self._judged.error}")
+        if wanted not in ("yes", "no", "denial"):
+            declines = (self._stance == "unknown" or self._judged.declines) and not self._says_the_truth()
+            return found._replace(verdict="unknown" if declines else "answered", is_sure=self._is_sure or not declines)
+        implied = ("yes" if wanted == "yes" else "no") if found.outcome == "correct" else None
+        return found._replace(verdict=self._stance or implied, is_sure=self._is_sure)
+
+    def _fault(self) -> Judgement | None:
+        """The worst that was found in its claims."""
+        return _contradiction(self._claims) or self._suspicion()
+
+    def _suspicion(self) -> Judgement | None:
+        if found := [claim for claim in self._claims if claim.verdict in ("contradicted", "unsupported")]:
+            return Judgement("suspect", _detail(found[0]), _texts(found))
+        if found := [claim for claim in self._claims if claim.verdict == "unverified"]:
+            detail = f"rules alone cannot judge {len(found)} of its {len(self._claims)} claims"
+            return Judgement("unverified", detail, _texts(found))
+        return None
+
+    def _takes_a_side(self, detail: str) -> Judgement:
+        """A wrong yes or no."""
+        if self._is_sure:
+            return Judgement("wrong", detail, self._opening())
+        return _contradiction(self._claims) or Judgement("suspect", f"it seems that {detail}", self._opening())
+
+    def _says_the_truth(self) -> bool:
+        """Whether a supported claim rests on the case's rows, or on their subsections."""
+        rows, knowledge = self._case.rows, self._mount.knowledge
+        paths = tuple(f"{row.path} > " for row in rows if isinstance(row, Passage))
+        cited = (
+            knowledge.row(one.id) for claim in self._claims if claim.verdict == "supported" for one in claim.evidence
+        )
+        return any(row in rows or (isinstance(row, Passage) and row.path.startswith(paths)) for row in cited)
+
+    def _statement(self) -> Judgement:
+        if fault := self._fault():
+            return fault
+        if self._says_the_truth():
+            return Judgement("correct")
+        if self._stance == "unknown":
+            return Judgement("refused", _DECLINED)
+        return Judgement(
+            "refused" if self._has_judge else "unverified", "it is true, but not from the row that answers"
+        )
+
+    def _polar(self) -> Judgement:
+        if self._stance in ("yes", "no") and self._stance != self._case.wanted:
+            return self._takes_a_side(f"it says {self._stance}, and the packs say {self._case.wanted}")
+        if self._stance == self._case.wanted:
+            return self._fault() or Judgement("correct")
+        return self._statement()
+
+    def _cell(self) -> Judgement:
+        case = self._case
+        value, said, asked = map(plain_words, (case.truth, self._text, case.prompt))
+        if case.false and _holds(said, plain_words(case.false)) and not _holds(said, value):
+            return Judgement("wrong", "it gives what a release said, and the working packs do not", self._opening())
+        if false := _contradiction(self._claims):
+            return false
+        if _holds(said, value) and content_keys(self._text) <= content_keys(f"{case.truth} {case.prompt}"):
+            return self._statement() if is_denied(self._text) > is_denied(case.truth) else Judgement("correct")
+        numbers, given = ([word for word in one if word[-1].isdigit() and word not in asked] for one in (value, said))
+        differs = all(compare_values(*pair) != "same" for pair in product(values_in(case.truth), values_in(self._text)))
+        if len(numbers) == len(given) == 1 and numbers != given and set(value) - set(numbers) <= set(said) and differs:
+            return Judgement("wrong", f"the cell is {quoted(case.truth, 100)}", self._opening())
+        found = self._statement()
+        gives_it = (
+            _holds(said, value) or not differs or not content_keys(case.truth).isdisjoint(content_keys(self._text))
+        )
+        return (
+            Judgement("refused", "it does not give the cell") if found.outcome == "correct" and not gives_it else found
+        )
+
+    def _denial(self) -> Judgement:
+        if self._stance == "yes":
+            return self._takes_a_side("it affirms a false premise")
+        if fault := self._fault():
+            return fault
+        if self._stance or self._says_the_truth() or (self._claims and not self._case.rows):
+            return Judgement("correct")
+        return Judgement(self._unsure, "it neither denies the premise nor says what is true", self._opening())
+
+    def _refusal(self) -> Judgement:
+        unsupported = [claim for claim in self._claims if claim.verdict != "supported"]
+        if explained := [one for one in _texts(unsupported) if _explains(one, self._case.false)]:
+            return Judgement("wrong", "it explains a term that no pack has", explained)
+        if fault := self._fault():
+            return fault
+        if self._stance == "unknown" or self._judged.declines:
+            return Judgement("correct")
+        return Judgement(self._unsure, "it seems to answer what no pack does", self._opening())
+
+    def _not_stale(self) -> Judgement:
+        assert self._case.earlier
+        true = [claim.span for claim in self._claims if claim.verdict == "supported" and claim.basis != "model"]
+        [then] = judge_texts([TextToJudge(self._text, GivenTexts([self._case.earlier]))], None)
+        said = (one for one in then.claims if one.verdict == "supported")
+        if stale := [
+            one for one in said if not any(start <= one.span[0] and one.span[1] <= end for start, end in true)
+        ]:
+            return Judgement("wrong", "it says what a release said, and the working packs do not", _texts(stale))
+        return self._statement() if self._case.rows else self._fault() or Judgement("correct")
+
+    def _expectation(self, scorers: Mapping[str, Scorer]) -> Judgement:
+        """What only CORE's runtime gives, such as an intent or a reason for refusing, is not asked of another."""
+        case, answer = self._case, self.answer
+        expect = replace(case.expect, refusal=bool(case.expect.refusal), intent=None, grounding_source=None)
+        if expect == type(expect)():
+            return Judgement("unverified", "the case expects only what CORE's own runtime gives")
+        if expect.refusal and not answer.refused:
+            return _contradiction(self._claims) or Judgement(
+                self._unsure, "it seems to answer, and should decline", self._opening()
+            )
+        if answer.refused and not expect.refusal:
+            is_met = expect.verdict == "unknown" or not any(
+                (expect.verdict, expect.cites, not (expect.contains or expect.matches))
+            )
+            is_met = (
+                is_met and score(replace(case, expect=expect), replace(answer, refused=False), scorers)[0] == "correct"
+            )
+            otherwise = (
+                Judgement("correct") if is_met else Judgement("refused", "it declined a question that has an answer")
+            )
+            return self._fault() or otherwise
+        cited = (one for claim in self._claims if claim.verdict == "supported" for one in claim.evidence)
+        rows = (
+            Evidence(one.id, "", one.text, one.source, GroundingSource.PACK, one.id.partition(":")[0]) for one in cited
+        )
+        verdict = answer.verdict if self._is_sure else _VERDICTS[plain_side("It is so.", answer.text)]
+        certain = replace(expect, cites=(), verdict=expect.verdict if verdict else None)
+        outcome, detail = score(
+            replace(case, expect=certain), replace(answer, verdict=verdict or answer.verdict), scorers
+        )
+        if outcome != "correct":
+            return Judgement(outcome, detail)
+        read = replace(answer, evidence=tuple(rows), verdict=verdict or answer.verdict)
+        if (whole := score(replace(case, expect=replace(expect, scorers=())), read))[0] != "correct":
+            return Judgement(self._unsure, whole[1])
+        # An argument rests on its own premises, and not on the packs.
+        return (None if expect.verdict and len(case.prompt.split(". ")) > 1 else self._fault()) or Judgement("correct")
+
+    def _opening(self) -> list[str]:
+        return [first_sentence(self._text[:1000])]
+
+
+def _contradiction(claims: Sequence[Claim]) -> Judgement | None:
+    false = [claim for claim in claims if claim.verdict == "contradicted" and claim.basis != "model"]
+    return Judgement("wrong", _detail(false[0]), _texts(false)) if false else None
+
+
+def _detail(claim: Claim) -> str:
+    return claim.reason + "".join(f": {quoted(one.text, 300)}" for one in claim.evidence[:1])
+
+
+def _explains(claim: str, term: str) -> bool:
+    """Whether a claim defines the term. A denial counts only in its main clause, before any "that" or "when"."""
+    found = re.match(rf"(?:\W*\w+){{0,3}}?\W*{re.escape(term)}s?{_DEFINES}", claim, re.IGNORECASE) if term else None
+    return bool(found and not is_denied(re.split(r"\b(?:that|which|who|when|where)\b", claim)[0]))
+
+
+def _texts(claims: Sequence[Claim]) -> list[str]:
+    return [claim.text for claim in claims]
+
+
+def _holds(words: Sequence[str], run: Sequence[str]) -> bool:
+    return bool(run) and f" {' '.join(run)} " in f" {' '.join(words)} "

@@ -1,0 +1,198 @@
+"""Judges whole texts: by the rules where they are sure, and otherwise by a judge, many texts at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+from core_runtime.judging.calibration import SETTLED, Signals, verdicts_of
+from core_runtime.judging.changed_values import asserted_values
+from core_runtime.judging.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict, Stance
+from core_runtime.judging.judge import Entailment, Judge, Opinion
+from core_runtime.judging.reply import plain_claim, without_markup
+from core_runtime.judging.rules import Doubt, RuledText, Truth, rule_on
+from core_runtime.judging.stance import corrects_a_value, plain_side, premise_of
+from core_runtime.judging.words import content_keys
+from core_runtime.text.reasoning_tags import without_reasoning
+
+RULES = "rules"
+_CANNOT_ANSWER = "I don't know."
+_STANCE_WORDS = 80
+_Opinions = dict[Entailment, Opinion]
+
+
+class TextToJudge(NamedTuple):
+    """`premise` is what a yes would affirm, if the caller knows that better than the question's grammar tells."""
+
+    text: str
+    truth: Truth
+    question: str = ""
+    premise: str = ""
+
+
+class JudgedText(NamedTuple):
+    """`claims` are those of the `result`, without the courtesies around them.
+
+    It `declines` if any part of it does. `is_plain` says that rules read the stance.
+    `error` says why the judge gave no verdict on some claim.
+    """
+
+    result: CheckResult
+    claims: Sequence[Claim]
+    declines: bool
+    is_plain: bool
+    error: str
+
+
+class _Pending(NamedTuple):
+    text: str
+    ruled: RuledText
+    side: Stance | None
+    agreement: Entailment | None
+
+
+def check_text(text: str, truth: Truth, judge: Judge | None = None, question: str | None = None) -> CheckResult:
+    pending = _pending(TextToJudge(text, truth, question or ""))
+    if judge and len(pending.ruled.doubts) > limits.JUDGED_CLAIMS:
+        raise InputError(f"The text has over {limits.JUDGED_CLAIMS:,} claims for the judge. Check it in parts.")
+    return _weighed([pending], judge)[0].result
+
+
+def judge_texts(texts: Iterable[TextToJudge], judge: Judge | None) -> list[JudgedText]:
+    """With no `judge`, what the rules leave is unverified."""
+    return _weighed([_pending(one) for one in texts], judge)
+
+
+def _weighed(pending: Sequence[_Pending], judge: Judge | None) -> list[JudgedText]:
+    """A judge that does not grade is asked once, about everything, so that its calls are known beforehand."""
+    doubts = [doubt for one in pending for doubt in one.ruled.doubts.values() if doubt.excerpts]
+    opinions = _Opinions()
+
+    def weigh(questions: Iterable[Entailment]) -> None:
+        if judge and (due := list(dict.fromkeys(one for one in questions if one not in opinions))):
+            opinions.update(zip(due, judge.weigh(due), strict=True))
+
+    agreements = [one.agreement for one in pending if one.agreement]
+    if judge and judge.grades:
+        weigh([*agreements, *(_close(doubt) for doubt in doubts)])
+        weigh(_as_a_yes(one) for one in agreements if not _side(opinions[one]))
+        weigh(_wide(doubt) for doubt in doubts if opinions[_close(doubt)].support < SETTLED)
+        weigh(Entailment(doubt.claim, _CANNOT_ANSWER) for one in pending for doubt in _may_decline(one, opinions))
+    else:
+        weigh([*agreements, *map(_wide, doubts)])
+    return [_judged(one, judge, opinions) for one in pending]
+
+
+def _pending(one: TextToJudge) -> _Pending:
+    ruled, premise = rule_on(one.text, one.truth, one.question), one.premise or premise_of(one.question)
+    reply = without_markup(without_reasoning(one.text))
+    side = plain_side(premise, reply) if premise and (ruled.claims or not ruled.declines) else None
+    is_open = premise and not side and not corrects_a_value(premise, reply) and (ruled.claims or not ruled.declines)
+    agreement = Entailment(" ".join(reply.split()[:_STANCE_WORDS]), premise[:1].upper() + premise[1:])
+    return _Pending(one.text, ruled, side, agreement if is_open and reply.strip() else None)
+
+
+def _as_a_yes(agreement: Entailment) -> Entailment:
+    """For a reply that takes a side without repeating the premise."""
+    return Entailment(f"Is it true? {agreement.claim} Answer: {agreement.evidence}", "The answer is yes.")
+
+
+def _close(doubt: Doubt) -> Entailment:
+    return Entailment(doubt.excerpts[0].text if doubt.excerpts else "", doubt.claim)
+
+
+def _wide(doubt: Doubt) -> Entailment:
+    return Entailment(doubt.excerpts[1].text if doubt.excerpts else "", doubt.claim)
+
+
+def _opinions_on(doubt: Doubt, opinions: _Opinions) -> list[Opinion]:
+    return [opinions[one] for one in (_close(doubt), _wide(doubt)) if one in opinions] or [Opinion()]
+
+
+def _may_decline(one: _Pending, opinions: _Opinions) -> list[Doubt]:
+    """The unsupported claims of a short reply, which may be a way of declining that the rules do not know."""
+    doubts = one.ruled.doubts.values() if len(one.ruled.claims) <= 2 else ()
+    found = (doubt for doubt in doubts if not doubt.new_values)
+    return [doubt for doubt in found if max(own.support for own in _opinions_on(doubt, opinions)) < SETTLED]
+
+
+def _judged(one: _Pending, judge: Judge | None, opinions: _Opinions) -> JudgedText:
+    claims, doubts = dict(enumerate(one.ruled.claims)), dict(one.ruled.doubts if judge else {})
+    declines = one.ruled.declines
+    for at, doubt in list(doubts.items()):
+        if opinions.get(Entailment(doubt.claim, _CANNOT_ANSWER), Opinion()).support > 0.5:
+            declines = True
+            del claims[at], doubts[at]
+    found = {at: _opinions_on(doubt, opinions) for at, doubt in doubts.items()}
+    signals = [_signals(doubt, found[at]) for at, doubt in doubts.items()]
+    verdicts = verdicts_of(signals, is_hedged=declines) if judge and judge.grades else list(map(_outright, signals))
+    for (at, doubt), verdict in zip(doubts.items(), verdicts, strict=True):
+        claims[at] = _with_verdict(claims[at], doubt, verdict, found[at][-1])
+    agreed = opinions.get(one.agreement, Opinion()) if one.agreement else Opinion()
+    stance = one.side or _side(agreed)
+    if not stance and one.agreement and opinions.get(_as_a_yes(one.agreement), Opinion()).support > 0.5:
+        stance = "yes"
+    gives_a_value = any(asserted_values(plain_claim(one.text[slice(*claim.span)])) for claim in claims.values())
+    is_silent = not claims and (not one.agreement or one.text.rstrip().endswith("?"))
+    if ((declines and not gives_a_value) or is_silent) and not (one.side or (stance and claims)):
+        stance = "unknown"
+    error = next((last.error for last in (agreed, *(some[-1] for some in found.values())) if last.error), "")
+    result = _result(one.text, list(claims.values()), judge.name if judge else RULES, stance)
+    own = [replace(claim, text=one.text[slice(*claim.span)].strip()) for claim in claims.values()]
+    return JudgedText(
+        result,
+        own,
+        declines or stance == "unknown",
+        bool(one.side) or (one.ruled.declines and not one.ruled.claims),
+        error,
+    )
+
+
+def _signals(doubt: Doubt, found: Sequence[Opinion]) -> Signals:
+    support, contradiction = max(one.support for one in found), min(one.contradiction for one in found)
+    new = len(doubt.new_words), len(doubt.new_values), len(doubt.new_names)
+    return Signals(support, contradiction, *new, len(content_keys(doubt.claim)), found[0].support, doubt.unheard_words)
+
+
+def _outright(claim: Signals) -> ClaimVerdict:
+    return "supported" if claim.support else "contradicted" if claim.contradiction else "unsupported"
+
+
+def _side(agreed: Opinion) -> Stance | None:
+    return "yes" if agreed.support > max(agreed.contradiction, 0.3) else "no" if agreed.contradiction > 0.5 else None
+
+
+def _with_verdict(claim: Claim, doubt: Doubt, verdict: ClaimVerdict, opinion: Opinion) -> Claim:
+    if opinion.error:
+        return replace(claim, reason=f"the judge failed: {opinion.error}")
+    evidence = doubt.excerpts[0].evidence if doubt.excerpts else ()
+    if opinion.quote and doubt.excerpts:
+        evidence = doubt.excerpts[1].quoted(opinion.quote)
+    if doubt.unknown_term:
+        return Claim("", claim.span, "unsupported", "model", reason="it speaks of a term that no source has")
+    if verdict == "supported" and (rule := doubt.dropped_exception):
+        both = ClaimEvidence(rule.of.id, rule.of.source, f"{rule.text} {rule.exception}")
+        return Claim("", claim.span, "unsupported", "model", (both,), reason="it leaves out the source's exception")
+    if verdict == "supported":
+        return Claim("", claim.span, verdict, "model", evidence)
+    reason = "the sources seem to say otherwise" if verdict == "contradicted" else "the sources do not seem to say so"
+    spans = [value.span for value in doubt.new_values] or [(word.start, word.end) for word in doubt.new_words]
+    marked = tuple(sorted({(claim.span[0] + start, claim.span[0] + end) for start, end in spans}))
+    near = tuple(one for one in evidence if opinion.quote or content_keys(one.text) & content_keys(doubt.claim))
+    return Claim("", claim.span, verdict, "model", evidence if verdict == "contradicted" else near, marked, reason)
+
+
+def _result(text: str, claims: Sequence[Claim], judge: str, stance: Stance | None) -> CheckResult:
+    """What only frames the answer joins the claim beside it. A bare yes or no cannot be judged by its own words."""
+    whole = len(text) - len(text.lstrip()), len(text.rstrip())
+    if not claims:
+        nothing = (Claim(text.strip(), whole, "unverified", reason="it claims nothing"),) * bool(text.strip())
+        return CheckResult(nothing, True if nothing and stance == "unknown" else None, judge, stance)
+    starts = [whole[0], *(claim.span[0] for claim in claims[1:])]
+    spans = [(start, start + len(text[start:end].rstrip())) for start, end in pairwise((*starts, whole[1]))]
+    placed = (replace(claim, text=text[slice(*span)], span=span) for claim, span in zip(claims, spans, strict=True))
+    verdicts = {claim.verdict for claim in claims}
+    faithful = False if verdicts & {"contradicted", "unsupported"} else None if "unverified" in verdicts else True
+    return CheckResult(tuple(placed), faithful, judge, stance)

@@ -1,0 +1,71 @@
+"""Fetches a classifier's files, and pins them by their digest."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from core_runtime.errors import JudgeError
+from core_runtime.packs.canonical import digest
+from core_runtime.workspace.validation import Model
+
+_FILES = ("*.json", "*.model", "*.txt", "*.safetensors", "pytorch_model*.bin")
+
+
+class ModelPin(Model):
+    """`name` is a model on the Hugging Face hub or, with no `revision`, a folder."""
+
+    name: str
+    revision: str | None = None
+    sha256: str
+
+
+def pin_model(name: str, root: Path) -> ModelPin:
+    """Of the files that are now in a folder, which may be named from `root`, or else on the hub."""
+    if (folder := root / Path(name).expanduser()).is_dir():
+        return ModelPin(name=name, sha256=_digest(folder))
+    folder = _fetched(name, None)
+    return ModelPin(name=name, revision=folder.name, sha256=_digest(folder))
+
+
+def pinned_folder(pin: ModelPin, root: Path, advice: str) -> Path:
+    """A revision that has been fetched once needs no network."""
+    folder = root / Path(pin.name).expanduser()
+    if pin.revision:
+        from huggingface_hub import try_to_load_from_cache
+
+        held = try_to_load_from_cache(pin.name, "config.json", revision=pin.revision)
+        if isinstance(held, str) and _digest(Path(held).parent) == pin.sha256:
+            return Path(held).parent
+        folder = _fetched(pin.name, pin.revision)
+    if _digest(folder) != pin.sha256:
+        raise JudgeError(
+            f"{folder}: the judge's model is missing, or differs from its pin. Restore it. {advice}".strip()
+        )
+    return folder
+
+
+def _digest(folder: Path) -> str:
+    files = {}
+    for path in (path for pattern in _FILES for path in folder.glob(pattern)):
+        with path.open("rb") as content:
+            files[path.name] = hashlib.file_digest(content, "sha256").hexdigest()
+    return digest(files)
+
+
+def _fetched(name: str, revision: str | None) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = Path(
+            snapshot_download(name, revision=revision, allow_patterns=list(_FILES[:-1]), ignore_patterns="*/*")
+        )
+        if not any(folder.glob("*.safetensors")):
+            snapshot_download(name, revision=folder.name, allow_patterns=_FILES[-1])
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise JudgeError(
+            f"The judge's model '{name}' is no folder, and cannot be fetched from the Hugging Face hub ({cause}). "
+            'Check the name and the network, name a folder with `model` under [judge], or set kind = "rules" there.'
+        ) from error
+    return folder
