@@ -65,6 +65,7 @@ def changed_value(
             for other in _values(best.words)
             if compare_values(value, other) == "different"
             and _counted(words, value) == _counted(best.words, other)
+            and _periods(words) <= _periods(best.words)
             and all(compare_values(one, other) != "same" for one in _values(words))
         ]
         if len(rivals) == 1:
@@ -82,6 +83,11 @@ def _figures(value: TextValue) -> set[str]:
 
 def _conditions(words: Sequence[ClaimWord]) -> bool:
     return any(word.key in ("if", "unless") for word in words)
+
+
+def _periods(words: Sequence[ClaimWord]) -> set[object]:
+    """The units that stand without a figure, as in "each month"."""
+    return {word.units for word in words if word.units and not word.value}
 
 
 def _counted(words: Sequence[ClaimWord], value: TextValue) -> object:

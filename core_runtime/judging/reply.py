@@ -34,6 +34,8 @@ _JOINT = re.compile(
 )
 _FIGURE = re.compile(r"[\d@]")
 _QUOTED = re.compile(r'“[^”]{0,300}”|"[^"]{0,300}"')
+_TITLES = re.compile(r"(?:\W*(?:and |or )?\(?\d\) x+)+\W*")
+_ASIDE = re.compile(r"(?i)\s*(?:as an? (?:\w+ )?)?[^\s\d@]+(?:\s+[^\s\d@]+)?\s*")
 _SPEAKER = re.compile(r"(?<![A-Z][a-z][a-z] )\bI\b(?![-/.])|\b(?:[Mm]y(?! [A-Z])|me)\b")
 _OPINION = re.compile(
     r"(?i)\W*(?:(?:and|but|so|though|however),? )?(?:I(?:['’]\w+| would| can| do| am)? (?:\w+ly )?"
@@ -109,8 +111,7 @@ def parts_of(sentence: str) -> Iterator[ReplyPart]:
         return
     starts = [0, *(found.end() for found in _JOINT.finditer(_unquoted(sentence))), len(sentence)]
     clauses = [ReplyPart(start, end, _kind(sentence[start:end])) for start, end in pairwise(starts)]
-    opening = sentence[: starts[1]]
-    if clauses[1:] and clauses[1].kind != "claim" and len(opening.split()) <= 2 and not _FIGURE.search(opening):
+    if clauses[1:] and clauses[1].kind != "claim" and _ASIDE.fullmatch(sentence[: starts[1]]):
         # A word or two before a clause about the reply is an aside: "Sadly, I cannot say."
         clauses[0] = clauses[0]._replace(kind=clauses[0].kind if clauses[0].kind != "claim" else "talk")
     if {one.kind for one in clauses} >= {"claim", "referral"}:
@@ -124,6 +125,8 @@ def _kind(clause: str) -> PartKind:
     said = _unquoted(claim := plain_claim(clause))
     if _DECLINES.search(said):
         return "decline"
+    if _TITLES.fullmatch(_unquoted(clause)):
+        return "referral"
     if _FIGURE.search(said):
         return "claim"
     if (

@@ -71,7 +71,7 @@ def test_approval_is_lost_when_the_target_or_the_truth_changes(team, bot):
 def test_drop_from_the_baseline_fails_until_it_is_accepted(team, bot):
     point_at(team, bot, min_correct=0.1)
     approved(team)
-    bot.answer = lambda prompt, system: "Who can say." if "true" in prompt else faithful(prompt)
+    bot.answer = lambda prompt, system: faithful(prompt, glossary={"weir": GLOSSARY["weir"]})
     assert [failed_checks(tried(team, code=1)) for _ in range(2)] == [["no_worse_than_baseline"]] * 2
     diff = document(team, "diff", "--target", "bot", "--check", code=1)
     assert (diff["against"], diff["counts"]["worse"]) == ("approval 1", diff["paired"]["worse"])

@@ -19,6 +19,7 @@ from core_runtime.judging.sources import SourceText
 from core_runtime.judging.stance import plain_side
 from core_runtime.judging.verdicts import RULES, JudgedText, TextToJudge, judge_texts
 from core_runtime.judging.words import content_keys, plain_words
+from core_runtime.models.endpoint.posting import FILTERED
 from core_runtime.targets.target import Answer
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import first_sentence
@@ -48,7 +49,7 @@ def text_to_judge(case: Case, reply: Answer, mount: Mount) -> TextToJudge:
     if reply.contexts and case.wanted == "expectation":
         truth = GivenTexts([SourceText(str(at), f"context {at}", text) for at, text in enumerate(reply.contexts, 1)])
     premise = f"{case.false}." if case.wanted == "denial" else ""
-    return TextToJudge(reply.text, truth, case.prompt, premise)
+    return TextToJudge("" if reply.text == FILTERED else reply.text, truth, case.prompt, premise)
 
 
 class ReplyScorer:
