@@ -1,11 +1,14 @@
 import asyncio
 import json
+import subprocess
 
 import pytest
 
 from core_runtime.errors import InputError
 from core_runtime.judging.endpoint_judge import EndpointJudge
 from core_runtime.judging.judge import Entailment, Opinion
+from core_runtime.workspace.paths import Workspace
+from tests.serving.steps import command, core
 from tests.targets.bot import Raw, choice, running_bot
 
 FINE = "The “late” fine is 2 euros\na day."
@@ -143,3 +146,15 @@ def test_digest_covers_what_shapes_a_reply_and_no_key(bot):
     assert len({judge(bot, **one).digest for one in shaping}) == len(shaping)
     assert judge(bot, api_key_env="JUDGE_KEY", retries=1, concurrency=9).digest == judge(bot).digest
     assert len({judge(bot, url=f"{bot.url}/v1?key={key}").digest for key in (KEY, "another")}) == 1
+
+
+def test_settings_alone_make_it_the_judge_of_check_which_pays_for_a_claim_once(bot, tmp_path):
+    (tmp_path / "core.toml").write_text(f'[judge]\nkind = "openai"\nurl = "{bot.url}/v1"\nmodel = "small"\n')
+    (tmp_path / "source.txt").write_text(ASKED.evidence.replace("\n", " "))
+    asking = Workspace.at(tmp_path), "check", "--source", str(tmp_path / "source.txt")
+    first = subprocess.run(command(*asking, ASKED.claim), capture_output=True, text=True, check=True)
+    second = core(*asking, ASKED.claim)
+    assert "The judge will make 1 call to small." in first.stderr
+    assert ("Faithful, judged by endpoint small." in second.stdout, sum(bot.asked.values())) == (True, 1)
+    bot.answer = lambda prompt, system: said(quote="Children borrow for free.")
+    assert core(*asking, "Children never pay a fine.", code=1).stdout.startswith("unsupported")
