@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from core_runtime.judging.claim import ClaimEvidence
 from core_runtime.judging.framing import ADDRESS
-from core_runtime.judging.scope import Section
+from core_runtime.judging.scope import HeadingPath
 from core_runtime.judging.sources import SourceIndex, SourceSentence
 from core_runtime.judging.words import content_keys
 
@@ -15,7 +15,7 @@ _REFERS_BACK = re.compile(r"(?i)\W*(?:it|its|they|their|he|she|his|her|this|thes
 _MOST_CHOSEN, _CLOSE_WORDS, _WIDE_WORDS, _SENTENCE_WORDS, _NEXT_BEST = 4, 110, 200, 150, 6
 
 
-class Excerpt(NamedTuple):
+class SourceExcerpt(NamedTuple):
     """`text` has the sentences in their order, under their headings and lead-ins. `best` is the closest of them."""
 
     text: str
@@ -33,8 +33,8 @@ class Excerpt(NamedTuple):
 
 
 def excerpts(
-    index: SourceIndex, claim: Set[object], topic: Set[object], barred: Set[Section], *, may_deny: bool
-) -> tuple[Excerpt, Excerpt] | None:
+    index: SourceIndex, claim: Set[object], topic: Set[object], barred: Set[HeadingPath], *, may_deny: bool
+) -> tuple[SourceExcerpt, SourceExcerpt] | None:
     """The sentences that cover most of a claim's words, and the same among their neighbours. None if there is no text.
 
     `topic` has the words of the question and of the sentence before. Only a claim that `may_deny` gets to see a myth.
@@ -77,7 +77,9 @@ def excerpts(
     links = not claim.isdisjoint(("http", "https", "www"))
     best_first = tuple(sentences[at] for at in chosen)
     own, wider = (tuple(sentences[at] for at in sorted(places)) for places in (close, wide))
-    return Excerpt(_written(own, links), own, best_first), Excerpt(_written(wider, links), wider, best_first)
+    return SourceExcerpt(_written(own, links), own, best_first), SourceExcerpt(
+        _written(wider, links), wider, best_first
+    )
 
 
 def _written(sentences: Iterable[SourceSentence], with_addresses: bool) -> str:

@@ -25,7 +25,7 @@ from core_runtime.judging.claim import CheckResult, ClaimEvidence
 from core_runtime.judging.framing import TAG
 from core_runtime.judging.judges import open_judge
 from core_runtime.judging.rules import given_texts
-from core_runtime.judging.scope import Section
+from core_runtime.judging.scope import HeadingPath
 from core_runtime.judging.sources import SourceIndex, SourceText
 from core_runtime.judging.verdicts import check_text
 from core_runtime.workspace.paths import Workspace
@@ -63,7 +63,7 @@ def source_of(knowledge: Knowledge, row: Row) -> SourceText:
     return SourceText(row.id, row.source, text, " ".join(row.names))
 
 
-def _section(row: Row | None) -> Section:
+def _section(row: Row | None) -> HeadingPath:
     return (*row.headings, row.title) if isinstance(row, Passage) else ()
 
 

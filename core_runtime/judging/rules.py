@@ -9,11 +9,11 @@ from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.judging.changed_values import asserted_values, changed_value, is_sourced
 from core_runtime.judging.claim import Claim, ClaimEvidence, ClaimVerdict
-from core_runtime.judging.excerpts import Excerpt, excerpts
+from core_runtime.judging.excerpts import SourceExcerpt, excerpts
 from core_runtime.judging.framing import bare, is_framing
 from core_runtime.judging.paraphrase import RELINKED, ClaimWords, Fit, compare
 from core_runtime.judging.reply import PartKind, parts_of, plain_claim, without_markup
-from core_runtime.judging.scope import Section, other_sections
+from core_runtime.judging.scope import HeadingPath, other_sections
 from core_runtime.judging.sources import SourceIndex, SourceSentence, SourceText
 from core_runtime.judging.words import ClaimWord, Role, claim_words, content_keys, plain_words
 from core_runtime.text.negation import is_denied
@@ -83,7 +83,7 @@ class Doubt(NamedTuple):
     """
 
     claim: str
-    excerpts: tuple[Excerpt, Excerpt] | None
+    excerpts: tuple[SourceExcerpt, SourceExcerpt] | None
     new_words: Sequence[ClaimWord]
     new_values: Sequence[TextValue]
     new_names: Sequence[ClaimWord]
@@ -152,7 +152,7 @@ class _Reply(NamedTuple):
     said: Set[object]
     unknown: Set[object]
 
-    def barred(self, claim: Set[object], index: SourceIndex) -> set[Section]:
+    def barred(self, claim: Set[object], index: SourceIndex) -> set[HeadingPath]:
         sections = {index.sentences[at].section for at in index.pool(claim | self.asked)}
         return other_sections(sorted(sections - {()})[:_MOST_SECTIONS], claim, self.asked)
 

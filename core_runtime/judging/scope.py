@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 
 from core_runtime.judging.words import content_keys
 
-Section = tuple[str, ...]
+HeadingPath = tuple[str, ...]
 """Headings, from the outermost."""
 
 _UNTRUE = (
@@ -63,7 +63,7 @@ def is_an_exception(following: str, to: str) -> bool:
     return bool(_EXCEPTION.match(following) or (is_about_it and _CONTRAST.match(following)))
 
 
-def other_sections(sections: Iterable[Section], claim: Set[object], question: Set[object]) -> set[Section]:
+def other_sections(sections: Iterable[HeadingPath], claim: Set[object], question: Set[object]) -> set[HeadingPath]:
     """The sections about a like thing to the one that is named, as "Premium plan" is if the claim names the basic plan.
 
     The question counts only if the claim names neither.
@@ -78,7 +78,7 @@ def other_sections(sections: Iterable[Section], claim: Set[object], question: Se
     return found
 
 
-def _told_apart(section: Section, other: Section, said: Set[object]) -> tuple[Set[object], Set[object]] | None:
+def _told_apart(section: HeadingPath, other: HeadingPath, said: Set[object]) -> tuple[Set[object], Set[object]] | None:
     """The words in which two parallel headings differ.
 
     They share all but their first word, or their subheadings, or are each one word under a heading such as "Plans".

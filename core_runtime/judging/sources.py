@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from core_runtime.judging.framing import bare
-from core_runtime.judging.scope import Section, disowns_what_follows, is_an_exception, is_disowned
+from core_runtime.judging.scope import HeadingPath, disowns_what_follows, is_an_exception, is_disowned
 from core_runtime.judging.words import ClaimWord, Role, claim_words, content_keys, plain_words
 from core_runtime.text.sentences import sentences_of
 
@@ -27,7 +27,7 @@ class SourceText(NamedTuple):
     source: str
     text: str
     heading: str = ""
-    section: Section = ()
+    section: HeadingPath = ()
     is_a_copy: bool = False
 
 
@@ -47,7 +47,7 @@ class SourceSentence(NamedTuple):
     whole: frozenset[str]
     opening: str
     lead_in: str
-    section: Section
+    section: HeadingPath
     exception: str
     is_disowned: bool
 
@@ -136,7 +136,7 @@ def _cut(source: SourceText) -> tuple[SourceSentence, ...]:
     return tuple(sentences)
 
 
-def _sections(source: SourceText, texts: Sequence[str], breaks: Sequence[int]) -> Iterator[Section]:
+def _sections(source: SourceText, texts: Sequence[str], breaks: Sequence[int]) -> Iterator[HeadingPath]:
     """A heading within a text is a line of its own: marked with "#", bold, or short, unended and after a gap."""
     above: dict[int, str] = {}
     for at, text in enumerate(texts):

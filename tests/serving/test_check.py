@@ -5,10 +5,11 @@ from tests.serving.steps import core, document
 TRUE, FALSE = "A weir is a low dam of pattern 1.", "A weir is a low dam of pattern 7."
 
 
-def test_command_exits_1_only_for_a_contradiction(live, tmp_path):
-    assert document(live, "check", f"{TRUE} Pigs fly.")["counts"] == {
+def test_command_exits_0_only_for_a_faithful_text(live, tmp_path):
+    assert document(live, "check", f"{TRUE} Pigs fly.", code=1)["counts"] == {
         "supported": 1,
         "contradicted": 0,
+        "unsupported": 0,
         "unverified": 1,
     }
     (tmp_path / "answer.txt").write_text(FALSE, encoding="utf-16")
