@@ -135,7 +135,8 @@ def test_declining_claims_nothing(text):
 def test_model_tells_a_rewording_from_an_invention(text, faithful):
     found = checked(text)
     assert (found.faithful, found.judge) == (faithful, f"model {model_judge.DEFAULT_MODEL.name}")
-    assert [claim for claim in found.claims if claim.basis == "model" and claim.evidence]
+    weighed = [claim for claim in found.claims if claim.basis == "model"]
+    assert weighed and all(bool(claim.evidence) != ("bonus" in claim.text) for claim in weighed)
 
 
 @pytest.mark.model
