@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from core_runtime import limits
-from core_runtime.assistant.conversation.edited_proposal import checked_text
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.offers import offer_of
@@ -25,6 +24,7 @@ from core_runtime.review.pack_edit import (
     TEACHING_PACK,
     PackEdit,
     PackRow,
+    checked_text,
     plain_note,
     reviewer_name,
     unmounted_warning,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from core_runtime.assistant.conversation.proposal_builder import reserved_mark
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
@@ -33,6 +34,19 @@ _MANIFEST = {
 _WRITING_ORDER = (VECTORS, ENTRIES, PASSAGES, FACTS, LABELS)
 _NOTE_CHARACTERS = 500
 PackRow = dict[str, Any]
+
+
+def checked_text(name: str, text: str, most: int) -> str:
+    """A reviewer's text as it goes into a pack. Raises for one that is empty, too long or imitates CORE's marks."""
+    if not (text := "\n".join(line.rstrip() for line in text.splitlines()).strip()):
+        raise InputError(f"The {name} is empty. Write it.")
+    if len(text) > most:
+        raise InputError(f"The {name} has {len(text):,} characters, and the limit is {most:,}. Shorten it.")
+    if control := next((one for one in text if (one < " " and one not in "\n\t") or "\ud800" <= one <= "\udfff"), None):
+        raise InputError(f"The {name} holds {control!a}, which cannot be printed. Remove it.")
+    if mark := reserved_mark(text):
+        raise InputError(f"The {name} holds “{mark}”, which is one of CORE's own marks. Leave it out.")
+    return text
 
 
 def plain_note(name: str, text: str) -> str:

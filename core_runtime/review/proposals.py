@@ -3,17 +3,26 @@
 Without `wait`, a decision raises `BusyError` while a run holds the workspace, and changes nothing.
 """
 
+from dataclasses import replace
 from typing import Any
 
-from core_runtime.assistant.conversation.edited_proposal import reworded
+from core_runtime import limits
+from core_runtime.assistant.conversation.proposal import Proposal
+from core_runtime.assistant.conversation.proposal_builder import correct
 from core_runtime.assistant.conversation.review_queue import QueuedProposal, ReviewQueue, now
 from core_runtime.assistant.expression.clauses import fact_clause
+from core_runtime.assistant.expression.definitions import define_sense
 from core_runtime.assistant.expression.spans import sentence
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
 from core_runtime.assistant.knowledge.rows import Fact, Row, Sense
+from core_runtime.assistant.reading.corrections import Correction
+from core_runtime.assistant.reading.reader import Reader
+from core_runtime.assistant.reading.refusal import Refusal
+from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.ratification.corrected_entries import entry_digests
-from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, plain_note, reviewer_name
+from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text, plain_note, reviewer_name
 from core_runtime.review.proposal_list import ProposalListing, listing, taught_ids, taught_rows, teaching_pack
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
@@ -73,7 +82,7 @@ def edit(
         proposal_id = filed.proposal.id
         if filed.status != "pending":
             raise InputError(f"Proposal {proposal_id} was {filed.status}, and only a pending one can be edited.")
-        edited = reworded(filed.proposal, wording, PackEdit(workspace).before)
+        edited = _reworded(filed.proposal, wording, PackEdit(workspace).before)
         is_changed = edited.id != proposal_id
         change = {"edited": edited, "edited_by": reviewer_name(reviewer)}
         _update(queue, proposal_id, change if is_changed else dict.fromkeys(change))
@@ -173,3 +182,24 @@ def _remove(packs: PackEdit, filed: QueuedProposal, removed: PackRow) -> None:
         summary = f"Proposal {filed.proposal.id} was not withdrawn, for other rows rest on it. Withdraw those first:"
         raise BlockedError(summary, reasons)
     packs.write()
+
+
+def _reworded(proposal: Proposal, wording: str, knowledge: Knowledge) -> Proposal:
+    """For an entry, `wording` is its definition. For a fact, it is a sentence that is read as a correction is."""
+    wording = checked_text("wording", wording, limits.CORRECTION_CHARACTERS)
+    if proposal.kind == "fact":
+        return _as_a_fact(wording, knowledge)
+    edited = replace(proposal, gloss=wording)
+    overlaid, new = edited.laid_over(knowledge)
+    assert isinstance(new, Sense)
+    return replace(edited, text=sentence(define_sense(overlaid, new)[0].spans))
+
+
+def _as_a_fact(wording: str, knowledge: Knowledge) -> Proposal:
+    read = Reader(knowledge).read(f"No, {wording}")
+    if not (isinstance(read, Correction) and read.claim):
+        raise InputError("That is not one fact between known terms. Write it as in “A weir is not a dam.”")
+    reply, proposal = correct(read, knowledge, Vault(), None)
+    if proposal is None:
+        raise InputError(reply.message if isinstance(reply, Refusal) else "The packs settle that already. Reject it.")
+    return proposal

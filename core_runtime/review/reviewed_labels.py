@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from core_runtime import limits
-from core_runtime.assistant.conversation.edited_proposal import checked_text
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import PASSAGES, VECTORS
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.errors import BlockedError
 from core_runtime.packs.loader import Pack
-from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow
+from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text
 from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, UnknownTurnError
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.mount import Mount
+from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.expression.arguments import determine, given_text
 from core_runtime.assistant.expression.plan import Act, Move, Plan, plan_of
@@ -24,18 +25,21 @@ from core_runtime.assistant.reasoning.vault import Vault, clash_with, denied_by,
 from core_runtime.assistant.reasoning.verdict import Verdict
 
 _UNDECIDED = "nothing in the packs or the vault decides the claim"
+_NOT_FOR_THIS_ARM = "not a statement or a yes-or-no question"
 _RECALLS = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
-class Telling(NamedTuple):
-    """The reply to a statement. If it is served, the conversation keeps `vault`, which holds what was `told`."""
+class Candidates(NamedTuple):
+    """The replies that the arms choose among, and what the conversation keeps if one is served. See `TurnContext`."""
 
-    reply: Plan | Refusal
-    vault: Vault | None = None
+    articulation: Plan | Refusal
+    determination: Plan | Refusal | str = _NOT_FOR_THIS_ARM
     told: Sequence[Premise] = ()
+    proposal: Proposal | None = None
+    next_vault: Vault | None = None
 
 
-def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Telling:
+def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Candidates:
     """One declined sentence declines them all. The `vault` that is passed is not changed."""
     kept: list[Premise] = []
     moves: list[Move] = []
@@ -45,7 +49,7 @@ def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Tell
             known = state_finding(mount.knowledge, findings[0])
             if findings[0].holds == claim.negated:
                 against = f"the packs, which say {quoted(phrase(known.spans))}"
-                return Telling(_declined(proposition, against, by_pack=True))
+                return Candidates(refusal := _declined(proposition, against, by_pack=True), refusal)
             moves += [ALREADY_SAID, known]
             continue
         new = told(proposition)
@@ -53,15 +57,16 @@ def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Tell
             vault = vault.without(denied)
             kept = [one for one in kept if one not in denied]
             moves.append(replace(_quoting(Act.NOTE, "that takes back", denied), evidence=()))
-        if refusal := _objection(new, mount, vault):
-            return Telling(refusal)
+        if objection := _objection(new, mount, vault):
+            return Candidates(objection, objection)
         kept.append(new)
         vault.keep(new)
     if not kept:
-        return Telling(plan_of(*moves))
+        return Candidates(plan := plan_of(*moves), plan)
     noted = _quoting(Act.NOTE, "noted, for this conversation only", kept)
     assumptions = tuple(note for said, _ in kept for note in said.meanings[0].assumptions)
-    return Telling(Plan((noted, *moves), GroundingSource.VAULT, assumptions=assumptions), vault, kept)
+    plan = Plan((noted, *moves), GroundingSource.VAULT, assumptions=assumptions)
+    return Candidates(plan, plan, kept, next_vault=vault)
 
 
 def _quoting(act: Act, opening: str, statements: Sequence[Premise]) -> Move:
@@ -110,7 +115,7 @@ def answer_question(
     if question.of_existence and vault:
         return _existence(question, prompt, mount, vault)
     if question.wanted != "truth":
-        return _recall(question, vault) or "not a statement or a yes-or-no question"
+        return _recall(question, vault) or _NOT_FOR_THIS_ARM
     names_told = any(vault.names(term.text) for term in question.terms)
     is_settled = isinstance(by_packs, Refusal) or by_packs.verdict is not Verdict.UNKNOWN
     if question.is_known and not names_told and is_settled:

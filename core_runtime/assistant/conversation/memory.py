@@ -8,16 +8,24 @@ from core_runtime.assistant.conversation import arms
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal, overlay
 from core_runtime.assistant.conversation.response import ChatResponse
-from core_runtime.assistant.conversation.threads import thread_after
 from core_runtime.assistant.conversation.turn import take_turn
 from core_runtime.assistant.conversation.turn_context import TurnContext, read_turn
 from core_runtime.assistant.expression.plan import Plan
 from core_runtime.assistant.expression.precedence import Arm
+from core_runtime.assistant.knowledge.rows import Fact, Passage, Sense
 from core_runtime.assistant.reading.assertions import Argument, Statement
 from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import Correction
-from core_runtime.assistant.reading.follow_ups import NO_THREAD
-from core_runtime.assistant.reading.question import Term
+from core_runtime.assistant.reading.follow_ups import (
+    FOLLOW_UP,
+    NO_THREAD,
+    SmallTalk,
+    SourceRequest,
+    Thread,
+    leans_on_the_topic,
+)
+from core_runtime.assistant.reading.lookups import CellRequest, RowRequest
+from core_runtime.assistant.reading.question import Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.errors import NotFiledError
@@ -55,7 +63,7 @@ class Conversation:
         if not response.refusal and turn.proposal and (why := self._file(turn.proposal)):
             unfiled = Refusal(RefusalReason.TOO_LARGE, f"I made no proposal, because {why}")
             response = take_turn(turn._replace(determination=unfiled), self.turns)
-        self._thread = thread_after(turn, response)
+        self._thread = _thread_after(turn, response)
         if isinstance(turn.reading, Correction):
             if not turn.proposal:
                 self._take_back({row.id for row in response.evidence}, turn.mount)
@@ -103,3 +111,38 @@ class Conversation:
         self.withdraw(name for name, one in self.proposals.items() if (one.topic, one.supersedes) == place)
         self.proposals[proposal.id] = proposal
         return None
+
+
+def _thread_after(turn: TurnContext, response: ChatResponse) -> Thread:
+    """Offers stay open while they are being picked from. A refusal ends the topic, unless the prompt was about it."""
+    earlier, reading = turn.thread, turn.reading
+    if refusal := response.refusal:
+        if FOLLOW_UP in refusal.steps or isinstance(reading, SmallTalk):
+            return earlier
+        kept = earlier if leans_on_the_topic(turn.prompt) or turn.typed != turn.prompt else Thread(frame=earlier.frame)
+        if response.offers and not (kept.topic or kept.near):
+            kept = kept._replace(near=_topic_of(turn.mount.knowledge.row(response.offers[0].id)))
+        return kept._replace(offers=tuple([offer.id for offer in response.offers]))
+    if isinstance(reading, SourceRequest):
+        return earlier
+    cited = response.evidence
+    term = reading.term if isinstance(reading, CellRequest) else None
+    if isinstance(reading, Question) and response.arm != "match":
+        term = reading.terms[0]
+    topic, frame = "", NO_THREAD.frame
+    if term:
+        topic = term.senses[0].lemma if term.inferred and not term.senses[1:] else term.text
+        frame = (turn.prompt[: term.span[0]], turn.prompt[term.span[1] :]) if term.span[1] else frame
+    elif isinstance(reading, RowRequest) and reading.continues:
+        topic = earlier.topic
+    elif cited:
+        topic = _topic_of(turn.mount.knowledge.row(cited[0].id))
+    shown = frozenset([row.id for row in cited])
+    offers = earlier.offers if cited and cited[0].id in earlier.offers else ()
+    return Thread(topic, frame, cited, shown | earlier.shown if topic == earlier.topic else shown, offers)
+
+
+def _topic_of(row: object) -> str:
+    if isinstance(row, Passage):
+        return row.entry.lemma if row.entry else row.title
+    return row.lemma if isinstance(row, Sense) else row.object.lemma if isinstance(row, Fact) else ""

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from unicodedata import category, normalize
 
-from core_runtime.assistant.conversation.partial_corrections import with_expansion, with_words_replaced
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.english.lexicon import is_noun
 from core_runtime.assistant.english.nouns import is_acronym, plural, plural_phrase, singulars
 from core_runtime.assistant.english.terms import counted, listed, quoted, term_key
+from core_runtime.assistant.expression.acronyms import spells
 from core_runtime.assistant.expression.clauses import claim_clause, fact_clause, likely_class
 from core_runtime.assistant.expression.definitions import define_sense, other_name
 from core_runtime.assistant.expression.plan import (
@@ -36,9 +36,12 @@ from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.packs.models.grammar import NounClass
 
 Corrected = tuple[Plan | Refusal, Proposal | None]
+_Amended = tuple[str, tuple[str, ...]]
+"""An entry's gloss, and its lemma and aliases if any of them changes."""
 _MARKS = (APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE.strip("()"), "-grounded (", "[lens(")
 _RESERVED = re.compile("|".join(map(re.escape, _MARKS)), re.IGNORECASE)
 _CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE}
+_PIECE_ENDS = re.compile(r"[.;:,()\n—–]|\s-\s|\b(?i:stands for|short for|is|means)\b")
 
 
 def correct(correction: Correction, knowledge: Knowledge, vault: Vault, focus: Term | None) -> Corrected:
@@ -112,7 +115,7 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
     names: tuple[str, ...] = ()
     acronym = knowledge.names.spelling(term.text, old) if old and said.expands else ""
     if old and (said.in_place_of or is_acronym(acronym)):
-        amended = with_expansion(old, acronym, gloss) if acronym else with_words_replaced(old, said.in_place_of, gloss)
+        amended = _with_expansion(old, acronym, gloss) if acronym else _with_words(old, said.in_place_of, gloss)
         if isinstance(amended, str):
             return _declined(correction, RefusalReason.UNREADABLE, amended)
         gloss, names = amended
@@ -220,3 +223,33 @@ def _proposed(proposal: Proposal, stated: Move, *notes: Move) -> Corrected:
     filed = say(f"that is proposal {proposal.id}; until it is reviewed, I say it only in this conversation")
     plan = Plan((Move(Act.NOTE, stated.spans, stated.evidence), note(filed), *notes), GroundingSource.VAULT)
     return plan, replace(proposal, text=sentence(stated.spans))
+
+
+def _with_words(sense: Sense, old: str, new: str) -> _Amended | str:
+    """The entry with the one place that says `old` changed, or else why it cannot be."""
+    places = list(_pattern(old).finditer(sense.gloss))
+    if len(places) == 1:
+        return sense.gloss[: places[0].start()] + new + sense.gloss[places[0].end() :], ()
+    said = f"the definition of {quoted(sense.lemma)}"
+    if places:
+        return f"{said} says {quoted(old, 80)} {len(places)} times. Quote more of the words around it."
+    return f"{said} does not say {quoted(old, 80)}. Quote its words as they stand."
+
+
+def _with_expansion(sense: Sense, acronym: str, expansion: str) -> _Amended:
+    """The entry with the new expansion wherever the old one stood, in a name or in the definition."""
+    pieces = [piece.strip() for text in (*sense.names, sense.gloss) for piece in _PIECE_ENDS.split(text)]
+    olds = [re.sub(r"(?i)^(?:the|an?) ", "", one) for one in pieces if one != acronym and spells(one, acronym)]
+    if not olds and acronym not in sense.lemma:
+        olds = [sense.lemma]
+    if not olds:
+        is_only_an_expansion = len(sense.gloss.split()) <= len(acronym) + 2
+        kept = f"{acronym} stands for {expansion}. {sense.gloss[:1].upper()}{sense.gloss[1:]}"
+        return expansion if is_only_an_expansion else kept, ()
+    old = re.compile("|".join(_pattern(one).pattern for one in sorted(olds, key=len, reverse=True)), re.IGNORECASE)
+    gloss, *names = (old.sub(lambda _: expansion, text) for text in (sense.gloss, *sense.names))
+    return gloss, tuple(dict.fromkeys(names)) if tuple(names) != sense.names else ()
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    return re.compile(r"(?<!\w)" + r"\s+".join(map(re.escape, words.split())) + r"(?!\w)", re.IGNORECASE)

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from core_runtime.assistant.conversation import determination
 from core_runtime.assistant.conversation.boundaries import screen
+from core_runtime.assistant.conversation.determination import (
+    Candidates,
+    answer_enquiry,
+    answer_question,
+    reply_to_statement,
+)
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import BoundaryVerdict
@@ -106,14 +111,6 @@ class TurnContext(NamedTuple):
         return row is not None and row.source == evidence.source
 
 
-class _Candidates(NamedTuple):
-    articulation: Reply
-    determination: Reply | Declined = "not a statement or a yes-or-no question"
-    told: Sequence[Premise] = ()
-    proposal: Proposal | None = None
-    next_vault: Vault | None = None
-
-
 def read_turn(
     typed: str, mount: Mount, thread: Thread = NO_THREAD, vault: Vault | None = None, focus: Term | None = None
 ) -> TurnContext:
@@ -127,7 +124,7 @@ def read_turn(
     try:
         candidates = _candidates(prompt, reading, mount, vault, focus)
     except TooLargeError as error:
-        candidates = _Candidates(error.refusal(), error.refusal())
+        candidates = Candidates(error.refusal(), error.refusal())
     return TurnContext(
         prompt,
         typed,
@@ -203,32 +200,31 @@ def _premises(argument: Argument) -> list[Premise]:
     ]
 
 
-def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, focus: Term | None) -> _Candidates:
+def _candidates(prompt: str, reading: ParsedPrompt, mount: Mount, vault: Vault, focus: Term | None) -> Candidates:
     if isinstance(reading, Question):
         composed = compose(mount.knowledge, reading) if reading.is_known else _nothing_to_say(reading)
-        return _Candidates(composed, determination.answer_question(reading, composed, prompt, mount, vault))
+        return Candidates(composed, answer_question(reading, composed, prompt, mount, vault))
     if isinstance(reading, RowRequest):
-        return _Candidates(compose_rows(mount.knowledge, reading, prompt))
+        return Candidates(compose_rows(mount.knowledge, reading, prompt))
     if isinstance(reading, CellRequest):
-        return _Candidates(quote_cell(mount.knowledge, reading))
+        return Candidates(quote_cell(mount.knowledge, reading))
     if isinstance(reading, ListRequest):
-        return _Candidates(list_terms(mount.knowledge, reading))
+        return Candidates(list_terms(mount.knowledge, reading))
     if isinstance(reading, SourceRequest):
-        return _Candidates(name_sources(mount.knowledge, reading))
+        return Candidates(name_sources(mount.knowledge, reading))
     if isinstance(reading, SmallTalk):
-        return _Candidates(small_talk(mount.knowledge, reading, mount.allows))
+        return Candidates(small_talk(mount.knowledge, reading, mount.allows))
     if isinstance(reading, Statement):
-        reply, next_vault, told = determination.reply_to_statement(reading, mount, vault)
-        return _Candidates(reply, reply, told, next_vault=next_vault)
+        return reply_to_statement(reading, mount, vault)
     if isinstance(reading, Correction):
         from core_runtime.assistant.conversation.proposal_builder import correct
 
         reply, proposal = correct(reading, mount.knowledge, vault, focus)
-        return _Candidates(reply, reply, proposal=proposal)
+        return Candidates(reply, reply, proposal=proposal)
     if isinstance(reading, Enquiry):
-        decided = determination.answer_enquiry(reading, mount, vault)
-        return _Candidates(mount.reader.unread(prompt) if isinstance(decided, str) else decided, decided)
-    return _Candidates(restate(reading) if isinstance(reading, Argument) else reading)
+        decided = answer_enquiry(reading, mount, vault)
+        return Candidates(mount.reader.unread(prompt) if isinstance(decided, str) else decided, decided)
+    return Candidates(restate(reading) if isinstance(reading, Argument) else reading)
 
 
 def _nothing_to_say(question: Question) -> Refusal:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from core_runtime.assistant.english.nouns import indefinite_article
 from core_runtime.assistant.english.terms import counted, listed, quoted
 from core_runtime.assistant.expression.clauses import fact_clause
-from core_runtime.assistant.expression.literals import LiteralFormatter
 from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.spans import COLON, COMMA, Kind, Span, Spans, phrase, quote, say
 from core_runtime.assistant.expression.verification import opening
@@ -14,14 +14,61 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Evidence, Fact, GroundingSource
 from core_runtime.assistant.reading.assertions import Argument
 from core_runtime.assistant.reading.budget import OutOfWorkError
-from core_runtime.assistant.reading.logic.formula import Atom, Iff, Not, Quantified, Symbol, walk
+from core_runtime.assistant.reading.logic.formula import PERSON, Atom, Iff, Not, Quantified, Symbol, walk
 from core_runtime.assistant.reasoning import proofs
 from core_runtime.assistant.reasoning.decision import Decision, Given
+from core_runtime.assistant.reasoning.grounder import is_witness
 from core_runtime.assistant.reasoning.verdict import Verdict
 
 _MAX_STEPS = 60
 _MAX_DETAILS = 16
 _EXPECTS_YES = re.compile(r"\w+(?:n['’]t| not)\b", re.IGNORECASE)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+class LiteralFormatter:
+    """Puts ground literals into words.
+
+    An unnamed individual is brought in as "there is a child" or "a certain thing", and is then "that child" or "that
+    thing". Several of one kind are numbered.
+    """
+
+    def __init__(self, decision: Decision) -> None:
+        self._symbols = decision.symbols
+        self.atoms = {number: atom for atom, number in decision.solution.grounding.atoms.items()}
+        self._nouns: dict[str, str] = {}
+
+    def describe(self, literal: int, *, supposed: bool = False) -> str:
+        predicate, terms = self.atoms[abs(literal)]
+        symbol = self._symbols.get(predicate) or _unlisted(predicate)
+        classes = symbol.kind == "noun" and symbol.said == f"{{0}} is {indefinite_article(symbol.text)} {symbol.text}"
+        if classes and literal > 0 and not supposed and is_witness(terms[0]) and terms[0] not in self._nouns:
+            return symbol.to_user(True, "there") + self._introduce(terms[0], symbol.text)
+        return symbol.to_user(literal > 0, *[self._name(term) for term in terms])
+
+    def _introduce(self, witness: str, noun: str) -> str:
+        """Record what a witness is called, and return the label that tells it from earlier ones, if it needs one."""
+        another = noun in self._nouns.values()
+        self._nouns[witness] = noun
+        return f" (call it {self._name(witness)})" if another else ""
+
+    def _name(self, term: str) -> str:
+        if not is_witness(term):
+            return self._symbols[term].text if term in self._symbols else term
+        if term not in self._nouns:
+            return "a certain thing" + self._introduce(term, "thing")
+        noun = self._nouns[term]
+        alike = [witness for witness, other in self._nouns.items() if other == noun]
+        if len(alike) == 1:
+            return f"that {noun}"
+        at = alike.index(term)
+        return f"the {_ORDINALS[at]} {noun}" if at < len(_ORDINALS) else f"{noun} number {at + 1}"
+
+
+def _unlisted(predicate: str) -> Symbol:
+    """A symbol for a predicate that only an axiom uses."""
+    what = "a person" if predicate == PERSON else predicate.removeprefix("be ").replace("{", "{{").replace("}", "}}")
+    return Symbol(predicate, "adjective", what, "", f"{{0}} is {what}", f"{{0}} is not {what}")
 
 
 def restate(argument: Argument) -> Plan:

@@ -1,19 +1,20 @@
 """Reads what makes sense only in a conversation: follow-ups, the choice of an offer, and small talk."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, TypeVar
+from functools import cache
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
-from core_runtime.assistant.english.lexicon import QUESTION_WORDS
+from core_runtime.assistant.english.lexicon import QUESTION_WORDS, closed
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Evidence, Passage, Sense
 from core_runtime.assistant.reading.lookups import RowRequest
+from core_runtime.assistant.reading.phrasings import spell_out
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import split_words, strip_courtesies
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
-from core_runtime.assistant.reading.remarks import Remarked, remark_in
 
 T = TypeVar("T")
 _ORDINALS = {"first": 1, "1st": 1, "one": 1, "second": 2, "2nd": 2, "two": 2, "third": 3, "3rd": 3, "three": 3}
@@ -30,6 +31,54 @@ _CONTINUES = re.compile(r"(?i)\W*(?:ok(?:ay)?\W+)?(?:and|but|also|(?:what|how) a
 _LONGEST, _LONGEST_FOLLOW_UP = 200, 10
 FOLLOW_UP = "read: a follow-up"
 """The step that marks the refusal of a follow-up, for which nothing is searched."""
+Remarked = Literal["greeting", "thanks", "farewell", "help"]
+RemarkKind = Remarked | Literal["more", "source", "person"]
+_REMARKS: dict[RemarkKind, tuple[str, ...]] = {
+    "greeting": ("hi|hello|hey|hiya|howdy|greetings|yo [there|all|everyone|again]", "[good] morning|afternoon|evening"),
+    "thanks": (
+        "[great|perfect|cool|awesome|nice|got+it|many] thanks|thank+you|thx|ty|cheers [a+lot|so+much|very+much]"
+        " [that+helps|that+helped|for+the+help|for+your+help|that+is+all]",
+        "ok|okay|great|perfect|cool|got+it|i+see|that+helps|that+helped|makes+sense|no+thanks|much+appreciated",
+    ),
+    "farewell": ("[thanks|thank+you] bye|goodbye|bye+bye|good+night|see+you [later|for+now]",),
+    "help": (
+        "help [me]",
+        "i need [some] help",
+        "what [else|questions|things|kind+of+questions|kinds+of+things] can|should|may i ask [you] [about|here]",
+        "what [else] can|do you do|know|answer|cover|help+with|help+me+with|know+about",
+        "what topics|subjects do+you+cover|do+you+know|are+there|can+i+ask+about",
+        "how can you help [me]",
+        "how do i use this|you",
+        "how does this work",
+        "who|what are you",
+    ),
+    "person": (
+        "are+you|is+this|am+i+talking+to [a|an] [real] person|human|bot|robot|chatbot|ai|real",
+        "[i+need|i+want|can+i|let+me|get+me|give+me] [to] [talk+to|speak+to|speak+with|chat+with] [a|an] [real|live]"
+        " human|person|agent|representative|someone",
+    ),
+    "more": (
+        "[tell+me|show+me|say|give+me] [a+bit|a+little|some] more [detail|details|info|information]"
+        " [about+it|about+that|about+this|on+that|on+this]",
+        "go+on|continue|keep+going|elaborate|what+else|anything+else|next|next+part|the+rest|is+there+more",
+    ),
+    "source": (
+        "where is|was that|this|it [from|written|stated]",
+        "where did|does that|this|it come from",
+        "where did|do you get|find|read that|this|it [information|info|answer] [from]",
+        "where does it say that|so",
+        "[what+is|what+are] [the|your] source|sources|citation|reference [for+that|for+this|of+that]",
+        "do you have a source|reference [for+that|for+this]",
+        "how do you know [that|this]",
+        "says who",
+    ),
+}
+_COURTESIES: dict[Remarked, frozenset[str]] = {
+    "farewell": closed("bye goodbye"),
+    "thanks": closed("thanks thank thx cheers"),
+    "greeting": closed("hi hello hey"),
+}
+_FILLERS = closed("am and are doing everything helpful how i it needed really today very was what")
 
 
 class Thread(NamedTuple):
@@ -86,7 +135,7 @@ def read_remark(
     prompt: str, thread: Thread, knowledge: Knowledge
 ) -> SmallTalk | SourceRequest | RowRequest | Question | Refusal | None:
     """Small talk, "tell me more" or "where is that from?"."""
-    if (kind := remark_in(list(_phrases(prompt)))) == "person":
+    if (kind := _remark_in(list(_phrases(prompt)))) == "person":
         return _dead_end("I am a program, and cannot pass you to a person.")
     if kind != "more" and kind != "source":
         return SmallTalk(kind) if kind else None
@@ -143,3 +192,27 @@ def _phrases(prompt: str) -> Iterator[str]:
 
 def _dead_end(why: str) -> Refusal:
     return Refusal(RefusalReason.NO_EVIDENCE, f"{why} Ask a question to go on.", steps=(FOLLOW_UP,))
+
+
+def _remark_in(phrases: Sequence[str]) -> RemarkKind | None:
+    """`phrases` is the prompt in lower case, and then the same with more and more courtesies left out."""
+    kinds = [kind for phrase in phrases if (kind := _listed().get(phrase))]
+    # In "hi, tell me more" the greeting is only a courtesy.
+    if kind := next((kind for kind in kinds if kind not in _COURTESIES), kinds[0] if kinds else None):
+        return kind
+    if not phrases or not _courteous_words().issuperset(words := phrases[0].split()):
+        return None
+    return next((kind for kind, marks in _COURTESIES.items() if marks.intersection(words)), None)
+
+
+@cache
+def _listed() -> dict[str, RemarkKind]:
+    return {
+        " ".join(words): kind for kind, patterns in _REMARKS.items() for one in patterns for words in spell_out(one)
+    }
+
+
+@cache
+def _courteous_words() -> frozenset[str]:
+    """People string these together in any order: "cool, thanks, that helped a lot"."""
+    return _FILLERS.union(*(phrase.split() for phrase, kind in _listed().items() if kind in _COURTESIES))

@@ -22,7 +22,7 @@ from core_runtime.assistant.reading.informal import (
     respelled,
 )
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
-from core_runtime.assistant.reading.logic.sentence_options import SentenceOptions
+from core_runtime.assistant.reading.logic.tokens import SentenceOptions
 from core_runtime.assistant.reading.lookups import (
     CellRequest,
     RowRequest,

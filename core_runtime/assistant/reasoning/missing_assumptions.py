@@ -1,13 +1,15 @@
 """Finds unstated assumptions that a verdict depends on, in order to report them or to refuse."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from core_runtime.assistant.english.nouns import indefinite_article
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.reading.logic.formula import (
     PERSON,
     TRUE,
+    And,
     Atom,
     Formula,
     Meaning,
@@ -15,6 +17,7 @@ from core_runtime.assistant.reading.logic.formula import (
     Or,
     Quantified,
     Symbol,
+    always,
     exclusively,
     free_variables,
     one_side,
@@ -23,7 +26,7 @@ from core_runtime.assistant.reading.logic.formula import (
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
-from core_runtime.assistant.reasoning.missing_links import MissingLink, kind_links, modifier_links
+from core_runtime.assistant.reasoning.doubts import mentioned_in
 from core_runtime.assistant.reasoning.persons import is_a_person
 from core_runtime.assistant.reasoning.solver import Solution, solve
 from core_runtime.assistant.reasoning.verdict import Verdict
@@ -31,6 +34,7 @@ from core_runtime.assistant.reasoning.verdict import Verdict
 _MAX_TRIED_SINGLY = 24
 _INCLUSIVE = "“either … or” allows both"
 _TRUTH = {Verdict.ENTAILED: "true", Verdict.REFUTED: "false"}
+MissingLink = tuple[Formula, str]
 
 
 def _minimal_assumptions(decision: Decision, options: Sequence[MissingLink]) -> tuple[list[str], Verdict] | None:
@@ -95,7 +99,7 @@ def with_missing_assumption(decision: Decision) -> Decision:
     """Add to an `UNKNOWN` decision an assumption that would decide it, if there is one.
 
     It tries, in order: that classes have members, that individuals are persons, that "or" is exclusive, and the
-    links of `missing_links`.
+    links between classes that a speaker is likely to have left unsaid.
     """
     premises, goal = formulas_of(decision.givens), decision.conclusion.meanings[0].formula
     individuals = [
@@ -110,7 +114,7 @@ def with_missing_assumption(decision: Decision) -> Decision:
     exclusive = _read_exclusively([*premises, goal], ("either", "or"))
     if exclusive and (verdict := verdict_on(exclusive[:-1], exclusive[-1])) in _TRUTH:
         return _settled_by(decision, "“or” is exclusive, meaning one but not both", Verdict(str(verdict)))
-    for links in (modifier_links, kind_links):
+    for links in (_modifier_links, _kind_links):
         if settled := _minimal_assumptions(decision, list(islice(links(decision), _MAX_TRIED_SINGLY))):
             return _settled_by(decision, listed(settled[0]), settled[1])
     return decision
@@ -160,3 +164,42 @@ def check_exclusive_or(decision: Decision, fails: Solution) -> Decision | Refusa
         message += "Write plain “or”, or add “but not both”."
         return Refusal(RefusalReason.AMBIGUOUS, message, decision.conclusion.text, decision.conclusion.span)
     return replace(decision, assumptions=(_INCLUSIVE,))
+
+
+def _modifier_links(decision: Decision) -> Iterator[MissingLink]:
+    """That whatever is "digital" is a "digital medium", where the premises use both."""
+    used = mentioned_in([given.meaning for given in decision.givens if not given.assumed])
+    alone = {one.text.lower(): one for one in decision.symbols.values() if one.key in used and one.arity == 1}
+    for compound in alone.values():
+        modifier, _, head = compound.text.partition(" ")
+        if compound.kind == "noun" and head and (quality := alone.get(modifier.lower())):
+            text = f"whatever is {quality.text} is {indefinite_article(compound.text)} {compound.text}"
+            yield always(Atom(quality.key, ("?x",)), Atom(compound.key, ("?x",))), text
+
+
+def _kind_links(decision: Decision) -> Iterator[MissingLink]:
+    """That what the conclusion is about is of a kind that a rule takes for granted.
+
+    Such a kind is one that a rule narrows ("all monitors in the library") or divides ("an animal is a cat or a dog").
+    """
+    goal, symbols = decision.conclusion.meanings[0].formula, decision.symbols
+    terms = dict.fromkeys(term for node in walk(goal) if isinstance(node, Atom) for term in node.terms)
+    keys = dict.fromkeys(key for node in walk(*formulas_of(decision.givens)) for key in _kinds(node, symbols))
+    for thing in (symbols[term] for term in terms if term in symbols):
+        for key in keys:
+            member = Atom(key, (thing.key,))
+            # A link that decides the conclusion by itself would only beg the question.
+            if verdict_on([member], goal) is Verdict.UNKNOWN:
+                yield member, symbols[key].to_user(True, thing.text)
+
+
+def _kinds(rule: Formula, symbols: dict[str, Symbol]) -> list[str]:
+    if not (isinstance(rule, Quantified) and rule.universal):
+        return []
+    divides = isinstance(rule.body, Or) and bool(rule.body.wording)
+    scope = rule.scope
+    if isinstance(rule.body, Or) and not divides and isinstance(rule.body.parts[0], Not) and scope == And(()):
+        scope = rule.body.parts[0].body
+    parts = scope.parts if isinstance(scope, And) else (scope,) * divides
+    nouns = [part.predicate for part in parts if isinstance(part, Atom) and part.terms == (rule.variable,)]
+    return [key for key in nouns if key != PERSON and key in symbols and symbols[key].kind == "noun"][:1]

@@ -1,6 +1,7 @@
 """The grammar of what is said about a subject."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from core_runtime.assistant.english.lexicon import table
 from core_runtime.assistant.english.nouns import is_known_noun
@@ -106,9 +107,7 @@ def _is_a(phrase: Phrase | Joined) -> Iterator[Predicate]:
             yield phrase
 
 
-@rule("complement", "[a] kind|kinds|type|types|sort of <nominal>", "one of <group>")
-def _is_a_kind_of(nominal: Nominal) -> Iterator[Predicate]:
-    yield Phrase("a", "one", nominal)
+builds(partial(Phrase, "a", "one"), "complement", "[a] kind|kinds|type|types|sort of <nominal>", "one of <group>")
 
 
 @rule("complement", "<placed>")
@@ -123,8 +122,7 @@ builds(Negated, "complement", "not <complement>")
 @rule("complements", "not <complements>")
 def _not_any(body: Predicate) -> Iterator[Predicate]:
     """Add the wide-scope reading: "not red and blue" may negate the pair, and not only "red"."""
-    plain = isinstance(body, Joined) and not any(isinstance(item, Negated) for item in body.items)
-    if plain and isinstance(body, Joined) and body.connective in ("and", "or"):
+    if isinstance(body, Joined) and body.connective in ("and", "or") and Negated not in map(type, body.items):
         yield Negated(body)
 
 

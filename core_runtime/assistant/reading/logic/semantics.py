@@ -5,9 +5,8 @@ from core_runtime.assistant.english.verbs import base_of_participle
 from core_runtime.assistant.reading.logic import symbols
 from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import TRUE, Formula, Iff, Not, Or, Quantified, implies
-from core_runtime.assistant.reading.logic.phrase_context import PhraseContext, connect, within
+from core_runtime.assistant.reading.logic.phrase_semantics import PhraseContext, PhraseSemantics, connect, within
 from core_runtime.assistant.reading.logic.phrases import phrases_in
-from core_runtime.assistant.reading.logic.predicate_semantics import PredicateSemantics
 from core_runtime.assistant.reading.logic.references import UnmodelledError, words_in
 from core_runtime.assistant.reading.logic.syntax import (
     Acting,
@@ -53,7 +52,7 @@ def _is_episode(tree: Syntax) -> bool:
     return isinstance(tree, Described) and (tree.word is None or "STATE" in tree.word.classes or is_passing)
 
 
-class Interpreter(PredicateSemantics):
+class Interpreter(PhraseSemantics):
     """Builds the formula for one reading of one sentence.
 
     With `definitional`, "a dog is ..." is about every dog, unless the predicate describes a particular occasion.
@@ -96,21 +95,21 @@ class Interpreter(PredicateSemantics):
             return connect(subject.connective, [self._subject(item, predicate, inner) for item in subject.items])
         assert isinstance(subject, Phrase)
         if _leaf(predicate) == Acting("exist"):
-            return self._existence(subject, predicate, context)
+            return self._existence(subject, predicate)
         if term := self._weather(subject, predicate) or self._referent(subject, context):
             return self._predicate(predicate, term, context)
         kind = self._quantifier(subject, predicate, context)
         if kind == "every" and isinstance(predicate, Negated) and subject.kind == "every":
             self._builder.assumptions.append("“all … not” is taken to mean “none”")
         inner = context._replace(binding=False, asserted=False, under=kind)
-        return self._quantify(kind, subject, context, lambda variable: self._predicate(predicate, variable, inner))
+        return self._quantify(kind, subject, lambda variable: self._predicate(predicate, variable, inner))
 
-    def _existence(self, subject: Phrase, predicate: Syntax, context: PhraseContext) -> Formula:
+    def _existence(self, subject: Phrase, predicate: Syntax) -> Formula:
         tense, body = (predicate.tense, predicate.body) if isinstance(predicate, Tensed) else ("", predicate)
         denied = isinstance(body, Negated)
         if tense or subject.kind not in (("a", "bare") if denied else ("a", "bare", "some", "no")):
             raise UnmodelledError("exist", "I model existence only as “there is” or “there is no”")
-        return self._quantify("no" if denied or subject.kind == "no" else "some", subject, context, lambda _: TRUE)
+        return self._quantify("no" if denied or subject.kind == "no" else "some", subject, lambda _: TRUE)
 
     def _quantifier(self, subject: Phrase, predicate: Syntax, context: PhraseContext) -> str:
         """Whether a subject without a clear quantifier is about all or some."""

@@ -14,13 +14,12 @@ from core_runtime.assistant.reading.logic.chart import Token
 from core_runtime.assistant.reading.logic.formula import Meaning, Proposition, Symbol, walk
 from core_runtime.assistant.reading.logic.grammar import parse
 from core_runtime.assistant.reading.logic.nominals import MeaningBuilder
-from core_runtime.assistant.reading.logic.phrase_context import PhraseContext
+from core_runtime.assistant.reading.logic.phrase_semantics import PhraseContext
 from core_runtime.assistant.reading.logic.references import ANAPHORS, References, UnmodelledError
 from core_runtime.assistant.reading.logic.semantics import Interpreter
-from core_runtime.assistant.reading.logic.sentence_options import SentenceOptions
 from core_runtime.assistant.reading.logic.symbols import individual
 from core_runtime.assistant.reading.logic.syntax import Syntax
-from core_runtime.assistant.reading.logic.tokens import TokenOptions, tokenize
+from core_runtime.assistant.reading.logic.tokens import SentenceOptions, TokenOptions, tokenize
 from core_runtime.assistant.reading.refusal import NO_QUANTITIES, REPHRASE, Refusal, RefusalReason
 from core_runtime.packs.models.grammar import MODALS
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from enum import IntEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from core_runtime.assistant.english.lexicon import (
     FUNCTION_WORDS,
@@ -54,6 +55,20 @@ _GRAMMATICAL = (
     | NUMBERS
     | closed("certain wo ca implies true false whose let given suppose assume numerous various multiple enough")
 )
+
+
+class SentenceOptions(NamedTuple):
+    """How a sentence is to be read. `start` is the grammar's symbol: sentence, question, or run for comma splices.
+
+    In a `conversation`, "a dog is ..." is about every dog, and fewer words are guessed at. This is apart from the
+    grammar, which a question about a term never loads.
+    """
+
+    start: str = "sentence"
+    people_means_anything: bool = False
+    conversation: bool = False
+    symbolic: bool = False
+    is_term: Callable[[str], bool] | None = None
 
 
 class TokenOptions(IntEnum):
