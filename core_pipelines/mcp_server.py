@@ -9,11 +9,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 
-from core_runtime import Claim, CoreError, Offer
-from core_runtime.assistant.conversation.mount import MountRequest
+from core_runtime import CoreError, Offer
 from core_runtime.assistant.conversation.offers import search_results
-from core_runtime.judging.pack_truth import check_claims
-from core_runtime.serving.service import Service
+from core_runtime.serving.service import CheckedText, Service
 
 _INSTRUCTIONS = (
     "These tools answer from a team's ratified packs, with no model in between. Quote what they give, with its source. "
@@ -41,13 +39,6 @@ class FoundRows(BaseModel):
     release: str
 
 
-class CheckedClaims(BaseModel):
-    claims: list[Claim]
-    faithful: bool | None
-    judge: str
-    release: str
-
-
 @contextmanager
 def _told_to_the_model() -> Iterator[None]:
     try:
@@ -68,9 +59,7 @@ def create_server(service: Service) -> MCPServer:
         Pass on a reply's conversation_id to follow it up. A correction, as "No, a weir is ...", goes to a reviewer.
         """
         with _told_to_the_model():
-            turn = service.turn(prompt, conversation_id)
-        about = {"sources": turn.sources, "conversation_id": turn.conversation_id, "release": turn.release}
-        return AskResult.model_validate(turn.response.as_dict() | about)
+            return AskResult.model_validate(service.turn(prompt, conversation_id).as_dict())
 
     @server.tool(annotations=_READS)
     def search(query: str, limit: int = 5) -> FoundRows:
@@ -81,14 +70,12 @@ def create_server(service: Service) -> MCPServer:
         return FoundRows(results=found, release=now.release.candidate)
 
     @server.tool(annotations=_READS)
-    def check(text: str, sources: list[str] | None = None, question: str | None = None) -> CheckedClaims:
+    def check(text: str, sources: list[str] | None = None, question: str | None = None) -> CheckedText:
         """Judge each claim of a text as supported, contradicted or unsupported, by the packs or else by `sources`.
 
         Give the `question` that it answers. An unverified claim could not be judged, which is no sign that it is false.
         """
-        now = service.follower.current()
         with _told_to_the_model():
-            found = check_claims(now.mounts.mount(MountRequest()), service.workspace, text, sources, question)
-        return CheckedClaims(**found.as_dict(), release=now.release.candidate)
+            return service.check(text, sources, question)
 
     return server

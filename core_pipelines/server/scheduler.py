@@ -40,31 +40,25 @@ class CostScheduler:
         """`characters` is the length of the text that `work` has to read."""
         if characters > _LONG_TEXT:
             return await self.run_costly(work)
-        kind, spent = (client, characters.bit_length()), [0.0]
+        kind = client, characters.bit_length()
 
         def timed() -> _Result:
             started = time.thread_time()
             try:
                 return work()
             finally:
-                spent[0] = time.thread_time() - started
+                if time.thread_time() - started > _SLOW_SECONDS:
+                    # Threads share the table, so it is replaced and never changed.
+                    now = time.monotonic()
+                    still = {one: until for one, until in self._suspects.items() if until > now}
+                    self._suspects = still | {kind: now + _SUSPECT_SECONDS}
 
-        def note_cost() -> None:
-            if spent[0] > _SLOW_SECONDS:
-                now = time.monotonic()
-                self._suspects = {one: until for one, until in self._suspects.items() if until > now}
-                self._suspects[kind] = now + _SUSPECT_SECONDS
-
-        is_suspect = self._suspects.get(kind, 0) > time.monotonic()
-        try:
-            if is_suspect:
-                return await self.run_costly(timed)
-            with suppress(CostlyError):
-                result = await run_in_threadpool(_on_trial, timed)
-                self._last_cheap = time.monotonic()
-                return result
-        finally:
-            note_cost()
+        if self._suspects.get(kind, 0) > time.monotonic():
+            return await self.run_costly(timed)
+        with suppress(CostlyError):
+            result = await run_in_threadpool(_on_trial, timed)
+            self._last_cheap = time.monotonic()
+            return result
         return await self.run_costly(work)
 
     async def run_costly(self, work: Callable[[], _Result]) -> _Result:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StrictBool, field_validator
 
-from core_runtime import Claim, Offer
+from core_runtime import Offer
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.errors import nearest
@@ -58,33 +58,9 @@ class CheckRequest(Body):
     mount: MountRequest | None = None
 
 
-@dataclass(frozen=True)
-class CheckedText:
-    """A span counts Unicode code points."""
-
-    claims: tuple[Claim, ...]
-    faithful: bool | None
-    judge: str
-    release: str
-
-
 class FeedbackRequest(Body):
     turn_id: str
     helpful: StrictBool
-
-
-@dataclass(frozen=True, kw_only=True)
-class TurnAnswer(ChatResponse):
-    """One turn's answer or refusal. A `turn_index` of 0 says that the conversation started empty.
-
-    `turn_id` is for feedback, and `sources` are the entries and passages that are cited.
-    """
-
-    conversation_id: str
-    release: str
-    turn_index: int
-    turn_id: str
-    sources: tuple[Offer, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from core_runtime.errors import EncoderError
+from core_runtime.models.hub import hub_client
 
 FOLDER_VARIABLE = "CORE_ENCODER"
 TOKENIZER = "tokenizer.json"
@@ -103,13 +103,6 @@ def stated_settings(files: EncoderFiles) -> dict[str, Any]:
 
 def _from_hub(name: str, file: str, revision: str | None) -> Path:
     """A pinned revision that is in the hub's cache needs no network."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, file, revision=revision))
-    except (OSError, ValueError) as error:
-        raise EncoderError(
-            f"The encoder '{name}' is no folder, and its {file} cannot be fetched from the Hugging Face hub "
-            f"({str(error).strip().splitlines()[0]}). Check the name and the network, or use a folder with the model."
-        ) from error
+    advice = "Check the name and the network, or use a folder with the model."
+    with hub_client(EncoderError, f"The encoder '{name}' is no folder, and its {file}", advice) as hub:
+        return Path(hub.hf_hub_download(name, file, revision=revision))

@@ -1,10 +1,12 @@
 """Fetches a classifier's files, and pins them by their digest."""
 
 import hashlib
-import os
+from contextlib import AbstractContextManager
 from pathlib import Path
+from types import ModuleType
 
 from core_runtime.errors import JudgeError
+from core_runtime.models.hub import hub_client
 from core_runtime.packs.canonical import digest
 from core_runtime.workspace.validation import Model
 
@@ -31,9 +33,8 @@ def pinned_folder(pin: ModelPin, root: Path, advice: str) -> Path:
     """A revision that has been fetched once needs no network."""
     folder = root / Path(pin.name).expanduser()
     if pin.revision:
-        from huggingface_hub import try_to_load_from_cache
-
-        held = try_to_load_from_cache(pin.name, "config.json", revision=pin.revision)
+        with _hub(pin.name) as hub:
+            held = hub.try_to_load_from_cache(pin.name, "config.json", revision=pin.revision)
         if isinstance(held, str) and _digest(Path(held).parent) == pin.sha256:
             return Path(held).parent
         folder = _fetched(pin.name, pin.revision)
@@ -52,20 +53,14 @@ def _digest(folder: Path) -> str:
     return digest(files)
 
 
-def _fetched(name: str, revision: str | None) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download
+def _hub(name: str) -> AbstractContextManager[ModuleType]:
+    advice = 'Check the name and the network, name a folder with `model` under [judge], or set kind = "rules" there.'
+    return hub_client(JudgeError, f"The judge's model '{name}' is no folder, and", advice)
 
-    try:
-        folder = Path(
-            snapshot_download(name, revision=revision, allow_patterns=list(_FILES[:-1]), ignore_patterns="*/*")
-        )
-        if not any(folder.glob("*.safetensors")):
-            snapshot_download(name, revision=folder.name, allow_patterns=_FILES[-1])
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise JudgeError(
-            f"The judge's model '{name}' is no folder, and cannot be fetched from the Hugging Face hub ({cause}). "
-            'Check the name and the network, name a folder with `model` under [judge], or set kind = "rules" there.'
-        ) from error
+
+def _fetched(name: str, revision: str | None) -> Path:
+    with _hub(name) as hub:
+        found = hub.snapshot_download(name, revision=revision, allow_patterns=list(_FILES[:-1]), ignore_patterns="*/*")
+        if not any((folder := Path(found)).glob("*.safetensors")):
+            hub.snapshot_download(name, revision=folder.name, allow_patterns=_FILES[-1])
     return folder

@@ -8,7 +8,6 @@ from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY, Famil
 from core_runtime.packs.loader import Pack, check_families, find_packs, load_pack
 from core_runtime.packs.seals import load_sealed
 from core_runtime.workspace.settings import Settings, setting_place
-from core_runtime.workspace.text_files import read_text
 
 
 class PackSet:
@@ -69,7 +68,5 @@ def check_default_mounts(path: Path, settings: Settings, packs: PackSet) -> None
     wanted += [("knowledge_pack_ids", KNOWLEDGE, pack_id) for pack_id in settings.mount.knowledge_pack_ids or ()]
     for key, family, pack_id in wanted:
         if pack_id and not packs.has(family, pack_id):
-            advice = nearest(pack_id, [pack.id for pack in packs.of(family)])
-            raise family.error(
-                f"{setting_place(path, read_text(path), (key,))}: there is no {family.name} pack '{pack_id}'. {advice}"
-            )
+            advice = nearest(pack_id, packs.ids(family))
+            raise family.error(f"{setting_place(path, (key,))}: there is no {family.name} pack '{pack_id}'. {advice}")

@@ -13,7 +13,7 @@ from core_runtime.release_format.release import PLUGINS_FOLDER, Release, file_fa
 from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import PluginSettings, setting_place
-from core_runtime.workspace.text_files import read_bytes, read_text
+from core_runtime.workspace.text_files import read_bytes
 
 _NEVER_A_PLUGIN = frozenset({*sys.stdlib_module_names, "core_runtime", "core_pipelines"})
 
@@ -126,5 +126,4 @@ def _missing(module: str, root: Path) -> str:
 
 
 def _setting_error(workspace: Workspace, key: str, message: str) -> InputError:
-    path = workspace.root / MARKER
-    return InputError(f"{setting_place(path, read_text(path), ('plugins', key))}: {message}")
+    return InputError(f"{setting_place(workspace.root / MARKER, ('plugins', key))}: {message}")

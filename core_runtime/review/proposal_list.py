@@ -35,8 +35,7 @@ _AFTER_ROLLBACK = (
 class ProposalListing:
     """`live` says whether the live release serves its row. `wording` is the part of `text` that a reviewer may edit.
 
-    `rivals` is the ids of its `rival_count` rivals, the oldest first. It may be given with the proposal's own id among
-    them, so that all the rivals on a term can share one tuple. `original` is the author's text, if it was edited.
+    `rivals` are ids, the oldest first, of `rival_count`. `original` is the author's text, if it was edited.
     """
 
     id: str
@@ -61,16 +60,6 @@ class ProposalListing:
     wording: str = ""
     original: str | None = None
     edited_by: str | None = None
-
-
-def _rivals(listed: ProposalListing) -> tuple[str, ...]:
-    group: tuple[str, ...] = vars(listed)["rivals"]
-    at = group.index(listed.id) if listed.id in group else len(group)
-    return group[:at] + group[at + 1 :]
-
-
-# Set here, and not in the class, so that `rivals` stays a field in its place.
-ProposalListing.rivals = property(_rivals, lambda listed, group: vars(listed).update(rivals=group))  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,6 +168,7 @@ def _listed(
     )
     if filed.status == "pending" and (last := _last_on_its_row(current, rivals)):
         replaces, supersedes = last.current.text, f"{TEACHING_PACK}:{last.proposal.row_id}"
+    at = len(group) if filed.is_closed else group.index(proposal.id)
     return ProposalListing(
         id=proposal.id,
         status=filed.status,
@@ -189,7 +179,7 @@ def _listed(
         replaces=replaces,
         supersedes=supersedes,
         claimants=len(filed.claimants),
-        rivals=group,
+        rivals=group[:at] + group[at + 1 :],
         rival_count=len(group) - (not filed.is_closed),
         proposed_at=filed.proposed_at,
         decided_at=filed.decided_at,

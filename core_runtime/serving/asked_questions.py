@@ -15,7 +15,7 @@ from core_runtime.errors import InputError
 from core_runtime.serving.background_prompts import is_background
 from core_runtime.serving.feedback import feedback_path, read_feedback
 from core_runtime.serving.journal import JournalReader, journal_path
-from core_runtime.serving.turn_event import TurnEvent
+from core_runtime.serving.turn_event import Content, TurnEvent
 from core_runtime.workspace.paths import Workspace
 
 QuestionFate = Literal["answered", "matched", "unanswered", "declined"]
@@ -96,7 +96,7 @@ class QuestionLog:
                 if event.content is None:
                     self._redacted += 1
                 elif any(map(str.isalnum, event.content.prompt)) and not is_background(event.content.prompt):
-                    self._questions[event.turn_id] = _question(event)
+                    self._questions[event.turn_id] = _question(event, event.content)
 
     def _whole_lines(self, file: BinaryIO) -> Iterator[bytes]:
         """A last line with no end is still being written, and is left for the next read."""
@@ -105,9 +105,7 @@ class QuestionLog:
             yield line
 
 
-def _question(event: TurnEvent) -> AskedQuestion:
-    content = event.content
-    assert content is not None
+def _question(event: TurnEvent, content: Content) -> AskedQuestion:
     fate: QuestionFate = "matched" if event.arm == Arm.MATCH else "answered"
     if event.refusal_reason:
         is_open = event.refusal_reason in UNANSWERED and event.intent != Intent.CORRECTION

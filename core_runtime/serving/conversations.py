@@ -3,17 +3,16 @@
 import threading
 import uuid
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from core_runtime import limits
-from core_runtime.assistant.conversation.memory import Conversation
+from core_runtime.assistant.conversation.memory import Conversation, Submit
 from core_runtime.assistant.conversation.mount import Mount
-from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.reading.question import Intent
-from core_runtime.errors import InputError, NotFiledError
+from core_runtime.errors import InputError
 from core_runtime.serving.trial_budget import CostlyError, TrialBudget
 
 ConversationName = tuple[str | None, str]
@@ -24,40 +23,27 @@ class ConversationFullError(InputError):
     """A conversation has reached its limit, and takes no more turns."""
 
 
-class ServedConversation:
-    """A `Conversation` on the server, with its size tracked against the limits.
+class ServedConversation(Conversation):
+    """A conversation on the server, with its size tracked against the limits. `key` is its random id in the journal."""
 
-    `key` is the random id that identifies it in the journal. `unfiled` is why the review queue refused the last turn's
-    proposal, if it did.
-    """
+    def __init__(self, submit: Submit = None) -> None:
+        super().__init__(submit)
+        self.key, self._characters = uuid.uuid4().hex, 0
 
-    def __init__(self, submit: Callable[[Proposal], object] | None = None) -> None:
-        self.key, self.memory = uuid.uuid4().hex, Conversation(self._file)
-        self.unfiled: str | None = None
-        self.submit, self._characters = submit, 0
-
-    def take(self, prompt: str, mount: Mount, withdrawn: Iterable[str]) -> ChatResponse:
-        self.unfiled, proposals = None, dict(self.memory.proposals)
-        self.memory.withdraw(withdrawn)
+    def serve(self, prompt: str, mount: Mount, withdrawn: Iterable[str]) -> ChatResponse:
+        proposals = dict(self.proposals)
+        self.withdraw(withdrawn)
         try:
-            response = self.memory.take(prompt, mount)
+            response = self.take(prompt, mount)
         except CostlyError:
-            self.memory.proposals = proposals
+            self.proposals = proposals
             raise
         if response.intent in (Intent.STATEMENT, Intent.CORRECTION) and not response.refusal:
             self._characters += len(prompt)
         return response
 
-    def _file(self, proposal: Proposal) -> None:
-        try:
-            if self.submit:
-                self.submit(proposal)
-        except NotFiledError as error:
-            self.unfiled = str(error)
-            raise
-
     def require_room(self) -> None:
-        if self.memory.turns >= limits.CONVERSATION_TURNS:
+        if self.turns >= limits.CONVERSATION_TURNS:
             reached = f"{limits.CONVERSATION_TURNS:,} turns"
         elif self._characters >= limits.CONVERSATION_CHARACTERS:
             reached = f"{limits.CONVERSATION_CHARACTERS:,} characters of statements and corrections"

@@ -45,10 +45,10 @@ class Replay:
     """
 
     reading: JournalReader
+    obstacles: Counter[Obstacle]
     turns: int = 0
     matched: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
-    obstacles: Counter[Obstacle] = field(default_factory=Counter)
     unmountable: Counter[str] = field(default_factory=Counter)
     other_libraries: Counter[str] = field(default_factory=Counter)
     missing_evidence: int = 0
@@ -89,23 +89,22 @@ class Replay:
 
 def replay(workspace: Workspace, reading: JournalReader) -> Replay:
     """Rerun each journalled turn on the release that served it, and compare hash and text. It writes nothing."""
-    found, rerun = Replay(reading), Rerun()
+    rerun = Rerun()
+    found = Replay(reading, rerun.obstacles)
     opened = lru_cache(_OPEN_RELEASES)(partial(_open, workspace))
     for line, event in reading.events():
         found.turns += 1
         found.missing_evidence += event.pipeline_status == MISSING_EVIDENCE
         if event.library != running_library():
             found.other_libraries[event.library] += 1
-        if obstacle := rerun.obstacle(event):
-            found.obstacles[obstacle] += 1
+        if not (said := rerun.content_of(event)):
             continue
         try:
             mount = opened(event.release).mount(event.mount)
         except CoreError as error:
             found.unmountable[str(error)] += 1
             continue
-        response, said = rerun.take(event, mount), event.content
-        assert said is not None
+        response = rerun.take(event, said, mount)
         served = ReplayedTurn(event.trace_hash, said.surface)
         if served == (replayed := ReplayedTurn(response.trace_hash, response.surface)):
             found.matched += 1

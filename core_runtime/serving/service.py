@@ -4,21 +4,22 @@ import secrets
 import threading
 import uuid
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 from core_runtime import limits
+from core_runtime.assistant.conversation.memory import Submit
 from core_runtime.assistant.conversation.mount import Mount, MountRequest
 from core_runtime.assistant.conversation.offers import offer_of
-from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.response import ChatResponse, Offer
 from core_runtime.assistant.conversation.review_queue import ReviewQueue
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.budget import Budget
-from core_runtime.errors import NotFiledError
+from core_runtime.judging.claim import Claim
+from core_runtime.judging.pack_truth import check_claims
 from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES
 from core_runtime.release_format.library_digest import running_library
@@ -40,18 +41,32 @@ from core_runtime.workspace.paths import Workspace
 
 # For the work on a prompt that its budget does not count.
 _STEPS_A_CHARACTER = 40
+_KEEPS_NO_TEXT = "this server passes on nothing that you write, so no reviewer would see it. Tell the operator."
+_ONLY_COMPARING = "a comparison is no conversation. Make the correction in a chat."
 
 
-@dataclass(frozen=True, slots=True)
-class ServedTurn:
-    """`sources` are the entries and passages that the response cites."""
+@dataclass(frozen=True, kw_only=True)
+class TurnAnswer(ChatResponse):
+    """One turn's answer or refusal. A `turn_index` of 0 says that the conversation started empty.
 
-    response: ChatResponse
+    `turn_id` is for feedback, and `sources` are the entries and passages that are cited.
+    """
+
     conversation_id: str
     release: str
     turn_index: int
     turn_id: str
     sources: tuple[Offer, ...]
+
+
+@dataclass(frozen=True)
+class CheckedText:
+    """A span counts Unicode code points."""
+
+    claims: tuple[Claim, ...]
+    faithful: bool | None
+    judge: str
+    release: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +112,7 @@ class Service:
         conversation_id: str | None = None,
         mount: MountRequest | None = None,
         asker: str | None = None,
-    ) -> ServedTurn:
+    ) -> TurnAnswer:
         """One turn of a conversation, which starts empty if its id is new to this `asker` or was forgotten."""
         name = conversation_id or secrets.token_urlsafe(24)
         with self._conversations.locked((asker, name)) as slot:
@@ -106,7 +121,7 @@ class Service:
 
     def turn_after(
         self, history: Sequence[str], prompt: str, mount: MountRequest | None = None, asker: str | None = None
-    ) -> ServedTurn:
+    ) -> TurnAnswer:
         """One turn for a client that names no conversation, and sends its earlier prompts each time.
 
         The conversation is kept under those prompts for one next turn. Failing that, they are all taken again.
@@ -133,7 +148,7 @@ class Service:
         """A correction among the prompts was filed when it was first made, and is not filed again."""
         if TrialBudget.is_open():
             raise CostlyError
-        conversation, events, work = ServedConversation(None if self._files_corrections else _keep_no_text), [], 0
+        conversation, events, work = ServedConversation(None if self._files_corrections else _KEEPS_NO_TEXT), [], 0
         for prompt in history:
             conversation.require_room()
             with Budget() as budget:
@@ -143,9 +158,9 @@ class Service:
         conversation.submit = self._submitter(name, asker)
         return conversation, events
 
-    def _submitter(self, name: str, asker: str | None) -> Callable[[Proposal], None]:
+    def _submitter(self, name: str, asker: str | None) -> Submit:
         if not self._files_corrections:
-            return _keep_no_text
+            return _KEEPS_NO_TEXT
         return lambda proposal: self._queue.submit(proposal, f"{asker}\n{name}" if asker else name)
 
     def _serve(
@@ -155,11 +170,11 @@ class Service:
         name: str,
         asker: str | None,
         earlier: Sequence[TurnEvent] = (),
-    ) -> ServedTurn:
+    ) -> TurnAnswer:
         conversation = slot.conversation or ServedConversation(self._submitter(name, asker))
         conversation.require_room()
         route: Route = "background" if is_background(asked.prompt) else "turn"
-        rejected = self._queue.rejected(conversation.memory.proposals)
+        rejected = self._queue.rejected(conversation.proposals)
         # Take the conversation out of its slot until the turn is journalled. If that fails, its memory would hold a
         # turn that the journal lacks, so it is dropped.
         before, slot.conversation = slot.conversation, None
@@ -177,8 +192,16 @@ class Service:
                 self._askers.popitem(last=False)
         cited = (asked.mount.knowledge.row(one.id) for one in response.evidence)
         sources = tuple(offer_of(row) for row in cited if isinstance(row, Sense | Passage))
-        response = replace(response, notices=tuple(rejected.values()))
-        return ServedTurn(response, name, event.release, event.turn_index, event.turn_id, sources)
+        said = {one.name: getattr(response, one.name) for one in fields(response) if one.name != "notices"}
+        place = event.model_dump(include={"release", "turn_index", "turn_id"})
+        return TurnAnswer(**said, **place, notices=tuple(rejected.values()), conversation_id=name, sources=sources)
+
+    def check(
+        self, text: str, sources: Sequence[str] | None, question: str | None, mount: MountRequest | None = None
+    ) -> CheckedText:
+        now = self.follower.current()
+        found = check_claims(now.mounts.mount(mount), self.workspace, text, sources, question)
+        return CheckedText(found.claims, found.faithful, found.judge, now.release.candidate)
 
     def feedback(self, turn_id: str, helpful: bool, asker: str | None = None) -> None:
         """Record what the asker of a recent turn thought of its answer. A later opinion replaces an earlier one."""
@@ -194,7 +217,7 @@ class Service:
         served, taken = self.follower.current(), {}
         for pack in served.release.packs.of(AXES[axis]):
             asked = _mounted_prompt(prompt, served, (mount or MountRequest()).model_copy(update={axis: pack.id}))
-            taken[pack.id] = self._take(asked, ServedConversation(_file_nothing), None, (), "compare")
+            taken[pack.id] = self._take(asked, ServedConversation(_ONLY_COMPARING), None, (), "compare")
         self.journal.append(*(event for _, event in taken.values()))
         return served.release.candidate, {pack_id: response for pack_id, (response, _) in taken.items()}
 
@@ -206,7 +229,7 @@ class Service:
         withdrawn: tuple[str, ...],
         route: Route,
     ) -> tuple[ChatResponse, TurnEvent]:
-        response = conversation.take(asked.prompt, asked.mount, withdrawn)
+        response = conversation.serve(asked.prompt, asked.mount, withdrawn)
         return response, TurnEvent.of(
             response,
             Content.of(response, asked.prompt, name, conversation.unfiled) if self.include_content else None,
@@ -215,7 +238,7 @@ class Service:
             release=asked.served.release.candidate,
             library=self._library,
             conversation=conversation.key,
-            turn_index=conversation.memory.turns - 1,
+            turn_index=conversation.turns - 1,
             mount=asked.request,
             mounted=asked.served.mounts.filled(asked.request),
             withdrawn=withdrawn,
@@ -230,14 +253,6 @@ def _way(response: ChatResponse) -> str:
 
 def _history_key(prompts: Sequence[str], mount: MountRequest) -> str:
     return sha256(ascii((list(prompts), mount)).encode())
-
-
-def _keep_no_text(proposal: Proposal) -> None:
-    raise NotFiledError("this server passes on nothing that you write, so no reviewer would see it. Tell the operator.")
-
-
-def _file_nothing(proposal: Proposal) -> None:
-    raise NotFiledError("a comparison is no conversation. Make the correction in a chat.")
 
 
 def _mounted_prompt(prompt: str, served: ServedRelease, request: MountRequest | None) -> _MountedPrompt:

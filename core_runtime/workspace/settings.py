@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -165,8 +166,7 @@ class Settings(Model):
 
 
 def load_settings(path: Path) -> Settings:
-    text = read_text(path)
-    return validate_at(Settings, _parse(path, text), lambda field: setting_place(path, text, field))
+    return validate_at(Settings, _parse(path, read_text(path)), partial(setting_place, path))
 
 
 def load_table(path: Path, name: Literal["trust", "alerts", "serve", "store"], signs: str) -> Settings:
@@ -179,7 +179,7 @@ def load_table(path: Path, name: Literal["trust", "alerts", "serve", "store"], s
         return Settings()
     written = _parse(path, text)
     wanted = {name: written[name]} if name in written else written
-    return validate_at(Settings, wanted, lambda field: setting_place(path, text, field))
+    return validate_at(Settings, wanted, partial(setting_place, path))
 
 
 def written_table(path: Path, name: str) -> object:
@@ -195,16 +195,15 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
         raise InputError(f'{path}:{line}: not valid TOML: {error}. Write each setting as key = "value".') from None
 
 
+def setting_place(path: Path, field: FieldPath, start: int = 0) -> str:
+    """The line of a field's last key, looked for from the character at `start`, or else the line of that character."""
+    text, keys = read_text(path), [step for step in field if isinstance(step, str)]
+    found = re.compile(rf"^[ \t[]*{re.escape(keys[-1])}\b", re.MULTILINE).search(text, start) if keys else None
+    return f"{path}:{text.count(chr(10), 0, found.start() if found else start) + 1}"
+
+
 def table_place(path: Path, table: tuple[str, ...], field: FieldPath) -> str:
     """The line of a key in a table, or else of that table."""
-    text, name = read_text(path), r"\s*\.\s*\"?".join(map(re.escape, table))
-    start = header.start() if (header := re.search(rf"^[ \t]*\[\s*{name}\b", text, re.MULTILINE)) else 0
-    key = re.compile(rf"^[ \t]*{re.escape(str(field[0]))}\b", re.MULTILINE).search(text, start) if field else None
-    return f"{path}:{text.count(chr(10), 0, key.start() if key else start) + 1}: [{'.'.join(table)}]"
-
-
-def setting_place(path: Path, text: str, field: FieldPath) -> str:
-    keys = [step for step in field if isinstance(step, str)]
-    found = re.search(rf"^[ \t[]*{re.escape(keys[-1])}\b", text, re.MULTILINE) if keys else None
-    line = text.count("\n", 0, found.start()) + 1 if found else 1
-    return f"{path}:{line}"
+    name = r"\s*\.\s*\"?".join(map(re.escape, table))
+    header = re.search(rf"^[ \t]*\[\s*{name}\b", read_text(path), re.MULTILINE)
+    return f"{setting_place(path, field[:1], header.start() if header else 0)}: [{'.'.join(table)}]"

@@ -26,7 +26,7 @@ def served_from(folder, keys, state):
 def test_stored_store_still_serves_and_gives_up_its_history_and_traffic(bare_workspace, tmp_path):
     stored = shutil.copytree(HERE / "v1_store", tmp_path / "stored")
     replica = served_from(stored / "store", [stored / "signing.pub"], tmp_path / "replica")
-    assert "pattern 1" in replica.turn(WEIR).response.surface
+    assert "pattern 1" in replica.turn(WEIR).surface
     assert TokenFile(stored / "tokens.json").holder_of(f"core_{TOKEN}") == Principal("ask", "stored")
     name_store(bare_workspace, stored / "store")
     assert [one["action"] for one in document(bare_workspace, "releases")] == ["promote", "promote", "rollback"]
@@ -41,6 +41,6 @@ def test_unsigned_ledger_of_the_first_release_is_pushed_served_and_rolled_back(t
     name_store(old, store)
     assert document(old, "push")["written"] == 2
     keys = [old.root / "signing.pub", old.keys / "signing.pub"]
-    assert "pattern 2" in served_from(store, keys, tmp_path / "replica").turn(WEIR).response.surface
+    assert "pattern 2" in served_from(store, keys, tmp_path / "replica").turn(WEIR).surface
     core(old, "rollback")
-    assert "pattern 1" in served_from(store, keys, tmp_path / "replica").turn(WEIR).response.surface
+    assert "pattern 1" in served_from(store, keys, tmp_path / "replica").turn(WEIR).surface

@@ -12,9 +12,9 @@ from tests.serving.steps import WEIR, document, rows
 
 def test_told_fact_stays_in_its_conversation_across_a_change_of_mount(service):
     service.turn("Rex is a dog.", "a")
-    assert service.turn("Is Rex a dog?", "b").response.verdict != "entailed"
-    assert service.turn("Is Rex a dog?", "a", MountRequest(register_pack_id="terse_v1")).response.verdict == "entailed"
-    assert service.turn(WEIR, "a", MountRequest(knowledge_pack_ids=())).response.refusal_reason == "unknown_term"
+    assert service.turn("Is Rex a dog?", "b").verdict != "entailed"
+    assert service.turn("Is Rex a dog?", "a", MountRequest(register_pack_id="terse_v1")).verdict == "entailed"
+    assert service.turn(WEIR, "a", MountRequest(knowledge_pack_ids=())).refusal_reason == "unknown_term"
 
 
 def test_least_recently_used_conversation_is_forgotten_and_the_journal_replays(service, live, monkeypatch):

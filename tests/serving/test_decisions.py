@@ -16,7 +16,7 @@ def propose(service, correction, conversation=None):
 
 
 def said(service, prompt=WEIR, conversation=None):
-    return service.turn(prompt, conversation).response
+    return service.turn(prompt, conversation)
 
 
 def standings(workspace):

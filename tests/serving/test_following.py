@@ -14,14 +14,14 @@ from tests.serving.steps import WEIR, core, promote_edition
 
 
 def edition(service):
-    return service.turn(WEIR).response.surface.partition("pattern ")[2][0]
+    return service.turn(WEIR).surface.partition("pattern ")[2][0]
 
 
 def test_server_follows_promotion_and_rollback_and_keeps_its_conversations(service, live):
     service.turn("Rex is a dog.", "a")
     promote_edition(live, 2)
     assert edition(service) == "2"
-    assert service.turn("Is Rex a dog?", "a").response.verdict == "entailed"
+    assert service.turn("Is Rex a dog?", "a").verdict == "entailed"
     core(live, "rollback")
     now = service.follower.current()
     assert (edition(service), now.number, now.entry.action, now.fault) == ("1", 3, "rollback", None)

@@ -47,7 +47,7 @@ def test_journal_holds_text_only_with_include_content(live, include_content):
 
 
 def test_journal_holds_the_served_surface_rather_than_the_canonical_one(service, live):
-    response = service.turn(WEIR, mount=MountRequest(register_pack_id="terse_v1")).response
+    response = service.turn(WEIR, mount=MountRequest(register_pack_id="terse_v1"))
     (row,) = rows(live)
     assert (row["content"]["surface"], row["trace_hash"]) == (response.surface, response.trace_hash)
     assert response.hash_surface not in journal_path(live).read_text()
@@ -86,7 +86,7 @@ def test_turn_that_cannot_be_journalled_gets_a_503_and_is_forgotten(client, serv
     response = client.post("/chat/turn", json={"prompt": "Rex is a dog.", "conversation_id": "a"})
     assert (response.status_code, "journal.jsonl" in response.json()["error"]) == (503, True)
     journal_path(live).rmdir()
-    assert service.turn("Is Rex a dog?", "a").response.verdict != "entailed"
+    assert service.turn("Is Rex a dog?", "a").verdict != "entailed"
 
 
 def test_line_cut_at_any_byte_is_reported_as_torn_and_the_next_is_read(service, live):
@@ -117,7 +117,7 @@ def test_turns_table_holds_each_turn_once(service, live):
     first = service.turn(WEIR)
     assert sql(live, count) == sql(live, count) == [(1, 1)]
     assert sql(live, "select candidate, surface, register_pack_id from turns") == [
-        (first.release, first.response.surface, "default_neutral_v1")
+        (first.release, first.surface, "default_neutral_v1")
     ]
     journal_path(live).rename(live.root / "kept.jsonl")
     service.turn(WEIR)

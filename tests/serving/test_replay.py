@@ -21,7 +21,7 @@ def test_conversation_replays_across_a_promotion_and_a_rejection(service, live):
     promote_edition(live, 2)
     (proposal,) = listing(live)
     review.reject(live, proposal.id, "Ada")
-    assert "pattern 2" in service.turn(WEIR, "a").response.surface
+    assert "pattern 2" in service.turn(WEIR, "a").surface
     service.turn("Is Rex a dog?", "a", MountRequest(register_pack_id="terse_v1"))
     found = document(live, "replay")
     assert (found["passed"], found["matched"], found["notices"]) == (True, 6, [])
@@ -31,8 +31,8 @@ def test_conversation_replays_across_a_promotion_and_a_rejection(service, live):
 
 def test_correction_that_a_full_queue_refused_replays_as_refused(service, live, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_PROPOSALS", 0)
-    assert service.turn(CORRECTION, "a").response.refusal
-    assert MARK not in service.turn(WEIR, "a").response.surface
+    assert service.turn(CORRECTION, "a").refusal
+    assert MARK not in service.turn(WEIR, "a").surface
     assert document(live, "replay")["matched"] == 2
 
 

@@ -113,11 +113,11 @@ def test_turn_that_outgrows_its_trial_changes_nothing_and_replays(live, service)
     with pytest.raises(CostlyError), TrialBudget():
         service.turn(PIGEONS, "c")
     taken = service.turn(WEIR, "c")
-    assert (taken.turn_index, len(taken.response.notices), len(rows(live))) == (1, 1, 2)
+    assert (taken.turn_index, len(taken.notices), len(rows(live))) == (1, 1, 2)
     assert document(live, "replay")["matched"] == 2
 
 
 def test_costly_prompt_gets_the_answer_that_it_would_alone(client, service):
     for prompt in (PIGEONS, f"{CHAIN} So all bs are rs."):
         served = client.post("/chat/turn", json={"prompt": prompt}).json()
-        assert served["trace_hash"] == service.turn(prompt).response.trace_hash
+        assert served["trace_hash"] == service.turn(prompt).trace_hash

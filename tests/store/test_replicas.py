@@ -238,7 +238,7 @@ def test_damaged_cache_is_fetched_again(on_folder):
     pushed(on_folder)
     (cached,) = local_replica(on_folder).workspace.releases.rglob("entries.jsonl")
     cached.write_bytes(cached.read_bytes() + b"x")
-    assert "pattern 1" in local_replica(on_folder).turn(WEIR).response.surface
+    assert "pattern 1" in local_replica(on_folder).turn(WEIR).surface
 
 
 def test_replica_that_keeps_no_text_declines_a_correction_and_sends_none(on_folder):

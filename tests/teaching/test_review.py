@@ -288,13 +288,12 @@ def test_review_command_lists_accepts_and_rejects(rivers):
     assert "out-of-scope" in core("--help")
 
 
-def test_listing_names_every_rival_from_one_shared_tuple(rivers):
+def test_listing_names_every_rival_but_itself(rivers):
     made = [propose(rivers, f"No, a weir is a fence of {count} posts.") for count in range(25)]
     assert reject(rivers, made.pop()).rivals == tuple(made)
     listed = listing(rivers)
     assert [(len(one.rivals), one.rival_count) for one in listed] == [(23, 23)] * 24 + [(24, 24)]
     assert listed[1].rivals == (made[0], *made[2:])
-    assert len({id(vars(one)["rivals"]) for one in listed}) == 1
     assert [one.name for one in fields(listed[0])][9:11] == ["rivals", "proposed_at"]
     printed = CliRunner().invoke(app, ["-C", str(rivers.root), "review", "--all", "--json"]).stdout
     assert printed == json.dumps(list(map(asdict, listed)), indent=2, ensure_ascii=False) + "\n"

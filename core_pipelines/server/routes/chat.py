@@ -1,13 +1,11 @@
 """Turns, comparisons and feedback."""
 
-from dataclasses import asdict
-
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from core_pipelines.server import schemas
 from core_pipelines.server.scheduler import CostScheduler, client_of
-from core_runtime.serving.service import Service
+from core_runtime.serving.service import Service, TurnAnswer
 
 _ANSWERS_COMPARED = 4
 
@@ -15,13 +13,13 @@ _ANSWERS_COMPARED = 4
 def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     router = APIRouter(tags=["chat"])
 
-    @router.post("/chat/turn", response_model=schemas.TurnAnswer)
+    @router.post("/chat/turn", response_model=TurnAnswer)
     async def turn(body: schemas.TurnRequest, request: Request) -> JSONResponse:
         """Take one turn of a conversation."""
 
         def take() -> JSONResponse:
-            fields = asdict(service.turn(body.prompt, body.conversation_id, body.mount, request.state.principal.name))
-            return JSONResponse(fields.pop("response") | fields)
+            asker = request.state.principal.name
+            return JSONResponse(service.turn(body.prompt, body.conversation_id, body.mount, asker).as_dict())
 
         return await scheduler.run(take, client_of(request), len(body.prompt))
 

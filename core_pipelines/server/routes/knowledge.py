@@ -1,6 +1,7 @@
 """Finding what the live packs hold, and checking a text against it."""
 
 from collections import Counter
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
@@ -9,12 +10,10 @@ from fastapi import APIRouter, Query, Request
 from core_pipelines.server import schemas
 from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_runtime import limits
-from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.offers import offer_of, search_results
 from core_runtime.assistant.expression.replies import example_questions
 from core_runtime.errors import InputError, nearest
-from core_runtime.judging.pack_truth import check_claims
-from core_runtime.serving.service import Service
+from core_runtime.serving.service import CheckedText, Service
 
 _EXAMPLES = 6
 # Checking a text takes several turns for each of its sentences.
@@ -61,17 +60,10 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
         return schemas.Examples(now.release.candidate, list(islice(found, _EXAMPLES)))
 
     @router.post("/check")
-    async def check(body: schemas.CheckRequest, request: Request) -> schemas.CheckedText:
+    async def check(body: schemas.CheckRequest, request: Request) -> CheckedText:
         """Judge each claim of a text against the live packs, or against the given sources."""
-
-        def judge() -> schemas.CheckedText:
-            now = service.follower.current()
-            mount = now.mounts.mount(body.mount or MountRequest())
-            found = check_claims(mount, service.workspace, body.text, body.sources, body.question)
-            return schemas.CheckedText(found.claims, found.faithful, found.judge, now.release.candidate)
-
-        return await scheduler.run(
-            judge, client_of(request), _CHECK_WEIGHT * sum(map(len, (body.text, *(body.sources or ()))))
-        )
+        size = _CHECK_WEIGHT * sum(map(len, (body.text, *(body.sources or ()))))
+        judge = partial(service.check, body.text, body.sources, body.question, body.mount)
+        return await scheduler.run(judge, client_of(request), size)
 
     return router

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request
@@ -14,7 +13,7 @@ from starlette.exceptions import HTTPException
 from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_pipelines.server.schemas import Body
 from core_runtime.assistant.conversation.mount import MountRequest
-from core_runtime.serving.service import ServedTurn, Service
+from core_runtime.serving.service import Service, TurnAnswer
 
 _MODEL = {"id": "core", "object": "model", "created": 0, "owned_by": "core"}
 _NO_TOKENS = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
@@ -117,24 +116,23 @@ def _unread_parts(messages: Iterable[ChatMessage]) -> list[str]:
     return sorted({part.type for one in messages if isinstance(one.content, tuple) for part in one.content} - {"text"})
 
 
-def _content(turn: ServedTurn) -> str:
-    return "\n\n".join((*turn.response.notices, turn.response.surface))
+def _content(turn: TurnAnswer) -> str:
+    return "\n\n".join((*turn.notices, turn.surface))
 
 
-def _heading(turn: ServedTurn, kind: str) -> dict[str, Any]:
+def _heading(turn: TurnAnswer, kind: str) -> dict[str, Any]:
     named = {"id": f"chatcmpl-{turn.turn_id}", "object": kind, "created": int(time.time())}
     return named | {"model": _MODEL["id"], "system_fingerprint": turn.release[:12]}
 
 
-def _particulars(turn: ServedTurn, body: CompletionRequest) -> dict[str, Any]:
-    fields = turn.response.as_dict()
+def _particulars(turn: TurnAnswer, body: CompletionRequest) -> dict[str, Any]:
+    fields = turn.as_dict()
     ignored = sorted({one.role for one in body.messages} - {"user", "assistant"})
-    own = {"turn_id": turn.turn_id, "release": turn.release, "sources": list(map(asdict, turn.sources))}
     unread = {"ignored_roles": ignored, "ignored_parts": _unread_parts(body.messages)}
-    return {name: fields[name] for name in _TOLD} | own | unread
+    return {name: fields[name] for name in (*_TOLD, "turn_id", "release", "sources")} | unread
 
 
-def _events(turn: ServedTurn, body: CompletionRequest) -> Iterator[str]:
+def _events(turn: TurnAnswer, body: CompletionRequest) -> Iterator[str]:
     """The answer is whole and journalled before the first event, so a stream never breaks off in mid-answer."""
     heading = _heading(turn, "chat.completion.chunk")
     deltas = [{"role": "assistant", "content": ""}, *({"content": line} for line in _content(turn).splitlines(True))]

@@ -33,21 +33,24 @@ from core_runtime.errors import NotFiledError
 # Control characters and lone surrogates cannot be printed or stored. One for one, so that spans still fit the prompt.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _NOTED = (None, RefusalReason.NO_EVIDENCE)
+Submit = Callable[[Proposal], None] | str | None
+"""What files a proposal for review or raises `NotFiledError`, or else why none can be filed. None only keeps it."""
 
 
 class Conversation:
-    """What was told and proposed so far. `submit` files a proposal for review, or raises `NotFiledError`."""
+    """What was told and proposed so far. `unfiled` is why `submit` turned down the last turn's proposal, if it did."""
 
-    def __init__(self, submit: Callable[[Proposal], object] | None = None) -> None:
-        self.turns = 0
+    def __init__(self, submit: Submit = None) -> None:
+        self.turns, self.submit = 0, submit
+        self.unfiled: str | None = None
         self.proposals: dict[str, Proposal] = {}
-        self._submit = submit
         self._vault = Vault()
         self._focus: Term | None = None
         self._thread = NO_THREAD
 
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
+        self.unfiled = None
         with Budget.current():
             turn = read_turn(_UNPRINTABLE.sub("\ufffd", prompt), mount, self._thread, self._vault, self._focus)
             if self.proposals and not isinstance(turn.reading, Correction | Argument | Statement):
@@ -102,10 +105,11 @@ class Conversation:
         if proposal.id not in self.proposals and len(self.proposals) >= limits.CONVERSATION_PROPOSALS:
             return f"this conversation is at its limit of {limits.CONVERSATION_PROPOSALS}. Start a new one."
         try:
-            if self._submit:
-                self._submit(proposal)
+            self.unfiled = self.submit(proposal) if callable(self.submit) else self.submit
         except NotFiledError as error:
-            return str(error)
+            self.unfiled = str(error)
+        if self.unfiled:
+            return self.unfiled
         # It takes the place of an earlier one, which must not come back when this one is decided.
         place = proposal.topic, proposal.supersedes
         self.withdraw(name for name, one in self.proposals.items() if (one.topic, one.supersedes) == place)
