@@ -35,6 +35,7 @@ from core_runtime.review.reviewed_labels import (
     WRITTEN_ANSWER,
     ReviewedLabel,
     add_labels,
+    answer_ids,
     label_row,
     remove_labels,
     remove_unasked_answers,
@@ -83,12 +84,7 @@ def list_gaps(workspace: Workspace, asked: AskedSoFar, live: Mount, most: int) -
     gaps, total = find_gaps(asked, {one.turn_id for one in picked}, live, most)
     order = {one.turn_id: at for at, one in enumerate(asked.questions)}
     released = set(reviewed_labels(live.knowledge.packs.values()))
-    ids = {
-        f"{pack.id}:{row['id']}"
-        for pack in packs.values()
-        for name in (ENTRIES, PASSAGES)
-        for row in pack.each_row(name)
-    }
+    ids = {f"{pack.id}:{name}" for pack in packs.values() for name in answer_ids(pack)}
     broken = {one for one in labels if one.answered_by and one.answered_by not in ids}
     listed = sorted(
         {*picked, *broken},

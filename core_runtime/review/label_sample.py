@@ -22,7 +22,7 @@ from core_runtime.ratification.match_licence import licence_in
 from core_runtime.review.gap_review import link, mark_out_of_scope
 from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, reviewer_name, working_packs
 from core_runtime.review.proposal_list import run_advice
-from core_runtime.review.reviewed_labels import ReviewedLabel, add_labels, label_row
+from core_runtime.review.reviewed_labels import ReviewedLabel, add_labels, answer_ids, label_row
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
@@ -122,8 +122,7 @@ def give_labels(
                 f"Turn {min(one.turn_id for one in wanted)[:12]} is not among the next of the sample for {pack.id}: it "
                 "is labelled already, or was picked. Label what is dealt, or decide it as a gap."
             )
-        ids = {row["id"] for name in (ENTRIES, PASSAGES) for row in pack.each_row(name)}
-        rows = []
+        ids, rows = answer_ids(pack), []
         for label, question in zip(given, questions, strict=True):
             name = label.answered_by and _full_id(label.answered_by, pack.id, live).removeprefix(f"{pack.id}:")
             if name and name not in ids:

@@ -38,9 +38,8 @@ def accept(
     workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None, *, wait: bool = True
 ) -> ProposalListing:
     """Write the proposal's row into the teaching pack, unless it fails a gate or its text is not the one `seen`."""
-    queue = ReviewQueue(workspace)
     with locked(workspace, wait=wait):
-        filed, decision = _get(queue, proposal_id), _decision("accepted", reviewer, "")
+        filed, decision = _get(workspace, proposal_id), _decision("accepted", reviewer, "")
         proposal_id = filed.proposal.id
         if filed.is_closed:
             raise InputError(f"Proposal {proposal_id} was {filed.status}. Make the correction again to reopen it.")
@@ -53,7 +52,7 @@ def accept(
             old = _write(edit, filed, f"proposal {proposal_id}, {by} on {decision['decided_at'][:10]}")
             decision |= {"superseded": old.id if old else None, "replaced": _said(old)}
         if not (written and filed.status == "accepted"):
-            _update(queue, proposal_id, decision | {"pack_id": TEACHING_PACK})
+            _update(workspace, proposal_id, decision | {"pack_id": TEACHING_PACK})
     return _listed(workspace, proposal_id)
 
 
@@ -61,14 +60,13 @@ def reject(
     workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "", *, wait: bool = True
 ) -> ProposalListing:
     """Close a proposal. The conversations that made it stop serving it."""
-    queue = ReviewQueue(workspace)
     with locked(workspace, wait=wait):
-        filed, decision = _get(queue, proposal_id), _decision("rejected", reviewer, reason)
+        filed, decision = _get(workspace, proposal_id), _decision("rejected", reviewer, reason)
         proposal_id = filed.proposal.id
         if filed.proposal.row_id in taught_ids(teaching_pack(workspace.packs)):
             raise InputError(f"Proposal {proposal_id} was accepted. Withdraw it: `core review withdraw {proposal_id}`.")
         if not filed.is_closed:
-            _update(queue, proposal_id, decision | {"pack_id": None, "superseded": None})
+            _update(workspace, proposal_id, decision | {"pack_id": None, "superseded": None})
     return _listed(workspace, proposal_id)
 
 
@@ -76,16 +74,15 @@ def edit(
     workspace: Workspace, proposal_id: str, wording: str, reviewer: str | None = None, *, wait: bool = True
 ) -> ProposalListing:
     """Give a pending proposal another definition, or another fact. It keeps its id, and still waits for a decision."""
-    queue = ReviewQueue(workspace)
     with locked(workspace, wait=wait):
-        filed = _get(queue, proposal_id)
+        filed = _get(workspace, proposal_id)
         proposal_id = filed.proposal.id
         if filed.status != "pending":
             raise InputError(f"Proposal {proposal_id} was {filed.status}, and only a pending one can be edited.")
         edited = _reworded(filed.proposal, wording, PackEdit(workspace).before)
         is_changed = edited.id != proposal_id
         change = {"edited": edited, "edited_by": reviewer_name(reviewer)}
-        _update(queue, proposal_id, change if is_changed else dict.fromkeys(change))
+        _update(workspace, proposal_id, change if is_changed else dict.fromkeys(change))
     return _listed(workspace, proposal_id)
 
 
@@ -93,20 +90,19 @@ def withdraw(
     workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "", *, wait: bool = True
 ) -> ProposalListing:
     """Take an accepted proposal's row out of the teaching pack. A row that superseded it takes its place."""
-    queue = ReviewQueue(workspace)
     with locked(workspace, wait=wait):
-        filed, decision = _get(queue, proposal_id), _decision("withdrawn", reviewer, reason)
+        filed, decision = _get(workspace, proposal_id), _decision("withdrawn", reviewer, reason)
         proposal_id, packs = filed.proposal.id, PackEdit(workspace)
         row = next((one for one in taught_rows(packs.packs.get(TEACHING_PACK)) if _is(filed, one.get("id"))), None)
         if row:
             _remove(packs, filed, row)
-            for later in queue.scan()[0]:
+            for later in ReviewQueue(workspace).scan()[0]:
                 if _is(filed, later.superseded):
-                    _update(queue, later.proposal.id, {"superseded": filed.superseded, "replaced": filed.replaced})
+                    _update(workspace, later.proposal.id, {"superseded": filed.superseded, "replaced": filed.replaced})
         elif filed.status not in ("accepted", "withdrawn"):
             raise InputError(f"Proposal {proposal_id} is {filed.status}, and only an accepted one can be withdrawn.")
         if filed.status != "withdrawn":
-            _update(queue, proposal_id, decision | {"pack_id": None, "superseded": None})
+            _update(workspace, proposal_id, decision | {"pack_id": None, "superseded": None})
     return _listed(workspace, proposal_id)
 
 
@@ -118,14 +114,14 @@ def _listed(workspace: Workspace, proposal_id: str) -> ProposalListing:
     return next(one for one in listing(workspace) if one.id == proposal_id)
 
 
-def _update(queue: ReviewQueue, proposal_id: str, fields: dict[str, Any]) -> None:
+def _update(workspace: Workspace, proposal_id: str, fields: dict[str, Any]) -> None:
     """The file is read again under the queue's lock, for a conversation may have added a claimant."""
-    with queue.locked():
-        queue.put(_get(queue, proposal_id).model_copy(update=fields))
+    with (queue := ReviewQueue(workspace)).locked():
+        queue.put(_get(workspace, proposal_id).model_copy(update=fields))
 
 
-def _get(queue: ReviewQueue, proposal_id: str) -> QueuedProposal:
-    if filed := queue.get(proposal_id):
+def _get(workspace: Workspace, proposal_id: str) -> QueuedProposal:
+    if filed := (queue := ReviewQueue(workspace)).get(proposal_id):
         return filed
     every, unreadable = queue.scan()
     for name, error in unreadable.items():

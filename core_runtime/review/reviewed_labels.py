@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core_runtime import limits
 from core_runtime.assistant.knowledge.labels import LABELS
-from core_runtime.assistant.knowledge.linker import PASSAGES, VECTORS
+from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES, VECTORS
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.errors import BlockedError
 from core_runtime.packs.loader import Pack
@@ -38,6 +38,11 @@ class ReviewedLabel:
 
 def reviewed_labels(packs: Iterable[Pack]) -> Iterator[ReviewedLabel]:
     return (ReviewedLabel.of(pack.id, row) for pack in packs for row in pack.each_row(LABELS) if row.get("turn"))
+
+
+def answer_ids(pack: Pack) -> set[str]:
+    """The rows that a label can name."""
+    return {row["id"] for name in (ENTRIES, PASSAGES) for row in pack.each_row(name)}
 
 
 def label_row(

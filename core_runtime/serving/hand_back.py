@@ -98,11 +98,8 @@ def _collect(workspace: Workspace, store: ObjectStore) -> list[str]:
     state = read_stored(_Collected, path)[0] if path.exists() else _Collected()
     done = set(state.since)
     digests = {key.partition("-")[2] for key in done}
-    if not (
-        due := [
-            found for key in store.keys(_FOLDER, state.through) if key not in done and (found := _KEY.fullmatch(key))
-        ]
-    ):
+    due = [found for key in store.keys(_FOLDER, state.through) if key not in done and (found := _KEY.fullmatch(key))]
+    if not due:
         return []
     # After a kill, some of these lines may be here already. Only then is it worth reading the files to find out.
     held = {kind: _digests(file) if state.unfinished else set[str]() for kind, file in _line_files(workspace).items()}
@@ -120,10 +117,8 @@ def _collect(workspace: Workspace, store: ObjectStore) -> list[str]:
         digests.add(f"{digest}.{kind}")
         done.add(key)
     through = max(state.through, _key_at(datetime.now(UTC) - _CLOCK_SKEW))
-    write_file(
-        path,
-        pretty(_Collected(through=through, since=tuple(sorted(one for one in done if one > through))).model_dump()),
-    )
+    state = _Collected(through=through, since=tuple(sorted(one for one in done if one > through)))
+    write_file(path, pretty(state.model_dump()))
     return faults
 
 

@@ -161,6 +161,8 @@ def spell_out(pattern: str) -> Iterator[tuple[str, ...]]:
 def _phrasings(
     pattern: str, intent: Intent, wanted: Wanted, relation: Relation, negated: bool = False
 ) -> list[Phrasing]:
+    if relation is DISJOINT_WITH:
+        return [] if negated else _phrasings(pattern, intent, wanted, IS_A, True)
     return [Phrasing(parts, intent, wanted, relation, negated) for parts in spell_out(pattern)]
 
 
@@ -183,12 +185,6 @@ def _verb_parts(relation: Relation) -> tuple[str, str, str]:
     return auxiliary, rest, f"{auxiliary} {rest}"
 
 
-def _claim(pattern: str, intent: Intent, wanted: Wanted, relation: Relation, negated: bool) -> list[Phrasing]:
-    if relation is DISJOINT_WITH:
-        return [] if negated else _phrasings(pattern, intent, wanted, IS_A, True)
-    return _phrasings(pattern, intent, wanted, relation, negated)
-
-
 @cache
 def relation_phrasings(relation: Relation) -> list[Phrasing]:
     """The questions that can be asked with a relation's wording."""
@@ -203,7 +199,7 @@ def relation_phrasings(relation: Relation) -> list[Phrasing]:
             f"{why} {auxiliary} not {{}} {rest} {{}}": True,
         }
         for pattern, negated in patterns.items():
-            found += _claim(pattern, intent, wanted, relation, negated)  # type: ignore[arg-type]
+            found += _phrasings(pattern, intent, wanted, relation, negated)  # type: ignore[arg-type]
     intent = Intent.CAUSE if relation.causal else Intent.RECALL
     if relation is IS_A:
         found += _phrasings("what is|are {} a+kind+of|a+type+of|kinds+of|types+of", intent, "objects", relation)
@@ -247,5 +243,5 @@ def statement_phrasings(relation: Relation) -> list[Phrasing]:
     return [
         phrasing
         for pattern, negated in patterns.items()
-        for phrasing in _claim(pattern, Intent.VERIFICATION, "truth", relation, negated)
+        for phrasing in _phrasings(pattern, Intent.VERIFICATION, "truth", relation, negated)
     ]

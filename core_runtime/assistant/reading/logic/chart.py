@@ -28,16 +28,9 @@ class Token(NamedTuple):
 
 Action = Callable[..., Iterable[Any]]
 ActionT = TypeVar("ActionT", bound=Action)
-
-
-class _Item(NamedTuple):
-    symbol: str | None
-    classes: frozenset[str]
-    passed: bool
-
-
-_Rule = tuple[tuple[tuple[str | None, frozenset[str], bool], ...], Action]
-"""A rule's items and its action. The items are plain tuples, which unpack faster than an `_Item`."""
+_Item = tuple[str | None, frozenset[str], bool]
+"""A phrase's name or else a choice of classes, and whether the action is passed it. A plain tuple unpacks fastest."""
+_Rule = tuple[tuple[_Item, ...], Action]
 _Opening = Callable[[str, frozenset[str]], list[tuple[_Rule, list[frozenset[str]]]]]
 _Found = list[tuple[int, Any]]
 """Where each parse of a phrase ends, and its value."""
@@ -124,7 +117,7 @@ class Grammar:
     """
 
     def __init__(self) -> None:
-        self._rules: dict[str, list[tuple[tuple[_Item, ...], Action]]] = {}
+        self._rules: dict[str, list[_Rule]] = {}
         self._named: frozenset[str] = frozenset()
         self._terminals: frozenset[str] = frozenset()
         self._first = cache(self._find_first)
@@ -135,7 +128,7 @@ class Grammar:
         def register(action: ActionT) -> ActionT:
             for pattern in patterns:
                 choices = [[_item(part.strip("[]"))] + [None] * part.startswith("[") for part in pattern.split()]
-                terminals = {word for choice in choices if choice[0] for word in choice[0].classes}
+                terminals = {word for choice in choices if choice[0] for word in choice[0][1]}
                 self._terminals |= terminals
                 self._named |= {word for word in terminals if not word.isupper()}
                 for items in product(*choices):
@@ -162,17 +155,13 @@ class Grammar:
         return whole, chart.furthest
 
     def _find_first(self, item: _Item) -> frozenset[str]:
-        if not item.symbol:
-            return item.classes
-        return frozenset().union(*(self._first(items[0]) for items, _ in self._rules[item.symbol]))
+        symbol, classes, _ = item
+        return classes.union(*(self._first(items[0]) for items, _ in self._rules[symbol])) if symbol else classes
 
     def _find_opening(self, symbol: str, classes: frozenset[str]) -> list[tuple[_Rule, list[frozenset[str]]]]:
         """The rules that can open with a token of these classes, each with the choices of words that it names."""
         return [
-            (
-                (tuple((*item,) for item in items), action),
-                [item.classes for item in items if item.classes and item.classes <= self._named],
-            )
+            ((items, action), [wanted for _, wanted, _ in items if wanted and wanted <= self._named])
             for items, action in self._rules[symbol]
             if not classes.isdisjoint(self._first(items[0]))
         ]
@@ -180,5 +169,5 @@ class Grammar:
 
 def _item(part: str) -> _Item:
     if part.startswith("<") and part[1:-1].isidentifier():
-        return _Item(part[1:-1], frozenset(), True)
-    return _Item(None, frozenset(part.removeprefix("@").split("|")), part.startswith("@") or part.isupper())
+        return part[1:-1], frozenset(), True
+    return None, frozenset(part.removeprefix("@").split("|")), part.startswith("@") or part.isupper()

@@ -103,9 +103,9 @@ def _clause(subject: Phrase | Joined, finite: tuple[Number, Predicate]) -> Itera
         yield Clause(subject, finite[1])
 
 
-@rule("clause", "there @is|are|exists|exist <phrase>")
-@rule("question", "@is|are there <phrase>")
-def _there_is(verb: Token, phrase: Phrase | Joined) -> Iterator[Syntax]:
+@rule("clause", "there is|are|exists|exist <phrase>")
+@rule("question", "is|are there <phrase>")
+def _there_is(phrase: Phrase | Joined) -> Iterator[Syntax]:
     if isinstance(phrase, Phrase) and phrase.kind in ("a", "some", "no", "bare", "any"):
         yield Clause(replace(phrase, kind="no" if phrase.kind == "no" else "some"), _EXISTS)
 

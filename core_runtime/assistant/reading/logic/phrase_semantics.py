@@ -21,7 +21,7 @@ from core_runtime.assistant.reading.logic.formula import (
 )
 from core_runtime.assistant.reading.logic.nominals import MeaningBuilder, a, compound, noun_symbol, shown
 from core_runtime.assistant.reading.logic.phrases import REFERRING, phrases_in
-from core_runtime.assistant.reading.logic.references import ANAPHORS, Bound, References, UnmodelledError, words_in
+from core_runtime.assistant.reading.logic.references import ANAPHORS, References, UnmodelledError, words_in
 from core_runtime.assistant.reading.logic.syntax import (
     Acting,
     Complement,
@@ -197,7 +197,7 @@ class PhraseSemantics:
             return None
         variable = self._variable()
         self._scopes[variable] = self._nominal(nominal, variable, PhraseContext(asserted=False)), class_text(nominal)
-        self._references.bound.append(Bound(variable, symbols.noun_key(nominal.head.word)))
+        self._references.bound[variable] = symbols.noun_key(nominal.head.word)
         return variable
 
     def _is_referred_to_later(self, nominal: Nominal, subject: str | None) -> bool:
@@ -210,9 +210,7 @@ class PhraseSemantics:
         if subject is None:
             return named or bool(pronouns)
         # A later pronoun refers to this object only if it does not refer to the subject.
-        personal = (
-            any(one.variable == subject and one.noun != "things" for one in self._references.bound) or subject[0] != "?"
-        )
+        personal = self._references.bound.get(subject, "things") != "things" or subject[0] != "?"
         return named or ("it" in pronouns and personal) or any(word in pronouns for word in ("him", "her", "them"))
 
     def _variable(self) -> str:

@@ -1,7 +1,6 @@
 """What names, definite phrases and pronouns refer to."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from core_runtime.assistant.english.lexicon import closed, is_noun, table
 from core_runtime.assistant.english.nouns import indefinite_article
@@ -23,14 +22,6 @@ class UnmodelledError(Exception):
         self.words, self.why = words, why
 
 
-@dataclass(frozen=True, slots=True)
-class Bound:
-    """A variable that a rule has introduced, and the noun that introduced it."""
-
-    variable: str
-    noun: str
-
-
 def words_in(phrase: Phrase) -> list[str]:
     """A simple phrase as it reads in mid-sentence."""
     if not (nominal := phrase.nominal):
@@ -46,13 +37,16 @@ def words_in(phrase: Phrase) -> list[str]:
 
 
 class References:
-    """Resolves referring phrases for one reading. `earlier` holds the individuals of the preceding sentences."""
+    """Resolves referring phrases for one reading. `earlier` holds the individuals of the preceding sentences.
+
+    `bound` has each variable that a rule has introduced, with the noun that introduced it.
+    """
 
     def __init__(
         self, builder: MeaningBuilder, earlier: Sequence[Symbol], choose: Callable[[Sequence[str]], str]
     ) -> None:
         self._builder, self._earlier, self.choose = builder, earlier, choose
-        self.bound: list[Bound] = []
+        self.bound: dict[str, str] = {}
         self.quantified = False
 
     def term(self, phrase: Phrase, subject: str | None = None) -> str:
@@ -61,7 +55,7 @@ class References:
             return self._pronoun(phrase.words[0], subject)
         if phrase.kind == "the" and phrase.nominal:
             noun = symbols.noun_key(phrase.nominal.head.word)
-            matching = [one.variable for one in self.bound if one.noun == noun]
+            matching = [variable for variable, own in self.bound.items() if own == noun]
             if matching and not (phrase.nominal.of or phrase.nominal.place):
                 return self.choose(matching)
         words = self.fixed_words(phrase)
@@ -89,7 +83,7 @@ class References:
 
         What such words refer to can vary, so they cannot be used as one opaque name or predicate.
         """
-        nouns = {one.noun for one in self.bound}
+        nouns = set(self.bound.values())
         later = words[words.index("the") :] if "the" in words else ()
         return not ANAPHORS.isdisjoint(words) or any(symbols.noun_key(word.lower()) in nouns for word in later)
 
@@ -99,12 +93,9 @@ class References:
 
     def candidates(self, word: str, subject: str | None) -> list[str]:
         """What a pronoun could stand for within its sentence. A rule's variable comes before any individual."""
-        personal = word != "it"
-        variables = [one for one in self.bound if one.variable != subject]
-        fitting = [one for one in variables if _is_personal(one.noun) == personal] or variables
-        if fitting:
-            return [one.variable for one in fitting]
-        return self._fitting(list(self._builder.symbols.values()), word, subject)
+        variables = [one for one in self.bound if one != subject]
+        fitting = [one for one in variables if _is_personal(self.bound[one]) == (word != "it")]
+        return fitting or variables or self._fitting(list(self._builder.symbols.values()), word, subject)
 
     def _pronoun(self, token: Token, subject: str | None) -> str:
         word = token.word

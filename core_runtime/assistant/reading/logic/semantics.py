@@ -84,7 +84,7 @@ class Interpreter(PhraseSemantics):
         else:
             formula = Iff(first, second) if tree.link == "iff" else Or((first, second))
         while len(self._references.bound) > outer:
-            variable = self._references.bound.pop().variable
+            variable = self._references.bound.popitem()[0]
             formula = Quantified(True, variable, self._scopes[variable][0], formula, self._scopes[variable][1])
         return formula
 
