@@ -1,15 +1,15 @@
 """Works out what a column or a key holds, from its name, for a glossary and an FAQ alike."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError, nearest
 from core_runtime.importing.languages import is_language, language_code
-from core_runtime.importing.parse.grid import FOREIGN, NO_HEADER, SELECTING_ROLES, SELECTS, UNUSED
+from core_runtime.importing.parse.grid import FOREIGN, NO_HEADER, SELECTING_ROLES, SELECTS, UNUSED, Columns
 from core_runtime.importing.records import Options
 
 RELATIONS = ("is_a", "broader", "part_of")
@@ -71,40 +71,66 @@ _NOT_THIS_ONE = closed("related next previous old wrong incorrect suggested is h
 _REGIONS = closed("au be br ca ch cn gb ie mx nz tw uk us")
 
 
-@dataclass(frozen=True, slots=True)
-class _Header:
-    position: int
-    text: str
-    words: tuple[str, ...]
-    language: str | None
-    is_foreign: bool
+class Header:
+    """What the name of a column or a key says that it holds.
+
+    `role` is a glossary's, and `rank` says how well the name matches it: -1 by a flag, 0 at best, and more for worse.
+    `faq_role` is "question", "wordings", "answer" or "headings", or else the same. A name in another language than
+    `--language` has neither role, and no `words`.
+    """
+
+    def __init__(self, text: str, options: Options) -> None:
+        wanted = language_code(options.language)
+        words, self.language = _words_and_language(text[:100], wanted)
+        self.text, self.is_foreign = text, self.language not in (None, wanted)
+        self.words = () if self.is_foreign else words
+        self._spellings = {"".join(words), "".join(words).removesuffix("s")}
+        self.is_short_form = self.is_one_of(_ONE_COLUMN["term"][-1])
+        self.many_role = next((role for role, names in _MANY_COLUMNS.items() if self.is_one_of(names)), "")
+        if 1 < len(words) <= 3 and words[-1] == "status" and _ABOUT_SOMETHING_ELSE.isdisjoint(words[:-1]):
+            self.many_role = "status"
+        self.ranks = {role: rank for role in _ONE_COLUMN if (rank := self._rank(role, words)) is not None}
+        flags = {"term": options.term, "definition": options.definition, "is_a": options.parent}
+        flagged = [role for role, flag in flags.items() if flag and header_key(flag) == header_key(text)]
+        own = [] if self.is_foreign else [*self.ranks.items(), (self.many_role, 0)]
+        self.role, self.rank = (flagged[0], -1) if flagged else own[0] if own else ("", 0)
+        asked = {"term": "question", "definition": "answer"}.get(self.role) if flagged else None
+        self.faq_role = asked or _faq_role(self.words) or self.role
 
     def is_one_of(self, names: str) -> bool:
-        name = "".join(self.words)
-        return not {name, name.removesuffix("s")}.isdisjoint(names.split())
+        return not self._spellings.isdisjoint(names.split())
 
-    def rank(self, role: str) -> int | None:
-        """How well the header matches a one-column role: lower is better, and None is no match."""
-        groups = _ONE_COLUMN[role]
-        plainest = next((2 * at for at, names in enumerate(groups) if self.is_one_of(names)), None)
-        if plainest is None and 1 < len(self.words) <= 3 and self.words[-1] in _LAST_WORDS.get(role, ()):
-            taken = self.many_role() or not _ABOUT_SOMETHING_ELSE.isdisjoint(self.words)
-            return None if taken else 1 if self.words[-1] == "definition" else 3
+    def _rank(self, role: str, words: tuple[str, ...]) -> int | None:
+        plainest = next((2 * at for at, names in enumerate(_ONE_COLUMN[role]) if self.is_one_of(names)), None)
+        if plainest is None and 1 < len(words) <= 3 and words[-1] in _LAST_WORDS.get(role, ()):
+            taken = self.many_role or not _ABOUT_SOMETHING_ELSE.isdisjoint(words)
+            return None if taken else 1 if words[-1] == "definition" else 3
         return plainest
 
-    def many_role(self) -> str | None:
-        if (
-            1 < len(self.words) <= 3
-            and self.words[-1] == "status"
-            and _ABOUT_SOMETHING_ELSE.isdisjoint(self.words[:-1])
-        ):
-            return "status"
-        return next((role for role, names in _MANY_COLUMNS.items() if self.is_one_of(names)), None)
+    @property
+    def certain_role(self) -> str:
+        """ "term" or "definition" if the name is a strong match for it, or else ""."""
+        return self.role if self.rank <= {"term": 4, "definition": 2}.get(self.role, -2) else ""
+
+    @property
+    def names_words(self) -> bool:
+        """Whether the column holds words to be defined, as "term" says and "name" does not."""
+        return any(word.removesuffix("s") in _OF_WORDS for word in self.words)
 
 
-@lru_cache(maxsize=4096)
-def _header(position: int, text: str, wanted: str) -> _Header:
-    wanted = language_code(wanted)
+header = lru_cache(maxsize=4096)(Header)
+
+
+def headers_of(names: Iterable[str], options: Options) -> dict[int, Header]:
+    """By position, each header that is not empty."""
+    return {at: header(name, options) for at, name in enumerate(names) if name}
+
+
+def role_of(name: str, options: Options) -> str:
+    return header(name, options).role
+
+
+def _words_and_language(text: str, wanted: str) -> tuple[tuple[str, ...], str | None]:
     words = [word.lower() for word in _WORD.findall(_NAMESPACE.sub("", text).replace("(s)", ""))]
     if len(words) > 2 and words[-1] in _REGIONS and is_language(words[-2]):
         words.pop()
@@ -113,7 +139,7 @@ def _header(position: int, text: str, wanted: str) -> _Header:
         if len(words) > 1 and not language and (is_language(words[at]) or words[at] == wanted):
             language = language_code(words.pop(at))
     kept = (_in_full(word) for word in words if not word.isdigit() and word not in ("required", "optional"))
-    return _Header(position, text, tuple(kept), language, language not in (None, wanted))
+    return tuple(kept), language
 
 
 def _in_full(word: str) -> str:
@@ -129,189 +155,122 @@ def header_key(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
-@lru_cache(maxsize=4096)
-def _role(name: str, options: Options) -> tuple[str, int]:
-    """The role that a header suggests, and the rank of the match: lower is better."""
-    for role, flag in (("term", options.term), ("definition", options.definition), ("is_a", options.parent)):
-        if flag and header_key(flag) == header_key(name):
-            return role, -1
-    if (header := _header(0, name[:100], options.language)).is_foreign:
-        return "", 0
-    ranks = ((role, rank) for role in _ONE_COLUMN if (rank := header.rank(role)) is not None)
-    return next(ranks, (header.many_role() or "", 0))
-
-
-def role_of(name: str, options: Options) -> str:
-    return _role(name, options)[0]
-
-
-def rank_for(role: str, name: str, options: Options) -> int | None:
-    """How well a header matches a role: -1 by a flag, 0 at best, and None if it does not."""
-    found, rank = _role(name, options)
-    return rank if found == role else None
-
-
-@lru_cache(maxsize=4096)
-def header_words(name: str, options: Options) -> tuple[str, ...]:
-    """A header's words in lower case, without its language. There are none if that is not `--language`."""
-    return () if is_foreign_header(name, options) else _header(0, name[:100], options.language).words
-
-
-@lru_cache(maxsize=4096)
-def faq_role(name: str, options: Options) -> str:
-    """ "question", "wordings", "answer" or "headings", or else the role that a glossary gives the header."""
-    for role, flag in (("question", options.term), ("answer", options.definition)):
-        if flag and header_key(flag) == header_key(name):
-            return role
-    words = [word.removesuffix("s") if len(word) > 3 else word for word in header_words(name, options)]
+def _faq_role(written: Sequence[str]) -> str:
+    words = [word.removesuffix("s") if len(word) > 3 else word for word in written]
     if len(words) > 1 and words[-1] in OF_ITS_TEXT:
         words.pop()
     if words[-1:] == ["id"] and len(words) == 2 and words[0] in _FAQ_NOUNS["question"] | _FAQ_NOUNS["answer"]:
         return "id"
     # A lone letter is a header by itself, but not in "Vitamin A".
-    if 0 < len(words) <= 3 and _NOT_THIS_ONE.isdisjoint(words) and (len(words) == 1 or len(words[-1]) > 1):
-        role = next((role for role, nouns in _FAQ_NOUNS.items() if words[-1] in nouns), "")
-        if role:
-            return "wordings" if role == "question" and not _OTHER.isdisjoint(words) else role
-    return role_of(name, options)
+    if not (0 < len(words) <= 3 and _NOT_THIS_ONE.isdisjoint(words) and (len(words) == 1 or len(words[-1]) > 1)):
+        return ""
+    role = next((role for role, nouns in _FAQ_NOUNS.items() if words[-1] in nouns), "")
+    return "wordings" if role == "question" and not _OTHER.isdisjoint(words) else role
 
 
 def heads_an_faq(names: Sequence[str], options: Options) -> bool:
     """Whether the headers themselves name a question and an answer."""
     plain = replace(options, term=None, definition=None)
-    return {faq_role(name, plain) for name in names[:500] if len(name) <= 100} >= {"question", "answer"}
+    return {header(name, plain).faq_role for name in names[:500] if len(name) <= 100} >= {"question", "answer"}
 
 
-def names_words(name: str, options: Options) -> bool:
-    """Whether a header says that its column holds words to be defined, as "term" does and "name" does not."""
-    return any(word.removesuffix("s") in _OF_WORDS for word in header_words(name, options))
-
-
-def is_foreign_header(name: str, options: Options) -> bool:
-    return _header(0, name[:100], options.language).is_foreign
-
-
-def unkept_reasons(names: Sequence[str], columns: Mapping[str, list[int]], options: Options) -> list[str]:
+def unkept_reasons(names: Sequence[str], columns: Columns, options: Options) -> list[str]:
     """For each column, why its text is not kept, or "" if it is."""
-    reasons = [NO_HEADER if not name else FOREIGN if is_foreign_header(name, options) else UNUSED for name in names]
+    reasons = [NO_HEADER if not name else FOREIGN if header(name, options).is_foreign else UNUSED for name in names]
     for role, positions in columns.items():
         for at in positions:
             reasons[at] = SELECTS if role in SELECTING_ROLES else ""
     return reasons
 
 
-def flagged_columns(names: Sequence[str], options: Options, place: str) -> dict[str, list[int]]:
-    """The positions of the columns that `--term`, `--definition` and `--parent` name."""
-    headers = [_header(at, name, options.language) for at, name in enumerate(names) if name]
-    return {role: [header.position for header in each] for role, each in _from_flags(headers, options, place).items()}
-
-
-def certain_role(name: str, options: Options) -> str:
-    """ "term" or "definition" if the header is a strong match for it, the role that a flag gives it, or else ""."""
-    role, rank = _role(name, options)
-    return role if rank <= {"term": 4, "definition": 2}.get(role, -2) else ""
-
-
-def best_for(role: str, names: Sequence[str], options: Options) -> str:
+def best_for(role: str, names: Iterable[str], options: Options) -> str:
     """The header that best matches a role, the first on a tie, or ""."""
     fitting = (name for name in names if role_of(name, options) == role)
-    return min(fitting, key=lambda name: _role(name, options)[1], default="")
-
-
-def is_short_form(name: str) -> bool:
-    return _header(0, name[:100], "").is_one_of(_ONE_COLUMN["term"][-1])
+    return min(fitting, key=lambda name: header(name, options).rank, default="")
 
 
 def header_score(cells: Sequence[str], options: Options) -> int:
     """How much a row looks like a header row. A term or definition column counts double."""
-    headers = [_header(at, cell, options.language) for at, cell in enumerate(cells[:500]) if 0 < len(cell) <= 100]
-    roles = {role for header in headers for role in _ONE_COLUMN if header.rank(role) is not None}
-    roles |= {role for header in headers if (role := header.many_role())}
+    headers = headers_of((cell for cell in cells[:500] if len(cell) <= 100), options)
+    roles = {role for one in headers.values() for role in (*one.ranks, one.many_role) if role}
     flags = sum(bool(flag and _named(flag, headers)) for flag in (options.term, options.definition, options.parent))
     return len(roles) + len(roles & {"term", "definition"}) + 4 * flags
 
 
 def choose_columns(
-    cells: Sequence[str], options: Options, place: str, *, optional: Sequence[str] = (), settled: Sequence[str] = ()
-) -> dict[str, list[int]]:
-    """The positions of the columns for each role. Raises if the term or the definition is in doubt.
+    names: Sequence[str], options: Options, place: str, *, optional: Sequence[str] = (), settled: Sequence[str] = ()
+) -> Columns:
+    """Raises if the term or the definition is in doubt.
 
     A role is `optional` where some rows give it in another way, and `settled` where all do.
     """
-    headers = [_header(at, cell, options.language) for at, cell in enumerate(cells) if cell]
-    chosen = _from_flags(headers, options, place)
+    headers = headers_of(names, options)
+    chosen = flagged_columns(headers, options, place)
 
-    def free() -> list[_Header]:
-        taken = {header.position for each in chosen.values() for header in each}
-        return [header for header in headers if header.position not in taken and not header.is_foreign]
+    def free() -> dict[int, Header]:
+        taken = {at for positions in chosen.values() for at in positions}
+        return {at: one for at, one in headers.items() if at not in taken and not one.is_foreign}
 
     for role in _ONE_COLUMN:
-        if role not in chosen and role not in settled and (best := _best(role, free())):
+        ranks = {at: (one.ranks[role], one.language is None) for at, one in free().items() if role in one.ranks}
+        if ranks and role not in chosen and role not in settled:
+            lowest = min(ranks.values())
+            best = [at for at, rank in ranks.items() if rank == lowest]
             if len(best) > 1 and role in _LAST_WORDS:
-                names = listed([quoted(header.text) for header in best], "or")
-                raise InputError(f"{place}: the {role} could be in {names}. Choose one with --{role} COLUMN.")
+                rivals = listed([quoted(names[at]) for at in best], "or")
+                raise InputError(f"{place}: the {role} could be in {rivals}. Choose one with --{role} COLUMN.")
             chosen[role] = best[:1]
     if "term" in chosen and not options.term:
         # In a data catalogue, `name` is a key such as "tug_01", and people know the term by its display name.
-        shown = [header for header in free() if header.is_one_of("displayname displaylabel friendlyname")]
-        chosen["display name" if chosen["term"][0].is_one_of("name") else "aliases"] = shown[:1]
-    for header in free():
-        if (many := header.many_role()) and not (options.parent and many == "is_a"):
-            chosen.setdefault(many, []).append(header)
-    missing = [role for role in _LAST_WORDS if role not in chosen and role not in optional]
-    if missing == ["definition"] and not free() and not chosen.keys().isdisjoint(RELATIONS):
+        shown = [at for at, one in free().items() if one.is_one_of("displayname displaylabel friendlyname")]
+        chosen["display name" if headers[chosen["term"][0]].is_one_of("name") else "aliases"] = shown[:1]
+    for at, one in free().items():
+        if one.many_role and not (options.parent and one.many_role == "is_a"):
+            chosen.setdefault(one.many_role, []).append(at)
+    missing, left = [role for role in _LAST_WORDS if role not in chosen and role not in optional], free()
+    short = [at for at in chosen.get("aliases", ()) if headers[at].is_short_form]
+    if missing == ["definition"] and not left and not chosen.keys().isdisjoint(RELATIONS):
         missing = []
-    short = [header for header in chosen.get("aliases", ()) if is_short_form(header.text)]
-    if missing == ["definition"] and not free() and len(short) == 1 and "term" in chosen and not options.term:
+    elif missing == ["definition"] and not left and len(short) == 1 and "term" in chosen and not options.term:
         # An acronym and its name.
         chosen["aliases"].remove(short[0])
         chosen["term"], chosen[missing.pop()] = short, chosen["term"]
-    if missing == ["term"] and not free() and any(header.is_one_of("key code") for header in chosen.get("id", ())):
+    elif missing == ["term"] and not left and any(headers[at].is_one_of("key code") for at in chosen.get("id", ())):
         chosen[missing.pop()] = chosen.pop("id")
-    if (
-        len(missing) == 1
-        and len(headers) == 2 - ("term" in settled)
-        and len(left := free()) == 1
-        and len(left[0].words) <= 2
-    ):
-        chosen[missing.pop()] = left
+    elif len(missing) == len(left) == 1 and len(headers) == 2 - ("term" in settled) and len(left[min(left)].words) <= 2:
+        chosen[missing.pop()] = list(left)
     if missing:
-        raise InputError(f"{place}: {_no_column(missing, headers)}")
-    return {role: [header.position for header in each] for role, each in chosen.items() if each}
+        raise InputError(f"{place}: {_no_column(missing, list(headers.values()))}")
+    return {role: positions for role, positions in chosen.items() if positions}
 
 
-def _from_flags(headers: list[_Header], options: Options, place: str) -> dict[str, list[_Header]]:
-    chosen: dict[str, list[_Header]] = {}
+def flagged_columns(headers: Mapping[int, Header], options: Options, place: str) -> Columns:
+    """The columns that `--term`, `--definition` and `--parent` name."""
+    chosen: Columns = {}
     for flag, name in (("term", options.term), ("definition", options.definition), ("parent", options.parent)):
         if name is None:
             continue
         if not (found := _named(name, headers)):
-            advice = nearest(name, [header.text for header in headers])
+            advice = nearest(name, [one.text for one in headers.values()])
             raise InputError(f"{place}: --{flag} names '{name}', which is not a column. {advice}")
         if len(found) > 1 and flag != "parent":
             raise InputError(f"{place}: {len(found)} columns are headed '{name}'. Rename all but one.")
         if any(found[0] in each for each in chosen.values()):
             raise InputError(f"{place}: two flags name the column '{name}'. Give each a column of its own.")
-        said = found[0].many_role()
-        chosen[flag if flag != "parent" else said if said and said in RELATIONS else "is_a"] = found
+        said = headers[found[0]].many_role
+        chosen[flag if flag != "parent" else said if said in RELATIONS else "is_a"] = found
     return chosen
 
 
-def _named(name: str, headers: list[_Header]) -> list[_Header]:
-    exact = [header for header in headers if header.text == name.strip()]
-    return exact or [header for header in headers if header_key(header.text) == header_key(name)]
+def _named(name: str, headers: Mapping[int, Header]) -> list[int]:
+    exact = [at for at, one in headers.items() if one.text == name.strip()]
+    return exact or [at for at, one in headers.items() if header_key(one.text) == header_key(name)]
 
 
-def _best(role: str, headers: list[_Header]) -> list[_Header]:
-    ranks = {header: (rank, header.language is None) for header in headers if (rank := header.rank(role)) is not None}
-    best = min(ranks.values(), default=None)
-    return [header for header, rank in ranks.items() if rank == best]
-
-
-def _no_column(missing: list[str], headers: list[_Header]) -> str:
-    names = listed([quoted(header.text, 40) for header in headers[:20]])
+def _no_column(missing: list[str], headers: list[Header]) -> str:
+    names = listed([quoted(one.text, 40) for one in headers[:20]])
     fix = f"Name it with {listed([f'--{role} COLUMN' for role in missing])}"
-    if others := sorted(str(header.language) for header in headers if header.is_foreign):
+    if others := sorted(str(one.language) for one in headers if one.is_foreign):
         fix += f", or pass --language {others[0]}"
     return (
         f"no column for the {listed(missing, 'or the')} among {names}. {fix}. If this row is data, add a header row. "

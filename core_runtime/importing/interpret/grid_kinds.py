@@ -9,15 +9,12 @@ from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import (
     RELATIONS,
+    Header,
     best_for,
     choose_columns,
-    faq_role,
-    header_words,
+    header,
+    headers_of,
     heads_an_faq,
-    is_foreign_header,
-    is_short_form,
-    names_words,
-    rank_for,
     role_of,
 )
 from core_runtime.importing.interpret.questions import mostly_questions
@@ -43,80 +40,68 @@ def kind_of(grid: Grid, options: Options) -> SourceKind:
 
 def table_hint(unused: Sequence[str], options: Options) -> str:
     """For the report of a glossary: how to keep the columns that it did not use."""
-    wanted = options.kind is None and any(not is_foreign_header(name, options) for name in unused)
+    wanted = options.kind is None and any(not header(name, options).is_foreign for name in unused)
     return "To keep every column as an attribute that can be asked for, import with --as table." if wanted else ""
 
 
 def _is_faq(grid: Grid, options: Options) -> bool:
     if options.term or options.parent:
         return False
+    headers = headers_of(grid.names, options).values()
     term, definition = (best_for(role, grid.names, options) for role in ("term", "definition"))
-    if {faq_role(name, options) for name in grid.names} >= {"question", "answer"}:
-        spelled = sum(len(name) > 1 for name in grid.names if faq_role(name, options) in ("question", "answer"))
-        lettered_table = (
-            not spelled and term and not any(mostly_questions(grid.sample(at)) for at in range(len(grid.names)))
-        )
-        return not (lettered_table or (definition and names_words(term, options)))
+    of_words = header(term, options).names_words
+
+    def asks(*positions: int) -> bool:
+        return any(mostly_questions(grid.sample(at)) for at in positions or range(len(grid.names)))
+
+    if {one.faq_role for one in headers} >= {"question", "answer"}:
+        lettered = all(len(one.text) == 1 for one in headers if one.faq_role in ("question", "answer"))
+        return not ((lettered and term and not asks()) or (definition and of_words))
     if not definition and any(heads_an_faq(grid.names, other) for other in _in_their_languages(grid.names, options)):
         return True
-    if term and (definition or names_words(term, options)):
-        return mostly_questions(grid.sample(grid.names.index(term)))
-    if not term and any(header_words(name, options) == ("answer",) for name in grid.names):
-        return True
-    return any(
-        faq_role(name, options) == "question" or mostly_questions(grid.sample(at)) for at, name in enumerate(grid.names)
-    ) and (not term or mostly_questions(grid.sample(grid.names.index(term))))
+    if term:
+        return asks(grid.names.index(term))
+    return any(one.words == ("answer",) or one.faq_role == "question" for one in headers) or asks()
 
 
 def _is_table(grid: Grid, options: Options) -> bool:
     """Whether the rows are things with attributes. docs/faqs.md gives the rules."""
-    names, plain = grid.names, replace(options, term=None)
-    term, definition = (best_for(role, names, options) for role in ("term", "definition"))
-    rank = rank_for("definition", definition, options)
-    if (
-        options.definition
-        or options.parent
-        or (definition and names_words(term, options))
-        or heads_an_faq(names, options)
-    ):
+    names, headers = grid.names, headers_of(grid.names, options)
+    term, definition = (header(best_for(role, names, options), options) for role in ("term", "definition"))
+    if options.definition or options.parent or heads_an_faq(names, options):
         return False
-    if rank in (0, 1) or (definition and any(role_of(name, options) in RELATIONS for name in names)):
+    has_parents = any(one.role in RELATIONS for one in headers.values())
+    if definition.text and (term.names_words or definition.rank in (0, 1) or has_parents):
         return False
-    if (name := name_column(grid, options)) is None or not _is_header(grid, name, options):
+    name = name_column(grid, options)
+    if name is None or not _is_header(grid, name, options) or header(names[name], options).names_words:
         return False
-    if names_words(names[name], options):
-        return False
-    columns = {
-        header: cells
-        for at, header in enumerate(names)
-        if header and at != name and header != definition and (cells := grid.sample(at))
-    }
-    own = {header: cells for header, cells in columns.items() if _describes_the_thing(header, options)}
-    figures = [header for header, cells in own.items() if _most(cells, _FIGURE.match)]
-    if definition:
-        described = rank in (2, 3) or is_short_form(term)
-        enough = len(own) >= 4 or (bool(figures) and len(own) >= (2 if term else 1))
-        measured = _most(grid.sample(names.index(definition)), re.compile(r"[\W\d]+").fullmatch)
-        return enough if described else measured or bool(figures) or len(own) >= 2
+    others = (at for at in headers if at != name and names[at] != definition.text)
+    columns = {names[at]: cells for at in others if (cells := grid.sample(at))}
+    own = {text: cells for text, cells in columns.items() if _describes_the_thing(header(text, options))}
+    figures = [text for text, cells in own.items() if _most(cells, _FIGURE.match)]
+    if definition.text:
+        if definition.rank in (2, 3) or term.is_short_form:
+            return len(own) >= 4 or (bool(figures) and len(own) >= (2 if term.text else 1))
+        measured = _most(grid.sample(names.index(definition.text)), re.compile(r"[\W\d]+").fullmatch)
+        return measured or bool(figures) or len(own) >= 2
     if has_glossary_columns(grid, options):
         # Beside a name, a glossary takes a lone column for the definition, whatever its header.
-        values = [cells for header, cells in columns.items() if not role_of(header, options)]
-        return bool(values) and not is_short_form(term) and role_of(term, plain) == "term" and _are_values(values[0])
+        values = [cells for text, cells in columns.items() if not role_of(text, options)]
+        return bool(values) and "term" in term.ranks and not term.is_short_form and _are_values(values[0])
     abroad = any(best_for("definition", names, other) for other in _in_their_languages(names, options))
-    if abroad or any(is_language(header.lower()) for header in columns.keys() - figures if len(header) > 3):
+    if abroad or any(is_language(text.lower()) for text in columns.keys() - figures if len(text) > 3):
         return False
     if len(columns) == 1 and _explains(next(iter(columns.values())), grid.sample(name)):
         return False
-    prose = [header for header, cells in columns.items() if _most(cells, _is_prose)]
+    prose = [text for text, cells in columns.items() if _most(cells, _is_prose)]
     plain_columns = len(own.keys() - prose)
     return bool(columns) and (not prose or plain_columns >= 3 or (bool(figures) and plain_columns >= 2))
 
 
-def _describes_the_thing(header: str, options: Options) -> bool:
-    words = header_words(header, options)
-    if is_foreign_header(header, options) or role_of(header, options) or header == "#":
-        return False
-    return _UPKEEP.isdisjoint(words) or words[:2] == ("number", "of")
+def _describes_the_thing(one: Header) -> bool:
+    about_the_row = not _UPKEEP.isdisjoint(one.words) and one.words[:2] != ("number", "of")
+    return not (one.is_foreign or one.role or one.text == "#" or about_the_row)
 
 
 def has_glossary_columns(grid: Grid, options: Options) -> bool:
@@ -138,10 +123,10 @@ def _is_header(grid: Grid, name: int, options: Options) -> bool:
     if role_of(grid.names[name], options) == "term":
         return True
     return not any(
-        (_FIGURE.match(header) and not re.fullmatch(r"(?:19|20)\d\d|\d+(?:st|nd|rd|th) .*", header))
-        or (_is_prose(header) and header.endswith("."))
-        or header in grid.sample(at)
-        for at, header in enumerate(grid.names)
+        (_FIGURE.match(text) and not re.fullmatch(r"(?:19|20)\d\d|\d+(?:st|nd|rd|th) .*", text))
+        or (_is_prose(text) and text.endswith("."))
+        or text in grid.sample(at)
+        for at, text in enumerate(grid.names)
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import header_key, header_words, role_of
+from core_runtime.importing.interpret.columns import header, header_key, role_of
 from core_runtime.importing.parse.grid import is_blank
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.tree import Map, Scalar, members_of
@@ -66,7 +66,7 @@ def held_whole(path: Path, reason: str) -> InputError:
 @lru_cache(maxsize=4096)
 def mark_named(name: str, options: Options) -> str:
     """The mark that a header such as "Is draft?" names, or "" if it names none."""
-    role, key = role_of(name, options), re.sub(r"^is", "", "".join(header_words(name, options)))
+    role, key = role_of(name, options), re.sub(r"^is", "", "".join(header(name, options).words))
     if role in ("status", "deprecated", "superseded"):
         return role
     if key in _STATUS_KEYS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import certain_role, choose_columns, header_key, unkept_reasons
+from core_runtime.importing.interpret.columns import choose_columns, header, header_key, unkept_reasons
 from core_runtime.importing.interpret.grids import glossary_left_out, records_of
 from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.parse.cell_text import plain_line
@@ -118,7 +118,7 @@ def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[s
     column_of: dict[str, int] = {}
     firsts: dict[str, tuple[int, set[Item]]] = {}
     for name, having in holders.items():
-        role = certain_role(name, options)
+        role = header(name, options).certain_role
         at, others = firsts.get(role, (len(names), set()))
         if not others.isdisjoint(having):
             at = len(names)

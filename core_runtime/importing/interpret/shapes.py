@@ -7,16 +7,7 @@ from dataclasses import replace
 
 from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.importing.interpret import tree_rows
-from core_runtime.importing.interpret.columns import (
-    certain_role,
-    faq_role,
-    header_key,
-    header_score,
-    heads_an_faq,
-    is_short_form,
-    rank_for,
-    role_of,
-)
+from core_runtime.importing.interpret.columns import best_for, header, header_key, header_score, heads_an_faq, role_of
 from core_runtime.importing.interpret.items import Fields, FoundItems, Item
 from core_runtime.importing.interpret.objects import (
     FILE_FIELDS,
@@ -208,7 +199,7 @@ class _Finder:
                 self._ask(key.line, [("question", key.text), *tree_rows.answer_fields(value, options)], context)
             elif isinstance(value, Map) and name not in CONTAINERS and tree_rows.is_faq_object(value, options):
                 fields = tree_rows.faq_fields(value, options)
-                has_id = any(faq_role(field, options) == "id" for field, _ in fields)
+                has_id = any(header(field, options).faq_role == "id" for field, _ in fields)
                 self._ask(key.line, fields if has_id else [("id", key.text), *fields], context)
             elif name in _NO_QUESTIONS:
                 continue
@@ -217,7 +208,7 @@ class _Finder:
                 self.collection(value, replace(context, domains=headings))
             elif not isinstance(value, List) or self._holds_entries(value):
                 yield key, value
-        if any(rank_for("definition", key.text, options) == 0 for key, _ in node.pairs):
+        if (best := best_for("definition", node.names, options)) and header(best, options).rank == 0:
             self.found.outweighed += 1 + len(self.found.questions) - before
 
     def _ask(self, line: int, fields: Fields, context: Item) -> None:
@@ -256,7 +247,7 @@ class _Finder:
         return role_of(key.text, self.options)
 
     def _is_term_key(self, key: str) -> bool:
-        return role_of(key, self.options) == "term" and not is_short_form(key)
+        return role_of(key, self.options) == "term" and not header(key, self.options).is_short_form
 
     def _title(self, node: Map) -> str:
         named = (v for key, v in node.pairs if self._is_term_key(key.text) or self._role(key) == "domains")
@@ -288,7 +279,7 @@ class _Finder:
         # A category may define "description" too, but then its other keys also hold prose.
         texts = (value.text for key, value in flat.pairs if isinstance(value, Scalar) and not self._role(key))
         prose = sum(text.count(" ") > 1 or text.endswith(".") for text in texts)
-        defines = any(certain_role(key, self.options) == "definition" for key in keys) and prose <= known
+        defines = any(header(key, self.options).certain_role == "definition" for key in keys) and prose <= known
         return foreign or defines or 2 * known > len(flat.pairs) or not flat.pairs
 
     def _share_keys(self, nodes: Sequence[Tree]) -> bool:

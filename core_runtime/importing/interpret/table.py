@@ -6,14 +6,7 @@ from collections.abc import Sequence
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import (
-    flagged_columns,
-    header_words,
-    is_foreign_header,
-    names_words,
-    rank_for,
-    role_of,
-)
+from core_runtime.importing.interpret.columns import flagged_columns, header, headers_of
 from core_runtime.importing.parse.grid import (
     NO_HEADER,
     NO_VALUE,
@@ -34,19 +27,19 @@ _LONGEST_NAME = 10
 
 def read_attributes(grid: Grid, options: Options) -> Reading:
     """A record for each row. Its cells are kept as written."""
-    columns = flagged_columns(grid.names, options, grid.place)
-    name = name_column(grid, options)
+    headers, name = headers_of(grid.names, options), name_column(grid, options)
     if name is None:
-        headers = listed([quoted(header, 40) for header in grid.names[:20] if header])
-        raise InputError(f"{grid.place}: no column names the rows among {headers}. Choose one with --term COLUMN.")
-    others = {at: header for at, header in enumerate(grid.names) if header and at != name}
+        names = listed([quoted(text, 40) for text in grid.names[:20] if text])
+        raise InputError(f"{grid.place}: no column names the rows among {names}. Choose one with --term COLUMN.")
+    others = {at: one.text for at, one in headers.items() if at != name}
 
     def best(role: str, worst: int) -> list[int]:
-        ranks = {at: rank for at, header in others.items() if (rank := rank_for(role, header, options)) is not None}
-        return sorted((at for at in ranks if ranks[at] <= worst), key=ranks.__getitem__)[:1]
+        fitting = (at for at in others if headers[at].role == role and headers[at].rank <= worst)
+        return sorted(fitting, key=lambda at: headers[at].rank)[:1]
 
-    aliases = [at for at, header in others.items() if _holds_aliases(header, options)]
-    columns = {"term": [name], "definition": best("definition", 3), "id": best("id", 0), "aliases": aliases} | columns
+    aliases = [at for at in others if headers[at].role == "aliases" and headers[at].words != ("expansion",)]
+    columns = {"term": [name], "definition": best("definition", 3), "id": best("id", 0), "aliases": aliases}
+    columns |= flagged_columns(headers, options, grid.place)
     records = [_record(RowCells(row, columns), others) for row in grid.rows]
     left_out = [text for row in grid.rows for text in _left_out(row, name, others)]
     warnings = [
@@ -55,8 +48,8 @@ def read_attributes(grid: Grid, options: Options) -> Reading:
         if text.reason == NO_VALUE
     ]
     warnings += [
-        Remark(grid.line, header, f"heads {count} columns. Rename all but one, so that a question can choose")
-        for header, count in Counter(others.values()).items()
+        Remark(grid.line, text, f"heads {count} columns. Rename all but one, so that a question can choose")
+        for text, count in Counter(others.values()).items()
         if count > 1
     ]
     shown = grid.headers(columns) | {"attributes": ", ".join(others.values())}
@@ -66,29 +59,21 @@ def read_attributes(grid: Grid, options: Options) -> Reading:
 
 def name_column(grid: Grid, options: Options) -> int | None:
     """The column that names the rows: by `--term`, by its header, or else the first that holds distinct names."""
-    if flagged := flagged_columns(grid.names, options, grid.place).get("term"):
+    if flagged := flagged_columns(headers_of(grid.names, options), options, grid.place).get("term"):
         return flagged[0]
-    samples = {
-        at: cells
-        for at, header in enumerate(grid.names)
-        if (header or at == 0) and role_of(header, options) != "definition" and (cells := grid.sample(at))
-    }
+    headers = {at: header(text, options) for at, text in enumerate(grid.names) if text or at == 0}
+    samples = {at: cells for at, one in headers.items() if one.role != "definition" and (cells := grid.sample(at))}
     fullest = max(map(len, samples.values()), default=0)
     distinct = {at: len(set(cells)) / fullest for at, cells in samples.items()}
-    ranks = {at: rank for at in samples if (rank := rank_for("term", grid.names[at], options)) is not None}
     # "Term" and "Label" may be a loan's or a record's, so they count only for their values.
-    wordy = [at for at in ranks if names_words(grid.names[at], options)]
-    ranks = {at: rank for at, rank in ranks.items() if at not in wordy}
+    wordy = [at for at in samples if headers[at].role == "term" and headers[at].names_words]
+    ranks = {at: headers[at].rank for at in samples if headers[at].role == "term" and at not in wordy}
     # "Title" and "Brand name" may be attributes, and are if they repeat. An abbreviation always is.
     if headed := [at for at, rank in ranks.items() if rank <= 2 or (rank <= 4 and distinct[at] > 0.8)]:
         return min(headed, key=ranks.__getitem__)
-    own = [at for at in samples if not is_foreign_header(grid.names[at], options)]
+    own = [at for at in samples if not headers[at].is_foreign]
     names = [at for at in own if _are_names(samples[at])]
-    plain = [
-        at
-        for at in names
-        if at in wordy or not (role_of(grid.names[at], options) or _is_an_id(grid.names[at], options))
-    ]
+    plain = [at for at in names if at in wordy or (not headers[at].role and _CODES.isdisjoint(headers[at].words[-1:]))]
     choices = (
         *(at for at in plain[:1] if distinct[at] > 0.8),
         *(at for at in (*plain, *names) if distinct[at] == 1),
@@ -104,14 +89,6 @@ def _are_names(cells: Sequence[str]) -> bool:
     return 2 * names > len(cells)
 
 
-def _is_an_id(header: str, options: Options) -> bool:
-    return not _CODES.isdisjoint(header_words(header, options)[-1:])
-
-
-def _holds_aliases(header: str, options: Options) -> bool:
-    return role_of(header, options) == "aliases" and header_words(header, options) != ("expansion",)
-
-
 def _shown(row: SourceRow, at: int) -> str:
     """A cell without the space around it. The items of a list are divided by commas, or by lines if they hold any."""
     text = row.cell(at).strip()
@@ -123,7 +100,7 @@ def _shown(row: SourceRow, at: int) -> str:
 def _record(cells: RowCells, headers: dict[int, str]) -> Record:
     row = cells.row
     name = tidy(_shown(row, cells.columns["term"][0]))
-    attributes = tuple((header, value) for at, header in headers.items() if (value := _shown(row, at)))
+    attributes = tuple((text, value) for at, text in headers.items() if (value := _shown(row, at)))
     lacking = "no name" if not name else "" if attributes else "no cell beside its name"
     relations = [role for role in cells.columns if role not in ("term", "definition", "id", "aliases")]
     return Record(

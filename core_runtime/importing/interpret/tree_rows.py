@@ -8,7 +8,7 @@ from pathlib import Path
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import faq_role, header_key, rank_for, role_of
+from core_runtime.importing.interpret.columns import header, header_key, role_of
 from core_runtime.importing.interpret.items import Fields, Item, Value
 from core_runtime.importing.interpret.objects import (
     FILE_FIELDS,
@@ -88,7 +88,7 @@ def _is_text(node: Tree, options: Options) -> bool:
 def _faq_roles(node: Map, options: Options) -> set[str]:
     """The roles of the keys that hold text. `questions` has none where it holds objects with their own answers."""
     return {
-        faq_role(key.text, options)
+        header(key.text, options).faq_role
         for key, value in in_wanted_language(node, options)
         if _is_text(value, options) or (value_of(value, options) and not _holds_answers(value, options))
     }
@@ -96,7 +96,7 @@ def _faq_roles(node: Map, options: Options) -> set[str]:
 
 def _holds_answers(node: Tree, options: Options) -> bool:
     keys = [key.text for member in members_of(node) if isinstance(member, Map) for key, _ in member.pairs]
-    return any(faq_role(key, options) == "answer" or is_question(key) for key in keys)
+    return any(header(key, options).faq_role == "answer" or is_question(key) for key in keys)
 
 
 def is_faq_object(node: Tree, options: Options) -> bool:
@@ -107,7 +107,7 @@ def is_faq_object(node: Tree, options: Options) -> bool:
         return True
     if not all(_is_text(value, options) for _, value in node.pairs) and not roles >= {"term", "answer"}:
         return False
-    titles = [value_of(value, options) for key, value in node.pairs if faq_role(key.text, options) == "term"]
+    titles = [value_of(value, options) for key, value in node.pairs if header(key.text, options).faq_role == "term"]
     titled = any(isinstance(title, str) and (options.kind or is_question(title)) for title in titles)
     texts = [key for key, _ in node.pairs if header_key(key.text) in ("body", "content")]
     return ("question" in roles or titled) and bool(texts or not roles.isdisjoint(("answer", "definition")))
@@ -127,7 +127,7 @@ def faq_fields(node: Map, options: Options) -> Fields:
     fields: Fields = []
     for key, value in pairs:
         name = names.get(key.text, key.text)
-        role = faq_role(name, options)
+        role = header(name, options).faq_role
         # One file may say `question` in one object and `questions` or `q` in the next.
         plain = role in ("question", "answer") and header_key(name) in ("q", "a", "questions", "answers")
         text = value_of(value, options)
@@ -158,7 +158,7 @@ def in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Tree]]
 
 def title_of(pairs: list[tuple[Scalar, Tree]], options: Options) -> str:
     """The name of an object that holds a group of rows."""
-    named = (value for key, value in pairs if faq_role(key.text, options) in ("headings", "term", "domains"))
+    named = (value for key, value in pairs if header(key.text, options).faq_role in ("headings", "term", "domains"))
     return next(
         (text for value in named if _is_text(value, options) and isinstance(text := value_of(value, options), str)), ""
     )
@@ -215,7 +215,7 @@ def _is_group(node: Map, options: Options) -> bool:
     """Whether an object is only a title over a list of objects."""
     lists = [value for _, value in node.pairs if isinstance(value, List) and not _is_text(value, options)]
     uses = Counter(
-        header_key(key.text) in FILE_FIELDS or faq_role(key.text, options) in ("headings", "id")
+        header_key(key.text) in FILE_FIELDS or header(key.text, options).faq_role in ("headings", "id")
         for key, _ in node.pairs
     )
     return len(lists) == 1 and uses[False] <= 1
@@ -224,7 +224,7 @@ def _is_group(node: Map, options: Options) -> bool:
 def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Options) -> Item:
     """The row for a key and its object. The key is the name, unless the object has one: then no header names it."""
     fields = list(_attributes(node, "", options))
-    named = any((rank_for("term", name, options) or 0) <= 2 and role_of(name, options) == "term" for name, _ in fields)
+    named = any(role_of(name, options) == "term" and header(name, options).rank <= 2 for name, _ in fields)
     return Item(key.line, [("" if named else "name", key.text), *fields], domains=headings)
 
 

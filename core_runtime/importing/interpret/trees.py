@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import parse_file
-from core_runtime.importing.interpret.columns import best_for, faq_role
+from core_runtime.importing.interpret.columns import best_for, header
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.grids import read_grid
 from core_runtime.importing.interpret.held_back import held_back, held_whole, marks_of
@@ -87,7 +87,7 @@ def _is_mostly_faq(found: FoundItems, options: Options) -> bool:
 
     def defines(item: Item) -> bool:
         names = [name for name, _ in item.fields]
-        by_key = " " in item.definition and not faq_role(item.term, options)
+        by_key = " " in item.definition and not header(item.term, options).faq_role
         return by_key or ("@type" not in names and bool(best_for("definition", names, options)))
 
     rows = found.questions

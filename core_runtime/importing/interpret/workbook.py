@@ -8,7 +8,7 @@ from pathlib import Path
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import faq_role, header_key, role_of
+from core_runtime.importing.interpret.columns import header, header_key, role_of
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
 from core_runtime.importing.interpret.grid_kinds import has_glossary_columns, kind_of, table_hint
 from core_runtime.importing.interpret.grids import find_header, grid_of, read_table
@@ -131,7 +131,7 @@ def _fits(grid: Grid, kind: SourceKind, options: Options) -> bool:
         return False
     if kind == "table":
         return kind_of(grid, options) == kind if options.kind is None else name_column(grid, options) is not None
-    roles = {faq_role(name, options) for name in grid.names}
+    roles = {header(name, options).faq_role for name in grid.names}
     titled = kind == "documents" and "term" in roles
     return titled or roles >= {"question", "answer"} or kind_of(grid, options) == kind
 

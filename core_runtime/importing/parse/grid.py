@@ -32,6 +32,8 @@ _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
 _MAY_BE_STRUCK = re.compile("~~|</(?:del|s|strike)>", re.IGNORECASE)
 HEADER_ROWS, SAMPLE_ROWS = 30, 1000
+Columns = dict[str, list[int]]
+"""The positions of the columns for each role."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,14 @@ class Map:
     line: int
     pairs: list[tuple[Scalar, "Tree"]]
 
+    @property
+    def names(self) -> list[str]:
+        return [key.text for key, _ in self.pairs]
+
+    @property
+    def values(self) -> list["Tree"]:
+        return [value for _, value in self.pairs]
+
 
 Tree = Scalar | List | Map
 

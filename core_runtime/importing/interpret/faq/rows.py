@@ -7,13 +7,11 @@ from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import (
     OF_ITS_TEXT,
-    faq_role,
     flagged_columns,
+    header,
     header_key,
-    header_words,
+    headers_of,
     heads_an_faq,
-    is_foreign_header,
-    rank_for,
     unkept_reasons,
 )
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
@@ -39,7 +37,7 @@ def read_faq(grid: Grid, options: Options) -> Reading:
     """A passage for each answer. With `--as documents`, one for each row."""
     columns = _choose_columns(grid, options)
     reasons = unkept_reasons(grid.names, columns, options)
-    plural = [at for at in columns["question"] if "questions" in header_words(grid.names[at], options)]
+    plural = [at for at in columns["question"] if "questions" in header(grid.names[at], options).words]
     documents = options.kind == "documents"
     rows = [RowCells(row, columns) for row in grid.rows]
     sections, skipped = [], []
@@ -106,48 +104,41 @@ def _choose_columns(grid: Grid, options: Options) -> dict[str, list[int]]:
     asked = next((name for name in grid.names if is_question(name) and not mark_named(name, options)), None)
     if asked and not (options.term or heads_an_faq(grid.names, options)):
         raise InputError(f"{grid.place}: {quoted(asked, 40)} is no header. Add the header row 'question,answer'.")
-    flagged = flagged_columns(grid.names, options, grid.place)
+    headers = headers_of(grid.names, options)
+    flagged = flagged_columns(headers, options, grid.place)
     taken = [at for positions in flagged.values() for at in positions]
-    roles = {
-        at: faq_role(name, options)
-        for at, name in enumerate(grid.names)
-        if name and at not in taken and not is_foreign_header(name, options)
-    }
+    free = {at: one for at, one in headers.items() if at not in taken and not one.is_foreign}
 
-    def take(role: str) -> list[int]:
-        return [at for at in list(roles) if roles[at] == role and roles.pop(at)]
+    def having(role: str) -> list[int]:
+        return [at for at, one in free.items() if one.faq_role == role]
 
-    def take_best(role: str) -> list[int]:
+    def best(role: str) -> list[int]:
         """The column that a glossary would give this role."""
-        fitting = [at for at in roles if roles[at] == role]
-        best = sorted(fitting, key=lambda at: rank_for(role, grid.names[at], options) or 0)[:1]
-        return [at for at in best if roles.pop(at)]
+        return sorted(having(role), key=lambda at: free[at].rank * (free[at].role == role))[:1]
 
-    question = flagged.get("term") or _plainest(take("question"), grid, options)
+    def plainest(role: str) -> list[int]:
+        """The columns with the shortest header, as "answer" beside "short answer". A lone letter counts last."""
+        words = {at: free[at].words for at in having(role)}
+        ranks = {at: (len(said[-1]) == 1 or said == ("faq",), len(said)) for at, said in words.items()}
+        return [at for at, rank in ranks.items() if rank == min(ranks.values())]
+
+    question = flagged.get("term") or plainest("question")
     if not question and options.kind != "documents":
-        question = [at for at in roles if mostly_questions(grid.sample(at))][:1]
-        roles = {at: role for at, role in roles.items() if at not in question}
-    question = question or take_best("term")
-    if not question and options.kind == "faq" and sum(map(bool, grid.names)) == 2:
-        question = [at for at in list(roles)[:1] if roles[at] not in ("id", "answer", "definition")]
-        roles = {at: role for at, role in roles.items() if at not in question}
-    answer = flagged.get("definition") or _plainest(take("answer"), grid, options) or take_best("definition")
+        question = [at for at in free if mostly_questions(grid.sample(at))][:1]
+    question = question or best("term")
+    if not question and options.kind == "faq" and len(headers) == 2:
+        question = [at for at in list(free)[:1] if free[at].faq_role not in ("id", "answer", "definition")]
+    free = {at: one for at, one in free.items() if at not in question}
+    answer = flagged.get("definition") or plainest("answer") or best("definition")
     if question and not answer:
-        unknown = [at for at, role in roles.items() if not role]
+        unknown = having("")
         bodies = [at for at in unknown if header_key(grid.names[at]) in OF_ITS_TEXT]
         answer = bodies[:1] or (unknown if len(unknown) == 1 and options.kind != "documents" else [])
     _check(question, answer, grid, options)
-    columns = {"question": question, "wordings": take("wordings"), "answer": answer}
-    columns |= {role: take_best(role) for role in ("id", "url", "source")}
-    columns["headings"] = take("headings") or take_best("domains")
-    return columns | {role: take(role) for role in SELECTING_ROLES}
-
-
-def _plainest(positions: list[int], grid: Grid, options: Options) -> list[int]:
-    """The columns with the shortest header, as "answer" beside "short answer". A lone letter counts last."""
-    words = {at: header_words(grid.names[at], options) for at in positions}
-    ranks = {at: (len(said[-1]) == 1 or said == ("faq",), len(said)) for at, said in words.items()}
-    return [at for at in positions if ranks[at] == min(ranks.values())]
+    columns = {"question": question, "wordings": having("wordings"), "answer": answer}
+    columns |= {role: best(role) for role in ("id", "url", "source")}
+    columns["headings"] = having("headings") or best("domains")
+    return columns | {role: having(role) for role in SELECTING_ROLES}
 
 
 def _check(question: list[int], answer: list[int], grid: Grid, options: Options) -> None:
@@ -161,7 +152,7 @@ def _check(question: list[int], answer: list[int], grid: Grid, options: Options)
     if missing:
         names = listed([quoted(name, 40) for name in grid.names[:20] if name])
         flags = listed([f"--as {options.kind or 'faq'}", *(f"--{flag} COLUMN" for flag in missing.values())])
-        foreign = any(is_foreign_header(name, options) for name in grid.names)
+        foreign = any(header(name, options).is_foreign for name in grid.names)
         raise InputError(
             f"{grid.place}: no column for the {listed(list(missing), 'or the')} among {names}. "
             f"Name it with {flags}{', or pass --language' * foreign}."

@@ -9,7 +9,7 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import MARKDOWN
-from core_runtime.importing.interpret.columns import best_for, header_key, is_short_form, role_of
+from core_runtime.importing.interpret.columns import best_for, header, header_key, role_of
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem, with_passages, written
 from core_runtime.importing.interpret.glossary.glosses import definitions, gloss, glossary_blocks
 from core_runtime.importing.interpret.glossary.lists import defined
@@ -157,7 +157,7 @@ def _fields(page: Document, options: Options) -> Fields:
 
 def _title(page: Document, top: OutlineSection, options: Options) -> str:
     named = {key: text for key, text in _fields(page, options) if text and isinstance(text, str)}
-    key = best_for("term", [key for key in named if options.term or not is_short_form(key)], options)
+    key = best_for("term", [key for key in named if options.term or not header(key, options).is_short_form], options)
     return named[key] if key else top.title
 
 
@@ -184,7 +184,7 @@ def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> 
     kept: Fields = []
     for key, value in fields:
         role = role_of(key, options)
-        if role == "aliases" or header_key(key) in flagged or is_short_form(key):
+        if role == "aliases" or header_key(key) in flagged or header(key, options).is_short_form:
             # Site generators list a page's old addresses as its aliases.
             values = (value,) if isinstance(value, str) else value
             kept.append((key, value if "/" not in "".join(values) else tuple(v for v in values if not _is_path(v))))
