@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from core_runtime.text.tokens import without_marks
 
 SourceKind = Literal["glossary", "faq", "documents", "table"]
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +135,10 @@ class Record:
     """The text of the entry beside its definition."""
 
     @property
+    def parents(self) -> list[str]:
+        return [link.target for link in self.links]
+
+    @property
     def says_something(self) -> bool:
         return bool(self.definition or self.attributes or self.sections)
 
@@ -183,6 +189,14 @@ class Reading:
         """A copy with further items in the named fields."""
         joined: dict[str, Any] = {name: (*getattr(self, name), *items) for name, items in more.items()}
         return replace(self, **joined)
+
+
+def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
+    """The values of each key, in their order."""
+    groups: dict[K, list[V]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
 
 
 def safe_name(text: str) -> str:

@@ -8,7 +8,7 @@ from core_runtime.importing.audit.account import TextAccount, account_for
 from core_runtime.importing.interpret.headwords import split_acronym
 from core_runtime.importing.records import Reading
 from core_runtime.importing.write.builder import Built
-from core_runtime.importing.write.senses import name_key
+from core_runtime.importing.write.senses import spellings
 
 
 def check_text(path: Path, reading: Reading, built: Built) -> TextAccount:
@@ -34,11 +34,8 @@ def _repeated_names(reading: Reading) -> Iterator[str]:
     for record in reading.records:
         lemma, acronyms = split_acronym(record.term) if record.aliases else ("", ())
         for names in ((lemma, *acronyms, *record.aliases), record.domains, record.examples):
-            seen = set()
-            for name in names if len(names) > 1 and not record.skip else ():
-                if (key := name_key(name)) in seen:
-                    yield name
-                seen.add(key)
+            if len(names) > 1 and not record.skip:
+                yield from (name for same in spellings(names) for name in same[1:])
 
 
 def _parents(reading: Reading, built: Built) -> Iterator[str]:
@@ -46,4 +43,4 @@ def _parents(reading: Reading, built: Built) -> Iterator[str]:
     unlinked = {remark.line for remark in (*built.missing_parents, *built.skipped, *built.merged)}
     for record in reading.records:
         if not record.is_concept and record.line not in unlinked:
-            yield from (link.target for link in record.links)
+            yield from record.parents

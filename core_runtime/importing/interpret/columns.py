@@ -10,6 +10,7 @@ from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError, nearest
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.grid import FOREIGN, NO_HEADER, SELECTING_ROLES, SELECTS, UNUSED, Columns
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.records import Options
 
 RELATIONS = ("is_a", "broader", "part_of")
@@ -147,12 +148,6 @@ def _in_full(word: str) -> str:
     if (len(word) > 3 and "description".startswith(word)) or word in ("dscr", "descn"):
         return "description"
     return "definition" if (len(word) > 2 and "definition".startswith(word)) or word in ("defn", "dfn") else word
-
-
-@lru_cache(maxsize=4096)
-def header_key(name: str) -> str:
-    """The header without case, spaces, underscores or hyphens, for comparing."""
-    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 def _faq_role(written: Sequence[str]) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import header, header_key, role_of
+from core_runtime.importing.interpret.columns import header, role_of
 from core_runtime.importing.parse.grid import is_blank
-from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.markup import header_key, tidy
 from core_runtime.importing.parse.tree import Map, Scalar, members_of
 from core_runtime.importing.records import HeldBack, Options, Remark
 

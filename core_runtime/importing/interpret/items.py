@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import choose_columns, header, header_key, unkept_reasons
+from core_runtime.importing.interpret.columns import choose_columns, header, unkept_reasons
 from core_runtime.importing.interpret.grids import glossary_left_out, records_of
 from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.grid import SKIPPED, SourceRow, without_struck_text
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, place
 
 Value = str | tuple[str, ...]

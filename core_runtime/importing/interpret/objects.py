@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.interpret.columns import best_for, header_key, heads_an_faq, role_of
+from core_runtime.importing.interpret.columns import best_for, heads_an_faq, role_of
 from core_runtime.importing.interpret.items import Fields, Value
 from core_runtime.importing.languages import is_language, language_code
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Options
 
@@ -63,7 +64,7 @@ def in_language(node: Map, options: Options) -> Tree | None:
     """The value for `--language`: under that exact tag, or else under the first tag of the same language."""
     wanted = language_code(options.language)
     pairs = [pair for pair in node.pairs if is_language_key(pair[0].text, options)]
-    exact = [value for key, value in pairs if header_key(key.text) == header_key(options.language)]
+    exact = [value for key, value in pairs if key.folded == header_key(options.language)]
     return next(iter(exact or [value for key, value in pairs if language_code(key.text) == wanted]), None)
 
 
@@ -87,13 +88,11 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
 
     The flag is True if the object is defined only in other languages.
     """
-    if not any(isinstance(value, Map) for _, value in node.pairs):
+    if not any(isinstance(value, Map) for value in node.values):
         return node, False
     pairs: list[tuple[Scalar, Tree]] = []
     for key, value in node.pairs:
-        wraps = header_key(key.text) in _ENVELOPES or (
-            header_key(key.text) in _TRANSLATIONS and by_language(value, options)
-        )
+        wraps = key.folded in _ENVELOPES or (key.folded in _TRANSLATIONS and by_language(value, options))
         inner = value.pairs if wraps and isinstance(value, Map) else []
         pairs += (
             inner
@@ -107,17 +106,17 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
     wanted = in_language(translations, options)
     if not isinstance(wanted, Map):
         return Map(node.line, own), not any(role_of(key.text, options) == "definition" for key, _ in own)
-    replaced = {header_key(key.text) for key, _ in wanted.pairs}
-    return Map(node.line, [*(pair for pair in own if header_key(pair[0].text) not in replaced), *wanted.pairs]), False
+    replaced = {key.folded for key, _ in wanted.pairs}
+    return Map(node.line, [*(pair for pair in own if pair[0].folded not in replaced), *wanted.pairs]), False
 
 
 def fields_of(node: Map, options: Options) -> tuple[Fields, list[Fields]]:
     """An object's own fields, and the fields of each sense if it has a list of definitions or senses."""
-    best = best_for("definition", [key.text for key, _ in node.pairs], options)
+    best = best_for("definition", node.names, options)
     fields: Fields = []
     senses: list[Fields] = []
     for key, value in node.pairs:
-        if isinstance(value, List) and (header_key(key.text) in SENSES or key.text == best):
+        if isinstance(value, List) and (key.folded in SENSES or key.text == best):
             name = key.text if key.text == best else "definition"
             senses += [sense for member in value.members for sense in _senses(name, member, options)]
         else:
@@ -126,7 +125,7 @@ def fields_of(node: Map, options: Options) -> tuple[Fields, list[Fields]]:
 
 
 def _senses(name: str, node: Tree, options: Options) -> list[Fields]:
-    keys = [key.text for key, _ in node.pairs] if isinstance(node, Map) and not _is_foreign(node, options) else []
+    keys = node.names if isinstance(node, Map) and not _is_foreign(node, options) else []
     if not isinstance(node, Map) or not (best := best_for("definition", keys, options)):
         text = value_of(node, options)
         return [[(name, text)]] if text else []
@@ -135,7 +134,7 @@ def _senses(name: str, node: Tree, options: Options) -> list[Fields]:
 
 
 def _is_foreign(node: Map, options: Options) -> bool:
-    tags = (value for key, value in node.pairs if header_key(key.text) in ("@language", "language", "lang", "locale"))
+    tags = (value for key, value in node.pairs if key.folded in ("@language", "language", "lang", "locale"))
     wanted = language_code(options.language)
     return any(isinstance(tag, Scalar) and tag.text and language_code(tag.text) != wanted for tag in tags)
 
@@ -147,7 +146,7 @@ def value_of(node: Tree, options: Options) -> Value:
     if isinstance(node, List):
         values = (value_of(member, options) for member in node.members)
         return tuple(text for value in values for text in ((value,) if isinstance(value, str) else value) if text)
-    named = {header_key(key.text): value for key, value in node.pairs}
+    named = {key.folded: value for key, value in node.pairs}
     if _is_foreign(node, options):
         return ""
     if by_language(node, options):
@@ -164,11 +163,11 @@ def as_rows(node: Map, options: Options) -> list[List]:
     if isinstance(header, List) and isinstance(body, List) and _cells(header):
         rows = [row for row in body.members if isinstance(row, List) and _cells(row)]
         return [header, *rows] if len(rows) == len(body.members) else []
-    names = [key.text for key, _ in node.pairs]
+    names = node.names
     glossary = {role_of(name, options) for name in names} >= {"term", "definition"}
     if not (glossary or heads_an_faq(names, options) or (names and options.kind == "table")):
         return []
-    columns = [_cells(value) for _, value in node.pairs]
+    columns = [_cells(value) for value in node.values]
     if len(set(map(len, columns))) > 1 or len(columns[0]) < 2:
         return []
     rows = [List(cells[0].line, list(cells)) for cells in zip(*columns, strict=True)]
@@ -179,6 +178,6 @@ def _cells(node: Tree) -> list[Scalar]:
     """The scalars of a list, or of a mapping keyed by row number. Empty if any member is not a scalar."""
     members = node.members if isinstance(node, List) else []
     if isinstance(node, Map) and all(key.text.isdigit() for key, _ in node.pairs):
-        members = [value for _, value in node.pairs]
+        members = node.values
     texts = [member for member in members if isinstance(member, Scalar)]
     return texts if len(texts) == len(members) else []

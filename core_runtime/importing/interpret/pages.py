@@ -10,10 +10,10 @@ from pathlib import Path
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import BY_SUFFIX, DROPPINGS, OLD_SUFFIXES, parse_file
-from core_runtime.importing.interpret.columns import header_key
 from core_runtime.importing.interpret.held_back import Mark, held_back, held_whole, marks_of
 from core_runtime.importing.parse.document import Document
 from core_runtime.importing.parse.front_matter import front_matter
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.parse.tree import Map, members_of
 from core_runtime.importing.records import HeldBack, Options, safe_name
 from core_runtime.workspace.text_files import read_export

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.importing.interpret import tree_rows
-from core_runtime.importing.interpret.columns import best_for, header, header_key, header_score, heads_an_faq, role_of
+from core_runtime.importing.interpret.columns import best_for, header, header_score, heads_an_faq, role_of
 from core_runtime.importing.interpret.items import Fields, FoundItems, Item
 from core_runtime.importing.interpret.objects import (
     FILE_FIELDS,
@@ -24,6 +24,7 @@ from core_runtime.importing.interpret.objects import (
     value_of,
 )
 from core_runtime.importing.interpret.tree_rows import CONTAINERS
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
 from core_runtime.importing.records import Damage, Options
 
@@ -92,12 +93,10 @@ class _Finder:
 
     def is_lone_entry(self, node: Map) -> bool:
         """Whether a whole file is one entry, and not a mapping that happens to define "name"."""
-        roles = [self._role(key) or _CHILDREN.get(header_key(key.text)) for key, _ in node.pairs]
+        roles = [self._role(key) or _CHILDREN.get(key.folded) for key, _ in node.pairs]
         names = [value for key, value in node.pairs if self._role(key) == "term"]
         short = any(isinstance(name, Scalar) and len(name.text.split()) < 6 and name.text[-1:] != "." for name in names)
-        only_fields = 2 * sum(map(bool, roles)) > len(roles) or any(
-            header_key(k.text) in _CHILDREN for k, _ in node.pairs
-        )
+        only_fields = 2 * sum(map(bool, roles)) > len(roles) or any(k.folded in _CHILDREN for k, _ in node.pairs)
         return short and only_fields and not any(self._is_wrapper(*pair) for pair in node.pairs)
 
     def _add(self, item: Item) -> Item:
@@ -153,29 +152,25 @@ class _Finder:
         if not wanted and len(node.pairs) > 1 and all(self._is_foreign(*pair) for pair in node.pairs):
             self.found.skip(node.line, "", f"has no text in the language '{self.options.language}'. Pass --language")
             return
-        maps = [value for _, value in node.pairs if isinstance(value, Map)]
+        maps = [value for value in node.values if isinstance(value, Map)]
         alike = self._share_keys(maps) or 2 * sum(map(self._is_entry, maps)) > max(len(maps), 2)
         wrapped = [value for key, value in node.pairs if self._is_wrapper(key, value) and not alike]
-        listed = any(isinstance(value, List) and self._holds_entries(value) for _, value in node.pairs)
-        groups = sum(
-            self._holds_entries(value) for key, value in node.pairs if header_key(key.text) not in METADATA_KEYS
-        )
-        headed = groups and all(
-            header_key(key.text) in FILE_FIELDS for key, value in node.pairs if isinstance(value, Scalar)
-        )
-        explicit = not alike and (bool(wrapped) or any(self._defines(value) for _, value in node.pairs))
+        listed = any(isinstance(value, List) and self._holds_entries(value) for value in node.values)
+        groups = sum(self._holds_entries(value) for key, value in node.pairs if key.folded not in METADATA_KEYS)
+        headed = groups and all(key.folded in FILE_FIELDS for key, value in node.pairs if isinstance(value, Scalar))
+        explicit = not alike and (bool(wrapped) or any(self._defines(value) for value in node.values))
         for key, value in node.pairs:
             here = replace(context, line=key.line, term=key.text)
-            about = header_key(key.text) in METADATA_KEYS and (wrapped or (listed and not self._defines(value)))
+            about = key.folded in METADATA_KEYS and (wrapped or (listed and not self._defines(value)))
             about = about and not self._is_wrapper(key, value)
-            about = about or (header_key(key.text) in ("meta", "metadata") and groups > 0 and not alike)
+            about = about or (key.folded in ("meta", "metadata") and groups > 0 and not alike)
             about = about or (explicit and not self._is_wrapper(key, value) and self._is_settings(value))
             if about or (isinstance(value, Scalar) and key.text.lower() in ("$schema", "_comment", "$comment", "//")):
                 self.found.unused.append(key.text)
             elif isinstance(value, Map) and alike and not self._is_group(value):
                 self._keyed(value, here)
             elif self._holds_entries(value):
-                named = groups > 1 and len(key.text) > 1 and header_key(key.text) not in WRAPPERS
+                named = groups > 1 and len(key.text) > 1 and key.folded not in WRAPPERS
                 self.collection(value, replace(context, domains=(*context.domains, *[key.text] * named)))
             elif wrapped or ((listed or headed) and isinstance(value, Scalar)):
                 self.found.unused.append(key.text)
@@ -194,7 +189,7 @@ class _Finder:
             context = replace(context, domains=(*context.domains, title))
         asking, before = tree_rows.question_keys(pairs, asks, options), len(self.found.questions)
         for key, value in pairs:
-            name = header_key(key.text)
+            name = key.folded
             if id(key) in asking:
                 self._ask(key.line, [("question", key.text), *tree_rows.answer_fields(value, options)], context)
             elif isinstance(value, Map) and name not in CONTAINERS and tree_rows.is_faq_object(value, options):
@@ -222,13 +217,13 @@ class _Finder:
         if tree_rows.is_faq_object(node, self.options):
             return True
         pairs = tree_rows.in_wanted_language(node, self.options)
-        inner = (value for key, value in pairs if header_key(key.text) not in _NO_QUESTIONS)
+        inner = (value for key, value in pairs if key.folded not in _NO_QUESTIONS)
         return any(map(self._holds_questions, inner)) or bool(tree_rows.question_keys(pairs, self.asks, self.options))
 
     def _keyed(self, value: Tree, context: Item) -> None:
         """Add the item for a key that is a term. `value` is its definition, or an object of fields."""
         translated = by_language(value, self.options) and isinstance(value, Map)
-        if isinstance(value, Map) and not (translated and all(isinstance(text, Scalar) for _, text in value.pairs)):
+        if isinstance(value, Map) and not (translated and all(isinstance(text, Scalar) for text in value.values)):
             self.entry(value, context)
         else:
             text = value_of(value, self.options)
@@ -237,11 +232,7 @@ class _Finder:
 
     def _relation(self, key: Scalar, value: Tree) -> str:
         """The relation from the entries under `key` to their parent object, or "" if they are not its children."""
-        return (
-            ""
-            if self._role(key)
-            else _CHILDREN.get(header_key(key.text), "broader" if self._is_wrapper(key, value) else "")
-        )
+        return "" if self._role(key) else _CHILDREN.get(key.folded, "broader" if self._is_wrapper(key, value) else "")
 
     def _role(self, key: Scalar) -> str:
         return role_of(key.text, self.options)
@@ -264,18 +255,18 @@ class _Finder:
 
     def _is_bare(self, node: Map) -> bool:
         """`name: loaf` is an object, but `name: What a thing is called.` is a definition."""
-        return all(isinstance(v, Scalar) and len(v.text.split()) < 4 and v.text[-1:] != "." for _, v in node.pairs)
+        return all(isinstance(v, Scalar) and len(v.text.split()) < 4 and v.text[-1:] != "." for v in node.values)
 
     def _is_entry(self, node: Tree) -> bool:
         """Whether an object under a key describes one term."""
         if not isinstance(node, Map) or self._is_group(node):
             return False
-        if by_language(node, self.options) and all(isinstance(value, Scalar) for _, value in node.pairs):
+        if by_language(node, self.options) and all(isinstance(value, Scalar) for value in node.values):
             return in_language(node, self.options) is not None
         flat, foreign = flattened(node, self.options)
         keys = [key.text for key, value in flat.pairs if not isinstance(value, Map) or by_language(value, self.options)]
         known = sum(bool(role_of(key, self.options)) or header_key(key) in SENSES for key in keys)
-        known += sum(header_key(key.text) in _CHILDREN for key, _ in flat.pairs)
+        known += sum(key.folded in _CHILDREN for key, _ in flat.pairs)
         # A category may define "description" too, but then its other keys also hold prose.
         texts = (value.text for key, value in flat.pairs if isinstance(value, Scalar) and not self._role(key))
         prose = sum(text.count(" ") > 1 or text.endswith(".") for text in texts)
@@ -285,16 +276,16 @@ class _Finder:
     def _share_keys(self, nodes: Sequence[Tree]) -> bool:
         """Whether several objects have mostly the same keys, as the entries of one file do."""
         maps = [node for node in nodes if isinstance(node, Map)]
-        uses = Counter(key for node in maps for key in {header_key(key.text) for key, _ in node.pairs})
+        uses = Counter(key for node in maps for key in {key.folded for key, _ in node.pairs})
         shared = sum(count for count in uses.values() if count > 1 and 2 * count > len(maps))
         return 2 * shared > uses.total()
 
     def _is_group(self, node: Map) -> bool:
         """Whether an object is a heading over entries, and not a term with a definition of its own."""
-        keys = {header_key(key.text) for key, _ in node.pairs}
+        keys = {key.folded for key, _ in node.pairs}
         if not keys.isdisjoint(("definition", "def")) and not keys.isdisjoint(("term", "name", "label")):
             return False
-        lists = (value for key, value in node.pairs if header_key(key.text) not in _CHILDREN and not self._role(key))
+        lists = (value for key, value in node.pairs if key.folded not in _CHILDREN and not self._role(key))
         described = any(self._role(key) == "definition" for key, _ in node.pairs)
         return any(self._is_wrapper(*pair) for pair in node.pairs) or (not described and any(map(self._defines, lists)))
 
@@ -326,9 +317,9 @@ class _Finder:
         return key.text.islower() and is_language_key(key.text, self.options) and self._holds_entries(value)
 
     def _is_wrapper(self, key: Scalar, value: Tree) -> bool:
-        if header_key(key.text) == "categories" and isinstance(value, List):
+        if key.folded == "categories" and isinstance(value, List):
             return any(isinstance(member, Map) and self._is_group(member) for member in value.members)
-        return header_key(key.text) in WRAPPERS and self._holds_entries(value)
+        return key.folded in WRAPPERS and self._holds_entries(value)
 
     def _holds_entries(self, node: Tree) -> bool:
         if isinstance(node, List):

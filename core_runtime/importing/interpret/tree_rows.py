@@ -8,7 +8,7 @@ from pathlib import Path
 from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import header, header_key, role_of
+from core_runtime.importing.interpret.columns import header, role_of
 from core_runtime.importing.interpret.items import Fields, Item, Value
 from core_runtime.importing.interpret.objects import (
     FILE_FIELDS,
@@ -23,7 +23,7 @@ from core_runtime.importing.interpret.objects import (
 from core_runtime.importing.interpret.questions import is_question
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.grid import Grid, SourceRow
-from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.markup import header_key, tidy
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, members_of
 from core_runtime.importing.records import Options
 
@@ -62,7 +62,7 @@ def as_grid(rows: Sequence[Item], path: Path) -> Grid:
 
 def question_keys(pairs: list[tuple[Scalar, Tree]], asks: Asks, options: Options) -> set[int]:
     """The `id` of each key that is a question with its answer for a value."""
-    own = [(key, value) for key, value in pairs if header_key(key.text) not in FILE_FIELDS]
+    own = [(key, value) for key, value in pairs if key.folded not in FILE_FIELDS]
     answered = [key for key, value in own if _is_text(value, options) or _has_only_an_answer(value, options)]
     return set(map(id, answered)) if asks([key.text for key in answered]) else set()
 
@@ -81,7 +81,7 @@ def type_of(node: Map) -> str:
 def _is_text(node: Tree, options: Options) -> bool:
     """Whether a node is text, a list of texts, or a text for each language."""
     if isinstance(node, Map):
-        return by_language(node, options) and all(isinstance(value, Scalar) for _, value in node.pairs)
+        return by_language(node, options) and all(isinstance(value, Scalar) for value in node.values)
     return isinstance(node, Scalar) or all(isinstance(member, Scalar) for member in node.members)
 
 
@@ -105,11 +105,11 @@ def is_faq_object(node: Tree, options: Options) -> bool:
     roles = _faq_roles(node, options)
     if type_of(node) == "Question" or roles >= {"question", "answer"}:
         return True
-    if not all(_is_text(value, options) for _, value in node.pairs) and not roles >= {"term", "answer"}:
+    if not all(_is_text(value, options) for value in node.values) and not roles >= {"term", "answer"}:
         return False
     titles = [value_of(value, options) for key, value in node.pairs if header(key.text, options).faq_role == "term"]
     titled = any(isinstance(title, str) and (options.kind or is_question(title)) for title in titles)
-    texts = [key for key, _ in node.pairs if header_key(key.text) in ("body", "content")]
+    texts = [key for key, _ in node.pairs if key.folded in ("body", "content")]
     return ("question" in roles or titled) and bool(texts or not roles.isdisjoint(("answer", "definition")))
 
 
@@ -168,7 +168,7 @@ def headings_under(headings: tuple[str, ...], key: Scalar, value: Tree, options:
     """The headings of the rows under a key, which is one more unless it only holds them."""
     is_language = key.text.islower() and is_language_key(key.text, options)
     titled = isinstance(value, Map) and title_of(value.pairs, options)
-    return headings if header_key(key.text) in CONTAINERS or is_language or titled else (*headings, key.text)
+    return headings if key.folded in CONTAINERS or is_language or titled else (*headings, key.text)
 
 
 def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> list[Item]:
@@ -184,7 +184,7 @@ def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> 
                 title = title_of(member.pairs, options) if isinstance(member, Map) else ""
                 rows += table_rows(member, options, (*headings, title) if title else headings)
         return rows
-    pairs = [pair for pair in in_wanted_language(node, options) if header_key(pair[0].text) not in METADATA_KEYS]
+    pairs = [pair for pair in in_wanted_language(node, options) if pair[0].folded not in METADATA_KEYS]
     objects = [(key, value) for key, value in pairs if isinstance(value, Map) and _has_text(value, options)]
     groups = {
         key: table_rows(value, options, headings)
@@ -213,10 +213,9 @@ def _has_text(node: Map, options: Options) -> bool:
 
 def _is_group(node: Map, options: Options) -> bool:
     """Whether an object is only a title over a list of objects."""
-    lists = [value for _, value in node.pairs if isinstance(value, List) and not _is_text(value, options)]
+    lists = [value for value in node.values if isinstance(value, List) and not _is_text(value, options)]
     uses = Counter(
-        header_key(key.text) in FILE_FIELDS or header(key.text, options).faq_role in ("headings", "id")
-        for key, _ in node.pairs
+        key.folded in FILE_FIELDS or header(key.text, options).faq_role in ("headings", "id") for key, _ in node.pairs
     )
     return len(lists) == 1 and uses[False] <= 1
 

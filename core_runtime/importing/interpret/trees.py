@@ -42,7 +42,7 @@ def _held_group(node: Tree, options: Options) -> str:
     """Why an object is left out with the objects in it, or "". One that holds none is a row, and is judged as one."""
     if not isinstance(node, Map):
         return ""
-    inner = (one for _, value in node.pairs for one in members_of(value))
+    inner = (one for value in node.values for one in members_of(value))
     return held_back(marks_of(node), options, of_a_thing=True) if any(isinstance(one, Map) for one in inner) else ""
 
 

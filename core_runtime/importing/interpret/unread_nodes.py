@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from core_runtime.importing.interpret.columns import header_key
 from core_runtime.importing.interpret.items import Fields
 from core_runtime.importing.interpret.objects import is_other_language
 from core_runtime.importing.interpret.tree_rows import CONTAINERS
 from core_runtime.importing.parse.grid import FOREIGN, KEY, UNUSED
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.parse.tree import List, Scalar, Tree
 from core_runtime.importing.records import LeftOut, Options
 
@@ -21,12 +21,12 @@ def unread(tree: Tree, fields: Iterable[Fields], others: Iterable[str], options:
     left_out = []
     # Where a translation is spelled like the text that was taken, it is the translation that is left out.
     for scalar, is_key, foreign in sorted(_scalars(tree, False, options), key=lambda found: found[2]):
-        if is_key and not foreign and ((key := header_key(scalar.text)) in names or key in CONTAINERS):
+        if is_key and not foreign and ((key := scalar.folded) in names or key in CONTAINERS):
             continue
         if taken[scalar.text] > 0:
             taken[scalar.text] -= 1
         elif scalar.text.strip():
-            heads = is_key or (not foreign and header_key(scalar.text) in names)
+            heads = is_key or (not foreign and scalar.folded in names)
             reason = KEY if heads else FOREIGN if foreign else UNUSED
             left_out.append(LeftOut(scalar.line, scalar.text, reason))
     return left_out

@@ -8,7 +8,7 @@ from pathlib import Path
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import header, header_key, role_of
+from core_runtime.importing.interpret.columns import header, role_of
 from core_runtime.importing.interpret.faq.wordings import with_wordings_merged
 from core_runtime.importing.interpret.grid_kinds import has_glossary_columns, kind_of, table_hint
 from core_runtime.importing.interpret.grids import find_header, grid_of, read_table
@@ -17,7 +17,7 @@ from core_runtime.importing.interpret.table import name_column
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.excel_file import Sheet, parse
 from core_runtime.importing.parse.grid import UNCALCULATED, Grid, SourceRow, whole_row
-from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.markup import header_key, tidy
 from core_runtime.importing.records import (
     Damage,
     HeldBack,

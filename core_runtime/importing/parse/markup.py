@@ -1,6 +1,7 @@
 """Text without stray spaces, and the mending of Markdown that pages and cells share."""
 
 import re
+from functools import lru_cache
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 CODE_SPAN = r"`[^`\n]+`"
@@ -26,6 +27,12 @@ class Plain(str):
 def tidy(text: str) -> str:
     """Text on one line, without stray spaces or invisible characters."""
     return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
+
+
+@lru_cache(maxsize=4096)
+def header_key(name: str) -> str:
+    """A header or key without case, spaces, underscores or hyphens, for comparing."""
+    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 def without_reference_links(text: str) -> str:

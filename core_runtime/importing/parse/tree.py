@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.errors import InputError
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.records import LeftOut
 
 
@@ -17,6 +18,10 @@ class Scalar:
 
     line: int
     text: str
+
+    @property
+    def folded(self) -> str:
+        return header_key(self.text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,11 +11,10 @@ from core_runtime.importing.interpret.headwords import bare_term, slashed_names,
 from core_runtime.importing.interpret.questions import without_questions
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.grid import REPEATED, SKIPPED, UNUSED
-from core_runtime.importing.records import LeftOut, Options, Reading, Record, Remark
-from core_runtime.importing.write.ids import StoredEntry, assign_ids
+from core_runtime.importing.records import LeftOut, Options, Reading, Record, Remark, Section
+from core_runtime.importing.write.ids import StoredRow, entry_ids, passage_ids
 from core_runtime.importing.write.parents import Parents
-from core_runtime.importing.write.passages import build_passages
-from core_runtime.importing.write.senses import DraftSense, group_senses, name_key
+from core_runtime.importing.write.senses import DraftSense, group_senses, spellings
 from core_runtime.importing.write.term_forms import running_forms
 from core_runtime.packs.models.grammar import NounClass
 from core_runtime.ratification.cycles import cycles
@@ -34,11 +33,11 @@ class Built:
     """The text of the records that no entry holds."""
 
 
-def build(reading: Reading, file_name: str, options: Options, earlier: Mapping[str, Sequence[StoredEntry]]) -> Built:
+def build(reading: Reading, file_name: str, options: Options, earlier: Mapping[str, Sequence[StoredRow]]) -> Built:
     """Every record becomes an entry, is merged into one, or is skipped. `earlier` is the last import, by file."""
     records = reading.records if options.term else list(without_questions(reading.records))
     drafts, merged, skipped = group_senses(records, file_name)
-    ids, warnings = assign_ids(drafts, earlier[ENTRIES])
+    ids, warnings = entry_ids(drafts, earlier[ENTRIES])
     warnings += _undefined([draft.first for draft in drafts if not draft.first.says_something])
     lemmas = [draft.lemma for draft in drafts]
     forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
@@ -46,15 +45,10 @@ def build(reading: Reading, file_name: str, options: Options, earlier: Mapping[s
         forms = running_forms(lemmas, [draft.first.definition for draft in drafts])
     forms = [(draft.lemma, None) if draft.first.attributes else form for draft, form in zip(drafts, forms, strict=True)]
     terms = set(map(term_key, lemmas))
-    warnings += [
-        Remark(
-            draft.first.line,
-            draft.lemma,
-            f"read as {len(names)} names for one thing. If they differ, join them with 'and'",
-        )
-        for draft in drafts
-        if (names := _other_names(draft, draft.lemma, terms))
-    ]
+    for draft in drafts:
+        if names := _other_names(draft, draft.lemma, terms):
+            reason = f"read as {len(names)} names for one thing. If they differ, join them with 'and'"
+            warnings.append(Remark(draft.first.line, draft.lemma, reason))
     entries = [_entry(draft, ids[draft], *form, terms) for draft, form in zip(drafts, forms, strict=True)]
 
     parents = Parents(drafts, [record for record in records if record.skip])
@@ -66,8 +60,9 @@ def build(reading: Reading, file_name: str, options: Options, earlier: Mapping[s
             facts[draft, relation, parent] = fact
     warnings += _cycle_warnings(list(facts))
     sections = [(section, ids[draft]) for draft in drafts for record in draft.records for section in record.sections]
-    unowned = [(section, None) for section in reading.sections]
-    passages, repeated = build_passages([*sections, *unowned], file_name, ids.values(), earlier[PASSAGES])
+    sections += ((section, "") for section in reading.sections)
+    named, repeated = passage_ids(sections, ids.values(), earlier[PASSAGES])
+    passages = [_passage(section, named[at], entry_id, file_name) for at, (section, entry_id) in enumerate(sections)]
     missing = sorted(set(parents.missing))
     left_out = list(_records_left_out(records, ids, missing))
     return Built(entries, list(facts.values()), passages, merged, skipped, missing, warnings + repeated, left_out)
@@ -110,8 +105,10 @@ def _entry(
         "pos": first.pos,
         "noun_class": noun_class.value if noun_class and first.pos in ("", "noun") else None,
         "plural": first.plural,
-        "aliases": _distinct([lemma, *aliases])[1:],
-        "semantic_domains": _distinct(domain for record in draft.records for domain in record.domains),
+        "aliases": [same[0] for same in spellings([lemma, *aliases])[1:]],
+        "semantic_domains": [
+            same[0] for same in spellings(name for record in draft.records for name in record.domains)
+        ],
         "examples": list(dict.fromkeys(example for record in draft.records for example in record.examples)),
         "attributes": [{"name": name, "value": value} for name, value in first.attributes],
         "source": draft.source,
@@ -119,18 +116,28 @@ def _entry(
     return {key: value for key, value in entry.items() if value}
 
 
+def _passage(section: Section, passage_id: str, entry_id: str, file_name: str) -> dict[str, Any]:
+    passage = {
+        "id": passage_id,
+        "title": section.title,
+        "text": section.text,
+        "headings": list(section.headings),
+        "questions": list(section.questions),
+        "keywords": list(section.keywords),
+        "entry": entry_id,
+        "part": section.part if section.parts > 1 else None,
+        "parts": section.parts if section.parts > 1 else None,
+        "source": section.source or file_name,
+        "url": section.url,
+    }
+    return {key: value for key, value in passage.items() if value}
+
+
 def _other_names(draft: DraftSense, lemma: str, terms: set[str]) -> tuple[str, ...]:
     """The names on each side of a slash, unless one is a term itself or the lemma is the name of a row or concept."""
     names = slashed_names(lemma, draft.first.definition)
     exact = draft.first.attributes or draft.first.is_concept
     return () if exact or not terms.isdisjoint(map(term_key, names)) else names
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    kept: dict[str, str] = {}
-    for name in names:
-        kept.setdefault(name_key(name), name)
-    return list(kept.values())
 
 
 def _records_left_out(
@@ -146,18 +153,14 @@ def _records_left_out(
                 yield from _left_out(record, [record.id] * (record.id != ids[draft]), "an id that several rows have")
             yield from _left_out(record, [record.url] * (record.url != draft.source), UNUSED)
             if record.line in unlinked:
-                yield from _left_out(record, _targets(record), "the parents of a row, of which one was not found")
+                yield from _left_out(record, record.parents, "the parents of a row, of which one was not found")
             continue
         own = [value for _, value in record.attributes] or [
             *(record.definition, record.id, record.url, record.source, record.pos, record.plural),
-            *(*record.aliases, *record.domains, *record.examples, *_targets(record)),
+            *(*record.aliases, *record.domains, *record.examples, *record.parents),
         ]
         sections = [] if draft else [text for section in record.sections for text in (section.title, section.text)]
         yield from _left_out(record, [record.term, *own, *sections], REPEATED if draft else SKIPPED)
-
-
-def _targets(record: Record) -> list[str]:
-    return [link.target for link in record.links]
 
 
 def _left_out(record: Record, texts: Iterable[str], reason: str) -> list[LeftOut]:

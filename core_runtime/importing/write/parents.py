@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from urllib.parse import unquote
 
 from core_runtime.assistant.english.terms import listed, quoted, term_key
-from core_runtime.importing.records import Record, Remark
+from core_runtime.importing.records import Record, Remark, grouped
 from core_runtime.importing.write.senses import DraftSense
 
 _PATH = re.compile(r'(?P<above>.{1,1000}?)[./>](?P<last>"[^"]+"|[^./>"]+)')
-_Index = dict[str, dict[DraftSense, None]]
+_Index = dict[str, list[DraftSense]]
 
 
 class Parents:
@@ -24,11 +23,7 @@ class Parents:
         self._by_address = self._index(_addresses)
 
     def _index(self, names: Callable[[DraftSense], Iterable[str]]) -> _Index:
-        found: _Index = {}
-        for draft in self._drafts:
-            for name in filter(None, names(draft)):
-                found.setdefault(name, {})[draft] = None
-        return found
+        return grouped((name, draft) for draft in self._drafts for name in set(names(draft)) if name)
 
     @cached_property
     def _exact(self) -> list[_Index]:
@@ -47,9 +42,9 @@ class Parents:
         for record in draft.records:
             for link in record.links:
                 for name in [link.target] if record.is_concept else self._names_in(link.target):
-                    found = self._by_address.get(name, {}) if record.is_concept else self._named(name)
+                    found = self._by_address.get(name, []) if record.is_concept else self._find(name) or self._at(name)
                     # A row that names its own term as its parent means another sense of that term, if any.
-                    choices = [other for other in islice(found, 6) if other is not draft] or list(found)
+                    choices = [other for other in found[:6] if other is not draft] or found
                     if len(choices) == 1:
                         yield link.relation, choices[0]
                     else:
@@ -61,35 +56,27 @@ class Parents:
             return [text]
         return [name for part in text.split(",") if (name := part.strip())]
 
-    def _named(self, name: str) -> dict[DraftSense, None]:
-        return self._find(name) or self._at_path(name)
-
-    def _at_path(self, path: str) -> dict[DraftSense, None]:
+    def _at(self, path: str) -> list[DraftSense]:
         """The sense at the end of a path such as `Harbour.vessel.tug` or `vessel > tug`.
 
         A name such as "Node.js" is no path, so the earlier steps must be that sense's own parent, or else a root
         with which every parent in the file starts.
         """
         if not (steps := _PATH.fullmatch(path)):
-            return {}
+            return []
         above = steps["above"].strip()
-        found: dict[DraftSense, None] = {}
-        for draft in self._find(steps["last"].strip(' "')):
-            parents = {link.target for record in draft.records for link in record.links}
-            if above in parents or (not parents and self._roots == {above}):
-                found[draft] = None
-        return found
+        parents = {draft: _parents(draft) for draft in self._find(steps["last"].strip(' "'))}
+        return [draft for draft, named in parents.items() if above in named or (not named and self._roots == {above})]
 
     @cached_property
     def _roots(self) -> set[str]:
         """The first step of each parent in the file."""
-        targets = (link.target for draft in self._drafts for record in draft.records for link in record.links)
-        return {re.split(r"[./>]", target)[0].strip() for target in targets}
+        return {re.split(r"[./>]", name)[0].strip() for draft in self._drafts for name in _parents(draft)}
 
-    def _find(self, name: str) -> dict[DraftSense, None]:
+    def _find(self, name: str) -> list[DraftSense]:
         key = term_key(name if "," in name else _last_url_segment(name))
         lookups = [*((index, name) for index in self._exact), *((index, key) for index in self._loose)]
-        return next((index[wanted] for index, wanted in lookups if wanted in index), {})
+        return next((index[wanted] for index, wanted in lookups if wanted in index), [])
 
     def _missing_reason(self, name: str, choices: list[DraftSense]) -> str:
         parent = f"the parent {quoted(name, 80)}"
@@ -103,6 +90,10 @@ class Parents:
 
 def _addresses(draft: DraftSense) -> list[str]:
     return [address for record in draft.records for address in (record.id, record.url)]
+
+
+def _parents(draft: DraftSense) -> set[str]:
+    return {name for record in draft.records for name in record.parents}
 
 
 def _terms(draft: DraftSense) -> list[str]:

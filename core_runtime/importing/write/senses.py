@@ -1,12 +1,12 @@
 """Groups records into senses, merging duplicates and skipping unusable rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.importing.interpret.headwords import split_acronym
-from core_runtime.importing.records import Record, Remark
+from core_runtime.importing.records import Record, Remark, grouped
 
 _LONGEST_TERM = 300
 
@@ -33,9 +33,14 @@ class DraftSense:
         return names
 
 
-def name_key(name: str) -> str:
+def _name_key(name: str) -> str:
     """A key under which spellings of one name compare equal. Acronyms keep their case."""
     return name if is_acronym(name) else term_key(name) or name
+
+
+def spellings(names: Iterable[str]) -> list[list[str]]:
+    """The ways in which each name is written."""
+    return list(grouped((_name_key(name), name) for name in names).values())
 
 
 def group_senses(records: Sequence[Record], file_name: str) -> tuple[list[DraftSense], list[Remark], list[Remark]]:
@@ -52,16 +57,12 @@ def group_senses(records: Sequence[Record], file_name: str) -> tuple[list[DraftS
     # Rows with a definition go first, so that a row without one can merge into a sense later in the file.
     for ordinal, record in sorted(enumerate(records, start=1), key=lambda pair: not pair[1].definition):
         lemma = record.term if record.attributes else split_acronym(record.term)[0]
-        name = name_key(lemma)
-        key: tuple[object, ...] = (
-            name,
-            record.definition,
-            record.pos if record.definition else record.id or record.url,
-        )
+        name = _name_key(lemma)
+        key: tuple[object, ...] = (lemma, record.attributes)
         if record.is_concept:
             key = (name, "", f"#{ordinal}")
-        elif record.attributes:
-            key = (lemma, record.attributes)
+        elif not record.attributes:
+            key = (name, record.definition, record.pos if record.definition else record.id or record.url)
         same = drafts.get(key)
         if key[1:] == ("", "") and len(defined.get(name, ())) == 1:
             same = defined[name][0]
@@ -82,8 +83,8 @@ def group_senses(records: Sequence[Record], file_name: str) -> tuple[list[DraftS
 
 
 def _targets(record: Record) -> Iterator[str]:
-    for link in record.links:
-        yield from (link.target, *link.target.split(","), link.target.replace("#", "/").rpartition("/")[2])
+    for name in record.parents:
+        yield from (name, *name.split(","), name.replace("#", "/").rpartition("/")[2])
 
 
 def _bad_term_reason(record: Record) -> str:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from core_runtime.assistant.english.lexicon import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import head_of, looks_plural, plural_phrase, singulars
 from core_runtime.assistant.english.verbs import base_of_participle
+from core_runtime.importing.records import grouped
 from core_runtime.packs.models.grammar import NounClass
 
 _HEADING_SHARE = 0.8
@@ -93,16 +94,10 @@ def running_forms(lemmas: Sequence[str], glosses: Sequence[str]) -> list[tuple[s
     cased = [lemma for lemma in lemmas if lemma[0].isupper() or lemma[0].islower()]
     # Capitals are only heading style if most terms have one. Otherwise they are kept.
     headings = sum(lemma[0].isupper() for lemma in cased) >= _HEADING_SHARE * len(cased)
-    senses: dict[str, list[int]] = {}
-    for number, lemma in enumerate(lemmas):
-        senses.setdefault(lemma, []).append(number)
-
     forms: dict[int, tuple[str, NounClass | None]] = {}
-    for lemma, numbers in senses.items():
+    for lemma, numbers in grouped((lemma, number) for number, lemma in enumerate(lemmas)).items():
         everywhere = mentions.of(lemma)
-        own: dict[int, list[Mention]] = {}
-        for mention in everywhere:
-            own.setdefault(mention.gloss, []).append(mention)
+        own = grouped((mention.gloss, mention) for mention in everywhere)
         shared = _running_case(lemma, everywhere, mentions) if headings else lemma
         for number in numbers:
             in_gloss = own.get(number, [])

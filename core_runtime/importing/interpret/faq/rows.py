@@ -9,7 +9,6 @@ from core_runtime.importing.interpret.columns import (
     OF_ITS_TEXT,
     flagged_columns,
     header,
-    header_key,
     headers_of,
     heads_an_faq,
     unkept_reasons,
@@ -28,6 +27,7 @@ from core_runtime.importing.parse.grid import (
     whole_row,
     without_point_zero,
 )
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Section
 
 _BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")

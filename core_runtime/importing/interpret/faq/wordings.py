@@ -21,9 +21,8 @@ def with_wordings_merged(reading: Reading) -> Reading:
         left_out += _not_kept(rows, section)
     merged = [Remark(row.line, row.title, f"a wording of line {rows[0].line}") for rows in groups for row in rows[1:]]
     warnings = (*reading.warnings, *_shared_answers(sections), *_rival_answers(groups))
-    sections, clashes = _with_distinct_ids(sections)
     skipped = [Remark(row.line, row.title, "no answer") for row in unanswered]
-    reading = replace(reading, sections=sections, warnings=tuple(dict.fromkeys((*warnings, *clashes))))
+    reading = replace(reading, sections=sections, warnings=tuple(dict.fromkeys(warnings)))
     return reading.plus(merged=merged, skipped=skipped, left_out=left_out)
 
 
@@ -78,12 +77,8 @@ def _not_kept(rows: list[Section], section: Section) -> Iterator[LeftOut]:
 
 
 def _shared_answers(sections: list[Section]) -> Iterator[Remark]:
-    firsts: dict[str, Section] = {}
-    apart = []
-    for section in sections:
-        if section.id and firsts.setdefault(section.text, section) is not section:
-            apart.append(section)
-    if apart:
+    firsts = {section.text: section for section in reversed(sections) if section.id}
+    if apart := [section for section in sections if section.id and firsts[section.text] is not section]:
         others = f", like {counted(len(apart) - 1, 'other')}" if apart[1:] else ""
         reason = f"has the answer of line {firsts[apart[0].text].line} but another id, so it is a passage of its own"
         yield Remark(apart[0].line, apart[0].title, f"{reason}{others}. Give them one id to merge them")
@@ -100,18 +95,3 @@ def _rival_answers(groups: list[list[Section]]) -> Iterator[Remark]:
                 if first != text:
                     reason = f"line {line} gives this question another answer. Both are kept; remove or reword one"
                     yield Remark(row.line, wording, reason)
-
-
-def _with_distinct_ids(sections: list[Section]) -> tuple[list[Section], list[Remark]]:
-    firsts: dict[str, Section] = {}
-    distinct, warnings = [], []
-    for section in sections:
-        first = firsts.setdefault(section.id, section) if section.id else section
-        distinct.append(section if first is section else replace(section, id=""))
-        if first is not section:
-            reason = (
-                f"the id '{section.id}' has another answer on line {first.line}. Both are kept, and this one gets an "
-                "id made from its question. Give it an id of its own, or make the answers the same"
-            )
-            warnings.append(Remark(section.line, section.title, reason))
-    return distinct, warnings

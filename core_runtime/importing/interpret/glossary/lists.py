@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from core_runtime.assistant.english.lexicon import closed
-from core_runtime.importing.interpret.columns import header_key, role_of
+from core_runtime.importing.interpret.columns import role_of
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem
 from core_runtime.importing.interpret.glossary.glosses import (
     BOLD,
@@ -19,7 +19,7 @@ from core_runtime.importing.interpret.glossary.glosses import (
 )
 from core_runtime.importing.interpret.items import Fields
 from core_runtime.importing.parse.document import Block
-from core_runtime.importing.parse.markup import Plain, tidy
+from core_runtime.importing.parse.markup import Plain, header_key, tidy
 from core_runtime.importing.records import LeftOut, Options
 
 FIELD_NAME = "the name of a field or a column"

@@ -8,7 +8,7 @@ from itertools import islice
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.interpret.columns import header_key, header_score
+from core_runtime.importing.interpret.columns import header_score
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem, passages_of, written
 from core_runtime.importing.interpret.glossary.glosses import gloss, without_marks
 from core_runtime.importing.interpret.glossary.lists import FIELD_NAME, defined, is_paragraph, listed_items
@@ -17,7 +17,7 @@ from core_runtime.importing.interpret.items import FoundItems
 from core_runtime.importing.interpret.questions import is_question
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.document import Block
-from core_runtime.importing.parse.markup import Plain, tidy
+from core_runtime.importing.parse.markup import Plain, header_key, tidy
 from core_runtime.importing.records import LeftOut, Options, Remark
 
 NO_TERM = "text that is under no term"

@@ -9,7 +9,7 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import MARKDOWN
-from core_runtime.importing.interpret.columns import best_for, header, header_key, role_of
+from core_runtime.importing.interpret.columns import best_for, header, role_of
 from core_runtime.importing.interpret.glossary.entry_sections import PageItem, with_passages, written
 from core_runtime.importing.interpret.glossary.glosses import definitions, gloss, glossary_blocks
 from core_runtime.importing.interpret.glossary.lists import defined
@@ -33,6 +33,7 @@ from core_runtime.importing.interpret.questions import NOT_A_GLOSSARY, is_questi
 from core_runtime.importing.interpret.unread_nodes import unread
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.document import FRONT_MATTER, Block, Document
+from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.records import HeldBack, LeftOut, Line, Options, Reading, Remark, safe_name
 
 _NOT_TERMS = {

@@ -15,7 +15,7 @@ from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.cell_text import plain_text
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.rdf_file import BASE, Resource, parse
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark, grouped
 
 _PREFIXES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -80,11 +80,9 @@ class _Thesaurus:
         self.unused: set[str] = set()
         self.warnings: list[Remark] = []
         self.concepts = _concepts(resources)
-        self._above: dict[Node, list[Node]] = {}
+        self._above = grouped((child, node) for node in self.concepts for child in resources[node].all(*_NARROWER))
         self._parts: set[tuple[Node, Node]] = set()
         for node in self.concepts:
-            for child in resources[node].all(*_NARROWER):
-                self._above.setdefault(child, []).append(node)
             for predicate, values in resources[node].values.items():
                 if _TO_WHOLE.search(predicate):
                     self._parts.update((node, whole) for whole in values)
@@ -198,10 +196,7 @@ class _Thesaurus:
 
 def _concepts(resources: Mapping[Node, Resource]) -> list[Node]:
     """The resources typed as skos:Concept or a subclass, and the labelled ones in a relation between concepts."""
-    subclasses: dict[Node, list[Node]] = {}
-    for node, resource in resources.items():
-        for parent in resource.all(_SUBCLASS):
-            subclasses.setdefault(parent, []).append(node)
+    subclasses = grouped((parent, node) for node, resource in resources.items() for parent in resource.all(_SUBCLASS))
     kinds: list[Node] = [URIRef(_CONCEPT)]
     for kind in kinds:
         kinds += subclasses.pop(kind, ())

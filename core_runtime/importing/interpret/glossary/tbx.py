@@ -11,7 +11,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.xml_file import parse
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark, grouped
 
 _LANGUAGE = "xml:lang"
 _ENTRIES, _LANGUAGES, _TERMS = ("termEntry", "conceptEntry"), ("langSet", "langSec"), ("tig", "ntig", "termSec")
@@ -108,9 +108,7 @@ class _Termbase:
 
         general = [*map(self._definition, shared[:-1]), self._definition(shared[-1], self._working_language)]
         fallback = next(filter(None, [*general, *map(self._definition, (*current, *terms))]), "")
-        senses: dict[str, list[_Data]] = {}
-        for term in current:
-            senses.setdefault(self._definition(term) or fallback, []).append(term)
+        senses = grouped((self._definition(term) or fallback, term) for term in current)
         for text in dict.fromkeys(general):
             if text and text not in senses:
                 reason = f"a further definition was left out: {quoted(text, 60)}"
@@ -128,17 +126,15 @@ class _Termbase:
 
     def _data(self, level: Element) -> _Data:
         """The data of an entry, a language or a term, by kind: the `type` of an element, or else its name."""
-        found: _Data = {}
-        pending = list(reversed(level))
-        while pending:
-            element = pending.pop()
-            if element.tag.endswith("Grp"):
-                pending += reversed(element)
-            elif element.tag not in (*_LANGUAGES, *_TERMS):
-                kind = element.tag if element.tag == "term" else element.get("type", element.tag)
-                found.setdefault(kind[:1].lower() + kind[1:], []).append(element)
+        kinds = ((one.tag if one.tag == "term" else one.get("type", one.tag), one) for one in _ungrouped(level))
+        found = grouped((kind[:1].lower() + kind[1:], one) for kind, one in kinds)
         self.unused |= found.keys() - _READ
         return found
+
+
+def _ungrouped(level: Element) -> Iterator[Element]:
+    for one in level:
+        yield from _ungrouped(one) if one.tag.endswith("Grp") else [one] * (one.tag not in (*_LANGUAGES, *_TERMS))
 
 
 def _record(line: int, definition: str, terms: Sequence[_Data], shared: Sequence[_Data]) -> Record:
