@@ -131,10 +131,8 @@ def _diagnosis(workspace: Workspace, folder: Path, state: SourceState) -> tuple[
     try:
         edited = sorted(differing(read_record(folder).rows, imported_rows(folder)))
         if (failure := _failure_file(workspace, state)).is_file():
-            return (
-                "failed",
-                f"{changed} It did not import. Mend this, then run `core import --all`: {read_text(failure)}",
-            )
+            earlier = read_text(failure)
+            return "failed", f"{changed} It did not import. Mend this, then run `core import --all`: {earlier}"
     except InputError as error:
         return "failed", f"{changed} Mend this, then run `core import --all`: {_relative(workspace, error)}"
     if edited:

@@ -1,7 +1,5 @@
-"""Sheets of prompts as people save them, and CSV that a spreadsheet will not run."""
+"""Reads CSV as people save it, and writes CSV that a spreadsheet will not run."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,32 +7,52 @@ from pathlib import Path
 from core_runtime.errors import InputError
 from core_runtime.workspace.text_files import read_export
 
-_HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"]*(?:([,;\t|])|$)", re.IGNORECASE)
+HEADER_ROWS = 30
+"""How far down a sheet its header may be."""
+_HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"*?]*(?:([,;\t|])|$)", re.IGNORECASE)
 _BREAKS = ";\t\r\n"
 _INNER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?==|[-+@][^{_BREAKS}]{{0,255}}?[\w'][(|])")
 
 
-def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its filled cells by column. Rows above the header, which has `prompt`, are titles."""
-    lines = read_export(path)[0].split("\n")
-    at, found = next(((at, found) for at, line in enumerate(lines[:20]) if (found := _HEADER.search(line))), (0, None))
-    if not found:
-        raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: {usual_header}")
-    reader = csv.reader(
-        io.StringIO("\n".join(lines[at:])), delimiter=found[1] or found[2] or ",", strict=True, skipinitialspace=True
-    )
-    line = at + 1
-    try:
-        names = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in next(reader)]
-        line = at + reader.line_num + 1
-        for cells in reader:
+def split_rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """The line and the cells of each row that is not blank.
+
+    The `csv` module either guesses at a broken quotation or, when strict, also rejects a space after a closing quote.
+    """
+    mark = re.escape(separator)
+    space = rf"[^\S\n{mark}]*+"
+    cell = re.compile(rf'(?:{space}"((?:[^"]++|"")*+)"{space}|([^\n{mark}]*+))({mark}|\n|\Z)')
+    cells: list[str] = []
+    line = first_line = 1
+    for found in cell.finditer(text):
+        quoted, bare, end = found.groups()
+        if quoted is None and bare.lstrip().startswith('"') and bare.count('"') % 2:
+            raise InputError(
+                f"{path}:{line}: the quotation that opens at {bare.strip()[:30]!r} is not closed where its cell ends. "
+                'Add the closing ", and write a quotation mark inside a cell as "".'
+            )
+        cells.append(bare if quoted is None else quoted.replace('""', '"'))
+        line += found[0].count("\n")
+        if end != separator:
             if any(map(str.strip, cells)):
-                yield line, dict(_named(names, cells, f"{path}:{line}"))
-            line = at + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}:{line}: not valid CSV ({error}). Close the quotation, and double any quote in it."
-        ) from None
+                yield first_line, tuple(cells)
+            cells, first_line = [], line
+
+
+def prompt_sheet(path: Path, usual_header: str) -> tuple[list[str], Iterator[tuple[int, tuple[str, ...]]]]:
+    """The names of the columns, and the rows under them. Rows above the header, which has `prompt`, are titles."""
+    lines = read_export(path)[0].split("\n")
+    for at, line in enumerate(lines[:HEADER_ROWS]):
+        if found := _HEADER.search(line):
+            rows = split_rows("\n" * at + "\n".join(lines[at:]), found[1] or found[2] or ",", path)
+            return [re.sub(r"[\s-]+", "_", name.strip().strip(" *?").lower()) for name in next(rows)[1]], rows
+    raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: {usual_header}")
+
+
+def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its filled cells by column."""
+    names, rows = prompt_sheet(path, usual_header)
+    return ((line, dict(_named(names, cells, f"{path}:{line}"))) for line, cells in rows)
 
 
 def _named(names: Sequence[str], cells: Sequence[str], place: str) -> Iterator[tuple[str, str]]:

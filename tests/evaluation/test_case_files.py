@@ -140,7 +140,7 @@ def test_malformed_line_fails_the_file_and_is_named(tmp_path, line, says):
     [
         ("x,What is light?,,", "expects nothing"),
         ("x,Light, what is it?,light,entailed", "cell 5 has no column"),
-        ('x,"What is light?,light,', "not valid CSV"),
+        ('x,"What is light?,light,', "is not closed"),
         ("x,What is light?,light,maybe", "'maybe'"),
         (",What is light?,light,", "'id' is missing"),
     ],

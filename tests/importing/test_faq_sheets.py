@@ -110,7 +110,7 @@ def test_report_counts_wordings_on_one_line(desk):
 def test_id_with_two_answers_keeps_both(desk):
     report = desk.run(f"id,question,answer\n7,{LATE},{NO}\n7,{WHERE},{HALL}\n7,Which hall?,\n")
     assert passages(desk, "id", "text", "questions") == [("7", NO, None), ("where-are-you", HALL, ["Which hall?"])]
-    assert [(row.line, row.reason[:39]) for row in report.warnings] == [(3, "the id '7' has another answer on line 2")]
+    assert [(row.line, row.reason[:30]) for row in report.warnings] == [(3, "the id '7' is in use on line 2")]
 
 
 def test_question_with_two_answers_keeps_both(desk):

@@ -19,6 +19,7 @@ SECRET = "# Hulk\n\nA hulk is a zebra.\n"
 HTML = "<html><head>{}</head><body><h1>Hulk</h1><p>A hulk is a zebra.</p></body></html>"
 RST = "Hulk\n====\n\n{}\n\nA hulk is a zebra.\n"
 FRONT_MATTER = (
+    "note: |\n  Above a rule.\n  ---\ndraft: true",
     *("draft: true", "Draft: Yes", "published: false", "private: true", "hidden: true", "hide: true", "unlisted: true"),
     *("deprecated: true", "status: Draft", "status: in review", "status: deprecated", "visibility: private"),
     *("isDraft: 'true'", "_build:\n  render: never", "publishDate: 2999-01-01", "expiryDate: 2001-01-01"),

@@ -1,11 +1,10 @@
 """Reads the rows of any table as a glossary, an FAQ or a table of attributes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import median_low
+from statistics import median_low, mode
 
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.errors import InputError
@@ -23,7 +22,6 @@ from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.interpret.table import read_attributes
 from core_runtime.importing.parse.cell_text import link_addresses, plain_line, plain_text
 from core_runtime.importing.parse.grid import (
-    HEADER_ROWS,
     Grid,
     RowCells,
     SourceRow,
@@ -35,6 +33,7 @@ from core_runtime.importing.parse.grid import (
 )
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import Damage, LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.workspace.csv_files import HEADER_ROWS
 
 _MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb", "noun phrase": "noun"}
@@ -172,8 +171,7 @@ def _named(names: Sequence[str]) -> list[str]:
 
 
 def _width(names: Sequence[str], body: Sequence[SourceRow]) -> int:
-    usual = Counter(len(row.cells) for row in body).most_common(1)
-    return max(len(names), usual[0][0] if usual else 0)
+    return max(len(names), mode([len(row.cells) for row in body] or [0]))
 
 
 def _extra_cell_warnings(grid: Grid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:

@@ -53,14 +53,15 @@ class FoundItems:
     layout: dict[str, str] = field(default_factory=dict)
     """For the report: where terms or definitions came from when not from a field, such as "the keys"."""
     warnings: list[Remark] = field(default_factory=list)
-    """The text that the reader left out."""
+    left_out: list[LeftOut] = field(default_factory=list)
     reshaped: list[str] = field(default_factory=list)
     """The texts that were joined or divided to make a definition."""
     headers: list[str] = field(default_factory=list)
     """The headers, if the items are the rows of arrays."""
 
-    def skip(self, line: int, term: str, reason: str) -> None:
-        self.items.append(Item(line, term=term, skip=reason))
+
+def texts_in(value: Value) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else value
 
 
 def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
@@ -164,7 +165,7 @@ def _fields_left_out(
     replaced = "replaced by another value for the same key"
     for name, value in item.fields:
         column = column_of.get(header_key(name))
-        for text in (value,) if isinstance(value, str) else value:
+        for text in texts_in(value):
             if text.strip() and (column is None or column not in cell_of):
                 yield LeftOut(row.line, text, SKIPPED if column is None else reasons[column])
             elif column in cell_of and text not in row.cells[cell_of[column]]:

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.interpret.columns import best_for, heads_an_faq, role_of
-from core_runtime.importing.interpret.items import Fields, Value
+from core_runtime.importing.interpret.items import Fields, Value, texts_in
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.markup import header_key
-from core_runtime.importing.parse.tree import List, Map, Scalar, Tree
+from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, members_of
 from core_runtime.importing.records import Options
 
 WRAPPERS = closed(
@@ -23,24 +23,8 @@ FILE_FIELDS = closed("title name description version author language updated dat
 SENSES = closed("senses meanings")
 _TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,4})*")
 _TRANSLATIONS = closed("translation translations languages locales i18n localizations localisations")
-_ENVELOPES = closed("attributes fields properties")
-_VALUE_KEYS = (
-    "@value",
-    "value",
-    "text",
-    "@id",
-    "id",
-    "term",
-    "name",
-    "label",
-    "title",
-    "url",
-    "uri",
-    "definition",
-    "description",
-    "long",
-    "short",
-)
+ENVELOPES = closed("attributes fields properties")
+_VALUE_KEYS = "@value value text @id id term name label title url uri definition description long short"
 
 
 @lru_cache(maxsize=4096)
@@ -52,12 +36,19 @@ def is_language_key(key: str, options: Options) -> bool:
 
 def by_language(node: Tree, options: Options) -> bool:
     """Whether a mapping is keyed by language: one key is a known language, and the rest look like codes."""
-    if not isinstance(node, Map):
-        return False
-    known = [is_language_key(key.text, options) for key, _ in node.pairs]
-    return any(known) and all(
-        sure or _TAG.fullmatch(key.text) for sure, (key, _) in zip(known, node.pairs, strict=True)
-    )
+    names = node.names if isinstance(node, Map) else []
+    return any(is_language_key(name, options) for name in names) and all(_may_be_language(n, options) for n in names)
+
+
+def _may_be_language(key: str, options: Options) -> bool:
+    return bool(_TAG.fullmatch(key)) or is_language_key(key, options)
+
+
+def is_text(node: Tree, options: Options) -> bool:
+    """Whether a node is text, a list of texts, or a text for each language."""
+    if isinstance(node, Map):
+        return by_language(node, options) and all(isinstance(value, Scalar) for value in node.values)
+    return all(isinstance(member, Scalar) for member in members_of(node))
 
 
 def in_language(node: Map, options: Options) -> Tree | None:
@@ -70,7 +61,7 @@ def in_language(node: Map, options: Options) -> Tree | None:
 
 def is_other_language(key: Scalar, siblings: Map, options: Options) -> bool:
     """Whether a key of a mapping names a language that is not `--language`, going by the keys beside it."""
-    if not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)) or role_of(key.text, options):
+    if not _may_be_language(key.text, options) or role_of(key.text, options):
         return False
     known = any(is_language_key(other.text, options) for other, _ in siblings.pairs[:50])
     return known and language_code(key.text) != language_code(options.language)
@@ -78,7 +69,7 @@ def is_other_language(key: Scalar, siblings: Map, options: Options) -> bool:
 
 def is_translation(key: Scalar, value: Tree, options: Options) -> bool:
     """Whether a pair holds a whole entry in one language, as `fr: {term: ..., def: ...}` does."""
-    if not isinstance(value, Map) or not (_TAG.fullmatch(key.text) or is_language_key(key.text, options)):
+    if not isinstance(value, Map) or not _may_be_language(key.text, options):
         return False
     return any(role_of(name.text, options) in ("term", "definition") for name, _ in value.pairs)
 
@@ -92,13 +83,10 @@ def flattened(node: Map, options: Options) -> tuple[Map, bool]:
         return node, False
     pairs: list[tuple[Scalar, Tree]] = []
     for key, value in node.pairs:
-        wraps = key.folded in _ENVELOPES or (key.folded in _TRANSLATIONS and by_language(value, options))
+        wraps = key.folded in ENVELOPES or (key.folded in _TRANSLATIONS and by_language(value, options))
         inner = value.pairs if wraps and isinstance(value, Map) else []
-        pairs += (
-            inner
-            if any(role_of(k.text, options) or is_translation(k, v, options) for k, v in inner)
-            else [(key, value)]
-        )
+        has_fields = any(role_of(k.text, options) or is_translation(k, v, options) for k, v in inner)
+        pairs += inner if has_fields else [(key, value)]
     translations = Map(node.line, [pair for pair in pairs if is_translation(*pair, options)])
     if not any(is_language_key(key.text, options) for key, _ in translations.pairs):
         return Map(node.line, pairs), False
@@ -145,14 +133,14 @@ def value_of(node: Tree, options: Options) -> Value:
         return node.text
     if isinstance(node, List):
         values = (value_of(member, options) for member in node.members)
-        return tuple(text for value in values for text in ((value,) if isinstance(value, str) else value) if text)
+        return tuple(text for value in values for text in texts_in(value) if text)
     named = {key.folded: value for key, value in node.pairs}
     if _is_foreign(node, options):
         return ""
     if by_language(node, options):
         inner = in_language(node, options)
     else:
-        inner = next((named[key] for key in _VALUE_KEYS if key in named), None)
+        inner = next((named[key] for key in _VALUE_KEYS.split() if key in named), None)
     return value_of(inner, options) if inner else ""
 
 
@@ -176,8 +164,7 @@ def as_rows(node: Map, options: Options) -> list[List]:
 
 def _cells(node: Tree) -> list[Scalar]:
     """The scalars of a list, or of a mapping keyed by row number. Empty if any member is not a scalar."""
-    members = node.members if isinstance(node, List) else []
-    if isinstance(node, Map) and all(key.text.isdigit() for key, _ in node.pairs):
-        members = node.values
+    numbered = node.values if isinstance(node, Map) and all(map(str.isdigit, node.names)) else []
+    members = node.members if isinstance(node, List) else numbered
     texts = [member for member in members if isinstance(member, Scalar)]
     return texts if len(texts) == len(members) else []

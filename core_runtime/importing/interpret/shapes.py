@@ -20,6 +20,7 @@ from core_runtime.importing.interpret.objects import (
     flattened,
     in_language,
     is_language_key,
+    is_text,
     is_translation,
     value_of,
 )
@@ -55,7 +56,7 @@ class _Finder:
 
     def __init__(self, top: Tree, options: Options, asks: tree_rows.Asks | None) -> None:
         self.top, self.options, self.asks = top, options, asks
-        self.found = FoundItems()
+        self.found, self.untranslated = FoundItems(), f"has no text in the language '{options.language}'"
         if not self._holds_questions(top):
             self.asks = None
 
@@ -73,23 +74,23 @@ class _Finder:
     def entry(self, node: Map, context: Item) -> None:
         """Add an item for each sense of one object, and then its children."""
         node, foreign = flattened(node, self.options)
-        nested = [pair for pair in node.pairs if self._relation(*pair)]
-        keys = {key for key, _ in nested}
-        fields, senses = fields_of(Map(node.line, [pair for pair in node.pairs if pair[0] not in keys]), self.options)
+        own = [pair for pair in node.pairs if not self._relation(*pair)]
+        fields, senses = fields_of(Map(node.line, own), self.options)
         if context.term and any(value and self._is_term_key(name) for name, value in fields):
             aliases = (context.term,) if is_acronym(context.term) and context.term.isalpha() else ()
             context = replace(context, id=context.term, term="", aliases=aliases)
         if foreign:
             said = next((value for key, value in fields if role_of(key, self.options) in ("term", "id")), "")
             term = context.term or (said if isinstance(said, str) else "")
-            self.found.skip(node.line, term, f"has no text in the language '{self.options.language}'")
+            self.found.items.append(Item(node.line, term=term, skip=self.untranslated))
             return
         first = self._add(replace(context, fields=[*fields, *(senses[0] if senses else ())]))
         shared = [pair for pair in fields if role_of(pair[0], self.options) != "id"]
         for sense in senses[1:]:
             self._add(replace(context, id="", fields=[*shared, *sense]))
-        for key, value in nested:
-            self.collection(value, Item(value.line, domains=context.domains, under=(self._relation(key, value), first)))
+        for key, value in node.pairs:
+            if relation := self._relation(key, value):
+                self.collection(value, Item(value.line, domains=context.domains, under=(relation, first)))
 
     def is_lone_entry(self, node: Map) -> bool:
         """Whether a whole file is one entry, and not a mapping that happens to define "name"."""
@@ -150,7 +151,7 @@ class _Finder:
             self.collection(wanted, context)
             return
         if not wanted and len(node.pairs) > 1 and all(self._is_foreign(*pair) for pair in node.pairs):
-            self.found.skip(node.line, "", f"has no text in the language '{self.options.language}'. Pass --language")
+            self.found.items.append(Item(node.line, skip=f"{self.untranslated}. Pass --language"))
             return
         maps = [value for value in node.values if isinstance(value, Map)]
         alike = self._share_keys(maps) or 2 * sum(map(self._is_entry, maps)) > max(len(maps), 2)
@@ -222,8 +223,7 @@ class _Finder:
 
     def _keyed(self, value: Tree, context: Item) -> None:
         """Add the item for a key that is a term. `value` is its definition, or an object of fields."""
-        translated = by_language(value, self.options) and isinstance(value, Map)
-        if isinstance(value, Map) and not (translated and all(isinstance(text, Scalar) for text in value.values)):
+        if isinstance(value, Map) and not is_text(value, self.options):
             self.entry(value, context)
         else:
             text = value_of(value, self.options)
@@ -261,7 +261,7 @@ class _Finder:
         """Whether an object under a key describes one term."""
         if not isinstance(node, Map) or self._is_group(node):
             return False
-        if by_language(node, self.options) and all(isinstance(value, Scalar) for value in node.values):
+        if is_text(node, self.options):
             return in_language(node, self.options) is not None
         flat, foreign = flattened(node, self.options)
         keys = [key.text for key, value in flat.pairs if not isinstance(value, Map) or by_language(value, self.options)]
@@ -296,9 +296,8 @@ class _Finder:
 
     def _is_settings(self, node: Tree) -> bool:
         """Whether a value beside a file's entries holds no definition, as a list of owners or addresses does not."""
-        if isinstance(node, List):
-            return not self._holds_entries(node) and not self._has_definition(node)
-        return isinstance(node, Map) and not self._has_definition(node)
+        lists_entries = isinstance(node, List) and self._holds_entries(node)
+        return not (isinstance(node, Scalar) or lists_entries or self._has_definition(node))
 
     def _has_definition(self, node: Tree) -> bool:
         """Whether a key names a definition, or some text reads as one: a sentence or a phrase, and not a name."""

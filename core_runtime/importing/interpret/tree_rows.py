@@ -1,6 +1,5 @@
 """Reads the objects of a JSON or YAML tree as the rows of an FAQ or of a table."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +10,14 @@ from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import header, role_of
 from core_runtime.importing.interpret.items import Fields, Item, Value
 from core_runtime.importing.interpret.objects import (
+    ENVELOPES,
     FILE_FIELDS,
     METADATA_KEYS,
     WRAPPERS,
-    by_language,
     in_language,
     is_language_key,
     is_other_language,
+    is_text,
     value_of,
 )
 from core_runtime.importing.interpret.questions import is_question
@@ -25,24 +25,20 @@ from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.grid import Grid, SourceRow
 from core_runtime.importing.parse.markup import header_key, tidy
 from core_runtime.importing.parse.tree import List, Map, Scalar, Tree, members_of
-from core_runtime.importing.records import Options
+from core_runtime.importing.records import Options, grouped
 
 Asks = Callable[[Sequence[str]], bool]
 """Whether the keys of a mapping are questions."""
 _CELL_BYTES = 16
-CONTAINERS = WRAPPERS | closed(
-    "faq faqs questions qa qas qna q&a pairs mainentity haspart categories topics documents pages articles "
-    "attributes fields properties"
-)
+_HOLD_ROWS = "faq faqs questions qa qas qna q&a pairs mainentity haspart categories topics documents pages articles"
+CONTAINERS = WRAPPERS | ENVELOPES | closed(_HOLD_ROWS)
 """Keys that hold rows or fields without naming a group of them."""
 
 
 def as_grid(rows: Sequence[Item], path: Path) -> Grid:
     """A column for each key. The values of a key that one row repeats are a list."""
-    names: dict[str, tuple[int, str]] = {}
-    for row in rows:
-        for name, _ in row.fields:
-            names.setdefault(header_key(name), (len(names), tidy(name)))
+    names = grouped((header_key(name), name) for row in rows for name, _ in row.fields)
+    column_of = {key: at for at, key in enumerate(names)}
     if len(rows) * len(names) * _CELL_BYTES > limits.FILE_BYTES:
         cause = f"a cell for each key in each object comes to more than the limit of {limits.FILE_BYTES >> 20} MB"
         raise InputError(f"{path}:{rows[0].line}: {cause}. Give the objects the same keys, or split the file.")
@@ -51,19 +47,17 @@ def as_grid(rows: Sequence[Item], path: Path) -> Grid:
         values: dict[int, list[str]] = {}
         for name, value in row.fields:
             texts = [value] if isinstance(value, str) else [text.strip() for text in value]
-            values.setdefault(names[header_key(name)][0], []).extend(filter(None, texts))
+            values.setdefault(column_of[header_key(name)], []).extend(filter(None, texts))
         cells = tuple("\n".join(values.get(at, ())) for at in range(max(values, default=-1) + 1))
         lists = frozenset(at for at, texts in values.items() if len(texts) > 1)
-        found.append(
-            SourceRow(row.line, cells, lists, row.skip, headings=tuple(filter(None, map(plain_line, row.domains))))
-        )
-    return Grid(path, rows[0].line, [name for _, name in names.values()], found)
+        found.append(SourceRow(row.line, cells, lists, row.skip, tuple(filter(None, map(plain_line, row.domains)))))
+    return Grid(path, rows[0].line, [tidy(same[0]) for same in names.values()], found)
 
 
 def question_keys(pairs: list[tuple[Scalar, Tree]], asks: Asks, options: Options) -> set[int]:
     """The `id` of each key that is a question with its answer for a value."""
     own = [(key, value) for key, value in pairs if key.folded not in FILE_FIELDS]
-    answered = [key for key, value in own if _is_text(value, options) or _has_only_an_answer(value, options)]
+    answered = [key for key, value in own if is_text(value, options) or _has_only_an_answer(value, options)]
     return set(map(id, answered)) if asks([key.text for key in answered]) else set()
 
 
@@ -78,19 +72,12 @@ def type_of(node: Map) -> str:
     return next((value.text for key, value in node.pairs if key.text == "@type" and isinstance(value, Scalar)), "")
 
 
-def _is_text(node: Tree, options: Options) -> bool:
-    """Whether a node is text, a list of texts, or a text for each language."""
-    if isinstance(node, Map):
-        return by_language(node, options) and all(isinstance(value, Scalar) for value in node.values)
-    return isinstance(node, Scalar) or all(isinstance(member, Scalar) for member in node.members)
-
-
 def _faq_roles(node: Map, options: Options) -> set[str]:
     """The roles of the keys that hold text. `questions` has none where it holds objects with their own answers."""
     return {
         header(key.text, options).faq_role
         for key, value in in_wanted_language(node, options)
-        if _is_text(value, options) or (value_of(value, options) and not _holds_answers(value, options))
+        if is_text(value, options) or (value_of(value, options) and not _holds_answers(value, options))
     }
 
 
@@ -105,7 +92,7 @@ def is_faq_object(node: Tree, options: Options) -> bool:
     roles = _faq_roles(node, options)
     if type_of(node) == "Question" or roles >= {"question", "answer"}:
         return True
-    if not all(_is_text(value, options) for value in node.values) and not roles >= {"term", "answer"}:
+    if not all(is_text(value, options) for value in node.values) and not roles >= {"term", "answer"}:
         return False
     titles = [value_of(value, options) for key, value in node.pairs if header(key.text, options).faq_role == "term"]
     titled = any(isinstance(title, str) and (options.kind or is_question(title)) for title in titles)
@@ -142,25 +129,19 @@ def in_wanted_language(node: Map, options: Options) -> list[tuple[Scalar, Tree]]
     wanted = in_language(node, options)
     pairs: list[tuple[Scalar, Tree]] = []
     for key, value in node.pairs:
-        if isinstance(value, Map) and (value is wanted or key.text in ("attributes", "fields", "properties")):
+        is_category = wanted is None and not key.text.islower()  # Such as "IT".
+        if isinstance(value, Map) and (value is wanted or key.text in ENVELOPES):
             pairs += value.pairs
-        elif isinstance(value, Scalar) or value is wanted or not is_language_key(key.text, options):
+        elif isinstance(value, Scalar) or value is wanted or is_category or not is_language_key(key.text, options):
             pairs.append((key, value))
-        elif wanted is None and not key.text.islower():
-            # A category such as "IT".
-            pairs.append((key, value))
-    return [
-        pair
-        for pair in pairs
-        if not (wanted and isinstance(pair[1], Map | List) and is_other_language(pair[0], node, options))
-    ]
+    return [(k, v) for k, v in pairs if not wanted or isinstance(v, Scalar) or not is_other_language(k, node, options)]
 
 
 def title_of(pairs: list[tuple[Scalar, Tree]], options: Options) -> str:
     """The name of an object that holds a group of rows."""
     named = (value for key, value in pairs if header(key.text, options).faq_role in ("headings", "term", "domains"))
     return next(
-        (text for value in named if _is_text(value, options) and isinstance(text := value_of(value, options), str)), ""
+        (text for value in named if is_text(value, options) and isinstance(text := value_of(value, options), str)), ""
     )
 
 
@@ -186,11 +167,7 @@ def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> 
         return rows
     pairs = [pair for pair in in_wanted_language(node, options) if pair[0].folded not in METADATA_KEYS]
     objects = [(key, value) for key, value in pairs if isinstance(value, Map) and _has_text(value, options)]
-    groups = {
-        key: table_rows(value, options, headings)
-        for key, value in pairs
-        if not (isinstance(value, Map) and _has_text(value, options))
-    }
+    groups = {key: table_rows(value, options, headings) for key, value in pairs if not _has_text(value, options)}
     groups = {key: rows for key, rows in groups.items() if rows}
     if len(objects) > sum(map(len, groups.values())):
         return [_keyed_row(key, value, headings, options) for key, value in objects]
@@ -204,20 +181,17 @@ def table_rows(node: Tree, options: Options, headings: tuple[str, ...] = ()) -> 
     ]
 
 
-def _has_text(node: Map, options: Options) -> bool:
+def _has_text(node: Tree, options: Options) -> bool:
     """Whether a mapping has values of its own, and does not only hold others."""
-    return any(_is_text(value, options) for _, value in in_wanted_language(node, options)) and not _is_group(
-        node, options
-    )
+    own = in_wanted_language(node, options) if isinstance(node, Map) and not _is_group(node, options) else []
+    return any(is_text(value, options) for _, value in own)
 
 
 def _is_group(node: Map, options: Options) -> bool:
     """Whether an object is only a title over a list of objects."""
-    lists = [value for value in node.values if isinstance(value, List) and not _is_text(value, options)]
-    uses = Counter(
-        key.folded in FILE_FIELDS or header(key.text, options).faq_role in ("headings", "id") for key, _ in node.pairs
-    )
-    return len(lists) == 1 and uses[False] <= 1
+    lists = [value for value in node.values if isinstance(value, List) and not is_text(value, options)]
+    titles = (k.folded in FILE_FIELDS or header(k.text, options).faq_role in ("headings", "id") for k, _ in node.pairs)
+    return len(lists) == 1 and len(node.pairs) - sum(titles) <= 1
 
 
 def _keyed_row(key: Scalar, node: Map, headings: tuple[str, ...], options: Options) -> Item:
@@ -231,7 +205,7 @@ def _attributes(node: Map, prefix: str, options: Options) -> Iterator[tuple[str,
     """An object's values. One in a nested object is named by both keys, as "size width"."""
     for key, value in in_wanted_language(node, options):
         name = f"{prefix} {key.text}".strip()
-        if _is_text(value, options):
+        if is_text(value, options):
             yield name, value_of(value, options)
             continue
         for member in members_of(value):

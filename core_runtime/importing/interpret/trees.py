@@ -9,7 +9,7 @@ from core_runtime.importing.interpret.columns import best_for, header
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.grids import read_grid
 from core_runtime.importing.interpret.held_back import held_back, held_whole, marks_of
-from core_runtime.importing.interpret.items import FoundItems, Item, read_items
+from core_runtime.importing.interpret.items import FoundItems, Item, read_items, texts_in
 from core_runtime.importing.interpret.questions import is_question, mostly_questions
 from core_runtime.importing.interpret.shapes import find_items
 from core_runtime.importing.interpret.tree_rows import as_grid, table_rows
@@ -91,7 +91,7 @@ def _is_mostly_faq(found: FoundItems, options: Options) -> bool:
         return by_key or ("@type" not in names and bool(best_for("definition", names, options)))
 
     rows = found.questions
-    texts = (text for _, value in rows[0].fields for text in ((value,) if isinstance(value, str) else value))
+    texts = (text for _, value in rows[0].fields for text in texts_in(value))
     definitions = found.outweighed + sum(map(defines, found.items))
     return (len(rows) > 1 or any(map(is_question, texts))) and len(rows) > definitions
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from core_runtime.importing.interpret.items import Fields
+from core_runtime.importing.interpret.items import Fields, texts_in
 from core_runtime.importing.interpret.objects import is_other_language
 from core_runtime.importing.interpret.tree_rows import CONTAINERS
 from core_runtime.importing.parse.grid import FOREIGN, KEY, UNUSED
@@ -17,7 +17,7 @@ def unread(tree: Tree, fields: Iterable[Fields], others: Iterable[str], options:
     taken, names = Counter(others), set[str]()
     for name, value in (field for each in fields for field in each):
         names.add(header_key(name))
-        taken.update([value] if isinstance(value, str) else value)
+        taken.update(texts_in(value))
     left_out = []
     # Where a translation is spelled like the text that was taken, it is the translation that is left out.
     for scalar, is_key, foreign in sorted(_scalars(tree, False, options), key=lambda found: found[2]):

@@ -4,6 +4,9 @@ import re
 import tomllib
 from pathlib import Path
 
+from markdown_it import MarkdownIt
+from mdit_py_plugins.front_matter import front_matter_plugin
+
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.document import Document
@@ -15,7 +18,9 @@ from core_runtime.workspace.text_files import read_export
 # The lines that open a page in MkDocs or Pelican.
 _HEADER = re.compile(r"(?:[A-Za-z][\w-]*:[ \t].*\n(?:[ \t]+\S.*\n)*)*")
 FIELD = re.compile(r"^(?:[ \t]*:)?([\w -]+):(?:[ \t]+(.*))?$", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_YAML_FENCE = MarkdownIt("zero").use(front_matter_plugin).disable("inline")
+# The plug-in reads neither of the other two forms.
+_TOML_FRONT_MATTER = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
 _JSON_FRONT_MATTER = re.compile(r'\{\s*".*?^\}[ \t]*$', re.DOTALL | re.MULTILINE)
 
 
@@ -29,19 +34,28 @@ def open_page(path: Path) -> tuple[Document, str, int]:
 
 def front_matter(text: str, path: Path) -> tuple[Map, int]:
     """The keys, and the offset at which the body starts."""
-    trees: list[Tree]
-    if found := _FRONT_MATTER.match(text):
-        written = "\n" * text.count("\n", 0, found.start(2)) + found[2]
-        trees = yaml_trees(written, path) if found[1] == "---" else [_toml(written, path)]
+    keys: Tree = Map(1, [])
+    if end := _end_of_yaml(text):
+        inside = text[: text.rindex("\n", 0, end) + 1].replace("---", "", 1)
+        keys = next(iter(yaml_trees(inside, path)), keys)
+    elif found := _TOML_FRONT_MATTER.match(text):
+        keys, end = _toml("\n" * text.count("\n", 0, found.start(1)) + found[1], path), found.end()
     elif found := _JSON_FRONT_MATTER.match(text):
-        trees = [json_tree(found[0], path)]
+        keys, end = json_tree(found[0], path), found.end()
     elif re.match(r"\s*---[ \t]*\n\w+:", text):
         raise InputError(f"{path}:1: the front matter is not closed. Put a line of --- after it.")
-    else:
-        return Map(1, []), 0
     # Prose between two rules is not front matter.
-    keys = trees[0] if trees else Map(1, [])
-    return (keys, found.end()) if isinstance(keys, Map) else (Map(1, []), 0)
+    return (keys, end) if isinstance(keys, Map) else (Map(1, []), 0)
+
+
+def _end_of_yaml(text: str) -> int:
+    """The offset at which YAML front matter is closed, or 0."""
+    lines = (body := text.lstrip()).split("\n")
+    if lines[0].rstrip() != "---":
+        return 0
+    # The plug-in would close at a rule that is indented within a value, and so miss a `draft` below it.
+    first = _YAML_FENCE.parse("\n".join("" if line[:1].isspace() else line for line in lines))[0]
+    return len(text) - len(body) + len("\n".join(lines[: first.map[1]])) if first.markup and first.map else 0
 
 
 def _toml(text: str, path: Path) -> Tree:
@@ -50,9 +64,7 @@ def _toml(text: str, path: Path) -> Tree:
             raise too_deep(path, 1)
         if isinstance(value, dict):
             return Map(1, [(Scalar(1, key), node(inner, depth + 1)) for key, inner in value.items()])
-        return (
-            List(1, [node(inner, depth + 1) for inner in value]) if isinstance(value, list) else Scalar(1, str(value))
-        )
+        return List(1, [node(one, depth + 1) for one in value]) if isinstance(value, list) else Scalar(1, str(value))
 
     try:
         return node(tomllib.loads(text, parse_float=str), 0)

@@ -31,7 +31,7 @@ _PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
 _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
 _MAY_BE_STRUCK = re.compile("~~|</(?:del|s|strike)>", re.IGNORECASE)
-HEADER_ROWS, SAMPLE_ROWS = 30, 1000
+SAMPLE_ROWS = 1000
 Columns = dict[str, list[int]]
 """The positions of the columns for each role."""
 

@@ -97,7 +97,7 @@ def _entry(
     if (bare := bare_term(lemma)) and term_key(bare) not in terms:
         aliases.append(bare)
     aliases += filter(None, map(without_the, (lemma, *aliases)))
-    first = draft.first
+    first, domains = draft.first, (name for record in draft.records for name in record.domains)
     entry = {
         "id": entry_id,
         "lemma": lemma,
@@ -106,9 +106,7 @@ def _entry(
         "noun_class": noun_class.value if noun_class and first.pos in ("", "noun") else None,
         "plural": first.plural,
         "aliases": [same[0] for same in spellings([lemma, *aliases])[1:]],
-        "semantic_domains": [
-            same[0] for same in spellings(name for record in draft.records for name in record.domains)
-        ],
+        "semantic_domains": [same[0] for same in spellings(domains)],
         "examples": list(dict.fromkeys(example for record in draft.records for example in record.examples)),
         "attributes": [{"name": name, "value": value} for name, value in first.attributes],
         "source": draft.source,

@@ -73,10 +73,7 @@ def passage_ids(
         if section.id_is_derived:
             ids.make(at, section.id, ".")
         elif section.id and at not in ids:
-            reason = (
-                f"the id '{section.id}' has another answer on line {first}. Both are kept, and this one gets an "
-                "id made from its title. Give it an id of its own"
-            )
+            reason = f"the id '{section.id}' is in use on line {first}, so this one gets an id made from its title"
             warnings.append(Remark(section.line, section.title, reason))
     by_text = {(row.get("entry") or "", row["text"]): row["id"] for row in reversed(earlier)}
     by_title = {(row.get("entry") or "", term_key(row["title"])): row["id"] for row in reversed(earlier)}

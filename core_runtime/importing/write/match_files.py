@@ -9,7 +9,6 @@ from core_runtime.assistant.english.terms import counted
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import VECTORS
 from core_runtime.errors import InputError, nearest
-from core_runtime.importing.parse.delimited import rows_under
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.records import Options
 from core_runtime.importing.write.builder import Built
@@ -17,6 +16,7 @@ from core_runtime.importing.write.destination import Destination
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.models.knowledge import EncoderPin
+from core_runtime.workspace.csv_files import prompt_sheet
 from core_runtime.workspace.json_files import read_json_lines
 
 JsonRows = list[dict[str, Any]]
@@ -105,7 +105,7 @@ def _read_labels(path: Path, pack_id: str, ids: Collection[str]) -> list[dict[st
         raise InputError(f"{path}: there is no such file of labels. Check the path.")
     rows, faults = [], []
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-    for line, cells in _json_rows(path) if is_json else rows_under(path, (_PROMPT, _ANSWER)):
+    for line, cells in _json_rows(path) if is_json else _sheet_rows(path):
         prompt, name, flag = (tidy(cells.get(key, "")) for key in (_PROMPT, _ANSWER, _SAMPLED))
         name = name if name in ids else name.removeprefix(f"{pack_id}:")
         if not prompt:
@@ -124,6 +124,16 @@ def _read_labels(path: Path, pack_id: str, ids: Collection[str]) -> list[dict[st
     if not rows:
         raise InputError(f"{path}: holds no label. Give a {_PROMPT} and its {_ANSWER} on each row.")
     return rows
+
+
+def _sheet_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    names, rows = prompt_sheet(path, f"{_PROMPT},{_ANSWER}")
+    if _ANSWER not in names:
+        raise InputError(f"{path}:1: has no header with the columns {_PROMPT} and {_ANSWER}. Add one.")
+    for line, cells in rows:
+        if any(map(str.strip, cells[len(names) :])):
+            raise InputError(f"{path}:{line}: has more cells than the header. Put the text in quotes.")
+        yield line, dict(zip(names, cells, strict=False))
 
 
 def _json_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:

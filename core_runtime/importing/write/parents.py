@@ -26,12 +26,10 @@ class Parents:
         return grouped((name, draft) for draft in self._drafts for name in set(names(draft)) if name)
 
     @cached_property
-    def _exact(self) -> list[_Index]:
-        return [self._by_address, self._index(_terms)]
-
-    @cached_property
-    def _loose(self) -> list[_Index]:
+    def _by_name(self) -> list[_Index]:
+        """The terms as written, and then the keys of the terms, aliases and addresses."""
         return [
+            self._index(_terms),
             self._index(lambda draft: map(term_key, _terms(draft))),
             self._index(lambda draft: map(term_key, draft.aliases)),
             self._index(lambda draft: (term_key(_last_url_segment(address)) for address in _addresses(draft))),
@@ -75,7 +73,7 @@ class Parents:
 
     def _find(self, name: str) -> list[DraftSense]:
         key = term_key(name if "," in name else _last_url_segment(name))
-        lookups = [*((index, name) for index in self._exact), *((index, key) for index in self._loose)]
+        lookups = zip((self._by_address, *self._by_name), (name, name, key, key, key), strict=True)
         return next((index[wanted] for index, wanted in lookups if wanted in index), [])
 
     def _missing_reason(self, name: str, choices: list[DraftSense]) -> str:

@@ -13,7 +13,7 @@ from core_runtime.importing.interpret.glossary.entry_sections import PageItem, p
 from core_runtime.importing.interpret.glossary.glosses import gloss, without_marks
 from core_runtime.importing.interpret.glossary.lists import FIELD_NAME, defined, is_paragraph, listed_items
 from core_runtime.importing.interpret.headwords import split_acronym
-from core_runtime.importing.interpret.items import FoundItems
+from core_runtime.importing.interpret.items import FoundItems, Item
 from core_runtime.importing.interpret.questions import is_question
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.document import Block
@@ -83,9 +83,11 @@ def names_collection(title: str) -> bool:
 
 def is_essay(page: OutlineSection) -> bool:
     """Whether the page's sections are the parts of one article."""
-    parts = [section.title for section in page.sections]
-    usual = sum(bool(_DEFINING.fullmatch(t) or _ESSAY_PART.fullmatch(t)) or header_key(t) in _APPARATUS for t in parts)
-    return 2 * usual > len(parts)
+    return 2 * sum(_is_usual_part(section.title) for section in page.sections) > len(page.sections)
+
+
+def _is_usual_part(title: str) -> bool:
+    return bool(_DEFINING.fullmatch(title) or _ESSAY_PART.fullmatch(title)) or header_key(title) in _APPARATUS
 
 
 def defining_blocks(page: OutlineSection, term: str) -> list[Block]:
@@ -122,7 +124,7 @@ def with_other_sections(item: PageItem, entry: OutlineSection, defining: Sequenc
     return replace(item, passages=tuple(passages), unkept=tuple(unkept))
 
 
-def text_of(section: OutlineSection, reason: str) -> list[LeftOut]:
+def _text_of(section: OutlineSection, reason: str) -> list[LeftOut]:
     """A section that is left out, with all that is under it."""
     return [
         text for one in section.walk() for text in (LeftOut(one.line, one.title, reason), *written(one.blocks, reason))
@@ -172,75 +174,66 @@ def _asks_meaning(heading: str, term: str) -> bool:
     )
 
 
-def glossary_items(page: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
-    """The page's items, and its other text. Headings are the terms, unless most of them head lists of terms."""
+def glossary_items(page: OutlineSection, options: Options) -> FoundItems:
+    """The page's items, and its other text."""
     sections = [section for section in page.walk() if header_key(section.title) not in _APPARATUS]
+    repeated = {title for title, count in Counter(s.title.casefold() for s in sections).items() if count > 2}
+    by_heading, found = _has_terms_for_headings(page, sections, options), FoundItems()
+
+    def is_part(section: OutlineSection) -> bool:
+        return by_heading and (_is_usual_part(section.title) or section.title.casefold() in repeated)
+
+    def add(items: list[PageItem], domains: tuple[str, ...], where: str) -> None:
+        found.items += [replace(item, domains=domains) for item in items]
+        if any(item.term for item in items):
+            found.layout = found.layout or {"term": where, "definition": "the text after each term"}
+
+    def read(section: OutlineSection, domains: tuple[str, ...]) -> None:
+        title, is_page = section.title, section is page
+        if header_key(title) in _APPARATUS and not is_page and not section.sections:
+            found.items.append(Item(section.line, term=title, skip="a section about the page, not a term"))
+            found.left_out += _text_of(replace(section, title=""), "a section about the page")
+            return
+        parts = [] if is_page else list(filter(is_part, section.sections))
+        parts = parts if section.blocks or len(parts) == len(section.sections) else []
+        own = replace(section, sections=parts)
+        blocks = defining_blocks(own, title) if parts else section.blocks
+        others = [inner for inner in section.sections if not parts or not is_part(inner)]
+        lead, entries = _entries(section, options, plain=not by_heading)
+        introduces = bool(others) and (not blocks or bool(_INTRODUCES.search(blocks[0].text)))
+        divides = is_page or introduces or (len(entries) > 1 and (not lead or names_collection(title)))
+        if by_heading and not (divides or (len(title) == 1 and not lead)):
+            item = defined(section.line, title, blocks, options)
+            add([with_other_sections(item, own, blocks) if parts else item], domains, "the headings")
+        else:
+            if not is_page and len(title) > 1 and not names_collection(title):
+                domains = (*domains, title)
+            found.left_out += [LeftOut(section.line, title, "a heading that is not a term"), *written(lead, NO_TERM)]
+            listed = (block for block in section.blocks if block.rows and block not in lead)
+            found.left_out += (LeftOut(one.line, cell.text, FIELD_NAME) for one in listed for cell in one.rows[0])
+            found.left_out += (text for part in parts for text in _text_of(part, NO_TERM))
+            add(entries, domains, "the lists")
+            if lead and not entries and not is_page:
+                reason = "a heading over other terms or over prose, not a term"
+                found.items.append(Item(section.line, term=title, skip=reason))
+            elif lead:
+                reason = f"text that is under no term was left out: {quoted(tidy(gloss(lead)), 60)}"
+                found.warnings.append(Remark(lead[0].line, title, reason))
+        for inner in others:
+            read(inner, domains)
+
+    read(page, ())
+    return found
+
+
+def _has_terms_for_headings(page: OutlineSection, sections: Sequence[OutlineSection], options: Options) -> bool:
+    """Headings are the terms, unless most of them head lists of terms."""
     lists = [(section, *_entries(section, options, plain=False)) for section in sections]
     prose_only = [s for s, lead, entries in lists if s is not page and lead and not entries and not s.sections]
     with_entries = sum(bool(entries) for section, _, entries in lists if section is not page)
     unintroduced = sum(len(entries) for s, lead, entries in lists if not lead or names_collection(s.title) or s is page)
     defining = (section for section in prose_only if not _is_bullets(section, options))
-    by_heading = any(islice(defining, max(with_entries, unintroduced, 1) - 1, None))
-    repeated = {title for title, count in Counter(s.title.casefold() for s in sections).items() if count > 2}
-    reader = _Reader(options, by_heading, repeated)
-    reader.read(page, (), is_page=True)
-    return reader.found, reader.left_out
-
-
-@dataclass(slots=True)
-class _Reader:
-    options: Options
-    by_heading: bool
-    repeated: set[str]
-    found: FoundItems = field(default_factory=FoundItems)
-    left_out: list[LeftOut] = field(default_factory=list)
-
-    def read(self, section: OutlineSection, domains: tuple[str, ...], *, is_page: bool = False) -> None:
-        title = section.title
-        if header_key(title) in _APPARATUS and not is_page and not section.sections:
-            self.found.skip(section.line, title, "a section about the page, not a term")
-            self.left_out += text_of(replace(section, title=""), "a section about the page")
-            return
-        parts = [inner for inner in section.sections if self._is_part(inner)]
-        own = replace(section, sections=parts) if section.sections else section
-        has_parts = not is_page and parts and (section.blocks or len(parts) == len(section.sections))
-        blocks = defining_blocks(own, title) if has_parts else section.blocks
-        others = [inner for inner in section.sections if not has_parts or not self._is_part(inner)]
-        lead, entries = _entries(section, self.options, plain=not self.by_heading)
-        introduces = bool(others) and (not blocks or bool(_INTRODUCES.search(blocks[0].text)))
-        divides = is_page or introduces or (len(entries) > 1 and (not lead or names_collection(title)))
-        divides = divides or (len(title) == 1 and not lead)
-        if self.by_heading and not divides:
-            item = defined(section.line, section.title, blocks, self.options)
-            item = with_other_sections(item, own, blocks) if has_parts else item
-            self._add([replace(item, domains=domains)], "headings")
-        else:
-            if not is_page and len(title) > 1 and not names_collection(title):
-                domains = (*domains, title)
-            self.left_out += [LeftOut(section.line, title, "a heading that is not a term"), *written(lead, NO_TERM)]
-            listed = (block for block in section.blocks if block.rows and block not in lead)
-            self.left_out += (LeftOut(one.line, cell.text, FIELD_NAME) for one in listed for cell in one.rows[0])
-            self._add([replace(entry, domains=domains) for entry in entries], "lists")
-            if lead and not entries and not is_page:
-                self.found.skip(section.line, title, "a heading over other terms or over prose, not a term")
-            elif lead:
-                reason = f"text that is under no term was left out: {quoted(tidy(gloss(lead)), 60)}"
-                self.found.warnings.append(Remark(lead[0].line, title, reason))
-            for part in parts if has_parts else ():
-                self.left_out += text_of(part, NO_TERM)
-        for inner in others:
-            self.read(inner, domains)
-
-    def _is_part(self, section: OutlineSection) -> bool:
-        title = section.title
-        usual = _DEFINING.fullmatch(title) or _ESSAY_PART.fullmatch(title) or header_key(title) in _APPARATUS
-        return self.by_heading and (bool(usual) or title.casefold() in self.repeated)
-
-    def _add(self, items: list[PageItem], where: str) -> None:
-        self.found.items += items
-        if any(item.term for item in items):
-            self.found.layout.setdefault("term", f"the {where}")
-            self.found.layout.setdefault("definition", "the text after each term")
+    return any(islice(defining, max(with_entries, unintroduced, 1) - 1, None))
 
 
 def _is_bullets(section: OutlineSection, options: Options) -> bool:

@@ -26,7 +26,7 @@ from core_runtime.importing.interpret.glossary.outline import (
     with_other_sections,
 )
 from core_runtime.importing.interpret.grids import stated_record
-from core_runtime.importing.interpret.items import Fields, FoundItems, Item, read_items
+from core_runtime.importing.interpret.items import Fields, FoundItems, Item, read_items, texts_in
 from core_runtime.importing.interpret.objects import flattened, value_of
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of
 from core_runtime.importing.interpret.questions import NOT_A_GLOSSARY, is_question
@@ -44,6 +44,7 @@ _NOT_TERMS = {
 _MOST_LABELLED_LINES = 5
 _DEFINING_KEYS = closed("definition def meaning gloss")
 _SUMMARY_KEYS = ("shortdescription", "description", "summary", "abstract", "excerpt")
+_BY_PAGE = {"term": "each page's title", "definition": "each page's defining text"}
 _IN_HTML = (
     {"term": "each <dt>", "definition": "its <dd>"},
     "outside the definition lists",
@@ -59,8 +60,7 @@ _IN_SPHINX = (
 def read_page(page: Document, options: Options) -> Reading:
     blocks, warnings, unshown = glossary_blocks(page)
     path, top = page.path, outline(blocks)
-    found, left_out = _listing(page, top, options)
-    title = _title(page, top, options)
+    found, title = _listing(page, top, options), _title(page, top, options)
     if question := first_question(top, title):
         raise InputError(f"{path}:{question.line}: {NOT_A_GLOSSARY}.")
     listed = [item for item in found.items if not item.skip]
@@ -68,10 +68,10 @@ def read_page(page: Document, options: Options) -> Reading:
     # A page that defines its title may go on with a few labelled lines, such as "**Exception:** ...".
     one_entry = not top.sections and opens_by_defining(top, title) and len(listed) <= _MOST_LABELLED_LINES
     if title and not names_collection(title) and (not listed or only_asks or one_entry or is_essay(top)):
-        found, left_out = _found([_essay(page, top, path.stem, options)], []), []
+        found = FoundItems([_essay(page, top, path.stem, options)], layout=_BY_PAGE)
     found.warnings += warnings
     reading = with_passages(read_items(found, path, options), found.items, safe_name(path.name))
-    return replace(reading, encoding=page.encoding).plus(left_out=(*left_out, *unshown))
+    return replace(reading, encoding=page.encoding).plus(left_out=(*found.left_out, *unshown))
 
 
 def read_pages(folder: Path, files: Sequence[SourceFile], options: Options) -> Reading:
@@ -86,28 +86,23 @@ def read_pages(folder: Path, files: Sequence[SourceFile], options: Options) -> R
     for file in pages:
         part = file.part
         if file.document:
-            found, unkept = _page_items(file.document, Path(part), options)
+            found = _page_items(file.document, Path(part), options)
         else:
             name = Path(part).stem if isinstance(file.skip, HeldBack) else ""
-            found, unkept = FoundItems([Item(file.line, term=name, skip=file.skip)]), []
+            found = FoundItems([Item(file.line, term=name, skip=file.skip)])
         if type(first := found.items[0]) is Item and len(found.items) == 1:
             skipped_pages[part] = f"a skipped page ({first.skip if first.term else 'it cannot be read'})"
         source = f"{safe_name(folder.resolve().name)}/{part}"
         warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.warnings]
-        left_out += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in unkept]
+        left_out += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.left_out]
         items += [replace(item, part=part, source=source) for item in found.items]
-    reading = with_passages(read_items(_found(items, warnings), folder, options), items)
+    reading = with_passages(read_items(FoundItems(items, layout=_BY_PAGE, warnings=warnings), folder, options), items)
     # The text of a skipped page is counted from the page itself.
     own = [one for one in reading.left_out if not isinstance(one.line, Line) or one.line.part not in skipped_pages]
     return replace(reading, encoding=encodings_of(pages), left_out=(*own, *left_out), skipped_pages=skipped_pages)
 
 
-def _found(items: list[Item], warnings: list[Remark]) -> FoundItems:
-    layout = {"term": "each page's title", "definition": "each page's defining text"}
-    return FoundItems(items, layout=layout, warnings=warnings)
-
-
-def _page_items(page: Document, part: Path, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+def _page_items(page: Document, part: Path, options: Options) -> FoundItems:
     """A page's items and the text that is in none of them. A page that is skipped whole gives one bare `Item`."""
     # A page bundle, `weir/index.md`, is named by its folder.
     name = part.parent if part.stem.lower() == "index" and part.parent.name else part.with_suffix("")
@@ -116,23 +111,24 @@ def _page_items(page: Document, part: Path, options: Options) -> tuple[FoundItem
     item = _essay(page, top, name.name, options)
     title = plain_line(item.term)
     if reason := _not_a_term(item, name):
-        return FoundItems([Item(1, term=title, skip=reason)]), []
+        return FoundItems([Item(1, term=title, skip=reason)])
     if question := first_question(top, title):
-        return FoundItems([Item(question.line, term=title, skip=NOT_A_GLOSSARY)]), []
+        return FoundItems([Item(question.line, term=title, skip=NOT_A_GLOSSARY)])
     if names_collection(title) or len(title) == 1:
-        listed, left_out = _listing(page, top, options)
+        listed = _listing(page, top, options)
         if any(not entry.skip for entry in listed.items) and not (top.sections and is_essay(top)):
-            return replace(listed, warnings=[*listed.warnings, *warnings]), [*left_out, *unshown]
+            return replace(listed, warnings=[*listed.warnings, *warnings], left_out=[*listed.left_out, *unshown])
     if not item.definition and not any(role_of(key, options) == "definition" and text for key, text in item.fields):
         reason = "no section defines it" if item.passages else "an empty page"
-        return FoundItems([Item(1, term=title, skip=reason)]), []
-    return FoundItems([replace(item, id=name.as_posix())], warnings=warnings), unshown
+        return FoundItems([Item(1, term=title, skip=reason)])
+    return FoundItems([replace(item, id=name.as_posix())], warnings=warnings, left_out=unshown)
 
 
-def _listing(page: Document, top: OutlineSection, options: Options) -> tuple[FoundItems, list[LeftOut]]:
+def _listing(page: Document, top: OutlineSection, options: Options) -> FoundItems:
     """A page of many terms, and the text that is in none of them."""
-    found, left_out = glossary_items(top, options)
-    return found, [*left_out, *written(top.above, NO_TERM), *_front_matter_besides(page, [], [], options)]
+    found = glossary_items(top, options)
+    found.left_out += (*written(top.above, NO_TERM), *_front_matter_besides(page, [], [], options))
+    return found
 
 
 def _front_matter_besides(page: Document, fields: Fields, texts: list[str], options: Options) -> list[LeftOut]:
@@ -168,11 +164,7 @@ def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> 
     title = _title(page, top, options)
     unkept = written(top.above, "text above the page's title")
     headings = [top]
-    if (
-        len(top.sections) == 1
-        and not top.blocks
-        and (not title or header_key(top.sections[0].title) == header_key(title))
-    ):
+    if len(top.sections) == 1 and not top.blocks and header_key(title) in ("", header_key(top.sections[0].title)):
         top = top.sections[0]
         headings.append(top)
     term = title or top.title or re.sub(r"[-_]+", " ", name)
@@ -187,7 +179,7 @@ def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> 
         role = role_of(key, options)
         if role == "aliases" or header_key(key) in flagged or header(key, options).is_short_form:
             # Site generators list a page's old addresses as its aliases.
-            values = (value,) if isinstance(value, str) else value
+            values = texts_in(value)
             kept.append((key, value if "/" not in "".join(values) else tuple(v for v in values if not _is_path(v))))
         elif role not in ("term", "definition", "url"):
             kept.append((key, value))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from rdflib import Graph
 from rdflib.term import BNode, Literal, Node, URIRef
 
 from core_runtime.assistant.english.terms import quoted
@@ -17,20 +18,13 @@ from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.rdf_file import BASE, Resource, parse
 from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark, grouped
 
-_PREFIXES = {
-    "dc": "http://purl.org/dc/elements/1.1/",
-    "dcterms": "http://purl.org/dc/terms/",
-    "isothes": "http://purl.org/iso25964/skos-thes#",
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
-    "skosxl": "http://www.w3.org/2008/05/skos-xl#",
-}
+_PREFIXES = Graph().namespace_manager
+_PREFIXES.bind("isothes", "http://purl.org/iso25964/skos-thes#")
+_PREFIXES.bind("skosxl", "http://www.w3.org/2008/05/skos-xl#")
 
 
 def _iris(names: str) -> dict[str, str]:
-    return {_PREFIXES[name.split(":")[0]] + name.split(":")[1]: name for name in names.split()}
+    return {str(_PREFIXES.expand_curie(name)): name for name in names.split()}
 
 
 # For the term and the definition, the first property with text in the language is used.
@@ -101,7 +95,8 @@ class _Thesaurus:
         resource, name = self._resources[node], self._name(node)
         term = self._term(resource)
         parents = (*resource.all(*_BROADER), *self._above.get(node, ()))
-        links = (Link(self._relation(node, parent), self._name(parent)) for parent in parents)
+        # Either end may say that a link is one of part and whole, even beside a plain `broader`.
+        links = (Link("part_of" if (node, one) in self._parts else "broader", self._name(one)) for one in parents)
         unnamed = "" if term else f"no label in the language '{self._language}'. Add one, or choose with --language"
         return Record(
             resource.line,
@@ -164,10 +159,6 @@ class _Thesaurus:
         for text in others:
             self.warnings.append(Remark(resource.line, term, f"a further {name} was left out: {quoted(text, 60)}"))
         return first
-
-    def _relation(self, child: Node, parent: Node) -> str:
-        """`part_of` if either end says that the link is one of part and whole, even beside a plain `broader`."""
-        return "part_of" if (child, parent) in self._parts else "broader"
 
     def _name(self, node: Node) -> str:
         if isinstance(node, BNode):
