@@ -109,6 +109,11 @@ def test_csv_gives_the_same_cases_however_it_was_saved(tmp_path, how):
     assert read(tmp_path / "cases.CSV", SAVED[how]) == CASES
 
 
+def test_a_space_may_follow_a_closing_quote(tmp_path):
+    (case,) = read(tmp_path / "cases.csv", 'id,prompt,contains\na,"Light, what is it?" ,light\n')
+    assert case.prompt == "Light, what is it?"
+
+
 @pytest.mark.parametrize(
     ("line", "says"),
     [
