@@ -7,6 +7,7 @@ from typing import TypeVarTuple
 from core_pipelines.cli.output import echo, echo_json, echo_json_list, finish, progress, warn
 from core_runtime.assistant.english.terms import counted
 from core_runtime.review.proposal_list import ProposalListing, listing
+from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
 ProposalArguments = TypeVarTuple("ProposalArguments")
@@ -31,10 +32,13 @@ def show_queue(workspace: Workspace, *, everything: bool, as_json: bool) -> None
 
 
 def decide(
-    decision: Callable[[*ProposalArguments], ProposalListing], *arguments: *ProposalArguments, as_json: bool
+    decision: Callable[[Workspace, *ProposalArguments], ProposalListing],
+    workspace: Workspace,
+    *arguments: *ProposalArguments,
+    as_json: bool,
 ) -> None:
-    with progress("reviewing"):
-        decided = decision(*arguments)
+    with progress("reviewing"), locked(workspace):
+        decided = decision(workspace, *arguments)
     if as_json:
         echo_json(asdict(decided))
         return

@@ -17,6 +17,7 @@ from core_runtime.review.reviewed_labels import ReviewedLabel
 from core_runtime.serving.asked_questions import AskedQuestion, QuestionLog
 from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import KEEP_PROMPTS
+from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
 LabelArguments = TypeVarTuple("LabelArguments")
@@ -61,7 +62,7 @@ def decide(
     as_json: bool,
     did: str = "Wrote to",
 ) -> None:
-    with progress("reviewing"):
+    with progress("reviewing"), locked(workspace):
         labels = decision(workspace, *arguments)
     if as_json:
         echo_json({"labels": to_jsonable_python(labels)})

@@ -33,7 +33,7 @@ def create_app(service: Service, access: Access | None = None, requests_per_minu
     )
     access, scheduler, metrics = access or Access(), CostScheduler(), ServerMetrics(service)
     app.state.stops_at = None
-    app.state.decisions = DecisionLine()
+    app.state.decisions = DecisionLine(service.workspace)
     # The guard checks the token. This only gives the OpenAPI page its Authorize button.
     described = [Depends(HTTPBearer(auto_error=False))] if access.needs_token() else []
     routers = [module.routes(service, scheduler) for module in (chat, knowledge, openai)]

@@ -13,7 +13,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from core_pipelines.server.review_schemas import Reviewed
-from core_runtime.workspace.lock import BusyError
+from core_runtime.workspace.lock import BusyError, locked
+from core_runtime.workspace.paths import Workspace
 
 _Decided = TypeVar("_Decided")
 _PAUSE = 0.25
@@ -23,18 +24,18 @@ WaitSeconds = Annotated[
 
 
 class DecisionLine:
-    def __init__(self) -> None:
-        self._deciding, self._closed = asyncio.Lock(), False
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._deciding, self._closed = workspace, asyncio.Lock(), False
 
     async def decide(self, request: Request, wait: float | None, work: Callable[[], _Decided]) -> _Decided:
-        """Call `work` until it does not raise `BusyError`, for `wait` seconds or else as long as the client stays."""
+        """Call `work` under the workspace lock. That is waited for, for `wait` seconds or while the client stays."""
         started = time.monotonic()
         while True:
             async with self._deciding:
                 if self._closed:
                     raise HTTPException(503, "The server is stopping, so nothing was changed. Decide again later.")
                 with suppress(BusyError):
-                    return await run_in_threadpool(work)
+                    return await run_in_threadpool(locked(self._workspace, wait=False)(work))
             if wait is None or time.monotonic() - started < wait:
                 await asyncio.sleep(_PAUSE)
                 if not await request.is_disconnected():

@@ -1,6 +1,7 @@
 """What a reviewer does about a gap: link it to a row, write it an answer, or mark it out of scope.
 
-Each writes its wordings as picked labels, which teach the pack and never count toward a licence.
+Each writes its wordings as picked labels, which teach the pack and never count toward a licence. The caller holds
+the workspace lock.
 """
 
 from collections.abc import Iterator, Sequence
@@ -42,7 +43,6 @@ from core_runtime.review.reviewed_labels import (
     reviewed_labels,
 )
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
-from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
 ChosenWordings = Sequence[tuple[AskedQuestion, str | None]]
@@ -106,16 +106,15 @@ def list_gaps(workspace: Workspace, asked: AskedSoFar, live: Mount, most: int) -
 
 
 def link(
-    workspace: Workspace, wordings: ChosenWordings, row_id: str, reviewer: str | None = None, *, wait: bool = True
+    workspace: Workspace, wordings: ChosenWordings, row_id: str, reviewer: str | None = None
 ) -> list[ReviewedLabel]:
     """Make each wording one that an entry or a passage answers exactly. `row_id` is as `core search` shows it."""
-    with locked(workspace, wait=wait):
-        edit = PackEdit(workspace)
-        if not isinstance(row := edit.before.latest(row_id), Sense | Passage):
-            raise InputError(f"The working packs have no entry or passage {row_id[:200]!r}. `core search` shows ids.")
-        # The label names the original, so that it outlives the withdrawal of a correction.
-        pack_id, _, name = edit.before.first(row).partition(":")
-        return _decide(edit, pack_id, _rows(edit, wordings, name, reviewer))
+    edit = PackEdit(workspace)
+    if not isinstance(row := edit.before.latest(row_id), Sense | Passage):
+        raise InputError(f"The working packs have no entry or passage {row_id[:200]!r}. `core search` shows ids.")
+    # The label names the original, so that it outlives the withdrawal of a correction.
+    pack_id, _, name = edit.before.first(row).partition(":")
+    return _decide(edit, pack_id, _rows(edit, wordings, name, reviewer))
 
 
 def write_answer(
@@ -125,49 +124,40 @@ def write_answer(
     reviewer: str | None = None,
     source: str = "",
     title: str | None = None,
-    *,
-    wait: bool = True,
 ) -> list[ReviewedLabel]:
     """Add a passage to the teaching pack. `source` is where it is from, and `title` is by default the first wording.
 
     If a reviewer wrote the answer that a wording has now, this one takes its place, for all its wordings.
     """
-    with locked(workspace, wait=wait):
-        edit, name = PackEdit(workspace), f"{WRITTEN_ANSWER}{wordings[0][0].turn_id[:12]}"
-        rows = _rows(edit, wordings, name, reviewer)
-        written = f"written by {rows[0]['reviewer']} on {now()[:10]}"
-        passage = {
-            "id": name,
-            "title": " ".join(checked_text("title", title or rows[0]["prompt"], limits.LABEL_CHARACTERS).split()),
-            "text": checked_text("answer", text, limits.ANSWER_CHARACTERS),
-            "source": "; ".join(filter(None, (plain_note("source", source), written))),
-        }
-        named = (one.id for row in rows for one in edit.before.passages_named(row["prompt"]))
-        old = {one.partition(":")[2] for one in named if one.startswith(f"{TEACHING_PACK}:{WRITTEN_ANSWER}")} | {name}
-        edit.change(TEACHING_PACK, PASSAGES, lambda row: None if row["id"] in old else row)
-        edit.change(
-            TEACHING_PACK, LABELS, lambda row: row | {"answered_by": name} if row.get("answered_by") in old else row
-        )
-        edit.add(TEACHING_PACK, PASSAGES, [passage])
-        return _decide(edit, TEACHING_PACK, rows, passage["title"])
+    edit, name = PackEdit(workspace), f"{WRITTEN_ANSWER}{wordings[0][0].turn_id[:12]}"
+    rows = _rows(edit, wordings, name, reviewer)
+    written = f"written by {rows[0]['reviewer']} on {now()[:10]}"
+    passage = {
+        "id": name,
+        "title": " ".join(checked_text("title", title or rows[0]["prompt"], limits.LABEL_CHARACTERS).split()),
+        "text": checked_text("answer", text, limits.ANSWER_CHARACTERS),
+        "source": "; ".join(filter(None, (plain_note("source", source), written))),
+    }
+    named = (one.id for row in rows for one in edit.before.passages_named(row["prompt"]))
+    old = {one.partition(":")[2] for one in named if one.startswith(f"{TEACHING_PACK}:{WRITTEN_ANSWER}")} | {name}
+    edit.change(TEACHING_PACK, PASSAGES, lambda row: None if row["id"] in old else row)
+    edit.change(
+        TEACHING_PACK, LABELS, lambda row: row | {"answered_by": name} if row.get("answered_by") in old else row
+    )
+    edit.add(TEACHING_PACK, PASSAGES, [passage])
+    return _decide(edit, TEACHING_PACK, rows, passage["title"])
 
 
 def mark_out_of_scope(
-    workspace: Workspace,
-    wordings: ChosenWordings,
-    reviewer: str | None = None,
-    pack_id: str | None = None,
-    *,
-    wait: bool = True,
+    workspace: Workspace, wordings: ChosenWordings, reviewer: str | None = None, pack_id: str | None = None
 ) -> list[ReviewedLabel]:
     """Have each wording refused, with no match and no offer. By default, the largest mounted pack holds the labels."""
-    with locked(workspace, wait=wait):
-        edit = PackEdit(workspace)
-        mounted = [pack for pack in edit.before.packs.values() if not unmounted_warning(workspace, pack.id)]
-        if not mounted:
-            raise InputError("No knowledge pack is mounted that could hold the label. Import one first.")
-        largest = max(mounted, key=lambda pack: sum(len(pack.content.get(name, b"")) for name in (ENTRIES, PASSAGES)))
-        return _decide(edit, pack_id or largest.id, _rows(edit, wordings, None, reviewer))
+    edit = PackEdit(workspace)
+    mounted = [pack for pack in edit.before.packs.values() if not unmounted_warning(workspace, pack.id)]
+    if not mounted:
+        raise InputError("No knowledge pack is mounted that could hold the label. Import one first.")
+    largest = max(mounted, key=lambda pack: sum(len(pack.content.get(name, b"")) for name in (ENTRIES, PASSAGES)))
+    return _decide(edit, pack_id or largest.id, _rows(edit, wordings, None, reviewer))
 
 
 def _rows(edit: PackEdit, wordings: ChosenWordings, name: str | None, reviewer: str | None) -> list[PackRow]:

@@ -24,7 +24,6 @@ from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, revi
 from core_runtime.review.proposal_list import run_advice
 from core_runtime.review.reviewed_labels import ReviewedLabel, add_labels, answer_ids, label_row
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
-from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
 MOST_DEALT, _CANDIDATES = 200, 5
@@ -94,10 +93,11 @@ def give_labels(
     pack_id: str | None,
     given: Sequence[GivenLabel],
     reviewer: str | None = None,
-    *,
-    wait: bool = True,
 ) -> list[ReviewedLabel]:
-    """Record labels of dealt questions. A reworded one is not what was asked, so it teaches and does not count."""
+    """Record labels of dealt questions. A reworded one is not what was asked, so it teaches and does not count.
+
+    The caller holds the workspace lock.
+    """
     questions = [asked.find(one.turn_id) for one in given]
     if any(
         one.prompt is not None and one.prompt.strip() != own.prompt for one, own in zip(given, questions, strict=True)
@@ -107,30 +107,29 @@ def give_labels(
         wording, row_id = [(questions[0], given[0].prompt)], given[0].answered_by
         pack_id = chosen_pack(working_packs(workspace), live, pack_id).id
         if row_id:
-            return link(workspace, wording, _full_id(row_id, pack_id, live), reviewer, wait=wait)
-        return mark_out_of_scope(workspace, wording, reviewer, pack_id, wait=wait)
-    with locked(workspace, wait=wait):
-        edit, by = PackEdit(workspace), reviewer_name(reviewer)
-        pack = chosen_pack(edit.packs, live, pack_id)
-        dealt, wanted = islice(_left_to_matching(_unlabelled(asked, pack), live), _LABELLED_WITHIN), set(questions)
-        if len(wanted) < len(questions):
-            raise InputError("A question is labelled twice in this request. Give each one label.")
-        while wanted and (one := next(dealt, None)):
-            wanted.discard(one)
-        if wanted:
-            raise InputError(
-                f"Turn {min(one.turn_id for one in wanted)[:12]} is not among the next of the sample for {pack.id}: it "
-                "is labelled already, or was picked. Label what is dealt, or decide it as a gap."
-            )
-        ids, rows = answer_ids(pack), []
-        for label, question in zip(given, questions, strict=True):
-            name = label.answered_by and _full_id(label.answered_by, pack.id, live).removeprefix(f"{pack.id}:")
-            if name and name not in ids:
-                raise InputError(f"{name[:200]!r} is no entry or passage of {pack.id}. {nearest(name[:200], ids)}")
-            rows.append(label_row(question, None, name, by, sampled=True))
-        added = add_labels(edit, pack.id, rows)
-        add_labels(edit, pack.id, list(_repeats(asked, edit.pack(pack.id), live, by)))
-        edit.write()
+            return link(workspace, wording, _full_id(row_id, pack_id, live), reviewer)
+        return mark_out_of_scope(workspace, wording, reviewer, pack_id)
+    edit, by = PackEdit(workspace), reviewer_name(reviewer)
+    pack = chosen_pack(edit.packs, live, pack_id)
+    dealt, wanted = islice(_left_to_matching(_unlabelled(asked, pack), live), _LABELLED_WITHIN), set(questions)
+    if len(wanted) < len(questions):
+        raise InputError("A question is labelled twice in this request. Give each one label.")
+    while wanted and (one := next(dealt, None)):
+        wanted.discard(one)
+    if wanted:
+        raise InputError(
+            f"Turn {min(one.turn_id for one in wanted)[:12]} is not among the next of the sample for {pack.id}: it "
+            "is labelled already, or was picked. Label what is dealt, or decide it as a gap."
+        )
+    ids, rows = answer_ids(pack), []
+    for label, question in zip(given, questions, strict=True):
+        name = label.answered_by and _full_id(label.answered_by, pack.id, live).removeprefix(f"{pack.id}:")
+        if name and name not in ids:
+            raise InputError(f"{name[:200]!r} is no entry or passage of {pack.id}. {nearest(name[:200], ids)}")
+        rows.append(label_row(question, None, name, by, sampled=True))
+    added = add_labels(edit, pack.id, rows)
+    add_labels(edit, pack.id, list(_repeats(asked, edit.pack(pack.id), live, by)))
+    edit.write()
     return added
 
 

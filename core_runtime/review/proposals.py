@@ -1,6 +1,6 @@
 """Decides proposals. A decision only edits the working packs: the lifecycle takes it from there.
 
-Without `wait`, a decision raises `BusyError` while a run holds the workspace, and changes nothing.
+The caller holds the workspace lock.
 """
 
 from dataclasses import replace
@@ -24,7 +24,6 @@ from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.ratification.corrected_entries import entry_digests
 from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text, plain_note, reviewer_name
 from core_runtime.review.proposal_list import ProposalListing, listing, taught_ids, taught_rows, teaching_pack
-from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
 _SHORTEST_PREFIX = 4
@@ -35,74 +34,64 @@ class UnknownProposalError(InputError):
 
 
 def accept(
-    workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None, *, wait: bool = True
+    workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None
 ) -> ProposalListing:
     """Write the proposal's row into the teaching pack, unless it fails a gate or its text is not the one `seen`."""
-    with locked(workspace, wait=wait):
-        filed, decision = _get(workspace, proposal_id), _decision("accepted", reviewer, "")
-        proposal_id = filed.proposal.id
-        if filed.is_closed:
-            raise InputError(f"Proposal {proposal_id} was {filed.status}. Make the correction again to reopen it.")
-        if seen not in (None, filed.current.text):
-            raise BlockedError("It has been edited since you read it. It now says:", [filed.current.text])
-        edit = PackEdit(workspace)
-        written = filed.proposal.row_id in taught_ids(edit.packs.get(TEACHING_PACK))
-        if not written:
-            by = f"edited by {filed.edited_by}, " * bool(filed.edited) + f"accepted by {decision['reviewer']}"
-            old = _write(edit, filed, f"proposal {proposal_id}, {by} on {decision['decided_at'][:10]}")
-            decision |= {"superseded": old.id if old else None, "replaced": _said(old)}
-        if not (written and filed.status == "accepted"):
-            _update(workspace, proposal_id, decision | {"pack_id": TEACHING_PACK})
+    filed, decision = _get(workspace, proposal_id), _decision("accepted", reviewer, "")
+    proposal_id = filed.proposal.id
+    if filed.is_closed:
+        raise InputError(f"Proposal {proposal_id} was {filed.status}. Make the correction again to reopen it.")
+    if seen not in (None, filed.current.text):
+        raise BlockedError("It has been edited since you read it. It now says:", [filed.current.text])
+    edit = PackEdit(workspace)
+    written = filed.proposal.row_id in taught_ids(edit.packs.get(TEACHING_PACK))
+    if not written:
+        by = f"edited by {filed.edited_by}, " * bool(filed.edited) + f"accepted by {decision['reviewer']}"
+        old = _write(edit, filed, f"proposal {proposal_id}, {by} on {decision['decided_at'][:10]}")
+        decision |= {"superseded": old.id if old else None, "replaced": _said(old)}
+    if not (written and filed.status == "accepted"):
+        _update(workspace, proposal_id, decision | {"pack_id": TEACHING_PACK})
     return _listed(workspace, proposal_id)
 
 
-def reject(
-    workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "", *, wait: bool = True
-) -> ProposalListing:
+def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> ProposalListing:
     """Close a proposal. The conversations that made it stop serving it."""
-    with locked(workspace, wait=wait):
-        filed, decision = _get(workspace, proposal_id), _decision("rejected", reviewer, reason)
-        proposal_id = filed.proposal.id
-        if filed.proposal.row_id in taught_ids(teaching_pack(workspace.packs)):
-            raise InputError(f"Proposal {proposal_id} was accepted. Withdraw it: `core review withdraw {proposal_id}`.")
-        if not filed.is_closed:
-            _update(workspace, proposal_id, decision | {"pack_id": None, "superseded": None})
+    filed, decision = _get(workspace, proposal_id), _decision("rejected", reviewer, reason)
+    proposal_id = filed.proposal.id
+    if filed.proposal.row_id in taught_ids(teaching_pack(workspace.packs)):
+        raise InputError(f"Proposal {proposal_id} was accepted. Withdraw it: `core review withdraw {proposal_id}`.")
+    if not filed.is_closed:
+        _update(workspace, proposal_id, decision | {"pack_id": None, "superseded": None})
     return _listed(workspace, proposal_id)
 
 
-def edit(
-    workspace: Workspace, proposal_id: str, wording: str, reviewer: str | None = None, *, wait: bool = True
-) -> ProposalListing:
+def edit(workspace: Workspace, proposal_id: str, wording: str, reviewer: str | None = None) -> ProposalListing:
     """Give a pending proposal another definition, or another fact. It keeps its id, and still waits for a decision."""
-    with locked(workspace, wait=wait):
-        filed = _get(workspace, proposal_id)
-        proposal_id = filed.proposal.id
-        if filed.status != "pending":
-            raise InputError(f"Proposal {proposal_id} was {filed.status}, and only a pending one can be edited.")
-        edited = _reworded(filed.proposal, wording, PackEdit(workspace).before)
-        is_changed = edited.id != proposal_id
-        change = {"edited": edited, "edited_by": reviewer_name(reviewer)}
-        _update(workspace, proposal_id, change if is_changed else dict.fromkeys(change))
+    filed = _get(workspace, proposal_id)
+    proposal_id = filed.proposal.id
+    if filed.status != "pending":
+        raise InputError(f"Proposal {proposal_id} was {filed.status}, and only a pending one can be edited.")
+    edited = _reworded(filed.proposal, wording, PackEdit(workspace).before)
+    is_changed = edited.id != proposal_id
+    change = {"edited": edited, "edited_by": reviewer_name(reviewer)}
+    _update(workspace, proposal_id, change if is_changed else dict.fromkeys(change))
     return _listed(workspace, proposal_id)
 
 
-def withdraw(
-    workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "", *, wait: bool = True
-) -> ProposalListing:
+def withdraw(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> ProposalListing:
     """Take an accepted proposal's row out of the teaching pack. A row that superseded it takes its place."""
-    with locked(workspace, wait=wait):
-        filed, decision = _get(workspace, proposal_id), _decision("withdrawn", reviewer, reason)
-        proposal_id, packs = filed.proposal.id, PackEdit(workspace)
-        row = next((one for one in taught_rows(packs.packs.get(TEACHING_PACK)) if _is(filed, one.get("id"))), None)
-        if row:
-            _remove(packs, filed, row)
-            for later in ReviewQueue(workspace).scan()[0]:
-                if _is(filed, later.superseded):
-                    _update(workspace, later.proposal.id, {"superseded": filed.superseded, "replaced": filed.replaced})
-        elif filed.status not in ("accepted", "withdrawn"):
-            raise InputError(f"Proposal {proposal_id} is {filed.status}, and only an accepted one can be withdrawn.")
-        if filed.status != "withdrawn":
-            _update(workspace, proposal_id, decision | {"pack_id": None, "superseded": None})
+    filed, decision = _get(workspace, proposal_id), _decision("withdrawn", reviewer, reason)
+    proposal_id, packs = filed.proposal.id, PackEdit(workspace)
+    row = next((one for one in taught_rows(packs.packs.get(TEACHING_PACK)) if _is(filed, one.get("id"))), None)
+    if row:
+        _remove(packs, filed, row)
+        for later in ReviewQueue(workspace).scan()[0]:
+            if _is(filed, later.superseded):
+                _update(workspace, later.proposal.id, {"superseded": filed.superseded, "replaced": filed.replaced})
+    elif filed.status not in ("accepted", "withdrawn"):
+        raise InputError(f"Proposal {proposal_id} is {filed.status}, and only an accepted one can be withdrawn.")
+    if filed.status != "withdrawn":
+        _update(workspace, proposal_id, decision | {"pack_id": None, "superseded": None})
     return _listed(workspace, proposal_id)
 
 

@@ -11,7 +11,6 @@ from core_runtime.errors import BlockedError
 from core_runtime.packs.loader import Pack
 from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text
 from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, UnknownTurnError
-from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
 WRITTEN_ANSWER = "answer-"
@@ -98,22 +97,19 @@ def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> 
     edit.change(TEACHING_PACK, PASSAGES, kept)
 
 
-def withdraw_label(
-    workspace: Workspace, turn_id: str, pack_id: str | None = None, *, wait: bool = True
-) -> list[ReviewedLabel]:
+def withdraw_label(workspace: Workspace, turn_id: str, pack_id: str | None = None) -> list[ReviewedLabel]:
     """Remove what reviewers decided of a turn, in one pack or in all, so that it is open again.
 
-    The repeats of a sampled question go with it.
+    The repeats of a sampled question go with it. The caller holds the workspace lock.
     """
-    with locked(workspace, wait=wait):
-        edit = PackEdit(workspace)
-        removed = remove_labels(edit, lambda one: one.turn_id.startswith(turn_id) and pack_id in (None, one.pack_id))
-        if len(turn_id) < SHORTEST_TURN_PREFIX or len({one.turn_id for one in removed}) != 1:
-            raise UnknownTurnError(f"No pack has a label for a turn {turn_id[:40]!r}. It may be withdrawn already.")
-        sampled = {(one.pack_id, question_key(one.prompt)) for one in removed if one.sampled}
-        remove_labels(edit, lambda one: one.sampled and (one.pack_id, question_key(one.prompt)) in sampled)
-        remove_unasked_answers(edit, removed)
-        if any(one.pack_id == TEACHING_PACK for one in removed) and (reasons := edit.teaching_faults(edit.after())):
-            raise BlockedError("The label was not withdrawn:", reasons)
-        edit.write()
+    edit = PackEdit(workspace)
+    removed = remove_labels(edit, lambda one: one.turn_id.startswith(turn_id) and pack_id in (None, one.pack_id))
+    if len(turn_id) < SHORTEST_TURN_PREFIX or len({one.turn_id for one in removed}) != 1:
+        raise UnknownTurnError(f"No pack has a label for a turn {turn_id[:40]!r}. It may be withdrawn already.")
+    sampled = {(one.pack_id, question_key(one.prompt)) for one in removed if one.sampled}
+    remove_labels(edit, lambda one: one.sampled and (one.pack_id, question_key(one.prompt)) in sampled)
+    remove_unasked_answers(edit, removed)
+    if any(one.pack_id == TEACHING_PACK for one in removed) and (reasons := edit.teaching_faults(edit.after())):
+        raise BlockedError("The label was not withdrawn:", reasons)
+    edit.write()
     return removed

@@ -39,22 +39,18 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     @router.post("/gaps/link")
     async def link(by: Reviewer, body: LinkRequest) -> ChangedLabels:
         """Make the wordings ones that an entry or a passage answers exactly."""
-        return await changed(
-            by, lambda: gap_review.link(workspace, wordings(body), body.answered_by, by.name(body), wait=False)
-        )
+        return await changed(by, lambda: gap_review.link(workspace, wordings(body), body.answered_by, by.name(body)))
 
     @router.post("/gaps/answer")
     async def answer(by: Reviewer, body: AnswerRequest) -> ChangedLabels:
         """Write a new passage that answers the wordings."""
         said = (body.text, by.name(body), body.source, body.title)
-        return await changed(by, lambda: gap_review.write_answer(workspace, wordings(body), *said, wait=False))
+        return await changed(by, lambda: gap_review.write_answer(workspace, wordings(body), *said))
 
     @router.post("/gaps/out-of-scope")
     async def out_of_scope(by: Reviewer, body: GapRequest) -> ChangedLabels:
         """Have the wordings refused, with no match and no offer."""
-        return await changed(
-            by, lambda: gap_review.mark_out_of_scope(workspace, wordings(body), by.name(body), wait=False)
-        )
+        return await changed(by, lambda: gap_review.mark_out_of_scope(workspace, wordings(body), by.name(body)))
 
     @router.get("/labels/sample")
     def sample(pack: str | None = None, limit: _HowMany = 20) -> label_sample.TrafficSample:
@@ -71,11 +67,11 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
         """Label questions that were dealt."""
         given = [label_sample.GivenLabel(one.turn_id, one.answered_by, one.prompt) for one in body.labels]
         said = (body.pack_id, given, by.name(body))
-        return await changed(by, lambda: label_sample.give_labels(workspace, log.read(), live(), *said, wait=False))
+        return await changed(by, lambda: label_sample.give_labels(workspace, log.read(), live(), *said))
 
     @router.post("/labels/{turn_id}/withdraw")
     async def withdraw(turn_id: str, by: Reviewer, pack: str | None = None) -> ChangedLabels:
         """Take back a turn's label, or what was decided of it as a gap."""
-        return await changed(by, lambda: withdraw_label(workspace, turn_id, pack, wait=False))
+        return await changed(by, lambda: withdraw_label(workspace, turn_id, pack))
 
     return router

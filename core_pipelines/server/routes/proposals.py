@@ -29,26 +29,23 @@ def routes(service: Service) -> APIRouter:
     @router.post("/{proposal_id}/accept")
     async def accept(proposal_id: str, by: Reviewer, body: AcceptRequest | None = None) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
-        work = partial(review.accept, workspace, proposal_id, by.name(body), body.text if body else None, wait=False)
-        return await by.decides(work)
+        seen = body.text if body else None
+        return await by.decides(partial(review.accept, workspace, proposal_id, by.name(body), seen))
 
     @router.post("/{proposal_id}/reject")
     async def reject(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Reject a proposal. The conversations that made it stop using it."""
-        work = partial(review.reject, workspace, proposal_id, by.name(body), _reason(body), wait=False)
-        return await by.decides(work)
+        return await by.decides(partial(review.reject, workspace, proposal_id, by.name(body), _reason(body)))
 
     @router.post("/{proposal_id}/edit")
     async def edit(proposal_id: str, by: Reviewer, body: EditRequest) -> ProposalListing:
         """Reword a pending proposal."""
-        work = partial(review.edit, workspace, proposal_id, body.wording, by.name(body), wait=False)
-        return await by.decides(work)
+        return await by.decides(partial(review.edit, workspace, proposal_id, body.wording, by.name(body)))
 
     @router.post("/{proposal_id}/withdraw")
     async def withdraw(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Take an accepted proposal's row out of the teaching pack. It is served until a run has promoted that."""
-        work = partial(review.withdraw, workspace, proposal_id, by.name(body), _reason(body), wait=False)
-        return await by.decides(work)
+        return await by.decides(partial(review.withdraw, workspace, proposal_id, by.name(body), _reason(body)))
 
     return router
 
