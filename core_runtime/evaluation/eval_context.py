@@ -17,6 +17,7 @@ from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer, score
 from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY, Family
 from core_runtime.packs.pack_set import PackSet
+from core_runtime.release_format.release import Release
 from core_runtime.targets.builtin import BuiltinTarget
 from core_runtime.targets.target import Answer, Target
 from core_runtime.workspace.settings import Settings
@@ -67,6 +68,17 @@ class EvalContext:
         self.mount(RuntimeConfig())
         self.mount(NULL_AXES)
 
+    @classmethod
+    def of(
+        cls,
+        release: Release,
+        scope: Scope,
+        seed: int = 0,
+        cases: Mapping[str, Sequence[Case]] | None = None,
+        scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS,
+    ) -> "EvalContext":
+        return cls(release.packs, release.settings, cases or {}, release.folder, scope, seed, scorers=scorers)
+
     @cached_property
     def as_full(self) -> "EvalContext":
         """The same candidate, with the scope and seed of an ordinary run."""
@@ -116,11 +128,6 @@ class EvalContext:
         if (key := (lane, self.scope, self.seed)) not in self._shared:
             self._shared.clear()
         return self._shared.setdefault(key, {})
-
-    @property
-    def address(self) -> tuple[Path, Scope, int]:
-        """What another process needs to make the same context."""
-        return self.folder, self.scope, self.seed
 
     @property
     def knowledge(self) -> Knowledge:

@@ -8,7 +8,7 @@ from core_runtime.errors import BlockedError
 from core_runtime.evaluation import result_rows
 from core_runtime.evaluation.case_files import load_cases
 from core_runtime.evaluation.eval_context import EvalContext, Scope
-from core_runtime.evaluation.executors.executor import Executor, InProcessExecutor, LookingAhead
+from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.registry import Registry
@@ -62,7 +62,7 @@ class Run(RunRecord):
         self.lanes: list[LaneResult] = []
         self.promotion: Promotion | None = None
         self.compaction: Compaction | None = None
-        self._accept_revert, self._executor = accept_revert, executor or InProcessExecutor()
+        self._accept_revert, self._executor = accept_revert, executor or Executor()
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
         self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly, guard=guard)
@@ -128,18 +128,8 @@ class Run(RunRecord):
 
     def eval_context(self) -> EvalContext:
         formed, release = self._formed()
-        return self._once(
-            "mount",
-            lambda: EvalContext(
-                release.packs,
-                release.settings,
-                formed.cases,
-                release.folder,
-                self.scope,
-                self.seed,
-                scorers=formed.registry.scorers,
-            ),
-        )
+        how = self.scope, self.seed, formed.cases, formed.registry.scorers
+        return self._once("mount", lambda: EvalContext.of(release, *how))
 
     def lane_names(self) -> list[str]:
         """The built-in lanes, then the workspace's own."""
@@ -148,10 +138,9 @@ class Run(RunRecord):
 
     def expect_lanes(self, names: Collection[str]) -> None:
         """Say which lanes will be asked for, so that an executor with a core to spare can start on the later ones."""
-        if isinstance(self._executor, LookingAhead):
-            context, registry, known = self.eval_context(), self._formed()[0].registry, self.lane_names()
-            for lane in (registry.lane(name, context.cases) for name in names if name in known):
-                self._executor.expect(lane, list(due_shards(lane, context, self._policy)), context)
+        context, registry, known = self.eval_context(), self._formed()[0].registry, self.lane_names()
+        for lane in (registry.lane(name, context.cases) for name in names if name in known):
+            self._executor.expect(lane, due_shards(lane, context, self._policy), context)
 
     def run_lanes(self, names: Collection[str]) -> None:
         """Like `lane` for each name, but their summaries are stored together, in one file for each table."""

@@ -1,17 +1,15 @@
 """Notices saves to a workspace, and changes to the library that a long-lived process is running."""
 
 import os
-import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from core_runtime.errors import CoreError
 from core_runtime.importing.reimport import followed_files
 from core_runtime.packs.loader import is_visible
 from core_runtime.plugins.sources import working_sources
-from core_runtime.release_format.library_digest import LIBRARY, library_digest, running_library
+from core_runtime.release_format.library_digest import LIBRARY, covered_files, library_digest, running_library
 from core_runtime.workspace.paths import MARKER, Workspace
 
 _POLL_SECONDS, _SETTLE_SECONDS, _LIBRARY_POLL_SECONDS = 0.03, 0.015, 0.5
@@ -28,17 +26,17 @@ class Watcher:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._library = _library_states()
-        self._sources = _contents(self._library)
-        if library_digest() != running_library():
-            raise LibraryChanged
+        self._library = FileStates()
+        self.check_library()
 
     def check_library(self) -> None:
-        """Raise if a file of the library has other content now: a late import would mix new code with the old."""
-        if (now := _library_states()) != self._library:
-            if _contents(now) != self._sources:
+        """Raise if the covered code has other content now: a late import would mix new code with the old."""
+        if not self._library or any(_state(path) != state for path, state in self._library.items()):
+            files = [LIBRARY / name for name in covered_files()]
+            states = {str(path): _state(str(path)) for file in files for path in (file, file.parent)}
+            if library_digest() != running_library():
                 raise LibraryChanged
-            self._library = now
+            self._library = states
 
     def saves(self) -> Iterator[None]:
         """Yield at once, and then after each save. Saves made while the caller is busy count as one more."""
@@ -76,28 +74,20 @@ class Watcher:
                 paths += followed_files(workspace, folder)
             except (CoreError, OSError) as error:
                 found[f"source of {folder.name}"] = str(error)
-        return found | {name: state for path in paths for name, state in _states(str(path), is_visible)}
+        return found | {name: _state(name) for path in paths for name in _files_at(str(path))}
 
 
-def _library_states() -> FileStates:
-    return dict(_states(str(LIBRARY), lambda name: name != "__pycache__" and not name.startswith(".")))
-
-
-def _states(path: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, object]]:
-    """The state of each file and folder at or under a path. One that vanishes as it is read is left out."""
+def _state(path: str) -> object:
+    """None for a file that is not there."""
     with suppress(OSError):
         status = os.stat(path)  # noqa: PTH116 - this runs many times a second, and pathlib is far slower
-        if not stat.S_ISDIR(status.st_mode):
-            yield path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-            return
-        yield path, status.st_mode
-        for name in filter(wanted, os.listdir(path)):  # noqa: PTH208
-            yield from _states(f"{path}{os.sep}{name}", wanted)
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return None
 
 
-def _contents(states: FileStates) -> dict[str, bytes]:
-    found = {}
-    for name in states:
-        with suppress(OSError):
-            found[name] = Path(name).read_bytes()
-    return found
+def _files_at(path: str) -> Iterator[str]:
+    """Each visible file at or under a path. A folder stands for itself only if it has none, or cannot be listed."""
+    names = []
+    with suppress(OSError):
+        names = list(filter(is_visible, os.listdir(path)))  # noqa: PTH208
+    yield from (file for name in names for file in _files_at(f"{path}{os.sep}{name}")) if names else [path]

@@ -68,7 +68,7 @@ class TableStore:
         The rows appear together, and only if the block succeeds.
         """
         shared = {"run_id": stamp.run_id, "candidate": stamp.candidate, "recorded_at": now(), "target": stamp.target}
-        waiting: list[pa.RecordBatch] = []
+        names, waiting = set(table.schema.names), list[pa.RecordBatch]()
         with (
             self.generations.publishing(table.name, file_name(stamp)) as scratch,
             parquet.writer(scratch, table.schema) as writer,
@@ -80,13 +80,13 @@ class TableStore:
                     waiting.clear()
 
             def add(batch: pa.RecordBatch, constants: TableRow) -> None:
-                same = shared | constants
-                columns = [
-                    pa.repeat(pa.scalar(same.get(field.name), field.type), len(batch))
-                    if field.name in same or field.name not in batch.schema.names
-                    else batch[field.name]
-                    for field in table.schema
-                ]
+                given = dict(zip(batch.schema.names, batch.columns, strict=True))
+                given |= {
+                    name: pa.repeat(pa.scalar(value, table.schema.field(name).type), len(batch))
+                    for name, value in (shared | constants).items()
+                    if name in names
+                }
+                columns = [given.get(field.name) or pa.nulls(len(batch), field.type) for field in table.schema]
                 waiting.append(pa.record_batch(columns, schema=table.schema))
                 if sum(map(len, waiting)) >= BATCH_ROWS:
                     flush()

@@ -8,6 +8,8 @@ import pytest
 
 from core_pipelines.scaffold import init_workspace
 from core_runtime.assistant.expression.style import Style
+from core_runtime.evaluation.invariant import HELD
+from core_runtime.evaluation.invariants import second_process
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.packs.families import ANCHOR_LENS, IDENTITY, KNOWLEDGE, REGISTER, RHETORICAL_STYLE
 from core_runtime.packs.loader import Pack
@@ -122,6 +124,21 @@ def context(tmp_path_factory):
 def _no_remembered_scores():
     yield
     baseline.cache_clear()
+
+
+def test_second_process_serves_the_next_replay_and_is_replaced_once_it_fails(context, monkeypatch, tmp_path):
+    monkeypatch.setattr(second_process, "_idle", idle := {})
+    replay, used = second_process.replay_determinism_across_processes.on_context, []
+    for _ in range(2):
+        assert set(replay(context())) == {HELD}
+        used += idle.values()
+    assert used[0] is used[1]
+    (astray := context()).folder = tmp_path
+    [failure] = replay(astray)
+    assert "the second process failed" in failure.fault
+    assert "release.json" in failure.fault
+    assert set(replay(context())) == {HELD}
+    idle.popitem()[1].communicate()
 
 
 def test_every_invariant_has_a_seeded_fault():

@@ -104,6 +104,7 @@ def test_ctrl_c_at_the_terminal_does_not_reach_the_replaying_process(monkeypatch
         return process
 
     monkeypatch.setattr(second_process, "Popen", starting)
+    monkeypatch.setattr(second_process, "_idle", {})
     watch(second_process.replay_determinism_across_processes.name, context_of())
     [group] = groups
     assert group != os.getpgrp()

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from core_runtime.errors import ClusterError, CoreError, InputError, raise_if_interrupted
 from core_runtime.evaluation.eval_context import EvalContext
@@ -18,9 +18,6 @@ from core_runtime.evaluation.executors.executor import Executor, ShardResult
 from core_runtime.evaluation.executors.two_cores import TwoCoreExecutor
 from core_runtime.evaluation.shards import Lane
 from core_runtime.release_format.library_digest import running_library
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _log = logging.getLogger(__name__)
 _LOOPBACK = "127.0.0.1"
@@ -39,13 +36,13 @@ def executor_for(workers: int | None, scheduler: str | None) -> Executor:
     return DaskExecutor(workers, scheduler)
 
 
-class DaskExecutor:
+class DaskExecutor(Executor):
     """Connects when the first shard is due. Dask reruns a lost worker's shards, and each result is taken once."""
 
     def __init__(self, workers: int | None, scheduler: str | None) -> None:
         self._workers, self._scheduler = workers, scheduler
         self._open, self._run = ExitStack(), uuid.uuid4().hex
-        self._client: Client | None = None
+        self._client: Any = None
         self._delivered: dict[str, Any] = {}
 
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
@@ -53,11 +50,8 @@ class DaskExecutor:
             return
         from core_runtime.evaluation.executors.worker import Assignment, run_remotely
 
-        client: Any = self._connected()
-        files, assignment = (
-            self._files(context),
-            Assignment(context.folder.name, running_library(), context.scope, context.seed, self._run),
-        )
+        client, files = self._connected(), self._files(context)
+        assignment = Assignment(context.folder.name, running_library(), context.scope, context.seed, self._run)
         ahead: deque[Any] = deque()
         for at, name in enumerate(names):
             key = f"{lane.name}-{uuid.uuid4().hex}"
@@ -96,7 +90,7 @@ class DaskExecutor:
         fix = "Check its scheduler and run again" if self._scheduler else "Run again"
         return ClusterError(f"{cluster} {what} ({error!r}). {fix}, or run without a cluster.")
 
-    def _connected(self) -> "Client":
+    def _connected(self) -> Any:
         if self._client is None:
             with self._calling("could not be started"):
                 self._client = self._open.enter_context(self._connect())
@@ -133,9 +127,8 @@ class DaskExecutor:
         """Each task checks again, for a worker that joins later."""
         from core_runtime.evaluation.executors.worker import library_fault
 
-        client: Any = self._client
         with self._calling("was lost as its workers were checked"):
-            libraries = client.run(running_library, on_error="return")
+            libraries = self._client.run(running_library, on_error="return")
         for address, theirs in libraries.items():
             if isinstance(theirs, ImportError):
                 raise ClusterError(f"The worker at {address} cannot import CORE ({theirs}). Install it there.")
@@ -145,20 +138,18 @@ class DaskExecutor:
     def _files(self, context: EvalContext) -> Any:
         from core_runtime.evaluation.executors.worker import deliver
 
-        client: Any = self._client
         if (candidate := context.folder.name) not in self._delivered:
             paths = (path for path in context.folder.rglob("*") if path.is_file())
             files = {path.relative_to(context.folder).as_posix(): path.read_bytes() for path in paths}
             with warnings.catch_warnings(), self._calling("was lost as the candidate was sent"):
                 # Dask advises scattering a large argument, but scattered data is lost with its worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._delivered[candidate] = client.submit(deliver, files, key=f"candidate-{candidate}")
+                self._delivered[candidate] = self._client.submit(deliver, files, key=f"candidate-{candidate}")
         return self._delivered[candidate]
 
     def _worker_count(self) -> int:
-        client: Any = self._client
         with self._calling("was lost in mid-run"):
-            return len(client.nthreads())
+            return len(self._client.nthreads())
 
     def _result(self, future: Any) -> ShardResult:
         from distributed import KilledWorker

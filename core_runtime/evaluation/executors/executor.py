@@ -1,8 +1,7 @@
 """An executor runs the shards of a lane. This one runs them in the present process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
 
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.executors.packed_rows import Packer
@@ -18,28 +17,19 @@ class ShardResult:
     rows: bytes
 
 
-class Executor(Protocol):
-    def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
-        """Each named shard exactly once, in order."""
-
-    def close(self) -> None: ...
-
-
-@runtime_checkable
-class LookingAhead(Protocol):
-    def expect(self, lane: Lane, names: Sequence[str], context: EvalContext) -> None:
-        """Hear of shards that `run` will be asked for. The executor may start on them before that."""
-
-
 def run_shard(lane: Lane, shard: Shard, context: EvalContext) -> ShardResult:
     packer = Packer()
     return ShardResult(score_shard(lane, shard, context, packer.add), packer.packed())
 
 
-class InProcessExecutor:
+class Executor:
+    def expect(self, lane: Lane, names: Iterable[str], context: EvalContext) -> None:
+        """Hear of shards that `run` will be asked for. An executor with a core to spare may start on them."""
+
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:
+        """Each named shard exactly once, in order."""
         shards = shards_of(lane, context)
         return (run_shard(lane, shards[name], context) for name in names)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Let go of its processes."""

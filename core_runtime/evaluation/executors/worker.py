@@ -72,5 +72,4 @@ def _opened(files: Mapping[str, bytes], assignment: Assignment) -> tuple[Registr
     if faults := list(file_faults_in(folder / "cases", release.contents.cases)):
         raise IntegrityError("\n".join(faults))
     registry, cases = Registry(released_sources(release)), load_cases(folder / "cases")
-    scope, seed = assignment.scope, assignment.seed
-    return registry, EvalContext(release.packs, release.settings, cases, folder, scope, seed, scorers=registry.scorers)
+    return registry, EvalContext.of(release, assignment.scope, assignment.seed, cases, registry.scorers)

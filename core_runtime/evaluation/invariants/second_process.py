@@ -6,11 +6,10 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from subprocess import PIPE, Popen
-from typing import cast
+from subprocess import PIPE, STDOUT, Popen
 
 from core_runtime.evaluation.derived_cases import axis_probes
-from core_runtime.evaluation.eval_context import EvalContext, Scope
+from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.grid import configs
 from core_runtime.evaluation.invariant import HELD, Observation, on_context
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
@@ -18,6 +17,10 @@ from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.release_format.release import open_release
 
 _SHOWN = 500
+_REPLY = b"transcript: "
+# Starting the second process costs far more than a replay, so the next replay takes it over. It is kept under its
+# parent's id, because a fork must not share its pipes, and it ends when they close.
+_idle: dict[int, Popen[bytes]] = {}
 
 
 def _transcript(context: EvalContext) -> list[list[str]]:
@@ -30,27 +33,40 @@ def _transcript(context: EvalContext) -> list[list[str]]:
     return lines
 
 
-@on_context(*FOUR_AXES, KNOWLEDGE, waits=True)
-def replay_determinism_across_processes(context: EvalContext) -> Iterator[Observation]:
-    """Another process, with another hash seed and locale, gives the same surfaces, hashes and alignments."""
-    variables = {
+def _second_process() -> Popen[bytes]:
+    if (kept := _idle.pop(os.getpid(), None)) and kept.poll() is None:
+        return kept
+    environment = os.environ | {
         "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1",
         "LC_ALL": "C",
         "PYTHONPATH": os.pathsep.join(filter(None, (str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")))),
     }
-    command = [sys.executable, "-P", "-m", __name__, str(context.folder), context.scope]
+    command = [sys.executable, "-P", "-m", __name__]
     # In a session of its own it cannot die of Ctrl-C, which would be stored as a failure of this invariant.
-    with Popen(command, env=os.environ | variables, stdout=PIPE, stderr=PIPE, start_new_session=True) as process:
-        own, (printed, errors) = _transcript(context), process.communicate()
-    if process.returncode:
-        why = errors.decode(errors="replace")[-_SHOWN:] or f"it ended with the code {process.returncode}"
+    return Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=STDOUT, start_new_session=True)
+
+
+@on_context(*FOUR_AXES, KNOWLEDGE, waits=True)
+def replay_determinism_across_processes(context: EvalContext) -> Iterator[Observation]:
+    """Another process, with another hash seed and locale, gives the same surfaces, hashes and alignments."""
+    process, said = _second_process(), b""
+    assert process.stdin and process.stdout
+    os.write(process.stdin.fileno(), json.dumps([str(context.folder.absolute()), context.scope]).encode() + b"\n")
+    own = _transcript(context)
+    while (line := process.stdout.readline()) and not line.startswith(_REPLY):
+        said += line
+    if not line:
+        process.communicate()
+        why = said.decode(errors="replace")[-_SHOWN:] or f"it ended with the code {process.returncode}"
         yield Observation(f"the second process failed: {why}")
         return
-    for here, there in zip(own, json.loads(printed), strict=True):
+    _idle[os.getpid()] = process
+    for here, there in zip(own, json.loads(line.removeprefix(_REPLY)), strict=True):
         fault = f"{here[0]!r} gets {here[1:]} here and {there[1:]} in another process"
         yield HELD if here == there else Observation(fault)
 
 
 if __name__ == "__main__":
-    release, scope = open_release(Path(sys.argv[1])), cast(Scope, sys.argv[2])
-    json.dump(_transcript(EvalContext(release.packs, release.settings, {}, release.folder, scope)), sys.stdout)
+    for folder, scope in map(json.loads, sys.stdin):
+        transcript = _transcript(EvalContext.of(open_release(Path(folder)), scope))
+        print(_REPLY.decode() + json.dumps(transcript), flush=True)

@@ -26,9 +26,9 @@ def lane_code(lane: Lane) -> dict[str, str]:
     return code_inputs(lane.makes, lane.shares, *(family.name for family in lane.axes), *checks)
 
 
-def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> dict[str, str]:
-    """The shards that cannot be reused, and why."""
-    return _ShardCache(lane, context, policy).due()
+def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> Iterator[str]:
+    """The shards that cannot be reused."""
+    yield from _ShardCache(lane, context, policy).due()
 
 
 def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor, sink: Sink) -> LaneResult:

@@ -36,7 +36,7 @@ def test_rows_equal_those_of_one_process(small, monkeypatch):
 
 def test_shards_of_a_dead_child_are_run_here(small, monkeypatch):
     alone = evaluate(small)
-    monkeypatch.setattr(two_cores, "_hand_over", lambda pool, _: pool.submit(os._exit, 1).result())
+    monkeypatch.setattr(two_cores, "_hand_over", lambda pool, *_: pool.submit(os._exit, 1).result())
     run, own = shared_run(small, monkeypatch)
     assert findings(run) == findings(alone)
     assert "register" in own
