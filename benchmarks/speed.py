@@ -14,12 +14,14 @@ import platform
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import speed_commands as commands
 import speed_target
 import speed_turns as turns
+from speed_commands import after_a_run, after_edit, edit_entry, edit_register
 from speed_setup import Measured, Setup
 
 
@@ -39,14 +41,14 @@ ROWS = {
     "late-turn": Row(f"Median definition, at turn {turns.LATE:,}", turns.late_turn, _A_QUARTER_MORE),
     "argument": Row("Median three-premise argument", turns.argument, _A_QUARTER_MORE),
     "lane": Row("The cognition lane", turns.lane, _A_QUARTER_MORE),
-    "run": Row("`core run` after editing an entry", commands.run_after_entry_edit, _A_QUARTER_MORE),
+    "run": Row("`core run` after editing an entry", partial(after_edit, "run", edit_entry), _A_QUARTER_MORE),
     "watch": Row("Save to verdict, with --watch", commands.watched_edit, 2),
-    "cold-ask": Row("Cold `core ask`", commands.cold_ask, 1.5),
-    "edit-register": Row("`core test` after editing a register", commands.test_after_register_edit, 1.5),
-    "edit-entry": Row("`core test` after editing an entry", commands.test_after_entry_edit, 1.75),
+    "cold-ask": Row("Cold `core ask`", partial(after_a_run, 15, ["ask", "What is light?"]), 1.5),
+    "edit-register": Row("`core test` after editing a register", partial(after_edit, "test", edit_register), 1.5),
+    "edit-entry": Row("`core test` after editing an entry", partial(after_edit, "test", edit_entry), 1.75),
     "first-run": Row("The first `core run`", commands.first_run, 1.5),
     "save-to-live": Row("Save to live release", commands.save_to_live, 2.5),
-    "nightly": Row("`core run --nightly`", commands.nightly, 1.5),
+    "nightly": Row("`core run --nightly`", partial(after_a_run, 1, ["run", "--nightly"]), 1.5),
     "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2),
     "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 25, at_least=True),
     "target": Row("An outside target, over Inspect AI's", speed_target.throughput, 5, at_least=True),

@@ -20,7 +20,7 @@ from core_runtime.workspace.paths import Workspace
 
 # Each edit leaves content that the workspace has not held before.
 _ADDITIONS = (f"as in case {number}" for number in count(1))
-_EDITS, _COLD_RUNS, _REGISTERS = 3, 15, 100
+_EDITS, _REGISTERS = 3, 100
 _PASSED = "Suite full passed."
 _POLL_SECONDS, _SETTLE_SECONDS, _PATIENCE_SECONDS = 0.05, 5, 300
 
@@ -32,32 +32,29 @@ def _save(path: Path, text: str) -> None:
     scratch.replace(path)
 
 
-def _edit_register(workspace: Path, words: str) -> None:
+def edit_register(workspace: Path, words: str) -> None:
     path = workspace / "packs" / "register" / "terse_v1.json"
     register = json.loads(path.read_text("utf-8"))
     register["discourse_markers"]["transitions"] = [f"{words.capitalize()},"]
     _save(path, json.dumps(register, indent=2))
 
 
-def _edit_entry(workspace: Path, words: str) -> None:
+def edit_entry(workspace: Path, words: str) -> None:
     rows = read_rows(workspace / STARTER_ENTRIES)
     rows[len(rows) // 2]["gloss"] += f", {words}"
     _save(workspace / STARTER_ENTRIES, json_lines(rows))
 
 
-def _after_a_run(setup: Setup, times: int, *arguments: str) -> Measured:
+def after_a_run(times: int, arguments: list[str], setup: Setup) -> Measured:
+    """After an ordinary run, so that there is a live release, and there are stored results to audit."""
     pairs = [[core("-C", one, *arguments, tree=tree).wall for one, tree in setup.starters] for _ in range(times)]
     return slowdown(pairs, "processes" if times > 1 else "process")
-
-
-def cold_ask(setup: Setup) -> Measured:
-    return _after_a_run(setup, _COLD_RUNS, "ask", "What is light?")
 
 
 def _seconds_to_live(folder: Path, words: str, ui: subprocess.Popen[str]) -> float:
     workspace = Workspace.at(folder)
     before, start = read_head(workspace), time.perf_counter()
-    _edit_entry(folder, words)
+    edit_entry(folder, words)
     while read_head(workspace) == before:
         if ui.poll() is not None or time.perf_counter() - start > _PATIENCE_SECONDS:
             sys.exit(f"The edit did not go live:\n{(workspace.state / 'ui.log').read_text('utf-8')[-4000:]}")
@@ -65,24 +62,12 @@ def _seconds_to_live(folder: Path, words: str, ui: subprocess.Popen[str]) -> flo
     return time.perf_counter() - start
 
 
-def _after_edit(setup: Setup, command: str, edit: Callable[[Path, str], None]) -> Measured:
+def after_edit(command: str, edit: Callable[[Path, str], None], setup: Setup) -> Measured:
     def timed(workspace: Path, tree: Path, words: str) -> float:
         edit(workspace, words)
         return core("-C", workspace, command, tree=tree).wall
 
     return slowdown([[timed(*side, words) for side in setup.starters] for words in islice(_ADDITIONS, _EDITS)], "edits")
-
-
-def test_after_register_edit(setup: Setup) -> Measured:
-    return _after_edit(setup, "test", _edit_register)
-
-
-def test_after_entry_edit(setup: Setup) -> Measured:
-    return _after_edit(setup, "test", _edit_entry)
-
-
-def run_after_entry_edit(setup: Setup) -> Measured:
-    return _after_edit(setup, "run", _edit_entry)
 
 
 def first_run(setup: Setup) -> Measured:
@@ -112,7 +97,7 @@ def _await_line(process: subprocess.Popen[str], start: str) -> None:
 def watched_edit(setup: Setup) -> Measured:
     def timed(workspace: Path, watching: subprocess.Popen[str], words: str) -> float:
         start = time.perf_counter()
-        _edit_entry(workspace, words)
+        edit_entry(workspace, words)
         _await_line(watching, _PASSED)
         return time.perf_counter() - start
 
@@ -145,7 +130,7 @@ def save_to_live(setup: Setup) -> Measured:
 
 def _dagsters_share(workspace: Path, words: str) -> float:
     """CPU seconds of a `core run` after an edit, less those spent in the library's steps."""
-    _edit_register(workspace, words)
+    edit_register(workspace, words)
     command = [sys.executable, Path(__file__).with_name("speed_dagster_share.py"), "-C", workspace, "run"]
     return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
 
@@ -166,8 +151,3 @@ def dagster_with_many_registers(setup: Setup) -> Measured:
         [[_dagsters_share(one, words) for one in (few, many)] for words in islice(_ADDITIONS, _EDITS)],
         "edits, in CPU time",
     )
-
-
-def nightly(setup: Setup) -> Measured:
-    """After an ordinary run, so that there are stored results to audit."""
-    return _after_a_run(setup, 1, "run", "--nightly")

@@ -1,8 +1,10 @@
 """What `core ask` and `core chat` share: the flags that mount packs, and how a response is shown."""
 
 import sys
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 
 import typer
 
@@ -11,45 +13,50 @@ from core_pipelines.cli.output import echo, printable
 from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
 from core_runtime.assistant.expression.output_language import OutputLanguage
 
-IdentityOption = Annotated[str | None, typer.Option(metavar="PACK", help="The identity: how weak claims are hedged.")]
-RegisterOption = Annotated[str | None, typer.Option(metavar="PACK", help="The register: how answers are worded.")]
-LensOption = Annotated[str | None, typer.Option(metavar="PACK", help="The anchor lens: a vocabulary tradition.")]
-StyleOption = Annotated[
-    str | None, typer.Option(metavar="PACK", help="The rhetorical style: how claims are supported.")
-]
-EthicsOption = Annotated[str | None, typer.Option(metavar="PACK", help="The ethics pack: what is refused or hedged.")]
-LanguageOption = Annotated[
-    OutputLanguage,
-    typer.Option(help="Also say is-a facts in Koine Greek (grc) or Biblical Hebrew (he), with that language's --lens."),
-]
-DraftOption = Annotated[bool, typer.Option("--draft", help="Serve the unratified working packs, and say so.")]
-ExplainOption = Annotated[
-    bool, typer.Option("--explain", help="Show the evidence, the scores and why each arm declined.")
-]
+_Command = Callable[..., None]
 
 
-def open_runtime(
-    context: typer.Context,
-    identity: str | None,
-    register: str | None,
-    lens: str | None,
-    style: str | None,
-    ethics: str | None,
-    output_language: OutputLanguage,
-    draft: bool,
-) -> ChatRuntime:
-    config = RuntimeConfig(
-        identity_pack_id=identity,
-        register_pack_id=register,
-        anchor_lens_id=lens,
-        rhetorical_style_id=style,
-        ethics_pack_id=ethics,
-        output_language=output_language,
-        draft=draft,
-    )
-    return ChatRuntime.open(
-        (workspace_of(context) if draft else pulled_workspace(context, or_cached=True)).root, config
-    )
+def _pack(flag: str, about: str) -> object:
+    return Annotated[str | None, typer.Option(flag, metavar="PACK", help=about)]
+
+
+_LANGUAGE = "Also say is-a facts in Koine Greek (grc) or Biblical Hebrew (he), with that language's --lens."
+_FLAGS = {
+    "identity_pack_id": _pack("--identity", "The identity: how weak claims are hedged."),
+    "register_pack_id": _pack("--register", "The register: how answers are worded."),
+    "anchor_lens_id": _pack("--lens", "The anchor lens: a vocabulary tradition."),
+    "rhetorical_style_id": _pack("--style", "The rhetorical style: how claims are supported."),
+    "ethics_pack_id": _pack("--ethics", "The ethics pack: what is refused or hedged."),
+    "output_language": Annotated[OutputLanguage, typer.Option(help=_LANGUAGE)],
+    "draft": Annotated[bool, typer.Option("--draft", help="Serve the unratified working packs, and say so.")],
+}
+Explain = Annotated[bool, typer.Option("--explain", help="Show the evidence, the scores and why each arm declined.")]
+
+
+def mounting(*fields: str) -> Callable[[_Command], _Command]:
+    """Give a command the flags for these fields of its `config`, or for all, in place of that parameter."""
+    flags = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(RuntimeConfig(), name), annotation=_FLAGS[name])
+        for name in fields or _FLAGS
+    ]
+
+    def with_flags(command: _Command) -> _Command:
+        @wraps(command)
+        def call(**given: Any) -> None:
+            command(config=RuntimeConfig(**{one.name: given.pop(one.name) for one in flags}), **given)
+
+        own = signature(command).parameters.values()
+        taken = [each for one in own for each in (flags if one.name == "config" else [one])]
+        call.__annotations__ = {one.name: one.annotation for one in taken}
+        vars(call)["__signature__"] = Signature([one.replace(kind=Parameter.KEYWORD_ONLY) for one in taken])
+        return call
+
+    return with_flags
+
+
+def open_runtime(context: typer.Context, config: RuntimeConfig) -> ChatRuntime:
+    workspace = workspace_of(context) if config.draft else pulled_workspace(context, or_cached=True)
+    return ChatRuntime.open(workspace.root, config)
 
 
 def show_response(response: ChatResponse, explain: bool) -> None:

@@ -1,7 +1,5 @@
 """The whole lifecycle as one Dagster run in this process, for `core run`."""
 
-from collections.abc import Callable
-
 import dagster as dg
 
 from core_pipelines.orchestration import tags
@@ -11,36 +9,14 @@ from core_pipelines.orchestration.jobs import EVALUATE, LIFECYCLE, NIGHTLY
 from core_pipelines.orchestration.outline import outline_of
 from core_pipelines.orchestration.resources import open_run_resource
 from core_runtime.errors import CoreError, InputError
-from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.lifecycle import Run
-from core_runtime.workspace.paths import Workspace
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def run_lifecycle(
-    workspace: Workspace,
-    *,
-    nightly: bool,
-    promote: bool,
-    on_step: Callable[[str], None],
-    fresh: bool = False,
-    accept_revert: bool = False,
-    executor: Executor | None = None,
-) -> Run:
+def run_lifecycle(run: Run, *, promote: bool) -> Run:
     """Import, ratify, evaluate and, if asked and `core.toml` allows, promote. No sensor promotes after this run."""
-    with (
-        Run(
-            workspace,
-            "cli",
-            scope="nightly" if nightly else "full",
-            on_step=on_step,
-            fresh=fresh,
-            accept_revert=accept_revert,
-            executor=executor,
-        ) as run,
-        open_instance(workspace) as instance,
-    ):
+    with run, open_instance(run.workspace) as instance:
         try:
             automatic = run.settings().promotion.mode == "automatic"
             registry = run.registry()
@@ -49,8 +25,8 @@ def run_lifecycle(
         run.import_sources()
         if not run.passed:
             return run
-        job = LIFECYCLE if promote and automatic else NIGHTLY if nightly else EVALUATE
-        assets = build_assets(outline_of(workspace, registry))
+        job = LIFECYCLE if promote and automatic else NIGHTLY if run.scope == "nightly" else EVALUATE
+        assets = build_assets(outline_of(run.workspace, registry))
         definitions = dg.Definitions(assets=assets, jobs=[job], resources={"run": open_run_resource(run)})
         result = definitions.resolve_job_def(job.name).execute_in_process(
             _QUIET,

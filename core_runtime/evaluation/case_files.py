@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from core_runtime.errors import InputError, PackError, nearest
+from core_runtime.assistant.conversation.mount import RuntimeConfig
+from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.case_schema import CaseRow, csv_rows
-from core_runtime.packs.families import AXES, KNOWLEDGE
+from core_runtime.packs.families import AXES, KNOWLEDGE, Family
 from core_runtime.packs.loader import visible
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.workspace.json_files import JsonDocument, parse_json_lines
@@ -61,12 +62,16 @@ def read_cases(path: Path, shown_as: str | None = None) -> list[Case]:
 def check_mounts(cases: Mapping[str, Sequence[Case]], packs: PackSet) -> None:
     """Raise if a case mounts a pack that is not there."""
     for case in (case for lane in cases.values() for case in lane):
-        wanted = [(family, getattr(case.config, key)) for key, family in AXES.items()]
-        for family, pack_id in (*wanted, *((KNOWLEDGE, one) for one in case.config.knowledge_pack_ids or ())):
-            if pack_id and not packs.has(family, pack_id):
-                advice = nearest(pack_id, [pack.id for pack in packs.of(family)])
-                error: type[PackError] = family.error
-                raise error(f"{case.place}: mounts the {family.name} pack '{pack_id}', which is not there. {advice}")
+        for family, pack_id in lacking(packs, case.config):
+            advice = nearest(pack_id, packs.ids(family))
+            raise family.error(f"{case.place}: mounts the {family.name} pack '{pack_id}', which is not there. {advice}")
+
+
+def lacking(packs: PackSet, config: RuntimeConfig) -> list[tuple[Family, str]]:
+    """The packs that a mount names and that are not there."""
+    wanted = [(family, getattr(config, key)) for key, family in AXES.items()]
+    wanted += [(KNOWLEDGE, pack_id) for pack_id in config.knowledge_pack_ids or ()]
+    return [(family, pack_id) for family, pack_id in wanted if pack_id and not packs.has(family, pack_id)]
 
 
 def _case(row: CaseRow, place: str) -> Case:

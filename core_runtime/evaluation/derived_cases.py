@@ -53,6 +53,11 @@ def fact_question(fact: Fact) -> str:
     return claim_question(fact.subject, fact.relation, fact.object)
 
 
+def fact_case(fact: Fact, config: RuntimeConfig) -> Case:
+    verdict = "refuted" if fact.negated or fact.excludes else "entailed"
+    return _derived(f"fact:{fact.id}", fact_question(fact), Expectation(verdict), config)
+
+
 def plain_facts(knowledge: Knowledge) -> list[Fact]:
     """The facts whose gold is not in doubt: a word with several senses could be asked about in another."""
     return [
@@ -80,9 +85,7 @@ def from_knowledge(context: EvalContext, sources: Sequence[GroundingSource]) -> 
             yield from cell_cases(sense, config, None if nightly else _CELLS_A_ROW)
         for passage in sampled(knowledge.passages, pack_id):
             yield from passage_cases(knowledge, passage, config)
-        for fact in sampled(facts, pack_id):
-            verdict = "refuted" if fact.negated or fact.excludes else "entailed"
-            yield _derived(f"fact:{fact.id}", fact_question(fact), Expectation(verdict=verdict), config)
+        yield from (fact_case(fact, config) for fact in sampled(facts, pack_id))
 
 
 def entry_cases(sense: Sense, config: RuntimeConfig) -> Iterator[Case]:

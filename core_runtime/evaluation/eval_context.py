@@ -12,13 +12,12 @@ from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import BUILT_IN
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.outcomes import Outcome
-from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer, score
+from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY, Family
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import Release
-from core_runtime.targets.builtin import BuiltinTarget
+from core_runtime.targets.builtin import BuiltinTarget, answer_of
 from core_runtime.targets.target import Answer, Target
 from core_runtime.workspace.settings import Settings
 
@@ -151,16 +150,12 @@ class EvalContext:
         return sorted({one.wording for one in self._whole.knowledge.relations if one.id not in BUILT_IN})
 
     def ask(self, case: Case) -> Answer:
-        self.mount(case.config, case.on_probes)
-        return self._builtin.ask(case.query)
+        return answer_of(self.respond(case))
 
     def target_for(self, case: Case) -> Target:
         """CORE's runtime, if the packs that the case mounts may be read."""
         self.mount(case.config, case.on_probes)
         return self._builtin
-
-    def score(self, case: Case, answer: Answer) -> tuple[Outcome, str]:
-        return score(case, answer, self.scorers)
 
     def respond(self, case: Case, **changes: Any) -> ChatResponse:
         """The whole response of CORE's runtime, for a check on its internals. `changes` replace parts of the mount."""

@@ -11,6 +11,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.invariant import Invariant, InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, CheckStatus, InvariantResult, LaneResult, Outcome, Tally
+from core_runtime.evaluation.scorers import score
 from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
@@ -117,7 +118,7 @@ class Scoreboard:
             outcome, detail = WAYS[way], shortfall(label, answer, way)
         else:
             try:
-                outcome, detail = self.context.score(case, answer)
+                outcome, detail = score(case, answer, self.context.scorers)
             except Exception as error:  # noqa: BLE001 - a crash of a scorer is this case's result
                 raise_if_interrupted(error)
                 outcome, detail = "error", f"{type(error).__name__}: {error}"

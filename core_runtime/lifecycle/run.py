@@ -1,6 +1,5 @@
 """The steps of a run, each leaving its rows in the warehouse."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.reuse.gate_cache import ratify_reusing
-from core_runtime.evaluation.reuse.policy import ReusePolicy
+from core_runtime.evaluation.reuse.results import ReusePolicy
 from core_runtime.evaluation.reuse.shard_cache import due_shards, run_lane
 from core_runtime.lifecycle.run_record import RunRecord
 from core_runtime.lifecycle.stale_packs import commit_of, import_stale, stale_packs
@@ -66,8 +65,7 @@ class Run(RunRecord):
         nightly = scope == "nightly"
         why = "the nightly run reuses nothing" if nightly else "a fresh run was asked for" if fresh else None
         self._policy = ReusePolicy(workspace, self.run_id, why, audits=nightly, guard=guard)
-        self._ratified: dict[str, set[str]] = defaultdict(set)
-        self._unrecorded: dict[str, list[tables.TableRow]] = defaultdict(list)
+        self._recorded = 0, 0
 
     @property
     def compared(self) -> bool:
@@ -96,21 +94,19 @@ class Run(RunRecord):
         If a source cannot be read, it joins `malformed`, and the family's error is raised once the others are done.
         """
         step, gates = f"ratify {family.name}", self.registry().gates(family)
+        done = {one.pack.id for one in self.ratifications if one.pack.family is family}
 
         def is_due(pack_id: str) -> bool:
-            return pack_id not in self._ratified[family.name] and (only is None or pack_id in only)
+            return pack_id not in done and (only is None or pack_id in only)
 
         def work() -> None:
             found, malformed, disagreements = ratify_reusing(family, gates, self._policy, is_due)
-            self._ratified[family.name] |= {one.pack.id for one in found}
             malformed = [one for one in malformed if one not in self.malformed]
             self.ratifications += found
             self.malformed += malformed
             self.errors += [family.error(one.fault) for one in malformed]
             self.block(step, *(one.fault for one in malformed), *disagreements)
             self.block(step, *(reason for each in found for reason in failure_reasons(each.report)))
-            self._unrecorded[tables.GATE_RESULTS.name] += result_rows.gate_rows(found, malformed)
-            self._unrecorded[tables.RATIFICATIONS.name] += result_rows.ratification_rows(found, malformed)
             # The rows wait for the candidate's digest while one may still form.
             if self.digest or not self.passed:
                 self._record_ratifications()
@@ -245,6 +241,7 @@ class Run(RunRecord):
         self._record_ratifications()
 
     def _record_ratifications(self) -> None:
-        while self._unrecorded:
-            name, rows = self._unrecorded.popitem()
-            self._store.append(tables.TABLES[name], self.stamp, rows)
+        new = self.ratifications[self._recorded[0] :], self.malformed[self._recorded[1] :]
+        self._recorded = len(self.ratifications), len(self.malformed)
+        self._store.append(tables.RATIFICATIONS, self.stamp, result_rows.ratification_rows(*new))
+        self._store.append(tables.GATE_RESULTS, self.stamp, result_rows.gate_rows(*new))

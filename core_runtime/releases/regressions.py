@@ -8,11 +8,12 @@ from core_runtime.evaluation.outcomes import Outcome
 from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.release_format.release import read_head
 from core_runtime.releases.candidate import Candidate
-from core_runtime.releases.sides import Side, candidate_side, live_side
+from core_runtime.releases.sides import Side, live_side
 from core_runtime.targets.target import Answer
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import CASE_RESULTS
 from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,8 @@ def regression_blockers(workspace: Workspace, candidate: Candidate) -> list[str]
     if head is None or head.candidate == candidate.digest:
         return []
     scorers = candidate.registry.scorers
-    side = candidate_side(candidate)
+    settings = Settings.model_validate(candidate.contents.policy)
+    side = Side("the candidate", candidate.digest, candidate.packs, settings, candidate.cases)
     correct = _known_correct(workspace, candidate)
     due = {claim(case) for name, case in side.written().items() if name not in correct}
     shortfalls = list(_shortfalls(side, scorers, lambda case: claim(case) in due))
@@ -75,11 +77,7 @@ def score_known(case: Case, answer: Answer, scorers: Mapping[str, Scorer]) -> tu
     So comparing with a release or with another folder never runs their code.
     """
     known = tuple(one for one in case.expect.scorers if one[0] in scorers)
-    return score(
-        case if known == case.expect.scorers else replace(case, expect=replace(case.expect, scorers=known)),
-        answer,
-        scorers,
-    )
+    return score(replace(case, expect=replace(case.expect, scorers=known)), answer, scorers)
 
 
 def _shortfalls(

@@ -10,19 +10,18 @@ from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.errors import InputError, IntegrityError, PackError
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.case_files import case_files, check_mounts, load_cases
+from core_runtime.evaluation.case_files import case_files, check_mounts, lacking, load_cases
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.canonical import stored_digest
-from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE
+from core_runtime.packs.families import FAMILIES
 from core_runtime.packs.loader import Pack, check_families, load_pack, scan_packs
 from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import licensed
 from core_runtime.plugins.sources import working_sources
 from core_runtime.ratification.match_licence import match_licence
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
-from core_runtime.releases.candidate import Candidate
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.releases.sharing.cache import release_folder
 from core_runtime.targets.target import Answer
@@ -67,9 +66,7 @@ class Side:
         return {f"{lane}/{case.id}": case for lane, cases in self.cases.items() for case in cases}
 
     def can_mount(self, config: RuntimeConfig) -> bool:
-        wanted = [(family, getattr(config, key)) for key, family in AXES.items()]
-        wanted += [(KNOWLEDGE, pack_id) for pack_id in config.knowledge_pack_ids or ()]
-        return all(self.packs.has(family, pack_id) for family, pack_id in wanted if pack_id)
+        return not lacking(self.packs, config)
 
     def ask(self, case: Case) -> Answer | None:
         """The answer, or None if the case mounts a pack that this side lacks."""
@@ -100,7 +97,8 @@ def working_side(workspace: Workspace, label: str = WORKING_PACKS) -> Side:
         faults += map(family.error, strays.values())
         for pack_id, path in paths.items():
             with reading(f"{family.name}/{pack_id}"):
-                loaded.append(_licensed(load_pack(path, family), workspace))
+                pack = load_pack(path, family)
+                loaded.append(licensed(pack, licences(pack), match_licence(pack, workspace)))
     packs = PackSet(loaded, str(workspace.packs))
     with reading("settings", "plug-ins"):
         settings = workspace.settings()
@@ -120,18 +118,6 @@ def scorers_for(workspace: Workspace, *sides: Side | None) -> Mapping[str, Score
     """The workspace's own scorers. Its plug-ins are imported only if a case of one of the sides needs them."""
     needed = any(case.expect.scorers for side in sides if side for case in side.written().values())
     return Registry.of(workspace).scorers if needed else BUILT_IN_SCORERS
-
-
-def candidate_side(candidate: Candidate) -> Side:
-    settings = Settings.model_validate(candidate.contents.policy)
-    return Side(
-        f"candidate {candidate.digest[:12]}",
-        candidate.digest,
-        candidate.packs,
-        settings,
-        candidate.cases,
-        candidate.contents.plugins,
-    )
 
 
 def release_side(release: Release, name: str) -> Side:
@@ -171,7 +157,3 @@ def named_side(workspace: Workspace, name: str) -> Side:
 
 def _stored(workspace: Workspace, digest: str, name: str) -> Side:
     return release_side(open_release(release_folder(workspace, digest), expected=digest), name)
-
-
-def _licensed(pack: Pack, workspace: Workspace) -> Pack:
-    return licensed(pack, licences(pack), match_licence(pack, workspace))

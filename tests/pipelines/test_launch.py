@@ -6,6 +6,7 @@ import pytest
 from core_pipelines.orchestration.instance import open_instance
 from core_pipelines.orchestration.launch import run_lifecycle
 from core_runtime.errors import InputError, RegisterPackError
+from core_runtime.lifecycle import Run
 from core_runtime.release_format.release import read_head
 from tests.lifecycle.steps import promote, select, write_case
 
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 
 def launch(workspace, nightly=False, promote=True):
-    return run_lifecycle(workspace, nightly=nightly, promote=promote, on_step=lambda step: None)
+    return run_lifecycle(Run(workspace, "cli", scope="nightly" if nightly else "full"), promote=promote)
 
 
 def test_run_is_quiet_recorded_and_promoted(small, capfd):

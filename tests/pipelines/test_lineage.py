@@ -29,7 +29,7 @@ def small(tmp_path, monkeypatch):
 
 
 def launch(workspace, promote=True):
-    return run_lifecycle(workspace, nightly=False, promote=promote, on_step=lambda step: None)
+    return run_lifecycle(Run(workspace, "cli"), promote=promote)
 
 
 def materialize(definitions, workspace, job, names=None, **options):
@@ -166,7 +166,7 @@ def test_interrupted_run_exits_as_one_and_leaves_no_verdict(small, monkeypatch):
 
     monkeypatch.setattr(Run, "lane", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        run_lifecycle(small, nightly=True, promote=True, on_step=lambda step: None)
+        run_lifecycle(Run(small, "cli", scope="nightly"), promote=True)
     assert select(small, "select passed from runs where scope = 'nightly'") == [(None,)]
     assert select(small, "select * from blocks") == []
 

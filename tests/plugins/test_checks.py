@@ -88,7 +88,7 @@ def test_passing_checks_are_in_the_signed_release(small, capsys):
     ],
 )
 def test_failing_check_blocks_and_is_named_everywhere(small, strict, name, check, sql):
-    outcome = run_lifecycle(with_rules(small, **strict), nightly=False, promote=True, on_step=lambda _: None)
+    outcome = run_lifecycle(Run(with_rules(small, **strict), "cli"), promote=True)
     assert (outcome.passed, read_head(small), outcome.unusable_input) == (False, None, None)
     with open_instance(small) as instance:
         record = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(dg.AssetKey(check[0]), check[1]))

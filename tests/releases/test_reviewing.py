@@ -67,7 +67,7 @@ def live(released, tmp_path):
 
 def test_regression_blocks_promotion_despite_may_refuse_until_the_case_is_deleted(live):
     know(live, DAM)
-    outcome = run_lifecycle(live, nightly=False, promote=False, on_step=lambda _: None)
+    outcome = run_lifecycle(Run(live, "cli"), promote=False)
     assert all(lane.passed for lane in outcome.lanes)
     with pytest.raises(BlockedError, match=r"own/weir was correct on live release 1 .* and is now refused") as blocked:
         steps.promote(live)

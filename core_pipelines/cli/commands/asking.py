@@ -9,58 +9,34 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.conversation import (
-    DraftOption,
-    EthicsOption,
-    ExplainOption,
-    IdentityOption,
-    LanguageOption,
-    LensOption,
-    RegisterOption,
-    StyleOption,
-    open_runtime,
-    show_response,
-)
+from core_pipelines.cli.conversation import Explain, mounting, open_runtime, show_response
 from core_pipelines.cli.options import AsJson
 from core_pipelines.cli.output import echo, echo_json
+from core_runtime import RuntimeConfig
 
 _SHOWN = 160
 
 
+@mounting()
 def ask(
     context: typer.Context,
     prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="The question, in quotes.")],
-    identity: IdentityOption = None,
-    register: RegisterOption = None,
-    lens: LensOption = None,
-    style: StyleOption = None,
-    ethics: EthicsOption = None,
-    output_language: LanguageOption = "en",
-    draft: DraftOption = False,
-    explain: ExplainOption = False,
+    config: RuntimeConfig,
+    explain: Explain = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask the live release one question."""
-    response = open_runtime(context, identity, register, lens, style, ethics, output_language, draft).chat(prompt)
+    response = open_runtime(context, config).chat(prompt)
     if as_json:
         echo_json(response.as_dict())
     else:
         show_response(response, explain)
 
 
-def chat(
-    context: typer.Context,
-    identity: IdentityOption = None,
-    register: RegisterOption = None,
-    lens: LensOption = None,
-    style: StyleOption = None,
-    ethics: EthicsOption = None,
-    output_language: LanguageOption = "en",
-    draft: DraftOption = False,
-    explain: ExplainOption = False,
-) -> None:
+@mounting()
+def chat(context: typer.Context, config: RuntimeConfig, explain: Explain = False) -> None:
     """Hold a conversation with the live release, one prompt a line."""
-    runtime = open_runtime(context, identity, register, lens, style, ethics, output_language, draft)
+    runtime = open_runtime(context, config)
     for prompt in _prompts():
         show_response(runtime.chat(prompt), explain)
 
@@ -85,20 +61,21 @@ def _prompts() -> Iterator[str]:
             yield prompt
 
 
+@mounting("ethics_pack_id", "draft")
 def search(
     context: typer.Context,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="What to look for, in quotes.")],
     limit: Annotated[int, typer.Option(metavar="N", help="The most results to give.")] = 10,
-    ethics: EthicsOption = None,
-    draft: DraftOption = False,
+    *,
+    config: RuntimeConfig,
     as_json: AsJson = False,
 ) -> None:
     """List the live release's closest entries and passages."""
-    results = open_runtime(context, None, None, None, None, ethics, "en", draft).search(query, limit)
+    results = open_runtime(context, config).search(query, limit)
     if as_json:
-        echo_json({"query": query, "draft": draft, "results": [asdict(one) for one in results]})
+        echo_json({"query": query, "draft": config.draft, "results": [asdict(one) for one in results]})
         return
-    if draft:
+    if config.draft:
         echo("[draft: these packs are not ratified]")
     for number, one in enumerate(results, start=1):
         text = " ".join(one.text.split())

@@ -6,24 +6,19 @@ from typing import Annotated, get_args
 
 import typer
 
-from core_pipelines.cli.conversation import (
-    DraftOption,
-    EthicsOption,
-    IdentityOption,
-    LensOption,
-    RegisterOption,
-    StyleOption,
-    open_runtime,
-)
+from core_pipelines.cli.conversation import mounting, open_runtime
 from core_pipelines.cli.options import AsJson, workspace_if_any
 from core_pipelines.cli.output import echo, echo_json, finish
+from core_runtime import RuntimeConfig
 from core_runtime.errors import InputError
 from core_runtime.judging.claim import Claim, ClaimVerdict, marked_text
+from core_runtime.packs.families import AXES
 from core_runtime.workspace.text_files import read_export
 
 _VERDICTS: tuple[ClaimVerdict, ...] = get_args(ClaimVerdict)
 
 
+@mounting(*AXES, "draft")
 def check(
     context: typer.Context,
     text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="The text to check, in quotes.")] = None,
@@ -33,12 +28,8 @@ def check(
         typer.Option("--source", metavar="FILE", help="Check against this text file, and not the packs. Repeat it."),
     ] = None,
     question: Annotated[str | None, typer.Option(metavar="TEXT", help="The question that the text answers.")] = None,
-    identity: IdentityOption = None,
-    register: RegisterOption = None,
-    lens: LensOption = None,
-    style: StyleOption = None,
-    ethics: EthicsOption = None,
-    draft: DraftOption = False,
+    *,
+    config: RuntimeConfig,
     as_json: AsJson = False,
 ) -> None:
     """Judge each claim of a text against the live packs."""
@@ -54,14 +45,13 @@ def check(
             text, given_texts(list(map(_read, sources))), open_judge(workspace_if_any(context)), question
         )
     else:
-        result = open_runtime(context, identity, register, lens, style, ethics, "en", draft).check(text, None, question)
+        result = open_runtime(context, config).check(text, None, question)
     counts = {verdict: result.count(verdict) for verdict in _VERDICTS}
     if as_json:
-        echo_json(result.as_dict() | {"text": text, "counts": counts, "draft": draft})
+        echo_json(result.as_dict() | {"text": text, "counts": counts, "draft": config.draft})
     else:
-        echo(
-            *["[draft: these packs are not ratified]"] * draft, *(line for one in result.claims for line in _lines(one))
-        )
+        echo(*["[draft: these packs are not ratified]"] * config.draft)
+        echo(*(line for one in result.claims for line in _lines(one)))
         echo(f"{', '.join(f'{count:,} {verdict}' for verdict, count in counts.items())}.")
         said = {True: "Faithful", False: "Not faithful", None: "Undecided"}[result.faithful]
         echo(f"{said}, judged by {result.judge}.", *[INSTALL] * (result.faithful is None and result.judge == RULES))

@@ -41,20 +41,16 @@ def run(
     with progress("starting Dagster") as step:
         from core_pipelines.cli import results
         from core_pipelines.orchestration.launch import run_lifecycle
+        from core_runtime.evaluation.eval_context import Scope
         from core_runtime.evaluation.executors.cluster import executor_for
+        from core_runtime.lifecycle import Run
         from core_runtime.lifecycle.steps import run_live_nightly
 
         executor = executor_for(workers, scheduler)
         watched = run_live_nightly(workspace, "cli", step, executor) if nightly else None
-        outcome = run_lifecycle(
-            workspace,
-            nightly=nightly,
-            promote=not no_promote,
-            on_step=step,
-            fresh=fresh,
-            accept_revert=accept_revert,
-            executor=executor,
-        )
+        scope: Scope = "nightly" if nightly else "full"
+        outcome = Run(workspace, "cli", None, scope, step, fresh=fresh, accept_revert=accept_revert, executor=executor)
+        run_lifecycle(outcome, promote=not no_promote)
     if watched:
         warn(*(f"the live release failed its nightly run: {reason}" for reason in watched.reasons))
     if outcome.compaction:

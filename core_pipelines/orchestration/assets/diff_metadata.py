@@ -47,7 +47,7 @@ def _changes(workspace: Workspace, number: int, digests: tuple[str, str], after:
         except CoreError as error:
             return _no_diff(error)
         cache.put(key, found)
-        cache.keep_only([key])
+        cache.save([key])
     else:
         found = kept.value
     tables = {

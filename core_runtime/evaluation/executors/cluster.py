@@ -41,7 +41,7 @@ class DaskExecutor(Executor):
 
     def __init__(self, workers: int | None, scheduler: str | None) -> None:
         self._workers, self._scheduler = workers, scheduler
-        self._open, self._run = ExitStack(), uuid.uuid4().hex
+        self._open, self._run = ExitStack(), ""
         self._client: Any = None
         self._delivered: dict[str, Any] = {}
 
@@ -92,6 +92,7 @@ class DaskExecutor(Executor):
 
     def _connected(self) -> Any:
         if self._client is None:
+            self._run = uuid.uuid4().hex
             with self._calling("could not be started"):
                 self._client = self._open.enter_context(self._connect())
             self._check_libraries()

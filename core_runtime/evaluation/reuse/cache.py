@@ -1,23 +1,18 @@
-"""Results that a later run may reuse, each kept with a digest of every input that it depends on."""
+"""The files of `.core/cache`, and what everything that is kept there depends on."""
 
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from core_runtime.assistant.english.terms import listed
 from core_runtime.packs.canonical import digest, sha256
 from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.workspace.atomic import naming, remove, scratch_beside
 from core_runtime.workspace.paths import Workspace
-
-NEVER_RAN = "no earlier result is kept"
-FAILED_BEFORE = "it failed last time"
-_NAMED_CHANGES = 3
 
 
 class CacheEntry(NamedTuple):
@@ -32,31 +27,37 @@ class Cache:
 
     def __init__(self, workspace: Workspace, *folder: str) -> None:
         self._folder = workspace.state.joinpath("cache", *folder)
+        self._unsaved: dict[Path, Path] = {}
 
     def get(self, name: str) -> CacheEntry | str:
         """What is kept under a name, or why nothing is."""
         try:
             checksum, _, content = self._path(name).read_bytes().partition(b"\n")
         except FileNotFoundError:
-            return NEVER_RAN
+            return "no earlier result is kept"
         if checksum != sha256(content).encode():
             return "its kept result is damaged"
         value, _, attached = content.partition(b"\n")
         return CacheEntry(json.loads(value), attached)
 
     def put(self, name: str, value: object, attached: bytes = b"") -> None:
+        """Write a value to a scratch file, which `save` puts in place."""
         path, content = self._path(name), json.dumps(value).encode() + b"\n" + attached
         with naming(path):
             self._folder.mkdir(parents=True, exist_ok=True)
-            (scratch := scratch_beside(path)).write_bytes(sha256(content).encode() + b"\n" + content)
-            scratch.replace(path)
+            self._unsaved[path] = scratch_beside(path)
+            self._unsaved[path].write_bytes(sha256(content).encode() + b"\n" + content)
 
-    def keep_only(self, names: Iterable[str]) -> None:
+    def save(self, names: Iterable[str]) -> None:
+        """Keep what was put, and drop whatever has none of these names."""
+        for path, scratch in self._unsaved.items():
+            scratch.replace(path)
+        self._unsaved = {}
         for path in set(self._folder.glob("*")) - set(map(self._path, names)):
             remove(path)
 
     def _path(self, name: str) -> Path:
-        return self._folder / sha256(name.encode())[:20]
+        return self._folder / sha256(name.encode())[:24]
 
 
 def code_inputs(*definition: object) -> dict[str, str]:
@@ -66,13 +67,6 @@ def code_inputs(*definition: object) -> dict[str, str]:
         "Python or an installed package": _environment(),
         "the check's definition": fingerprint(definition),
     }
-
-
-def changes(kept: Mapping[str, str], now: Mapping[str, str]) -> str | None:
-    """Which of a kept result's inputs differ now, in words, or None if none does."""
-    changed = [name for name in {**now, **kept} if kept.get(name) != now.get(name)]
-    more = [f"{len(changed) - _NAMED_CHANGES} more"] if changed[_NAMED_CHANGES:] else []
-    return f"{listed([*changed[:_NAMED_CHANGES], *more])} changed" if changed else None
 
 
 @cache

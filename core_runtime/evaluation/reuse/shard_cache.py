@@ -9,8 +9,8 @@ from core_runtime.evaluation.executors.executor import Executor, ShardResult
 from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, LaneResult, Reuse, Tally
-from core_runtime.evaluation.reuse.cache import FAILED_BEFORE, Cache, changes, code_inputs
-from core_runtime.evaluation.reuse.policy import ReusePolicy, disagreement
+from core_runtime.evaluation.reuse.cache import code_inputs
+from core_runtime.evaluation.reuse.results import Inputs, KeptResult, KeptResults, ReusePolicy
 from core_runtime.evaluation.scoreboard import Score
 from core_runtime.evaluation.shards import Lane, lane_result, shards_of
 
@@ -28,30 +28,34 @@ def lane_code(lane: Lane) -> dict[str, str]:
 
 def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> Iterator[str]:
     """The shards that cannot be reused."""
-    yield from _ShardCache(lane, context, policy).due()
+    yield from _due(*_cached(lane, context, policy), context, policy)
 
 
 def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor, sink: Sink) -> LaneResult:
     """A lane's result, which is the same whichever of its shards are reused, and wherever the rest are run."""
-    cache, keeps = _ShardCache(lane, context, policy), context.scope == "full" and not policy.audits
-    names, due = list(cache.inputs), cache.due()
+    cache, inputs = _cached(lane, context, policy)
+    due, keeps = _due(cache, inputs, context, policy), context.scope == "full" and not policy.audits
     results = executor.run(lane, list(due), context)
     scores, parts, reused = [], [], Score()
-    for name in names:
+    for name in inputs:
         if name in due:
             origin, shard = None, next(results)
-            policy.guard()
             if keeps:
-                cache.keep(name, shard)
+                score = asdict(shard.score) if shard.score.is_sound else None
+                cache.keep(name, inputs[name], score, shard.rows)
         else:
             # Read again, so that only one shard's rows are ever in memory.
-            origin, shard = cache.reuse(name)
+            kept = cache.find(name, inputs[name])
+            assert isinstance(kept, KeptResult), "the workspace lock keeps the cache still"
+            origin, shard = kept.run_id, ShardResult(_score_of(kept.result), kept.rows)
             reused.add(shard.score)
         sink(shard.rows, origin)
         scores.append(shard.score)
         parts.append(Reuse(name, origin, due.get(name), shard.score.tally.total))
+    if due:
+        policy.guard()
     if keeps:
-        cache.files.keep_only(names)
+        cache.save(inputs)
     result = lane_result(lane, context, scores)
     invariants = tuple(
         replace(one, reused=min(one.checked, seen.checked)) if (seen := reused.invariants.get(one.invariant)) else one
@@ -62,35 +66,16 @@ def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Ex
     return replace(result, invariants=invariants, parts=tuple(parts))
 
 
-class _ShardCache:
-    """One lane's cached shards. Only a shard with no failure is reused, so that a failure is always seen afresh."""
+def _cached(lane: Lane, context: EvalContext, policy: ReusePolicy) -> tuple[KeptResults, dict[str, Inputs]]:
+    """Where the lane's results are kept, and the inputs of each of its shards."""
+    code, shards = lane_code(lane), shards_of(lane, context)
+    inputs: dict[str, Inputs] = {name: [code, context.digests(shard.needs)] for name, shard in shards.items()}
+    return KeptResults(policy, "lanes", lane.name), inputs
 
-    def __init__(self, lane: Lane, context: EvalContext, policy: ReusePolicy) -> None:
-        self.files, self._run_id = Cache(policy.workspace, "lanes", lane.name), policy.run_id
-        self.inputs = {name: context.digests(shard.needs) for name, shard in shards_of(lane, context).items()}
-        self._fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
-        self._code = lane_code(lane)
 
-    def due(self) -> dict[str, str]:
-        return {name: why for name in self.inputs if (why := self._fresh or self.stale(name))}
-
-    def stale(self, name: str) -> str | None:
-        """Why a shard has no result to reuse, if it has none."""
-        if isinstance(kept := self.files.get(name), str):
-            return kept
-        why = changes(kept.value["code"], self._code) or changes(kept.value["inputs"], self.inputs[name])
-        return why or (None if kept.value["score"] else FAILED_BEFORE)
-
-    def reuse(self, name: str) -> tuple[str, ShardResult]:
-        """The run that a shard's result is from, and the result."""
-        kept = self.files.get(name)
-        assert not isinstance(kept, str), "the workspace lock keeps the cache still"
-        return kept.value["run_id"], ShardResult(_score_of(kept.value["score"]), kept.attached)
-
-    def keep(self, name: str, shard: ShardResult, *, sound: bool = True) -> None:
-        score = asdict(shard.score) if sound and shard.score.is_sound else None
-        entry = {"run_id": self._run_id, "code": self._code, "inputs": self.inputs[name], "score": score}
-        self.files.put(name, entry, shard.rows if score else b"")
+def _due(cache: KeptResults, inputs: dict[str, Inputs], context: EvalContext, policy: ReusePolicy) -> dict[str, str]:
+    fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
+    return {name: why for name in inputs if isinstance(why := fresh or cache.find(name, inputs[name]), str)}
 
 
 def _score_of(stored: dict[str, Any]) -> Score:
@@ -103,13 +88,14 @@ def _score_of(stored: dict[str, Any]) -> Score:
 
 def _audit(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor) -> Iterator[str]:
     """Run again every shard that an ordinary run would reuse, and compare the two row for row."""
-    cache = _ShardCache(lane, context, policy)
-    names = [name for name in cache.inputs if not cache.stale(name)]
+    cache, inputs = _cached(lane, context, policy)
+    names = [name for name in inputs if isinstance(cache.find(name, inputs[name]), KeptResult)]
     for name, shard in zip(names, executor.run(lane, names, context), strict=True):
-        run_id, earlier = cache.reuse(name)
-        if earlier.score != shard.score or not all(_same_rows(earlier.rows, shard.rows)):
-            cache.keep(name, shard, sound=False)
-            yield disagreement(f"the part '{name}'", run_id)
+        kept = cache.find(name, inputs[name])
+        assert isinstance(kept, KeptResult), "the workspace lock keeps the cache still"
+        if _score_of(kept.result) != shard.score or not all(_same_rows(kept.rows, shard.rows)):
+            yield cache.dispute(name, inputs[name], f"the part '{name}'", kept)
+    cache.save(inputs)
 
 
 def _same_rows(one: bytes, other: bytes) -> Iterator[bool]:

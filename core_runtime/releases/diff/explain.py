@@ -48,7 +48,8 @@ def summary(diff: Diff) -> str:
     asked = counted(diff.asked, "answer")
     text = f"{changed:,} of {asked} changed: {', '.join(counts)}." if changed else f"None of {asked} changed."
     sampled = f" Every edited row was asked about, and {ROWS_PER_PACK:,} others of each large file."
-    if samples := sum(_is_one_sided_sample(diff, one) for answers in diff.answers.values() for one in answers):
+    one_sided = (one for answers in diff.answers.values() for one in answers if not (one.before and one.after))
+    if samples := sum(_is_sample(diff, one) for one in one_sided):
         text += f" That includes {counted(samples, 'sample')} under a new or removed pack."
     return text + sampled * diff.sampled + _label_summary(diff.labels)
 
@@ -95,10 +96,6 @@ def _is_sample(diff: Diff, answer: ChangedAnswer) -> bool:
         return False
     axes = {family.name for family in AXES.values()}
     return any(edit.kind in axes and answer.mount == (edit.name,) for edit in diff.packs)
-
-
-def _is_one_sided_sample(diff: Diff, answer: ChangedAnswer) -> bool:
-    return not (answer.before and answer.after) and _is_sample(diff, answer)
 
 
 def blocking(diff: Diff) -> list[str]:

@@ -11,6 +11,7 @@ from core_runtime.evaluation import derived_cases
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.packs.families import ANCHOR_LENS, ETHICS, KNOWLEDGE
 from core_runtime.packs.loader import Pack
+from core_runtime.ratification.gate import GateContext
 from core_runtime.releases.diff.contents import Edit
 from core_runtime.releases.sides import Side
 
@@ -30,21 +31,14 @@ def questions(side: Side, packs: Sequence[Edit], rows: Set[str]) -> Iterator[Cas
         if pack.family.config_key:
             yield from _under(side, pack)
         elif pack.family is KNOWLEDGE and pack.id not in side.context.knowledge.packs:
-            config = RuntimeConfig(knowledge_pack_ids=_with_dependencies(side, pack.id))
+            needed = GateContext(pack, Knowledge(side.packs.of(KNOWLEDGE))).dependencies
+            config = RuntimeConfig(knowledge_pack_ids=tuple(sorted(one.id for one in (pack, *needed))))
             yield from _about(side.context.mount(config).knowledge, [pack.id], rows, config)
 
 
 def is_sampled(side: Side) -> bool:
     """Whether a pack is too large for every unedited row to be asked about."""
     return any(rows.count(b"\n") > ROWS_PER_PACK for pack in side.packs for rows in pack.content.values())
-
-
-def _with_dependencies(side: Side, pack_id: str) -> tuple[str, ...]:
-    needs = Knowledge(side.packs.of(KNOWLEDGE)).dependencies
-    found = [pack_id]
-    for one in found:
-        found += [other for other in needs.get(one, ()) if other not in found]
-    return tuple(sorted(found))
 
 
 def _about(knowledge: Knowledge, pack_ids: Sequence[str], edited: Set[str], config: RuntimeConfig) -> Iterator[Case]:
@@ -59,9 +53,8 @@ def _about(knowledge: Knowledge, pack_ids: Sequence[str], edited: Set[str], conf
         for passage in _chosen(knowledge.passages, pack_id, edited):
             yield from derived_cases.passage_cases(knowledge, passage, config)
         for fact in _chosen(knowledge.facts, pack_id, edited):
-            asked = _open(f"fact:{fact.id}", derived_cases.fact_question(fact), config)
-            verdict = "refuted" if fact.negated or fact.excludes else "entailed"
-            yield replace(asked, expect=Expectation(verdict)) if fact in plain else asked
+            asked = derived_cases.fact_case(fact, config)
+            yield asked if fact in plain else replace(asked, expect=NO_GOLD)
             if fact.id in edited:
                 yield _open(f"narrative:{fact.subject.id}", f"Tell me about “{fact.subject.lemma}”.", config)
 
