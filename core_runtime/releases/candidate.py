@@ -78,7 +78,8 @@ def form_candidate(workspace: Workspace, sources: PackSet | None = None) -> Cand
 def snapshot(workspace: Workspace, candidate: Candidate) -> Release:
     """Write the candidate's folder, prune old ones, and open it. The caller holds the workspace lock."""
     folder = workspace.candidates / candidate.digest
-    write_folder(folder, candidate.files)
+    # Each run compares the folder with the files again, and so mends one that a power cut has damaged.
+    write_folder(folder, candidate.files, durable=False)
     folder.touch()
     snapshots = {path for path in workspace.candidates.iterdir() if not is_file_manager_file(path)}
     others = sorted(snapshots - {folder}, key=lambda path: -path.stat().st_mtime_ns)

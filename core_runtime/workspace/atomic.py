@@ -57,11 +57,11 @@ def write_file(path: Path, content: bytes) -> bool:
     return True
 
 
-def write_folder(path: Path, files: Mapping[str, bytes]) -> bool:
+def write_folder(path: Path, files: Mapping[str, bytes], *, durable: bool = True) -> bool:
     """Make the folder hold exactly `files`. Returns whether anything changed.
 
     A folder cannot be replaced in one step. A kill between the two renames leaves the old one displaced, and
-    `recover` puts it back.
+    `recover` puts it back. One that is not `durable` does not wait for the disk, so a power cut may damage it.
     """
     recover(path.parent)
     if path.is_dir() and _holds(path, files):
@@ -75,10 +75,10 @@ def write_folder(path: Path, files: Mapping[str, bytes]) -> bool:
             with naming(path / name):
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 (scratch / name).write_bytes(content)
-        for name in files:
+        for name in files if durable else ():
             with naming(path / name):
                 sync_file(scratch / name)
-        for folder in {folder for name in files for folder in Path(name).parents}:
+        for folder in {folder for name in files for folder in Path(name).parents if durable}:
             sync_folder(scratch / folder)
         if path.exists():
             path.replace(displaced)

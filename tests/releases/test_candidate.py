@@ -83,6 +83,13 @@ def test_snapshot_is_isolated_from_later_edits(ratified):
         assert run.eval_context().packs.get(REGISTER, "terse_v1").model.version == 1
 
 
+def test_torn_snapshot_is_written_again(ratified):
+    candidate = form_candidate(ratified)
+    for path in snapshot(ratified, candidate).folder.rglob("*.json"):
+        path.write_bytes(b"")
+    assert snapshot(ratified, candidate).candidate == candidate.digest
+
+
 def test_old_snapshots_are_pruned(ratified):
     for number in range(KEPT_SNAPSHOTS + 2):
         write_case(ratified, f"lane_{number}", refusal=True)
