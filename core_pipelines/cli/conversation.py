@@ -37,7 +37,8 @@ def mounting(*fields: str) -> Callable[[_Command], _Command]:
     """Give a command the flags for these fields of its `config`, or for all, in place of that parameter."""
     flags = [
         Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(RuntimeConfig(), name), annotation=_FLAGS[name])
-        for name in fields or _FLAGS
+        for name in _FLAGS
+        if name in fields or not fields
     ]
 
     def with_flags(command: _Command) -> _Command:
