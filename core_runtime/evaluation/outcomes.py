@@ -23,7 +23,8 @@ ORIGIN_NAMES = {
 class CaseResult(NamedTuple):
     """One answer to one case, as a row of `case_results`. `failed` says whether it counts against the lane by itself.
 
-    What a target or its judge does not give is None. `offending` quotes the answer.
+    What a target or its judge does not give is None. `offending` quotes the answer. The right answer stands in
+    `document` and `section`, and `retrieved` says whether the answer's contexts held it.
     """
 
     lane: str
@@ -55,6 +56,10 @@ class CaseResult(NamedTuple):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     judge: str | None = None
+    document: str | None = None
+    section: str | None = None
+    retrieved: bool | None = None
+    cause: str | None = None
 
 
 def grouped(results: Iterable[CaseResult], field: str) -> dict[str, list[CaseResult]]:

@@ -93,6 +93,8 @@ CASE_RESULTS = _table(
     answerable=_FLAG,
     offending=_TEXTS,
     latency_ms=_RATE,
+    **dict.fromkeys(("document", "section", "cause"), _TEXT),
+    retrieved=_FLAG,
 )
 LANE_SUMMARIES = _table(
     "lane_summaries",
