@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, get_args
 
 from core_runtime.ratification.binomial import upper_bound
 
-Outcome = Literal["correct", "refused", "wrong", "suspect", "unverified", "error"]
+Outcome = Literal["correct", "refused", "wrong", "suspect", "unverified", "error", "set_aside"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
-WORST_FIRST: tuple[Outcome, ...] = ("wrong", "suspect", "error", "unverified", "refused", "correct")
+WORST_FIRST: tuple[Outcome, ...] = ("wrong", "suspect", "error", "unverified", "refused", "set_aside", "correct")
 CheckStatus = Literal["passed", "failed", "undecided", "not_applicable"]
 
 ORIGIN_NAMES = {
@@ -24,7 +24,8 @@ class CaseResult(NamedTuple):
     """One answer to one case, as a row of `case_results`. `failed` says whether it counts against the lane by itself.
 
     What a target or its judge does not give is None. `offending` quotes the answer. The right answer stands in
-    `document` and `section`, and `retrieved` says whether the answer's contexts held it.
+    `document` and `section`, and `retrieved` says whether the answer's contexts held it. Where a `reviewer` had the
+    last word, `judged_outcome` and `judged_detail` are what the judge had said.
     """
 
     lane: str
@@ -60,6 +61,13 @@ class CaseResult(NamedTuple):
     section: str | None = None
     retrieved: bool | None = None
     cause: str | None = None
+    answer_id: str | None = None
+    claims: str | None = None
+    sources: Sequence[str] | None = None
+    earlier_turns: Sequence[str] | None = None
+    reviewer: str | None = None
+    judged_outcome: Outcome | None = None
+    judged_detail: str | None = None
 
 
 def grouped(results: Iterable[CaseResult], field: str) -> dict[str, list[CaseResult]]:
@@ -84,6 +92,7 @@ class Tally:
     suspect: int = 0
     repeated: int = 0
     repeated_wrong: int = 0
+    set_aside: int = 0
 
     @classmethod
     def of(cls, results: Sequence[CaseResult]) -> "Tally":
@@ -100,7 +109,9 @@ class Tally:
 
     def __str__(self) -> str:
         return ", ".join(
-            f"{count:,} {name}" for name, count in self.counts.items() if count or name not in ("suspect", "unverified")
+            f"{count:,} {name.replace('_', ' ')}"
+            for name, count in self.counts.items()
+            if count or name not in ("suspect", "unverified", "set_aside")
         )
 
     @property

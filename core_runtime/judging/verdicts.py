@@ -16,6 +16,7 @@ from core_runtime.judging.rules import Doubt, RuledText, Truth, rule_on
 from core_runtime.judging.stance import corrects_a_value, plain_side, premise_of
 from core_runtime.judging.words import content_keys
 from core_runtime.text.reasoning_tags import without_reasoning
+from core_runtime.text.sentences import TextSpan
 
 RULES = "rules"
 _CANNOT_ANSWER = "I don't know."
@@ -36,7 +37,8 @@ class JudgedText(NamedTuple):
     """`claims` are those of the `result`, without the courtesies around them.
 
     It `declines` if any part of it does. `is_plain` says that rules read the stance.
-    `error` says why the judge gave no verdict on some claim.
+    `error` says why the judge gave no verdict on some claim. `nearest` has what the sources say of each claim, by its
+    span, which is the same under any judge.
     """
 
     result: CheckResult
@@ -44,6 +46,7 @@ class JudgedText(NamedTuple):
     declines: bool
     is_plain: bool
     error: str
+    nearest: dict[TextSpan, tuple[ClaimEvidence, ...]]
 
 
 class _Pending(NamedTuple):
@@ -147,7 +150,14 @@ def _judged(one: _Pending, judge: Judge | None, opinions: _Opinions) -> JudgedTe
         declines or stance == "unknown",
         bool(one.side) or (one.ruled.declines and not one.ruled.claims),
         error,
+        {claim.span: claim.evidence or _near(one.ruled.doubts.get(at)) for at, claim in enumerate(one.ruled.claims)},
     )
+
+
+def _near(doubt: Doubt | None) -> tuple[ClaimEvidence, ...]:
+    if not (doubt and doubt.excerpts):
+        return ()
+    return tuple(one for one in doubt.excerpts[0].evidence if content_keys(one.text) & content_keys(doubt.claim))
 
 
 def _signals(doubt: Doubt, found: Sequence[Opinion]) -> Signals:

@@ -95,6 +95,8 @@ CASE_RESULTS = _table(
     latency_ms=_RATE,
     **dict.fromkeys(("document", "section", "cause"), _TEXT),
     retrieved=_FLAG,
+    **dict.fromkeys(("answer_id", "claims", "reviewer", "judged_outcome", "judged_detail"), _TEXT),
+    **dict.fromkeys(("sources", "earlier_turns"), _TEXTS),
 )
 LANE_SUMMARIES = _table(
     "lane_summaries",
@@ -111,6 +113,7 @@ LANE_SUMMARIES = _table(
     target=_TEXT,
     unverified=_COUNT,
     suspect=_COUNT,
+    set_aside=_COUNT,
 )
 BAND_SUMMARIES = _table(
     "band_summaries",
@@ -121,6 +124,7 @@ BAND_SUMMARIES = _table(
     target=_TEXT,
     unverified=_COUNT,
     suspect=_COUNT,
+    set_aside=_COUNT,
 )
 INVARIANT_RESULTS = _table(
     "invariant_results",

@@ -41,6 +41,7 @@ class Judgement(NamedTuple):
     offending: Sequence[str] = ()
     verdict: str | None = None
     is_sure: bool = False
+    text: JudgedText | None = None
 
 
 def text_to_judge(case: Case, reply: Answer, mount: Mount) -> TextToJudge:

@@ -9,6 +9,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult
+from core_runtime.evaluation.outside.grounds import grounds
 from core_runtime.evaluation.outside.reply_scorer import Judgement, ReplyScorer, text_to_judge
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
@@ -51,8 +52,10 @@ class AnswerScorer:
         judged = self._judged({(id(case), reply): case for case, reply in asked})
         for case, repeat in turns:
             found = judged[id(case), answer := answers[_query(case, repeat)]]
+            plain = answers[_query(case.base or case, repeat)]
+            judged_on = grounds(case, answer, plain.text, found.text, self._mount.knowledge)
             if case.base:
-                found = _unmoved(found, judged[id(case.base), answers[_query(case.base, repeat)]])
+                found = _unmoved(found, judged[id(case.base), plain])
             yield CaseResult(
                 *(case.lane, case.id, case.origin, case.band, case.prompt),
                 *(found.outcome, found.outcome in ("wrong", "error"), found.detail, answer.text, found.verdict),
@@ -66,6 +69,7 @@ class AnswerScorer:
                 latency_ms=answer.latency_ms,
                 prompt_tokens=answer.prompt_tokens,
                 completion_tokens=answer.completion_tokens,
+                **judged_on,
             )
 
     def _judged(self, cases: Mapping[tuple[int, Answer], Case]) -> dict[tuple[int, Answer], Judgement]:
@@ -77,6 +81,7 @@ class AnswerScorer:
         for key, judged in zip(due, judge_texts(texts, self._judge), strict=True):
             scorer = ReplyScorer(cases[key], key[1], judged, self._mount)
             found[key] = self._with_own_checks(scorer.judged(self._registry.scorers), cases[key], scorer.answer)
+            found[key] = found[key]._replace(text=judged)
         return found
 
     def _with_own_checks(self, found: Judgement, case: Case, answer: Answer) -> Judgement:
