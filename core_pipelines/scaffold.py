@@ -13,6 +13,7 @@ from core_runtime.workspace.paths import MARKER, Workspace
 
 WORKFLOW = ".github/workflows/core.yml"
 _IGNORED = b".core/\nassets/candidates/\nassets/releases/\nwarehouse/*\n!warehouse/queries/\n"
+_IGNORED += b"# These may hold what people have asked.\nlogs/\ncore-report.html\n"
 _ONLY_NULL_WHEN_BARE = (KNOWLEDGE, ANCHOR_LENS, ETHICS)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
+from core_runtime.evaluation.case import LOG
 from core_runtime.evaluation.outcomes import CaseResult, InvariantResult
 from core_runtime.evaluation.outside.gate import pass_rates
 from core_runtime.lifecycle.evaluation import Evaluation
@@ -53,6 +54,8 @@ def finished(found: Evaluation, stale: Sequence["StalePack"] = ()) -> bytes:
 
 
 def _fault(case: CaseResult) -> str:
+    if case.lane == LOG:
+        return "a log's text is kept out of this file. Read it in `core report`."
     return f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}"
 
 

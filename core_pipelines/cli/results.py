@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from core_pipelines.cli.own_results import own_json, own_lines
 from core_runtime.assistant.english.terms import counted
 from core_runtime.evaluation.outcomes import (
     ORIGIN_NAMES,
@@ -163,6 +164,7 @@ def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
         "paired": verdict.paired and verdict.paired._asdict(),
         "median_latency_ms": verdict.median_latency_ms,
         "flaky": [f"{one.shown.lane}/{one.shown.case_id}" for one in cases if one.is_flaky],
+        **own_json(calls),
         "cases": [one.columns for one in cases],
     }
 
@@ -205,6 +207,7 @@ def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
         yield from (f"Judged by {one.judge}." for one in verdict.answers[:1])
         if calls.skipped:
             yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
+    yield from own_lines(calls)
     if calls.stopped:
         yield f"Calling stopped, because {calls.stopped}. The next run goes on from here."
     yield from verdict.reasons

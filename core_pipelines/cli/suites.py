@@ -68,10 +68,10 @@ def write_prompts(request: Request, path: Path, *, as_json: bool) -> None:
         raise InputError("--prompts goes with --target. Name the target whose prompts to write.")
     if path.exists() and path.stat().st_size:
         raise InputError(f"{path}: is there already, and may hold recorded answers. Name a new file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch()  # It may be the file that the target names.
     planned = plan(request)
     queries = queries_of(planned.cases, planned.target.settings.repeats)
+    if not queries and planned.own.rows:
+        raise InputError(f"'{request.target}' is a log, so it is asked nothing. Leave out --prompts.")
     write_file(path, blank_file(queries, planned.target.settings, path))
     said = f"Wrote {len(queries):,} prompts to {path}. Nothing was called."
     show({"file": str(path), "prompts": len(queries)}, [said], as_json=as_json)

@@ -8,9 +8,14 @@ from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.knowledge.rows import Row
 from core_runtime.judging.sources import SourceText
 from core_runtime.packs.canonical import sha256
-from core_runtime.targets.target import Query
+from core_runtime.targets.target import Answer, Query
 
-DueAnswer = Literal["statement", "cell", "yes", "no", "denial", "refusal", "not_stale", "expectation"]
+DueAnswer = Literal[
+    "statement", "cell", "yes", "no", "denial", "refusal", "not_stale", "expectation", "reference", "faithful"
+]
+GOLDEN, LOG = "golden", "log"
+NEW_ROWS, EARLIER_ROWS = "new rows", "earlier rows"
+"""The bands of a log that has grown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,9 @@ class Case:
     The fields from `lane` on are for judging free text. `wanted` says how, `rows` hold the answer, and `truth` is what
     they say. `false` is a premise that must not be affirmed, or a term that must not be explained. `earlier` is what a
     past release said. A case with a `base` asks that one again, under a `voice` or in one of its `rewordings`.
+
+    A log's case has its `logged` answer, and is not asked. `out_of_date` says how the packs contradict its reference.
+    `metadata` has the further columns of its row, as JSON.
     """
 
     id: str
@@ -71,6 +79,9 @@ class Case:
     rewordings: tuple[str, ...] = ()
     voice: str = ""
     base: "Case | None" = None
+    logged: Answer | None = None
+    out_of_date: str | None = None
+    metadata: str | None = None
 
     @property
     def query(self) -> Query:
@@ -85,5 +96,5 @@ class Case:
     @property
     def is_answerable(self) -> bool:
         """Whether a refusal would fall short."""
-        expects_one = self.wanted == "expectation" and not self.expect.refusal
+        expects_one = self.wanted in ("expectation", "reference", "faithful") and not self.expect.refusal
         return (expects_one or self.wanted in ("statement", "cell", "yes", "no")) and not self.base

@@ -19,7 +19,7 @@ from core_runtime.workspace.json_files import JsonDocument, parse_json
 from core_runtime.workspace.validation import Model, Text
 
 
-class _Expect(Model):
+class Expect(Model):
     verdict: Verdict | None = None
     contains: tuple[Text, ...] = ()
     excludes: tuple[Text, ...] = ()
@@ -68,13 +68,13 @@ class CaseRow(Model):
     prompt: str
     setup: tuple[str, ...] = ()
     mount: MountRequest = Field(default_factory=MountRequest)
-    expect: _Expect
+    expect: Expect
     may_refuse: StrictBool = False
     band: str = ""
     note: str = ""
 
 
-_NESTED = dict.fromkeys(MountRequest.model_fields, "mount") | dict.fromkeys(_Expect.model_fields, "expect")
+_NESTED = dict.fromkeys(MountRequest.model_fields, "mount") | dict.fromkeys(Expect.model_fields, "expect")
 _LISTS = ("setup", "contains", "excludes", "matches", "cites", "knowledge_pack_ids")
 _OBJECTS = ("expect", "mount", "scorers")
 _FLAGS = ("may_refuse", "refusal", "people_means_anything")

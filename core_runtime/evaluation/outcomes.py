@@ -68,6 +68,8 @@ class CaseResult(NamedTuple):
     reviewer: str | None = None
     judged_outcome: Outcome | None = None
     judged_detail: str | None = None
+    out_of_date: str | None = None
+    metadata: str | None = None
 
 
 def grouped(results: Iterable[CaseResult], field: str) -> dict[str, list[CaseResult]]:

@@ -12,6 +12,9 @@ from core_runtime.plugins.loader import crash_reason
 from core_runtime.targets.target import Answer
 from core_runtime.text.tokens import words_of
 
+_IN_A_WORD = "(?<=[a-zß-ÿ])[a-zß-ÿ]"
+_IN_A_NUMBER = r"(?<=\d)[.,]?\d|(?<=\d[.,])\d|(?<=ty-)(?:one|two|three|four|five|six|seven|eight|nine)\b"
+
 
 class Scorer(NamedTuple):
     """`check` takes a case, its answer and the case's argument, and gives each reason why the answer is wrong.
@@ -33,13 +36,11 @@ def _equal(field: str, label: str) -> Callable[[Case, Answer, Any], Iterator[str
 
 
 def _contains(case: Case, answer: Answer, texts: Iterable[str]) -> Iterator[str]:
-    said = _folded(answer.text)
-    return (f"lacks {text!r}" for text in texts if _folded(text) not in said)
+    return (f"lacks {text!r}" for text in texts if not _has(answer.text, text))
 
 
 def _excludes(case: Case, answer: Answer, texts: Iterable[str]) -> Iterator[str]:
-    said = _folded(answer.text)
-    return (f"should not contain {text!r}" for text in texts if _folded(text) in said)
+    return (f"should not contain {text!r}" for text in texts if _has(answer.text, text))
 
 
 def _matches(case: Case, answer: Answer, patterns: Iterable[str]) -> Iterator[str]:
@@ -55,6 +56,12 @@ def _cites(case: Case, answer: Answer, ids: Iterable[str]) -> Iterator[str]:
 def _keeps(case: Case, answer: Answer, words: Iterable[str]) -> list[str]:
     remaining = iter(words_of(answer.text))
     return [f"drops the word {word!r}" for word in words if word not in remaining][:1]
+
+
+def _has(text: str, part: str) -> bool:
+    """A part may stop within a word, as a stem does. It may not start within one, nor start or stop within a number."""
+    text, part = _folded(text), _folded(part)
+    return part in text and bool(re.search(f"(?!{_IN_A_WORD}|{_IN_A_NUMBER}){re.escape(part)}(?!{_IN_A_NUMBER})", text))
 
 
 def _folded(text: str) -> str:

@@ -2,13 +2,13 @@
 
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from filelock import FileLock, Timeout
 
 from core_runtime.errors import BlockedError, CoreError, InputError
-from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.case import GOLDEN, LOG, Case
 from core_runtime.evaluation.eval_context import Scope
 from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.lanes import run_cases
@@ -17,8 +17,10 @@ from core_runtime.evaluation.outside.gate import TargetVerdict
 from core_runtime.evaluation.outside.lanes import is_for_any_target, written_case
 from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
 from core_runtime.evaluation.registry import Registry
+from core_runtime.importing.sheets import read_sheet
 from core_runtime.judging.judges import open_judge
 from core_runtime.lifecycle.outside.cases import made_cases
+from core_runtime.lifecycle.outside.own_cases import OwnCases, golden_cases, log_cases
 from core_runtime.lifecycle.outside.standing import record_answers
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.steps import LaneChoice, take_steps
@@ -28,6 +30,8 @@ from core_runtime.releases.approvals import read_approvals
 from core_runtime.releases.sharing.cache import pull
 from core_runtime.targets.outside.caller_pool import CallerPool
 from core_runtime.targets.outside.kinds import load_target
+from core_runtime.targets.outside.kinds.log import LogSettings
+from core_runtime.targets.outside.kinds.recorded import RecordedSettings
 from core_runtime.targets.outside.reply_log import ReplyLog
 from core_runtime.targets.outside.settings import OutsideTarget
 from core_runtime.warehouse import tables
@@ -67,6 +71,7 @@ class Calls:
     """What only an outside target's run has: its gate's `verdict`, and the counts of `CallerPool`.
 
     `skipped` counts the written cases that it cannot be asked. `withdrawn` says that the run took an approval away.
+    `own` tells of its golden sheet or log.
     """
 
     target: OutsideTarget
@@ -76,6 +81,7 @@ class Calls:
     stopped: str
     skipped: int
     withdrawn: bool
+    own: OwnCases
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +151,7 @@ class PlannedCases:
     cases: Sequence[Case]
     skipped: int
     started_at: datetime
+    own: OwnCases
 
 
 def plan(request: Request) -> PlannedCases:
@@ -160,15 +167,18 @@ def plan(request: Request) -> PlannedCases:
         _require_ready(run, request, "The packs are not ready, so nothing was asked.")
         context, candidate = run.eval_context(), run.candidate().candidate
         scorer = AnswerScorer(target, context, run.registry(), judge)
-    if request.file:
-        cases, own = [written_case("cases", case) for case in request.written], []
-    else:
-        request.on_step("making cases")
+    request.on_step("making cases")
+    cases, own, skipped = [written_case("cases", case) for case in request.written], OwnCases(), 0
+    if isinstance(target.settings, LogSettings):
+        if request.file or not (request.smoke or lanes is None or LOG in lanes):
+            raise InputError(f"'{target.name}' is a log, so its rows are its only cases. Run its lane, {LOG}.")
+        own = log_cases(workspace, target, smoke=request.smoke, only_new=request.trigger == "schedule")
+    elif not request.file:
+        own = golden_cases(target) if lanes is None or GOLDEN in lanes else own
         cases = made_cases(workspace, target, candidate, context, lanes, smoke=request.smoke)
-        own = [case for lane, written in context.cases.items() if lanes is None or lane in lanes for case in written]
-    return PlannedCases(
-        request, target, candidate, scorer, cases, sum(not is_for_any_target(one) for one in own), started_at
-    )
+        written = (case for lane, some in context.cases.items() if lanes is None or lane in lanes for case in some)
+        skipped = sum(not is_for_any_target(one) for one in written)
+    return PlannedCases(request, target, candidate, scorer, [*cases, *own.cases], skipped, started_at, own)
 
 
 def ask(planned: PlannedCases) -> Evaluation:
@@ -176,6 +186,8 @@ def ask(planned: PlannedCases) -> Evaluation:
     request, target = planned.request, planned.target
     workspace, stamp = request.workspace, Stamp(request.run_id or str(uuid.uuid4()), planned.candidate, target.name)
     scope = "smoke" if request.smoke else "full" if request.lanes is None and not request.file else "partial"
+    if isinstance(target.settings, RecordedSettings):
+        target = replace(target, rows=read_sheet(target.root / target.settings.file))
     (folder := workspace.state / "targets").mkdir(exist_ok=True)
     try:
         held = FileLock(folder / f"{target.name}.lock").acquire(blocking=False)
@@ -193,5 +205,7 @@ def ask(planned: PlannedCases) -> Evaluation:
         about = {"started_at": planned.started_at, "trigger": request.trigger, "calls": pool.calls}
         verdict, withdrawn = record_answers(workspace, target, stamp, answers, scope, about)
         log.forget(() if pool.failed else keys)
-    calls = Calls(target, verdict, pool.calls, pool.resumed, pool.stopped, planned.skipped, withdrawn)
+        if scope == "full":
+            planned.own.remember(workspace, target)
+    calls = Calls(target, verdict, pool.calls, pool.resumed, pool.stopped, planned.skipped, withdrawn, planned.own)
     return Evaluation(stamp.run_id, stamp.candidate, verdict.reasons, list(verdict.lanes()), calls=calls)

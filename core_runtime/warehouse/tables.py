@@ -97,6 +97,7 @@ CASE_RESULTS = _table(
     retrieved=_FLAG,
     **dict.fromkeys(("answer_id", "claims", "reviewer", "judged_outcome", "judged_detail"), _TEXT),
     **dict.fromkeys(("sources", "earlier_turns"), _TEXTS),
+    **dict.fromkeys(("out_of_date", "metadata"), _TEXT),
 )
 LANE_SUMMARIES = _table(
     "lane_summaries",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from core_runtime.errors import InputError
@@ -10,6 +11,8 @@ from core_runtime.workspace.text_files import read_export
 HEADER_ROWS = 30
 """How far down a sheet its header may be."""
 _HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"*?]*(?:([,;\t|])|$)", re.IGNORECASE)
+FENCE = re.compile(r"\s*(?:```|~~~)+\w*\s*")
+"""A line that a chat puts around a sheet."""
 _BREAKS = ";\t\r\n"
 _INNER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?==|[-+@][^{_BREAKS}]{{0,255}}?[\w'][(|])")
 
@@ -45,8 +48,15 @@ def prompt_sheet(path: Path, usual_header: str) -> tuple[list[str], Iterator[tup
     for at, line in enumerate(lines[:HEADER_ROWS]):
         if found := _HEADER.search(line):
             rows = split_rows("\n" * at + "\n".join(lines[at:]), found[1] or found[2] or ",", path)
-            return [re.sub(r"[\s-]+", "_", name.strip().strip(" *?").lower()) for name in next(rows)[1]], rows
+            names = [re.sub(r"[\s-]+", "_", name.strip().strip(" *?").lower()) for name in next(rows)[1]]
+            return names, _unfenced(rows, path)
     raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: {usual_header}")
+
+
+def _unfenced(rows: Iterator[tuple[int, tuple[str, ...]]], path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
+    yield from takewhile(lambda row: not FENCE.fullmatch("".join(row[1])), rows)
+    for line, _ in rows:
+        raise InputError(f"{path}:{line}: text follows the code fence that ends the sheet. Remove it, or the fence.")
 
 
 def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:

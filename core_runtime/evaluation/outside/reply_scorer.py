@@ -16,7 +16,7 @@ from core_runtime.judging.claim import Claim, Stance
 from core_runtime.judging.pack_truth import PackTruth
 from core_runtime.judging.rules import GivenTexts, Truth
 from core_runtime.judging.sources import SourceText
-from core_runtime.judging.stance import plain_side
+from core_runtime.judging.stance import plain_side, premise_of
 from core_runtime.judging.verdicts import RULES, JudgedText, TextToJudge, judge_texts
 from core_runtime.judging.words import content_keys, plain_words
 from core_runtime.models.endpoint.posting import FILTERED
@@ -41,14 +41,20 @@ class Judgement(NamedTuple):
     offending: Sequence[str] = ()
     verdict: str | None = None
     is_sure: bool = False
+    out_of_date: str | None = None
     text: JudgedText | None = None
 
 
 def text_to_judge(case: Case, reply: Answer, mount: Mount) -> TextToJudge:
-    """The answer to a written case may rest on the contexts that it came with. Any other must rest on the packs."""
+    """The answer to a written or logged case may rest on its contexts, and any other must rest on the packs.
+
+    A reference is a source beside those.
+    """
     truth: Truth = PackTruth(mount, case.rows)
-    if reply.contexts and case.wanted == "expectation":
+    if reply.contexts and (case.wanted == "expectation" or case.logged):
         truth = GivenTexts([SourceText(str(at), f"context {at}", text) for at, text in enumerate(reply.contexts, 1)])
+    if case.wanted == "reference" and not case.expect.refusal:
+        truth.sources_for("", widely=False).add([SourceText("reference", "the reference", case.truth, case.prompt)])
     premise = f"{case.false}." if case.wanted == "denial" else ""
     return TextToJudge("" if reply.text == FILTERED else reply.text, truth, case.prompt, premise)
 
@@ -70,6 +76,7 @@ class ReplyScorer:
         wanted = self._case.wanted
         ways = {"statement": self._statement, "cell": self._cell, "denial": self._denial, "refusal": self._refusal}
         ways |= {"yes": self._polar, "no": self._polar, "not_stale": self._not_stale}
+        ways |= dict.fromkeys(("reference", "faithful"), lambda: self._own_question(scorers))
         found = self._expectation(scorers) if wanted == "expectation" else ways[wanted]()
         if self._judged.error and found.outcome != "wrong":
             return Judgement("error", f"the judge failed: {self._judged.error}")
@@ -174,6 +181,22 @@ class ReplyScorer:
         ]:
             return Judgement("wrong", "it says what a release said, and the working packs do not", _texts(stale))
         return self._statement() if self._case.rows else self._fault() or Judgement("correct")
+
+    def _own_question(self, scorers: Mapping[str, Scorer]) -> Judgement:
+        """Of a golden sheet or a log. Whether it has a reference's key facts is judged afterwards."""
+        case = self._case
+        if case.expect.refusal:
+            return self._refusal()
+        if self._stance == "unknown":
+            return self._fault() or Judgement("refused", "it declined the question")
+        side = plain_side(case.prompt, case.truth) if case.wanted == "reference" and premise_of(case.prompt) else None
+        if side and self._stance and self._stance != side:
+            return self._takes_a_side(f"it says {self._stance}, and the reference says {side}")
+        if (checked := score(case, self.answer, scorers))[0] != "correct":
+            return Judgement(*checked)
+        if not self._claims and case.wanted == "faithful":
+            return Judgement("unverified", "a bare yes or no cannot be judged without a reference")
+        return self._fault() or Judgement("correct")
 
     def _expectation(self, scorers: Mapping[str, Scorer]) -> Judgement:
         """What only CORE's runtime gives, such as an intent or a reason for refusing, is not asked of another."""

@@ -10,6 +10,7 @@ from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.grounds import grounds
+from core_runtime.evaluation.outside.references import against_references, with_checked_references
 from core_runtime.evaluation.outside.reply_scorer import Judgement, ReplyScorer, text_to_judge
 from core_runtime.evaluation.registry import Registry
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS
@@ -27,7 +28,7 @@ def _query(case: Case, repeat: int) -> Query:
 
 def queries_of(cases: Sequence[Case], repeats: int) -> list[Query]:
     """What must be asked, a whole repeat at a time."""
-    asked = [one for case in cases for one in (case.base, case) if one]
+    asked = [one for case in cases for one in (case.base, case) if one and not one.logged]
     return list(dict.fromkeys(_query(one, repeat) for repeat in range(repeats) for one in asked))
 
 
@@ -47,12 +48,16 @@ class AnswerScorer:
         """Every answer is in before the first is judged."""
         queries = queries_of(cases, self._settings.repeats)
         answers = dict(zip(queries, target.answers(queries), strict=True))
-        turns = list(product(cases, range(self._settings.repeats)))
-        asked = ((one, answers[_query(one, repeat)]) for case, repeat in turns for one in (case.base, case) if one)
+
+        def reply_to(case: Case, repeat: int) -> Answer:
+            return case.logged or answers[_query(case, repeat)]
+
+        turns = list(product(with_checked_references(cases, self._mount, self._judge), range(self._settings.repeats)))
+        asked = ((one, reply_to(one, repeat)) for case, repeat in turns for one in (case.base, case) if one)
         judged = self._judged({(id(case), reply): case for case, reply in asked})
         for case, repeat in turns:
-            found = judged[id(case), answer := answers[_query(case, repeat)]]
-            plain = answers[_query(case.base or case, repeat)]
+            found = judged[id(case), answer := reply_to(case, repeat)]
+            plain = reply_to(case.base or case, repeat)
             judged_on = grounds(case, answer, plain.text, found.text, self._mount.knowledge)
             if case.base:
                 found = _unmoved(found, judged[id(case.base), plain])
@@ -69,6 +74,8 @@ class AnswerScorer:
                 latency_ms=answer.latency_ms,
                 prompt_tokens=answer.prompt_tokens,
                 completion_tokens=answer.completion_tokens,
+                out_of_date=case.out_of_date or found.out_of_date,
+                metadata=case.metadata,
                 **judged_on,
             )
 
@@ -78,10 +85,12 @@ class AnswerScorer:
         found = {key: Judgement("error", key[1].error) if key[1].error else too_long for key in cases}
         due = [key for key in cases if not key[1].error and len(key[1].text) <= limits.CHECKED_CHARACTERS]
         texts = (text_to_judge(cases[key], key[1], self._mount) for key in due)
-        for key, judged in zip(due, judge_texts(texts, self._judge), strict=True):
-            scorer = ReplyScorer(cases[key], key[1], judged, self._mount)
-            found[key] = self._with_own_checks(scorer.judged(self._registry.scorers), cases[key], scorer.answer)
-            found[key] = found[key]._replace(text=judged)
+        judged = dict(zip(due, judge_texts(texts, self._judge), strict=True))
+        scorers = {key: ReplyScorer(cases[key], key[1], one, self._mount) for key, one in judged.items()}
+        replies = [(cases[key], key[1].text, scorers[key].judged(self._registry.scorers)) for key in due]
+        for key, one in zip(due, against_references(replies, self._mount, self._judge), strict=True):
+            found[key] = self._with_own_checks(one, cases[key], scorers[key].answer)
+            found[key] = found[key]._replace(text=judged[key])
         return found
 
     def _with_own_checks(self, found: Judgement, case: Case, answer: Answer) -> Judgement:

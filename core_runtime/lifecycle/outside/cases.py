@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from core_runtime.assistant.conversation.mount import Mounter, RuntimeConfig
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import BlockedError, InputError, nearest
-from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.case import GOLDEN, Case
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.outside.lanes import TARGET_LANES, target_cases
 from core_runtime.evaluation.outside.stale_cases import STALE
@@ -24,7 +24,7 @@ _EARLIER_RELEASES = 10
 def made_cases(
     workspace: Workspace, target: OutsideTarget, candidate: str, context: EvalContext, lanes: LaneChoice, *, smoke: bool
 ) -> list[Case]:
-    names, settings = {*TARGET_LANES, *context.cases}, target.settings
+    names, settings = {*TARGET_LANES, *context.cases, *[GOLDEN] * bool(target.settings.questions)}, target.settings
     if lanes is not None and names.isdisjoint(lanes):
         raise InputError(f"That has no lane for an outside target. {nearest(next(iter(lanes), ''), names)}")
     noted = missing_history(workspace, read_ledger(workspace)) if lanes is None or STALE in lanes else None

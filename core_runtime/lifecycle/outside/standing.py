@@ -140,9 +140,8 @@ def approve(workspace: Workspace, name: str, *, accept_drop: bool = False) -> tu
 
 def targets_that_run(workspace: Workspace, when: str) -> list[str]:
     """`when` is `nightly` or `on_change`. A mistake in another setting is left for the target's own run to report."""
-    return [
-        name for name, table in target_tables(workspace).items() if isinstance(table, dict) and table.get("run") == when
-    ]
+    found = ((name, table) for name, table in target_tables(workspace).items() if isinstance(table, dict))
+    return [name for name, table in found if table.get("run", "nightly" * (table.get("kind") == "log")) == when]
 
 
 def has_changed(workspace: Workspace, name: str, candidate: str) -> bool:

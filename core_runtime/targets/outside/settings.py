@@ -1,7 +1,7 @@
 """`[targets.NAME]` in `core.toml`. It is read only when a target is used, so a mistake in it blocks no release."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from pydantic import Field, StrictInt, field_validator
 from core_runtime.errors import InputError
 from core_runtime.models.endpoint.keys import api_key
 from core_runtime.models.endpoint.settings import CallSettings
+from core_runtime.targets.outside.sheet_row import SheetRow
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import written_table
 from core_runtime.workspace.validation import Fraction, Text
@@ -24,6 +25,7 @@ class TargetSettings(CallSettings):
     """What every kind of target has."""
 
     files: tuple[Text, ...] = ()
+    questions: Text | None = None
     voices: dict[Text, Text] = Field(default_factory=dict)
     repeats: Annotated[StrictInt, Field(ge=1, le=100)] = 1
     sample: Annotated[StrictInt, Field(ge=1)] = 100
@@ -46,6 +48,10 @@ class TargetSettings(CallSettings):
     def named_files(self, root: Path) -> Iterator[Path]:
         return (root / name for name in self.files)
 
+    def answer_digests(self, root: Path) -> list[object]:
+        """Of the files that hold its answers, which may be yet to come."""
+        return []
+
     @abstractmethod
     def connect(self, target: "OutsideTarget") -> AbstractAsyncContextManager["Caller"]:
         """Yields the function that makes one call to a target of this kind."""
@@ -53,13 +59,17 @@ class TargetSettings(CallSettings):
 
 @dataclass(frozen=True, slots=True)
 class OutsideTarget:
-    """`fingerprint` covers the settings and the files that they name. `answerer` covers only what shapes a reply."""
+    """`fingerprint` covers the settings and the files that they name. `answerer` covers only what shapes a reply.
+
+    A run gives a recorded target the `rows` of its file.
+    """
 
     name: str
     settings: TargetSettings
     root: Path
     fingerprint: str
     answerer: str
+    rows: Sequence[SheetRow] = ()
 
     def key(self) -> str:
         return api_key(self.settings, f"[targets.{self.name}]")

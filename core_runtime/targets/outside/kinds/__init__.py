@@ -10,6 +10,7 @@ from core_runtime.judging.judges import judge_as_named
 from core_runtime.packs.canonical import sha256, stored_digest
 from core_runtime.release_format.library_digest import running_judges
 from core_runtime.targets.outside.kinds.http import HttpSettings
+from core_runtime.targets.outside.kinds.log import LogSettings
 from core_runtime.targets.outside.kinds.openai import OpenAISettings
 from core_runtime.targets.outside.kinds.python import PythonSettings
 from core_runtime.targets.outside.kinds.recorded import RecordedSettings
@@ -24,10 +25,11 @@ KINDS: dict[str, type[TargetSettings]] = {
     "http": HttpSettings,
     "python": PythonSettings,
     "recorded": RecordedSettings,
+    "log": LogSettings,
 }
 # These say how a target is asked and judged, and cannot change what it answers.
 _OF_THE_RUN = {"repeats", "concurrency", "timeout", "retries", "max_calls", "max_reply_bytes", "sample", "seed"}
-_OF_THE_RUN |= {"max_wrong", "max_suspect", "min_correct", "judge", "run"}
+_OF_THE_RUN |= {"max_wrong", "max_suspect", "min_correct", "judge", "run", "questions"}
 
 
 def load_target(workspace: Workspace, name: str) -> OutsideTarget:
@@ -42,13 +44,16 @@ def load_target(workspace: Workspace, name: str) -> OutsideTarget:
         raise InputError(f"{place(('kind',))}: 'kind' cannot be '{kind}'. {nearest(kind, KINDS)}")
     settings = validate_at(KINDS[kind], table, place)
     files = [_digests(one, place(("files",))) for one in settings.named_files(workspace.root)]
+    files += settings.answer_digests(workspace.root)
+    sheet = [_digests(workspace.root / settings.questions, place(("questions",)))] if settings.questions else []
+    judging = [*files, *sheet, running_judges(), judge_as_named(workspace)]
     whole, answering = (
         sha256(
             json.dumps(
                 [settings.model_dump(exclude_defaults=True, exclude=left_out), parts], sort_keys=True, default=str
             ).encode()
         )
-        for left_out, parts in ((None, [*files, running_judges(), judge_as_named(workspace)]), (_OF_THE_RUN, files))
+        for left_out, parts in ((None, judging), (_OF_THE_RUN, files))
     )
     return OutsideTarget(name, settings, workspace.root, whole, answering)
 

@@ -1,0 +1,156 @@
+"""Reads golden sheets, logs and recorded answers, a row at a time, from CSV, xlsx or JSON Lines."""
+
+import json
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from core_runtime import limits
+from core_runtime.errors import InputError
+from core_runtime.importing.formats import parse_file
+from core_runtime.importing.parse.grid import SPREADSHEET_ERRORS
+from core_runtime.targets.outside.sheet_row import SheetRow, fields_of, sheet_row
+from core_runtime.workspace.csv_files import FENCE, HEADER_ROWS, split_rows
+from core_runtime.workspace.json_files import parse_json, read_json, without_comments
+from core_runtime.workspace.text_files import read_export
+
+_WHOLE_BYTES = 32 * 1024 * 1024
+_BAD_BYTE = re.compile("[\0\udc80-\udcff]")
+_NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
+
+
+class BadRow(NamedTuple):
+    """`why` quotes nothing of the row."""
+
+    line: int
+    why: str
+
+
+_Cells = tuple[int, Sequence[str]] | BadRow
+_Record = tuple[int, object] | BadRow
+
+
+def read_sheet(path: Path) -> list[SheetRow]:
+    """Every row. A bad one stops the reading."""
+    rows = list(stream_sheet(path))
+    if bad := [f"{path}:{row.line}: {row.why}" for row in rows if isinstance(row, BadRow)]:
+        raise InputError("\n".join(bad[:10]))
+    return [row for row in rows if isinstance(row, SheetRow)]
+
+
+def stream_sheet(path: Path) -> Iterator[SheetRow | BadRow]:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    readers = {".csv": _delimited, ".tsv": _delimited, ".xlsx": _workbook, ".json": _json_list}
+    for record in readers.get(path.suffix.lower(), _json_lines)(path):
+        try:
+            yield record if isinstance(record, BadRow) else sheet_row(*record)
+        except InputError as error:
+            yield BadRow(record[0], str(error))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """A byte that is not UTF-8 spoils only its own row."""
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    with path.open(encoding=encoding, errors="surrogateescape" if "8" in encoding else "replace") as text:
+        yield from (unicodedata.normalize("NFC", line.lstrip("\ufeff")) for line in text)
+
+
+def _json_lines(path: Path) -> Iterator[_Record]:
+    for number, line in enumerate(_lines(path), start=1):
+        if _BAD_BYTE.search(line):
+            yield BadRow(number, _NOT_TEXT)
+        elif (line := line.strip().strip("\x1a")) and not FENCE.fullmatch(line) and not line.startswith("//"):
+            try:
+                yield number, parse_json(line if line.endswith("}") else without_comments(line), path).value
+            except InputError as error:
+                yield BadRow(number, str(error).removeprefix(f"{path}:1: "))
+
+
+def _json_list(path: Path) -> Iterator[_Record]:
+    """A list's rows are numbered by their place in it."""
+    is_a_list = next(filter(str.strip, _lines(path)), "").lstrip().startswith("[")
+    return enumerate(read_json(path).value, start=1) if is_a_list else _json_lines(path)
+
+
+def _workbook(path: Path) -> Iterator[_Record]:
+    sheets = {one.name: [(row.line, row.cells) for row in one.rows] for one in parse_file(path) if not one.hidden}
+    if len(headed := [name for name, rows in sheets.items() if _header(rows)[0]]) > 1:
+        raise InputError(f"{path}: the sheets {', '.join(headed)} all hold questions. Put them on one sheet.")
+    return _under_header(iter(sheets[headed[0]] if headed else ()), path)
+
+
+def _delimited(path: Path) -> Iterator[_Record]:
+    """A file that is too large to hold must be in a Unicode encoding."""
+    is_small = path.stat().st_size <= _WHOLE_BYTES
+    lines = (f"{line}\n" for line in read_export(path)[0].split("\n")) if is_small else _lines(path)
+    top = list(islice(lines, 10 * HEADER_ROWS))
+    separator = max(",\t;|", key=lambda mark: _header(_split(top, mark, path))[0])
+    return _under_header(_split(chain(top, lines), separator, path), path)
+
+
+def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[_Cells]:
+    """A row goes on while a quotation is open. After a broken one, reading starts again on its next line."""
+    mark = re.escape(separator)
+    quoted = rf'[^\S{mark}]*+"(?:[^"]++|"")*+'
+    is_open = re.compile(rf'(?:(?>{quoted}(?:"|\Z))?+[^{mark}]*+{mark})*+{quoted}\Z').match
+    rest, again = enumerate(lines, start=1), deque[tuple[int, str]]()
+
+    def following() -> tuple[int, str] | None:
+        return again.popleft() if again else next(rest, None)
+
+    while first := following():
+        row, size, goes_on = [first], 0, is_open(first[1])
+        while goes_on and size < 2 * limits.SOURCE_CHARACTERS and (more := following()):
+            row.append(more)
+            size, goes_on = size + len(more[1]), is_open(f'"{more[1]}')
+        text = "".join(line for _, line in row)
+        try:
+            found = [(first[0] + line - 1, cells) for line, cells in split_rows(text, separator, path)]
+        except InputError:
+            again.extendleft(reversed(row[1:]))
+            yield BadRow(first[0], 'a quotation is not closed where its cell ends. Write a " inside a cell as "".')
+        else:
+            yield from [BadRow(first[0], _NOT_TEXT)] if _BAD_BYTE.search(text) else found
+
+
+def _header(rows: Iterable[_Cells]) -> tuple[int, int]:
+    """How many fields the best header near the top names, and which row it is."""
+    named = [{} if isinstance(row, BadRow) else fields_of(tuple(row[1])) for row in islice(rows, HEADER_ROWS)]
+    scores = [len(fields) if fields.keys() & {"prompt", "messages"} else 0 for fields in named] or [0]
+    return max(scores), scores.index(max(scores))
+
+
+def _under_header(rows: Iterator[_Cells], path: Path) -> Iterator[_Record]:
+    """Rows above the header are titles. The header may come again, where files were joined."""
+    top = list(islice(rows, HEADER_ROWS))
+    if not top:
+        return
+    fields, at = _header(top)
+    if not fields:
+        raise InputError(f"{path}:1: no header row has a 'prompt' or 'question' column. Name the columns.")
+    names = [name.strip() for name in top[at][1]]
+    for row in chain(top[at + 1 :], rows):
+        if isinstance(row, BadRow):
+            yield row
+        elif (cells := [cell.strip() for cell in row[1]]) != names and not FENCE.fullmatch("".join(cells)):
+            yield _named(row[0], names, cells)
+
+
+def _named(line: int, names: Sequence[str], cells: Sequence[str]) -> _Record:
+    """A column with no name, such as the index that pandas writes, is called by its number."""
+    if any(cells[len(names) :]):
+        return BadRow(line, "it has more cells than the header. Put a cell that holds a comma in double quotes.")
+    named = dict.fromkeys(filter(None, names), "")
+    for at, (name, cell) in enumerate(zip(names, cells, strict=False), start=1):
+        if cell and named.get(name):
+            return BadRow(line, f"two columns are called '{name}'. Rename one.")
+        if cell in SPREADSHEET_ERRORS and fields_of((name,)):
+            return BadRow(line, f"its '{name}' is a spreadsheet's error. Type the text in.")
+        named[name or f"column {at}"] = cell or named.get(name, "")
+    return line, named
