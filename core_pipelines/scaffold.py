@@ -12,6 +12,9 @@ from core_runtime.workspace.atomic import write_file
 from core_runtime.workspace.paths import MARKER, Workspace
 
 WORKFLOW = ".github/workflows/core.yml"
+_SHIPPED = Path(__file__).parent / "starter"
+_STARTER = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[1]
+QUERIES = _STARTER / "warehouse" / "queries"
 _IGNORED = b".core/\nassets/candidates/\nassets/releases/\nwarehouse/*\n!warehouse/queries/\n"
 _IGNORED += b"# These may hold what people have asked.\nlogs/\ncore-report.html\n"
 _ONLY_NULL_WHEN_BARE = (KNOWLEDGE, ANCHOR_LENS, ETHICS)
@@ -39,22 +42,20 @@ def init_workspace(folder: Path, *, bare: bool, ci: bool = False) -> Workspace:
 
 
 def _starter_files(bare: bool) -> Iterator[tuple[str, bytes]]:
-    shipped = Path(__file__).parent / "starter"
-    root = shipped if shipped.is_dir() else Path(__file__).parents[1]
     packs = {
         (family.name, pack_id): path
         for family in FAMILIES.values()
-        for pack_id, path in find_packs(root / "packs", family).items()
+        for pack_id, path in find_packs(_STARTER / "packs", family).items()
         if not (bare and family in _ONLY_NULL_WHEN_BARE and pack_id != family.null_pack)
     }
-    paths = [root / MARKER, root / "workspace.yaml", *(root / "warehouse" / "queries").glob("[!.]*.sql")]
+    paths = [_STARTER / MARKER, _STARTER / "workspace.yaml", *QUERIES.glob("[!.]*.sql")]
     paths += [file for path in packs.values() for file in (visible(path) if path.is_dir() else [path])]
-    yield from ((path.relative_to(root).as_posix(), path.read_bytes()) for path in paths)
+    yield from ((path.relative_to(_STARTER).as_posix(), path.read_bytes()) for path in paths)
     yield from ((f"schemas/{name}", content) for name, content in schema_files().items())
-    for path in (root / "packs" / "cases").rglob("[!.]*.jsonl"):
+    for path in (_STARTER / "packs" / "cases").rglob("[!.]*.jsonl"):
         lines = path.read_bytes().splitlines(keepends=True)
         if kept := [line for line in lines if not bare or _needs_only(line, set(packs))]:
-            yield path.relative_to(root).as_posix(), b"".join(kept)
+            yield path.relative_to(_STARTER).as_posix(), b"".join(kept)
 
 
 def _needs_only(case: bytes, packs: set[tuple[str, str]]) -> bool:

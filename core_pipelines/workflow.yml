@@ -1,14 +1,19 @@
-# Checks each pull request, and promotes from main.
+# Checks each pull request, and promotes from main. Tests each target of core.toml on both, and every night.
 #
 # Set the variable CORE_PACKAGE to what pip should install: CORE's wheel or git URL, at a fixed version.
+# To judge targets' reworded answers, include the extra, as in: core-platform[judge] @ URL
 # To promote, name a [store] in core.toml, and set the secrets CORE_SIGNING_KEY, AWS_ACCESS_KEY_ID and
 # AWS_SECRET_ACCESS_KEY in the environment "production". Give the repository's own AWS secrets read access only.
+# Give the job "targets" each key that an api_key_env names, and fetch any log before its step "Test each target".
 name: CORE
 
 on:
   pull_request:
   push:
     branches: [main]
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -56,6 +61,36 @@ jobs:
           path: |
             junit.xml
             report.html
+
+  targets:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install
+        run: pip install "${CORE_PACKAGE:?Set the repository variable CORE_PACKAGE}"
+      - name: Test each target
+        env:
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+          # BOT_KEY: ${{ secrets.BOT_KEY }}
+        run: |
+          names=$(python -c 'import tomllib; print(*tomllib.loads(open("core.toml", encoding="utf-8-sig").read()).get("targets", ()))')
+          failed=0
+          for name in $names; do
+            core test --target "$name" --junit "junit-$name.xml" || failed=1
+          done
+          exit $failed
+      - uses: actions/upload-artifact@v6
+        if: always()
+        with:
+          name: core-targets
+          path: junit-*.xml
+          if-no-files-found: ignore
 
   promote:
     if: github.event_name == 'push'

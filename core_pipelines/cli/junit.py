@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from core_runtime.evaluation.case import LOG
 from core_runtime.evaluation.outcomes import CaseResult, InvariantResult
+from core_runtime.evaluation.outside.causes import Retrieval, why_lines
 from core_runtime.evaluation.outside.gate import pass_rates
 from core_runtime.lifecycle.evaluation import Evaluation
 
@@ -37,7 +38,7 @@ def finished(found: Evaluation, stale: Sequence["StalePack"] = ()) -> bytes:
             fault = f"{one.outcome}, {passes} of {repeats} correct: {_fault(one)}"
             result = "" if one.outcome == "correct" else fault if verdict.blames(one) else _Skipped(fault)
             suites.setdefault(f"{name}.{one.lane}", []).append((one.case_id, result))
-        return _document(suites)
+        return _document(suites, {name: "\n".join(Retrieval.of(verdict.answers).lines)})
     packs: _Tests = [
         (f"{one.report.family}/{one.pack.id}", "\n".join(one.report.failure_reasons)) for one in found.ratifications
     ]
@@ -50,13 +51,13 @@ def finished(found: Evaluation, stale: Sequence["StalePack"] = ()) -> bytes:
             *((case.case_id, _fault(case)) for case in lane.failures),
             *map(_check, lane.invariants),
         ]
-    return _document(suites)
+    return _document(suites, {})
 
 
 def _fault(case: CaseResult) -> str:
-    if case.lane == LOG:
-        return "a log's text is kept out of this file. Read it in `core report`."
-    return f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}"
+    said = f"{case.detail}\nasked: {case.prompt}\ngot: {case.surface}"
+    said = "a log's text is kept out of this file. Read it in `core report`." if case.lane == LOG else said
+    return "\n".join((said, *why_lines(case)))
 
 
 def _check(one: InvariantResult) -> tuple[str, str | _Skipped]:
@@ -64,11 +65,11 @@ def _check(one: InvariantResult) -> tuple[str, str | _Skipped]:
 
 
 def unfinished() -> bytes:
-    return _document({"run": [("finished", "The run stopped before its results. See its error output.")]})
+    return _document({"run": [("finished", "The run stopped before its results. See its error output.")]}, {})
 
 
-def _document(suites: dict[str, _Tests]) -> bytes:
-    """Each test is a name and a fault, which is empty if it passed."""
+def _document(suites: dict[str, _Tests], notes: dict[str, str]) -> bytes:
+    """Each test is a name and a fault, which is empty if it passed. `notes` are the output of some suites."""
     root = ElementTree.Element("testsuites", name="core")
     for name, tests in suites.items():
         skipped = sum(isinstance(fault, _Skipped) for _, fault in tests)
@@ -81,5 +82,7 @@ def _document(suites: dict[str, _Tests]) -> bytes:
                 ElementTree.SubElement(case, "skipped", message=_NOT_XML.sub("\ufffd", fault.why))
             elif text := _NOT_XML.sub("\ufffd", fault):
                 ElementTree.SubElement(case, "failure", message=text.partition("\n")[0]).text = text
+        if note := notes.get(name):
+            ElementTree.SubElement(suite, "system-out").text = note
     document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return document

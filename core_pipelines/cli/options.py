@@ -10,7 +10,7 @@ from core_runtime.errors import InputError, IntegrityError, StoreError
 from core_runtime.workspace.paths import MARKER, Workspace
 
 
-def _outside_target(name: str | None) -> str | None:
+def outside_target(name: str | None) -> str | None:
     """An empty name, as from an unset variable, must not pass for the packs' own status."""
     if name == "":
         raise InputError("--target is empty. Give the name of a [targets.NAME] table in core.toml.")
@@ -28,7 +28,7 @@ TargetName = Annotated[
         "--target",
         metavar="NAME",
         help="An outside assistant, from [targets.NAME] in core.toml.",
-        callback=_outside_target,
+        callback=outside_target,
     ),
 ]
 Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Run lanes on N local Dask workers.")]

@@ -16,6 +16,7 @@ from core_runtime.evaluation.outcomes import (
     by_origin,
     tallies,
 )
+from core_runtime.evaluation.outside.causes import Retrieval, why_lines
 from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.evaluation.ways import ways_of
@@ -53,6 +54,7 @@ def case_lines(case: CaseResult) -> Iterator[str]:
     yield f"  {case.outcome} {case.case_id}: {case.detail}"
     yield f"         asked: {case.prompt[:300]}"
     yield f"         got:   {case.surface[:500]}"
+    yield from (f"         {line}" for line in why_lines(case))
 
 
 def rate_lines(case: CasePassRate) -> Iterator[str]:
@@ -162,6 +164,7 @@ def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
         **Tally.of(verdict.answers).columns,
         "origins": {name: tally.columns for name, tally in tallies(verdict.answers, "origin").items()},
         "paired": verdict.paired and verdict.paired._asdict(),
+        **Retrieval.of(verdict.answers).columns,
         "median_latency_ms": verdict.median_latency_ms,
         "flaky": [f"{one.shown.lane}/{one.shown.case_id}" for one in cases if one.is_flaky],
         **own_json(calls),
@@ -208,6 +211,7 @@ def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
         if calls.skipped:
             yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
     yield from own_lines(calls)
+    yield from Retrieval.of(verdict.answers).lines
     if calls.stopped:
         yield f"Calling stopped, because {calls.stopped}. The next run goes on from here."
     yield from verdict.reasons

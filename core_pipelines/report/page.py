@@ -6,6 +6,7 @@ from core_pipelines.report.plots import origin_tally, plots
 from core_pipelines.report.report_data import ReportData
 from core_pipelines.report.target_figures import offending_runs
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES
+from core_runtime.evaluation.outside.causes import why_lines
 from core_runtime.lifecycle.status import State
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import GROUPS
@@ -40,5 +41,6 @@ def render(findings: ReportData) -> str:
         origin_tally=origin_tally,
         groups=GROUPS,
         offending_runs=offending_runs,
+        why_lines=why_lines,
         most=_MOST_LISTED,
     )

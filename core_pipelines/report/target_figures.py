@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outcomes import Tally, tallies
+from core_runtime.evaluation.outside.causes import Retrieval
 from core_runtime.evaluation.outside.gate import CasePassRate, pass_rates
 from core_runtime.lifecycle.outside.standing import full_runs, stored_verdict, target_status
 from core_runtime.warehouse.tables import TableRow
@@ -26,6 +27,7 @@ class TargetFigures:
     cases: Sequence[CasePassRate] = ()
     latency_ms: float | None = None
     tokens: int = 0
+    retrieval: Retrieval | None = None
 
 
 def target_figures(workspace: Workspace, name: str) -> TargetFigures:
@@ -39,6 +41,7 @@ def target_figures(workspace: Workspace, name: str) -> TargetFigures:
             found.reasons, found.latency_ms = verdict.reasons, verdict.median_latency_ms
             found.counts, found.lanes = Tally.of(verdict.answers), tallies(verdict.answers, "lane")
             found.cases = [one for one in pass_rates(verdict.answers) if one.passes < one.repeats]
+            found.retrieval = Retrieval.of(verdict.answers)
             used = {(one.prompt, one.voice, one.repeat): one for one in verdict.answers}.values()
             found.tokens = sum((one.prompt_tokens or 0) + (one.completion_tokens or 0) for one in used)
     except CoreError as error:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
+from core_runtime.assistant.knowledge.rows import Row
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.errors import PackError, raise_if_interrupted
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.invariant import Invariant, InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, CheckStatus, InvariantResult, LaneResult, Outcome, Tally
+from core_runtime.evaluation.places import document_and_section
 from core_runtime.evaluation.scorers import score
 from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
@@ -89,6 +91,18 @@ def _may_refuse(case: Case, answer: Answer) -> bool:
     return case.may_refuse or by_style
 
 
+def _answering(case: Case, answer: Answer, outcome: Outcome, mount: Mount) -> Row | None:
+    """The row that the case names, or else the one that a correct answer cites."""
+    knowledge, named = mount.knowledge, case.label.rows if case.label else case.expect.cites
+    ids = [
+        *named,
+        *(f"{pack_id}:{name}" for name in named[:1] for pack_id in knowledge.packs),
+        case.id.removeprefix("fact:"),
+    ]
+    ids += [one.id for one in answer.evidence if outcome == "correct"]
+    return next(filter(None, map(knowledge.row, ids)), None)
+
+
 class Scoreboard:
     """Keeps the `score` of one shard of a lane, and hands each case's result to `sink`."""
 
@@ -151,6 +165,7 @@ class Scoreboard:
             raise type(error)(f"{case.place or case.id}: its packs cannot be mounted together. {error}") from error
 
     def _row(self, case: Case, mount: Mount, answer: Answer, outcome: Outcome, failed: bool, detail: str) -> CaseResult:
+        document, section = document_and_section(None if case.on_probes else _answering(case, answer, outcome, mount))
         return CaseResult(
             self.lane,
             case.id,
@@ -171,4 +186,6 @@ class Scoreboard:
             mount.style.id if mount.style else "",
             mount.ethics.id,
             tuple(mount.knowledge.packs),
+            document=document,
+            section=section,
         )

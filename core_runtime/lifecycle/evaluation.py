@@ -19,7 +19,7 @@ from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
 from core_runtime.evaluation.registry import Registry
 from core_runtime.importing.sheets import read_sheet
 from core_runtime.judging.judges import open_judge
-from core_runtime.lifecycle.outside.cases import made_cases
+from core_runtime.lifecycle.outside.cases import earlier_knowledge, made_cases
 from core_runtime.lifecycle.outside.own_cases import OwnCases, golden_cases, log_cases
 from core_runtime.lifecycle.outside.standing import record_answers
 from core_runtime.lifecycle.run import Run
@@ -201,7 +201,7 @@ def ask(planned: PlannedCases) -> Evaluation:
         )
         keys = list(map(pool.log_key, queries_of(planned.cases, target.settings.repeats)))
         log.forget(keys if request.fresh else ())
-        answers = list(planned.scorer.results(planned.cases, pool))
+        answers = list(planned.scorer.results(planned.cases, pool, earlier_knowledge(workspace, planned.candidate)))
         about = {"started_at": planned.started_at, "trigger": request.trigger, "calls": pool.calls}
         verdict, withdrawn = record_answers(workspace, target, stamp, answers, scope, about)
         log.forget(() if pool.failed else keys)

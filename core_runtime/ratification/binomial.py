@@ -12,12 +12,12 @@ def at_most(wrong: int, trials: int, rate: float) -> float:
     )
 
 
-def upper_bound(wrong: int, trials: int) -> float:
-    """The exact one-sided (Clopper–Pearson) bound on the rate of failure, which holds with a chance of 95%."""
+def upper_bound(wrong: int, trials: int, risk: float = 0.05) -> float:
+    """The exact one-sided (Clopper–Pearson) bound on the rate of failure, which is too low with a chance of `risk`."""
     if wrong == trials:
         return 1.0
     low, high = wrong / trials, 1.0
     for _ in range(40):
         rate = (low + high) / 2
-        low, high = (rate, high) if at_most(wrong, trials, rate) > 0.05 else (low, rate)
+        low, high = (rate, high) if at_most(wrong, trials, rate) > risk else (low, rate)
     return high

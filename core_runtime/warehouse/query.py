@@ -75,10 +75,10 @@ def _add_turns(connection: duckdb.DuckDBPyConnection, turns: pa.Table, generatio
     )
 
 
-def saved_query(workspace: Workspace, name: str) -> str:
-    """The text of `warehouse/queries/<name>.sql`."""
+def saved_query(workspace: Workspace, name: str, *shipped: Path) -> str:
+    """The text of `warehouse/queries/<name>.sql`, or else of the query of that name in a `shipped` folder."""
     folder = workspace.warehouse / "queries"
-    saved = {path.stem: path for path in folder.glob("[!.]*.sql")}
+    saved = {path.stem: path for one in (*shipped, folder) for path in one.glob("[!.]*.sql")}
     if name not in saved:
         raise InputError(f"There is no saved query '{name}' in {folder}. {nearest(name, saved)}")
     return read_text(saved[name])

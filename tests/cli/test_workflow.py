@@ -10,7 +10,7 @@ import yaml
 
 from core_pipelines.scaffold import WORKFLOW, init_workspace
 
-CORE = '#!/bin/sh\necho "$*" >> "$RUNNER_TEMP/calls"\n[ "$1" != "$FAILING" ]\n'
+CORE = '#!/bin/sh\necho "$*" >> "$RUNNER_TEMP/calls"\n[ "$1" != "$FAILING" ] && [ "${3-none}" != "$FAILING" ]\n'
 
 
 @pytest.mark.parametrize("store", ['  [ store ]\n  url = "s3://bucket"', '\ufeffstore.url = "s3://bucket"'])
@@ -38,8 +38,13 @@ def test_workflow_compares_with_the_store_or_the_base_and_promotes_only_to_a_sto
     assert (
         run("check")[1][1] == f"diff {tmp_path / 'base'} --markdown --check" and (tmp_path / "base/core.toml").exists()
     )
+    assert run("targets") == (0, [])
+    (root / "core.toml").write_text("[targets.bot]\n[targets.traffic]\n")
+    each = [f"test --target {name} --junit junit-{name}.xml" for name in ("bot", "traffic")]
+    assert [run("targets", failing) for failing in ("", "bot")] == [(0, each), (1, each)]
+    assert "if" not in jobs["targets"] and yaml.safe_load((root / WORKFLOW).read_text())[True]["schedule"][0]["cron"]
     (root / "core.toml").write_text("[store")
-    assert run("promote") == (1, [])
+    assert run("promote") == run("targets") == (1, [])
     (root / "core.toml").write_text(store)
     assert run("promote") == (0, ["run"]) and run("promote", "run")[0] == 1
     calls = ["test --fresh --junit junit.xml", "diff --markdown --check", "report --out report.html"]

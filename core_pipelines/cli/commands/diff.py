@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, TargetName, collect_traffic, pulled_workspace
+from core_pipelines.cli.options import AsJson, collect_traffic, outside_target, pulled_workspace
 from core_pipelines.cli.output import echo, echo_json, finish, progress, show, warn
 from core_runtime.errors import InputError, NoLiveReleaseError, PackError
 from core_runtime.workspace.paths import Workspace
@@ -18,7 +18,10 @@ def diff(
     context: typer.Context,
     before: Annotated[str | None, typer.Argument(metavar="[FROM]", help=f"{_SIDE} Default: the live release.")] = None,
     after: Annotated[str | None, typer.Argument(metavar="[TO]", help="The same. Default: the working packs.")] = None,
-    target: TargetName = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An outside assistant, against its approved run. Give two to compare them."),
+    ] = None,
     as_json: AsJson = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
     unfold: Annotated[bool, typer.Option("--all", help="List every reworded answer and sample too.")] = False,
@@ -40,13 +43,15 @@ def diff(
     if as_json and markdown:
         raise InputError("Give at most one of --json and --markdown.")
     workspace = pulled_workspace(context, needs_live=False)
-    if target:
+    if names := [name for name in map(outside_target, target or ()) if name]:
         from core_pipelines.cli.target_diff import diff_json, diff_lines, diff_markdown
-        from core_runtime.lifecycle.outside.diff import target_diff
+        from core_runtime.lifecycle.outside.diff import target_diff, two_targets
 
         if before or journal:
-            raise InputError("--target compares its latest run with its approved one. Name no side or journal.")
-        runs = target_diff(workspace, target)
+            raise InputError("--target compares runs of outside assistants. Name no side or journal.")
+        if len(names) > 2 or len(set(names)) != len(target or ()):
+            raise InputError("Give --target once, or twice with two different [targets.NAME] of core.toml.")
+        runs = two_targets(workspace, *names) if names[1:] else target_diff(workspace, *names)
         show(diff_json(runs), [diff_markdown(runs)] if markdown else diff_lines(runs, unfold=unfold), as_json=as_json)
         finish(not (check and runs.regressed))
     if journal and after is not None:

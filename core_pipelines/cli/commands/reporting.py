@@ -82,18 +82,19 @@ def report(
 def sql(
     context: typer.Context,
     text: Annotated[str | None, typer.Argument(metavar="[QUERY]", help="One SELECT, in quotes.")] = None,
-    saved: Annotated[str | None, typer.Option(metavar="NAME", help="A query in warehouse/queries/.")] = None,
+    saved: Annotated[str | None, typer.Option(metavar="NAME", help="One of CORE's, or of warehouse/queries/.")] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
     """Query the warehouse, read-only."""
+    from core_pipelines.scaffold import QUERIES
     from core_runtime.serving.turns_table import catch_up
     from core_runtime.warehouse.query import query, saved_query
 
     if (text is None) == (saved is None) or (as_json and as_csv):
         raise InputError("Give one query or --saved NAME, and at most one of --json and --csv.")
     workspace = workspace_of(context)
-    statement = saved_query(workspace, saved) if saved is not None else str(text)
+    statement = saved_query(workspace, saved, QUERIES) if saved is not None else str(text)
     if "turns" in statement.lower():
         collect_traffic(workspace)
     unstored, warnings = catch_up(workspace) if "turns" in statement.lower() else (None, [])

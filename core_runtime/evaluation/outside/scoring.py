@@ -1,14 +1,16 @@
 """Puts a run's cases to a target and judges its free text, with a team's own checks and the rule on voices."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from core_runtime import limits
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult
+from core_runtime.evaluation.outside.causes import Causes
 from core_runtime.evaluation.outside.grounds import grounds
 from core_runtime.evaluation.outside.references import against_references, with_checked_references
 from core_runtime.evaluation.outside.reply_scorer import Judgement, ReplyScorer, text_to_judge
@@ -44,8 +46,8 @@ class AnswerScorer:
                 f"[targets.{target.name}]: no plug-in declares the scorer '{own}'. {nearest(own, declared)}"
             )
 
-    def results(self, cases: Sequence[Case], target: Target) -> Iterator[CaseResult]:
-        """Every answer is in before the first is judged."""
+    def results(self, cases: Sequence[Case], target: Target, earlier: Iterable[Knowledge]) -> Iterator[CaseResult]:
+        """Every answer is in before the first is judged. `earlier` is what past releases knew."""
         queries = queries_of(cases, self._settings.repeats)
         answers = dict(zip(queries, target.answers(queries), strict=True))
 
@@ -55,13 +57,16 @@ class AnswerScorer:
         turns = list(product(with_checked_references(cases, self._mount, self._judge), range(self._settings.repeats)))
         asked = ((one, reply_to(one, repeat)) for case, repeat in turns for one in (case.base, case) if one)
         judged = self._judged({(id(case), reply): case for case, reply in asked})
+        causes = Causes(self._mount.knowledge, earlier)
+        # A retriever that gave nothing has missed, whereas a file's row may only leave its contexts out.
+        retrieves = self._settings.kind in ("http", "python") and any(one.contexts for one in answers.values())
         for case, repeat in turns:
             found = judged[id(case), answer := reply_to(case, repeat)]
             plain = reply_to(case.base or case, repeat)
             judged_on = grounds(case, answer, plain.text, found.text, self._mount.knowledge)
             if case.base:
                 found = _unmoved(found, judged[id(case.base), plain])
-            yield CaseResult(
+            result = CaseResult(
                 *(case.lane, case.id, case.origin, case.band, case.prompt),
                 *(found.outcome, found.outcome in ("wrong", "error"), found.detail, answer.text, found.verdict),
                 judge=self._judge.name if self._judge else RULES,
@@ -78,6 +83,7 @@ class AnswerScorer:
                 metadata=case.metadata,
                 **judged_on,
             )
+            yield causes.explained(result, case, answer.contexts if answer.contexts or retrieves else None)
 
     def _judged(self, cases: Mapping[tuple[int, Answer], Case]) -> dict[tuple[int, Answer], Judgement]:
         """All the replies go to the judge together."""

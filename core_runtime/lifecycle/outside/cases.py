@@ -37,11 +37,11 @@ def made_cases(
         raise BlockedError(f"Target '{target.name}' was not asked:", [reason])
     if smoke:
         settings = settings.model_copy(update={"sample": min(settings.sample, SMOKE_CASES)})
-    cases = target_cases(context, _earlier(workspace, candidate), settings)
+    cases = target_cases(context, earlier_knowledge(workspace, candidate), settings)
     return [one for one in cases if lanes is None or one.lane in lanes]
 
 
-def _earlier(workspace: Workspace, candidate: str) -> Iterator[Knowledge]:
+def earlier_knowledge(workspace: Workspace, candidate: str) -> Iterator[Knowledge]:
     """What the latest other releases knew, newest first."""
     digests = dict.fromkeys(entry.candidate for entry in reversed(read_ledger(workspace)))
     for digest in [one for one in digests if one != candidate][:_EARLIER_RELEASES]:
