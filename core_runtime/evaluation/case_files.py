@@ -79,7 +79,8 @@ def _case(row: CaseRow, place: str) -> Case:
         (name, json.dumps(argument, sort_keys=True)) for name, argument in sorted(row.expect.scorers.items())
     )
     expect = replace(Expectation(**dict(row.expect)), refusal=row.expect.refusal or False, scorers=scorers)
-    return Case(row.id, row.prompt, expect, row.setup, row.mount.config(), row.may_refuse, band=row.band, place=place)
+    case = Case(row.id, row.prompt, expect, row.setup, row.mount.config(), row.may_refuse, band=row.band, place=place)
+    return replace(case, metadata=json.dumps(row.metadata, ensure_ascii=False)) if row.metadata else case
 
 
 def _check_ids(cases: Sequence[Case]) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
@@ -72,11 +73,12 @@ class CaseRow(Model):
     may_refuse: StrictBool = False
     band: str = ""
     note: str = ""
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 _NESTED = dict.fromkeys(MountRequest.model_fields, "mount") | dict.fromkeys(Expect.model_fields, "expect")
 _LISTS = ("setup", "contains", "excludes", "matches", "cites", "knowledge_pack_ids")
-_OBJECTS = ("expect", "mount", "scorers")
+_OBJECTS = ("expect", "mount", "scorers", "metadata")
 _FLAGS = ("may_refuse", "refusal", "people_means_anything")
 _NOTES = ("notes", "comment", "comments", "remark", "remarks")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -89,15 +91,17 @@ def csv_rows(path: Path) -> Iterator[JsonDocument]:
 
 
 def _row_object(cells: Mapping[str, str], path: Path, line: int) -> dict[str, Any]:
-    row: dict[str, Any] = {"prompt": "", "expect": {}, "mount": {}}
+    row: dict[str, Any] = {"prompt": "", "expect": {}, "mount": {}, "metadata": {}}
     for name, cell in cells.items():
         key = "note" if name in _NOTES else name.rpartition(".")[2]
-        if key not in _NESTED and key not in CaseRow.model_fields:
-            raise InputError(
-                f"{path}:{line}: unknown column '{name}'. {nearest(key, [*_NESTED, *CaseRow.model_fields])}"
-            )
+        if key not in (known := [*_NESTED, *CaseRow.model_fields]):
+            # Kept as metadata, a mistyped expectation would go unchecked.
+            if get_close_matches(key, known, cutoff=0.7) or re.search("expect|must|should|contain", name):
+                raise InputError(f"{path}:{line}: unknown column '{name}'. {nearest(key, known)}")
+            row["metadata"][name] = cell
+            continue
         value = _cell_value(key, cell, path, line)
-        if key in ("expect", "mount") and isinstance(value, dict):
+        if key in ("expect", "mount", "metadata") and isinstance(value, dict):
             row[key] |= value
         else:
             (row[_NESTED[key]] if key in _NESTED else row)[key] = value

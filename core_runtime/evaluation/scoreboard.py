@@ -188,4 +188,5 @@ class Scoreboard:
             tuple(mount.knowledge.packs),
             document=document,
             section=section,
+            metadata=case.metadata,
         )

@@ -14,7 +14,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats import parse_file
 from core_runtime.importing.parse.grid import SPREADSHEET_ERRORS
 from core_runtime.targets.outside.sheet_row import SheetRow, fields_of, sheet_row
-from core_runtime.workspace.csv_files import FENCE, HEADER_ROWS, split_rows
+from core_runtime.workspace.csv_files import AFTER_FENCE, FENCE, HEADER_ROWS, split_rows
 from core_runtime.workspace.json_files import parse_json, read_json, without_comments
 from core_runtime.workspace.text_files import read_export
 
@@ -135,10 +135,12 @@ def _under_header(rows: Iterator[_Cells], path: Path) -> Iterator[_Record]:
     if not fields:
         raise InputError(f"{path}:1: no header row has a 'prompt' or 'question' column. Name the columns.")
     names = [name.strip() for name in top[at][1]]
-    for row in chain(top[at + 1 :], rows):
+    for row in (rest := chain(top[at + 1 :], rows)):
         if isinstance(row, BadRow):
             yield row
-        elif (cells := [cell.strip() for cell in row[1]]) != names and not FENCE.fullmatch("".join(cells)):
+        elif FENCE.fullmatch("".join(row[1])):
+            yield from (BadRow(later[0], AFTER_FENCE) for later in rest)
+        elif (cells := [cell.strip() for cell in row[1]]) != names:
             yield _named(row[0], names, cells)
 
 

@@ -29,7 +29,8 @@ class Answer:
 
     `evidence` is the rows that it cited, and `contexts` the passages that it answered from. `raw` is the target's own
     reply, which for CORE's runtime is the `ChatResponse`. `offers` is the ids of the rows that a refusal offered, and
-    `matched` is true of a licensed match. `error` says why there is no answer, if there is none.
+    `matched` is true of a licensed match. `error` says why there is no answer, if there is none. `metadata`
+    has the further columns of a recorded answer, as JSON.
     """
 
     text: str
@@ -48,6 +49,7 @@ class Answer:
     completion_tokens: int | None = None
     latency_ms: float | None = field(default=None, compare=False)
     error: str = ""
+    metadata: str | None = None
 
 
 class Target(Protocol):

@@ -11,6 +11,7 @@ from core_runtime.workspace.text_files import read_export
 HEADER_ROWS = 30
 """How far down a sheet its header may be."""
 _HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"*?]*(?:([,;\t|])|$)", re.IGNORECASE)
+AFTER_FENCE = "text follows the code fence that ends the sheet. Remove it, or the fence."
 FENCE = re.compile(r"\s*(?:```|~~~)+\w*\s*")
 """A line that a chat puts around a sheet."""
 _BREAKS = ";\t\r\n"
@@ -56,7 +57,7 @@ def prompt_sheet(path: Path, usual_header: str) -> tuple[list[str], Iterator[tup
 def _unfenced(rows: Iterator[tuple[int, tuple[str, ...]]], path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
     yield from takewhile(lambda row: not FENCE.fullmatch("".join(row[1])), rows)
     for line, _ in rows:
-        raise InputError(f"{path}:{line}: text follows the code fence that ends the sheet. Remove it, or the fence.")
+        raise InputError(f"{path}:{line}: {AFTER_FENCE}")
 
 
 def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -76,9 +77,9 @@ def _named(names: Sequence[str], cells: Sequence[str], place: str) -> Iterator[t
         yield names[at], cell
 
 
-def csv_line(row: Iterable[object]) -> str:
+def csv_line(row: Iterable[object], separator: str = ",") -> str:
     """Where a spreadsheet splits at semicolons or tabs, it heeds only the quotes that open a line."""
-    line = ",".join(map(_cell, row)) or '""'
+    line = separator.join(map(_cell, row)) or '""'
     # What follows the last break has an odd number of quotes, and so is no formula.
     last = max(0, *map(line.rfind, _BREAKS))
     return _INNER_FORMULA.sub("'", line[:last]) + line[last:] + "\n"

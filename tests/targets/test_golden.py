@@ -39,6 +39,8 @@ def test_an_answer_is_judged_against_its_reference_and_the_packs(team, bot):
         ("What are weirs and sluices?", f"{WEIR} {SLUICE}", WEIR, "suspect"),
         ("When does the lock open?", "The lock opens at 9 am.", "The lock opens at 9 am.", "correct"),
         ("When does the lock open?", "The lock opens at 9 am.", "The lock opens at 11 am.", "wrong"),
+        ("When does the lock open?", "9am", "9:00", "unverified"),
+        (DEPTH, "2 metres (see page 4)", WEIR, "correct"),
         ("Is a weir a dam?", "Yes.", "Yes.", "correct"),
         ("Is a weir a dam?", "Yes.", "No.", "wrong"),
         ("Who owns the canal?", "I don't know.", "Sorry, I don't know.", "correct"),

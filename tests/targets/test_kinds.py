@@ -72,7 +72,7 @@ def test_recorded_answers_are_scored_and_a_missing_one_is_an_error(team, name):
     core(team, "test", "--target", "bot", "--prompts", str(team.root / name))
     lines = (team.root / name).read_text(encoding="utf-8-sig").splitlines()
     rows = list(csv.DictReader(lines) if name.endswith(".csv") else map(json.loads, lines))
-    rows = [row | {"answer": faithful(row["prompt"])} for row in rows]
+    rows = [row | {"answer": faithful(row["prompt"]), "remarks": "seen"} for row in rows]
 
     def save(rows):
         (team.root / name).write_text("\n".join(map(json.dumps, rows)))
@@ -80,7 +80,7 @@ def test_recorded_answers_are_scored_and_a_missing_one_is_an_error(team, name):
             write_sheet(team.root / name, rows)
 
     save(rows)
-    assert outcomes(tried(team)) == {"correct"}
+    assert {(one["outcome"], one["metadata"]) for one in tried(team)["cases"]} == {("correct", '{"remarks": "seen"}')}
     save(rows[1:])
     assert "has no answer for this prompt" in tried(team, code=1)["reasons"][-1]
     with pytest.raises(InputError, match="is there already"):

@@ -13,7 +13,7 @@ from core_runtime.evaluation.outside.reply_scorer import Judgement
 from core_runtime.judging.changed_values import asserted_values
 from core_runtime.judging.claim import Claim
 from core_runtime.judging.judge import Judge
-from core_runtime.judging.pack_truth import PackTruth
+from core_runtime.judging.pack_truth import PackTruth, source_of
 from core_runtime.judging.reply import plain_claim, without_markup
 from core_runtime.judging.rules import GivenTexts
 from core_runtime.judging.sources import SourceText
@@ -22,6 +22,7 @@ from core_runtime.judging.words import content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.values import TextValue, compare_values, values_in
 
+_ASIDE = re.compile(r"(?<=\w) \([^()]*\)")
 _NO_ANSWER = re.compile(r"(?i)\W*(?:n/a|unanswerable|no answer|refuse|refusal|decline|out of scope)\W*")
 
 
@@ -61,7 +62,7 @@ def against_references(
     texts = (TextToJudge(text, PackTruth(mount), case.prompt) for case, text in due.values())
     by_the_packs = dict(zip(due, judge_texts(texts, judge), strict=True))
     for at, (case, text, found) in enumerate(replies):
-        if at in due and (why := _replaced_value(case, text, by_the_packs[at])):
+        if at in due and (why := _replaced_value(case, text, by_the_packs[at], mount)):
             yield found._replace(outcome="correct", detail="", offending=(), out_of_date=why)
         elif (gap := gaps.get(at)) and WORST_FIRST.index(gap.outcome) < WORST_FIRST.index(found.outcome):
             yield found._replace(outcome=gap.outcome, detail=gap.detail)
@@ -69,21 +70,21 @@ def against_references(
             yield found
 
 
-def _replaced_value(case: Case, text: str, judged: JudgedText) -> str | None:
+def _replaced_value(case: Case, text: str, judged: JudgedText, mount: Mount) -> str | None:
     """For a reference that is too terse to contradict by itself: the packs answer its question with another value."""
     if not judged.result.faithful:
         return None
-    asked, cited = content_keys(case.prompt), [one for claim in judged.claims for one in claim.evidence]
-    held = values_in("\n".join((text, *(one.text for one in cited), *(getattr(row, "text", "") for row in case.rows))))
-    for old, one in product(asserted_values(case.truth), cited):
-        rivals = [new for new in values_in(one.text) if compare_values(old, new) == "different"]
-        is_given = any(_gives(said, new) for said, new in product(values_in(text), rivals))
+    cited = [one.text for claim in judged.claims for one in claim.evidence]
+    held = values_in("\n".join((text, *cited, *(source_of(mount.knowledge, row).text for row in case.rows))))
+    for old, source in product(asserted_values(case.truth), cited):
+        rivals = [new for new in values_in(source) if compare_values(old, new) == "different"]
+        topics = content_keys(case.prompt), content_keys(case.truth) - content_keys(case.truth[slice(*old.span)])
         if (
-            is_given
-            and not any(_gives(new, old) for new in held)
-            and 2 * len(asked & content_keys(one.text)) >= len(asked)
+            any(topic and 2 * len(topic & content_keys(source)) >= len(topic) for topic in topics)
+            and any(_gives(said, new) for said, new in product(values_in(text), rivals))
+            and not any(_gives(one, old) for one in held)
         ):
-            return f"it says {quoted(case.truth, 200)}, and the packs say {quoted(one.text, 300)}"
+            return f"it says {quoted(case.truth, 200)}, and the packs say {quoted(source, 300)}"
     return None
 
 
@@ -101,10 +102,15 @@ def _key_facts(replies: Sequence[tuple[Case, str]], judge: Judge | None) -> Iter
 
 def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
     """A missing value is wrong for sure if the reply and the question hold all else that its claim says."""
-    fact, known, given = plain_claim(claim.text), content_keys(f"{question}\n{text}"), values_in(f"{question}\n{text}")
+    fact, known, given = (
+        _ASIDE.sub("", plain_claim(claim.text)),
+        content_keys(f"{question}\n{text}"),
+        values_in(f"{question}\n{text}"),
+    )
     if lacking := [value for value in asserted_values(fact) if not any(_gives(one, value) for one in given)]:
         values = [fact[slice(*value.span)] for value in lacking]
         is_sure = content_keys(fact) - content_keys(", ".join(values)) <= known and len(lacking) == 1
+        is_sure = is_sure and claim.verdict != "supported"
         return Judgement("wrong" if is_sure else "suspect", f"it leaves out {quoted(values[0], 100)} of the reference")
     is_all_there = content_keys(fact) <= known and is_denied(fact) == is_denied(text)
     if claim.verdict == "supported" or (is_all_there and claim.verdict != "contradicted"):
@@ -115,6 +121,6 @@ def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
 
 
 def _gives(said: TextValue, wanted: TextValue) -> bool:
-    """A bare figure will do, where the question names the unit."""
-    likeness = compare_values(said, wanted)
-    return likeness == "same" or (said.number == wanted.number and not (said.unit and wanted.unit))
+    """Any reading will do, and so will a bare figure, where the question names the unit."""
+    is_same = compare_values(said, wanted) == "same" or not set(said.readings).isdisjoint(wanted.readings)
+    return is_same or (said.number == wanted.number and not (said.unit and wanted.unit))

@@ -80,7 +80,7 @@ class AnswerScorer:
                 prompt_tokens=answer.prompt_tokens,
                 completion_tokens=answer.completion_tokens,
                 out_of_date=case.out_of_date or found.out_of_date,
-                metadata=case.metadata,
+                metadata=case.metadata or answer.metadata,
                 **judged_on,
             )
             yield causes.explained(result, case, answer.contexts if answer.contexts or retrieves else None)

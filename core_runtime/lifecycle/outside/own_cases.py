@@ -75,8 +75,7 @@ def _case(row: SheetRow, lane: str, place: str) -> Case:
     if lists := {name: texts for name in _LISTS if (texts := [text for kind, text in row.checks if kind == name])}:
         valid = validate_at(Expect, lists, lambda _: place)
         expect = replace(expect, contains=valid.contains, excludes=valid.excludes, matches=valid.matches)
-    metadata = json.dumps(row.metadata, ensure_ascii=False) if row.metadata else None
-    case = Case(place, row.prompt, expect, row.setup, place=place, lane=lane, metadata=metadata)
+    case = Case(place, row.prompt, expect, row.setup, place=place, lane=lane, metadata=row.metadata_json)
     if row.reference:
         return replace(case, wanted="reference", truth=row.reference)
     return replace(case, wanted="faithful") if expect == Expectation() else written_case(lane, case)

@@ -54,6 +54,10 @@ class SheetRow(NamedTuple):
     checks: tuple[tuple[str, str], ...]
     metadata: Mapping[str, Any]
 
+    @property
+    def metadata_json(self) -> str | None:
+        return json.dumps(self.metadata, ensure_ascii=False) if self.metadata else None
+
 
 def column_name(header: str) -> str:
     """In snake case, without a note in brackets or the name of what wraps it."""
@@ -118,7 +122,7 @@ def _parsed(cell: Any) -> Any:
         pass
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(re.sub(r"""(?<=['"}])\n (?=['"{])""", ",", cell))
+            return ast.literal_eval(re.sub(r"""(?<=['"}])\n (?=['"{])""", ",", cell.replace("\xa0", " ")))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return cell
 

@@ -37,7 +37,8 @@ class RecordedSettings(TargetSettings):
         async def caller(call: Call) -> Answer:
             key = _key(call.voice, *call.history[::2], call.prompt)
             if (rows := answers.get(key, []))[call.repeat :]:
-                return Answer(rows[call.repeat].answer, contexts=rows[call.repeat].contexts)
+                row = rows[call.repeat]
+                return Answer(row.answer, contexts=row.contexts, metadata=row.metadata_json)
             if key in earlier_turns:
                 return Answer("(not recorded)")
             raise CallError(
@@ -55,7 +56,9 @@ def blank_file(queries: Sequence[Query], settings: TargetSettings, path: Path) -
         filled = ({key: one for key, one in zip(_COLUMNS, row, strict=True) if one or key == "answer"} for row in rows)
         return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in filled).encode()
     cells = [_COLUMNS, *((*row[:-1], "\n".join(_key(*row[-1]))) for row in rows)]
-    return _workbook(cells) if suffix == ".xlsx" else "".join(map(csv_line, cells)).encode("utf-8-sig")
+    if suffix == ".xlsx":
+        return _workbook(cells)
+    return "".join(csv_line(row, "\t" if suffix == ".tsv" else ",") for row in cells).encode("utf-8-sig")
 
 
 def _workbook(rows: Sequence[Sequence[str]]) -> bytes:
