@@ -45,8 +45,8 @@ def read_sheet(path: Path) -> list[SheetRow]:
 def stream_sheet(path: Path) -> Iterator[SheetRow | BadRow]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    readers = {".csv": _delimited, ".tsv": _delimited, ".xlsx": _workbook, ".json": _json_list}
-    for record in readers.get(path.suffix.lower(), _json_lines)(path):
+    readers = {".csv": _delimited, ".tsv": _delimited, ".xlsx": _workbook}
+    for record in readers.get(path.suffix.lower(), _json)(path):
         try:
             yield record if isinstance(record, BadRow) else sheet_row(*record)
         except InputError as error:
@@ -72,9 +72,9 @@ def _json_lines(path: Path) -> Iterator[_Record]:
                 yield BadRow(number, str(error).removeprefix(f"{path}:1: "))
 
 
-def _json_list(path: Path) -> Iterator[_Record]:
+def _json(path: Path) -> Iterator[_Record]:
     """A list's rows are numbered by their place in it."""
-    is_a_list = next(filter(str.strip, _lines(path)), "").lstrip().startswith("[")
+    is_a_list = re.match(r"\s*\[\s*(?:\{|$)", next(filter(str.strip, _lines(path)), ""))
     return enumerate(read_json(path).value, start=1) if is_a_list else _json_lines(path)
 
 

@@ -18,7 +18,7 @@ from core_runtime.judging.reply import plain_claim, without_markup
 from core_runtime.judging.rules import GivenTexts
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.verdicts import JudgedText, TextToJudge, judge_texts
-from core_runtime.judging.words import content_keys
+from core_runtime.judging.words import claim_words, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.values import TextValue, compare_values, values_in
 
@@ -78,7 +78,7 @@ def _replaced_value(case: Case, text: str, judged: JudgedText, mount: Mount) -> 
     held = values_in("\n".join((text, *cited, *(source_of(mount.knowledge, row).text for row in case.rows))))
     for old, source in product(asserted_values(case.truth), cited):
         rivals = [new for new in values_in(source) if compare_values(old, new) == "different"]
-        topics = content_keys(case.prompt), content_keys(case.truth) - content_keys(case.truth[slice(*old.span)])
+        topics = content_keys(case.prompt), _besides_values(case.truth)
         if (
             any(topic and 2 * len(topic & content_keys(source)) >= len(topic) for topic in topics)
             and any(_gives(said, new) for said, new in product(values_in(text), rivals))
@@ -108,16 +108,19 @@ def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
         values_in(f"{question}\n{text}"),
     )
     if lacking := [value for value in asserted_values(fact) if not any(_gives(one, value) for one in given)]:
-        values = [fact[slice(*value.span)] for value in lacking]
-        is_sure = content_keys(fact) - content_keys(", ".join(values)) <= known and len(lacking) == 1
-        is_sure = is_sure and claim.verdict != "supported"
-        return Judgement("wrong" if is_sure else "suspect", f"it leaves out {quoted(values[0], 100)} of the reference")
-    is_all_there = content_keys(fact) <= known and is_denied(fact) == is_denied(text)
+        is_sure = len(lacking) == 1 and _besides_values(fact) <= known and claim.verdict != "supported"
+        detail = f"it leaves out {quoted(fact[slice(*lacking[0].span)], 100)} of the reference"
+        return Judgement("wrong" if is_sure else "suspect", detail)
+    is_all_there = _besides_values(fact) <= known and is_denied(fact) == is_denied(text)
     if claim.verdict == "supported" or (is_all_there and claim.verdict != "contradicted"):
         return None
     if claim.verdict == "unverified" and (content_keys(fact) - content_keys(question)) & content_keys(text):
         return Judgement("unverified", f"rules alone cannot tell whether it says {quoted(fact, 200)}")
     return Judgement("suspect", f"it seems to leave out {quoted(fact, 200)} of the reference")
+
+
+def _besides_values(text: str) -> frozenset[object]:
+    return content_keys(text) - {word.key for word in claim_words(text) if word.value}
 
 
 def _gives(said: TextValue, wanted: TextValue) -> bool:
