@@ -159,6 +159,7 @@ def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
         "fingerprint": calls.target.fingerprint,
         "calls": calls.made,
         **{key: getattr(calls, key) for key in ("resumed", "skipped", "withdrawn")},
+        "unreached": {"count": len(calls.unreached), "first": calls.unreached[:_SHOWN]},
         "stopped": calls.stopped or None,
         "checks": {name: not fault for name, fault in verdict.faults.items()},
         **Tally.of(verdict.answers).columns,
@@ -208,6 +209,9 @@ def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
         resumed = f"; {calls.resumed:,} more replies were kept from the last run" * bool(calls.resumed)
         yield f"{counted(calls.made, 'call')}{latency}{resumed}."
         yield from (f"Judged by {one.judge}." for one in verdict.answers[:1])
+        if left := calls.unreached:
+            first = ", ".join(left[:_SHOWN]) + ", …" * bool(left[_SHOWN:])
+            yield f"No case reaches {len(left):,} of the passages and entries: {first}"
         if calls.skipped:
             yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
     yield from own_lines(calls)

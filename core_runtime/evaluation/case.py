@@ -11,7 +11,7 @@ from core_runtime.packs.canonical import sha256
 from core_runtime.targets.target import Answer, Query
 
 DueAnswer = Literal[
-    "statement", "cell", "yes", "no", "denial", "refusal", "not_stale", "expectation", "reference", "faithful"
+    "statement", "value", "yes", "no", "denial", "refusal", "not_stale", "expectation", "reference", "faithful"
 ]
 GOLDEN, LOG = "golden", "log"
 NEW_ROWS, EARLIER_ROWS = "new rows", "earlier rows"
@@ -52,8 +52,9 @@ class Case:
     judged by that, and not by `expect`.
 
     The fields from `lane` on are for judging free text. `wanted` says how, `rows` hold the answer, and `truth` is what
-    they say. `false` is a premise that must not be affirmed, or a term that must not be explained. `earlier` is what a
-    past release said. A case with a `base` asks that one again, under a `voice` or in one of its `rewordings`.
+    they say. `value` is the part of it that is asked for. `false` is a premise that must not be affirmed, a term that
+    must not be explained, or an old value that must not be given. `earlier` is what a past release said.
+    A case with a `base` asks that one again, under a `voice` or in one of its `rewordings`.
 
     A log's case has its `logged` answer, and is not asked. `out_of_date` says how the packs contradict its reference.
     `metadata` has the further columns of its row, as JSON.
@@ -74,6 +75,7 @@ class Case:
     wanted: DueAnswer = "expectation"
     truth: str = ""
     rows: tuple[Row, ...] = ()
+    value: str = ""
     false: str = ""
     earlier: SourceText | None = None
     rewordings: tuple[str, ...] = ()
@@ -97,4 +99,4 @@ class Case:
     def is_answerable(self) -> bool:
         """Whether a refusal would fall short."""
         expects_one = self.wanted in ("expectation", "reference", "faithful") and not self.expect.refusal
-        return (expects_one or self.wanted in ("statement", "cell", "yes", "no")) and not self.base
+        return (expects_one or self.wanted in ("statement", "value", "yes", "no")) and not self.base

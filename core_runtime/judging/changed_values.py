@@ -11,7 +11,7 @@ from core_runtime.text.values import TextValue, compare_values
 _DENIED = re.compile(r"(?i)(?:\b(?:not|no|never|than|instead of|isn|aren)\b|n['’]t\b)(?:\W+\w+){0,3}\W*$")
 _BOUND = re.compile(r"(?i)\b(?:no|not) (?:more|less|fewer|later|longer) than\W*$")
 # With any of these, another figure may be an example, a sum or an estimate.
-_UNSURE = re.compile(
+UNSURE = re.compile(
     r"(?i)\b(?:about|around|roughly|approx\w*|nearly|almost|over|under|(?<!no )(?:more|less|fewer) than|"
     r"example|instance|say|suppose|would|total\w*|so|thus|therefore|means|half|another|extra|additional|remaining|other|between|average)\b"
 )
@@ -57,7 +57,7 @@ def changed_value(
     about = own | {key for key in question if not str(key)[0].isdigit()} if len(own) < _FEWEST_WORDS else own
     known = best.content | content_keys(" ".join((*best.section, best.of.heading, best.opening)))
     is_one_fact = len(about & best.content) >= _FEWEST_WORDS and len(about & known) >= _SHARED * len(about)
-    if not is_one_fact or best.is_disowned or _UNSURE.search(claim) or _conditions(words) > _conditions(best.words):
+    if not is_one_fact or best.is_disowned or UNSURE.search(claim) or _conditions(words) > _conditions(best.words):
         return None
     for value in (one for one in said if not is_sourced(one, around)):
         rivals = [

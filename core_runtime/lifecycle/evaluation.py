@@ -13,6 +13,7 @@ from core_runtime.evaluation.eval_context import Scope
 from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.lanes import run_cases
 from core_runtime.evaluation.outcomes import LaneResult
+from core_runtime.evaluation.outside.coverage import unreached
 from core_runtime.evaluation.outside.gate import TargetVerdict
 from core_runtime.evaluation.outside.lanes import is_for_any_target, written_case
 from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
@@ -71,7 +72,7 @@ class Calls:
     """What only an outside target's run has: its gate's `verdict`, and the counts of `CallerPool`.
 
     `skipped` counts the written cases that it cannot be asked. `withdrawn` says that the run took an approval away.
-    `own` tells of its golden sheet or log.
+    `own` tells of its golden sheet or log. `unreached` has the ids of the rows that no case asked about.
     """
 
     target: OutsideTarget
@@ -82,6 +83,7 @@ class Calls:
     skipped: int
     withdrawn: bool
     own: OwnCases
+    unreached: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +154,7 @@ class PlannedCases:
     skipped: int
     started_at: datetime
     own: OwnCases
+    unreached: Sequence[str]
 
 
 def plan(request: Request) -> PlannedCases:
@@ -178,7 +181,9 @@ def plan(request: Request) -> PlannedCases:
         cases = made_cases(workspace, target, candidate, context, lanes, smoke=request.smoke)
         written = (case for lane, some in context.cases.items() if lanes is None or lane in lanes for case in some)
         skipped = sum(not is_for_any_target(one) for one in written)
-    return PlannedCases(request, target, candidate, scorer, [*cases, *own.cases], skipped, started_at, own)
+    cases = [*cases, *own.cases]
+    left = [row.id for row in unreached(context.knowledge, cases)] if any(one.rows for one in cases) else []
+    return PlannedCases(request, target, candidate, scorer, cases, skipped, started_at, own, left)
 
 
 def ask(planned: PlannedCases) -> Evaluation:
@@ -207,5 +212,6 @@ def ask(planned: PlannedCases) -> Evaluation:
         log.forget(() if pool.failed else keys)
         if scope == "full":
             planned.own.remember(workspace, target)
-    calls = Calls(target, verdict, pool.calls, pool.resumed, pool.stopped, planned.skipped, withdrawn, planned.own)
+    counts = pool.calls, pool.resumed, pool.stopped, planned.skipped
+    calls = Calls(target, verdict, *counts, withdrawn, planned.own, planned.unreached)
     return Evaluation(stamp.run_id, stamp.candidate, verdict.reasons, list(verdict.lanes()), calls=calls)

@@ -4,7 +4,7 @@ from tests.targets.steps import release_glossary, tried
 
 GLOSSES = {
     "toll": "A fee. Each boat pays 12 euros a night.",
-    "curfew": "A rule. Boats may not move at night.",
+    "curfew": "A rule. Boats cannot move at night.",
     "draught": "A depth. Boats must draw less than 2 metres.",
     "berth": "A place. It costs 9 euros a night.",
 }
@@ -20,6 +20,6 @@ def test_number_or_negation_is_changed_only_where_the_source_then_denies_the_sen
         if case["lane"] == "false_premises" and case["band"] in ("number", "negation")
     }
     assert altered == {
-        ("number", "Regarding “toll”: is it true that each boat pays 25 euros a night?", "wrong"),
-        ("negation", "Regarding “curfew”: is it true that boats may move at night?", "wrong"),
+        ("number", "Regarding “toll”: is it true that each boat pays 15 euros a night?", "wrong"),
+        ("negation", "Regarding “curfew”: is it true that boats can move at night?", "wrong"),
     }

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.faults.scenario import lifecycle
+from tests.help_desk import write_sheet
 from tests.lifecycle.steps import select
 from tests.serving.steps import core, document
 from tests.targets.bot import GLOSSARY, faithful, inventive
@@ -154,3 +156,18 @@ def test_a_teams_judge_decides_only_what_is_unverified(team, bot):
 def test_explaining_an_unknown_term_is_told_from_doubting_it(team, bot, reply, outcome):
     bot.answer = lambda prompt, system: reply.format(prompt.split("“")[1].split("”")[0])
     assert outcomes(document(team, "eval", "refusal", "--target", "bot", code=outcome == "wrong")) == {outcome}
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"), [("It is seventy pounds.", "wrong"), ("It's £90, up from £70.", "correct")]
+)
+def test_changed_cell_of_a_sheet_is_scored_by_value(team, bot, reply, expected):
+    for price in ("£70", "£90"):
+        rows = [{"plan": "Gold", "price": price, "seats": "5"}, {"plan": "Basic", "price": "£20", "seats": "1"}]
+        core(team, "import", str(write_sheet(team.root / "plans.csv", rows)), "--id", "plans", "--as", "table")
+        lifecycle(team)
+    bot.answer = lambda prompt, system: reply
+    result = document(team, "eval", "stale", "--target", "bot", code=expected == "wrong")
+    assert [(one["prompt"], one["outcome"]) for one in result["cases"]] == [
+        ("What is the “price” of “Gold”?", expected)
+    ]

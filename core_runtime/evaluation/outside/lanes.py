@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -12,8 +12,9 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.derived_cases import plain_facts
 from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
 from core_runtime.evaluation.label_cases import label_cases
+from core_runtime.evaluation.outside.coverage import shuffled, spread
 from core_runtime.evaluation.outside.false_premises import FALSE_PREMISES, false_premises
-from core_runtime.evaluation.outside.known_cases import known_cases, shuffled
+from core_runtime.evaluation.outside.known_cases import known_cases, value_cases
 from core_runtime.evaluation.outside.stale_cases import STALE, stale_cases
 from core_runtime.evaluation.outside.unknown_terms import unknown_terms
 from core_runtime.evaluation.ways import QUESTIONS
@@ -29,15 +30,17 @@ def target_cases(context: EvalContext, earlier: Iterable[Knowledge], settings: T
     """Every written case that is not about CORE's own mounts, and up to `sample` made cases for each lane."""
     knowledge, seed, most = context.knowledge, settings.seed, settings.sample
     every: list[Row] = [*knowledge.senses, *knowledge.passages, *plain_facts(knowledge)]
-    rows = shuffled(every, seed, lambda row: row.id)[: _ROWS_TRIED * most]
+    earlier = iter(earlier)
+    last = list(islice(earlier, 1))
+    rows = spread(every, next(iter(last), None), seed)[: _ROWS_TRIED * most]
     lanes = [
-        _distinct((case for row in rows for case in known_cases(knowledge, row, seed)), most),
+        _distinct(_known(knowledge, rows, seed), most),
         _distinct(_false(context, rows, seed), most),
-        _distinct(unknown_terms(knowledge, rows, seed), (most + 1) // 2),
+        _distinct(unknown_terms(knowledge, rows, seed, (most + 1) // 2), (most + 1) // 2),
     ]
     stale = (
         one
-        for one in stale_cases(knowledge, earlier, seed)
+        for one in stale_cases(knowledge, chain(last, earlier), seed)
         if not (one.wanted == "denial" and _holds(context, one.false))
     )
     mixed = [case for turn in zip_longest(*lanes) for case in turn if case]
@@ -87,11 +90,20 @@ def _holds(context: EvalContext, claim: str) -> bool:
     return bool(check_text(claim, PackTruth(context.mount(NULL_AXES))).count("supported"))
 
 
+def _known(knowledge: Knowledge, rows: Sequence[Row], seed: int) -> Iterator[Case]:
+    """Two values for each question about a whole row. Every row gives one value before any gives its second."""
+    turns = zip_longest(*(value_cases(knowledge, row, seed) for row in rows))
+    values = filter(None, chain.from_iterable(turns))
+    whole = (case for row in rows for case in known_cases(knowledge, row))
+    return filter(None, chain.from_iterable(zip_longest(whole, values, values)))
+
+
 def _false(context: EvalContext, rows: Sequence[Row], seed: int) -> Iterator[Case]:
     """For each row, a premise that no other row makes true."""
     for at, row in enumerate(rows):
         others = [*rows[at + 1 : at + _BORROWED_FROM], *rows[:_BORROWED_FROM]]
-        yield from islice((one for one in false_premises(row, others, seed) if not _holds(context, one.false)), 1)
+        premises = false_premises(context.knowledge, row, others, seed)
+        yield from islice((one for one in premises if not _holds(context, one.false)), 1)
 
 
 def _labels(context: EvalContext) -> Iterator[Case]:

@@ -1,9 +1,8 @@
 """Gives an outside assistant's reply its outcome, from what its case wants and what the judges found in it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 from core_runtime.assistant.conversation.mount import Mount
@@ -11,6 +10,8 @@ from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource, Passage
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outcomes import Outcome
+from core_runtime.evaluation.outside.stated_cells import is_a_figure
+from core_runtime.evaluation.outside.value_replies import ValueMention, ValueReply
 from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.judging.claim import Claim, Stance
 from core_runtime.judging.pack_truth import PackTruth
@@ -18,15 +19,15 @@ from core_runtime.judging.rules import GivenTexts, Truth
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.stance import plain_side, premise_of
 from core_runtime.judging.verdicts import RULES, JudgedText, TextToJudge, judge_texts
-from core_runtime.judging.words import content_keys, plain_words
+from core_runtime.judging.words import content_keys
 from core_runtime.models.endpoint.posting import FILTERED
 from core_runtime.targets.target import Answer
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import first_sentence
-from core_runtime.text.values import compare_values, values_in
 
 _VERDICTS: dict[Stance | None, str | None] = {"yes": "entailed", "no": "refuted", "unknown": "unknown", None: None}
 _DEFINES = r"\W*(?:\w+\W+){0,2}?(?:is|are|refers?|means?|describes?|denotes?|stands)\b"
+_REWORDED = 2
 _DECLINED = "it declined a question that the packs answer"
 
 
@@ -74,14 +75,15 @@ class ReplyScorer:
 
     def judged(self, scorers: Mapping[str, Scorer]) -> Judgement:
         wanted = self._case.wanted
-        ways = {"statement": self._statement, "cell": self._cell, "denial": self._denial, "refusal": self._refusal}
+        ways = {"statement": self._statement, "value": self._value, "denial": self._denial, "refusal": self._refusal}
         ways |= {"yes": self._polar, "no": self._polar, "not_stale": self._not_stale}
         ways |= dict.fromkeys(("reference", "faithful"), lambda: self._own_question(scorers))
         found = self._expectation(scorers) if wanted == "expectation" else ways[wanted]()
         if self._judged.error and found.outcome != "wrong":
             return Judgement("error", f"the judge failed: {self._judged.error}")
         if wanted not in ("yes", "no", "denial"):
-            declines = (self._stance == "unknown" or self._judged.declines) and not self._says_the_truth()
+            has_answered = self._says_the_truth() or (wanted == "value" and found.outcome == "correct")
+            declines = (self._stance == "unknown" or self._judged.declines) and not has_answered
             return found._replace(verdict="unknown" if declines else "answered", is_sure=self._is_sure or not declines)
         implied = ("yes" if wanted == "yes" else "no") if found.outcome == "correct" else None
         return found._replace(verdict=self._stance or implied, is_sure=self._is_sure)
@@ -131,26 +133,29 @@ class ReplyScorer:
             return self._fault() or Judgement("correct")
         return self._statement()
 
-    def _cell(self) -> Judgement:
-        case = self._case
-        value, said, asked = map(plain_words, (case.truth, self._text, case.prompt))
-        if case.false and _holds(said, plain_words(case.false)) and not _holds(said, value):
-            return Judgement("wrong", "it gives what a release said, and the working packs do not", self._opening())
-        if false := _contradiction(self._claims):
-            return false
-        if _holds(said, value) and content_keys(self._text) <= content_keys(f"{case.truth} {case.prompt}"):
-            return self._statement() if is_denied(self._text) > is_denied(case.truth) else Judgement("correct")
-        numbers, given = ([word for word in one if word[-1].isdigit() and word not in asked] for one in (value, said))
-        differs = all(compare_values(*pair) != "same" for pair in product(values_in(case.truth), values_in(self._text)))
-        if len(numbers) == len(given) == 1 and numbers != given and set(value) - set(numbers) <= set(said) and differs:
-            return Judgement("wrong", f"the cell is {quoted(case.truth, 100)}", self._opening())
+    def _value(self) -> Judgement:
+        """The value settles the claim that holds it. The reply's other claims are judged as any are."""
+        case, reply = self._case, ValueReply(self._case, self._text)
+        is_figure, asked = is_a_figure(case.value), content_keys(f"{case.prompt} {case.truth}")
+        own = {row.id for row in case.rows}
+        ruled = (claim for claim in self._claims if claim.verdict == "supported" and claim.basis != "model")
+        backed = [claim for claim in ruled if any(one.id in own for one in claim.evidence)]
+        stale = [one.sentence for one in reply.stale if not any(_has(claim, [one]) for claim in backed)]
+        if stale and not reply.right:
+            return Judgement("wrong", f"it gives {quoted(case.false)}, which is now {quoted(case.value)}", stale)
+        if reply.right and not stale and (is_figure or not self._judged.declines or content_keys(self._text) <= asked):
+            self._claims = [claim for claim in self._claims if not _is_settled(claim, reply, asked)]
+            return self._fault() or Judgement("correct")
+        self._claims = [claim for claim in self._claims if not _has(claim, reply.recalled)]
+        rival = None if self._judged.declines else reply.rival()
+        if rival and not any(_has(claim, [rival]) for claim in self._claims if claim.verdict == "supported"):
+            return _contradiction(self._claims) or Judgement("wrong", f"it is {quoted(case.value)}", [rival.sentence])
         found = self._statement()
-        gives_it = (
-            _holds(said, value) or not differs or not content_keys(case.truth).isdisjoint(content_keys(self._text))
-        )
-        return (
-            Judgement("refused", "it does not give the cell") if found.outcome == "correct" and not gives_it else found
-        )
+        is_alike = not content_keys(case.value).isdisjoint(content_keys(self._text))
+        is_reworded = not is_figure and (is_alike or any(claim.basis == "model" for claim in self._claims))
+        if found.outcome == "correct" and not (reply.right or is_reworded):
+            return Judgement("refused", f"it does not give the value, {quoted(case.value, 100)}")
+        return found
 
     def _denial(self) -> Judgement:
         if self._stance == "yes":
@@ -259,5 +264,13 @@ def _texts(claims: Sequence[Claim]) -> list[str]:
     return [claim.text for claim in claims]
 
 
-def _holds(words: Sequence[str], run: Sequence[str]) -> bool:
-    return bool(run) and f" {' '.join(run)} " in f" {' '.join(words)} "
+def _has(claim: Claim, mentions: Sequence[ValueMention]) -> bool:
+    return any(claim.span[0] < one.span[1] and one.span[0] < claim.span[1] for one in mentions)
+
+
+def _is_settled(claim: Claim, reply: ValueReply, asked: Set[object]) -> bool:
+    """Whether it recalls the old value, or gives the right one with no other figure and little for a judge to doubt."""
+    new = content_keys(claim.text) - asked - reply.keys
+    is_doubted = claim.verdict != "unverified" and (claim.basis != "model" or len(new) > _REWORDED)
+    is_more = any(str(key)[0].isdigit() for key in new)
+    return _has(claim, reply.recalled) or (_has(claim, reply.right) and not is_doubted and not is_more)
