@@ -166,6 +166,7 @@ def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
         "origins": {name: tally.columns for name, tally in tallies(verdict.answers, "origin").items()},
         "paired": verdict.paired and verdict.paired._asdict(),
         **Retrieval.of(verdict.answers).columns,
+        "corrected": verdict.corrected and asdict(verdict.corrected),
         "median_latency_ms": verdict.median_latency_ms,
         "flaky": [f"{one.shown.lane}/{one.shown.case_id}" for one in cases if one.is_flaky],
         **own_json(calls),
@@ -212,6 +213,9 @@ def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
         if left := calls.unreached:
             first = ", ".join(left[:_SHOWN]) + ", …" * bool(left[_SHOWN:])
             yield f"No case reaches {len(left):,} of the passages and entries: {first}"
+        if reviewed := sum(bool(one.reviewer) for one in verdict.answers):
+            yield f"Reviewers had the last word on {counted(reviewed, 'answer')}."
+        yield from (f"{found} {found.agreement}" for found in [verdict.corrected] if found)
         if calls.skipped:
             yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
     yield from own_lines(calls)

@@ -15,7 +15,7 @@ from core_pipelines.server.error_responses import explain_failures
 from core_pipelines.server.guard import DOCS_FILES, Guard
 from core_pipelines.server.metrics import RequestMeter, ServerMetrics
 from core_pipelines.server.rate_limit import RateLimit
-from core_pipelines.server.routes import chat, knowledge, labels, openai, proposals, release, reports
+from core_pipelines.server.routes import chat, knowledge, labels, openai, proposals, release, reports, verdicts
 from core_pipelines.server.scheduler import CostScheduler
 from core_pipelines.workbench import STATIC
 from core_runtime.serving.service import Service
@@ -40,6 +40,7 @@ def create_app(service: Service, access: Access | None = None, requests_per_minu
     routers.append(release.routes(service, metrics))
     if not service.is_replica:
         routers += [reports.routes(service), proposals.routes(service), labels.routes(service, scheduler)]
+        routers.append(verdicts.routes(service.workspace))
     for router in routers:
         app.include_router(router, dependencies=described)
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from core_pipelines.server.schemas import Body
+from core_runtime.evaluation.outside.last_word import Ruling
 from core_runtime.review.label_sample import MOST_DEALT
 from core_runtime.review.proposal_list import ProposalListing
 from core_runtime.review.reviewed_labels import ReviewedLabel
@@ -24,6 +25,13 @@ class Reviewed(Body):
 
 class ReviewDecision(Reviewed):
     reason: str | None = Field(default=None, description="Kept with a rejection or a withdrawal.")
+
+
+class VerdictRequest(Reviewed):
+    id: str = Field(description="The answer's id, which covers its evidence too.")
+    verdict: Ruling | None = Field(description="Null withdraws the verdict.")
+    seen: Ruling | None = Field(default=None, description="The verdict that it had. If not so, the status is 409.")
+    reason: str = Field(default="", description="Needed to set a case aside as unfair.")
 
 
 class AcceptRequest(ReviewDecision):

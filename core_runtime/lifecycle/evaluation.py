@@ -16,6 +16,7 @@ from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.outside.coverage import unreached
 from core_runtime.evaluation.outside.gate import TargetVerdict
 from core_runtime.evaluation.outside.lanes import is_for_any_target, written_case
+from core_runtime.evaluation.outside.last_word import read_verdicts
 from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
 from core_runtime.evaluation.registry import Registry
 from core_runtime.importing.sheets import read_sheet
@@ -199,7 +200,8 @@ def ask(planned: PlannedCases) -> Evaluation:
     except Timeout:
         raise InputError(f"Another run is asking '{target.name}'. Wait for it to end.") from None
     with held:
-        read_approvals(workspace)  # A damaged ledger must stop the run before it is paid for.
+        read_approvals(workspace)  # A damaged ledger or verdict must stop the run before it is paid for.
+        read_verdicts(workspace)
         log = ReplyLog(folder / f"{target.name}.jsonl")
         pool = CallerPool(
             target, log, lambda at, due: request.on_step(f"asked {at:,} of {due:,}" if at < due else "scoring")

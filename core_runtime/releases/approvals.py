@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from core_runtime.errors import BlockedError, IntegrityError
+from core_runtime.evaluation.outside.last_word import ReviewerVerdict
 from core_runtime.release_format.public_keys import has_signed
 from core_runtime.release_format.release import Digest, pin_faults
 from core_runtime.releases.chained_log import ChainedLog, ChainEntry, broken_link, continues, lines_of
@@ -24,12 +25,16 @@ _FILE = "approvals.jsonl"
 
 
 class ApprovalEntry(ChainEntry):
-    """`run_id` is the run that passed or failed. An approval's `passes` are the baseline for later runs."""
+    """`run_id` is the run that passed or failed. An approval's `passes` are the baseline for later runs.
+
+    An entry with no `verdicts` is stored and signed without that key.
+    """
 
     action: ApprovalAction
     target: str
     fingerprint: Digest
     passes: dict[str, Annotated[str, Field(pattern="^[01]+$")]]
+    verdicts: tuple[ReviewerVerdict, ...] = Field(default=(), exclude_if=lambda verdicts: not verdicts)
     signer: Annotated[str, Field(pattern=KEY_NAME)]
     signature: Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{86}==)?$")] = ""
 
@@ -101,14 +106,19 @@ def baseline_of(entries: Sequence[ApprovalEntry], target: str) -> ApprovalEntry 
 
 
 def append_entry(
-    workspace: Workspace, action: ApprovalAction, stamp: Stamp, fingerprint: str, passes: Mapping[str, str]
+    workspace: Workspace,
+    action: ApprovalAction,
+    stamp: Stamp,
+    fingerprint: str,
+    passes: Mapping[str, str],
+    verdicts: Sequence[ReviewerVerdict] = (),
 ) -> ApprovalEntry:
     """Any key may withdraw, but only a pinned one may approve. The caller holds the workspace lock."""
     (entries, version), signer = _current(workspace), load_signer(workspace)
     if action == "approve" and (reasons := pin_faults(signer.name, workspace.pinned_keys())):
         raise BlockedError(f"Target '{stamp.target}' cannot be approved:", reasons)
     about = {"target": stamp.target, "candidate": stamp.candidate, "run_id": stamp.run_id, "fingerprint": fingerprint}
-    entry = ApprovalEntry.after(entries, action=action, passes=passes, signer=signer.name, **about)
+    entry = ApprovalEntry.after(entries, action=action, passes=passes, verdicts=verdicts, signer=signer.name, **about)
     entry = entry.model_copy(update={"signature": b64encode(signer.key.sign(entry.signed_message())).decode()})
     lines = lines_of((*entries, entry))
     if url := workspace.store_url():

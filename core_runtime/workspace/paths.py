@@ -80,6 +80,11 @@ class Workspace:
         return self.root / "assets" / "tried"
 
     @property
+    def verdicts(self) -> Path:
+        """What people found of outside targets' answers. It is committed."""
+        return self.root / "assets" / "verdicts"
+
+    @property
     def candidates(self) -> Path:
         return self.root / "assets" / "candidates"
 

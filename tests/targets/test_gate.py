@@ -10,13 +10,15 @@ from tests.targets.bot import GLOSSARY, Raw, faithful
 from tests.targets.steps import outcomes, point_at, tried
 
 
-def gated(declines=0, **counts):
+def gated(declines=0, min_correct=0.5, **counts):
     found = [(outcome, "answered") for outcome, count in counts.items() for _ in range(count)]
     answers = [
         CaseResult("a", "", "", "", "", outcome, False, "", "", said, case_key=str(at), answerable=said == "answered")
         for at, (outcome, said) in enumerate(found + [("correct", "unknown")] * declines)
     ]
-    return gate(answers, RecordedSettings(kind="recorded", file="answers.jsonl"), None, whole=True)
+    return gate(
+        answers, RecordedSettings(kind="recorded", file="answers.jsonl", min_correct=min_correct), None, whole=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,13 @@ def gated(declines=0, **counts):
         ({"correct": 99, "error": 1}, "undecided"),
         ({"correct": 98, "error": 1, "wrong": 1}, "failed"),
         ({"correct": 5, "refused": 14, "error": 1}, "failed"),
+        ({"refused": 5, "min_correct": 0}, "passed"),
+        ({"declines": 5, "min_correct": 0}, "passed"),
+        ({"declines": 5}, "failed"),
+        ({"correct": 90, "suspect": 10, "min_correct": 0.95}, "undecided"),
+        ({"correct": 5, "set_aside": 5}, "passed"),
+        ({"correct": 5, "set_aside": 6, "declines": 50}, "undecided"),
+        ({"set_aside": 5, "min_correct": 0}, "undecided"),
     ],
 )
 def test_only_what_is_shown_fails_a_run(counts, result):
@@ -41,6 +50,17 @@ def test_only_what_is_shown_fails_a_run(counts, result):
         result == "passed",
         [result],
     )
+
+
+def test_lane_that_did_worse_than_the_baseline_is_the_one_marked():
+    answers = [
+        CaseResult(lane, "", "", "", "", outcome, False, "", "", "answered", case_key=f"{lane}{at}", answerable=True)
+        for lane, outcome in (("kept", "correct"), ("dropped", "refused"))
+        for at in range(8)
+    ]
+    baseline = {one.case_key: "1" for one in answers}
+    verdict = gate(answers, RecordedSettings(kind="recorded", file="answers.jsonl"), baseline, whole=True)
+    assert (verdict.result, [lane.status for lane in verdict.lanes()]) == ("failed", ["passed", "failed"])
 
 
 def test_run_that_no_judge_can_read_says_what_to_install():

@@ -188,6 +188,53 @@ def test_target_shows_its_standing_and_its_failing_answers(visit, desk):
     assert overflow(page) <= 0
 
 
+def test_answers_are_decided_with_a_key_each_and_never_unread(visit, desk):
+    said = f"A badge is a pass for the doors. It costs 9 euros, {MARKUP}."
+    (desk.workspace.root / "own_bot.py").write_text(f"def answer(prompt):\n    return {said!r}\n")
+    configure(desk.workspace, kind="python", function="own_bot:answer")
+    with (desk.workspace.root / "core.toml").open("a") as settings:
+        settings.write('[judge]\nkind = "rules"\n')
+    assert subprocess.run(command(desk.workspace, "test", "--target", "bot"), capture_output=True).returncode == 1
+    first, second, third = document(desk.workspace, "review", "answers", "--target", "bot")["answers"][:3]
+
+    def verdicts():
+        listed = document(desk.workspace, "review", "answers", "--target", "bot", "--all")["decided"]
+        return {one["id"]: one["verdict"] for one in listed}
+
+    def press(key, then):
+        page.clock.run_for(1000)
+        expect(page.locator("#reading")).not_to_have_attribute("aria-disabled", "true")
+        page.keyboard.press(key)
+        expect(page.locator("#targets-view")).to_contain_text(then)
+
+    page = visit(desk, failing="409")
+    page.clock.install(time=0)
+    go(page, "Targets")
+    button(page, "Read flagged answers").click()
+    card = page.get_by_role("article", name="Answer to read")
+    expect(card.locator(".beside").nth(1).locator("blockquote")).to_contain_text("a pass for the doors")
+    expect(card).to_contain_text(MARKUP)
+    page.clock.pause_at(3600)
+    press("f", "Saved: faithful")
+    page.keyboard.press("f")
+    expect(card.locator(".question")).to_have_text(second["prompt"])
+    press("u", "taken back")
+    assert verdicts() == {}
+    press("n", "Saved: unfaithful")
+    core(desk.workspace, "review", "verdict", second["id"], "--unfaithful", "--reviewer", "Ana")
+    press("f", "Ana found it unfaithful")
+    button(page, "Show the next answer").click()
+    expect(card.locator(".question")).to_have_text(third["prompt"])
+    press("s", "Why is the case unfair?")
+    page.keyboard.type("nobody asks for this\n")
+    expect(page.locator("#reading-status")).to_have_text("Saved: unfair.")
+    assert {first["id"]: "unfaithful", second["id"]: "unfaithful", third["id"]: "unfair"}.items() <= verdicts().items()
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert overflow(page) <= 0
+    press("c", "Never approved")
+    expect(page.get_by_role("article", name="Target bot")).to_be_visible()
+
+
 def test_proposal_is_edited_accepted_after_a_run_rolled_back_and_withdrawn_in_place(visit, desk):
     traffic(desk, *(f"No, a badge is a token of {count} parts." for count in range(8)))
     page = visit(desk, failing="503")

@@ -1,15 +1,19 @@
 """`core review`: what each action takes. The modules that do the work are imported only when one runs."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core_pipelines.cli.options import AsJson, collect_traffic, pulled_workspace
+from core_pipelines.cli.options import AsJson, collect_traffic, pulled_workspace, workspace_of
 from core_pipelines.cli.typer_overrides import Actions
+from core_runtime.errors import InputError
 from core_runtime.workspace.paths import Workspace
 
-_SUMMARY = "Decide corrections, close gaps, and label a sample of traffic."
+if TYPE_CHECKING:
+    from core_runtime.evaluation.outside.last_word import Ruling
+
+_SUMMARY = "Decide corrections, close gaps, label traffic, and overrule the judge."
 _NOTE = "With no action, this is `list`. A decision writes into the working packs, and is served once it is promoted."
 review = typer.Typer(cls=Actions, short_help=_SUMMARY, help=f"{_SUMMARY}\n\n{_NOTE}")
 
@@ -173,3 +177,38 @@ def unlabel(context: typer.Context, item: Id, pack: PackOption = None, by: By = 
     from core_runtime.review.reviewed_labels import withdraw_label
 
     decide(withdraw_label, _workspace(context), item, pack, as_json=as_json, did="Removed from")
+
+
+@review.command()
+def answers(
+    context: typer.Context,
+    target: Annotated[str, typer.Option(metavar="NAME", help="A target in core.toml.", show_default=False)],
+    everything: All = False,
+    limit: Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List a target's answers to read, and then a random sample."""
+    from core_pipelines.cli.answer_review import show_answers
+
+    show_answers(workspace_of(context), target, limit, everything=everything, as_json=as_json)
+
+
+@review.command()
+def verdict(
+    context: typer.Context,
+    item: Id,
+    faithful: Annotated[bool, typer.Option("--faithful", help="The evidence supports the answer.")] = False,
+    unfaithful: Annotated[bool, typer.Option("--unfaithful", help="It does not.")] = False,
+    unfair: Annotated[bool, typer.Option("--unfair", help="Set the case aside. It needs --reason.")] = False,
+    withdrawn: Annotated[bool, typer.Option("--withdraw", help="Take the verdict back.")] = False,
+    reason: Reason = "",
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have the last word on a target's answer, or on its case."""
+    from core_pipelines.cli.answer_review import decide
+
+    if faithful + unfaithful + unfair + withdrawn != 1:
+        raise InputError("Give one of --faithful, --unfaithful, --unfair and --withdraw.")
+    ruling: Ruling | None = "faithful" if faithful else "unfaithful" if unfaithful else "unfair" if unfair else None
+    decide(_workspace(context), item, ruling, reason, by, as_json=as_json)

@@ -15,6 +15,8 @@ from core_runtime.evaluation.outcomes import (
     grouped,
     tallies,
 )
+from core_runtime.evaluation.outside.corrected_rate import CorrectedRate
+from core_runtime.evaluation.outside.last_word import measured
 from core_runtime.evaluation.outside.paired_test import LEVEL, Paired, Passes, paired_test
 from core_runtime.judging.calibration import FALSE_ALARMS
 from core_runtime.judging.judges import INSTALL
@@ -32,7 +34,7 @@ TARGET_CHECKS = {
 _BLAMED = {
     "within_max_wrong": ["wrong"],
     "within_max_suspect": ["suspect", "unverified"],
-    "reaches_min_correct": ["refused", "unverified"],
+    "reaches_min_correct": ["refused", "unverified", "suspect", "wrong", "set_aside"],
     "no_errors": ["error"],
 }
 RunResult = Literal["passed", "failed", "undecided"]
@@ -70,13 +72,16 @@ def pass_rates(answers: Iterable[CaseResult]) -> list[CasePassRate]:
 class TargetVerdict:
     """`faults` has, for each check that was made, why it did not pass or else nothing.
 
-    Those that are `undecided` blame no one, and say what would settle them.
+    Those that are `undecided` blame no one, and say what would settle them. `worse` has the keys of the cases that
+    did worse than in the baseline.
     """
 
     answers: Sequence[CaseResult]
     faults: dict[str, str]
     undecided: Set[str]
     paired: Paired | None
+    worse: Set[str]
+    corrected: CorrectedRate | None
 
     @property
     def result(self) -> RunResult:
@@ -104,12 +109,16 @@ class TargetVerdict:
 
     def blames(self, answer: CaseResult) -> list[str]:
         """The checks that did not pass for answers of its kind."""
-        return [check for check, outcomes in _BLAMED.items() if self.faults[check] and answer.outcome in outcomes]
+        checks = [check for check, outcomes in _BLAMED.items() if answer.outcome in outcomes]
+        checks += ["no_worse_than_baseline"] * (answer.case_key in self.worse)
+        return [check for check in checks if self.faults.get(check)]
 
     def lanes(self) -> Iterator[LaneResult]:
-        """The gate judges the whole run. A lane fails with it, if it has an answer that is to blame."""
+        """The gate judges the whole run. A lane fails with it, if it has an answer to blame or if no lane has."""
+        blamed = {check for one in self.answers for check in self.blames(one)}
+        shared = [check for check, fault in self.faults.items() if fault and check not in blamed]
         for lane, own in grouped(self.answers, "lane").items():
-            status = self._status(check for one in own for check in self.blames(one))
+            status = self._status([*shared, *(check for one in own for check in self.blames(one))])
             yield LaneResult(lane, status, Tally.of(own), tallies(own, "origin"), tallies(own, "band"))
 
     def _status(self, unmet: Iterable[str]) -> RunResult:
@@ -123,10 +132,12 @@ def passes_of(answers: Iterable[CaseResult]) -> dict[str, str]:
 
 
 def gate(
-    answers: Sequence[CaseResult], settings: TargetSettings, baseline: Passes | None, *, whole: bool
+    results: Sequence[CaseResult], settings: TargetSettings, baseline: Passes | None, *, whole: bool, name: str = "NAME"
 ) -> TargetVerdict:
     """A run that is not `whole` has only some lanes, and so may have no question with an answer."""
+    answers, corrected = [one for one in results if one.outcome != "set_aside"], measured(results)
     counts, faults, undecided = Tally.of(answers), dict.fromkeys(list(TARGET_CHECKS)[:-1], ""), set(TARGET_CHECKS)
+    read = f"Read them with `core review answers --target {name}`."
 
     def note(check: str, fault: str, *, is_shown: bool) -> None:
         if check in undecided:
@@ -135,20 +146,25 @@ def gate(
 
     if counts.total and counts.wrong / counts.total > settings.max_wrong:
         fault = f"{counts.wrong:,} of {counts.total:,} answers are wrong, and max_wrong is {settings.max_wrong:g}."
-        note("within_max_wrong", fault, is_shown=True)
-    due = [one for one in answers if one.answerable]
-    if not answers or (whole and not due):
+        note("within_max_wrong", f"{fault} {read}" if whole else fault, is_shown=True)
+    due, doubts = [one for one in results if one.answerable], list[tuple[str, bool]]()
+    if not results or (whole and settings.min_correct and not due):
         fault = "No question with an answer was asked. Import a source, or write a case."
         note("reaches_min_correct", fault, is_shown=True)
-    for own, what in ((answers, "answers"), (due, "answers to questions that have one")):
-        tally = Tally.of(own)
-        if own and not _reaches(tally.correct, tally.total, settings):
-            limit = f"min_correct is {settings.min_correct:g}" if settings.min_correct else "at least one must be"
-            could = _reaches(tally.total - tally.refused - tally.wrong, tally.total, settings)
-            fault = f"{tally.correct:,} of {tally.total:,} {what} are correct, and {limit}."
+    for asked, what in ((results, "answers"), (due, "answers to questions that have one")):
+        tally = Tally.of(own := [one for one in asked if one.outcome != "set_aside"])
+        if len(asked) > 2 * len(own):
+            fault = f"{len(asked) - len(own):,} of {len(asked):,} {what} are set aside, which is over half."
+            note("reaches_min_correct", f"{fault} Mend those cases, or add others.", is_shown=False)
+        elif own and (tally.correct + _cleared(tally, corrected)) / tally.total < settings.min_correct:
+            could = (tally.total - tally.refused - tally.wrong) / tally.total >= settings.min_correct
+            fault = (
+                f"{tally.correct:,} of {tally.total:,} {what} are correct, and min_correct is {settings.min_correct:g}."
+            )
             note("reaches_min_correct", fault, is_shown=not could)
-        if found := _too_suspect(own, what, settings.max_suspect):
-            note("within_max_suspect", found[0], is_shown=found[1])
+        doubts += filter(None, [_too_suspect(own, what, settings.max_suspect, read)])
+    for fault, is_shown in _as_corrected(doubts, corrected, settings.max_suspect, read) if corrected else doubts:
+        note("within_max_suspect", fault, is_shown=is_shown)
     if counts.error:
         details = [one.detail for one in answers if one.outcome == "error"]
         first = mode([one for one in details if not one.startswith(("not asked", "the plain"))] or details[:1])
@@ -165,14 +181,32 @@ def gate(
             f"better, which chance would give with p = {paired.chance:.2g}."
         )
         note("no_worse_than_baseline", drop * paired.is_worse, is_shown=True)
-    return TargetVerdict(answers, faults, undecided, paired)
+    before = baseline or {}
+    worse = {key for key, own in judged.items() if key in before and paired_test({key: before[key]}, {key: own}).worse}
+    return TargetVerdict(results, faults, undecided, paired, worse, corrected)
 
 
-def _reaches(correct: int, total: int, settings: TargetSettings) -> bool:
-    return correct > 0 and correct / total >= settings.min_correct
+def _cleared(tally: Tally, corrected: CorrectedRate | None) -> int:
+    """How many of these suspect and unverified answers must be faithful, if the sample's upper bound holds."""
+    most = round(corrected.high * corrected.total) if corrected else tally.total
+    return max(0, tally.suspect + tally.unverified - max(0, most - tally.wrong))
 
 
-def _too_suspect(answers: Sequence[CaseResult], what: str, most: float) -> tuple[str, bool] | None:
+def _as_corrected(
+    doubts: Sequence[tuple[str, bool]], found: CorrectedRate, most: float, read: str
+) -> list[tuple[str, bool]]:
+    """An interval on one side of the bound settles it.
+
+    Until then the judge's count must pass, and so must the estimate if the judge has been seen to miss something.
+    """
+    if found.high <= most or not (doubts or found.low > most or (found.missed and found.rate > most)):
+        return []
+    is_shown = found.low > most or (found.rate > most and any(is_shown for _, is_shown in doubts))
+    advice = "" if found.low > most else f" More of the sample would settle it. {read}"
+    return [(f"{found} max_suspect is {most:g}.{advice}", is_shown)]
+
+
+def _too_suspect(answers: Sequence[CaseResult], what: str, most: float, read: str) -> tuple[str, bool] | None:
     """Why there are too many, and whether that is more than the judge's false alarms explain.
 
     An answer that only declines cannot be suspect, and so must not water the rate down.
@@ -182,7 +216,7 @@ def _too_suspect(answers: Sequence[CaseResult], what: str, most: float) -> tuple
     if not tally.total or (tally.suspect + tally.unverified) / tally.total <= most:
         return None
     if tally.suspect / tally.total <= most:
-        advice = INSTALL if {one.judge for one in answers} <= {RULES, None} else "Read them in `core report`."
+        advice = f"{INSTALL} {read}" if {one.judge for one in answers} <= {RULES, None} else read
         return (
             f"{tally.unverified:,} of {tally.total:,} {what} that claim something could not be judged. {advice}",
             False,
@@ -193,5 +227,5 @@ def _too_suspect(answers: Sequence[CaseResult], what: str, most: float) -> tuple
     # The repeats of a case are alike, so they count as one trial.
     cases = len(grouped(claiming, "case_key"))
     if 1 - at_most(round(cases * tally.suspect / tally.total) - 1, cases, FALSE_ALARMS) <= LEVEL:
-        return fault, True
-    return f"{fault} The judge's false alarms could explain so few: read them in `core report`, or ask more.", False
+        return f"{fault} {read}", True
+    return f"{fault} The judge's false alarms could explain so few. {read}", False

@@ -1,12 +1,13 @@
 """Where an outside target stands: its stored runs, the approval that they give or take, and whether it is due."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from core_runtime.errors import BlockedError, IntegrityError
 from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.gate import TargetVerdict, gate, passes_of
+from core_runtime.evaluation.outside.last_word import ReviewerVerdict, VerdictFile, overruled, read_verdicts
 from core_runtime.evaluation.result_rows import store_lanes, store_run
 from core_runtime.release_format.release import pin_faults, read_head
 from core_runtime.releases.approvals import ApprovalEntry, append_entry, baseline_of, latest_entry, read_approvals
@@ -20,26 +21,31 @@ from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
-TargetState = Literal["approved", "never_approved", "withdrawn", "target_changed", "packs_changed", "untrusted"]
+TargetState = Literal[
+    "approved", "never_approved", "withdrawn", "overruled", "target_changed", "packs_changed", "untrusted"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class TargetStatus:
-    """`entry` is the last one for this fingerprint against the `live` packs."""
+    """`entry` is the last one for this fingerprint against the `live` packs. `is_ready` if it only needs promoting."""
 
     target: OutsideTarget
     live: str | None
     state: TargetState
     entry: ApprovalEntry | None
+    is_ready: bool
 
     @property
     def message(self) -> str:
         name = self.target.name
         again = f"Run `core test --target {name}`, then `core promote --target {name}`."
+        again = f"Its latest run passes: run `core promote --target {name}`." if self.is_ready else again
         return {
             "approved": "It is approved against the live packs.",
             "never_approved": f"It has never been approved. {again}",
             "withdrawn": f"A later run failed, so its approval was withdrawn. {again}",
+            "overruled": f"The verdicts in assets/verdicts/ no longer bear out its approval. {again}",
             "target_changed": f"Its settings, files or judge have changed since it was approved. {again}",
             "packs_changed": f"It was approved against packs that are not live. Release those, or else: {again}",
             "untrusted": f"Its approval was signed by a key that core.toml does not pin. {again}",
@@ -57,7 +63,23 @@ def target_status(workspace: Workspace, name: str) -> TargetStatus:
         state = "withdrawn" if entry.action == "withdraw" else "approved" if is_trusted else "untrusted"
     elif last := baseline_of(ledger, name):
         state = "packs_changed" if last.fingerprint == target.fingerprint else "target_changed"
-    return TargetStatus(target, live, state, entry)
+    verdicts, runs = read_verdicts(workspace).values(), _runs_on(workspace, target, live)
+    # Only a verdict can change what a stored run comes to.
+    is_reviewed = bool(verdicts or (entry and entry.verdicts))
+    latest = stored_verdict(workspace, target, runs[-1]).result if runs and is_reviewed else None
+    if entry and state == "approved" and is_reviewed:
+        own = [stored_verdict(workspace, target, row, compared=False) for row in runs if row["run_id"] == entry.run_id]
+        stands = own[0].passed if own else _is_borne_out(entry, verdicts)
+        state = "approved" if stands and latest != "failed" else "overruled"
+    return TargetStatus(target, live, state, entry, latest == "passed")
+
+
+def _is_borne_out(entry: ApprovalEntry, verdicts: Collection[VerdictFile]) -> bool:
+    """For a clone that lacks the approved answers: every verdict that it records stands, and none is new against it."""
+    recorded, about = {(one.id, one.verdict) for one in entry.verdicts}, (entry.fingerprint, entry.candidate)
+    ids = {one.id for one in entry.verdicts}
+    own = {(one.id, one.verdict) for one in verdicts if one.id in ids or (one.fingerprint, one.candidate) == about}
+    return recorded <= own and all(verdict != "unfaithful" for _, verdict in own - recorded)
 
 
 def approvals_of(workspace: Workspace, name: str) -> list[ApprovalEntry]:
@@ -73,9 +95,10 @@ def record_answers(
     """Gate a run and store it, with `run` among its columns. Says too whether it withdrew an approval."""
     store, seed = TableStore(workspace), target.settings.seed
     with locked(workspace):
-        ledger = read_approvals(workspace)
+        ledger, answers = read_approvals(workspace), overruled(answers, read_verdicts(workspace).values())
         baseline = baseline_of(ledger, target.name)
-        verdict = gate(answers, target.settings, baseline.passes if baseline else None, whole=scope == "full")
+        passes = baseline.passes if baseline else None
+        verdict = gate(answers, target.settings, passes, whole=scope == "full", name=target.name)
         standing = latest_entry(ledger, target.name, target.fingerprint, stamp.candidate)
         if withdraws := bool(
             scope == "full" and verdict.result == "failed" and standing and standing.action == "approve"
@@ -96,22 +119,29 @@ def full_runs(workspace: Workspace, target: str) -> list[TableRow]:
     return sorted((row for row in rows if row["scope"] == "full"), key=lambda row: row["recorded_at"])
 
 
+def _runs_on(workspace: Workspace, target: OutsideTarget, candidate: str | None) -> list[TableRow]:
+    wanted = target.fingerprint, candidate
+    return [row for row in full_runs(workspace, target.name) if (row["fingerprint"], row["candidate"]) == wanted]
+
+
 def stored_answers(workspace: Workspace, run: TableRow) -> list[CaseResult]:
+    """Under the verdicts as they now are."""
     store, run_id, target = TableStore(workspace), run["run_id"], run["target"]
     rows = store.rows(tables.CASE_RESULTS, run_id=run_id, target=target, columns=CaseResult._fields)
     answers = [CaseResult._make(row[name] for name in CaseResult._fields) for row in rows]
     lanes = store.rows(tables.LANE_SUMMARIES, run_id=run_id, target=target, columns=("total",))
     if len(answers) != sum(row["total"] for row in lanes):
         raise IntegrityError(f"The warehouse has lost answers of run {run_id}. Run `core test --target {target}`.")
-    return answers
+    return overruled(answers, read_verdicts(workspace).values())
 
 
 def stored_verdict(
     workspace: Workspace, target: OutsideTarget, run: TableRow, *, compared: bool = True
 ) -> TargetVerdict:
-    """The gate on a run's stored answers, as the settings and the baseline now are."""
+    """The gate on a run's stored answers, as the settings, the verdicts and the baseline now are."""
     baseline = baseline_of(read_approvals(workspace), target.name) if compared else None
-    return gate(stored_answers(workspace, run), target.settings, baseline.passes if baseline else None, whole=True)
+    passes = baseline.passes if baseline else None
+    return gate(stored_answers(workspace, run), target.settings, passes, whole=True, name=target.name)
 
 
 def approve(workspace: Workspace, name: str, *, accept_drop: bool = False) -> tuple[ApprovalEntry, bool]:
@@ -119,7 +149,7 @@ def approve(workspace: Workspace, name: str, *, accept_drop: bool = False) -> tu
     with locked(workspace):
         target, candidate = load_target(workspace, name), form_candidate(workspace).digest
         summary, wanted = f"Target '{name}' cannot be approved:", (target.fingerprint, candidate)
-        runs = [row for row in full_runs(workspace, name) if (row["fingerprint"], row["candidate"]) == wanted]
+        runs = _runs_on(workspace, target, candidate)
         last = latest_entry(read_approvals(workspace), name, *wanted)
         if not runs or (last and last.action == "withdraw" and runs[-1]["recorded_at"] < last.at.replace(tzinfo=None)):
             raise BlockedError(
@@ -132,10 +162,18 @@ def approve(workspace: Workspace, name: str, *, accept_drop: bool = False) -> tu
             )
             raise BlockedError(summary, [*verdict.reasons, *advice])
         stands = last and last.action == "approve" and not pin_faults(last.signer, workspace.pinned_keys())
-        if last and stands and last.run_id == runs[-1]["run_id"]:
+        ids, cases = {one.answer_id for one in verdict.answers}, {one.case_key for one in verdict.answers}
+        given = tuple(
+            ReviewerVerdict(id=one.id, verdict=one.verdict, reviewer=one.reviewer)
+            for one in read_verdicts(workspace).values()
+            if one.id in ids
+            or (one.verdict == "unfair" and one.case_key in cases)
+            or (one.fingerprint, one.candidate) == wanted
+        )
+        if last and stands and (last.run_id, last.verdicts) == (runs[-1]["run_id"], given):
             return last, False
         stamp = Stamp(runs[-1]["run_id"], candidate, name)
-        return append_entry(workspace, "approve", stamp, target.fingerprint, passes_of(verdict.answers)), True
+        return append_entry(workspace, "approve", stamp, target.fingerprint, passes_of(verdict.answers), given), True
 
 
 def targets_that_run(workspace: Workspace, when: str) -> list[str]:
@@ -146,5 +184,4 @@ def targets_that_run(workspace: Workspace, when: str) -> list[str]:
 
 def has_changed(workspace: Workspace, name: str, candidate: str) -> bool:
     """Whether the target, as it now is, has yet to be run against the candidate."""
-    wanted = load_target(workspace, name).fingerprint, candidate
-    return wanted not in [(row["fingerprint"], row["candidate"]) for row in full_runs(workspace, name)]
+    return not _runs_on(workspace, load_target(workspace, name), candidate)

@@ -23,7 +23,7 @@ function withSpans(text, spans, wrap, offset = 0) {
   return [spans.map(([start, end], at) => [upTo(start), wrap(upTo(end), at)]), letters.slice(done).join("")];
 }
 
-const marked = (text, spans, offset) =>
+export const marked = (text, spans, offset) =>
   withSpans(text, spans.toSorted(([one], [other]) => one - other), (words) => el("mark", words), offset);
 
 function verdictCard(claim) {

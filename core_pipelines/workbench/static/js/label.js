@@ -5,6 +5,7 @@ import { chooser } from "./chooser.js";
 import { decide } from "./decision.js";
 import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
 import { plural } from "./format.js";
+import { pressKeysIn, shortcut } from "./keys.js";
 import { showLicence } from "./licence.js";
 import { trafficNotices } from "./visitor.js";
 
@@ -17,10 +18,6 @@ let waiting = 0;
 // The questions that were labelled here, the latest last.
 let labelled = [];
 let rewording = null;
-
-const key = (name) => el("kbd", name);
-
-const shortcut = (name, caption, onclick) => el("button", { type: "button", "data-key": name, onclick }, key(name.toUpperCase()), caption);
 
 function rewordForm(question) {
   rewording = el("input", { id: "label-wording", autocomplete: "off" });
@@ -44,7 +41,7 @@ function questionCard(question) {
     el("p.question", { "aria-live": "polite" }, question.prompt),
     form,
     el("h4", "Which of these answers it?"),
-    chooser(question.candidates, { pack: picker.value, caption: (at) => key(String(at + 1)), onChosen: choose }),
+    chooser(question.candidates, { pack: picker.value, caption: (at) => el("kbd", String(at + 1)), onChosen: choose }),
     el(
       "div.actions",
       shortcut("n", "Nothing in this pack", () => choose(null)),
@@ -108,17 +105,6 @@ const undo = () =>
     await next("The last label was taken back.");
   });
 
-function onKey(event) {
-  if (event.key === "Escape") return holder.focus({ preventScroll: true });
-  if (event.target.matches("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const named = [...holder.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key.toLowerCase());
-  const button = /^[1-9]$/.test(event.key) ? holder.querySelectorAll(".choice > button")[event.key - 1] : named;
-  if (!button) return;
-  event.preventDefault();
-  holder.focus({ preventScroll: true });
-  button.click();
-}
-
 export function openLabel() {
   fill(status);
   fill(holder, el("p.loading", "Dealing…"));
@@ -128,7 +114,7 @@ export function openLabel() {
 export const refreshLicence = () => picker.value && showLicence(picker.value);
 
 export function startLabel() {
-  byId("label-view").addEventListener("keydown", onKey);
+  byId("label-view").addEventListener("keydown", pressKeysIn(holder));
   picker.addEventListener("change", () => {
     labelled = [];
     openLabel();

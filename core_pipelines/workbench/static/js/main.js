@@ -9,6 +9,7 @@ import { startGaps } from "./gaps.js";
 import { startLabel } from "./label.js";
 import { follow, refresh } from "./live.js";
 import { startMount } from "./mount.js";
+import { startReading } from "./reading.js";
 import { startRelease } from "./release.js";
 import { startToken } from "./token.js";
 import { currentView, focusView, showView } from "./views.js";
@@ -21,5 +22,5 @@ addEventListener("hashchange", () => {
 byId("skip").addEventListener("click", () => (currentView() === "chat" ? byId("prompt").focus() : focusView()));
 
 startToken(() => refresh().then(focusView));
-for (const start of [startVisitor, startMount, startChat, startBrowse, startCheck, startCompare, startGaps, startLabel, startRelease]) start();
+for (const start of [startVisitor, startMount, startChat, startBrowse, startCheck, startCompare, startGaps, startLabel, startReading, startRelease]) start();
 follow();

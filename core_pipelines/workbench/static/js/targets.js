@@ -3,9 +3,10 @@
 import { call } from "./api.js";
 import { badge } from "./badges.js";
 import { byId, el, fill, notice } from "./dom.js";
-import { moment, sentence } from "./format.js";
+import { moment, sentence, title } from "./format.js";
+import { readAnswers } from "./reading.js";
 
-const OUTCOMES = { correct: "good", refused: "plain", wrong: "bad", suspect: "warn", unverified: "warn", error: "bad" };
+const OUTCOMES = { correct: "good", refused: "plain", wrong: "bad", suspect: "warn", unverified: "warn", error: "bad", set_aside: "plain" };
 
 const list = byId("targets");
 
@@ -20,7 +21,7 @@ function failing(answer) {
   const repeats = answer.repeats > 1 && ` · ${answer.passes} of ${answer.repeats} correct`;
   return el(
     "li.stack.failing",
-    el("div.badges", el(`span.badge.${OUTCOMES[answer.outcome]}`, sentence(answer.outcome)), el("b", answer.prompt)),
+    el("div.badges", el(`span.badge.${OUTCOMES[answer.outcome]}`, title(answer.outcome)), el("b", answer.prompt)),
     el("p.said-by", withOffending(answer.surface, answer.offending)),
     el("p.hint", `${answer.lane}: ${answer.detail}`, repeats),
     answer.expected && el("p.hint.said-by", `Expected: ${answer.expected}`),
@@ -28,7 +29,7 @@ function failing(answer) {
 }
 
 function latestRun({ ran_at: at, counts, reasons, is_current: isCurrent, failing: answers, failing_count: count }) {
-  const figure = (name) => el("div", el("dt", sentence(name)), el("dd", counts[name].toLocaleString("en")));
+  const figure = (name) => el("div", el("dt", title(name)), el("dd", counts[name].toLocaleString("en")));
   const shown = answers.length < count ? `the worst ${answers.length} of ${count}` : count;
   return [
     el("p.hint", "Its latest full run ended ", moment(at), isCurrent ? "." : ". Its settings or files have changed since."),
@@ -39,12 +40,14 @@ function latestRun({ ran_at: at, counts, reasons, is_current: isCurrent, failing
 }
 
 function targetCard(target) {
+  const read = (queue, caption) => el("button", { type: "button", onclick: () => readAnswers(target.name, queue, openTargets) }, caption);
   return el(
     "article.card.stack.target",
     { "aria-label": `Target ${target.name}` },
     el("div.badges", el("h3", target.name), badge("target_state", target.state)),
     notice("plain", target.message),
     target.counts ? latestRun(target) : el("p.soft", "It has no full run yet."),
+    target.counts && el("div.actions", read("answers", "Read flagged answers"), read("sample", "Read a random sample")),
   );
 }
 

@@ -17,7 +17,7 @@ const VIEWS = {
   review: { decides: true, open: openQueue },
   gaps: { decides: true, open: openGaps, follow: refreshDecided },
   label: { decides: true, open: openLabel, follow: refreshLicence },
-  targets: { open: openTargets, follow: openTargets },
+  targets: { decides: true, open: openTargets, follow: openTargets },
   release: {},
 };
 
