@@ -98,7 +98,9 @@ def _question(said: str, start: int, end: int, asks: str) -> str:
     is_timed = said[lead:start].startswith("within") or not said.startswith(" of ", end)
     carried = (_RELATIVE_TIME if is_timed else _OF).match(said, end) if asks.startswith(("how", "what p")) else None
     stop, before = carried.end() if carried else end, clause.rest[:left] if clause else ""
-    is_bound = re.match("of |over a", said[lead:]) or re.match(",| (?:and|or|of|long|old) ", said[stop:])
+    is_bound = re.match(r"of |over a|every |to (?!\S+@)", said[lead:]) or re.match(
+        ",| (?:and|or|of|long|old) ", said[stop:]
+    )
     is_nested = _ANOTHER_CLAUSE.search(before + said[end:stop].replace(" you", "")) or before.endswith("ing ")
     if not clause or left < 0 or is_bound or is_nested or is_denied(f"{clause.auxiliary} {before}"):
         return f"{said[:start]}{asks}{said[end:]}?"

@@ -19,7 +19,8 @@ _DENIED = re.compile(
     r"(?:(?!than|exceed|over|beyond|but|until)[\w'’]+ ){0,4}[\s*“]*$"
 )
 _PAST = re.compile(
-    r"(?i)\b(?:used to|previous(?:ly)?|former(?:ly)?|originally|old(?:er)?|earlier|until recently|in the past"
+    r"(?i)\b(?:used to|previously|formerly|originally|until recently|in the past|last year|replac(?:es|ing)"
+    r"|(?:previous|former|old|older|earlier)(?= $|(?: \w+)? (?:version|release|polic|rule|limit|cap|figure|value))"
     r"|(?:before|prior to|until) (?:the|this) (?:\w+ )?(?:change|update|revision|release))\b"
 )
 _WAS = re.compile(r"(?i)\b(?:(?:was|were|had been)(?: (?!to\b)\w+){0,2}|(?:up|down|\w+ed|rose|fell|went) from) \W*$")
