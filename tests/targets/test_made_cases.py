@@ -97,7 +97,7 @@ def outcome(planned, lane, words, reply):
         def answers(self, queries):
             return [Answer(reply) for _ in queries]
 
-    [result] = planned.scorer.results([case], Told())
+    [result] = planned.scorer.results([case], Told(), ())
     return result.outcome
 
 
