@@ -113,3 +113,12 @@ def test_model_passes_a_fluent_assistant_and_fails_one_that_adds_to_the_truth(te
 def test_whole_reply_is_judged(team, bot, lane, reply, outcome):
     bot.answer = lambda prompt, system: reply
     assert outcomes(document(team, "eval", lane, "--target", "bot", code=outcome != "correct")) == {outcome}
+
+
+@pytest.mark.parametrize(("lane", "band"), [("golden", ""), ("log", "new rows")])
+@pytest.mark.parametrize("outcome", ["wrong", "suspect", "refused"])
+def test_other_answers_do_not_make_up_for_a_golden_sheet_or_new_rows(lane, band, outcome):
+    pooled = gated(correct=95, **{outcome: 5}).answers
+    apart = [one if one.outcome == "correct" else one._replace(lane=lane, band=band) for one in pooled]
+    settings = RecordedSettings(kind="recorded", file="answers.jsonl", max_wrong=0.1)
+    assert [gate(one, settings, None, whole=True).result for one in (pooled, apart)] == ["passed", "failed"]

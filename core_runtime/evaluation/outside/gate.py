@@ -6,6 +6,7 @@ from statistics import median, mode
 from typing import Literal, NamedTuple
 
 from core_runtime.assistant.english.terms import counted
+from core_runtime.evaluation.case import GOLDEN, LOG, NEW_ROWS
 from core_runtime.evaluation.outcomes import (
     WORST_FIRST,
     CaseResult,
@@ -144,15 +145,16 @@ def gate(
             faults[check] = fault
             undecided.difference_update([check] * is_shown)
 
-    if counts.total and counts.wrong / counts.total > settings.max_wrong:
-        fault = f"{counts.wrong:,} of {counts.total:,} answers are wrong, and max_wrong is {settings.max_wrong:g}."
-        note("within_max_wrong", f"{fault} {read}" if whole else fault, is_shown=True)
     due, doubts = [one for one in results if one.answerable], list[tuple[str, bool]]()
     if not results or (whole and settings.min_correct and not due):
         fault = "No question with an answer was asked. Import a source, or write a case."
         note("reaches_min_correct", fault, is_shown=True)
-    for asked, what in ((results, "answers"), (due, "answers to questions that have one")):
+    parts = _own_parts(results)
+    for what, asked in {"answers": results, "answers to questions that have one": due, **parts}.items():
         tally = Tally.of(own := [one for one in asked if one.outcome != "set_aside"])
+        if own and asked is not due and tally.wrong / tally.total > settings.max_wrong:
+            fault = f"{tally.wrong:,} of {tally.total:,} {what} are wrong, and max_wrong is {settings.max_wrong:g}."
+            note("within_max_wrong", f"{fault} {read}" if whole else fault, is_shown=True)
         if len(asked) > 2 * len(own):
             fault = f"{len(asked) - len(own):,} of {len(asked):,} {what} are set aside, which is over half."
             note("reaches_min_correct", f"{fault} Mend those cases, or add others.", is_shown=False)
@@ -162,7 +164,10 @@ def gate(
                 f"{tally.correct:,} of {tally.total:,} {what} are correct, and min_correct is {settings.min_correct:g}."
             )
             note("reaches_min_correct", fault, is_shown=not could)
-        doubts += filter(None, [_too_suspect(own, what, settings.max_suspect, read)])
+        if (doubt := _too_suspect(own, what, settings.max_suspect, read)) and what in parts:
+            note("within_max_suspect", doubt[0], is_shown=doubt[1])
+        elif doubt:
+            doubts.append(doubt)
     for fault, is_shown in _as_corrected(doubts, corrected, settings.max_suspect, read) if corrected else doubts:
         note("within_max_suspect", fault, is_shown=is_shown)
     if counts.error:
@@ -184,6 +189,15 @@ def gate(
     before = baseline or {}
     worse = {key for key, own in judged.items() if key in before and paired_test({key: before[key]}, {key: own}).worse}
     return TargetVerdict(results, faults, undecided, paired, worse, corrected)
+
+
+def _own_parts(results: Sequence[CaseResult]) -> dict[str, Sequence[CaseResult]]:
+    """What must pass by itself, so that the run's other answers cannot make up for it."""
+    parts = {
+        "answers to golden questions": [one for one in results if one.lane == GOLDEN and one.answerable],
+        "new rows": [one for one in results if (one.lane, one.band) == (LOG, NEW_ROWS)],
+    }
+    return {what: part for what, part in parts.items() if len(part) < len(results)}
 
 
 def _cleared(tally: Tally, corrected: CorrectedRate | None) -> int:
