@@ -21,6 +21,7 @@ class TargetFigures:
     message: str
     run: TableRow | None = None
     is_current: bool = False
+    result: str = ""
     reasons: Sequence[str] = ()
     counts: Tally | None = None
     lanes: dict[str, Tally] = field(default_factory=dict)
@@ -38,7 +39,7 @@ def target_figures(workspace: Workspace, name: str) -> TargetFigures:
         for run in full_runs(workspace, name)[-1:]:
             verdict = stored_verdict(workspace, standing.target, run)
             found.run, found.is_current = run, run["fingerprint"] == standing.target.fingerprint
-            found.reasons, found.latency_ms = verdict.reasons, verdict.median_latency_ms
+            found.result, found.reasons, found.latency_ms = verdict.result, verdict.reasons, verdict.median_latency_ms
             found.counts, found.lanes = Tally.of(verdict.answers), tallies(verdict.answers, "lane")
             found.cases = [one for one in pass_rates(verdict.answers) if one.passes < one.repeats]
             found.retrieval = Retrieval.of(verdict.answers)

@@ -1,6 +1,7 @@
 """A person's verdict overrules any judge, for one answer and its evidence."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -8,6 +9,8 @@ import pytest
 
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.releases.approvals import APPROVALS
+from core_runtime.releases.chained_log import broken_link, lines_of
+from tests.builders import ROOT
 from tests.lifecycle.steps import select
 from tests.serving.steps import core, document
 from tests.targets.bot import GLOSSARY, faithful
@@ -46,6 +49,8 @@ def test_verdict_counts_at_once_and_in_later_runs_and_the_approval_records_it(te
     calls = len(bot.requests)
     assert decide(team, flagged, "--faithful")["result"] == "passed"
     assert "latest run passes" in core(team, "status", "--target", "bot", code=1).stdout
+    core(team, "report", "--out", str(team.root / "report.html"))
+    assert re.search(r"<th>Run</th>.*passed", (team.root / "report.html").read_text())
     entry = document(team, "promote", "--target", "bot")
     assert entry["verdicts"] == [{"id": flagged["id"], "verdict": "faithful", "reviewer": "Ana"}]
     assert (state(team), len(bot.requests)) == ("approved", calls)
@@ -145,6 +150,12 @@ def test_log_is_cleared_by_its_sample_and_its_text_stays_out_of_git(team):
     kept = "".join(path.read_text() for path in (*team.verdicts.iterdir(), APPROVALS.path(team)))
     assert [word for word in ("lock ", "sunrise", "dawn") if word in kept] == []
     assert log("Each lock opens at noon.")["correct"] == 0
+
+
+def test_approval_that_was_stored_before_verdicts_verifies_and_is_written_back_the_same():
+    stored = (path := ROOT / "tests/formats/approval_v1.jsonl").read_bytes()
+    entries = APPROVALS.parse(stored, path)
+    assert (len(entries), broken_link(entries), lines_of(entries)) == (1, None, stored)
 
 
 def test_damaged_verdict_is_named_before_anything_is_asked(team, bot):
