@@ -18,6 +18,7 @@ from core_pipelines.cli.commands import (
     authoring,
     check,
     diff,
+    questions,
     releasing,
     reporting,
     review,
@@ -67,6 +68,7 @@ def _root(
 _COMMANDS: dict[str, Callable[..., None]] = {
     "init": authoring.init,
     "import": authoring.import_,
+    "questions": questions.questions,
     "ratify": testing.ratify,
     "test": testing.test,
     "eval": testing.evaluate,

@@ -2,10 +2,8 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,6 +11,7 @@ from core_runtime.assistant.english.lexicon import FUNCTION_WORDS
 from core_runtime.assistant.matching.words import stem
 from core_runtime.errors import InputError
 from core_runtime.judging.judge import Entailment, Opinion
+from core_runtime.judging.quoting import as_written, messages_about, objects_in
 from core_runtime.models.endpoint.chat import Chat, answer_in, chatting
 from core_runtime.models.endpoint.keys import api_key, key_hider, written_keys
 from core_runtime.models.endpoint.retries import CallError, Retrier
@@ -37,10 +36,6 @@ matter, copied exactly (a list if there are several, "" if there is none), and t
 _SHAPE_A_REPLY = {"url", "model", "parameters", "headers", "system", "version"}
 _VERDICTS = {"supported": Opinion(support=1), "contradicted": Opinion(contradiction=1)}
 _VERDICTS |= dict.fromkeys(("unsupported", "not supported"), Opinion())
-# A server may read `<|im_end|>`, `</s>` or `[INST]` as the end of a turn, even inside a string.
-_OPENS_A_TOKEN = re.compile(r"<(?![\s\d=])|\[(?=/?[A-Z_]{3,}\])")
-_FLAT_OBJECT = re.compile(r'\{\s*+"(?:[^"\\]|\\.)*+"(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}', re.DOTALL)
-_MARKS = r"[\s\"'`‘’‚“”„«»‹›]"
 
 
 class EndpointJudge:
@@ -80,7 +75,7 @@ class EndpointJudge:
         retrier, hide = Retrier(settings), key_hider(settings, key, in_answers=True)
 
         async def ask(chat: Chat, question: Entailment) -> Opinion:
-            reply = await chat(_messages(question, settings.system))
+            reply = await chat(messages_about(question._asdict(), _INSTRUCTIONS, settings.system))
             if opinion := None if reply.refused else _opinion(answer_in(reply.text), question):
                 return opinion
             said = " ".join(hide(answer_in(reply.text)).split())[:200]
@@ -105,40 +100,17 @@ def _is_in_a_loop() -> bool:
         return False
 
 
-def _messages(question: Entailment, system: str) -> list[dict[str, str]]:
-    data = _OPENS_A_TOKEN.sub(
-        lambda found: f"\\u{ord(found[0]):04x}", json.dumps(question._asdict(), ensure_ascii=False)
-    )
-    return [{"role": "system", "content": f"{system}\n\n{_INSTRUCTIONS}".strip()}, {"role": "user", "content": data}]
-
-
 def _opinion(reply: str, question: Entailment) -> Opinion | None:
     """None unless the reply gives just one verdict. An object that it repeats from the judged texts gives none."""
-    fields: list[tuple[str, Any]] = []
-    judged = re.sub(_MARKS, "", "".join(question))
-    for written in _FLAT_OBJECT.findall(reply):
-        with suppress(ValueError, RecursionError):  # Prose may have braces too.
-            pairs = json.loads(re.sub(r",\s*\}$", "}", written), strict=False, object_pairs_hook=list)
-            if re.sub(_MARKS, "", written) not in judged:
-                fields += [(name.lower(), value) for name, value in pairs]
+    fields = [field for one in objects_in(reply, "".join(question)) for field in one]
     verdicts = {_VERDICTS.get(" ".join(words_in(str(value)))) for name, value in fields if name == "verdict"}
     if len(verdicts) != 1 or (opinion := verdicts.pop()) is None:
         return None
     given = [value if isinstance(value, list) else [value] for name, value in fields if name in ("quote", "quotes")]
-    quotes = [_as_written(str(quote), question.evidence) for quote in (given[-1] if given else ()) if quote]
+    quotes = [as_written(str(quote), question.evidence) for quote in (given[-1] if given else ()) if quote]
     if opinion == Opinion() or not all(quotes) or not _bears_on(quote := "\n".join(quotes), question.claim):
         return Opinion()
     return opinion._replace(quote=quote)
-
-
-def _as_written(quote: str, evidence: str) -> str:
-    """The quotation as the evidence has it, if it does. It may not start or end inside a word or a number."""
-    letters = re.sub(_MARKS, "", quote).removesuffix(".")
-    if not 0 < len(letters) <= len(evidence):
-        return ""
-    body = f"{_MARKS}*".join(map(re.escape, letters))
-    found = re.search(rf"(?<![a-z\d])(?<!\d[.,](?=\d)){body}(?![a-z\d]|(?<=\d)[.,]\d)\.?", evidence, re.IGNORECASE)
-    return found[0] if found else ""
 
 
 def _bears_on(quote: str, claim: str) -> bool:

@@ -16,7 +16,7 @@ from core_runtime.workspace.redaction import has_password
 from core_runtime.workspace.text_files import read_text
 from core_runtime.workspace.validation import Fraction, Model, PackId, validate_at
 
-WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "store", "targets", "judge")
+WORKSPACE_TABLES = ("trust", "alerts", "serve", "retention", "store", "targets", "judge", "questions")
 """These belong to the workspace and not to a release. A webhook's address is often a secret, too."""
 
 BUILTIN = "builtin"
@@ -156,6 +156,7 @@ class Settings(Model):
     store: StoreSettings | None = None
     targets: Any = Field(default=None, description="Validated only when one is used.")
     judge: Any = Field(default=None, description="Validated only when it is used.")
+    questions: Any = Field(default=None, description="Validated only when it is used.")
 
     def as_written(self) -> dict[str, Any]:
         """The settings that the file gives, for a digest that later defaults cannot move.

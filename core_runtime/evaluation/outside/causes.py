@@ -11,7 +11,7 @@ from core_runtime.assistant.matching.search import rows_with_words
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.statements import (
-    Statement,
+    PackStatement,
     closest,
     figures_of,
     keys_of,
@@ -41,7 +41,8 @@ class Causes:
 
     def explained(self, result: CaseResult, case: Case, contexts: Sequence[str] | None) -> CaseResult:
         """`contexts` is None if the target did not say what it retrieved."""
-        due, is_exact = self._due(case, result)
+        known, is_exact = self._due(case, result)
+        due = known or self._claimed(case, result)
         document, section = document_and_section(due[0].row if due else next(iter(case.rows), None))
         result = result._replace(document=document, section=section)
         if contexts is None or result.outcome == "error":
@@ -59,9 +60,9 @@ class Causes:
             is_stale = replaces or any(not missing_from(contexts, old) for old in repeats)
             cause = "stale_index" if is_stale else {True: "generation", False: "retrieval", None: None}[retrieved]
         # A passage that is known only from the answer would be a hit by definition.
-        return result._replace(retrieved=retrieved if case.rows or case.wanted == "reference" else None, cause=cause)
+        return result._replace(retrieved=retrieved if known else None, cause=cause)
 
-    def _due(self, case: Case, result: CaseResult) -> tuple[list[Statement], bool]:
+    def _due(self, case: Case, result: CaseResult) -> tuple[list[PackStatement], bool]:
         """What answers the case, and whether it takes all of that. Otherwise it is a whole passage."""
         faulted, own = result.offending or (), [one for row in case.rows for one in statements_in(row) if one.keys]
         if case.expect.refusal:
@@ -76,15 +77,18 @@ class Causes:
             if found := _distinct(source_among(own, text, case.prompt, is_true=False) for text in faulted):
                 return found, True
             return [one for one in own if not one.header] or own, False
-        if case.wanted == "expectation" and (found := self._sought(case.expect.contains, case, is_true=True)):
-            return found, True
-        if case.wanted not in ("faithful", "expectation"):
-            return [], True
+        return self._sought(case.expect.contains, case, is_true=True), True
+
+    def _claimed(self, case: Case, result: CaseResult) -> list[PackStatement]:
+        """For a case that has no answer of its own: what the reply's faults are about, or else what it says truly."""
+        if case.wanted not in ("faithful", "expectation") or case.expect.refusal:
+            return []
+        faulted = result.offending or ()
         sound = [text for text in sentences_in(result.surface) if not any(text in one for one in faulted)]
         found = self._sought(faulted, case, is_true=False) or self._sought(sound, case, is_true=True)
-        return [one for one in found if one.topic & content_keys(_question(case))], True
+        return [one for one in found if one.topic & content_keys(_question(case))]
 
-    def _sought(self, texts: Sequence[str], case: Case, *, is_true: bool) -> list[Statement]:
+    def _sought(self, texts: Sequence[str], case: Case, *, is_true: bool) -> list[PackStatement]:
         """Where some sentences stand in the packs."""
         found, question = [], _question(case)
         for text in texts[:_SENTENCES_SOUGHT]:
@@ -94,14 +98,14 @@ class Causes:
         return _distinct(found)
 
     @cached_property
-    def _gone(self) -> list[Statement]:
+    def _gone(self) -> list[PackStatement]:
         """What an earlier release said, and these packs say nowhere."""
         stands = {one[1:] for one in _every_statement(self._knowledge)}
         gone = {one[1:]: one for then in self._earlier for one in _every_statement(then) if one[1:] not in stands}
         return [one for one in gone.values() if len(one.keys) > 1 or (one.keys and one.subject)]
 
 
-def _every_statement(knowledge: Knowledge) -> Iterator[Statement]:
+def _every_statement(knowledge: Knowledge) -> Iterator[PackStatement]:
     rows: list[Row] = [*knowledge.senses, *knowledge.passages]
     return (one for row in rows for one in statements_in(row))
 
@@ -111,18 +115,18 @@ def _question(case: Case) -> str:
     return " ".join((*case.setup[-1:], case.prompt))
 
 
-def _distinct(found: Iterable[Statement | None]) -> list[Statement]:
+def _distinct(found: Iterable[PackStatement | None]) -> list[PackStatement]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def _is_held(statement: Statement, missing: Sequence[str], case: Case) -> bool:
+def _is_held(statement: PackStatement, missing: Sequence[str], case: Case) -> bool:
     """A chunk may cut a sentence short, but not of its figures or its negation, nor of what a short answer says."""
-    answer = set(keys_of(case.truth))
+    answer = set(keys_of(case.value or case.truth))
     needed = figures_of(statement.keys) | {"not"} | (answer if len(answer) < len(set(statement.keys)) else set())
     return 3 * len(missing) <= len(statement.keys) and needed.isdisjoint(missing)
 
 
-def _is_replaced(old: Statement, by: Sequence[Statement], is_exact: bool) -> bool:
+def _is_replaced(old: PackStatement, by: Sequence[PackStatement], is_exact: bool) -> bool:
     """Whether it is an earlier wording of one of these statements, or of the passage that they make up."""
     return any(
         (old.subject, old.header) == (new.subject, new.header)
@@ -135,7 +139,7 @@ def _is_replaced(old: Statement, by: Sequence[Statement], is_exact: bool) -> boo
     )
 
 
-def _is_repeated(old: Statement, due: Sequence[Statement], said: set[str]) -> bool:
+def _is_repeated(old: PackStatement, due: Sequence[PackStatement], said: set[str]) -> bool:
     """Whether an answer has most of what sets an old statement apart from the truth."""
     own = set(old.keys).difference(*(one.keys for one in due))
     return 2 * len(own & said) > len(own) and figures_of(own) <= said

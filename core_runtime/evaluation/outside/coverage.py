@@ -7,6 +7,7 @@ from typing import TypeVar
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Row, Sense
 from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.places import document_and_section
 from core_runtime.packs.canonical import sha256
 
 T = TypeVar("T")
@@ -17,8 +18,8 @@ def shuffled(items: Iterable[T], seed: int, name: Callable[[T], str]) -> list[T]
     return sorted(items, key=lambda item: sha256(f"{seed}|{name(item)}".encode(errors="replace")))
 
 
-def document_of(row: Row) -> tuple[str, str]:
-    return row.pack_id, row.source.partition("#")[0]
+def document_of(row: Row) -> tuple[str, str | None]:
+    return row.pack_id, document_and_section(row)[0]
 
 
 def is_changed(row: Row, other: Knowledge) -> bool:

@@ -13,7 +13,7 @@ from core_runtime.text.sentences import sentences_of
 _RUN = 3
 
 
-class Statement(NamedTuple):
+class PackStatement(NamedTuple):
     """A sentence, or the cell under `header`. It is said of `subject`, if it does not stand by itself."""
 
     row: Row
@@ -31,14 +31,14 @@ class Statement(NamedTuple):
         return {*self.keys, *keys_of(f"{path}. {self.subject}. {self.header}")}
 
 
-def statements_in(row: Row) -> Iterator[Statement]:
+def statements_in(row: Row) -> Iterator[PackStatement]:
     if isinstance(row, Passage):
-        yield from (Statement(row, text) for text in sentences_in(row.text))
+        yield from (PackStatement(row, text) for text in sentences_in(row.text))
     elif isinstance(row, Sense):
-        yield from (Statement(row, text, row.lemma) for text in sentences_in(row.gloss))
-        yield from (Statement(row, value, row.lemma, header) for header, value in row.attributes)
+        yield from (PackStatement(row, text, row.lemma) for text in sentences_in(row.gloss))
+        yield from (PackStatement(row, value, row.lemma, header) for header, value in row.attributes)
     elif isinstance(row, Fact):
-        yield Statement(row, row.object.lemma, row.subject.lemma)
+        yield PackStatement(row, row.object.lemma, row.subject.lemma)
 
 
 def sentences_in(text: str) -> list[str]:
@@ -56,7 +56,7 @@ def figures_of(keys: Iterable[str]) -> set[str]:
     return {key for key in keys if any(map(str.isdigit, key))}
 
 
-def missing_from(contexts: Sequence[str], statement: Statement) -> list[str]:
+def missing_from(contexts: Sequence[str], statement: PackStatement) -> list[str]:
     """Its words that no context has in a run of three, so that a chunk may begin and end anywhere."""
     keys, subject = statement.keys, set(keys_of(statement.subject))
     texts = (
@@ -70,7 +70,9 @@ def missing_from(contexts: Sequence[str], statement: Statement) -> list[str]:
     return [key for at, key in enumerate(keys) if at not in covered]
 
 
-def source_among(statements: Sequence[Statement], text: str, question: str, *, is_true: bool) -> Statement | None:
+def source_among(
+    statements: Sequence[PackStatement], text: str, question: str, *, is_true: bool
+) -> PackStatement | None:
     """The statement that a sentence repeats or, unless it `is_true`, gives other figures for.
 
     It has most of the sentence's words, and if those are few, it has the question's too.
@@ -79,7 +81,7 @@ def source_among(statements: Sequence[Statement], text: str, question: str, *, i
     figures = figures_of(said) - asked
     said -= set() if is_true else figures
 
-    def fits(one: Statement) -> bool:
+    def fits(one: PackStatement) -> bool:
         shared = said & one.topic
         is_known = len(shared) >= 4 or (asked & one.topic and len(shared | (asked & one.topic)) >= 3)
         has_figures = not is_true or figures <= set(one.keys)
@@ -88,6 +90,6 @@ def source_among(statements: Sequence[Statement], text: str, question: str, *, i
     return closest(filter(fits, statements), text, question)
 
 
-def closest(statements: Iterable[Statement], text: str, question: str) -> Statement | None:
+def closest(statements: Iterable[PackStatement], text: str, question: str) -> PackStatement | None:
     said, asked = set(keys_of(text)), content_keys(question)
     return max(statements, key=lambda one: 2 * len(said.intersection(one.keys)) + len(asked & one.topic), default=None)

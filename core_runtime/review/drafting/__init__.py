@@ -1,0 +1,1 @@
+"""Questions that a model drafts for a golden sheet."""
