@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +14,7 @@ from core_runtime.evaluation.outside.causes import Causes, Retrieval
 from core_runtime.importing import import_glossary
 from core_runtime.releases.sides import working_side
 from core_runtime.workspace.lock import locked
+from core_runtime.workspace.paths import Workspace
 from tests.faults.scenario import lifecycle, small_workspace
 from tests.serving.steps import core, document
 from tests.targets.bot import GLOSSARY, Raw, faithful, inventive
@@ -153,6 +155,13 @@ def test_quality_trend_counts_each_written_case_once(team):
     [row] = [one for one in document(team, "sql", "--saved", "quality_trend") if one["target"] == "bot"]
     assert [row[name] for name in ("cases", "correct_rate", "correct_low", "correct_high")] == [6, 0.833, 0.436, 0.97]
     assert (row["unfaithful_rate"], row["unfaithful_low"], row["unfaithful_high"]) == (0.167, 0.03, 0.564)
+
+
+@pytest.mark.parametrize("name", ["quality_trend", "weakest_documents", "cause_trends"])
+def test_new_saved_queries_run_in_a_workspace_of_an_earlier_release(tmp_path, name):
+    old = Workspace.at(shutil.copytree(Path(__file__).parents[1] / "formats/v1", tmp_path / "old"))
+    assert not (old.warehouse / f"queries/{name}.sql").exists()
+    assert core(old, "sql", "--saved", name, "--csv").stdout.startswith("target,")
 
 
 def test_two_targets_are_compared_on_their_shared_cases(team, bot):

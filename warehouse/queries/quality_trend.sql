@@ -1,4 +1,5 @@
--- Each run's rates on the team's own questions, by target, newest first. Smoke runs are left out.
+-- Each run's rates on the team's own questions, by target, newest first. Smoke runs are left out, and so are
+-- cases that mount no knowledge, such as those that `core init --bare` copies.
 -- `unfaithful` is wrong or suspect, so it includes the judge's false alarms. Each `_low` and `_high` is an end of
 -- Wilson's 95% interval. A case counts once, however often it was asked.
 with cases as (
@@ -13,7 +14,7 @@ with cases as (
         avg((outcome in ('unverified', 'error'))::int) as unjudged,
         avg(retrieved::int) as hit
     from case_results
-    where origin = 'written' and outcome <> 'set_aside'
+    where origin = 'written' and outcome <> 'set_aside' and len(knowledge_pack_ids) is distinct from 0
         and run_id in (select run_id from lane_summaries where scope <> 'smoke')
     group by target, run_id, lane, case_id
 ),

@@ -52,12 +52,13 @@ class Causes:
         retrieved = all(held) if is_exact or not any(held) else True if 2 * sum(held) >= len(held) else None
         said = set(keys_of(" ".join(result.offending or ()) or result.surface))
         unmet = [one for one, lost in zip(due, missing, strict=True) if lost]
-        replaces = any(not missing_from(contexts, old) for old in self._gone if _is_replaced(old, unmet, is_exact))
-        repeats = (old for old in self._gone if _is_repeated(old, due, said))
+        words = {key for text in contexts for key in keys_of(text)}
+        outdated = [old for old, keys in self._gone.items() if keys <= words and not missing_from(contexts, old)]
+        replaces = any(_is_replaced(old, unmet, is_exact) for old in outdated)
         retrieved = None if not due else False if replaces else retrieved
         cause = None
         if result.outcome in _BAD:
-            is_stale = replaces or any(not missing_from(contexts, old) for old in repeats)
+            is_stale = replaces or any(_is_repeated(old, due, said) for old in outdated)
             cause = "stale_index" if is_stale else {True: "generation", False: "retrieval", None: None}[retrieved]
         # A passage that is known only from the answer would be a hit by definition.
         return result._replace(retrieved=retrieved if known else None, cause=cause)
@@ -98,11 +99,11 @@ class Causes:
         return _distinct(found)
 
     @cached_property
-    def _gone(self) -> list[PackStatement]:
-        """What an earlier release said, and these packs say nowhere."""
+    def _gone(self) -> dict[PackStatement, set[str]]:
+        """What an earlier release said, and these packs say nowhere, with its words."""
         stands = {one[1:] for one in _every_statement(self._knowledge)}
         gone = {one[1:]: one for then in self._earlier for one in _every_statement(then) if one[1:] not in stands}
-        return [one for one in gone.values() if len(one.keys) > 1 or (one.keys and one.subject)]
+        return {one: set(one.keys) for one in gone.values() if len(one.keys) > 1 or (one.keys and one.subject)}
 
 
 def _every_statement(knowledge: Knowledge) -> Iterator[PackStatement]:
