@@ -61,7 +61,7 @@ def judged(answers: Sequence[Labelled], workspace: Workspace) -> list[JudgedText
 
 
 def outcome_of(found: JudgedText) -> Outcome:
-    if any(claim.verdict == "contradicted" and claim.basis != "model" for claim in found.claims):
+    if any(claim.is_surely_false for claim in found.claims):
         return "wrong"
     return "unverified" if found.result.faithful is None else "correct" if found.result.faithful else "suspect"
 

@@ -1,7 +1,7 @@
 """Turns an entailment model's probabilities into verdicts. No I/O.
 
 Such a model doubts much that is only reworded, so its doubt counts with the words and values that no source has. The
-weights were fitted on the tuning halves of the sets in `benchmarks/judge.py`.
+weights were fitted on the tuning halves of the sets in `benchmarks/judge.py`, and on model-written support answers.
 """
 
 import math
@@ -12,15 +12,15 @@ from core_runtime.judging.claim import ClaimVerdict
 
 SETTLED = 0.7
 """With this much support from the closest sentences, a claim needs no wider look."""
-FALSE_ALARMS = 0.15
-"""The most of a set's unseen faithful answers that these thresholds flagged, which a gate allows for."""
-_MOST_INVENTED, _SHORT, _SUREST = 10, 60, 0.003
+FALSE_ALARMS = 0.1
+"""The share of faithful answers that the thresholds were set to flag at most, which a gate allows for."""
+_MOST_INVENTED, _SUREST = 8, 0.001
 
 
 class Signals(NamedTuple):
     """`words` counts the claim's content words. The new words, values and names are those that its evidence lacks.
 
-    `close_support` is that of the closest sentences alone, and `unheard_words` are in no source at all.
+    `unheard_words` are in no source at all.
     """
 
     support: float
@@ -29,37 +29,36 @@ class Signals(NamedTuple):
     new_values: int
     new_names: int
     words: int
-    close_support: float
     unheard_words: int
 
 
-def verdicts_of(claims: Sequence[Signals], *, is_hedged: bool) -> list[ClaimVerdict]:
-    """A claim falls by its own doubt, by a small edit, or as a large part of an answer that invents much in all.
+def verdicts_of(claims: Sequence[Signals], *, among: int, is_an_answer: bool) -> list[ClaimVerdict]:
+    """A claim falls by its own doubt, as a plain invention, or as a large part of a text that invents much in all.
 
-    Each further claim is another chance of a false alarm, so those of a long answer are given more room. A short answer
-    that `is_hedged`, by saying that it does not know, is given less.
+    Each claim that it stands `among` is another chance of a false alarm, so those of a long text are given more room.
+    So are those of an answer to a question, which rewords and applies its sources more freely than a summary does.
     """
-    words = sum(claim.words for claim in claims)
-    bar = 1.5 + 0.1 * max(words - 6, 0) - (is_hedged and len(claims) <= 2)
-    invented = [(1 - claim.close_support) * claim.unheard_words for claim in claims]
+    bar = 3.1 * math.log(max(among, 1)) + (3.2 if is_an_answer else -0.3)
+    invented = [(1 - claim.support) * claim.unheard_words for claim in claims]
     least = max(invented) / 2 if sum(invented) > _MOST_INVENTED else math.inf
     return [
         ("contradicted" if claim.contradiction > 0.5 else "unsupported")
-        if _doubt(claim) > bar or (words <= _SHORT and _is_edited(claim)) or share >= least
+        if _doubt(claim) > bar or _is_invented(claim) or share >= least
         else "supported"
         for claim, share in zip(claims, invented, strict=True)
     ]
 
 
 def _doubt(claim: Signals) -> float:
-    odds_against = max(1 - claim.support, _SUREST) / max(claim.support, _SUREST)
     if claim.words <= 2 and not (claim.new_words or claim.new_values) and claim.contradiction < 0.9:
-        return 0  # A name in a list is no sentence, and a model cannot read it as one.
-    novelty = math.log1p(claim.new_words) + bool(claim.new_values) + 1.9 * bool(claim.new_names)
-    return 0.3 * math.log(odds_against) + 1.55 * claim.contradiction + novelty
+        return -math.inf  # A name in a list is no sentence, and a model cannot read it as one.
+    odds_against = max(1 - claim.support, _SUREST) / max(claim.support, _SUREST)
+    novelty = 1.8 * math.log1p(claim.new_words) + 2.3 * bool(claim.new_names) * (1 - claim.support)
+    return 0.9 * math.log(odds_against) + 1.2 * claim.contradiction + novelty
 
 
-def _is_edited(claim: Signals) -> bool:
-    """Some contradiction counts for much where a value is new, or where nearly every word is the source's."""
-    is_near_copy = claim.words >= 14 and 5 * claim.new_words <= claim.words and claim.support < 0.5
-    return claim.contradiction > (0.1 if is_near_copy else 0.3 if claim.new_values else 1)
+def _is_invented(claim: Signals) -> bool:
+    """No length of faithful text around it hides a made-up figure or name, or a sentence that is largely new."""
+    is_largely_new = claim.unheard_words >= 3 and claim.unheard_words > 0.35 * (claim.words + 2)
+    has_a_new_fact = claim.unheard_words and (claim.new_values or claim.new_names)
+    return claim.support < (0.15 if has_a_new_fact else 0.03 if is_largely_new else 0)

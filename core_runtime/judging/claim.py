@@ -37,6 +37,11 @@ class Claim:
     marked: tuple[TextSpan, ...] = ()
     reason: str = ""
 
+    @property
+    def is_surely_false(self) -> bool:
+        """Whether a rule contradicts it, and not only a model."""
+        return self.verdict == "contradicted" and self.basis != "model"
+
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:

@@ -33,6 +33,8 @@ _JOINT = re.compile(
     r"|,\s+(?=(?:but|so|though|although|however|and I|I|we|it|that|they|you|the|this|an?)\b|x{3})"
 )
 _FIGURE = re.compile(r"[\d@]")
+# "In 100 words" and "these 5 steps" count the reply's own parts.
+_STATES_A_FIGURE = re.compile(r"\d(?!\d* (?:words|sentences|steps|points)\b)")
 _QUOTED = re.compile(r'“[^”]{0,300}”|"[^"]{0,300}"')
 _TITLES = re.compile(r"(?:\W*(?:and |or )?\(?\d\) x+)+\W*")
 _ASIDE = re.compile(r"(?i)\s*(?:as an? (?:\w+ )?)?[^\s\d@]+(?:\s+[^\s\d@]+)?\s*")
@@ -106,7 +108,7 @@ def plain_claim(sentence: str) -> str:
 def parts_of(sentence: str) -> Iterator[ReplyPart]:
     """A sentence is one part, unless one clause of it is about the reply and another is not."""
     line = sentence.strip()
-    if line.rstrip('"”').endswith("?") or (_is_a_heading(line) and not re.search(r"\d", plain_claim(line))):
+    if line.rstrip('"”').endswith("?") or (_is_a_heading(line) and not _STATES_A_FIGURE.search(plain_claim(line))):
         yield ReplyPart(0, len(sentence), "decline" if line.endswith(":") and _kind(line) == "decline" else "talk")
         return
     starts = [0, *(found.end() for found in _JOINT.finditer(_unquoted(sentence))), len(sentence)]

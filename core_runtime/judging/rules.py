@@ -28,6 +28,7 @@ _CALLS_FALSE = re.compile(r"(?i)\b(?:myth|misconception|untrue|not true|false th
 _QUOTED = re.compile(r'[“"]([^“”"]{1,200})[”"]')
 _MAIN_CLAUSE = re.compile(r"(?<=\w) (?:that|which|who|when|where) |, ")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
+_CITED = re.compile(r"(?i)(?<=\bpassage )\d\b|(?<=\bsource )\d\b|(?<=\bcontext )\d\b")
 _LOOKED_BACK, _MOST_SECTIONS = 50, 60
 _MOST_JOINTS, _SHORTEST_CLAUSE, _LONGEST_CLAIM = 8, 4, 150
 
@@ -176,7 +177,8 @@ def _doubted(claim: Claim, text: str, topic: Set[object], reply: _Reply) -> tupl
         claim = Claim("", claim.span, "contradicted", "value", (evidence,), (marked,), "the value differs")
     known = content_keys(found[1].text if found else "") | set(filter(index.holds, reply.asked))
     new = {word.key: word for word in words if word.key in keys - known}
-    values = [one for one in asserted_values(sentence) if not is_sourced(one, read)]
+    cited = [found.span() for found in _CITED.finditer(sentence)]
+    values = [one for one in asserted_values(sentence) if one.span not in cited and not is_sourced(one, read)]
     unheard = sum(not index.holds(key) for key in keys - reply.asked)
     restates = best and 2 * len(keys & best.content) > len(best.content) and reply.drops_exception(best)
     names = [word for word in new.values() if _NAME.match(sentence, word.start)]

@@ -54,6 +54,7 @@ class _Pending(NamedTuple):
     ruled: RuledText
     side: Stance | None
     agreement: Entailment | None
+    is_an_answer: bool
 
 
 def check_text(text: str, truth: Truth, judge: Judge | None = None, question: str | None = None) -> CheckResult:
@@ -94,7 +95,7 @@ def _pending(one: TextToJudge) -> _Pending:
     side = plain_side(premise, reply) if premise and (ruled.claims or not ruled.declines) else None
     is_open = premise and not side and not corrects_a_value(premise, reply) and (ruled.claims or not ruled.declines)
     agreement = Entailment(" ".join(reply.split()[:_STANCE_WORDS]), premise[:1].upper() + premise[1:])
-    return _Pending(one.text, ruled, side, agreement if is_open and reply.strip() else None)
+    return _Pending(one.text, ruled, side, agreement if is_open and reply.strip() else None, bool(one.question))
 
 
 def _as_a_yes(agreement: Entailment) -> Entailment:
@@ -130,7 +131,10 @@ def _judged(one: _Pending, judge: Judge | None, opinions: _Opinions) -> JudgedTe
             del claims[at], doubts[at]
     found = {at: _opinions_on(doubt, opinions) for at, doubt in doubts.items()}
     signals = [_signals(doubt, found[at]) for at, doubt in doubts.items()]
-    verdicts = verdicts_of(signals, is_hedged=declines) if judge and judge.grades else list(map(_outright, signals))
+    verdicts = list(map(_outright, signals))
+    if judge and judge.grades:
+        is_a_guess = declines and len(claims) <= 2
+        verdicts = verdicts_of(signals, among=len(claims), is_an_answer=one.is_an_answer and not is_a_guess)
     for (at, doubt), verdict in zip(doubts.items(), verdicts, strict=True):
         claims[at] = _with_verdict(claims[at], doubt, verdict, found[at][-1])
     agreed = opinions.get(one.agreement, Opinion()) if one.agreement else Opinion()
@@ -163,7 +167,7 @@ def _near(doubt: Doubt | None) -> tuple[ClaimEvidence, ...]:
 def _signals(doubt: Doubt, found: Sequence[Opinion]) -> Signals:
     support, contradiction = max(one.support for one in found), min(one.contradiction for one in found)
     new = len(doubt.new_words), len(doubt.new_values), len(doubt.new_names)
-    return Signals(support, contradiction, *new, len(content_keys(doubt.claim)), found[0].support, doubt.unheard_words)
+    return Signals(support, contradiction, *new, len(content_keys(doubt.claim)), doubt.unheard_words)
 
 
 def _outright(claim: Signals) -> ClaimVerdict:

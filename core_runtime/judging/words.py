@@ -111,10 +111,11 @@ _IDLE = (FUNCTION_WORDS - _ROLES.keys()) | closed(
 _NAMES_TOO = closed("a may plus us will")
 _IN_A_CLAUSE = re.compile(r"(?<=\w )")
 ATTRIBUTION = re.compile(
-    r"(?i)\W*(?:(?:yes|no|sure|correct|right|well|first|second|third|next|also|however|additionally|furthermore)[,!]\s*"
+    r"(?i)\W*(?:(?:yes|no|sure|correct|right|well|first|second|third|next|also|however|additionally|furthermore|overall)[,!]\s*"
     r"|(?:according to|based on|as (?:stated|mentioned|noted|described) in|as per|per) (?:the|our|this|these|passage)"
     r"[^,]{0,60},\s*"
-    r"|(?:the )?(?:passages?|sources?|polic(?:y|ies)|handbook|manual|documents?|glossary|faq)(?: \d)? (?:also )?"
+    r"|(?:the |these )?(?:passages?|sources?|polic(?:y|ies)|handbook|manual|documents?|article|glossary|faq)"
+    r"(?: \d(?:,? (?:and )?(?:passage )?\d)*)? (?:also |both |all )?"
     r"(?:says?|states?|notes?|mentions?|explains?|indicates?|suggests?) that\s*"
     r"|(?:please )?(?:note|remember|keep in mind) that\s*"
     r"|it(?: is|['’]s) (?:also )?(?:important to note|worth noting) that\s*)*+"

@@ -140,6 +140,28 @@ def test_model_tells_a_rewording_from_an_invention(text, faithful):
 
 
 @pytest.mark.model
+@pytest.mark.parametrize(
+    "invention",
+    ["Call 555-0142 to confirm it.", "Requests are approved by Workday.", "Pets are welcome at summer barbecues."],
+)
+def test_faithful_text_around_an_invention_does_not_hide_it(invention):
+    found = checked(f"{LEAVE} " * 8 + invention, question="What leave do I get?")
+    assert [claim.text for claim in found.claims if claim.verdict != "supported"] == [invention]
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Here is a summary in 12 words:\nYou can't claim back what you spend on alcohol.",
+        "Passage 2 and passage 3 both indicate that you can't claim back what you spend on alcohol.",
+    ],
+)
+def test_figure_that_counts_the_reply_or_its_sources_is_no_claim(text):
+    assert checked(text).faithful is True
+
+
+@pytest.mark.model
 @pytest.mark.parametrize(("source", "question"), SCOPED)
 def test_model_takes_no_support_from_a_sentence_out_of_its_scope(source, question):
     assert checked(PAID_OUT, source, question).faithful is False

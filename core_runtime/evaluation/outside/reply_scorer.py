@@ -246,7 +246,7 @@ class ReplyScorer:
 
 
 def _contradiction(claims: Sequence[Claim]) -> Judgement | None:
-    false = [claim for claim in claims if claim.verdict == "contradicted" and claim.basis != "model"]
+    false = [claim for claim in claims if claim.is_surely_false]
     return Judgement("wrong", _detail(false[0]), _texts(false)) if false else None
 
 
