@@ -14,7 +14,7 @@ SETTLED = 0.7
 """With this much support from the closest sentences, a claim needs no wider look."""
 FALSE_ALARMS = 0.1
 """The share of faithful answers that the thresholds were set to flag at most, which a gate allows for."""
-_MOST_INVENTED, _SUREST = 8, 0.001
+_LEAST_DOUBT, _MOST_INVENTED, _SUREST = 3.2, 8, 0.001
 
 
 class Signals(NamedTuple):
@@ -38,7 +38,8 @@ def verdicts_of(claims: Sequence[Signals], *, among: int, is_an_answer: bool) ->
     Each claim that it stands `among` is another chance of a false alarm, so those of a long text are given more room.
     So are those of an answer to a question, which rewords and applies its sources more freely than a summary does.
     """
-    bar = 3.1 * math.log(max(among, 1)) + (3.2 if is_an_answer else -0.3)
+    room = 3.1 * math.log(max(among, 1))
+    bar = _LEAST_DOUBT + (room if is_an_answer else max(room - 3.5, 0))
     invented = [(1 - claim.support) * claim.unheard_words for claim in claims]
     least = max(invented) / 2 if sum(invented) > _MOST_INVENTED else math.inf
     return [
