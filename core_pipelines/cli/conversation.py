@@ -30,7 +30,9 @@ _FLAGS = {
     "output_language": Annotated[OutputLanguage, typer.Option(help=_LANGUAGE)],
     "draft": Annotated[bool, typer.Option("--draft", help="Serve the unratified working packs, and say so.")],
 }
-Explain = Annotated[bool, typer.Option("--explain", help="Show the evidence, the scores and why each arm declined.")]
+ExplainFlag = Annotated[
+    bool, typer.Option("--explain", help="Show the evidence, the scores and why each arm declined.")
+]
 
 
 def mounting(*fields: str) -> Callable[[_Command], _Command]:

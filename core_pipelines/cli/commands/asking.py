@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from core_pipelines.cli.conversation import Explain, mounting, open_runtime, show_response
+from core_pipelines.cli.conversation import ExplainFlag, mounting, open_runtime, show_response
 from core_pipelines.cli.options import AsJson
 from core_pipelines.cli.output import echo, echo_json
 from core_runtime import RuntimeConfig
@@ -22,7 +22,7 @@ def ask(
     context: typer.Context,
     prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="The question, in quotes.")],
     config: RuntimeConfig,
-    explain: Explain = False,
+    explain: ExplainFlag = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask the live release one question."""
@@ -34,7 +34,7 @@ def ask(
 
 
 @mounting()
-def chat(context: typer.Context, config: RuntimeConfig, explain: Explain = False) -> None:
+def chat(context: typer.Context, config: RuntimeConfig, explain: ExplainFlag = False) -> None:
     """Hold a conversation with the live release, one prompt a line."""
     runtime = open_runtime(context, config)
     for prompt in _prompts():

@@ -72,7 +72,7 @@ _NOT_THIS_ONE = closed("related next previous old wrong incorrect suggested is h
 _REGIONS = closed("au be br ca ch cn gb ie mx nz tw uk us")
 
 
-class Header:
+class ColumnHeader:
     """What the name of a column or a key says that it holds.
 
     `role` is a glossary's, and `rank` says how well the name matches it: -1 by a flag, 0 at best, and more for worse.
@@ -119,10 +119,10 @@ class Header:
         return any(word.removesuffix("s") in _OF_WORDS for word in self.words)
 
 
-header = lru_cache(maxsize=4096)(Header)
+header = lru_cache(maxsize=4096)(ColumnHeader)
 
 
-def headers_of(names: Iterable[str], options: Options) -> dict[int, Header]:
+def headers_of(names: Iterable[str], options: Options) -> dict[int, ColumnHeader]:
     """By position, each header that is not empty."""
     return {at: header(name, options) for at, name in enumerate(names) if name}
 
@@ -202,7 +202,7 @@ def choose_columns(
     headers = headers_of(names, options)
     chosen = flagged_columns(headers, options, place)
 
-    def free() -> dict[int, Header]:
+    def free() -> dict[int, ColumnHeader]:
         taken = {at for positions in chosen.values() for at in positions}
         return {at: one for at, one in headers.items() if at not in taken and not one.is_foreign}
 
@@ -239,7 +239,7 @@ def choose_columns(
     return {role: positions for role, positions in chosen.items() if positions}
 
 
-def flagged_columns(headers: Mapping[int, Header], options: Options, place: str) -> Columns:
+def flagged_columns(headers: Mapping[int, ColumnHeader], options: Options, place: str) -> Columns:
     """The columns that `--term`, `--definition` and `--parent` name."""
     chosen: Columns = {}
     for flag, name in (("term", options.term), ("definition", options.definition), ("parent", options.parent)):
@@ -257,12 +257,12 @@ def flagged_columns(headers: Mapping[int, Header], options: Options, place: str)
     return chosen
 
 
-def _named(name: str, headers: Mapping[int, Header]) -> list[int]:
+def _named(name: str, headers: Mapping[int, ColumnHeader]) -> list[int]:
     exact = [at for at, one in headers.items() if one.text == name.strip()]
     return exact or [at for at, one in headers.items() if header_key(one.text) == header_key(name)]
 
 
-def _no_column(missing: list[str], headers: list[Header]) -> str:
+def _no_column(missing: list[str], headers: list[ColumnHeader]) -> str:
     names = listed([quoted(one.text, 40) for one in headers[:20]])
     fix = f"Name it with {listed([f'--{role} COLUMN' for role in missing])}"
     if others := sorted(str(one.language) for one in headers if one.is_foreign):

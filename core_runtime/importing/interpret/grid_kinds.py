@@ -9,7 +9,7 @@ from core_runtime.assistant.english.nouns import is_acronym
 from core_runtime.errors import InputError
 from core_runtime.importing.interpret.columns import (
     RELATIONS,
-    Header,
+    ColumnHeader,
     best_for,
     choose_columns,
     header,
@@ -99,7 +99,7 @@ def _is_table(grid: Grid, options: Options) -> bool:
     return bool(columns) and (not prose or plain_columns >= 3 or (bool(figures) and plain_columns >= 2))
 
 
-def _describes_the_thing(one: Header) -> bool:
+def _describes_the_thing(one: ColumnHeader) -> bool:
     about_the_row = not _UPKEEP.isdisjoint(one.words) and one.words[:2] != ("number", "of")
     return not (one.is_foreign or one.role or one.text == "#" or about_the_row)
 
