@@ -1,4 +1,4 @@
-"""From the stored evidence to a target's present state. Dagster, `core status`, the report and the workbench show it."""
+"""A target's present state, from the stored evidence. Dagster, `core status`, the report and the workbench show it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from core_runtime.evaluation.outside.gate import TargetVerdict
 from core_runtime.lifecycle.outside.standing import TargetStatus, full_runs, stored_verdict, target_status
 from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.releases.candidate import form_candidate
+from core_runtime.targets.outside.kinds.log import LogSettings
 from core_runtime.targets.outside.settings import target_tables
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import BLOCKS, TableRow
@@ -67,7 +68,7 @@ def _present_state(workspace: Workspace, name: str, candidate: str | None) -> Pr
     if not run or not verdict:
         message = "It has no full run yet."
     elif differs:
-        own = "Its log, settings" if approval.target.settings.kind == "log" else "Its settings, files"
+        own = "Its log, settings" if isinstance(approval.target.settings, LogSettings) else "Its settings, files"
         changed = "The packs" if run["fingerprint"] == content[0] else f"{own} or judge"
         ended = "was undecided" if verdict.result == "undecided" else verdict.result
         message = f"{changed} have changed since its latest run, which {ended}."

@@ -183,5 +183,6 @@ def targets_that_run(workspace: Workspace, when: str) -> list[str]:
 
 
 def has_changed(workspace: Workspace, name: str, candidate: str) -> bool:
-    """Whether the target, as it now is, has yet to be run against the candidate."""
-    return not _runs_on(workspace, load_target(workspace, name), candidate)
+    """Whether the target or the packs differ from its latest run. An earlier run says nothing of it now."""
+    wanted = load_target(workspace, name).fingerprint, candidate
+    return [(run["fingerprint"], run["candidate"]) for run in full_runs(workspace, name)[-1:]] != [wanted]
