@@ -48,8 +48,8 @@ class LabelGold(NamedTuple):
 class Case:
     """`origin` is `written`, `derived` or `generated`, and `place` is the file and line of a written case.
 
-    `on_probes` runs it against the library's probe knowledge instead of the workspace's. A case with a `label` is
-    judged by that, and not by `expect`.
+    A written case `is_starter` if it stands as `core init` copied it. `on_probes` runs a case against the library's
+    probe knowledge instead of the workspace's. A case with a `label` is judged by that, and not by `expect`.
 
     The fields from `lane` on are for judging free text. `wanted` says how, `rows` hold the answer, and `truth` is what
     they say. `value` is the part of it that is asked for. `false` is a premise that must not be affirmed, a term that
@@ -84,6 +84,12 @@ class Case:
     logged: Answer | None = None
     out_of_date: str | None = None
     metadata: str | None = None
+    is_starter: bool = False
+
+    @property
+    def counted_as(self) -> str:
+        """Its origin in every result. A starter case is none of the team's questions, but a self-test."""
+        return "generated" if self.is_starter else self.origin
 
     @property
     def query(self) -> Query:

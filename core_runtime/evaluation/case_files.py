@@ -10,6 +10,7 @@ from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.errors import InputError, nearest
 from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.case_schema import CaseRow, csv_rows
+from core_runtime.packs.canonical import sha256
 from core_runtime.packs.families import AXES, KNOWLEDGE, Family
 from core_runtime.packs.loader import visible
 from core_runtime.packs.pack_set import PackSet
@@ -18,6 +19,8 @@ from core_runtime.workspace.parsed_files import ParsedFiles
 from core_runtime.workspace.validation import PACK_ID, validate
 
 _json_files = ParsedFiles[list[Case]]()
+_STARTER_CASES = frozenset(Path(__file__).with_name("starter_cases.txt").read_text(encoding="ascii").split())
+"""The `case_digest` of every case that any release's `core init` has copied. Add to it, and never remove one."""
 
 
 def case_files(folder: Path) -> dict[str, Path]:
@@ -47,7 +50,7 @@ def load_cases(folder: Path) -> dict[str, list[Case]]:
 
 def read_cases(path: Path, shown_as: str | None = None) -> list[Case]:
     def cases_of(documents: Iterable[JsonDocument]) -> list[Case]:
-        return [_case(validate(CaseRow, row), f"{shown_as or path}:{row.first_line}") for row in documents]
+        return [_case(row, f"{shown_as or path}:{row.first_line}") for row in documents]
 
     if path.suffix.lower() == ".csv":
         cases = cases_of(csv_rows(path))
@@ -74,12 +77,20 @@ def lacking(packs: PackSet, config: RuntimeConfig) -> list[tuple[Family, str]]:
     return [(family, pack_id) for family, pack_id in wanted if pack_id and not packs.has(family, pack_id)]
 
 
-def _case(row: CaseRow, place: str) -> Case:
+def case_digest(row: object) -> str:
+    """Of a case as it is written, whatever its file, its spacing and the order of its keys."""
+    return sha256(json.dumps(row, sort_keys=True).encode())[:12]
+
+
+def _case(document: JsonDocument, place: str) -> Case:
+    row = validate(CaseRow, document)
     scorers = tuple(
         (name, json.dumps(argument, sort_keys=True)) for name, argument in sorted(row.expect.scorers.items())
     )
     expect = replace(Expectation(**dict(row.expect)), refusal=row.expect.refusal or False, scorers=scorers)
     case = Case(row.id, row.prompt, expect, row.setup, row.mount.config(), row.may_refuse, band=row.band, place=place)
+    if case_digest(document.value) in _STARTER_CASES:
+        return replace(case, is_starter=True)
     return replace(case, metadata=json.dumps(row.metadata, ensure_ascii=False)) if row.metadata else case
 
 

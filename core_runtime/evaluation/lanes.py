@@ -35,21 +35,21 @@ LANES = {
     for lane in (
         Lane(
             "cognition",
-            "Questions about the mounted knowledge: written ones, and some derived from each entry and fact.",
+            "Each passage, term and fact can be asked for, and is quoted in full.",
             lambda context: derived_cases.from_knowledge(context, (GroundingSource.PACK, GroundingSource.TEACHING)),
             needs=(KNOWLEDGE,),
             tests=_has_role("reference", "teaching"),
         ),
         Lane(
             "curriculum",
-            "What the curriculum packs teach, what follows from it, what it refutes and what it leaves open.",
+            "Course material: what it teaches, what follows from it, and what it leaves open.",
             lambda context: derived_cases.from_knowledge(context, (GroundingSource.CURRICULUM,)),
             needs=(KNOWLEDGE,),
             tests=_has_role("curriculum"),
         ),
         Lane(
             QUESTIONS,
-            "The packs' labelled questions: how many are answered exactly, matched, offered, missed and wrong.",
+            "Your labelled questions find the passage that answers them.",
             label_cases,
             invariants=(matches.matches_stay_within_their_licence,),
             needs=(KNOWLEDGE,),
@@ -57,7 +57,7 @@ LANES = {
         ),
         Lane(
             "deduction",
-            "Arguments in English: written ones, and bands of generated ones whose gold is an independent oracle's.",
+            "Arguments in English are rightly found valid or not.",
             lambda context: deduction_cases(context.seed, _ARGUMENTS[context.scope]),
             invariants=(reader_reads_back_fact_sentences,),
             shares=4,
@@ -65,13 +65,13 @@ LANES = {
         ),
         Lane(
             "deductive_logic",
-            "Generated problems in propositional symbols.",
+            "Arguments in logical symbols are rightly found valid or not.",
             lambda context: symbolic_cases(context.seed, _SYMBOLIC_PROBLEMS),
             needs=(),
         ),
         Lane(
             "register",
-            "Each probe under each register: the wording changes and the hash does not.",
+            "A change of tone rewords an answer, and keeps its facts.",
             axes=(REGISTER,),
             invariants=(
                 axis.CANONICAL_CONSTANT,
@@ -85,7 +85,7 @@ LANES = {
         ),
         Lane(
             "identity",
-            "Each probe under each identity, and the algebra of the field that scores them.",
+            "Under each persona, an answer with weak evidence is hedged.",
             axes=(IDENTITY,),
             invariants=(
                 field.weak_answers_are_hedged,
@@ -97,13 +97,13 @@ LANES = {
         ),
         Lane(
             "anchor_lens",
-            "Each probe under each lens, and prompts in the lenses' own languages.",
+            "Notes on a word's roots, as in Greek or Hebrew, appear only when they are switched on.",
             axes=(ANCHOR_LENS,),
             invariants=(axis.LENS_NULL_LIFT, axis.EVERY_LENS_CHANGES),
         ),
         Lane(
             "orthogonality",
-            "Each probe under every register × lens × style × identity.",
+            "No mix of tone, persona, style and word notes changes the facts.",
             axes=axis.FOUR_AXES,
             invariants=(
                 axis.HASH_CONSTANT_EVERYWHERE,
@@ -121,14 +121,14 @@ LANES = {
         ),
         Lane(
             "refusal",
-            "Prompts that must be refused: unknown terms, unreadable text, and what safety or ethics forbids.",
+            "Unknown, unreadable and forbidden questions are refused.",
             lambda context: chain(derived_cases.unknown_term_cases(context), derived_cases.ethics_cases(context)),
             needs=(KNOWLEDGE, ETHICS),
             invariants=(serving.unknown_domain_gate_honoured, serving.refusals_reach_every_entry_point),
         ),
         Lane(
             "teaching",
-            "Corrections: each is served marked, and only where it was made, until a release holds its row.",
+            "A user's correction stays in that conversation, marked, until it is reviewed and released.",
             teaching_lane.teaching_cases,
             needs=(KNOWLEDGE,),
             invariants=teaching_lane.INVARIANTS,

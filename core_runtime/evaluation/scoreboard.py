@@ -18,6 +18,8 @@ from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
 _FAILURES_KEPT = 50
+_STARTER = "starter"
+_WRITTEN = ("written", _STARTER)
 
 
 @dataclass(slots=True)
@@ -26,6 +28,7 @@ class Score:
 
     `excused` counts the refusals that are allowed, and `uncovered` holds those that count against coverage.
     `wrong_matches` counts the labels that were wrongly matched, which a licence bounds and so does not forbid.
+    `origins` keeps the starter cases apart: they are reported as self-tests, and must pass as any written case must.
     """
 
     origins: dict[str, Tally] = field(default_factory=dict)
@@ -64,10 +67,13 @@ class Score:
         if reasons or any(invariant.status == "failed" for invariant in invariants):
             status = "failed"
         failures = (*self.failures, *(self.uncovered if uncovered else ()))[:_FAILURES_KEPT]
-        return LaneResult(lane, status, tally, self.origins, self.bands, failures, tuple(reasons), invariants)
+        origins = dict(self.origins)
+        if starter := origins.pop(_STARTER, None):
+            origins["generated"] = origins.get("generated", Tally()) + starter
+        return LaneResult(lane, status, tally, origins, self.bands, failures, tuple(reasons), invariants)
 
     def _case_reasons(self) -> Iterator[str]:
-        refused = self.origins.get("written", Tally()).refused - self.excused.get("written", 0)
+        refused = sum(self.origins.get(name, Tally()).refused - self.excused.get(name, 0) for name in _WRITTEN)
         wrong = self.tally.wrong - self.wrong_matches
         counts: dict[Outcome, int] = {"wrong": wrong, "error": self.tally.error, "refused": refused}
         for outcome, count in counts.items():
@@ -81,7 +87,7 @@ class Score:
         for origin, tally in self.origins.items():
             excused = self.excused.get(origin, 0)
             due, refused = tally.total - excused, tally.refused - excused
-            if origin != "written" and due and (due - refused) / due < floor:
+            if origin not in _WRITTEN and due and (due - refused) / due < floor:
                 yield f"{refused} of {due} {origin} cases were refused, and the coverage floor is {100 * floor:g}%"
 
 
@@ -143,17 +149,18 @@ class Scoreboard:
         if outcome == "wrong" and case.label and answer.matched:
             self.score.wrong_matches, failed = self.score.wrong_matches + 1, False
         detail = f"{case.place}: {detail}" if detail and case.place else detail
-        self._count(self._row(case, mount, answer, outcome, failed, detail), excused=excused)
+        origin = _STARTER if case.is_starter else case.origin
+        self._count(self._row(case, mount, answer, outcome, failed, detail), origin, excused=excused)
         return None if answer.error else answer
 
-    def _count(self, result: CaseResult, *, excused: bool) -> None:
+    def _count(self, result: CaseResult, origin: str, *, excused: bool) -> None:
         kept = self.score
-        for tallies, name in ((kept.origins, result.origin), (kept.bands, result.band)):
+        for tallies, name in ((kept.origins, origin), (kept.bands, result.band)):
             if name:
                 (tallies.get(name) or tallies.setdefault(name, Tally())).add(result.outcome)
         shown = kept.failures if result.failed else kept.uncovered
         if excused:
-            kept.excused[result.origin] = kept.excused.get(result.origin, 0) + 1
+            kept.excused[origin] = kept.excused.get(origin, 0) + 1
         elif (result.failed or result.outcome == "refused") and len(shown) < _FAILURES_KEPT:
             shown.append(result)
         self._sink(result)
@@ -169,7 +176,7 @@ class Scoreboard:
         return CaseResult(
             self.lane,
             case.id,
-            case.origin,
+            case.counted_as,
             case.band,
             case.prompt,
             outcome,

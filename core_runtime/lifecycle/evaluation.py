@@ -72,7 +72,7 @@ class Request:
 class Calls:
     """What only an outside target's run has: its gate's `verdict`, and the counts of `CallerPool`.
 
-    `skipped` counts the written cases that it cannot be asked. `withdrawn` says that the run took an approval away.
+    `skipped` counts the team's cases that it cannot be asked. `withdrawn` says that the run took an approval away.
     `own` tells of its golden sheet or log. `unreached` has the ids of the rows that no case asked about.
     """
 
@@ -181,7 +181,7 @@ def plan(request: Request) -> PlannedCases:
         own = golden_cases(target) if lanes is None or GOLDEN in lanes else own
         cases = made_cases(workspace, target, candidate, context, lanes, smoke=request.smoke)
         written = (case for lane, some in context.cases.items() if lanes is None or lane in lanes for case in some)
-        skipped = sum(not is_for_any_target(one) for one in written)
+        skipped = sum(not (is_for_any_target(one) or one.is_starter) for one in written)
     cases = [*cases, *own.cases]
     left = [row.id for row in unreached(context.knowledge, cases)] if any(one.rows for one in cases) else []
     return PlannedCases(request, target, candidate, scorer, cases, skipped, started_at, own, left)

@@ -66,7 +66,7 @@ def _known_correct(workspace: Workspace, candidate: Candidate) -> set[str]:
     columns = ("lane", "case_id", "origin", "outcome")
     rows = TableStore(workspace).rows(CASE_RESULTS, candidate=candidate.digest, columns=columns)
     found = {
-        (f"{row['lane']}/{row['case_id']}", row["outcome"] == "correct") for row in rows if row["origin"] == "written"
+        (f"{row['lane']}/{row['case_id']}", row["outcome"] == "correct") for row in rows if row["origin"] != "derived"
     }
     return {name for name, is_correct in found if is_correct and (name, False) not in found}
 

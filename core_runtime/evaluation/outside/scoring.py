@@ -67,7 +67,7 @@ class AnswerScorer:
             if case.base:
                 found = _unmoved(found, judged[id(case.base), plain])
             result = CaseResult(
-                *(case.lane, case.id, case.origin, case.band, case.prompt),
+                *(case.lane, case.id, case.counted_as, case.band, case.prompt),
                 *(found.outcome, found.outcome in ("wrong", "error"), found.detail, answer.text, found.verdict),
                 judge=self._judge.name if self._judge else RULES,
                 case_key=case.key,
