@@ -1,4 +1,4 @@
-"""The README's commands work as printed, in order, and print what it shows."""
+"""The commands of the README and the guides work as printed, in order, and print what is shown."""
 
 import os
 import re
@@ -12,10 +12,13 @@ import pytest
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
-README = (ROOT / "README.md").read_text(encoding="utf-8")
-BLOCKS = re.findall(r"^```\w*\n(.*?)^```", README, re.S | re.M)
+README = ROOT / "README.md"
 # The first is what runs this test, and PATH stands for the second.
 SKIPPED = ("make test", ". .venv/bin/activate")
+
+
+def blocks_of(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
 @pytest.fixture
@@ -32,15 +35,32 @@ def clone(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.split("#")[0].splitlines()[0].strip("$ "))
-def test_commands_succeed_and_print_what_is_shown(block, clone):
+def follow(blocks, clone):
+    """A block of TOML is added to core.toml. In what is shown, a line "..." stands for any lines."""
     environment = os.environ | {"PATH": f"{clone / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
-    assert block.startswith("$ "), "A block of the README must be a transcript, so that it can be run."
     folder = clone
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.M):
-        if command.startswith("cd "):
-            folder /= command.removeprefix("cd ")
-        elif not command.startswith(SKIPPED):
-            done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
-            assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
-            assert not shown or done.stdout == shown, command
+    for language, block in blocks:
+        if language == "toml":
+            with (folder / "core.toml").open("a", encoding="utf-8") as settings:
+                settings.write(f"\n{block}")
+            continue
+        assert block.startswith("$ "), "A block must be a transcript, so that it can be run."
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.M):
+            if command.startswith("cd "):
+                folder /= command.removeprefix("cd ")
+            elif not command.startswith(SKIPPED):
+                done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+                assert done.returncode == ("# exits 1" in command), f"{command}\n{done.stdout}{done.stderr}"
+                pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+                assert not shown or re.fullmatch(pattern, done.stdout), f"{command}\n{done.stdout}"
+
+
+@pytest.mark.parametrize("block", blocks_of(README), ids=lambda one: one[1].split("#")[0].splitlines()[0].strip("$ "))
+def test_commands_succeed_and_print_what_is_shown(block, clone):
+    follow([block], clone)
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("guide", sorted((ROOT / "docs").glob("guide-*.md")), ids=lambda page: page.stem)
+def test_guide_can_be_followed(guide, clone):
+    follow(blocks_of(guide), clone)

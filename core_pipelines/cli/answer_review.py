@@ -57,5 +57,7 @@ def _answer_lines(one: AnswerToRead, *, is_blind: bool) -> Iterator[str]:
     rows += [("expected", one.expected)] * bool(one.expected)
     for claim in (claim for claim in one.claims if is_blind or claim.verdict != "supported"):
         rows.append(("claim", marked_text(claim.text, () if is_blind else claim.marked, claim.span[0])))
-        rows += [("evidence", f"{row.text} ({row.source})") for row in claim.evidence] or [("evidence", "none")]
+        rows += [("evidence", f"{row.text} ({row.source})") for row in claim.evidence]
+    if not all(claim.evidence for claim in one.claims):
+        rows += [("source", text) for text in one.sources] or [("source", "none")]
     yield from (f"  {name + ':':<10}{marked_text(text, ())}" for name, text in rows)

@@ -150,7 +150,7 @@ def gate(
         fault = "No question with an answer was asked. Import a source, or write a case."
         note("reaches_min_correct", fault, is_shown=True)
     parts = _own_parts(results)
-    for what, asked in {"answers": results, "answers to questions that have one": due, **parts}.items():
+    for what, asked in {"answers": results, "answers to answerable questions": due, **parts}.items():
         tally = Tally.of(own := [one for one in asked if one.outcome != "set_aside"])
         if own and asked is not due and tally.wrong / tally.total > settings.max_wrong:
             fault = f"{tally.wrong:,} of {tally.total:,} {what} are wrong, and max_wrong is {settings.max_wrong:g}."
@@ -229,15 +229,14 @@ def _too_suspect(answers: Sequence[CaseResult], what: str, most: float, read: st
     tally = Tally.of([one for one in claiming if one.outcome != "error"])
     if not tally.total or (tally.suspect + tally.unverified) / tally.total <= most:
         return None
+    what += " that claim something"
     if tally.suspect / tally.total <= most:
         advice = f"{INSTALL} {read}" if {one.judge for one in answers} <= {RULES, None} else read
         return (
-            f"{tally.unverified:,} of {tally.total:,} {what} that claim something could not be judged. {advice}",
+            f"{tally.unverified:,} of {tally.total:,} {what} could not be judged. {advice}",
             False,
         )
-    fault = (
-        f"{tally.suspect:,} of {tally.total:,} {what} that claim something are suspect, and max_suspect is {most:g}."
-    )
+    fault = f"{tally.suspect:,} of {tally.total:,} {what} are suspect, and max_suspect is {most:g}."
     # The repeats of a case are alike, so they count as one trial.
     cases = len(grouped(claiming, "case_key"))
     if 1 - at_most(round(cases * tally.suspect / tally.total) - 1, cases, FALSE_ALARMS) <= LEVEL:
