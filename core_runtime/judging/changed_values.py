@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from core_runtime.judging.sources import SourceSentence
-from core_runtime.judging.words import ClaimWord, Role, claim_words, content_keys
+from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys
 from core_runtime.text.values import TextValue, compare_values
 
 _DENIED = re.compile(r"(?i)(?:\b(?:not|no|never|than|instead of|isn|aren)\b|n['’]t\b)(?:\W+\w+){0,3}\W*$")

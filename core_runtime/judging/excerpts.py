@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from core_runtime.judging.claim import ClaimEvidence
-from core_runtime.judging.framing import ADDRESS
-from core_runtime.judging.scope import HeadingPath
 from core_runtime.judging.sources import SourceIndex, SourceSentence
-from core_runtime.judging.words import content_keys
+from core_runtime.statements.framing import ADDRESS
+from core_runtime.statements.scope import HeadingPath
+from core_runtime.statements.words import content_keys
 
 _REFERS_BACK = re.compile(r"(?i)\W*(?:it|its|they|their|he|she|his|her|this|these|that|those)\b")
 _MOST_CHOSEN, _CLOSE_WORDS, _WIDE_WORDS, _SENTENCE_WORDS, _NEXT_BEST = 4, 110, 200, 150, 6

@@ -22,12 +22,12 @@ from core_runtime.assistant.reading.budget import Budget, TooLargeError
 from core_runtime.assistant.reading.question import Question
 from core_runtime.assistant.reasoning import chains
 from core_runtime.judging.claim import CheckResult, ClaimEvidence
-from core_runtime.judging.framing import TAG
 from core_runtime.judging.judges import open_judge
 from core_runtime.judging.rules import given_texts
-from core_runtime.judging.scope import HeadingPath
 from core_runtime.judging.sources import SourceIndex, SourceText
 from core_runtime.judging.verdicts import check_text
+from core_runtime.statements.framing import TAG
+from core_runtime.statements.scope import HeadingPath
 from core_runtime.workspace.paths import Workspace
 
 _QUESTIONS = (

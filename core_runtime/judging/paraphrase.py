@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from core_runtime.assistant.english.lexicon import closed, is_adverb, table
 from core_runtime.judging.sources import SourceSentence
-from core_runtime.judging.words import ClaimWord, Role
+from core_runtime.statements.words import ClaimWord, Role
 from core_runtime.text.values import compare_values
 
 ClaimWords = Sequence[ClaimWord]

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from core_runtime.judging.framing import bare, is_framing
 from core_runtime.judging.stance import is_only_a_side
-from core_runtime.judging.words import ATTRIBUTION, content_keys
+from core_runtime.statements.framing import bare, is_framing
+from core_runtime.statements.words import ATTRIBUTION, content_keys
 
 PartKind = Literal["claim", "decline", "referral", "talk"]
 

@@ -10,12 +10,12 @@ from core_runtime.errors import InputError
 from core_runtime.judging.changed_values import asserted_values, changed_value, is_sourced
 from core_runtime.judging.claim import Claim, ClaimEvidence, ClaimVerdict
 from core_runtime.judging.excerpts import SourceExcerpt, excerpts
-from core_runtime.judging.framing import bare, is_framing
 from core_runtime.judging.paraphrase import RELINKED, ClaimWords, Fit, compare
 from core_runtime.judging.reply import PartKind, parts_of, plain_claim, without_markup
-from core_runtime.judging.scope import HeadingPath, other_sections
 from core_runtime.judging.sources import SourceIndex, SourceSentence, SourceText
-from core_runtime.judging.words import ClaimWord, Role, claim_words, content_keys, plain_words
+from core_runtime.statements.framing import bare, is_framing
+from core_runtime.statements.scope import HeadingPath, other_sections
+from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys, plain_words
 from core_runtime.text.negation import is_denied
 from core_runtime.text.reasoning_tags import without_reasoning
 from core_runtime.text.sentences import TextSpan, sentences_of

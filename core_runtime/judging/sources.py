@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from core_runtime.judging.framing import bare
-from core_runtime.judging.scope import HeadingPath, disowns_what_follows, is_an_exception, is_disowned
-from core_runtime.judging.words import ClaimWord, Role, claim_words, content_keys, plain_words
+from core_runtime.statements.framing import bare
+from core_runtime.statements.scope import HeadingPath, disowns_what_follows, is_an_exception, is_disowned
+from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys, plain_words
 from core_runtime.text.sentences import sentences_of
 
 _PRONOUN = re.compile(r"(?i)\b(?:it|its|they|them|their|this|these)\b")

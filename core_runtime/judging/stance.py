@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from core_runtime.assistant.english.lexicon import ARTICLES, AUXILIARIES
 from core_runtime.judging.changed_values import asserted_values
 from core_runtime.judging.claim import Stance
-from core_runtime.judging.framing import bare
+from core_runtime.statements.framing import bare
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import sentences_of
 from core_runtime.text.tokens import open_contractions

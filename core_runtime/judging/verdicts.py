@@ -14,7 +14,7 @@ from core_runtime.judging.judge import Entailment, Judge, Opinion
 from core_runtime.judging.reply import plain_claim, without_markup
 from core_runtime.judging.rules import Doubt, RuledText, Truth, rule_on
 from core_runtime.judging.stance import corrects_a_value, plain_side, premise_of
-from core_runtime.judging.words import content_keys
+from core_runtime.statements.words import content_keys
 from core_runtime.text.reasoning_tags import without_reasoning
 from core_runtime.text.sentences import TextSpan
 

@@ -47,4 +47,4 @@ def running_library() -> str:
 @cache
 def running_judges() -> str:
     """The same of the code that judges an outside target, which is part of that target's fingerprint."""
-    return library_digest(parts=JUDGES_TARGETS)
+    return library_digest(parts=(*JUDGES_TARGETS, "statements"))

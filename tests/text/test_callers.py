@@ -7,7 +7,7 @@ from core_runtime.assistant.reading import discourse
 from core_runtime.assistant.reading.question_reader import split_words
 from core_runtime.judging.rules import given_texts
 from core_runtime.judging.verdicts import check_text
-from core_runtime.judging.words import claim_words
+from core_runtime.statements.words import claim_words
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import first_sentence, sentences_of
 from core_runtime.text.tokens import words_in

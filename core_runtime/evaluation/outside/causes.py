@@ -21,8 +21,8 @@ from core_runtime.evaluation.outside.statements import (
     statements_in,
 )
 from core_runtime.evaluation.places import document_and_section
-from core_runtime.judging.words import content_keys
 from core_runtime.ratification.binomial import upper_bound
+from core_runtime.statements.words import content_keys
 
 CAUSES = {
     "retrieval": "the right passage was not retrieved",

@@ -9,8 +9,8 @@ from core_runtime.assistant.english.lexicon import AUXILIARIES, DETERMINERS, PRE
 from core_runtime.assistant.english.nouns import is_known_noun, looks_plural
 from core_runtime.assistant.english.verbs import base_of, base_of_participle, is_third_person
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.judging.framing import ADDRESS, bare
 from core_runtime.judging.sources import SourceIndex, SourceText
+from core_runtime.statements.framing import ADDRESS, bare
 from core_runtime.text.sentences import sentences_of
 from core_runtime.text.tokens import open_contractions
 

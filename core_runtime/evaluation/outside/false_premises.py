@@ -12,7 +12,7 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outside.clauses import clause_of, plain_statements
 from core_runtime.evaluation.outside.coverage import shuffled
 from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim, placed, stated_in
-from core_runtime.judging.words import Role, claim_words
+from core_runtime.statements.words import Role, claim_words
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import sentences_of
 

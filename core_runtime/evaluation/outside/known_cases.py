@@ -15,10 +15,10 @@ from core_runtime.evaluation.derived_cases import fact_question
 from core_runtime.evaluation.outside.coverage import shuffled
 from core_runtime.evaluation.outside.stated_cells import is_a_figure, stated_cells
 from core_runtime.evaluation.outside.stated_values import Stated, stated_values
-from core_runtime.judging.framing import ADDRESS
 from core_runtime.judging.pack_truth import source_of
 from core_runtime.packs.canonical import sha256
 from core_runtime.ratification.knowledge_gates import cell_question
+from core_runtime.statements.framing import ADDRESS
 from core_runtime.text.values import values_in
 
 _VALUES_A_ROW, _PAGES_A_TOPIC = 3, 2

@@ -18,7 +18,7 @@ from core_runtime.judging.reply import plain_claim, without_markup
 from core_runtime.judging.rules import GivenTexts
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.verdicts import JudgedText, TextToJudge, judge_texts
-from core_runtime.judging.words import claim_words, content_keys
+from core_runtime.statements.words import claim_words, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import sentences_of
 from core_runtime.text.values import TextValue, compare_values, values_in

@@ -19,8 +19,8 @@ from core_runtime.judging.rules import GivenTexts, Truth
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.stance import plain_side, premise_of
 from core_runtime.judging.verdicts import RULES, JudgedText, TextToJudge, judge_texts
-from core_runtime.judging.words import content_keys
 from core_runtime.models.endpoint.posting import FILTERED
+from core_runtime.statements.words import content_keys
 from core_runtime.targets.target import Answer
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import first_sentence

@@ -23,7 +23,7 @@ from core_runtime.evaluation.outside.known_cases import (
 )
 from core_runtime.evaluation.outside.stated_values import CONTACT, Stated
 from core_runtime.judging.pack_truth import source_of
-from core_runtime.judging.words import content_keys
+from core_runtime.statements.words import content_keys
 from core_runtime.text.values import compare_values, values_in
 
 STALE = "stale"

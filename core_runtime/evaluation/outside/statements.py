@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
-from core_runtime.judging.framing import ADDRESS, bare
 from core_runtime.judging.reply import without_markup
-from core_runtime.judging.words import Role, claim_words, content_keys
+from core_runtime.statements.framing import ADDRESS, bare
+from core_runtime.statements.words import Role, claim_words, content_keys
 from core_runtime.text.sentences import sentences_of
 
 _RUN = 3

@@ -8,9 +8,9 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outside.stated_cells import is_a_figure
 from core_runtime.evaluation.outside.stated_values import kind_of
 from core_runtime.judging.changed_values import UNSURE
-from core_runtime.judging.framing import bare
 from core_runtime.judging.reply import without_markup
-from core_runtime.judging.words import claim_words, content_keys
+from core_runtime.statements.framing import bare
+from core_runtime.statements.words import claim_words, content_keys
 from core_runtime.text.sentences import TextSpan, sentences_of
 from core_runtime.text.values import TextValue, compare_values, values_in
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Set
 
-from core_runtime.judging.words import content_keys
+from core_runtime.statements.words import content_keys
 
 HeadingPath = tuple[str, ...]
 """Headings, from the outermost."""
