@@ -42,8 +42,13 @@ def topics_of(document: Document, name: str, *, faq: bool = False) -> list[Topic
     elif headings and not document.title and first.rank == 1 and all(other.rank > 1 for other in headings[1:]):
         page.title, own_heading = first.text, first
     topics, path = [page], [page]
+    around: list[list[Topic]] = []  # The path at the start of each box that is open.
     for block in blocks:
-        if block.kind == "end":
+        if block.kind == "start":
+            around.append(path.copy())
+        elif block.group == "aside":
+            path = around.pop()
+        elif block.kind == "end":
             if path[-1].rank > BELOW_HEADINGS:
                 path.pop()
         elif block.kind != "heading":

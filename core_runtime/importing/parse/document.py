@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,17 +19,21 @@ BELOW_HEADINGS = 100
 """The rank of a line that only acts as a heading, such as a bold question."""
 IMAGE, INCLUDES, WORDLESS_TAG = "an image", "a directive that includes other text", "a template tag that shows no text"
 """The reasons to leave out something that may have shown words to a reader."""
-FRONT_MATTER = "front matter"
+FRONT_MATTER, HIDDEN, STRUCK = "front matter", "hidden text", "struck out"
+CHECK_BOX = {True: "[x]", False: "[ ]"}
+"""A check box or radio button, by whether it is ticked."""
 ADDRESS = re.compile(r" \((?:(?:https?|ftp)://\S+|[^\s@()]+@\S+)\)")
 ASKED = r"(?:Q|Question) ?(?:\d+(?:\.\d+)*)?(?: ?:|[.)](?=\s)| [-–—] )"
 ANSWERED = r"(?:(?:A|Ans|Answer) ?\d* ?:|(?:A\d+|Ans|Answer)[.)](?=\s))"
 QUESTION_LABEL = re.compile(rf"{ASKED}\s*")
 ANSWER_LABEL = re.compile(rf"{ANSWERED}\s*")
 _LONGEST_HEADING, _MOST_KEYWORDS = 120, 50
+_OFF_THE_LINE = ("raised", "lowered")
+_POWER = re.compile(r"[-−–+]? ?(?:\d|[a-z](?![a-z])).{0,20}")
 _ROMAN = (("c", "d", "m"), ("x", "l", "c"), ("i", "v", "x"))
 
 
-RunKind = Literal["words", "break", "wrap", "address", "citation"]
+RunKind = Literal["words", "break", "wrap", "address", "citation", "raised", "lowered"]
 
 
 class TextRun(NamedTuple):
@@ -62,7 +67,8 @@ class Block:
     rows: Sequence[Sequence["Block"]] = ()
     """For a table in those formats: its cells."""
     group: str = ""
-    """For a group, its start or its end: "dl", "dd", "details", or "box" for a note whose first paragraph labels it."""
+    """For a group, its start or its end: "dl", "dd", "details", "box" for a note whose first paragraph labels it,
+    or "aside", whose headings end with it."""
     names: frozenset[str] = frozenset()
     """For a definition list: its classes and roles, with those of what is around it."""
     children: Sequence["Block"] = ()
@@ -103,6 +109,7 @@ class Document:
             self.left_out.append(LeftOut(line, text, reason))
 
     def warn(self, line: int, written: str, what: str) -> None:
+        """Report what cannot be read for certain. `what` ends a sentence that starts with the words as written."""
         self.warnings.append(Remark(line, "", f"{quoted(tidy(written), 60)} {what}"))
 
     def heading(self, line: int, text: str) -> str:
@@ -121,8 +128,44 @@ def flattened(tree: Iterable[Block]) -> Iterator[Block]:
             yield block
 
 
+def boxed(blocks: Sequence[Block], label: str = "") -> list[Block]:
+    """The content of a box, tab or frame. Its headings end with it, and stand under its label."""
+    flat = list(flattened(blocks))
+    if not (ranks := [block.rank for block in flat if block.rank]) or flat[-1].rank:
+        return [*([Block("paragraph", flat[0].line, label, depth=flat[0].depth)] if label and flat else ()), *blocks]
+    if label:
+        lower = (replace(block, rank=block.rank + 1) if block.rank else block for block in flat)
+        blocks = [Block("heading", flat[0].line, label.removesuffix(":"), rank=min(ranks)), *lower]
+    return [Block("group", flat[0].line, group="aside", children=blocks)]
+
+
+def on_the_line(runs: Sequence[TextRun]) -> Sequence[TextRun]:
+    """The runs, with those that are raised or lowered as one would type them: 10^-3, 1st, 1 1/2, H2O, 101_2."""
+    if not any(run.kind in _OFF_THE_LINE for run in runs):
+        return runs
+    joined: list[TextRun] = []
+    for kind, same in groupby((run for run in runs if run.text), key=lambda run: run.kind):
+        parts = list(same)
+        joined += [parts[0]._replace(text="".join(run.text for run in parts))] if kind in _OFF_THE_LINE else parts
+    for at, (text, bold, kind) in enumerate(joined):
+        if kind in _OFF_THE_LINE:
+            words, after_digit = text.strip(), at > 0 and joined[at - 1].text[-1].isdigit()
+            below = "".join(f"_{run.text}" if run.kind == "lowered" else run.text for run in joined[at + 1 : at + 3])
+            if kind == "lowered":
+                typed = "_" * (after_digit and text[0].isdigit()) + words
+            elif words.isdigit() and re.match(r"⁄_?\d|/_\d", below):
+                typed = " " * after_digit + words
+            elif _POWER.fullmatch(words):
+                typed = f"^({words})" if re.search(r".[-−+/]\w", words) else f"^{words}"
+            else:
+                typed = " " * (after_digit and text[0].isdigit()) + words
+            joined[at] = TextRun(text.replace(words, typed, 1), bold)
+    return joined
+
+
 def text_and_bold(runs: Sequence[TextRun]) -> tuple[str, str]:
     """The text of a paragraph, and the bold words that it opens with."""
+    runs = on_the_line(runs)
     texts = [run.text if run.kind in ("break", "wrap") else run.text.replace("\n", " ") for run in runs]
     plain = next((at for at, run in enumerate(runs) if run.text.strip() and not run.bold), None)
     return _tidy_lines("".join(texts)), _tidy_lines("".join(texts[:plain])) if plain != 0 else ""

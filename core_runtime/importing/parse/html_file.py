@@ -20,9 +20,11 @@ from core_runtime.importing.parse.document import (
     Document,
     RunKind,
     TextRun,
+    boxed,
     flattened,
     keywords_in,
     list_label,
+    on_the_line,
     shown_address,
     table_text,
     text_and_bold,
@@ -215,7 +217,7 @@ class _BlockWriter:
         return inner
 
     def flush(self) -> None:
-        runs, self._runs = self._runs, []
+        runs, self._runs = on_the_line(self._runs), []
         if runs and any(run.text.strip() for run in runs):
             text, bold = text_and_bold(runs)
             self._add("paragraph", text, bold=bold, runs=runs)
@@ -245,10 +247,13 @@ class _BlockWriter:
         elif name == "a":
             self._link(element)
         else:
-            self._write("^" if name == "sup" and re.match(r"[-−+]?\d|[a-z]$", element.get_text()) else "")
+            start = len(self._runs)
             before, self._bold = self._bold, self._bold or name in ("b", "strong", "dfn")
             self.children(element)
             self._bold = before
+            if name in ("sup", "sub"):
+                kind: RunKind = "raised" if name == "sup" else "lowered"
+                self._runs[start:] = (r._replace(kind=kind) if r.kind == "words" else r for r in self._runs[start:])
 
     def _write(self, words: str, kind: RunKind = "words") -> None:
         self._runs.append(TextRun(words, self._bold, kind))
@@ -280,6 +285,9 @@ class _BlockWriter:
             for line_break in element.find_all("br"):
                 line_break.replace_with("\n")
             self._add("code", element.get_text().strip("\n").rstrip())
+        elif name == "aside":
+            inner = self.read(element)
+            self._blocks += boxed(inner)
         elif name in ("ul", "ol"):
             self._list(element)
         elif name == "table" and not element.find(("table", *HEADINGS[:3])) and len(element(("td", "th"), limit=2)) > 1:

@@ -39,6 +39,9 @@ def with_questions(blocks: Sequence[Block], *, everywhere: bool, plain: bool = F
     bold = sum(block.kind == "heading" and asks(block.text) for block in blocks) < 2
     for block in _cut_at_labels(blocks):
         question = ""
+        if block.group == "aside":
+            found.append(block)
+            continue
         if block.kind == "start":
             groups.append(False)
         if block.kind == "start" or (block.kind == "end" and not groups.pop()):
