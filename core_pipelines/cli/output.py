@@ -15,6 +15,7 @@ from core_runtime.errors import CoreError
 if TYPE_CHECKING:
     from core_runtime.releases.promotion import Promotion
 
+FIRST_RELEASE = "This is the first release here, so there was nothing to compare it with for regressions."
 _LOG_SECONDS = 10
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -98,5 +99,4 @@ def short_digest(digest: str | None) -> str:
 
 def note_first_release(promotion: "Promotion | None", *, as_json: bool) -> None:
     if promotion and promotion.changed and promotion.number == 1:
-        message = "This is the first release here, so there was nothing to compare it with for regressions."
-        print(message, file=sys.stderr if as_json else sys.stdout, flush=True)
+        print(FIRST_RELEASE, file=sys.stderr if as_json else sys.stdout, flush=True)

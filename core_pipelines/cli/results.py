@@ -67,14 +67,14 @@ def rate_lines(case: CasePassRate) -> Iterator[str]:
     )
 
 
-def lane_lines(lane: LaneResult, *, each: bool) -> Iterator[str]:
+def lane_lines(lane: LaneResult, *, each: bool, about: str = "") -> Iterator[str]:
     counts = [f"{ORIGIN_NAMES[origin]}: {tally}" for origin, tally in by_origin([lane]).items() if tally.total]
     lines = counts or ["no pack that it tests" if lane.status == "not_applicable" else "no case"]
     lines[-1] += f" ({lane.reused:,} of {lane.tally.total:,} reused)" if lane.reused else ""
     if ways := ways_of(lane):
         lines.append("labels: " + ", ".join(f"{count:,} {way}" for way, count in ways.items()))
     head = f"{_MARKS[lane.status]} {lane.lane:<16} "
-    yield from ((" " * len(head) if at else head) + line for at, line in enumerate(lines))
+    yield from ((" " * len(head) if at else head) + line for at, line in enumerate([about] * bool(about) + lines))
     yield from (line for case in lane.failures for line in case_lines(case))
     yield from (f"  FAIL {reason}" for reason in lane.case_reasons)
     for invariant in lane.invariants:

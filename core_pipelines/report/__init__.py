@@ -1,1 +1,1 @@
-"""`core report`: gather the findings, lay out the plots, and fill one HTML page."""
+"""`core report`: gather the findings, and fill one HTML page."""

@@ -1,15 +1,18 @@
 """Fills the report's template. Every value is escaped."""
 
+from collections.abc import Sequence
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from core_pipelines.report.plots import origin_tally, plots
 from core_pipelines.report.report_data import ReportData
 from core_pipelines.report.target_figures import offending_runs
-from core_runtime.evaluation.outcomes import ORIGIN_NAMES
-from core_runtime.evaluation.outside.causes import why_lines
+from core_runtime.evaluation.lanes import LANES
+from core_runtime.evaluation.outcomes import ORIGIN_NAMES, Tally
+from core_runtime.evaluation.outside.causes import CAUSES
 from core_runtime.lifecycle.status import State
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import GROUPS
+from core_runtime.warehouse.tables import OUTCOMES, TableRow
 
 _MOST_LISTED = 500
 _HEADINGS: dict[State, str] = {
@@ -35,12 +38,17 @@ def render(findings: ReportData) -> str:
     return environment.get_template("report.html").render(
         found=findings,
         heading=f"Release {findings.status.number}" if findings.released else _HEADINGS[findings.status.state],
-        plots=plots(findings.runs),
+        about={name: lane.description for name, lane in LANES.items()},
+        causes=CAUSES,
         explain=explain,
         origins=ORIGIN_NAMES,
-        origin_tally=origin_tally,
+        origin_tally=_origin_tally,
         groups=GROUPS,
         offending_runs=offending_runs,
-        why_lines=why_lines,
         most=_MOST_LISTED,
     )
+
+
+def _origin_tally(lanes: Sequence[TableRow], origin: str) -> Tally:
+    """The outcomes of one origin in some rows of `lane_summaries`."""
+    return Tally(*(sum(lane[f"{origin}_{outcome}"] for lane in lanes) for outcome in OUTCOMES))

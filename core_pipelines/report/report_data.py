@@ -4,30 +4,35 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
 from core_pipelines.report.match_figures import MatchFigures, match_figures
 from core_pipelines.report.report_metrics import Reach, RegisterGrid, orthogonality_grid, reach
 from core_pipelines.report.target_figures import TargetFigures, target_figures
+from core_pipelines.report.trends import Trend, trends
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.errors import CoreError, InputError, PackError
+from core_runtime.evaluation.outcomes import CaseResult
+from core_runtime.evaluation.outside.gate import CasePassRate
 from core_runtime.lifecycle import Status, status
+from core_runtime.lifecycle.outside.present_state import present_states
 from core_runtime.release_format.release import Release
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import Diff, compare, unanswered
 from core_runtime.releases.sides import Side, live_side, named_side, release_side, scorers_for, working_side
 from core_runtime.targets.outside.kinds import load_target
-from core_runtime.targets.outside.settings import target_tables
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import TableRow
 from core_runtime.workspace.paths import Workspace
+from core_runtime.workspace.settings import BUILTIN
 
 _RUNS_SHOWN = 40
 
 
 @dataclass(slots=True)
 class ReportData:
-    """`lanes` are of another candidate if `stale`. `faults` are by part.
+    """`lanes` and their `failing` cases are of this candidate alone. `faults` are by part.
 
     Each of `runs` has its `lanes`, and as `release` the ledger entry that it made, if any.
     If `released`, the report is of a release and not of the working packs.
@@ -41,7 +46,8 @@ class ReportData:
     reach: list[Reach] = field(default_factory=list)
     lanes: list[TableRow] = field(default_factory=list)
     gates: list[TableRow] = field(default_factory=list)
-    stale: bool = False
+    failing: list[CasePassRate] = field(default_factory=list)
+    trends: list[Trend] = field(default_factory=list)
     runs: list[TableRow] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     released: bool = False
@@ -61,8 +67,13 @@ def gather(workspace: Workspace, target: str | None = None) -> ReportData:
     found = ReportData(workspace.root.name, tables.now(), status(workspace))
     only = [load_target(workspace, target).name] if target else None
     with _noting(found, "targets"):
-        found.targets = [target_figures(workspace, name) for name in only or target_tables(workspace)]
-    return _filled(found, workspace, lambda: live_side(workspace), lambda: working_side(workspace))
+        found.targets = list(map(target_figures, present_states(workspace, only)))
+    with _noting(found, "trends"):
+        found.trends = trends(workspace, [BUILTIN, *(one.name for one in found.targets)])
+    # Once the working packs are live, the changes to show are those that their release made.
+    last = (found.status.number or 1) - 1 if found.status.state == "live" else 0
+    before = partial(named_side, workspace, str(last)) if last else partial(live_side, workspace)
+    return _filled(found, workspace, before, lambda: working_side(workspace))
 
 
 def gather_release(workspace: Workspace, release: Release, number: int) -> ReportData:
@@ -90,7 +101,7 @@ def _filled(
         with _noting(found, "grid"):
             found.grid = orthogonality_grid(side.context)
         with _noting(found, "reach"):
-            found.reach = reach(side)
+            found.reach = reach(side.context, [answer for one in found.targets for answer in one.answers])
         with _noting(found, "matching"):
             found.matching = list(match_figures(side))
     with _noting(found, "results"):
@@ -135,12 +146,13 @@ def _add_results(found: ReportData, store: TableStore) -> None:
             row for row in store.rows(tables.GATE_RESULTS, run_id=last["run_id"]) if row["passed"] is not None
         ]
 
-    full = [row for row in summaries if row["scope"] != "smoke"]
-    own = [row for row in full if row["candidate"] == found.status.candidate]
-    shown = own or [row for row in full if row["candidate"] == full[-1]["candidate"]]
-    found.stale = bool(shown) and not own
-    latest = {row["lane"]: row for row in shown}
-    invariants = list(store.rows(tables.INVARIANT_RESULTS, candidate=shown[0]["candidate"])) if shown else []
+    candidate = found.status.candidate
+    latest = {row["lane"]: row for row in summaries if row["scope"] != "smoke" and row["candidate"] == candidate}
+    invariants = list(store.rows(tables.INVARIANT_RESULTS, candidate=candidate)) if latest else []
+    for lane in (row for row in latest.values() if row["status"] == "failed"):
+        rows = store.rows(tables.CASE_RESULTS, run_id=lane["run_id"], columns=CaseResult._fields)
+        own = (CaseResult._make(map(row.get, CaseResult._fields)) for row in rows if row["lane"] == lane["lane"])
+        found.failing += [CasePassRate(one, 0, 1) for one in own if one.failed]
     found.lanes = [
         row | {"invariants": [one for one in invariants if (one["lane"], one["run_id"]) == (lane, row["run_id"])]}
         for lane, row in sorted(latest.items(), key=lambda item: (item[1]["status"] != "failed", item[0]))

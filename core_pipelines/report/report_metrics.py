@@ -1,17 +1,20 @@
 """What the report asks the working packs itself: the orthogonality grid, and the reach of the written cases."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
-from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.knowledge.rows import Fact, Sense
+from core_runtime.assistant.knowledge.rows import Fact
 from core_runtime.evaluation.derived_cases import axis_probes
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.grid import configs
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
+from core_runtime.evaluation.label_cases import label_cases
+from core_runtime.evaluation.outcomes import CaseResult
+from core_runtime.evaluation.places import document_and_section
 from core_runtime.evaluation.tours import TOURS
 from core_runtime.packs.canonical import digest
-from core_runtime.packs.families import KNOWLEDGE, REGISTER
-from core_runtime.releases.sides import Side
+from core_runtime.packs.families import REGISTER
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +38,8 @@ class RegisterGrid:
 @dataclass(frozen=True, slots=True)
 class Reach:
     pack_id: str
-    entries: int
-    unreached: list[Sense]
+    rows: int
+    unreached: list[str]
 
 
 def orthogonality_grid(context: EvalContext) -> RegisterGrid:
@@ -56,14 +59,20 @@ def orthogonality_grid(context: EvalContext) -> RegisterGrid:
     return RegisterGrid(len(probes), registers, rows)
 
 
-def reach(side: Side) -> list[Reach]:
-    """An entry is reached if the answer to a written case cites it, or cites a fact about it."""
-    cited = {row.id for case in side.written().values() for row in side.context.ask(case).evidence}
-    packs = side.packs.of(KNOWLEDGE)
-    knowledge = side.context.knowledge if len(side.context.knowledge.packs) == len(packs) else Knowledge(packs)
+def reach(context: EvalContext, answers: Iterable[CaseResult] = ()) -> list[Reach]:
+    """A passage or entry is reached if a label names it, or a written case's answer cites it or a fact about it.
+
+    So is one that holds the truth for any of a target's `answers` to the team's own questions.
+    """
+    cases = (case for lane in context.cases.values() for case in lane if case.config.knowledge_pack_ids != ())
+    cited = {row.id for case in cases for row in context.ask(case).evidence}
+    cited |= {row for case in label_cases(context) if case.label for row in case.label.rows}
+    knowledge = context.mount(context.all_knowledge).knowledge
     facts = [row for row in map(knowledge.row, cited) if isinstance(row, Fact)]
     cited |= {end.id for fact in facts for end in (fact.subject, fact.object)}
-    by_pack: dict[str, list[Sense]] = {}
-    for sense in knowledge.senses:
-        by_pack.setdefault(sense.pack_id, []).append(sense)
-    return [Reach(name, len(own), [one for one in own if one.id not in cited]) for name, own in by_pack.items()]
+    places = {(one.document, one.section) for one in answers if one.origin == "written"}
+    by_pack: dict[str, list[str | None]] = {}
+    for row in chain(knowledge.passages, knowledge.senses):
+        place = document_and_section(row)
+        by_pack.setdefault(row.pack_id, []).append(None if row.id in cited or place in places else place[1])
+    return [Reach(name, len(own), list(filter(None, own))) for name, own in by_pack.items()]

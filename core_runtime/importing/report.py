@@ -63,15 +63,7 @@ class ImportReport:
             lines.append(f"Further wordings of a question: {counted(self.merged, 'row')}. --json lists them.")
         if self.encoding != "utf-8":
             lines.append(f"Encoding: {self.encoding}")
-        for label, remarks in (
-            ("skipped", self.skipped_rows),
-            ("merged", () if self.kind == "faq" else self.merged_rows[:_MERGED_SHOWN]),
-            ("no link from", self.missing_parents),
-            ("check", self.warnings),
-        ):
-            for remark in remarks:
-                what = quoted(remark.term, 60) if remark.term else "this line" if label == "check" else "this row"
-                lines.append(f"{place(self.file, remark.line, remark.part)}: {label} {what}: {remark.reason}.")
+        lines += self._row_lines(() if self.kind == "faq" else self.merged_rows[:_MERGED_SHOWN])
         if self.kind != "faq" and self.merged > _MERGED_SHOWN:
             lines.append(f"{counted(self.merged - _MERGED_SHOWN, 'more row')} merged. --json lists them.")
         lines += how_to_include((*self.skipped_rows, *self.warnings))
@@ -86,6 +78,19 @@ class ImportReport:
             f"{self.skipped:,} skipped; {counted(self.facts, 'parent link')}.",
             f"Wrote {folder}." if self.changed else f"{folder} is unchanged.",
         ]
+
+    def remarks(self) -> list[str]:
+        """Only what was lost, skipped, doubted or left out, in that order."""
+        account = list(_account_lines(self.text, self.file)) if self.text else []
+        lost, left_out = ([one for one in account if one.startswith(start)] for start in ("WARNING", "  Left out"))
+        return [*(one.removesuffix(" Compare:") for one in lost), *self._row_lines(()), *left_out]
+
+    def _row_lines(self, merged: tuple[Remark, ...]) -> Iterator[str]:
+        kinds = {"skipped": self.skipped_rows, "merged": merged, "no link from": self.missing_parents}
+        for label, remarks in (kinds | {"check": self.warnings}).items():
+            for remark in remarks:
+                what = quoted(remark.term, 60) if remark.term else "this line" if label == "check" else "this row"
+                yield f"{place(self.file, remark.line, remark.part)}: {label} {what}: {remark.reason}."
 
     def _contents(self) -> str:
         if self.kind in ("faq", "documents"):

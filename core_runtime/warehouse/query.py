@@ -17,14 +17,14 @@ from core_runtime.workspace.text_files import read_text
 
 
 def query(
-    workspace: Workspace, sql: str, unstored_turns: pa.Table | None = None
+    workspace: Workspace, sql: str, unstored_turns: pa.Table | None = None, *, writes: bool = True
 ) -> tuple[list[str], list[tuple[Any, ...]]]:
     """The column names and rows of one SELECT. It can read the tables and nothing else, and can write nothing.
 
-    `unstored_turns` are added to `turns` for this query alone.
+    `unstored_turns` are added to `turns` for this query alone. Unless it `writes`, the catalog is left as it is.
     """
     store = TableStore(workspace)
-    if store.generations.is_writable():
+    if writes and store.generations.is_writable():
         ensure_catalog(workspace)
     generation = store.root
     # Creating a view opens every file of its table, so only the tables named in the SQL get one. If none is named, as

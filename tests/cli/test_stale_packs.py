@@ -29,7 +29,7 @@ def core(workspace, *arguments, code=0):
 
 def test_run_imports_a_changed_source_and_stops_where_it_cannot(workspace):
     glossary(workspace, 2)
-    assert "knowledge/terms, from terms.csv:" in core(workspace, "run") and live_edition(workspace) == 2
+    assert "again: knowledge/terms, from terms.csv." in core(workspace, "run") and live_edition(workspace) == 2
     entries = workspace.packs / "knowledge/terms/entries.jsonl"
     entries.write_text(entries.read_text().replace("a barrier", "a wall"))
     source = glossary(workspace, 3)

@@ -108,7 +108,7 @@ def test_report_of_a_live_release_has_every_section(live):
     assert page.select_one("#lanes .tiles .written b").text == "2 of 2"
     assert [item.text for item in page.select("#reach li")] == ["dam"]
     assert (len(page.select("#grid td.passed")), page.select("#grid td.failed")) == (2, [])
-    assert any(title.text.endswith("77.64% bound") for title in page.select("#history rect title"))
+    assert page.select_one("#trend .interval title").text.endswith("100% correct (34% to 100%)")
 
 
 def test_report_keeps_users_text_as_text_and_loads_nothing(live):
@@ -117,7 +117,7 @@ def test_report_keeps_users_text_as_text_and_loads_nothing(live):
     assert "<script>alert(1)</script>" in page.select_one("#diff ins").text
     assert page.select("script, img, link, [src]") == []
     assert "own/weir was correct" in page.select_one("#verdict.blocked").text
-    assert "last candidate evaluated" in page.select_one("#lanes").text
+    assert "have no results" in page.select_one("#lanes").text and not page.select("#lanes .passed")
 
 
 def test_report_renders_before_any_run_and_with_a_malformed_pack(bare_workspace):

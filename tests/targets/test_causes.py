@@ -152,7 +152,8 @@ def test_quality_trend_counts_each_written_case_once(team):
     (folder / "cases.jsonl").write_text("".join(json.dumps(one) + "\n" for one in cases))
     (path := team.root / "core.toml").write_text(path.read_text() + "repeats = 3\n")
     tried(team, code=1)
-    [row] = [one for one in document(team, "sql", "--saved", "quality_trend") if one["target"] == "bot"]
+    row, made = [one for one in document(team, "sql", "--saved", "quality_trend") if one["target"] == "bot"]
+    assert (row["questions"], made["questions"], made["correct_rate"]) == ("own", "made", 1)
     assert [row[name] for name in ("cases", "correct_rate", "correct_low", "correct_high")] == [6, 0.833, 0.436, 0.97]
     assert (row["unfaithful_rate"], row["unfaithful_low"], row["unfaithful_high"]) == (0.167, 0.03, 0.564)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,16 +13,12 @@ from core_pipelines.cli.output import (
     finish,
     note_first_release,
     progress,
-    short_digest,
     warn,
     with_error,
 )
 from core_runtime.errors import CoreError
 from core_runtime.release_format.release import read_head
 from core_runtime.workspace.paths import Workspace
-
-if TYPE_CHECKING:
-    from core_runtime.lifecycle import Run
 
 
 def run(
@@ -34,16 +30,18 @@ def run(
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="List every import, pack and lane too.")] = False,
 ) -> None:
     """Import what has changed, then ratify, evaluate and promote, as a Dagster run."""
     workspace = pulled_workspace(context, needs_live=False)
     workspace.settings()
     with progress("starting Dagster") as step:
-        from core_pipelines.cli import results
+        from core_pipelines.cli import results, run_summary
         from core_pipelines.orchestration.launch import run_lifecycle
         from core_runtime.evaluation.eval_context import Scope
         from core_runtime.evaluation.executors.cluster import executor_for
         from core_runtime.lifecycle import Run
+        from core_runtime.lifecycle.outside.present_state import present_states
         from core_runtime.lifecycle.steps import run_live_nightly
 
         executor = executor_for(workers, scheduler)
@@ -59,7 +57,14 @@ def run(
         raise error
     live = outcome.promotion or read_head(workspace)
     is_due = outcome.passed and workspace.settings().targets
-    targets = list(_due_targets(workspace, outcome.digest, nightly=nightly)) if is_due and outcome.digest else []
+    try:
+        targets = list(_due_targets(workspace, outcome.digest, nightly=nightly)) if is_due and outcome.digest else []
+    finally:
+        # An interrupt while a target is asked must not hide that a release went live.
+        if not as_json:
+            before = (live.number - outcome.promoted or None) if live else None
+            states = present_states(workspace) if is_due else []
+            echo(*run_summary.run_lines(outcome, before, live.candidate if live else None, states, verbose=verbose))
     if as_json:
         note_first_release(outcome.promotion, as_json=True)
         document: dict[str, object] = {"run_id": outcome.run_id, "passed": outcome.passed, "candidate": outcome.digest}
@@ -67,14 +72,6 @@ def run(
         document |= results.results_json(outcome.ratifications, outcome.lanes) | results.stale_json(workspace)
         imported = [one.pack_id for one in outcome.imports if one.passed]
         echo_json(with_error(document | {"imported": imported, "targets": targets}, error))
-    else:
-        _show(outcome, live.candidate if live else None)
-        echo(
-            *(
-                f"Target {one['target']} {one['result']}{'' if one['passed'] else ': see `core report`'}."
-                for one in targets
-            )
-        )
     finish(outcome.passed, error)
 
 
@@ -95,33 +92,6 @@ def _due_targets(workspace: Workspace, candidate: str, *, nightly: bool) -> Iter
         except CoreError as error:
             warn(str(error))
             yield {"target": name, "passed": False, "result": "undecided", "reasons": [str(error)], "withdrawn": False}
-
-
-def _show(outcome: "Run", live: str | None) -> None:
-    from core_pipelines.cli import results
-
-    for one in outcome.imports:
-        echo(*([f"knowledge/{one.pack_id}, from {one.source}:", *one.report.lines()] if one.report else ()))
-    if outcome.ratifications or outcome.malformed:
-        echo(*results.ratification_lines(outcome.ratifications, outcome.malformed, each=False))
-    echo(*(line for lane in outcome.lanes for line in results.lane_lines(lane, each=False)))
-    echo(*results.origin_lines(outcome.lanes))
-    echo(*results.reuse_lines(outcome.ratifications, outcome.lanes))
-    if (done := outcome.compaction) and done.files_after < done.files_before:
-        echo(f"Compacted the warehouse from {done.files_before:,} files to {done.files_after:,}.")
-    if not outcome.passed:
-        ratified = all(one.report.ratified for one in outcome.ratifications) and not outcome.malformed
-        if ratified and all(lane.passed for lane in outcome.lanes):
-            echo(*outcome.reasons)
-        stays = f"Release {short_digest(live)} stays live." if live else "Nothing is live yet."
-        echo(f"Blocked. {stays}")
-    elif outcome.promoted:
-        note_first_release(outcome.promotion, as_json=False)
-        echo(f"Promoted: release {short_digest(live)} is live.")
-    elif live == outcome.digest:
-        echo(f"Passed. Release {short_digest(live)} is already live.")
-    else:
-        echo(f"Passed. Candidate {short_digest(outcome.digest)} goes live with `core promote`.")
 
 
 def ui(

@@ -11,8 +11,8 @@ from core_pipelines.report.page import render
 from core_pipelines.report.report_data import gather_release
 from core_pipelines.report.target_figures import TargetFigures, target_figures
 from core_pipelines.server import review_schemas
+from core_runtime.lifecycle.outside.present_state import present_states
 from core_runtime.serving.service import Service
-from core_runtime.targets.outside.settings import target_tables
 
 _MOST_FAILING = 100
 
@@ -36,7 +36,7 @@ def routes(service: Service) -> APIRouter:
         """Each outside target's standing, and the answers that failed in its latest full run."""
 
         def standings() -> list[review_schemas.TargetStanding]:
-            return [_standing(target_figures(workspace, name)) for name in target_tables(workspace)]
+            return [_standing(target_figures(one)) for one in present_states(workspace)]
 
         async with reading:
             return review_schemas.TargetStandings(await run_in_threadpool(standings))
@@ -45,18 +45,18 @@ def routes(service: Service) -> APIRouter:
 
 
 def _standing(found: TargetFigures) -> review_schemas.TargetStanding:
-    failing = []
+    failing, now, run = [], found.present, found.present.run
     for one, passes, repeats in found.cases[:_MOST_FAILING]:
         said = (one.outcome, one.lane, one.prompt, one.surface, list(one.offending or ()), one.detail, one.truth or "")
         failing.append(review_schemas.FailingAnswer(*said, passes, repeats))
     return review_schemas.TargetStanding(
         name=found.name,
         state=found.state,
-        message=found.message,
-        ran_at=found.run["recorded_at"].replace(tzinfo=UTC) if found.run else None,
-        is_current=found.is_current,
-        reasons=list(found.reasons),
-        counts=found.counts.columns if found.counts else None,
+        message=now.approval.message if now.approval else now.message,
+        ran_at=run["recorded_at"].replace(tzinfo=UTC) if run else None,
+        is_current=bool(run) and now.result != "not_checked",
+        reasons=now.verdict.reasons if now.verdict else [],
+        counts=found.counts.columns if run else None,
         failing_count=len(found.cases),
         failing=failing,
     )

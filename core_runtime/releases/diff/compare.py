@@ -83,15 +83,15 @@ class Diff:
 def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
     """What differs in the files, and the regressions. No other question is asked yet."""
     found = tuple(regressions(before, after, scorers)) if before else ()
-    return replace(_file_edits(before, after), regressions=found)
+    return replace(file_edits(before, after), regressions=found)
 
 
 def unanswered(before: Side | None, after: Side, fault: CoreError) -> Diff:
     """All that can be said when `fault` stops the questions: the edits, which need no mount."""
-    return replace(_file_edits(before, after), fault=str(fault))
+    return replace(file_edits(before, after), fault=str(fault))
 
 
-def _file_edits(before: Side | None, after: Side) -> Diff:
+def file_edits(before: Side | None, after: Side) -> Diff:
     return Diff(
         before=SideName(before.label, before.digest) if before else None,
         after=SideName(after.label, after.digest),
@@ -109,7 +109,7 @@ def _file_edits(before: Side | None, after: Side) -> Diff:
 def compare(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
     """Raises a `CoreError` if a side cannot be read or mounted. See `unanswered`."""
     after.check()
-    diff = _file_edits(before, after)
+    diff = file_edits(before, after)
     if before is None:
         return diff
     asker = Asker(before, after)
