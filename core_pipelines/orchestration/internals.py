@@ -57,20 +57,26 @@ def check_target(
     return None
 
 
-def green_checks(instance: dg.DagsterInstance, keys: Collection[dg.AssetCheckKey]) -> set[dg.AssetCheckKey]:
-    """Dagster publishes no way to read a check's result."""
+def shown_checks(
+    instance: dg.DagsterInstance, keys: Collection[dg.AssetCheckKey]
+) -> dict[dg.AssetCheckKey, dg.AssetCheckEvaluation | str]:
+    """Each check's last result, or else the id of the run that has planned it since. Dagster publishes neither."""
     latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(keys))
-    return {key for key, last in latest.items() if last.status is Status.SUCCEEDED}
+    return {key: (last.status is not Status.PLANNED and last.evaluation) or last.run_id for key, last in latest.items()}
 
 
-def hidden_failures(instance: dg.DagsterInstance, run_id: str) -> list[dg.AssetCheckEvaluation]:
-    """The last result of each check that was red until this run planned it, and that the run has not evaluated."""
+def green_checks(instance: dg.DagsterInstance, keys: Collection[dg.AssetCheckKey]) -> set[dg.AssetCheckKey]:
+    return {key for key, last in shown_checks(instance, keys).items() if not isinstance(last, str) and last.passed}
+
+
+def hidden_results(instance: dg.DagsterInstance, run_id: str) -> list[tuple[str, dg.AssetCheckEvaluation]]:
+    """The last result of each check that this run planned and has not evaluated, after the id of its own run."""
     storage, plan = instance.event_log_storage, dg.DagsterEventType.ASSET_CHECK_EVALUATION_PLANNED
     keys = [one.get_dagster_event().asset_check_planned_data.asset_check_key for one in instance.all_logs(run_id, plan)]
     return [
-        before.evaluation
-        for key, last in storage.get_latest_asset_check_execution_by_key(keys).items()
-        if (last.run_id, last.status) == (run_id, Status.PLANNED)
+        (before.run_id, before.evaluation)
+        for key, last in shown_checks(instance, keys).items()
+        if last == run_id
         for before in storage.get_asset_check_execution_history(key, 1, status={Status.SUCCEEDED, Status.FAILED})
-        if before.evaluation and not before.evaluation.passed
+        if before.evaluation
     ]

@@ -7,6 +7,7 @@ from core_pipelines.orchestration.assets.origins import ORIGIN_TAG
 from core_pipelines.orchestration.assets.packs import PACK_TAG
 from core_pipelines.orchestration.assets.release import LIVE_RELEASE
 from core_pipelines.orchestration.assets.targets import TARGET_TAG
+from core_pipelines.orchestration.assets.trend import TREND
 from core_pipelines.orchestration.assets.warehouse import compacted_tables
 from core_pipelines.orchestration.outline import Outline
 
@@ -15,7 +16,9 @@ _PACKS = dg.AssetSelection.tag(PACK_TAG, "")
 _RELEASE = dg.AssetSelection.assets(LIVE_RELEASE)
 _ORIGINS = dg.AssetSelection.tag(ORIGIN_TAG, "")
 _TARGETS = dg.AssetSelection.tag(TARGET_TAG, "")
-_EVALUATION = dg.AssetSelection.all() - _TARGETS - _ORIGINS - _PACKS - _RELEASE
+_EVALUATION = (
+    dg.AssetSelection.all() - _TARGETS - _ORIGINS - _PACKS - _RELEASE - dg.AssetSelection.key_prefixes(TREND.path)
+)
 _WITHOUT_COMPACTION = _EVALUATION - dg.AssetSelection.assets(compacted_tables)
 
 EVALUATE = dg.define_asset_job(

@@ -65,7 +65,7 @@ def outline_of(workspace: Workspace, registry: Registry | None = None) -> Outlin
         schedule=schedule,
         fault=fault,
         followed=list(workspace.followed_packs()),
-        targets=_targets(workspace),
+        targets=target_names(workspace),
     )
 
 
@@ -75,7 +75,7 @@ def outline_key(workspace: Workspace) -> str:
         settings = workspace.settings().model_dump(mode="json", include={"schedule", "plugins"})
     except InputError as error:
         settings = {"fault": str(error)}
-    names = [_packs(workspace), list(workspace.followed_packs()), _lane_folders(workspace), _targets(workspace)]
+    names = [_packs(workspace), list(workspace.followed_packs()), _lane_folders(workspace), target_names(workspace)]
     return digest([names, settings, plugin_digests(workspace), library_digest()])
 
 
@@ -93,7 +93,7 @@ def _packs(workspace: Workspace) -> dict[str, dict[str, list[str]]]:
     return found
 
 
-def _targets(workspace: Workspace) -> list[str]:
+def target_names(workspace: Workspace) -> list[str]:
     try:
         return [name for name in target_tables(workspace) if re.fullmatch(PACK_ID, name)]
     except InputError:

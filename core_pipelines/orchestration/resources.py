@@ -40,7 +40,7 @@ def run_resource(workspace: Workspace) -> dg.ResourceDefinition:
         executor = executor_for(context.resources.cluster.workers, context.resources.cluster.scheduler)
         context.instance.add_run_tags(context.run.run_id, {tags.SCOPE: scope})
         if scope == "nightly":
-            run_live_nightly(workspace, trigger, executor=executor)
+            run_live_nightly(workspace, trigger, executor=executor, run_id=f"{context.run.run_id}:live")
         with (
             Run(workspace, trigger, context.run.run_id, scope, executor=executor) as held,
             recorded_in_dagster(held, context.instance),

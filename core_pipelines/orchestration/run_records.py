@@ -8,9 +8,10 @@ import dagster as dg
 
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.metadata import report_check
-from core_pipelines.orchestration.assets.release import NEWEST_CANDIDATE, newest_candidate_result
+from core_pipelines.orchestration.assets.release import LIVE_RELEASE, NEWEST_CANDIDATE, newest_candidate_result
 from core_pipelines.orchestration.assets.sources import source_events
-from core_pipelines.orchestration.internals import hidden_failures
+from core_pipelines.orchestration.assets.targets import is_target
+from core_pipelines.orchestration.internals import hidden_results
 from core_runtime.errors import CoreError
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
@@ -18,7 +19,8 @@ from core_runtime.releases.ledger import read_ledger
 from core_runtime.workspace.paths import Workspace
 
 _INTERRUPTED = dg.DagsterExecutionInterruptedError.__name__
-_FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+_NOT_REACHED = " This is its last result: a later run did not reach it."
+FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 # A long history is pruned over several runs, so that none of them is held up.
 _MOST_AT_ONCE = 50
 
@@ -40,13 +42,22 @@ def was_cancelled(instance: dg.DagsterInstance, run_id: str) -> bool:
     return bool(instance.all_logs(run_id, of_type=dg.DagsterEventType.RUN_CANCELING))
 
 
-def restate_failures(instance: dg.DagsterInstance, run_id: str) -> None:
-    """Report again each red check that a run planned and did not reach, which Dagster would show without its result."""
-    for failure in hidden_failures(instance, run_id):
-        metadata = {**failure.metadata, "not_reached_by": dg.MetadataValue.dagster_run(run_id)}
-        about = "This is its last result. A later run did not reach it."
-        result = dg.AssetCheckResult(passed=False, metadata=metadata, severity=failure.severity, description=about)
-        report_check(instance, None, failure.asset_check_key, result)
+def restate_results(instance: dg.DagsterInstance, run_id: str, inputs: str | None = None) -> None:
+    """Report again each red check that a run planned and did not reach, which Dagster would show without its result.
+
+    A green one is repeated only if it was found with these `inputs`.
+    """
+    for found_by, last in hidden_results(instance, run_id):
+        found_by = found_by or str(getattr(last.metadata.get("run"), "run_id", ""))
+        earlier = instance.get_run_by_id(found_by) if last.passed and inputs else None
+        is_derived = is_target(last.asset_key) or last.asset_key == LIVE_RELEASE
+        if not is_derived and (not last.passed or (earlier and earlier.tags.get(tags.INPUTS) == inputs)):
+            metadata = {**last.metadata, "not_reached_by": dg.MetadataValue.dagster_run(run_id)}
+            about = f"{last.description or ''}".removesuffix(_NOT_REACHED) + _NOT_REACHED
+            result = dg.AssetCheckResult(
+                passed=last.passed, metadata=metadata, severity=last.severity, description=about
+            )
+            report_check(instance, found_by, last.asset_check_key, result)
 
 
 def _conclude(run: Run, instance: dg.DagsterInstance) -> None:
@@ -60,7 +71,7 @@ def _conclude(run: Run, instance: dg.DagsterInstance) -> None:
     judged = run.digest or run.ratifications or run.errors
     for step, error in errors.items() if run.passed else ():
         run.block(step, f"{step} stopped: {(error.cause or error).message.strip() if error else 'no cause was given'}")
-    restate_failures(instance, run.run_id)
+    restate_results(instance, run.run_id, inputs_digest(run.workspace) if run.cancelled else None)
     if judged and not run.cancelled and (run.reasons or run.promotion or run.compared):
         report_check(instance, run.run_id, NEWEST_CANDIDATE, newest_candidate_result(run.reasons))
     if run.passed:
@@ -78,7 +89,7 @@ def prune_history(instance: dg.DagsterInstance, workspace: Workspace) -> None:
         dg.get_dagster_logger().warning(f"Dagster's history was not pruned. {error}")
         return
     cutoff = datetime.now(UTC) - timedelta(days=days)
-    old = instance.get_run_records(dg.RunsFilter(statuses=_FINISHED, created_before=cutoff), ascending=True)
+    old = instance.get_run_records(dg.RunsFilter(statuses=FINISHED, created_before=cutoff), ascending=True)
     if ours := [one.dagster_run.run_id for one in old if tags.INPUTS in one.dagster_run.tags]:
         kept = {
             event.run_id

@@ -7,22 +7,18 @@ import time
 import dagster as dg
 
 from core_pipelines.orchestration import tags
-from core_pipelines.orchestration.assets.metadata import report_check
 from core_pipelines.orchestration.assets.origins import record_imported
-from core_pipelines.orchestration.assets.release import (
-    LIVE_RELEASE,
-    NEWEST_CANDIDATE,
-    newest_candidate_result,
-    release_metadata,
-)
+from core_pipelines.orchestration.assets.release import LIVE_RELEASE, release_metadata
 from core_pipelines.orchestration.assets.sources import DATA_VERSION, origin_key, source_events
+from core_pipelines.orchestration.assets.targets import is_target, stored_run_id
 from core_pipelines.orchestration.jobs import EVALUATE, IMPORT, NIGHTLY, PROMOTE
 from core_pipelines.orchestration.outline import Outline, outline_key
-from core_pipelines.orchestration.run_records import restate_failures, was_cancelled
+from core_pipelines.orchestration.run_records import restate_results, was_cancelled
 from core_runtime.importing.reimport import source_state
 from core_runtime.lifecycle import status
-from core_runtime.lifecycle.failed_runs import block_reasons, is_recorded
+from core_runtime.lifecycle.failed_runs import block_reasons, record_cancelled
 from core_runtime.lifecycle.input_digests import file_digests, inputs_digest
+from core_runtime.lifecycle.outside.present_state import record_stop
 from core_runtime.packs.canonical import digest
 from core_runtime.releases.ledger import read_ledger, withdrawn
 from core_runtime.releases.sharing.cache import pull
@@ -39,9 +35,9 @@ _START_SECONDS = 120
 
 
 def build_sensors(workspace: Workspace, outline: Outline) -> list[dg.SensorDefinition]:
-    others = (edit_watcher, promotion_requester, block_recorder, ledger_watcher)
+    others = (edit_watcher, promotion_requester, block_recorder, ledger_watcher, cancel_recorder)
     following = [source_watcher(workspace, outline)] if outline.followed else []
-    return [change_watcher(workspace, outline), *(build(workspace) for build in others), record_cancel, *following]
+    return [change_watcher(workspace, outline), *(build(workspace) for build in others), *following]
 
 
 def source_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:
@@ -67,7 +63,7 @@ def source_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinitio
             if now == seen and state.is_stale and (not handled or interrupted):
                 due.append(origin_key(name))
             elif now == seen and not handled:
-                record_imported(context.instance, state)
+                record_imported(context.instance, workspace, state)
         context.update_cursor(json.dumps(cursor))
         return dg.RunRequest(asset_selection=due) if due else dg.SkipReason("No source has a change to import.")
 
@@ -148,11 +144,15 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
     )
     def record_block(context: dg.RunFailureSensorContext) -> None:
         run, instance = context.dagster_run, context.instance
-        restate_failures(instance, run.run_id)
-        if was_cancelled(instance, run.run_id) or _asks_only_targets(run):
-            return
         cause, candidate = context.failure_event.message or "The run ended early.", run.tags.get(tags.CANDIDATE)
-        died = not is_recorded(workspace, run.run_id)
+        if was_cancelled(instance, run.run_id):
+            _close_cancelled(instance, workspace, run)
+            return
+        restate_results(instance, run.run_id)
+        if _asks_only_targets(run):
+            for name in (key.path[-1] for key in run.asset_selection or ()):
+                record_stop(workspace, name, stored_run_id(run, name), cause)
+            return
         if not (
             reasons := block_reasons(workspace, run.run_id, candidate, tags.trigger_of(run), tags.scope_of(run), cause)
         ):
@@ -162,18 +162,25 @@ def block_recorder(workspace: Workspace) -> dg.SensorDefinition:
             "blocked_because": dg.MetadataValue.text("\n".join(reasons)),
         }
         instance.report_runless_asset_event(dg.AssetObservation(LIVE_RELEASE, metadata=metadata))
-        if died:
-            report_check(instance, run.run_id, NEWEST_CANDIDATE, newest_candidate_result(reasons))
 
     return record_block
 
 
-@dg.run_status_sensor(
-    run_status=dg.DagsterRunStatus.CANCELED, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING
-)
-def record_cancel(context: dg.RunStatusSensorContext) -> None:
-    """Keeps red checks red after a run that was cancelled in the queue, or stopped with `core ui`."""
-    restate_failures(context.instance, context.dagster_run.run_id)
+def cancel_recorder(workspace: Workspace) -> dg.SensorDefinition:
+    @dg.run_status_sensor(
+        run_status=dg.DagsterRunStatus.CANCELED, minimum_interval_seconds=_INTERVAL_SECONDS, default_status=_RUNNING
+    )
+    def record_cancel(context: dg.RunStatusSensorContext) -> None:
+        """Gives the checks that a cancelled run did not reach their results back, and the run its row in SQL."""
+        _close_cancelled(context.instance, workspace, context.dagster_run)
+
+    return record_cancel
+
+
+def _close_cancelled(instance: dg.DagsterInstance, workspace: Workspace, run: dg.DagsterRun) -> None:
+    restate_results(instance, run.run_id, inputs_digest(workspace))
+    if not _asks_only_targets(run):
+        record_cancelled(workspace, run.run_id, tags.trigger_of(run), tags.scope_of(run))
 
 
 def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
@@ -199,7 +206,7 @@ def ledger_watcher(workspace: Workspace) -> dg.SensorDefinition:
 def _asks_only_targets(run: dg.DagsterRun) -> bool:
     """Such a run's failure says nothing of the packs."""
     selected = run.asset_selection or ()
-    return run.job_name == tags.TARGETS_JOB or (bool(selected) and all(key.path[0] == "target" for key in selected))
+    return run.job_name == tags.TARGETS_JOB or (bool(selected) and all(map(is_target, selected)))
 
 
 def _is_starting(record: dg.RunRecord) -> bool:

@@ -6,7 +6,7 @@ from core_runtime.evaluation.eval_context import Scope
 
 SCOPE = "core/scope"
 TRIGGER = "core/trigger"
-# The digest of the working files when the run started.
+# The digest of the working files when the run started. For a target's run, that of its settings too.
 INPUTS = "core/inputs"
 # In place of that digest, on a run that stopped with `core ui`.
 INTERRUPTED = "interrupted"
@@ -14,6 +14,8 @@ INTERRUPTED = "interrupted"
 CANDIDATE = "core/candidate"
 # The only candidate that the run may promote.
 EXPECTED = "core/expected"
+# Before a target's name, on a run that selected the target beside the packs and so could not ask it.
+WANTS = "core/wants/"
 SENSOR = "dagster/sensor_name"
 SCHEDULE = "dagster/schedule_name"
 NIGHTLY_JOB = "nightly"

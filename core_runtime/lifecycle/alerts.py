@@ -1,4 +1,4 @@
-"""Tells the store how a nightly run ended, and the webhook of `core.toml` if it failed on the live release."""
+"""Tells the store how a nightly run ended, and the webhook of `core.toml` when the live release or a target fails."""
 
 import html
 import logging
@@ -43,8 +43,12 @@ def report_nightly(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -
     """Call once a nightly run's rows are stored. What cannot be sent becomes one more row of `blocks`."""
     if stamp.candidate is None:
         return
-    if reasons:
-        _alert_if_live(workspace, stamp, reasons)
+    try:
+        if reasons and (head := read_head(workspace)) and head.candidate == stamp.candidate:
+            what = f"The nightly run failed on live release {head.number}"
+            _alert(workspace, stamp, what, reasons, event="nightly_failed", release=head.number)
+    except CoreError as error:
+        _note_untold(workspace, stamp, str(error))
     try:
         share_nightly(workspace, stamp.candidate)
     except CoreError as error:
@@ -52,24 +56,23 @@ def report_nightly(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -
         TableStore(workspace).append(BLOCKS, stamp, [{"step": "store", "reason": reason}])
 
 
-def _alert_if_live(workspace: Workspace, stamp: Stamp, reasons: Sequence[str]) -> None:
+def report_target(workspace: Workspace, stamp: Stamp, result: str, reasons: Sequence[str]) -> None:
+    """Call once the rows are stored of a target's full run that did not pass."""
+    what = f"Target {_quoted(stamp.target)} {'failed' if result == 'failed' else 'is undecided'} on the packs"
+    _alert(workspace, stamp, what, reasons, event=f"target_{result}", target=stamp.target)
+
+
+def _alert(workspace: Workspace, stamp: Stamp, what: str, reasons: Sequence[str], **about: object) -> None:
     url = None
     try:
-        head = read_head(workspace)
-        if head and head.candidate == stamp.candidate and (url := workspace.webhook()):
-            name, reason = _quoted(workspace.root.name), _quoted(reasons[0])
-            message = {
-                "event": "nightly_failed",
-                "text": f"The nightly run failed on live release {head.number} of {name}: {reason}",
-                "release": head.number,
-                "candidate": head.candidate,
-                "run_id": stamp.run_id,
-                "reasons": list(reasons),
-            }
-            request = Request(url, encode(message), {"Content-Type": "application/json"})
+        if url := workspace.webhook():
+            text = f"{what} of {_quoted(workspace.root.name)}: {_quoted(reasons[0])}"
+            message = {"text": text, "candidate": stamp.candidate, "run_id": stamp.run_id, "reasons": list(reasons)}
+            request = Request(url, encode(about | message), {"Content-Type": "application/json"})
             build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
     except (CoreError, OSError, HTTPException, UnicodeError) as error:
-        hide = hider(value for _, value in url_values(url or ""))
-        TableStore(workspace).append(
-            BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {hide(str(error))}"}]
-        )
+        _note_untold(workspace, stamp, hider(value for _, value in url_values(url or ""))(str(error)))
+
+
+def _note_untold(workspace: Workspace, stamp: Stamp, cause: str) -> None:
+    TableStore(workspace).append(BLOCKS, stamp, [{"step": "webhook", "reason": f"the webhook was not told: {cause}"}])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from core_runtime.errors import BlockedError, CoreError, InputError
 from core_runtime.evaluation.case import GOLDEN, LOG, Case
@@ -21,13 +21,16 @@ from core_runtime.evaluation.outside.scoring import AnswerScorer, queries_of
 from core_runtime.evaluation.registry import Registry
 from core_runtime.importing.sheets import read_sheet
 from core_runtime.judging.judges import open_judge
+from core_runtime.lifecycle.alerts import report_target
 from core_runtime.lifecycle.outside.cases import earlier_knowledge, made_cases
 from core_runtime.lifecycle.outside.own_cases import OwnCases, golden_cases, log_cases
+from core_runtime.lifecycle.outside.present_state import record_stop
 from core_runtime.lifecycle.outside.standing import record_answers
 from core_runtime.lifecycle.run import Run
 from core_runtime.lifecycle.steps import LaneChoice, take_steps
 from core_runtime.packs.loader import visible
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
+from core_runtime.release_format.release import read_head
 from core_runtime.releases.approvals import read_approvals
 from core_runtime.releases.sharing.cache import pull
 from core_runtime.targets.outside.caller_pool import CallerPool
@@ -66,6 +69,11 @@ class Request:
     def is_suite(self) -> bool:
         """Otherwise it is `core eval` of a lone lane or file."""
         return self.trigger != "eval"
+
+    @property
+    def is_unwatched(self) -> bool:
+        """Otherwise a person, or CI, asked for this evaluation at a terminal and has its result."""
+        return self.trigger not in ("eval", "test")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +115,15 @@ class Evaluation:
 
 
 def evaluate(request: Request) -> Evaluation:
-    return ask(plan(request)) if request.target else _run_lanes(request)
+    if not request.target:
+        return _run_lanes(request)
+    request = replace(request, run_id=request.run_id or str(uuid.uuid4()))
+    try:
+        return ask(plan(request))
+    except CoreError as error:
+        if request.is_unwatched:
+            record_stop(request.workspace, str(request.target), str(request.run_id), str(error))
+        raise
 
 
 def _run_lanes(request: Request) -> Evaluation:
@@ -195,11 +211,8 @@ def ask(planned: PlannedCases) -> Evaluation:
     if isinstance(target.settings, RecordedSettings):
         target = replace(target, rows=read_sheet(target.root / target.settings.file))
     (folder := workspace.state / "targets").mkdir(exist_ok=True)
-    try:
-        held = FileLock(folder / f"{target.name}.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another run is asking '{target.name}'. Wait for it to end.") from None
-    with held:
+    request.on_step("waiting for its turn")
+    with FileLock(folder / f"{target.name}.lock"):
         read_approvals(workspace)  # A damaged ledger or verdict must stop the run before it is paid for.
         read_verdicts(workspace)
         log = ReplyLog(folder / f"{target.name}.jsonl")
@@ -207,13 +220,20 @@ def ask(planned: PlannedCases) -> Evaluation:
             target, log, lambda at, due: request.on_step(f"asked {at:,} of {due:,}" if at < due else "scoring")
         )
         keys = list(map(pool.log_key, queries_of(planned.cases, target.settings.repeats)))
-        log.forget(keys if request.fresh else ())
+        log.forget(keys if request.fresh or request.is_unwatched else ())
         answers = list(planned.scorer.results(planned.cases, pool, earlier_knowledge(workspace, planned.candidate)))
         about = {"started_at": planned.started_at, "trigger": request.trigger, "calls": pool.calls}
         verdict, withdrawn = record_answers(workspace, target, stamp, answers, scope, about)
         log.forget(() if pool.failed else keys)
         if scope == "full":
             planned.own.remember(workspace, target)
+    if scope == "full" and not verdict.passed and (request.is_unwatched or _fails_live(workspace, stamp, verdict)):
+        report_target(workspace, stamp, verdict.result, verdict.reasons)
     counts = pool.calls, pool.resumed, pool.stopped, planned.skipped
     calls = Calls(target, verdict, *counts, withdrawn, planned.own, planned.unreached)
     return Evaluation(stamp.run_id, stamp.candidate, verdict.reasons, list(verdict.lanes()), calls=calls)
+
+
+def _fails_live(workspace: Workspace, stamp: Stamp, verdict: TargetVerdict) -> bool:
+    head = read_head(workspace)
+    return verdict.result == "failed" and head is not None and head.candidate == stamp.candidate

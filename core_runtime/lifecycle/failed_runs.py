@@ -6,6 +6,8 @@ from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import BLOCKS, RUNS
 from core_runtime.workspace.paths import Workspace
 
+_UNKNOWN = {"started_at": None, "seed": None, "promoted": None}
+
 
 def block_reasons(
     workspace: Workspace, run_id: str, candidate: str | None, trigger: str, scope: str, cause: str
@@ -23,11 +25,18 @@ def block_reasons(
     if not reasons:
         store.append(BLOCKS, stamp, [{"step": "run", "reason": cause}])
     if not recorded:
-        unknown = {"started_at": None, "seed": None, "promoted": None}
-        store.append(RUNS, stamp, [{"trigger": trigger, "scope": scope, "passed": False, **unknown}])
+        store.append(RUNS, stamp, [{"trigger": trigger, "scope": scope, "passed": False, **_UNKNOWN}])
         if scope == "nightly":
             report_nightly(workspace, stamp, reasons or [cause])
     return reasons or [cause]
+
+
+def record_cancelled(workspace: Workspace, run_id: str, trigger: str, scope: str) -> None:
+    """Give a run its row, with no verdict, if it was cancelled before it could write one."""
+    if not is_recorded(workspace, run_id):
+        ensure_catalog(workspace)
+        row = {"trigger": trigger, "scope": scope, "passed": None, **_UNKNOWN}
+        TableStore(workspace).append(RUNS, Stamp(run_id, None), [row])
 
 
 def is_recorded(workspace: Workspace, run_id: str) -> bool:

@@ -231,6 +231,9 @@ class Run(RunRecord):
 
         return self._once("candidate", work)
 
+    def _ran_every_lane(self) -> bool:
+        return bool(self.lanes) and {one.lane for one in self.lanes} >= set(self.lane_names())
+
     def _finish(self) -> None:
         self._held.callback(self._executor.close)
         self._record_ratifications()

@@ -62,7 +62,9 @@ class RunRecord:
                 self._fail("run", error)
             self._finish()
             blocks = {} if self.cancelled else self._blocks
-            row = {"started_at": self._started_at, "trigger": self.trigger, "scope": self.scope, "seed": self.seed}
+            row = {"started_at": self._started_at, "trigger": self.trigger, "seed": self.seed}
+            is_partial = self.scope == "nightly" and self.passed and not self._ran_every_lane()
+            row["scope"] = "partial" if is_partial else self.scope
             verdict = {"passed": None if self.cancelled else self.passed, "promoted": self.promoted}
             store_run(self._store, self.stamp, blocks, **row, **verdict)
             if self.scope == "nightly":
@@ -99,6 +101,9 @@ class RunRecord:
     def block(self, step: str, *reasons: str) -> None:
         for reason in reasons:
             self._blocks.setdefault(reason, step)
+
+    def _ran_every_lane(self) -> bool:
+        raise NotImplementedError
 
     def _finish(self) -> None:
         """Write the last rows of the steps, before the run's own."""

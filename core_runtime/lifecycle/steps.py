@@ -57,12 +57,13 @@ def run_live_nightly(
     trigger: str,
     on_step: Callable[[str], None] = lambda step: None,
     executor: Executor | None = None,
+    run_id: str | None = None,
 ) -> Run | None:
     """Call before a nightly run. Evaluates the live release, if the working packs have moved away from it."""
     found = status(workspace)
     if found.live in (None, found.candidate):
         return None
-    with Run(workspace, trigger, scope="nightly", on_step=on_step, executor=executor) as run:
+    with Run(workspace, trigger, run_id, "nightly", on_step=on_step, executor=executor) as run:
         try:
             run.adopt_live()
             take_steps(run, first="lanes", last="lanes")

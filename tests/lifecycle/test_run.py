@@ -133,7 +133,13 @@ def test_each_nightly_run_records_a_new_seed(small):
         with Run(small, "test", scope="nightly") as run:
             seeds.add((run.eval_context().seed,))
     assert len(seeds) == 2
-    assert set(select(small, "select seed from runs where scope = 'nightly'")) == seeds
+    assert set(select(small, "select seed from runs where seed > 0")) == seeds
+
+
+def test_nightly_run_that_leaves_out_a_lane_is_no_passed_nightly(small):
+    runs = [evaluate(small, "nightly", skip).run_id for skip in (["deduction"], [])]
+    stored = dict(select(small, "select run_id, scope from runs where passed"))
+    assert [stored[one] for one in runs] == ["partial", "nightly"]
 
 
 def test_saved_queries_show_failures_trends_and_lineage(small):

@@ -164,7 +164,7 @@ def test_source_is_followed_to_its_release_but_never_over_a_hand_edit(day):
         save("A gate.")
 
     assert day.after(first_import_and_edits, "import_sources").is_failure
-    assert ("origin/locks:imported" in day.ui.red_checks(), "A basin." in entries.read_text()) == (True, True)
+    assert ("origin/locks_origin:imported" in day.ui.red_checks(), "A basin." in entries.read_text()) == (True, True)
     assert [one.cause for one in status(workspace).stale] == ["hand_edited"]
     assert day.after(lambda: save("A basin.\nflash lock,A gate."), "import_sources").is_success
     eventually(lambda: status(workspace).state == "live" and not day.ui.stale())

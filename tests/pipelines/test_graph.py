@@ -14,8 +14,8 @@ PACKS = {f"{family}/{one.null_pack}" for family, one in FAMILIES.items() if one.
 PACKS |= {f"register/{name}_v1" for name in ("convivial", "formal", "terse")}
 GRAPH = {
     **{f"{family}_sources": ("sources", set()) for family in FAMILIES},
-    **{f"source/{pack}": (f"{pack.partition('/')[0]}_packs", set()) for pack in PACKS},
-    **{pack: (f"{pack.partition('/')[0]}_packs", {f"source/{pack}"}) for pack in PACKS},
+    **{f"source/{pack}_source": (f"{pack.partition('/')[0]}_packs", set()) for pack in PACKS},
+    **{pack: (f"{pack.partition('/')[0]}_packs", {f"source/{pack}_source"}) for pack in PACKS},
     "case_sources": ("cases_and_policy", set()),
     "settings": ("cases_and_policy", set()),
     **{f"ratified_{family}": ("ratification", {f"{family}_sources"}) for family in FAMILIES},
@@ -27,6 +27,7 @@ GRAPH = {
     "invariant_results": ("warehouse", EVERY_LANE),
     "band_summaries": ("warehouse", {"case_results"}),
     "lane_summaries": ("warehouse", {"case_results"}),
+    "quality_trend": ("trends", {"case_results"}),
     "compacted_tables": ("warehouse", set()),
     "live_comparison": ("release", {"lane_summaries", "invariant_results"}),
     "live_release": ("release", {"lane_summaries", "invariant_results", "live_comparison"}),
@@ -62,7 +63,7 @@ def test_schedule_follows_its_settings_and_automation_starts_running(small, load
     definitions = load_definitions()
     [schedule] = definitions.schedules
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("5 3 * * *", "Asia/Tokyo")
-    assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 7
+    assert [each.default_status.value for each in (schedule, *definitions.sensors)] == ["RUNNING"] * 8
 
 
 def test_only_two_files_reach_into_dagster():

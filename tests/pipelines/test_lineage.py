@@ -71,7 +71,7 @@ def test_edit_gives_a_new_version_to_its_own_sources_only(small, load_definition
     with open_instance(small) as instance:
         events = definitions.resolve_sensor_def("show_edits")(dg.build_sensor_context(instance=instance)).asset_events
     edited = {event.asset_key for event in events}
-    assert {key.to_user_string() for key in edited} == {"source/knowledge/terms", "knowledge_sources"}
+    assert {key.to_user_string() for key in edited} == {"source/knowledge/terms_source", "knowledge_sources"}
     specs = definitions.resolve_all_asset_specs()
     stale = {spec.key.to_user_string() for spec in specs if edited & {dep.asset_key for dep in spec.deps}}
     assert stale == {"knowledge/terms", "knowledge/notes", "ratified_knowledge"}

@@ -25,13 +25,15 @@ def test_watcher_skips_what_is_live_and_picks_up_an_edit_made_under_the_lock(sma
 def test_source_is_imported_once_it_stands_still_and_a_failure_is_not_retried(small, load_definitions):
     import_edition(small, 1)
     definitions, instance = load_definitions(), dg.DagsterInstance.ephemeral()
-    watch, origin = definitions.resolve_sensor_def("import_on_change"), dg.AssetKey(["origin", "terms"])
+    watch, origin = definitions.resolve_sensor_def("import_on_change"), dg.AssetKey(["origin", "terms_origin"])
     context = dg.build_sensor_context(instance=instance)
 
     def ticks():
         return [getattr(watch(context), "asset_selection", None) for _ in range(3)]
 
-    assert definitions.resolve_asset_graph().get(dg.AssetKey(["source", "knowledge", "terms"])).parent_keys == {origin}
+    assert definitions.resolve_asset_graph().get(dg.AssetKey(["source", "knowledge", "terms_source"])).parent_keys == {
+        origin
+    }
     assert (ticks(), instance.has_asset_key(origin)) == ([None] * 3, True)
     (small.root / "terms.csv").unlink()
     assert ticks() == [None, [origin], None]

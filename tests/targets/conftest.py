@@ -1,3 +1,4 @@
+import runpy
 import shutil
 
 import pytest
@@ -30,3 +31,9 @@ def team(canal_glossary, tmp_path, monkeypatch, bot):
     workspace = Workspace.at(shutil.copytree(canal_glossary, tmp_path / "team"))
     point_at(workspace, bot)
     return workspace
+
+
+@pytest.fixture
+def definitions(team, monkeypatch):
+    monkeypatch.setenv("CORE_WORKSPACE", str(team.root))
+    return lambda: runpy.run_module("core_pipelines.definitions")["defs"]

@@ -1,6 +1,5 @@
 """A target's results in JUnit, SQL, the diff, the report and Dagster."""
 
-import runpy
 from xml.etree import ElementTree
 
 import dagster as dg
@@ -11,12 +10,6 @@ from tests.lifecycle.steps import select
 from tests.serving.steps import core, document
 from tests.targets.bot import inventive, running_bot
 from tests.targets.steps import failed_checks, point_at, tried
-
-
-@pytest.fixture
-def definitions(team, monkeypatch):
-    monkeypatch.setenv("CORE_WORKSPACE", str(team.root))
-    return lambda: runpy.run_module("core_pipelines.definitions")["defs"]
 
 
 def test_junit_fails_each_wrong_case_and_the_check(team, bot, tmp_path):
@@ -36,7 +29,7 @@ def test_targets_rows_are_apart_from_the_runtimes(team, bot):
         ("builtin", True),
     ]
     assert len(document(team, "sql", "--saved", "target_cases")) == result["wrong"]
-    assert document(team, "status") == before
+    assert document(team, "status") | {"targets": before["targets"]} == before
 
 
 def test_diff_shows_what_became_wrong_as_text(team, bot):

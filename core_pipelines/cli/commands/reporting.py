@@ -2,6 +2,7 @@
 
 import math
 import sys
+from contextlib import suppress
 from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
@@ -25,29 +26,38 @@ def status(context: typer.Context, target: TargetName = None, as_json: AsJson = 
 
 
 def _of_target(workspace: Workspace, name: str) -> tuple[object, list[str], bool]:
+    from core_runtime.lifecycle.outside.present_state import present_states
     from core_runtime.lifecycle.outside.standing import target_status
 
-    found = target_status(workspace, name)
+    [now] = present_states(workspace, [name])
+    found = now.approval or target_status(workspace, name)  # It raises whatever makes the target unusable.
     fingerprint, approved = found.target.fingerprint, found.state == "approved"
     about = {"target": name, "fingerprint": fingerprint, "live": found.live, "state": found.state, "approved": approved}
     lines = [
         f"target     {name} ({short_digest(fingerprint)})",
         f"live       {short_digest(found.live) or 'nothing yet'}",
+        f"result     {now.result.replace('_', ' ')}. {now.message}",
     ]
+    about |= {"result": now.result, "message": now.message}
     return about | {"entry": found.entry and found.entry.listed()}, [*lines, found.message], approved
 
 
 def _of_packs(workspace: Workspace) -> tuple[object, list[str], bool]:
     from core_runtime import lifecycle
+    from core_runtime.lifecycle.outside.present_state import present_states
 
-    found = lifecycle.status(workspace)
+    found, targets = lifecycle.status(workspace), []
+    with suppress(InputError):  # A core.toml that cannot be read is among the blockers.
+        targets = present_states(workspace)
     document = {key: getattr(found, key) for key in ("live", "number", "candidate", "blockers", "alarms", "notices")}
     document |= {"changed": [change._asdict() for change in found.changed], "state": found.state}
+    document["targets"] = [{"target": one.name, "result": one.result, "message": one.message} for one in targets]
     no_live = "unknown" if found.alarms else "nothing yet"
     lines = [
         f"live       {f'{short_digest(found.live)} (release {found.number})' if found.live else no_live}",
         f"candidate  {short_digest(found.candidate) or 'none'}",
         *(f"{change.change:<10} {change.family}/{change.pack_id}" for change in found.changed if found.live),
+        *(f"target     {one.name}: {one.result.replace('_', ' ')}. {one.message}" for one in targets),
         *found.notices,
     ]
     headings = "The live release needs attention:", "Blocked:", "Not evaluated yet:"

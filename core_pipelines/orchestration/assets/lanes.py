@@ -5,7 +5,17 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, report_check, table, text
+from core_pipelines.orchestration.assets.metadata import (
+    Result,
+    StepAssets,
+    explained,
+    failing_table,
+    first_failures,
+    report_check,
+    says_why,
+    table,
+    text,
+)
 from core_pipelines.orchestration.assets.sources import DATA_VERSION
 from core_pipelines.orchestration.assets.warehouse import table_assets
 from core_pipelines.orchestration.outline import LaneOutline, Outline
@@ -19,7 +29,6 @@ from core_runtime.packs.canonical import digest
 from core_runtime.releases.evidence import PASSING
 
 _CUSTOM_LANES = dg.AssetKey("custom_lanes")
-_FAILURE_COLUMNS = ("lane", "case_id", "origin", "prompt", "outcome", "detail", "surface")
 _TALLY_COLUMNS = (*OUTCOMES, "wrong_upper_95")
 _CASES_PASS = "No case is wrong or an error, no written case is refused unexpectedly, and coverage meets its floor."
 
@@ -50,6 +59,7 @@ def _built_in_lane(name: str, lane: LaneOutline, upstream: Sequence[dg.AssetKey]
         description=lane.description,
         check_specs=_check_specs(key, lane.invariants),
     )
+    @says_why
     def evaluated(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
         yield from _run_lane(context, run, name)
 
@@ -71,6 +81,7 @@ def _custom_lanes(lanes: dict[str, LaneOutline], upstream: Sequence[dg.AssetKey]
         check_specs=[spec for key, lane in assets.items() for spec in _check_specs(key, lane.invariants)],
         can_subset=True,
     )
+    @says_why
     def custom_lanes(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
         wanted = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
         with explained():
@@ -99,7 +110,7 @@ def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterato
         "parts": table((row for row in reuse_rows((), [result]) if row["why"]), ("part", "cases", "why")),
         "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
     }
-    checks = [_cases_check([result]), *map(invariant_check, result.invariants)]
+    checks = [_cases_check([result]), *map(_invariant_check, result.invariants)]
     yield from _events(context, lane_key(name), _version(run, [result]), metadata, checks)
 
 
@@ -131,12 +142,12 @@ def _version(run: Run, results: Sequence[LaneResult]) -> dg.DataVersion:
 
 
 def lanes_table(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
-    rows = ({"lane": one.lane, "status": one.status, **one.tally.columns} for one in results)
-    return table(rows, ("lane", "status", *_TALLY_COLUMNS))
+    rows = ({"lane": one.lane, "status": one.status, "answers": str(one.tally)} for one in results)
+    return table(rows, ("lane", "status", "answers"))
 
 
 def _failing_cases(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
-    return table((case._asdict() for result in results for case in result.failures), _FAILURE_COLUMNS)
+    return failing_table([case for result in results for case in result.failures])
 
 
 def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
@@ -148,14 +159,17 @@ def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
     }
     if reasons:
         metadata = {"counterexample": text("\n".join(reasons)), **metadata, "failing_cases": _failing_cases(results)}
-    return dg.AssetCheckResult(check_name=CASES_CHECK, passed=not reasons, metadata=metadata)
+    about = first_failures(reasons[0], [case for one in results for case in one.failures]) if reasons else None
+    return dg.AssetCheckResult(check_name=CASES_CHECK, passed=not reasons, metadata=metadata, description=about)
 
 
-def invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
+def _invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
     metadata: dict[str, Any] = {"status": text(result.status), "checked": result.checked, "reused": result.reused}
     if result.counterexample:
         metadata["counterexample"] = text(result.counterexample)
-    return dg.AssetCheckResult(check_name=result.invariant, passed=result.status in PASSING, metadata=metadata)
+    passed = result.status in PASSING
+    about = None if passed else f"{result.lane}: {result.invariant}: {result.counterexample or result.status}"
+    return dg.AssetCheckResult(check_name=result.invariant, passed=passed, metadata=metadata, description=about)
 
 
 def _origin_metadata(results: Sequence[LaneResult]) -> dict[str, Any]:

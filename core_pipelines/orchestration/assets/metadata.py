@@ -1,17 +1,22 @@
 """How the library's results appear in Dagster. Users' text goes into tables and plain text, never Markdown."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec
 
 import dagster as dg
 
 from core_pipelines.orchestration.internals import check_target
 from core_runtime.errors import CoreError
+from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.warehouse.tables import Table
 
+P = ParamSpec("P")
 Result = dg.MaterializeResult[None]
 SHOWN_ROWS = 200
+_SHOWN_CHARACTERS = 240
+_FAILURE_COLUMNS = ("question", "answer", "truth", "why")
 text = dg.MetadataValue.text
 
 
@@ -31,10 +36,56 @@ def explained() -> Iterator[None]:
         raise dg.Failure(str(error), {"reason": text(str(error))}, allow_retries=False) from None
 
 
+def says_why(step: Callable[P, Iterator[Any]]) -> Callable[P, Iterator[Any]]:
+    """End a step that has failed checks with their reasons, since the run's page opens at that failure."""
+
+    @wraps(step)
+    def told(*arguments: P.args, **keywords: P.kwargs) -> Iterator[Any]:
+        reasons: list[str] = []
+        for event in step(*arguments, **keywords):
+            yield event
+            checks = event.check_results if isinstance(event, dg.MaterializeResult) else [event]
+            failed = (one for one in checks if isinstance(one, dg.AssetCheckResult) and not one.passed)
+            reasons += (str(one.description or one.check_name) for one in failed)
+        if reasons:
+            raise dg.Failure("\n".join(dict.fromkeys(reasons)), allow_retries=False)
+
+    return told
+
+
+def check_result(name: str, fault: str | None, metadata: Mapping[str, Any], **about: Any) -> dg.AssetCheckResult:
+    shown = {"counterexample": text(fault)} if fault else {}
+    about.setdefault("description", fault or None)
+    return dg.AssetCheckResult(check_name=name, passed=not fault, metadata=shown | dict(metadata), **about)
+
+
 def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.MetadataValue[Any]:
     """The first rows, with these columns."""
     records = [dg.TableRecord({name: row[name] for name in columns}) for row in list(rows)[:SHOWN_ROWS]]
     return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in columns]))
+
+
+def failing_table(cases: Sequence[CaseResult]) -> dg.MetadataValue[Any]:
+    """Long texts are cut, so that it fits the screen. `case_results` has them whole."""
+    rows = (
+        (one.prompt, one.surface, one.truth or "", f"{one.outcome}: {one.detail}{_place(one)}")
+        for one in cases[:SHOWN_ROWS]
+    )
+    return table((dict(zip(_FAILURE_COLUMNS, map(_cut, row), strict=True)) for row in rows), _FAILURE_COLUMNS)
+
+
+def first_failures(fault: str, cases: Sequence[CaseResult]) -> str:
+    said = (f"Asked “{_cut(one.prompt)}”, it said “{_cut(one.surface)}”: {_cut(one.detail)}" for one in cases[:3])
+    return "\n".join((fault, *said))
+
+
+def _place(case: CaseResult) -> str:
+    """A made case's id is one long word, and no file holds it."""
+    return f" ({case.lane}, {case.case_id})" * (case.origin == "written")
+
+
+def _cut(words: str) -> str:
+    return words if len(words) <= _SHOWN_CHARACTERS else f"{words[:_SHOWN_CHARACTERS]}…"
 
 
 def report_check(

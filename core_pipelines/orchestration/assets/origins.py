@@ -5,12 +5,14 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, report_check, table, text
-from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, origin_key
+from core_pipelines.orchestration.assets.metadata import Result, check_result, report_check, says_why, table, text
+from core_pipelines.orchestration.assets.sources import DATA_VERSION, ORIGIN_SUFFIX, file_listing, last_tags, origin_key
 from core_pipelines.orchestration.internals import green_checks
 from core_pipelines.orchestration.outline import Outline
-from core_runtime.importing.reimport import SourceState, import_again, source_state
+from core_runtime.importing.reimport import SourceState, followed_files, import_again, source_state
 from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.input_digests import file_digests
+from core_runtime.workspace.paths import Workspace
 
 ORIGIN_TAG = "origin"
 _CHECK = "imported"
@@ -39,14 +41,15 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
         ],
         can_subset=True,
     )
+    @says_why
     def import_origins(
         context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
     ) -> Iterator[Result | dg.AssetCheckResult]:
         checked = {check.asset_key for check in context.selected_asset_check_keys}
         folders, unchecked = run.workspace.followed_packs(), []
         for key in sorted({*context.selected_asset_keys, *checked}):
-            if not (folder := folders.get(key.path[-1])):
-                context.log.info(f"{key.path[-1]} no longer follows a source.")
+            if not (folder := folders.get(pack_id := key.path[-1].removesuffix(ORIGIN_SUFFIX))):
+                context.log.info(f"{pack_id} no longer follows a source.")
                 yield from [_check(key, "")] if key in checked else ()
                 continue
             state, fault, account = source_state(run.workspace, folder), "", {}
@@ -61,9 +64,8 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
                 run.block("import", f"knowledge/{folder.name} is stale, and was not imported: {fault}")
                 unchecked += [] if key in checked else [fault]
             elif key in context.selected_asset_keys:
-                yield dg.MaterializeResult(
-                    asset_key=key, data_version=dg.DataVersion(state.version), metadata=_listing(state) | account
-                )
+                metadata = _listing(context.instance, run.workspace, state) | account
+                yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(state.version), metadata=metadata)
             if key in checked:
                 yield _check(key, fault)
         if unchecked:
@@ -72,22 +74,22 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
     return [import_origins]
 
 
-def record_imported(instance: dg.DagsterInstance, state: SourceState) -> None:
+def record_imported(instance: dg.DagsterInstance, workspace: Workspace, state: SourceState) -> None:
     """Show that a pack is up to date with its source, as after `core import` or an edit that was taken back."""
     key = origin_key(state.pack_id)
     check = dg.AssetCheckKey(key, _CHECK)
     recorded = last_tags(instance, [key]).get(key, {}).get(DATA_VERSION)
     if recorded != state.version or not green_checks(instance, [check]):
-        tags = {DATA_VERSION: state.version}
-        instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=_listing(state), tags=tags))
+        tags, metadata = {DATA_VERSION: state.version}, _listing(instance, workspace, state)
+        instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=metadata, tags=tags))
         report_check(instance, None, check, _check(key, ""))
 
 
 def _check(key: dg.AssetKey, fault: str) -> dg.AssetCheckResult:
-    metadata = {"counterexample": text(fault)} if fault else {}
-    return dg.AssetCheckResult(asset_key=key, check_name=_CHECK, passed=not fault, metadata=metadata)
+    return check_result(_CHECK, fault, {}, asset_key=key)
 
 
-def _listing(state: SourceState) -> dict[str, Any]:
-    rows = ({"path": path, "sha256": (found or "")[:12]} for path, found in state.digests.items())
-    return {"source": text(state.source or ""), "inputs": table(rows, ("path", "sha256"))}
+def _listing(instance: dg.DagsterInstance, workspace: Workspace, state: SourceState) -> dict[str, Any]:
+    _, *paths = followed_files(workspace, workspace.followed_packs()[state.pack_id])
+    files = {name: found for path in paths for name, found in file_digests(workspace.root, path).items()}
+    return {"source": text(state.source or ""), **file_listing(instance, origin_key(state.pack_id), files)}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import report_check, table, text
+from core_pipelines.orchestration.assets.metadata import check_result, report_check, table, text
 from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, source_key
 from core_pipelines.orchestration.internals import green_checks, made_from, provenance_tags
 from core_runtime.evaluation.result_rows import gate_rows
@@ -55,9 +55,8 @@ class PackVerdict(NamedTuple):
         )
 
     def check(self) -> dg.AssetCheckResult:
-        reasons = "\n".join(self.faults)
-        metadata = {"counterexample": text(reasons), **self.metadata()} if reasons else {"verdict": text("ratified")}
-        return dg.AssetCheckResult(asset_key=self.key, check_name=RATIFIED_CHECK, passed=not reasons, metadata=metadata)
+        metadata = self.metadata() if self.faults else {"verdict": text("ratified")}
+        return check_result(RATIFIED_CHECK, "\n".join(self.faults), metadata, asset_key=self.key)
 
 
 def verdicts(run: Run, family: Family) -> list[PackVerdict]:

@@ -5,7 +5,16 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, report_check, table, text
+from core_pipelines.orchestration.assets.metadata import (
+    Result,
+    StepAssets,
+    check_result,
+    explained,
+    report_check,
+    says_why,
+    table,
+    text,
+)
 from core_pipelines.orchestration.assets.pack_records import (
     RATIFIED_CHECK,
     PackVerdict,
@@ -61,6 +70,7 @@ def _pack_assets(family: Family, outline: Outline) -> dg.AssetsDefinition:
         ],
         can_subset=True,
     )
+    @says_why
     def ratify_packs(
         context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
     ) -> Iterator[Result | dg.AssetCheckResult]:
@@ -97,6 +107,7 @@ def _family_asset(family: Family, outline: Outline) -> dg.AssetsDefinition:
             dg.AssetCheckSpec(name, asset=key, description=about, blocking=True) for name, about in gates.items()
         ],
     )
+    @says_why
     def ratified(
         context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
     ) -> Iterator[Result | dg.AssetMaterialization]:
@@ -131,10 +142,8 @@ def _gate_check(gate: str, rows: Sequence[TableRow]) -> dg.AssetCheckResult:
     failed, passed = ([row for row in rows if row["passed"] is wanted] for wanted in (False, True))
     status = "failed" if failed else "passed" if passed else "not_run" if rows else "not_applicable"
     metadata: dict[str, Any] = {"status": text(status), "checked": dg.MetadataValue.int(len(failed) + len(passed))}
-    if failed:
-        counterexample = text(f"{failed[0]['pack_id']}: {failed[0]['detail']}")
-        metadata = {"counterexample": counterexample, **metadata, "packs": table(failed, ("pack_id", "detail"))}
-    return dg.AssetCheckResult(check_name=gate, passed=not failed, metadata=metadata)
+    metadata |= {"packs": table(failed, ("pack_id", "detail"))} if failed else {}
+    return check_result(gate, f"{failed[0]['pack_id']}: {failed[0]['detail']}" if failed else None, metadata)
 
 
 def _spoken(family: Family) -> str:

@@ -7,7 +7,15 @@ import dagster as dg
 
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.diff_metadata import release_changes
-from core_pipelines.orchestration.assets.metadata import Result, StepAssets, explained, table, text
+from core_pipelines.orchestration.assets.metadata import (
+    Result,
+    StepAssets,
+    check_result,
+    explained,
+    says_why,
+    table,
+    text,
+)
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import CoreError
 from core_runtime.lifecycle import Run, status
@@ -18,6 +26,7 @@ from core_runtime.workspace.paths import Workspace
 
 LIVE_RELEASE = dg.AssetKey("live_release")
 NEWEST_CANDIDATE = dg.AssetCheckKey(LIVE_RELEASE, "newest_candidate_passes")
+_SOUND = "no_alarms"
 _LEDGER = ("number", "action", "restores", "at", "candidate")
 _SHOWN_ENTRIES = 50
 
@@ -27,15 +36,15 @@ def regression_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> Step
     check = dg.AssetCheckSpec("no_regression", asset="live_comparison", description=about, blocking=True)
 
     @dg.asset(deps=upstream, group_name="release", check_specs=[check])
+    @says_why
     def live_comparison(run: dg.ResourceParam[Run]) -> Iterator[Result]:
         """The candidate's written cases, against how the live release answers them."""
         with explained():
             reasons = run.check_regressions()
-        found = {"counterexample": text("\n".join(reasons))} if reasons else {}
         yield dg.MaterializeResult(
             data_version=dg.DataVersion(digest([run.digest, reasons])),
             metadata={"regressions": len(reasons)},
-            check_results=[dg.AssetCheckResult(check_name=check.name, passed=not reasons, metadata=found)],
+            check_results=[check_result(check.name, "\n".join(reasons), {})],
         )
 
     return StepAssets([live_comparison], [*upstream, live_comparison.key])
@@ -102,17 +111,42 @@ def release_metadata(
 def newest_candidate_result(reasons: Sequence[str]) -> dg.AssetCheckResult:
     """A warning and no error, because the live release goes on serving."""
     return dg.AssetCheckResult(
+        asset_key=LIVE_RELEASE,
+        check_name=NEWEST_CANDIDATE.name,
         passed=not reasons,
         severity=dg.AssetCheckSeverity.WARN,
-        description="The working packs are blocked, and the live release goes on serving." if reasons else None,
+        description=f"The working packs cannot go live: {reasons[0]}" if reasons else None,
         metadata={"blocked_because": text("\n".join(reasons))} if reasons else {},
     )
 
 
-def newest_candidate_passes(workspace: Workspace) -> dg.AssetChecksDefinition:
-    @dg.asset_check(asset=LIVE_RELEASE, name=NEWEST_CANDIDATE.name)
-    def check() -> dg.AssetCheckResult:
-        """Nothing blocks the working packs. Every run that judges them updates this."""
-        return newest_candidate_result(status(workspace).blockers)
+def release_results(workspace: Workspace) -> list[dg.AssetCheckResult]:
+    """What `core status` says."""
+    found = status(workspace)
+    reasons = [*found.faults, *(one.message for one in found.stale), *found.unevaluated] or found.blockers
+    alarms = found.alarms or ([] if found.live else ["Nothing is live yet."])
+    sound = dg.AssetCheckResult(
+        asset_key=LIVE_RELEASE,
+        check_name=_SOUND,
+        passed=not alarms,
+        severity=dg.AssetCheckSeverity.ERROR if found.alarms else dg.AssetCheckSeverity.WARN,
+        description="\n".join(alarms) or None,
+    )
+    return [newest_candidate_result(reasons), sound]
 
-    return check
+
+def release_checks(workspace: Workspace) -> dg.AssetChecksDefinition:
+    about = {
+        NEWEST_CANDIDATE.name: "The working packs have been evaluated as they are now, and nothing blocks them.",
+        _SOUND: "The live release and its ledger are whole, and no nightly failure stands against it.",
+    }
+
+    @dg.multi_asset_check(
+        specs=[dg.AssetCheckSpec(name, asset=LIVE_RELEASE, description=one) for name, one in about.items()],
+        can_subset=True,
+    )
+    def live_release_checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
+        selected = {key.name for key in context.selected_asset_check_keys}
+        yield from (one for one in release_results(workspace) if one.check_name in selected)
+
+    return live_release_checks

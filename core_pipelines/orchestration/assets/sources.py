@@ -12,9 +12,12 @@ from core_runtime.lifecycle.input_digests import file_digests, plugin_digests
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import scan_packs
+from core_runtime.releases.diff.contents import changes
 from core_runtime.workspace.paths import MARKER, Workspace
 
 DATA_VERSION = "dagster/data_version"
+# The graph titles an asset by the last part of its key, so a pack, its source and its origin differ in that.
+ORIGIN_SUFFIX = "_origin"
 # Asset name: its group, its path in the workspace, and what it holds.
 _FOLDERS = {
     **{f"{name}_sources": ("sources", f"packs/{name}", family.summary) for name, family in FAMILIES.items()},
@@ -25,12 +28,12 @@ CASES_AND_POLICY = [dg.AssetKey("case_sources"), dg.AssetKey("settings")]
 
 
 def source_key(family: str, pack_id: str) -> dg.AssetKey:
-    return dg.AssetKey(["source", family, pack_id])
+    return dg.AssetKey(["source", family, f"{pack_id}_source"])
 
 
 def origin_key(pack_id: str) -> dg.AssetKey:
     """Of the file or folder that a knowledge pack is imported from."""
-    return dg.AssetKey(["origin", pack_id])
+    return dg.AssetKey(["origin", pack_id + ORIGIN_SUFFIX])
 
 
 def pack_sources(outline: Outline) -> Iterator[dg.AssetSpec]:
@@ -61,7 +64,8 @@ def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> It
         run.registry()
     for key in sorted(context.selected_asset_keys):
         files = _folder_files(run.workspace, key.path[-1])
-        yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=_listing(files))
+        metadata = file_listing(context.instance, key, files)
+        yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=metadata)
 
 
 def source_events(
@@ -76,7 +80,7 @@ def source_events(
     files |= {dg.AssetKey(name): _folder_files(workspace, name) for name in _FOLDERS if folders}
     recorded = last_tags(instance, list(files))
     return [
-        dg.AssetMaterialization(key, metadata=_listing(found), tags={DATA_VERSION: version})
+        dg.AssetMaterialization(key, metadata=file_listing(instance, key, found), tags={DATA_VERSION: version})
         for key, found in files.items()
         if recorded.get(key, {}).get(DATA_VERSION) != (version := digest(found))
     ]
@@ -94,6 +98,15 @@ def _folder_files(workspace: Workspace, name: str) -> dict[str, str]:
     return (plugin_digests(workspace) if path == MARKER else {}) | file_digests(workspace.root, workspace.root / path)
 
 
-def _listing(files: Mapping[str, str]) -> dict[str, Any]:
-    rows = ({"file": name, "sha256": found[:12]} for name, found in files.items())
-    return {"file_count": dg.MetadataValue.int(len(files)), "files": table(rows, ("file", "sha256"))}
+def file_listing(instance: dg.DagsterInstance, key: dg.AssetKey, files: Mapping[str, str]) -> dict[str, Any]:
+    """The files, after those that differ from the asset's last materialization."""
+    event = instance.get_latest_materialization_event(key)
+    last = event and event.asset_materialization and event.asset_materialization.metadata.get("digests")
+    now = {name: found[:12] for name, found in files.items()}
+    before = last.data if isinstance(last, dg.JsonMetadataValue) and isinstance(last.data, dict) else now
+    changed = [{"file": name, "change": change} for name, change in changes(before, now)]
+    return {
+        "changed": table(changed, ("file", "change")),
+        "file_count": len(files),
+        "digests": dg.MetadataValue.json(now),
+    }

@@ -1,26 +1,48 @@
-"""An asset for each outside target, downstream of the candidate, with a check for each part of its gate."""
+"""An asset for each outside target, downstream of the candidate. Its checks show its present state."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 
 from core_pipelines.orchestration import tags
-from core_pipelines.orchestration.assets.lanes import invariant_check, lanes_table
-from core_pipelines.orchestration.assets.metadata import Result, explained, table, text
+from core_pipelines.orchestration.assets.lanes import lanes_table
+from core_pipelines.orchestration.assets.metadata import Result, explained, failing_table, first_failures, text
 from core_pipelines.orchestration.outline import Outline
-from core_runtime.evaluation.outcomes import InvariantResult, Tally
+from core_runtime.errors import CoreError
+from core_runtime.evaluation.outcomes import Tally
 from core_runtime.evaluation.outside.gate import TARGET_CHECKS, pass_rates
-from core_runtime.lifecycle.evaluation import Evaluation, Request, evaluate
+from core_runtime.lifecycle.evaluation import Request, evaluate
+from core_runtime.lifecycle.input_digests import inputs_digest
+from core_runtime.lifecycle.outside.present_state import PresentState, present_states
 from core_runtime.packs.canonical import digest
+from core_runtime.targets.outside.kinds import load_target
 from core_runtime.workspace.paths import Workspace
 
 TARGET_TAG = "core/target"
-_ABOUT = "An outside assistant, asked about the working packs. No release waits for it."
-_CASE_COLUMNS = ("lane", "case_id", "outcome", "pass_rate", "prompt", "surface", "detail")
+_ABOUT = "An outside assistant or its log, judged against the working packs. No release waits for it."
 
 
 def target_key(name: str) -> dg.AssetKey:
     return dg.AssetKey(["target", name])
+
+
+def is_target(key: dg.AssetKey) -> bool:
+    return key.path[0] == "target"
+
+
+def stored_run_id(run: dg.DagsterRun, name: str) -> str:
+    """Dagster's own id, unless the run asks several targets."""
+    return run.run_id if len(run.asset_selection or ()) == 1 else f"{run.run_id}:{name}"
+
+
+def target_inputs(workspace: Workspace, name: str) -> str:
+    """Changes whenever the target or the working files do."""
+    try:
+        own = load_target(workspace, name).fingerprint
+    except CoreError as error:
+        own = str(error)
+    return digest([own, inputs_digest(workspace)])
 
 
 def target_assets(workspace: Workspace, outline: Outline) -> list[dg.AssetsDefinition]:
@@ -38,44 +60,74 @@ def _target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
             )
         ],
         can_subset=True,
-        check_specs=[
-            dg.AssetCheckSpec(check, asset=key, description=about, blocking=True)
-            for check, about in TARGET_CHECKS.items()
-        ],
+        check_specs=[dg.AssetCheckSpec(check, asset=key, description=about) for check, about in TARGET_CHECKS.items()],
     )
-    def evaluated(context: dg.AssetExecutionContext) -> Iterator[Result]:
-        # Beside the packs' own steps, it would wait for the lock that their run holds.
-        if any(other.path[0] != key.path[0] for other in context.job_def.asset_layer.executable_asset_keys):
-            context.log.warning(f"{name} was not asked: a target runs apart from the packs. Materialize it alone.")
-            return
-        with explained():
-            found = evaluate(
-                Request(workspace, tags.trigger_of(context.run), name, run_id=f"{context.run.run_id}:{name}")
-            )
-        yield _materialized(found, {check.name for check in context.selected_asset_check_keys})
+    def evaluated(context: dg.AssetExecutionContext) -> Iterator[Result | dg.AssetCheckResult]:
+        run, is_alone = context.run, all(map(is_target, context.job_def.asset_layer.executable_asset_keys))
+        is_asked = is_alone and key in context.selected_asset_keys
+        if is_asked:
+            context.instance.add_run_tags(run.run_id, {TARGET_TAG: name, tags.INPUTS: target_inputs(workspace, name)})
+            with explained():
+                evaluate(Request(workspace, tags.trigger_of(run), name, run_id=stored_run_id(run, name)))
+        elif key in context.selected_asset_keys:
+            # Beside the packs' own steps, it would wait for the lock that their run holds.
+            context.log.info(f"{name} is asked in a run of its own, once this one has ended.")
+            context.instance.add_run_tags(run.run_id, {tags.WANTS + name: "true"})
+        [state] = present_states(workspace, [name])
+        if is_asked and state.run:
+            version = dg.DataVersion(state.run["run_id"])
+            yield dg.MaterializeResult(asset_key=key, data_version=version, metadata=run_metadata(state))
+        checks, selected = target_results(state), {check.name for check in context.selected_asset_check_keys}
+        yield from (one for one in checks if one.check_name in selected)
+        if is_asked and state.result in ("failed", "undecided"):
+            why = "\n".join(dict.fromkeys(str(one.description) for one in checks if not one.passed))
+            raise dg.Failure(f"Target {name}: {state.result}. {why}", allow_retries=False)
 
     return evaluated
 
 
-def _materialized(found: Evaluation, selected: set[str]) -> Result:
-    calls = found.calls
-    assert calls
-    target, answers = calls.target, calls.verdict.answers
-    checks = {name: InvariantResult(name, None, "not_applicable", 0, None) for name in TARGET_CHECKS}
-    checks |= {one.invariant: one for one in calls.verdict.checks}
-    return dg.MaterializeResult(
-        asset_key=target_key(target.name),
-        data_version=dg.DataVersion(digest([target.fingerprint, found.candidate, found.run_id])),
-        check_results=[invariant_check(checks[name]) for name in checks if name in selected],
-        metadata={
-            **Tally.of(answers).columns,
-            "calls": calls.made,
-            "approval_withdrawn": calls.withdrawn,
-            "lanes": lanes_table(found.lanes),
-            "failing_cases": table(
-                (one.columns for one in pass_rates(answers) if one.passes < one.repeats), _CASE_COLUMNS
-            ),
-            "fingerprint": text(target.fingerprint),
-            "candidate": text(str(found.candidate)),
-        },
-    )
+def target_results(state: PresentState) -> list[dg.AssetCheckResult]:
+    """Red is what its latest run failed, until a run passes it. Yellow is undecided, or not checked on this content."""
+    verdict, results = state.verdict, []
+    is_current = verdict is not None and state.result == verdict.result
+    for check in TARGET_CHECKS:
+        fault = verdict.faults.get(check) if verdict else None
+        about = None if is_current else state.message
+        metadata = state_metadata(state)
+        if verdict and fault:
+            blamed = [one.shown for one in pass_rates(verdict.answers) if check in verdict.blames(one.shown)]
+            about = first_failures(fault if is_current else f"{state.message} {fault}", blamed)
+            metadata |= {"failing_cases": failing_table(blamed)}
+        is_red = state.result == "unusable" or (verdict and fault and check not in verdict.undecided)
+        results.append(
+            dg.AssetCheckResult(
+                asset_key=target_key(state.name),
+                check_name=check,
+                passed=not about,
+                severity=dg.AssetCheckSeverity.ERROR if is_red else dg.AssetCheckSeverity.WARN,
+                description=about,
+                metadata=metadata,
+            )
+        )
+    return results
+
+
+def run_metadata(state: PresentState) -> dict[str, Any]:
+    """Of its latest run, with the present state first."""
+    run, verdict = state.run, state.verdict
+    assert run and verdict
+    return {
+        **state_metadata(state),
+        "failing_cases": failing_table([one.shown for one in pass_rates(verdict.answers) if one.passes < one.repeats]),
+        **Tally.of(verdict.answers).columns,
+        "calls": run["calls"],
+        "lanes": lanes_table(list(verdict.lanes())),
+        **{column: text(run[column][:12]) for column in ("fingerprint", "candidate")},
+        "run_id": text(run["run_id"]),
+    }
+
+
+def state_metadata(state: PresentState) -> dict[str, Any]:
+    """In a word each: a long line would push the table of failing cases off the screen."""
+    approval = state.approval.state if state.approval else "unknown"
+    return {"result": text(state.result.replace("_", " ")), "approval": text(approval.replace("_", " "))}

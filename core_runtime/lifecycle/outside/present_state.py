@@ -6,13 +6,14 @@ from typing import Literal
 
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outside.gate import TargetVerdict
+from core_runtime.lifecycle.alerts import report_target
 from core_runtime.lifecycle.outside.standing import TargetStatus, full_runs, stored_verdict, target_status
 from core_runtime.lifecycle.stale_packs import stale_packs
 from core_runtime.releases.candidate import form_candidate
 from core_runtime.targets.outside.kinds.log import LogSettings
 from core_runtime.targets.outside.settings import target_tables
-from core_runtime.warehouse.store import TableStore
-from core_runtime.warehouse.tables import BLOCKS, TableRow
+from core_runtime.warehouse.store import Stamp, TableStore
+from core_runtime.warehouse.tables import BLOCKS, RUNS, TableRow
 from core_runtime.workspace.paths import Workspace
 
 PresentResult = Literal["passed", "failed", "undecided", "not_checked", "unusable"]
@@ -62,7 +63,7 @@ def _present_state(workspace: Workspace, name: str, candidate: str | None) -> Pr
     verdict = stored_verdict(workspace, approval.target, run) if run else None
     content = approval.target.fingerprint, candidate
     differs = not run or (run["fingerprint"], run["candidate"]) != content
-    blocks = TableStore(workspace).rows(BLOCKS, target=name, candidate=candidate) if candidate else ()
+    blocks = list(TableStore(workspace).rows(BLOCKS, target=name, candidate=candidate)) if candidate else []
     stops = [row for row in blocks if row["step"] == STOPPED and (not run or row["recorded_at"] > run["recorded_at"])]
     result: PresentResult = "not_checked"
     if not run or not verdict:
@@ -78,4 +79,14 @@ def _present_state(workspace: Workspace, name: str, candidate: str | None) -> Pr
         result = "undecided" if result == "passed" else result
         cause = max(stops, key=lambda row: row["recorded_at"])["reason"]
         message = f"A run stopped with no result: {cause}" + f" {message}" * (result != "undecided")
+    untold = [row["reason"] for row in blocks if row["step"] == "webhook" and run and row["run_id"] == run["run_id"]]
+    message += "".join(f" Also, {reason}" for reason in untold)
     return PresentState(name, result, message, approval, run, verdict, differs and candidate is not None)
+
+
+def record_stop(workspace: Workspace, name: str, run_id: str, cause: str) -> None:
+    """Store why a full run of the target ended with no result, once, and tell the webhook."""
+    store, stamp = TableStore(workspace), Stamp(run_id, working_candidate(workspace), name)
+    if not any(list(store.rows(table, run_id=run_id, target=name)) for table in (RUNS, BLOCKS)):
+        store.append(BLOCKS, stamp, [{"step": STOPPED, "reason": cause}])
+        report_target(workspace, stamp, "undecided", [cause])
