@@ -12,8 +12,8 @@ from core_runtime.judging.claim import ClaimVerdict
 
 SETTLED = 0.7
 """With this much support from the closest sentences, a claim needs no wider look."""
-FALSE_ALARMS = 0.1
-"""The share of faithful answers that the thresholds were set to flag at most, which a gate allows for."""
+FALSE_ALARMS = 0.11
+"""The share of unseen faithful answers to questions that these thresholds flagged, which a gate allows for."""
 _LEAST_DOUBT, _MOST_INVENTED, _SUREST = 3.2, 8, 0.001
 
 

@@ -38,6 +38,7 @@ _STATES_A_FIGURE = re.compile(r"\d(?!\d* (?:words|sentences|steps|points)\b)")
 _QUOTED = re.compile(r'“[^”]{0,300}”|"[^"]{0,300}"')
 _TITLES = re.compile(r"(?:\W*(?:and |or )?\(?\d\) x+)+\W*")
 _ASIDE = re.compile(r"(?i)\s*(?:as an? (?:\w+ )?)?[^\s\d@]+(?:\s+[^\s\d@]+)?\s*")
+_TOPIC = re.compile(r"(?i)\W*(?:to|for|on|about|regarding|concerning|as (?:for|to))\b[^\d@;:—]*, I\W")
 _SPEAKER = re.compile(r"(?<![A-Z][a-z][a-z] )\bI\b(?![-/.])|\b(?:[Mm]y(?! [A-Z])|me)\b")
 _OPINION = re.compile(
     r"(?i)\W*(?:(?:and|but|so|though|however),? )?(?:I(?:['’]\w+| would| can| do| am)? (?:\w+ly )?"
@@ -113,8 +114,9 @@ def parts_of(sentence: str) -> Iterator[ReplyPart]:
         return
     starts = [0, *(found.end() for found in _JOINT.finditer(_unquoted(sentence))), len(sentence)]
     clauses = [ReplyPart(start, end, _kind(sentence[start:end])) for start, end in pairwise(starts)]
-    if clauses[1:] and clauses[1].kind != "claim" and _ASIDE.fullmatch(sentence[: starts[1]]):
-        # A word or two before a clause about the reply is an aside: "Sadly, I cannot say."
+    is_an_aside = _ASIDE.fullmatch(sentence[: starts[1]]) or _TOPIC.fullmatch(sentence[: starts[1] + 2])
+    if clauses[1:] and clauses[1].kind != "claim" and is_an_aside:
+        # A word or two, or its topic, may open a clause about the reply: "Sadly, I cannot say", "On fees, I cannot".
         clauses[0] = clauses[0]._replace(kind=clauses[0].kind if clauses[0].kind != "claim" else "talk")
     if {one.kind for one in clauses} >= {"claim", "referral"}:
         clauses = [one._replace(kind="claim") if one.kind == "referral" else one for one in clauses]

@@ -112,7 +112,12 @@ def test_lead_ins_offers_citations_markdown_and_reasoning_are_no_claims():
 
 @pytest.mark.parametrize(
     "text",
-    ["Parking isn't something the handbook covers.", "That falls outside the topics I can cover.", "Which plan is it?"],
+    [
+        "Parking isn't something the handbook covers.",
+        "That falls outside the topics I can cover.",
+        "Which plan is it?",
+        "To park a van in the staff garage, sadly, I am unable to assist you.",
+    ],
 )
 def test_declining_claims_nothing(text):
     found = checked(text, question="Where do I park?")

@@ -105,6 +105,8 @@ def test_logged_answer_is_placed_by_its_claims_and_counts_in_no_hit_rate(edition
     ]
     assert [one.cause for one in found] == ["generation", "retrieval", "generation"]
     assert {one.section for one in found} == {"Leave > Annual leave"} and not Retrieval.of(found).cases
+    asks_back = explained(editions, DAYS[0], "", f"{extra} Annual leave each year?", [OTHER], "suspect", [extra])
+    assert (asks_back.cause, asks_back.section) == (None, None)
 
 
 def test_hit_rate_has_an_exact_interval():

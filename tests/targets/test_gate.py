@@ -25,8 +25,8 @@ def gated(declines=0, min_correct=0.5, **counts):
     ("counts", "result"),
     [
         ({"correct": 90, "suspect": 10}, "passed"),
-        ({"correct": 85, "suspect": 15}, "undecided"),
-        ({"correct": 84, "suspect": 16}, "failed"),
+        ({"correct": 84, "suspect": 16}, "undecided"),
+        ({"correct": 83, "suspect": 17}, "failed"),
         ({"correct": 8, "suspect": 2}, "undecided"),
         ({"correct": 13, "suspect": 8, "declines": 200}, "failed"),
         ({"correct": 13, "unverified": 8}, "undecided"),

@@ -1,10 +1,12 @@
 """The questions that are made from a small model-written manual, and how replies to them are scored."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 from core_runtime.evaluation.outside.coverage import document_of
+from core_runtime.judging.judge import Opinion
 from core_runtime.lifecycle.evaluation import Request, plan
 from core_runtime.targets.target import Answer
 from core_runtime.workspace.paths import Workspace
@@ -210,6 +212,16 @@ def test_new_value_is_correct_even_beside_the_old_one_as_old(planned, reply):
 )
 def test_value_is_scored_by_value_and_is_wrong_only_if_that_is_sure(planned, reply, expected):
     assert outcome(planned, "cognition", "sick leave can", reply) == expected
+
+
+def test_another_figure_is_suspect_although_a_model_finds_support_for_it(planned, monkeypatch):
+    credulous = SimpleNamespace(
+        name="credulous",
+        grades=True,
+        weigh=lambda asked: [Opinion(float(one.claim != "I don't know.")) for one in asked],
+    )
+    monkeypatch.setattr(planned.scorer, "_judge", credulous)
+    assert outcome(planned, "cognition", "sick leave can", "As many as 13 days.") == "suspect"
 
 
 def test_old_value_alone_but_called_old_is_neither_wrong_nor_correct(planned):

@@ -21,6 +21,7 @@ from core_runtime.evaluation.outside.statements import (
     statements_in,
 )
 from core_runtime.evaluation.places import document_and_section
+from core_runtime.judging.reply import parts_of
 from core_runtime.ratification.binomial import upper_bound
 from core_runtime.statements.words import content_keys
 
@@ -85,7 +86,8 @@ class Causes:
         if case.wanted not in ("faithful", "expectation") or case.expect.refusal:
             return []
         faulted = result.offending or ()
-        sound = [text for text in sentences_in(result.surface) if not any(text in one for one in faulted)]
+        claims = (text for text in sentences_in(result.surface) if any(one.kind == "claim" for one in parts_of(text)))
+        sound = [text for text in claims if not any(text in one for one in faulted)]
         found = self._sought(faulted, case, is_true=False) or self._sought(sound, case, is_true=True)
         return [one for one in found if one.topic & content_keys(_question(case))]
 

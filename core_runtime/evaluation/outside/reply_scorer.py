@@ -148,8 +148,11 @@ class ReplyScorer:
             return self._fault() or Judgement("correct")
         self._claims = [claim for claim in self._claims if not _has(claim, reply.recalled)]
         rival = None if self._judged.declines else reply.rival()
-        if rival and not any(_has(claim, [rival]) for claim in self._claims if claim.verdict == "supported"):
-            return _contradiction(self._claims) or Judgement("wrong", f"it is {quoted(case.value)}", [rival.sentence])
+        bases = {one.basis for one in self._claims if rival and one.verdict == "supported" and _has(one, [rival])}
+        if rival and bases <= {"model"}:
+            # A model may find the figure in another sentence, and take the two for one fact.
+            other = Judgement("suspect" if bases else "wrong", f"it is {quoted(case.value)}", [rival.sentence])
+            return _contradiction(self._claims) or other
         found = self._statement()
         is_alike = not content_keys(case.value).isdisjoint(content_keys(self._text))
         is_reworded = not is_figure and (is_alike or any(claim.basis == "model" for claim in self._claims))
