@@ -107,9 +107,14 @@ class FailingAnswer:
 
 @dataclass(frozen=True)
 class TargetStanding:
-    """All but the first three are of the latest full run. `failing` are the worst of `failing_count` answers."""
+    """`result` and `why` are about the working packs, and `state` and `message` about its approval.
+
+    The rest are of the latest full run. `failing` are the worst of `failing_count` answers.
+    """
 
     name: str
+    result: str
+    why: str
     state: str
     message: str
     ran_at: datetime | None

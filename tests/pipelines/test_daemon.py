@@ -42,6 +42,9 @@ class Day:
             *eventually(lambda: set(self.instance.get_run_ids(dg.RunsFilter(job_name=job))) - set(before))
         )
 
+    def turns_green(self):
+        eventually(lambda: (self.ui.stale(), set(self.ui.checks().values())) == (set(), {"SUCCEEDED"}))
+
     def metadata(self, *path):
         return self.instance.get_latest_materialization_event(dg.AssetKey(path)).asset_materialization.metadata
 
@@ -71,7 +74,7 @@ def day(tmp_path_factory):
 
 
 def test_first_start_makes_everything_green(day):
-    assert (day.ui.stale(), set(day.ui.checks().values())) == (set(), {"SUCCEEDED"})
+    day.turns_green()
 
 
 def test_one_pack_is_ratified_alone(day):
@@ -104,14 +107,16 @@ def test_missing_comma_fails_one_pack_and_says_where(day):
         "live_release:newest_candidate_passes",
     }
     assert day.ui.stale() == {"register/formal_v1", "candidate"}
-    assert failed.is_failure
+    [failure] = day.instance.all_logs(failed.run_id, of_type=dg.DagsterEventType.STEP_FAILURE)
+    assert "formal_v1.json:3: " in failure.dagster_event.step_failure_data.error.message
     assert {status for name, status in day.ui.checks().items() if "_lane" in name} == {"EXECUTION_FAILED"}
     key = dg.AssetCheckKey(dg.AssetKey(["register", "formal_v1"]), "ratified")
     shown = day.instance.get_latest_asset_check_evaluation_record(key).evaluation.metadata["counterexample"].text
     assert "formal_v1.json:3: " in shown
     assert "Add the missing comma" in shown
     assert day.after(lambda: path.write_text(good), "promote").is_success
-    assert (set(day.ui.checks().values()), day.ui.stale(), read_head(day.workspace)) == ({"SUCCEEDED"}, set(), live)
+    day.turns_green()
+    assert read_head(day.workspace) == live
 
 
 def test_failed_invariant_is_red_and_the_release_cannot_be_forced(day):
@@ -187,6 +192,7 @@ def test_nightly_from_the_button_is_real_and_cancelling_it_is_no_verdict(day):
     assert (scope, seed > 0, passed) == ("nightly", True, None)
     assert select(day.workspace, f"select distinct reused_from from reuse where run_id = '{run_id}'") == [(None,)]
     assert (status(day.workspace).alarms, day.alerts, day.ui.red_checks()) == ((), [], set())
+    eventually(lambda: set(day.ui.checks().values()) == {"SUCCEEDED"})
 
 
 def test_nightly_whose_process_is_killed_fails_and_alerts(day):
@@ -202,6 +208,7 @@ def test_nightly_whose_process_is_killed_fails_and_alerts(day):
     )
     assert day.finished(run_id).is_failure
     assert b"nightly_failed" in eventually(lambda: day.alerts)[0]
+    eventually(lambda: "live_release:no_alarms" in day.ui.red_checks())
 
 
 def test_busy_port_is_explained(small):

@@ -49,7 +49,7 @@ def test_failing_custom_lane_blocks_promotion_and_shows_its_case(small):
         ).evaluation
     assert not check.passed
     assert isinstance(check.metadata["counterexample"], dg.TextMetadataValue)
-    assert [record.data["case_id"] for record in check.metadata["failing_cases"].records] == ["one"]
+    assert [record.data["question"] for record in check.metadata["failing_cases"].records] == ["What is a zzyzx?"]
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,7 @@ def test_red_check_stays_red_through_runs_that_do_not_reach_it(small, load_defin
         definitions.resolve_sensor_def("record_cancel")(context)
     again = last_check(small, "mine_lane", "cases_pass")
     assert (again.passed, again.metadata["not_reached_by"].run_id) == (False, queued.run_id)
+    assert select(small, f"select passed from runs where run_id = '{queued.run_id}'") == [(None,)]
 
 
 def test_table_is_green_only_once_it_has_rows(small, load_definitions):

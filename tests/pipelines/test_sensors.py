@@ -8,6 +8,7 @@ from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.workspace.lock import locked
 from tests.faults.scenario import glossary, import_edition
 from tests.lifecycle.steps import edit_register, release
+from tests.serving.steps import core
 
 
 def test_watcher_skips_what_is_live_and_picks_up_an_edit_made_under_the_lock(small, load_definitions):
@@ -70,3 +71,17 @@ def test_promotion_is_requested_only_when_allowed(small, load_definitions, mode,
     context = dg.build_run_status_sensor_context("promote_on_pass", event, dg.DagsterInstance.ephemeral(), run)
     answer = load_definitions().resolve_sensor_def("promote_on_pass")(context)
     assert skipped in answer.skip_message if skipped else answer.tags == {tags.EXPECTED: "abc"}
+
+
+def test_origin_names_the_pages_that_changed(small, load_definitions):
+    (folder := small.root / "handbook").mkdir()
+    for name in ("meals", "leave", "travel"):
+        (folder / f"{name}.md").write_text(f"# {name.title()}\n\nThe limit on {name} is 45 a year.\n")
+    core(small, "import", str(folder), "--id", "handbook")
+    job, instance = load_definitions().resolve_job_def("import_sources"), dg.DagsterInstance.ephemeral()
+    job.execute_in_process(instance=instance)
+    (folder / "meals.md").write_text("# Meals\n\nThe limit on meals is 55 a year.\n")
+    (folder / "travel.md").unlink()
+    [event] = job.execute_in_process(instance=instance).get_asset_materialization_events()
+    changed = {one.data["file"]: one.data["change"] for one in event.materialization.metadata["changed"].records}
+    assert changed == {"handbook/meals.md": "changed", "handbook/travel.md": "removed"}

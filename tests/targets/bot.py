@@ -65,6 +65,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, dict(self.headers), body))
+        if self.path == "/hook":
+            self.send_response(204)
+            self.end_headers()
+            return
         is_chat = self.path == "/v1/chat/completions"
         said = {one["role"]: one["content"] for one in body["messages"]} if is_chat else body["input"]
         self.server.asked[said["user"]] += 1

@@ -182,7 +182,7 @@ def test_target_shows_its_standing_and_its_failing_answers(visit, desk):
     page = visit(desk, viewport={"width": 375, "height": 700})
     go(page, "Targets")
     target = page.get_by_role("article", name="Target bot")
-    expect(target.locator(".badge").first).to_have_text("Never approved")
+    expect(target.locator("[data-kind]")).to_have_text(["Failed", "Never approved"])
     target.locator("summary").click()
     expect(target.locator(".failing").first).to_contain_text(MARKUP)
     assert overflow(page) <= 0

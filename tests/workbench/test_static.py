@@ -13,6 +13,7 @@ from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.judging.claim import ClaimVerdict
+from core_runtime.lifecycle.outside.present_state import PresentResult
 from core_runtime.lifecycle.outside.standing import TargetState
 from core_runtime.review.proposal_list import ProposalStanding
 from tests.builders import ROOT
@@ -30,6 +31,7 @@ ENUMS = {
     "proposal_status": get_args(QueuedProposal.model_fields["status"].annotation),
     "proposal_standing": get_args(ProposalStanding),
     "claim_verdict": get_args(ClaimVerdict),
+    "target_result": get_args(PresentResult),
     "target_state": (*get_args(TargetState), "unusable"),
 }
 

@@ -4,7 +4,7 @@ with whole as (
     select target, run_id, max(recorded_at) as ended from lane_summaries
     where scope in ('full', 'nightly')
     group by target, candidate, run_id
-    qualify count(*) = max(count(*)) over (partition by target, candidate)
+    qualify target <> 'builtin' or count(*) = max(count(*)) over (partition by target, candidate)
 ),
 days as (
     select target, ended::date as day, arg_max(run_id, ended) as run_id from whole group by all

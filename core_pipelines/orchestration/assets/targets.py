@@ -129,5 +129,5 @@ def run_metadata(state: PresentState) -> dict[str, Any]:
 
 def state_metadata(state: PresentState) -> dict[str, Any]:
     """In a word each: a long line would push the table of failing cases off the screen."""
-    approval = state.approval.state if state.approval else "unknown"
+    approval = state.approval.state if state.approval else "unusable"
     return {"result": text(state.result.replace("_", " ")), "approval": text(approval.replace("_", " "))}

@@ -1,6 +1,6 @@
 """The asset that plots quality over time, and says where it has fallen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
@@ -19,7 +19,8 @@ from core_runtime.workspace.settings import BUILTIN
 
 TREND = dg.AssetKey("quality_trend")
 _DAYS = 7
-_RUN_COLUMNS = ("of", "ended", "cases", "correct", "95% interval", "unfaithful")
+_Counts = dict[tuple[str, ...], dict[date, tuple[int, int]]]
+"""For each thing and day, how many answers were correct, and of how many."""
 
 
 def trend_asset(workspace: Workspace, outline: Outline) -> dg.AssetsDefinition:
@@ -40,62 +41,46 @@ def trend_version(workspace: Workspace) -> str | None:
 
 def trend_metadata(workspace: Workspace) -> dict[str, Any]:
     """The numbers, which Dagster plots, are of each one's latest run."""
-    runs, days = (_saved(workspace, name) for name in ("quality_trend", "quality_by_day"))
-    latest = {row["target"]: row for row in reversed(runs)}
-    rates = {
-        f"{_named(target)}: {rate} on own questions": float(row[f"{rate}_rate"])
-        for target, row in latest.items()
-        for rate in ("correct", "unfaithful")
-    }
-    made = _by_day([row for row in days if row["questions"] == "made"], ("target",))
-    rates |= {f"{target}: correct on made questions": _rate([*own.values()][-1]) for (target,), own in made.items()}
+    runs = sorted(_saved(workspace, "quality_trend"), key=lambda row: row["recorded_at"])
+    rates = {f"{_of(row)}: {rate}": float(row[f"{rate}_rate"]) for row in runs for rate in ("correct", "unfaithful")}
+    in_all: _Counts = {}
+    for row in runs:
+        counts = round(row["correct_rate"] * row["cases"]), row["cases"]
+        in_all.setdefault((_of(row),), {})[row["recorded_at"].date()] = counts
+    by_document: _Counts = {}
+    for row in _saved(workspace, "quality_by_day"):
+        by_document.setdefault((_of(row), row["document"]), {})[row["day"]] = row["correct"], row["answers"]
     listed = (
-        (
-            _named(row["target"]),
-            f"{row['recorded_at']:%a %d %b %H:%M} UTC",
-            row["cases"],
-            f"{row['correct_rate']:.0%}",
-            f"{row['correct_low']:.0%} to {row['correct_high']:.0%}",
-            f"{row['unfaithful_rate']:.0%}",
-        )
-        for row in sorted(runs, key=lambda row: row["recorded_at"], reverse=True)
+        {
+            "of": _of(row),
+            "ended (UTC)": f"{row['recorded_at']:%a %d %b %H:%M}",
+            "correct": f"{row['correct_rate']:.0%} of {row['cases']:,}",
+            "95% interval": f"{row['correct_low']:.0%} to {row['correct_high']:.0%}",
+        }
+        for row in reversed(runs)
     )
     return {
-        "correct by day": _days_table(days, ("target", "questions"), only_fallen=False),
-        "where it is worse": _days_table(days, ("target", "questions", "document"), only_fallen=True),
+        "correct by day": _days_table(in_all, ("of",), only_fallen=False),
+        "where it is worse": _days_table(by_document, ("of", "document"), only_fallen=True),
         **rates,
-        "runs": table((dict(zip(_RUN_COLUMNS, row, strict=True)) for row in listed), _RUN_COLUMNS),
+        "runs": table(listed, ("of", "ended (UTC)", "correct", "95% interval")),
     }
 
 
-def _days_table(rows: Sequence[TableRow], keys: tuple[str, ...], *, only_fallen: bool) -> dg.MetadataValue[Any]:
+def _days_table(counts: _Counts, keys: tuple[str, ...], *, only_fallen: bool) -> dg.MetadataValue[Any]:
     """A column for each of the last days that had a run. What has fallen furthest from its best day comes first."""
-    days, found = sorted({row["day"] for row in rows})[-_DAYS:], []
-    for key, own in _by_day([row for row in rows if row["day"] in days], keys).items():
-        rates = list(map(_rate, own.values()))
+    days, found = sorted({day for own in counts.values() for day in own})[-_DAYS:], []
+    for key, own in counts.items():
+        rates = [own[day][0] / own[day][1] for day in days if day in own]
         cells = {f"{day:%a %d}": "{} of {}".format(*own[day]) if day in own else "" for day in days}
-        if (fall := max(rates) - rates[-1]) or not only_fallen:
-            found.append((fall, {**dict(zip(keys, (_named(key[0]), *key[1:]), strict=True)), **cells}))
+        if rates and ((fall := max(rates) - rates[-1]) or not only_fallen):
+            found.append((fall, dict(zip(keys, key, strict=True)) | cells))
     columns = (*keys, *(f"{day:%a %d}" for day in days))
     return table((row for _, row in sorted(found, key=lambda one: -one[0])), columns)
 
 
-def _by_day(rows: Sequence[TableRow], keys: Sequence[str]) -> dict[tuple[str, ...], dict[date, tuple[int, int]]]:
-    """How many answers were correct, of how many."""
-    found: dict[tuple[str, ...], dict[date, tuple[int, int]]] = {}
-    for row in rows:
-        own = found.setdefault(tuple(row[key] for key in keys), {})
-        correct, answers = own.get(row["day"], (0, 0))
-        own[row["day"]] = correct + row["correct"], answers + row["answers"]
-    return found
-
-
-def _rate(counts: tuple[int, int]) -> float:
-    return round(counts[0] / counts[1], 3)
-
-
-def _named(target: str) -> str:
-    return "the packs" if target == BUILTIN else target
+def _of(row: TableRow) -> str:
+    return f"{'the packs' if row['target'] == BUILTIN else row['target']}, {row['questions']} questions"
 
 
 def _saved(workspace: Workspace, name: str) -> list[TableRow]:

@@ -51,6 +51,8 @@ def _standing(found: TargetFigures) -> review_schemas.TargetStanding:
         failing.append(review_schemas.FailingAnswer(*said, passes, repeats))
     return review_schemas.TargetStanding(
         name=found.name,
+        result=now.result,
+        why=now.message,
         state=found.state,
         message=now.approval.message if now.approval else now.message,
         ran_at=run["recorded_at"].replace(tzinfo=UTC) if run else None,

@@ -1,9 +1,9 @@
 // Each outside assistant's standing, and the answers that failed.
 
 import { call } from "./api.js";
-import { badge } from "./badges.js";
+import { badge, describe } from "./badges.js";
 import { byId, el, fill, notice } from "./dom.js";
-import { moment, sentence, title } from "./format.js";
+import { moment, title } from "./format.js";
 import { readAnswers } from "./reading.js";
 
 const OUTCOMES = { correct: "good", refused: "plain", wrong: "bad", suspect: "warn", unverified: "warn", error: "bad", set_aside: "plain" };
@@ -28,25 +28,26 @@ function failing(answer) {
   );
 }
 
-function latestRun({ ran_at: at, counts, reasons, is_current: isCurrent, failing: answers, failing_count: count }) {
+function latestRun({ ran_at: at, counts, failing: answers, failing_count: count }) {
   const figure = (name) => el("div", el("dt", title(name)), el("dd", counts[name].toLocaleString("en")));
   const shown = answers.length < count ? `the worst ${answers.length} of ${count}` : count;
   return [
-    el("p.hint", "Its latest full run ended ", moment(at), isCurrent ? "." : ". Its settings or files have changed since."),
+    el("p.hint", "Its latest full run ended ", moment(at), "."),
     el("dl.counts", Object.keys(OUTCOMES).map(figure)),
-    reasons.map((reason) => notice("bad", sentence(reason))),
     count > 0 && el("details", el("summary", `Answers that were not correct (${shown})`), el("ul", answers.map(failing))),
   ];
 }
 
 function targetCard(target) {
+  const isUsable = target.result !== "unusable";
   const read = (queue, caption) => el("button", { type: "button", onclick: () => readAnswers(target.name, queue, openTargets) }, caption);
   return el(
     "article.card.stack.target",
     { "aria-label": `Target ${target.name}` },
-    el("div.badges", el("h3", target.name), badge("target_state", target.state)),
-    notice("plain", target.message),
-    target.counts ? latestRun(target) : el("p.soft", "It has no full run yet."),
+    el("div.badges", el("h3", target.name), badge("target_result", target.result), isUsable && badge("target_state", target.state)),
+    notice(describe("target_result", target.result).tone === "bad" ? "bad" : "plain", target.why),
+    isUsable && el("p.hint", target.message),
+    target.counts && latestRun(target),
     target.counts && el("div.actions", read("answers", "Read flagged answers"), read("sample", "Read a random sample")),
   );
 }
