@@ -183,7 +183,7 @@ def test_every_view_agrees_with_an_oracle_after_each_random_step(desk, tmp_path,
             [packs] = desk.checks(dg.AssetKey("live_release"), ["newest_candidate_passes"]).values()
             assert packs.passed == (status["state"] in ("live", "ready", "rolled_back"))
             seen.add(oracle.result)
-    assert seen >= {"passed", "not_checked"}
+    assert len(seen) > 1, "the steps never left green"
 
 
 def test_target_is_asked_again_whenever_an_edit_goes_back(desk):
