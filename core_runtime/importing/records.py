@@ -110,6 +110,15 @@ class LeftOut:
 
 
 @dataclass(frozen=True, slots=True)
+class Restated:
+    """A word that a file stores otherwise than it is shown. A list's number or a form's value has nothing `stored`."""
+
+    line: int
+    stored: str
+    shown: str
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
     """One row of a glossary, in plain text. `line` is for messages only and never reaches the pack."""
 
@@ -180,6 +189,7 @@ class Reading:
     skipped: Sequence[Remark] = ()
     """The rows or pages that gave neither a record nor a section."""
     left_out: Sequence[LeftOut] = ()
+    restated: Sequence[Restated] = ()
     skipped_pages: Mapping[str, str] = field(default_factory=dict)
     """The files of a folder that are left out whole, each with the reason."""
     advice: str = ""

@@ -84,14 +84,17 @@ def account_for(
     headers: Iterable[str] = (),
     encoding: str = "utf-8",
     skipped_files: Mapping[str, str] | None = None,
+    restated: Iterable[tuple[str, int, str, str]] = (),
 ) -> TextAccount:
     """Compare a source with a pack's entries and passages, and with the text and reason of all that was left out.
 
     `references` are texts that the pack keeps in another form, such as a parent's name that became a fact.
     `skipped_files` gives the reason for each file of a folder that was left out whole.
+    `restated` gives the part and line of each word that is shown otherwise than it is stored, and both forms.
     """
     skipped_files = skipped_files or {}
     pieces, unchecked = _read(path, encoding, skipped_files)
+    _restate(pieces, restated)
     # Most texts of a pack are pieces of its source, so each is split into words once.
     split = cache(_words)
     worded = [(piece, words) for piece in pieces if (words := (words_of if piece.is_syntax else split)(piece.text))]
@@ -144,6 +147,21 @@ def account_for(
         ),
         unchecked=tuple(unchecked),
     )
+
+
+def _restate(pieces: list[Piece], restated: Iterable[tuple[str, int, str, str]]) -> None:
+    """What is shown and not stored, such as a list's number, is syntax: the pack may have it, and it is not counted."""
+    places: dict[tuple[str, int], list[int]] = {}
+    for at, piece in enumerate(pieces if restated else ()):
+        places.setdefault((piece.part, piece.line), []).append(at)
+    for part, line, stored, shown in restated:
+        if not stored:
+            pieces.append(Piece(line, shown, True, part))
+            continue
+        for at in places.get((part, line), ()):
+            if found := re.search(rf"(?<!\S){re.escape(stored)}(?!\S)", text := pieces[at].text):
+                pieces[at] = pieces[at]._replace(text=text[: found.start()] + shown + text[found.end() :])
+                break
 
 
 def _words(text: str) -> WordRun:

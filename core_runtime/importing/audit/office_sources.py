@@ -1,9 +1,10 @@
-"""The pieces of a workbook or a Word document, from their XML, and of a PDF, by a library that no reader uses."""
+"""The pieces of a workbook or a Word document, from their XML, and of a PDF, as PDFium extracts its text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
@@ -11,6 +12,7 @@ from zipfile import ZipFile
 from defusedxml.ElementTree import fromstring, iterparse
 
 from core_runtime.importing.audit.words import Piece
+from core_runtime.text.symbol_fonts import as_drawn, signs_of
 
 _BUILT_IN_FORMATS = {
     "1": "0",
@@ -25,6 +27,8 @@ _BUILT_IN_FORMATS = {
 }
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
 _LAST_DAY = 2_900_000
+_WORD_TEXT = re.compile(r"word/(?:document\d*|footnotes|endnotes|diagrams/data\d*)\.xml")
+_APART = ("vertAlign", "position", "strike", "dstrike", "vanish")
 
 
 def workbook_pieces(path: Path) -> Iterator[Piece]:
@@ -101,29 +105,59 @@ def _cell(cell: Element, strings: list[str], code: str, epoch: datetime) -> tupl
 
 
 def docx_pieces(path: Path) -> Iterator[Piece]:
-    """The paragraphs of the body and of the notes, numbered in that order."""
+    """The paragraphs of the body, the notes and the diagrams, numbered in that order."""
     with ZipFile(path) as archive:
-        trees = [_tree(archive, f"word/{name}.xml") for name in ("document", "footnotes", "endnotes")]
+        names = [name for name in archive.namelist() if _WORD_TEXT.fullmatch(name)]
+        trees = [_tree(archive, name) for name in sorted(names, key=lambda name: "document" not in name)]
+        styles = {_attribute(one, "styleId"): one for one in _tree(archive, "word/styles.xml")}
     for tree in trees:
         # A text box is stored twice, for newer and for older programs.
         for copy in tree.findall(".//{*}Fallback"):
             copy.clear()
+
+    @cache
+    def inherited(style_id: str, depth: int = 0) -> dict[str, str]:
+        if not style_id or style_id not in styles or depth > 20:
+            return {}
+        return inherited(_attribute(styles[style_id].find("{*}basedOn")), depth + 1) | _look(styles[style_id])
+
     paragraphs = (paragraph for tree in trees for paragraph in tree.iterfind(".//{*}p"))
     for number, paragraph in enumerate(paragraphs, start=1):
-        yield Piece(number, "".join(_runs(paragraph)))
+        yield Piece(number, "".join(_runs(paragraph, inherited)))
 
 
-def _runs(paragraph: Element) -> Iterator[str]:
-    pending = list(reversed(paragraph))
+def _attribute(element: Element | None, name: str = "val") -> str:
+    return next((value for key, value in (() if element is None else element.items()) if key.endswith(f"}}{name}")), "")
+
+
+def _look(owner: Element) -> dict[str, str]:
+    named = ((one.tag.rpartition("}")[2], one) for one in owner.iterfind("{*}rPr/*"))
+    return {name: _attribute(one, "ascii" if name == "rFonts" else "val") or "on" for name, one in named}
+
+
+def _runs(paragraph: Element, inherited: Callable[[str], dict[str, str]]) -> Iterator[str]:
+    """A word ends where text is raised, lowered, struck out or hidden, and where that stops."""
+    pending, look = list(reversed(paragraph)), {}
+    outer = inherited(_attribute(paragraph.find("{*}pPr/{*}pStyle")))
     while pending:
         element = pending.pop()
         name = element.tag.rpartition("}")[2]
+        if name == "r":
+            own = _look(element)
+            last, look = look, outer | inherited(own.get("rStyle", "")) | own
+            yield " " * any(_is_set(last.get(key)) != _is_set(look.get(key)) for key in _APART)
         if name == "t":
-            yield element.text or ""
-        elif name in ("br", "cr", "tab", "noBreakHyphen"):
+            yield as_drawn(element.text or "", signs_of(look.get("rFonts", "")))
+        elif name == "sym":
+            yield as_drawn(chr(int(_attribute(element, "char"), 16)), signs_of(_attribute(element, "font")))
+        elif name in ("br", "cr", "tab", "noBreakHyphen", "footnoteReference", "ffData"):
             yield " "
         elif name not in ("p", "del", "moveFrom"):
             pending += reversed(element)
+
+
+def _is_set(value: str | None) -> bool:
+    return value not in (None, "0", "false", "baseline")
 
 
 def pdf_pieces(path: Path) -> Iterator[Piece]:
@@ -133,6 +167,6 @@ def pdf_pieces(path: Path) -> Iterator[Piece]:
     with pypdfium2.PdfDocument(path) as document:
         for number, page in enumerate(document, start=1):
             # PDFium puts \x02 for the hyphen of a word that is broken across lines.
-            text = page.get_textpage().get_text_bounded().replace("\x02", "")
+            text = page.get_textpage().get_text_bounded(-1e6, -1e6, 1e6, 1e6).replace("\x02", "")
             yield from (Piece(number, line) for line in text.splitlines())
             page.close()

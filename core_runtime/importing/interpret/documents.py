@@ -14,7 +14,17 @@ from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.interpret.page_kinds import is_glossary
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of, open_files
 from core_runtime.importing.interpret.sections import cut, is_faq
-from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Section, causes, line_in, safe_name
+from core_runtime.importing.records import (
+    LeftOut,
+    Options,
+    Reading,
+    Remark,
+    Restated,
+    Section,
+    causes,
+    line_in,
+    safe_name,
+)
 
 
 def read(source: Path, options: Options) -> Reading:
@@ -39,6 +49,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
     left_out: list[LeftOut] = []
     skipped: list[Remark] = []
     warnings: list[Remark] = []
+    restated: list[Restated] = []
     faqs = []
     in_folder = source.is_dir()
     folder = f"{safe_name(source.resolve().name)}/" if in_folder else ""
@@ -54,6 +65,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
         sections += [replace(one, line=line(one.line)) for one in found]
         left_out += [replace(one, line=line(one.line)) for one in (*document.left_out, *unused)]
         warnings += [replace(one, line=line(one.line)) for one in document.warnings]
+        restated += [replace(one, line=line(one.line)) for one in document.restated]
         if found:
             faqs.append(faq)
         else:
@@ -68,6 +80,7 @@ def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Rea
         kind=options.kind or ("faq" if all(faqs) else "documents"),
         sections=sections,
         skipped=skipped,
+        restated=restated,
         left_out=sorted(left_out, key=lambda one: one.line),
     )
 

@@ -13,7 +13,8 @@ from core_runtime.assistant.english.terms import quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.tree import Map
-from core_runtime.importing.records import LeftOut, Remark
+from core_runtime.importing.records import LeftOut, Remark, Restated
+from core_runtime.text.symbol_fonts import UNKNOWN
 
 BELOW_HEADINGS = 100
 """The rank of a line that only acts as a heading, such as a bold question."""
@@ -22,6 +23,7 @@ IMAGE, INCLUDES, WORDLESS_TAG = "an image", "a directive that includes other tex
 FRONT_MATTER, HIDDEN, STRUCK = "front matter", "hidden text", "struck out"
 CHECK_BOX = {True: "[x]", False: "[ ]"}
 """A check box or radio button, by whether it is ticked."""
+PICTURED_CELL = "is followed by a cell that holds only a picture, which was not read"
 ADDRESS = re.compile(r" \((?:(?:https?|ftp)://\S+|[^\s@()]+@\S+)\)")
 ASKED = r"(?:Q|Question) ?(?:\d+(?:\.\d+)*)?(?: ?:|[.)](?=\s)| [-–—] )"
 ANSWERED = r"(?:(?:A|Ans|Answer) ?\d* ?:|(?:A\d+|Ans|Answer)[.)](?=\s))"
@@ -90,6 +92,7 @@ class Document:
     encoding: str = ""
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)
+    restated: list[Restated] = field(default_factory=list)
     repeated_bytes: int = 0
 
     @cached_property
@@ -103,6 +106,19 @@ class Document:
         if self.repeated_bytes > limits.ALIASED_BYTES:
             cause = f"merged cells and footnotes repeat more than the limit of {limits.ALIASED_BYTES >> 20} MB"
             raise InputError(f"{self.path}:{line}: {cause}. Split the file.")
+
+    def span(self, line: int, text: str, times: int) -> None:
+        """Note the further copies of a merged cell, which the file does not store."""
+        self.repeat(line, text, times)
+        self.restated += [Restated(line, "", text)] * times
+
+    def restate(self, line: int, stored: str, shown: str) -> None:
+        if stored != shown:
+            self.restated.append(Restated(line, stored, shown))
+
+    def warn_of_signs(self, line: int, text: str) -> None:
+        if (at := text.find(UNKNOWN)) >= 0:
+            self.warn(line, text[max(at - 30, 0) :], f"has a sign that cannot be read for certain, shown as {UNKNOWN}")
 
     def leave_out(self, line: int, text: str, reason: str) -> None:
         if text := tidy(text):
