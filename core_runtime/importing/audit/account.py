@@ -94,7 +94,7 @@ def account_for(
     """
     skipped_files = skipped_files or {}
     pieces, unchecked = _read(path, encoding, skipped_files)
-    _restate(pieces, restated)
+    pieces = _restated(pieces, restated)
     # Most texts of a pack are pieces of its source, so each is split into words once.
     split = cache(_words)
     worded = [(piece, words) for piece in pieces if (words := (words_of if piece.is_syntax else split)(piece.text))]
@@ -149,19 +149,21 @@ def account_for(
     )
 
 
-def _restate(pieces: list[Piece], restated: Iterable[tuple[str, int, str, str]]) -> None:
+def _restated(pieces: list[Piece], restated: Iterable[tuple[str, int, str, str]]) -> list[Piece]:
     """What is shown and not stored, such as a list's number, is syntax: the pack may have it, and it is not counted."""
     places: dict[tuple[str, int], list[int]] = {}
     for at, piece in enumerate(pieces if restated else ()):
         places.setdefault((piece.part, piece.line), []).append(at)
+    parts = {}
     for part, line, stored, shown in restated:
-        if not stored:
-            pieces.append(Piece(line, shown, True, part))
-            continue
-        for at in places.get((part, line), ()):
-            if found := re.search(rf"(?<!\S){re.escape(stored)}(?!\S)", text := pieces[at].text):
+        pieces += [] if stored else [Piece(line, shown, True, part)]
+        spaced = r"\s*".join(map(re.escape, "".join(stored.split())))
+        for at in places.get((part, line), ()) if stored else ():
+            if found := re.search(rf"(?<![\w\n]){spaced}(?!\w)", text := pieces[at].text):
                 pieces[at] = pieces[at]._replace(text=text[: found.start()] + shown + text[found.end() :])
+                parts[at] = [pieces[at]._replace(text=one) for one in pieces[at].text.split("\n")]
                 break
+    return [one for at, piece in enumerate(pieces) for one in parts.get(at, [piece])]
 
 
 def _words(text: str) -> WordRun:

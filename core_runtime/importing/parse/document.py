@@ -113,11 +113,13 @@ class Document:
         self.restated += [Restated(line, "", text)] * times
 
     def restate(self, line: int, stored: str, shown: str) -> None:
-        if stored != shown:
+        if stored or shown:
             self.restated.append(Restated(line, stored, shown))
 
     def warn_of_signs(self, line: int, text: str) -> None:
-        if (at := text.find(UNKNOWN)) >= 0:
+        if (at := text.find(UNKNOWN)) >= 0 and not any(
+            one.line == line and one.reason.endswith(UNKNOWN) for one in self.warnings[-1:]
+        ):
             self.warn(line, text[max(at - 30, 0) :], f"has a sign that cannot be read for certain, shown as {UNKNOWN}")
 
     def leave_out(self, line: int, text: str, reason: str) -> None:

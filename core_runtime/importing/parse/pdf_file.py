@@ -1,12 +1,13 @@
 """Reads the text layer of a PDF into lines and ruled tables. A block's line is its page's number."""
 
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from io import BytesIO
-from itertools import groupby, pairwise
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +16,34 @@ from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.psexceptions import PSException
 from pdfplumber.page import Page
 from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
+from pypdfium2 import PdfDocument, PdfiumError
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.parse.document import Document, shown_address
-from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.pdf_layout import PrintedLine, laid_out
+from core_runtime.importing.parse.document import HIDDEN, PICTURED_CELL, Document, shown_address
+from core_runtime.importing.parse.pdf_forms import shown_annotations, strike_marks, with_values
+from core_runtime.importing.parse.pdf_ink import (
+    OVERPRINT,
+    WATERMARK,
+    Shape,
+    is_slanted,
+    mark_unread,
+    name_signs,
+    within,
+)
+from core_runtime.importing.parse.pdf_layout import laid_out
+from core_runtime.importing.parse.pdf_lines import PrintedLine, in_lines, printed_lines, text_of, unwrapped
+from core_runtime.importing.parse.pdf_rules import Box, Grid, cell_of, grids_and_frames
 from core_runtime.importing.records import Remark
 from core_runtime.workspace.text_files import read_bytes
 
-_Shape = dict[str, Any]
-_DAMAGE = (PdfminerException, MalformedPDFException, PSException, RecursionError, ValueError, TypeError, KeyError)
+_DAMAGE = (
+    *(PdfminerException, MalformedPDFException, PSException, PdfiumError),
+    *(RecursionError, ValueError, TypeError, KeyError),
+)
+_FIGURE = re.compile(r"\W*\d[\d.,]*(?: ?\w{1,7})?\W*")
 _OCR = "Run it through text recognition (OCR), check the result, and import that"
 _STAMP_CHARACTERS = 100
-_WIDE_GAP = 1.1  # As a multiple of the size of the type.
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
-_FIXED_WIDTH = re.compile(r"mono(?!type)|courier|consolas|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 
 
 def parse(path: Path) -> Document:
@@ -39,9 +52,20 @@ def parse(path: Path) -> Document:
     document = Document(path)
     lines: list[PrintedLine] = []
     try:
-        with pdfplumber.open(BytesIO(content)) as pdf:
+        with pdfplumber.open(BytesIO(content)) as pdf, PdfDocument(content) as drawn:
+            covers = []
             for page in pdf.pages:
-                lines += _page_lines(page, path, document)
+                number = page.page_number
+                if _is_picture(page):
+                    covers.append(number)
+                    if 1 < number < len(pdf.pages) or len(covers) == len(pdf.pages):
+                        cause = f"page {number} is scanned: it is a picture with no text layer"
+                        raise InputError(f"{path}: {cause}. {_OCR}.")
+                if number in covers or (not page.chars and (page.images or page.curves)):
+                    document.warnings.append(Remark(number, "", f"page {number} is a picture, which was not read"))
+                with closing(drawn[number - 1]) as drawn_page:
+                    lines += _page_lines(page, _seen(page, drawn_page, document), document)
+                _restate(page, document)
                 page.close()
     except _DAMAGE as error:
         if any(isinstance(cause, PDFEncryptionError) for cause in (error, *error.args)):
@@ -72,146 +96,110 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
                 break
 
 
-def _page_lines(page: Page, path: Path, document: Document) -> Iterator[PrintedLine]:
-    """The page's lines in the order in which they were drawn, which follows its columns."""
-    number, characters = page.page_number, page.chars
+def _is_picture(page: Page) -> bool:
     pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height or 1)
-    if len(characters) < _STAMP_CHARACTERS and pictured > (0.7 if characters else 0.5):
-        raise InputError(f"{path}: page {number} is scanned: it is a picture with no text layer. {_OCR}.")
-    if not characters and (page.images or page.curves):
-        document.warnings.append(Remark(number, "", f"page {number} has only pictures, which were not read"))
-    if unknown := [one for one in characters if one["text"].startswith("(cid:")]:
-        if 2 * len(unknown) > len(characters):
-            raise InputError(f"{path}: the fonts of page {number} do not say which letters they draw. {_OCR}.")
-        document.warnings.append(Remark(number, "", f"page {number} has signs that its fonts do not name, shown as �"))
-        for character in unknown:
-            character["text"] = "\N{REPLACEMENT CHARACTER}"
-    for character in characters:
-        if "ﬀ" <= character["text"] <= "ﬆ":
-            character["text"] = unicodedata.normalize("NFKC", character["text"])
-    characters = _unstruck(characters, page, document)
-    _mark_links(characters, page.hyperlinks)
-    tables = [table for table in page.find_tables() if len(table.cells) > 2 and len(table.columns) > 1]
+    return len(page.chars) < _STAMP_CHARACTERS and bool(pictured > (0.7 if page.chars else 0.5))
+
+
+def _seen(page: Page, drawn: Any, document: Document) -> list[Shape]:
+    """The characters that a reader takes for the page's text."""
+    number, annotations = page.page_number, shown_annotations(page)
+    if 2 * sum(one["text"].startswith("(cid:") for one in page.chars) > len(page.chars):
+        raise InputError(f"{document.path}: the fonts of page {number} do not say which letters they draw. {_OCR}.")
+    name_signs(page.chars)
+    mark_unread(page, drawn, [*page.lines, *page.rects, *strike_marks(annotations, page)])
+    characters: list[Shape] = []
+    for reason, run in groupby((one for one in page.chars if one.get("unread") != OVERPRINT), key=_unread):
+        part = list(run)
+        if reason:
+            document.leave_out(number, " ".join(map(text_of, in_lines(part))), reason)
+            # It keeps its place in a line, which would else have a gap like that between two cells.
+            level = characters[-1]["bottom"] if characters and reason != WATERMARK else 0
+            part = [one | {"text": " " * (reason == HIDDEN)} for one in part if abs(one["bottom"] - level) < 3]
+        characters += part
+    if slanted := [one for one in characters if is_slanted(one)]:
+        document.warn(number, text_of(slanted), "is set at a slant, so its place in the text is not certain")
+    _mark_links(characters, [one for one in annotations if one["uri"]])
+    return with_values(characters, annotations, page, document)
+
+
+def _unread(character: Shape) -> str:
+    return str(character.get("unread", ""))
+
+
+def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> Iterator[PrintedLine]:
+    """The page's lines in the order in which they were drawn, which follows its columns."""
+    grids, frames = grids_and_frames(page)
     dots = [
         one for one in (*page.curves, *page.rects) if 2 < one["width"] < 8 and abs(one["width"] - one["height"]) < 1
     ]
-    cells: dict[Any, list[_Shape]] = {}
-    order: dict[Any, list[_Shape]] = {}
-    for table, run in groupby(characters, key=lambda one: next((t for t in tables if _within(one, t.bbox)), None)):
-        for character in (drawn := list(run)):
-            cell = table and next((cell for cell in table.cells if _within(character, cell)), None)
-            if cell:
-                cells.setdefault(cell, []).append(character)
-                order.setdefault(table, [])
-            else:
-                order.setdefault(id(drawn[0]), []).append(character)
-    for key, run_of_text in order.items():
-        if run_of_text:
-            lines = list(_in_lines(run_of_text))
-            for above, line, below in zip([[], *lines], lines, [*lines[1:], []], strict=False):
-                yield _line(line, page, dots, _columns(above) | _columns(below))
+    cells: dict[Box | None, list[Shape]] = {}
+    order: list[int | list[Shape]] = []  # Runs of text, and the numbers of tables.
+    for place, run in groupby(characters, key=lambda one: cell_of(one, grids) if grids else None):
+        if place:
+            cells.setdefault(place[1], []).extend(run)
+            order += [] if place[0] in order else [place[0]]
         else:
-            rows = tuple(_row(row, cells) for row in key.rows)
-            left, top, right, bottom = key.bbox
-            yield PrintedLine(number, float(page.height), left, right, top, bottom, rows=rows)
-
-
-def _unstruck(characters: Sequence[_Shape], page: Page, document: Document) -> list[_Shape]:
-    """The characters that no thin line crosses at half their height."""
-    rules: dict[int, list[_Shape]] = {}
-    for shape in (*page.lines, *page.rects):
-        if shape["height"] < 2 < shape["width"]:
-            rules.setdefault(round(shape["top"] + shape["height"] / 2), []).append(shape)
-
-    def is_struck(one: _Shape) -> bool:
-        levels = range(round(one["top"] + 0.35 * one["height"]), round(one["top"] + 0.65 * one["height"]) + 1)
-        middle = (one["x0"] + one["x1"]) / 2
-        return any(rule["x0"] < middle < rule["x1"] for level in levels[:100] for rule in rules.get(level, ()))
-
-    kept: list[_Shape] = []
-    for struck, run in groupby(characters, key=is_struck):
-        if struck:
-            document.leave_out(page.page_number, _text(list(run)), "struck out")
+            order.append(list(run))
+    for one in order:
+        if isinstance(one, list):
+            for line in printed_lines(one, page, dots):
+                middle = {"x0": line.left, "x1": line.right, "top": line.top, "bottom": line.bottom}
+                yield replace(line, frame=next((frame for frame in frames if within(middle, frame)), ()))
         else:
-            kept += run
-    return kept
+            left, top, right, bottom = zip(*filter(None, chain(*grids[one])), strict=True)
+            place = (min(left), max(right), min(top), max(bottom))
+            rows = tuple(_rows(grids[one], cells, page, document))
+            yield PrintedLine(page.page_number, float(page.height), *place, rows=rows)
 
 
-def _row(row: Any, cells: dict[Any, list[_Shape]]) -> tuple[str, ...]:
-    return tuple(" ".join(map(_text, _in_lines(cells.get(box, [])))) for box in row.cells)
+def _rows(
+    grid: Grid, cells: dict[Box | None, list[Shape]], page: Page, document: Document
+) -> Iterator[tuple[str, ...]]:
+    """A merged cell stands in each row and column that it spans."""
+    spans = Counter(chain(*grid))
+    lines = {cell: [text_of(line) for line in in_lines(cells.get(cell, []))] for cell in spans}
+    for cell, times in spans.items():
+        document.span(page.page_number, unwrapped(lines[cell]), times - 1)
+    pictures = [one for one in (*page.images, *page.curves) if min(one["width"], one["height"]) > 4]
+    for row in grid:
+        texts = tuple(unwrapped(lines[cell]) for cell in row)
+        for at, cell in enumerate(row):
+            if (
+                cell
+                and not texts[at]
+                and any(within(one, cell) and one["width"] < cell[2] - cell[0] for one in pictures)
+            ):
+                document.warn(page.page_number, " | ".join(texts[:at]), PICTURED_CELL)
+        # Where only the columns are ruled, figures stand one under the other.
+        if any(len(lines[cell]) > 1 and all(map(_FIGURE.fullmatch, lines[cell])) for cell in row[1:]):
+            if len({len(lines[cell]) for cell in row}) == 1:
+                yield from zip(*(lines[cell] for cell in row), strict=True)
+                continue
+            if len(grid) < 4:
+                document.warn(
+                    page.page_number, " | ".join(texts), "may be several rows of a table, with no rules between"
+                )
+        yield texts
 
 
-def _within(character: _Shape, box: Sequence[float]) -> bool:
-    across, down = (character["x0"] + character["x1"]) / 2, (character["top"] + character["bottom"]) / 2
-    return bool(box[0] <= across < box[2] and box[1] <= down < box[3])
+def _restate(page: Page, document: Document) -> None:
+    """Note each word that the file stores as one, but that is read in parts or as other signs."""
+    characters = (one for one in page.chars if one.get("unread") != OVERPRINT)
+    for is_word, same in groupby(characters, key=lambda one: one["text"].isalnum()):
+        for word in in_lines(list(same)) if is_word else ():
+            parts = [list(part) for _, part in groupby(word, key=lambda one: (_unread(one), one.get("kind")))]
+            stored = "".join(one["stored"] for one in word)
+            shown = " ".join("".join(one["text"] for one in part) for part in parts)
+            if stored != shown or is_slanted(word[0]):
+                document.restate(page.page_number, stored, shown)
 
 
-def _mark_links(characters: Sequence[_Shape], links: Sequence[_Shape]) -> None:
+def _mark_links(characters: Sequence[Shape], links: Sequence[Shape]) -> None:
     """Note its address on the last character of each link whose words do not show it."""
     boxes = [((link["x0"], link["top"], link["x1"], link["bottom"]), link["uri"]) for link in links]
     shown = (character for character in characters if character["text"].strip())
-    for target, run in groupby(shown, key=lambda one: next((uri for box, uri in boxes if _within(one, box)), "")):
+    for target, run in groupby(shown, key=lambda one: next((uri for box, uri in boxes if within(one, box)), "")):
         linked = list(run)
         if address := shown_address("".join(one["text"] for one in linked), target):
             linked[-1]["address"] = f" ({address})"
-
-
-def _in_lines(characters: Sequence[_Shape]) -> Iterator[list[_Shape]]:
-    lines: list[list[_Shape]] = []
-    for character in characters:
-        last = lines[-1][-1] if lines else character
-        reach = 0.7 * max(last["size"], character["size"])
-        if not lines or (character["upright"] and abs(character["bottom"] - last["bottom"]) > reach):
-            lines.append([])
-        lines[-1].append(character)
-    return (line for line in lines if any(one["text"].strip() for one in line))
-
-
-def _gap(last: _Shape, one: _Shape) -> float:
-    return float((one["x0"] - last["x1"]) / (one["size"] or 1)) if one["upright"] else 0
-
-
-def _columns(line: Sequence[_Shape]) -> frozenset[int]:
-    """Where a line goes on after each wide gap."""
-    return frozenset(round(one["x0"]) for last, one in pairwise(line) if _gap(last, one) > _WIDE_GAP)
-
-
-def _text(characters: Sequence[_Shape], columns: frozenset[int] = frozenset()) -> str:
-    """A gap is a space, and a wide one a tab. A raised number follows "^", so that it joins no other.
-
-    A table's longest cell leaves a narrow gap, which is a tab too if it ends at one of the `columns`.
-    """
-    pieces = []
-    for last, one in pairwise([*characters[:1], *characters]):
-        gap = _gap(last, one)
-        is_tab = gap > (_WIDE_GAP / 2 if round(one["x0"]) in columns else _WIDE_GAP)
-        raised = one["text"].isdigit() and one["size"] < 0.9 * last["size"] and one["bottom"] < last["bottom"] - 2
-        pieces.append("\t" if is_tab else " " if gap > 0.15 or gap < -3 else "^" * raised)
-        pieces.append(one["text"] + one.get("address", ""))
-    return "".join(pieces)
-
-
-def _line(characters: Sequence[_Shape], page: Page, dots: Sequence[_Shape], columns: frozenset[int]) -> PrintedLine:
-    shown = [character for character in characters if character["text"].strip()]
-    first, text = shown[0], _text(characters, columns).rstrip()
-    # Code is often set smaller than the sentence that it stands in.
-    prose = [one for one in shown if not _is(_FIXED_WIDTH, one)]
-    size = Counter(round(one["size"], 1) for one in prose or shown).most_common(1)[0][0]
-    usual = next(one for one in prose or shown if round(one["size"], 1) == size)
-    plain = next((at for at, one in enumerate(characters) if one["text"].strip() and not _is(_BOLD, one)), None)
-    left = first["x0"]
-    # A browser draws a bullet as a shape.
-    if dot := next((d for d in dots if _within(d, (left - 2 * size, usual["top"], left, usual["bottom"]))), None):
-        text, left = f"• {text}", dot["x0"]
-    return PrintedLine(
-        *(page.page_number, float(page.height), left, max(one["x1"] for one in shown), usual["top"], usual["bottom"]),
-        text=text,
-        size=size,
-        first_word=(shown[-1]["x1"] - first["x0"]) * len(_text(characters).split()[0]) / len(characters),
-        bold=tidy(_text(characters[:plain])),
-        is_code=not prose,
-    )
-
-
-def _is(kind: re.Pattern[str], character: _Shape) -> bool:
-    return bool(kind.search(str(character["fontname"])))

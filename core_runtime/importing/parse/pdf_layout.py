@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from core_runtime.importing.parse.document import (
@@ -12,41 +12,20 @@ from core_runtime.importing.parse.document import (
     QUESTION_LABEL,
     Block,
     Document,
+    boxed,
     table_text,
     with_bold_headings,
 )
 from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.pdf_columns import with_tables
+from core_runtime.importing.parse.pdf_lines import MARKER, SENTENCE_END, PrintedLine, joined
+from core_runtime.importing.records import grouped
 
-_MARKER = re.compile(
-    r"\s*(?:([•◦▪■●○‣∙·\ue000-\uf8ff]\s*|[*–-]\s+|o\t)|(\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+)+\.?(?=\s+[A-Z]))\s+)(?=\S)"
-)
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*(?:#|[ivx]+)(?: ?(?:/|of) ?#)?[-– ]*")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){5}\s*\d+$")
-_SENTENCE_END = re.compile(r"[.:!?][\"”’)]*$")
+_PREFIX = re.compile(r"re|co|un|de|ex|pre|non")
+_OTHER_WORD = re.compile(r"re-(?:sign|cover|form|creat|sen[td]\b|sort|count|lay|press|treat|pos)|co-op\b|un-ioniz")
 _LONGEST_HEADING = 200
-
-
-@dataclass(frozen=True, slots=True)
-class PrintedLine:
-    """A line of text, or a ruled table with its `rows`. Lengths are in points, from the page's top left."""
-
-    page: int
-    page_height: float
-    left: float
-    right: float
-    top: float
-    bottom: float
-    text: str = ""
-    size: float = 0
-    first_word: float = 0
-    """About how wide its first word is."""
-    bold: str = ""
-    is_code: bool = False
-    rows: tuple[tuple[str, ...], ...] = ()
-
-    @property
-    def is_bold(self) -> bool:
-        return bool(self.bold) and tidy(self.text).endswith(self.bold)
 
 
 def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[Block]:
@@ -58,17 +37,17 @@ def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[Block]:
     lines = list(_without_furniture(lines, body, document))
     if 2 * sum(line.is_code for line in lines) > len(lines) and not any(line.size > body for line in lines):
         lines = [replace(line, is_code=False) for line in lines]
-    groups = _grouped(list(_unhyphenated(list(_with_links_joined(lines)))))
+    groups = _grouped(list(_unhyphenated(list(with_tables(list(_with_links_joined(lines)), document)), document)))
     larger = sorted({group[0].size for group in groups if _is_heading(group, body)}, reverse=True)
     blocks: list[Block] = []
     indents: list[float] = []  # Where the marker of each open list stands.
     for group in groups:
-        first, text = group[0], _joined(group)
-        marker = _MARKER.match(first.text)
+        first, text = group[0], joined(group)
+        marker = found if (found := MARKER.match(first.text)) and found[0].strip() else None
         indents = [left for left in indents if left < first.left - first.size * (0.8 if marker else 0.3)]
-        if first.rows or (len(group) > 1 and all(map(_is_row, group))):
-            rows = [row for line in group for row in line.rows or [line.text.strip().split("\t")]]
-            blocks.append(Block("table", first.page, table_text(rows)))
+        if first.rows:
+            text = table_text(row for line in group for row in line.rows)
+            blocks.append(Block("table", first.page, text))
         elif _is_heading(group, body):
             indents = []
             blocks.append(
@@ -84,14 +63,26 @@ def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[Block]:
             bold = text if all(line.is_bold for line in group) else first.bold.removeprefix(label).lstrip()
             bold = bold if text.startswith(bold) else ""
             blocks.append(Block("paragraph", first.page, text, depth=len(indents), marker=label, bold=bold))
-    return with_bold_headings(blocks)
+        document.warn_of_signs(first.page, text)
+    return list(_in_boxes(with_bold_headings(blocks), groups))
+
+
+def _in_boxes(blocks: Sequence[Block], groups: Sequence[Sequence[PrintedLine]]) -> Iterator[Block]:
+    """A heading in a frame ends with it. A frame that ends one page may go on at the top of the next."""
+    start = 0
+    for at, (group, following) in enumerate(zip(groups, [*groups[1:], None], strict=False), start=1):
+        frame, other = group[-1].frame, following[0].frame if following else ()
+        if not frame or (frame != other and not (other and following and following[0].page != group[-1].page)):
+            yield from boxed(blocks[start:at]) if frame else blocks[start:at]
+            start = at
 
 
 def _without_furniture(lines: Sequence[PrintedLine], body: float, document: Document) -> Iterator[PrintedLine]:
     """Leave out page numbers, and lines in the margin that recur at the same height on other pages."""
     pages = [list(page) for _, page in groupby(lines, key=lambda line: line.page)]
     edges = [line for page in pages for line in _at_the_edges(page) if line.size <= 1.1 * body]
-    recurs = Counter(map(_running_key, edges))
+    alike = grouped((_running_key(line), line) for line in edges)
+    recurs = {key: len(same) * _counts_pages(same) for key, same in alike.items()}
     outermost = {(page[0].page, round(end(line.top for line in page))) for page in pages for end in (min, max)}
     furniture = {
         line
@@ -109,6 +100,16 @@ def _without_furniture(lines: Sequence[PrintedLine], body: float, document: Docu
             document.leave_out(line.page, line.text, "navigation")
         else:
             yield line
+
+
+def _counts_pages(lines: Sequence[PrintedLine]) -> bool:
+    """Whether lines that differ only in their figures do so as the numbers of their pages do."""
+    numbered = [(line.page, list(map(int, re.findall(r"\d{1,9}", line.text)))) for line in lines]
+    steps = [
+        all(new - old in (0, later - page) for old, new in zip(before, after, strict=False))
+        for (page, before), (later, after) in pairwise(numbered)
+    ]
+    return sum(steps) >= 0.7 * len(steps)
 
 
 def _is_small_print_in_margin(line: PrintedLine, body: float) -> bool:
@@ -140,13 +141,25 @@ def _with_links_joined(lines: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
         yield replace(line, text=line.text.removesuffix(next_link[0])) if next_link else line
 
 
-def _unhyphenated(lines: Sequence[PrintedLine]) -> Iterator[PrintedLine]:
-    """Make the hyphen at the end of a line a soft one, if the document spells that word elsewhere only without it."""
-    words = {word for line in lines for word in re.findall(r"\w+(?:-\w+)*", line.text.lower())}
-    for line, following in zip(lines, [*lines[1:], None], strict=False):
-        broken = following and re.search(r"\b([a-z]+)-\n([a-z]+)", f"{line.text[-40:].lower()}\n{following.text[:40]}")
-        soft = broken and broken[1] + broken[2] in words and f"{broken[1]}-{broken[2]}" not in words
-        yield replace(line, text=f"{line.text[:-1]}\u00ad") if soft and not line.is_code else line
+def _unhyphenated(lines: Sequence[PrintedLine], document: Document) -> Iterator[PrintedLine]:
+    """Make the hyphen at the end of a line a soft one, if the document spells that word elsewhere only without it.
+
+    After a prefix it may make another word, as in "re-sign". It is the author's unless the document breaks other words.
+    """
+    words = Counter(word for line in lines for word in re.findall(r"\w+(?:-\w+)*", line.text.lower()))
+    broken = {}
+    for at, (line, following) in enumerate(pairwise(lines)):
+        found = re.search(r"\b([a-z]+)[-‐]\n([a-z]+)", f"{line.text.rstrip()[-40:].lower()}\n{following.text[:40]}")
+        if found and found[1] + found[2] in words and f"{found[1]}-{found[2]}" not in words and not line.is_code:
+            broken[at] = found.groups()
+    breaks_words = any(not _PREFIX.fullmatch(head) for head, _ in broken.values())
+    for at, line in enumerate(lines):
+        head, tail = broken.get(at, ("", ""))
+        in_doubt = bool(_OTHER_WORD.match(f"{head}-{tail}"))
+        if in_doubt and breaks_words:
+            document.warn(line.page, f"{head}-{tail}", "is broken over two lines, and may be one word")
+        soft = head and not in_doubt and (breaks_words or line.text.endswith("‐"))
+        yield replace(line, text=f"{line.text[:-1]}\u00ad") if soft else line
 
 
 def _grouped(lines: Sequence[PrintedLine]) -> list[list[PrintedLine]]:
@@ -178,41 +191,30 @@ def _continues(group: Sequence[PrintedLine], line: PrintedLine, spacing: float, 
         return turned and bool(last.rows and line.rows) and len(last.rows[0]) == len(line.rows[0])
     if abs(line.size - last.size) > (0.05 if line.is_code == last.is_code else 0.2) * line.size:
         return False
-    if _is_row(last) and _is_row(line):
-        return line.text.strip().count("\t") == last.text.strip().count("\t")
     step = (line.top - last.top) / (max(line.size, last.size) or 1)
     if line.is_code and all(one.is_code for one in group):
         return turned or step < 3 * spacing
     if (not turned and step > spacing + 0.25) or QUESTION_LABEL.match(line.text) or ANSWER_LABEL.match(line.text):
         return False
-    wrapped, ended = last.right + 1.3 * line.first_word + line.size > margin, bool(_SENTENCE_END.search(last.text))
-    if marker := _MARKER.match(line.text):
+    wrapped, ended = last.right + 1.3 * line.first_word + line.size > margin, bool(SENTENCE_END.search(last.text))
+    if marker := MARKER.match(line.text):
         # A sentence may wrap before a dash or a number.
-        running = wrapped and not ended and abs(line.left - last.left) < 1 and not _MARKER.match(last.text)
-        return running and bool(marker[2] or marker[1][0] in "*–-")
+        running = wrapped and not ended and abs(line.left - last.left) < 1 and not MARKER.match(last.text)
+        return running and bool(marker[2] or marker[1][:1] in ("*", "–", "-"))
     if all(one.is_bold for one in group) and not line.is_bold and (ended or not wrapped):
         return False
-    if _MARKER.match(group[0].text) and line.left < group[0].left + 1 and (ended or not wrapped):
+    if MARKER.match(group[0].text) and line.left < group[0].left + 1 and (ended or not wrapped):
         return False
-    indented = line.left > last.left + line.size / 2 and not _MARKER.match(last.text)
+    indented = line.left > last.left + line.size / 2 and not MARKER.match(last.text)
     if ended and (indented or (turned and line.is_bold)):
         return False
     return wrapped or (not ended and not turned and line.text.lstrip()[:1].islower())
 
 
-def _is_row(line: PrintedLine) -> bool:
-    return "\t" in line.text.strip() and not line.is_code and not _MARKER.match(line.text)
-
-
 def _is_heading(group: Sequence[PrintedLine], body: float) -> bool:
-    text, first = _joined(group), group[0]
+    text, first = joined(group), group[0]
     stands_out = first.size > 1.1 * body or (first.size > 1.02 * body and first.is_bold)
     return stands_out and len(ADDRESS.sub("", text)) <= _LONGEST_HEADING and any(map(str.isalpha, text))
-
-
-def _joined(group: Sequence[PrintedLine]) -> str:
-    """A line that ends in a hyphen, dash or slash runs on without a space."""
-    return tidy(re.sub(r"(?<=\w[-\u00ad–—/])\n", "", "\n".join(line.text.strip(" ") for line in group)))
 
 
 def _code(group: Sequence[PrintedLine]) -> str:

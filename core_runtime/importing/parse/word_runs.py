@@ -40,7 +40,9 @@ class WordRuns:
         runs = list(self._within(paragraph, _PLAIN))
         for what in dict.fromkeys(self._unread):
             self._document.warn(line, "".join(run.text for run in runs), what)
-        return runs
+        # Converters may shift a whole line.
+        is_shifted = all(run.kind != "words" for run in runs if run.text.strip())
+        return [run._replace(kind="words") if is_shifted and run.kind != "break" else run for run in runs]
 
     def _within(self, parent: Any, look: Look) -> Iterator[TextRun]:
         leave_out = self._document.leave_out

@@ -83,9 +83,8 @@ class WordStyles:
         unseen = colour == ground or (on_paper and not self._has_shapes)
         unseen |= is_on(look.get("vanish")) or _points(look.get("sz", "20")) < 2
         struck = is_on(look.get("strike")) or is_on(look.get("dstrike"))
-        # Converters shift whole lines by a point or so.
         lift = {"superscript": 9, "subscript": -9}.get(look.get("vertAlign", ""), lift)
-        kind: RunKind = "raised" if lift >= 2 else "lowered" if lift <= -2 else "words"
+        kind: RunKind = "raised" if lift >= 2 else "lowered" if lift <= -1 else "words"
         unread = HIDDEN if unseen else STRUCK if struck else ""
         return Look(is_on(look.get("b")), kind, unread, signs_of(look.get("rFonts", "")), on_paper)
 

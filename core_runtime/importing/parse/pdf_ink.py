@@ -1,0 +1,173 @@
+"""Decides which characters of a PDF's page a reader sees as its text, and which signs they are."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from statistics import median
+from typing import Any
+
+import numpy as np
+from pdfminer.encodingdb import EncodingDB
+from pdfplumber.page import Page
+from pypdfium2 import raw
+
+from core_runtime.importing.parse.document import HIDDEN, STRUCK
+from core_runtime.importing.records import grouped
+from core_runtime.text.symbol_fonts import UNKNOWN, as_drawn, signs_of
+
+Shape = dict[str, Any]
+"""A character, line or picture as pdfplumber gives it. A character that is `unread` has the reason."""
+WATERMARK, OVERPRINT = "a watermark", "printed twice"
+_MOST_PIXELS = 4_000_000
+_LEAST_CONTRAST, _PALE = 10, 150  # Of 255.
+_WHITE = ((1,), (1, 1, 1), (0, 0, 0, 0))
+# The library reads a symbol font that names no encoding as if it were Latin.
+_CODES = {letter: chr(code) for code, letter in EncodingDB.std2unicode.items()}
+
+
+def within(shape: Shape, box: Sequence[float]) -> bool:
+    across, down = (shape["x0"] + shape["x1"]) / 2, (shape["top"] + shape["bottom"]) / 2
+    return bool(box[0] <= across < box[2] and box[1] <= down < box[3])
+
+
+def box_of(shape: Shape) -> tuple[float, float, float, float]:
+    return shape["x0"], shape["top"], shape["x1"], shape["bottom"]
+
+
+def name_signs(characters: Sequence[Shape]) -> None:
+    """Give each character the sign that it draws, and keep what was `stored`."""
+    for font, same in groupby(characters, key=lambda one: str(one["fontname"])):
+        signs = signs_of(font)
+        for one in same:
+            text = one["stored"] = one["text"]
+            one["upright"] &= not is_slanted(one)
+            if text.startswith("(cid:"):
+                one["text"] = UNKNOWN
+            elif signs is not None:
+                one["text"] = as_drawn(text if text in signs.values() else _CODES.get(text, text), signs)
+            elif "ﬀ" <= text <= "ﬆ":
+                one["text"] = one["stored"] = unicodedata.normalize("NFKC", text)
+            elif "\ue000" <= text <= "\uf8ff":
+                one["text"] = "•" if text in "\uf0b7\uf0a7" or "OpenSymbol" in font else UNKNOWN
+
+
+def level_fonts(characters: Sequence[Shape]) -> None:
+    """Set every font's boxes alike on the baseline. Each states its own depth below it, and some state none."""
+    upright = (one for one in characters if one["upright"] and one["size"])
+    for same in grouped((one["fontname"], one) for one in upright).values():
+        shift = 0.2 - median((one["matrix"][5] - one["y0"]) / one["size"] for one in same)
+        for one in same:
+            one["top"] += shift * one["size"]
+            one["bottom"] += shift * one["size"]
+
+
+def mark_unread(page: Page, drawn: Any, strokes: Sequence[Shape]) -> None:
+    """Mark the characters that are no part of the text. `drawn` is the page in PDFium, and `strokes` may strike out."""
+    if not (characters := page.chars):
+        return
+    picture, usual = _Picture(page, drawn), median(one["size"] for one in characters)
+    unseen = False
+    for word in _words(characters):
+        unseen = picture.hides(word, follows_hidden=unseen)
+        if reason := HIDDEN if unseen else WATERMARK if _is_watermark(word, usual, picture, characters) else "":
+            for one in word:
+                one["unread"] = reason
+    rules: dict[int, list[Shape]] = {}
+    for shape in strokes:
+        if shape["height"] < 2 < shape["width"]:
+            rules.setdefault(round(shape["top"] + shape["height"] / 2), []).append(shape)
+    printed: dict[tuple[str, int], list[Shape]] = {}
+    for one in characters:
+        if "unread" in one:
+            continue
+        row, reach = round(one["top"] / 3), min(0.15 * one["size"], 0.45 * one["width"])
+        for other in (
+            other for near in (row - 1, row, row + 1) for other in printed.get((one["text"], near), ())[-50:]
+        ):
+            if abs(other["x0"] - one["x0"]) < reach > abs(other["top"] - one["top"]):
+                one["unread"] = OVERPRINT
+        printed.setdefault((one["text"], row), []).append(one)
+        levels = range(round(one["top"] + 0.35 * one["height"]), round(one["top"] + 0.65 * one["height"]) + 1)
+        middle = (one["x0"] + one["x1"]) / 2
+        if rules and any(rule["x0"] < middle < rule["x1"] for level in levels[:100] for rule in rules.get(level, ())):
+            one.setdefault("unread", STRUCK)
+
+
+def _words(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
+    """Each run of letters in one colour, and each other character by itself."""
+    word = [characters[0]]
+    for one in characters[1:]:
+        last = word[-1]
+        beside = abs(one["x0"] - last["x1"]) < 1 and one["top"] == last["top"]
+        if (
+            beside
+            and (last["text"] + one["text"]).isalpha()
+            and one["non_stroking_color"] == last["non_stroking_color"]
+        ):
+            word.append(one)
+        else:
+            yield word
+            word = [one]
+    yield word
+
+
+def is_slanted(one: Shape) -> bool:
+    return bool(one["matrix"][1]) and 8 < math.degrees(math.atan2(one["matrix"][1], one["matrix"][0])) % 90 < 82
+
+
+def _is_watermark(word: Sequence[Shape], usual: float, picture: "_Picture", characters: Sequence[Shape]) -> bool:
+    """Slanted text that is large or faint, and very large text that is faint or lies across the rest."""
+    first = word[0]
+    if not (slanted := is_slanted(first)) and first["size"] < max(30, 2.5 * usual):
+        return False
+    faint = picture.under(word).min(initial=255) > _PALE
+    if slanted:
+        return bool(faint or first["size"] > 2 * usual or first["size"] > 30 or first["tag"] == "Artifact")
+    # The first letter of a chapter may be as large, and a line may end under its arm.
+    left, top, _, bottom = box_of(first)
+    core = (left, top + first["size"] / 4, word[-1]["x1"] if len(word) > 2 else left, bottom - first["size"] / 4)
+    return bool(faint) or any(one["size"] < first["size"] / 2 and within(one, core) for one in characters)
+
+
+class _Picture:
+    """The page in greys. Large images are not unpacked, so text on one counts as seen."""
+
+    def __init__(self, page: Page, drawn: Any) -> None:
+        self._unknown = [box_of(one) for one in page.images if math.prod(one["srcsize"]) > _MOST_PIXELS / 4]
+        for image in list(drawn.get_objects([raw.FPDF_PAGEOBJ_IMAGE])) if self._unknown else ():
+            raw.FPDFPageObj_SetIsActive(image, math.prod(image.get_px_size()) <= _MOST_PIXELS / 4)
+        self._left, self._top = page.bbox[:2]
+        self._crop = page.bbox if page.rotation else page.cropbox
+        self._scale = min(1.5, math.sqrt(_MOST_PIXELS / (page.width * page.height or 1)))
+        drawn.set_cropbox(*page.page_obj.mediabox)
+        self._greys = drawn.render(scale=self._scale, grayscale=True, draw_annots=False).to_numpy().copy()
+
+    def under(self, word: Sequence[Shape]) -> Any:
+        """The pixels of a word's middle, clear of its neighbours. A sign's ink may be at its top or its foot."""
+        first, last = word[0], word[-1]
+        height, shares = max(first["height"], first["width"]), (0.75, 0.2) if first["text"].isalnum() else (1, 0)
+        xs = (first["x0"] + 0.2 * first["width"], last["x1"] - 0.2 * last["width"])
+        left, right = (max(0, round((x - self._left) * self._scale)) for x in xs)
+        upper, lower = (max(0, round((first["bottom"] - up * height - self._top) * self._scale)) for up in shares)
+        return self._greys[upper : max(lower, upper + 2), left : max(right, left + 2)]
+
+    def hides(self, word: Sequence[Shape], *, follows_hidden: bool) -> bool:
+        """Whether a word leaves no mark: it has its ground's colour, or is clear, covered, clipped or off the page."""
+        first = word[0]
+        if not within(first, self._crop):
+            return True
+        if not first["text"].strip() or any(within(first, box) for box in self._unknown):
+            return follows_hidden and not first["text"].strip()
+        is_white = first["non_stroking_color"] in _WHITE and re.match("Device[GRC]|ICC|Cal", first.get("ncs", ""))
+        # Another script may have no font on this machine.
+        if not (is_white or follows_hidden or (first["text"].isascii() and first["text"].isalnum())):
+            return False
+        if max(first["size"], first["width"]) < 1.5 or not (pixels := self.under(word)).size:
+            return True
+        return bool(np.ptp(pixels) < _LEAST_CONTRAST or (is_white and _lies_on_white(pixels)))
+
+
+def _lies_on_white(pixels: Any) -> bool:
+    return bool(np.mean(pixels > 250) > 0.5 and pixels.mean() > 170)
