@@ -111,7 +111,10 @@ class LeftOut:
 
 @dataclass(frozen=True, slots=True)
 class Restated:
-    """A word that a file stores otherwise than it is shown. A list's number or a form's value has nothing `stored`."""
+    """A word that a file stores otherwise than it is shown. A list's number or a form's value has nothing `stored`.
+
+    A line break in what is `shown` says that the line is not read straight across there.
+    """
 
     line: int
     stored: str

@@ -259,7 +259,7 @@ def test_pdf_link_that_runs_over_a_page_shows_its_address_once(read):
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
 UNUSABLE = {
     "scan.pdf": (pdf_file(SCAN), "page 1 is scanned.*OCR"),
-    "mixed.pdf": (pdf_file(printed("Ask.", 100), SCAN + printed("2", 750)), "page 2 is scanned"),
+    "mixed.pdf": (pdf_file(printed("Ask.", 100), SCAN + printed("2", 750), printed("Wait.", 100)), "page 2 is scanned"),
     "blank.pdf": (pdf_file(""), "no text layer"),
     "locked.pdf": (pdf_file(printed("Ask.", 100), trailer=LOCK), "encrypted"),
     "cut.pdf": (LEAVE["leave.pdf"][:200], "damaged"),

@@ -158,8 +158,9 @@ def _restated(pieces: list[Piece], restated: Iterable[tuple[str, int, str, str]]
     for part, line, stored, shown in restated:
         pieces += [] if stored else [Piece(line, shown, True, part)]
         spaced = r"\s*".join(map(re.escape, "".join(stored.split())))
+        alike = r"\d" if stored.isdigit() else r"\w"
         for at in places.get((part, line), ()) if stored else ():
-            if found := re.search(rf"(?<![\w\n]){spaced}(?!\w)", text := pieces[at].text):
+            if found := re.search(rf"(?<![{alike}\n]){spaced}(?![{alike}\n])", text := pieces[at].text):
                 pieces[at] = pieces[at]._replace(text=text[: found.start()] + shown + text[found.end() :])
                 parts[at] = [pieces[at]._replace(text=one) for one in pieces[at].text.split("\n")]
                 break

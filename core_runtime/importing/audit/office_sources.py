@@ -123,7 +123,7 @@ def docx_pieces(path: Path) -> Iterator[Piece]:
 
     paragraphs = (paragraph for tree in trees for paragraph in tree.iterfind(".//{*}p"))
     for number, paragraph in enumerate(paragraphs, start=1):
-        yield Piece(number, "".join(_runs(paragraph, inherited)))
+        yield from (Piece(number, text) for text in "".join(_runs(paragraph, inherited)).split("\0"))
 
 
 def _attribute(element: Element | None, name: str = "val") -> str:
@@ -136,8 +136,8 @@ def _look(owner: Element) -> dict[str, str]:
 
 
 def _runs(paragraph: Element, inherited: Callable[[str], dict[str, str]]) -> Iterator[str]:
-    """A word ends where text is raised, lowered, struck out or hidden, and where that stops."""
-    pending, look = list(reversed(paragraph)), {}
+    """A word ends where text is raised, lowered, struck out or hidden, and where that stops. \\0 is a form field."""
+    pending, look = list(reversed(paragraph)), dict[str, str]()
     outer = inherited(_attribute(paragraph.find("{*}pPr/{*}pStyle")))
     while pending:
         element = pending.pop()
@@ -150,8 +150,12 @@ def _runs(paragraph: Element, inherited: Callable[[str], dict[str, str]]) -> Ite
             yield as_drawn(element.text or "", signs_of(look.get("rFonts", "")))
         elif name == "sym":
             yield as_drawn(chr(int(_attribute(element, "char"), 16)), signs_of(_attribute(element, "font")))
-        elif name in ("br", "cr", "tab", "noBreakHyphen", "footnoteReference", "ffData"):
+        elif name == "instrText" and (field := re.match(r'\s*SYMBOL (\d{1,4}) .*?"(.+?)"', element.text or "")):
+            yield as_drawn(chr(int(field[1])), signs_of(field[2]))
+        elif name in ("br", "cr", "tab", "noBreakHyphen", "footnoteReference"):
             yield " "
+        elif name == "ffData":
+            yield "\0"
         elif name not in ("p", "del", "moveFrom"):
             pending += reversed(element)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from core_runtime.importing.parse.document import Document
-from core_runtime.importing.parse.pdf_lines import SENTENCE_END, PrintedLine, joined
+from core_runtime.importing.parse.pdf_lines import FIGURE, SENTENCE_END, PrintedLine, joined
 
 _Cell = list[PrintedLine]
 _Row = list[_Cell]
@@ -33,7 +33,7 @@ def with_tables(lines: Sequence[PrintedLine], document: Document) -> Iterator[Pr
         texts = tuple(tuple(map(joined, row)) for row in _unwrapped(grid))
         first = rows[0][0][0]
         if not is_sure:
-            document.warn(first.page, " | ".join(texts[0]), "starts a table whose columns cannot be told for certain")
+            document.warn(first.page, " | ".join(texts[0]), "starts a table whose cells cannot be told for certain")
         yield replace(first, text="", size=0, rows=texts, pieces=())
 
 
@@ -119,7 +119,8 @@ def _fits(row: _Row, rows: Sequence[_Row]) -> bool:
     counts = [len(_overlaps(span, others)) for spans, others in ((ours, theirs), (theirs, ours)) for span in spans]
     last, first = max((cell[-1] for cell in rows[-1]), key=lambda line: line.top), min((c[0] for c in row), key=_top)
     near = 0 < first.top - last.top < 4 * first.size if first.page == last.page else len(row) > 1
-    return near and max(counts) == 1 and abs(first.size - last.size) < 0.25 * first.size and not first.rows
+    under = any(_overlaps(_span(cell), ours) for other in rows[-20:] for cell in other)
+    return near and under and max(counts) < 2 and abs(first.size - last.size) < 0.25 * first.size and not first.rows
 
 
 def _top(line: PrintedLine) -> float:
@@ -171,7 +172,9 @@ def _grid(rows: Sequence[_Row]) -> tuple[list[_Row], bool]:
     for number, (row, placed) in enumerate(zip(rows, grid, strict=True)):
         for at, cell in enumerate(row):
             column = at if headed and not number else next(iter(_overlaps(_span(cell), columns)), 0)
-            is_sure &= not placed[column]
+            # Figures one under the other may be two rows beside a merged cell.
+            stacked = len(cell) > 1 and FIGURE.fullmatch(cell[0].text.strip()) and cell[1].text[:1].isdigit()
+            is_sure &= not (placed[column] or stacked)
             placed[column] += cell
     return grid, is_sure and (all(grid[0][1:]) or all(any(column) for column in zip(*grid[1:], strict=True)))
 

@@ -27,12 +27,13 @@ from core_runtime.importing.parse.pdf_ink import (
     WATERMARK,
     Shape,
     is_slanted,
+    level_fonts,
     mark_unread,
     name_signs,
     within,
 )
 from core_runtime.importing.parse.pdf_layout import laid_out
-from core_runtime.importing.parse.pdf_lines import PrintedLine, in_lines, printed_lines, text_of, unwrapped
+from core_runtime.importing.parse.pdf_lines import FIGURE, PrintedLine, in_lines, printed_lines, text_of, unwrapped
 from core_runtime.importing.parse.pdf_rules import Box, Grid, cell_of, grids_and_frames
 from core_runtime.importing.records import Remark
 from core_runtime.workspace.text_files import read_bytes
@@ -41,7 +42,6 @@ _DAMAGE = (
     *(PdfminerException, MalformedPDFException, PSException, PdfiumError),
     *(RecursionError, ValueError, TypeError, KeyError),
 )
-_FIGURE = re.compile(r"\W*\d[\d.,]*(?: ?\w{1,7})?\W*")
 _OCR = "Run it through text recognition (OCR), check the result, and import that"
 _STAMP_CHARACTERS = 100
 
@@ -107,6 +107,7 @@ def _seen(page: Page, drawn: Any, document: Document) -> list[Shape]:
     if 2 * sum(one["text"].startswith("(cid:") for one in page.chars) > len(page.chars):
         raise InputError(f"{document.path}: the fonts of page {number} do not say which letters they draw. {_OCR}.")
     name_signs(page.chars)
+    level_fonts(page.chars)
     mark_unread(page, drawn, [*page.lines, *page.rects, *strike_marks(annotations, page)])
     characters: list[Shape] = []
     for reason, run in groupby((one for one in page.chars if one.get("unread") != OVERPRINT), key=_unread):
@@ -148,9 +149,9 @@ def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> 
                 yield replace(line, frame=next((frame for frame in frames if within(middle, frame)), ()))
         else:
             left, top, right, bottom = zip(*filter(None, chain(*grids[one])), strict=True)
-            place = (min(left), max(right), min(top), max(bottom))
+            sides = (min(left), max(right), min(top), max(bottom))
             rows = tuple(_rows(grids[one], cells, page, document))
-            yield PrintedLine(page.page_number, float(page.height), *place, rows=rows)
+            yield PrintedLine(page.page_number, float(page.height), *sides, rows=rows)
 
 
 def _rows(
@@ -172,7 +173,7 @@ def _rows(
             ):
                 document.warn(page.page_number, " | ".join(texts[:at]), PICTURED_CELL)
         # Where only the columns are ruled, figures stand one under the other.
-        if any(len(lines[cell]) > 1 and all(map(_FIGURE.fullmatch, lines[cell])) for cell in row[1:]):
+        if any(len(lines[cell]) > 1 and all(map(FIGURE.fullmatch, lines[cell])) for cell in row[1:]):
             if len({len(lines[cell]) for cell in row}) == 1:
                 yield from zip(*(lines[cell] for cell in row), strict=True)
                 continue

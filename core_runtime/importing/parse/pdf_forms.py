@@ -42,6 +42,8 @@ def with_values(characters: list[Shape], annotations: Sequence[Shape], page: Pag
         if before := [at for at in beside if characters[at]["x0"] < left]:
             at = max(before, key=lambda at: characters[at]["x0"]) + 1
             like = characters[at - 1]
+            for word in "".join(one["stored"] for one in characters[max(at - 30, 0) : at]).split()[-1:]:
+                document.restate(page.page_number, word, f"{word}\n")
         elif beside:
             like = characters[at := min(beside, key=lambda at: characters[at]["x0"])]
         else:

@@ -22,6 +22,8 @@ Shape = dict[str, Any]
 WATERMARK, OVERPRINT = "a watermark", "printed twice"
 _MOST_PIXELS = 4_000_000
 _LEAST_CONTRAST, _PALE = 10, 150  # Of 255.
+# What office programs mean by these codes, whichever font stands in for Symbol or Wingdings.
+_PRIVATE = dict(zip("\uf0b7\uf0a7\uf0d8\uf076\uf0fb\uf0fc\uf0fd\uf0fe", "•▪➢❖✗✓☒☑", strict=True))
 _WHITE = ((1,), (1, 1, 1), (0, 0, 0, 0))
 # The library reads a symbol font that names no encoding as if it were Latin.
 _CODES = {letter: chr(code) for code, letter in EncodingDB.std2unicode.items()}
@@ -41,7 +43,7 @@ def name_signs(characters: Sequence[Shape]) -> None:
     for font, same in groupby(characters, key=lambda one: str(one["fontname"])):
         signs = signs_of(font)
         for one in same:
-            text = one["stored"] = one["text"]
+            text = one["stored"] = str(one["text"])
             one["upright"] &= not is_slanted(one)
             if text.startswith("(cid:"):
                 one["text"] = UNKNOWN
@@ -50,7 +52,7 @@ def name_signs(characters: Sequence[Shape]) -> None:
             elif "ﬀ" <= text <= "ﬆ":
                 one["text"] = one["stored"] = unicodedata.normalize("NFKC", text)
             elif "\ue000" <= text <= "\uf8ff":
-                one["text"] = "•" if text in "\uf0b7\uf0a7" or "OpenSymbol" in font else UNKNOWN
+                one["text"] = _PRIVATE.get(text, UNKNOWN)
 
 
 def level_fonts(characters: Sequence[Shape]) -> None:

@@ -63,7 +63,8 @@ def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[Block]:
             bold = text if all(line.is_bold for line in group) else first.bold.removeprefix(label).lstrip()
             bold = bold if text.startswith(bold) else ""
             blocks.append(Block("paragraph", first.page, text, depth=len(indents), marker=label, bold=bold))
-        document.warn_of_signs(first.page, text)
+        for line in group:
+            document.warn_of_signs(line.page, line.text or table_text(line.rows))
     return list(_in_boxes(with_bold_headings(blocks), groups))
 
 

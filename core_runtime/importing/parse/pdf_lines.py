@@ -17,6 +17,7 @@ MARKER = re.compile(
     r"|(\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+)+\.?(?=\s+[A-Z]))\s+)(?=\S)"
 )
 SENTENCE_END = re.compile(r"[.:!?][\"”’)]*$")
+FIGURE = re.compile(r"\W*\d[\d.,]*(?: ?[^\W\d]{1,7})?\W*")
 _WIDE_GAP = 1.1  # As a multiple of the size of the type.
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED_WIDTH = re.compile(r"mono(?!type)|courier|consolas|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
@@ -70,7 +71,7 @@ def printed_lines(characters: Sequence[Shape], page: Page, dots: Sequence[Shape]
         pieces = [line[:1]]
         for last, one in pairwise(line):
             if (gap := _gap(last, one)) > 0.2:
-                is_bare = has_spaces and " " not in (last["text"], one["text"])
+                is_bare = has_spaces and " " not in (last["text"], one["text"]) and not _is(_FIXED_WIDTH, one)
                 pieces += [[]] * (is_bare or gap > (_WIDE_GAP / 2 if round(one["x0"]) in columns else _WIDE_GAP))
             pieces[-1].append(one)
         parts = [_line(piece, page, dots) for piece in pieces if any(one["text"].strip() for one in piece)]
@@ -92,6 +93,8 @@ def in_lines(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
             (character["upright"] or last["upright"]) and abs(character["bottom"] - last["bottom"]) > reach
         ):
             lines.append([])
+        elif character["text"] == " " and character["upright"] and character["x1"] < last["x1"] + 0.5:
+            continue  # A space that is drawn over other text divides nothing.
         lines[-1].append(character)
     return (line for line in lines if any(one["text"].strip() for one in line))
 

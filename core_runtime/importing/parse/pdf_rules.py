@@ -5,7 +5,7 @@ from itertools import product
 
 from pdfplumber.page import Page
 from pdfplumber.table import edges_to_intersections, intersections_to_cells, merge_edges
-from pdfplumber.utils import obj_to_edges
+from pdfplumber.utils.geometry import obj_to_edges
 
 from core_runtime.importing.parse.pdf_ink import Shape, box_of, within
 
@@ -24,7 +24,14 @@ def grids_and_frames(page: Page) -> tuple[list[Grid], list[Box]]:
     grids = []
     for left, top, right, bottom, joined in _joined([one for one in edges if max(one["width"], one["height"]) > 6]):
         # A table may have no outer rules, or lose one at the end of a page.
-        frame = {"x0": left, "x1": right, "top": top, "bottom": bottom, "width": right - left, "height": bottom - top}
+        frame: Shape = {
+            "x0": left,
+            "x1": right,
+            "top": top,
+            "bottom": bottom,
+            "width": right - left,
+            "height": bottom - top,
+        }
         frame |= {"object_type": "rect", "y0": 0, "y1": 0, "doctop": top}
         closed = merge_edges([*joined, *obj_to_edges(frame)], _NEAR, _NEAR, _NEAR, _NEAR)
         cells = intersections_to_cells(edges_to_intersections(closed, _NEAR, _NEAR))

@@ -132,8 +132,9 @@ class _WordReader:
         def inherited(path: str) -> str | None:
             return next(filter(None, (setting(one, f"w:pPr/{path}") for one in (paragraph, *styles))), None)
 
+        mark = self._styles.settings(child(paragraph, "w:pPr"), style_id)
         runs, self._carried = [*self._carried, *self._runs.read(paragraph, self._line)], []
-        if self._has_no_end(paragraph, style_id):
+        if self._has_no_end(paragraph, mark, runs):
             if any(name_of(one) == "p" for one in islice(paragraph.itersiblings(qn("w:p"), qn("w:tbl")), 1)):
                 self._carried = runs
                 return
@@ -143,6 +144,10 @@ class _WordReader:
         list_id, stated = inherited("w:numPr/w:numId") or "", inherited("w:numPr/w:ilvl")
         level = int(stated) if stated else self._numbers.level_of(list_id, [one.get(qn("w:styleId")) for one in styles])
         marker = self._numbers.next_marker(list_id, level)
+        if marker not in (None, "", "-") and not text and is_on(mark.get("vanish")):
+            self._document.warn(
+                self._line, marker or "", "is hidden, and programs differ in how they number what follows"
+            )
         self._document.restate(self._line, "", marker or "")
         self._document.warn_of_signs(self._line, f"{marker or ''} {text}")
         ranks = (int(name[-1]) for name in names if re.fullmatch(r"heading \d", name))
@@ -166,14 +171,12 @@ class _WordReader:
             depth = 0 if marker is None else max(level + 1, int(nested[1]) if nested else 1)
             yield Block("paragraph", self._line, text, depth=depth, marker=marker or "", bold=bold)
 
-    def _has_no_end(self, paragraph: Any, style_id: str | None) -> bool:
+    def _has_no_end(self, paragraph: Any, mark: dict[str, str], runs: Sequence[TextRun]) -> bool:
         """Whether it runs on into the next paragraph: its mark is deleted or hidden, or it is a dropped capital."""
-        settings, frame = child(paragraph, "w:pPr"), child(paragraph, "w:pPr/w:framePr")
-        mark = self._styles.settings(settings, style_id)
         # A heading that runs in with its paragraph is still a heading.
-        if "del" in mark or "moveFrom" in mark or (is_on(mark.get("vanish")) and not is_on(mark.get("specVanish"))):
-            return True
-        return frame is not None and not _is_framed(paragraph)
+        is_hidden = is_on(mark.get("vanish")) and not is_on(mark.get("specVanish")) and any(run.text for run in runs)
+        is_capital = child(paragraph, "w:pPr/w:framePr") is not None and not _is_framed(paragraph)
+        return "del" in mark or "moveFrom" in mark or is_hidden or is_capital
 
     def _table(self, table: Any) -> Iterator[Block]:
         """A merged cell stands in each row and column that it spans. A table of one cell is only a frame."""
