@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import compress, count, groupby, islice
+from itertools import compress, count, groupby, islice, pairwise
 from typing import NamedTuple
 
 from core_runtime.importing.audit.words import WordRun, is_negation
@@ -32,8 +32,10 @@ class Alignment:
         self.starts: list[int] = []
         self._pieces: dict[WordRun, list[int]] = {}
         self._runs: dict[WordRun, deque[int]] = {}
+        self._remainders: dict[WordRun, list[list[int]]] = {}
         self._repeats: list[WordRun] = []
         self._syntax = Counter(word for words, owner in pieces if owner == SYNTAX for word in words)
+        self._displaced: list[tuple[int, int]] = []
         for words, owner in pieces:
             self.starts.append(len(self.words))
             self.words += words
@@ -61,14 +63,28 @@ class Alignment:
                 gaps = [rest for gap in gaps for rest in self._take_runs(gap, size, owner, may_repeat)]
                 gaps = [rest for gap in gaps for rest in self._take_nearby(gap, owner)]
             unplaced += [(at, gap.words) for gap in gaps]
+        self._note_remainders()
         # Stray words have no context, so they go last: they might take a short line from the text that it belongs to.
         for at, words in sorted(unplaced, key=lambda one: texts[one[0]][1] != KEPT):
             yield from ((at, rest) for rest in self._take_labels(words, texts[at][1]))
+        # Where left-out text ends or starts as its neighbour does, the pack may have taken its copy of a word.
+        for place, owner in self._displaced:
+            near = range(max(place - _MOST_NEARBY, 0), min(place + _MOST_NEARBY, len(self.words)))
+            for at in [at for at in near if (self.owners[at], self.words[at]) == (FREE, self.words[place])][:1]:
+                self.owners[at] = owner
         # Two texts can take one place where the other's own is broken, as by the end of a page. Its lines are left.
         for words in self._repeats:
             for size in range(min(len(words), 2 * _LONG_RUN), 1, -1):
                 for run in filter(self.has_piece, _runs_of(words, size)):
                     self.take_piece(run, KEPT)
+            self.take_piece(words[-1:], KEPT)
+
+    def _note_remainders(self) -> None:
+        """What is left of a short line, once a struck or hidden word within it is left out, stands as a piece."""
+        for start, end in pairwise((*self.starts, len(self.words))):
+            if FREE in (owners := self.owners[start:end]) and max(owners) > KEPT:
+                free = [at for at in range(start, end) if self.owners[at] == FREE]
+                self._remainders.setdefault(tuple(self.words[at] for at in free), []).append(free)
 
     def has_piece(self, words: WordRun) -> bool:
         return words in self._pieces
@@ -81,12 +97,17 @@ class Alignment:
             if self._is_free(start, len(words)):
                 self._take(start, len(words), owner)
                 return True
-        return False
+        places = remainders.pop() if (remainders := self._remainders.get(words)) else []
+        for at in places:
+            self._take(at, 1, owner)
+        return bool(places)
 
     def _is_free(self, start: int, size: int) -> bool:
         return FREE in self.owners[start : start + size]
 
     def _take(self, start: int, size: int, owner: int) -> None:
+        if owner > KEPT and self._is_free(start, size):
+            self._displaced += [(at, owner) for at in range(start, start + size) if self.owners[at] == KEPT]
         self.owners[start : start + size] = [owner if old == FREE else old for old in self.owners[start : start + size]]
 
     def _index(self, texts: set[WordRun]) -> None:
@@ -118,7 +139,7 @@ class Alignment:
                 continue
             lengths = {start: self._agreeing(words, at, start) for start in islice(starts, _MOST_CANDIDATES)}
             start = max(lengths, key=lambda one: (self.owners[one : one + lengths[one]].count(FREE), one == after))
-            if owner == KEPT and KEPT in self.owners[start : start + lengths[start]] and len(words) > size:
+            if KEPT in self.owners[start : start + lengths[start]] and len(words) > size:
                 self._repeats += self._kept_runs(start, lengths[start])
             self._take(start, lengths[start], owner)
             if at > done:

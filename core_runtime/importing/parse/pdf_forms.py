@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pdfminer.pdftypes import resolve1, resolve_all
 from pdfminer.psparser import PSLiteral
 from pdfminer.utils import decode_text
 from pdfplumber.page import Page
 
+from core_runtime import limits
 from core_runtime.importing.parse.document import CHECK_BOX, Document
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.pdf_ink import Shape, box_of, within
@@ -67,8 +69,9 @@ def _value(annotation: Shape) -> str:
     if annotation["kind"] == "FreeText":
         return tidy(_text(field.get("Contents", "")))
     state, owner = field.get("AS"), field
-    while isinstance(owner := owner.get("Parent"), dict):
-        field = owner | field
+    for _ in range(limits.NESTING):
+        owner = resolve1(owner.get("Parent")) or {}
+        field = {key: resolve_all(owner[key]) for key in ("FT", "Ff", "V", "Opt") if key in owner} | field
     kind, flags, value = _text(field.get("FT")), field.get("Ff", 0), field.get("V", "")
     if kind == "Btn":
         return "" if flags & _PUSH_BUTTON else CHECK_BOX[_text(state or value) not in ("", "Off")]

@@ -209,7 +209,7 @@ def _continues(group: Sequence[PrintedLine], line: PrintedLine, spacing: float, 
     indented = line.left > last.left + line.size / 2 and not MARKER.match(last.text)
     if ended and (indented or (turned and line.is_bold)):
         return False
-    return wrapped or (not ended and not turned and line.text.lstrip()[:1].islower())
+    return wrapped or (not ended and line.page == last.page and line.text.lstrip()[:1].islower())
 
 
 def _is_heading(group: Sequence[PrintedLine], body: float) -> bool:
