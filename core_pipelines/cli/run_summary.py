@@ -38,7 +38,8 @@ def run_lines(
             about = LANES[lane.lane].description if lane.lane in LANES else ""
             yield from results.lane_lines(lane, each=False, about=about)
     if run.lanes:
-        yield _changes(run, before)
+        is_same = live == run.digest and not run.promoted
+        yield f"Nothing has changed since release {before}." if is_same else _changes(run, before)
         yield from _findings(run, [answer for one in targets if one.verdict for answer in one.verdict.answers])
     yield from results.reuse_lines(run.ratifications, run.lanes) if verbose else ()
     if (done := run.compaction) and done.files_after < done.files_before:

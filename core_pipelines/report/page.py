@@ -9,6 +9,7 @@ from core_pipelines.report.target_figures import offending_runs
 from core_runtime.evaluation.lanes import LANES
 from core_runtime.evaluation.outcomes import ORIGIN_NAMES, Tally
 from core_runtime.evaluation.outside.causes import CAUSES
+from core_runtime.evaluation.outside.grounds import truth_of
 from core_runtime.lifecycle.status import State
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import GROUPS
@@ -40,6 +41,7 @@ def render(findings: ReportData) -> str:
         heading=f"Release {findings.status.number}" if findings.released else _HEADINGS[findings.status.state],
         about={name: lane.description for name, lane in LANES.items()},
         causes=CAUSES,
+        truth_of=truth_of,
         explain=explain,
         origins=ORIGIN_NAMES,
         origin_tally=_origin_tally,

@@ -10,6 +10,7 @@ from core_pipelines.report.trends import trends
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import CASE_RESULTS, LANE_SUMMARIES
 from tests.serving.steps import core
+from tests.targets.bot import GLOSSARY
 from tests.targets.steps import point_at, tried
 
 MONDAY = datetime(2026, 1, 5, 9)
@@ -58,6 +59,8 @@ def test_starter_cases_that_an_earlier_version_stored_as_written_leave_the_trend
 
 
 def test_report_never_says_passed_of_other_packs_and_leads_with_question_answer_and_truth(team, bot):
+    (team.root / "golden.csv").write_text(f"question,reference\nWhat does “weir” mean?,{GLOSSARY['weir']}\n")
+    point_at(team, bot, questions="golden.csv")
     tried(team)
     assert report(team).select_one("#glance .tag").text == "passed"
     edit(team, "2 metres", "7 metres")
@@ -68,7 +71,8 @@ def test_report_never_says_passed_of_other_packs_and_leads_with_question_answer_
     assert (page.select_one("#glance .tag").text, page.select_one("#trend .fallen td").text) == ("failed", "terms.csv")
     assert [one.text for one in page.select(".cases th")[:3]] == ["Question", "Answer", "Truth"]
     _, answer, truth, _ = page.select_one(".cases td").parent.select("td")
-    assert "2 metres" in answer.text and "7 metres" in truth.text
+    assert "2 metres" in answer.text and "7 metres" in truth.text and "2 metres" not in truth.text
+    assert "do not pass on the working packs: bot" in page.select_one("#verdict.doubted").text
 
 
 @pytest.mark.slow

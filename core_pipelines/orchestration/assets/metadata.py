@@ -10,6 +10,7 @@ import dagster as dg
 from core_pipelines.orchestration.internals import check_target
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outcomes import CaseResult
+from core_runtime.evaluation.outside.grounds import truth_of
 from core_runtime.warehouse.tables import Table
 
 P = ParamSpec("P")
@@ -68,7 +69,7 @@ def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.Metad
 def failing_table(cases: Sequence[CaseResult]) -> dg.MetadataValue[Any]:
     """Long texts are cut, so that it fits the screen. `case_results` has them whole."""
     rows = (
-        (one.prompt, one.surface, one.truth or "", f"{one.outcome}: {one.detail}{_place(one)}")
+        (one.prompt, one.surface, truth_of(one), f"{one.outcome}: {one.detail}{_place(one)}")
         for one in cases[:SHOWN_ROWS]
     )
     return table((dict(zip(_FAILURE_COLUMNS, map(_cut, row), strict=True)) for row in rows), _FAILURE_COLUMNS)

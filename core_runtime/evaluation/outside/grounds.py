@@ -42,3 +42,12 @@ def grounds(case: Case, answer: Answer, plain: str, judged: JudgedText | None, k
 
 def claims_of(answer: CaseResult) -> Sequence[Claim]:
     return _CLAIMS.validate_python(json.loads(answer.claims or "[]"))
+
+
+def truth_of(answer: CaseResult) -> str:
+    """What a person should read as right: the sources that contradict the answer, or else what its case expects.
+
+    A log's row may expect nothing, and a reference may be out of date.
+    """
+    against = (one.text for claim in claims_of(answer) if claim.verdict == "contradicted" for one in claim.evidence)
+    return " ".join(dict.fromkeys(against)) or answer.out_of_date or answer.truth or ""
