@@ -19,6 +19,7 @@ def test_run_and_status_agree_on_what_is_live(live):
         "notices": [],
         "blockers": [],
         "changed": [],
+        "targets": [],
     }
     assert live.first_run.stdout.endswith(f"Promoted: release {status['live'][:12]} is live.\n")
 

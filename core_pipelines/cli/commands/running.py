@@ -63,7 +63,7 @@ def run(
         # An interrupt while a target is asked must not hide that a release went live.
         if not as_json:
             before = (live.number - outcome.promoted or None) if live else None
-            states = present_states(workspace) if is_due else []
+            states = present_states(workspace)
             echo(*run_summary.run_lines(outcome, before, live.candidate if live else None, states, verbose=verbose))
     if as_json:
         note_first_release(outcome.promotion, as_json=True)
