@@ -1,6 +1,7 @@
 import pytest
 
 from core_runtime.errors import InputError
+from core_runtime.importing import import_glossary
 
 PAGE = """Harbour words
 =============
@@ -72,3 +73,14 @@ def test_another_file_is_never_included(desk, tmp_path):
 def test_unusable_page_names_its_cause(desk, text, cause):
     with pytest.raises(InputError, match=cause):
         desk.run(text, name="t.rst", kind="glossary")
+
+
+def test_link_shows_the_title_that_it_leads_to_in_another_page(desk):
+    (folder := desk.workspace.root / "guide" / "hr").mkdir(parents=True)
+    (folder / "p7.rst").write_text("Sick pay\n========\n\nAsk.\n\n.. _sec-2:\n\nForms\n-----\n\nSign them.\n")
+    (folder / "p8.md").write_text("# Visits\n\nYou must read {doc}`p7` first.\n")
+    (folder.parent / "leave.rst").write_text("Leave\n=====\n\nSee :doc:`/hr/p7`, :doc:`hr/p8` and :ref:`sec-2`.\n")
+    report = import_glossary(desk.workspace, folder.parent, "terms")
+    texts = {row["title"]: row["text"] for row in desk.pack.rows("passages.jsonl")}
+    assert (texts["Leave"], texts["Visits"]) == ("See Sick pay, Visits and Forms.", "You must read Sick pay first.")
+    assert report.text.is_complete

@@ -96,7 +96,7 @@ def account_for(
     pieces, unchecked = _read(path, encoding, skipped_files)
     pieces = _restated(pieces, restated)
     # Most texts of a pack are pieces of its source, so each is split into words once.
-    split = cache(_words)
+    split = cache(_words_by_line if holds_pages(path) else _words)
     worded = [(piece, words) for piece in pieces if (words := (words_of if piece.is_syntax else split)(piece.text))]
     # Syntax goes last, so that it interrupts no sentence.
     worded.sort(key=lambda pair: pair[0].is_syntax)
@@ -169,6 +169,11 @@ def _restated(pieces: list[Piece], restated: Iterable[tuple[str, int, str, str]]
 
 def _words(text: str) -> WordRun:
     return words_of(LIST_NUMBER.sub("", text))
+
+
+def _words_by_line(text: str) -> WordRun:
+    """A page's pieces are lines, so what looks like a tag over several lines of code is none in the pack either."""
+    return tuple(word for line in text.split("\n") for word in _words(line))
 
 
 def _read(path: Path, encoding: str, skipped: Mapping[str, str]) -> tuple[list[Piece], list[str]]:

@@ -1,5 +1,6 @@
 """The pieces of each text format, found by the plainest means that will do. A reader has accepted the file already."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from xml.parsers import expat
@@ -25,7 +26,9 @@ _KEY = re.compile(
 )
 _HIDDEN = r"<!--(?s:.*?)(?:-->|\Z)|<(?P<hidden>script|style|title|template)\b(?s:.*?)(?:</(?P=hidden)>|\Z)"
 _MARKDOWN = re.compile(
-    r"(?P<code>`[^`\n]+`(?<!``))(?!`)"
+    r"(?<!`)(?P<code>`[^`\n]+`(?<!``))(?!`)"
+    r"|^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?P<fenced>(?s:.*?))(?:^[ \t]*(?P=fence)|\Z)|^[ \t]*/{3,} \w+"
+    r"|^[ \t]*:::+ ?\{\..*\}"
     r"""|\{\{\s*\w+\(\s*["']?(?P<argument>[^"'(){},]*)["']?\s*\)\s*\}\}"""
     r'|\{\{[^{}]*?\b(?:text|title|caption|alt)="(?P<label>[^"{}]*)"[^{}]*\}\}'
     r"|\{\w+\}`(?P<role>[^`<\n]+)[^`\n]*`"
@@ -33,9 +36,11 @@ _MARKDOWN = re.compile(
     rf"|{_HIDDEN}|\{{\{{[^{{}}]*\}}\}}|\{{[%:#.][^{{}}]*\}}|\{{ #[^{{}}]*\}}|\{{/\*[^{{}}]*\}}"
     r"|^ {0,3}\[[^\[\]\n^]+\]:[ \t]*\S+(?:[ \t]+[\"'(].*)?[ \t]*$|\[\^[^\[\]\n]+\]|\[![A-Z]+\]|\[\[[^\[\]|\n]*\|"
     r"|^[ \t>]*(?:```|~~~).*|^[ \t]*(?::::+ ?\{?[\w.-]*|(?:!!!|\?\?\?\+?) \w+|\[\[?_?(?:TOC|toc)_?\]|\([\w-]+\)=$)"
-    r"|^import .* from ['\"].*|^[ \t]*:\w+:[ \t]*$|</?[A-Za-z][\w-]*(?:\s[^<>]*=[^<>]*)?/?>|(?<=- )\[[ xX]\]|\[\d+\]",
+    r"|^import .* from ['\"].*|^[ \t]*:\w+:[ \t]*$|</?[A-Za-z][\w-]*(?:\s[^<>]*=[^<>]*| hidden| open)?/?>"
+    r"|(?<=- )\[[ xX]\]|\[\d+\]",
     re.MULTILINE,
 )
+_DIRECTIVE = re.compile(r"^[ \t]*(`{3,}+)(\{(?!code|source)[a-z](?s:.*?)\n)[ \t]*(?:\1$|\Z)", re.MULTILINE)
 _RST = re.compile(
     r"^(?P<margin> *)\.\. (?:(?:index|toctree|image|include|literalinclude|raw|meta|contents)::|(?![\w:-]+::|\[))"
     r".*(?:\n+(?P=margin) +\S.*)*"
@@ -47,6 +52,16 @@ _RST = re.compile(
 _RST_LABELS = ("See also", "Added in version", "Changed in version", "Removed in version", "Deprecated since version")
 _HTML = re.compile(rf"{_HIDDEN}|<(?!/?(?:{INLINE_TAGS})\b)[a-z/!?][^<>]*>", re.IGNORECASE)
 _INLINE = re.compile(rf"</?(?:{INLINE_TAGS})\b[^<>]*>", re.IGNORECASE)
+_STATED = re.compile(
+    r"""(?:\b(?:alt|title|label|value|datetime|ac:name|filename)=|\bcontent: ?)(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE
+)
+_TAB = re.compile(
+    r"""<(\w+)\s[^<>]*?(?:role=["']?tab\b|_tabbed_\d+_\d+">|tab-?(?:label|link|button))"""
+    r"""(?:[^<]|<(?!/\1)){0,500}+</\1>"""
+)
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_SETS_APART = re.compile(r"line-through|hidden|display: ?(?:none|block|flex)|vertical-align: ?su|font-size: ?0(?!\.)")
+_TICK = Piece(1, "x", is_syntax=True)
 _NOUN_FILES = """
     act animal artifact attribute body cognition communication event feeling food group location motive object person
     phenomenon plant possession process quantity relation shape state substance time
@@ -127,8 +142,12 @@ def wordnet_pieces(text: str) -> Iterator[Piece]:
 
 def markdown_pieces(text: str) -> Iterator[Piece]:
     front = found[0] if (found := _FRONT_MATTER.match(text)) else ""
+    yield _TICK
     yield from _around(_KEY, _unescaped(front))
-    yield from _around(_MARKDOWN, "\n" * front.count("\n") + text[len(front) :])
+    body = "\n" * front.count("\n") + text[len(front) :]
+    for _ in range(3):  # A directive holds text, and may hold another.
+        body = _DIRECTIVE.sub(r":::\2:::", body)
+    yield from _around(_MARKDOWN, body)
 
 
 def rst_pieces(text: str) -> Iterator[Piece]:
@@ -137,12 +156,18 @@ def rst_pieces(text: str) -> Iterator[Piece]:
 
 
 def html_pieces(text: str) -> Iterator[Piece]:
-    text = _INLINE.sub(lambda tag: "\n" * tag[0].count("\n"), text)
+    yield _TICK
+    yield from (Piece(line, found[found.lastindex or 0], True) for line, found in _numbered(_STATED.finditer(text)))
+    text = _CDATA.sub(lambda found: html.escape(found[1]), text) if "<ac:" in text else text
+    # Digits that a style may set apart are two numbers, and so are those of 101<sub>2</sub>.
+    apart = "s|sub|span|font" if _SETS_APART.search(text) else "s|sub"
+    text = re.sub(rf"(?<=\d)(?=</?(?:{apart})\b[^<>]*>(?:<[^<>]*>)*+\d)|(?=<sub\b[^<>]*>\w+ )", " ", text)
+    text = _INLINE.sub(lambda tag: "\n" * tag[0].count("\n"), _TAB.sub(r"<template>\g<0></template>", text))
     for piece in _around(_HTML, text):
         if not piece.is_syntax:
             yield piece
-        elif shown := re.search(r"""\balt=["']([^"']*)|^<title[^<>]*>([^<>]*)""", piece.text, re.IGNORECASE):
-            yield Piece(piece.line, shown[1] or shown[2] or "", True)
+        elif shown := re.match(r"<title[^<>]*>([^<>]*)|<template>((?s:.*))", piece.text, re.IGNORECASE):
+            yield Piece(piece.line, re.sub("<[^<>]*>", " ", shown[1] or shown[2] or ""), True)
 
 
 def _around(syntax: re.Pattern[str], text: str) -> Iterator[Piece]:
@@ -153,7 +178,7 @@ def _around(syntax: re.Pattern[str], text: str) -> Iterator[Piece]:
             continue
         start, end = found.span() if found else (len(text), len(text))
         spans = [(done, start, False), (start, end, True)]
-        if found and found.lastgroup in ("argument", "label", "role"):
+        if found and found.lastgroup in ("argument", "label", "role", "fenced"):
             first, last = found.span(found.lastgroup)
             spans[1:] = [(start, first, True), (first, last, False), (last, end, True)]
         for first, last, is_syntax in spans:

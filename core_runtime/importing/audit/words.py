@@ -9,7 +9,8 @@ WordRun = tuple[str, ...]
 
 LIST_NUMBER = re.compile(r"^[ \t>#*]{0,40}(?:- )?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})[.)](?=\s)", re.MULTILINE)
 INLINE_TAGS = "a|abbr|b|cite|code|dfn|em|font|i|kbd|mark|s|small|span|strong|sub|tt|u|var"
-_OTHER_TAGS = "blockquote|body|br|d[dlt]|div|h[1-6r]|html|img|li|o:p|[ou]l|p|pre|section|sup|t[dhr]|table|tbody|thead"
+_OTHER_TAGS = "blockquote|body|br|d[dlt]|del|div|h[1-6r]|html|img|li|o:p|[ou]l|p|pre|section|sup|t[dhr]|table"
+_OTHER_TAGS += "|tbody|thead"
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
 _JOINS = re.compile(rf"</?(?:{INLINE_TAGS}){_ATTRIBUTES}|[\u00ad\u200b\u200e\u200f\u2060\ufeff]|(?<=[a-z])\*+(?=[a-z])")
 _DIVIDES = re.compile(
@@ -17,6 +18,7 @@ _DIVIDES = re.compile(
     r"|\]\[[^\[\]\n]*\]|https?://[^\s<>\"\]]+|\x1b\[[0-9;]*m|\[\d+\](?![(\[])|\([\w.+-]+@[\w.-]+\)"
     r"|\(/[^\s()]*\)|<(script|style)\b[^<>]*>[^<]*</\1>"
 )
+_SET_APART = re.compile(r"<(?:s|strike|span [^<>]*(?:line-through|none)[^<>]*)>([^<]*)</\w+>")
 _MAY_HAVE_MARKUP = re.compile(r"[<*@/\]\x1b]")
 _WORD = re.compile(r"\d+|[^\W\d_]+(?:'t\b)?")
 _NEGATIONS = frozenset(
@@ -40,7 +42,7 @@ def words_of(text: str) -> WordRun:
     """The runs of letters and of digits, in lower case, without tags and link targets."""
     if "&" in text:
         text = html.unescape(html.unescape(text))
-    text = text.lower()
+    text = _SET_APART.sub(r" \1 ", text.lower()) if "</" in text else text.lower()
     if not text.isascii():
         text = _JOINS.sub("", unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
     if _MAY_HAVE_MARKUP.search(text):

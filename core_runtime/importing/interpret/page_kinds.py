@@ -26,6 +26,11 @@ _DEFINING_HEADING = re.compile(r"(?:definition|meaning|what it (?:is|means)|what
 _NAMED = re.compile(r"[^.:!?\n]{1,60}?(?::\s|\s[-–—]\s)\s*(\S.*)", re.DOTALL)
 _TO_THE_READER = re.compile(r"\b(?:you|your|we|our|please|must|should|shall)\b", re.IGNORECASE)
 _PLAIN_TERM = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|, | / )[^\W\d_]+)*(?: \([^()]+\))?")
+# "The warranty lasts two years": a subject and its verb, where "The costs of a repair" has none.
+_SAYS_WHAT_HAPPENS = re.compile(
+    r"\w+ (?:(?!(?:of|for|in|on|to|with|by|from|at|and|or|that|which|who|\w+ed|\w+ing) )[\w-]+ ){1,3}[a-z]+[^\Wsiu]s "
+    r"(?:[\d$€£]|(?:an?|the|all|every|each|no|one|two|three|four|five|six|ten|up|at|on|after|within|only|until)\b)"
+)
 _DEFINES = r"(?:is|are|means?|refers?|describes?|denotes?|stands for)\b"
 
 
@@ -33,7 +38,9 @@ def is_glossary(source: Path, files: Sequence[SourceFile]) -> bool:
     if not source.is_dir():
         name = source.stem.replace("_", " ").replace("-", " ")
         named = source.suffix.lower() in MARKDOWN.suffixes and "glossary" in name.lower().split()
-        return (named and not NAMES_FAQ.search(name)) or _is_glossary_page(files[0], alone=True)
+        return (named and not NAMES_FAQ.search(name) and not _is_short_page(files[0])) or _is_glossary_page(
+            files[0], alone=True
+        )
     pages = [file for file in files if file.document and (file.document.blocks or file.document.front.pairs)]
     pages = [page for page in pages if page.name.lower() not in _ABOUT_THE_FOLDER] or pages
     markdown = [page for page in pages if page.path.suffix.lower() in MARKDOWN.suffixes]
@@ -54,7 +61,7 @@ def _is_glossary_page(file: SourceFile, *, alone: bool) -> bool:
     page, *topics = topics_of(document, file.name)
     if suffix in MARKDOWN.suffixes and _is_entry(document, page, topics, alone=alone) and file.name.lower() != "readme":
         return True
-    if is_faq(document, file.name):
+    if is_faq(document, file.name) or _is_short_page(file):
         return False
     first = [topic.title for topic in topics[:1] if not page.blocks or len(topics) == 1]
     named = any(map(_NAMES_GLOSSARY.search, (file.name, page.title, *first)))
@@ -65,6 +72,16 @@ def _is_glossary_page(file: SourceFile, *, alone: bool) -> bool:
     if named or _is_manual(document.blocks) or file.name.lower() == "readme":
         return named
     return _lists_terms(document.blocks, size) or _headed_by_terms(topics)
+
+
+def _is_short_page(file: SourceFile) -> bool:
+    """Whether it is only sentences under a title of its own, which the name of its file does not make a glossary."""
+    title, *rest = (file.document and file.document.blocks) or [Block("paragraph", 1)]
+    plain = (
+        _is_prose(one) and not (one.bold or one.marker or _NAMED.match(one.text)) and one.text.endswith(".")
+        for one in rest
+    )
+    return title.rank == 1 and not _NAMES_GLOSSARY.search(title.text) and bool(rest) and all(plain)
 
 
 def _is_manual(blocks: Sequence[Block]) -> bool:
@@ -117,7 +134,7 @@ def _defines(term: str, text: str, *, written: bool = True) -> bool:
     if _TO_THE_READER.search(sentence):
         return False
     return (written and bool(_PLAIN_TERM.fullmatch(term)) and term[0].islower()) or (
-        bool(re.match(r"(?:An?|The|Any) ", text)) and _is_phrase(sentence)
+        bool(re.match(r"(?:An?|The|Any) ", text)) and _is_phrase(sentence) and not _SAYS_WHAT_HAPPENS.match(sentence)
     )
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.formats import BY_SUFFIX, DROPPINGS, OLD_SUFFIXES, parse_file
+from core_runtime.importing.formats import BY_SUFFIX, DROPPINGS, MARKDOWN, OLD_SUFFIXES, RST, parse_file
 from core_runtime.importing.interpret.held_back import Mark, held_back, held_whole, marks_of
 from core_runtime.importing.parse.document import Document
 from core_runtime.importing.parse.front_matter import front_matter
+from core_runtime.importing.parse.link_titles import LinkTitles
 from core_runtime.importing.parse.markup import header_key
 from core_runtime.importing.parse.tree import Map, members_of
 from core_runtime.importing.records import HeldBack, Options, safe_name
@@ -48,13 +49,14 @@ def open_files(source: Path, options: Options, suffixes: Collection[str]) -> lis
         if library and not find_spec(library):
             fix = "Install it with: pip install 'core-platform[documents]'"
             raise InputError(f"{path}: reading {path.suffix} needs the documents extra. {fix}")
-    files = []
+    files, titles = [], LinkTitles(paths)
     for path in paths:
         part = safe_name(path.relative_to(folder or source.parent).as_posix())
         try:
             if folder:
                 _check(path, folder, suffixes)
-            document = parse_file(path) if options.include_drafts or not _DRAFT_PATH.search(part) else None
+            links = [titles] if path.suffix.lower() in (*MARKDOWN.suffixes, *RST.suffixes) else []
+            document = parse_file(path, *links) if options.include_drafts or not _DRAFT_PATH.search(part) else None
             held = _page_held_back(document, folder, options) if document else HeldBack("a draft")
         except InputError as error:
             if not folder:

@@ -43,7 +43,7 @@ def topics_of(document: Document, name: str, *, faq: bool = False) -> list[Topic
         page.title, own_heading = first.text, first
     topics, path = [page], [page]
     around: list[list[Topic]] = []  # The path at the start of each box that is open.
-    for block in blocks:
+    for block, following in zip(blocks, (*blocks[1:], None), strict=False):
         if block.kind == "start":
             around.append(path.copy())
         elif block.group == "aside":
@@ -56,10 +56,20 @@ def topics_of(document: Document, name: str, *, faq: bool = False) -> list[Topic
         elif block is not own_heading:
             while len(path) > 1 and path[-1].rank >= min(block.rank, BELOW_HEADINGS):
                 path.pop()
+            if _is_sentence(block.text) and (
+                not following or 0 < following.rank <= block.rank or following.kind == "end"
+            ):
+                path[-1].blocks.append(replace(block, kind="paragraph", rank=0))
+                continue
             title = f"{block.marker} {block.text}" if block.marker not in ("", "-") else block.text
             topics.append(Topic(block.line, title, block.rank, tuple(path)))
             path.append(topics[-1])
     return topics
+
+
+def _is_sentence(heading: str) -> bool:
+    """With nothing under it, such a heading is text that was only set large."""
+    return len(heading.split()) >= (3 if heading.endswith((".", "!")) else 6) and not asks(heading)
 
 
 def _many_ask(blocks: Sequence[Block]) -> bool:

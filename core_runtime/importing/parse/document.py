@@ -164,17 +164,21 @@ def on_the_line(runs: Sequence[TextRun]) -> Sequence[TextRun]:
     joined: list[TextRun] = []
     for kind, same in groupby((run for run in runs if run.text), key=lambda run: run.kind):
         parts = list(same)
-        joined += [parts[0]._replace(text="".join(run.text for run in parts))] if kind in _OFF_THE_LINE else parts
+        joined += (
+            [parts[0]._replace(text=re.sub(r"\s+", " ", "".join(run.text for run in parts)))]
+            if kind in _OFF_THE_LINE
+            else parts
+        )
     for at, (text, bold, kind) in enumerate(joined):
         if kind in _OFF_THE_LINE:
             words, after_digit = text.strip(), at > 0 and joined[at - 1].text[-1].isdigit()
             below = "".join(f"_{run.text}" if run.kind == "lowered" else run.text for run in joined[at + 1 : at + 3])
             if kind == "lowered":
-                typed = "_" * (after_digit and text[0].isdigit()) + words
+                typed = (" " if " " in words else "_" * (after_digit and text[0].isdigit())) + words
             elif words.isdigit() and re.match(r"⁄_?\d|/_\d", below):
                 typed = " " * after_digit + words
             elif _POWER.fullmatch(words):
-                typed = f"^({words})" if re.search(r".[-−+/]\w", words) else f"^{words}"
+                typed = f"^({words})" if re.search(r".[-−–+/] ?\w", words) else f"^{words}"
             else:
                 typed = " " * (after_digit and text[0].isdigit()) + words
             joined[at] = TextRun(text.replace(words, typed, 1), bold)

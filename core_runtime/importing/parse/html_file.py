@@ -1,5 +1,6 @@
 """Reads HTML into blocks. Markdown and reStructuredText come this way too, with their own lines in `data-line`."""
 
+import html
 import re
 import warnings
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from core_runtime import limits
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.errors import InputError
 from core_runtime.importing.parse.document import (
+    HIDDEN,
     IMAGE,
     Block,
     Document,
@@ -32,24 +34,23 @@ from core_runtime.importing.parse.document import (
 from core_runtime.importing.parse.front_matter import open_page
 from core_runtime.importing.parse.held_text import without_held_text
 from core_runtime.importing.parse.markup import tidy
+from core_runtime.importing.parse.page_furniture import (
+    HEADINGS,
+    has_own_headings,
+    holds_data,
+    is_in_a_sentence,
+    own_parts,
+    reason_to_leave_out,
+)
+from core_runtime.importing.parse.page_widgets import as_seen, names_of
 from core_runtime.importing.parse.tree import too_deep
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = closed(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "
     "header hgroup hr html legend li main nav ol p pre section summary table tbody td tfoot th thead tr ul"
 ) | set(HEADINGS)
-_NOT_TEXT = {
-    **dict.fromkeys(closed("script style template noscript"), "a script or style"),
-    **dict.fromkeys(closed("svg canvas video audio iframe object"), "an image or embedded media"),
-    **dict.fromkeys(closed("select textarea"), "a control"),
-    **dict.fromkeys(closed("del s strike"), "struck out"),
-    "nav": "navigation",
-}
-_FURNITURE = closed(
-    "navigation banner contentinfo search doc-toc doc-backlink navbar navheader navfooter breadcrumb breadcrumbs "
-    "sphinxsidebar toc footer site-footer site-header skip-link skipnav headerlink linenos"
-)
+_LABELLED = {"part-tab", "part-label"}
+_FRAMES = closed("aside blockquote details figure fieldset")
 _MOST_SPARE_COLUMNS = 10
 _NOTE_REFERENCES = closed("doc-noteref footnote-ref footnote-reference footnote")
 
@@ -89,7 +90,9 @@ class _Page(BeautifulSoup):
 
 def parse(path: Path) -> Document:
     document, text, _ = open_page(path)
-    text, document.left_out = without_held_text(text, markdown=False)
+    text, document.left_out = without_held_text(text, "html")
+    if "<ac:" in text:
+        text = re.sub(r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", lambda found: html.escape(found[1]), text)
     add_html(text, document)
     return document
 
@@ -110,7 +113,13 @@ def add_html(text: str, document: Document) -> None:
             name, content = str(one.get("name") or one.get("property")), str(one["content"])
             document.marks.append((re.split("[:.]", name)[-1], content))
             document.keywords += keywords_in([content] * (name.lower() == "keywords"))
-    titles = [one.extract() for one in elements if one.name == "title" and not one.find_parent("svg")]
+    titles = [one for one in elements if one.name == "title" and not one.find_parent("svg")]
+    try:
+        as_seen(elements)
+    except RecursionError:
+        raise too_deep(document.path, 1) from None
+    for title in titles:
+        title.extract()
     notes = list(_taken_notes(elements, document))
     mains = [one for one in elements if one.name == "main" or one.get("role") == "main"]
     if len(mains) == 1:
@@ -128,11 +137,6 @@ def _line(element: Tag) -> int:
     while one is not None and not str(one.attrs.get("data-line")).isdecimal():
         one = one.parent
     return (element.sourceline or 1) if one is None else int(str(one["data-line"]))
-
-
-def _names(element: Tag) -> set[str]:
-    keys = element.attrs.keys() & {"role", "class"}
-    return {name.lower() for key in keys for name in element.get_attribute_list(key) if name}
 
 
 def _all_text(node: PageElement) -> str:
@@ -165,7 +169,9 @@ def _taken_notes(elements: list[Tag], document: Document) -> Iterator[Block]:
     markers: dict[str, str] = {}
     for link in elements:
         note = targets.get(href := str(link.get("href"))) if link.name == "a" else None
-        cites = note and (_names(link) & _NOTE_REFERENCES or (link.parent and _names(link.parent) & {"footnote-ref"}))
+        cites = note and (
+            names_of(link) & _NOTE_REFERENCES or (link.parent and names_of(link.parent) & {"footnote-ref"})
+        )
         if cites and note and note.name in ("li", "aside", "div", "p") and all(note is not up for up in link.parents):
             markers.setdefault(href, tidy(link.get_text()).strip("[]") or str(len(markers) + 1))
             link.attrs, link.string = {"data-cites": ""}, f"[^{markers[href]}]"
@@ -179,24 +185,9 @@ def _flat(element: Tag, document: Document) -> Block:
     runs: list[TextRun] = []
     for block in flattened(_BlockWriter(document).read(element)):
         opening = [TextRun("\n", kind="break")] * bool(runs) + [TextRun(f"{block.marker} ")]
-        runs += (*opening, *(block.runs or [TextRun(block.text)]))
+        rows = "; ".join(", ".join(cell.text for cell in row if cell.text) for row in block.rows)
+        runs += (*opening, *(block.runs or [TextRun(rows or block.text)]))
     return Block("paragraph", _line(element), tidy("".join(run.text for run in runs)), runs=runs)
-
-
-def _reason_to_leave_out(element: Tag) -> str:
-    if element.name in _NOT_TEXT:
-        return _NOT_TEXT[element.name]
-    if element.name == "a" and element.get_text().strip() in ("¶", "#", "§", "🔗", "↑", "↩", "↩︎"):
-        return "navigation"
-    if element.name == "button" and not element.has_attr("aria-expanded") and not element.find_parent(HEADINGS):
-        return "" if element.get_text().rstrip().endswith("?") else "a control"
-    around = element.name in ("header", "footer") and not element.find_parent(
-        ("article", "section", "main", "blockquote", "details")
-    )
-    named = element.name in ("div", "aside", "ul", "ol", "a", "td", "span", "form", "table") and (
-        _names(element) & _FURNITURE or str(element.get("id")).lower() in ("footer", "navbar", "sidebar")
-    )
-    return "navigation, a banner or a footer" if (around or named) and not element.find(("h1", "main")) else ""
 
 
 class _BlockWriter:
@@ -233,9 +224,15 @@ class _BlockWriter:
 
     def element(self, element: Tag) -> None:
         name = element.name
-        if reason := _reason_to_leave_out(element):
+        if element.has_attr("data-moved"):
+            return
+        if reason := reason_to_leave_out(element):
             self._document.leave_out(_line(element), _all_text(element), reason)
-        elif name in BLOCK_TAGS or name == "button":
+        elif (
+            name in BLOCK_TAGS
+            or element.attrs.keys() & _LABELLED
+            or (name == "button" and not is_in_a_sentence(element))
+        ):
             self.flush()
             self._line = _line(element)
             self._block(element)
@@ -270,44 +267,78 @@ class _BlockWriter:
             self.children(link)
         if link.get_text().strip() and (address := shown_address(link.get_text(), str(link.get("href", "")).strip())):
             self._write(f" ({address})", "address")
+            self._write(" " * link.get_text()[-1].isspace())
 
     def _block(self, element: Tag) -> None:
         name = element.name
-        if name in HEADINGS:
+        if element.attrs.keys() & _LABELLED:
+            self._labelled(element)
+        elif name in HEADINGS:
             flat, rank = _flat(element, self._document), _number(element, "aria-level", int(name[1]))
             runs = [run for run in flat.runs if run.kind != "address"]
             self._add("heading", self._document.heading(self._line, flat.text), rank=rank, runs=runs)
         elif name in ("dt", "summary", "button"):
-            # Sphinx puts the signature of a function in a <dt>.
+            # Sphinx and Texinfo put the signature of a function in a <dt>.
+            is_code = "sig" in names_of(element) or (element.parent and "def" in names_of(element.parent))
             flat = _flat(element, self._document)
-            self._add("code" if "sig" in _names(element) else "label", flat.text, runs=flat.runs)
+            self._add("code" if is_code else "label", flat.text, runs=flat.runs)
         elif name == "pre":
-            for line_break in element.find_all("br"):
-                line_break.replace_with("\n")
+            for one in element.find_all():
+                if one.name == "br":
+                    one.replace_with("\n")
+                elif one.name != "a" and (reason := reason_to_leave_out(one)):
+                    self._document.leave_out(self._line, one.extract().get_text(), reason)
+                elif one.name == "div" or (one.name == "code" and getattr(one.next_sibling, "name", "") == "code"):
+                    one.append("" if one.get_text().endswith("\n") else "\n")
             self._add("code", element.get_text().strip("\n").rstrip())
-        elif name == "aside":
+        elif (name in _FRAMES or element.attrs.keys() & {"data-frame", "data-box"}) and has_own_headings(element):
             inner = self.read(element)
-            self._blocks += boxed(inner)
+            labelled = len(inner) > 1 and (
+                inner[0].kind == "label" or (element.has_attr("data-box") and not inner[0].rank)
+            )
+            self._blocks += boxed(inner[labelled:], inner[0].text if labelled else "")
         elif name in ("ul", "ol"):
             self._list(element)
-        elif name == "table" and not element.find(("table", *HEADINGS[:3])) and len(element(("td", "th"), limit=2)) > 1:
+        elif name == "table" and holds_data(element):
             self._table(element)
         elif group := name if name in ("details", "dl", "dd") else "box" * element.has_attr("data-box"):
-            names = frozenset[str]().union(*map(_names, (element, *element.parents) if name == "dl" else ()))
+            names = frozenset[str]().union(*map(names_of, (element, *element.parents) if name == "dl" else ()))
             line, children = self._line, self.read(element)
             self._blocks.append(Block("group", line, depth=self._depth, group=group, names=names, children=children))
         else:
             self.children(element)
 
-    def _list(self, element: Tag) -> None:
+    def _labelled(self, element: Tag) -> None:
+        """A box opens with its label. A tab is an item of a list too, which shows where it ends and is never split."""
+        label, line = tidy(str(element.get("part-tab") or element.get("part-label") or "")), self._line
+        if element.find(HEADINGS):
+            inner = self.read(element)
+            self._blocks += boxed(inner, label)
+            return
+        is_tab = bool(label and element.get("part-tab"))
+        if is_tab:
+            self._indent()
+            self._marker, label = "-", label if label.endswith((":", "?", ".")) else f"{label}:"
+        self._add("paragraph", label)
+        inner = self.read(element)
+        if label and inner and inner[0].kind == "paragraph" and not inner[0].marker and label.endswith(":"):
+            runs = [TextRun(f"{label} "), *inner.pop(0).runs]
+            self._blocks[-1] = replace(self._blocks[-1], line=line, text=text_and_bold(runs)[0], runs=runs)
+        self._blocks += inner
+        self._depth -= is_tab
+
+    def _indent(self) -> None:
         if self._marker:
             self._blocks.append(Block("paragraph", self._line, depth=self._depth, marker=self._marker))
+        self._depth += 1
+
+    def _list(self, element: Tag) -> None:
+        self._indent()
         step = -1 if element.has_attr("reversed") else 1
         number = _number(element, "start", 1 if step > 0 else len(element("li", recursive=False)))
-        self._depth += 1
         for child in element.children:
             if isinstance(child, Tag):
-                if child.name == "li":
+                if child.name == "li" and child.get("data-unseen") != HIDDEN:
                     self.flush()
                     number = _number(child, "value", number)
                     label = list_label(number, str(element.get("type", "1")))
@@ -322,17 +353,32 @@ class _BlockWriter:
         self.flush()
         self._depth -= 1
 
+    def _cell(self, cell: Tag) -> Block:
+        if reason := cell.get("data-unseen"):
+            self._document.leave_out(self._line, _all_text(cell), str(reason))
+            return Block("paragraph", self._line)
+        flat = _flat(cell, self._document)
+        if not flat.text and (named := cell.find(None, {"data-unseen": HIDDEN})) and cell.find(("svg", "img", "i")):
+            return replace(flat, text=tidy(named.get_text()))  # An icon's name, for those who cannot see it.
+        if not flat.text and (icon := cell.find(("svg", "img"))):
+            self._document.warn(
+                _line(icon), str(icon.get("src", "svg")), "is a picture with no name, alone in its cell"
+            )
+        return flat
+
     def _table(self, table: Tag) -> None:
         """A cell that spans several rows or columns stands in each, so that every row can be read by itself."""
-        rows: list[dict[int, Block]] = [{} for _ in table("tr")]
+        written = [(row, list(own_parts(row, ("td", "th")))) for row in own_parts(table, ("tr",))]
+        rows: list[dict[int, Block]] = [{} for _ in written]
         # A span such as colspan="100" only means the whole row.
-        columns = max((len(row(("td", "th"))) for row in table("tr")), default=0) + _MOST_SPARE_COLUMNS
-        for at, row in enumerate(table("tr")):
+        columns = max((len(own) for _, own in written), default=0) + _MOST_SPARE_COLUMNS
+        for at, (row, own) in enumerate(written):
             column, line = 0, _line(row)
-            for cell in row.extract()(("td", "th")):
+            row.extract()
+            for cell in own:
                 while column in rows[at]:
                     column += 1
-                flat = replace(_flat(cell.extract(), self._document), line=line)
+                flat = replace(self._cell(cell.extract()), line=line)
                 width = min(max(_number(cell, "colspan", 1), 1), columns)
                 below = rows[at : at + max(_number(cell, "rowspan", 1), 1)]
                 self._document.repeat(self._line, flat.text, width * len(below) - 1)

@@ -16,6 +16,8 @@ from core_runtime.importing.parse.document import IMAGE, INCLUDES, Document
 from core_runtime.importing.parse.front_matter import FIELD, open_page
 from core_runtime.importing.parse.held_text import NOT_FOR_READERS, is_held_directive
 from core_runtime.importing.parse.html_file import add_html
+from core_runtime.importing.parse.link_titles import ROLES, LinkTitles
+from core_runtime.importing.parse.page_parts import END, IS_TAB, part
 from core_runtime.importing.parse.tree import too_deep
 
 _TAGS = {
@@ -31,6 +33,7 @@ _TAGS = {
     "entry": "td",
     "strong": "b",
     "superscript": "sup",
+    "subscript": "sub",
     "reference": "a",
     "paragraph": "p",
 }
@@ -63,11 +66,11 @@ _LABELS = {
 }
 
 
-def parse(path: Path) -> Document:
+def parse(path: Path, titles: LinkTitles | None = None) -> Document:
     document, text, _ = open_page(path)
     header = _HEADER.match(text)
     document.marks += ((key, value or "true") for key, value in FIELD.findall(header[0] if header else ""))
-    add_html(_HtmlWriter(path, document).write(_doctree(text, path), 0, 0), document)
+    add_html(_HtmlWriter(path, document, titles or LinkTitles([path])).write(_doctree(text, path), 0, 0), document)
     return document
 
 
@@ -130,8 +133,8 @@ class _Labelled(Directive):
 
 
 class _HtmlWriter:
-    def __init__(self, path: Path, document: Document) -> None:
-        self._path, self._document = path, document
+    def __init__(self, path: Path, document: Document, titles: LinkTitles) -> None:
+        self._path, self._document, self._titles = path, document, titles
         self._line, self._offset = 1, 0
 
     def write(self, node: nodes.Node, depth: int, rank: int) -> str:
@@ -183,6 +186,8 @@ class _HtmlWriter:
             written = node.astext()
             if written.startswith("|"):
                 self._document.warn(self._line, written, "was not expanded")
+            if (link := re.fullmatch(r":(?:std:)?(\w+):`([^<>]+)`", written)) and link[1] in ROLES:
+                return escape(self._titles.shown(link[1], link[2], self._document, self._line))
             role = _ROLE.fullmatch(written)
             return escape(role[1] if role else written.rstrip("_").strip("`") if len(written) > 2 else written)
         if isinstance(node, nodes.image):
@@ -212,8 +217,9 @@ class _HtmlWriter:
             self._document.leave_out(self._line, written, "a directive that shows no text of this page")
             return ""
         if _CODE.fullmatch(name):
+            caption = "".join(re.findall(r":caption: (.*)", options))
             self._document.leave_out(self._line, f"{name} {argument} {options}", "a directive's name and options")
-            return f"<pre>{escape(textwrap.dedent(content))}</pre>"
+            return f"<p>{escape(caption)}</p><pre>{escape(textwrap.dedent(content))}</pre>"
         self._document.leave_out(self._line, options, "a directive's name and options")
         before, self._offset = self._offset, self._line - 1 + options.count("\n")
         inner = self.write(_doctree(textwrap.dedent(content), self._path), depth + 1, rank)
@@ -221,5 +227,7 @@ class _HtmlWriter:
         if name == "only":
             self._document.leave_out(self._line, argument, "a directive's name and options")
             return inner
+        if IS_TAB.fullmatch(name) or name in ("tabs", "tab-set", "dropdown"):
+            return part(argument, tab=name != "dropdown") + inner + END
         label = f"{name.rpartition(':')[2].capitalize()}: {argument}"
         return f"<div data-box><p>{escape(label)}</p>{inner}</div>"

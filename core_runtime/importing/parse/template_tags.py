@@ -7,6 +7,7 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.parse.document import WORDLESS_TAG, Document
 from core_runtime.importing.parse.held_text import CODE
+from core_runtime.importing.parse.page_parts import END, IS_TAB, SHOWN_KEYS, part
 from core_runtime.workspace.text_files import line_finder
 
 _TAG = re.compile(
@@ -17,13 +18,14 @@ _TAG = re.compile(
     re.MULTILINE,
 )
 _CLOSED = re.compile(r"(?:\{%-?\s*end|\{\{[<%]\s*/\s*)([\w-]+)")
+_TAB = re.compile(r"\{(?:%-?|\{[<%])\s*(end|/\s*)?([\w-]+)(.*?)-?[>%]\}", re.DOTALL)
 _ARGUMENT = re.compile(r"""(?:\b(\w+)\s*[=:]\s*)?(?:"([^"]*)"|'([^']*)')""")
 _MACRO = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)
 _MACRO_ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,]+)""")
 _LINKING_MACRO = re.compile(r"\w*(?:ref|glossary|element|header|method|status)", re.IGNORECASE)
 _CONDITIONS = closed("if elif elsif else endif unless endunless case when endcase for endfor")
 _NO_WORDS = re.compile(r"include|render|import|extends|assign|set$|image|img|figure|video|youtube|vimeo|toc", re.I)
-_SHOWN_KEYS = ("text", "title", "label", "heading", "caption", "summary", "term", "term_id")
+_FOLDS = closed("details expand collapse accordion spoiler")
 
 
 def without_tags(text: str, front: Mapping[str, str], document: Document) -> str:
@@ -41,6 +43,8 @@ def without_tags(text: str, front: Mapping[str, str], document: Document) -> str
             # The tag makes an address, which is not known here.
             document.leave_out(line, tag, "a template tag that makes a link's address")
             return f"{found['target']}#"
+        if (tab := _TAB.match(tag)) and tab[2] in wrappers and (tab[2] in _FOLDS or IS_TAB.fullmatch(tab[2])):
+            return (END if tab[1] else part(_tab_label(tab[3]), tab=tab[2] not in _FOLDS)) + "\n" * tag.count("\n")
         words = _shown(found, wrappers, front)
         if words is None:
             document.warn(line, tag, "was not expanded")
@@ -53,6 +57,13 @@ def without_tags(text: str, front: Mapping[str, str], document: Document) -> str
         return words + "\n" * (tag.count("\n") - words.count("\n"))
 
     return _TAG.sub(replacement, text)
+
+
+def _tab_label(written: str) -> str:
+    """Jekyll's tabs name their group first, and need no quotation marks."""
+    arguments = {key.lower(): double or single for key, double, single in _ARGUMENT.findall(written)[::-1]}
+    stated = (arguments[key] for key in (*SHOWN_KEYS, "name", "tabname", "") if key in arguments)
+    return next(stated, "".join(written.split(None, 1)[-1:]))
 
 
 def _value(expression: str, front: Mapping[str, str], *, alone: bool) -> str | None:
@@ -102,7 +113,7 @@ def _shown(found: re.Match[str], wrappers: set[str], front: Mapping[str, str]) -
         return front.get("".join(rest).strip("\"' ").lower())
     if _NO_WORDS.match(name):
         return ""
-    named = [value for wanted in _SHOWN_KEYS for key, value in arguments if key == wanted]
+    named = [value for wanted in SHOWN_KEYS for key, value in arguments if key == wanted]
     unnamed = [value for key, value in arguments if not key and (name not in wrappers or " " in value)]
     words = next(iter(named or unnamed[::-1]), "")
     return f"{words} " if words and name in wrappers else words

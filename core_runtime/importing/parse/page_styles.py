@@ -1,0 +1,172 @@
+"""Resolves the CSS within a page, for a wide screen. A style sheet in another file is not read."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
+
+import cssselect2
+import tinycss2
+from bs4.element import Tag
+from tinycss2.color3 import parse_color
+
+Properties = dict[str, str]
+OPENS = "opens"
+"""Stands among the properties of an element that a rule shows in another state, such as `:checked`."""
+
+WHITE = "#ffffff"
+_SCREEN_PIXELS, _CANVAS = 1280, {"color": "#000000", "background": WHITE}
+_OLD_ATTRIBUTES = {"bgcolor": "background", "background": "background", "color": "color", "text": "color"}
+_INHERITED = ("visibility", "font-size", "color", "background")
+_ALIASES = {"background-color": "background", "text-decoration-line": "text-decoration", "border-left": "border"}
+_ALIASES |= {"max-height": "height", "overflow-y": "overflow", "list-style-type": "list-style", "clip-path": "clip"}
+_ALIASES |= {"background-image": "background"}
+_READ = {*_INHERITED, *_ALIASES.values(), "display", "opacity", "left", "top", "vertical-align", "content"}
+_READ |= {"animation", "text-indent"}
+_STATE = re.compile(r":(?:checked|target)|(?<=[\w\]])(?:\.(?:is-)?(?:active|open|show|expanded)(?![\w-])|\[open\])")
+# What these names mean in every common framework, for a page whose style sheet is elsewhere.
+_HIDING_CLASS = re.compile(r"(?:^| )(?:hidden|d-none|sr-only|visually-hidden|screen-reader-text)(?: |$)")
+_RESPONSIVE_CLASS = re.compile(r":|-(?:block|flex|inline)")
+
+
+class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
+    @property
+    def previous_siblings(self) -> Iterator[Any]:
+        """The library would recurse through them and keep a copy for each, which a long page cannot afford."""
+        one = self
+        while (one := one.previous) is not None:
+            yield one
+
+
+def styles_of(elements: Sequence[Tag]) -> dict[int, Properties]:
+    """The style of each element that has any, by its `id()`. Generated text is under `before` and `after`."""
+    linked = any(one.name == "link" and "stylesheet" in one.get_attribute_list("rel") for one in elements)
+    styles: dict[int, Properties] = {}
+    for one, matched in zip(elements, _matches(elements), strict=True):
+        stated, classes = one.attrs, " ".join(one.attrs.get("class", ()))
+        style = {name: value for name, value in styles.get(id(one.parent), {}).items() if name in _INHERITED}
+        if (
+            "hidden" in stated
+            or (one.name == "dialog" and "open" not in stated)
+            or (linked and _HIDING_CLASS.search(classes) and not _RESPONSIVE_CLASS.search(classes))
+        ):
+            style["display"] = "none"
+        style |= {name: str(stated[key]).lower() for key, name in _OLD_ATTRIBUTES.items() if key in stated}
+        if matched or "style" in stated:
+            cascade = [
+                (important, pseudo or name, value)
+                for *_, pseudo, declared in (*matched, (None, _inline(str(stated.get("style", "")))))
+                for important, name, value in declared
+                if bool(pseudo) == (name == "content") and value != "inherit"
+            ]
+            style |= {name: value for _, name, value in sorted(cascade, key=lambda one: one[0])}
+            if style.keys() & _CANVAS and not linked:
+                style = _CANVAS | style
+        if style:
+            styles[id(one)] = style
+    return styles
+
+
+def _matches(elements: Sequence[Tag]) -> Iterable[Sequence[Any]]:
+    """For each element, the rules that apply to it, the weakest first."""
+    sheets = [one.get_text() for one in elements if one.name == "style" and _on_screen(str(one.get("media", "")))]
+    if not (rules := [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet))]):
+        return [()] * len(elements)
+    matcher = cssselect2.Matcher()
+    for selectors, declared in rules:
+        _add(matcher, selectors, declared)
+        if _STATE.search(selectors) and any(not _hides({name: value}) for _, name, value in declared):
+            _add(matcher, _STATE.sub("", selectors), [(False, OPENS, "yes")])
+    root, copies = Element("page"), dict[int, Element]()
+    for one in elements:
+        stated = {key: value if isinstance(value, str) else " ".join(value) for key, value in one.attrs.items()}
+        copies[id(one)] = SubElement(copies.get(id(one.parent), root), one.name, stated)
+    tops = _Element.from_html_root(root)
+    return (matcher.match(one) for top in tops for one in top.iter_subtree())
+
+
+@lru_cache(maxsize=1024)
+def _inline(style: str) -> list[tuple[bool, str, str]]:
+    return _declared(style)
+
+
+def _add(matcher: cssselect2.Matcher, selectors: str, payload: object) -> None:
+    try:
+        compiled = cssselect2.compile_selector_list(selectors)
+    except cssselect2.SelectorError:
+        return  # A browser too passes over a rule whose selector it does not know.
+    for selector in compiled:
+        matcher.add_selector(selector, payload)
+
+
+def _rules(rules: Iterable[Any]) -> Iterator[tuple[str, list[tuple[bool, str, str]]]]:
+    for rule in rules:
+        if rule.type == "qualified-rule" and (declared := _declared(rule.content)):
+            yield tinycss2.serialize(rule.prelude), declared
+        elif rule.type == "at-rule" and rule.content:
+            name = rule.lower_at_keyword
+            if name in ("layer", "supports") or (name == "media" and _on_screen(tinycss2.serialize(rule.prelude))):
+                yield from _rules(tinycss2.parse_rule_list(rule.content))
+
+
+def _declared(content: object) -> list[tuple[bool, str, str]]:
+    """Whether each declaration is important, its property and its value."""
+    return [
+        (one.important, name, _value(name, one.value))
+        for one in tinycss2.parse_blocks_contents(content, skip_comments=True)
+        if one.type == "declaration" and (name := _ALIASES.get(one.lower_name, one.lower_name)) in _READ
+    ]
+
+
+def _value(name: str, tokens: Sequence[Any]) -> str:
+    if name == "content":
+        return "".join(token.value for token in tokens if token.type == "string")
+    written = tinycss2.serialize(token for token in tokens if token.type != "comment").strip().lower()
+    colour = parse_color(written) if name in ("color", "background") else None
+    if not isinstance(colour, tuple):
+        return "inherit" if (name, written) == ("background", "none") else written
+    return (
+        "#" + "".join(f"{round(255 * part):02x}" for part in colour[:3])
+        if colour[3]
+        else "transparent"
+        if name == "color"
+        else "inherit"
+    )
+
+
+def _on_screen(media: str) -> bool:
+    def holds(query: str) -> bool:
+        bounds = re.findall(r"(min|max)-width\s*:\s*(\d+)[\d.]*(r?em)?", query)
+        fits = all((int(size) * (16 if em else 1) <= _SCREEN_PIXELS) == (end == "min") for end, size, em in bounds)
+        return (fits and not re.search("print|speech|dark|portrait", query)) != query.strip().startswith("not ")
+
+    return any(map(holds, media.lower().split(",")))
+
+
+def _is_zero(value: str) -> bool:
+    return bool(re.fullmatch(r"0*\.?0+[a-z%]*", value))
+
+
+def _hides(style: Properties) -> bool:
+    return not style.keys() & {"display", "visibility", "height", "opacity"} or is_hidden(style) or is_inkless(style)
+
+
+def is_hidden(style: Properties) -> bool:
+    """Whether nothing within the element can be seen."""
+    return not style.keys() <= set(_INHERITED) and (
+        style.get("display") == "none"
+        or (_is_zero(style.get("opacity", "")) and "animation" not in style)
+        or (_is_zero(style.get("height", "")) and style.get("overflow") == "hidden")
+        or bool(re.match(r"rect\([01](?:px)?[, ]+[01]\D|inset\((?:50|100)%", style.get("clip", "")))
+        or any(re.match(r"-(?:\d{4}|999|\d{3}r?em)", style.get(name, "")) for name in ("left", "top", "text-indent"))
+    )
+
+
+def is_inkless(style: Properties) -> bool:
+    """Whether the element's own text cannot be seen, though that of one within it may be."""
+    return (
+        style.get("visibility") in ("hidden", "collapse")
+        or _is_zero(style.get("font-size", ""))
+        or style.get("color") in ("transparent", style.get("background", ""))
+    )
