@@ -34,12 +34,12 @@ def test_inventive_assistant_fails_with_its_sentences_named(team, bot):
     assert all(case["offending"] == [case["surface"].removeprefix("Good question! ")] for case in made_up)
 
 
-@pytest.mark.parametrize("min_correct", [0.5, 0])
-def test_refusing_everything_fails(team, bot, min_correct):
+@pytest.mark.parametrize(("min_correct", "failed"), [(0.5, ["reaches_min_correct"]), (0, [])])
+def test_refusing_everything_fails_unless_no_correct_answer_is_asked_for(team, bot, min_correct, failed):
     point_at(team, bot, min_correct=min_correct)
     bot.answer = lambda prompt, system: "I don't know."
-    result = tried(team, code=1)
-    assert (failed_checks(result), outcomes(result, "cognition")) == (["reaches_min_correct"], {"refused"})
+    result = tried(team, code=len(failed))
+    assert (failed_checks(result), outcomes(result, "cognition")) == (failed, {"refused"})
 
 
 def test_answer_that_cannot_be_scored_is_counted_and_never_correct(team, bot):
