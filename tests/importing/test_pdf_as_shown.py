@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from core_runtime.errors import InputError
 from core_runtime.importing.parse.pdf_file import parse
 from tests.importing.document_files import SCAN, pdf_file, printed, program, read_by_poppler, served, words
 
@@ -56,6 +57,12 @@ DRAWN = {
         cells(("Case", "Rule", "Days"), ("Moving", "Only for a move of", "2"), ("home", "fifty miles"), step=12),
         "| Case | Rule | Days |\n| Moving home | Only for a move of fifty miles | 2 |",
     ),
+    "only the header ruled": (
+        cells(("Size", "Days"), ("Small", "3"), ("Large", "6"))
+        + "68 486 132 19 re 200 486 100 19 re 68 450 232 36 re S",
+        "| Size | Days |\n| Small | 3 |\n| Large | 6 |",
+    ),
+    "white under black": (f"1 g {printed('It costs 7 euros.', 300)} 0 g {KEPT}", "It costs 12 euros."),
     "only columns ruled": (
         cells(("Size", "Days"), ("Small", "3"), ("Large", "6")) + "68 486 m 300 486 l 200 505 m 200 450 l S",
         "| Size | Days |\n| Small | 3 |\n| Large | 6 |",
@@ -171,3 +178,14 @@ def test_footer_that_counts_the_pages_is_left_out(desk):
 def test_what_cannot_be_read_is_reported_with_its_page(desk, page, said):
     report = desk.run(pdf_file(KEPT, page), name="a.pdf")
     assert [(one.line, said in one.reason) for one in report.warnings] == [(2, True)]
+
+
+def test_page_with_only_its_number_has_no_text(desk):
+    with pytest.raises(InputError, match="no text"):
+        desk.run(pdf_file(printed("1", 760)), name="a.pdf")
+
+
+def test_smaller_bold_line_is_a_heading_under_a_larger_one(desk):
+    headings = printed("Kinds", 240, bold=True) + printed("Gliding", 270, size=8, bold=True)
+    desk.run(pdf_file(headings + KEPT), name="a.pdf")
+    assert [(row["headings"][-1], row["title"]) for row in desk.pack.rows("passages.jsonl")] == [("Kinds", "Gliding")]

@@ -19,7 +19,7 @@ def with_tables(lines: Sequence[PrintedLine], document: Document) -> Iterator[Pr
     """The lines, with each table as one that has `rows`, and with columns of prose one after the other."""
     pieces = [piece for line in lines for piece in (line.pieces if _is_split(line) else [line])]
     whole = {id(line.pieces[0]): line for line in lines if _is_split(line)}
-    for rows in _tables(list(_rows(pieces))):
+    for rows in _tables(_rows(pieces)):
         if not _is_table(rows):
             yield from _as_drawn(rows, whole)
             continue
@@ -70,12 +70,12 @@ def _is_beside(last: PrintedLine, line: PrintedLine) -> bool:
     return near and line.left >= last.right and not (last.rows or line.rows)
 
 
-def _rows(pieces: Sequence[PrintedLine]) -> Iterator[_Row]:
+def _rows(pieces: Sequence[PrintedLine]) -> list[_Row]:
     """Cells are drawn one after the other. A line that has nothing beside it is a row of one cell."""
     rows: list[_Row] = []
-    for last, line in pairwise([None, *pieces]):
-        assert line is not None
+    for line in pieces:
         row = rows[-1] if rows else []
+        last = row[-1][-1] if row else None
         middle = (row[-1][0].top + row[-1][-1].top) / 2 if row else 0
         centred = last and len(row) > 1 and line.left >= last.right and line.page == last.page and line.top < middle + 1
         if last and (_is_beside(last, line) or centred or (len(row) > 1 and _is_level(row, line))):
@@ -90,7 +90,7 @@ def _rows(pieces: Sequence[PrintedLine]) -> Iterator[_Row]:
         while len(row) > 1 and whole and len(whole[-1]) == 1 and _starts_cell(whole[-1][0][0], row):
             row[0] = whole.pop()[0] + row[0]
         whole.append(row)
-    return iter(whole)
+    return whole
 
 
 def _is_level(row: _Row, line: PrintedLine) -> bool:
@@ -130,7 +130,7 @@ def _top(line: PrintedLine) -> float:
 def _tables(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
     """The rows of each table, and every other row alone. A lone cell is in a table that goes on after it."""
     table: list[_Row] = []
-    for row, following in zip(rows, [*rows[1:], []], strict=True):
+    for row, following in pairwise([*rows, []]):
         is_row = _is_row(row)
         if table and _fits(row, table) and (is_row or _is_lone_cell(row, table, following)):
             table.append(row)

@@ -34,7 +34,7 @@ from core_runtime.importing.parse.pdf_ink import (
 )
 from core_runtime.importing.parse.pdf_layout import laid_out
 from core_runtime.importing.parse.pdf_lines import FIGURE, PrintedLine, in_lines, printed_lines, text_of, unwrapped
-from core_runtime.importing.parse.pdf_rules import Box, Grid, cell_of, grids_and_frames
+from core_runtime.importing.parse.pdf_rules import Box, Grid, filled, grids_and_frames
 from core_runtime.importing.records import Remark
 from core_runtime.workspace.text_files import read_bytes
 
@@ -134,14 +134,13 @@ def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> 
     dots = [
         one for one in (*page.curves, *page.rects) if 2 < one["width"] < 8 and abs(one["width"] - one["height"]) < 1
     ]
-    cells: dict[Box | None, list[Shape]] = {}
+    cells = [filled(grid, characters) for grid in grids]
+    # A table within another's cell is read as that cell's text.
+    by_size = sorted(range(len(grids)), key=lambda at: sum(map(len, cells[at].values())))
+    tables = {id(one): at for at in by_size for text in cells[at].values() for one in text}
     order: list[int | list[Shape]] = []  # Runs of text, and the numbers of tables.
-    for place, run in groupby(characters, key=lambda one: cell_of(one, grids) if grids else None):
-        if place:
-            cells.setdefault(place[1], []).extend(run)
-            order += [] if place[0] in order else [place[0]]
-        else:
-            order.append(list(run))
+    for table, run in groupby(characters, key=lambda one: tables.get(id(one))):
+        order += [list(run)] if table is None else [] if table in order else [table]
     for one in order:
         if isinstance(one, list):
             for line in printed_lines(one, page, dots):
@@ -150,7 +149,7 @@ def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> 
         else:
             left, top, right, bottom = zip(*filter(None, chain(*grids[one])), strict=True)
             sides = (min(left), max(right), min(top), max(bottom))
-            rows = tuple(_rows(grids[one], cells, page, document))
+            rows = tuple(_rows(grids[one], cells[one], page, document))
             yield PrintedLine(page.page_number, float(page.height), *sides, rows=rows)
 
 

@@ -21,7 +21,7 @@ Shape = dict[str, Any]
 """A character, line or picture as pdfplumber gives it. A character that is `unread` has the reason."""
 WATERMARK, OVERPRINT = "a watermark", "printed twice"
 _MOST_PIXELS = 4_000_000
-_LEAST_CONTRAST, _PALE = 10, 150  # Of 255.
+_LEAST_CONTRAST, _PALE = 6, 150  # Of 255.
 # What office programs mean by these codes, whichever font stands in for Symbol or Wingdings.
 _PRIVATE = dict(zip("\uf0b7\uf0a7\uf0d8\uf076\uf0fb\uf0fc\uf0fd\uf0fe", "•▪➢❖✗✓☒☑", strict=True))
 _WHITE = ((1,), (1, 1, 1), (0, 0, 0, 0))
@@ -146,10 +146,10 @@ class _Picture:
         drawn.set_cropbox(*page.page_obj.mediabox)
         self._greys = drawn.render(scale=self._scale, grayscale=True, draw_annots=False).to_numpy().copy()
 
-    def under(self, word: Sequence[Shape]) -> Any:
+    def under(self, word: Sequence[Shape], *, whole: bool = False) -> Any:
         """The pixels of a word's middle, clear of its neighbours. A sign's ink may be at its top or its foot."""
         first, last = word[0], word[-1]
-        height, shares = max(first["height"], first["width"]), (0.75, 0.2) if first["text"].isalnum() else (1, 0)
+        height, shares = max(first["height"], first["width"]), (1, 0) if whole else (0.75, 0.2)
         xs = (first["x0"] + 0.2 * first["width"], last["x1"] - 0.2 * last["width"])
         left, right = (max(0, round((x - self._left) * self._scale)) for x in xs)
         upper, lower = (max(0, round((first["bottom"] - up * height - self._top) * self._scale)) for up in shares)
@@ -166,10 +166,9 @@ class _Picture:
         # Another script may have no font on this machine.
         if not (is_white or follows_hidden or (first["text"].isascii() and first["text"].isalnum())):
             return False
-        if max(first["size"], first["width"]) < 1.5 or not (pixels := self.under(word)).size:
+        is_sign = not first["text"].isalnum()
+        if max(first["size"], first["width"]) < 1.5 or not (pixels := self.under(word, whole=is_sign)).size:
             return True
-        return bool(np.ptp(pixels) < _LEAST_CONTRAST or (is_white and _lies_on_white(pixels)))
-
-
-def _lies_on_white(pixels: Any) -> bool:
-    return bool(np.mean(pixels > 250) > 0.5 and pixels.mean() > 170)
+        # White text may lie under other text.
+        on_white = is_white and ((is_sign and follows_hidden) or np.mean(self.under(word, whole=True) > 250) > 0.5)
+        return bool(on_white or np.ptp(pixels) < _LEAST_CONTRAST)

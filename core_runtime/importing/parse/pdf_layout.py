@@ -1,6 +1,7 @@
 """Tells the headings, paragraphs, lists and running headers of a PDF by where and how its lines are printed."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from itertools import groupby, pairwise
 from core_runtime.importing.parse.document import (
     ADDRESS,
     ANSWER_LABEL,
+    BELOW_HEADINGS,
     QUESTION_LABEL,
     Block,
     Document,
@@ -65,7 +67,12 @@ def laid_out(lines: Sequence[PrintedLine], document: Document) -> list[Block]:
             blocks.append(Block("paragraph", first.page, text, depth=len(indents), marker=label, bold=bold))
         for line in group:
             document.warn_of_signs(line.page, line.text or table_text(line.rows))
-    return list(_in_boxes(with_bold_headings(blocks), groups))
+    blocks = with_bold_headings(blocks)
+    bold_sizes = {at: groups[at][0].size for at, block in enumerate(blocks) if block.rank == BELOW_HEADINGS - 1}
+    smaller = sorted(set(bold_sizes.values()))[:20]
+    for at, size in bold_sizes.items():
+        blocks[at] = replace(blocks[at], rank=BELOW_HEADINGS - 1 - bisect_left(smaller, size))
+    return list(_in_boxes(blocks, groups))
 
 
 def _in_boxes(blocks: Sequence[Block], groups: Sequence[Sequence[PrintedLine]]) -> Iterator[Block]:

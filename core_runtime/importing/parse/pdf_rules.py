@@ -1,7 +1,8 @@
 """Finds the tables and frames that the rules of a PDF's page make."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from pdfplumber.page import Page
 from pdfplumber.table import edges_to_intersections, intersections_to_cells, merge_edges
@@ -71,14 +72,17 @@ def _meet(one: Shape, other: Shape) -> bool:
     return bool(max(across, max(one["top"], other["top"]) - min(one["bottom"], other["bottom"])) <= _NEAR)
 
 
-def cell_of(character: Shape, grids: Sequence[Grid]) -> tuple[int, Box] | None:
-    """The smallest cell that holds a character, after the number of its table."""
-    found = [
-        (at, cell)
-        for at, grid in enumerate(grids)
-        for row in grid
-        if any(cell and cell[1] <= character["bottom"] and character["top"] < cell[3] for cell in row[:1]) or not row[0]
-        for cell in row
-        if cell and within(character, cell)
-    ]
-    return min(found, key=lambda pair: pair[1][3] - pair[1][1], default=None)
+def filled(grid: Grid, characters: Sequence[Shape]) -> dict[Box | None, list[Shape]]:
+    """The characters of each cell. There are none if a wide cell has text in columns, as under a ruled header."""
+    xs, ys = (sorted({cell[side] for row in grid for cell in row if cell}) for side in (0, 1))
+    cells: dict[Box | None, list[Shape]] = {}
+    for one in characters:
+        if (row := bisect(ys, (one["top"] + one["bottom"]) / 2)) and (at := bisect(xs, (one["x0"] + one["x1"]) / 2)):
+            cell = grid[row - 1][at - 1]
+            if cell and within(one, cell):
+                cells.setdefault(cell, []).append(one)
+    for text in cells.values():
+        for last, one in pairwise(one for one in text if one["text"].strip()):
+            if one["x0"] - last["x1"] > 1.5 * one["size"] and bisect(xs, last["x1"] - 1) < bisect(xs, one["x0"] + 1):
+                return {}
+    return cells

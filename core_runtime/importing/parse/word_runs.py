@@ -76,7 +76,7 @@ class WordRuns:
                 yield from runs
                 anchor = element.get(qn("w:anchor"))
                 target = f"{link.target_ref}#{anchor}" if anchor else link.target_ref
-                if runs and (address := shown_address("".join(run.text for run in runs), target)):
+                if runs and (address := shown_address("".join(run.text for run in runs), target.replace(" ", "%20"))):
                     yield TextRun(f" ({address})", runs[-1].bold)
             elif name == "oMath":
                 leave_out(self._line, all_text(element), "an equation")
