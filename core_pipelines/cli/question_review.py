@@ -1,6 +1,7 @@
 """`core review`, for gaps and labels."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeVarTuple
 
 from pydantic_core import to_jsonable_python
@@ -10,11 +11,12 @@ from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
 from core_runtime.release_format.release import open_live
 from core_runtime.review import gap_review, label_sample
+from core_runtime.review.decisions import list_decisions
 from core_runtime.review.gaps import Gap
-from core_runtime.review.pack_edit import unmounted_warning
+from core_runtime.review.pack_edit import TEACHING_PACK, unmounted_warning, working_packs
 from core_runtime.review.proposal_list import run_advice
-from core_runtime.review.reviewed_labels import ReviewedLabel
-from core_runtime.serving.asked_questions import AskedQuestion, QuestionLog
+from core_runtime.review.reviewed_labels import ReviewedLabel, reviewed_labels
+from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.follower import mounts_of
 from core_runtime.serving.journal import KEEP_PROMPTS
 from core_runtime.workspace.lock import locked
@@ -25,15 +27,19 @@ _SHOWN = 200
 
 
 def show_gaps(workspace: Workspace, most: int, *, everything: bool, as_json: bool) -> None:
-    found = gap_review.list_gaps(workspace, QuestionLog(workspace).read(), _live(workspace), most)
+    asked, live = QuestionLog(workspace).read(), _live(workspace)
+    found = gap_review.list_gaps(workspace, asked, live, most)
+    if everything:
+        found = replace(found, decided=list_decisions(workspace, asked, live))
     if as_json:
         echo_json(to_jsonable_python(found))
     else:
         echo(*(line for gap in found.gaps for line in (*_gap_lines(gap), "")))
         for one in found.decided if everything else ():
-            outcome = f"{one.answered_by or 'out of scope'}; {'live' if one.live else 'not yet live'}"
+            standing = "; withdrawn, but still live" if one.withdrawn else "; live" if one.live else "; not yet live"
+            outcome = one.outcome + standing * bool(one.pack_id)
             echo(f"{one.turn_id[:12]}  {_short(one.prompt)} → {outcome}", *filter(None, [one.warning]))
-        actions = "`core review link ID --row ROW`, `answer ID --text TEXT` or `out-of-scope ID`"
+        actions = "`core review link ID --row ROW`, `answer ID --text TEXT`, `out-of-scope ID` or `dismiss ID`"
         echo(f"{counted(found.total, 'gap')}. Close one with {actions}." if found.total else "There is no gap.")
     warn(*found.faults, *_unkept(found.redacted))
 
@@ -49,7 +55,7 @@ def show_sample(workspace: Workspace, pack_id: str | None, most: int, *, as_json
             echo(
                 f"{one.turn_id[:12]}  {_short(one.prompt)}", *(f"  {row.id}  {row.title}" for row in one.candidates), ""
             )
-        echo(f"{dealt.pack_id}: {standing.summary}")
+        echo(f"{dealt.pack_id}: {standing.standing}. {standing.summary} {standing.next_step}")
         how = ' Label them in this order: `core review label ID --row ROW`, or `--row ""` for none.'
         echo(standing.promise, f"{counted(dealt.waiting, 'question')} to label.{how * bool(dealt.waiting)}")
     warn(*dealt.faults, *_unkept(dealt.redacted))
@@ -67,18 +73,21 @@ def decide(
     if as_json:
         echo_json({"labels": to_jsonable_python(labels)})
         return
-    for one in labels:
-        answer = one.answered_by or ("no answer" if one.sampled else "out of scope")
-        echo(f"{did} packs/knowledge/{one.pack_id}: {_short(one.prompt)} → {answer}")
-    echo(run_advice(workspace))
-    warn(*filter(None, {unmounted_warning(workspace, one.pack_id) for one in labels}))
+    written = [one for one in labels if one.pack_id]
+    echo(*(f"{did} packs/knowledge/{one.pack_id}: {_short(one.prompt)} → {one.outcome}" for one in written))
+    echo(run_advice(workspace) if written else "Done. The packs are as they were.")
+    answers = {one.answered_by for one in written if did != "Wrote to" and one.pack_id == TEACHING_PACK} - {None}
+    for one in reviewed_labels(working_packs(workspace).values()) if answers else ():
+        if one.answered_by in answers:
+            echo(f"The answer stays for {one.turn_id[:12]}  {_short(one.prompt)}")
+    warn(*filter(None, {unmounted_warning(workspace, one.pack_id) for one in written}))
 
 
 def wordings(
     workspace: Workspace, turn_id: str, prompt: str | None, also: list[str] | None
-) -> list[tuple[AskedQuestion, str | None]]:
+) -> gap_review.ChosenWordings:
     asked = QuestionLog(workspace).read()
-    return [(asked.find(turn_id), prompt), *((asked.find(one), None) for one in also or ())]
+    return [gap_review.Chosen(asked.find(turn_id), prompt), *(gap_review.Chosen(asked.find(one)) for one in also or ())]
 
 
 def give_label(

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from core_pipelines.server.schemas import Body
 from core_runtime.evaluation.outside.last_word import Ruling
+from core_runtime.review.decisions import GapDecision
 from core_runtime.review.label_sample import MOST_DEALT
 from core_runtime.review.proposal_list import ProposalListing
 from core_runtime.review.reviewed_labels import ReviewedLabel
@@ -23,7 +24,11 @@ class Reviewed(Body):
     )
 
 
-class ReviewDecision(Reviewed):
+class ProposalRequest(Reviewed):
+    text: str | None = Field(default=None, description="The text that was read. If it has changed, the status is 409.")
+
+
+class ReviewDecision(ProposalRequest):
     reason: str | None = Field(default=None, description="Kept with a rejection or a withdrawal.")
 
 
@@ -34,11 +39,7 @@ class VerdictRequest(Reviewed):
     reason: str = Field(default="", description="Needed to set a case aside as unfair.")
 
 
-class AcceptRequest(ReviewDecision):
-    text: str | None = Field(default=None, description="The text that was read. If it has changed, the status is 409.")
-
-
-class EditRequest(Reviewed):
+class EditRequest(ProposalRequest):
     wording: str = Field(description="The definition, or for a fact the sentence that states it.")
 
 
@@ -47,7 +48,13 @@ class ChosenWording(Body):
     prompt: str | None = Field(default=None, description="A rewording, to be written in place of what was asked.")
 
 
-class GapRequest(Reviewed):
+class SeenRequest(Reviewed):
+    seen: tuple[str, ...] | None = Field(
+        default=None, description="The `state` of each decision that is to be undone. To undo another gives 409."
+    )
+
+
+class GapRequest(SeenRequest):
     wordings: Annotated[tuple[ChosenWording, ...], Field(min_length=1, max_length=100)]
 
 
@@ -73,6 +80,13 @@ class LabelRequest(Reviewed):
 @dataclass(frozen=True)
 class ChangedLabels:
     labels: list[ReviewedLabel]
+
+
+@dataclass(frozen=True)
+class Decisions:
+    decisions: list[GapDecision]
+    total: int
+    advice: str
 
 
 @dataclass(frozen=True)

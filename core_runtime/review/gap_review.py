@@ -1,16 +1,16 @@
-"""What a reviewer does about a gap: link it to a row, write it an answer, or mark it out of scope.
+"""What a reviewer does about a gap: link it to a row, write it an answer, mark it out of scope or dismiss it.
 
-Each writes its wordings as picked labels, which teach the pack and never count toward a licence. The caller holds
-the workspace lock.
+All but the last write its wordings as picked labels, which teach the pack and never count toward a licence.
+The caller holds the workspace lock.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount
-from core_runtime.assistant.conversation.offers import offer_of
 from core_runtime.assistant.conversation.review_queue import now
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -19,7 +19,9 @@ from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import BlockedError, InputError
+from core_runtime.packs.canonical import digest
 from core_runtime.ratification.probes import baseline
+from core_runtime.review.decisions import GapDecision, dismissal, dismissals, keep_dismissals, list_decisions
 from core_runtime.review.gaps import Gap, find_gaps
 from core_runtime.review.pack_edit import (
     TEACHING_PACK,
@@ -27,6 +29,7 @@ from core_runtime.review.pack_edit import (
     PackRow,
     checked_text,
     plain_note,
+    public_name,
     reviewer_name,
     unmounted_warning,
     working_packs,
@@ -36,33 +39,28 @@ from core_runtime.review.reviewed_labels import (
     WRITTEN_ANSWER,
     ReviewedLabel,
     add_labels,
-    answer_ids,
     label_row,
+    refuse_to_undo,
     remove_labels,
     remove_unasked_answers,
     reviewed_labels,
+    withdraw_label,
 )
-from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
+from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, AskedSoFar
 from core_runtime.workspace.paths import Workspace
 
-ChosenWordings = Sequence[tuple[AskedQuestion, str | None]]
-"""Each question, with the reviewer's rewording of it or None."""
 _DECISIONS_SHOWN = 50
-_BROKEN = "Its answer is no longer in the pack, which blocks the next release. Withdraw this, and decide it again."
 
 
-@dataclass(frozen=True, slots=True)
-class GapDecision:
-    """`title` is that of the row which answers, and None for a question that is out of scope."""
+class Chosen(NamedTuple):
+    """A question, the reviewer's rewording of it, and the states of the decisions that were shown with it."""
 
-    turn_id: str
-    pack_id: str
-    prompt: str
-    answered_by: str | None
-    title: str | None
-    reviewer: str | None
-    live: bool
-    warning: str | None
+    question: AskedQuestion
+    prompt: str | None = None
+    seen: Collection[str] | None = None
+
+
+ChosenWordings = Sequence[Chosen]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,31 +76,32 @@ class GapList:
 
 
 def list_gaps(workspace: Workspace, asked: AskedSoFar, live: Mount, most: int) -> GapList:
-    packs = working_packs(workspace)
-    labels = list(reviewed_labels(packs.values()))
-    picked = [one for one in labels if not one.sampled]
-    gaps, total = find_gaps(asked, {one.turn_id for one in picked}, live, most)
-    order = {one.turn_id: at for at, one in enumerate(asked.questions)}
-    released = set(reviewed_labels(live.knowledge.packs.values()))
-    ids = {f"{pack.id}:{name}" for pack in packs.values() for name in answer_ids(pack)}
-    broken = {one for one in labels if one.answered_by and one.answered_by not in ids}
-    listed = sorted(
-        {*picked, *broken},
-        key=lambda one: (one not in broken, one in released, -order.get(one.turn_id, -1), one.turn_id),
-    )
-    written = packs[TEACHING_PACK].rows(PASSAGES) if TEACHING_PACK in packs else []
-    titles = {f"{TEACHING_PACK}:{row['id']}": row["title"] for row in written}
-
-    def decision(label: ReviewedLabel) -> GapDecision:
-        row = live.knowledge.latest(name) if (name := label.answered_by) else None
-        title = offer_of(row).title if isinstance(row, Sense | Passage) else name and titles.get(name, name)
-        warning = _BROKEN if label in broken else unmounted_warning(workspace, label.pack_id)
-        return GapDecision(
-            label.turn_id, label.pack_id, label.prompt, name, title, label.reviewer, label in released, warning
-        )
-
-    decided = list(map(decision, listed[:_DECISIONS_SHOWN]))
+    decisions = [one for one in list_decisions(workspace, asked, live) if not one.withdrawn]
+    labels = reviewed_labels(working_packs(workspace).values())
+    turns = {*dismissals(workspace), *(one.turn_id for one in labels if not one.sampled)}
+    gaps, total = find_gaps(asked, turns, [one for one in decisions if one.pack_id], live, most)
+    decided = [one for one in decisions if one.pack_id and (one.warning or not one.sampled)][:_DECISIONS_SHOWN]
     return GapList(gaps, total, decided, run_advice(workspace), asked.redacted, asked.faults)
+
+
+def dismiss(workspace: Workspace, wordings: ChosenWordings, reviewer: str | None = None) -> list[ReviewedLabel]:
+    """Close the wordings with no change to the packs, until they fail again."""
+    by, before = reviewer_name(reviewer), dismissals(workspace)
+    keep_dismissals(workspace, {one.question.turn_id: by for one in wordings} | before)
+    return [dismissal(one.question.turn_id, one.question.prompt, by) for one in wordings]
+
+
+def withdraw(
+    workspace: Workspace, turn_id: str, pack_id: str | None = None, seen: Collection[str] | None = None
+) -> list[ReviewedLabel]:
+    """Take back a turn's dismissal, or else its label."""
+    dismissed = dismissals(workspace)
+    own = [one for one in dismissed if one.startswith(turn_id) and (seen is None or one in seen)]
+    if pack_id or len(own) != 1 or len(turn_id) < SHORTEST_TURN_PREFIX:
+        return withdraw_label(workspace, turn_id, pack_id, seen)
+    removed = dismissal(own[0], "", dismissed.pop(own[0]))
+    keep_dismissals(workspace, dismissed)
+    return [removed]
 
 
 def link(
@@ -114,7 +113,7 @@ def link(
         raise InputError(f"The working packs have no entry or passage {row_id[:200]!r}. `core search` shows ids.")
     # The label names the original, so that it outlives the withdrawal of a correction.
     pack_id, _, name = edit.before.first(row).partition(":")
-    return _decide(edit, pack_id, _rows(edit, wordings, name, reviewer))
+    return _decide(edit, pack_id, wordings, _rows(edit, wordings, name, reviewer))
 
 
 def write_answer(
@@ -129,9 +128,10 @@ def write_answer(
 
     If a reviewer wrote the answer that a wording has now, this one takes its place, for all its wordings.
     """
-    edit, name = PackEdit(workspace), f"{WRITTEN_ANSWER}{wordings[0][0].turn_id[:12]}"
+    # The id changes with the text, and so does the state of each label that names it.
+    edit, name = PackEdit(workspace), f"{WRITTEN_ANSWER}{digest([wordings[0].question.turn_id, ascii(text)])[:12]}"
     rows = _rows(edit, wordings, name, reviewer)
-    written = f"written by {rows[0]['reviewer']} on {now()[:10]}"
+    written = f"written by {public_name(reviewer)} on {now()[:10]}"
     passage = {
         "id": name,
         "title": " ".join(checked_text("title", title or rows[0]["prompt"], limits.LABEL_CHARACTERS).split()),
@@ -140,44 +140,57 @@ def write_answer(
     }
     named = (one.id for row in rows for one in edit.before.passages_named(row["prompt"]))
     old = {one.partition(":")[2] for one in named if one.startswith(f"{TEACHING_PACK}:{WRITTEN_ANSWER}")} | {name}
+    replaced = {f"{TEACHING_PACK}:{one}" for one in old}
+    earlier = [one for one in reviewed_labels(edit.packs.values()) if one.answered_by in replaced]
+    read = {one.answered_by for one in earlier if _was_seen(one, wordings, TEACHING_PACK)}
+    refuse_to_undo(one for one in earlier if one.answered_by not in read)
     edit.change(TEACHING_PACK, PASSAGES, lambda row: None if row["id"] in old else row)
     edit.change(
         TEACHING_PACK, LABELS, lambda row: row | {"answered_by": name} if row.get("answered_by") in old else row
     )
     edit.add(TEACHING_PACK, PASSAGES, [passage])
-    return _decide(edit, TEACHING_PACK, rows, passage["title"])
+    return _decide(edit, TEACHING_PACK, wordings, rows, passage["title"])
 
 
 def mark_out_of_scope(
-    workspace: Workspace, wordings: ChosenWordings, reviewer: str | None = None, pack_id: str | None = None
+    workspace: Workspace, wordings: ChosenWordings, reviewer: str | None = None
 ) -> list[ReviewedLabel]:
-    """Have each wording refused, with no match and no offer. By default, the largest mounted pack holds the labels."""
+    """Have each wording refused, with no match and no offer. The largest mounted pack holds the labels."""
     edit = PackEdit(workspace)
     mounted = [pack for pack in edit.before.packs.values() if not unmounted_warning(workspace, pack.id)]
     if not mounted:
         raise InputError("No knowledge pack is mounted that could hold the label. Import one first.")
     largest = max(mounted, key=lambda pack: sum(len(pack.content.get(name, b"")) for name in (ENTRIES, PASSAGES)))
-    return _decide(edit, pack_id or largest.id, _rows(edit, wordings, None, reviewer))
+    return _decide(edit, largest.id, wordings, _rows(edit, wordings, None, reviewer))
 
 
 def _rows(edit: PackEdit, wordings: ChosenWordings, name: str | None, reviewer: str | None) -> list[PackRow]:
     """Raises for a turn that has been decided, as on a page that was opened before someone else decided it."""
-    by, turns = reviewer_name(reviewer), {question.turn_id for question, _ in wordings}
-    if earlier := [one for one in reviewed_labels(edit.packs.values()) if one.turn_id in turns and not one.sampled]:
-        reasons = (
-            f"{one.reviewer} decided {quoted(one.prompt, 80)}: {one.answered_by or 'out of scope'}." for one in earlier
-        )
-        raise BlockedError("That has been decided already. To change it, withdraw the decision first:", reasons)
-    return [label_row(question, prompt, name, by, sampled=False) for question, prompt in wordings]
+    by, turns = reviewer_name(reviewer), {one.question.turn_id for one in wordings}
+    refuse_to_undo(one for one in reviewed_labels(edit.packs.values()) if one.turn_id in turns and not one.sampled)
+    return [label_row(one.question, one.prompt, name, by, sampled=False) for one in wordings]
 
 
-def _decide(edit: PackEdit, pack_id: str, rows: Sequence[PackRow], title: str | None = None) -> list[ReviewedLabel]:
-    """The new labels replace what reviewers decided before of the same wordings."""
+def _was_seen(label: ReviewedLabel, wordings: ChosenWordings, pack_id: str) -> bool:
+    """Where a client names no states, it has seen the decision that its turn was served by, and no other."""
+    if label.sampled and not label.answered_by and label.pack_id != pack_id:
+        return True  # That another pack has no answer is not disputed.
+    for question, _, seen in wordings:
+        was_refused = question.was_out_of_scope and question.key == question_key(label.prompt)
+        was_served = label.answered_by in question.shown if label.answered_by else was_refused
+        if was_served if seen is None else label.state in seen:
+            return True
+    return False
+
+
+def _decide(
+    edit: PackEdit, pack_id: str, wordings: ChosenWordings, rows: Sequence[PackRow], title: str | None = None
+) -> list[ReviewedLabel]:
+    """The new labels replace what reviewers decided otherwise of the same wordings, if that was seen."""
     keys = {question_key(row["prompt"]) for row in rows}
     answer = f"{pack_id}:{rows[0]['answered_by']}" if rows[0]["answered_by"] else None
-    removed = remove_labels(
-        edit, lambda one: question_key(one.prompt) in keys and (one.answered_by != answer or not one.sampled)
-    )
+    removed = remove_labels(edit, lambda one: question_key(one.prompt) in keys and one.answered_by != answer)
+    refuse_to_undo(one for one in removed if not _was_seen(one, wordings, pack_id))
     added = add_labels(edit, pack_id, rows)
     remove_unasked_answers(edit, removed)
     after = edit.after()
@@ -203,7 +216,7 @@ def _obstacles(label: ReviewedLabel, knowledge: Knowledge) -> Iterator[str]:
         else:
             yield f"{asked} would get: {response.surface[:200]} Reword the prompt."
     elif cited and cited[0] != (meant and meant.id):
-        yield f"{asked} is answered exactly, by {cited[0]}. Correct that row instead, in its source or in the chat."
+        yield f"{asked} is answered exactly, by {cited[0]}. Correct that row in its source, or dismiss the gap."
     key = question_key(label.prompt)
     for pack in knowledge.packs.values() if meant else ():
         for other in labels_of(pack):

@@ -1,33 +1,42 @@
 """The questions that went unanswered or were disliked, grouped by likeness. It reads no file."""
 
+import math
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import combinations_with_replacement
 
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.offers import OFFERS, closest, offer_of
 from core_runtime.assistant.conversation.response import Offer
+from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.matching.words import is_searched, stem
 from core_runtime.assistant.reasoning.verdict import Verdict
+from core_runtime.review.decisions import GapDecision
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.text.tokens import words_in
 
-_MOST_GROUPED, _WORDINGS_SHOWN, _LONGEST_READ = 5_000, 10, 600
-_ALIKE, _ALIKE_WITH_ONE_OFFER = 0.5, 0.25
+_WORDINGS_SHOWN, _LONGEST_READ = 10, 600
+_STRAY, _HEAVIEST, _COMPARED = 5_000, 4, 8
 
 
 @dataclass(frozen=True, slots=True)
 class GapWording:
-    """One way in which a question was put. `turn_id` is its latest turn, by which a decision names it."""
+    """One way in which a question was put. `turn_id` is its latest turn, by which a decision names it.
+
+    `key` stays the same when it is asked again. A new decision replaces the `decisions` that stand on it.
+    """
 
     turn_id: str
     prompt: str
     asked: int
     disliked: int
     last_asked: datetime
+    key: str
+    decisions: Sequence[GapDecision]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +55,19 @@ class Gap:
 class _OpenWording:
     listed: GapWording
     stems: frozenset[str]
-    offer: str | None
     disliked_rows: tuple[str, ...]
 
 
-def find_gaps(asked: AskedSoFar, decided: Container[str], mount: Mount, most: int) -> tuple[list[Gap], int]:
-    """The `most` commonest gaps, and how many there are. `decided` has the ids of the turns that reviewers settled."""
-    wordings = sorted(_open_wordings(asked, decided, mount), key=lambda one: _rank([one]))
-    groups = sorted(_grouped(wordings[:_MOST_GROUPED]), key=_rank) + [[one] for one in wordings[_MOST_GROUPED:]]
+def find_gaps(
+    asked: AskedSoFar, turns: Container[str], decisions: Sequence[GapDecision], mount: Mount, most: int
+) -> tuple[list[Gap], int]:
+    """The `most` commonest gaps, and how many there are. `turns` are those that reviewers have settled."""
+    standing: dict[str, list[GapDecision]] = {}
+    for one in decisions:
+        for key in {question_key(one.prompt), question_key(one.title if one.text and one.title else one.prompt)}:
+            standing.setdefault(key, []).append(one)
+    wordings = sorted(_open_wordings(asked, turns, standing, mount), key=lambda one: _rank([one]))
+    groups = sorted(_grouped(wordings), key=_rank)
     return [_gap(group, mount) for group in groups[:most]], len(groups)
 
 
@@ -63,22 +77,27 @@ def _rank(group: Sequence[_OpenWording]) -> tuple[int, int, float]:
     return -sum(one.asked for one in listed), -sum(one.disliked for one in listed), -latest
 
 
-def _open_wordings(asked: AskedSoFar, decided: Container[str], mount: Mount) -> Iterator[_OpenWording]:
-    """A decision closes every turn of its wording so far, and after it only a dislike opens the wording again."""
+def _open_wordings(
+    asked: AskedSoFar, decided: Container[str], standing: Mapping[str, Sequence[GapDecision]], mount: Mount
+) -> Iterator[_OpenWording]:
+    """A decision closes every turn of its wording so far. A later dislike opens it again.
+
+    So does a later turn with no answer, if the packs did not learn this wording, as when it was reworded.
+    """
     by_key: dict[str, list[AskedQuestion]] = {}
     for question in asked.questions:
         by_key.setdefault(question.key, []).append(question)
-    for turns in by_key.values():
-        settled = max((at + 1 for at, one in enumerate(turns) if one.turn_id in decided), default=0)
-        disliked = [one for one in turns[settled:] if asked.helpful.get(one.turn_id) is False]
-        latest = turns[-1]
-        is_unanswered = not settled and latest.fate == "unanswered" and not _is_answered(latest.prompt, mount)
+    for key, turns in by_key.items():
+        since = turns[max((at + 1 for at, one in enumerate(turns) if one.turn_id in decided), default=0) :]
+        disliked = [one for one in since if asked.helpful.get(one.turn_id) is False]
+        own, earlier, latest = [one for one in since if one.fate != "followed"], standing.get(key, ()), turns[-1]
+        is_open = own and own[-1].fate == "unanswered" and all(one.sampled for one in earlier)
+        is_unanswered = is_open and not _is_answered(latest.prompt, mount)
         if disliked or is_unanswered:
-            count = len({*disliked, *(one for one in turns if is_unanswered and one.fate == "unanswered")})
+            count = len([one for one in own if is_unanswered and one.fate == "unanswered"]) or len(disliked)
             yield _OpenWording(
-                GapWording(latest.turn_id, latest.prompt, count, len(disliked), latest.at),
+                GapWording(latest.turn_id, latest.prompt, count, len(disliked), latest.at, key, earlier),
                 frozenset(stem(word) for word in words_in(latest.prompt[:_LONGEST_READ]) if is_searched(word)),
-                next(iter((*latest.offered, *latest.shown)), None),
                 tuple(row for one in disliked for row in one.shown),
             )
 
@@ -94,23 +113,32 @@ def _is_answered(prompt: str, mount: Mount) -> bool:
 
 
 def _grouped(wordings: Sequence[_OpenWording]) -> list[list[_OpenWording]]:
-    """Each joins the commonest group whose first wording shares half of its stems, or a quarter and its first offer."""
+    """Each joins the commonest group whose first wording is like it.
+
+    A rare stem weighs more, but one that heavy traffic hardly holds is a name, a number or a slip. A wording is
+    compared with only a few groups for each pair of its heaviest stems, so the time grows in step with the traffic.
+    """
+    held, total = Counter(word for one in wordings for word in one.stems), len(wordings)
+    weights = {word: math.log1p(total / count) if count * _STRAY >= total else 1.0 for word, count in held.items()}
     groups: list[list[_OpenWording]] = []
-    holders: dict[str, list[int]] = {}
+    holders: dict[tuple[str, str], list[int]] = {}
     for one in wordings:
-        shared = Counter(at for word in one.stems for at in holders.get(word, ()))
-        if (home := min((at for at, both in shared.items() if _is_alike(one, groups[at][0], both)), default=-1)) >= 0:
-            groups[home].append(one)
+        heaviest = sorted(one.stems, key=lambda word: (-weights[word], word))[:_HEAVIEST]
+        pairs = [*combinations_with_replacement(heaviest, 2)]
+        near = sorted({at for pair in pairs for at in holders.get(pair, ())[:_COMPARED]})
+        if home := next((groups[at] for at in near if _is_alike(one.stems, groups[at][0].stems, weights)), None):
+            home.append(one)
         else:
-            for word in one.stems:
-                holders.setdefault(word, []).append(len(groups))
+            for pair in pairs:
+                holders.setdefault(pair, []).append(len(groups))
             groups.append([one])
     return groups
 
 
-def _is_alike(one: _OpenWording, other: _OpenWording, shared: int) -> bool:
-    enough = _ALIKE_WITH_ONE_OFFER if one.offer and one.offer == other.offer else _ALIKE
-    return shared >= enough * (len(one.stems) + len(other.stems) - shared)
+def _is_alike(one: frozenset[str], other: frozenset[str], weights: Mapping[str, float]) -> bool:
+    """What they share outweighs the rest. A word in place of another, as "sick" for "vacation", counts double."""
+    shared, mine, theirs = (sum(map(weights.__getitem__, some)) for some in (one & other, one - other, other - one))
+    return shared >= mine + theirs + 2 * min(mine, theirs)
 
 
 def _gap(group: Sequence[_OpenWording], mount: Mount) -> Gap:

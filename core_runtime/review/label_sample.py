@@ -18,8 +18,10 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.loader import Pack
 from core_runtime.packs.seals import MatchLicence
-from core_runtime.ratification.match_licence import licence_in
-from core_runtime.review.gap_review import link, mark_out_of_scope
+from core_runtime.ratification.match_licence import label_trials, licence_in
+from core_runtime.ratification.thresholds import choose, cuts
+from core_runtime.ratification.tried_labels import read_record, rounds_of
+from core_runtime.review.gap_review import Chosen, link
 from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, reviewer_name, working_packs
 from core_runtime.review.proposal_list import run_advice
 from core_runtime.review.reviewed_labels import ReviewedLabel, add_labels, answer_ids, label_row
@@ -29,6 +31,8 @@ from core_runtime.workspace.paths import Workspace
 MOST_DEALT, _CANDIDATES = 200, 5
 # Twice a full hand, for new traffic may shuffle itself in ahead of a question while that is being read.
 _LABELLED_WITHIN = 2 * MOST_DEALT
+_FEWEST_TO_TELL, _FORESEEN = 30, 10
+_BOUNDS = (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +65,10 @@ class GivenLabel:
 
 @dataclass(frozen=True, slots=True)
 class LicenceProgress:
-    """What ratification would find of the working pack. `live` says whether the live release has a licence for it."""
+    """What ratification would find of the working pack. `live` says whether the live release has a licence for it.
+
+    `wrong` of the labels' closest `matches` are wrong. `best_bound` is the lowest `max_wrong` that they would license.
+    """
 
     pack_id: str
     licence: MatchLicence
@@ -69,6 +76,11 @@ class LicenceProgress:
     promise: str
     live: bool
     advice: str
+    matches: int
+    wrong: int
+    best_bound: float | None
+    standing: str
+    next_step: str
 
 
 def deal(workspace: Workspace, asked: AskedSoFar, live: Mount, pack_id: str | None, most: int) -> TrafficSample:
@@ -96,19 +108,15 @@ def give_labels(
 ) -> list[ReviewedLabel]:
     """Record labels of dealt questions. A reworded one is not what was asked, so it teaches and does not count.
 
-    The caller holds the workspace lock.
+    If nothing answers it, it does count, for it can only tell against a licence. The caller holds the workspace lock.
     """
     questions = [asked.find(one.turn_id) for one in given]
-    if any(
-        one.prompt is not None and one.prompt.strip() != own.prompt for one, own in zip(given, questions, strict=True)
-    ):
+    reworded = [one for one, own in zip(given, questions, strict=True) if _is_reworded(one, own)]
+    if any(one.answered_by for one in reworded):
         if given[1:]:
             raise InputError("A label with a reworded prompt goes in a request of its own. Send it alone.")
-        wording, row_id = [(questions[0], given[0].prompt)], given[0].answered_by
-        pack_id = chosen_pack(working_packs(workspace), live, pack_id).id
-        if row_id:
-            return link(workspace, wording, _full_id(row_id, pack_id, live), reviewer)
-        return mark_out_of_scope(workspace, wording, reviewer, pack_id)
+        row_id = _full_id(str(given[0].answered_by), chosen_pack(working_packs(workspace), live, pack_id).id, live)
+        return link(workspace, [Chosen(questions[0], given[0].prompt)], row_id, reviewer)
     edit, by = PackEdit(workspace), reviewer_name(reviewer)
     pack = chosen_pack(edit.packs, live, pack_id)
     dealt, wanted = islice(_left_to_matching(_unlabelled(asked, pack), live), _LABELLED_WITHIN), set(questions)
@@ -126,11 +134,21 @@ def give_labels(
         name = label.answered_by and _full_id(label.answered_by, pack.id, live).removeprefix(f"{pack.id}:")
         if name and name not in ids:
             raise InputError(f"{name[:200]!r} is no entry or passage of {pack.id}. {nearest(name[:200], ids)}")
-        rows.append(label_row(question, None, name, by, sampled=True))
+        rows.append(row := label_row(question, label.prompt, name, by, sampled=True))
+        if label in reworded and (_has_an_answer(row["prompt"], pack) or not may_be_matched(row["prompt"], live)):
+            raise InputError("That rewording has an answer, or is out of scope. Keep it closer to what was asked.")
     added = add_labels(edit, pack.id, rows)
     add_labels(edit, pack.id, list(_repeats(asked, edit.pack(pack.id), live, by)))
     edit.write()
     return added
+
+
+def _is_reworded(label: GivenLabel, question: AskedQuestion) -> bool:
+    return label.prompt is not None and label.prompt.split() != question.prompt.split()
+
+
+def _has_an_answer(prompt: str, pack: Pack) -> bool:
+    return question_key(prompt) in {question_key(one.prompt) for one in labels_of(pack) if one.answered_by}
 
 
 def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> LicenceProgress:
@@ -145,7 +163,42 @@ def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> 
     if licence.licence == "SERVE":
         promise += f" It would answer about {licence.matched / licence.counted:.0%} of such questions."
     is_live = live.knowledge.packs[pack.id].match_threshold is not None
-    return LicenceProgress(pack.id, licence, licence.describe(), promise, is_live, run_advice(workspace))
+    now, rounds = (
+        cuts(one.trial for one in label_trials(pack)),
+        rounds_of(read_record(workspace.tried / f"{pack.id}.jsonl")),
+    )
+    bound = next((rate for rate in sorted({*_BOUNDS, licence.max_wrong}) if choose(rounds, now, rate).passed), None)
+    _, matches, wrong = now[0]
+    summary = f"{licence.counted:,} of its {licence.labels:,} labels count."
+    if matches:
+        summary += f" The closest match is wrong for {wrong:,} of the {matches:,} that have one."
+    if bound:
+        _, sure, slips = choose(rounds, now, bound).cut
+        summary += (
+            f" Of the {sure:,} surest, it is wrong for {slips:,}, which supports a limit of {bound * 100:g}% at best."
+        )
+    elif licence.counted >= _FEWEST_TO_TELL:
+        summary += f" That supports no limit of {_BOUNDS[-1]:.0%} or less."
+    advice = run_advice(workspace)
+    step = _next_step(licence, bound, "Nothing more is needed." if is_live else advice)
+    return LicenceProgress(pack.id, licence, summary, promise, is_live, advice, matches, wrong, bound, *step)
+
+
+def _next_step(licence: MatchLicence, bound: float | None, once_earned: str) -> tuple[str, str]:
+    """The standing, and what to do. A forecast far beyond the labels in hand swings with each one, so none is given."""
+    counted, more = licence.counted, licence.more_labels_needed
+    if licence.licence == "SERVE":
+        return "Earned", once_earned
+    if counted < _FEWEST_TO_TELL:
+        return "Too few to tell", f"Label {_FEWEST_TO_TELL - counted} more, to see how the matches fare."
+    if more is not None and more <= _FORESEEN * counted:
+        return (
+            "Not yet",
+            f"Keep labelling. If the rest go as these did, it takes about {float(f'{more:.1g}'):,.0f} more.",
+        )
+    mend = "Improve the matches first: link the commonest gaps, or import with an encoder. Then label new questions."
+    accept = f" Or accept that limit: `core import` takes `--max-wrong {bound:g}`." if bound else ""
+    return "Not yet", mend + accept
 
 
 def chosen_pack(working: dict[str, Pack], live: Mount, pack_id: str | None) -> Pack:

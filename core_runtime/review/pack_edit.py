@@ -63,6 +63,11 @@ def reviewer_name(given: str | None) -> str:
         raise InputError("This account has no user name to record. Name the reviewer with --reviewer.") from error
 
 
+def public_name(given: str | None) -> str:
+    """The name in a row's source, which askers see. It is never the account's."""
+    return plain_note("reviewer", given or "") or "a reviewer"
+
+
 def working_packs(workspace: Workspace) -> dict[str, Pack]:
     return {name: load_pack(path, KNOWLEDGE) for name, path in find_packs(workspace.packs, KNOWLEDGE).items()}
 

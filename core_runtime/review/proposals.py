@@ -22,7 +22,15 @@ from core_runtime.assistant.reading.refusal import Refusal
 from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.ratification.corrected_entries import entry_digests
-from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text, plain_note, reviewer_name
+from core_runtime.review.pack_edit import (
+    TEACHING_PACK,
+    PackEdit,
+    PackRow,
+    checked_text,
+    plain_note,
+    public_name,
+    reviewer_name,
+)
 from core_runtime.review.proposal_list import ProposalListing, listing, taught_ids, taught_rows, teaching_pack
 from core_runtime.workspace.paths import Workspace
 
@@ -37,16 +45,14 @@ def accept(
     workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None
 ) -> ProposalListing:
     """Write the proposal's row into the teaching pack, unless it fails a gate or its text is not the one `seen`."""
-    filed, decision = _get(workspace, proposal_id), _decision("accepted", reviewer, "")
+    filed, decision = _get(workspace, proposal_id, seen), _decision("accepted", reviewer, "")
     proposal_id = filed.proposal.id
     if filed.is_closed:
         raise InputError(f"Proposal {proposal_id} was {filed.status}. Make the correction again to reopen it.")
-    if seen not in (None, filed.current.text):
-        raise BlockedError("It has been edited since you read it. It now says:", [filed.current.text])
     edit = PackEdit(workspace)
     written = filed.proposal.row_id in taught_ids(edit.packs.get(TEACHING_PACK))
     if not written:
-        by = f"edited by {filed.edited_by}, " * bool(filed.edited) + f"accepted by {decision['reviewer']}"
+        by = f"edited by {filed.edited_by}, " * bool(filed.edited) + f"accepted by {public_name(reviewer)}"
         old = _write(edit, filed, f"proposal {proposal_id}, {by} on {decision['decided_at'][:10]}")
         decision |= {"superseded": old.id if old else None, "replaced": _said(old)}
     if not (written and filed.status == "accepted"):
@@ -54,9 +60,11 @@ def accept(
     return _listed(workspace, proposal_id)
 
 
-def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> ProposalListing:
+def reject(
+    workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "", seen: str | None = None
+) -> ProposalListing:
     """Close a proposal. The conversations that made it stop serving it."""
-    filed, decision = _get(workspace, proposal_id), _decision("rejected", reviewer, reason)
+    filed, decision = _get(workspace, proposal_id, seen), _decision("rejected", reviewer, reason)
     proposal_id = filed.proposal.id
     if filed.proposal.row_id in taught_ids(teaching_pack(workspace.packs)):
         raise InputError(f"Proposal {proposal_id} was accepted. Withdraw it: `core review withdraw {proposal_id}`.")
@@ -65,22 +73,29 @@ def reject(workspace: Workspace, proposal_id: str, reviewer: str | None = None, 
     return _listed(workspace, proposal_id)
 
 
-def edit(workspace: Workspace, proposal_id: str, wording: str, reviewer: str | None = None) -> ProposalListing:
+def edit(
+    workspace: Workspace, proposal_id: str, wording: str, reviewer: str | None = None, seen: str | None = None
+) -> ProposalListing:
     """Give a pending proposal another definition, or another fact. It keeps its id, and still waits for a decision."""
-    filed = _get(workspace, proposal_id)
+    filed = _get(workspace, proposal_id, seen)
     proposal_id = filed.proposal.id
     if filed.status != "pending":
         raise InputError(f"Proposal {proposal_id} was {filed.status}, and only a pending one can be edited.")
+    if seen is None and filed.edited and filed.edited_by not in (public_name(reviewer), reviewer_name(reviewer)):
+        how = "To replace that, give it as --replacing, or over HTTP as `text`"
+        raise BlockedError(f"It has been edited by {filed.edited_by}. {how}:", [filed.current.text])
     edited = _reworded(filed.proposal, wording, PackEdit(workspace).before)
     is_changed = edited.id != proposal_id
-    change = {"edited": edited, "edited_by": reviewer_name(reviewer)}
+    change = {"edited": edited, "edited_by": public_name(reviewer)}
     _update(workspace, proposal_id, change if is_changed else dict.fromkeys(change))
     return _listed(workspace, proposal_id)
 
 
-def withdraw(workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "") -> ProposalListing:
+def withdraw(
+    workspace: Workspace, proposal_id: str, reviewer: str | None = None, reason: str = "", seen: str | None = None
+) -> ProposalListing:
     """Take an accepted proposal's row out of the teaching pack. A row that superseded it takes its place."""
-    filed, decision = _get(workspace, proposal_id), _decision("withdrawn", reviewer, reason)
+    filed, decision = _get(workspace, proposal_id, seen), _decision("withdrawn", reviewer, reason)
     proposal_id, packs = filed.proposal.id, PackEdit(workspace)
     row = next((one for one in taught_rows(packs.packs.get(TEACHING_PACK)) if _is(filed, one.get("id"))), None)
     if row:
@@ -109,7 +124,13 @@ def _update(workspace: Workspace, proposal_id: str, fields: dict[str, Any]) -> N
         queue.put(_get(workspace, proposal_id).model_copy(update=fields))
 
 
-def _get(workspace: Workspace, proposal_id: str) -> QueuedProposal:
+def _get(workspace: Workspace, proposal_id: str, seen: str | None = None) -> QueuedProposal:
+    if seen not in (None, (filed := _find(workspace, proposal_id)).current.text):
+        raise BlockedError("It has been edited since you read it. It now says:", [filed.current.text])
+    return filed
+
+
+def _find(workspace: Workspace, proposal_id: str) -> QueuedProposal:
     if filed := (queue := ReviewQueue(workspace)).get(proposal_id):
         return filed
     every, unreadable = queue.scan()

@@ -1,13 +1,16 @@
 """The labels that reviewers have given to served turns: reading them, adding one, and taking one back."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from core_runtime import limits
+from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES, VECTORS
 from core_runtime.assistant.knowledge.passage_index import question_key
 from core_runtime.errors import BlockedError
+from core_runtime.packs.canonical import digest
 from core_runtime.packs.loader import Pack
 from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text
 from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, UnknownTurnError
@@ -19,7 +22,10 @@ WRITTEN_ANSWER = "answer-"
 
 @dataclass(frozen=True, slots=True)
 class ReviewedLabel:
-    """`answered_by` is a row's full id, or None. Only a `sampled` label can count toward a licence."""
+    """`answered_by` is a row's full id, or None. Only a `sampled` label can count toward a licence.
+
+    `state` is the same for labels that say the same of a wording. A decision names those that its reviewer has seen.
+    """
 
     turn_id: str
     pack_id: str
@@ -27,12 +33,26 @@ class ReviewedLabel:
     answered_by: str | None
     sampled: bool
     reviewer: str | None
+    state: str
 
     @classmethod
     def of(cls, pack_id: str, row: PackRow) -> "ReviewedLabel":
         name = (row.get("answered_by") or "").removeprefix(f"{pack_id}:")
         answered_by = f"{pack_id}:{name}" if name else None
-        return cls(row["turn"], pack_id, row["prompt"], answered_by, row.get("sampled", True), row.get("reviewer"))
+        said = (row["prompt"], answered_by, row.get("sampled", True))
+        state = digest([pack_id, question_key(row["prompt"]), *said[1:]])[:16]
+        return cls(row["turn"], pack_id, *said, row.get("reviewer"), state)
+
+    @property
+    def outcome(self) -> str:
+        return self.answered_by or ("no answer" if self.sampled else "out of scope" if self.pack_id else "dismissed")
+
+
+def refuse_to_undo(unseen: Iterable[ReviewedLabel]) -> None:
+    """Raises if there is any: these are decisions that the reviewer would undo without having seen them."""
+    if reasons := [f"{one.reviewer} decided {quoted(one.prompt, 80)}: {one.outcome}." for one in unseen]:
+        summary = "That has been decided already. To change it, read that decision and withdraw it first:"
+        raise BlockedError(summary, dict.fromkeys(reasons))
 
 
 def reviewed_labels(packs: Iterable[Pack]) -> Iterator[ReviewedLabel]:
@@ -83,8 +103,11 @@ def remove_labels(edit: PackEdit, is_unwanted: Callable[[ReviewedLabel], bool]) 
 
 
 def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> None:
-    """An answer that a reviewer wrote goes with the last of its labels, and loses a title that was one of those."""
-    left = {row.get("answered_by"): row["prompt"] for row in reversed(edit.pack(TEACHING_PACK).rows(LABELS))}
+    """An answer that a reviewer wrote goes with the last of its labels.
+
+    A title is a wording too, so one that was withdrawn gives way to the answer's own first words.
+    """
+    left = {row.get("answered_by") for row in edit.pack(TEACHING_PACK).rows(LABELS)}
 
     def kept(passage: PackRow) -> PackRow | None:
         lost = [question_key(one.prompt) for one in removed if one.answered_by == f"{TEACHING_PACK}:{passage['id']}"]
@@ -92,24 +115,32 @@ def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> 
             return passage
         if passage["id"] not in left:
             return None
-        return passage | {"title": left[passage["id"]]} if question_key(passage["title"]) in lost else passage
+        opening = textwrap.shorten(f"Answer: {passage['text']}", 80, placeholder="…")
+        return passage | {"title": opening} if question_key(passage["title"]) in lost else passage
 
     edit.change(TEACHING_PACK, PASSAGES, kept)
 
 
-def withdraw_label(workspace: Workspace, turn_id: str, pack_id: str | None = None) -> list[ReviewedLabel]:
+def withdraw_label(
+    workspace: Workspace, turn_id: str, pack_id: str | None = None, seen: Collection[str] | None = None
+) -> list[ReviewedLabel]:
     """Remove what reviewers decided of a turn, in one pack or in all, so that it is open again.
 
-    The repeats of a sampled question go with it. The caller holds the workspace lock.
+    Its repeats go with it. `seen` has its state, and that of any other wording of its answer that is to go too. The
+    caller holds the workspace lock.
     """
     edit = PackEdit(workspace)
-    removed = remove_labels(edit, lambda one: one.turn_id.startswith(turn_id) and pack_id in (None, one.pack_id))
-    if len(turn_id) < SHORTEST_TURN_PREFIX or len({one.turn_id for one in removed}) != 1:
+    labels = reviewed_labels(edit.packs.values())
+    own = [one for one in labels if one.turn_id.startswith(turn_id) and pack_id in (None, one.pack_id)]
+    if len(turn_id) < SHORTEST_TURN_PREFIX or len({one.turn_id for one in own}) != 1:
         raise UnknownTurnError(f"No pack has a label for a turn {turn_id[:40]!r}. It may be withdrawn already.")
-    sampled = {(one.pack_id, question_key(one.prompt)) for one in removed if one.sampled}
-    remove_labels(edit, lambda one: one.sampled and (one.pack_id, question_key(one.prompt)) in sampled)
+    states = {one.state for one in own} if seen is None else set(seen)
+    if not any(one.state in states for one in own):
+        refuse_to_undo(own)
+    answers = {one.answered_by for one in own}
+    removed = remove_labels(edit, lambda one: one.state in states and one.answered_by in answers)
     remove_unasked_answers(edit, removed)
     if any(one.pack_id == TEACHING_PACK for one in removed) and (reasons := edit.teaching_faults(edit.after())):
         raise BlockedError("The label was not withdrawn:", reasons)
     edit.write()
-    return removed
+    return list({one.state: one for one in (*removed, *own) if one.state in states}.values())

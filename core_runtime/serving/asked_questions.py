@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import BinaryIO, Literal
 
 from core_runtime.assistant.conversation.offers import UNANSWERED
 from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.knowledge.passage_index import question_key
+from core_runtime.assistant.reading.follow_ups import only_goes_on
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError
@@ -18,9 +19,11 @@ from core_runtime.serving.journal import JournalReader, journal_path
 from core_runtime.serving.turn_event import Content, TurnEvent
 from core_runtime.workspace.paths import Workspace
 
-QuestionFate = Literal["answered", "matched", "unanswered", "declined"]
-"""`declined` is a refusal that no new answer would mend, such as that of a safety boundary."""
+QuestionFate = Literal["answered", "matched", "unanswered", "declined", "followed"]
+"""`declined` is a refusal that no new answer would mend, such as that of a safety boundary. `followed` is a turn such
+as "2", which has the prompt of the question that it went on from."""
 SHORTEST_TURN_PREFIX = 8
+_OUT_OF_SCOPE = "outside what I answer"
 
 
 class UnknownTurnError(InputError):
@@ -38,6 +41,7 @@ class AskedQuestion:
     fate: QuestionFate
     shown: tuple[str, ...]
     offered: tuple[str, ...]
+    was_out_of_scope: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +74,7 @@ class QuestionLog:
     def _start_again(self, first_line: bytes | None) -> None:
         self._reader = JournalReader(journal_path(self._workspace))
         self._questions: dict[str, AskedQuestion] = {}
+        self._last_of: dict[str, AskedQuestion] = {}
         self._first_line, self._last_line = first_line, b""
         self._offset = self._lines = self._redacted = 0
 
@@ -96,7 +101,13 @@ class QuestionLog:
                 if event.content is None:
                     self._redacted += 1
                 elif any(map(str.isalnum, event.content.prompt)) and not is_background(event.content.prompt):
-                    self._questions[event.turn_id] = _question(event, event.content)
+                    self._keep(_question(event, event.content), event.conversation)
+
+    def _keep(self, question: AskedQuestion, conversation: str) -> None:
+        if not only_goes_on(question.prompt):
+            self._questions[question.turn_id] = self._last_of[conversation] = question
+        elif last := self._last_of.get(conversation):
+            self._questions[question.turn_id] = replace(question, prompt=last.prompt, key=last.key, fate="followed")
 
     def _whole_lines(self, file: BinaryIO) -> Iterator[bytes]:
         """A last line with no end is still being written, and is left for the next read."""
@@ -113,6 +124,5 @@ def _question(event: TurnEvent, content: Content) -> AskedQuestion:
     elif event.verdict == Verdict.UNKNOWN and event.arm != Arm.DEDUCTION:
         fate = "unanswered"
     prompt = content.prompt.strip()
-    return AskedQuestion(
-        event.turn_id, event.at, prompt, question_key(prompt), fate, content.evidence_ids, content.offer_ids
-    )
+    served = (content.evidence_ids, content.offer_ids, _OUT_OF_SCOPE in content.surface)
+    return AskedQuestion(event.turn_id, event.at, prompt, question_key(prompt), fate, *served)

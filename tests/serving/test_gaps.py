@@ -186,6 +186,60 @@ def test_second_reviewer_is_told_of_the_first_and_a_broken_link_is_flagged(clien
     lifecycle(live)
 
 
+@pytest.mark.parametrize("is_older", [True, False])
+def test_client_that_names_no_state_cannot_undo_what_its_turn_was_not_served(client, live, is_older):
+    turns = [ask(client, "is there a gym") for _ in range(2)]
+    close(client, "answer", turns[is_older], text="Yes.", title="The gym").raise_for_status()
+    before, stale, other = pack_files(live), turns[not is_older], ask(client, MENU)
+    late = [
+        close(client, "out-of-scope", stale),
+        close(client, "link", stale, answered_by="desk:card"),
+        close(client, "answer", stale, text="No."),
+        close(client, "answer", other, "Is there a gym?", text="No."),
+        close(client, "answer", other, "the gym", text="No."),
+    ]
+    assert ([one.status_code for one in late], pack_files(live)) == ([409] * 5, before)
+
+
+def test_decision_that_was_served_or_shown_can_be_replaced(client, live):
+    close(client, "out-of-scope", ask(client, STOLEN)).raise_for_status()
+    lifecycle(live)
+    close(client, "link", ask(client, STOLEN), answered_by="desk:laptop").raise_for_status()
+    dislike(client, again := ask(client, STOLEN))
+    (shown,) = client.get("/gaps").json()["gaps"][0]["wordings"][0]["decisions"]
+    assert close(client, "link", again, answered_by="desk:card", seen=[]).status_code == 409
+    close(client, "link", again, answered_by="desk:card", seen=[shown["state"]]).raise_for_status()
+    assert [one["answered_by"] for one in client.get("/decisions").json()["decisions"]] == ["desk:card"]
+
+
+def test_reworded_question_comes_back_when_it_is_asked_again(client, live):
+    for _ in range(2):
+        answer = ask(client, f"{STOLEN}, I am Bo Li")
+        assert gaps(client) == [[f"{STOLEN}, I am Bo Li"]]
+        close(client, "link", answer, STOLEN, answered_by="desk:card").raise_for_status()
+        lifecycle(live)
+        assert gaps(client) == []
+    assert client.get("/decisions").json()["total"] == 1
+
+
+def test_written_answer_is_withdrawn_with_the_wordings_that_were_seen(client, live):
+    before, both = pack_files(live), [{"turn_id": ask(client, one)["turn_id"]} for one in (MENU, HOLIDAY)]
+    written = client.post("/gaps/answer", json={"wordings": both, "text": "No."}).json()["labels"]
+    client.post(f"/labels/{both[0]['turn_id']}/withdraw", json={"seen": [one["state"] for one in written]})
+    assert pack_files(live) == before
+
+
+def test_every_wording_of_heavy_traffic_is_grouped(client, live):
+    prompts = [f"how many {topic} days for case {case}x" for case in range(3_000) for topic in ("sick", "vacation")]
+    ask(client, MENU)
+    turn = json.loads(journal_path(live).read_text())
+    events = (
+        turn | {"turn_id": f"{at:032x}", "content": turn["content"] | {"prompt": one}} for at, one in enumerate(prompts)
+    )
+    journal_path(live).write_text("".join(json.dumps(one) + "\n" for one in events))
+    assert sum(gap["wording_count"] for gap in client.get("/gaps").json()["gaps"]) == len(prompts)
+
+
 def test_server_that_keeps_no_prompts_has_no_gaps_and_says_so(live):
     client = TestClient(create_app(Service(live)), "http://127.0.0.1")
     dislike(client, answer := ask(client, STOLEN))
@@ -219,6 +273,7 @@ def test_labelled_sample_earns_a_licence(client, live):
     assert all(one["sampled"] for one in label_hand(client, 10))
     early = client.get("/labels/licence").json()
     assert early["licence"]["licence"] == "DENIED" and "at most 10%" in early["promise"]
+    assert early["standing"] == "Too few to tell"
     assert 10 <= early["licence"]["counted"] <= 20
     label_hand(client)
     earned = client.get("/labels/licence").json()
@@ -227,6 +282,7 @@ def test_labelled_sample_earns_a_licence(client, live):
         False,
         0,
     )
+    assert earned["best_bound"] <= 0.1 and earned["matches"] >= earned["licence"]["matched"]
     lifecycle(live)
     assert client.get("/labels/licence").json()["live"]
     report = json.loads((live.ratified / "knowledge/desk/desk.mastery_report.json").read_text())

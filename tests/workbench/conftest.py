@@ -6,10 +6,17 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from core_runtime.importing import import_glossary
+from core_runtime.workspace.lock import locked
+from core_runtime.workspace.paths import Workspace
+from tests.faults.scenario import cap_lanes, lifecycle, small_workspace
+from tests.help_desk import write_faq
 from tests.workbench.site import released, serving
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+HOURS = "Pick a plan:\n\n1. Ask at https://example.org/plans.\n   - By May\n2. Sign"
+HOURS += "\n\n| Day | Hours |\n| Monday | 10 |"
 
 expect.set_options(timeout=30_000)
 
@@ -31,6 +38,26 @@ def site(browser, tmp_path_factory):
     """One server for all the tests, so each corrects a term of its own."""
     with serving(released(tmp_path_factory.mktemp("workbench") / "rivers")) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def released_desk(browser, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        workspace = small_workspace(tmp_path_factory.mktemp("desk"), patch)
+        (terms := workspace.root / "terms.csv").write_text("term,definition\nbadge,a pass for the doors\n")
+        with locked(workspace):
+            faq = write_faq(workspace.root / "faq.csv", hours=("Working hours", HOURS))
+            import_glossary(workspace, faq, "desk", max_wrong=0.1)
+            import_glossary(workspace, terms, "terms")
+        lifecycle(workspace)
+    return workspace.root
+
+
+@pytest.fixture
+def desk(released_desk, tmp_path, monkeypatch):
+    cap_lanes(monkeypatch)
+    with serving(Workspace.at(shutil.copytree(released_desk, tmp_path / "desk")), flags=["--include-content"]) as site:
+        yield site
 
 
 @pytest.fixture

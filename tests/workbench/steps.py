@@ -1,5 +1,6 @@
 """What a person does on the page."""
 
+import httpx
 from playwright.sync_api import expect
 
 
@@ -42,6 +43,22 @@ def compare(page, prompt, axis):
 def proposals(page, term):
     go(page, "Review")
     return page.get_by_role("article", name=f"Proposal about {term}")
+
+
+def traffic(site, *prompts):
+    with httpx.Client(base_url=site.url, trust_env=False) as client:
+        for prompt in prompts:
+            client.post("/chat/turn", json={"prompt": prompt}).raise_for_status()
+
+
+def gap(page, prompt):
+    go(page, "Gaps")
+    return page.get_by_role("article", name=f"Gap: {prompt}")
+
+
+def ready(page):
+    """Waits until the page takes another decision."""
+    expect(page.locator("section[aria-disabled]")).to_have_count(0)
 
 
 def overflow(page):

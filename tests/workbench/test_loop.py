@@ -1,58 +1,21 @@
 """Finding, improving and checking in Chromium, on a help desk whose prompts are kept."""
 
-import shutil
 import subprocess
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
-from core_runtime.importing import import_glossary
 from core_runtime.workspace.lock import locked
-from core_runtime.workspace.paths import Workspace
-from tests.faults.scenario import cap_lanes, lifecycle, small_workspace
-from tests.help_desk import LABELS, write_faq
+from tests.faults.scenario import lifecycle
+from tests.help_desk import LABELS
 from tests.serving.steps import command, core, document
 from tests.targets.steps import configure
-from tests.workbench.site import MARKUP, serving
-from tests.workbench.steps import ask, button, compare, go, overflow, proposals
+from tests.workbench.site import MARKUP
+from tests.workbench.steps import ask, button, compare, gap, go, overflow, proposals, ready, traffic
 
 pytestmark = pytest.mark.slow
 
-HOURS = "Pick a plan:\n\n1. Ask at https://example.org/plans.\n   - By May\n2. Sign"
-HOURS += "\n\n| Day | Hours |\n| Monday | 10 |"
 STOLEN = "someone pinched my card"
-
-
-@pytest.fixture(scope="module")
-def released_desk(browser, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        workspace = small_workspace(tmp_path_factory.mktemp("desk"), patch)
-        (terms := workspace.root / "terms.csv").write_text("term,definition\nbadge,a pass for the doors\n")
-        with locked(workspace):
-            faq = write_faq(workspace.root / "faq.csv", hours=("Working hours", HOURS))
-            import_glossary(workspace, faq, "desk", max_wrong=0.1)
-            import_glossary(workspace, terms, "terms")
-        lifecycle(workspace)
-    return workspace.root
-
-
-@pytest.fixture
-def desk(released_desk, tmp_path, monkeypatch):
-    cap_lanes(monkeypatch)
-    with serving(Workspace.at(shutil.copytree(released_desk, tmp_path / "desk")), flags=["--include-content"]) as site:
-        yield site
-
-
-def traffic(site, *prompts):
-    with httpx.Client(base_url=site.url, trust_env=False) as client:
-        for prompt in prompts:
-            client.post("/chat/turn", json={"prompt": prompt}).raise_for_status()
-
-
-def gap(page, prompt):
-    go(page, "Gaps")
-    return page.get_by_role("article", name=f"Gap: {prompt}")
 
 
 def tab_to(page, target):
@@ -139,7 +102,7 @@ def test_each_label_is_one_key_press(visit, desk):
     for key, left in (("1", 3), ("n", 2), ("u", 3), ("N", 2)):
         page.keyboard.press(key)
         expect(page.locator("#label-card")).to_contain_text(f"{left} questions to label")
-        expect(page.locator("#label-card")).not_to_have_attribute("aria-disabled", "true")
+        ready(page)
     page.keyboard.press("e")
     page.get_by_label("Wording").fill("n 1 things about parking")
     page.keyboard.press("Enter")
@@ -203,7 +166,7 @@ def test_answers_are_decided_with_a_key_each_and_never_unread(visit, desk):
 
     def press(key, then):
         page.clock.run_for(1000)
-        expect(page.locator("#reading")).not_to_have_attribute("aria-disabled", "true")
+        ready(page)
         page.keyboard.press(key)
         expect(page.locator("#targets-view")).to_contain_text(then)
 

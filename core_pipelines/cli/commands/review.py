@@ -67,12 +67,19 @@ def reject(context: typer.Context, item: Id, reason: Reason = "", by: By = None,
 
 
 @review.command()
-def edit(context: typer.Context, item: Id, text: TextOption, by: By = None, as_json: AsJson = False) -> None:
+def edit(
+    context: typer.Context,
+    item: Id,
+    text: TextOption,
+    replacing: Annotated[str | None, typer.Option(metavar="TEXT", help="A colleague's edit, as listed.")] = None,
+    by: By = None,
+    as_json: AsJson = False,
+) -> None:
     """Reword a correction that is pending."""
     from core_pipelines.cli.proposal_review import decide
     from core_runtime.review import proposals
 
-    decide(proposals.edit, _workspace(context), item, text, by, as_json=as_json)
+    decide(proposals.edit, _workspace(context), item, text, by, replacing, as_json=as_json)
 
 
 @review.command()
@@ -144,6 +151,16 @@ def out_of_scope(
 
 
 @review.command()
+def dismiss(context: typer.Context, item: Id, also: Also = None, by: By = None, as_json: AsJson = False) -> None:
+    """Close a gap with no change to the packs."""
+    from core_pipelines.cli.question_review import decide, wordings
+    from core_runtime.review import gap_review
+
+    workspace = _workspace(context)
+    decide(gap_review.dismiss, workspace, wordings(workspace, item, None, also), by, as_json=as_json)
+
+
+@review.command()
 def sample(context: typer.Context, pack: PackOption = None, limit: Limit = 20, as_json: AsJson = False) -> None:
     """List the next questions to label."""
     from core_pipelines.cli.question_review import show_sample
@@ -174,9 +191,9 @@ def label(
 def unlabel(context: typer.Context, item: Id, pack: PackOption = None, by: By = None, as_json: AsJson = False) -> None:
     """Remove a label, or a decision on a gap."""
     from core_pipelines.cli.question_review import decide
-    from core_runtime.review.reviewed_labels import withdraw_label
+    from core_runtime.review import gap_review
 
-    decide(withdraw_label, _workspace(context), item, pack, as_json=as_json, did="Removed from")
+    decide(gap_review.withdraw, _workspace(context), item, pack, as_json=as_json, did="Removed from")
 
 
 @review.command()

@@ -6,11 +6,21 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from core_pipelines.server.decision_line import Reviewer
-from core_pipelines.server.review_schemas import AnswerRequest, ChangedLabels, GapRequest, LabelRequest, LinkRequest
+from core_pipelines.server.review_schemas import (
+    AnswerRequest,
+    ChangedLabels,
+    Decisions,
+    GapRequest,
+    LabelRequest,
+    LinkRequest,
+    SeenRequest,
+)
 from core_pipelines.server.scheduler import CostScheduler
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.review import gap_review, label_sample
-from core_runtime.review.reviewed_labels import ReviewedLabel, withdraw_label
+from core_runtime.review.decisions import list_decisions
+from core_runtime.review.proposal_list import run_advice
+from core_runtime.review.reviewed_labels import ReviewedLabel
 from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.service import Service
 
@@ -26,7 +36,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
 
     def wordings(body: GapRequest) -> gap_review.ChosenWordings:
         asked = log.read()
-        return [(asked.find(one.turn_id), one.prompt) for one in body.wordings]
+        return [gap_review.Chosen(asked.find(one.turn_id), one.prompt, body.seen) for one in body.wordings]
 
     async def changed(by: Reviewer, work: Callable[[], list[ReviewedLabel]]) -> ChangedLabels:
         return ChangedLabels(await by.decides(work))
@@ -52,6 +62,20 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
         """Have the wordings refused, with no match and no offer."""
         return await changed(by, lambda: gap_review.mark_out_of_scope(workspace, wordings(body), by.name(body)))
 
+    @router.post("/gaps/dismiss")
+    async def dismiss(by: Reviewer, body: GapRequest) -> ChangedLabels:
+        """Close the wordings with no change to the packs."""
+        return await changed(by, lambda: gap_review.dismiss(workspace, wordings(body), by.name(body)))
+
+    @router.get("/decisions")
+    def decisions(
+        sampled: bool = False, q: str = "", offset: Annotated[int, Query(ge=0)] = 0, limit: _HowMany = 20
+    ) -> Decisions:
+        """What was decided of gaps, or else of the sample. `q` is text in a prompt, a title or a reviewer's name."""
+        every = (one for one in list_decisions(workspace, log.read(), live()) if one.sampled == sampled)
+        found = [one for one in every if q.casefold() in f"{one.prompt} {one.title or ''} {one.reviewer}".casefold()]
+        return Decisions(found[offset : offset + limit], len(found), run_advice(workspace))
+
     @router.get("/labels/sample")
     def sample(pack: str | None = None, limit: _HowMany = 20) -> label_sample.TrafficSample:
         """Deal the next questions of the random sample, each with the pack's closest rows."""
@@ -70,8 +94,10 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
         return await changed(by, lambda: label_sample.give_labels(workspace, log.read(), live(), *said))
 
     @router.post("/labels/{turn_id}/withdraw")
-    async def withdraw(turn_id: str, by: Reviewer, pack: str | None = None) -> ChangedLabels:
+    async def withdraw(
+        turn_id: str, by: Reviewer, pack: str | None = None, body: SeenRequest | None = None
+    ) -> ChangedLabels:
         """Take back a turn's label, or what was decided of it as a gap."""
-        return await changed(by, lambda: withdraw_label(workspace, turn_id, pack))
+        return await changed(by, lambda: gap_review.withdraw(workspace, turn_id, pack, body.seen if body else None))
 
     return router

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from core_pipelines.server.decision_line import Reviewer
-from core_pipelines.server.review_schemas import AcceptRequest, EditRequest, Queue, ReviewDecision
+from core_pipelines.server.review_schemas import EditRequest, Queue, ReviewDecision
 from core_runtime.review import proposals as review
 from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.serving.service import Service
@@ -27,7 +27,7 @@ def routes(service: Service) -> APIRouter:
         return StreamingResponse(Queue(listed, faults).chunks(), media_type="application/json")
 
     @router.post("/{proposal_id}/accept")
-    async def accept(proposal_id: str, by: Reviewer, body: AcceptRequest | None = None) -> ProposalListing:
+    async def accept(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
         seen = body.text if body else None
         return await by.decides(partial(review.accept, workspace, proposal_id, by.name(body), seen))
@@ -35,20 +35,21 @@ def routes(service: Service) -> APIRouter:
     @router.post("/{proposal_id}/reject")
     async def reject(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Reject a proposal. The conversations that made it stop using it."""
-        return await by.decides(partial(review.reject, workspace, proposal_id, by.name(body), _reason(body)))
+        return await by.decides(partial(review.reject, workspace, proposal_id, by.name(body), *_why(body)))
 
     @router.post("/{proposal_id}/edit")
     async def edit(proposal_id: str, by: Reviewer, body: EditRequest) -> ProposalListing:
         """Reword a pending proposal."""
-        return await by.decides(partial(review.edit, workspace, proposal_id, body.wording, by.name(body)))
+        return await by.decides(partial(review.edit, workspace, proposal_id, body.wording, by.name(body), body.text))
 
     @router.post("/{proposal_id}/withdraw")
     async def withdraw(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Take an accepted proposal's row out of the teaching pack. It is served until a run has promoted that."""
-        return await by.decides(partial(review.withdraw, workspace, proposal_id, by.name(body), _reason(body)))
+        return await by.decides(partial(review.withdraw, workspace, proposal_id, by.name(body), *_why(body)))
 
     return router
 
 
-def _reason(body: ReviewDecision | None) -> str:
-    return (body.reason if body else None) or ""
+def _why(body: ReviewDecision | None) -> tuple[str, str | None]:
+    """The reason, and the text that was read."""
+    return (body.reason or "", body.text) if body else ("", None)

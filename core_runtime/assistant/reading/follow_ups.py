@@ -168,6 +168,12 @@ def spelled_out(prompt: str, thread: Thread, read: Callable[[str], T | None]) ->
     return None
 
 
+def only_goes_on(prompt: str) -> bool:
+    """Whether it asks nothing of its own, as with "2" or "tell me more"."""
+    phrases = list(_phrases(prompt))
+    return any(map(_PICK.fullmatch, phrases)) or _remark_in(phrases) in ("more", "source")
+
+
 def leans_on_the_topic(prompt: str) -> bool:
     """Whether a short prompt refers back: with a pronoun, by opening with "and", or as a lone "why?"."""
     words = [word.text for word in split_words(prompt[:_LONGEST])]

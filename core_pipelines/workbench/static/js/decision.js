@@ -1,13 +1,27 @@
 // Sends a reviewer's decision. While a run holds the workspace, it says so and tries again until it is cancelled.
 
 import { call, withQuery } from "./api.js";
-import { el, fill, notice } from "./dom.js";
+import { el, fill, notice, oneAtATime } from "./dom.js";
 import { typedName } from "./visitor.js";
 
 const BUSY = 503;
 const PAUSE_MS = 1000;
+// Longer than the gap in a double press, and shorter than it takes to read what has come up.
+const UNREAD_MS = 600;
 
-/** The server's reply, or null if the decision was not made. `status` is where the reviewer is told why. */
+/**
+ * Runs `work` unless the view that holds `part` is busy with a decision. If `work` gives true, something unread now
+ * stands where the reviewer pressed, so the view stays busy for a moment longer.
+ */
+export const alone = (part, work) =>
+  oneAtATime(part.closest("main > section"), async () => {
+    if ((await work()) === true) await new Promise((resume) => setTimeout(resume, UNREAD_MS));
+  })();
+
+/**
+ * The server's reply, or null if the decision was not made. `status` is where the reviewer is told why. `body` carries
+ * the state that the reviewer saw, and the server refuses the decision if that has changed.
+ */
 export async function decide(status, path, body, query = {}) {
   let cancelled = false;
   const cancel = el("button", { type: "button", onclick: () => (cancelled = true) }, "Cancel");
@@ -15,7 +29,7 @@ export async function decide(status, path, body, query = {}) {
   fill(status);
   for (;;) {
     try {
-      const reply = await call(withQuery(path, { ...query, wait: 0 }), body ? { reviewer: typedName(), ...body } : {});
+      const reply = await call(withQuery(path, { ...query, wait: 0 }), { reviewer: typedName(), ...body });
       fill(status);
       return reply;
     } catch (error) {

@@ -1,19 +1,32 @@
-// One gap as a card: its wordings, and the three ways to close it.
+// One gap as a card: its wordings, and the ways to close it.
 
 import { chooser } from "./chooser.js";
-import { decide } from "./decision.js";
-import { el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
+import { outcomeOf } from "./decided.js";
+import { alone, decide } from "./decision.js";
+import { el, fill, notice, onSubmit } from "./dom.js";
 import { plural } from "./format.js";
 import { rowCard } from "./offers.js";
 
 let made = 0;
 
+/** Likeness is a guess, so only the first wording is ticked. */
 function wordingRow(wording, at) {
   const tick = el("input", { type: "checkbox", "aria-label": `Include wording ${at + 1}` });
   const text = el("textarea", { rows: 1, "aria-label": `Wording ${at + 1}` });
-  [tick.checked, text.value] = [true, wording.prompt];
-  const chosen = () => tick.checked && { turn_id: wording.turn_id, prompt: text.value };
-  return { chosen, node: el("div.row", tick, text, el("span.hint", `×${wording.asked}`)) };
+  [tick.checked, text.value] = [at === 0, wording.prompt];
+  const asked = text.value;
+  const reworded = el("p.hint", { hidden: "" }, "Only your wording will be answered. The original comes back here if it is asked again.");
+  text.addEventListener("input", () => (reworded.hidden = text.value === asked));
+  const earlier = wording.decisions.map((one) =>
+    notice("warn", `${one.reviewer} decided: ${outcomeOf(one)}${one.text ? `, which says “${one.text}”` : ""}. A different decision replaces that.`),
+  );
+  return {
+    tick,
+    chosen: () => ({ turn_id: wording.turn_id, prompt: text.value }),
+    rewording: () => !reworded.hidden && text.value,
+    seen: wording.decisions.map((one) => one.state),
+    node: [el("div.row", tick, text, el("span.hint", `×${wording.asked}`)), reworded, earlier],
+  };
 }
 
 function answerForm(send) {
@@ -35,28 +48,35 @@ function answerForm(send) {
   return form;
 }
 
-/** `onDecided` is called once a decision has been written. */
-export function gapCard(gap, onDecided) {
+/** `onDecided` is called once a decision has been sent, and `onMore` to list the gaps again. */
+export function gapCard(gap, onDecided, onMore) {
   const rows = gap.wordings.map(wordingRow);
   const status = el("div", { role: "status" });
   const title = el("h3", gap.wordings[0].prompt);
   const card = el("article.card.stack.gap", { tabindex: -1, "aria-label": `Gap: ${gap.wordings[0].prompt.slice(0, 100)}` });
-  const send = oneAtATime(card, async (action, body, outcome) => {
-    const wordings = rows.map((row) => row.chosen()).filter(Boolean);
-    if (!wordings.length) return fill(status, notice("bad", "Tick at least one wording."));
-    if (!(await decide(status, `/gaps/${action}`, { wordings, ...body }))) return;
-    const left = gap.wording_count - wordings.length;
-    const rest = left ? ` Still open: ${plural(left, "wording")}.` : "";
-    fill(card, title, status).focus({ preventScroll: true });
-    fill(status, notice("good", `${outcome}: ${plural(wordings.length, "wording")}. “Decided lately” shows when it is live.${rest}`));
-    onDecided();
-  });
+  const ticked = () => rows.filter((row) => row.tick.checked);
+  const send = (action, body, outcome) =>
+    alone(card, async () => {
+      const wordings = ticked().map((row) => row.chosen());
+      if (!wordings.length) return fill(status, notice("bad", "Tick at least one wording."));
+      const reply = await decide(status, `/gaps/${action}`, { wordings, seen: ticked().flatMap((row) => row.seen), ...body });
+      onDecided();
+      if (!reply) return false;
+      const left = gap.wording_count - wordings.length;
+      const rest = left > 0 && el("div", el("button", { type: "button", onclick: onMore }, `Decide the other ${plural(left, "wording")}`));
+      fill(card, title, status, rest).focus({ preventScroll: true });
+      fill(status, notice("good", `${outcome}: ${plural(wordings.length, "wording")}.`));
+      card.scrollIntoView({ block: "nearest" });
+      return true;
+    });
   const form = answerForm(send);
   const write = ({ currentTarget: button }) => {
     form.hidden = !form.hidden;
     button.setAttribute("aria-expanded", !form.hidden);
-    form.querySelector("input").value ||= rows.map((row) => row.chosen()).find(Boolean)?.prompt ?? "";
-    form.querySelector("textarea").focus();
+    // Everyone sees the heading, so it starts from the reviewer's words and never from an asker's.
+    const heading = form.querySelector("input");
+    heading.value ||= ticked().map((row) => row.rewording()).find(Boolean) ?? "";
+    (heading.value ? form.querySelector("textarea") : heading).focus();
   };
   const unshown = gap.wording_count - rows.length;
   return fill(
@@ -69,7 +89,7 @@ export function gapCard(gap, onDecided) {
     title,
     el(
       "fieldset",
-      el("legend", "Ticked wordings are written into the packs, which go into git. Reword any that holds personal details."),
+      el("legend", "Tick each wording that your decision is right for. Those go into the packs, and so into git. Reword any that holds personal details."),
       rows.map((row) => row.node),
       unshown > 0 && el("p.hint", `and ${unshown} more, which come up next`),
     ),
@@ -80,6 +100,7 @@ export function gapCard(gap, onDecided) {
       "div.actions",
       el("button", { type: "button", "aria-expanded": false, onclick: write }, "Write an answer"),
       el("button.danger", { type: "button", onclick: () => send("out-of-scope", {}, "Marked out of scope") }, "Out of scope"),
+      el("button", { type: "button", onclick: () => send("dismiss", {}, "Dismissed, with no change to the packs") }, "Dismiss"),
     ),
     form,
     status,

@@ -1,8 +1,8 @@
 // The questions that went unanswered or were disliked, and what has been decided of them.
 
 import { call, withQuery } from "./api.js";
-import { decide } from "./decision.js";
-import { byId, el, fill, notice, oneAtATime } from "./dom.js";
+import { decidedList } from "./decided.js";
+import { byId, el, fill, notice } from "./dom.js";
 import { plural } from "./format.js";
 import { gapCard } from "./gap.js";
 import { trafficNotices } from "./visitor.js";
@@ -14,63 +14,39 @@ const status = byId("gaps-status");
 const list = byId("gaps");
 const more = byId("gaps-more");
 
-// Each card that is on the page, by its gap as JSON.
-const cards = new Map();
+// Each open card that the reviewer has typed into, with the keys of its wordings.
+const drafts = new Map();
 let limit = PAGE;
 
-function decidedRow(decision) {
-  const said = el("div", { role: "status" });
-  const undo = el("button", { type: "button", "aria-description": decision.prompt }, "Withdraw");
-  const withdraw = async () => {
-    if (!(await decide(said, `/labels/${decision.turn_id}/withdraw`, null, { pack: decision.pack_id }))) return;
-    undo.remove();
-    fill(said, notice("plain", decision.live ? "Withdrawn. It is served until the next release." : "Withdrawn."));
-    row.querySelector(".badge").remove();
-    row.focus({ preventScroll: true });
-  };
-  undo.addEventListener("click", oneAtATime(undo, withdraw));
-  const outcome = decision.title ? `Answered by “${decision.title}”` : "Out of scope";
-  const standing = decision.live ? el("span.badge.good", "Live") : el("span.badge.warn", "Not live yet");
-  const text = el("div", el("p", decision.prompt, " ", standing), el("p.hint", outcome, decision.reviewer && ` · ${decision.reviewer}`));
-  const row = el("li.card", { tabindex: -1 }, text, undo, said, decision.warning && notice("warn", decision.warning));
-  return row;
+/** Only the decisions are redrawn, so that no answer is lost while it is being written. */
+export const refreshDecided = decidedList(byId("gaps-decided"), { name: "Decided" });
+
+function newCard(gap) {
+  const card = gapCard(gap, refreshDecided, openGaps);
+  card.addEventListener("input", () => drafts.set(card, gap.wordings.map((one) => one.key)));
+  return card;
 }
 
-function showDecided({ decided, advice }) {
-  const waits = decided.some((one) => !one.live);
-  const parts = [el("h3.group-title", "Decided lately"), waits && notice("blue", advice), el("ul.stack.decided", decided.map(decidedRow))];
-  fill(byId("gaps-decided"), decided.length > 0 && parts);
+/** A draft stays as it is, and keeps the state that it was begun on, even if its gap has changed or is gone. */
+function showGaps(found) {
+  for (const card of drafts.keys()) if (!card.querySelector("fieldset")) drafts.delete(card);
+  const draftOf = (gap) => [...drafts].find(([, keys]) => gap.wordings.some((one) => keys.includes(one.key)))?.[0];
+  const listed = found.gaps.map((gap) => draftOf(gap) ?? newCard(gap));
+  const cards = new Set([...[...drafts.keys()].filter((card) => !listed.includes(card)), ...listed]);
+  const none = el("div.empty", el("h3", "No gaps"), el("p", "Questions that get no answer, or whose answer is called wrong, gather here."));
+  fill(status, trafficNotices(found), found.total > 0 && el("p.soft", `${plural(found.total, "gap")}, commonest first`));
+  fill(list, cards.size ? [...cards] : none);
+  more.hidden = found.total <= limit || limit >= MOST;
 }
 
-async function load(draw) {
+export async function openGaps() {
+  if (!list.hasChildNodes()) fill(status, el("p.loading", "Loading the gaps…"));
+  refreshDecided();
   try {
-    draw(await call(withQuery("/gaps", { limit })));
+    showGaps(await call(withQuery("/gaps", { limit })));
   } catch (error) {
     fill(status, notice("bad", `The gaps could not be loaded. ${error.message}`));
   }
-}
-
-/** Only the decisions are redrawn, so that no answer is lost while it is being written. */
-export const refreshDecided = () => load(showDecided);
-
-/** A card that is on the page stays as it is, with whatever has been typed into it, unless it has been decided. */
-function showGaps(found) {
-  const before = new Map([...cards].filter(([, card]) => card.querySelector("fieldset")));
-  cards.clear();
-  for (const gap of found.gaps) {
-    const key = JSON.stringify(gap);
-    cards.set(key, before.get(key) ?? gapCard(gap, refreshDecided));
-  }
-  const none = el("div.empty", el("h3", "No gaps"), el("p", "Questions that get no answer, or whose answer is called wrong, gather here."));
-  fill(status, trafficNotices(found), found.total > 0 && el("p.soft", `${plural(found.total, "gap")}, commonest first`));
-  fill(list, cards.size ? [...cards.values()] : none);
-  more.hidden = found.total <= limit || limit >= MOST;
-  showDecided(found);
-}
-
-export function openGaps() {
-  if (!list.hasChildNodes()) fill(status, el("p.loading", "Loading the gaps…"));
-  return load(showGaps);
 }
 
 export function startGaps() {

@@ -2,8 +2,9 @@
 
 import { call, withQuery } from "./api.js";
 import { chooser } from "./chooser.js";
-import { decide } from "./decision.js";
-import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
+import { decidedList } from "./decided.js";
+import { alone, decide } from "./decision.js";
+import { byId, el, fill, notice, onSubmit } from "./dom.js";
 import { plural } from "./format.js";
 import { pressKeysIn, shortcut } from "./keys.js";
 import { showLicence } from "./licence.js";
@@ -22,7 +23,7 @@ let rewording = null;
 function rewordForm(question) {
   rewording = el("input", { id: "label-wording", autocomplete: "off" });
   rewording.value = question.prompt;
-  const hint = el("p.hint", "The prompt is written into the pack, which goes into git. Reworded, it teaches the pack and does not count.");
+  const hint = el("p.hint", "The prompt is written into the pack, which goes into git. Reworded and given an answer, it teaches the pack and does not count.");
   const form = el("form.stack", { hidden: "" }, el("label", { for: rewording.id }, "Wording"), rewording, hint);
   onSubmit(form, () => holder.focus({ preventScroll: true }));
   return form;
@@ -61,14 +62,14 @@ function draw() {
   if (hadFocus) holder.focus({ preventScroll: true });
 }
 
-async function deal() {
+async function deal(onDealt = refreshLicence) {
   try {
     const sample = await call(withQuery("/labels/sample", { pack: picker.value }));
     fill(picker, sample.pack_ids.map((id) => new Option(id, id, false, id === sample.pack_id)));
     fill(byId("label-notices"), trafficNotices(sample));
     [hand, waiting] = [sample.questions, sample.waiting];
     draw();
-    showLicence(picker.value);
+    onDealt();
   } catch (error) {
     fill(holder, notice("bad", `No sample could be dealt. ${error.message}`));
     fill(picker);
@@ -78,31 +79,31 @@ async function deal() {
 async function next(message) {
   if (hand.length) {
     draw();
-    showLicence(picker.value);
+    refreshLicence();
   } else await deal();
   fill(status, el("p.soft", message));
+  holder.querySelector(".question")?.scrollIntoView({ block: "nearest" });
+  return true;
 }
 
-// Labelling and undoing share one lock, so a key that is pressed twice cannot label a question that was never seen.
-const exclusive = oneAtATime(holder, (work) => work());
-
 const save = (question, row, prompt) =>
-  exclusive(async () => {
+  alone(holder, async () => {
     const labels = [{ turn_id: question.turn_id, answered_by: row?.id ?? null, prompt }];
-    if (!(await decide(status, "/labels", { pack_id: picker.value, labels }))) {
-      return status.append(el("button.quiet", { type: "button", onclick: openLabel }, "Deal again"));
-    }
-    labelled.push(hand.shift());
+    const reply = await decide(status, "/labels", { pack_id: picker.value, labels });
+    if (!reply) return status.append(el("button.quiet", { type: "button", onclick: openLabel }, "Deal again"));
+    labelled.push({ question: hand.shift(), state: reply.labels[0].state });
     waiting--;
-    await next(`Saved: ${row ? `answered by “${row.title}”` : "nothing answers"}.`);
+    return next(`Saved: ${row ? `answered by “${row.title}”` : "nothing answers"}.`);
   });
 
 const undo = () =>
-  exclusive(async () => {
-    if (!(await decide(status, `/labels/${labelled.at(-1).turn_id}/withdraw`, null, { pack: picker.value }))) return;
-    hand.unshift(labelled.pop());
+  alone(holder, async () => {
+    const { question, state } = labelled.at(-1);
+    if (!(await decide(status, `/labels/${question.turn_id}/withdraw`, { seen: [state] }, { pack: picker.value }))) return false;
+    labelled.pop();
+    hand.unshift(question);
     waiting++;
-    await next("The last label was taken back.");
+    return next("The last label was taken back.");
   });
 
 export function openLabel() {
@@ -111,10 +112,21 @@ export function openLabel() {
   return deal();
 }
 
-export const refreshLicence = () => picker.value && showLicence(picker.value);
+function onWithdrawn() {
+  labelled = [];
+  deal(() => showLicence(picker.value));
+}
+
+const refreshLabels = decidedList(byId("label-decided"), { name: "Labelled", sampled: true, onWithdrawn });
+
+export function refreshLicence() {
+  if (picker.value) showLicence(picker.value);
+  refreshLabels();
+}
 
 export function startLabel() {
   byId("label-view").addEventListener("keydown", pressKeysIn(holder));
+  byId("label-decided").addEventListener("keydown", (event) => event.stopPropagation());
   picker.addEventListener("change", () => {
     labelled = [];
     openLabel();

@@ -2,24 +2,20 @@
 
 import { call, withQuery } from "./api.js";
 import { byId, el, fill, notice } from "./dom.js";
-import { sentence } from "./format.js";
 
 const panel = byId("licence");
 
 let isLoading = false;
 let wanted = null;
 
-function draw({ licence, summary, promise, live, advice }) {
-  const { counted, more_labels_needed: more } = licence;
-  const isEarned = licence.licence === "SERVE";
-  const standing = isEarned ? el("span.badge.good", "Earned") : el("span.badge.warn", more === null ? "Out of reach so far" : `About ${more.toLocaleString("en")} more labels`);
+function draw({ licence, summary, promise, live, standing, next_step: step }) {
+  const tone = licence.licence === "SERVE" ? "good" : "warn";
   fill(
     panel,
-    el("div.badges", el("h3", "Licence to match"), standing, live && el("span.badge.good", "Live")),
-    more !== null && el("progress", { max: counted + more, value: counted, "aria-label": "Labels toward a licence" }),
-    el("p", sentence(summary)),
+    el("div.badges", el("h3", "Licence to match"), el(`span.badge.${tone}`, standing), live && el("span.badge.good", "Live")),
+    el("p", summary),
+    notice("blue", step),
     el("p.soft", promise),
-    isEarned && !live && notice("blue", advice),
   );
 }
 

@@ -1,8 +1,8 @@
 // One proposal as a card: what it would change, its rivals, and the decision or what follows from it.
 
 import { badge } from "./badges.js";
-import { decide } from "./decision.js";
-import { el, facts, fill, notice, oneAtATime } from "./dom.js";
+import { alone, decide } from "./decision.js";
+import { el, facts, fill, notice } from "./dom.js";
 import { moment, plural } from "./format.js";
 
 export const RIVALS_SHOWN = 5;
@@ -35,7 +35,7 @@ function particulars(proposal, all) {
   ]);
 }
 
-/** The buttons of a proposal that can still be decided. `onDecided` hears the proposal as it then is. */
+/** The buttons of a proposal that can still be decided. `onDecided` hears the proposal as it then is, or null. */
 export function controls(proposal, onDecided) {
   const isPending = proposal.status === "pending";
   const status = el("div", { role: "status" });
@@ -43,11 +43,24 @@ export function controls(proposal, onDecided) {
   const wording = el("textarea", { id: `wording-${proposal.id}`, rows: 2 });
   const button = (selector, name, onclick) => el(selector, { type: "button", onclick }, name);
   const box = el("div.decision");
-  const send = oneAtATime(box, async (action, body) => {
-    const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, body);
-    if (decided) await onDecided(decided);
-    if (decided && action === "edit") showEditor(false);
-  });
+  // The text that the editor was opened on. The card follows a colleague's edit, and the editor does not.
+  let edited = null;
+  const send = (action, body) =>
+    alone(box, async () => {
+      const text = action === "edit" ? edited : box.closest("article").dataset.text;
+      const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, { text, ...body });
+      if (!decided && action === "edit") await readAgain();
+      if (!decided) return false;
+      await onDecided(decided);
+      if (action === "edit") showEditor(false);
+      return true;
+    });
+  // A refusal quotes the colleague's edit, so the next Save replaces what has been read.
+  const readAgain = async () => {
+    await onDecided(null);
+    const { text } = box.closest("article")?.dataset ?? {};
+    if (status.textContent.includes(text)) edited = text;
+  };
   const close = (action, doing) => () => {
     if (reason.value.trim()) return send(action, { reason: reason.value.trim() });
     fill(status, notice("bad", `Give a reason for ${doing} this.`));
@@ -59,7 +72,7 @@ export function controls(proposal, onDecided) {
     el("label", { for: reason.id }, isPending ? "Reason to reject" : "Reason to withdraw"),
     reason,
     isPending
-      ? [button("button.danger", "Reject", close("reject", "rejecting")), editButton, button("button.primary", "Accept", () => send("accept", { text: box.closest("article").dataset.text }))]
+      ? [button("button.danger", "Reject", close("reject", "rejecting")), editButton, button("button.primary", "Accept", () => send("accept"))]
       : button("button.danger", "Withdraw", close("withdraw", "withdrawing")),
   );
   const editing = el(
@@ -71,7 +84,7 @@ export function controls(proposal, onDecided) {
   );
   function showEditor(isShown) {
     [editing.hidden, deciding.hidden] = [!isShown, isShown];
-    if (isShown) wording.value = box.closest("article").dataset.wording;
+    if (isShown) ({ wording: wording.value, text: edited } = box.closest("article").dataset);
     (isShown ? wording : editButton).focus({ preventScroll: true });
   }
   return fill(box, deciding, isPending && editing, status);

@@ -3,18 +3,16 @@
 import { call, withQuery } from "./api.js";
 import { badge } from "./badges.js";
 import { marked } from "./check.js";
-import { decide } from "./decision.js";
-import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
+import { alone, decide } from "./decision.js";
+import { byId, el, fill, notice, onSubmit } from "./dom.js";
 import { plural, sentence } from "./format.js";
 import { pressKeysIn, shortcut } from "./keys.js";
 
-// Longer than the gap in a double press, and shorter than it takes to read an answer.
-const UNREAD_MS = 600;
 const RESULTS = { passed: ["good", "passes"], failed: ["bad", "fails"], undecided: ["warn", "is undecided"] };
 
 const holder = byId("reading");
 const status = byId("reading-status");
-const exclusive = oneAtATime(holder, (work) => work());
+const exclusive = (work) => alone(holder, work);
 
 // The target, which of its lists is being read, what to call on closing, and the verdicts given here, the latest last.
 let open = null;
@@ -75,7 +73,7 @@ function draw(list) {
   scrollTo(0, 0);
 }
 
-/** `seen` is the verdict that the answer had on this page. The server refuses the decision if that has changed. */
+/** `seen` is the verdict that the answer had on this page. */
 const save = (id, verdict, seen, reason = "") =>
   exclusive(async () => {
     const list = await decide(status, `/targets/${open.name}/verdicts`, { id, verdict, seen, reason });
@@ -84,7 +82,7 @@ const save = (id, verdict, seen, reason = "") =>
     else open.given.pop();
     draw(list);
     fill(status, el("p.soft", verdict ? `Saved: ${verdict}.` : "The last verdict was taken back."));
-    await new Promise((resume) => setTimeout(resume, UNREAD_MS));
+    return true;
   });
 
 async function load() {

@@ -30,6 +30,7 @@ let requests = 0;
 
 async function onDecided(decided) {
   await refreshQueue();
+  if (!decided) return;
   fill(status, el("p.unseen", `The proposal about ${decided.term} is ${decided.status}.`));
   if (decided.status !== "pending") cards.get(decided.id)?.card.focus({ preventScroll: true });
 }

@@ -4,6 +4,8 @@ import { call, dropToken, hasToken } from "./api.js";
 import { byId, fill, notice } from "./dom.js";
 import { plural } from "./format.js";
 
+const NAME = "core-reviewer";
+
 let visitor = {};
 
 export const isReviewer = () => visitor.role === "review";
@@ -37,8 +39,11 @@ export function trafficNotices({ redacted, faults }) {
 }
 
 export function startVisitor() {
+  byId("reviewer").value = localStorage.getItem(NAME) ?? "";
+  byId("reviewer").addEventListener("input", ({ target }) => localStorage.setItem(NAME, target.value));
   byId("sign-out").addEventListener("click", () => {
     dropToken();
+    localStorage.removeItem(NAME);
     location.reload();
   });
 }
