@@ -119,7 +119,7 @@ def _grouped(wordings: Sequence[_OpenWording]) -> list[list[_OpenWording]]:
     compared with only a few groups for each pair of its heaviest stems, so the time grows in step with the traffic.
     """
     held, total = Counter(word for one in wordings for word in one.stems), len(wordings)
-    weights = {word: math.log1p(total / count) if count * _STRAY >= total else 1.0 for word, count in held.items()}
+    weights = {word: math.log1p(total / count) if count * _STRAY >= total else 0.5 for word, count in held.items()}
     groups: list[list[_OpenWording]] = []
     holders: dict[tuple[str, str], list[int]] = {}
     for one in wordings:
@@ -138,7 +138,7 @@ def _grouped(wordings: Sequence[_OpenWording]) -> list[list[_OpenWording]]:
 def _is_alike(one: frozenset[str], other: frozenset[str], weights: Mapping[str, float]) -> bool:
     """What they share outweighs the rest. A word in place of another, as "sick" for "vacation", counts double."""
     shared, mine, theirs = (sum(map(weights.__getitem__, some)) for some in (one & other, one - other, other - one))
-    return shared >= mine + theirs + 2 * min(mine, theirs)
+    return shared >= mine + theirs + 2 * min(mine, theirs) and (len(one & other) > 1 or not (mine and theirs))
 
 
 def _gap(group: Sequence[_OpenWording], mount: Mount) -> Gap:

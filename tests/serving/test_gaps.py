@@ -230,14 +230,14 @@ def test_written_answer_is_withdrawn_with_the_wordings_that_were_seen(client, li
 
 
 def test_every_wording_of_heavy_traffic_is_grouped(client, live):
-    prompts = [f"how many {topic} days for case {case}x" for case in range(3_000) for topic in ("sick", "vacation")]
+    prompts = [f"how many {topic} days for case {case}x" for case, topic in enumerate(["sick", "vacation"] * 2_600)]
     ask(client, MENU)
     turn = json.loads(journal_path(live).read_text())
     events = (
         turn | {"turn_id": f"{at:032x}", "content": turn["content"] | {"prompt": one}} for at, one in enumerate(prompts)
     )
     journal_path(live).write_text("".join(json.dumps(one) + "\n" for one in events))
-    assert sum(gap["wording_count"] for gap in client.get("/gaps").json()["gaps"]) == len(prompts)
+    assert [gap["wording_count"] for gap in client.get("/gaps").json()["gaps"]] == [2_600] * 2
 
 
 def test_server_that_keeps_no_prompts_has_no_gaps_and_says_so(live):

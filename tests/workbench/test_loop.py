@@ -85,8 +85,10 @@ def test_gap_is_answered_in_a_reviewers_words_or_put_out_of_scope(visit, desk):
     page.keyboard.type("Yes, in the basement.")
     button(card, "Save the answer").click()
     expect(card).to_contain_text("Answered: 1 wording")
+    ready(page)
     button(gap(page, "lottery"), "Out of scope").click()
     expect(page.locator(".decided li")).to_have_count(2)
+    ready(page)
     button(page.locator(".decided li", has_text="lottery"), "Withdraw").click()
     expect(page.locator(".decided")).to_contain_text("Withdrawn.")
     expect(page.locator("main img")).to_have_count(0)
@@ -206,6 +208,7 @@ def test_proposal_is_edited_accepted_after_a_run_rolled_back_and_withdrawn_in_pl
     card.get_by_label("Definition").fill("a card for the doors")
     button(card, "Save").click()
     expect(card.locator(".new")).to_contain_text("A badge is a card for the doors.")
+    ready(page)
     with locked(desk.workspace):
         button(card, "Accept").click()
         expect(card).to_contain_text("A run is under way")

@@ -13,11 +13,11 @@ from tests.workbench.steps import ask, button, gap, go, overflow, proposals, rea
 
 pytestmark = pytest.mark.slow
 
-GYM, PHONE = "is there a gym", {"width": 375, "height": 600}
+GYM, PHONE = "is there a staff gym", {"width": 375, "height": 600}
 
 
 def reviewer(visit, desk, name, view="Gaps", **options):
-    go(page := visit(desk, failing="409", **options), view)
+    go(page := visit(desk, failing="status of 40", **options), view)
     page.get_by_label("Reviewer", exact=True).fill(name)
     return page
 
@@ -42,7 +42,7 @@ def test_older_page_cannot_undo_a_colleagues_answer_and_keeps_its_draft(visit, d
     traffic(desk, GYM)
     ada = reviewer(visit, desk, "Ada")
     draft(older := gap(ada, GYM), "Gym", "There is none.")
-    traffic(desk, "Is there a gym?")
+    traffic(desk, "Is there a staff gym?")
     go(ada, "Browse")
     go(ada, "Gaps")
     draft(newer := gap(reviewer(visit, desk, "Bo"), GYM), "The gym", "In the basement.")
@@ -101,7 +101,9 @@ def test_second_press_decides_nothing_unread(visit, desk):
 
 
 def test_only_chosen_words_are_published_and_a_withdrawal_is_shown_until_it_is_live(visit, desk):
-    traffic(desk, GYM, GYM, "is there a gym, Li?", "how many sick days do I get", "how many vacation days do I get")
+    traffic(
+        desk, GYM, GYM, "is there a staff gym, Li?", "how many sick days do I get", "how many vacation days do I get"
+    )
     page = visit(desk, viewport=PHONE)
     card = gap(page, GYM)
     expect(page.locator(".gap")).to_have_count(3)
@@ -109,7 +111,7 @@ def test_only_chosen_words_are_published_and_a_withdrawal_is_shown_until_it_is_l
     card.get_by_label("Include wording 2").check()
     button(card, "Write an answer").click()
     expect(card.get_by_label("Its heading")).to_have_value("")
-    page.keyboard.type("Is there a gym?\tIn the basement.")
+    page.keyboard.type("Is there a staff gym?\tIn the basement.")
     press(card, "Save the answer")
     expect(card).to_contain_text("Answered: 2 wordings")
     expect(card).to_be_in_viewport()
