@@ -90,7 +90,7 @@ def test_gap_is_answered_in_a_reviewers_words_or_put_out_of_scope(visit, desk):
     expect(page.locator(".decided li")).to_have_count(2)
     ready(page)
     button(page.locator(".decided li", has_text="lottery"), "Withdraw").click()
-    expect(page.locator(".decided")).to_contain_text("Withdrawn.")
+    expect(page.locator("#gaps-decided")).to_contain_text("Withdrawn.")
     expect(page.locator("main img")).to_have_count(0)
     assert [one["prompt"] for one in document(desk.workspace, "review", "gaps")["decided"]] == ["Is there a gym?"]
 
