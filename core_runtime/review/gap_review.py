@@ -145,8 +145,13 @@ def write_answer(
     read = {one.answered_by for one in earlier if _was_seen(one, wordings, TEACHING_PACK)}
     refuse_to_undo(one for one in earlier if one.answered_by not in read)
     edit.change(TEACHING_PACK, PASSAGES, lambda row: None if row["id"] in old else row)
+    # The wordings that are decided now get new labels, so that withdrawing an old one cannot remove this answer.
+    keys = {question_key(row["prompt"]) for row in rows}
+    others = {(one.prompt, was) for one in earlier for was in old if question_key(one.prompt) not in keys}
     edit.change(
-        TEACHING_PACK, LABELS, lambda row: row | {"answered_by": name} if row.get("answered_by") in old else row
+        TEACHING_PACK,
+        LABELS,
+        lambda row: row | {"answered_by": name} if (row["prompt"], row.get("answered_by")) in others else row,
     )
     edit.add(TEACHING_PACK, PASSAGES, [passage])
     return _decide(edit, TEACHING_PACK, wordings, rows, passage["title"])

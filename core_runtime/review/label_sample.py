@@ -163,10 +163,8 @@ def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> 
     if licence.licence == "SERVE":
         promise += f" It would answer about {licence.matched / licence.counted:.0%} of such questions."
     is_live = live.knowledge.packs[pack.id].match_threshold is not None
-    now, rounds = (
-        cuts(one.trial for one in label_trials(pack)),
-        rounds_of(read_record(workspace.tried / f"{pack.id}.jsonl")),
-    )
+    now = cuts(one.trial for one in label_trials(pack))
+    rounds = rounds_of(read_record(workspace.tried / f"{pack.id}.jsonl"))
     bound = next((rate for rate in sorted({*_BOUNDS, licence.max_wrong}) if choose(rounds, now, rate).passed), None)
     _, matches, wrong = now[0]
     summary = f"{licence.counted:,} of its {licence.labels:,} labels count."
@@ -174,9 +172,8 @@ def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> 
         summary += f" The closest match is wrong for {wrong:,} of the {matches:,} that have one."
     if bound:
         _, sure, slips = choose(rounds, now, bound).cut
-        summary += (
-            f" Of the {sure:,} surest, it is wrong for {slips:,}, which supports a limit of {bound * 100:g}% at best."
-        )
+        summary += f" It is wrong for {slips:,} of the {sure:,} surest." * (sure < matches)
+        summary += f" The lowest limit that this supports is {bound * 100:g}%."
     elif licence.counted >= _FEWEST_TO_TELL:
         summary += f" That supports no limit of {_BOUNDS[-1]:.0%} or less."
     advice = run_advice(workspace)

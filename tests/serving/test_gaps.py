@@ -166,6 +166,7 @@ def test_written_answer_is_replaced_for_all_its_wordings_and_keeps_no_withdrawn_
     client.post("/gaps/answer", json={"wordings": both, "text": "No."}).raise_for_status()
     lifecycle(live)
     close(client, "answer", again := ask(client, "is there a gym"), text="Yes.").raise_for_status()
+    assert client.post(f"/labels/{first['turn_id']}/withdraw").status_code == 404
     lifecycle(live)
     assert [ask(client, one)["sources"][0]["text"] for one in ("is there a gym", "any gym here")] == ["Yes."] * 2
     client.post(f"/labels/{again['turn_id']}/withdraw").raise_for_status()

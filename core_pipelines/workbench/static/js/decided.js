@@ -49,7 +49,7 @@ function decidedRow(decision, onWithdrawn) {
 
 /** Fills `holder`, and gives the function that lists the decisions again. */
 export function decidedList(holder, { name, sampled, onWithdrawn }) {
-  const field = el("input", { type: "search", autocomplete: "off", "aria-label": `Search: ${name}`, placeholder: "A question, an answer or a reviewer" });
+  const field = el("input", { type: "search", autocomplete: "off", "aria-label": `Search: ${name}`, placeholder: "Question or reviewer" });
   const form = el("form.row", field, el("button", "Find"));
   const [title, status, list] = [el("h3.group-title"), el("div"), el("ul.stack.decided")];
   const more = el("button", { type: "button", onclick: () => show(query, shown + PAGE) }, "Show more");
@@ -70,7 +70,7 @@ export function decidedList(holder, { name, sampled, onWithdrawn }) {
     }
     if (mine !== requests) return;
     [query, shown] = [q, most];
-    fill(title, `${name}: ${plural(page.total, q ? "result" : "decision")}`);
+    fill(title, q ? `${name}: ${plural(page.total, "result")}` : `${name} (${page.total.toLocaleString("en")})`);
     fill(status, !sampled && found.some((one) => one.pack_id && (one.withdrawn || !one.live)) && notice("blue", page.advice));
     fill(list, found.map((one) => decidedRow(one, onWithdrawn)));
     [holder.hidden, more.hidden] = [!q && !page.total, found.length >= page.total];
