@@ -131,7 +131,7 @@ def _attribute(element: Element | None, name: str = "val") -> str:
 
 
 def _look(owner: Element) -> dict[str, str]:
-    named = ((one.tag.rpartition("}")[2], one) for one in owner.iterfind("{*}rPr/*"))
+    named = ((one.tag.rpartition("}")[2], one) for part in owner if part.tag.endswith("}rPr") for one in part)
     return {name: _attribute(one, "ascii" if name == "rFonts" else "val") or "on" for name, one in named}
 
 
@@ -145,7 +145,7 @@ def _runs(paragraph: Element, inherited: Callable[[str], dict[str, str]]) -> Ite
         if name == "r":
             own = _look(element)
             last, look = look, outer | inherited(own.get("rStyle", "")) | own
-            yield " " * any(_is_set(last.get(key)) != _is_set(look.get(key)) for key in _APART)
+            yield " " * (last != look and any(_is_set(last.get(key)) != _is_set(look.get(key)) for key in _APART))
         if name == "t":
             yield as_drawn(element.text or "", signs_of(look.get("rFonts", "")))
         elif name == "sym":

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pdfplumber
+from pdfminer.layout import LTChar, LTItem
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.psexceptions import PSException
 from pdfplumber.page import Page
@@ -46,6 +47,26 @@ _OCR = "Run it through text recognition (OCR), check the result, and import that
 _STAMP_CHARACTERS = 100
 
 
+class _Page(Page):
+    def process_object(self, obj: LTItem) -> Shape:
+        """Only what is needed of a character. The library's own account of each takes a third of the time."""
+        if not isinstance(obj, LTChar):
+            return super().process_object(obj)
+        left, foot, colour = self.mediabox[0], self.mediabox[1] + self.height, obj.graphicstate.ncolor
+        return {
+            **vars(obj),
+            "x0": obj.x0 + left,
+            "x1": obj.x1 + left,
+            "top": foot - obj.y1,
+            "bottom": foot - obj.y0,
+            "object_type": "char",
+            "text": obj.get_text(),
+            "fontname": str(obj.fontname),
+            "ncs": str(obj.ncs.name),
+            "colour": colour,
+        }
+
+
 def parse(path: Path) -> Document:
     content = read_bytes(path)
     _check_unpacked_size(content, path)
@@ -54,8 +75,8 @@ def parse(path: Path) -> Document:
     try:
         with pdfplumber.open(BytesIO(content)) as pdf, PdfDocument(content) as drawn:
             covers = []
-            for page in pdf.pages:
-                number = page.page_number
+            for number, stored in enumerate(pdf.pages, start=1):
+                page = _Page(pdf, stored.page_obj, number)
                 if _is_picture(page):
                     covers.append(number)
                     if 1 < number < len(pdf.pages) or len(covers) == len(pdf.pages):

@@ -24,7 +24,7 @@ _MOST_PIXELS = 4_000_000
 _LEAST_CONTRAST, _PALE = 6, 150  # Of 255.
 # What office programs mean by these codes, whichever font stands in for Symbol or Wingdings.
 _PRIVATE = dict(zip("\uf0b7\uf0a7\uf0d8\uf076\uf0fb\uf0fc\uf0fd\uf0fe", "•▪➢❖✗✓☒☑", strict=True))
-_WHITE = ((1,), (1, 1, 1), (0, 0, 0, 0))
+_WHITE = (1, (1,), (1, 1, 1), (0, 0, 0, 0))
 # The library reads a symbol font that names no encoding as if it were Latin.
 _CODES = {letter: chr(code) for code, letter in EncodingDB.std2unicode.items()}
 
@@ -40,7 +40,7 @@ def box_of(shape: Shape) -> tuple[float, float, float, float]:
 
 def name_signs(characters: Sequence[Shape]) -> None:
     """Give each character the sign that it draws, and keep what was `stored`."""
-    for font, same in groupby(characters, key=lambda one: str(one["fontname"])):
+    for font, same in groupby(characters, key=lambda one: one["fontname"]):
         signs = signs_of(font)
         for one in same:
             text = one["stored"] = str(one["text"])
@@ -103,11 +103,7 @@ def _words(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
     for one in characters[1:]:
         last = word[-1]
         beside = abs(one["x0"] - last["x1"]) < 1 and one["top"] == last["top"]
-        if (
-            beside
-            and (last["text"] + one["text"]).isalpha()
-            and one["non_stroking_color"] == last["non_stroking_color"]
-        ):
+        if beside and (last["text"] + one["text"]).isalpha() and one["colour"] == last["colour"]:
             word.append(one)
         else:
             yield word
@@ -162,7 +158,7 @@ class _Picture:
             return True
         if not first["text"].strip() or any(within(first, box) for box in self._unknown):
             return follows_hidden and not first["text"].strip()
-        is_white = first["non_stroking_color"] in _WHITE and re.match("Device[GRC]|ICC|Cal", first.get("ncs", ""))
+        is_white = first["colour"] in _WHITE and re.match("Device[GRC]|ICC|Cal", first["ncs"])
         # Another script may have no font on this machine.
         if not (is_white or follows_hidden or (first["text"].isascii() and first["text"].isalnum())):
             return False

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from docx.oxml.ns import qn
@@ -21,7 +22,15 @@ def name_of(element: Any) -> str:
 
 
 def child(element: Any, path: str) -> Any:
-    return None if element is None else element.find("/".join(map(qn, path.split("/"))))
+    for tag in _tags(path):
+        if element is None or (element := next(element.iterchildren(tag), None)) is None:
+            return None
+    return element
+
+
+@cache
+def _tags(path: str) -> list[str]:
+    return list(map(qn, path.split("/")))
 
 
 def setting(element: Any, path: str) -> str | None:
