@@ -128,7 +128,7 @@ def test_ids_survive_edits_and_new_repeats_of_a_heading(desk):
         ('{% alert %}\nNot you.\n{% endalert %}\n{% image "a.png" "A cat" %}', "Not you."),
         ("A{% comment %}old{% endcomment %} {% raw %}{{ b }}{% endraw %}", "A {{ b }}"),
         ("{% if a %}1{% else %}2{% endif %} {{ site.x }}", "{% if a %}1{% else %}2{% endif %} {{ site.x }}"),
-        ('!!! warning "Late"\n    Not paid.\n\nGo.', "Warning: Late Not paid.\n\nGo."),
+        ('!!! warning "Late"\n    Not paid.\n\nGo.', "Warning: Late\nNot paid.\n\nGo."),
         ("<table><tr><td rowspan=2>A<td>1<tr><td>2</table>", "| A | 1 |\n| A | 2 |"),
     ],
 )

@@ -25,7 +25,8 @@ SEEN = """() => {
   }
   return seen.join(" ");
 }"""
-PAGES = [row for row in ROWS if row["file"].endswith(".html") and "confluence" not in row["file"]]
+# Confluence's storage format is not for browsers, and Chromium gives a symbol font's letters, not its signs.
+PAGES = [row for row in ROWS if row["file"].endswith(".html") and not re.search("confluence|by-word", row["file"])]
 DECLARATIONS = (
     *("display: none", "display: block", "DISPLAY: NONE !important", "visibility: hidden", "visibility: visible"),
     *("opacity: 0", "opacity: .5", "font-size: 0", "font-size: 12px", "text-decoration: line-through"),

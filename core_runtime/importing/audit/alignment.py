@@ -142,12 +142,21 @@ class Alignment:
             if KEPT in self.owners[start : start + lengths[start]] and len(words) > size:
                 self._repeats += self._kept_runs(start, lengths[start])
             self._take(start, lengths[start], owner)
+            if owner != KEPT:
+                self._take_twins(start, start + lengths[start], owner)
             if at > done:
                 yield _Gap(words[done:at], after, start)
             after = start + lengths[start]
             done = at = at + lengths[start]
         if done < len(words):
             yield _Gap(words[done:], after, gap.before)
+
+    def _take_twins(self, start: int, end: int, owner: int) -> None:
+        """Where left-out text ends as the text before it does, or starts as the next, the pack may have either copy."""
+        size = self.owners[start:end].count(KEPT)
+        for copy, twin in ((end - size, start - size), (start, end)) if size else ():
+            if twin >= 0 and self.words[twin : twin + size] == self.words[copy : copy + size]:
+                self._take(twin, size, owner)
 
     def _kept_runs(self, start: int, size: int) -> Iterator[WordRun]:
         for owner, run in groupby(range(start, start + size), self.owners.__getitem__):

@@ -56,7 +56,7 @@ _STATED = re.compile(
     r"""(?:\b(?:alt|title|label|value|datetime|ac:name|filename)=|\bcontent: ?)(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE
 )
 _TAB = re.compile(
-    r"""<(\w+)\s[^<>]*?(?:role=["']?tab\b|_tabbed_\d+_\d+">|tab-?(?:label|link|button))"""
+    r"""<(\w+)\s[^<>]*?(?:role=["']?tab\b|_tabbed_\d+_\d+">|tab-?(?:label|link|button)|"linenos")"""
     r"""(?:[^<]|<(?!/\1)){0,500}+</\1>"""
 )
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
@@ -165,7 +165,7 @@ def html_pieces(text: str) -> Iterator[Piece]:
     text = _INLINE.sub(lambda tag: "\n" * tag[0].count("\n"), _TAB.sub(r"<template>\g<0></template>", text))
     for piece in _around(_HTML, text):
         if not piece.is_syntax:
-            yield piece
+            yield piece._replace(text=html.unescape(piece.text)) if "&#" in piece.text else piece
         elif shown := re.match(r"<title[^<>]*>([^<>]*)|<template>((?s:.*))", piece.text, re.IGNORECASE):
             yield Piece(piece.line, re.sub("<[^<>]*>", " ", shown[1] or shown[2] or ""), True)
 

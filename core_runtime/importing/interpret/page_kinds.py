@@ -30,6 +30,7 @@ _PLAIN_TERM = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|, | / )[^\W\d_]+)*(?: \([^()]
 _SAYS_WHAT_HAPPENS = re.compile(
     r"\w+ (?:(?!(?:of|for|in|on|to|with|by|from|at|and|or|that|which|who|\w+ed|\w+ing) )[\w-]+ ){1,3}[a-z]+[^\Wsiu]s "
     r"(?:[\d$€£]|(?:an?|the|all|every|each|no|one|two|three|four|five|six|ten|up|at|on|after|within|only|until)\b)"
+    r"|An? [a-z]+(?<!ing)(?<!ed)(?<!al) [a-z]+[^\Wsciu]s (?!of )"
 )
 _DEFINES = r"(?:is|are|means?|refers?|describes?|denotes?|stands for)\b"
 
@@ -134,7 +135,9 @@ def _defines(term: str, text: str, *, written: bool = True) -> bool:
     if _TO_THE_READER.search(sentence):
         return False
     return (written and bool(_PLAIN_TERM.fullmatch(term)) and term[0].islower()) or (
-        bool(re.match(r"(?:An?|The|Any) ", text)) and _is_phrase(sentence) and not _SAYS_WHAT_HAPPENS.match(sentence)
+        bool(re.match(r"(?:An?|The|Any) ", text))
+        and _is_phrase(sentence)
+        and not (_SAYS_WHAT_HAPPENS.match(sentence) or re.match(rf"\w+ (?i:{names}) [a-z]+[^\Wsiu]s ", sentence))
     )
 
 

@@ -115,7 +115,7 @@ def add_html(text: str, document: Document) -> None:
             document.keywords += keywords_in([content] * (name.lower() == "keywords"))
     titles = [one for one in elements if one.name == "title" and not one.find_parent("svg")]
     try:
-        as_seen(elements)
+        as_seen(elements, document)
     except RecursionError:
         raise too_deep(document.path, 1) from None
     for title in titles:
@@ -381,7 +381,7 @@ class _BlockWriter:
                 flat = replace(self._cell(cell.extract()), line=line)
                 width = min(max(_number(cell, "colspan", 1), 1), columns)
                 below = rows[at : at + max(_number(cell, "rowspan", 1), 1)]
-                self._document.repeat(self._line, flat.text, width * len(below) - 1)
+                self._document.span(self._line, flat.text, width * len(below) - 1)
                 for spanned in below:
                     spanned |= dict.fromkeys(range(column, column + width), flat)
             table.append(row)

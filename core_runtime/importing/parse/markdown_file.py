@@ -206,7 +206,10 @@ def _before_inline(state: StateCore) -> None:
             if kind in ("tab", "tabs", "code-group"):
                 token.attrSet("part-tab", title.strip(' "'))
             elif pending[-1].type == "paragraph_open" and (pending[-1].map or [0])[0] == token.map[0] + 1:
-                pending[-2].content = f"{_label(token.info)} {pending[-2].content}"
+                label = _label(token.info)
+                pending[-2].content = (
+                    label + (" " if label.endswith((":", ".", "!", "?")) else "  \n") + pending[-2].content
+                )
             elif label := _label(token.info):
                 token.attrSet("data-box", "")
                 words = Token("inline", "", 0, content=label, children=[])

@@ -55,6 +55,7 @@ def dedented(text: str) -> str:
 def without_directives(text: str, document: Document) -> str:
     """The text with the content of each of MyST's directives and MkDocs' blocks as Markdown, unless it is code."""
     lines, in_options, start = text.split("\n"), False, 0
+    is_myst = "\n% " in text and re.search(r"(?:```|:::)\{[a-z]{3}|\{\w+\}`|\)=\n", text)
     fences: list[tuple[str, str]] = []  # Each that is open, and what it holds: "text", "code", "nothing" or "".
     for at, line in enumerate(lines):
         opened, holds = fences[-1] if fences else ("", "")
@@ -66,7 +67,7 @@ def without_directives(text: str, document: Document) -> str:
         elif in_options and holds == "code" and ":caption: " in line:
             document.leave_out(at + 1, ":caption:", MARKUP)
             lines[start], lines[at] = line.replace(":caption: ", ""), lines[start]
-        elif in_options or holds == "nothing":
+        elif in_options or holds == "nothing" or (is_myst and holds != "code" and line.startswith("% ")):
             document.leave_out(at + 1, line, MARKUP)
             lines[at] = ""
         elif (

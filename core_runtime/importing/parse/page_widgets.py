@@ -8,14 +8,15 @@ from collections.abc import Sequence
 
 from bs4.element import NavigableString, Tag
 
-from core_runtime.importing.parse.document import CHECK_BOX, HIDDEN, INCLUDES, STRUCK
+from core_runtime.importing.parse.document import CHECK_BOX, HIDDEN, INCLUDES, STRUCK, Document
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.page_styles import OPENS, WHITE, Properties, is_hidden, is_inkless, styles_of
+from core_runtime.text.symbol_fonts import as_drawn, signs_of
 
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab-target", "popovertarget", "href", "onclick")
 _TAB = re.compile(r"(?:^| )(?:tab|tablinks?|[\w-]*tab-(?:label|button|btn|link))(?: |$)")
 _PANEL = re.compile(r"tab-?(?:pane|content)l?(?: |$)|tabs-pane|tabbed-(?:block|content)")
-_FOLDS = re.compile(r"accordion|collaps|toggle|expand|spoiler|faq")
+_FOLDS = re.compile(r"accordion|collaps|toggle|expand|spoiler|faq\W*(?:answer|question)")
 _FRAME = re.compile(
     r"(?:^|[ _-])(?:admonition|callout|note|tip|warning|alert|notice|panel|card|\w*box|sidebar|macro)(?: |$)"
 )
@@ -23,6 +24,7 @@ _ICON = re.compile(r"\b(?:fa|bi|icon|glyphicon|mdi|octicon|lucide)-(?:(check|tic
 _YES_OR_NO = re.compile(
     r"\W*(?:yes|no|tick|cross|check(?: ?mark)?|(?:not )?(?:included|available|supported))?\W*", re.I
 )
+_TITLE, _HEADING = re.compile("title$"), re.compile("^h[2-6]$")
 _NUMBERING = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 _OFF_THE_LINE = {"super": "sup", "sub": "sub"}
 
@@ -31,20 +33,22 @@ def names_of(element: Tag) -> set[str]:
     return {name.lower() for name in (*element.attrs.get("class", ()), *str(element.attrs.get("role", "")).split())}
 
 
-def as_seen(elements: Sequence[Tag]) -> None:
+def as_seen(elements: Sequence[Tag], document: Document) -> None:
     """`elements` are all those of a page, in order."""
-    styles = styles_of(elements)
+    styles, scripted = styles_of(elements), any(one.name == "script" for one in elements)
     named = [(one, " ".join(sorted(names_of(one))) if one.attrs else "") for one in elements]
     controls = {target: one for one in elements if one.attrs for target in _targets(one)}
     _label_tabs(named, controls)
     for one, names in named:
         if style := styles.get(id(one)):
-            if not is_hidden(style) or _opens(one, names, style, controls):
-                _restyle(one, names, style, styles.get(id(one.parent), {}))
+            if not is_hidden(style) or _opens(one, names, style, controls, scripted=scripted):
+                _restyle(one, names, style, styles.get(id(one.parent), {}), document)
             else:
                 one["data-unseen"] = HIDDEN
         if names and _FRAME.search(names):
-            one["data-frame"] = ""
+            one[
+                "data-box" if one.find("p", class_=_TITLE, recursive=False) and one.find(_HEADING) else "data-frame"
+            ] = ""
         if one.name.startswith("ac:"):
             _from_confluence(one)
         elif (one.attrs or one.name == "svg") and (words := _shown(one, names)):
@@ -64,13 +68,15 @@ def _targets(control: Tag) -> list[str]:
     return re.findall(r"(?<![\w./-])[\w:-]+(?![\w./-])", stated) if stated and "/" not in stated else []
 
 
-def _opens(element: Tag, names: str, style: Properties, controls: dict[str, Tag]) -> bool:
+def _opens(element: Tag, names: str, style: Properties, controls: dict[str, Tag], *, scripted: bool) -> bool:
     """Whether a reader can bring a hidden element to light."""
     if OPENS in style or element.get("hidden") == "until-found":
         return element.name != "input"
     if element.get("id") in controls or _FOLDS.search(names) or _PANEL.search(names):
         return True
     before = element.find_previous_sibling() if element.name in ("div", "dd", "p", "section", "ul") else None
+    if scripted and before and before.get_text().rstrip().endswith("?") and not element.find_next_sibling("p"):
+        return True
     return any(
         one.attrs.keys() & {"aria-expanded", "onclick"}
         or (one.name == "button" and (one is not before or one.get_text().rstrip().endswith("?")))
@@ -79,13 +85,20 @@ def _opens(element: Tag, names: str, style: Properties, controls: dict[str, Tag]
     )
 
 
-def _restyle(element: Tag, names: str, style: Properties, outer: Properties) -> None:
+def _restyle(element: Tag, names: str, style: Properties, outer: Properties, document: Document) -> None:
     # A task that is done is often struck through, and still holds.
     if "line-through" in style.get("text-decoration", "") and "checked" not in names:
         element["data-unseen"] = STRUCK
-    if is_inkless(style) and OPENS not in style:
-        for text in [one for one in element.children if type(one) is NavigableString and one.strip()]:
+    unseen, font = is_inkless(style) and OPENS not in style, style.get("font-family", "").partition(",")[0]
+    signs = signs_of(font.strip("'\"")) if font else None
+    for text in [one for one in element.children if type(one) is NavigableString] if unseen or signs else ():
+        if unseen and text.strip():
             text.wrap(Tag(name="span", attrs={"data-unseen": HIDDEN}, sourceline=element.sourceline))
+        elif (drawn := as_drawn(text, signs)) != text:
+            rest_of_word = re.split(r"\W", text.find_next(string=True) or "", maxsplit=1)[0]
+            document.restate(element.sourceline or 1, text + rest_of_word, drawn + rest_of_word)
+            document.warn_of_signs(element.sourceline or 1, drawn)
+            text.replace_with(drawn)
     for at, side in ((0, "before"), (len(element) + 1, "after")):
         if re.search(r"[^\W_]|[✓✔✗✘☐☑☒$€£%]", style.get(side, "")):
             element.insert(at, style[side])

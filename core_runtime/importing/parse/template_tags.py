@@ -73,7 +73,7 @@ def _value(expression: str, front: Mapping[str, str], *, alone: bool) -> str | N
         return literal[1] or literal[2] or ""
     if macro := _MACRO.fullmatch(expression):
         return _macro_text(macro[1], ["".join(parts) for parts in _MACRO_ARGUMENT.findall(macro[2])], alone)
-    sidebar = "" if alone and re.fullmatch(r"[A-Z]\w*", expression) else None
+    sidebar = "" if alone and re.fullmatch(r"[A-Z]\w*|#\w*include .*", expression) else None
     return front.get(re.sub(r"^(?:page\.|\.params\.|\.)", "", expression.lower()), sidebar)
 
 
@@ -116,4 +116,4 @@ def _shown(found: re.Match[str], wrappers: set[str], front: Mapping[str, str]) -
     named = [value for wanted in SHOWN_KEYS for key, value in arguments if key == wanted]
     unnamed = [value for key, value in arguments if not key and (name not in wrappers or " " in value)]
     words = next(iter(named or unnamed[::-1]), "")
-    return f"{words} " if words and name in wrappers else words
+    return f"{words}{':' * words[-1].isalnum()} " if words and name in wrappers else words
