@@ -65,7 +65,7 @@ def _is_for_visitors(element: Tag) -> bool:
     names = names_of(element)
     # A section of a manual may have the id "comments".
     names |= {str(element.get("id"))} if element.name != "section" and "section" not in names else set()
-    if "header" in names and element.find("a", rel=("next", "prev", "up")):
+    if "header" in names and next(element.stripped_strings, "") in ("Next:", "Previous:", "Up:"):
         return not element.find(HEADINGS)
     if any(map(_AROUND_AN_ARTICLE.fullmatch, names)):
         return not element.find(("h1", "main"))
