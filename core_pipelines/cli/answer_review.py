@@ -7,8 +7,8 @@ from pydantic_core import to_jsonable_python
 from core_pipelines.cli.output import progress, show
 from core_runtime.assistant.english.terms import counted
 from core_runtime.evaluation.outside.last_word import Ruling
-from core_runtime.judging.claim import marked_text
 from core_runtime.review.answers import AnswerToRead, ReadingList, find_answer, give_verdict, reading_list
+from core_runtime.text.sentences import marked_text
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 

@@ -16,6 +16,7 @@ from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.gate import CasePassRate
 from core_runtime.lifecycle import Status, status
 from core_runtime.lifecycle.outside.present_state import present_states
+from core_runtime.packs.conflict import Conflict
 from core_runtime.release_format.release import Release
 from core_runtime.releases.diff import explain
 from core_runtime.releases.diff.compare import Diff, compare, unanswered
@@ -51,6 +52,7 @@ class ReportData:
     runs: list[TableRow] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     released: bool = False
+    conflicts: list[Conflict] = field(default_factory=list)
     matching: list[MatchFigures] = field(default_factory=list)
     targets: list[TargetFigures] = field(default_factory=list)
 
@@ -94,6 +96,7 @@ def _filled(
     """A side is opened within the parts that need it, so that a fault in it leaves the others standing."""
     with _noting(found, "diff", "grid", "reach", "matching"):
         side = after()
+        found.conflicts = side.conflicts
         with _noting(found, "diff"):
             found.diff = _diff(workspace, before(), side)
         if not found.released:
@@ -122,6 +125,7 @@ def _with_findings(standing: Status, side: Side, diff: Diff | None) -> Status:
     if not standing.blockers:
         return standing
     reasons = [*map(str, side.faults), *(explain.blocking(diff) if diff else ())]
+    reasons += [one.describe() for one in side.conflicts if one.blocks]
     if not side.faults:
         try:
             side.context.mount(RuntimeConfig())

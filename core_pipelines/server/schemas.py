@@ -10,6 +10,7 @@ from core_runtime import Offer
 from core_runtime.assistant.conversation.mount import MountRequest
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.errors import nearest
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import AXES
 from core_runtime.serving.tokens import TokenRole
 from core_runtime.workspace.validation import Model
@@ -112,6 +113,7 @@ class ReleaseDescription:
     fault: str | None
     axes: dict[str, Axis]
     knowledge: list[str]
+    conflicts: list[Conflict]
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from core_runtime.evaluation.outcomes import LaneResult, Reuse, by_origin
+from core_runtime.packs.seals import MasteryReport
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import Contents
+from core_runtime.text.sentences import marked_text
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import TableRow
@@ -48,6 +50,17 @@ def gate_rows(ratifications: Iterable[Ratification], malformed: Iterable[Malform
                 "threshold": gate.threshold,
                 "reused_from": ratification.reused_gates.get(gate.name),
             }
+
+
+def conflict_rows(reports: Iterable[MasteryReport]) -> Iterator[TableRow]:
+    """A conflict between two packs is in both reports, and counts under the pack of its first side."""
+    for report in reports:
+        for one in (one for one in report.conflicts if one.sides[0].pack_id == report.pack_id):
+            row: TableRow = {"conflict_id": one.id, "kind": one.kind, "blocks": one.blocks}
+            for name, side in zip(("first", "second"), one.sides, strict=True):
+                said = marked_text(side.text, side.marked)
+                row = {**row, f"{name}_id": side.id, f"{name}_source": side.source, f"{name}_text": said}
+            yield row
 
 
 def candidate_rows(contents: Contents) -> Iterator[TableRow]:

@@ -1,6 +1,5 @@
 """What a check finds."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -60,10 +59,3 @@ class CheckResult:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
-
-
-def marked_text(text: str, spans: Iterable[TextSpan], offset: int = 0) -> str:
-    """The text, which begins at `offset`, on one line and with each span in double square brackets."""
-    for start, end in sorted(spans, reverse=True):
-        text = f"{text[: start - offset]}[[{text[start - offset : end - offset]}]]{text[end - offset :]}"
-    return " ".join(text.replace("]] [[", " ").split())

@@ -26,6 +26,8 @@ from core_runtime.judging.judges import open_judge
 from core_runtime.judging.rules import given_texts
 from core_runtime.judging.sources import SourceIndex, SourceText
 from core_runtime.judging.verdicts import check_text
+from core_runtime.packs.conflict import Conflict
+from core_runtime.statements.conflicts import open_conflicts
 from core_runtime.statements.framing import TAG
 from core_runtime.statements.scope import HeadingPath
 from core_runtime.workspace.paths import Workspace
@@ -81,6 +83,7 @@ class PackTruth:
         self._mount, self._knowledge = mount, mount.knowledge
         self._index = SourceIndex(source_of(mount.knowledge, row) for row in rows)
         self._rows: set[Row] = set()
+        self.conflicts: Sequence[Conflict] = open_conflicts(mount.knowledge)
         self._asked: set[str] = set()
         self._unread: list[str] = []
         said = mount.register.discourse_markers

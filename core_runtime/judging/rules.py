@@ -13,6 +13,7 @@ from core_runtime.judging.excerpts import SourceExcerpt, excerpts
 from core_runtime.judging.paraphrase import RELINKED, ClaimWords, Fit, compare
 from core_runtime.judging.reply import PartKind, parts_of, plain_claim, without_markup
 from core_runtime.judging.sources import SourceIndex, SourceSentence, SourceText
+from core_runtime.packs.conflict import Conflict
 from core_runtime.statements.framing import bare, is_framing
 from core_runtime.statements.scope import HeadingPath, other_sections
 from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys, plain_words
@@ -44,6 +45,7 @@ class Truth(Protocol):
 
     markers: Sequence[str]
     """Phrases that only decorate an answer."""
+    conflicts: Sequence[Conflict]
 
     def sources_for(self, sentence: str, *, widely: bool) -> SourceIndex:
         """An index that holds what may bear on a sentence. The first look may be a quick one."""
@@ -56,6 +58,7 @@ class GivenTexts:
     """Texts as the truth."""
 
     markers: Sequence[str] = ()
+    conflicts: Sequence[Conflict] = ()
 
     def __init__(self, sources: Sequence[SourceText]) -> None:
         self._index = SourceIndex(sources)

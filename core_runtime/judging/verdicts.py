@@ -10,10 +10,12 @@ from core_runtime.errors import InputError
 from core_runtime.judging.calibration import SETTLED, Signals, verdicts_of
 from core_runtime.judging.changed_values import asserted_values
 from core_runtime.judging.claim import CheckResult, Claim, ClaimEvidence, ClaimVerdict, Stance
+from core_runtime.judging.disputed import disputed
 from core_runtime.judging.judge import Entailment, Judge, Opinion
 from core_runtime.judging.reply import plain_claim, without_markup
 from core_runtime.judging.rules import Doubt, RuledText, Truth, rule_on
 from core_runtime.judging.stance import corrects_a_value, plain_side, premise_of
+from core_runtime.packs.conflict import Conflict
 from core_runtime.statements.words import content_keys
 from core_runtime.text.reasoning_tags import without_reasoning
 from core_runtime.text.sentences import TextSpan
@@ -55,6 +57,7 @@ class _Pending(NamedTuple):
     side: Stance | None
     agreement: Entailment | None
     is_an_answer: bool
+    conflicts: Sequence[Conflict]
 
 
 def check_text(text: str, truth: Truth, judge: Judge | None = None, question: str | None = None) -> CheckResult:
@@ -95,7 +98,9 @@ def _pending(one: TextToJudge) -> _Pending:
     side = plain_side(premise, reply) if premise and (ruled.claims or not ruled.declines) else None
     is_open = premise and not side and not corrects_a_value(premise, reply) and (ruled.claims or not ruled.declines)
     agreement = Entailment(" ".join(reply.split()[:_STANCE_WORDS]), premise[:1].upper() + premise[1:])
-    return _Pending(one.text, ruled, side, agreement if is_open and reply.strip() else None, bool(one.question))
+    return _Pending(
+        one.text, ruled, side, agreement if is_open and reply.strip() else None, bool(one.question), one.truth.conflicts
+    )
 
 
 def _as_a_yes(agreement: Entailment) -> Entailment:
@@ -137,6 +142,7 @@ def _judged(one: _Pending, judge: Judge | None, opinions: _Opinions) -> JudgedTe
         verdicts = verdicts_of(signals, among=len(claims), is_an_answer=one.is_an_answer and not is_a_guess)
     for (at, doubt), verdict in zip(doubts.items(), verdicts, strict=True):
         claims[at] = _with_verdict(claims[at], doubt, verdict, found[at][-1])
+    claims = {at: disputed(claim, one.text[slice(*claim.span)], one.conflicts) for at, claim in claims.items()}
     agreed = opinions.get(one.agreement, Opinion()) if one.agreement else Opinion()
     stance = one.side or _side(agreed)
     if not stance and one.agreement and opinions.get(_as_a_yes(one.agreement), Opinion()).support > 0.5:

@@ -11,12 +11,13 @@ from core_runtime.evaluation.executors.executor import Executor
 from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.outcomes import LaneResult
 from core_runtime.evaluation.registry import Registry
+from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
 from core_runtime.evaluation.reuse.gate_cache import ratify_reusing
 from core_runtime.evaluation.reuse.results import ReusePolicy
 from core_runtime.evaluation.reuse.shard_cache import due_shards, run_lane
 from core_runtime.lifecycle.run_record import RunRecord
 from core_runtime.lifecycle.stale_packs import commit_of, import_stale, stale_packs
-from core_runtime.packs.families import Family
+from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.plugins.sources import released_sources
 from core_runtime.ratification.ratifier import MalformedPack, Ratification
 from core_runtime.release_format.release import Release, live_folder, open_live
@@ -26,6 +27,7 @@ from core_runtime.releases.promotion import Promotion, promote
 from core_runtime.releases.regressions import regression_blockers
 from core_runtime.releases.rollback import roll_back
 from core_runtime.releases.sharing.cache import pull
+from core_runtime.statements.conflicts import still_open
 from core_runtime.warehouse import tables
 from core_runtime.warehouse.compaction import Compaction, compact
 from core_runtime.workspace.paths import Workspace
@@ -223,6 +225,11 @@ class Run(RunRecord):
         def work() -> tuple[Candidate, Release]:
             self.registry()
             formed = form_candidate(self.workspace)
+            # Packs that were ratified apart, as on two branches, may each hold a seal and still disagree.
+            knowledge = formed.packs.of(KNOWLEDGE)
+            found = still_open(kept_conflicts(self.workspace, knowledge), knowledge)
+            if blocking := [one.describe() for one in found if one.blocks]:
+                raise BlockedError("The working packs form no candidate:", blocking)
             release = snapshot(self.workspace, formed)
             self.digest = formed.digest
             self._record_ratifications()
@@ -248,3 +255,4 @@ class Run(RunRecord):
         self._recorded = len(self.ratifications), len(self.malformed)
         self._store.append(tables.RATIFICATIONS, self.stamp, result_rows.ratification_rows(*new))
         self._store.append(tables.GATE_RESULTS, self.stamp, result_rows.gate_rows(*new))
+        self._store.append(tables.CONFLICTS, self.stamp, result_rows.conflict_rows(one.report for one in new[0]))

@@ -44,6 +44,7 @@ KNOWLEDGE = Family(
         "calibration.jsonl": knowledge.CalibrationRow,
         "labels.jsonl": knowledge.LabelRow,
         "vectors.jsonl": knowledge.VectorRow,
+        "dismissals.jsonl": knowledge.DismissalRow,
     },
 )
 REGISTER = Family(

@@ -11,6 +11,7 @@ from typing import Any
 
 from core_runtime.errors import InputError, nearest
 from core_runtime.packs.canonical import digest, encode, sha256
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import FAMILIES, Family, Rule
 from core_runtime.workspace.file_manager_files import is_file_manager_file
 from core_runtime.workspace.json_files import FieldPath, JsonDocument, parse_json_lines, read_json
@@ -34,7 +35,7 @@ class Pack:
     `header` is its JSON files merged into one object, and `model` is that object validated. `content` maps each row
     file's name to its canonical bytes. `place` gives the `file:line` of a header field. `named_report` is the digest of
     the mastery report that a sealed pack refers to, which may grant `licensed_relations` and a `match_threshold`.
-    `match_summary` says in words why it has that threshold, or none.
+    `match_summary` says in words why it has that threshold, or none. `conflicts` are those that its report lists.
     """
 
     family: Family
@@ -48,6 +49,7 @@ class Pack:
     licensed_relations: frozenset[str] = frozenset()
     match_threshold: int | None = None
     match_summary: str = ""
+    conflicts: tuple[Conflict, ...] | None = None
 
     @property
     def id(self) -> str:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from core_runtime.errors import InputError
 from core_runtime.packs.canonical import digest, pretty
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import Family
 from core_runtime.packs.loader import MANIFEST, REPORT_SUFFIX, SEAL_KEY, Pack, errors_of, load_pack
 from core_runtime.workspace.json_files import read_json
@@ -101,14 +102,16 @@ class MasteryReport(Model):
     ratified: bool
     failure_reasons: tuple[str, ...]
     warnings: tuple[str, ...] = Field(default=(), exclude_if=lambda warnings: not warnings)
+    conflicts: tuple[Conflict, ...] = Field(default=(), exclude_if=lambda conflicts: not conflicts)
     report_sha256: str = ""
 
     def self_sealed(self) -> "MasteryReport":
         return self.model_copy(update={"report_sha256": _report_digest(self.model_dump(mode="json"))})
 
     def vouched(self, pack: Pack) -> Pack:
-        """The pack with the licences that this report grants."""
-        return replace(licensed(pack, self.licences, self.match_licence), named_report=self.report_sha256)
+        """The pack with the licences that this report grants, and its open conflicts."""
+        granted = licensed(pack, self.licences, self.match_licence)
+        return replace(granted, named_report=self.report_sha256, conflicts=self.conflicts)
 
 
 def licensed(pack: Pack, licences: Iterable[Licence], match: MatchLicence | None = None) -> Pack:

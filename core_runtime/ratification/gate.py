@@ -7,6 +7,7 @@ from functools import cached_property
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import Pack
 from core_runtime.ratification.probes import PROBES, Probe, ask, baseline, mounted
@@ -16,10 +17,11 @@ Checks = Iterator[str | None]
 
 
 class GateContext:
-    """A pack under ratification. `together` is all the workspace's knowledge, for a knowledge pack."""
+    """A pack under ratification. `together` is all the workspace's knowledge, with its open `conflicts`."""
 
-    def __init__(self, pack: Pack, together: Knowledge | None = None) -> None:
+    def __init__(self, pack: Pack, together: Knowledge | None = None, conflicts: Sequence[Conflict] = ()) -> None:
         self.pack, self.model, self._together = pack, pack.model, together
+        self.conflicts = [one for one in conflicts if any(side.pack_id == pack.id for side in one.sides)]
 
     @property
     def together(self) -> Knowledge:

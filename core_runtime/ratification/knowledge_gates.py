@@ -9,10 +9,11 @@ from core_runtime.assistant.expression.spans import phrase
 from core_runtime.assistant.knowledge.linker import RowT
 from core_runtime.assistant.knowledge.rows import BROADER, IS_A, Fact, Passage, Row, Sense
 from core_runtime.assistant.reasoning import chains
-from core_runtime.ratification.corrected_entries import hidden_edits
+from core_runtime.packs.conflict import ConflictSide
 from core_runtime.ratification.cycles import cycles
 from core_runtime.ratification.gate import Checks, GateContext
 from core_runtime.ratification.probes import ask
+from core_runtime.ratification.row_conflicts import overturned_facts
 
 _MOST_WARNINGS = 20
 
@@ -40,7 +41,7 @@ def _each_row(context: GateContext, faults: Sequence[str]) -> Checks:
     yield from [None] * (sum(rows.count(b"\n") for rows in context.pack.content.values()) - len(faults))
 
 
-def _is_to_blame(context: GateContext, rows: Sequence[Row]) -> bool:
+def _is_to_blame(context: GateContext, rows: Sequence[Row | ConflictSide]) -> bool:
     """A clash is laid on the packs that have a row in it, except those that another of them builds on."""
     involved = {row.pack_id for row in rows}
     needs = context.together.dependencies
@@ -101,16 +102,11 @@ def _cycle_message(context: GateContext, relation: str, cycle: Sequence[Fact]) -
 
 
 def no_contradiction(context: GateContext) -> Checks:
-    """No denial is overturned by the packs mounted together, after `supersedes`, and no correction hides an edit."""
-    knowledge, faults = context.together, []
-    for denial in knowledge.facts:
-        if (against := chains.overturned(knowledge, denial)) is not None and _is_to_blame(context, (denial, *against)):
-            said = "; ".join(f"{phrase(fact_clause(fact))} ({knowledge.place(fact)})" for fact in against)
-            faults.append(
-                f"{knowledge.place(denial)}: '{phrase(fact_clause(denial))}' contradicts: {said or 'itself'}. "
-                "Remove one side, or give the newer row `supersedes` or `disputes`."
-            )
-    yield from _each_row(context, [*faults, *hidden_edits(context.pack, knowledge.packs)])
+    """The packs together, after `supersedes`, overturn no denial, and have no sure conflict that is not dismissed."""
+    advice = "`core conflicts` shows how to mend or dismiss it."
+    found = [(one, one.why) for one in overturned_facts(context.together)]
+    found += [(one, f"{one.describe()} {advice}") for one in context.conflicts if one.blocks]
+    return _each_row(context, [fault for one, fault in found if _is_to_blame(context, one.sides)])
 
 
 def every_row_has_a_source(context: GateContext) -> Checks:

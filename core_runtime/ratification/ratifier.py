@@ -7,6 +7,7 @@ from pathlib import Path
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.reasoning.licences import licences
 from core_runtime.errors import PackError
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import KNOWLEDGE, Family
 from core_runtime.packs.loader import Pack, load_pack, scan_packs, visible
 from core_runtime.packs.seals import NOT_RUN, GateResult, MasteryReport, sealed_files
@@ -14,6 +15,9 @@ from core_runtime.plugins.loader import crash_reason
 from core_runtime.ratification.gate import Gate, GateContext
 from core_runtime.ratification.knowledge_gates import broader_cycles, shared_wordings
 from core_runtime.ratification.match_licence import match_licence
+from core_runtime.ratification.row_conflicts import conflicts_of
+from core_runtime.statements.conflicts import still_open
+from core_runtime.statements.search import search
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import Workspace
 
@@ -22,6 +26,7 @@ _THRESHOLD = "0 failed, of at least 1 checked"
 Measured = tuple[GateResult, list[str]]
 """A gate's result and its faults."""
 Measure = Callable[[Gate, GateContext], Measured]
+FindConflicts = Callable[[Knowledge], list[Conflict]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +65,17 @@ def measure_gate(gate: Gate, context: GateContext) -> Measured:
     return GateResult(name=gate.name, passed=not faults, measurement=measurement, threshold=_THRESHOLD), faults
 
 
+def _searched(knowledge: Knowledge) -> list[Conflict]:
+    return conflicts_of(knowledge, search([*knowledge.passages, *knowledge.senses]).findings)
+
+
 def ratify_family(
     workspace: Workspace,
     family: Family,
     gates: Sequence[Gate],
     measure: Measure = measure_gate,
     wanted: Callable[[str], bool] = lambda _: True,
+    find: FindConflicts = _searched,
 ) -> tuple[list[Ratification], list[MalformedPack]]:
     """Ratify the `wanted` sources of a family, and bring their seals up to date.
 
@@ -83,7 +93,12 @@ def ratify_family(
     waiting = _with_dangling_references(together) if together and faults else set()
     note = f"\nThese may refer to it, so their gates were not run: {', '.join(sorted(waiting))}." if waiting else ""
     ratifications = ratify(
-        [pack for pack in packs if wanted(pack.id) and pack.id not in waiting], gates, measure, together, workspace
+        [pack for pack in packs if wanted(pack.id) and pack.id not in waiting],
+        gates,
+        measure,
+        together,
+        workspace,
+        find,
     )
     _store(workspace.ratified / family.name, ratifications, paths.keys())
     return ratifications, [
@@ -107,6 +122,7 @@ def ratify(
     measure: Measure = measure_gate,
     together: Knowledge | None = None,
     workspace: Workspace | None = None,
+    find: FindConflicts = _searched,
 ) -> list[Ratification]:
     """The reports of packs of one family. `together` is by default the knowledge of these packs.
 
@@ -114,7 +130,8 @@ def ratify(
     """
     if together is None and packs and packs[0].family is KNOWLEDGE:
         together = Knowledge(packs)
-    reports = [(pack, report_on(pack, together, gates, measure, workspace)) for pack in packs]
+    conflicts = still_open(find(together), together.packs.values()) if together and packs else []
+    reports = [(pack, report_on(pack, together, gates, measure, workspace, conflicts)) for pack in packs]
     return [Ratification(report.vouched(pack), report) for pack, report in reports]
 
 
@@ -124,9 +141,10 @@ def report_on(
     gates: Sequence[Gate],
     measure: Measure = measure_gate,
     workspace: Workspace | None = None,
+    conflicts: Sequence[Conflict] = (),
 ) -> MasteryReport:
     """One pack's report. `together` is all the workspace's knowledge, for a knowledge pack."""
-    context = GateContext(pack, together)
+    context = GateContext(pack, together, conflicts)
     results, reasons, stopped_by = [], [], ""
     for gate in gates:
         if stopped_by and not gate.stops:
@@ -151,6 +169,7 @@ def report_on(
         ratified=not reasons,
         failure_reasons=tuple(_relative(reason, pack) for reason in reasons),
         warnings=tuple(_relative(warning, pack) for warning in warnings),
+        conflicts=tuple(context.conflicts),
     ).self_sealed()
 
 

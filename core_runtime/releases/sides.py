@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,9 +13,11 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.case_files import case_files, check_mounts, lacking, load_cases
 from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.registry import Registry
+from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
 from core_runtime.packs.canonical import stored_digest
-from core_runtime.packs.families import FAMILIES
+from core_runtime.packs.conflict import Conflict
+from core_runtime.packs.families import FAMILIES, KNOWLEDGE
 from core_runtime.packs.loader import Pack, check_families, load_pack, scan_packs
 from core_runtime.packs.pack_set import PackSet, check_default_mounts
 from core_runtime.packs.seals import licensed
@@ -24,6 +26,7 @@ from core_runtime.ratification.match_licence import match_licence
 from core_runtime.release_format.release import RELEASE_FILE, Release, open_release, read_head
 from core_runtime.releases.ledger import read_ledger
 from core_runtime.releases.sharing.cache import release_folder
+from core_runtime.statements.conflicts import recorded, still_open
 from core_runtime.targets.target import Answer
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.settings import Settings
@@ -60,6 +63,10 @@ class Side:
     def context(self) -> EvalContext:
         self.check()
         return EvalContext(self.packs, self.settings, self.cases, Path(self.packs.where))
+
+    @cached_property
+    def conflicts(self) -> list[Conflict]:
+        return recorded(self.packs.of(KNOWLEDGE))
 
     def written(self) -> dict[str, Case]:
         """The written cases, by `lane/id`."""
@@ -99,7 +106,9 @@ def working_side(workspace: Workspace, label: str = WORKING_PACKS) -> Side:
             with reading(f"{family.name}/{pack_id}"):
                 pack = load_pack(path, family)
                 loaded.append(licensed(pack, licences(pack), match_licence(pack, workspace)))
-    packs = PackSet(loaded, str(workspace.packs))
+    knowledge = [pack for pack in loaded if pack.family is KNOWLEDGE]
+    found = tuple(still_open(kept_conflicts(workspace, knowledge, keep=False), knowledge))
+    packs = PackSet((replace(pack, conflicts=found) for pack in loaded), str(workspace.packs))
     with reading("settings", "plug-ins"):
         settings = workspace.settings()
     with reading("cases"):

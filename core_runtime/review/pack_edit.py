@@ -16,8 +16,8 @@ from core_runtime.evaluation.registry import Registry
 from core_runtime.packs.canonical import encode, pretty
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
-from core_runtime.ratification.corrected_entries import hidden_edits
 from core_runtime.ratification.ratifier import report_on
+from core_runtime.statements.conflicts import DISMISSALS
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.text_files import read_text
@@ -31,7 +31,7 @@ _MANIFEST = {
     "provenance": "Written by `core review`. Each row's source says who accepted or wrote it, and when.",
 }
 # A row is written after those that it names, and removed before them.
-_WRITING_ORDER = (VECTORS, ENTRIES, PASSAGES, FACTS, LABELS)
+_WRITING_ORDER = (VECTORS, ENTRIES, PASSAGES, FACTS, LABELS, DISMISSALS)
 _NOTE_CHARACTERS = 500
 PackRow = dict[str, Any]
 
@@ -135,7 +135,7 @@ class PackEdit:
 
     def _is_dropped(self, pack: Pack) -> bool:
         """A pack with no rows cannot be ratified."""
-        return pack.id == TEACHING_PACK and not pack.content
+        return pack.id == TEACHING_PACK and not pack.content.keys() - {DISMISSALS}
 
     def teaching_faults(self, after: Knowledge) -> list[str]:
         """Why the teaching pack would not pass its gates after this edit."""
@@ -150,10 +150,9 @@ class PackEdit:
             unedited = self._loaded.get(TEACHING_PACK) or build_pack(KNOWLEDGE, _MANIFEST)
             together = Knowledge(list((self._loaded | {TEACHING_PACK: unedited}).values()))
             standing = report_on(unedited, together, own_gates).failure_reasons
+        # Nor is a conflict, which blocks the release: one must be written to be dismissed, or withdrawn to be mended.
         reasons = [reason for reason in report_on(pack, after, gates).failure_reasons if reason not in standing]
-        # Nor is an edit that a correction hides, or two of those would each stop the other's withdrawal.
-        hidden = tuple(hidden_edits(pack, after.packs))
-        return [one for one in reasons if not one.endswith(hidden)] or [one.message for one in after.problems]
+        return reasons or [one.message for one in after.problems]
 
     def write(self) -> None:
         for pack_id in dict.fromkeys(pack_id for pack_id, _ in (*self._added, *self._rewritten)):

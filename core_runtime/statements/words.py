@@ -141,7 +141,6 @@ def _is_cased(unit: str) -> bool:
 
 def claim_words(sentence: str) -> list[ClaimWord]:
     """An opening such as "According to the handbook," is left out."""
-    opening = ATTRIBUTION.match(sentence)
     values = {value.span[0]: value for value in values_in(sentence)}
     # Each value stands as one run of figures, however it is written.
     masked = list(sentence)
@@ -149,7 +148,10 @@ def claim_words(sentence: str) -> list[ClaimWord]:
         masked[start:end] = "1".ljust(end - start, "0")
     words: list[ClaimWord] = []
     clause = 0
-    for found in _TOKEN.finditer("".join(masked), opening.end() if opening else 0):
+    # The marks that open a sentence are skipped, but not the sign of "$350".
+    skipped = opening.end() if (opening := ATTRIBUTION.match(sentence)) else 0
+    skipped = next((start for start, value in values.items() if start < skipped < value.span[1]), skipped)
+    for found in _TOKEN.finditer("".join(masked), skipped):
         group = found.lastgroup or ""
         if group == "value":
             words += _value_words(sentence, values[found.start()], clause)

@@ -1,7 +1,7 @@
 """Cuts text into sentences."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 TextSpan = tuple[int, int]
 
@@ -59,6 +59,13 @@ def statements_of(prompt: str, names: Container[int] = ()) -> Iterator[TextSpan]
             yield from _trimmed(prompt, start, at)
             start = end.end()
     yield from _trimmed(prompt, start, len(prompt))
+
+
+def marked_text(text: str, spans: Iterable[TextSpan], offset: int = 0) -> str:
+    """The text, which begins at `offset`, on one line and with each span in double square brackets."""
+    for start, end in sorted(spans, reverse=True):
+        text = f"{text[: start - offset]}[[{text[start - offset : end - offset]}]]{text[end - offset :]}"
+    return " ".join(text.replace("]] [[", " ").split())
 
 
 def _goes_on(text: str, start: int, end: int, *, is_prose: bool) -> bool:

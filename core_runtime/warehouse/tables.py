@@ -78,6 +78,14 @@ GATE_RESULTS = _table(
     threshold=_TEXT,
     reused_from=_TEXT,
 )
+CONFLICTS = _table(
+    "conflicts",
+    "One row per open conflict that a run's ratification found.",
+    conflict_id=_TEXT,
+    kind=_TEXT,
+    blocks=_FLAG,
+    **{f"{side}_{name}": _TEXT for side in ("first", "second") for name in ("id", "source", "text")},
+)
 CANDIDATE_PACKS = _table("candidate_packs", "One row per sealed pack in a run's candidate.", **_SEAL)
 CASE_RESULTS = _table(
     "case_results",

@@ -23,6 +23,7 @@ GRAPH = {
     **dict.fromkeys(EVERY_LANE, ("evaluation", {"candidate"})),
     "ratifications": ("warehouse", {"candidate"}),
     "gate_results": ("warehouse", {"candidate"}),
+    "conflicts": ("warehouse", {"candidate"}),
     "case_results": ("warehouse", EVERY_LANE),
     "invariant_results": ("warehouse", EVERY_LANE),
     "band_summaries": ("warehouse", {"case_results"}),

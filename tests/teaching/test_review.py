@@ -165,6 +165,7 @@ def test_edit_that_a_correction_would_hide_stops_the_release_until_one_of_them_i
     edit("terms", '"engineering"', '"works"')
     edit("terms", "a small vessel", "a light vessel")
     assert sorted(one.split("'")[1] for one in faults()) == ["terms:boat", "terms:weir"]
+    assert any("a [[light vessel]]" in one and "[[large shoe]]" in one for one in faults())
     withdraw(rivers, boat)
     assert "a light vessel" in draft(rivers).respond("What is a boat?")
     [fault] = faults()

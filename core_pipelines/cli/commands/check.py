@@ -11,8 +11,9 @@ from core_pipelines.cli.options import AsJson, workspace_if_any
 from core_pipelines.cli.output import echo, echo_json, finish
 from core_runtime import RuntimeConfig
 from core_runtime.errors import InputError
-from core_runtime.judging.claim import Claim, ClaimVerdict, marked_text
+from core_runtime.judging.claim import Claim, ClaimVerdict
 from core_runtime.packs.families import AXES
+from core_runtime.text.sentences import marked_text
 from core_runtime.workspace.text_files import read_export
 
 _VERDICTS: tuple[ClaimVerdict, ...] = get_args(ClaimVerdict)
@@ -33,6 +34,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Judge each claim of a text against the live packs."""
+    from core_runtime.judging.disputed import DISPUTED
     from core_runtime.judging.judges import INSTALL, open_judge
     from core_runtime.judging.rules import given_texts
     from core_runtime.judging.verdicts import RULES, check_text
@@ -54,7 +56,9 @@ def check(
         echo(*(line for one in result.claims for line in _lines(one)))
         echo(f"{', '.join(f'{count:,} {verdict}' for verdict, count in counts.items())}.")
         said = {True: "Faithful", False: "Not faithful", None: "Undecided"}[result.faithful]
-        echo(f"{said}, judged by {result.judge}.", *[INSTALL] * (result.faithful is None and result.judge == RULES))
+        is_disputed = any(one.reason.startswith(DISPUTED) for one in result.claims)
+        advice = ["`core conflicts` lists what to mend."] if is_disputed else [INSTALL] * (result.judge == RULES)
+        echo(f"{said}, judged by {result.judge}.", *advice * (result.faithful is None))
     finish(bool(result.faithful))
 
 

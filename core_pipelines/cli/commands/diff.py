@@ -25,7 +25,9 @@ def diff(
     as_json: AsJson = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a pull-request comment.")] = False,
     unfold: Annotated[bool, typer.Option("--all", help="List every reworded answer and sample too.")] = False,
-    check: Annotated[bool, typer.Option("--check", help="Exit 1 on a regression or a stale pack.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 on a regression, a sure conflict or a stale pack.")
+    ] = False,
     journal: Annotated[
         bool,
         typer.Option("--journal", help="Ask a journal's turns. Name it in place of FROM, or take the workspace's."),
@@ -94,4 +96,4 @@ def diff(
     else:
         echo(as_markdown(found, said) if markdown else "\n".join([*explain.as_lines(found, unfold=unfold), *said]))
     warn(*warnings, *damaged)
-    finish(not damaged and not (check and (found.regressions or stale)), fault)
+    finish(not damaged and not (check and (found.is_blocked or stale)), fault)

@@ -50,6 +50,9 @@ class PackVerdict(NamedTuple):
             "verdict": text("failed" if self.faults else "ratified"),
             "gates": table(self.gates, ("gate", "passed", "detail")),
         }
+        if self.report and self.report.conflicts:
+            rows = ({"blocks": one.blocks, "conflict": one.describe()} for one in self.report.conflicts)
+            shown["conflicts"] = table(rows, ("blocks", "conflict"))
         return shown | (
             {"mastery_report": dg.MetadataValue.json(self.report.model_dump(mode="json"))} if self.report else {}
         )

@@ -18,6 +18,7 @@ def table_assets(candidate: Sequence[dg.AssetKey], lanes: Sequence[dg.AssetKey])
     made_from = {
         tables.RATIFICATIONS.name: candidate,
         tables.GATE_RESULTS.name: candidate,
+        tables.CONFLICTS.name: candidate,
         tables.CASE_RESULTS.name: lanes,
         tables.INVARIANT_RESULTS.name: lanes,
         tables.BAND_SUMMARIES.name: cases,

@@ -9,9 +9,10 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from core_pipelines.server import schemas
 from core_pipelines.server.metrics import ServerMetrics
-from core_runtime.packs.families import AXES
+from core_runtime.packs.families import AXES, KNOWLEDGE
 from core_runtime.serving.follower import ServedRelease
 from core_runtime.serving.service import Service
+from core_runtime.statements.conflicts import recorded
 
 
 def routes(service: Service, metrics: ServerMetrics) -> APIRouter:
@@ -73,4 +74,7 @@ def _described(served: ServedRelease) -> schemas.ReleaseDescription:
         fault=served.fault,
         axes=axes,
         knowledge=list(served.mounts.default.knowledge_pack_ids or ()),
+        conflicts=recorded(
+            [pack for pack in packs.of(KNOWLEDGE) if pack.id in (served.mounts.default.knowledge_pack_ids or ())]
+        ),
     )

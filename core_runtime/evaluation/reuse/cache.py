@@ -48,12 +48,12 @@ class Cache:
             self._unsaved[path] = scratch_beside(path)
             self._unsaved[path].write_bytes(sha256(content).encode() + b"\n" + content)
 
-    def save(self, names: Iterable[str]) -> None:
-        """Keep what was put, and drop whatever has none of these names."""
+    def save(self, names: Iterable[str] | None = None) -> None:
+        """Keep what was put and, if there are `names`, drop whatever has none of them."""
         for path, scratch in self._unsaved.items():
             scratch.replace(path)
         self._unsaved = {}
-        for path in set(self._folder.glob("*")) - set(map(self._path, names)):
+        for path in set(self._folder.glob("*")) - set(map(self._path, names)) if names is not None else ():
             remove(path)
 
     def _path(self, name: str) -> Path:

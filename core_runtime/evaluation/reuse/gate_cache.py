@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.evaluation.reuse.cache import code_inputs
+from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
 from core_runtime.evaluation.reuse.results import Inputs, KeptResult, KeptResults, ReusePolicy
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import Family
 from core_runtime.packs.loader import scan_packs
 from core_runtime.packs.seals import GateResult
@@ -35,7 +38,10 @@ def ratify_reusing(
             disputes.append(cache.dispute(name, inputs, what, kept))
         return result, faults
 
-    found, malformed = ratify_family(policy.workspace, family, gates, measure, wanted)
+    def find(knowledge: Knowledge) -> list[Conflict]:
+        return kept_conflicts(policy.workspace, list(knowledge.packs.values()), fresh=bool(policy.fresh))
+
+    found, malformed = ratify_family(policy.workspace, family, gates, measure, wanted, find)
     if why:
         policy.guard()
     present = scan_packs(policy.workspace.packs, family)[0]

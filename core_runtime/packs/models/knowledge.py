@@ -166,6 +166,15 @@ class LabelRow(Model):
     reviewer: Text | None = None
 
 
+class DismissalRow(Model):
+    """A conflict whose sides are both meant. `core conflicts --dismiss` writes these."""
+
+    conflict: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
+    reason: Text
+    reviewer: Text | None = None
+    sides: tuple[Text, ...] = Field(default=(), description="What each said, for whoever reads this file.")
+
+
 class VectorRow(Model):
     """The encoder's vector for one text. `core import` writes these."""
 

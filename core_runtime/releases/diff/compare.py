@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.scorers import BUILT_IN_SCORERS, Scorer
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import AXES
 from core_runtime.releases.diff import contents
 from core_runtime.releases.diff.asker import Asker
@@ -78,6 +79,12 @@ class Diff:
     regressions: tuple[Regression, ...]
     fault: str = ""
     labels: LabelChanges = field(default_factory=lambda: LabelChanges((), {}))
+    conflicts: tuple[Conflict, ...] = ()
+    """The open ones that block, or that `before` did not have."""
+
+    @property
+    def is_blocked(self) -> bool:
+        return bool(self.regressions) or any(one.blocks for one in self.conflicts)
 
 
 def edits(before: Side | None, after: Side, scorers: Mapping[str, Scorer] = BUILT_IN_SCORERS) -> Diff:
@@ -92,6 +99,7 @@ def unanswered(before: Side | None, after: Side, fault: CoreError) -> Diff:
 
 
 def file_edits(before: Side | None, after: Side) -> Diff:
+    known = {one.id for one in before.conflicts} if before else ()
     return Diff(
         before=SideName(before.label, before.digest) if before else None,
         after=SideName(after.label, after.digest),
@@ -103,6 +111,7 @@ def file_edits(before: Side | None, after: Side) -> Diff:
         sampled=False,
         answers={group: [] for group in GROUPS},
         regressions=(),
+        conflicts=tuple(one for one in after.conflicts if one.blocks or one.id not in known),
     )
 
 

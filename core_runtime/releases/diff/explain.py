@@ -168,6 +168,9 @@ def as_lines(diff: Diff, *, unfold: bool = False) -> Iterator[str]:
             yield from (f"  {_one_line(one.prompt)}", f"    {_one_line(move_text(one))}")
         if not unfold and moved[_MOVES_SHOWN:]:
             yield f"  … and {len(moved) - _MOVES_SHOWN:,} more, which --all lists."
+    if diff.conflicts:
+        yield from ("", f"Conflicts ({len(diff.conflicts):,})")
+        yield from (f"  {line}" for one in diff.conflicts for line in one.lines())
     yield from ("", summary(diff))
     if diff.regressions:
         yield from ("Blocks promotion:", *(f"  - {reason}" for reason in blocking(diff)))
@@ -175,7 +178,8 @@ def as_lines(diff: Diff, *, unfold: bool = False) -> Iterator[str]:
 
 def as_json(diff: Diff) -> dict[str, Any]:
     """A diff with a fault is `blocked`, so that no script takes its want of regressions for a pass."""
-    document = {"blocked": bool(diff.regressions or diff.fault), "counts": _counts(diff), **asdict(diff)}
+    document = {"blocked": bool(diff.is_blocked or diff.fault), "counts": _counts(diff), **asdict(diff)}
+    document["conflicts"] = [one.model_dump() for one in diff.conflicts]
     fault = document.pop("fault")
     return document | {"error": fault} if fault else document
 

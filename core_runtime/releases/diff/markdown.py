@@ -34,6 +34,9 @@ def as_markdown(diff: Diff, stale: Sequence[str] = ()) -> str:
     if reasons := explain.blocking(diff):
         items = (f"- **Regression:** {as_text(reason)}" for reason in reasons)
         lines += ["", "### Blocks promotion", "", *fitting(items, len(reasons), _LIST_CHARACTERS)]
+    if diff.conflicts:
+        items = (f"- **{'Blocks' if one.blocks else 'Doubtful'}:** {as_text(one.describe())}" for one in diff.conflicts)
+        lines += ["", "### Conflicts", "", *fitting(items, len(diff.conflicts), _LIST_CHARACTERS)]
     for heading, edits in explain.edit_sections(diff):
         # Reworded rows come first and get more room, because their marks may be shown nowhere else.
         reworded = [edit for edit in edits if edit.fields and edit.marked]

@@ -1,6 +1,7 @@
 // The live release, its packs and its report.
 
 import { hasToken, request } from "./api.js";
+import { marked } from "./check.js";
 import { byId, el, facts, fill, notice, oneAtATime } from "./dom.js";
 import { moment, title } from "./format.js";
 import { inOrder } from "./mount.js";
@@ -38,6 +39,10 @@ export function showRelease(release) {
       ...inOrder(release.axes).map(([, axis]) => [title(axis.family), packsOf(axis)]),
     ]),
   );
+  const side = (one) => [el("blockquote", marked(one.text, one.marked)), el("p.hint", one.source)];
+  const conflict = (one) => el("article", el("p", el("code", one.id), " ", one.why), one.sides.map(side));
+  const advice = el("p.soft", "These may disagree. Mend one side, or dismiss it with ", el("code", "core conflicts"), ".");
+  fill(byId("release-conflicts"), el("h3", "Open conflicts"), advice, release.conflicts.map(conflict)).hidden = !release.conflicts.length;
   // Neither a link nor a frame can carry the token.
   byId("open-report").hidden = hasToken();
   fill(byId("report-frame"), !hasToken() && isReviewer() && framedReport());

@@ -1,0 +1,60 @@
+"""What the search finds, as conflicts, and which of those a person has dismissed."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.packs.conflict import Conflict, ConflictSide
+from core_runtime.packs.loader import Pack
+from core_runtime.statements.search import Finding, search
+from core_runtime.statements.statement import Certainty
+
+DISMISSALS = "dismissals.jsonl"
+_WHY = {
+    "value": "They give different values.",
+    "denial": "One denies what the other says.",
+    "judged": "The judge finds that they contradict each other.",
+}
+
+
+def as_conflicts(findings: Iterable[Finding]) -> list[Conflict]:
+    """One for each two sentences, however many of their clauses disagree."""
+    found: dict[str, Conflict] = {}
+    for statements, how in sorted(findings, key=lambda one: -one.how.certainty):
+        sides = (
+            ConflictSide(
+                id=one.row.id, source=one.row.source, heading=" > ".join(one.headings), text=one.text, marked=marked
+            )
+            for one, marked in zip(statements, how.marked, strict=True)
+        )
+        ordered = sorted(sides, key=lambda side: side.id)
+        conflict = Conflict.of(how.kind, _WHY[how.kind], ordered, blocks=how.certainty is Certainty.SURE)
+        found.setdefault(conflict.id, conflict)
+    return list(found.values())
+
+
+def dismissals(packs: Iterable[Pack]) -> dict[str, str]:
+    """The reason for each conflict that was dismissed, by its id."""
+    return {row["conflict"]: row["reason"] for pack in packs for row in pack.each_row(DISMISSALS)}
+
+
+def still_open(conflicts: Iterable[Conflict], packs: Iterable[Pack]) -> list[Conflict]:
+    """Each once, and those that block first."""
+    dismissed = dismissals(packs)
+    found = {one.id: one for one in conflicts if one.id not in dismissed}
+    return sorted(found.values(), key=lambda one: (not one.blocks, one.sides[0].id, one.id))
+
+
+def recorded(packs: Collection[Pack]) -> list[Conflict]:
+    """The open conflicts among these packs, as their reports have them."""
+    ids, found = {pack.id for pack in packs}, (one for pack in packs for one in pack.conflicts or ())
+    return still_open((one for one in found if all(side.pack_id in ids for side in one.sides)), packs)
+
+
+@lru_cache(maxsize=4)
+def open_conflicts(knowledge: Knowledge) -> list[Conflict]:
+    """Those among the mounted packs. Drafts have no reports, and are searched."""
+    packs = knowledge.packs.values()
+    if any(pack.conflicts is None for pack in packs):
+        return still_open(as_conflicts(search([*knowledge.passages, *knowledge.senses]).findings), packs)
+    return recorded(packs)
