@@ -75,7 +75,7 @@ def _is_in(text, markdown):
 
 
 def copies(rows, count):
-    """Copies of the handbook, in each of which a third of the long words are respelt, and every figure is drawn anew."""
+    """Copies of the handbook, each with a third of its long words respelt, and its figures drawn anew."""
     draw = random.Random(0)
     for at in range(count):
         row, copy = rows[at % len(rows)], at // len(rows)

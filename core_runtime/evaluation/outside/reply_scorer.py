@@ -14,6 +14,7 @@ from core_runtime.evaluation.outside.stated_cells import is_a_figure
 from core_runtime.evaluation.outside.value_replies import ValueMention, ValueReply
 from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.judging.claim import Claim, Stance
+from core_runtime.judging.disputed import DISPUTED
 from core_runtime.judging.pack_truth import PackTruth
 from core_runtime.judging.rules import GivenTexts, Truth
 from core_runtime.judging.sources import SourceText
@@ -97,7 +98,8 @@ class ReplyScorer:
             return Judgement("suspect", _detail(found[0]), _texts(found))
         if found := [claim for claim in self._claims if claim.verdict == "unverified"]:
             detail = f"rules alone cannot judge {len(found)} of its {len(self._claims)} claims"
-            return Judgement("unverified", detail, _texts(found))
+            disputed = (f"{one.reason}: see `core conflicts`" for one in found if one.reason.startswith(DISPUTED))
+            return Judgement("unverified", next(disputed, detail), _texts(found))
         return None
 
     def _takes_a_side(self, detail: str) -> Judgement:
