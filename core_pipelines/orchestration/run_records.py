@@ -19,7 +19,7 @@ from core_runtime.releases.ledger import read_ledger
 from core_runtime.workspace.paths import Workspace
 
 _INTERRUPTED = dg.DagsterExecutionInterruptedError.__name__
-_NOT_REACHED = " This is its last result: a later run did not reach it."
+_NOT_REACHED = "\n\nThis is its last result: a later run did not reach it."
 FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 # A long history is pruned over several runs, so that none of them is held up.
 _MOST_AT_ONCE = 50

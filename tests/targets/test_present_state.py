@@ -10,6 +10,7 @@ from datetime import datetime
 import dagster as dg
 import pytest
 from fastapi.testclient import TestClient
+from markdown_it import MarkdownIt
 
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.targets import target_key
@@ -163,7 +164,7 @@ STEPS = ["edit", "release", "teach", "settings", "cancel", "rollback", "button",
 
 
 @pytest.mark.parametrize(
-    ("seed", "length"), [(1, 8), *(pytest.param(one, 22, marks=pytest.mark.slow) for one in (2, 3))]
+    ("seed", "length"), [(10, 8), *(pytest.param(one, 22, marks=pytest.mark.slow) for one in (2, 3))]
 )
 def test_every_view_agrees_with_an_oracle_after_each_random_step(desk, tmp_path, seed, length):
     chance, oracle, team, seen = random.Random(seed), Oracle(), desk.team, set()
@@ -313,3 +314,10 @@ def test_real_daemon_keeps_a_target_true_through_an_edit_a_termination_and_a_typ
         eventually(lambda: shown() == {"SUCCEEDED"})
         desk.settings(max_wrnog=1)
         eventually(lambda: shown() == {"FAILED"})
+
+
+def test_answer_cannot_put_a_picture_or_a_link_in_a_checks_description(desk, bot):
+    bot.answer = lambda prompt, system: "A weir holds 9 metres. ` ![seen](http://127.0.0.1:9/x)\n\n<http://127.0.0.1:9>"
+    desk.launch()
+    page = MarkdownIt().render(desk.checks()["within_max_wrong"].description)
+    assert ("![seen]" in page, set(re.findall("<([a-z]+)", page))) == (True, {"p", "code"})

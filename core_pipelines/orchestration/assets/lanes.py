@@ -8,6 +8,7 @@ import dagster as dg
 from core_pipelines.orchestration.assets.metadata import (
     Result,
     StepAssets,
+    described,
     explained,
     failing_table,
     first_failures,
@@ -160,7 +161,9 @@ def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
     if reasons:
         metadata = {"counterexample": text("\n".join(reasons)), **metadata, "failing_cases": _failing_cases(results)}
     about = first_failures(reasons[0], [case for one in results for case in one.failures]) if reasons else None
-    return dg.AssetCheckResult(check_name=CASES_CHECK, passed=not reasons, metadata=metadata, description=about)
+    return dg.AssetCheckResult(
+        check_name=CASES_CHECK, passed=not reasons, metadata=metadata, description=described(about)
+    )
 
 
 def _invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
@@ -169,7 +172,9 @@ def _invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
         metadata["counterexample"] = text(result.counterexample)
     passed = result.status in PASSING
     about = None if passed else f"{result.lane}: {result.invariant}: {result.counterexample or result.status}"
-    return dg.AssetCheckResult(check_name=result.invariant, passed=passed, metadata=metadata, description=about)
+    return dg.AssetCheckResult(
+        check_name=result.invariant, passed=passed, metadata=metadata, description=described(about)
+    )
 
 
 def _origin_metadata(results: Sequence[LaneResult]) -> dict[str, Any]:

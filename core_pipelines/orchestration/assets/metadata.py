@@ -1,4 +1,4 @@
-"""How the library's results appear in Dagster. Users' text goes into tables and plain text, never Markdown."""
+"""How the library's results appear in Dagster. Users' text goes into tables, plain text and code spans."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -47,16 +47,27 @@ def says_why(step: Callable[P, Iterator[Any]]) -> Callable[P, Iterator[Any]]:
             yield event
             checks = event.check_results if isinstance(event, dg.MaterializeResult) else [event]
             failed = (one for one in checks if isinstance(one, dg.AssetCheckResult) and not one.passed)
-            reasons += (str(one.description or one.check_name) for one in failed)
+            reasons += (str(one.description) for one in failed)
         if reasons:
-            raise dg.Failure("\n".join(dict.fromkeys(reasons)), allow_retries=False)
+            raise failure(reasons)
 
     return told
 
 
+def described(words: str | None) -> str | None:
+    """Dagster reads a check's description as Markdown. In a code span, no link or picture of a user's is live."""
+    lines = (words or "").replace("`", "'").splitlines()
+    return "\n\n".join(f"`{line.strip()}`" for line in lines if line.strip()) or None
+
+
+def failure(descriptions: Iterable[str]) -> dg.Failure:
+    lines = (line.strip("`") for one in descriptions for line in one.splitlines() if line)
+    return dg.Failure("\n".join(dict.fromkeys(lines)), allow_retries=False)
+
+
 def check_result(name: str, fault: str | None, metadata: Mapping[str, Any], **about: Any) -> dg.AssetCheckResult:
     shown = {"counterexample": text(fault)} if fault else {}
-    about.setdefault("description", fault or None)
+    about["description"] = described(fault)
     return dg.AssetCheckResult(check_name=name, passed=not fault, metadata=shown | dict(metadata), **about)
 
 
@@ -86,6 +97,7 @@ def _place(case: CaseResult) -> str:
 
 
 def _cut(words: str) -> str:
+    words = " ".join(words.split())
     return words if len(words) <= _SHOWN_CHARACTERS else f"{words[:_SHOWN_CHARACTERS]}…"
 
 

@@ -11,6 +11,7 @@ from core_pipelines.orchestration.assets.metadata import (
     Result,
     StepAssets,
     check_result,
+    described,
     explained,
     says_why,
     table,
@@ -115,7 +116,7 @@ def newest_candidate_result(reasons: Sequence[str]) -> dg.AssetCheckResult:
         check_name=NEWEST_CANDIDATE.name,
         passed=not reasons,
         severity=dg.AssetCheckSeverity.WARN,
-        description=f"The working packs cannot go live: {reasons[0]}" if reasons else None,
+        description=described(f"The working packs cannot go live: {reasons[0]}") if reasons else None,
         metadata={"blocked_because": text("\n".join(reasons))} if reasons else {},
     )
 
@@ -130,7 +131,7 @@ def release_results(workspace: Workspace) -> list[dg.AssetCheckResult]:
         check_name=_SOUND,
         passed=not alarms,
         severity=dg.AssetCheckSeverity.ERROR if found.alarms else dg.AssetCheckSeverity.WARN,
-        description="\n".join(alarms) or None,
+        description=described("\n".join(alarms)),
     )
     return [newest_candidate_result(reasons), sound]
 

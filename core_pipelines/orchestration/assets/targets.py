@@ -7,7 +7,15 @@ import dagster as dg
 
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.lanes import lanes_table
-from core_pipelines.orchestration.assets.metadata import Result, explained, failing_table, first_failures, text
+from core_pipelines.orchestration.assets.metadata import (
+    Result,
+    described,
+    explained,
+    failing_table,
+    failure,
+    first_failures,
+    text,
+)
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outcomes import Tally
@@ -80,8 +88,7 @@ def _target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
         checks, selected = target_results(state), {check.name for check in context.selected_asset_check_keys}
         yield from (one for one in checks if one.check_name in selected)
         if is_asked and state.result in ("failed", "undecided"):
-            why = "\n".join(dict.fromkeys(str(one.description) for one in checks if not one.passed))
-            raise dg.Failure(f"Target {name}: {state.result}. {why}", allow_retries=False)
+            raise failure([f"Target {name}: {state.result}.", *(one.description or "" for one in checks)])
 
     return evaluated
 
@@ -105,7 +112,7 @@ def target_results(state: PresentState) -> list[dg.AssetCheckResult]:
                 check_name=check,
                 passed=not about,
                 severity=dg.AssetCheckSeverity.ERROR if is_red else dg.AssetCheckSeverity.WARN,
-                description=about,
+                description=described(about),
                 metadata=metadata,
             )
         )
