@@ -215,7 +215,8 @@ def ask(planned: PlannedCases) -> Evaluation:
     with FileLock(folder / f"{target.name}.lock"):
         read_approvals(workspace)  # A damaged ledger or verdict must stop the run before it is paid for.
         read_verdicts(workspace)
-        log = ReplyLog(folder / f"{target.name}.jsonl")
+        # What an unwatched run was told is never resumed: nobody knows that the target has stayed the same since.
+        log = ReplyLog(folder / f"{target.name}{'.unwatched' * request.is_unwatched}.jsonl")
         pool = CallerPool(
             target, log, lambda at, due: request.on_step(f"asked {at:,} of {due:,}" if at < due else "scoring")
         )

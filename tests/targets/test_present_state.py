@@ -321,3 +321,10 @@ def test_answer_cannot_put_a_picture_or_a_link_in_a_checks_description(desk, bot
     desk.launch()
     page = MarkdownIt().render(desk.checks()["within_max_wrong"].description)
     assert ("![seen]" in page, set(re.findall("<([a-z]+)", page))) == (True, {"p", "code"})
+
+
+def test_replies_to_an_unfinished_run_of_dagsters_are_never_reused(desk, bot):
+    bot.answer = lambda prompt, system: Raw(400) if "levee" in prompt else faithful(prompt)
+    desk.launch()
+    desk.teach(3)
+    assert tried(desk.team, code=1)["result"] == "failed"
