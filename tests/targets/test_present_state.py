@@ -13,6 +13,7 @@ from fastapi.testclient import TestClient
 from markdown_it import MarkdownIt
 
 from core_pipelines.orchestration import tags
+from core_pipelines.orchestration.assets.metadata import check_result
 from core_pipelines.orchestration.assets.targets import target_key
 from core_pipelines.orchestration.instance import open_instance
 from core_pipelines.server.app import create_app
@@ -316,10 +317,9 @@ def test_real_daemon_keeps_a_target_true_through_an_edit_a_termination_and_a_typ
         eventually(lambda: shown() == {"FAILED"})
 
 
-def test_answer_cannot_put_a_picture_or_a_link_in_a_checks_description(desk, bot):
-    bot.answer = lambda prompt, system: "A weir holds 9 metres. ` ![seen](http://127.0.0.1:9/x)\n\n<http://127.0.0.1:9>"
-    desk.launch()
-    page = MarkdownIt().render(desk.checks()["within_max_wrong"].description)
+def test_users_text_cannot_put_a_picture_or_a_link_in_a_checks_description():
+    said = "A weir. ` ![seen](http://127.0.0.1:9/x)\r\n\n<http://127.0.0.1:9>"
+    page = MarkdownIt().render(check_result("cases_pass", said, {}).description)
     assert ("![seen]" in page, set(re.findall("<([a-z]+)", page))) == (True, {"p", "code"})
 
 
