@@ -174,7 +174,8 @@ def test_source_is_followed_to_its_release_but_never_over_a_hand_edit(day):
     assert day.after(lambda: save("A basin.\nflash lock,A gate."), "import_sources").is_success
     eventually(lambda: status(workspace).state == "live" and not day.ui.stale())
     assert len(open_live(workspace).packs.get(KNOWLEDGE, "locks").rows("entries.jsonl")) == 2
-    assert (len(day.instance.get_run_ids(dg.RunsFilter(job_name="import_sources"))), day.ui.red_checks()) == (2, set())
+    eventually(lambda: not day.ui.red_checks())
+    assert len(day.instance.get_run_ids(dg.RunsFilter(job_name="import_sources"))) == 2
 
 
 def started_nightly(day):

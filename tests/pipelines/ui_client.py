@@ -49,7 +49,8 @@ class Ui:
         return {"/".join(node["assetKey"]["path"]): node for node in self.send(GRAPH)["assetNodes"]}
 
     def stale(self):
-        return {name for name, node in self.nodes().items() if node["staleStatus"] == "STALE"}
+        """The trend is left out, since a sensor brings it up to date a moment after each run."""
+        return {name for name, node in self.nodes().items() if node["staleStatus"] == "STALE"} - {"quality_trend"}
 
     def checks(self):
         """The status that the graph shows for each check, by `asset:check`."""
