@@ -123,7 +123,7 @@ def _near_spellings(turn: TurnContext, reply: Reply) -> list[Sense]:
 
 
 def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -> Met:
-    offers = tuple(map(offer_of, list(dict.fromkeys(rows))[:OFFERS]))
+    offers = tuple(_marked(turn.mount, turn.prompt, row) for row in list(dict.fromkeys(rows))[:OFFERS])
     # Where the packs are all entries and facts, a note or advice on the forms of a question is the better reply.
     if not offers and not (turn.mount.knowledge.has_passages() and is_open(turn, reply)):
         return Met(reply)
@@ -172,6 +172,15 @@ def offer_of(row: Sense | Passage) -> Offer:
     return Offer(row.id, row.pack_id, title, row.text, row.source, row.url)
 
 
+def _marked(mount: Mount, prompt: str, row: Sense | Passage) -> Offer:
+    from core_runtime.assistant.matching.search import highlight
+
+    offer = offer_of(row)
+    later = mount.knowledge.passage_index.leads_to(row) if isinstance(row, Passage) else ()
+    names = tuple(one.name for one in later if mount.allows(one))
+    return replace(offer, highlight=highlight(mount.knowledge, prompt, row, offer.text), leads_to=names)
+
+
 def search_results(mount: Mount, query: str, limit: int) -> list[Offer]:
     """The rows that the query names exactly, and then the closest. A query that safety or ethics refuses finds none."""
     if not 1 <= limit <= limits.SEARCH_RESULTS:
@@ -183,4 +192,4 @@ def search_results(mount: Mount, query: str, limit: int) -> list[Offer]:
     if crosses or any(one.action == "refuse" for one in mount.ethics.fired(query, ())):
         return []
     rows = dict.fromkeys([*filter(mount.allows, named[:limit]), *closest(mount, query, limit)])
-    return [offer_of(row) for row in rows][:limit]
+    return [_marked(mount, query, row) for row in list(rows)[:limit]]

@@ -97,7 +97,11 @@ class PipelineRecord:
 
 @dataclass(frozen=True, slots=True)
 class Offer:
-    """An entry or passage that is close to a prompt. It is a search result, and never the answer."""
+    """An entry or passage that is close to a prompt. It is a search result, and never the answer.
+
+    `highlight` is the start and end, in code points of `text`, of the sentences that best meet the prompt.
+    `leads_to` names the passages under which it goes on.
+    """
 
     id: str
     pack_id: str
@@ -105,6 +109,8 @@ class Offer:
     text: str
     source: str
     url: str | None = None
+    highlight: tuple[int, int] | None = None
+    leads_to: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,6 +60,12 @@ class PassageIndex:
         later = [one for one in beside if one.position > row.position] if row.headings and not row.questions else []
         return [*filter(None, [self.next_part(row)]), *self.subsections(row), *later[:1]]
 
+    def leads_to(self, passage: Passage) -> Sequence[Passage]:
+        """Where a passage goes on: its next part, its subsections, or after a colon whatever comes next."""
+        if following := self.next_part(passage):
+            return [following]
+        return self.subsections(passage) or (self.read_on(passage) if passage.text.endswith(":") else ())
+
     def subsections(self, passage: Passage) -> Sequence[Passage]:
         return self._below.get((passage.pack_id, (*passage.headings, passage.title)), ())
 

@@ -25,24 +25,28 @@ class SearchDocument(NamedTuple):
     """What it is a part of: its entry, or its outermost heading."""
     keywords: tuple[str, ...] = ()
 
-    def paragraphs(self) -> Iterator[str]:
-        """Each paragraph after its headings. A short one joins the next, and a long list is cut between lines."""
-        path, held = " > ".join((*self.headings, self.title)), ""
+    def paragraphs(self) -> Iterator[tuple[int, str]]:
+        """Where each paragraph ends, and its text after its headings.
+
+        A short one joins the next, and a long list is cut between lines.
+        """
+        path, held, end = " > ".join((*self.headings, self.title)), "", 0
         for paragraph in _PARAGRAPH_BREAK.split(self.text):
             for line in paragraph.split("\n"):
                 if held and len(held) + len(line) > _LONG_PARAGRAPH:
-                    yield f"{path}: {held}"
+                    yield end, f"{path}: {held}"
                     held = ""
-                held = f"{held} {line}".strip()
+                held, end = f"{held} {line}".strip(), self.text.index(line, end) + len(line)
             if len(held) >= _SHORT_PARAGRAPH:
-                yield f"{path}: {held}"
+                yield end, f"{path}: {held}"
                 held = ""
         if held:
-            yield f"{path}: {held}"
+            yield end, f"{path}: {held}"
 
     def encoded_texts(self) -> list[str]:
         """What the encoder reads of the row: its title, its wordings and its paragraphs."""
-        return list(dict.fromkeys((" > ".join((*self.headings, self.title)), *self.wordings, *self.paragraphs())))
+        paragraphs = (text for _, text in self.paragraphs())
+        return list(dict.fromkeys((" > ".join((*self.headings, self.title)), *self.wordings, *paragraphs)))
 
 
 def documents_of(pack: Pack) -> list[SearchDocument]:

@@ -7,12 +7,14 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from core_runtime.assistant.matching.documents import documents_of
+from core_runtime.assistant.matching.documents import SearchDocument, documents_of
 from core_runtime.assistant.matching.encoder import Encoder, open_encoder
+from core_runtime.assistant.matching.highlight import LONGEST, best_sentences
 from core_runtime.assistant.matching.vectors import Vector, VectorTable, stored_vectors, vector_key
 from core_runtime.assistant.matching.word_index import Scores, WordIndex
 from core_runtime.assistant.matching.wording_model import WordingModel, has_enough_wordings
 from core_runtime.packs.loader import Pack
+from core_runtime.text.sentences import TextSpan
 
 SCALE = 10_000
 """Scores are whole numbers of ten-thousandths, so that the last bits of a float decide nothing."""
@@ -35,6 +37,12 @@ class RankedRows(NamedTuple):
     confidence: int
 
 
+class _Query(NamedTuple):
+    prompt: str
+    read: list[tuple[str, float]]
+    vector: Vector | None
+
+
 class Ranker:
     def __init__(self, pack: Pack) -> None:
         self._documents, self._pin = documents_of(pack), pack.model.encoder
@@ -42,6 +50,7 @@ class Ranker:
         self._stored = stored_vectors(pack) if self._pin else {}
         self._unrelated = self._pin.unrelated if self._pin else 0
         self._index = WordIndex(self._documents) if self._documents else None
+        self._last: _Query | None = None
         fits = has_enough_wordings(self._documents)
         self._model = (
             WordingModel(self._documents, self._vector if self._pin else None, self._unrelated) if fits else None
@@ -51,8 +60,8 @@ class Ranker:
         """Of an entry and its sections only the best is a hit, but the first entry may have two."""
         if self._index is None:
             return RankedRows((), 0)
-        read = self._index.read(prompt)
-        closeness, vector = self._index.closeness(read), self._vector(prompt) if self._pin else None
+        _, read, vector = self._query(prompt)
+        closeness = self._index.closeness(read)
         if vector is not None:
             table, starts = self._meanings
             closeness = MEANING * (np.maximum.reduceat(table.cosines(vector), starts) - UNRELATED) + WORDS * closeness
@@ -73,6 +82,28 @@ class Ranker:
         first, group = float(scores[best[0]]), self._documents[best[0]].group
         second = next((float(scores[at]) for at in best if self._documents[at].group != group), 0.0)
         return RankedRows(tuple(hits), round((first - max(second, 0)) / math.sqrt(first) * SCALE))
+
+    def highlight(self, prompt: str, row_id: str, text: str) -> TextSpan | None:
+        """The best sentences of a row's text. Its paragraphs' vectors are at hand, so nothing more is encoded."""
+        assert self._index
+        _, read, vector = self._query(prompt)
+        document, meanings = self._by_id[row_id], []
+        if vector is not None and document.text == text and len(text) > LONGEST:
+            ends, paragraphs = zip(*document.paragraphs(), strict=True)
+            table = VectorTable([self._vector(one, is_passage=True) for one in paragraphs], self._unrelated)
+            meanings = list(zip(ends, table.cosines(vector).tolist(), strict=True))
+        return best_sentences(text, self._index.weights(read), meanings)
+
+    def _query(self, prompt: str) -> _Query:
+        """The last is kept, because a prompt is ranked and then has its offers marked."""
+        assert self._index
+        if not (query := self._last) or query.prompt != prompt:
+            query = self._last = _Query(prompt, self._index.read(prompt), self._vector(prompt) if self._pin else None)
+        return query
+
+    @cached_property
+    def _by_id(self) -> dict[str, SearchDocument]:
+        return {document.id: document for document in self._documents}
 
     def _best(self, scores: Scores, most: int) -> list[int]:
         """The places of the best documents that score at all. Ties go to the earlier row."""

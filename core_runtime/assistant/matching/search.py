@@ -13,6 +13,7 @@ from core_runtime.assistant.matching.documents import documents_of
 from core_runtime.assistant.matching.ranker import Ranker, ranker_of
 from core_runtime.assistant.matching.word_index import WordIndex
 from core_runtime.packs.loader import Pack
+from core_runtime.text.sentences import TextSpan
 from core_runtime.text.tokens import words_in
 
 
@@ -55,6 +56,12 @@ def search(knowledge: Knowledge, prompt: str, most: int) -> SearchResult:
                 if not place and pack.match_threshold is not None and ranking.confidence > pack.match_threshold:
                     claims.append(Found(row, hit.closeness))
     return SearchResult(sorted(map(Found._make, found.items()), key=lambda one: -one.closeness)[:most], claims)
+
+
+def highlight(knowledge: Knowledge, prompt: str, row: Sense | Passage, text: str) -> TextSpan | None:
+    """Where the sentences that best meet the prompt are, in the text that is shown for a row."""
+    ranker = next((ranker for pack, ranker in rankers(knowledge) if pack.id == row.pack_id), None)
+    return ranker and ranker.highlight(prompt, row.id.partition(":")[2], text)
 
 
 def rows_with_words(knowledge: Knowledge, text: str, most: int) -> list[Sense | Passage]:

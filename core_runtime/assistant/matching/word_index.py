@@ -112,6 +112,12 @@ class WordIndex:
         own += of_pages[self._pages] * (own > 0)
         return own
 
+    def weights(self, read: Sequence[tuple[str, float]]) -> dict[str, float]:
+        """How much each searched stem of a prompt counts."""
+        terms = {stem(word): weight for word, weight in read if is_searched(word)}
+        holders = {term: len(self._words.of(self._stems[term])[0]) for term in terms if term in self._stems}
+        return {term: terms[term] * self._rarity(count) for term, count in holders.items()}
+
     def _rarity(self, holders: int) -> float:
         """A word that no document holds counts as the rarest that one could."""
         holders = max(holders, 1)
