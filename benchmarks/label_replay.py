@@ -40,6 +40,7 @@ def _ask(client: httpx.Client, prompt: str) -> dict:
 
 def main(data: Path, options: list[str], root: str) -> None:
     core = [sys.executable, "-m", "core_pipelines.cli"]
+    options = options if "--encoder" in options else [*options, "--no-encoder"]
     for step in (["init", root, "--bare"], ["-C", root, "import", data / "faq.csv", "--id", "faq", *options]):
         subprocess.run([*core, *step], check=True, stdout=subprocess.DEVNULL)
     core += ["-C", root]

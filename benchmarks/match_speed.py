@@ -70,7 +70,7 @@ def questions(rows: Sequence[dict[str, str]], count: int) -> list[dict[str, str]
 def imported(setup: Setup, rows: list[dict[str, str]], *options: str | Path) -> Path:
     workspace = setup.new_workspace("--bare")
     (source := setup.scratch / "faq.jsonl").write_text(json_lines(rows), "utf-8")
-    core("-C", workspace, "import", source, "--id", "faq", *options)
+    core("-C", workspace, "import", source, "--id", "faq", *options, *["--no-encoder"] * ("--encoder" not in options))
     return workspace
 
 

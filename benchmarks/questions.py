@@ -12,16 +12,21 @@ import csv
 import json
 import statistics
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 from plain_search import PlainSearch
 
+from core_pipelines.reply_text import marked_text
 from core_pipelines.scaffold import init_workspace
 from core_runtime import ChatRuntime, RuntimeConfig
+from core_runtime.assistant.conversation import offers
 from core_runtime.assistant.conversation.mount import Mounter
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.assistant.matching import highlight
 from core_runtime.importing import import_glossary
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.pack_set import PackSet
@@ -33,11 +38,11 @@ from core_runtime.text.tokens import words_of
 MAX_WRONG = 0.05
 
 
-def ratified(source, **options):
+def ratified(source, encoder, **options):
     """The mount of a bare workspace that holds the source, and the pack's ratification."""
     with tempfile.TemporaryDirectory() as folder:
         workspace = init_workspace(Path(folder) / "workspace", bare=True)
-        import_glossary(workspace, source, "pack", **options)
+        import_glossary(workspace, source, "pack", encoder=encoder, no_encoder=not encoder, **options)
         packs = PackSet.from_sources(workspace.packs)
     [done] = ratify(packs.of(KNOWLEDGE), gates_of(KNOWLEDGE))
     assert done.report.ratified, done.report.failure_reasons
@@ -45,10 +50,14 @@ def ratified(source, **options):
     return Mounter(PackSet([*axes, done.pack], "the benchmark")).mount(RuntimeConfig()), done
 
 
+def holds(question, text):
+    spans = question["expect"].get("contains", ())
+    return bool(spans) and all(" ".join(words_of(span)) in " ".join(words_of(text)) for span in spans)
+
+
 def is_right(question, row):
     if "term" not in question:
-        spans = question["expect"].get("contains", ())
-        return bool(spans) and all(" ".join(words_of(span)) in " ".join(words_of(row.text)) for span in spans)
+        return holds(question, row.text)
     entry = row.entry if isinstance(row, Passage) else row
     if not (question["term"] and isinstance(entry, Sense)):
         return False
@@ -60,9 +69,10 @@ def is_right(question, row):
 
 
 def documents(source, questions, encoder, show):
-    mount, done = ratified(source, encoder=encoder)
+    mount, done = ratified(source, encoder)
     plain, counts = PlainSearch(done.pack), Counter()
-    for question in map(json.loads, questions.read_text("utf-8").splitlines()):
+    asked, marked = list(map(json.loads, questions.read_text("utf-8").splitlines())), []
+    for question in asked:
         conversation = ChatRuntime(mount)
         for prompt in (*question.get("setup", ()), question["prompt"]):
             response = conversation.chat(prompt)
@@ -73,6 +83,8 @@ def documents(source, questions, encoder, show):
             counts["wrong" if outcome == "wrong" else "unanswerable"] += 1
         else:
             counts.update(["answerable", outcome])
+            if "term" not in question:
+                marked.append(holds(question, marked_text(response.offers[0]) if response.offers else response.surface))
             top = [mount.knowledge.row(f"pack:{name}") for name, _ in plain.top(question["prompt"], 3)]
             counts["plain"] += any(is_right(question, row) for row in top)
         if show:
@@ -80,10 +92,32 @@ def documents(source, questions, encoder, show):
     met, total = counts["exact"] + counts["offered"], counts["answerable"]
     print(f"CORE: {met}/{total} = {met / total:.1%} answered or in the first three offers; {dict(counts)}")
     print(f"{plain.name}: {counts['plain'] / total:.1%} in the first three")
+    if marked:
+        for name, part in (("odd, tuned on", marked[::2]), ("even, held out", marked[1::2]), ("all", marked)):
+            print(f"In the first offer's marked text, or the exact answer ({name}): {sum(part)}/{len(part)}")
+    print(f"A turn takes {marking_cost(mount, asked):.2f} times as long as with no marking")
+
+
+def marking_cost(mount, asked, rounds=7):
+    """The ratio of the median rounds, taken by turns. Each round cuts its passages into sentences afresh."""
+
+    def seconds():
+        highlight._sentences.cache_clear()
+        start = time.process_time()
+        for question in asked:
+            ChatRuntime(mount).chat(question["prompt"])
+        return time.process_time() - start
+
+    with_marks, without = [], []
+    for _ in range(rounds):
+        with_marks.append(seconds())
+        with patch.object(offers, "_marked", lambda _mount, _prompt, row: offers.offer_of(row)):
+            without.append(seconds())
+    return statistics.median(with_marks) / statistics.median(without)
 
 
 def faq(folder, encoder):
-    mount, done = ratified(folder / "faq.csv", encoder=encoder, labels=folder / "labels.csv", max_wrong=MAX_WRONG)
+    mount, done = ratified(folder / "faq.csv", encoder, labels=folder / "labels.csv", max_wrong=MAX_WRONG)
     labels, tests = (
         list(csv.DictReader((folder / name).open(encoding="utf-8"))) for name in ("labels.csv", "test.csv")
     )

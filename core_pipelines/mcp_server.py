@@ -9,6 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 
+from core_pipelines.reply_text import reply_text
 from core_runtime import CoreError, Offer
 from core_runtime.assistant.conversation.offers import search_results
 from core_runtime.serving.service import CheckedText, Service
@@ -21,8 +22,9 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
 class AskResult(BaseModel):
-    """`offers` are search results, and never the answer."""
+    """`reply` is the text to show. `offers` are search results, and never the answer."""
 
+    reply: str
     surface: str
     refusal_reason: str | None
     verdict: str | None
@@ -59,7 +61,8 @@ def create_server(service: Service) -> MCPServer:
         Pass on a reply's conversation_id to follow it up. A correction, as "No, a weir is ...", goes to a reviewer.
         """
         with _told_to_the_model():
-            return AskResult.model_validate(service.turn(prompt, conversation_id).as_dict())
+            turn = service.turn(prompt, conversation_id)
+        return AskResult.model_validate(turn.as_dict() | {"reply": reply_text(turn)})
 
     @server.tool(annotations=_READS)
     def search(query: str, limit: int = 5) -> FoundRows:

@@ -19,6 +19,14 @@ def default_judge(request, monkeypatch):
         monkeypatch.setattr("core_runtime.judging.judges.is_installed", lambda: False)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_default_encoder():
+    """Imports match by words, as on a machine without the extra. A test that starts `core` passes --no-encoder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core_runtime.importing.write.match_files.missing_libraries", lambda: ["onnxruntime"])
+        yield
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return init_workspace(tmp_path / "starter", bare=False)

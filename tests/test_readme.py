@@ -55,6 +55,7 @@ def follow(blocks, clone):
                 assert not shown or re.fullmatch(pattern, done.stdout), f"{command}\n{done.stdout}"
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("block", blocks_of(README), ids=lambda one: one[1].split("#")[0].splitlines()[0].strip("$ "))
 def test_commands_succeed_and_print_what_is_shown(block, clone):
     follow([block], clone)

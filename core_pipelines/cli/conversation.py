@@ -10,6 +10,7 @@ import typer
 
 from core_pipelines.cli.options import pulled_workspace, workspace_of
 from core_pipelines.cli.output import echo, printable
+from core_pipelines.reply_text import reply_text
 from core_runtime import ChatResponse, ChatRuntime, RuntimeConfig
 from core_runtime.assistant.expression.output_language import OutputLanguage
 
@@ -63,10 +64,8 @@ def open_runtime(context: typer.Context, config: RuntimeConfig) -> ChatRuntime:
 
 
 def show_response(response: ChatResponse, explain: bool) -> None:
-    """The answer alone goes to standard output, so that it can be piped. A refusal is followed by its first offer."""
-    echo(*response.notices, response.surface)
-    for offer in response.offers[:1]:
-        echo("", f"Search result 1, not an answer: {offer.title}", *offer.text.split("\n"), f"Source: {offer.source}")
+    """An answer's sources go to standard error, so that the answer can be piped."""
+    echo(*reply_text(response).split("\n"))
     if explain:
         echo("", *_explanation(response))
     elif sources := dict.fromkeys(row.source for row in response.evidence if row.pack_id):

@@ -16,7 +16,7 @@ TOKEN_VARIABLE = "CORE_SERVE_TOKEN"
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 # A route that is not listed needs the role `review`, so a new one is closed to askers until it is added here.
 _FOR_ASKERS = re.compile(
-    r"/(chat/(turn|compare)|feedback|search|browse|examples|check|health|release|me|metrics|v1/.*)"
+    r"/(chat/(turn|compare)|feedback|search|browse|documents|examples|check|health|release|me|metrics|v1/.*)"
 )
 
 

@@ -149,6 +149,22 @@ class BrowsedRows:
 
 
 @dataclass(frozen=True)
+class Document:
+    """`id` is that of its first row."""
+
+    id: str
+    pack_id: str
+    title: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Documents:
+    release: str
+    documents: list[Document]
+
+
+@dataclass(frozen=True)
 class Examples:
     release: str
     examples: list[str]

@@ -35,11 +35,12 @@ def import_glossary(
     encoder: str | None = None,
     max_wrong: float | None = None,
     include_drafts: bool = False,
+    no_encoder: bool = False,
     force: bool = False,
 ) -> ImportReport:
     """Make or update a knowledge pack. The caller holds the workspace lock. A `CoreError` changes nothing."""
     options = Options(
-        term, definition, parent, language, broader_is_a, kind, labels, encoder, max_wrong, include_drafts
+        term, definition, parent, language, broader_is_a, kind, labels, encoder, max_wrong, include_drafts, no_encoder
     )
     workspace = workspace if isinstance(workspace, Workspace) else Workspace.at(Path(workspace))
     return import_source(workspace, Path(path), pack_id, options, force=force)
@@ -73,7 +74,7 @@ def import_source(
     rows = {ENTRIES: built.entries, FACTS: destination.with_added(built.facts), PASSAGES: built.passages}
     record = with_outcome(record, row_digests(rows), reading, remarks)
     check_losses(workspace, destination, path, record, remarks, force=force)
-    matching = match_files(destination, built, options)
+    matching = match_files(destination, built, options, reading.kind)
     rows |= {LABELS: matching.labels, VECTORS: matching.vectors}
     return ImportReport(
         pack_id=pack_id,

@@ -29,6 +29,7 @@ class Options:
     encoder: str | None = None
     max_wrong: float | None = None
     include_drafts: bool = False
+    no_encoder: bool = False
 
 
 class HeldBack(str):

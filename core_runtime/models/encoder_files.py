@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,17 @@ _MODELS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx
 _WEIGHT_FILE = re.compile(rb"\x6a[\x80-\xff]?.\x0a\x08location\x12(.)", re.DOTALL)
 _PREFIX = re.compile(r"""["'`]((?:search_)?(query|passage|document): )""")
 _POOLINGS = {"mean_tokens": "mean", "cls_token": "cls", "max_tokens": "max"}
+DEFAULT_PIN = {
+    "name": "Xenova/all-MiniLM-L6-v2",
+    "file": "onnx/model_quantized.onnx",
+    "revision": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sha256": "80f4ac48976a8863ccb0256d48a3bf60237ba4e6acf5c4e02c9ae5156872e5f7",
+}
+
+
+def missing_libraries() -> list[str]:
+    """What the extra `encoder` would install."""
+    return [name for name in ("onnxruntime", "tokenizers", "huggingface_hub") if not find_spec(name)]
 
 
 @dataclass(frozen=True, slots=True)

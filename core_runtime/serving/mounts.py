@@ -13,6 +13,13 @@ from core_runtime.workspace.settings import Settings
 _KEPT_INDEXES = 4
 
 
+def document_of(row: Sense | Passage) -> str:
+    """A passage's outermost heading. A pack's entries count as one document, and so do its loose questions."""
+    if isinstance(row, Sense):
+        return "Entries"
+    return row.headings[0] if row.headings else "Questions" if row.questions or row.title.endswith("?") else row.title
+
+
 class Mounts:
     """Safe to share between threads. `default` is what is mounted when a caller chooses nothing."""
 
@@ -39,6 +46,14 @@ class Mounts:
         senses = sorted(mount.knowledge.senses, key=lambda sense: sense.lemma.casefold())
         rows: list[Sense | Passage] = [*senses, *mount.knowledge.passages]
         return sorted(filter(mount.allows, rows), key=lambda row: row.pack_id)
+
+    @cached_property
+    def documents(self) -> dict[tuple[str, str], list[Sense | Passage]]:
+        """The same rows, by pack and document."""
+        found: dict[tuple[str, str], list[Sense | Passage]] = {}
+        for row in self.browsable:
+            found.setdefault((row.pack_id, document_of(row)), []).append(row)
+        return found
 
     def filled(self, request: MountRequest) -> MountRequest:
         """The request, with a default for each key that it leaves out."""

@@ -14,6 +14,7 @@ from core_runtime.serving.tokens import Principal, TokenFile, tokens_path
 from tests.serving.steps import CORRECTION, MARK, WEIR, core, document
 
 OPEN_TO_ASKERS = {"/chat/turn", "/chat/compare", "/feedback", "/search", "/browse", "/examples", "/check", "/health"}
+OPEN_TO_ASKERS |= {"/documents"}
 OPEN_TO_ASKERS |= {"/release", "/me", "/metrics", "/v1/models", "/v1/models/{model}", "/v1/chat/completions"}
 
 

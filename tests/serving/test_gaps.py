@@ -79,7 +79,8 @@ def test_browsing_lists_every_row_and_every_example_is_answered(client):
     assert (first["total"], first["packs"][0]["rows"]) == (4, 4)
     assert "Did you mean 'desk'" in client.get("/browse?pack=desc").json()["error"]
     examples = client.get("/examples").json()["examples"]
-    assert len(examples) == 4 and {ask(client, one)["sources"][0]["title"] for one in examples} == set(examples)
+    answered = [f"Tell me about “{ask(client, one)['sources'][0]['title']}”." for one in examples]
+    assert len(examples) == 4 and answered == examples
 
 
 def test_gaps_are_grouped_by_likeness_commonest_first(client):

@@ -16,4 +16,4 @@ def test_every_unanswered_turn_is_in_one_group_with_its_like(service, live):
 
 def test_command_line_shows_the_first_offer_in_full_as_a_search_result(live):
     shown = core(live, "ask", "which low dam has a pattern").stdout
-    assert "Search result 1, not an answer: weir\n" in shown and "pattern 1" in shown
+    assert shown.startswith("This search result may help, from “weir”:\n> ") and "pattern 1" in shown

@@ -12,6 +12,7 @@ import typer
 from core_pipelines.cli.conversation import ExplainFlag, mounting, open_runtime, show_response
 from core_pipelines.cli.options import AsJson
 from core_pipelines.cli.output import echo, echo_json
+from core_pipelines.reply_text import marked_text
 from core_runtime import RuntimeConfig
 
 _SHOWN = 160
@@ -78,7 +79,7 @@ def search(
     if config.draft:
         echo("[draft: these packs are not ratified]")
     for number, one in enumerate(results, start=1):
-        text = " ".join(one.text.split())
+        text = " ".join(marked_text(one).split())
         echo(f"{number}. {one.title}", f"   {text[:_SHOWN]}{'…' * bool(text[_SHOWN:])}", f"   {one.id}; {one.source}")
     if not results:
         echo("Nothing in the packs is close to that.")

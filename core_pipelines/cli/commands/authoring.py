@@ -57,8 +57,9 @@ def import_(
         Path | None, typer.Option(metavar="FILE", help="Labelled questions, which can earn a licence to match.")
     ] = None,
     encoder: Annotated[
-        str | None, typer.Option(metavar="NAME_OR_FOLDER", help="A sentence encoder, to match by meaning too.")
+        str | None, typer.Option(metavar="NAME_OR_FOLDER", help="A sentence encoder, in place of the default.")
     ] = None,
+    no_encoder: Annotated[bool, typer.Option("--no-encoder", help="Match by words alone.")] = False,
     max_wrong: Annotated[
         float | None, typer.Option(metavar="RATE", help="The bound that a licence must meet.  [default: 0.01]")
     ] = None,
@@ -87,6 +88,7 @@ def import_(
         kind=kind,
         labels=labels,
         encoder=encoder,
+        no_encoder=no_encoder,
         max_wrong=max_wrong,
         include_drafts=include_drafts,
     )

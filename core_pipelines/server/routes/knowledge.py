@@ -11,8 +11,9 @@ from core_pipelines.server import schemas
 from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_runtime import limits
 from core_runtime.assistant.conversation.offers import offer_of, search_results
-from core_runtime.assistant.expression.replies import example_questions
+from core_runtime.assistant.expression.replies import opening_questions
 from core_runtime.errors import InputError, nearest
+from core_runtime.serving.mounts import document_of
 from core_runtime.serving.service import CheckedText, Service
 
 _EXAMPLES = 6
@@ -37,10 +38,11 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     @router.get("/browse")
     def browse(
         pack: str | None = None,
+        document: str | None = None,
         offset: Annotated[int, Query(ge=0)] = 0,
         limit: Annotated[int, Query(ge=1, le=limits.SEARCH_RESULTS)] = 50,
     ) -> schemas.BrowsedRows:
-        """List the live entries and passages, of one pack or of all."""
+        """List the live entries and passages: all, one pack's, or those in the same document as the row `document`."""
         now = service.follower.current()
         rows, packs = now.mounts.browsable, now.mounts.mount().knowledge.packs
         sizes = Counter(row.pack_id for row in rows)
@@ -48,15 +50,27 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
             raise InputError(f"?pack: no live pack '{pack[:80]}' has entries or passages. {nearest(pack[:80], sizes)}")
         listed = [schemas.BrowsedPack(name, packs[name].model.description, size) for name, size in sizes.items()]
         rows = [row for row in rows if row.pack_id == pack] if pack else rows
+        if document is not None:
+            held = next((row for row in rows if row.id == document), None)
+            if held is None:
+                raise InputError(f"?document: no live row has the id '{document[:80]}'. GET /documents lists them.")
+            rows = now.mounts.documents[held.pack_id, document_of(held)]
         shown = list(map(offer_of, rows[offset : offset + limit]))
         return schemas.BrowsedRows(now.release.candidate, listed, len(rows), offset, shown)
+
+    @router.get("/documents")
+    def documents() -> schemas.Documents:
+        """List the documents that the live entries and passages stand in."""
+        now = service.follower.current()
+        listed = [schemas.Document(rows[0].id, *name, len(rows)) for name, rows in now.mounts.documents.items()]
+        return schemas.Documents(now.release.candidate, listed)
 
     @router.get("/examples")
     def examples() -> schemas.Examples:
         """Questions that the mounted packs answer exactly."""
         now = service.follower.current()
         mount = now.mounts.mount()
-        found = dict.fromkeys(example_questions(mount.knowledge, mount.allows))
+        found = dict.fromkeys(opening_questions(mount.knowledge, mount.allows))
         return schemas.Examples(now.release.candidate, list(islice(found, _EXAMPLES)))
 
     @router.post("/check")

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import ConfigDict, Field, StrictBool
 from starlette.exceptions import HTTPException
 
+from core_pipelines.reply_text import reply_text
 from core_pipelines.server.scheduler import CostScheduler, client_of
 from core_pipelines.server.schemas import Body
 from core_runtime.assistant.conversation.mount import MountRequest
@@ -78,7 +79,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
             turn = service.turn_after(history, prompt, body.mount, request.state.principal.name)
             if body.stream:
                 return Response("".join(_events(turn, body)), media_type="text/event-stream")
-            message = {"role": "assistant", "content": _content(turn), "refusal": None}
+            message = {"role": "assistant", "content": reply_text(turn), "refusal": None}
             choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}
             extras = {"choices": [choice], "usage": _NO_TOKENS, "core": _particulars(turn, body)}
             return JSONResponse(_heading(turn, "chat.completion") | extras)
@@ -116,10 +117,6 @@ def _unread_parts(messages: Iterable[ChatMessage]) -> list[str]:
     return sorted({part.type for one in messages if isinstance(one.content, tuple) for part in one.content} - {"text"})
 
 
-def _content(turn: TurnAnswer) -> str:
-    return "\n\n".join((*turn.notices, turn.surface))
-
-
 def _heading(turn: TurnAnswer, kind: str) -> dict[str, Any]:
     named = {"id": f"chatcmpl-{turn.turn_id}", "object": kind, "created": int(time.time())}
     return named | {"model": _MODEL["id"], "system_fingerprint": turn.release[:12]}
@@ -135,7 +132,7 @@ def _particulars(turn: TurnAnswer, body: CompletionRequest) -> dict[str, Any]:
 def _events(turn: TurnAnswer, body: CompletionRequest) -> Iterator[str]:
     """The answer is whole and journalled before the first event, so a stream never breaks off in mid-answer."""
     heading = _heading(turn, "chat.completion.chunk")
-    deltas = [{"role": "assistant", "content": ""}, *({"content": line} for line in _content(turn).splitlines(True))]
+    deltas = [{"role": "assistant", "content": ""}, *({"content": line} for line in reply_text(turn).splitlines(True))]
     chunks: list[dict[str, Any]] = [{"choices": [{"index": 0, "delta": one, "finish_reason": None}]} for one in deltas]
     chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}], "core": _particulars(turn, body)})
     if body.stream_options and body.stream_options.include_usage:

@@ -60,7 +60,7 @@ class Conversation:
     def _answer(self, turn: TurnContext) -> ChatResponse:
         """The last step of a turn, and the only one that changes the memory."""
         response = take_turn(turn, self.turns)
-        # A statement that was searched for is noted too, and the refusal says so.
+        # A statement that was searched for is kept too, in case it was meant as a premise.
         if turn.next_vault is not None and response.refusal_reason in _NOTED and response.arm is not Arm.MATCH:
             self._vault = turn.next_vault
         if not response.refusal and turn.proposal and (why := self._file(turn.proposal)):

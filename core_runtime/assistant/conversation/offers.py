@@ -21,7 +21,7 @@ from core_runtime.assistant.reading.assertions import Argument, Enquiry, Stateme
 from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import HOW_TO_CORRECT, Correction
 from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, leans_on_the_topic
-from core_runtime.assistant.reading.informal import is_personal
+from core_runtime.assistant.reading.informal import is_a_premise, is_personal
 from core_runtime.assistant.reading.lookups import RowRequest
 from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import REPHRASE, Refusal, RefusalReason
@@ -74,15 +74,23 @@ def meet(turn: TurnContext, reply: Reply) -> Met:
     mount, reading = turn.mount, turn.reading
     if isinstance(reading, RowRequest) and isinstance(reply, Refusal) and reply.reason is RefusalReason.AMBIGUOUS:
         return _offered(turn, reply, [row for row in reading.rows[:50] if mount.allows(row)])
-    if is_open(turn, reply):
+    if is_open(turn, reply) or _is_a_report(turn, reply):
         if mount.knowledge.searched().is_out_of_scope(turn.prompt):
             return Met(Refusal(RefusalReason.NO_EVIDENCE, _OUT_OF_SCOPE, turn.prompt.strip()))
         return _searched(turn, reply)
     if isinstance(reading, Statement) and isinstance(reply, Plan) and not any(reading.claims):
-        # Any other statement may be meant for the vault, so it gets offers only if a passage is plainly about it.
+        # A premise is meant for the vault, so it gets offers only if a passage is plainly about it.
         found = closest(mount, turn.prompt, OFFERS, _PLAINLY_ABOUT) if mount.knowledge.has_passages() else []
         return _offered(turn, reply, [row for row in found if isinstance(row, Passage)])
     return Met(reply)
+
+
+def _is_a_report(turn: TurnContext, reply: Reply) -> bool:
+    """Whether a statement asks for help, as "The printer is broken" does at a help desk. No licence covers it."""
+    said = turn.reading
+    if not (isinstance(said, Statement) and isinstance(reply, Plan) and turn.mount.knowledge.has_passages()):
+        return False
+    return not any(said.claims) and not is_a_premise(turn.prompt, said)
 
 
 def closest(mount: Mount, query: str, most: int, at_least: int = 0) -> list[Sense | Passage]:
@@ -98,7 +106,7 @@ def _searched(turn: TurnContext, reply: Reply) -> Met:
 
     mount, is_small_talk = turn.mount, isinstance(turn.reading, SmallTalk)
     result = search(mount.knowledge, turn.prompt, OFFERS + OFFERS * mount.ethics.has_commitments)
-    if len(result.claims) == 1 and mount.allows(row := result.claims[0].row):
+    if len(result.claims) == 1 and is_open(turn, reply) and mount.allows(row := result.claims[0].row):
         closest_match = note(say("this is the closest match to your question"))
         return Met(replace(plan_of(closest_match, *present(mount.knowledge, row)), approximate=True), matched=True)
     if is_small_talk:
@@ -125,13 +133,14 @@ def _near_spellings(turn: TurnContext, reply: Reply) -> list[Sense]:
 def _offered(turn: TurnContext, reply: Reply, rows: Sequence[Sense | Passage]) -> Met:
     offers = tuple(_marked(turn.mount, turn.prompt, row) for row in list(dict.fromkeys(rows))[:OFFERS])
     # Where the packs are all entries and facts, a note or advice on the forms of a question is the better reply.
-    if not offers and not (turn.mount.knowledge.has_passages() and is_open(turn, reply)):
+    is_a_report = _is_a_report(turn, reply)
+    if not (offers or is_a_report or (turn.mount.knowledge.has_passages() and is_open(turn, reply))):
         return Met(reply)
     opening = _NO_EXACT_ANSWER if offers else _NOTHING_CLOSE
     if isinstance(reply, Plan):
         if not offers and not isinstance(turn.reading, Statement):
             return Met(reply)
-        noted = [render(realize(reply))] if isinstance(turn.reading, Statement) else []
+        noted = [render(realize(reply))] if isinstance(turn.reading, Statement) and not is_a_report else []
         reply = Refusal(RefusalReason.NO_EVIDENCE, " ".join([*noted, opening]), turn.prompt.strip())
     elif _says_nothing(turn, reply):
         reply = replace(reply, message=opening)

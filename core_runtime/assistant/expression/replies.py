@@ -11,6 +11,7 @@ from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Groundin
 from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reading.wider import ListRequest
+from core_runtime.text.tokens import words_in
 
 _MOST_LISTED, _EXAMPLES, _LONGEST_EXAMPLE = 50, 3, 90
 _OPENINGS = {
@@ -44,6 +45,21 @@ def example_questions(knowledge: Knowledge, allowed: Callable[[Sense | Passage],
         for row in (*passages[at : at + 1], *senses[at : at + 1]):
             if (question := _question_for(row, knowledge)) and len(question) <= _LONGEST_EXAMPLE and allowed(row):
                 yield question
+
+
+def opening_questions(knowledge: Knowledge, allowed: Callable[[Sense | Passage], bool]) -> Iterator[str]:
+    """Whole questions to start from: those that the passages ask themselves, and then ones made from names."""
+    whole = [row for row in knowledge.passages if row.parts == 1 and not row.text.endswith(":") and allowed(row)]
+    # "Who approves it?" says nothing away from its page, so a question must share a word with the page's title.
+    asked = [row for row in whole if row.title.endswith("?") and (row.questions or _names_its_page(row))]
+    topics = [row for row in whole if not (row.title.endswith("?") or row.headings[1:])]
+    for row in (*_spread(asked), *_spread(knowledge.senses), *_spread(topics)):
+        if (name := _question_for(row, knowledge)) and len(name) <= _LONGEST_EXAMPLE and allowed(row):
+            yield name if name.endswith("?") else f"Tell me about “{name}”."
+
+
+def _names_its_page(row: Passage) -> bool:
+    return not row.headings or any(len(word) > 3 for word in {*words_in(row.title)} & {*words_in(row.headings[0])})
 
 
 def _spread(rows: Sequence[Sense | Passage]) -> Sequence[Sense | Passage]:

@@ -2,7 +2,6 @@
 
 import os
 from functools import lru_cache
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,19 +9,18 @@ import numpy as np
 from core_runtime.assistant.matching.vectors import Vector, VectorTable, quantised
 from core_runtime.errors import EncoderError
 from core_runtime.models.encoder_files import (
+    DEFAULT_PIN,
     FOLDER_VARIABLE,
     TOKENIZER,
     EncoderFiles,
     find_model,
+    missing_libraries,
     stated_settings,
 )
 from core_runtime.packs.models.knowledge import EncoderPin
 
 # Xenova/all-MiniLM-L6-v2, quantised and not. A pin's defaults, and the ranker's thresholds, are this model's.
-_REFERENCE = (
-    "80f4ac48976a8863ccb0256d48a3bf60237ba4e6acf5c4e02c9ae5156872e5f7",
-    "b50d52d62ab886a14bbc2e82419ae0c75f334fde990b0c4278e76b49564a7a5b",
-)
+_REFERENCE = (DEFAULT_PIN["sha256"], "b50d52d62ab886a14bbc2e82419ae0c75f334fde990b0c4278e76b49564a7a5b")
 _NO_VECTORS = ("pooler_output", "logits")
 _MOST_ALIKE = 0.97
 # Model-written. No question is about any of the passages.
@@ -148,5 +146,5 @@ def _checked_files(pin: EncoderPin, folder: str) -> EncoderFiles:
 
 
 def _require_extra() -> None:
-    if missing := [name for name in ("onnxruntime", "tokenizers", "huggingface_hub") if not find_spec(name)]:
+    if missing := missing_libraries():
         raise EncoderError(f"An encoder needs {missing[0]}. Install it: pip install 'core-platform[encoder]'.")

@@ -49,4 +49,6 @@ def _sentences(text: str) -> list[tuple[int, int, frozenset[str]]]:
 
 def _pieces(text: str) -> Iterator[TextSpan]:
     for start, end in sentences_of(text):
-        yield from (one.span() for one in _PIECE.finditer(text, start, end)) if end - start > LONGEST else [(start, end)]
+        yield from (
+            (one.span() for one in _PIECE.finditer(text, start, end)) if end - start > LONGEST else [(start, end)]
+        )

@@ -23,6 +23,9 @@ _FIRST_PERSON = re.compile(r"\b(?:i|im|me|my|mine|we|our|ours)\b(?!\.\w)", re.IG
 _LOGIC = re.compile(
     r"\b(?:all|every|each|some|no|none|if|either|therefore|thus|hence)\b|[→↔⇒⇔∧∨¬⊃≡]|->|=>", re.IGNORECASE
 )
+_PREMISE = re.compile(
+    r"\s*(?:(?i:all|every|each|if|either)\b|(?!(?i:the|there|this|that|it)\b)\w+ (?:is|are) (?:not )?an? )"
+)
 
 
 def is_personal(prompt: str) -> bool:
@@ -46,6 +49,11 @@ def is_jotted(prompt: str) -> bool:
 def is_meant_as_logic(prompt: str) -> bool:
     """Whether what is laid out like an argument was meant as one, and is not a story that happens to hold "so"."""
     return bool(_LOGIC.search(prompt)) and (not is_personal(prompt) or "therefore" in prompt.lower())
+
+
+def is_a_premise(prompt: str, statement: Statement) -> bool:
+    """Whether a statement classes a thing or lays down a rule: "Rex is a dog", but not "The app is down"."""
+    return not is_personal(prompt) and bool(statement.propositions[1:] or _PREMISE.match(prompt))
 
 
 def respelled(prompt: str, names: Names) -> str | None:

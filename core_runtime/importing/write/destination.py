@@ -62,6 +62,7 @@ class Destination:
             files.pop(name, None)
         before = dict(files)
         manifest = self._updated_manifest(file_name, record.options.language) | dict(settings)
+        manifest = {key: value for key, value in manifest.items() if key not in settings or value is not None}
         if manifest != self.manifest:
             files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
         if rows[LABELS] != self.rows[LABELS]:

@@ -8,11 +8,12 @@ from typing import Any
 from core_runtime.assistant.english.terms import counted
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import VECTORS
-from core_runtime.errors import InputError, nearest
+from core_runtime.errors import EncoderError, InputError, nearest
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.records import Options
+from core_runtime.importing.records import Options, SourceKind
 from core_runtime.importing.write.builder import Built
 from core_runtime.importing.write.destination import Destination
+from core_runtime.models.encoder_files import DEFAULT_PIN, missing_libraries
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.models.knowledge import EncoderPin
@@ -21,7 +22,7 @@ from core_runtime.workspace.json_files import read_json_lines
 
 JsonRows = list[dict[str, Any]]
 _RECOMMENDED = (
-    "Matching is by words alone. To match by meaning too, import again with --encoder Xenova/all-MiniLM-L6-v2, "
+    f"Matching is by words alone. To match by meaning too, import again with --encoder {DEFAULT_PIN['name']}, "
     "which needs the extra core-platform[encoder]."
 )
 _PROMPT, _ANSWER, _SAMPLED = "prompt", "answered_by", "sampled"
@@ -31,7 +32,7 @@ _MOST_FAULTS = 10
 
 @dataclass(frozen=True, slots=True)
 class MatchFiles:
-    """`settings` are keys for the manifest. `embedded` counts the vectors that had to be computed."""
+    """`settings` are keys for the manifest, and None removes one. `embedded` counts the newly computed vectors."""
 
     settings: Mapping[str, Any]
     labels: JsonRows
@@ -40,7 +41,7 @@ class MatchFiles:
     notes: Sequence[str]
 
 
-def match_files(pack: Destination, built: Built, options: Options) -> MatchFiles:
+def match_files(pack: Destination, built: Built, options: Options, kind: SourceKind) -> MatchFiles:
     """A file of labels replaces the labels that came from a file. Any other label is kept."""
     settings: dict[str, Any] = {}
     if options.max_wrong is not None:
@@ -59,19 +60,33 @@ def match_files(pack: Destination, built: Built, options: Options) -> MatchFiles
         )
     if labels:
         notes.append(f"Labels: {len(labels):,}. `core ratify` says whether they earn a licence to match.")
-    if options.encoder is not None:
-        from core_runtime.assistant.matching.encoder import pin_encoder
-
-        settings["encoder"] = pin_encoder(options.encoder).model_dump(exclude_defaults=True, mode="json")
-    if not (pin := settings.get("encoder") or pack.manifest.get("encoder")):
-        has_own_passages = any("entry" not in row for row in built.passages)
-        return MatchFiles(settings, labels, [], 0, notes + [_RECOMMENDED] * has_own_passages)
     rows = {"entries": built.entries, "passages": built.passages, "labels": labels}
-    vectors, embedded = _vectors({"pack_id": pack.id, "encoder": pin}, rows, pack.rows[VECTORS])
+    try:
+        if not (pin := _chosen_encoder(pack, options, kind)):
+            is_advised = not options.no_encoder and any("entry" not in row for row in built.passages)
+            return MatchFiles(settings | {"encoder": None}, labels, [], 0, notes + [_RECOMMENDED] * is_advised)
+        vectors, embedded = _vectors({"pack_id": pack.id, "encoder": pin}, rows, pack.rows[VECTORS])
+    except EncoderError as error:
+        raise EncoderError(f"{error} To match by words alone, import with --no-encoder.") from error
     notes.append(
         f"Encoder: {pin['name']} ({pin['sha256'][:12]}); embedded {embedded:,} of {counted(len(vectors), 'text')}."
     )
-    return MatchFiles(settings, labels, vectors, embedded, notes)
+    return MatchFiles(settings | {"encoder": pin}, labels, vectors, embedded, notes)
+
+
+def _chosen_encoder(pack: Destination, options: Options, kind: SourceKind) -> Mapping[str, Any] | None:
+    """The pin that a flag asks for. Without one, a pack keeps its choice, and new prose gets the default."""
+    if options.no_encoder:
+        if options.encoder is not None:
+            raise InputError("--encoder and --no-encoder ask for opposite things. Leave out one.")
+        return None
+    if options.encoder is not None:
+        from core_runtime.assistant.matching.encoder import pin_encoder
+
+        return pin_encoder(options.encoder).model_dump(exclude_defaults=True, mode="json")
+    if pack.manifest:
+        return pack.manifest.get("encoder")
+    return DEFAULT_PIN if kind in ("documents", "faq") and not missing_libraries() else None
 
 
 def _vectors(header: Mapping[str, Any], rows: Mapping[str, JsonRows], earlier: JsonRows) -> tuple[JsonRows, int]:

@@ -64,7 +64,8 @@ class SourceRecord(Model):
             if path
         }
         # The manifest keeps the encoder and the bound, so repeating an import never pins another model.
-        options = replace(options, encoder=None, max_wrong=None, **{name: getattr(Options(), name) for name in named})
+        kept_elsewhere = ("encoder", "no_encoder", "max_wrong", *named)
+        options = replace(options, **{name: getattr(Options(), name) for name in kept_elsewhere})
         return cls(inputs=inputs, options=options)
 
     def arguments(self, workspace: Workspace) -> tuple[Path, Options]:

@@ -14,12 +14,14 @@ import pytest
 from core_runtime import ChatRuntime, RuntimeConfig
 from core_runtime.assistant.matching import encoder
 from core_runtime.assistant.matching.vectors import vector_key
-from core_runtime.errors import EncoderError
+from core_runtime.errors import EncoderError, InputError
 from core_runtime.importing import import_glossary
+from core_runtime.importing.write import match_files
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.models.knowledge import EncoderPin
 from tests.help_desk import write_encoder, write_faq
 from tests.ratification.packs import ratify_family
+from tests.serving.steps import core
 
 VACATION = "can I go on vacation"
 _ASK = """
@@ -187,3 +189,45 @@ def test_pin_covers_weights_in_other_files_and_an_earlier_pin_still_opens(tmp_pa
     assert hashlib.sha256(save(-1).read_bytes()).digest() == digests[0]
     with pytest.raises(EncoderError, match="but the pack pins"):
         encoder.check_encoder(pin)
+
+
+@pytest.fixture
+def default_model(tmp_path, monkeypatch):
+    """The extra is installed, and the default is the tiny model."""
+    monkeypatch.delenv("CORE_ENCODER", raising=False)
+    pin = encoder.pin_encoder(str(write_encoder(tmp_path / "m"))).model_dump(exclude_defaults=True, mode="json")
+    monkeypatch.setattr(match_files, "DEFAULT_PIN", pin)
+    monkeypatch.setattr(match_files, "missing_libraries", list)
+    return tmp_path / "m"
+
+
+def test_new_pack_gets_the_default_and_an_existing_one_keeps_its_choice(bare_workspace, tmp_path, default_model):
+    faq = write_faq(bare_workspace.root / "faq.csv")
+    for flags, found in (
+        ([], ["desk:leave"]),
+        (["--no-encoder"], []),
+        (["--encoder", str(default_model)], ["desk:leave"]),
+    ):
+        for arguments in ([str(faq), "--id", "desk", *flags], [str(faq), "--id", "desk"], ["--all"]):
+            core(bare_workspace, "import", *arguments)
+            assert offered(bare_workspace, VACATION) == found
+            assert (bare_workspace.packs / "knowledge/desk/vectors.jsonl").exists() == bool(found)
+    (terms := tmp_path / "terms.csv").write_text("term,definition\nweir,a low dam\n")
+    assert import_glossary(bare_workspace, terms, "terms").embedded == 0
+    with pytest.raises(InputError, match="opposite"):
+        import_glossary(bare_workspace, faq, "desk", encoder=str(default_model), no_encoder=True)
+
+
+def test_default_that_cannot_be_had_names_the_flag_and_writes_nothing(bare_workspace, tmp_path, default_model):
+    shutil.rmtree(default_model)
+    with pytest.raises(EncoderError, match="--no-encoder"):
+        import_glossary(bare_workspace, write_faq(tmp_path / "faq.csv"), "desk")
+    assert not (bare_workspace.packs / "knowledge/desk").exists()
+    assert import_glossary(bare_workspace, tmp_path / "faq.csv", "desk", no_encoder=True).passages == 4
+
+
+def test_meaning_marks_a_paragraph_that_shares_no_word(bare_workspace, tmp_path, default_model):
+    filler, wanted = "The garage shuts at night. " * 16, "You earn 26 days of leave. " * 5
+    import_glossary(bare_workspace, write_faq(tmp_path / "faq.csv", leave=("Rules", f"{filler}\n\n{wanted}")), "desk")
+    [offer] = ChatRuntime.open(bare_workspace.root, RuntimeConfig(draft=True)).chat(VACATION).offers
+    assert offer.text[slice(*offer.highlight)] == wanted.strip()

@@ -2,8 +2,11 @@
 
 import pytest
 
+from core_pipelines.reply_text import reply_text
 from core_runtime import ChatRuntime, RuntimeConfig
 from core_runtime.assistant.conversation.mount import Mounter
+from core_runtime.assistant.conversation.offers import UNANSWERED
+from core_runtime.assistant.expression.replies import opening_questions
 from core_runtime.errors import InputError
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.pack_set import PackSet
@@ -11,6 +14,7 @@ from tests.builders import RIVERS, axis, entry, knowledge, passage, runtime, sta
 from tests.help_desk import ANSWERS, PASSAGES
 
 DESK = knowledge(*PASSAGES)
+AXES = [pack for pack in starter_packs() if pack.family is not KNOWLEDGE]
 
 
 def offered(conversation, prompt):
@@ -104,7 +108,7 @@ def test_only_an_argument_gets_advice_on_logic(prompt):
 
 
 def test_hand_off_line_ends_each_refusal_and_nothing_else():
-    packs = PackSet([DESK, *(pack for pack in starter_packs() if pack.family is not KNOWLEDGE)], "a test")
+    packs = PackSet([DESK, *AXES], "a test")
     conversation = ChatRuntime(Mounter(packs, hand_off="Ask in #help.").mount(RuntimeConfig()))
     prompts = ("my card is lost", "Who won the football?", "Annual leave", "thanks")
     assert [conversation.respond(prompt).endswith(" Ask in #help.") for prompt in prompts] == [True, True, False, False]
@@ -144,3 +148,62 @@ def test_heading_in_quotation_marks_is_found_whatever_it_holds(frame):
 def test_no_before_a_persons_story_gets_offers_and_no_advice_on_corrections():
     response = runtime(knowledge(*PASSAGES)).chat("No, I lost my card")
     assert (response.offers[0].id, "proposal" in response.surface) == ("terms:card", False)
+
+
+@pytest.mark.parametrize("prompt", ["The printer is broken", "Slack is down.", "My printer is broken"])
+def test_report_of_a_fault_is_unanswered_and_not_noted(prompt):
+    response = runtime(DESK).chat(prompt)
+    assert response.refusal_reason in UNANSWERED and response.grounding_source == "none"
+    assert "Noted" not in response.surface
+
+
+@pytest.mark.parametrize("prompt", ["Rex is a dog", "All dogs bark.", "If it rains, the ground is wet."])
+def test_premise_is_noted_at_a_help_desk(prompt):
+    assert runtime(DESK).chat(prompt).grounding_source == "vault"
+
+
+FILLER = "Staff are asked to read the notices in the hall each week. " * 9
+FEE = "A replacement 🪪 costs 12 euros."
+
+
+@pytest.mark.parametrize("text", [f"{FEE} {FILLER}", f"{FILLER}{FEE} {FILLER}", f"{FILLER}\n\n- {FEE}"])
+def test_offer_marks_the_sentences_that_meet_the_question(text):
+    conversation = runtime(knowledge(passage("Badges", text.strip())))
+    for [offer, *_] in (conversation.chat("what does a replacment cost").offers, conversation.search("replacement")):
+        marked = offer.text[slice(*offer.highlight)]
+        assert FEE in marked and len(marked) <= 400 and marked.endswith(".")
+
+
+@pytest.mark.parametrize("text", ["word " * 300 + "replacement " + "word " * 300, "x" * 900 + " replacement"])
+def test_sentence_that_is_too_long_is_marked_in_part(text):
+    [offer] = runtime(knowledge(passage("Badges", text.strip()))).search("replacement")
+    assert "replacement" in (marked := offer.text[slice(*offer.highlight)]) and len(marked) <= 400
+
+
+@pytest.mark.parametrize("above", [["Kit", "Theft"], ["Kit"]])
+def test_passage_that_ends_in_a_colon_leads_on(above):
+    opening = passage("Theft", "If a phone is stolen, follow these steps:", headings=["Kit"])
+    conversation = runtime(knowledge(opening, passage("Ring us", "Dial 100.", headings=above), *PASSAGES))
+    response = conversation.chat("who stole my phone")
+    [name] = response.offers[0].leads_to
+    assert "It goes on under “Ring us”." in reply_text(response) and "Dial 100." in conversation.respond(name)
+
+
+def test_reply_opens_at_the_mark_and_keeps_long_addresses_for_the_end():
+    address, url = "https://example.org/forms/d/1vA6FRVqUnI-Z9XCgx9p6nZ7FS8/edit_(new)", "https://example.org/b"
+    text = f"{FILLER}Order a replacement on the form ({address}) today."
+    response = runtime(knowledge(passage("Badges", text, source="b.md", url=url))).chat("a replacement please")
+    opening, source, whole, refusal, addresses = reply_text(response).split("\n\n")
+    assert opening.startswith("This search result may help, from “Badges”:\n> ") and "form [1] today." in opening
+    assert (source, refusal, addresses) == (f"Source: b.md {url}", response.surface, f"[1]: {address}")
+    assert FILLER in whole and FILLER not in opening
+
+
+def test_examples_are_whole_questions_with_answers():
+    rows = [
+        passage("Who approves it?", "Your manager.", headings=["Travel"]),
+        passage("Can I travel by train?", "Yes, in second class.", headings=["Travel"]),
+        passage("How do I book travel?", "Follow these steps:", headings=["Travel"]),
+    ]
+    mount = Mounter(PackSet([knowledge(*rows), *AXES], "a test")).mount(RuntimeConfig())
+    assert list(opening_questions(mount.knowledge, mount.allows)) == ["Can I travel by train?"]

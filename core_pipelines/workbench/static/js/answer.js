@@ -1,6 +1,7 @@
 // One answer as a card: badges, surface, assumptions, and buttons that unfold what lies behind it.
 
 import { badgesOf } from "./badges.js";
+import { linkToBrowse } from "./browse.js";
 import { el, fill } from "./dom.js";
 import { offerCards, sourceLines } from "./offers.js";
 import { panelsOf } from "./panels.js";
@@ -8,8 +9,8 @@ import { surface } from "./surface.js";
 
 let cards = 0;
 
-/** A refusal names its offers, for a reader who has no cards. */
-const withoutTitles = (text) => text.replace(/ The closest that I found: \(1\) “.*”\./s, "");
+/** What a refusal says, apart from what its badge and its offers' cards already show. */
+const besideOffers = (text) => text.replace(/(I have no exact answer to that\.)? The closest that I found: \(1\) “.*”\./s, "").trim();
 
 function assumptions(answer) {
   if (!answer.assumptions.length) return null;
@@ -34,6 +35,7 @@ function disclosure(answer) {
 
 /** `head` goes above the badges, `aside` beside them, and `note` under the answer and its sources. */
 export function answerCard(answer, { head, aside, note }) {
+  const said = answer.offers.length ? besideOffers(answer.surface) : answer.surface;
   return el(
     "article.card.answer",
     head,
@@ -41,9 +43,9 @@ export function answerCard(answer, { head, aside, note }) {
       "div.said",
       el("div.badges", badgesOf(answer), aside && el("span.aside", aside)),
       answer.notices.map((text) => el("p.assumptions", text)),
-      surface(answer.offers.length ? withoutTitles(answer.surface) : answer.surface),
+      offerCards(answer.offers, linkToBrowse),
+      said && surface(said),
       sourceLines(answer),
-      offerCards(answer.offers),
       assumptions(answer),
       note,
     ),

@@ -1,9 +1,9 @@
-// The live entries and passages: all of them in order, or those closest to a search.
+// The live entries and passages: by document, or those closest to a search.
 
 import { call, withQuery } from "./api.js";
-import { byId, el, fill, notice, onSubmit } from "./dom.js";
+import { byId, el, fill, notice, oneAtATime, onSubmit } from "./dom.js";
 import { plural } from "./format.js";
-import { rowCard } from "./offers.js";
+import { lazyCard, rowCard } from "./offers.js";
 
 const PAGE = 50;
 const MOST_FOUND = 100;
@@ -12,9 +12,9 @@ const field = byId("browse-query");
 const picker = byId("browse-pack");
 const status = byId("browse-status");
 const rows = byId("browse-rows");
-const more = byId("browse-more");
 
 let requests = 0;
+let wanted = null;
 
 /** The closest rows, of one pack if `pack` is given. */
 export async function search(q, pack, most) {
@@ -28,28 +28,55 @@ function offerPacks(packs) {
   fill(picker, new Option("All packs", ""), packs.map(option));
 }
 
-async function page(offset) {
-  const query = field.value.trim();
-  if (query) {
-    const found = await search(query, picker.value, PAGE / 2);
-    return { found, summary: found.length ? `${plural(found.length, "result")}, closest first` : "Nothing is close to that. Try other words." };
-  }
-  const { rows: found, total } = await call(withQuery("/browse", { pack: picker.value, offset, limit: PAGE }));
-  const seen = offset + found.length;
-  return { found, hasMore: seen < total, summary: total ? `${seen} of ${plural(total, "item")}` : "The live packs hold no entry or passage." };
+/** A link that opens the document which holds a row. */
+export function linkToBrowse({ id, source }) {
+  const onclick = () => ([wanted, field.value, picker.value] = [id, "", ""]);
+  return el("a", { href: "#browse", onclick }, source || "Browse");
 }
 
-async function show(offset = 0) {
+/** A document's sections from `offset` on, without the title that they all share. */
+async function sections({ id, title }, offset = 0) {
+  const { rows: found, total } = await call(withQuery("/browse", { document: id, offset, limit: PAGE }));
+  const within = (row) => (row.title.startsWith(`${title} > `) ? row.title.slice(`${title} > `.length) : row.title);
+  const more = offset + found.length < total && el("button", { type: "button" }, "Show more");
+  const showMore = async () => {
+    try {
+      const next = await sections({ id, title }, offset + PAGE);
+      more.replaceWith(next);
+      next.querySelector("summary")?.focus({ preventScroll: true });
+    } catch (error) {
+      fill(status, notice("bad", `Nothing could be listed. ${error.message}`));
+    }
+  };
+  if (more) more.addEventListener("click", oneAtATime(more, showMore));
+  return el("div.found", found.map((row) => rowCard({ ...row, title: within(row) })), more);
+}
+
+async function listing() {
+  const query = field.value.trim();
+  if (query) {
+    const cards = (await search(query, picker.value, PAGE / 2)).map(rowCard);
+    return { cards, summary: cards.length ? `${plural(cards.length, "result")}, closest first` : "Nothing is close to that. Try other words." };
+  }
+  const holding = wanted;
+  wanted = null;
+  const opened = holding && (await call(withQuery("/browse", { document: holding, limit: 1 }))).rows[0].id;
+  const documents = (await call("/documents")).documents.filter((one) => !picker.value || one.pack_id === picker.value);
+  const cards = documents.map((one) => {
+    const summary = [el("span", one.title), el("span.hint", `${plural(one.rows, "section")} · ${one.pack_id}`)];
+    return Object.assign(lazyCard("details.document", summary, () => sections(one)), { open: one.id === opened || documents.length === 1 });
+  });
+  return { cards, summary: cards.length ? plural(cards.length, "document") : "The live packs hold no entry or passage." };
+}
+
+async function show() {
   const mine = ++requests;
   try {
-    const { found, hasMore, summary } = await page(offset);
+    const { cards, summary } = await listing();
     if (mine !== requests) return;
-    const cards = found.map((row) => el("li", rowCard(row)));
-    if (offset) rows.append(...cards);
-    else fill(rows, cards);
-    if (offset) cards[0]?.querySelector("summary").focus({ preventScroll: true });
-    more.hidden = !hasMore;
+    fill(rows, cards.map((card) => el("li", card)));
     fill(status, el("p.soft", summary));
+    if (cards.length > 1) cards.find((card) => card.open)?.scrollIntoView();
   } catch (error) {
     if (mine === requests) fill(status, notice("bad", `Nothing could be listed. ${error.message}`));
   }
@@ -66,7 +93,6 @@ export async function openBrowse() {
 
 export function startBrowse() {
   onSubmit(byId("browse"), show);
-  picker.addEventListener("change", () => show());
+  picker.addEventListener("change", show);
   field.addEventListener("input", () => field.value || show());
-  more.addEventListener("click", () => show(rows.childElementCount));
 }

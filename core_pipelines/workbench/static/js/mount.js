@@ -52,10 +52,6 @@ export function offerPacks(release) {
 }
 
 export function startMount() {
-  const wide = matchMedia("(min-width: 56rem)");
-  const fold = () => (byId("mount-fold").open = wide.matches);
-  wide.addEventListener("change", fold);
-  fold();
   byId("mount-reset").addEventListener("click", () => {
     chosen = {};
     draw().querySelector("select").focus();

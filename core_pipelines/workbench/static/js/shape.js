@@ -5,11 +5,15 @@ import { el, wrapMatches } from "./dom.js";
 const ITEM = /^(\s*)([-*•]|\d{1,4}[.)])\s+(.*)$/;
 const TABLE_ROW = /^\s*\| .* \|$|^\s*\|\s*\|$/;
 const ADDRESS = /(\bhttps?:\/\/[^\s<>“”"()]*(?:\([^\s()]*\)[^\s<>“”"()]*)*(?<![.,;:!?'’]))/i;
+const LONG_ADDRESS = 40;
+
+export const link = (href, text) => el("a", { href, title: href, target: "_blank", rel: "noopener noreferrer" }, text);
+
+/** A long address shows its host alone. */
+const shortened = (href) => (href.length > LONG_ADDRESS && URL.canParse(href) ? `${new URL(href).host}/…` : href);
 
 /** Only a web address becomes a link, since a pack's author chose it. */
-export function linked(text) {
-  return wrapMatches(text, ADDRESS, (href) => el("a", { href, target: "_blank", rel: "noopener noreferrer" }, href));
-}
+export const linked = (text) => wrapMatches(text, ADDRESS, (href) => link(href, shortened(href)));
 
 const indentOf = (line) => line.length - line.trimStart().length;
 
