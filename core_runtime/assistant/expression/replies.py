@@ -8,10 +8,9 @@ from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_o
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, phrase, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, GroundingSource, Passage, Sense
-from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest
+from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest, leans_on_the_topic
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reading.wider import ListRequest
-from core_runtime.text.tokens import words_in
 
 _MOST_LISTED, _EXAMPLES, _LONGEST_EXAMPLE = 50, 3, 90
 _OPENINGS = {
@@ -49,17 +48,15 @@ def example_questions(knowledge: Knowledge, allowed: Callable[[Sense | Passage],
 
 def opening_questions(knowledge: Knowledge, allowed: Callable[[Sense | Passage], bool]) -> Iterator[str]:
     """Whole questions to start from: those that the passages ask themselves, and then ones made from names."""
-    whole = [row for row in knowledge.passages if row.parts == 1 and not row.text.endswith(":") and allowed(row)]
-    # "Who approves it?" says nothing away from its page, so a question must share a word with the page's title.
-    asked = [row for row in whole if row.title.endswith("?") and (row.questions or _names_its_page(row))]
-    topics = [row for row in whole if not (row.title.endswith("?") or row.headings[1:])]
-    for row in (*_spread(asked), *_spread(knowledge.senses), *_spread(topics)):
+    whole = [row for row in knowledge.passages if row.parts == 1 and not row.text.endswith(":")]
+    # "Questions?" and "Who approves it?" say nothing away from their page.
+    asked = [row for row in whole if row.title.endswith("?") and " " in row.title and not leans_on_the_topic(row.title)]
+    topics = [row for row in whole if not row.title.endswith("?") and not knowledge.passage_index.subsections(row)]
+    # A text that uses its heading's words is about them, as one under "More details" is not.
+    plain = [row for row in topics if " " in row.title and row.title.casefold() in row.text.casefold()]
+    for row in (*_spread(asked), *_spread(knowledge.senses), *_spread(plain), *_spread(topics)):
         if (name := _question_for(row, knowledge)) and len(name) <= _LONGEST_EXAMPLE and allowed(row):
             yield name if name.endswith("?") else f"Tell me about “{name}”."
-
-
-def _names_its_page(row: Passage) -> bool:
-    return not row.headings or any(len(word) > 3 for word in {*words_in(row.title)} & {*words_in(row.headings[0])})
 
 
 def _spread(rows: Sequence[Sense | Passage]) -> Sequence[Sense | Passage]:

@@ -60,8 +60,8 @@ def search(knowledge: Knowledge, prompt: str, most: int) -> SearchResult:
 
 def highlight(knowledge: Knowledge, prompt: str, row: Sense | Passage, text: str) -> TextSpan | None:
     """Where the sentences that best meet the prompt are, in the text that is shown for a row."""
-    ranker = next((ranker for pack, ranker in rankers(knowledge) if pack.id == row.pack_id), None)
-    return ranker and ranker.highlight(prompt, row.id.partition(":")[2], text)
+    ranker = next(ranker for pack, ranker in rankers(knowledge) if pack.id == row.pack_id)
+    return ranker.highlight(prompt, row.id.partition(":")[2], text)
 
 
 def rows_with_words(knowledge: Knowledge, text: str, most: int) -> list[Sense | Passage]:
