@@ -149,7 +149,7 @@ class BrowsedRows:
 
 
 @dataclass(frozen=True)
-class Document:
+class ListedDocument:
     """`id` is that of its first row."""
 
     id: str
@@ -161,7 +161,7 @@ class Document:
 @dataclass(frozen=True)
 class Documents:
     release: str
-    documents: list[Document]
+    documents: list[ListedDocument]
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     def documents() -> schemas.Documents:
         """List the documents that the live entries and passages stand in."""
         now = service.follower.current()
-        listed = [schemas.Document(rows[0].id, *name, len(rows)) for name, rows in now.mounts.documents.items()]
+        listed = [schemas.ListedDocument(rows[0].id, *name, len(rows)) for name, rows in now.mounts.documents.items()]
         return schemas.Documents(now.release.candidate, listed)
 
     @router.get("/examples")
