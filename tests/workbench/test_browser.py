@@ -114,6 +114,7 @@ def test_answer_shows_its_grounds_and_its_doubts(visit, site):
 
 def test_lens_keeps_greek_and_hebrew_intact_and_changes_the_hash(visit, site):
     page = visit(site)
+    page.get_by_text("Mounted packs").click()
     page.get_by_label("Anchor lens", exact=True).select_option("grc_logos_v1")
     expect(ask(page, "What is φωτός?").locator(".surface")).to_contain_text("φῶς (phos)")
     page.get_by_label("Anchor lens", exact=True).select_option("he_logos_v1")

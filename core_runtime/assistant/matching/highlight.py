@@ -17,8 +17,8 @@ AGAIN, MEANING, LATER = 0.3, 2.0, 0.1
 def best_sentences(text: str, terms: Mapping[str, float], meanings: Sequence[tuple[int, float]]) -> TextSpan | None:
     """`terms` has the weight of each of the prompt's stems. `meanings` has each paragraph's end, and its cosine.
 
-    A run scores for each term that it holds, a little for holding it again, and for lying in a paragraph of like
-    meaning. It opens at its first sentence that scores, and takes what follows, where an exception often stands.
+    A run scores for each term that it holds, a little for holding it again or early, and for lying in a paragraph of
+    like meaning. Of equal runs, the best opens at a term and takes what follows, where an exception often stands.
     """
     if len(text) <= LONGEST:
         return (0, len(text)) if text else None
@@ -35,7 +35,8 @@ def best_sentences(text: str, terms: Mapping[str, float], meanings: Sequence[tup
             meaning, size = meaning + alike[at] * (end - opening), size + end - opening
             for term in held[at]:
                 words, left[term] = words + left[term], left[term] * AGAIN
-        score = words / whole + MEANING * meaning / size - LATER * start / len(text)
+        opening = next((sentences[one][0] for one in range(first, at + 1) if held[one] and words), start)
+        score = words / whole + MEANING * meaning / size - LATER * opening / len(text)
         rank = (round(score * 1000), bool(held[first]))
         if best is None or rank > best:
             best, found = rank, (start, end)

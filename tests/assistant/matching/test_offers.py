@@ -171,7 +171,7 @@ def test_offer_marks_the_sentences_that_meet_the_question(text):
     conversation = runtime(knowledge(passage("Badges", text.strip())))
     for [offer, *_] in (conversation.chat("what does a replacment cost").offers, conversation.search("replacement")):
         marked = offer.text[slice(*offer.highlight)]
-        assert FEE in marked and len(marked) <= 400 and marked.endswith(".")
+        assert marked.removeprefix("- ").startswith(FEE) and len(marked) <= 400 and marked.endswith(".")
 
 
 @pytest.mark.parametrize("text", ["word " * 300 + "replacement " + "word " * 300, "x" * 900 + " replacement"])
