@@ -26,7 +26,7 @@ from core_runtime.importing.parse.pdf_forms import shown_annotations, strike_mar
 from core_runtime.importing.parse.pdf_ink import (
     OVERPRINT,
     WATERMARK,
-    Shape,
+    PdfShape,
     is_slanted,
     level_fonts,
     mark_unread,
@@ -35,7 +35,7 @@ from core_runtime.importing.parse.pdf_ink import (
 )
 from core_runtime.importing.parse.pdf_layout import laid_out
 from core_runtime.importing.parse.pdf_lines import FIGURE, PrintedLine, in_lines, printed_lines, text_of, unwrapped
-from core_runtime.importing.parse.pdf_rules import Box, Grid, filled, grids_and_frames
+from core_runtime.importing.parse.pdf_rules import Box, RuledGrid, filled, grids_and_frames
 from core_runtime.importing.records import Remark
 from core_runtime.workspace.text_files import read_bytes
 
@@ -48,7 +48,7 @@ _STAMP_CHARACTERS = 100
 
 
 class _Page(Page):
-    def process_object(self, obj: LTItem) -> Shape:
+    def process_object(self, obj: LTItem) -> PdfShape:
         """Only what is needed of a character. The library's own account of each takes a third of the time."""
         if not isinstance(obj, LTChar):
             return super().process_object(obj)
@@ -122,7 +122,7 @@ def _is_picture(page: Page) -> bool:
     return len(page.chars) < _STAMP_CHARACTERS and bool(pictured > (0.7 if page.chars else 0.5))
 
 
-def _seen(page: Page, drawn: Any, document: Document) -> list[Shape]:
+def _seen(page: Page, drawn: Any, document: Document) -> list[PdfShape]:
     """The characters that a reader takes for the page's text."""
     number, annotations = page.page_number, shown_annotations(page)
     if 2 * sum(one["text"].startswith("(cid:") for one in page.chars) > len(page.chars):
@@ -130,7 +130,7 @@ def _seen(page: Page, drawn: Any, document: Document) -> list[Shape]:
     name_signs(page.chars)
     level_fonts(page.chars)
     mark_unread(page, drawn, [*page.lines, *page.rects, *strike_marks(annotations, page)])
-    characters: list[Shape] = []
+    characters: list[PdfShape] = []
     for reason, run in groupby((one for one in page.chars if one.get("unread") != OVERPRINT), key=_unread):
         part = list(run)
         if reason:
@@ -145,11 +145,11 @@ def _seen(page: Page, drawn: Any, document: Document) -> list[Shape]:
     return with_values(characters, annotations, page, document)
 
 
-def _unread(character: Shape) -> str:
+def _unread(character: PdfShape) -> str:
     return str(character.get("unread", ""))
 
 
-def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> Iterator[PrintedLine]:
+def _page_lines(page: Page, characters: Sequence[PdfShape], document: Document) -> Iterator[PrintedLine]:
     """The page's lines in the order in which they were drawn, which follows its columns."""
     grids, frames = grids_and_frames(page)
     dots = [
@@ -159,7 +159,7 @@ def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> 
     # A table within another's cell is read as that cell's text.
     by_size = sorted(range(len(grids)), key=lambda at: sum(map(len, cells[at].values())))
     tables = {id(one): at for at in by_size for text in cells[at].values() for one in text}
-    order: list[int | list[Shape]] = []  # Runs of text, and the numbers of tables.
+    order: list[int | list[PdfShape]] = []  # Runs of text, and the numbers of tables.
     for table, run in groupby(characters, key=lambda one: tables.get(id(one))):
         order += [list(run)] if table is None else [] if table in order else [table]
     for one in order:
@@ -175,7 +175,7 @@ def _page_lines(page: Page, characters: Sequence[Shape], document: Document) -> 
 
 
 def _rows(
-    grid: Grid, cells: dict[Box | None, list[Shape]], page: Page, document: Document
+    grid: RuledGrid, cells: dict[Box | None, list[PdfShape]], page: Page, document: Document
 ) -> Iterator[tuple[str, ...]]:
     """A merged cell stands in each row and column that it spans."""
     spans = Counter(chain(*grid))
@@ -216,7 +216,7 @@ def _restate(page: Page, document: Document) -> None:
                 document.restate(page.page_number, stored, shown)
 
 
-def _mark_links(characters: Sequence[Shape], links: Sequence[Shape]) -> None:
+def _mark_links(characters: Sequence[PdfShape], links: Sequence[PdfShape]) -> None:
     """Note its address on the last character of each link whose words do not show it."""
     boxes = [((link["x0"], link["top"], link["x1"], link["bottom"]), link["uri"]) for link in links]
     shown = (character for character in characters if character["text"].strip())

@@ -11,19 +11,19 @@ from pdfplumber.page import Page
 from core_runtime import limits
 from core_runtime.importing.parse.document import CHECK_BOX, Document
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.pdf_ink import Shape, box_of, within
+from core_runtime.importing.parse.pdf_ink import PdfShape, box_of, within
 from core_runtime.text.symbol_fonts import UNKNOWN
 
 _NOT_SHOWN, _PASSWORD, _PUSH_BUTTON = 0b100010, 1 << 13, 1 << 16
 
 
-def shown_annotations(page: Page) -> list[Shape]:
+def shown_annotations(page: Page) -> list[PdfShape]:
     """Each with its `kind`."""
     shown = (one for one in page.annots if not one["data"].get("F", 0) & _NOT_SHOWN)
     return [one | {"kind": _text(one["data"].get("Subtype"))} for one in shown]
 
 
-def strike_marks(annotations: Sequence[Shape], page: Page) -> Iterator[Shape]:
+def strike_marks(annotations: Sequence[PdfShape], page: Page) -> Iterator[PdfShape]:
     """The lines that a reviewer drew through text."""
     for one in (one for one in annotations if one["kind"] == "StrikeOut"):
         points = one["data"].get("QuadPoints") or [one["x0"], one["y0"], one["x1"], one["y1"]] * 2
@@ -32,7 +32,9 @@ def strike_marks(annotations: Sequence[Shape], page: Page) -> Iterator[Shape]:
             yield {"x0": min(xs), "x1": max(xs), "width": max(xs) - min(xs), "top": top, "height": 0}
 
 
-def with_values(characters: list[Shape], annotations: Sequence[Shape], page: Page, document: Document) -> list[Shape]:
+def with_values(
+    characters: list[PdfShape], annotations: Sequence[PdfShape], page: Page, document: Document
+) -> list[PdfShape]:
     """Each value goes beside the nearest text on its line, or else after the text above it."""
     fields = [(one, _value(one)) for one in annotations if one["kind"] in ("Widget", "FreeText")]
     boxes = [pair for pair in _drawn_boxes(characters, page) if not any(within(pair[0], box_of(f)) for f, _ in fields)]
@@ -64,7 +66,7 @@ def _text(value: Any) -> str:
     return decode_text(value) if isinstance(value, bytes) else value if isinstance(value, str) else UNKNOWN
 
 
-def _value(annotation: Shape) -> str:
+def _value(annotation: PdfShape) -> str:
     field = annotation["data"]
     if annotation["kind"] == "FreeText":
         return tidy(_text(field.get("Contents", "")))
@@ -81,11 +83,11 @@ def _value(annotation: Shape) -> str:
     return tidy(", ".join(labels.get(one, one) for one in map(_text, value if isinstance(value, list) else [value])))
 
 
-def _drawn_boxes(characters: Sequence[Shape], page: Page) -> Iterator[tuple[Shape, str]]:
+def _drawn_boxes(characters: Sequence[PdfShape], page: Page) -> Iterator[tuple[PdfShape, str]]:
     """A printed form's boxes are outlines of about a letter's size just before a word, with or without a mark."""
     small = [one for one in (*page.curves, *page.rects, *page.lines) if max(one["width"], one["height"]) < 16]
     squares = [one for one in small[:500] if one["width"] > 7 and abs(one["width"] - one["height"]) < 0.5]
-    boxes: list[Shape] = []
+    boxes: list[PdfShape] = []
     for one in squares:
         left, top, right, bottom = box_of(one)
         near = [c for c in characters if within(c, (left, top, right + 15, bottom)) and c["text"].strip()]

@@ -17,7 +17,7 @@ from core_runtime.importing.parse.document import HIDDEN, STRUCK
 from core_runtime.importing.records import grouped
 from core_runtime.text.symbol_fonts import UNKNOWN, as_drawn, signs_of
 
-Shape = dict[str, Any]
+PdfShape = dict[str, Any]
 """A character, line or picture as pdfplumber gives it. A character that is `unread` has the reason."""
 WATERMARK, OVERPRINT = "a watermark", "printed twice"
 _MOST_PIXELS = 4_000_000
@@ -29,16 +29,16 @@ _WHITE = (1, (1,), (1, 1, 1), (0, 0, 0, 0))
 _CODES = {letter: chr(code) for code, letter in EncodingDB.std2unicode.items()}
 
 
-def within(shape: Shape, box: Sequence[float]) -> bool:
+def within(shape: PdfShape, box: Sequence[float]) -> bool:
     across, down = (shape["x0"] + shape["x1"]) / 2, (shape["top"] + shape["bottom"]) / 2
     return bool(box[0] <= across < box[2] and box[1] <= down < box[3])
 
 
-def box_of(shape: Shape) -> tuple[float, float, float, float]:
+def box_of(shape: PdfShape) -> tuple[float, float, float, float]:
     return shape["x0"], shape["top"], shape["x1"], shape["bottom"]
 
 
-def name_signs(characters: Sequence[Shape]) -> None:
+def name_signs(characters: Sequence[PdfShape]) -> None:
     """Give each character the sign that it draws, and keep what was `stored`."""
     for font, same in groupby(characters, key=lambda one: one["fontname"]):
         signs = signs_of(font)
@@ -55,7 +55,7 @@ def name_signs(characters: Sequence[Shape]) -> None:
                 one["text"] = _PRIVATE.get(text, UNKNOWN)
 
 
-def level_fonts(characters: Sequence[Shape]) -> None:
+def level_fonts(characters: Sequence[PdfShape]) -> None:
     """Set every font's boxes alike on the baseline. Each states its own depth below it, and some state none."""
     upright = (one for one in characters if one["upright"] and one["size"])
     for same in grouped((one["fontname"], one) for one in upright).values():
@@ -65,7 +65,7 @@ def level_fonts(characters: Sequence[Shape]) -> None:
             one["bottom"] += shift * one["size"]
 
 
-def mark_unread(page: Page, drawn: Any, strokes: Sequence[Shape]) -> None:
+def mark_unread(page: Page, drawn: Any, strokes: Sequence[PdfShape]) -> None:
     """Mark the characters that are no part of the text. `drawn` is the page in PDFium, and `strokes` may strike out."""
     if not (characters := page.chars):
         return
@@ -76,11 +76,11 @@ def mark_unread(page: Page, drawn: Any, strokes: Sequence[Shape]) -> None:
         if reason := HIDDEN if unseen else WATERMARK if _is_watermark(word, usual, picture, characters) else "":
             for one in word:
                 one["unread"] = reason
-    rules: dict[int, list[Shape]] = {}
+    rules: dict[int, list[PdfShape]] = {}
     for shape in strokes:
         if shape["height"] < 2 < shape["width"]:
             rules.setdefault(round(shape["top"] + shape["height"] / 2), []).append(shape)
-    printed: dict[tuple[str, int], list[Shape]] = {}
+    printed: dict[tuple[str, int], list[PdfShape]] = {}
     for one in characters:
         if "unread" in one:
             continue
@@ -97,7 +97,7 @@ def mark_unread(page: Page, drawn: Any, strokes: Sequence[Shape]) -> None:
             one.setdefault("unread", STRUCK)
 
 
-def _words(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
+def _words(characters: Sequence[PdfShape]) -> Iterator[list[PdfShape]]:
     """Each run of letters in one colour, and each other character by itself."""
     word = [characters[0]]
     for one in characters[1:]:
@@ -111,11 +111,11 @@ def _words(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
     yield word
 
 
-def is_slanted(one: Shape) -> bool:
+def is_slanted(one: PdfShape) -> bool:
     return bool(one["matrix"][1]) and 8 < math.degrees(math.atan2(one["matrix"][1], one["matrix"][0])) % 90 < 82
 
 
-def _is_watermark(word: Sequence[Shape], usual: float, picture: "_Picture", characters: Sequence[Shape]) -> bool:
+def _is_watermark(word: Sequence[PdfShape], usual: float, picture: "_Picture", characters: Sequence[PdfShape]) -> bool:
     """Slanted text that is large or faint, and very large text that is faint or lies across the rest."""
     first = word[0]
     if not (slanted := is_slanted(first)) and first["size"] < max(30, 2.5 * usual):
@@ -142,7 +142,7 @@ class _Picture:
         drawn.set_cropbox(*page.page_obj.mediabox)
         self._greys = drawn.render(scale=self._scale, grayscale=True, draw_annots=False).to_numpy().copy()
 
-    def under(self, word: Sequence[Shape], *, whole: bool = False) -> Any:
+    def under(self, word: Sequence[PdfShape], *, whole: bool = False) -> Any:
         """The pixels of a word's middle, clear of its neighbours. A sign's ink may be at its top or its foot."""
         first, last = word[0], word[-1]
         height, shares = max(first["height"], first["width"]), (1, 0) if whole else (0.75, 0.2)
@@ -151,7 +151,7 @@ class _Picture:
         upper, lower = (max(0, round((first["bottom"] - up * height - self._top) * self._scale)) for up in shares)
         return self._greys[upper : max(lower, upper + 2), left : max(right, left + 2)]
 
-    def hides(self, word: Sequence[Shape], *, follows_hidden: bool) -> bool:
+    def hides(self, word: Sequence[PdfShape], *, follows_hidden: bool) -> bool:
         """Whether a word leaves no mark: it has its ground's colour, or is clear, covered, clipped or off the page."""
         first = word[0]
         if not within(first, self._crop):

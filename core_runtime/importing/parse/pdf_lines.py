@@ -10,7 +10,7 @@ from pdfplumber.page import Page
 
 from core_runtime.importing.parse.document import RunKind, TextRun, on_the_line
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.pdf_ink import Shape, within
+from core_runtime.importing.parse.pdf_ink import PdfShape, within
 
 MARKER = re.compile(
     r"\s*(?:([•◦▪■●○‣∙·➢❖◆⬧]\s*|[*–-]\s+|o\t|(?=[☐☑☒✓✗\ufffd]\s))"
@@ -60,7 +60,7 @@ def unwrapped(texts: Sequence[str]) -> str:
     return tidy(re.sub(r"(?<=\w[\u00ad–—/])\n|(?<=\w[-‐])\n(?!(?:and|n?or|to|and/or)\s)", "", text))
 
 
-def printed_lines(characters: Sequence[Shape], page: Page, dots: Sequence[Shape]) -> Iterator[PrintedLine]:
+def printed_lines(characters: Sequence[PdfShape], page: Page, dots: Sequence[PdfShape]) -> Iterator[PrintedLine]:
     """A table's longest cell leaves a narrow gap, which divides a line too if it ends at a column of those near it."""
     lines = list(in_lines(characters))
     starts = [{round(one["x0"]) for last, one in pairwise(line) if _gap(last, one) > _WIDE_GAP} for line in lines]
@@ -84,8 +84,8 @@ def printed_lines(characters: Sequence[Shape], page: Page, dots: Sequence[Shape]
         yield whole if is_item else replace(whole, pieces=tuple(parts))
 
 
-def in_lines(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
-    lines: list[list[Shape]] = []
+def in_lines(characters: Sequence[PdfShape]) -> Iterator[list[PdfShape]]:
+    lines: list[list[PdfShape]] = []
     for character in characters:
         last = lines[-1][-1] if lines else character
         reach = 0.7 * max(last["size"], character["size"])
@@ -99,11 +99,11 @@ def in_lines(characters: Sequence[Shape]) -> Iterator[list[Shape]]:
     return (line for line in lines if any(one["text"].strip() for one in line))
 
 
-def _gap(last: Shape, one: Shape) -> float:
+def _gap(last: PdfShape, one: PdfShape) -> float:
     return float((one["x0"] - last["x1"]) / (one["size"] or 1)) if one["upright"] else 0
 
 
-def text_of(characters: Sequence[Shape]) -> str:
+def text_of(characters: Sequence[PdfShape]) -> str:
     """A gap is a space. What is raised or lowered is typed so that it joins no other number."""
     runs = []
     base = max(characters[:4], key=lambda one: one["size"])
@@ -120,7 +120,7 @@ def text_of(characters: Sequence[Shape]) -> str:
     return "".join(run.text for run in on_the_line(runs))
 
 
-def _kind(one: Shape, base: Shape) -> RunKind:
+def _kind(one: PdfShape, base: PdfShape) -> RunKind:
     if one["bottom"] == base["bottom"] or not one["upright"]:
         return "words"
     lift = ((base["bottom"] - 0.2 * base["size"]) - (one["bottom"] - 0.2 * one["size"])) / (base["size"] or 1)
@@ -130,7 +130,7 @@ def _kind(one: Shape, base: Shape) -> RunKind:
     return "raised" if alike and 0.25 < lift < 0.48 and _gap(base, one) < 1.1 else "words"
 
 
-def _line(characters: Sequence[Shape], page: Page, dots: Sequence[Shape]) -> PrintedLine:
+def _line(characters: Sequence[PdfShape], page: Page, dots: Sequence[PdfShape]) -> PrintedLine:
     shown = [character for character in characters if character["text"].strip()]
     first, text = shown[0], text_of(characters).rstrip()
     # Code is often set smaller than the sentence that it stands in.
@@ -152,5 +152,5 @@ def _line(characters: Sequence[Shape], page: Page, dots: Sequence[Shape]) -> Pri
     )
 
 
-def _is(kind: re.Pattern[str], character: Shape) -> bool:
+def _is(kind: re.Pattern[str], character: PdfShape) -> bool:
     return bool(kind.search(str(character["fontname"])))

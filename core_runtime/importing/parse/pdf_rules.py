@@ -8,15 +8,15 @@ from pdfplumber.page import Page
 from pdfplumber.table import edges_to_intersections, intersections_to_cells, merge_edges
 from pdfplumber.utils.geometry import obj_to_edges
 
-from core_runtime.importing.parse.pdf_ink import Shape, box_of, within
+from core_runtime.importing.parse.pdf_ink import PdfShape, box_of, within
 
 Box = tuple[float, float, float, float]
-Grid = list[list[Box | None]]
+RuledGrid = list[list[Box | None]]
 """The cell at each row and column. A merged cell stands at each place that it covers."""
 _NEAR = 3
 
 
-def grids_and_frames(page: Page) -> tuple[list[Grid], list[Box]]:
+def grids_and_frames(page: Page) -> tuple[list[RuledGrid], list[Box]]:
     """Shading makes no table, since it may cover only some rows, or each line of a cell. It does make a frame."""
     shapes = (*page.lines, *page.rects, *page.curves)
     ruled = [one for one in shapes if one["stroke"] or min(one["width"], one["height"]) < _NEAR]
@@ -25,7 +25,7 @@ def grids_and_frames(page: Page) -> tuple[list[Grid], list[Box]]:
     grids = []
     for left, top, right, bottom, joined in _joined([one for one in edges if max(one["width"], one["height"]) > 6]):
         # A table may have no outer rules, or lose one at the end of a page.
-        frame: Shape = {
+        frame: PdfShape = {
             "x0": left,
             "x1": right,
             "top": top,
@@ -52,7 +52,7 @@ def grids_and_frames(page: Page) -> tuple[list[Grid], list[Box]]:
     return grids, frames
 
 
-def _joined(edges: Sequence[Shape]) -> Iterator[tuple[float, float, float, float, list[Shape]]]:
+def _joined(edges: Sequence[PdfShape]) -> Iterator[tuple[float, float, float, float, list[PdfShape]]]:
     """Each set of rules that cross or meet, after the box around it."""
     free = {side: [one for one in edges if one["orientation"] == side] for side in "hv"}
     while free["v"]:
@@ -67,15 +67,15 @@ def _joined(edges: Sequence[Shape]) -> Iterator[tuple[float, float, float, float
             yield min(lefts), min(tops), max(rights), max(bottoms), joined
 
 
-def _meet(one: Shape, other: Shape) -> bool:
+def _meet(one: PdfShape, other: PdfShape) -> bool:
     across = max(one["x0"], other["x0"]) - min(one["x1"], other["x1"])
     return bool(max(across, max(one["top"], other["top"]) - min(one["bottom"], other["bottom"])) <= _NEAR)
 
 
-def filled(grid: Grid, characters: Sequence[Shape]) -> dict[Box | None, list[Shape]]:
+def filled(grid: RuledGrid, characters: Sequence[PdfShape]) -> dict[Box | None, list[PdfShape]]:
     """The characters of each cell. There are none if a wide cell has text in columns, as under a ruled header."""
     xs, ys = (sorted({cell[side] for row in grid for cell in row if cell}) for side in (0, 1))
-    cells: dict[Box | None, list[Shape]] = {}
+    cells: dict[Box | None, list[PdfShape]] = {}
     for one in characters:
         if (row := bisect(ys, (one["top"] + one["bottom"]) / 2)) and (at := bisect(xs, (one["x0"] + one["x1"]) / 2)):
             cell = grid[row - 1][at - 1]
