@@ -74,7 +74,10 @@ class IdentityCheck:
         return self._remembered(steps) if any(map(any, steps)) else _CERTAIN
 
     def score(self, walk: tuple[Shortfall, ...]) -> IdentityScore:
-        """The field is the product of the walk's translators, never renormalised."""
+        """The field is the product of the walk's translators, never renormalised.
+
+        Translators only add their offsets, so alignment equals exp(−‖Σ offsets‖): the algebra adds nothing to that sum.
+        """
         from core_runtime.assistant.field import algebra
 
         field, translator = algebra.ONE, cache(lambda shortfall: algebra.translator(self.motor.offset(shortfall)))
