@@ -65,7 +65,7 @@ def _is_faq(grid: Grid, options: Options) -> bool:
 
 
 def _is_table(grid: Grid, options: Options) -> bool:
-    """Whether the rows are things with attributes. docs/faqs.md gives the rules."""
+    """Whether the rows are things with attributes: they have no definition, or several further columns or figures."""
     names, headers = grid.names, headers_of(grid.names, options)
     term, definition = (header(best_for(role, names, options), options) for role in ("term", "definition"))
     if options.definition or options.parent or heads_an_faq(names, options):
