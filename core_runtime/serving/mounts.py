@@ -1,6 +1,7 @@
 """Builds the `Mount` for whatever packs a request chooses from one pack set, and caches the knowledge indexes."""
 
 import threading
+from collections import Counter
 from functools import cached_property, lru_cache
 
 from core_runtime.assistant.conversation.mount import Mount, Mounter, MountRequest
@@ -11,13 +12,6 @@ from core_runtime.workspace.settings import Settings
 
 # Each choice of knowledge packs has an index of its own, and there are too many choices to keep them all.
 _KEPT_INDEXES = 4
-
-
-def document_of(row: Sense | Passage) -> str:
-    """A passage's outermost heading. A pack's entries count as one document, and so do its loose questions."""
-    if isinstance(row, Sense):
-        return "Entries"
-    return row.headings[0] if row.headings else "Questions" if row.questions or row.title.endswith("?") else row.title
 
 
 class Mounts:
@@ -49,10 +43,15 @@ class Mounts:
 
     @cached_property
     def documents(self) -> dict[tuple[str, str], list[Sense | Passage]]:
-        """The same rows, by pack and document."""
+        """The same rows, by pack and outermost heading. An FAQ's rows, which share a source, go under its name."""
         found: dict[tuple[str, str], list[Sense | Passage]] = {}
+        loose = Counter(row.source for row in self.mount().knowledge.passages if not row.headings and row.part == 1)
         for row in self.browsable:
-            found.setdefault((row.pack_id, document_of(row)), []).append(row)
+            if isinstance(row, Sense):
+                title = "Entries"
+            else:
+                title = row.headings[0] if row.headings else row.source if loose[row.source] > 1 else row.title
+            found.setdefault((row.pack_id, title), []).append(row)
         return found
 
     def filled(self, request: MountRequest) -> MountRequest:

@@ -13,7 +13,6 @@ from core_runtime import limits
 from core_runtime.assistant.conversation.offers import offer_of, search_results
 from core_runtime.assistant.expression.replies import opening_questions
 from core_runtime.errors import InputError, nearest
-from core_runtime.serving.mounts import document_of
 from core_runtime.serving.service import CheckedText, Service
 
 _EXAMPLES = 6
@@ -51,10 +50,9 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
         listed = [schemas.BrowsedPack(name, packs[name].model.description, size) for name, size in sizes.items()]
         rows = [row for row in rows if row.pack_id == pack] if pack else rows
         if document is not None:
-            held = next((row for row in rows if row.id == document), None)
-            if held is None:
+            rows = next((held for held in now.mounts.documents.values() if document in (row.id for row in held)), [])
+            if not rows:
                 raise InputError(f"?document: no live row has the id '{document[:80]}'. GET /documents lists them.")
-            rows = now.mounts.documents[held.pack_id, document_of(held)]
         shown = list(map(offer_of, rows[offset : offset + limit]))
         return schemas.BrowsedRows(now.release.candidate, listed, len(rows), offset, shown)
 
