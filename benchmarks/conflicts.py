@@ -1,6 +1,7 @@
 """The search for conflicts against its targets: `python benchmarks/conflicts.py DATA [--passages N]`.
 
-DATA holds the public sets. Each planted conflict or decoy is added alone to the handbook, which is imported again.
+DATA holds the public sets. The lines in `planted/` are model-written, and quote the TTS handbook (CC0).
+ Each planted conflict or decoy is added alone to the handbook, which is imported again.
 """
 
 import argparse

@@ -103,7 +103,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class ReleaseDescription:
-    """`action`, `at` and `signer` are the ledger's, and null if it is damaged."""
+    """`action`, `at` and `signer` are the ledger's, and null if it is damaged. Only reviewers get `conflicts`."""
 
     release: str
     number: int

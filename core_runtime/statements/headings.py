@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import permutations, product
 from typing import NamedTuple
 
-from core_runtime.assistant.english.lexicon import closed, is_noun, table
+from core_runtime.assistant.english.lexicon import PREPOSITIONS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import singulars
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.statements.statement import Certainty, Keys, Statement, telling_keys, topic_keys
@@ -19,7 +19,8 @@ GENERAL = frozenset(
         "cheat sheet resource link contact help support general other miscellaneous additional further important "
         "know thing topic type page section document highlight essential figure onboarding welcome orientation hire "
         "benefit perk equipment expense work hr company finance requirement definition glossary term step first next "
-        "useful helpful handy practical recent latest final short brief top good best back away ahead ready new"
+        "useful helpful handy practical recent latest final short brief top good best back away ahead ready new "
+        "necessary"
     )
 )
 """Words of a heading that say what kind of page it is, and not whom or what its statements hold for."""
@@ -31,6 +32,7 @@ _QUALIFIES = re.compile(
     r"\d{4}|international|domestic|overseas|abroad|foreign|temporary|seasonal|senior|junior|executive|premium|part"
 )
 _COMMON_NOUN = re.compile(r".*(?:[^su]s|ing|ion|ment|[ae]nce|ity|ness|ship|ure|\d)")
+_A_TASK = re.compile(r"(?i)^(?:get|\w{3,}ing) |\bwork\w*$")
 _PLACE = re.compile(r"\b(?:[Ii]n|[Ff]or) (?:the )?([A-Z]\w+)")
 _POINTS = re.compile(r"(?i)\b(?:this|these)\b")
 _PARTS = re.compile(r"[(),/&:]| (?:and|or) ")
@@ -56,7 +58,9 @@ def same_scope(one: Statement, other: Statement) -> Certainty:
     if not (unnamed := own + theirs):
         is_named = one.headings[-1:] == other.headings[-1:] or one.about != other.about
         return Certainty.SURE if len(said) > 1 or is_named else Certainty.DOUBTFUL
-    is_vague = len(said) + len(one.values[1:]) < 2 or all(_POINTS.search(side.text) for side in (one, other))
+    is_vague = len(said) + len(one.values[1:]) < 2 or (
+        len(said) < 5 and all(_POINTS.search(side.text) for side in (one, other))
+    )
     if (own and theirs and is_vague) or any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
         return Certainty.NONE
     names_a_section = any(names(said, heading) for heading in (*one.headings, *other.headings))
@@ -65,6 +69,9 @@ def same_scope(one: Statement, other: Statement) -> Certainty:
     # "The dental deductible" is what "the deductible" is under the heading "Dental".
     spells_out = (one.about ^ other.about) & set(topic_keys(" ".join((*one.headings[-1:], *other.headings[-1:]))))
     is_specific = names_a_section or (len(said) >= 4 if own and theirs else len(said) >= 3 or bool(spells_out))
+    # A long sentence that is word for word the same is a copy, whatever it is filed under.
+    wordings = [[word.key for word in side.words] for side in (one, other)]
+    is_specific = is_specific or (wordings[0] == wordings[1] and len(said) >= 3 and len(wordings[0]) >= 6)
     is_sure = is_specific and not any(heading.a_group or heading.a_name for heading in unnamed)
     return Certainty.SURE if is_sure else Certainty.DOUBTFUL
 
@@ -117,11 +124,12 @@ def _unnamed(one: Statement, other: Statement) -> Iterator[_Heading]:
         lacking = [word for word in words if not missing.isdisjoint(topic_keys(word))]
         is_short = len(words) <= 4
         heads = words[words.index("for") :][:5] if "for" in words else words[-1:] * is_short
+        heads = [] if "".join(words[-2:-1]) in PREPOSITIONS - {"for"} or "?" in heading else heads
         # Above a section that the other side names, "Administrative leave" is only where that is filed.
         is_filing = keys != missing and any(names(other.about, below) for below in one.headings[depth + 1 :])
         is_filing = is_filing and all(word.endswith(("ive", "ble", "ed")) for word in lacking)
-        a_name = is_short and not (is_filing or words[-1].startswith("work")) and all(map(_is_a_name, lacking))
-        a_name = a_name or any(_QUALIFIES.fullmatch(word) or word in places for word in lacking)
+        a_name = is_short and not (is_filing or _A_TASK.search(heading)) and all(map(_is_a_name, lacking))
+        a_name = a_name or any(_QUALIFIES.fullmatch(word) or (word in places and _is_a_name(word)) for word in lacking)
         yield _Heading(depth, keys - missing, any(map(_is_a_group, heads)), a_name)
 
 

@@ -38,6 +38,7 @@ _SYNONYMS = (
     "begin/start trip/travel"
 )
 _ALIKE = {key: min(group) for group in map(keys_in, _SYNONYMS.split()) for key in group}
+_ANY_COLUMN = keys_in("value detail rule answer description policy")
 _DENYING = keys_in("prohibited forbidden banned optional ineligible unable unavailable") - keys_in("option")
 _OFTEN = {"annually": "year", "yearly": "year", "monthly": "month", "weekly": "week", "daily": "day", "hourly": "hour"}
 _CODED = re.compile(
@@ -47,7 +48,9 @@ _CODED = re.compile(
     rf"(?P<period>hour|day|night|week|period|month|quarter|year)\b|\b(?P<often>{'|'.join(_OFTEN)})\b)"
 )
 _UNREAD = re.compile(r"\(?(?:https?://|mailto:|www\.)\S+|`[^`]*`|[*_]|\bno matter\b")
-_JOINT = re.compile(r";\s|,? (?:but|because)\s|, (?:and|so|though|although|since)\s|\s[-–—]+\s|—|(?<=\w): (?=[a-z]{3})")
+_JOINT = re.compile(
+    r";\s|,? (?:but|because)\s|, (?:and|so|then|though|although|since)\s|\s[-–—]+\s|—|(?<=\w): (?=[a-z]{3})"
+)
 _EXAMPLE = re.compile(r"(?i)\W*(?:(?:for|as an) (?:example|instance)|examples?\b|e\.g\.|suppose|say\b|imagine)")
 _DATES_THE_PAGE = re.compile(
     r"(?i)^\W*(?:(?:this \w+ (?:was|is) )?(?:last )?(?:updated|modified|reviewed|revised|edited|posted|published)"
@@ -186,14 +189,16 @@ def _clauses(
     values = [*_values(read, words, asides, governed, header), *_coded(f"{read} {header}", cell)]
     valued = [one.span for one in values if not cell or one.span != cell or one.kind != "period"]
     words = [word for word in words if not _within(word.start, valued)]
-    named = (*topic_keys(subject), *topic_keys(header))
+    named = (*topic_keys(subject), *(key for key in topic_keys(header) if key not in _ANY_COLUMN))
     near = frozenset((*telling_keys(words), *named, *(key for one in headings for key in topic_keys(one))))
     words = [word for word in words if not _within(word.start, asides)]
     conditions = frozenset(telling_keys(word for word in words if _within(word.start, governed)))
     joints = [found.end() for found in _JOINT.finditer(read) if not _within(found.start(), [*asides, *governed])]
     for start, end in pairwise((0, *joints, len(read))):
         own = tuple(word for word in words if start <= word.start < end and not _within(word.start, governed))
-        keys = (*(named if cell else ()), *telling_keys(own))
+        keys = telling_keys(own)
+        # A cell that is a whole sentence says for itself what it is about.
+        keys = (*named, *keys) if cell and len(keys) + len(conditions) < 3 else keys
         stated = tuple(one for one in values if start <= one.span[0] < end)
         # "Up to 20 days." and "No." are about their heading or question.
         is_asked = "".join(headings).rstrip("*").endswith("?")

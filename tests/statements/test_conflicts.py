@@ -55,6 +55,8 @@ SURE = [
     ("Pay: Call the payroll desk on 555-201-3000.", "FAQ: Call the payroll desk on (555) 201-3001.",
      "555-201-3000", "(555) 201-3001"),
     (cells("Basic", Monthly_price="$10"), cells("Basic", Monthly_price="$12"), "$10", "$12"),
+    ("Going out of office: Unused gift cards expire after 6 months.",
+     "Get reimbursed: Unused gift cards expire after 9 months.", "6 months", "9 months"),
     (BREAKS, "Onboarding: Lunch breaks aren't paid.", None, "aren't"),
     (BREAKS, "FAQ > Are lunch breaks paid?: No. Ask your manager.", None, "No"),
 ]

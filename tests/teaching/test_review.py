@@ -20,6 +20,7 @@ from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.release_format.release import open_live
+from core_runtime.review.conflicts import dismiss, list_conflicts
 from core_runtime.review.pack_edit import TEACHING_PACK
 from core_runtime.review.proposal_list import listing
 from core_runtime.review.proposals import UnknownProposalError, accept, reject, withdraw
@@ -298,3 +299,14 @@ def test_listing_names_every_rival_but_itself(rivers):
     assert [one.name for one in fields(listed[0])][9:11] == ["rivals", "proposed_at"]
     printed = CliRunner().invoke(app, ["-C", str(rivers.root), "review", "--all", "--json"]).stdout
     assert printed == json.dumps(list(map(asdict, listed)), indent=2, ensure_ascii=False) + "\n"
+
+
+def test_edit_that_a_correction_hides_is_a_conflict_that_can_be_dismissed(rivers):
+    accept(rivers, propose(rivers, "No, boat (1) is a large shoe."))
+    path = rivers.packs / "knowledge" / "terms" / "entries.jsonl"
+    for old, new in (("a small vessel", "a light vessel"), ("a light vessel", "a fast vessel")):
+        path.write_text(path.read_text().replace(old, new))
+        [conflict] = list_conflicts(rivers).open
+        assert (conflict.kind, conflict.blocks) == ("hidden_edit", True)
+        dismiss(rivers, conflict.id, "The correction stands.")
+        assert all(done.report.ratified for done in ratify_family(rivers, KNOWLEDGE))

@@ -41,10 +41,10 @@ def routes(service: Service, metrics: ServerMetrics) -> APIRouter:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     @router.get("/release")
-    def release() -> schemas.ReleaseDescription:
+    def release(request: Request) -> schemas.ReleaseDescription:
         """Describe the release that is being served, and the packs that can be mounted."""
         now = service.follower.held()
-        return _described(replace(now, fault=service.fault(now)))
+        return _described(replace(now, fault=service.fault(now)), is_reviewer=request.state.principal.role != "ask")
 
     @router.get("/me")
     async def me(request: Request) -> schemas.Visitor:
@@ -55,7 +55,7 @@ def routes(service: Service, metrics: ServerMetrics) -> APIRouter:
     return router
 
 
-def _described(served: ServedRelease) -> schemas.ReleaseDescription:
+def _described(served: ServedRelease, *, is_reviewer: bool) -> schemas.ReleaseDescription:
     packs, entry = served.release.packs, served.entry
     axes = {
         key: schemas.Axis(
@@ -65,6 +65,7 @@ def _described(served: ServedRelease) -> schemas.ReleaseDescription:
         )
         for key, family in AXES.items()
     }
+    mounted = [packs.get(KNOWLEDGE, one) for one in served.mounts.default.knowledge_pack_ids or ()]
     return schemas.ReleaseDescription(
         release=served.release.candidate,
         number=served.number,
@@ -74,7 +75,5 @@ def _described(served: ServedRelease) -> schemas.ReleaseDescription:
         fault=served.fault,
         axes=axes,
         knowledge=list(served.mounts.default.knowledge_pack_ids or ()),
-        conflicts=recorded(
-            [pack for pack in packs.of(KNOWLEDGE) if pack.id in (served.mounts.default.knowledge_pack_ids or ())]
-        ),
+        conflicts=recorded(mounted) if is_reviewer else [],
     )
