@@ -99,7 +99,7 @@ def _is_telling(finding: Finding, uses: Mapping[int, int], rows: int) -> bool:
         for keys in overlap(*finding.sides)
     )
     doubt = 18 * min(alone) + 3 * max(alone)
-    return 20 * (shared - _LEAST_WEIGHT) >= doubt * (1 if finding.how.kind == "value" else 2)
+    return 20 * (shared - _LEAST_WEIGHT) >= doubt * (2 if finding.how.kind == "denial" else 1)
 
 
 def _number(*keys: str) -> int:

@@ -26,6 +26,7 @@ def torn(copy):
     return copy
 
 
+@pytest.mark.slow
 def test_conflict_blocks_until_it_is_dismissed_and_again_after_an_edit(torn):
     [conflict] = listed(torn, 1)["conflicts"]
     assert conflict["blocks"]

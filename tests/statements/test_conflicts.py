@@ -6,11 +6,15 @@ import random
 import pytest
 
 from core_runtime.assistant.knowledge.index import Knowledge
+from core_runtime.judging.judges import open_judge
 from core_runtime.packs.families import KNOWLEDGE
+from core_runtime.review.conflicts import list_conflicts
 from core_runtime.statements.conflicts import as_conflicts
 from core_runtime.statements.search import search
 from core_runtime.text.sentences import marked_text
+from core_runtime.workspace.paths import Workspace
 from tests.builders import entry, knowledge, passage, runtime, starter_packs
+from tests.lifecycle.steps import write_pack
 
 
 def section(written, name):
@@ -158,3 +162,16 @@ def test_claim_on_one_side_of_an_open_conflict_is_not_supported():
         )
         assert (disputed.verdict, other.verdict) == ("unverified", "supported")
         assert sorted(one.text[slice(*one.marked[0])] for one in disputed.evidence) == ["$200", "$350"]
+
+
+@pytest.mark.model
+def test_judge_adds_a_doubtful_conflict_that_no_rule_sees(tmp_path):
+    (tmp_path / "core.toml").touch()
+    texts = ("The office garage is open to visitors.", "Visitors will find the office garage closed.")
+    write_pack(
+        workspace := Workspace(tmp_path),
+        knowledge(*(passage("Notes", one, id=f"p{at}") for at, one in enumerate(texts))),
+    )
+    assert list_conflicts(workspace).open == []
+    [conflict] = list_conflicts(workspace, open_judge(workspace)).open
+    assert (conflict.kind, conflict.blocks) == ("judged", False)

@@ -174,6 +174,17 @@ def test_release_view_names_what_is_live_and_opens_its_report(visit, site):
     expect(opened.value).to_have_title(re.compile("CORE report"))
 
 
+def test_release_view_marks_both_sides_of_an_open_conflict(visit, site):
+    page = visit(site)
+    sides = [{"text": f"It costs {price}.", "marked": [[9, 11]], "source": "fees.md"} for price in ("$5", "$9")]
+    release = page.request.get(f"{site.url}/release").json()
+    assert release["conflicts"] == []
+    page.route("**/release", lambda route: route.fulfill(json=release | {"conflicts": [{"id": "a1", "sides": sides}]}))
+    page.reload()
+    go(page, "Release")
+    expect(page.locator("#release-conflicts mark")).to_have_text(["$5", "$9"])
+
+
 def test_lost_connection_is_shown_and_the_prompt_is_kept(visit, site):
     page = visit(site, failing="ERR_INTERNET_DISCONNECTED")
     ask(page, "What is a dam?")
