@@ -13,12 +13,12 @@ from core_runtime.packs.canonical import digest
 from core_runtime.packs.conflict import Conflict, ConflictSide
 from core_runtime.packs.loader import Pack
 from core_runtime.statements.conflicts import as_conflicts
-from core_runtime.statements.search import Finding
+from core_runtime.statements.search import FoundPair
 
 _SERVED = ("lemma", "gloss", "aliases", "semantic_domains", "examples", "steps", "attributes")
 
 
-def conflicts_of(knowledge: Knowledge, findings: Iterable[Finding]) -> list[Conflict]:
+def conflicts_of(knowledge: Knowledge, findings: Iterable[FoundPair]) -> list[Conflict]:
     """All that a person may dismiss."""
     return [*as_conflicts(findings), *_hidden_edits(knowledge)]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.packs.conflict import Conflict, ConflictSide
 from core_runtime.packs.loader import Pack
-from core_runtime.statements.search import Finding, search
+from core_runtime.statements.search import FoundPair, search
 from core_runtime.statements.statement import Certainty
 
 DISMISSALS = "dismissals.jsonl"
@@ -17,7 +17,7 @@ _WHY = {
 }
 
 
-def as_conflicts(findings: Iterable[Finding]) -> list[Conflict]:
+def as_conflicts(findings: Iterable[FoundPair]) -> list[Conflict]:
     """One for each two sentences, however many of their clauses disagree."""
     found: dict[str, Conflict] = {}
     for statements, how in sorted(findings, key=lambda one: -one.how.certainty):

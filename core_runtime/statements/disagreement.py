@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import is_noun, table
 from core_runtime.packs.conflict import ConflictKind
 from core_runtime.statements.headings import GENERAL, names, same_scope
-from core_runtime.statements.statement import CODES, Certainty, Keys, StatedValue, Statement, telling_keys, topic_keys
+from core_runtime.statements.statement import CODES, Certainty, Keys, Saying, StatedValue, telling_keys, topic_keys
 from core_runtime.statements.words import Role, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import TextSpan
@@ -27,7 +27,7 @@ class Disagreement(NamedTuple):
     marked: tuple[tuple[TextSpan, ...], tuple[TextSpan, ...]] = ((), ())
 
 
-def disagreement(one: Statement, other: Statement, least: Certainty) -> Disagreement | None:
+def disagreement(one: Saying, other: Saying, least: Certainty) -> Disagreement | None:
     """Two statements are only as surely in conflict as their values, their words and their scope each allow."""
     if (one.text, one.keys) == (other.text, other.keys) or one.about.isdisjoint(other.about):
         return None
@@ -38,12 +38,12 @@ def disagreement(one: Statement, other: Statement, least: Certainty) -> Disagree
     return found if found.certainty >= least else None
 
 
-def overlap(one: Statement, other: Statement) -> tuple[Keys, Keys, Keys]:
+def overlap(one: Saying, other: Saying) -> tuple[Keys, Keys, Keys]:
     """The telling words that the two share, with their headings' help, and those that each has alone."""
     return (one.about & other.near) | (other.about & one.near), one.about - other.near, other.about - one.near
 
 
-def _same_thing(one: Statement, other: Statement) -> Certainty:
+def _same_thing(one: Saying, other: Saying) -> Certainty:
     """Sure if neither has a telling word that the other, with its headings, lacks."""
     shared, own, theirs = overlap(one, other)
     differ = one.about - other.about, other.about - one.about
@@ -59,14 +59,14 @@ def _same_thing(one: Statement, other: Statement) -> Certainty:
     return Certainty.DOUBTFUL if len(shared) >= max(2, min(len(own), len(theirs))) else Certainty.NONE
 
 
-def _clash(one: Statement, other: Statement, some: str, rest: str) -> bool:
+def _clash(one: Saying, other: Saying, some: str, rest: str) -> bool:
     """Whether one alone has any of `some` words, and the other alone any of the `rest`, light as they are."""
     own, theirs = ({word.key for word in side.words} for side in (one, other))
     first, second = (content_keys(words) | {words} for words in (some, rest))
     return any(first & a and second & b for a, b in permutations((own - theirs, theirs - own)))
 
 
-def _is_about_another(one: Statement, other: Statement, own: Keys, theirs: Keys) -> bool:
+def _is_about_another(one: Saying, other: Saying, own: Keys, theirs: Keys) -> bool:
     """Whether they are one sentence with another thing in it, as "dental" for "vision", or are of different years."""
     shapes, written = [], []
     for side, alone in ((one, own), (other, theirs)):
@@ -79,14 +79,14 @@ def _is_about_another(one: Statement, other: Statement, own: Keys, theirs: Keys)
     return is_swapped or all(any(key[0].isdigit() for key in keys) for keys in (own, theirs))
 
 
-def _only_adds_detail(longer: Statement, shorter: Statement, left_out: Keys) -> bool:
+def _only_adds_detail(longer: Saying, shorter: Saying, left_out: Keys) -> bool:
     """Whether the shorter names the longer's own section and more, and leaves out only how its sentence ends."""
     title, keys = "".join(longer.headings[-1:]), frozenset(shorter.keys)
     is_the_end = left_out == set(longer.keys[-len(left_out) :]) and not any(key[0].isdigit() for key in left_out)
     return is_the_end and names(keys, title) and bool(keys - set(topic_keys(title)))
 
 
-def _in_value(one: Statement, other: Statement) -> Disagreement | None:
+def _in_value(one: Saying, other: Saying) -> Disagreement | None:
     if not (one.values and other.values) or bool(one.denials) != bool(other.denials):
         return None
     own, theirs = (_unmatched(*pair) for pair in permutations((one, other)))
@@ -122,7 +122,7 @@ def _gap(one: StatedValue, other: StatedValue) -> float:
     return max(_size(one), _size(other)) / min(_size(one), _size(other))
 
 
-def _unmatched(one: Statement, other: Statement) -> list[StatedValue]:
+def _unmatched(one: Saying, other: Saying) -> list[StatedValue]:
     return [value for value in one.values if not any(_agree(value, each) for each in other.values)]
 
 
@@ -143,7 +143,7 @@ def _are_rivals(one: StatedValue, other: StatedValue, *, is_a_copy: bool) -> boo
     return is_in_reach and are_alike and compare_values(one.value, other.value) == "different"
 
 
-def _in_denial(one: Statement, other: Statement) -> Disagreement | None:
+def _in_denial(one: Saying, other: Saying) -> Disagreement | None:
     """One denies what the other says, on the same conditions."""
     if bool(one.denials) == bool(other.denials):
         return None

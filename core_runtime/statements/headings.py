@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import PREPOSITIONS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import singulars
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.statements.statement import Certainty, Keys, Statement, telling_keys, topic_keys
+from core_runtime.statements.statement import Certainty, Keys, Saying, telling_keys, topic_keys
 from core_runtime.statements.words import content_keys
 from core_runtime.text.tokens import words_in
 
@@ -47,7 +47,7 @@ class _Heading(NamedTuple):
     a_name: bool
 
 
-def same_scope(one: Statement, other: Statement) -> Certainty:
+def same_scope(one: Saying, other: Saying) -> Certainty:
     """By the headings of each that the other does not name, and by how much the two say of themselves."""
     if (by_rows := _by_rows(one, other)) is not None:
         return by_rows
@@ -81,7 +81,7 @@ def names(keys: Keys, heading: str) -> bool:
     return len(title := set(topic_keys(heading)) - GENERAL) > 1 and title <= keys
 
 
-def _by_rows(one: Statement, other: Statement) -> Certainty | None:
+def _by_rows(one: Saying, other: Saying) -> Certainty | None:
     """An entry speaks of its term alone. One pack may hold two senses of a term, and one section a list of cases."""
     for side, rest in permutations((one, other)):
         if isinstance(side.row, Sense) and not set(topic_keys(side.row.lemma)) <= rest.near:
@@ -99,7 +99,7 @@ def _by_rows(one: Statement, other: Statement) -> Certainty | None:
     return Certainty.NONE if parts[1:] and parts[0] == parts[1] else None
 
 
-def _are_twins(one: Statement, other: Statement, first: str, second: str) -> bool:
+def _are_twins(one: Saying, other: Saying, first: str, second: str) -> bool:
     """Headings that differ only in their order, or in one word however light, as daily and monthly limits do."""
     own, theirs = words_in(first), words_in(second)
     differing = [pair for pair in zip(own, theirs, strict=False) if pair[0] != pair[1]]
@@ -111,7 +111,7 @@ def _are_twins(one: Statement, other: Statement, first: str, second: str) -> boo
     )
 
 
-def _unnamed(one: Statement, other: Statement) -> Iterator[_Heading]:
+def _unnamed(one: Saying, other: Saying) -> Iterator[_Heading]:
     """To name one part of "Family Leave Act (FLA)" or "Meals and lodging" is to name the heading."""
     for depth, heading in enumerate(one.headings):
         keys, parts = (
@@ -142,7 +142,7 @@ def _is_a_name(word: str) -> bool:
     return not (is_noun(word) or word in table("verbs") or _COMMON_NOUN.fullmatch(word))
 
 
-def _are_parallel(one: Statement, other: Statement, own: _Heading, theirs: _Heading) -> bool:
+def _are_parallel(one: Saying, other: Saying, own: _Heading, theirs: _Heading) -> bool:
     """As "Basic plan" and "Premium plan" are, or two words side by side, or two with the same subheading."""
     first, second = words_in(one.headings[own.depth]), words_in(other.headings[theirs.depth])
     share_an_end = (first[0] == second[0] or first[-1] == second[-1]) and abs(len(first) - len(second)) < 2

@@ -14,7 +14,7 @@ from zlib import crc32
 
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.statements.disagreement import Disagreement, disagreement, overlap
-from core_runtime.statements.statement import Certainty, Statement, statements_of_row, topic_keys
+from core_runtime.statements.statement import Certainty, Saying, statements_of_row, topic_keys
 
 _COMMON, _NEIGHBOURS, _LEAST_WEIGHT = 30, 8, 5
 _Place = tuple[str, int]
@@ -22,15 +22,15 @@ _Place = tuple[str, int]
 _Pair = tuple[_Place, _Place]
 
 
-class Finding(NamedTuple):
-    sides: tuple[Statement, Statement]
+class FoundPair(NamedTuple):
+    sides: tuple[Saying, Saying]
     how: Disagreement
 
 
 class Search(NamedTuple):
     """`memory` is JSON, and lets a later search skip the rows that are as they were."""
 
-    findings: list[Finding]
+    findings: list[FoundPair]
     memory: dict[str, Any]
     rows_read: int
     pairs_compared: int
@@ -44,10 +44,10 @@ def search(
     earlier: Mapping[str, list[str]] = memory["signatures"] if memory else {}
 
     @cache
-    def read(name: str) -> list[Statement]:
+    def read(name: str) -> list[Saying]:
         return statements_of_row(present[name])
 
-    def statements(pair: _Pair) -> tuple[Statement, Statement]:
+    def statements(pair: _Pair) -> tuple[Saying, Saying]:
         return read(pair[0][0])[pair[0][1]], read(pair[1][0])[pair[1][1]]
 
     @cache
@@ -75,7 +75,7 @@ def search(
             if pair in found:
                 found[pair].add(signature)
     kept = sorted(pair for pair, shared in found.items() if shared)
-    findings = [Finding(pair, how) for pair in map(statements, kept) if (how := disagreement(*pair, least))]
+    findings = [FoundPair(pair, how) for pair in map(statements, kept) if (how := disagreement(*pair, least))]
     findings = [one for one in findings if one.how.certainty is Certainty.SURE or _is_telling(one, uses, len(words))]
     memory = {"signatures": signed, "words": words, "found": [[*pair, sorted(found[pair])] for pair in kept]}
     return Search(findings, memory, read.cache_info().currsize, len(compared))
@@ -92,7 +92,7 @@ def _spoken_of(senses: Sequence[Sense], uses: Mapping[int, int]) -> Iterator[Sen
             yield sense
 
 
-def _is_telling(finding: Finding, uses: Mapping[int, int], rows: int) -> bool:
+def _is_telling(finding: FoundPair, uses: Mapping[int, int], rows: int) -> bool:
     """Whether what the two share outweighs what they do not. A word weighs more, the fewer passages have it."""
     shared, *alone = (
         sum(max(((rows + 300) // uses.get(_number(key), 1)).bit_length() - 2, 1) for key in keys)
@@ -106,7 +106,7 @@ def _number(*keys: str) -> int:
     return crc32(ascii(sorted(keys)).encode())
 
 
-def _words(statements: Sequence[Statement]) -> str:
+def _words(statements: Sequence[Saying]) -> str:
     return array("I", map(_number, {key for one in statements for key in one.near})).tobytes().hex()
 
 
@@ -117,7 +117,7 @@ def _digest(row: Passage | Sense) -> str:
     return f"{_number(title.casefold()):08x}{blake2b(content, digest_size=10).hexdigest()}"
 
 
-def _signatures(statement: Statement) -> str:
+def _signatures(statement: Saying) -> str:
     """The odd number is of the whole wording. With a value's kind, even common words tell something."""
     keys = (*statement.keys, *sorted(statement.conditions))
     close: list[tuple[str, ...]] = [(one, other) for at, one in enumerate(keys) for other in keys[at + 1 : at + 3]]

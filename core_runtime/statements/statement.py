@@ -98,7 +98,7 @@ class StatedValue(NamedTuple):
         return min(reading.unit.kind for reading in self.value.readings)
 
 
-class Statement(NamedTuple):
+class Saying(NamedTuple):
     """One clause or cell. `text` is its whole sentence or its table's line, and all spans lie in that.
 
     `keys` are the words that say what it is about, in order, and `conditions` those of its "if". It is `about` both.
@@ -129,7 +129,7 @@ def telling_keys(words: Iterable[ClaimWord]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_ALIKE.get(key, key) for key in told if key not in _LIGHT and key not in _DENYING))
 
 
-def statements_of_row(row: Passage | Sense) -> list[Statement]:
+def statements_of_row(row: Passage | Sense) -> list[Saying]:
     """Examples, questions, code, and what the text itself calls untrue or withdrawn state nothing."""
     if isinstance(row, Sense):
         cells = _cells(row, row.text, (), [("", row.lemma), *row.attributes])
@@ -139,7 +139,7 @@ def statements_of_row(row: Passage | Sense) -> list[Statement]:
     return [] if is_void else list(_prose(row, re.sub(r"(?s)```.*?```", "", row.text), path))
 
 
-def _prose(row: Passage | Sense, text: str, path: HeadingPath) -> Iterator[Statement]:
+def _prose(row: Passage | Sense, text: str, path: HeadingPath) -> Iterator[Saying]:
     """A line that ends in a colon or a question, or is bold, leads in to the list or paragraph after it."""
     spans = list(sentences_of(text))
     sentences = [text[start:end] for start, end in spans]
@@ -169,7 +169,7 @@ def _is_no_claim(sentence: str, following: str) -> bool:
     return bool(_DATES_THE_PAGE.search(sentence)) or is_disowned(sentence, following, by_section=False)
 
 
-def _cells(row: Passage | Sense, text: str, path: HeadingPath, cells: Sequence[tuple[str, str]]) -> Iterator[Statement]:
+def _cells(row: Passage | Sense, text: str, path: HeadingPath, cells: Sequence[tuple[str, str]]) -> Iterator[Saying]:
     """A cell is said of the first cell of its line, under its header. Short cells of words tell lines apart too."""
     labels = [cell for _, cell in cells[1:] if len(cell.split()) <= 2 and not re.search(r"(?i)\d|^(?:yes|no)\b", cell)]
     end = 0
@@ -181,7 +181,7 @@ def _cells(row: Passage | Sense, text: str, path: HeadingPath, cells: Sequence[t
 
 def _clauses(
     row: Passage | Sense, text: str, headings: HeadingPath, subject: str, header: str = "", cell: TextSpan | None = None
-) -> Iterator[Statement]:
+) -> Iterator[Saying]:
     """`subject` is a cell's line, or the sentence that "it" refers back to."""
     read = _blanked(_UNREAD, " " * cell[0] + text[slice(*cell)] if cell else bare(text))
     words = claim_words(_blanked(_CODED, read))
@@ -207,7 +207,7 @@ def _clauses(
         if is_placed and is_an_answer and len(keys) < 1 + is_asked:
             keys = (*topic_keys(headings[-1]), *keys)
         denials = tuple((word.start, word.end) for word in own if _denies(word, read))
-        yield Statement(
+        yield Saying(
             row,
             text,
             headings,
