@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 # The first is what runs this test, and PATH stands for the second.
 SKIPPED = ("make test", ". .venv/bin/activate")
+ID = re.compile(r"\b[0-9a-f]{12}\b")
 
 
 def blocks_of(page):
@@ -35,24 +38,51 @@ def clone(tmp_path):
     return tmp_path
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        return held.getsockname()[1]
+
+
+def start_server(command, port, stack, **place):
+    server = stack.enter_context(subprocess.Popen(f"exec {command}", shell=True, **place))
+    stack.callback(server.terminate)
+    ready = f"curl -sSf --retry 120 --retry-delay 1 --retry-connrefused http://127.0.0.1:{port}/ready"
+    subprocess.run(ready.split(), capture_output=True, check=True)
+
+
+def ids_printed(shown, printed):
+    """In what is shown, a line "..." stands for any lines, and twelve hex digits for any id of that length."""
+    pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+    found = re.fullmatch(ID.sub(lambda _: f"({ID.pattern})", pattern), printed)
+    assert found, f"{shown}\nwas printed as\n{printed}"
+    return dict(zip(ID.findall(shown), found.groups(), strict=True))
+
+
 def follow(blocks, clone):
-    """A block of TOML is added to core.toml. In what is shown, a line "..." stands for any lines."""
+    """A block of TOML is added to core.toml. A command that ends in "&" is a server, and port 8000 is any free port."""
     environment = os.environ | {"PATH": f"{clone / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
-    folder = clone
-    for language, block in blocks:
-        if language == "toml":
-            with (folder / "core.toml").open("a", encoding="utf-8") as settings:
-                settings.write(f"\n{block}")
-            continue
-        assert block.startswith("$ "), "A block must be a transcript, so that it can be run."
-        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.M):
-            if command.startswith("cd "):
-                folder /= command.removeprefix("cd ")
-            elif not command.startswith(SKIPPED):
-                done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
-                assert done.returncode == ("# exits 1" in command), f"{command}\n{done.stdout}{done.stderr}"
-                pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
-                assert not shown or re.fullmatch(pattern, done.stdout), f"{command}\n{done.stdout}"
+    folder, port, ids = clone, free_port(), {}
+    with ExitStack() as stack:
+        for language, block in blocks:
+            if language == "toml":
+                with (folder / "core.toml").open("a", encoding="utf-8") as settings:
+                    settings.write(f"\n{block}")
+                continue
+            assert block.startswith("$ "), "A block must be a transcript, so that it can be run."
+            for typed, shown in re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", block, re.M):
+                command = ID.sub(lambda one: ids[one[0]], re.sub(r"\b8000\b", str(port), typed))
+                place = {"cwd": folder, "env": environment}
+                if command.startswith("cd "):
+                    folder /= command.removeprefix("cd ")
+                elif exported := re.fullmatch(r"export (\w+)=(\S+)", command):
+                    environment[exported[1]] = exported[2].replace("$PWD", str(folder))
+                elif command.endswith(" &"):
+                    start_server(command.removesuffix(" &"), port, stack, **place)
+                elif not command.startswith(SKIPPED):
+                    done = subprocess.run(command, shell=True, capture_output=True, text=True, **place)
+                    assert done.returncode == ("# exits 1" in command), f"{command}\n{done.stdout}{done.stderr}"
+                    if shown:
+                        ids.update(ids_printed(shown, done.stdout))
 
 
 @pytest.mark.model
