@@ -3,7 +3,7 @@
     python -m benchmarks.kills [--kills 1000] [--seed 1]
 
 Run it from the checkout, after `make s3-server`. It shares the small workspace and the capped lanes of tests/faults,
-and the S3 server of tests/store. See docs/faults.md.
+and the S3 server of tests/store. See docs/benchmarks.md.
 """
 
 import argparse
