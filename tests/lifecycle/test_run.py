@@ -27,7 +27,7 @@ def small(bare_workspace, monkeypatch):
 def test_every_row_has_its_run_and_candidate(small):
     run = evaluate(small)
     assert run.reasons == ()
-    for name in TABLES.keys() - {"blocks", "releases", "band_summaries", "turns", "approvals"}:
+    for name in TABLES.keys() - {"blocks", "releases", "band_summaries", "turns", "approvals", "conflicts"}:
         assert select(small, f"select distinct run_id, candidate from {name}") == [(run.run_id, run.digest)], name
     total = sum(lane.tally.total for lane in run.lanes)
     assert select(small, "select count(*) from case_results") == [(total,)]

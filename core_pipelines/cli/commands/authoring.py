@@ -31,7 +31,7 @@ def init(
     folder = (context.obj or Path()) / directory
     init_workspace(folder, bare=bare, ci=ci)
     echo(f"Made a workspace in {folder}. Next:", f"  cd {shlex.quote(str(folder))}")
-    echo(*(["  core import GLOSSARY.csv --id my_glossary"] if bare else []), "  core run")
+    echo(*(["  core import FOLDER_OR_FILE --id my_documents"] if bare else []), "  core run")
     if ci:
         echo(f"The first lines of {WORKFLOW} name the variables and secrets to set.")
 
