@@ -192,7 +192,7 @@ def plan(request: Request) -> PlannedCases:
     if isinstance(target.settings, LogSettings):
         if request.file or not (request.smoke or lanes is None or LOG in lanes):
             raise InputError(f"'{target.name}' is a log, so its rows are its only cases. Run its lane, {LOG}.")
-        own = log_cases(workspace, target, smoke=request.smoke, only_new=request.trigger == "schedule")
+        own = log_cases(workspace, target, smoke=request.smoke)
     elif not request.file:
         own = golden_cases(target) if lanes is None or GOLDEN in lanes else own
         cases = made_cases(workspace, target, candidate, context, lanes, smoke=request.smoke)

@@ -52,6 +52,18 @@ def test_only_what_is_shown_fails_a_run(counts, result):
     )
 
 
+@pytest.mark.parametrize(
+    ("outcome", "count", "result"), [("suspect", 8, "failed"), ("unverified", 8, "undecided"), ("suspect", 1, "passed")]
+)
+def test_right_answers_do_not_make_up_for_inventions_where_a_golden_sheet_has_no_answer(outcome, count, result):
+    rows = [("correct", "answered", True)] * 90 + [(outcome, "answered", False)] * count
+    answers = [
+        CaseResult("golden", "", "", "", "", outcome, False, "", "", said, case_key=str(at), answerable=due)
+        for at, (outcome, said, due) in enumerate(rows + [("correct", "unknown", False)] * (8 - count))
+    ]
+    assert gate(answers, RecordedSettings(kind="recorded", file="answers.jsonl"), None, whole=True).result == result
+
+
 def test_lane_that_did_worse_than_the_baseline_is_the_one_marked():
     answers = [
         CaseResult(lane, "", "", "", "", outcome, False, "", "", "answered", case_key=f"{lane}{at}", answerable=True)

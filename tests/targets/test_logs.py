@@ -57,8 +57,17 @@ def test_new_rows_are_judged_apart_and_an_approval_is_for_the_rows_that_it_saw(t
         core(team, "promote", "--target", "bot")
     assert targets_that_run(team, "nightly") == ["bot"]
     night = evaluate(Request(team, "schedule", "bot")).calls.verdict
-    assert [(one.case_id, one.outcome) for one in night.answers] == [("logs/1.jsonl:201", "wrong")]
+    assert [one.case_id for one in night.answers if one.outcome == "wrong"] == ["logs/1.jsonl:201"]
     assert Counter(by_id(tried(team, code=1)).values()) == {"correct": 5, "wrong": 1}
+
+
+@pytest.mark.parametrize(("row", "result"), [(BAD, "failed"), ("{", "undecided")])
+def test_a_quiet_night_does_not_clear_the_earlier_rows(team, row, result):
+    for rows in ([GOOD, row, row], [GOOD]):
+        log(team, rows)
+        assert evaluate(Request(team, "schedule", "bot")).calls.verdict.result == result
+    with pytest.raises(BlockedError, match="cannot be approved"):
+        core(team, "promote", "--target", "bot")
 
 
 def test_the_sample_is_uniform_whatever_the_order_and_the_copies(team):
@@ -68,7 +77,7 @@ def test_the_sample_is_uniform_whatever_the_order_and_the_copies(team):
 
     def sample(seed):
         settings = target.settings.model_copy(update={"seed": seed, "sample": 15})
-        return log_cases(team, replace(target, settings=settings), smoke=False, only_new=False).cases
+        return log_cases(team, replace(target, settings=settings), smoke=False).cases
 
     for seed in range(100):
         drawn.update(case.id for case in sample(seed))

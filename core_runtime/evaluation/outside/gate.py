@@ -38,6 +38,7 @@ _BLAMED = {
     "reaches_min_correct": ["refused", "unverified", "suspect", "wrong", "set_aside"],
     "no_errors": ["error"],
 }
+_UNANSWERABLE = "answers to golden questions that have no answer"
 RunResult = Literal["passed", "failed", "undecided"]
 
 
@@ -195,6 +196,7 @@ def _own_parts(results: Sequence[CaseResult]) -> dict[str, Sequence[CaseResult]]
     """What must pass by itself, so that the run's other answers cannot make up for it."""
     parts = {
         "answers to golden questions": [one for one in results if one.lane == GOLDEN and one.answerable],
+        _UNANSWERABLE: [one for one in results if one.lane == GOLDEN and not one.answerable],
         "new rows": [one for one in results if (one.lane, one.band) == (LOG, NEW_ROWS)],
     }
     return {what: part for what, part in parts.items() if len(part) < len(results)}
@@ -223,13 +225,13 @@ def _as_corrected(
 def _too_suspect(answers: Sequence[CaseResult], what: str, most: float, read: str) -> tuple[str, bool] | None:
     """Why there are too many, and whether that is more than the judge's false alarms explain.
 
-    An answer that only declines cannot be suspect, and so must not water the rate down.
+    An answer that only declines cannot be suspect, and so must not water the rate down, unless all should decline.
     """
     claiming = [one for one in answers if one.outcome in ("suspect", "unverified") or one.verdict != "unknown"]
+    claiming, what = (list(answers), what) if what == _UNANSWERABLE else (claiming, f"{what} that claim something")
     tally = Tally.of([one for one in claiming if one.outcome != "error"])
     if not tally.total or (tally.suspect + tally.unverified) / tally.total <= most:
         return None
-    what += " that claim something"
     if tally.suspect / tally.total <= most:
         advice = f"{INSTALL} {read}" if {one.judge for one in answers} <= {RULES, None} else read
         return (

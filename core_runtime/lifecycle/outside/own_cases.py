@@ -90,7 +90,7 @@ class _Sample:
     bad: list[str] = field(default_factory=list)
 
 
-def log_cases(workspace: Workspace, target: OutsideTarget, *, smoke: bool, only_new: bool) -> OwnCases:
+def log_cases(workspace: Workspace, target: OutsideTarget, *, smoke: bool) -> OwnCases:
     """Up to `sample` of the rows that are new since the last run, and as many of the earlier ones.
 
     If none has come since, those that were new then still are, so that a second run gives the same result.
@@ -129,12 +129,13 @@ def log_cases(workspace: Workspace, target: OutsideTarget, *, smoke: bool, only_
         bad[:_NAMED_BAD_ROWS],
         (earlier.ids, new.ids),
     )
-    for band, sample in ((NEW_ROWS if earlier.ids else "", new), (EARLIER_ROWS, earlier))[: 2 - only_new]:
+    for band, sample in ((NEW_ROWS if earlier.ids else "", new), (EARLIER_ROWS, earlier)):
         for _, place, row in sample.kept:
             logged = Answer(row.answer, contexts=row.contexts)
             own.cases.append(replace(_case(row, LOG, place), band=band, logged=logged))
-    if len(new.bad) > _TOLERATED_BAD_SHARE * len(new.ids):
-        why = f"{len(new.bad):,} of {len(new.ids):,} rows cannot be read, as at {new.bad[0].rstrip('.')}"
+    unread, rows = max((new.bad, len(new.ids)), (bad, own.rows), key=lambda one: len(one[0]) / one[1])
+    if len(unread) > _TOLERATED_BAD_SHARE * rows:
+        why = f"{len(unread):,} of {rows:,} rows cannot be read, as at {unread[0].rstrip('.')}"
         own.cases.append(Case("bad_rows", "", lane=LOG, wanted="faithful", logged=Answer("", error=why)))
     return own
 
