@@ -51,6 +51,12 @@ class Checkout:
         return (self.file(path, commit) for commit in commits.decode().split())
 
 
+def git_would_add(path: Path) -> bool:
+    """Whether a file in a folder that exists is tracked, or is in a work tree that does not ignore it."""
+    is_inside = shutil.which("git") and _git(path.parent, "rev-parse", "--is-inside-work-tree") == b"true\n"
+    return bool(is_inside) and _git(path.parent, "check-ignore", "--", f"./{path.name}") is None
+
+
 def _git(root: Path, *arguments: str) -> bytes | None:
     """The output, or None if git's answer is no."""
     environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0"}

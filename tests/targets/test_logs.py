@@ -1,4 +1,5 @@
 import json
+import subprocess
 from collections import Counter
 from dataclasses import replace
 
@@ -104,6 +105,18 @@ def test_logged_text_stays_in_the_log_and_the_warehouse(team, tmp_path):
     assert {path.relative_to(tmp_path).parts[1] for path in files} <= {"logs", "warehouse"}
     assert not list((tmp_path / "store").rglob("*.parquet")) and (tmp_path / "store" / "approvals.jsonl").exists()
     assert {"logs/", "warehouse/*", "core-report.html"} <= set((team.root / ".gitignore").read_text().split())
+
+
+def test_a_report_with_logged_text_is_not_written_where_git_would_add_it(team):
+    subprocess.run(["git", "init", "-q"], cwd=team.root, check=True)
+    log(team, [BAD | {"prompt": "I am Zebulon. What is a weir?"}])
+    core(team, "report", "--out", str(team.root / "before.html"))
+    tried(team, code=1)
+    with pytest.raises(InputError, match="git would add it"):
+        core(team, "report", "--out", str(team.root / "report.html"))
+    assert not (team.root / "report.html").exists()
+    core(team, "report", "--out", str(team.root / "core-report.html"))
+    assert "Zebulon" in (team.root / "core-report.html").read_text()
 
 
 def test_a_log_with_no_rows_is_an_error_and_not_a_pass(team):

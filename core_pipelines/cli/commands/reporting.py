@@ -77,12 +77,19 @@ def report(
     """Write the verdict, the diff, the lanes and their history as one HTML file."""
     from core_pipelines.report.page import render
     from core_pipelines.report.report_data import gather
+    from core_runtime.evaluation.case import LOG
+    from core_runtime.workspace.checkout import git_would_add
 
     if out.is_dir():
         raise InputError(f"{out}: is a folder. Name a file, such as {out / 'report.html'}.")
     with progress("gathering the report"):
         findings = gather(workspace_of(context), target)
     out.parent.mkdir(parents=True, exist_ok=True)
+    if any(LOG in one.lanes for one in findings.targets) and git_would_add(out.resolve()):
+        raise InputError(
+            f"{out}: would hold a log's text, and git would add it. Put it in .gitignore (with `git rm --cached` if "
+            "it is committed), or give --out a path outside the repository."
+        )
     out.write_text(render(findings), encoding="utf-8", errors="replace")
     document = {"file": str(out), "verdict": findings.verdict}
     document |= {key: getattr(findings.status, key) for key in ("state", "blockers", "alarms", "notices")}
