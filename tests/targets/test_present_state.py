@@ -197,6 +197,17 @@ def test_target_is_asked_again_whenever_an_edit_goes_back(desk):
     assert seen == [(1, 0, "green")] * 3 + [(1, 0, "red"), (1, 0, "green")]
 
 
+def test_overview_holds_no_state_that_can_change_without_a_run(desk):
+    desk.release(2)
+    desk.teach(2)
+    desk.follow()
+    desk.release(3)
+    assert desk.checks()["no_errors"].metadata["result"].text == "not checked"
+    overview = desk.instance.get_latest_materialization_event(BOT).asset_materialization.metadata
+    assert overview["latest_run"].text == "passed"
+    assert not {"result", "approval"} & overview.keys()
+
+
 def test_edit_waits_for_the_run_under_way_and_a_cancelled_run_is_not_repeated(desk):
     [request] = desk.tick("targets_on_change")
     under_way = desk.queue(request.tags)

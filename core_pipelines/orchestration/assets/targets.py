@@ -120,11 +120,11 @@ def target_results(state: PresentState) -> list[dg.AssetCheckResult]:
 
 
 def run_metadata(state: PresentState) -> dict[str, Any]:
-    """Of its latest run, with the present state first."""
+    """Only what stays true of its latest run: the Overview page shows this until the next, and no observation."""
     run, verdict = state.run, state.verdict
     assert run and verdict
     return {
-        **state_metadata(state),
+        "latest_run": text(verdict.result),
         "failing_cases": failing_table([one.shown for one in pass_rates(verdict.answers) if one.passes < one.repeats]),
         **Tally.of(verdict.answers).columns,
         "calls": run["calls"],
