@@ -61,19 +61,21 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
     is_vague = len(said) + len(one.values[1:]) < 2 or (
         len(said) < 5 and all(_POINTS.search(side.text) for side in (one, other))
     )
-    if (own and theirs and is_vague) or any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
+    if own and theirs and is_vague:
         return Certainty.NONE
+    # A long sentence that is word for word the same is a copy, whatever it is filed under.
+    wordings = [[word.key for word in side.words] for side in (one, other)]
+    is_a_copy = wordings[0] == wordings[1] and len(said) >= 3 and len(wordings[0]) >= 6
+    is_a_case = any(heading.a_group or heading.a_name for heading in unnamed)
+    if any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
+        return Certainty.DOUBTFUL if is_a_copy and not is_a_case else Certainty.NONE
     names_a_section = any(names(said, heading) for heading in (*one.headings, *other.headings))
     if names_a_section and not (own and theirs) and any(heading.a_group for heading in unnamed):
         return Certainty.NONE  # A rule for contractors is an exception to the general rule.
     # "The dental deductible" is what "the deductible" is under the heading "Dental".
     spells_out = (one.about ^ other.about) & set(topic_keys(" ".join((*one.headings[-1:], *other.headings[-1:]))))
     is_specific = names_a_section or (len(said) >= 4 if own and theirs else len(said) >= 3 or bool(spells_out))
-    # A long sentence that is word for word the same is a copy, whatever it is filed under.
-    wordings = [[word.key for word in side.words] for side in (one, other)]
-    is_specific = is_specific or (wordings[0] == wordings[1] and len(said) >= 3 and len(wordings[0]) >= 6)
-    is_sure = is_specific and not any(heading.a_group or heading.a_name for heading in unnamed)
-    return Certainty.SURE if is_sure else Certainty.DOUBTFUL
+    return Certainty.SURE if (is_specific or is_a_copy) and not is_a_case else Certainty.DOUBTFUL
 
 
 def names(keys: Keys, heading: str) -> bool:

@@ -70,6 +70,8 @@ DOUBTFUL = [
     (CARRY, "Notes: Part-time staff can carry over up to 5 days of annual leave."),
     ("Annual leave: You get 25 days of annual leave.", "FAQ: You can take up to 10 days of annual leave."),
     ("Shop: Employees get a 20% store discount.", "FAQ: Customers get a 5% store discount."),
+    ("Travel > Flights: The most you may spend on a domestic flight is $350.",
+     "Booking > Flights: The most you may spend on a domestic flight is $200."),
 ]
 NONE = [
     ("Insurance > Dental: The annual deductible is $50.", "Insurance > Vision: The annual deductible is $25."),
