@@ -60,11 +60,12 @@ def orthogonality_grid(context: EvalContext) -> RegisterGrid:
 
 
 def reach(context: EvalContext, answers: Iterable[CaseResult] = ()) -> list[Reach]:
-    """A passage or entry is reached if a label names it, or a written case's answer cites it or a fact about it.
+    """A passage or entry is reached if a label names it, or the answer to a team's own case cites it or a fact about it.
 
     So is one that holds the truth for any of a target's `answers` to the team's own questions.
     """
-    cases = (case for lane in context.cases.values() for case in lane if case.config.knowledge_pack_ids != ())
+    written = (case for lane in context.cases.values() for case in lane if not case.is_starter)
+    cases = (case for case in written if case.config.knowledge_pack_ids != ())
     cited = {row.id for case in cases for row in context.ask(case).evidence}
     cited |= {row for case in label_cases(context) if case.label for row in case.label.rows}
     knowledge = context.mount(context.all_knowledge).knowledge
