@@ -60,7 +60,7 @@ def orthogonality_grid(context: EvalContext) -> RegisterGrid:
 
 
 def reach(context: EvalContext, answers: Iterable[CaseResult] = ()) -> list[Reach]:
-    """A passage or entry is reached if a label names it, or the answer to a team's own case cites it or a fact about it.
+    """A passage or entry is reached if a label names it, or a team's own case's answer cites it or a fact about it.
 
     So is one that holds the truth for any of a target's `answers` to the team's own questions.
     """

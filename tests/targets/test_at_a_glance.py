@@ -6,7 +6,11 @@ from datetime import datetime, timedelta
 import pytest
 from bs4 import BeautifulSoup
 
+from core_pipelines.report.report_metrics import reach
 from core_pipelines.report.trends import trends
+from core_runtime.evaluation.case_files import load_cases
+from core_runtime.evaluation.eval_context import EvalContext
+from core_runtime.packs.pack_set import PackSet
 from core_runtime.warehouse.store import Stamp, TableStore
 from core_runtime.warehouse.tables import CASE_RESULTS, LANE_SUMMARIES
 from tests.serving.steps import core
@@ -97,3 +101,9 @@ def test_passing_run_is_short_and_about_the_teams_content(team, bot):
         assert part in said
     assert "your questions miss 5 of 6" in said and "Target bot0 failed" in said and "7 not checked" in said
     assert "Each passage, term and fact can be asked for" in core(team, "run", "--verbose").stdout
+
+
+def test_starter_cases_reach_nothing_on_behalf_of_the_team(workspace):
+    packs, cases = PackSet.from_sources(workspace.packs), load_cases(workspace.cases)
+    found = reach(EvalContext(packs, workspace.settings(), cases, workspace.root))
+    assert found and [len(pack.unreached) for pack in found] == [pack.rows for pack in found]
