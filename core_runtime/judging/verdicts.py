@@ -200,8 +200,8 @@ def _with_verdict(claim: Claim, doubt: Doubt, verdict: ClaimVerdict, opinion: Op
     reason = "the sources seem to say otherwise" if verdict == "contradicted" else "the sources do not seem to say so"
     spans = [value.span for value in doubt.new_values] or [(word.start, word.end) for word in doubt.new_words]
     marked = tuple(sorted({(claim.span[0] + start, claim.span[0] + end) for start, end in spans}))
-    near = tuple(one for one in evidence if opinion.quote or content_keys(one.text) & content_keys(doubt.claim))
-    return Claim("", claim.span, verdict, "model", evidence if verdict == "contradicted" else near, marked, reason)
+    shown = evidence if verdict == "contradicted" or opinion.quote else _near(doubt)
+    return Claim("", claim.span, verdict, "model", shown, marked, reason)
 
 
 def _result(text: str, claims: Sequence[Claim], judge: str, stance: Stance | None) -> CheckResult:

@@ -34,6 +34,10 @@ def sentences_of(text: str) -> Iterator[TextSpan]:
     yield from _trimmed(text, start, len(text))
 
 
+def sentences_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentences_of(text)]
+
+
 def first_sentence(text: str) -> str:
     """The first sentence of a paragraph, wherever its lines break."""
     if not _STOP.search(text):

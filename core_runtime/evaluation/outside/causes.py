@@ -16,7 +16,6 @@ from core_runtime.evaluation.outside.statements import (
     figures_of,
     keys_of,
     missing_from,
-    sentences_in,
     source_among,
     statements_in,
 )
@@ -24,6 +23,7 @@ from core_runtime.evaluation.places import document_and_section
 from core_runtime.judging.reply import parts_of
 from core_runtime.ratification.binomial import upper_bound
 from core_runtime.statements.words import content_keys
+from core_runtime.text.sentences import sentences_in
 
 CAUSES = {
     "retrieval": "the right passage was not retrieved",

@@ -11,7 +11,7 @@ from core_runtime.assistant.english.verbs import base_of, base_of_participle, is
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.judging.sources import SourceIndex, SourceText
 from core_runtime.statements.framing import ADDRESS, bare
-from core_runtime.text.sentences import sentences_of
+from core_runtime.text.sentences import sentences_in
 from core_runtime.text.tokens import open_contractions
 
 _FINITE = AUXILIARIES - closed("be been being") | {"cannot"}
@@ -41,9 +41,8 @@ def prose_of(row: Passage | Sense) -> str:
     return ADDRESS.sub("", row.text if isinstance(row, Passage) else row.gloss)
 
 
-def sentences_in(row: Passage | Sense) -> list[str]:
-    text = prose_of(row)
-    return [" ".join(bare(text[start:end]).split()) for start, end in sentences_of(text)]
+def plain_sentences(row: Passage | Sense) -> list[str]:
+    return [" ".join(bare(text).split()) for text in sentences_in(prose_of(row))]
 
 
 def plain_statements(row: Passage | Sense) -> Iterator[tuple[str, str]]:

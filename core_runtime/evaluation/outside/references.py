@@ -20,7 +20,7 @@ from core_runtime.judging.sources import SourceText
 from core_runtime.judging.verdicts import JudgedText, TextToJudge, judge_texts
 from core_runtime.statements.words import claim_words, content_keys
 from core_runtime.text.negation import is_denied
-from core_runtime.text.sentences import sentences_of
+from core_runtime.text.sentences import sentences_in
 from core_runtime.text.values import TextValue, compare_values, values_in
 
 _ASIDE = re.compile(r"(?<=\w) \([^()]*\)")
@@ -112,8 +112,7 @@ def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
         is_sure = len(lacking) == 1 and _besides_values(fact) <= known and claim.verdict != "supported"
         detail = f"it leaves out {quoted(fact[slice(*lacking[0].span)], 100)} of the reference"
         return Judgement("wrong" if is_sure else "suspect", detail)
-    sentences = (text[slice(*span)] for span in sentences_of(text))
-    closest = max(sentences, key=lambda one: len(content_keys(one) & content_keys(fact)), default="")
+    closest = max(sentences_in(text), key=lambda one: len(content_keys(one) & content_keys(fact)), default="")
     is_all_there = _besides_values(fact) <= known and is_denied(fact) == is_denied(closest)
     if claim.verdict == "supported" or (is_all_there and claim.verdict != "contradicted"):
         return None

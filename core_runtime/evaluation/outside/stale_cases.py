@@ -10,7 +10,7 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Sense
 from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.derived_cases import plain_facts
-from core_runtime.evaluation.outside.clauses import sentences_in
+from core_runtime.evaluation.outside.clauses import plain_sentences
 from core_runtime.evaluation.outside.coverage import document_of, is_changed, spread
 from core_runtime.evaluation.outside.known_cases import (
     derived_case,
@@ -55,7 +55,7 @@ def _of_row(
     now = found if isinstance(found := knowledge.latest(row.id), Sense | Passage) else None
     moved_to = [one for one in fresh if one is not now and document_of(one) == document_of(row)][:_NEIGHBOURS]
     heirs = [*filter(None, [now]), *(moved_to if isinstance(row, Passage) and (not now or row.parts > 1) else ())]
-    before, after = sentences_in(row), {one: heir for heir in reversed(heirs) for one in sentences_in(heir)}
+    before, after = plain_sentences(row), {one: heir for heir in reversed(heirs) for one in plain_sentences(heir)}
     was, stated = {one.question: one for one in stated_in(row)}, {heir: stated_in(heir) for heir in heirs}
     changes = {
         (old.value, one.value): (heir, one, old.truth)

@@ -8,7 +8,7 @@ from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.judging.reply import without_markup
 from core_runtime.statements.framing import ADDRESS, bare
 from core_runtime.statements.words import Role, claim_words, content_keys
-from core_runtime.text.sentences import sentences_of
+from core_runtime.text.sentences import sentences_in
 
 _RUN = 3
 
@@ -39,10 +39,6 @@ def statements_in(row: Row) -> Iterator[PackStatement]:
         yield from (PackStatement(row, value, row.lemma, header) for header, value in row.attributes)
     elif isinstance(row, Fact):
         yield PackStatement(row, row.object.lemma, row.subject.lemma)
-
-
-def sentences_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in sentences_of(text)]
 
 
 @lru_cache(maxsize=4096)

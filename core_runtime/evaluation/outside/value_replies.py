@@ -11,7 +11,7 @@ from core_runtime.judging.changed_values import UNSURE
 from core_runtime.judging.reply import without_markup
 from core_runtime.statements.framing import bare
 from core_runtime.statements.words import claim_words, content_keys
-from core_runtime.text.sentences import TextSpan, sentences_of
+from core_runtime.text.sentences import TextSpan, sentences_in, sentences_of
 from core_runtime.text.values import TextValue, compare_values, values_in
 
 _DENIED = re.compile(
@@ -111,7 +111,7 @@ class ValueReply:
         """Whether the rows still have the value, in a sentence at least as like the reply's as the one that changed."""
         said, given = content_keys(one.sentence), self._text[slice(*one.span)]
         old = content_keys(given)
-        others = (text[slice(*span)] for text in self._sources() for span in sentences_of(text))
+        others = (sentence for text in self._sources() for sentence in sentences_in(text))
         holding = (other for other in others if old and old <= content_keys(other))
         least = max(len((said - old) & content_keys(self._case.truth)), 1)
         return any(len((said - old) & content_keys(other)) >= least for other in holding)
