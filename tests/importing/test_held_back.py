@@ -28,6 +28,9 @@ MARKDOWN_PAGES = [
     *(("hulk.md", f"---\n{front}\n---\n{SECRET}") for front in FRONT_MATTER),
     ("hulk.md", f"+++\ndraft = true\n+++\n{SECRET}"),
     ("hulk.md", f'{{\n"draft": true\n}}\n{SECRET}'),
+    ("hulk.md", f'\n{{\n"draft": true\n}}\n{SECRET}'),
+    ("hulk.md", f'{{"draft": true}}\n\n{SECRET}'),
+    ("hulk.md", f'+++\nnote = """\n---\n...\n  +++\n"""\ndraft = true\n+++\n{SECRET}'),
     ("hulk.md", f"Status: draft\n\n{SECRET}"),
     ("_drafts/hulk.md", SECRET),
     ("hulk.draft.md", SECRET),
@@ -84,6 +87,12 @@ def test_page_that_is_held_back_is_imported_only_on_request(desk, name, text, ki
 def test_page_that_only_resembles_a_draft_is_imported(desk, front):
     desk.run(f"---\n{front}\n---\n{SECRET}", name="hulk.md", kind="documents")
     assert "zebra" in served(desk)
+
+
+@pytest.mark.parametrize("front", ["---\ndraft: true", "+++\ndraft = true"])
+def test_page_whose_front_matter_is_not_closed_is_not_imported(desk, front):
+    with pytest.raises(InputError, match="the front matter is not closed"):
+        desk.run(f"{front}\n\n{SECRET}", name="hulk.md", kind="documents")
 
 
 def test_section_holds_back_the_pages_under_it(desk):

@@ -18,7 +18,7 @@ _OBO = re.compile(r'^[ \t]*(?:\[\w+\].*|!.*|([\w-]+)[ \t]*:[ \t]*(?:"((?:[^"\\\n
 _OBO_LINKS = re.compile(r"(?:alt_)?id|is_a|xref|relationship|\w+_of|disjoint_from|replaced_by|consider")
 _OBO_REMARK = re.compile(r"(?<!\\)(?:!|\{\s*[\w:/.#-]+\s*=).*")
 _FRONT_MATTER = re.compile(
-    r'\s*(?:(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)|\{\s*".*?^\})[ \t]*$', re.DOTALL | re.MULTILINE
+    r'\s*(?:(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)|\{ *"[^\n]*\}|\{\s*".*?^\})[ \t]*$', re.DOTALL | re.MULTILINE
 )
 _KEY = re.compile(
     r'(?:^[ \t-]*|(?<=[{,]) ?(?="))"?[\w.@ -]{1,60}"?(?::(?=\s)|(?<="):| ?=)|^\[.*\]$|(?<!\S)#.*|(?<![\w:/])/[\w/.-]+',
