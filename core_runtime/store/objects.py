@@ -1,13 +1,14 @@
 """The store as CORE uses it: named objects, and writes that hold only if nobody else wrote first."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from core_runtime.errors import StoreError
 from core_runtime.packs.canonical import sha256
@@ -67,47 +68,39 @@ class FolderStore:
         self.url, self._root = url, root
 
     def get(self, key: str) -> StoredObject | None:
-        try:
-            content = self._path(key).read_bytes()
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise self._unusable(error) from error
-        return StoredObject(content, sha256(content))
+        with self._explained(), suppress(FileNotFoundError):
+            content = (self._root / key).read_bytes()
+            return StoredObject(content, sha256(content))
+        return None
 
     def swap(self, key: str, content: bytes, version: str | None) -> bool:
-        try:
-            with FileLock(self._path(".lock"), timeout=_LOCK_SECONDS):
-                if ((found := self.get(key)) and found.version) != version:
-                    return False
-                with replacing(self._path(key)) as scratch:
-                    # Traffic can hold prompts, so only the owner and the group may read it.
-                    scratch.touch(mode=0o660 if key.startswith("traffic/") else 0o666)
-                    scratch.write_bytes(content)
-        except (OSError, Timeout) as error:
-            raise self._unusable(error) from error
+        with self._explained(), FileLock(self._root / ".lock", timeout=_LOCK_SECONDS):
+            if ((found := self.get(key)) and found.version) != version:
+                return False
+            with replacing(self._root / key) as scratch:
+                # Traffic can hold prompts, so only the owner and the group may read it.
+                scratch.touch(mode=0o660 if key.startswith("traffic/") else 0o666)
+                scratch.write_bytes(content)
         return True
 
     def keys(self, folder: str, after: str = "") -> Iterator[str]:
-        try:
-            names = [path.name for path in self._path(folder).iterdir() if not path.name.startswith(".")]
-        except FileNotFoundError:
-            names = []
-        except OSError as error:
-            raise self._unusable(error) from error
+        names = []
+        with self._explained(), suppress(FileNotFoundError):
+            names = [path.name for path in (self._root / folder).iterdir() if not path.name.startswith(".")]
         return (key for name in sorted(names) if (key := f"{folder}/{name}") > after)
 
     def delete(self, key: str) -> None:
+        with self._explained():
+            (self._root / key).unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            self._path(key).unlink(missing_ok=True)
+            # A share that is not mounted must not pass for an empty store.
+            if not self._root.is_dir():
+                cause = "there is no such folder. Mount it, or make it"
+                raise StoreError(f"The store {self.url} cannot be reached: {cause}.")
+            yield
         except OSError as error:
-            raise self._unusable(error) from error
-
-    def _path(self, key: str) -> Path:
-        # A share that is not mounted must not pass for an empty store.
-        if not self._root.is_dir():
-            raise StoreError(f"The store {self.url} cannot be reached: there is no such folder. Mount it, or make it.")
-        return self._root / key
-
-    def _unusable(self, error: Exception) -> StoreError:
-        return StoreError(f"The store {self.url} cannot be used: {error}. Check its mount, permissions and free space.")
+            fix = "Check its mount, permissions and free space"
+            raise StoreError(f"The store {self.url} cannot be used: {error}. {fix}.") from error

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -63,9 +63,6 @@ class Generations:
     def sweep(self) -> None:
         """Delete killed writers' scratch files. Only old ones go, since not every writer holds the workspace lock."""
         for scratch in (*scratches(self.home), *scratches(self.home.parent)):
-            try:
-                written_at = scratch.stat().st_mtime
-            except FileNotFoundError:
-                continue  # Its writer has just finished.
-            if written_at < time.time() - _ABANDONED_AFTER_SECONDS:
-                scratch.unlink()
+            with suppress(FileNotFoundError):  # Its writer has just finished.
+                if scratch.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
+                    scratch.unlink()

@@ -1,7 +1,7 @@
 """Reads CSV as people save it, and writes CSV that a spreadsheet will not run."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
@@ -63,18 +63,13 @@ def _unfenced(rows: Iterator[tuple[int, tuple[str, ...]]], path: Path) -> Iterat
 def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its filled cells by column."""
     names, rows = prompt_sheet(path, usual_header)
-    return ((line, dict(_named(names, cells, f"{path}:{line}"))) for line, cells in rows)
-
-
-def _named(names: Sequence[str], cells: Sequence[str], place: str) -> Iterator[tuple[str, str]]:
-    for at, cell in enumerate(map(str.strip, cells)):
-        if not cell:
-            continue
-        if at >= len(names) or not names[at] or names.count(names[at]) > 1:
-            raise InputError(
-                f"{place}: cell {at + 1} has no column of its own. Quote commas, and name each column once."
-            )
-        yield names[at], cell
+    columns = {at: name for at, name in enumerate(names) if name and names.count(name) == 1}
+    for line, cells in rows:
+        filled = {at: cell for at, cell in enumerate(map(str.strip, cells)) if cell}
+        if stray := filled.keys() - columns:
+            cause = f"cell {min(stray) + 1} has no column of its own"
+            raise InputError(f"{path}:{line}: {cause}. Quote commas, and name each column once.")
+        yield line, {columns[at]: cell for at, cell in filled.items()}
 
 
 def csv_line(row: Iterable[object], separator: str = ",") -> str:

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import compress, count, groupby, islice, pairwise
+from itertools import compress, count, groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from core_runtime.importing.audit.words import WordRun, is_negation
@@ -185,13 +185,8 @@ class Alignment:
                 yield _Gap(words)
 
     def _untaken(self, positions: range) -> list[int]:
-        found = []
-        for at in positions:
-            if self.owners[at] == KEPT:
-                break
-            if self.owners[at] == FREE:
-                found.append(at)
-        return found
+        """The free positions, as far as the first that the pack has."""
+        return [at for at in takewhile(lambda at: self.owners[at] != KEPT, positions) if self.owners[at] == FREE]
 
     def _spelling(self, words: WordRun, places: list[int]) -> list[int]:
         """The first or last of the places that spell the same letters, as a word broken by a hyphen or a tag does."""

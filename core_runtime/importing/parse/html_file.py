@@ -209,7 +209,7 @@ class _BlockWriter:
 
     def flush(self) -> None:
         runs, self._runs = on_the_line(self._runs), []
-        if runs and any(run.text.strip() for run in runs):
+        if any(run.text.strip() for run in runs):
             text, bold = text_and_bold(runs)
             self._add("paragraph", text, bold=bold, runs=runs)
 

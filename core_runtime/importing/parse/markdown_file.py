@@ -138,7 +138,8 @@ def _for_html(
         elif token.type == "container_box_open" and token.info.lstrip().startswith("{"):
             document.leave_out(line, token.info, MARKUP)
         elif token.type == "html_block":
-            content = token.content if _is_script(token.content) else _with_placeholders(token.content, closed_tags)
+            is_script = re.search(r"<(?:script|style|svg)\b", token.content)
+            content = token.content if is_script else _with_placeholders(token.content, closed_tags)
             token.content = re.sub(r"^\s*<[\w-]+", rf'\g<0> data-line="{line}"', content)
         if token.map and token.nesting >= 0:
             token.attrSet("data-line", line)
@@ -176,10 +177,6 @@ def _inline_html(token: Token, closed_tags: Set[str]) -> str:
     if token.type == "hardbreak":
         return "<br data-wrap>"
     return _with_placeholders(token.content, closed_tags) if token.type == "html_inline" else ""
-
-
-def _is_script(content: str) -> bool:
-    return bool(re.search(r"<(?:script|style|svg)\b", content))
 
 
 def _with_placeholders(content: str, closed_tags: Set[str]) -> str:

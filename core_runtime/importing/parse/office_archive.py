@@ -18,19 +18,15 @@ def check_archive(archive: ZipFile, path: Path, suffix: str) -> None:
     """`zipfile` reads no more than a member declares, so declared sizes can be trusted."""
     if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
         raise InputError(f"{path}: unpacks to more than the limit of {limits.FILE_BYTES >> 20} MB per file. Split it.")
-    growth = sum(
-        max(0, one.file_size - limits.UNPACKED_RATIO * one.compress_size)
-        for one in archive.infolist()
-        if not _NO_TEXT.search(one.filename)
-    )
+    with_text = [member for member in archive.infolist() if not _NO_TEXT.search(member.filename)]
+    growth = sum(max(0, one.file_size - limits.UNPACKED_RATIO * one.compress_size) for one in with_text)
     if growth > _SPARE_BYTES:
         cause = f"unpacks to more than the limit of {limits.UNPACKED_RATIO} times its size"
         raise InputError(f"{path}: {cause}. Delete its empty or repeated parts, or split it.")
     scanner = _Scanner(path, suffix)
-    for member in archive.infolist():
+    for member in with_text:
         with archive.open(member) as stream:
-            is_xml = stream.read(512).lstrip().startswith(_XML_STARTS) or member.filename.endswith((".xml", ".rels"))
-            if is_xml and not _NO_TEXT.search(member.filename):
+            if stream.read(512).lstrip().startswith(_XML_STARTS) or member.filename.endswith((".xml", ".rels")):
                 parser = expat.ParserCreate(namespace_separator=" ")
                 parser.StartDoctypeDeclHandler = scanner.doctype
                 parser.StartElementHandler, parser.EndElementHandler = scanner.start, scanner.end

@@ -127,13 +127,9 @@ def _value(name: str, tokens: Sequence[Any]) -> str:
     colour = parse_color(written) if name in ("color", "background") else None
     if not isinstance(colour, tuple):
         return "inherit" if (name, written) == ("background", "none") else written
-    return (
-        "#" + "".join(f"{round(255 * part):02x}" for part in colour[:3])
-        if colour[3]
-        else "transparent"
-        if name == "color"
-        else "inherit"
-    )
+    if not colour[3]:
+        return "transparent" if name == "color" else "inherit"
+    return "#" + "".join(f"{round(255 * part):02x}" for part in colour[:3])
 
 
 def _on_screen(media: str) -> bool:

@@ -45,21 +45,16 @@ def as_seen(elements: Sequence[Tag], document: Document) -> None:
                 _restyle(one, names, style, styles.get(id(one.parent), {}), document)
             else:
                 one["data-unseen"] = HIDDEN
-        if names and _FRAME.search(names):
-            one[
-                "data-box" if one.find("p", class_=_TITLE, recursive=False) and one.find(_HEADING) else "data-frame"
-            ] = ""
+        if _FRAME.search(names):
+            is_titled = one.find("p", class_=_TITLE, recursive=False) and one.find(_HEADING)
+            one["data-box" if is_titled else "data-frame"] = ""
         if one.name.startswith("ac:"):
             _from_confluence(one)
         elif (one.attrs or one.name == "svg") and (words := _shown(one, names)):
-            _replace(one, words)
-
-
-def _replace(element: Tag, words: str) -> None:
-    element.name = "span"
-    element.insert(0, words)
-    for inner in element.find_all(recursive=False):
-        inner["data-unseen"] = "a control"
+            one.name = "span"
+            one.insert(0, words)
+            for inner in one.find_all(recursive=False):
+                inner["data-unseen"] = "a control"
 
 
 def _targets(control: Tag) -> list[str]:
@@ -109,9 +104,8 @@ def _restyle(element: Tag, names: str, style: Properties, outer: Properties, doc
         element.append(" ")
     if element.name == "ol" and style.get("list-style") in _NUMBERING:
         element["type"] = _NUMBERING[style["list-style"]]
-    if re.search("solid|dashed|dotted", style.get("border", "")) or style.get("background", WHITE) != outer.get(
-        "background", WHITE
-    ):
+    is_shaded = style.get("background", WHITE) != outer.get("background", WHITE)
+    if is_shaded or re.search("solid|dashed|dotted", style.get("border", "")):
         element["data-frame"] = ""
 
 
@@ -121,15 +115,11 @@ def _label_tabs(named: Sequence[tuple[Tag, str]], controls: dict[str, Tag]) -> N
     rows: list[tuple[Tag | None, dict[int, Tag]]] = []
     for one, names in named:
         in_row = one.name == "label" and one.parent and "tabbed" in str(one.parent.get("class"))
-        if in_row or (names and _TAB.search(names) and not one.find(("p", "button", "pre", "table"))):
+        if in_row or (_TAB.search(names) and not one.find(("p", "button", "pre", "table"))):
             row = one.parent.parent if one.parent and one.parent.name == "li" else one.parent
             rows += [(row, {})] if not rows or rows[-1][0] is not row else []
             rows[-1][1][id(one)] = one
-        elif (
-            names
-            and _PANEL.search(names)
-            and not any(_PANEL.search(" ".join(names_of(inner))) for inner in one.find_all(recursive=False, limit=1))
-        ):
+        elif _PANEL.search(names) and not ((first := one.find()) and _PANEL.search(" ".join(names_of(first)))):
             waiting = rows[-1][1] if rows else {}
             tab = ids.get(str(one.get("aria-labelledby"))) or controls.get(str(one.get("id")))
             if tab := tab or next(iter(waiting.values()), None):

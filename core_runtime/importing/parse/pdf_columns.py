@@ -64,10 +64,14 @@ def _is_below(last: PrintedLine, line: PrintedLine) -> bool:
     return near and line.left < last.right and last.left < line.right and not (last.rows or line.rows)
 
 
-def _is_beside(last: PrintedLine, line: PrintedLine) -> bool:
-    """Whether it may start the next cell of the same row. A cell may be centred on its neighbour's height."""
-    near = line.page == last.page and -_MOST_LINES * line.size < line.top - last.top < 0.7 * line.size
-    return near and line.left >= last.right and not (last.rows or line.rows)
+def _is_beside(row: _Row, line: PrintedLine) -> bool:
+    """Whether it may start the row's next cell. A cell may be centred on its neighbour's height."""
+    first, last = row[0][0], row[-1][-1]
+    if line.page != last.page or line.left < last.right:
+        return False
+    near = -_MOST_LINES * line.size < line.top - last.top < 0.7 * line.size and not (last.rows or line.rows)
+    centred = line.top < (row[-1][0].top + last.top) / 2 + 1
+    return near or (len(row) > 1 and (centred or first.top - 1 < line.top < first.bottom))
 
 
 def _rows(pieces: Sequence[PrintedLine]) -> list[_Row]:
@@ -75,12 +79,9 @@ def _rows(pieces: Sequence[PrintedLine]) -> list[_Row]:
     rows: list[_Row] = []
     for line in pieces:
         row = rows[-1] if rows else []
-        last = row[-1][-1] if row else None
-        middle = (row[-1][0].top + row[-1][-1].top) / 2 if row else 0
-        centred = last and len(row) > 1 and line.left >= last.right and line.page == last.page and line.top < middle + 1
-        if last and (_is_beside(last, line) or centred or (len(row) > 1 and _is_level(row, line))):
+        if row and _is_beside(row, line):
             row.append([line])
-        elif last and len(row) > 1 and _is_below(last, line) and line.left >= max(one.right for one in row[-2]):
+        elif len(row) > 1 and _is_below(row[-1][-1], line) and line.left >= _span(row[-2])[1]:
             row[-1].append(line)
         else:
             rows.append([[line]])
@@ -91,11 +92,6 @@ def _rows(pieces: Sequence[PrintedLine]) -> list[_Row]:
             row[0] = whole.pop()[0] + row[0]
         whole.append(row)
     return whole
-
-
-def _is_level(row: _Row, line: PrintedLine) -> bool:
-    last = row[-1][-1]
-    return line.page == last.page and line.left >= last.right and row[0][0].top - 1 < line.top < row[0][0].bottom
 
 
 def _starts_cell(line: PrintedLine, row: _Row) -> bool:
@@ -117,28 +113,23 @@ def _fits(row: _Row, rows: Sequence[_Row]) -> bool:
     above = max(rows[-20:], key=len)
     ours, theirs = list(map(_span, row)), list(map(_span, above))
     counts = [len(_overlaps(span, others)) for spans, others in ((ours, theirs), (theirs, ours)) for span in spans]
-    last, first = max((cell[-1] for cell in rows[-1]), key=lambda line: line.top), min((c[0] for c in row), key=_top)
+    last = max((cell[-1] for cell in rows[-1]), key=lambda line: line.top)
+    first = min((cell[0] for cell in row), key=lambda line: line.top)
     near = 0 < first.top - last.top < 4 * first.size if first.page == last.page else len(row) > 1
     under = any(_overlaps(_span(cell), ours) for other in rows[-20:] for cell in other)
     return near and under and max(counts) < 2 and abs(first.size - last.size) < 0.25 * first.size and not first.rows
 
 
-def _top(line: PrintedLine) -> float:
-    return line.top
-
-
-def _tables(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
+def _tables(rows: Sequence[_Row]) -> list[list[_Row]]:
     """The rows of each table, and every other row alone. A lone cell is in a table that goes on after it."""
-    table: list[_Row] = []
+    tables: list[list[_Row]] = []
     for row, following in pairwise([*rows, []]):
-        is_row = _is_row(row)
-        if table and _fits(row, table) and (is_row or _is_lone_cell(row, table, following)):
+        table = tables[-1] if tables and _is_row(tables[-1][0]) else []
+        if table and _fits(row, table) and (_is_row(row) or _is_lone_cell(row, table, following)):
             table.append(row)
-            continue
-        yield from [table] if table else []
-        table = [row] if is_row else []
-        yield from [] if is_row else [[row]]
-    yield from [table] if table else []
+        else:
+            tables.append([row])
+    return tables
 
 
 def _is_row(row: _Row) -> bool:

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.psexceptions import PSException
 from pdfplumber.page import Page
 from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
+from pdfplumber.utils.geometry import merge_bboxes, obj_to_bbox
 from pypdfium2 import PdfDocument, PdfiumError
 
 from core_runtime import limits
@@ -131,7 +133,7 @@ def _seen(page: Page, drawn: Any, document: Document) -> list[PdfShape]:
     level_fonts(page.chars)
     mark_unread(page, drawn, [*page.lines, *page.rects, *strike_marks(annotations, page)])
     characters: list[PdfShape] = []
-    for reason, run in groupby((one for one in page.chars if one.get("unread") != OVERPRINT), key=_unread):
+    for reason, run in groupby((one for one in page.chars if one["unread"] != OVERPRINT), key=itemgetter("unread")):
         part = list(run)
         if reason:
             document.leave_out(number, " ".join(map(text_of, in_lines(part))), reason)
@@ -143,10 +145,6 @@ def _seen(page: Page, drawn: Any, document: Document) -> list[PdfShape]:
         document.warn(number, text_of(slanted), "is set at a slant, so its place in the text is not certain")
     _mark_links(characters, [one for one in annotations if one["uri"]])
     return with_values(characters, annotations, page, document)
-
-
-def _unread(character: PdfShape) -> str:
-    return str(character.get("unread", ""))
 
 
 def _page_lines(page: Page, characters: Sequence[PdfShape], document: Document) -> Iterator[PrintedLine]:
@@ -168,10 +166,9 @@ def _page_lines(page: Page, characters: Sequence[PdfShape], document: Document) 
                 middle = {"x0": line.left, "x1": line.right, "top": line.top, "bottom": line.bottom}
                 yield replace(line, frame=next((frame for frame in frames if within(middle, frame)), ()))
         else:
-            left, top, right, bottom = zip(*filter(None, chain(*grids[one])), strict=True)
-            sides = (min(left), max(right), min(top), max(bottom))
+            left, top, right, bottom = merge_bboxes(filter(None, chain(*grids[one])))
             rows = tuple(_rows(grids[one], cells[one], page, document))
-            yield PrintedLine(page.page_number, float(page.height), *sides, rows=rows)
+            yield PrintedLine(page.page_number, float(page.height), left, right, top, bottom, rows=rows)
 
 
 def _rows(
@@ -186,11 +183,8 @@ def _rows(
     for row in grid:
         texts = tuple(unwrapped(lines[cell]) for cell in row)
         for at, cell in enumerate(row):
-            if (
-                cell
-                and not texts[at]
-                and any(within(one, cell) and one["width"] < cell[2] - cell[0] for one in pictures)
-            ):
+            inside = (within(one, cell) and one["width"] < cell[2] - cell[0] for one in pictures if cell)
+            if not texts[at] and any(inside):
                 document.warn(page.page_number, " | ".join(texts[:at]), PICTURED_CELL)
         # Where only the columns are ruled, figures stand one under the other.
         if any(len(lines[cell]) > 1 and all(map(FIGURE.fullmatch, lines[cell])) for cell in row[1:]):
@@ -206,10 +200,10 @@ def _rows(
 
 def _restate(page: Page, document: Document) -> None:
     """Note each word that the file stores as one, but that is read in parts or as other signs."""
-    characters = (one for one in page.chars if one.get("unread") != OVERPRINT)
+    characters = (one for one in page.chars if one["unread"] != OVERPRINT)
     for is_word, same in groupby(characters, key=lambda one: one["text"].isalnum()):
         for word in in_lines(list(same)) if is_word else ():
-            parts = [list(part) for _, part in groupby(word, key=lambda one: (_unread(one), one.get("kind")))]
+            parts = [list(part) for _, part in groupby(word, key=lambda one: (one["unread"], one.get("kind")))]
             stored = "".join(one["stored"] for one in word)
             shown = " ".join("".join(one["text"] for one in part) for part in parts)
             if stored != shown or is_slanted(word[0]):
@@ -218,7 +212,7 @@ def _restate(page: Page, document: Document) -> None:
 
 def _mark_links(characters: Sequence[PdfShape], links: Sequence[PdfShape]) -> None:
     """Note its address on the last character of each link whose words do not show it."""
-    boxes = [((link["x0"], link["top"], link["x1"], link["bottom"]), link["uri"]) for link in links]
+    boxes = [(obj_to_bbox(link), link["uri"]) for link in links]
     shown = (character for character in characters if character["text"].strip())
     for target, run in groupby(shown, key=lambda one: next((uri for box, uri in boxes if within(one, box)), "")):
         linked = list(run)

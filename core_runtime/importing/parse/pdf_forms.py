@@ -7,11 +7,12 @@ from pdfminer.pdftypes import resolve1, resolve_all
 from pdfminer.psparser import PSLiteral
 from pdfminer.utils import decode_text
 from pdfplumber.page import Page
+from pdfplumber.utils.geometry import obj_to_bbox
 
 from core_runtime import limits
 from core_runtime.importing.parse.document import CHECK_BOX, Document
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.parse.pdf_ink import PdfShape, box_of, within
+from core_runtime.importing.parse.pdf_ink import PdfShape, within
 from core_runtime.text.symbol_fonts import UNKNOWN
 
 _NOT_SHOWN, _PASSWORD, _PUSH_BUTTON = 0b100010, 1 << 13, 1 << 16
@@ -37,11 +38,13 @@ def with_values(
 ) -> list[PdfShape]:
     """Each value goes beside the nearest text on its line, or else after the text above it."""
     fields = [(one, _value(one)) for one in annotations if one["kind"] in ("Widget", "FreeText")]
-    boxes = [pair for pair in _drawn_boxes(characters, page) if not any(within(pair[0], box_of(f)) for f, _ in fields)]
+    boxes = [
+        pair for pair in _drawn_boxes(characters, page) if not any(within(pair[0], obj_to_bbox(f)) for f, _ in fields)
+    ]
     for field, value in sorted((pair for pair in (*fields, *boxes) if pair[1]), key=lambda pair: pair[0]["x0"]):
         document.restate(page.page_number, "", value)
-        left, top, right, bottom = box_of(field)
-        characters = [one for one in characters if one["text"] not in "_.☐" or not within(one, box_of(field))]
+        left, top, right, bottom = obj_to_bbox(field)
+        characters = [one for one in characters if one["text"] not in "_.☐" or not within(one, obj_to_bbox(field))]
         beside = [at for at, one in enumerate(characters) if within(one, (0, top, page.bbox[2], min(bottom, top + 24)))]
         if before := [at for at in beside if characters[at]["x0"] < left]:
             at = max(before, key=lambda at: characters[at]["x0"]) + 1
@@ -89,12 +92,12 @@ def _drawn_boxes(characters: Sequence[PdfShape], page: Page) -> Iterator[tuple[P
     squares = [one for one in small[:500] if one["width"] > 7 and abs(one["width"] - one["height"]) < 0.5]
     boxes: list[PdfShape] = []
     for one in squares:
-        left, top, right, bottom = box_of(one)
+        left, top, right, bottom = obj_to_bbox(one)
         near = [c for c in characters if within(c, (left, top, right + 15, bottom)) and c["text"].strip()]
-        if near and min(c["x0"] for c in near) > right - 1 and not any(within(one, box_of(box)) for box in boxes):
+        if near and min(c["x0"] for c in near) > right - 1 and not any(within(one, obj_to_bbox(box)) for box in boxes):
             boxes.append(one)
-    marks = [[s for s in small if within(s, box_of(box)) and s["width"] < 0.8 * box["width"]] for box in boxes]
-    outlined = [any(s["stroke"] and within(s, box_of(box)) for s in squares) for box in boxes]
+    marks = [[s for s in small if within(s, obj_to_bbox(box)) and s["width"] < 0.8 * box["width"]] for box in boxes]
+    outlined = [any(s["stroke"] and within(s, obj_to_bbox(box)) for s in squares) for box in boxes]
     has_empty = any(is_outline and not inside for is_outline, inside in zip(outlined, marks, strict=True))
     for box, inside, is_outline in zip(boxes, marks, outlined, strict=True):
         if any(len(mark["pts"]) == 3 and not mark["fill"] for mark in inside) or (has_empty and (inside or is_outline)):

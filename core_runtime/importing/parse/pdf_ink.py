@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from pdfminer.encodingdb import EncodingDB
 from pdfplumber.page import Page
+from pdfplumber.utils.geometry import obj_to_bbox
 from pypdfium2 import raw
 
 from core_runtime.importing.parse.document import HIDDEN, STRUCK
@@ -32,10 +33,6 @@ _CODES = {letter: chr(code) for code, letter in EncodingDB.std2unicode.items()}
 def within(shape: PdfShape, box: Sequence[float]) -> bool:
     across, down = (shape["x0"] + shape["x1"]) / 2, (shape["top"] + shape["bottom"]) / 2
     return bool(box[0] <= across < box[2] and box[1] <= down < box[3])
-
-
-def box_of(shape: PdfShape) -> tuple[float, float, float, float]:
-    return shape["x0"], shape["top"], shape["x1"], shape["bottom"]
 
 
 def name_signs(characters: Sequence[PdfShape]) -> None:
@@ -73,28 +70,31 @@ def mark_unread(page: Page, drawn: Any, strokes: Sequence[PdfShape]) -> None:
     unseen = False
     for word in _words(characters):
         unseen = picture.hides(word, follows_hidden=unseen)
-        if reason := HIDDEN if unseen else WATERMARK if _is_watermark(word, usual, picture, characters) else "":
-            for one in word:
-                one["unread"] = reason
-    rules: dict[int, list[PdfShape]] = {}
-    for shape in strokes:
-        if shape["height"] < 2 < shape["width"]:
-            rules.setdefault(round(shape["top"] + shape["height"] / 2), []).append(shape)
-    printed: dict[tuple[str, int], list[PdfShape]] = {}
-    for one in characters:
-        if "unread" in one:
-            continue
-        row, reach = round(one["top"] / 3), min(0.15 * one["size"], 0.45 * one["width"])
-        for other in (
-            other for near in (row - 1, row, row + 1) for other in printed.get((one["text"], near), ())[-50:]
-        ):
-            if abs(other["x0"] - one["x0"]) < reach > abs(other["top"] - one["top"]):
-                one["unread"] = OVERPRINT
-        printed.setdefault((one["text"], row), []).append(one)
+        reason = HIDDEN if unseen else WATERMARK if _is_watermark(word, usual, picture, characters) else ""
+        for one in word:
+            one["unread"] = reason
+    seen = [one for one in characters if not one["unread"]]
+    _mark_struck(seen, strokes)
+    _mark_overprinted(seen)
+
+
+def _mark_struck(characters: Sequence[PdfShape], strokes: Sequence[PdfShape]) -> None:
+    rules = grouped((round(one["top"] + one["height"] / 2), one) for one in strokes if one["height"] < 2 < one["width"])
+    for one in characters if rules else ():
         levels = range(round(one["top"] + 0.35 * one["height"]), round(one["top"] + 0.65 * one["height"]) + 1)
         middle = (one["x0"] + one["x1"]) / 2
-        if rules and any(rule["x0"] < middle < rule["x1"] for level in levels[:100] for rule in rules.get(level, ())):
-            one.setdefault("unread", STRUCK)
+        if any(rule["x0"] < middle < rule["x1"] for level in levels[:100] for rule in rules.get(level, ())):
+            one["unread"] = STRUCK
+
+
+def _mark_overprinted(characters: Sequence[PdfShape]) -> None:
+    printed: dict[tuple[str, int], list[PdfShape]] = {}
+    for one in characters:
+        row, reach = round(one["top"] / 3), min(0.15 * one["size"], 0.45 * one["width"])
+        earlier = (other for near in (row - 1, row, row + 1) for other in printed.get((one["text"], near), ())[-50:])
+        if any(abs(other["x0"] - one["x0"]) < reach > abs(other["top"] - one["top"]) for other in earlier):
+            one["unread"] = OVERPRINT
+        printed.setdefault((one["text"], row), []).append(one)
 
 
 def _words(characters: Sequence[PdfShape]) -> Iterator[list[PdfShape]]:
@@ -124,7 +124,7 @@ def _is_watermark(word: Sequence[PdfShape], usual: float, picture: "_Picture", c
     if slanted:
         return bool(faint or first["size"] > 2 * usual or first["size"] > 30 or first["tag"] == "Artifact")
     # The first letter of a chapter may be as large, and a line may end under its arm.
-    left, top, _, bottom = box_of(first)
+    left, top, _, bottom = obj_to_bbox(first)
     core = (left, top + first["size"] / 4, word[-1]["x1"] if len(word) > 2 else left, bottom - first["size"] / 4)
     return bool(faint) or any(one["size"] < first["size"] / 2 and within(one, core) for one in characters)
 
@@ -133,7 +133,7 @@ class _Picture:
     """The page in greys. Large images are not unpacked, so text on one counts as seen."""
 
     def __init__(self, page: Page, drawn: Any) -> None:
-        self._unknown = [box_of(one) for one in page.images if math.prod(one["srcsize"]) > _MOST_PIXELS / 4]
+        self._unknown = [obj_to_bbox(one) for one in page.images if math.prod(one["srcsize"]) > _MOST_PIXELS / 4]
         for image in list(drawn.get_objects([raw.FPDF_PAGEOBJ_IMAGE])) if self._unknown else ():
             raw.FPDFPageObj_SetIsActive(image, math.prod(image.get_px_size()) <= _MOST_PIXELS / 4)
         self._left, self._top = page.bbox[:2]

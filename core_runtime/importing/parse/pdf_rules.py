@@ -6,9 +6,9 @@ from itertools import pairwise, product
 
 from pdfplumber.page import Page
 from pdfplumber.table import edges_to_intersections, intersections_to_cells, merge_edges
-from pdfplumber.utils.geometry import obj_to_edges
+from pdfplumber.utils.geometry import bbox_to_rect, obj_to_bbox, obj_to_edges, objects_to_bbox
 
-from core_runtime.importing.parse.pdf_ink import PdfShape, box_of, within
+from core_runtime.importing.parse.pdf_ink import PdfShape, within
 
 Box = tuple[float, float, float, float]
 RuledGrid = list[list[Box | None]]
@@ -23,37 +23,28 @@ def grids_and_frames(page: Page) -> tuple[list[RuledGrid], list[Box]]:
     edges = [edge for one in ruled for edge in obj_to_edges(one) if edge["orientation"]]
     edges = merge_edges([one for one in edges if max(one["width"], one["height"]) > 1], _NEAR, _NEAR, _NEAR, _NEAR)
     grids = []
-    for left, top, right, bottom, joined in _joined([one for one in edges if max(one["width"], one["height"]) > 6]):
+    for joined in _joined([one for one in edges if max(one["width"], one["height"]) > 6]):
         # A table may have no outer rules, or lose one at the end of a page.
-        frame: PdfShape = {
-            "x0": left,
-            "x1": right,
-            "top": top,
-            "bottom": bottom,
-            "width": right - left,
-            "height": bottom - top,
-        }
+        left, top, right, bottom = box = objects_to_bbox(joined)
+        frame: PdfShape = {**bbox_to_rect(box), "width": right - left, "height": bottom - top}
         frame |= {"object_type": "rect", "y0": 0, "y1": 0, "doctop": top}
         closed = merge_edges([*joined, *obj_to_edges(frame)], _NEAR, _NEAR, _NEAR, _NEAR)
         cells = intersections_to_cells(edges_to_intersections(closed, _NEAR, _NEAR))
         xs, ys = (sorted({cell[side] for cell in cells}) for side in (0, 1))
         if len(cells) > 2 and len(xs) > 1:
-            at = {
-                place: cell
-                for cell in cells
-                for place in product(
-                    [x for x in xs if cell[0] <= x < cell[2]], [y for y in ys if cell[1] <= y < cell[3]]
-                )
-            }
+            at: dict[tuple[float, float], Box] = {}
+            for cell in cells:
+                across, down = [x for x in xs if cell[0] <= x < cell[2]], [y for y in ys if cell[1] <= y < cell[3]]
+                at |= dict.fromkeys(product(across, down), cell)
             grids.append([[at.get((x, y)) for x in xs] for y in ys])
         else:
             shapes += (frame,)
-    frames = [box_of(one) for one in shapes if one["width"] > 100 and 25 < one["height"] < page.height / 2]
+    frames = [obj_to_bbox(one) for one in shapes if one["width"] > 100 and 25 < one["height"] < page.height / 2]
     return grids, frames
 
 
-def _joined(edges: Sequence[PdfShape]) -> Iterator[tuple[float, float, float, float, list[PdfShape]]]:
-    """Each set of rules that cross or meet, after the box around it."""
+def _joined(edges: Sequence[PdfShape]) -> Iterator[list[PdfShape]]:
+    """Each set of rules that cross or meet."""
     free = {side: [one for one in edges if one["orientation"] == side] for side in "hv"}
     while free["v"]:
         joined = [free["v"].pop()]
@@ -63,8 +54,7 @@ def _joined(edges: Sequence[PdfShape]) -> Iterator[tuple[float, float, float, fl
             joined += [other for other, meets in zip(free[side], meeting, strict=True) if meets]
             free[side] = [other for other, meets in zip(free[side], meeting, strict=True) if not meets]
         if len(joined) > 1:
-            lefts, tops, rights, bottoms = zip(*map(box_of, joined), strict=True)
-            yield min(lefts), min(tops), max(rights), max(bottoms), joined
+            yield joined
 
 
 def _meet(one: PdfShape, other: PdfShape) -> bool:

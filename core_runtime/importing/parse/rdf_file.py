@@ -20,8 +20,8 @@ from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 from rdflib.plugins.parsers.rdfxml import RDFXMLHandler
 from rdflib.term import Literal, Node
 
-from core_runtime import limits
 from core_runtime.errors import InputError
+from core_runtime.importing.parse.tree import too_deep
 from core_runtime.importing.parse.xml_file import LimitChecker, read_declared
 from core_runtime.workspace.text_files import line_finder
 
@@ -54,9 +54,7 @@ def parse(path: Path) -> tuple[dict[Node, Resource], str]:
         with _without_datatype_complaints():
             (_parse_xml if is_xml else _parse_turtle)(text, sink)
     except RecursionError as error:
-        raise InputError(
-            f"{path}:{sink.line()}: nests past the limit of {limits.NESTING} levels. Save it in a flat form."
-        ) from error
+        raise too_deep(path, sink.line()) from error
     except MemoryError as error:
         raise InputError(f"{path}:{sink.line()}: too large for the memory that is free. Split it.") from error
     # rdflib reports bad syntax with many types, among them AssertionError, IndexError and Exception itself.

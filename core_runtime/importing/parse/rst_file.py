@@ -70,7 +70,7 @@ def parse(path: Path, titles: LinkTitles | None = None) -> Document:
     document, text, _ = open_page(path)
     header = _HEADER.match(text)
     document.marks += ((key, value or "true") for key, value in FIELD.findall(header[0] if header else ""))
-    add_html(_HtmlWriter(path, document, titles or LinkTitles([path])).write(_doctree(text, path), 0, 0), document)
+    add_html(_HtmlWriter(document, titles or LinkTitles([path])).write(_doctree(text, path), 0, 0), document)
     return document
 
 
@@ -133,13 +133,13 @@ class _Labelled(Directive):
 
 
 class _HtmlWriter:
-    def __init__(self, path: Path, document: Document, titles: LinkTitles) -> None:
-        self._path, self._document, self._titles = path, document, titles
+    def __init__(self, document: Document, titles: LinkTitles) -> None:
+        self._document, self._titles = document, titles
         self._line, self._offset = 1, 0
 
     def write(self, node: nodes.Node, depth: int, rank: int) -> str:
         if depth > limits.NESTING:
-            raise too_deep(self._path, self._line)
+            raise too_deep(self._document.path, self._line)
         if not isinstance(node, nodes.Element):
             return escape(node.astext())
         line = self._line = self._offset + node.line if node.line else self._line
@@ -222,7 +222,7 @@ class _HtmlWriter:
             return f"<p>{escape(caption)}</p><pre>{escape(textwrap.dedent(content))}</pre>"
         self._document.leave_out(self._line, options, "a directive's name and options")
         before, self._offset = self._offset, self._line - 1 + options.count("\n")
-        inner = self.write(_doctree(textwrap.dedent(content), self._path), depth + 1, rank)
+        inner = self.write(_doctree(textwrap.dedent(content), self._document.path), depth + 1, rank)
         self._offset = before
         if name == "only":
             self._document.leave_out(self._line, argument, "a directive's name and options")

@@ -100,16 +100,13 @@ class WordRuns:
         """Deal with what stands apart from the paragraph's text."""
         if name == "docPr":
             self._document.leave_out(self._line, element.get("descr", ""), IMAGE)
-        elif name in ("anchor", "inline") and is_on(
-            next((one.get("hidden") for one in element.iter("{*}docPr")), None)
-        ):
+        elif name in ("anchor", "inline") and any(is_on(one.get("hidden")) for one in element.iterfind("{*}docPr")):
             self._document.leave_out(self._line, all_text(element), HIDDEN)
         elif name == "txbxContent":
             self.boxes.append(element)
         elif name == "relIds":
-            self.boxes.append(
-                list(_diagram(parse_xml(self.links[element.get(qn("r:dm"))].target_part.blob), self._line))
-            )
+            data = parse_xml(self.links[element.get(qn("r:dm"))].target_part.blob)
+            self.boxes.append(list(_diagram(data, self._line)))
         elif name in _UNREAD:
             self._unread.append(f"goes with {_UNREAD[name]}, which was not read")
         else:

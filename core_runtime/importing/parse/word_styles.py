@@ -3,15 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
-from docx.oxml.ns import qn
+from docx.oxml.ns import nsmap, qn
 
 from core_runtime import limits
 from core_runtime.importing.parse.document import HIDDEN, STRUCK, RunKind
 from core_runtime.text.symbol_fonts import signs_of
 
+_NAMESPACES = {"w": nsmap["w"]}
 _TOGGLES = ("b", "strike", "vanish")
 _BEHIND_TEXT = ".//wp:anchor[@behindDoc='1' or @behindDoc='true'] | .//w:pict/*[contains(@style, 'z-index:-')]"
 _SHADED = {"p": "w:pPr/w:shd", "style": "w:pPr/w:shd", "tc": "w:tcPr/w:shd", "tbl": "w:tblPr/w:shd"}
@@ -22,15 +22,7 @@ def name_of(element: Any) -> str:
 
 
 def child(element: Any, path: str) -> Any:
-    for tag in _tags(path):
-        if element is None or (element := next(element.iterchildren(tag), None)) is None:
-            return None
-    return element
-
-
-@cache
-def _tags(path: str) -> list[str]:
-    return list(map(qn, path.split("/")))
+    return None if element is None else element.find(path, _NAMESPACES)
 
 
 def setting(element: Any, path: str) -> str | None:
