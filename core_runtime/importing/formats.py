@@ -1,11 +1,13 @@
 """The formats that can be imported. To add one, write its module in `parse/` and list it in `FORMATS`."""
 
 import re
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.records import Options, Reading
 from core_runtime.workspace.text_files import read_bytes
@@ -84,6 +86,21 @@ def format_of(path: Path) -> Format:
 def parse_file(path: Path, *arguments: object) -> Any:
     """What the parser of the file's format makes of it."""
     return import_module(f"{__package__}.parse.{format_of(path).parser}").parse(path, *arguments)
+
+
+def files_in(folder: Path, besides: Container[Path] = (), depth: int = 1) -> Iterator[Path]:
+    """Each file and link under a folder, but none under those `besides`. No link is followed."""
+    if depth > limits.NESTING:
+        raise InputError(f"{folder}: nested past the limit of {limits.NESTING} levels. Flatten it.")
+    try:
+        paths = [one for one in folder.iterdir() if not one.name.startswith(DROPPINGS) and one not in besides]
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from error
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            yield from files_in(path, besides, depth + 1)
+        elif path.is_file() or path.is_symlink():
+            yield path
 
 
 def database_in(path: Path) -> Path | None:

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 from core_runtime.text.tokens import without_marks
 
@@ -63,10 +63,14 @@ def line_in(order: int, part: str, number: int) -> Line:
     return Line((order << 32) + number, number, part)
 
 
+def located(line: int, part: str = "") -> tuple[str, int]:
+    """The page or sheet, and the plain number of the line in it. A `Line` has its own `part`."""
+    return (line.part, line.number) if isinstance(line, Line) else (part, line)
+
+
 def place(file: Path | str, line: int, part: str = "") -> str:
     """`file:line`, with the page or sheet if there is one."""
-    if isinstance(line, Line):
-        return place(file, line.number, line.part)
+    part, line = located(line, part)
     return f"{file}{', ' if part.startswith('sheet ') else '/' if part else ''}{part}:{line}"
 
 
@@ -168,7 +172,8 @@ class Remark:
 
     def located(self) -> "Remark":
         """A copy in which a `Line` is split into a plain line number and its `part`."""
-        return Remark(self.line.number, self.term, self.reason, self.line.part) if isinstance(self.line, Line) else self
+        part, line = located(self.line, self.part)
+        return Remark(line, self.term, self.reason, part)
 
 
 def causes(path: Path, remarks: Sequence[Remark]) -> str:
@@ -176,33 +181,34 @@ def causes(path: Path, remarks: Sequence[Remark]) -> str:
     return "".join(f"\n{place(path, remark.line)}: {remark.reason}." for remark in remarks[:10])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reading:
-    """A reader's result: a record for every row, with the columns, encoding and warnings for the report."""
+    """What a reader fills in: a record for every row, with the columns, encoding and warnings for the report."""
 
-    records: Sequence[Record]
+    records: list[Record] = field(default_factory=list)
     columns: Mapping[str, str] = field(default_factory=dict)
     unused_columns: tuple[str, ...] = ()
     encoding: str = "utf-8"
-    warnings: Sequence[Remark] = ()
     kind: SourceKind = "glossary"
-    sections: Sequence[Section] = ()
+    warnings: list[Remark] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
     """The passages that belong to no entry."""
-    merged: Sequence[Remark] = ()
+    merged: list[Remark] = field(default_factory=list)
     """The rows that became further wordings of a passage."""
-    skipped: Sequence[Remark] = ()
+    skipped: list[Remark] = field(default_factory=list)
     """The rows or pages that gave neither a record nor a section."""
-    left_out: Sequence[LeftOut] = ()
-    restated: Sequence[Restated] = ()
+    left_out: list[LeftOut] = field(default_factory=list)
+    restated: list[Restated] = field(default_factory=list)
     skipped_pages: Mapping[str, str] = field(default_factory=dict)
     """The files of a folder that are left out whole, each with the reason."""
     advice: str = ""
     """For the report: how else the source could be read."""
 
-    def plus(self, **more: Iterable[object]) -> Self:
-        """A copy with further items in the named fields."""
-        joined: dict[str, Any] = {name: (*getattr(self, name), *items) for name, items in more.items()}
-        return replace(self, **joined)
+    def warn(self, line: int, term: str, reason: str) -> None:
+        self.warnings.append(Remark(line, term, reason))
+
+    def leave_out(self, line: int, text: str, reason: str) -> None:
+        self.left_out.append(LeftOut(line, text, reason))
 
 
 def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:

@@ -95,7 +95,7 @@ class ImportReport:
     def _contents(self) -> str:
         if self.kind in ("faq", "documents"):
             return counted(self.passages, "passage")
-        entries = f"{self.imported:,} {'entry' if self.imported == 1 else 'entries'}"
+        entries = counted(self.imported, "entry", "entries")
         return f"{entries} and {counted(self.passages, 'passage')}" if self.passages else entries
 
     def as_json(self) -> dict[str, Any]:

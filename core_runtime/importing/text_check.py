@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core_runtime.importing.audit.account import TextAccount, account_for
 from core_runtime.importing.interpret.headwords import split_acronym
-from core_runtime.importing.records import Line, Reading
+from core_runtime.importing.records import Reading, located
 from core_runtime.importing.write.builder import Built
 from core_runtime.importing.write.senses import spellings
 
@@ -26,12 +26,8 @@ def check_text(path: Path, reading: Reading, built: Built) -> TextAccount:
         headers=(*headers, *reading.unused_columns),
         skipped_files=unread | dict(reading.skipped_pages),
         encoding=reading.encoding,
-        restated=[(*_located(one.line), one.stored, one.shown) for one in reading.restated],
+        restated=[(*located(one.line), one.stored, one.shown) for one in reading.restated],
     )
-
-
-def _located(line: int) -> tuple[str, int]:
-    return (line.part, line.number) if isinstance(line, Line) else ("", line)
 
 
 def _repeated_names(reading: Reading) -> Iterator[str]:

@@ -14,17 +14,7 @@ from core_runtime.importing.interpret.held_back import how_to_include
 from core_runtime.importing.interpret.page_kinds import is_glossary
 from core_runtime.importing.interpret.pages import SourceFile, encodings_of, open_files
 from core_runtime.importing.interpret.sections import cut, is_faq
-from core_runtime.importing.records import (
-    LeftOut,
-    Options,
-    Reading,
-    Remark,
-    Restated,
-    Section,
-    causes,
-    line_in,
-    safe_name,
-)
+from core_runtime.importing.records import Options, Reading, Remark, causes, line_in, safe_name
 
 
 def read(source: Path, options: Options) -> Reading:
@@ -45,44 +35,30 @@ def read(source: Path, options: Options) -> Reading:
 
 
 def _reading(source: Path, files: Sequence[SourceFile], options: Options) -> Reading:
-    sections: list[Section] = []
-    left_out: list[LeftOut] = []
-    skipped: list[Remark] = []
-    warnings: list[Remark] = []
-    restated: list[Restated] = []
-    faqs = []
-    in_folder = source.is_dir()
+    reading, in_folder, faqs = Reading(encoding=encodings_of(files)), source.is_dir(), []
     folder = f"{safe_name(source.resolve().name)}/" if in_folder else ""
     stems = Counter(_stem(file) for file in files if file.document)
     for order, file in enumerate(files):
         line: Callable[[int], int] = partial(line_in, order, file.part) if in_folder else int
         if not (document := file.document):
-            skipped.append(Remark(line(file.line), "", file.skip))
+            reading.skipped.append(Remark(line(file.line), "", file.skip))
             continue
         faq = options.kind == "faq" or ((in_folder or not options.kind) and is_faq(document, file.name))
         page_id = _stem(file) if stems[_stem(file)] == 1 else file.part
         found, unused = cut(document, file.name, page_id, folder + file.part, faq=faq)
-        sections += [replace(one, line=line(one.line)) for one in found]
-        left_out += [replace(one, line=line(one.line)) for one in (*document.left_out, *unused)]
-        warnings += [replace(one, line=line(one.line)) for one in document.warnings]
-        restated += [replace(one, line=line(one.line)) for one in document.restated]
+        reading.sections += (replace(one, line=line(one.line)) for one in found)
+        reading.left_out += (replace(one, line=line(one.line)) for one in (*document.left_out, *unused))
+        reading.warnings += (replace(one, line=line(one.line)) for one in document.warnings)
+        reading.restated += (replace(one, line=line(one.line)) for one in document.restated)
         if found:
             faqs.append(faq)
         else:
-            skipped.append(Remark(line(1), document.title, "a page with no text under its headings"))
-    if not sections:
-        reasons = "\n".join([causes(source, skipped), *how_to_include(skipped)])
+            reading.skipped.append(Remark(line(1), document.title, "a page with no text under its headings"))
+    if not reading.sections:
+        reasons = "\n".join([causes(source, reading.skipped), *how_to_include(reading.skipped)])
         raise InputError(f"{source}: holds no text to import. Name a document, or a folder of them.{reasons}")
-    return Reading(
-        (),
-        encoding=encodings_of(files),
-        warnings=warnings,
-        kind=options.kind or ("faq" if all(faqs) else "documents"),
-        sections=sections,
-        skipped=skipped,
-        restated=restated,
-        left_out=sorted(left_out, key=lambda one: one.line),
-    )
+    reading.left_out.sort(key=lambda one: one.line)
+    return replace(reading, kind=options.kind or ("faq" if all(faqs) else "documents"))
 
 
 def _stem(file: SourceFile) -> str:

@@ -1,7 +1,7 @@
 """Reads the rows of any table as a glossary, an FAQ or a table of attributes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import median_low, mode
@@ -9,19 +9,14 @@ from statistics import median_low, mode
 from core_runtime.assistant.english.terms import term_key
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import parse_file
-from core_runtime.importing.interpret.columns import (
-    RELATIONS,
-    choose_columns,
-    header_score,
-    heads_an_faq,
-    unkept_reasons,
-)
+from core_runtime.importing.interpret.columns import choose_columns, header_score, heads_an_faq, unkept_reasons
 from core_runtime.importing.interpret.faq.rows import read_faq
 from core_runtime.importing.interpret.grid_kinds import kind_of, table_hint
 from core_runtime.importing.interpret.held_back import held_back
-from core_runtime.importing.interpret.table import read_attributes
+from core_runtime.importing.interpret.table import links_in, read_attributes
 from core_runtime.importing.parse.cell_text import link_addresses, plain_line, plain_text
 from core_runtime.importing.parse.grid import (
+    UNCALCULATED,
     Grid,
     RowCells,
     SourceRow,
@@ -32,16 +27,21 @@ from core_runtime.importing.parse.grid import (
     without_struck_text,
 )
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.records import Damage, LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import Damage, LeftOut, Options, Reading, Record
 from core_runtime.workspace.csv_files import HEADER_ROWS
 
 _MARKED_RETIRED = re.compile(r"[(\[](?i:deprecated|obsolete)[)\]]|(?i:deprecated|obsolete)[.:]|DEPRECATED|OBSOLETE")
+_MAY_HAVE_MOVED = "The last are empty; check that none has moved"
+_UNHEADED = "a cell has no header above it, and was not read"
+_NO_RESULT = "a formula has no saved result, and was read as empty. Open the workbook and save it again"
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "adj": "adjective", "adv": "adverb", "noun phrase": "noun"}
 
 
 def read(path: Path, options: Options) -> Reading:
     rows, encoding, warnings = parse_file(path, lambda rows: find_header(rows, options)[1])
-    return replace(read_table(rows, path, options), encoding=encoding).plus(warnings=warnings)
+    reading = read_table(rows, path, options)
+    reading.warnings += warnings
+    return replace(reading, encoding=encoding)
 
 
 def find_header(rows: Sequence[SourceRow], options: Options) -> tuple[int, int]:
@@ -68,9 +68,18 @@ def read_table(rows: Sequence[SourceRow], path: Path, options: Options, *, ragge
         raise InputError(f"{path}:1: the file is empty. Add a header row, such as 'term,definition', and the terms.")
     grid = grid_of(rows, path, options, ragged=ragged)
     reading = read_grid(grid, options)
-    titles = [whole_row(row, "a title above the header") for row in rows[: -len(grid.rows) - 1]]
-    warnings = _extra_cell_warnings(grid, reading, ragged=ragged)
-    return replace(reading, left_out=titles).plus(warnings=warnings, left_out=reading.left_out)
+    reading.left_out[:0] = (whole_row(row, "a title above the header") for row in rows[: -len(grid.rows) - 1])
+    most = len(_named(grid.names)) if ragged else _width(grid.names, grid.rows)
+    terms = {record.line: record.term for record in reading.records}
+    skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
+    for row in grid.rows:
+        if len(row.cells) > most and row.line not in skipped:
+            moved = f"{len(row.cells)} cells under {len(grid.names)} columns. {_MAY_HAVE_MOVED}"
+            reading.warn(row.line, terms.get(row.line, ""), _UNHEADED if ragged else moved)
+    for row in rows if ragged else ():
+        if UNCALCULATED in row.cells and row.line not in skipped:
+            reading.warn(row.line, "", _NO_RESULT)
+    return reading
 
 
 def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: bool) -> Grid:
@@ -96,32 +105,30 @@ def grid_of(rows: Sequence[SourceRow], path: Path, options: Options, *, ragged: 
 def read_grid(grid: Grid, options: Options) -> Reading:
     kind = options.kind or kind_of(grid, options)
     reader = {"glossary": _read_glossary, "table": read_attributes, "faq": read_faq, "documents": read_faq}[kind]
-    rows = []
+    rows, left_out = [], []
     for row in grid.rows:
         held = held_back(zip(grid.names, row.cells, strict=False), options, of_a_thing=kind == "table")
-        rows.append(replace(row, skip=held) if held else row)
-    shown = [(row, []) if kind == "table" else without_struck_text(row) for row in rows]
-    reading = reader(replace(grid, rows=[row for row, _ in shown]), options)
-    return reading.plus(left_out=(text for _, struck in shown for text in struck))
+        shown, struck = (row, []) if kind == "table" else without_struck_text(row)
+        rows.append(replace(shown, skip=held) if held else shown)
+        left_out += struck
+    reading = reader(replace(grid, rows=rows), options)
+    reading.left_out += left_out
+    return reading
 
 
 def _read_glossary(grid: Grid, options: Options) -> Reading:
     columns = choose_columns(grid.names, options, grid.place)
-    reasons = unkept_reasons(grid.names, columns, options)
-    unused = grid.unused(columns)
-    return Reading(
-        records_of(grid.rows, columns, options),
-        grid.headers(columns),
-        unused,
-        advice=table_hint(unused, options),
-        left_out=[text for row in grid.rows for text in glossary_left_out(row, columns, reasons)],
-    )
+    reasons, unused = unkept_reasons(grid.names, columns, options), grid.unused(columns)
+    rows = [RowCells(row, columns) for row in grid.rows]
+    reading = Reading(records_of(rows, options), grid.headers(columns), unused, advice=table_hint(unused, options))
+    reading.left_out += (text for cells in rows for text in glossary_left_out(cells, reasons))
+    return reading
 
 
-def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons: Sequence[str]) -> Iterator[LeftOut]:
+def glossary_left_out(cells: RowCells, reasons: Sequence[str]) -> Iterator[LeftOut]:
     """The text of a row that its record does not hold."""
-    yield from cells_left_out(row, reasons, columns.get("term", ()))
-    cells = RowCells(row, columns)
+    row = cells.row
+    yield from cells_left_out(row, reasons, cells.columns.get("term", ()))
     if (shown := cells.one("display name")) and term_key(shown) == term_key(plain_line(cells.written("term"))):
         yield LeftOut(row.line, shown, "a display name that is the term itself")
     for cell, reason in zip(row.cells, reasons, strict=False):
@@ -129,10 +136,8 @@ def glossary_left_out(row: SourceRow, columns: Mapping[str, list[int]], reasons:
             yield LeftOut(row.line, "\n".join(addresses), "the address of a link or image")
 
 
-def records_of(rows: Sequence[SourceRow], columns: Mapping[str, list[int]], options: Options) -> list[Record]:
-    """A record for each row, given the positions of the columns for each role."""
-    by_role = [RowCells(row, columns) for row in rows]
-    return list(map(_record, by_role, language_reasons(by_role, options)))
+def records_of(rows: Sequence[RowCells], options: Options) -> list[Record]:
+    return list(map(_record, rows, language_reasons(rows, options)))
 
 
 def stated_record(line: int, term: str, definition: str) -> Record:
@@ -158,9 +163,7 @@ def _record(cells: RowCells, foreign: str) -> Record:
         aliases=(*filter(None, other_names), *cells.items("aliases", commas=True)),
         domains=cells.items("domains", commas=True),
         examples=tuple(example.removeprefix("- ") for example in examples.split("\n") if example),
-        links=tuple(
-            Link(relation, without_point_zero(target)) for relation in RELATIONS for target in cells.items(relation)
-        ),
+        links=links_in(cells),
         skip=cells.row.skip or cells.error_reason("term", "definition") or retired or foreign,
     )
 
@@ -172,19 +175,6 @@ def _named(names: Sequence[str]) -> list[str]:
 
 def _width(names: Sequence[str], body: Sequence[SourceRow]) -> int:
     return max(len(names), mode([len(row.cells) for row in body] or [0]))
-
-
-def _extra_cell_warnings(grid: Grid, reading: Reading, *, ragged: bool) -> Iterator[Remark]:
-    most = len(_named(grid.names)) if ragged else _width(grid.names, grid.rows)
-    terms = {record.line: record.term for record in reading.records}
-    skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
-    for row in grid.rows:
-        if len(row.cells) > most and row.line not in skipped:
-            moved = (
-                f"{len(row.cells)} cells under {len(grid.names)} columns. The last are empty; check that none has moved"
-            )
-            reason = "a cell has no header above it, and was not read" if ragged else moved
-            yield Remark(row.line, terms.get(row.line, ""), reason)
 
 
 def _retired_reason(term: str, definition: str) -> str:

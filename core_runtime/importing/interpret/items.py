@@ -9,12 +9,14 @@ from core_runtime.importing.interpret.columns import choose_columns, header, unk
 from core_runtime.importing.interpret.grids import glossary_left_out, records_of
 from core_runtime.importing.interpret.held_back import held_back
 from core_runtime.importing.parse.cell_text import plain_line
-from core_runtime.importing.parse.grid import SKIPPED, SourceRow, without_struck_text
+from core_runtime.importing.parse.grid import SKIPPED, RowCells, SourceRow, without_struck_text
 from core_runtime.importing.parse.markup import header_key
-from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, place
+from core_runtime.importing.records import LeftOut, Line, Link, Options, Reading, Record, Remark, Section, place
 
 Value = str | tuple[str, ...]
 Fields = list[tuple[str, Value]]
+_REPLACED = "replaced by another value for the same key"
+_NO_ENTRY = "a section of a term that has no definition"
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +41,9 @@ class Item:
     part: str = ""
     source: str = ""
     skip: str = ""
+    passages: tuple[Section, ...] = ()
+    """For an entry of a page: its other sections, with no term among their headings yet."""
+    unkept: tuple[LeftOut, ...] = ()
 
 
 @dataclass(slots=True)
@@ -64,46 +69,56 @@ def texts_in(value: Value) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value
 
 
-def read_items(found: FoundItems, path: Path, options: Options) -> Reading:
+def read_items(found: FoundItems, path: Path, options: Options, source: str = "") -> Reading:
+    """`source` is for the passages of an item that names no page of its own."""
     items = found.items
     if not items:
         raise InputError(
             f"{path}:1: holds no terms. List each with its definition, or head a table 'term' and 'definition'."
         )
-    names, column_of = _columns([item for item in items if not item.skip], options)
+    readable = [item for item in items if not item.skip]
+    names, column_of = _columns(readable, options)
     columns: dict[str, list[int]] = {}
-    if first := next((item for item in items if not item.skip), None):
+    if first := next(iter(readable), None):
         given = [role for role in ("term", "definition") if role in found.layout]
-        always = [role for role in given if all(getattr(item, role) for item in items if item.fields and not item.skip)]
+        always = [role for role in given if all(getattr(item, role) for item in readable if item.fields)]
         columns = choose_columns(names, options, place(path, first.line, first.part), optional=given, settled=always)
     used = [position for positions in columns.values() for position in positions]
     cell_of = {position: at for at, position in enumerate(used, start=2)}
     by_role = {role: [cell_of[position] for position in positions] for role, positions in columns.items()}
     for at, role in enumerate(("term", "definition")):
         by_role[role] = [at, *by_role.get(role, ())]
-    rows, warnings = [], []
-    reasons = unkept_reasons(names, columns, options)
-    left_out: list[LeftOut] = []
-    for order, item in enumerate(items, start=1):
-        row, clashes = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
-        shown, struck = without_struck_text(row)
-        rows.append(replace(shown, skip=held) if (held := held_back(item.fields, options)) else shown)
-        left_out += (*struck, *glossary_left_out(shown, by_role, ["", "", *(reasons[position] for position in used)]))
-        left_out += _fields_left_out(row, item, column_of, cell_of, reasons)
-        warnings += [(order - 1, f"the key '{name}' is repeated. The last value is used") for name in clashes]
-    records = dict(zip(items, map(_with_item_context, items, records_of(rows, by_role, options)), strict=True))
     chosen = {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()}
     layout = {role: " or ".join(filter(None, (chosen.pop(role, ""), where))) for role, where in found.layout.items()}
-    return Reading(
-        _linked(records),
-        layout | chosen,
-        tuple(dict.fromkeys([*(name for at, name in enumerate(names) if at not in cell_of), *found.unused])),
-        warnings=(
-            *(Remark(rows[at].line, records[items[at]].term, reason) for at, reason in warnings),
-            *found.warnings,
-        ),
-        left_out=left_out,
-    )
+    unused = dict.fromkeys([*(name for at, name in enumerate(names) if at not in cell_of), *found.unused])
+    reading, reasons = Reading([], layout | chosen, tuple(unused)), unkept_reasons(names, columns, options)
+    rows, repeats = [], {}
+    for order, item in enumerate(items, start=1):
+        row, repeats[item] = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
+        shown, struck = without_struck_text(row)
+        rows.append(RowCells(replace(shown, skip=held_back(item.fields, options)), by_role))
+        reading.left_out += (*struck, *glossary_left_out(rows[-1], ["", "", *(reasons[at] for at in used)]))
+        reading.left_out += _fields_left_out(row, item, column_of, cell_of, reasons)
+    records = dict(zip(items, map(_with_item_context, items, records_of(rows, options)), strict=True))
+    for item, record in _linked(records).items():
+        for name in repeats[item]:
+            reading.warn(record.line, record.term, f"the key '{name}' is repeated. The last value is used")
+        reading.left_out += (replace(one, line=Line(record.line, one.line, item.part)) for one in item.unkept)
+        sections = tuple(_passages(item, record, item.source or source))
+        if sections and (record.definition or record.links or record.skip):
+            record = replace(record, sections=sections)
+        else:
+            reading.left_out += (LeftOut(one.line, f"{one.title}\n{one.text}", _NO_ENTRY) for one in sections)
+        reading.records.append(record)
+    reading.warnings += found.warnings
+    reading.left_out += found.left_out
+    return reading
+
+
+def _passages(item: Item, record: Record, source: str) -> Iterator[Section]:
+    for one in item.passages:
+        line, headings = Line(record.line, one.line, item.part), (record.term, *one.headings)
+        yield replace(one, line=line, title=one.title or record.term, headings=headings, source=source)
 
 
 def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[str, int]]:
@@ -162,17 +177,16 @@ def _fields_left_out(
     row: SourceRow, item: Item, column_of: dict[str, int], cell_of: dict[int, int], reasons: list[str]
 ) -> Iterator[LeftOut]:
     """The text of an item that did not reach its row."""
-    replaced = "replaced by another value for the same key"
     for name, value in item.fields:
         column = column_of.get(header_key(name))
         for text in texts_in(value):
             if text.strip() and (column is None or column not in cell_of):
                 yield LeftOut(row.line, text, SKIPPED if column is None else reasons[column])
             elif column in cell_of and text not in row.cells[cell_of[column]]:
-                yield LeftOut(row.line, text, replaced)
+                yield LeftOut(row.line, text, _REPLACED)
     for text, cell in zip((item.term, item.definition), row.cells, strict=False):
         if text and text not in row.cells and not cell:
-            yield LeftOut(row.line, text, replaced)
+            yield LeftOut(row.line, text, _REPLACED)
 
 
 def _with_item_context(item: Item, record: Record) -> Record:
@@ -186,7 +200,7 @@ def _with_item_context(item: Item, record: Record) -> Record:
     )
 
 
-def _linked(records: dict[Item, Record]) -> list[Record]:
+def _linked(records: dict[Item, Record]) -> dict[Item, Record]:
     """Link each nested item to its parent. A child given only as an id adds the link to the item with that id."""
     by_id = {record.id: item for item, record in records.items() if record.id}
     linked = dict(records)
@@ -198,4 +212,4 @@ def _linked(records: dict[Item, Record]) -> list[Record]:
                 del linked[item]
             if target := parent.id or parent.term:
                 linked[child] = replace(linked[child], links=(*linked[child].links, Link(relation, target)))
-    return list(linked.values())
+    return linked

@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 
-from core_runtime import limits
 from core_runtime.errors import InputError
-from core_runtime.importing.formats import BY_SUFFIX, DROPPINGS, MARKDOWN, OLD_SUFFIXES, RST, parse_file
+from core_runtime.importing.formats import BY_SUFFIX, MARKDOWN, OLD_SUFFIXES, RST, files_in, parse_file
 from core_runtime.importing.interpret.held_back import Mark, held_back, held_whole, marks_of
 from core_runtime.importing.parse.document import Document
 from core_runtime.importing.parse.front_matter import front_matter
@@ -43,7 +42,7 @@ class SourceFile:
 def open_files(source: Path, options: Options, suffixes: Collection[str]) -> list[SourceFile]:
     """A file that cannot be read, or is held back, is an error by itself and is skipped in a folder."""
     folder = source if source.is_dir() else None
-    paths = sorted(_files_in(source, 1), key=lambda path: path.parts) if folder else [source]
+    paths = sorted(files_in(source), key=lambda path: path.parts) if folder else [source]
     for path in paths:
         library = path.suffix.lower() in suffixes and BY_SUFFIX[path.suffix.lower()].extra
         if library and not find_spec(library):
@@ -79,20 +78,6 @@ def _check(path: Path, folder: Path, suffixes: Collection[str]) -> None:
         raise InputError(f"{path}: a link that leads to no file within the folder, and is not followed.")
     if path.suffix.lower() not in (*suffixes, *OLD_SUFFIXES):
         raise InputError(f"{path}: not a document. Those are Markdown, HTML, reStructuredText, .docx and PDF.")
-
-
-def _files_in(folder: Path, depth: int) -> Iterator[Path]:
-    if depth > limits.NESTING:
-        raise InputError(f"{folder}: nested past the limit of {limits.NESTING} levels. Flatten it.")
-    try:
-        paths = [one for one in folder.iterdir() if not one.name.startswith(DROPPINGS)]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from error
-    for path in paths:
-        if path.is_dir() and not path.is_symlink():
-            yield from _files_in(path, depth + 1)
-        elif path.is_file() or path.is_symlink():
-            yield path
 
 
 def _page_held_back(page: Document, folder: Path | None, options: Options) -> str:

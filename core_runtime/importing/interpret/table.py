@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.errors import InputError
-from core_runtime.importing.interpret.columns import flagged_columns, header, headers_of
+from core_runtime.importing.interpret.columns import RELATIONS, flagged_columns, header, headers_of
 from core_runtime.importing.parse.grid import (
     NO_HEADER,
     NO_VALUE,
@@ -18,7 +18,7 @@ from core_runtime.importing.parse.grid import (
     without_point_zero,
 )
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import Link, Options, Reading, Record
 
 _CODES = closed("id code sku symbol ticker iso ref no number")
 _LONGEST_NAME = 10
@@ -40,21 +40,20 @@ def read_attributes(grid: Grid, options: Options) -> Reading:
     aliases = [at for at in others if headers[at].role == "aliases" and headers[at].words != ("expansion",)]
     columns = {"term": [name], "definition": best("definition", 3), "id": best("id", 0), "aliases": aliases}
     columns |= flagged_columns(headers, options, grid.place)
-    records = [_record(RowCells(row, columns), others) for row in grid.rows]
-    left_out = [text for row in grid.rows for text in _left_out(row, name, others)]
-    warnings = [
-        Remark(text.line, text.text, "a spreadsheet error, which is not imported. Correct the cell")
-        for text in left_out
-        if text.reason == NO_VALUE
-    ]
-    warnings += [
-        Remark(grid.line, text, f"heads {count} columns. Rename all but one, so that a question can choose")
-        for text, count in Counter(others.values()).items()
-        if count > 1
-    ]
     shown = grid.headers(columns) | {"attributes": ", ".join(others.values())}
     shown["term"] = shown["term"] or "the first column"
-    return Reading(records, shown, warnings=warnings, kind="table", left_out=left_out)
+    reading = Reading([_record(RowCells(row, columns), others) for row in grid.rows], shown, kind="table")
+    for row in grid.rows:
+        for at, text in enumerate(map(str.strip, row.cells)):
+            if text in SPREADSHEET_ERRORS and text != UNCALCULATED:
+                reading.leave_out(row.line, text, NO_VALUE)
+                reading.warn(row.line, text, "a spreadsheet error, which is not imported. Correct the cell")
+            elif text not in ("", UNCALCULATED) and at != name and at not in others:
+                reading.leave_out(row.line, text, NO_HEADER)
+    for text, count in Counter(others.values()).items():
+        if count > 1:
+            reading.warn(grid.line, text, f"heads {count} columns. Rename all but one, so that a question can choose")
+    return reading
 
 
 def name_column(grid: Grid, options: Options) -> int | None:
@@ -102,7 +101,6 @@ def _record(cells: RowCells, headers: dict[int, str]) -> Record:
     name = tidy(_shown(row, cells.columns["term"][0]))
     attributes = tuple((text, value) for at, text in headers.items() if (value := _shown(row, at)))
     lacking = "no name" if not name else "" if attributes else "no cell beside its name"
-    relations = [role for role in cells.columns if role not in ("term", "definition", "id", "aliases")]
     return Record(
         row.line,
         name,
@@ -110,16 +108,11 @@ def _record(cells: RowCells, headers: dict[int, str]) -> Record:
         id=without_point_zero(cells.one("id")),
         aliases=cells.items("aliases", commas=True),
         domains=row.headings,
-        links=tuple(Link(role, without_point_zero(target)) for role in relations for target in cells.items(role)),
+        links=links_in(cells),
         skip=row.skip or cells.error_reason("term") or lacking,
         attributes=attributes,
     )
 
 
-def _left_out(row: SourceRow, name: int, headers: dict[int, str]) -> list[LeftOut]:
-    return [
-        LeftOut(row.line, text, NO_VALUE if text in SPREADSHEET_ERRORS else NO_HEADER)
-        for at, cell in enumerate(row.cells)
-        if (text := cell.strip()) not in ("", UNCALCULATED)
-        and (text in SPREADSHEET_ERRORS or (at != name and at not in headers))
-    ]
+def links_in(cells: RowCells) -> tuple[Link, ...]:
+    return tuple(Link(role, without_point_zero(target)) for role in RELATIONS for target in cells.items(role))

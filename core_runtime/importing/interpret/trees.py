@@ -27,15 +27,17 @@ _SHAPES = {
 
 def read(path: Path, options: Options) -> Reading:
     tree, encoding, broken = parse_file(path)
-    if isinstance(tree, Map) and (reason := _held_group(tree, options)):
+    if reason := _held_group(tree, options):
         raise held_whole(path, reason)
     held: list[tuple[Tree, str]] = []
     reading = _read_shown(_without_held_groups(tree, options, held), path, options)
-    texts = [replace(text, reason=reason) for node, reason in held for text in unread(node, (), (), options)]
-    skipped = [Remark(node.line, "", reason) for node, reason in held]
-    texts += [replace(line, reason=SKIPPED) for line in broken]
-    skipped += [Remark(line.line, "", line.reason) for line in broken]
-    return replace(reading, encoding=encoding).plus(skipped=skipped, left_out=texts)
+    for node, reason in held:
+        reading.skipped.append(Remark(node.line, "", reason))
+        reading.left_out += (replace(text, reason=reason) for text in unread(node, (), (), options))
+    for line in broken:
+        reading.skipped.append(Remark(line.line, "", line.reason))
+        reading.leave_out(line.line, line.text, SKIPPED)
+    return replace(reading, encoding=encoding)
 
 
 def _held_group(node: Tree, options: Options) -> str:
@@ -119,14 +121,15 @@ def _kind_of(found: FoundItems, path: Path, options: Options) -> SourceKind:
 def _read_rows(tree: Tree, rows: list[Item], path: Path, options: Options) -> Reading:
     reading = read_grid(as_grid(rows, path), options)
     headings = {heading for row in rows for heading in row.domains}
-    outside = [text for text in unread(tree, (row.fields for row in rows), (), options) if text.text not in headings]
-    return reading.plus(left_out=outside)
+    outside = unread(tree, (row.fields for row in rows), (), options)
+    reading.left_out += (text for text in outside if text.text not in headings)
+    return reading
 
 
 def _read_glossary(tree: Tree, found: FoundItems, path: Path, options: Options) -> Reading:
     reading = read_items(found, path, options)
     placed = [text for item in found.items for text in (item.term, item.id, item.definition)]
-    domains = {domain for item in found.items for domain in item.domains}
-    outside = unread(tree, (item.fields for item in found.items), (*placed, *domains, *found.reshaped), options)
+    placed += (*{domain for item in found.items for domain in item.domains}, *found.reshaped)
+    reading.left_out += unread(tree, (item.fields for item in found.items), placed, options)
     keys = [name for name in reading.unused_columns if name not in found.unused]
-    return replace(reading, advice=table_hint(keys, options)).plus(left_out=outside)
+    return replace(reading, advice=table_hint(keys, options))

@@ -16,19 +16,9 @@ from core_runtime.importing.interpret.held_back import held_back, held_whole
 from core_runtime.importing.interpret.table import name_column
 from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.excel_file import Sheet, parse
-from core_runtime.importing.parse.grid import UNCALCULATED, Grid, SourceRow, whole_row
+from core_runtime.importing.parse.grid import Grid, whole_row
 from core_runtime.importing.parse.markup import header_key, tidy
-from core_runtime.importing.records import (
-    Damage,
-    HeldBack,
-    LeftOut,
-    Options,
-    Reading,
-    Remark,
-    SourceKind,
-    line_in,
-    safe_name,
-)
+from core_runtime.importing.records import Damage, HeldBack, LeftOut, Options, Reading, SourceKind, line_in, safe_name
 
 _METADATA_SHEETS = closed(
     "readme about cover instructions help legend notes changelog changes history versionhistory revisionhistory "
@@ -47,25 +37,24 @@ def read(path: Path, options: Options) -> Reading:
         excluded = [earlier or (reason if failed else "") for failed, earlier in zip(fails, reasons, strict=True)]
         # A rule that would exclude every remaining sheet is ignored.
         reasons = reasons if all(excluded) else excluded
-    readings = []
+    whole, are_several = Reading(kind=kind), reasons.count("") > 1
+    columns: dict[str, dict[str, None]] = {}
     for at, (sheet, reason) in enumerate(zip(sheets, reasons, strict=True)):
         part = f"sheet '{sheet.name}'" if len(sheets) > 1 else ""
-        headings = (sheet.name.strip(),) if kind != "glossary" and sheet.name.strip() and reasons.count("") > 1 else ()
+        headings = (sheet.name.strip(),) if kind != "glossary" and sheet.name.strip() and are_several else ()
         rows = [replace(row, line=line_in(at, part, row.line), headings=headings) for row in sheet.rows]
-        readings.append(_held_cells(sheet, at, part))
+        _note_held_cells(whole, [replace(one, line=line_in(at, part, one.line)) for one in sheet.left_out])
         if reason:
-            warning = Remark(rows[0].line, sheet.name, type(reason)(f"the sheet was not read: {reason}"))
-            left_out = [whole_row(row, "a sheet that was not read") for row in rows]
-            readings.append(Reading([], warnings=(warning,), left_out=left_out))
-        else:
-            readings.append(_read_sheet(rows, path, part, replace(options, kind=kind)))
-    roles = dict.fromkeys(role for reading in readings for role in reading.columns)
-    unused = tuple(dict.fromkeys(name for reading in readings for name in reading.unused_columns))
-    columns = {role: ", ".join(dict.fromkeys(r.columns[role] for r in readings if role in r.columns)) for role in roles}
-    lists = ("records", "warnings", "sections", "merged", "skipped", "left_out")
-    whole = Reading([], columns, unused, kind=kind, advice=table_hint(unused, options) if kind == "glossary" else "")
-    whole = whole.plus(**{name: [one for reading in readings for one in getattr(reading, name)] for name in lists})
-    return with_wordings_merged(whole) if kind == "faq" and reasons.count("") > 1 else whole
+            whole.warn(rows[0].line, sheet.name, type(reason)(f"the sheet was not read: {reason}"))
+            whole.left_out += (whole_row(row, "a sheet that was not read") for row in rows)
+            continue
+        reading = read_table(rows, path, replace(options, kind=kind), ragged=True)
+        _add_sheet(whole, reading, part and f"{safe_name(path.name)}, {part}")
+        for role, names in reading.columns.items():
+            columns.setdefault(role, {})[names] = None
+    whole.columns = {role: ", ".join(names) for role, names in columns.items()}
+    whole.advice = table_hint(whole.unused_columns, options) if kind == "glossary" else ""
+    return with_wordings_merged(whole) if kind == "faq" and are_several else whole
 
 
 def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[Sheet]:
@@ -80,35 +69,25 @@ def _sheets(path: Path, options: Options, *, iso_dates: bool = True) -> list[She
     return sheets
 
 
-def _held_cells(sheet: Sheet, at: int, part: str) -> Reading:
-    """The cells that were taken out of a sheet, and a line of the report for each reason."""
-    left_out = [replace(one, line=line_in(at, part, one.line)) for one in sheet.left_out]
-    firsts = {one.reason: one for one in reversed(left_out)}
-    warnings = (
-        Remark(firsts[reason].line, firsts[reason].text, HeldBack(f"{reason}. Left out: {counted(cells, 'cell')}"))
-        for reason, cells in Counter(one.reason for one in left_out).items()
-    )
-    return Reading([], warnings=tuple(warnings), left_out=left_out)
+def _note_held_cells(whole: Reading, cells: list[LeftOut]) -> None:
+    """The cells that were taken out of a sheet get a line of the report for each reason."""
+    whole.left_out += cells
+    for reason, count in Counter(one.reason for one in cells).items():
+        first = next(one for one in cells if one.reason == reason)
+        whole.warn(first.line, first.text, HeldBack(f"{reason}. Left out: {counted(count, 'cell')}"))
 
 
-def _read_sheet(rows: list[SourceRow], path: Path, part: str, options: Options) -> Reading:
-    """One sheet. If the workbook has several, `part` names it, and so does each source."""
-    reading = read_table(rows, path, options, ragged=True)
-    skipped = {record.line for record in reading.records if record.skip} | {row.line for row in reading.skipped}
-    reason = "a formula has no saved result, and was read as empty. Open the workbook and save it again"
-    warnings = [Remark(row.line, "", reason) for row in rows if UNCALCULATED in row.cells and row.line not in skipped]
-    reading = reading.plus(warnings=warnings)
-    if not part:
-        return reading
-    sheet = f"{safe_name(path.name)}, {part}"
-    return replace(
-        reading,
-        records=[
-            record if record.source or record.url else replace(record, source=f"{sheet}, entry {record.id or ordinal}")
-            for ordinal, record in enumerate(reading.records, start=1)
-        ],
-        sections=[replace(section, source=section.source or sheet) for section in reading.sections],
-    )
+def _add_sheet(whole: Reading, sheet: Reading, name: str) -> None:
+    """If the workbook has several sheets, this one's `name` is the source of each row that gives none."""
+    for ordinal, record in enumerate(sheet.records, start=1):
+        is_sourced = record.source or record.url or not name
+        whole.records.append(record if is_sourced else replace(record, source=f"{name}, entry {record.id or ordinal}"))
+    whole.sections += (replace(section, source=section.source or name) for section in sheet.sections)
+    whole.unused_columns = tuple(dict.fromkeys((*whole.unused_columns, *sheet.unused_columns)))
+    whole.warnings += sheet.warnings
+    whole.merged += sheet.merged
+    whole.skipped += sheet.skipped
+    whole.left_out += sheet.left_out
 
 
 def _kind_of(sheets: list[Sheet], path: Path, options: Options) -> SourceKind:

@@ -1,6 +1,6 @@
 """Builds a pack's rows from records. It reads and writes nothing."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,13 +43,13 @@ def build(reading: Reading, file_name: str, options: Options, earlier: Mapping[s
     forms: Sequence[tuple[str, NounClass | None]] = [(lemma, None) for lemma in lemmas]
     if language_code(options.language) == "en":
         forms = running_forms(lemmas, [draft.first.definition for draft in drafts])
-    forms = [(draft.lemma, None) if draft.first.attributes else form for draft, form in zip(drafts, forms, strict=True)]
-    terms = set(map(term_key, lemmas))
-    for draft in drafts:
+    terms, entries = set(map(term_key, lemmas)), []
+    for draft, form in zip(drafts, forms, strict=True):
+        lemma, noun_class = (draft.lemma, None) if draft.first.attributes else form
+        entries.append(_entry(draft, ids[draft], lemma, noun_class, terms))
         if names := _other_names(draft, draft.lemma, terms):
             reason = f"read as {len(names)} names for one thing. If they differ, join them with 'and'"
             warnings.append(Remark(draft.first.line, draft.lemma, reason))
-    entries = [_entry(draft, ids[draft], *form, terms) for draft, form in zip(drafts, forms, strict=True)]
 
     parents = Parents(drafts, [record for record in records if record.skip])
     facts = {}
@@ -145,22 +145,19 @@ def _records_left_out(
     draft_of = {id(record): draft for draft in ids for record in draft.records}
     unlinked = {remark.line for remark in missing_parents}
     for record in records:
-        draft = draft_of.get(id(record))
-        if draft and record is draft.first:
-            if not record.attributes:
-                yield from _left_out(record, [record.id] * (record.id != ids[draft]), "an id that several rows have")
-            yield from _left_out(record, [record.url] * (record.url != draft.source), UNUSED)
-            if record.line in unlinked:
-                yield from _left_out(record, record.parents, "the parents of a row, of which one was not found")
-            continue
-        own = [value for _, value in record.attributes] or [
-            *(record.definition, record.id, record.url, record.source, record.pos, record.plural),
-            *(*record.aliases, *record.domains, *record.examples, *record.parents),
-        ]
-        sections = [] if draft else [text for section in record.sections for text in (section.title, section.text)]
-        yield from _left_out(record, [record.term, *own, *sections], REPEATED if draft else SKIPPED)
-
-
-def _left_out(record: Record, texts: Iterable[str], reason: str) -> list[LeftOut]:
-    text = "\n".join(filter(None, texts))
-    return [LeftOut(record.line, text, reason)] if text else []
+        if (draft := draft_of.get(id(record))) and record is draft.first:
+            lost = {
+                "an id that several rows have": [] if record.attributes or record.id == ids[draft] else [record.id],
+                UNUSED: [] if record.url == draft.source else [record.url],
+                "the parents of a row, of which one was not found": record.parents if record.line in unlinked else [],
+            }
+        else:
+            own = [value for _, value in record.attributes] or [
+                *(record.definition, record.id, record.url, record.source, record.pos, record.plural),
+                *(*record.aliases, *record.domains, *record.examples, *record.parents),
+            ]
+            sections = [text for section in record.sections for text in (section.title, section.text)]
+            lost = {REPEATED: [record.term, *own]} if draft else {SKIPPED: [record.term, *own, *sections]}
+        for reason, texts in lost.items():
+            if text := "\n".join(filter(None, texts)):
+                yield LeftOut(record.line, text, reason)

@@ -11,6 +11,7 @@ from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
 from core_runtime.errors import CoreError, InputError
 from core_runtime.importing.interpret.columns import RELATIONS
+from core_runtime.importing.records import grouped
 from core_runtime.importing.write.source_record import UNFOLLOWED_RECORD, SourceRecord, read_record
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import KNOWLEDGE
@@ -49,7 +50,7 @@ class Destination:
 
     def with_added(self, facts: _Rows) -> _Rows:
         """The facts of an import, and those that a person added to the pack."""
-        by_hand = _split_facts(self.rows)[1]
+        by_hand = _facts(self.rows, by_hand=True)
         stated = set(map(_claim, by_hand))
         return [*(fact for fact in facts if _claim(fact) not in stated), *by_hand]
 
@@ -107,10 +108,10 @@ class Destination:
     def _updated_manifest(self, file_name: str, language: str) -> dict[str, Any]:
         earlier = self.manifest
         defaults = {"version": 1, "role": "reference", "source": file_name, "depends_on": []}
-        ours = {"pack_id": self._folder.name, "language": language, "provenance": _MADE_BY + file_name}
+        ours = {"pack_id": self.id, "language": language, "provenance": _MADE_BY + file_name}
         if earlier.get("provenance") == f"{_MADE_BY}{earlier.get('source')}":
             ours["source"] = file_name
-        return {"pack_id": self._folder.name} | defaults | earlier | ours
+        return {"pack_id": self.id} | defaults | earlier | ours
 
 
 def imported_rows(folder: Path) -> RowDigests:
@@ -120,12 +121,10 @@ def imported_rows(folder: Path) -> RowDigests:
 
 def row_digests(files: RowFiles) -> RowDigests:
     """A digest for each imported row, by its file and its id or claim. Spacing and the order of keys do not count."""
-    named: dict[str, _Rows] = {}
-    for file in (ENTRIES, FACTS, PASSAGES):
-        for row in _split_facts(files)[0] if file == FACTS else files[file]:
-            name = " ".join(_claim(row)[:3]) if file == FACTS else row["id"]
-            named.setdefault(f"{file}: {name}", []).append(row)
-    return {name: digest(rows)[:_DIGITS] for name, rows in named.items()}
+    named = [(f"{ENTRIES}: {row['id']}", row) for row in files[ENTRIES]]
+    named += ((f"{FACTS}: {' '.join(_claim(row)[:3])}", row) for row in _facts(files, by_hand=False))
+    named += ((f"{PASSAGES}: {row['id']}", row) for row in files[PASSAGES])
+    return {name: digest(rows)[:_DIGITS] for name, rows in grouped(named).items()}
 
 
 def _rows(folder: Path, name: str) -> _Rows:
@@ -135,19 +134,18 @@ def _rows(folder: Path, name: str) -> _Rows:
     return [document.value for document in documents]
 
 
-def _split_facts(rows: RowFiles) -> tuple[_Rows, _Rows]:
-    """The facts that an import replaces, and those that it keeps."""
-    facts, sources = rows[FACTS], {entry["id"]: entry.get("source") for entry in rows[ENTRIES]}
-    by_hand = [fact for fact in facts if _added_by_hand(fact, sources)]
-    return [fact for fact in facts if not _added_by_hand(fact, sources)], by_hand
-
-
 def _with_plain_line_ends(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {name: content.replace(b"\r\n", b"\n") for name, content in files.items()}
 
 
 def _claim(fact: Mapping[str, Any]) -> tuple[str, str, str, bool]:
     return fact["subject"], fact["relation"], fact["object"], fact.get("negated", False)
+
+
+def _facts(rows: RowFiles, *, by_hand: bool) -> _Rows:
+    """The facts that an import keeps, or else those that it replaces."""
+    sources = {entry["id"]: entry.get("source") for entry in rows[ENTRIES]}
+    return [fact for fact in rows[FACTS] if _added_by_hand(fact, sources) == by_hand]
 
 
 def _added_by_hand(fact: Mapping[str, Any], sources: Mapping[str, str | None]) -> bool:

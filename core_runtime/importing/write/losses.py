@@ -7,7 +7,7 @@ from pathlib import Path
 from core_runtime.assistant.english.terms import listed
 from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
 from core_runtime.errors import CoreError, InputError
-from core_runtime.importing.records import Damage, HeldBack, Line, Reading, Remark, causes
+from core_runtime.importing.records import Damage, HeldBack, Line, Reading, Remark, causes, located
 from core_runtime.importing.write.destination import Destination, RowDigests
 from core_runtime.importing.write.source_record import SOURCE, SourceRecord
 from core_runtime.workspace.paths import Workspace
@@ -38,8 +38,7 @@ def differing(before: RowDigests, after: RowDigests) -> set[str]:
 def with_outcome(record: SourceRecord, rows: RowDigests, reading: Reading, remarks: list[Remark]) -> SourceRecord:
     """The record of an import, with what the next one needs to know what it would lose."""
     lines = [one.line for one in reading.sections] + [row.line for row in reading.records if not row.skip]
-    parts = {line.part for line in lines if isinstance(line, Line) and line.part}
-    pages = sorted(part for part in parts if not part.startswith("sheet '"))
+    pages = sorted({part for part, _ in map(located, lines) if part and not part.startswith("sheet '")})
     damaged = sum(isinstance(remark.reason, Damage) for remark in remarks)
     return record.model_copy(update={"rows": rows, "pages": tuple(pages), "damaged": damaged})
 

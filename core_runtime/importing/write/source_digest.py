@@ -1,14 +1,12 @@
 """The files of a source that count, and one digest of them that is the same in every clone."""
 
-import os
 import time
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.formats import DOCUMENT_SUFFIXES, DROPPINGS, database_in
+from core_runtime.importing.formats import DOCUMENT_SUFFIXES, database_in, files_in
 from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.text_files import read_bytes
@@ -27,19 +25,14 @@ def source_digest(workspace: Workspace, path: Path) -> str:
     return digest({name: found for name, found in pages.items() if found != _EMPTY})
 
 
-def source_files(workspace: Workspace, path: Path) -> Iterator[Path]:
+def source_files(workspace: Workspace, path: Path) -> list[Path]:
     """A file, or the pages of a folder. The folders that CORE writes are left out, so no import or run is an edit."""
     if database := database_in(path):
-        yield from database.glob("*.noun")
-        return
+        return list(database.glob("*.noun"))
     if not path.is_dir():
-        yield path
-        return
+        return [path]
     written = {workspace.packs, workspace.ratified, workspace.candidates, workspace.releases, workspace.warehouse}
-    for parent, folders, names in os.walk(path, onerror=_unreadable):
-        folders[:] = (name for name in folders if not name.startswith(DROPPINGS) and Path(parent, name) not in written)
-        pages = (Path(parent, name) for name in names if not name.startswith(DROPPINGS))
-        yield from (page for page in pages if page.suffix.lower() in DOCUMENT_SUFFIXES and page.is_file())
+    return [page for page in files_in(path, written) if page.suffix.lower() in DOCUMENT_SUFFIXES and page.is_file()]
 
 
 def _page_digest(path: Path) -> str:
@@ -61,10 +54,6 @@ def _file_digest(path: Path) -> str:
 @lru_cache(maxsize=1 << 16)
 def _digest_at(path: Path, _state: tuple[int, ...]) -> str:
     return stored_digest(read_bytes(path))
-
-
-def _unreadable(error: OSError) -> None:
-    raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Check its permissions.") from error
 
 
 def _name(path: Path) -> str:

@@ -28,7 +28,7 @@ from core_runtime.importing.parse.grid import (
     without_point_zero,
 )
 from core_runtime.importing.parse.markup import header_key
-from core_runtime.importing.records import LeftOut, Options, Reading, Remark, Section
+from core_runtime.importing.records import Options, Reading, Remark, Section
 
 _BETWEEN_WORDINGS = re.compile(r"\n| ?\| ?|(?<=\?) ?[;,] ?")
 
@@ -40,26 +40,17 @@ def read_faq(grid: Grid, options: Options) -> Reading:
     plural = [at for at in columns["question"] if "questions" in header(grid.names[at], options).words]
     documents = options.kind == "documents"
     rows = [RowCells(row, columns) for row in grid.rows]
-    sections, skipped = [], []
-    left_out: list[LeftOut] = []
+    renamed = {"question": "title", "answer": "text"} if documents else {}
+    shown = {renamed.get(role, role): names for role, names in grid.headers(columns).items()}
+    reading = Reading([], shown, grid.unused(columns), kind="documents" if documents else "faq")
     for cells, foreign in zip(rows, language_reasons(rows, options), strict=True):
         section = _section(cells, [*plural, *columns["wordings"]])
         if reason := cells.row.skip or _skip_reason(cells, section, documents=documents) or foreign:
-            skipped.append(Remark(section.line, section.title, reason))
-            left_out.append(whole_row(cells.row, SKIPPED))
+            reading.skipped.append(Remark(section.line, section.title, reason))
+            reading.left_out.append(whole_row(cells.row, SKIPPED))
         else:
-            sections.append(section)
-            left_out += cells_left_out(cells.row, reasons, [*columns["question"], *columns["answer"]])
-    renamed = {"question": "title", "answer": "text"} if documents else {}
-    reading = Reading(
-        [],
-        {renamed.get(role, role): names for role, names in grid.headers(columns).items()},
-        grid.unused(columns),
-        kind="documents" if documents else "faq",
-        sections=sections,
-        skipped=skipped,
-        left_out=left_out,
-    )
+            reading.sections.append(section)
+            reading.left_out += cells_left_out(cells.row, reasons, [*columns["question"], *columns["answer"]])
     return reading if documents else with_wordings_merged(reading)
 
 

@@ -15,15 +15,15 @@ _BARE_ANSWER = re.compile(r"\S+(?: \S+)?|(?:yes|no)\b\S*(?: \S+){0,3}", re.IGNOR
 def with_wordings_merged(reading: Reading) -> Reading:
     """The reading with a section for each answer, where it had one for each row."""
     groups, unanswered = _groups(reading.sections)
+    for row in unanswered:
+        reading.skipped.append(Remark(row.line, row.title, "no answer"))
+        reading.leave_out(row.line, "\n".join(_texts(row)), SKIPPED)
     sections = [_merged(rows) for rows in groups]
-    left_out = [LeftOut(row.line, "\n".join(_texts(row)), SKIPPED) for row in unanswered]
     for rows, section in zip(groups, sections, strict=True):
-        left_out += _not_kept(rows, section)
-    merged = [Remark(row.line, row.title, f"a wording of line {rows[0].line}") for rows in groups for row in rows[1:]]
-    warnings = (*reading.warnings, *_shared_answers(sections), *_rival_answers(groups))
-    skipped = [Remark(row.line, row.title, "no answer") for row in unanswered]
-    reading = replace(reading, sections=sections, warnings=tuple(dict.fromkeys(warnings)))
-    return reading.plus(merged=merged, skipped=skipped, left_out=left_out)
+        reading.merged += (Remark(row.line, row.title, f"a wording of line {rows[0].line}") for row in rows[1:])
+        reading.left_out += _not_kept(rows, section)
+    warnings = dict.fromkeys((*reading.warnings, *_shared_answers(sections), *_rival_answers(groups)))
+    return replace(reading, sections=sections, warnings=list(warnings))
 
 
 def _groups(rows: Sequence[Section]) -> tuple[list[list[Section]], list[Section]]:

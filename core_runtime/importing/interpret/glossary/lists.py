@@ -7,7 +7,6 @@ from itertools import zip_longest
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.interpret.columns import role_of
-from core_runtime.importing.interpret.glossary.entry_sections import PageItem
 from core_runtime.importing.interpret.glossary.glosses import (
     BOLD,
     BREAK,
@@ -17,7 +16,7 @@ from core_runtime.importing.interpret.glossary.glosses import (
     may_be_term,
     without_marks,
 )
-from core_runtime.importing.interpret.items import Fields
+from core_runtime.importing.interpret.items import Fields, Item
 from core_runtime.importing.parse.document import Block
 from core_runtime.importing.parse.markup import Plain, header_key, tidy
 from core_runtime.importing.records import LeftOut, Options
@@ -46,7 +45,7 @@ class _Listed:
     aliases: tuple[str, ...] = ()
 
 
-def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
+def listed_items(blocks: Sequence[Block], options: Options, *, plain: bool) -> tuple[list[Block], list[Item]]:
     """The blocks before the first entry, and the entries. With `plain`, a term need not be bold."""
     paragraphs = [block for block in blocks if is_paragraph(block)]
     plain_paragraphs = sum(bool(_PLAIN.match(block.text)) for block in paragraphs) > max(1, 0.7 * len(paragraphs))
@@ -90,7 +89,7 @@ def _heads(bullet: Block, following: Block | None) -> bool:
     return under and may_be_term(bullet.text)
 
 
-def defined(line: int, term: str, blocks: Sequence[Block], options: Options, aliases: tuple[str, ...] = ()) -> PageItem:
+def defined(line: int, term: str, blocks: Sequence[Block], options: Options, aliases: tuple[str, ...] = ()) -> Item:
     """The item for a term and the blocks under it. Lines such as "Synonyms: ..." become its fields."""
     fields: Fields = []
     kept, labels = [], []
@@ -113,7 +112,7 @@ def defined(line: int, term: str, blocks: Sequence[Block], options: Options, ali
                 lines.append(text)
         if lines or block.kind != "paragraph":
             kept.append(replace(block, text="\n".join(lines)) if lines and labels else block)
-    return PageItem(line, fields, term=Plain(tidy(term)), definition=gloss(kept), aliases=aliases, unkept=tuple(labels))
+    return Item(line, fields, term=Plain(tidy(term)), definition=gloss(kept), aliases=aliases, unkept=tuple(labels))
 
 
 def _divided(block: Block) -> Iterator[Block]:

@@ -10,7 +10,7 @@ from core_runtime.importing.languages import is_language, language_code
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.obo_file import Stanza, bare, parse, quotation
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import Link, Options, Reading, Record
 
 _LINKS = {"is_a": "is_a", "instance_of": "is_a", "disjoint_from": "disjoint_with"}
 # These tags hold ids, not text.
@@ -29,11 +29,14 @@ def read(path: Path, options: Options) -> Reading:
     terms = _joined([stanza for stanza in stanzas if stanza.kind in ("term", "instance")])
     if not terms:
         raise InputError(f"{path}:1: has no [Term] stanza. Check that it is an ontology in OBO format.")
-    ontology = _Ontology(header, stanzas, language_code(options.language))
-    records = [ontology.record(term) for term in terms]
+    reading = Reading([], _COLUMNS, encoding=encoding)
+    for name in header.all("import"):
+        reading.warn(header.line, name, "an imported ontology is never fetched, so its terms are left out")
+    ontology = _Ontology(reading, header, stanzas, language_code(options.language))
+    reading.records += map(ontology.record, terms)
     for stanza in (header, *(one for one in stanzas if one.kind not in ("term", "instance"))):
         ontology.leave_out(stanza, "the header, or a stanza that is not a term")
-    return Reading(records, _COLUMNS, encoding=encoding, warnings=ontology.warnings, left_out=ontology.left_out)
+    return reading
 
 
 def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
@@ -50,13 +53,8 @@ def _joined(stanzas: Sequence[Stanza]) -> list[Stanza]:
 class _Ontology:
     """Turns term stanzas into records, using the declarations elsewhere in the file."""
 
-    def __init__(self, header: Stanza, stanzas: Sequence[Stanza], language: str) -> None:
-        self._language, self._namespace = language, header.one("default-namespace")
-        self.warnings = [
-            Remark(header.line, name, "an imported ontology is never fetched, so its terms are left out")
-            for name in header.all("import")
-        ]
-        self.left_out: list[LeftOut] = []
+    def __init__(self, reading: Reading, header: Stanza, stanzas: Sequence[Stanza], language: str) -> None:
+        self._reading, self._language, self._namespace = reading, language, header.one("default-namespace")
         self._synonym_types = {value.split()[0]: value for value in header.all("synonymtypedef")}
         self._part_of = _PART_OF | {
             stanza.one("id")
@@ -74,9 +72,8 @@ class _Ontology:
             self.leave_out(term, "an obsolete term")
             return Record(term.line, name or term_id, id=term_id, skip=reason)
         self.leave_out(term)
-        self.warnings += [
-            Remark(line, name, "this line is not 'tag: value', so it was left out") for line, _ in term.unread
-        ]
+        for line, _ in term.unread:
+            self._reading.warn(line, name, "this line is not 'tag: value', so it was left out")
         synonyms = list(self._synonyms(term))
         namespace = term.one("namespace") or self._namespace
         return Record(
@@ -94,16 +91,15 @@ class _Ontology:
 
     def leave_out(self, stanza: Stanza, reason: str = "") -> None:
         """Note the text of all a stanza's clauses, given a reason, or else of those that a record has no place for."""
-        self.left_out += [LeftOut(line, text, "a line that is not 'tag: value'") for line, text in stanza.unread]
+        for line, text in stanza.unread:
+            self._reading.leave_out(line, text, "a line that is not 'tag: value'")
         for tag, values in stanza.clauses.items():
             if tag in _IDS or (not reason and tag in ("synonym", "exact_synonym")):
                 continue
             is_read = not reason and tag in ("name", "def", "namespace")
             why = reason or (f"a further {tag}" if is_read else f"the tag {tag} is not imported")
             for value in values[is_read:]:
-                self.left_out.append(
-                    LeftOut(stanza.line, found[0] if (found := quotation(value)) else bare(value), why)
-                )
+                self._reading.leave_out(stanza.line, found[0] if (found := quotation(value)) else bare(value), why)
 
     def _quotations(self, term: Stanza, tag: str) -> Iterator[tuple[str, list[str]]]:
         for value in term.written(tag):
@@ -111,8 +107,8 @@ class _Ontology:
                 yield found
             else:
                 reason = f"a {tag} is not inside double quotes, so it was left out"
-                self.warnings.append(Remark(term.line, term.one("name"), reason))
-                self.left_out.append(LeftOut(term.line, bare(value), "not inside double quotes"))
+                self._reading.warn(term.line, term.one("name"), reason)
+                self._reading.leave_out(term.line, bare(value), "not inside double quotes")
 
     def _synonyms(self, term: Stanza) -> Iterator[tuple[str, bool]]:
         """Each exact synonym in the language, and whether it is marked as a plural."""
@@ -122,7 +118,7 @@ class _Ontology:
             if words and words[0] in self._synonym_types:
                 words = [self._synonym_types[words[0]].split()[-1], *words]
             if "EXACT" not in words[:1]:
-                self.left_out.append(LeftOut(term.line, text, "a synonym that is not exact"))
+                self._reading.leave_out(term.line, text, "a synonym that is not exact")
                 continue
             written = text
             described = " ".join(self._synonym_types.get(word, word) for word in words[1:])
@@ -134,9 +130,9 @@ class _Ontology:
             if (text := tidy(html.unescape(text) if "&#" in text else text)) and languages <= {self._language}:
                 yield text, "plural" in marks or "OMO:0003004" in words
                 if note:
-                    self.left_out.append(LeftOut(term.line, note[0], "a synonym's note of its scope"))
+                    self._reading.leave_out(term.line, note[0], "a synonym's note of its scope")
             else:
-                self.left_out.append(LeftOut(term.line, written, "in another language"))
+                self._reading.leave_out(term.line, written, "in another language")
 
     def _links(self, term: Stanza) -> Iterator[tuple[str, str]]:
         for tag in (*_LINKS, "relationship", "intersection_of"):

@@ -9,16 +9,16 @@ from itertools import islice
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.importing.interpret.columns import header_score
-from core_runtime.importing.interpret.glossary.entry_sections import PageItem, passages_of, written
 from core_runtime.importing.interpret.glossary.glosses import gloss, without_marks
 from core_runtime.importing.interpret.glossary.lists import FIELD_NAME, defined, is_paragraph, listed_items
 from core_runtime.importing.interpret.headwords import split_acronym
 from core_runtime.importing.interpret.items import FoundItems, Item
 from core_runtime.importing.interpret.questions import is_question
+from core_runtime.importing.interpret.sections import parts_of
 from core_runtime.importing.parse.cell_text import plain_line
-from core_runtime.importing.parse.document import Block
+from core_runtime.importing.parse.document import Block, table_text
 from core_runtime.importing.parse.markup import Plain, header_key, tidy
-from core_runtime.importing.records import LeftOut, Options, Remark
+from core_runtime.importing.records import LeftOut, Options, Remark, Section
 
 NO_TERM = "text that is under no term"
 _COLLECTION = re.compile(
@@ -51,7 +51,7 @@ class OutlineSection:
     sections: list["OutlineSection"] = field(default_factory=list)
     above: list[Block] = field(default_factory=list)
     """For a page: the text before its title."""
-    listings: dict[bool, tuple[list[Block], list[PageItem]]] = field(default_factory=dict)
+    listings: dict[bool, tuple[list[Block], list[Item]]] = field(default_factory=dict)
     """What `_entries` has found in it."""
 
     def walk(self) -> Iterator["OutlineSection"]:
@@ -105,15 +105,17 @@ def defining_blocks(page: OutlineSection, term: str) -> list[Block]:
     return next((section.blocks for section in (*plain, page, *asked, *rest) if section.blocks), [])
 
 
-def with_other_sections(item: PageItem, entry: OutlineSection, defining: Sequence[Block]) -> PageItem:
+def with_other_sections(item: Item, entry: OutlineSection, defining: Sequence[Block]) -> Item:
     """The item, with a passage for each section of its entry but the one that holds the `defining` blocks."""
     passages, unkept = [], list(item.unkept)
 
     def add(section: OutlineSection, headings: tuple[str, ...]) -> bool:
-        found = [] if section.blocks is defining else passages_of(section.line, headings, section.blocks)
-        passages.extend(found)
+        texts = [] if section.blocks is defining else parts_of([_plain(block) for block in section.blocks])
+        *above, title = headings or [""]
+        for at, text in enumerate(texts, start=1):
+            passages.append(Section(section.line, title, text, tuple(above), part=at, parts=len(texts)))
         below = [add(inner, (*headings, inner.title) if inner.title else headings) for inner in section.sections]
-        if not (is_shown := bool(found) or any(below)) and section is not entry:
+        if not (is_shown := bool(texts) or any(below)) and section is not entry:
             reason = (
                 "the heading over a definition" if section.blocks is defining else "a heading with no text under it"
             )
@@ -122,6 +124,20 @@ def with_other_sections(item: PageItem, entry: OutlineSection, defining: Sequenc
 
     add(entry, ())
     return replace(item, passages=tuple(passages), unkept=tuple(unkept))
+
+
+def _plain(block: Block) -> Block:
+    if block.kind == "table":
+        return replace(block, text=table_text([cell.text for cell in row] for row in block.rows))
+    if block.kind == "code":
+        return block
+    text = gloss([block]) if block.group else tidy(block.text)
+    return Block("paragraph", block.line, text, depth=block.depth, marker=block.marker)
+
+
+def written(blocks: Sequence[Block], reason: str) -> list[LeftOut]:
+    """Blocks that are left out."""
+    return [LeftOut(block.line, _plain(block).text, reason) for block in blocks]
 
 
 def _text_of(section: OutlineSection, reason: str) -> list[LeftOut]:
@@ -183,7 +199,7 @@ def glossary_items(page: OutlineSection, options: Options) -> FoundItems:
     def is_part(section: OutlineSection) -> bool:
         return by_heading and (_is_usual_part(section.title) or section.title.casefold() in repeated)
 
-    def add(items: list[PageItem], domains: tuple[str, ...], where: str) -> None:
+    def add(items: list[Item], domains: tuple[str, ...], where: str) -> None:
         found.items += [replace(item, domains=domains) for item in items]
         if any(item.term for item in items):
             found.layout = found.layout or {"term": where, "definition": "the text after each term"}
@@ -241,7 +257,7 @@ def _is_bullets(section: OutlineSection, options: Options) -> bool:
     return bool(entries) and not lead
 
 
-def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple[list[Block], list[PageItem]]:
+def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple[list[Block], list[Item]]:
     """The section's prose, and the entries of its tables and lists."""
     if plain in section.listings or not section.blocks:
         return section.listings.get(plain, ([], []))
@@ -253,7 +269,7 @@ def _entries(section: OutlineSection, options: Options, *, plain: bool) -> tuple
         names = names if any(names) else ["term", "definition"]
         for row in rows:
             if any(cells := [without_marks(cell.text) for cell in row]):
-                entries.append(PageItem(row[0].line, list(zip(names, cells, strict=False))))
+                entries.append(Item(row[0].line, list(zip(names, cells, strict=False))))
     entries.sort(key=lambda item: item.line)
     return section.listings.setdefault(plain, ([block for block in lead if block not in tables], entries))
 

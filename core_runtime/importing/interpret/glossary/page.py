@@ -10,7 +10,6 @@ from core_runtime.assistant.english.terms import counted, quoted
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import MARKDOWN
 from core_runtime.importing.interpret.columns import best_for, header, role_of
-from core_runtime.importing.interpret.glossary.entry_sections import PageItem, with_passages, written
 from core_runtime.importing.interpret.glossary.glosses import definitions, gloss, glossary_blocks
 from core_runtime.importing.interpret.glossary.lists import defined
 from core_runtime.importing.interpret.glossary.outline import (
@@ -24,6 +23,7 @@ from core_runtime.importing.interpret.glossary.outline import (
     opens_by_defining,
     outline,
     with_other_sections,
+    written,
 )
 from core_runtime.importing.interpret.grids import stated_record
 from core_runtime.importing.interpret.items import Fields, FoundItems, Item, read_items, texts_in
@@ -34,7 +34,7 @@ from core_runtime.importing.interpret.unread_nodes import unread
 from core_runtime.importing.parse.cell_text import plain_line
 from core_runtime.importing.parse.document import FRONT_MATTER, Block, Document
 from core_runtime.importing.parse.markup import header_key
-from core_runtime.importing.records import HeldBack, LeftOut, Line, Options, Reading, Remark, safe_name
+from core_runtime.importing.records import HeldBack, LeftOut, Line, Options, Reading, Remark, located, safe_name
 
 _NOT_TERMS = {
     **dict.fromkeys(("index", "toc", "summary", "sidebar"), "an index page"),
@@ -70,17 +70,15 @@ def read_page(page: Document, options: Options) -> Reading:
     if title and not names_collection(title) and (not listed or only_asks or one_entry or is_essay(top)):
         found = FoundItems([_essay(page, top, path.stem, options)], layout=_BY_PAGE)
     found.warnings += warnings
-    reading = with_passages(read_items(found, path, options), found.items, safe_name(path.name))
-    return replace(reading, encoding=page.encoding).plus(left_out=(*found.left_out, *unshown))
+    found.left_out += unshown
+    return replace(read_items(found, path, options, safe_name(path.name)), encoding=page.encoding)
 
 
 def read_pages(folder: Path, files: Sequence[SourceFile], options: Options) -> Reading:
     pages = [file for file in files if file.path.suffix.lower() in MARKDOWN.suffixes]
     if not pages:
         raise InputError(f"{folder}: holds no Markdown page (.md). Name the glossary's own file or folder.")
-    items: list[Item] = []
-    warnings: list[Remark] = []
-    left_out: list[LeftOut] = []
+    whole = FoundItems(layout=_BY_PAGE)
     others = (file.part for file in files if file.path.suffix.lower() not in MARKDOWN.suffixes)
     skipped_pages = dict.fromkeys(others, "a file that is not Markdown, in a glossary of Markdown pages")
     for file in pages:
@@ -90,16 +88,16 @@ def read_pages(folder: Path, files: Sequence[SourceFile], options: Options) -> R
         else:
             name = Path(part).stem if isinstance(file.skip, HeldBack) else ""
             found = FoundItems([Item(file.line, term=name, skip=file.skip)])
-        if type(first := found.items[0]) is Item and len(found.items) == 1:
+        if (first := found.items[0]).skip and len(found.items) == 1:
             skipped_pages[part] = f"a skipped page ({first.skip if first.term else 'it cannot be read'})"
-        source = f"{safe_name(folder.resolve().name)}/{part}"
-        warnings += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.warnings]
-        left_out += [replace(one, line=Line(len(items) + 1, one.line, part)) for one in found.left_out]
-        items += [replace(item, part=part, source=source) for item in found.items]
-    reading = with_passages(read_items(FoundItems(items, layout=_BY_PAGE, warnings=warnings), folder, options), items)
+        source, order = f"{safe_name(folder.resolve().name)}/{part}", len(whole.items) + 1
+        whole.warnings += (replace(one, line=Line(order, one.line, part)) for one in found.warnings)
+        whole.left_out += (replace(one, line=Line(order, one.line, part)) for one in found.left_out)
+        whole.items += (replace(item, part=part, source=source) for item in found.items)
+    reading = read_items(whole, folder, options)
     # The text of a skipped page is counted from the page itself.
-    own = [one for one in reading.left_out if not isinstance(one.line, Line) or one.line.part not in skipped_pages]
-    return replace(reading, encoding=encodings_of(pages), left_out=(*own, *left_out), skipped_pages=skipped_pages)
+    own = [one for one in reading.left_out if located(one.line)[0] not in skipped_pages]
+    return replace(reading, encoding=encodings_of(pages), left_out=own, skipped_pages=skipped_pages)
 
 
 def _page_items(page: Document, part: Path, options: Options) -> FoundItems:
@@ -158,7 +156,7 @@ def _title(page: Document, top: OutlineSection, options: Options) -> str:
     return named[key] if key else top.title
 
 
-def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> PageItem:
+def _essay(page: Document, top: OutlineSection, name: str, options: Options) -> Item:
     """A page on one term. Its body defines it, unless the front matter has a definition or the body has no text."""
     fields = _fields(page, options)
     title = _title(page, top, options)

@@ -57,8 +57,8 @@ def read(path: Path, options: Options) -> Reading:
         raise InputError(f"{path}:1: has no SKOS concept. Give each term the type skos:Concept and a skos:prefLabel.")
     records = [thesaurus.record(concept) for concept in thesaurus.concepts]
     columns = {role: ", ".join(sorted(names)) for role, names in thesaurus.used.items() if names}
-    unused = tuple(sorted(thesaurus.unused))
-    return Reading(records, columns, unused, encoding, thesaurus.warnings, left_out=list(thesaurus.left_out(records)))
+    unused, left_out = tuple(sorted(thesaurus.unused)), list(thesaurus.left_out(records))
+    return Reading(records, columns, unused, encoding, warnings=thesaurus.warnings, left_out=left_out)
 
 
 class _Thesaurus:

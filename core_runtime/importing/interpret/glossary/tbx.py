@@ -11,7 +11,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import tidy
 from core_runtime.importing.parse.xml_file import parse
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark, grouped
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, grouped
 
 _LANGUAGE = "xml:lang"
 _ENTRIES, _LANGUAGES, _TERMS = ("termEntry", "conceptEntry"), ("langSet", "langSec"), ("tig", "ntig", "termSec")
@@ -32,13 +32,16 @@ _Data = dict[str, list[Element]]
 
 def read(path: Path, options: Options) -> Reading:
     root, lines, encoding = parse(path)
-    termbase = _Termbase(options.language, root.get(_LANGUAGE, ""))
-    records = [record for entry in lines if entry.tag in _ENTRIES for record in termbase.records(entry, lines[entry])]
-    if not records:
+    reading = Reading([], _COLUMNS, encoding=encoding)
+    termbase = _Termbase(reading, options.language, root.get(_LANGUAGE, ""))
+    for entry in (one for one in lines if one.tag in _ENTRIES):
+        records = list(termbase.records(entry, lines[entry]))
+        reading.records += records
+        reading.left_out += (LeftOut(lines[entry], text, why) for text, why in termbase.unkept(entry, records) if text)
+    if not reading.records:
         raise InputError(f"{path}:1: has no termEntry or conceptEntry. Check that it is a termbase in TBX.")
-    left_out = [*termbase.left_out, *(LeftOut(1, text, "outside the termbase's entries") for text in _outside(root))]
-    unused = tuple(sorted(termbase.unused))
-    return Reading(records, _COLUMNS, unused, encoding, termbase.warnings, left_out=left_out)
+    reading.left_out += (LeftOut(1, text, "outside the termbase's entries") for text in _outside(root))
+    return replace(reading, unused_columns=tuple(sorted(termbase.unused)))
 
 
 def _outside(element: Element) -> Iterator[str]:
@@ -52,18 +55,11 @@ def _outside(element: Element) -> Iterator[str]:
 class _Termbase:
     """The entries in one language. `unused` collects the kinds of data that were not imported."""
 
-    def __init__(self, language: str, working_language: str) -> None:
+    def __init__(self, reading: Reading, language: str, working_language: str) -> None:
         self._language, self._working_language = language.lower().replace("_", "-"), working_language
-        self.unused: set[str] = set()
-        self.warnings: list[Remark] = []
-        self.left_out: list[LeftOut] = []
+        self._reading, self.unused = reading, set[str]()
 
-    def records(self, entry: Element, line: int) -> list[Record]:
-        records = list(self._records(entry, line))
-        self.left_out += (LeftOut(line, text, why) for text, why in self._unkept(entry, records) if text)
-        return records
-
-    def _unkept(self, entry: Element, records: Sequence[Record]) -> Iterator[tuple[str, str]]:
+    def unkept(self, entry: Element, records: Sequence[Record]) -> Iterator[tuple[str, str]]:
         """The text of an entry that its records do not hold, with the reason."""
         levels = [entry]
         for section in (one for one in entry if one.tag in _LANGUAGES):
@@ -84,7 +80,7 @@ class _Termbase:
                     elif kind not in ("term", "subjectField", "context", "example"):
                         yield text, f"{kind} is not imported as text"
 
-    def _records(self, entry: Element, line: int) -> Iterator[Record]:
+    def records(self, entry: Element, line: int) -> Iterator[Record]:
         """A record for the concept, or one for each definition if its terms have definitions of their own."""
         entry_id = entry.get("id", "")
         sections = [one for one in entry if one.tag in _LANGUAGES and self._is_wanted(_language_of(one, ""))]
@@ -104,7 +100,7 @@ class _Termbase:
             return
         for term in terms:
             if _RETIRED.search(_status(term)):
-                self.warnings.append(Remark(line, _texts("term", term)[0], "a deprecated term, so it was left out"))
+                self._reading.warn(line, _texts("term", term)[0], "a deprecated term, so it was left out")
 
         general = [*map(self._definition, shared[:-1]), self._definition(shared[-1], self._working_language)]
         fallback = next(filter(None, [*general, *map(self._definition, (*current, *terms))]), "")
@@ -112,7 +108,7 @@ class _Termbase:
         for text in dict.fromkeys(general):
             if text and text not in senses:
                 reason = f"a further definition was left out: {quoted(text, 60)}"
-                self.warnings.append(Remark(line, _texts("term", current[0])[0], reason))
+                self._reading.warn(line, _texts("term", current[0])[0], reason)
         for number, (definition, named) in enumerate(senses.items(), start=1):
             record = _record(line, definition, named, shared)
             yield replace(record, id=f"{entry_id}_{number}" if entry_id and number > 1 else entry_id)

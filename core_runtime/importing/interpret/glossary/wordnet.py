@@ -9,7 +9,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats import database_in
 from core_runtime.importing.languages import language_code
 from core_runtime.importing.parse.markup import tidy
-from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record, Remark
+from core_runtime.importing.records import LeftOut, Link, Options, Reading, Record
 from core_runtime.workspace.text_files import read_export
 
 _DATA, _INDEX = "data.noun", "index.noun"
@@ -35,18 +35,19 @@ def read(path: Path, options: Options) -> Reading:
     lines = read_export(folder / _DATA)[0].split("\n")
     notice = " ".join(line for line in lines[:100] if line.startswith("  "))
     title = found[0] if (found := _VERSION.search(notice)) else "WordNet"
-    records, left_out = [], []
+    reading = Reading([], _COLUMNS)
     for number, line in enumerate(lines, start=1):
         if line.startswith("  "):
-            left_out.append(LeftOut(number, line, "the licence"))
+            reading.leave_out(number, line, "the licence")
         elif line.strip():
-            records.append(_record(number, line, title, left_out))
-            if records[-1].skip:
-                left_out.append(LeftOut(number, line, "a damaged line"))
-    if not (folder / _INDEX).is_file():
-        warning = Remark(1, _INDEX, f"is missing, so a word's senses are in the order of {_DATA}")
-        return Reading(records, _COLUMNS, warnings=(warning,), left_out=left_out)
-    return Reading(_common_first(records, folder / _INDEX), _COLUMNS, left_out=left_out)
+            reading.records.append(record := _record(number, line, title, reading.left_out))
+            if record.skip:
+                reading.leave_out(number, line, "a damaged line")
+    if (folder / _INDEX).is_file():
+        reading.records = _common_first(reading.records, folder / _INDEX)
+    else:
+        reading.warn(1, _INDEX, f"is missing, so a word's senses are in the order of {_DATA}")
+    return reading
 
 
 def _record(number: int, line: str, title: str, left_out: list[LeftOut]) -> Record:
