@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from core_runtime.errors import InputError
@@ -76,29 +77,13 @@ def read_items(found: FoundItems, path: Path, options: Options, source: str = ""
         raise InputError(
             f"{path}:1: holds no terms. List each with its definition, or head a table 'term' and 'definition'."
         )
-    readable = [item for item in items if not item.skip]
-    names, column_of = _columns(readable, options)
-    columns: dict[str, list[int]] = {}
-    if first := next(iter(readable), None):
-        given = [role for role in ("term", "definition") if role in found.layout]
-        always = [role for role in given if all(getattr(item, role) for item in readable if item.fields)]
-        columns = choose_columns(names, options, place(path, first.line, first.part), optional=given, settled=always)
-    used = [position for positions in columns.values() for position in positions]
-    cell_of = {position: at for at, position in enumerate(used, start=2)}
-    by_role = {role: [cell_of[position] for position in positions] for role, positions in columns.items()}
-    for at, role in enumerate(("term", "definition")):
-        by_role[role] = [at, *by_role.get(role, ())]
-    chosen = {role: ", ".join(names[position] for position in positions) for role, positions in columns.items()}
-    layout = {role: " or ".join(filter(None, (chosen.pop(role, ""), where))) for role, where in found.layout.items()}
-    unused = dict.fromkeys([*(name for at, name in enumerate(names) if at not in cell_of), *found.unused])
-    reading, reasons = Reading([], layout | chosen, tuple(unused)), unkept_reasons(names, columns, options)
-    rows, repeats = [], {}
+    table = _Table(found, path, options)
+    reading, rows, repeats = Reading([], table.headers, table.unused), [], {}
     for order, item in enumerate(items, start=1):
-        row, repeats[item] = _row(Line(order, item.line, item.part), item, column_of, cell_of, by_role)
+        row, repeats[item] = table.row(Line(order, item.line, item.part), item)
         shown, struck = without_struck_text(row)
-        rows.append(RowCells(replace(shown, skip=held_back(item.fields, options)), by_role))
-        reading.left_out += (*struck, *glossary_left_out(rows[-1], ["", "", *(reasons[at] for at in used)]))
-        reading.left_out += _fields_left_out(row, item, column_of, cell_of, reasons)
+        rows.append(RowCells(replace(shown, skip=held_back(item.fields, options)), table.by_role))
+        reading.left_out += (*struck, *glossary_left_out(rows[-1], table.reasons), *table.left_out(row, item))
     records = dict(zip(items, map(_with_item_context, items, records_of(rows, options)), strict=True))
     for item, record in _linked(records).items():
         for name in repeats[item]:
@@ -119,6 +104,69 @@ def _passages(item: Item, record: Record, source: str) -> Iterator[Section]:
     for one in item.passages:
         line, headings = Line(record.line, one.line, item.part), (record.term, *one.headings)
         yield replace(one, line=line, title=one.title or record.term, headings=headings, source=source)
+
+
+class _Table:
+    """Lays items out as rows, with a cell for each column that has a role.
+
+    The first two cells are the term and definition from the file's structure. A field that gives either empties that
+    cell.
+    """
+
+    def __init__(self, found: FoundItems, path: Path, options: Options) -> None:
+        items, layout = [item for item in found.items if not item.skip], found.layout
+        names, column_of = _columns(items, options)
+        columns: dict[str, list[int]] = {}
+        if items:
+            given = [role for role in ("term", "definition") if role in layout]
+            always = [role for role in given if all(getattr(item, role) for item in items if item.fields)]
+            where = place(path, items[0].line, items[0].part)
+            columns = choose_columns(names, options, where, optional=given, settled=always)
+        cell_of = {column: at for at, column in enumerate(chain(*columns.values()), start=2)}
+        reasons = unkept_reasons(names, columns, options)
+        self._cell_of = {key: cell_of[column] for key, column in column_of.items() if column in cell_of}
+        self._why_unkept = {key: reasons[column] for key, column in column_of.items()}
+        self.reasons = ["", "", *(reasons[column] for column in cell_of)]
+        self.by_role = {role: [cell_of[column] for column in own] for role, own in columns.items()}
+        for at, role in enumerate(("term", "definition")):
+            self.by_role[role] = [at, *self.by_role.get(role, ())]
+        chosen = {role: ", ".join(names[column] for column in own) for role, own in columns.items()}
+        self.headers = {role: " or ".join(filter(None, (chosen.pop(role, ""), layout[role]))) for role in layout}
+        self.headers |= chosen
+        unused = (name for column, name in enumerate(names) if column not in cell_of)
+        self.unused = tuple(dict.fromkeys((*unused, *found.unused)))
+
+    def row(self, line: Line, item: Item) -> tuple[SourceRow, list[str]]:
+        """The item's row, and the keys that it repeats with different values."""
+        cells = [item.term, item.definition, *[""] * (len(self.reasons) - 2)]
+        single = {at for role in ("term", "definition", "id") for at in self.by_role.get(role, ())}
+        lists, clashes = set(), []
+        for name, value in item.fields:
+            if (at := self._cell_of.get(header_key(name))) is None or not value:
+                continue
+            if isinstance(value, tuple) and at not in single:
+                lists.add(at)
+            text = value if isinstance(value, str) else value[0] if at in single else "\n".join(value)
+            if at in single and cells[at] not in ("", text):
+                clashes.append(name)
+            cells[at] = text if at in single or not cells[at] else f"{cells[at]}\n{text}"
+        for placed, *named in (self.by_role["term"], self.by_role["definition"]):
+            if any(cells[at].strip() for at in named):
+                cells[placed] = ""
+        return SourceRow(line, tuple(cells), frozenset(lists)), clashes
+
+    def left_out(self, row: SourceRow, item: Item) -> Iterator[LeftOut]:
+        """The text of an item that did not reach its row."""
+        for name, value in item.fields:
+            at = self._cell_of.get(key := header_key(name))
+            for text in texts_in(value):
+                if at is None and text.strip():
+                    yield LeftOut(row.line, text, self._why_unkept.get(key, SKIPPED))
+                elif at is not None and text not in row.cells[at]:
+                    yield LeftOut(row.line, text, _REPLACED)
+        for text, cell in zip((item.term, item.definition), row.cells, strict=False):
+            if text and text not in row.cells and not cell:
+                yield LeftOut(row.line, text, _REPLACED)
 
 
 def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[str, int]]:
@@ -145,48 +193,6 @@ def _columns(items: Sequence[Item], options: Options) -> tuple[list[str], dict[s
         if at == len(names):
             names.append(name)
     return names, column_of
-
-
-def _row(
-    line: Line, item: Item, column_of: dict[str, int], cell_of: dict[int, int], by_role: dict[str, list[int]]
-) -> tuple[SourceRow, list[str]]:
-    """The item as a table row, and the keys that it repeats with different values.
-
-    The first two cells are the term and definition from the file's structure. A field that gives either empties that
-    cell.
-    """
-    cells = [item.term, item.definition, *[""] * len(cell_of)]
-    single = {at for role in ("term", "definition", "id") for at in by_role.get(role, ())}
-    lists, clashes = set(), []
-    for name, value in item.fields:
-        if (at := cell_of.get(column_of.get(header_key(name), -1))) is None or not value:
-            continue
-        if isinstance(value, tuple) and at not in single:
-            lists.add(at)
-        text = value if isinstance(value, str) else value[0] if at in single else "\n".join(value)
-        if at in single and cells[at] not in ("", text):
-            clashes.append(name)
-        cells[at] = text if at in single or not cells[at] else f"{cells[at]}\n{text}"
-    for placed, *named in (by_role["term"], by_role["definition"]):
-        if any(cells[at].strip() for at in named):
-            cells[placed] = ""
-    return SourceRow(line, tuple(cells), frozenset(lists)), clashes
-
-
-def _fields_left_out(
-    row: SourceRow, item: Item, column_of: dict[str, int], cell_of: dict[int, int], reasons: list[str]
-) -> Iterator[LeftOut]:
-    """The text of an item that did not reach its row."""
-    for name, value in item.fields:
-        column = column_of.get(header_key(name))
-        for text in texts_in(value):
-            if text.strip() and (column is None or column not in cell_of):
-                yield LeftOut(row.line, text, SKIPPED if column is None else reasons[column])
-            elif column in cell_of and text not in row.cells[cell_of[column]]:
-                yield LeftOut(row.line, text, _REPLACED)
-    for text, cell in zip((item.term, item.definition), row.cells, strict=False):
-        if text and text not in row.cells and not cell:
-            yield LeftOut(row.line, text, _REPLACED)
 
 
 def _with_item_context(item: Item, record: Record) -> Record:
