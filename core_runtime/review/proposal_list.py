@@ -97,9 +97,8 @@ def listing(
         if not filed.is_closed:
             topics.setdefault(filed.proposal.topic, []).append(filed)
     released = _released(workspace, serving)
-    is_any_accepted = any(filed.status == "accepted" for filed in queue)
-    unmounted = unmounted_warning(workspace, TEACHING_PACK) if is_any_accepted else None
     accepted = {topic: [one for one in rivals if one.status == "accepted"] for topic, rivals in topics.items()}
+    unmounted = unmounted_warning(workspace, TEACHING_PACK) if any(accepted.values()) else None
     groups = {topic: tuple(one.proposal.id for one in rivals) for topic, rivals in topics.items()}
     return [_listed(filed, groups.get(filed.proposal.topic, ()), accepted, released, unmounted) for filed in queue]
 

@@ -40,7 +40,6 @@ class AskedQuestion:
     key: str
     fate: QuestionFate
     shown: tuple[str, ...]
-    offered: tuple[str, ...]
     was_out_of_scope: bool
 
 
@@ -124,5 +123,5 @@ def _question(event: TurnEvent, content: Content) -> AskedQuestion:
     elif event.verdict == Verdict.UNKNOWN and event.arm != Arm.DEDUCTION:
         fate = "unanswered"
     prompt = content.prompt.strip()
-    served = (content.evidence_ids, content.offer_ids, _OUT_OF_SCOPE in content.surface)
+    served = (content.evidence_ids, _OUT_OF_SCOPE in content.surface)
     return AskedQuestion(event.turn_id, event.at, prompt, question_key(prompt), fate, *served)

@@ -23,9 +23,8 @@ def feedback_path(workspace: Workspace) -> Path:
 
 
 def give_feedback(path: Path, turn_id: str, helpful: bool) -> None:
-    LineFile(path).write(
-        Rating(turn_id=turn_id, at=datetime.now(UTC), helpful=helpful).model_dump_json().encode() + b"\n"
-    )
+    rating = Rating(turn_id=turn_id, at=datetime.now(UTC), helpful=helpful)
+    LineFile(path).write(rating.model_dump_json().encode() + b"\n")
 
 
 def read_feedback(path: Path) -> tuple[dict[str, bool], list[str]]:

@@ -1,5 +1,6 @@
 """A server's tie to the store: it follows the head in the background and, as a replica, hands its traffic back."""
 
+import json
 import logging
 import os
 import threading
@@ -43,9 +44,7 @@ def replica_folder(url: str, keys: Iterable[str], folder: Path | None) -> Worksp
     if (folder / MARKER).exists() and not read_text(folder / MARKER).startswith(_HEADING):
         raise InputError(f"--state {folder} is a workspace. Give the server an empty folder of its own.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    quoted = url.replace("\\", "\\\\").replace('"', '\\"')
-    pins = ", ".join(f'"{key}"' for key in keys)
-    settings = f'{_HEADING}[store]\nurl = "{quoted}"\n[trust]\nkeys = [{pins}]\n'
+    settings = f"{_HEADING}[store]\nurl = {json.dumps(url, ensure_ascii=False)}\n[trust]\nkeys = {json.dumps(keys)}\n"
     # A running server reads these settings again and again, so they change only while there is none.
     (servers := folder / ".core" / "servers").mkdir(parents=True, exist_ok=True)
     with FileLock(servers.with_suffix(".lock")):

@@ -1,6 +1,5 @@
 """Named tokens with roles. Only a token's digest is stored, and a change holds from the next request."""
 
-import hashlib
 import re
 import secrets
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from filelock import FileLock
 from pydantic import AwareDatetime
 
 from core_runtime.errors import InputError, IntegrityError, nearest
-from core_runtime.packs.canonical import pretty
+from core_runtime.packs.canonical import pretty, sha256
 from core_runtime.release_format.release import Digest
 from core_runtime.workspace.atomic import replacing
 from core_runtime.workspace.json_files import read_json
@@ -53,7 +52,7 @@ def tokens_path(workspace: Workspace) -> Path:
 
 def _digest(secret: str) -> str:
     """A token is 256 random bits, so a fast hash is enough."""
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+    return sha256(secret.encode(errors="replace"))
 
 
 class TokenFile:
