@@ -1,11 +1,10 @@
 """Finds a value that a claim gives otherwise than its source, although it puts the rest in other words."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from core_runtime.judging.sources import SourceSentence
-from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys
+from core_runtime.statements.words import ClaimWord, Keys, Role, claim_words, content_keys, values_of
 from core_runtime.text.values import TextValue, compare_values
 
 _DENIED = re.compile(r"(?i)(?:\b(?:not|no|never|than|instead of|isn|aren)\b|n['’]t\b)(?:\W+\w+){0,3}\W*$")
@@ -18,18 +17,11 @@ UNSURE = re.compile(
 _SHARED, _FEWEST_WORDS = 0.6, 2
 
 
-class ChangedValue(NamedTuple):
-    said: TextValue
-    sourced: TextValue
-    source: SourceSentence
-
-
 def asserted_values(claim: str) -> list[TextValue]:
     """Those of "it is 30 days, not 55" are the first alone. A spelt "one" is more often a pronoun than a figure."""
-    found = dict.fromkeys(word.value for word in claim_words(claim) if word.value)
     return [
         value
-        for value in found
+        for value in values_of(claim_words(claim))
         if claim[slice(*value.span)].lower() != "one"
         and (not _DENIED.search(before := claim[: value.span[0]][-40:]) or _BOUND.search(before))
     ]
@@ -41,20 +33,20 @@ def is_sourced(value: TextValue, sentences: Sequence[SourceSentence]) -> bool:
         compare_values(value, other) == "same"
         or (compare_values(value, other) != "different" and _figures(value) <= _figures(other))
         for one in sentences
-        for other in _values(one.words)
+        for other in values_of(one.words)
     )
 
 
 def changed_value(
-    claim: str, question: Set[object], best: SourceSentence, around: Sequence[SourceSentence]
-) -> ChangedValue | None:
-    """It speaks only if the two are plainly one fact, and nothing `around` the best sentence has the claim's value.
+    claim: str, question: Keys, best: SourceSentence, around: Sequence[SourceSentence]
+) -> tuple[TextValue, TextValue] | None:
+    """The claim's value and the best sentence's, if the two are plainly one fact and nothing `around` has the first.
 
     A claim too short to say what it is about, as "It is 30 days", is about what the question is.
     """
     words, said = claim_words(claim), asserted_values(claim)
     own = {word.key for word in words if word.role is Role.CONTENT and not word.value}
-    about = own | {key for key in question if not str(key)[0].isdigit()} if len(own) < _FEWEST_WORDS else own
+    about = own | {key for key in question if not key[0].isdigit()} if len(own) < _FEWEST_WORDS else own
     known = best.content | content_keys(" ".join((*best.section, best.of.heading, best.opening)))
     is_one_fact = len(about & best.content) >= _FEWEST_WORDS and len(about & known) >= _SHARED * len(about)
     if not is_one_fact or best.is_disowned or UNSURE.search(claim) or _conditions(words) > _conditions(best.words):
@@ -62,19 +54,15 @@ def changed_value(
     for value in (one for one in said if not is_sourced(one, around)):
         rivals = [
             other
-            for other in _values(best.words)
+            for other in values_of(best.words)
             if compare_values(value, other) == "different"
             and _counted(words, value) == _counted(best.words, other)
             and _periods(words) <= _periods(best.words)
-            and all(compare_values(one, other) != "same" for one in _values(words))
+            and all(compare_values(one, other) != "same" for one in values_of(words))
         ]
         if len(rivals) == 1:
-            return ChangedValue(value, rivals[0], best)
+            return value, rivals[0]
     return None
-
-
-def _values(words: Sequence[ClaimWord]) -> Iterator[TextValue]:
-    return iter(dict.fromkeys(word.value for word in words if word.value))
 
 
 def _figures(value: TextValue) -> set[str]:
@@ -93,6 +81,6 @@ def _periods(words: Sequence[ClaimWord]) -> set[object]:
 def _counted(words: Sequence[ClaimWord], value: TextValue) -> object:
     """What a bare number counts, and the period or thing that an amount is for, as in "a day" or "per night"."""
     following = [word for word in words if word.start >= value.span[1] and not word.value][:2]
-    if all(reading.unit.kind in ("number", "code") for reading in value.readings):
+    if value.kinds <= {"number", "code"}:
         return following[0].key if following and following[0].role is Role.CONTENT else object()
     return next((word.units for word in following if word.units), ())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from core_runtime.judging.claim import Claim, ClaimEvidence
 from core_runtime.packs.conflict import Conflict, ConflictSide
@@ -28,9 +29,6 @@ def _rests_on(said: str, side: ConflictSide, conflict: Conflict) -> bool:
         return 2 * len(own & theirs) > min(len(own), len(theirs))
     marked = [side.text[slice(*span)] for span in side.marked]
     values = [value for words in marked for value in values_in(words)]
-    is_same = (
-        compare_values(one, other) == "same" or one.number == other.number
-        for one in values
-        for other in values_in(said)
-    )
-    return any(is_same) or (not values and any(words.lower() in said.lower() for words in marked))
+    pairs = product(values, values_in(said))
+    is_same = any(compare_values(one, other) == "same" or one.number == other.number for one, other in pairs)
+    return is_same or (not values and any(words.lower() in said.lower() for words in marked))

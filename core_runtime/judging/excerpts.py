@@ -1,41 +1,33 @@
 """Chooses the few sentences of the sources that a judge reads beside a claim."""
 
-import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
-from core_runtime.judging.claim import ClaimEvidence
 from core_runtime.judging.sources import SourceIndex, SourceSentence
 from core_runtime.statements.framing import ADDRESS
-from core_runtime.statements.scope import HeadingPath
-from core_runtime.statements.words import content_keys
+from core_runtime.statements.scope import REFERS_BACK, HeadingPath
+from core_runtime.statements.words import Keys
 
-_REFERS_BACK = re.compile(r"(?i)\W*(?:it|its|they|their|he|she|his|her|this|these|that|those)\b")
 _MOST_CHOSEN, _CLOSE_WORDS, _WIDE_WORDS, _SENTENCE_WORDS, _NEXT_BEST = 4, 110, 200, 150, 6
 
 
 class SourceExcerpt(NamedTuple):
-    """`text` has the sentences in their order, under their headings and lead-ins. `best` is the closest of them."""
+    """`close` and `wide` have sentences in their order, under their headings and lead-ins.
 
-    text: str
-    sentences: tuple[SourceSentence, ...]
-    best: tuple[SourceSentence, ...]
+    `sentences` are those of the wide text, and `best` the closest of them. With no source, all are empty.
+    """
 
-    @property
-    def evidence(self) -> tuple[ClaimEvidence, ...]:
-        return tuple(ClaimEvidence(one.of.id, one.of.source, one.text) for one in self.best)
-
-    def quoted(self, quote: str) -> tuple[ClaimEvidence, ...]:
-        """The sentence that has most of a judge's quotation."""
-        one = max(self.sentences, key=lambda one: len(one.content & content_keys(quote)))
-        return (ClaimEvidence(one.of.id, one.of.source, one.text),)
+    close: str = ""
+    wide: str = ""
+    sentences: Sequence[SourceSentence] = ()
+    best: Sequence[SourceSentence] = ()
 
 
-def excerpts(
-    index: SourceIndex, claim: Set[object], topic: Set[object], barred: Set[HeadingPath], *, may_deny: bool
-) -> tuple[SourceExcerpt, SourceExcerpt] | None:
-    """The sentences that cover most of a claim's words, and the same among their neighbours. None if there is no text.
+def excerpt_for(
+    index: SourceIndex, claim: Keys, topic: Keys, barred: Set[HeadingPath], *, may_deny: bool
+) -> SourceExcerpt:
+    """The sentences that cover most of a claim's words, and the same among their neighbours.
 
     `topic` has the words of the question and of the sentence before. Only a claim that `may_deny` gets to see a myth.
     """
@@ -45,7 +37,7 @@ def excerpts(
         one = sentences[at] if 0 <= at < len(sentences) else None
         return bool(one and not one.of.is_a_copy and one.section not in barred and (may_deny or not one.is_disowned))
 
-    def weight(keys: Set[object], at: int) -> float:
+    def weight(keys: Keys, at: int) -> float:
         return round(sum(map(index.rarity, keys & sentences[at].content)), 6)
 
     def size(places: Iterable[int]) -> int:
@@ -63,23 +55,20 @@ def excerpts(
         chosen.append(best)
         left -= sentences[best].content
     if not chosen:
-        return None
+        return SourceExcerpt()
 
     def beside(steps: Iterable[int], places: Iterable[int]) -> list[int]:
         found = ((at, at + step) for step in steps for at in places)
         return [other for at, other in found if is_usable(other) and sentences[other].of is sentences[at].of]
 
     close = {*chosen, *beside([1], [at for at in chosen[:2] if sentences[at].exception])}
-    close |= {*beside([-1], [at for at in chosen[:2] if _REFERS_BACK.match(sentences[at].text)])}
+    close |= {*beside([-1], [at for at in chosen[:2] if REFERS_BACK.match(sentences[at].text)])}
     wide, next_best = set(close), sorted(closeness, key=lambda at: -closeness[at])[:_NEXT_BEST]
     for at in (*beside((-1, 1), chosen[:2]), *next_best, *beside((-1, 1, -2, 2), chosen), *filter(is_usable, [0])):
         wide |= {at} if size(wide | {at}) <= _WIDE_WORDS else set()
     links = not claim.isdisjoint(("http", "https", "www"))
-    best_first = tuple(sentences[at] for at in chosen)
-    own, wider = (tuple(sentences[at] for at in sorted(places)) for places in (close, wide))
-    return SourceExcerpt(_written(own, links), own, best_first), SourceExcerpt(
-        _written(wider, links), wider, best_first
-    )
+    own, wider = ([sentences[at] for at in sorted(places)] for places in (close, wide))
+    return SourceExcerpt(_written(own, links), _written(wider, links), wider, [sentences[at] for at in chosen])
 
 
 def _written(sentences: Iterable[SourceSentence], with_addresses: bool) -> str:

@@ -29,9 +29,7 @@ class JudgeSettings(Model):
     model: Text = DEFAULT_MODEL.name
 
 
-def open_judge(
-    workspace: Workspace | None,
-) -> Judge | None:
+def open_judge(workspace: Workspace | None) -> Judge | None:
     """None stands for the rules alone. How much a judge is asked is logged, as `core_runtime.judging.judges`."""
     table = _table(workspace)
 

@@ -39,10 +39,8 @@ class ModelJudge:
         self.name, self.digest = f"model {name}", self._pin.sha256
 
     def weigh(self, questions: Sequence[Entailment]) -> list[Opinion]:
-        return [
-            Opinion(*chances)
-            for chances in _loaded(self._pin, Path() if self._pin.revision else self._root).classify(questions)
-        ]
+        classifier = _loaded(self._pin, Path() if self._pin.revision else self._root)
+        return [Opinion(*chances) for chances in classifier.classify(questions)]
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ so whatever CORE says of its packs checks as supported, and no template is trust
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from core_runtime.assistant.conversation.memory import Conversation
@@ -23,10 +23,9 @@ from core_runtime.assistant.reading.question import Question
 from core_runtime.assistant.reasoning import chains
 from core_runtime.judging.claim import CheckResult, ClaimEvidence
 from core_runtime.judging.judges import open_judge
-from core_runtime.judging.rules import given_texts
-from core_runtime.judging.sources import SourceIndex, SourceText
+from core_runtime.judging.rules import Truth, given_texts
+from core_runtime.judging.sources import SourceText
 from core_runtime.judging.verdicts import check_text
-from core_runtime.packs.conflict import Conflict
 from core_runtime.statements.conflicts import open_conflicts
 from core_runtime.statements.framing import TAG
 from core_runtime.statements.scope import HeadingPath
@@ -71,40 +70,33 @@ def _section(row: Row | None) -> HeadingPath:
 
 def _is_a_phrase(sense: Sense) -> bool:
     """Whether the gloss leaves out its term, and opens as a noun phrase does."""
-    return sense.gloss.lower().startswith(("a ", "an ", "the ")) and term_key(sense.lemma) not in term_key(
-        sense.gloss[:200]
-    )
+    opening = sense.gloss[:200]
+    return opening.lower().startswith(("a ", "an ", "the ")) and term_key(sense.lemma) not in term_key(opening)
 
 
-class PackTruth:
+class PackTruth(Truth):
     """Gathers sources as a text names or resembles them. Make one for each text. `rows` are looked at first."""
 
     def __init__(self, mount: Mount, rows: Sequence[Row] = ()) -> None:
+        super().__init__(source_of(mount.knowledge, row) for row in rows)
         self._mount, self._knowledge = mount, mount.knowledge
-        self._index = SourceIndex(source_of(mount.knowledge, row) for row in rows)
         self._rows: set[Row] = set()
-        self.conflicts: Sequence[Conflict] = open_conflicts(mount.knowledge)
+        self.conflicts = open_conflicts(mount.knowledge)
         self._asked: set[str] = set()
-        self._unread: list[str] = []
         said = mount.register.discourse_markers
         markers = (*said.openings, *said.transitions, *said.closings, *mount.ethics.cautions)
-        self.markers: Sequence[str] = [one.strip() for one in markers if one.strip()]
+        self.markers = [one.strip() for one in markers if one.strip()]
 
-    def sources_for(self, sentence: str, *, widely: bool) -> SourceIndex:
-        """The wide look also takes in the sentences that a quick one has settled, for a note may refer to them."""
-        if not widely:
-            self._unread.append(sentence)
-        while widely and self._unread:
-            sentence = " ".join(self._unread.pop(0).split())
+    def gather(self, sentences: Iterable[str]) -> None:
+        for sentence in (" ".join(one.split()) for one in sentences):
             names = self._names(sentence)
             rows = list(self._rows_for(sentence, names))
-            self._index.add(source_of(self._knowledge, row) for row in rows if row not in self._rows)
+            self.index.add(source_of(self._knowledge, row) for row in rows if row not in self._rows)
             self._rows.update(rows)
             for prompt in self._prompts_for(sentence, names, rows):
                 if prompt not in self._asked:
                     self._asked.add(prompt)
-                    self._index.add(self._answer(prompt))
-        return self._index
+                    self.index.add(self._answer(prompt))
 
     def prove(self, sentence: str) -> tuple[bool, Sequence[ClaimEvidence]] | None:
         if not (claim := self._claim(sentence)):
@@ -131,11 +123,8 @@ class PackTruth:
         words, names = sentence.split()[:12], self._knowledge.names
         starts = (" ".join(words[start:end]).strip(":,*") for start in (0, 1) for end in range(len(words), start, -1))
         quoted = [text.rstrip(".") for text in _QUOTED.findall(sentence)[:_MOST_NAMES]]
-        found = [
-            next(filter(names.find, starts), ""),
-            *filter(names.find, quoted),
-            *names.within(sentence, _MOST_NAMES),
-        ]
+        opening = next(filter(names.find, starts), "")
+        found = opening, *filter(names.find, quoted), *names.within(sentence, _MOST_NAMES)
         return list(dict.fromkeys(filter(None, found)))[:_MOST_NAMES]
 
     def _rows_for(self, sentence: str, names: Sequence[str]) -> Iterator[Row]:
@@ -153,10 +142,8 @@ class PackTruth:
         yield from (f"What does “{text}” mean?" for text in _QUOTED.findall(sentence)[:1])
         heading = sentence.removesuffix(":")
         yield from (heading, sentence.partition(":")[0])
-        for row in rows:
-            if isinstance(row, Passage) and (
-                row.path.startswith(heading) or row.path.endswith(heading) or row.parts > 1
-            ):
+        for row in (row for row in rows if isinstance(row, Passage)):
+            if row.path.startswith(heading) or row.path.endswith(heading) or row.parts > 1:
                 yield row.name
         words = _HEAD.split(sentence)[0].rstrip(".").split()[:30]
         # A hedge may stand before the claim.

@@ -7,12 +7,12 @@ cannot be told from a change of meaning, so no synonym fits.
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from typing import Literal, NamedTuple
 
 from core_runtime.assistant.english.lexicon import closed, is_adverb, table
 from core_runtime.judging.sources import SourceSentence
-from core_runtime.statements.words import ClaimWord, Role
+from core_runtime.statements.words import ClaimWord, Role, without_links
 from core_runtime.text.values import compare_values
 
 ClaimWords = Sequence[ClaimWord]
@@ -53,11 +53,7 @@ def compare(claim: ClaimWords, sentence: SourceSentence) -> Fit:
     source, fits = sentence.words, []
     claim = list(_respelt(claim, source))
     claims, sources = list(_reordered(claim)), list(_reordered(source))
-    for one, other in (
-        *((one, source) for one in claims),
-        *((claim, one) for one in sources[1:]),
-        (claims[-1], sources[-1]),
-    ):
+    for one, other in (*product(claims, [source]), *product([claim], sources[1:]), (claims[-1], sources[-1])):
         if (fit := _compared(one, other, sentence)).kind == "fits":
             return fit
         fits.append(fit)
@@ -96,13 +92,9 @@ def _reordered(words: ClaimWords) -> Iterator[ClaimWords]:
         yield sorted(words, key=lambda word: (word.clause, word.is_adverb))
 
 
-def _hard(words: ClaimWords) -> list[ClaimWord]:
-    return [word for word in words if word.role is not Role.LINK]
-
-
 def _compared(claim: ClaimWords, source: ClaimWords, sentence: SourceSentence) -> Fit:
     codes = SequenceMatcher(None, [one.key for one in claim], [one.key for one in source], autojunk=False).get_opcodes()
-    kept = _hard([word for tag, _, _, start, end in codes if tag == "equal" for word in source[start:end]])
+    kept = without_links([word for tag, _, _, start, end in codes if tag == "equal" for word in source[start:end]])
     if len(kept) < 2:
         return Fit("falls_short", len(kept))
     used, first, last = {word.clause for word in kept}, source.index(kept[0]), source.index(kept[-1])
@@ -116,10 +108,9 @@ def _compared(claim: ClaimWords, source: ClaimWords, sentence: SourceSentence) -
                 conflicts.append((why, gap))
             elif why := _fault(gap, sentence, is_a_step=is_a_step, is_inside=first < source_start <= last):
                 faults.append((why, gap))
-    if len(_hard(claim)) - len(kept) > len(kept) // 2 + len(sentence.of.heading.split()):
-        faults.append(
-            ("it adds to the source", _Gap([word for word in claim if word.key not in {one.key for one in kept}], ()))
-        )
+    if len(without_links(claim)) - len(kept) > len(kept) // 2 + len(sentence.of.heading.split()):
+        added = [word for word in claim if word.key not in {one.key for one in kept}]
+        faults.append(("it adds to the source", _Gap(added, ())))
     if dropped := _dropped_restriction(source, set(kept), used, last, sentence):
         faults.insert(0, ("it drops a condition", _Gap((), dropped)))
     if not is_a_step and (dropped := _dropped_alternative(source, used)):
@@ -130,12 +121,12 @@ def _compared(claim: ClaimWords, source: ClaimWords, sentence: SourceSentence) -
     is_plain = len(conflicts) == 1 or all(why == "the number differs" for why, _ in conflicts)
     why, gap = (conflicts or faults)[0]
     kind: Literal["differs", "falls_short"] = "differs" if conflicts and not faults and is_plain else "falls_short"
-    return Fit(kind, len(kept), why, _hard(gap.said) or gap.said, _hard(gap.sourced) or gap.sourced)
+    return Fit(kind, len(kept), why, without_links(gap.said) or gap.said, without_links(gap.sourced) or gap.sourced)
 
 
 def _conflict(gap: _Gap) -> str:
     """Why the two cannot both be so, if the gap is plainly such."""
-    said, sourced = _hard(gap.said), _hard(gap.sourced)
+    said, sourced = without_links(gap.said), without_links(gap.sourced)
     roles, keys = [word.role for word in (*said, *sourced)], {word.key for word in (*said, *sourced)}
     if roles == [Role.NEGATION]:
         return "the source says the opposite"
@@ -159,19 +150,18 @@ def _are_one_unit(said: ClaimWords, sourced: ClaimWords) -> bool:
 
 def _fault(gap: _Gap, sentence: SourceSentence, *, is_a_step: bool, is_inside: bool) -> str:
     """Why a gap leaves the claim unsupported. A step of a procedure is still that step with a detail more or less."""
-    said, sourced = _hard(gap.said), [word for word in _hard(gap.sourced) if not _is_manner(word, sentence)]
+    said = without_links(gap.said)
+    sourced = [word for word in without_links(gap.sourced) if not _is_manner(word, sentence)]
     if _are_one_unit(said, sourced):
         return ""
     if said and (sourced or (gap.sourced and not is_a_step)):
         return "it has other words than the source"
-    if not all(
-        word.role is Role.CONTENT and word.key in (sentence.whole if is_a_step else sentence.near) for word in said
-    ):
+    borrowed = sentence.whole if is_a_step else sentence.near
+    if not all(word.role is Role.CONTENT and word.key in borrowed for word in said):
         return "it adds to the source"
     links = [{word.key for word in words if word.role is Role.LINK} for words in gap]
-    if sourced and (
-        not is_a_step or any(word.role is not Role.CONTENT for word in sourced) or links[1] & {"for", "with"}
-    ):
+    is_a_detail = all(word.role is Role.CONTENT for word in sourced) and not links[1] & {"for", "with"}
+    if sourced and not (is_a_step and is_a_detail):
         return "it leaves out part of what the source says"
     if is_inside and not (said or sourced):
         changed = links[0] ^ links[1]
@@ -217,11 +207,8 @@ def _dropped_restriction(
 def _is_fronted(opening: ClaimWords, text: str) -> bool:
     """Whether a comma alone parts the opening words from the rest, as in "Being a member, you pay nothing"."""
     end = max(word.end for word in opening)
-    return bool(_BARE_COMMA.match(text, end)) and not _is_a_list(text, end)
-
-
-def _is_a_list(text: str, at: int) -> bool:
-    return bool(re.search(r"\b(?:and|or)\b", text[at:])) and text.count(",", at) > 1
+    is_a_list = re.search(r"\b(?:and|or)\b", text[end:]) and text.count(",", end) > 1
+    return bool(_BARE_COMMA.match(text, end)) and not is_a_list
 
 
 def _dropped_alternative(source: ClaimWords, used: set[int]) -> ClaimWords:
@@ -236,10 +223,9 @@ def _dropped_alternative(source: ClaimWords, used: set[int]) -> ClaimWords:
 def _swapped(claim: ClaimWords, source: ClaimWords) -> Fit | None:
     """The same words, with two phrases in each other's place. Around "is", "and" or "or" that may mean the same."""
     keys = [[word.key for word in words] for words in (claim, source)]
-    if sorted(keys[0]) != sorted(keys[1]) or not (
-        apart := [at for at, key in enumerate(keys[0]) if key != keys[1][at]]
-    ):
+    if sorted(keys[0]) != sorted(keys[1]) or keys[0] == keys[1]:
         return None
+    apart = [at for at, key in enumerate(keys[0]) if key != keys[1][at]]
     start, end = apart[0], apart[-1] + 1
     said, sourced = keys[0][start:end], keys[1][start:end]
     for front in range(1, min(len(said) - 1, 8)):
@@ -248,10 +234,8 @@ def _swapped(claim: ClaimWords, source: ClaimWords) -> Fit | None:
             if sourced == [*said[-back:], *between, *said[:front]] and not {"is", "and", "or"}.issuperset(between):
                 marked = [*claim[start : start + front], *claim[end - back : end]]
                 others = [*source[start : start + back], *source[end - front : end]]
-                is_a_list = len({word.clause for word in source[start:end]}) > 1 and Role.NUMBER not in {
-                    one.role for one in marked
-                }
-                return Fit(
-                    "falls_short" if is_a_list else "differs", len(said), "the roles are swapped", marked, others
-                )
+                spans_clauses = len({word.clause for word in source[start:end]}) > 1
+                is_a_list = spans_clauses and all(word.role is not Role.NUMBER for word in marked)
+                why = "the roles are swapped"
+                return Fit("falls_short" if is_a_list else "differs", len(said), why, marked, others)
     return None

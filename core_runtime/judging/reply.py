@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from core_runtime.judging.stance import is_only_a_side
 from core_runtime.statements.framing import bare, is_framing
 from core_runtime.statements.words import ATTRIBUTION, content_keys
+from core_runtime.text.sentences import blanked
 
 PartKind = Literal["claim", "decline", "referral", "talk"]
 
@@ -90,18 +91,15 @@ class ReplyPart(NamedTuple):
 
 def without_markup(text: str) -> str:
     """Markdown's marks and citations are blanked, so that places in the text stay the same."""
-    for pattern in (_MARKUP, _CITATION):
-        text = pattern.sub(lambda found: " " * len(found[0]), text)
-    return text
+    return blanked(_CITATION, blanked(_MARKUP, text))
 
 
 def plain_claim(sentence: str) -> str:
     """What a sentence asserts, without its list marker, its tags, or an opening that says whence it is known."""
     sentence = bare(sentence)
     for opening in (ATTRIBUTION, _OPINION):
-        sentence = (
-            sentence[found.end() :] if (found := opening.match(sentence)) and found[0].strip(' "“($') else sentence
-        )
+        if (found := opening.match(sentence)) and found[0].strip(' "“($'):
+            sentence = sentence[found.end() :]
     sentence = re.sub(r" (?=[,.;:)](?: |$))", "", " ".join(sentence.replace("|", ", ").split())).strip(", ")
     return sentence[:1].upper() + sentence[1:]
 
@@ -109,15 +107,16 @@ def plain_claim(sentence: str) -> str:
 def parts_of(sentence: str) -> Iterator[ReplyPart]:
     """A sentence is one part, unless one clause of it is about the reply and another is not."""
     line = sentence.strip()
-    if line.rstrip('"”').endswith("?") or (_is_a_heading(line) and not _STATES_A_FIGURE.search(plain_claim(line))):
+    is_a_heading = line.startswith("#") or line.endswith(":")
+    if line.rstrip('"”').endswith("?") or (is_a_heading and not _STATES_A_FIGURE.search(plain_claim(line))):
         yield ReplyPart(0, len(sentence), "decline" if line.endswith(":") and _kind(line) == "decline" else "talk")
         return
     starts = [0, *(found.end() for found in _JOINT.finditer(_unquoted(sentence))), len(sentence)]
     clauses = [ReplyPart(start, end, _kind(sentence[start:end])) for start, end in pairwise(starts)]
     is_an_aside = _ASIDE.fullmatch(sentence[: starts[1]]) or _TOPIC.fullmatch(sentence[: starts[1] + 2])
-    if clauses[1:] and clauses[1].kind != "claim" and is_an_aside:
+    if clauses[1:] and clauses[0].kind == "claim" != clauses[1].kind and is_an_aside:
         # A word or two, or its topic, may open a clause about the reply: "Sadly, I cannot say", "On fees, I cannot".
-        clauses[0] = clauses[0]._replace(kind=clauses[0].kind if clauses[0].kind != "claim" else "talk")
+        clauses[0] = clauses[0]._replace(kind="talk")
     if {one.kind for one in clauses} >= {"claim", "referral"}:
         clauses = [one._replace(kind="claim") if one.kind == "referral" else one for one in clauses]
     for kind, run in groupby(clauses, lambda one: one.kind):
@@ -133,21 +132,10 @@ def _kind(clause: str) -> PartKind:
         return "referral"
     if _FIGURE.search(said):
         return "claim"
-    if (
-        not content_keys(claim)
-        or is_only_a_side(claim)
-        or is_framing(said)
-        or _SPEAKER.search(said)
-        or _OFFERS.match(said)
-    ):
-        return "talk"
-    if _REFERS.search(said) and _FOR_MORE.search(said):
+    is_empty = not content_keys(claim) or is_only_a_side(claim) or is_framing(said)
+    if is_empty or _SPEAKER.search(said) or _OFFERS.match(said) or (_REFERS.search(said) and _FOR_MORE.search(said)):
         return "talk"
     return "referral" if _REFERS.search(said) or _ON_THE_SOURCES.match(said) else "claim"
-
-
-def _is_a_heading(line: str) -> bool:
-    return line.startswith("#") or line.endswith(":")
 
 
 def _unquoted(text: str) -> str:

@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from core_runtime.judging.claim import ClaimEvidence
 from core_runtime.statements.framing import bare
 from core_runtime.statements.scope import HeadingPath, disowns_what_follows, is_an_exception, is_disowned
-from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys, plain_words
-from core_runtime.text.sentences import sentences_of
+from core_runtime.statements.words import ClaimWord, Keys, Role, claim_words, content_keys, plain_words, without_links
+from core_runtime.text.sentences import TextSpan, sentences_of
 
 _PRONOUN = re.compile(r"(?i)\b(?:it|its|they|them|their|this|these)\b")
 _HEADING = re.compile(r"(#{1,6}) .*|\*\*[^*]+\*\*:?|[^\W\d][^.!?|:,]{0,50}[\w)]")
@@ -42,14 +43,17 @@ class SourceSentence(NamedTuple):
     text: str
     plain: tuple[str, ...]
     words: tuple[ClaimWord, ...]
-    content: Set[object]
-    near: frozenset[str]
-    whole: frozenset[str]
+    content: Keys
+    near: Keys
+    whole: Keys
     opening: str
     lead_in: str
     section: HeadingPath
     exception: str
     is_disowned: bool
+
+    def evidence(self, marked: tuple[TextSpan, ...] = ()) -> ClaimEvidence:
+        return ClaimEvidence(self.of.id, self.of.source, self.text, marked)
 
 
 class SourceIndex:
@@ -71,7 +75,7 @@ class SourceIndex:
                 self._heading_keys |= content_keys(source.heading)
                 for sentence in (_cut if len(source.text) <= _LONGEST_KEPT else _cut.__wrapped__)(source):
                     self._quoted.setdefault(sentence.plain, []).append(sentence)
-                    self._keys.append({word.key for word in sentence.words if word.role is not Role.LINK})
+                    self._keys.append({word.key for word in without_links(sentence.words)})
                     self._keys[-1].update(word.value.meaning for word in sentence.words if word.value)
                     for key in self._keys[-1]:
                         self._holders.setdefault(key, []).append(len(self.sentences))
@@ -93,7 +97,7 @@ class SourceIndex:
 
     def near(self, words: Sequence[ClaimWord]) -> list[SourceSentence]:
         """The sentences that share the most words, and at least two. A question asserts nothing, so none is one."""
-        keys = {self._key(word) for word in words if word.role is not Role.LINK}
+        keys = {self._key(word) for word in without_links(words)}
         shared = {at: len(self._keys[at] & keys) for at in self.pool(keys)}
         best = sorted(shared, key=lambda at: (-shared[at], len(self.sentences[at].words), at))[:_CANDIDATES]
         return [one for at in best if shared[at] > 1 and not (one := self.sentences[at]).text.endswith("?")]

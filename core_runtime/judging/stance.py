@@ -65,11 +65,8 @@ def plain_side(premise: str, reply: str) -> Stance | None:
     if (yes or is_glad) == no or is_denied(premise):
         return None
     if no:
-        return (
-            "no"
-            if any(map(_NO.search, sentences[:_OPENING])) and not re.search("depends|varies", sentences[0])
-            else None
-        )
+        is_plain = any(map(_NO.search, sentences[:_OPENING])) and not re.search("depends|varies", sentences[0])
+        return "no" if is_plain else None
     is_plain = (is_glad or any(map(_YES.search, sentences[:_OPENING]))) and not any(map(_RESERVES.search, sentences))
     return "yes" if is_plain and not corrects_a_value(premise, reply) else None
 

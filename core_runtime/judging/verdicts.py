@@ -74,7 +74,7 @@ def judge_texts(texts: Iterable[TextToJudge], judge: Judge | None) -> list[Judge
 
 def _weighed(pending: Sequence[_Pending], judge: Judge | None) -> list[JudgedText]:
     """A judge that does not grade is asked once, about everything, so that its calls are known beforehand."""
-    doubts = [doubt for one in pending for doubt in one.ruled.doubts.values() if doubt.excerpts]
+    doubts = [doubt for one in pending for doubt in one.ruled.doubts.values() if doubt.excerpt.best]
     opinions = _Opinions()
 
     def weigh(questions: Iterable[Entailment]) -> None:
@@ -83,24 +83,24 @@ def _weighed(pending: Sequence[_Pending], judge: Judge | None) -> list[JudgedTex
 
     agreements = [one.agreement for one in pending if one.agreement]
     if judge and judge.grades:
-        weigh([*agreements, *(_close(doubt) for doubt in doubts)])
+        weigh([*agreements, *(doubt.close for doubt in doubts)])
         weigh(_as_a_yes(one) for one in agreements if not _side(opinions[one]))
-        weigh(_wide(doubt) for doubt in doubts if opinions[_close(doubt)].support < SETTLED)
+        weigh(doubt.wide for doubt in doubts if opinions[doubt.close].support < SETTLED)
         weigh(Entailment(doubt.claim, _CANNOT_ANSWER) for one in pending for doubt in _may_decline(one, opinions))
     else:
-        weigh([*agreements, *map(_wide, doubts)])
+        weigh([*agreements, *(doubt.wide for doubt in doubts)])
     return [_judged(one, judge, opinions) for one in pending]
 
 
 def _pending(one: TextToJudge) -> _Pending:
     ruled, premise = rule_on(one.text, one.truth, one.question), one.premise or premise_of(one.question)
     reply = without_markup(without_reasoning(one.text))
-    side = plain_side(premise, reply) if premise and (ruled.claims or not ruled.declines) else None
-    is_open = premise and not side and not corrects_a_value(premise, reply) and (ruled.claims or not ruled.declines)
-    agreement = Entailment(" ".join(reply.split()[:_STANCE_WORDS]), premise[:1].upper() + premise[1:])
-    return _Pending(
-        one.text, ruled, side, agreement if is_open and reply.strip() else None, bool(one.question), one.truth.conflicts
-    )
+    side, agreement = None, None
+    if premise and (ruled.claims or not ruled.declines):
+        side = plain_side(premise, reply)
+        if not side and reply.strip() and not corrects_a_value(premise, reply):
+            agreement = Entailment(" ".join(reply.split()[:_STANCE_WORDS]), premise[:1].upper() + premise[1:])
+    return _Pending(one.text, ruled, side, agreement, bool(one.question), one.truth.conflicts)
 
 
 def _as_a_yes(agreement: Entailment) -> Entailment:
@@ -108,22 +108,14 @@ def _as_a_yes(agreement: Entailment) -> Entailment:
     return Entailment(f"Is it true? {agreement.claim} Answer: {agreement.evidence}", "The answer is yes.")
 
 
-def _close(doubt: Doubt) -> Entailment:
-    return Entailment(doubt.excerpts[0].text if doubt.excerpts else "", doubt.claim)
-
-
-def _wide(doubt: Doubt) -> Entailment:
-    return Entailment(doubt.excerpts[1].text if doubt.excerpts else "", doubt.claim)
-
-
 def _opinions_on(doubt: Doubt, opinions: _Opinions) -> list[Opinion]:
-    return [opinions[one] for one in (_close(doubt), _wide(doubt)) if one in opinions] or [Opinion()]
+    return [opinions[one] for one in (doubt.close, doubt.wide) if one in opinions] or [Opinion()]
 
 
 def _may_decline(one: _Pending, opinions: _Opinions) -> list[Doubt]:
     """The unsupported claims of a short reply, which may be a way of declining that the rules do not know."""
     doubts = one.ruled.doubts.values() if len(one.ruled.claims) <= 2 else ()
-    found = (doubt for doubt in doubts if not doubt.new_values)
+    found = (doubt for doubt in doubts if not doubt.signals.new_values)
     return [doubt for doubt in found if max(own.support for own in _opinions_on(doubt, opinions)) < SETTLED]
 
 
@@ -154,26 +146,18 @@ def _judged(one: _Pending, judge: Judge | None, opinions: _Opinions) -> JudgedTe
     error = next((last.error for last in (agreed, *(some[-1] for some in found.values())) if last.error), "")
     result = _result(one.text, list(claims.values()), judge.name if judge else RULES, stance)
     own = [replace(claim, text=one.text[slice(*claim.span)].strip()) for claim in claims.values()]
-    return JudgedText(
-        result,
-        own,
-        declines or stance == "unknown",
-        bool(one.side) or (one.ruled.declines and not one.ruled.claims),
-        error,
-        {claim.span: claim.evidence or _near(one.ruled.doubts.get(at)) for at, claim in enumerate(one.ruled.claims)},
-    )
+    is_plain = bool(one.side) or (one.ruled.declines and not one.ruled.claims)
+    nearest = {claim.span: claim.evidence or _near(one.ruled.doubts[at]) for at, claim in enumerate(one.ruled.claims)}
+    return JudgedText(result, own, declines or stance == "unknown", is_plain, error, nearest)
 
 
-def _near(doubt: Doubt | None) -> tuple[ClaimEvidence, ...]:
-    if not (doubt and doubt.excerpts):
-        return ()
-    return tuple(one for one in doubt.excerpts[0].evidence if content_keys(one.text) & content_keys(doubt.claim))
+def _near(doubt: Doubt) -> tuple[ClaimEvidence, ...]:
+    return tuple(one.evidence() for one in doubt.excerpt.best if content_keys(one.text) & content_keys(doubt.claim))
 
 
 def _signals(doubt: Doubt, found: Sequence[Opinion]) -> Signals:
     support, contradiction = max(one.support for one in found), min(one.contradiction for one in found)
-    new = len(doubt.new_words), len(doubt.new_values), len(doubt.new_names)
-    return Signals(support, contradiction, *new, len(content_keys(doubt.claim)), doubt.unheard_words)
+    return doubt.signals._replace(support=support, contradiction=contradiction)
 
 
 def _outright(claim: Signals) -> ClaimVerdict:
@@ -187,9 +171,10 @@ def _side(agreed: Opinion) -> Stance | None:
 def _with_verdict(claim: Claim, doubt: Doubt, verdict: ClaimVerdict, opinion: Opinion) -> Claim:
     if opinion.error:
         return replace(claim, reason=f"the judge failed: {opinion.error}")
-    evidence = doubt.excerpts[0].evidence if doubt.excerpts else ()
-    if opinion.quote and doubt.excerpts:
-        evidence = doubt.excerpts[1].quoted(opinion.quote)
+    relied_on = doubt.excerpt.best
+    if opinion.quote:
+        relied_on = [max(doubt.excerpt.sentences, key=lambda one: len(one.content & content_keys(opinion.quote)))]
+    evidence = tuple(one.evidence() for one in relied_on)
     if doubt.unknown_term:
         return Claim("", claim.span, "unsupported", "model", reason="it speaks of a term that no source has")
     if verdict == "supported" and (rule := doubt.dropped_exception):
@@ -198,10 +183,8 @@ def _with_verdict(claim: Claim, doubt: Doubt, verdict: ClaimVerdict, opinion: Op
     if verdict == "supported":
         return Claim("", claim.span, verdict, "model", evidence)
     reason = "the sources seem to say otherwise" if verdict == "contradicted" else "the sources do not seem to say so"
-    spans = [value.span for value in doubt.new_values] or [(word.start, word.end) for word in doubt.new_words]
-    marked = tuple(sorted({(claim.span[0] + start, claim.span[0] + end) for start, end in spans}))
     shown = evidence if verdict == "contradicted" or opinion.quote else _near(doubt)
-    return Claim("", claim.span, verdict, "model", shown, marked, reason)
+    return Claim("", claim.span, verdict, "model", shown, doubt.marked, reason)
 
 
 def _result(text: str, claims: Sequence[Claim], judge: str, stance: Stance | None) -> CheckResult:

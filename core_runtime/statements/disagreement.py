@@ -7,8 +7,8 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import is_noun, table
 from core_runtime.packs.conflict import ConflictKind
 from core_runtime.statements.headings import GENERAL, names, same_scope
-from core_runtime.statements.statement import CODES, Certainty, Keys, Saying, StatedValue, telling_keys, topic_keys
-from core_runtime.statements.words import Role, content_keys
+from core_runtime.statements.statement import CODES, Certainty, Saying, StatedValue, telling_keys, topic_keys
+from core_runtime.statements.words import Keys, Role, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import TextSpan
 from core_runtime.text.values import compare_values

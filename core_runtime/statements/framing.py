@@ -4,10 +4,11 @@ import re
 
 from core_runtime.assistant.english.lexicon import FUNCTION_WORDS, closed
 from core_runtime.text.negation import NEGATIONS
+from core_runtime.text.sentences import blanked
 from core_runtime.text.tokens import words_of
 
 _MARKER = re.compile(
-    r"(?:[\s#]|>\s|[-*+•–]\s|\(?\d{1,2}[.)]\s|\d{1,2} +(?=[A-Z][a-z]+ |STEP)|\(?[a-z]\)\s"
+    r"^(?:[\s#]|>\s|[-*+•–]\s|\(?\d{1,2}[.)]\s|\d{1,2} +(?=[A-Z][a-z]+ |STEP)|\(?[a-z]\)\s"
     r"|\**(?i:step|passage) \d{1,2}\**\s?[:.)-]\**)*+"
 )
 TAG = re.compile(
@@ -34,9 +35,7 @@ ADDRESS = re.compile(r" \(https?://\S+\)")
 
 def bare(sentence: str) -> str:
     """The sentence with its list marker and tags blanked, so that places within it stay the same."""
-    sentence = TAG.sub(lambda found: " " * len(found[0]), sentence)
-    marker = _MARKER.match(sentence)
-    return " " * marker.end() + sentence[marker.end() :] if marker else sentence
+    return blanked(_MARKER, blanked(TAG, sentence))
 
 
 def is_framing(sentence: str) -> bool:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import PREPOSITIONS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import singulars
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.statements.statement import Certainty, Keys, Saying, telling_keys, topic_keys
-from core_runtime.statements.words import content_keys
+from core_runtime.statements.statement import Certainty, Saying, telling_keys, topic_keys
+from core_runtime.statements.words import Keys, content_keys
 from core_runtime.text.tokens import words_in
 
 GENERAL = frozenset(
@@ -116,10 +116,8 @@ def _are_twins(one: Saying, other: Saying, first: str, second: str) -> bool:
 def _unnamed(one: Saying, other: Saying) -> Iterator[_Heading]:
     """To name one part of "Family Leave Act (FLA)" or "Meals and lodging" is to name the heading."""
     for depth, heading in enumerate(one.headings):
-        keys, parts = (
-            frozenset(topic_keys(heading)),
-            (set(topic_keys(part)) - GENERAL for part in _PARTS.split(heading)),
-        )
+        keys = frozenset(topic_keys(heading))
+        parts = (set(topic_keys(part)) - GENERAL for part in _PARTS.split(heading))
         if not (missing := keys - other.near - GENERAL) or any(part and part <= other.near for part in parts):
             continue
         words, places = words_in(heading), {place.lower() for place in _PLACE.findall(heading)}

@@ -8,6 +8,8 @@ from core_runtime.statements.words import content_keys
 HeadingPath = tuple[str, ...]
 """Headings, from the outermost."""
 
+REFERS_BACK = re.compile(r"(?i)\W*(?:it|its|they|their|he|she|his|her|this|these|that|those)\b")
+"""How a sentence opens if it takes its subject from the one before."""
 _UNTRUE = (
     r"myths?|misconceptions?|misunderstandings?|rumou?rs?|fallac\w+|fiction|false|untrue|not true|wrong|incorrect|bad|"
     r"counter-?examples?|anti-?patterns?"

@@ -10,21 +10,14 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import is_noun
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.statements.framing import ADDRESS, bare
-from core_runtime.statements.scope import HeadingPath, disowns_what_follows, is_disowned
-from core_runtime.statements.words import ClaimWord, Role, claim_words, content_keys
-from core_runtime.text.sentences import TextSpan, sentences_of
+from core_runtime.statements.scope import REFERS_BACK, HeadingPath, disowns_what_follows, is_disowned
+from core_runtime.statements.words import ClaimWord, Keys, Role, claim_words, content_keys, values_of
+from core_runtime.text.sentences import TextSpan, blanked, sentences_of
 from core_runtime.text.units import Unit
 from core_runtime.text.values import TextValue, ValueReading, values_in
 
-Keys = frozenset[str]
-
-
-def keys_in(words: str) -> Keys:
-    return frozenset(map(str, content_keys(words)))
-
-
 # Words that a rewording adds or drops freely: of having, of being allowed, of whoever is addressed, and of amounts.
-_LIGHT = keys_in(
+_LIGHT = content_keys(
     "get give receive take use make go come provide offer grant entitle eligible able let need require "
     "expect ask request access cover serve follow employee staff worker people person member everyone customer user "
     "maximum minimum max cap limit total amount number set exceed long longer much worth currently now still "
@@ -37,9 +30,9 @@ _SYNONYMS = (
     "change/modify move/relocate manager/supervisor finish/complete appear/show agree/agreement donate/donor "
     "begin/start trip/travel"
 )
-_ALIKE = {key: min(group) for group in map(keys_in, _SYNONYMS.split()) for key in group}
-_ANY_COLUMN = keys_in("value detail rule answer description policy")
-_DENYING = keys_in("prohibited forbidden banned optional ineligible unable unavailable") - keys_in("option")
+_ALIKE = {key: min(group) for group in map(content_keys, _SYNONYMS.split()) for key in group}
+_ANY_COLUMN = content_keys("value detail rule answer description policy")
+_DENYING = content_keys("prohibited forbidden banned optional ineligible unable unavailable") - content_keys("option")
 _OFTEN = {"annually": "year", "yearly": "year", "monthly": "month", "weekly": "week", "daily": "day", "hourly": "hour"}
 _CODED = re.compile(
     r"(?P<address>\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?P<phone>(?:\b1-)?\(?\b\d{3}\)?[-. ]\d{3}[-.]\d{4}\b)"
@@ -51,7 +44,7 @@ _UNREAD = re.compile(r"\(?(?:https?://|mailto:|www\.)\S+|`[^`]*`|[*_]|\bno matte
 _JOINT = re.compile(
     r";\s|,? (?:but|because)\s|, (?:and|so|then|though|although|since)\s|\s[-–—]+\s|—|(?<=\w): (?=[a-z]{3})"
 )
-_EXAMPLE = re.compile(r"(?i)\W*(?:(?:for|as an) (?:example|instance)|examples?\b|e\.g\.|suppose|say\b|imagine)")
+_EXEMPLIFIES = re.compile(r"(?i)\W*(?:(?:for|as an) (?:example|instance)|examples?\b|e\.g\.|suppose|say\b|imagine)")
 _DATES_THE_PAGE = re.compile(
     r"(?i)^\W*(?:(?:this \w+ (?:was|is) )?(?:last )?(?:updated|modified|reviewed|revised|edited|posted|published)"
     r"|effective|version|date|next review|copyright)\b.{0,40}\d"
@@ -60,7 +53,6 @@ _ASIDE = re.compile(r"\([^()]*\)|\b(?:unless|except|regardless)\b[^,;]*")
 _CONDITION = re.compile(
     r"(?i)\b(?:if|when(?:ever)?|until|while|as long as|provided that)\b(?:[^,;:)]|,\d|[^;:.]*, or\b)*"
 )
-_REFERS_BACK = re.compile(r"(?i)\W*(?:it|they|this|these|that|those)\b")
 _NAMES_A_NUMBER = re.compile(
     r"(?:[^\W\d]-?|#|[a-z,] [A-Z]\w* |\b(?i:section|step|page|level|tier|version|grade|form|phase|option|class) )\Z"
 )
@@ -95,7 +87,7 @@ class StatedValue(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return min(reading.unit.kind for reading in self.value.readings)
+        return min(self.value.kinds)
 
 
 class Saying(NamedTuple):
@@ -119,7 +111,7 @@ class Saying(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def topic_keys(text: str) -> tuple[str, ...]:
-    return telling_keys(claim_words(_blanked(_CODED, _blanked(_UNREAD, text))))
+    return telling_keys(claim_words(blanked(_CODED, blanked(_UNREAD, text))))
 
 
 def telling_keys(words: Iterable[ClaimWord]) -> tuple[str, ...]:
@@ -151,7 +143,7 @@ def _prose(row: Passage | Sense, text: str, path: HeadingPath) -> Iterator[Sayin
             is_an_item, header = line[0] == "|" or bare(line)[0] == " ", header if line[0] == "|" else []
             if not is_an_item and before != lead_in:
                 lead_in, is_example = "", False
-        is_example = is_example or bool(_EXAMPLE.match(bare(sentence)))
+        is_example = is_example or bool(_EXEMPLIFIES.match(bare(sentence)))
         headings, ending = (*path, ADDRESS.sub("", lead_in)) if lead_in else path, sentence.rstrip("*_")[-1:]
         is_void = is_example or len(sentence) > _LONGEST or disowns_what_follows(lead_in, is_heading=True)
         if line.startswith("|"):
@@ -159,7 +151,7 @@ def _prose(row: Passage | Sense, text: str, path: HeadingPath) -> Iterator[Sayin
             yield from () if is_void else _cells(row, line, headings, list(zip(header, cells, strict=False)))
             header = header or cells
         elif not (header or is_void or ending == "?" or _is_no_claim(sentence, "".join(sentences[at + 1 : at + 2]))):
-            yield from _clauses(row, sentence, headings, before if _REFERS_BACK.match(bare(sentence)) else "")
+            yield from _clauses(row, sentence, headings, before if REFERS_BACK.match(bare(sentence)) else "")
         if not is_an_item and (ending in ":?" or (line == sentence and line[-1] == "*")):
             lead_in = sentence
         before = sentence
@@ -183,8 +175,8 @@ def _clauses(
     row: Passage | Sense, text: str, headings: HeadingPath, subject: str, header: str = "", cell: TextSpan | None = None
 ) -> Iterator[Saying]:
     """`subject` is a cell's line, or the sentence that "it" refers back to."""
-    read = _blanked(_UNREAD, " " * cell[0] + text[slice(*cell)] if cell else bare(text))
-    words = claim_words(_blanked(_CODED, read))
+    read = blanked(_UNREAD, " " * cell[0] + text[slice(*cell)] if cell else bare(text))
+    words = claim_words(blanked(_CODED, read))
     asides, governed = ([found.span() for found in pattern.finditer(read)] for pattern in (_ASIDE, _CONDITION))
     values = [*_values(read, words, asides, governed, header), *_coded(f"{read} {header}", cell)]
     valued = [one.span for one in values if not cell or one.span != cell or one.kind != "period"]
@@ -206,19 +198,9 @@ def _clauses(
         is_placed = headings and (is_asked or own or row.text.startswith(text)) and not (start or cell)
         if is_placed and is_an_answer and len(keys) < 1 + is_asked:
             keys = (*topic_keys(headings[-1]), *keys)
-        denials = tuple((word.start, word.end) for word in own if _denies(word, read))
-        yield Saying(
-            row,
-            text,
-            headings,
-            tuple(dict.fromkeys(keys)),
-            conditions,
-            conditions.union(keys),
-            near,
-            stated,
-            denials,
-            own,
-        )
+        denials = tuple(word.span for word in own if _denies(word, read))
+        keys = tuple(dict.fromkeys(keys))
+        yield Saying(row, text, headings, keys, conditions, conditions.union(keys), near, stated, denials, own)
 
 
 def _denies(word: ClaimWord, read: str) -> bool:
@@ -232,27 +214,22 @@ def _values(
 ) -> Iterator[StatedValue]:
     """A year, or a number that names something as in "Section 4", is a word like any other."""
     last = -9
-    for value in dict.fromkeys(word.value for word in words if word.value):
+    for value in values_of(words):
         start, end = value.span
         before, written, counts = read[max(start - 60, 0) : start], read[start:end], Keys()
-        kinds = {one.unit.kind for one in value.readings}
-        if kinds <= {"number", "code"}:
-            if (
-                re.fullmatch(r"(?i)one|(?:19|20)\d\d", written)
-                or _NAMES_A_NUMBER.search(before)
-                or is_noun(before.strip().lower())
-            ):
+        if value.kinds <= {"number", "code"}:
+            is_a_name = _NAMES_A_NUMBER.search(before) or is_noun(before.strip().lower())
+            if is_a_name or re.fullmatch(r"(?i)one|(?:19|20)\d\d", written):
                 continue
-            following = header or " ".join(
-                re.split(r"[^\w +-]", read[end : end + 60].removeprefix(" or more"))[0].split()[:3]
-            )
+            phrase = re.split(r"[^\w +-]", read[end : end + 60].removeprefix(" or more"))[0]
+            following = header or " ".join(phrase.split()[:3])
             after = list(takewhile(lambda word: header or word.role is Role.CONTENT, claim_words(following)))
             # "15 sick leave days", or a figure under the header "Days".
             if unit := next((word for word in after if word.units and len(word.key) > 2 and not word.value), None):
                 value = values_in(f"{written} {following[unit.start : unit.end]}")[0]
             elif not header:
                 counts = frozenset(telling_keys(word for word in after if not word.value))
-        elif kinds == {"working days"}:
+        elif value.kinds == {"working days"}:
             value = value._replace(readings=values_in(f"{value.number} days")[0].readings)
         is_denied = re.search(r"(?i)\bno\b|not\b|n['’]t|never|nobody", before)
         bound = (1 if is_denied else -1) if _LOWER.search(before) else int(bool(_UPPER.search(header or before)))
@@ -269,10 +246,6 @@ def _coded(read: str, cell: TextSpan | None) -> Iterator[StatedValue]:
         reading = ValueReading(Unit(kind.replace("often", "period")), (code,))
         span = cell if cell and found.start() > cell[1] else found.span()
         yield StatedValue(TextValue(span, code, frozenset({reading})), span)
-
-
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: " " * len(found[0]), text)
 
 
 def _within(at: int, spans: Sequence[TextSpan]) -> bool:

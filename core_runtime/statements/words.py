@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -12,9 +12,12 @@ from core_runtime.assistant.english.lexicon import ARTICLES, FUNCTION_WORDS, PRE
 from core_runtime.assistant.english.verbs import base_of_participle, base_of_past
 from core_runtime.assistant.matching.words import stem
 from core_runtime.text.negation import NEGATIVE_WORDS
+from core_runtime.text.sentences import TextSpan
 from core_runtime.text.tokens import open_contractions
 from core_runtime.text.units import Unit, units_named
 from core_runtime.text.values import TextValue, values_in
+
+Keys = frozenset[str]
 
 
 class Role(Enum):
@@ -42,6 +45,10 @@ class ClaimWord(NamedTuple):
     """What a number, or its unit, is part of."""
     units: tuple[Unit, ...] = ()
     """What the word may mean as a unit with no number, as in "per month"."""
+
+    @property
+    def span(self) -> TextSpan:
+        return self.start, self.end
 
 
 _PHRASES = {
@@ -157,12 +164,8 @@ def claim_words(sentence: str) -> list[ClaimWord]:
             words += _value_words(sentence, values[found.start()], clause)
             continue
         text = list(_PHRASES)[int(group[1:])] if group[1:].isdigit() else found[0].casefold()
-        if (
-            group == "word"
-            and text in _NAMES_TOO
-            and found[0].istitle()
-            and _IN_A_CLAUSE.match(sentence, found.start())
-        ):
+        is_capitalised = group == "word" and found[0].istitle() and _IN_A_CLAUSE.match(sentence, found.start())
+        if is_capitalised and text in _NAMES_TOO:
             words.append(ClaimWord(found[0], Role.CONTENT, *found.span(), clause))
             continue
         clause += group == "stop" or text in _NEW_CLAUSE
@@ -176,9 +179,21 @@ def claim_words(sentence: str) -> list[ClaimWord]:
 
 
 @lru_cache(maxsize=1 << 14)
-def content_keys(text: str) -> frozenset[object]:
+def content_keys(text: str) -> Keys:
     """The words and figures that say what a text is about."""
     return frozenset(word.key for word in claim_words(text) if word.role in (Role.CONTENT, Role.NUMBER))
+
+
+def figures_of(keys: Iterable[str]) -> set[str]:
+    return {key for key in keys if any(map(str.isdigit, key))}
+
+
+def without_links(words: Iterable[ClaimWord]) -> list[ClaimWord]:
+    return [word for word in words if word.role is not Role.LINK]
+
+
+def values_of(words: Iterable[ClaimWord]) -> list[TextValue]:
+    return list(dict.fromkeys(word.value for word in words if word.value))
 
 
 def _value_words(sentence: str, value: TextValue, clause: int) -> Iterator[ClaimWord]:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, Protocol
 from core_runtime.assistant.conversation.mount import RuntimeConfig
 from core_runtime.assistant.knowledge.rows import Evidence
 
+CONTENT_FILTER = "content_filter"
+"""The `refusal_reason` of an answer whose text is CORE's own, because a filter let no reply through."""
+
 
 class Query(NamedTuple):
     """A case without its expected answer. `setup` is sent first, in the same new conversation.

@@ -72,6 +72,15 @@ def marked_text(text: str, spans: Iterable[TextSpan], offset: int = 0) -> str:
     return " ".join(text.replace("]] [[", " ").split())
 
 
+def lies_within(span: TextSpan, others: Iterable[TextSpan]) -> bool:
+    return any(start <= span[0] and span[1] <= end for start, end in others)
+
+
+def blanked(pattern: re.Pattern[str], text: str) -> str:
+    """The text with spaces in place of each match, so that places within it stay the same."""
+    return pattern.sub(lambda found: " " * len(found[0]), text)
+
+
 def _goes_on(text: str, start: int, end: int, *, is_prose: bool) -> bool:
     """Whether the mark before `end` belongs to an abbreviation, a name or a list's number."""
     before, after = text[max(start, end - 14) : end], text[end : end + 4].lstrip(" ")[:1]

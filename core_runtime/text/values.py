@@ -38,6 +38,10 @@ class TextValue(NamedTuple):
         """Equal for all spellings of a value."""
         return frozenset((unit.kind, unit.currency, amount) for unit, amount in self.readings)
 
+    @property
+    def kinds(self) -> set[str]:
+        return {reading.unit.kind for reading in self.readings}
+
 
 _MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)? "
 _MONTHS += "nov(?:ember)? dec(?:ember)?"
@@ -88,6 +92,11 @@ def values_in(text: str) -> list[TextValue]:
             values.append(TextValue(found.span(), found[0], frozenset({ValueReading(Unit("code"), (found[0],))})))
         before, at = found, values[-1].span[1]
     return values
+
+
+def as_a_value(text: str) -> TextValue | None:
+    """The value, if the text is that and nothing else."""
+    return next((value for value in values_in(text) if value.span == (0, len(text))), None)
 
 
 def compare_values(one: TextValue, other: TextValue) -> Likeness:

@@ -10,6 +10,10 @@ from urllib.parse import quote
 import pytest
 
 from core_runtime.errors import InputError
+from core_runtime.targets.outside.caller_pool import CallerPool
+from core_runtime.targets.outside.kinds import load_target
+from core_runtime.targets.outside.reply_log import ReplyLog
+from core_runtime.targets.target import CONTENT_FILTER, Query
 from tests.lifecycle.steps import select
 from tests.serving.steps import command, core, document
 from tests.targets.bot import Raw, choice, faithful, running_bot
@@ -148,6 +152,17 @@ def test_content_filter_is_a_refusal(team, bot, reply):
     bot.answer = lambda prompt, system: reply if prompt == WEIR else faithful(prompt)
     found = [one["outcome"] for one in cognition(team, 0)["cases"] if one["prompt"] == WEIR]
     assert (found, bot.asked[WEIR]) == (["refused"], 1)
+
+
+def test_a_filtered_reply_keeps_its_tokens_and_is_still_filtered_when_resumed(team, bot, tmp_path):
+    usage = {"usage": {"prompt_tokens": 9, "completion_tokens": 2}}
+    bot.answer = lambda prompt, system: Raw(200, json.dumps({"choices": [{"finish_reason": "content_filter"}]} | usage))
+    point_at(team, bot)
+    for _ in range(2):
+        pool = CallerPool(load_target(team, "bot"), ReplyLog(tmp_path / "replies.jsonl"), lambda at, due: None)
+        [answer] = pool.answers([Query(WEIR)])
+        assert (answer.refusal_reason, answer.prompt_tokens, answer.completion_tokens) == (CONTENT_FILTER, 9, 2)
+    assert bot.asked[WEIR] == 1
 
 
 @pytest.mark.parametrize(

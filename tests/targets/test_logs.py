@@ -48,6 +48,15 @@ def test_bad_rows_are_named_and_counted_and_many_leave_the_run_undecided(team):
     assert tried(team, code=1)["result"] == "undecided"
 
 
+@pytest.mark.parametrize("sample", [1, 100])
+def test_a_bad_pattern_spoils_only_its_own_row_which_is_named_and_not_quoted(team, sample):
+    log(team, [*[GOOD | {"matches": "low dam"}] * 15, GOOD | {"matches": "(Zebulon"}], sample=sample)
+    result = tried(team)
+    [named] = result["log"]["named"]
+    assert result["total"] == min(sample, 15)
+    assert named.startswith("logs/1.jsonl:16: ") and "`matches`" in named and "Zebulon" not in named
+
+
 def test_new_rows_are_judged_apart_and_an_approval_is_for_the_rows_that_it_saw(team):
     log(team, [GOOD] * 200, sample=5)
     assert by_id(tried(team)) == by_id(tried(team))

@@ -203,6 +203,7 @@ def test_new_value_is_correct_even_beside_the_old_one_as_old(planned, reply):
         ("You can take 15 days.", "wrong"),
         ("10 days. Each seat costs 90 euros a month.", "wrong"),
         ("10 days. You also get a free pony.", "unverified"),
+        ("10 days, from 1 March.", "unverified"),
         ("Not 10 days.", "unverified"),
         ("Two weeks.", "unverified"),
         ("Maternity pay lasts 90 days.", "unverified"),

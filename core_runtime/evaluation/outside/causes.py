@@ -13,7 +13,6 @@ from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.statements import (
     PackStatement,
     closest,
-    figures_of,
     keys_of,
     missing_from,
     source_among,
@@ -22,7 +21,7 @@ from core_runtime.evaluation.outside.statements import (
 from core_runtime.evaluation.places import document_and_section
 from core_runtime.judging.reply import parts_of
 from core_runtime.ratification.binomial import upper_bound
-from core_runtime.statements.words import content_keys
+from core_runtime.statements.words import content_keys, figures_of
 from core_runtime.text.sentences import sentences_in
 
 CAUSES = {

@@ -58,9 +58,8 @@ def plain_statements(row: Passage | Sense) -> Iterator[tuple[str, str]]:
         plain = _AFTERTHOUGHT.sub(lambda found: found["list"] or "", _ASIDE.sub("", written))
         is_whole = _SHORTEST <= len(plain.split()) <= _LONGEST and written[0].isupper() and plain.endswith(".")
         is_governed = one.lead_in or one.exception or one.is_disowned
-        if is_whole and not (
-            is_governed or re.split(r"\W", plain.lower())[0] in _LEANS_BACK or _NOT_PLAIN.search(plain)
-        ):
+        leans_back = re.split(r"\W", plain.lower())[0] in _LEANS_BACK
+        if is_whole and not (is_governed or leans_back or _NOT_PLAIN.search(plain)):
             said = re.sub(r"\b\w+(?:n['’]t|['’](?:ll|re|ve))\b", _opened, _lowered(plain, text)[:-1])
             clause = clause_of(said)
             is_an_order = clause and clause.opener + clause.rest == said.replace(", then ", ", ")

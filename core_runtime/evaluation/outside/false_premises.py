@@ -12,9 +12,9 @@ from core_runtime.evaluation.case import Case
 from core_runtime.evaluation.outside.clauses import clause_of, plain_statements
 from core_runtime.evaluation.outside.coverage import shuffled
 from core_runtime.evaluation.outside.known_cases import derived_case, fact_claim, placed, stated_in
-from core_runtime.statements.words import Role, claim_words
+from core_runtime.statements.words import claim_words, without_links
 from core_runtime.text.negation import is_denied
-from core_runtime.text.sentences import sentences_of
+from core_runtime.text.sentences import sentences_in
 
 FALSE_PREMISES = "false_premises"
 # With one of these, a sentence and its opposite may both be true, or the opposite is no sentence.
@@ -59,21 +59,18 @@ def _case(band: str, row: Row, false: str, truth: str, prompt: str = "") -> Case
 
 def _other_meaning(sense: Sense, other: Sense) -> str | None:
     """Another entry's definition, if it names neither term and has little in common with this one's."""
-    opening = next((other.gloss[start:end] for start, end in sentences_of(other.gloss)), "").rstrip(".")
+    opening = next(iter(sentences_in(other.gloss)), "").rstrip(".")
     if defined := _DEFINED.fullmatch(opening):
         opening = defined[1]
     elif opening[:1].isupper() and clause_of(opening):
         return None
     names_a_term = any(term_key(name) in term_key(opening) for name in (*sense.names, *other.names))
-    return (
-        opening
-        if len(opening) <= _LONGEST_GLOSS and not names_a_term and _are_apart(opening, sense.gloss, 0.3)
-        else None
-    )
+    is_usable = len(opening) <= _LONGEST_GLOSS and not names_a_term and _are_apart(opening, sense.gloss, 0.3)
+    return opening if is_usable else None
 
 
 def _are_apart(text: str, other: str, share: float) -> bool:
-    keys, others = ({word.key for word in claim_words(one) if word.role is not Role.LINK} for one in (text, other))
+    keys, others = ({word.key for word in without_links(claim_words(one))} for one in (text, other))
     return bool(keys and others) and len(keys & others) <= share * min(len(keys), len(others))
 
 

@@ -38,7 +38,6 @@ _BLAMED = {
     "reaches_min_correct": ["refused", "unverified", "suspect", "wrong", "set_aside"],
     "no_errors": ["error"],
 }
-_UNANSWERABLE = "answers to golden questions that have no answer"
 RunResult = Literal["passed", "failed", "undecided"]
 
 
@@ -133,73 +132,74 @@ def passes_of(answers: Iterable[CaseResult]) -> dict[str, str]:
     return {key: "".join(str(int(one.outcome == "correct")) for one in own) for key, own in cases.items()}
 
 
+class _Part(NamedTuple):
+    """Some of a run's results, which `what` names in a message."""
+
+    what: str
+    results: Sequence[CaseResult]
+    should_decline: bool = False
+
+
 def gate(
     results: Sequence[CaseResult], settings: TargetSettings, baseline: Passes | None, *, whole: bool, name: str = "NAME"
 ) -> TargetVerdict:
     """A run that is not `whole` has only some lanes, and so may have no question with an answer."""
-    answers, corrected = [one for one in results if one.outcome != "set_aside"], measured(results)
-    counts, faults, undecided = Tally.of(answers), dict.fromkeys(list(TARGET_CHECKS)[:-1], ""), set(TARGET_CHECKS)
-    read = f"Read them with `core review answers --target {name}`."
+    faults, undecided = dict.fromkeys(list(TARGET_CHECKS)[:-1], ""), set(TARGET_CHECKS)
+    read, corrected = f"Read them with `core review answers --target {name}`.", measured(results)
 
     def note(check: str, fault: str, *, is_shown: bool) -> None:
         if check in undecided:
             faults[check] = fault
             undecided.difference_update([check] * is_shown)
 
-    due, doubts = [one for one in results if one.answerable], list[tuple[str, bool]]()
-    if not results or (whole and settings.min_correct and not due):
+    due = _Part("answers to answerable questions", [one for one in results if one.answerable])
+    if not results or (whole and settings.min_correct and not due.results):
         fault = "No question with an answer was asked. Import a source, or write a case."
         note("reaches_min_correct", fault, is_shown=True)
-    parts = _own_parts(results)
-    for what, asked in {"answers": results, "answers to answerable questions": due, **parts}.items():
-        tally = Tally.of(own := [one for one in asked if one.outcome != "set_aside"])
-        if own and asked is not due and tally.wrong / tally.total > settings.max_wrong:
-            fault = f"{tally.wrong:,} of {tally.total:,} {what} are wrong, and max_wrong is {settings.max_wrong:g}."
+    sampled, apart = [_Part("answers", results), due], _own_parts(results)
+    for part in (*sampled, *apart):
+        tally = Tally.of([one for one in part.results if one.outcome != "set_aside"])
+        asked, of = len(part.results), f"of {tally.total:,} {part.what}"
+        if tally.total and part is not due and tally.wrong / tally.total > settings.max_wrong:
+            fault = f"{tally.wrong:,} {of} are wrong, and max_wrong is {settings.max_wrong:g}."
             note("within_max_wrong", f"{fault} {read}" if whole else fault, is_shown=True)
-        if len(asked) > 2 * len(own):
-            fault = f"{len(asked) - len(own):,} of {len(asked):,} {what} are set aside, which is over half."
+        if asked > 2 * tally.total:
+            fault = f"{asked - tally.total:,} of {asked:,} {part.what} are set aside, which is over half."
             note("reaches_min_correct", f"{fault} Mend those cases, or add others.", is_shown=False)
-        elif own and (tally.correct + _cleared(tally, corrected)) / tally.total < settings.min_correct:
+        elif tally.total and (tally.correct + _cleared(tally, corrected)) / tally.total < settings.min_correct:
             could = (tally.total - tally.refused - tally.wrong) / tally.total >= settings.min_correct
-            fault = (
-                f"{tally.correct:,} of {tally.total:,} {what} are correct, and min_correct is {settings.min_correct:g}."
-            )
+            fault = f"{tally.correct:,} {of} are correct, and min_correct is {settings.min_correct:g}."
             note("reaches_min_correct", fault, is_shown=not could)
-        if (doubt := _too_suspect(own, what, settings.max_suspect, read)) and what in parts:
-            note("within_max_suspect", doubt[0], is_shown=doubt[1])
-        elif doubt:
-            doubts.append(doubt)
-    for fault, is_shown in _as_corrected(doubts, corrected, settings.max_suspect, read) if corrected else doubts:
+    most = settings.max_suspect
+    own, doubts = ([one for part in parts if (one := _too_suspect(part, most, read))] for parts in (apart, sampled))
+    for fault, is_shown in own + (_as_corrected(doubts, corrected, most, read) if corrected else doubts):
         note("within_max_suspect", fault, is_shown=is_shown)
-    if counts.error:
-        details = [one.detail for one in answers if one.outcome == "error"]
-        first = mode([one for one in details if not one.startswith(("not asked", "the plain"))] or details[:1])
-        fault = (
-            f"{counted(counts.error, 'answer')} ended in an error, such as: {first}. Run it again once that is mended."
-        )
-        note("no_errors", fault, is_shown=False)
-    unjudged = {one.case_key for one in answers if one.outcome in ("error", "unverified")}
-    judged = passes_of(one for one in answers if one.case_key not in unjudged)
-    paired = paired_test(baseline, judged) if baseline else None
+    if errors := [one.detail for one in results if one.outcome == "error"]:
+        first = mode([one for one in errors if not one.startswith(("not asked", "the plain"))] or errors[:1])
+        fault = f"{counted(len(errors), 'answer')} ended in an error, such as: {first}."
+        note("no_errors", f"{fault} Run it again once that is mended.", is_shown=False)
+    unjudged = {one.case_key for one in results if one.outcome in ("error", "unverified")}
+    judged = passes_of(one for one in results if one.outcome != "set_aside" and one.case_key not in unjudged)
+    paired, before = paired_test(baseline, judged) if baseline else None, baseline or {}
     if paired and paired.cases:
         drop = (
             f"Of {paired.cases:,} cases, {paired.worse:,} did worse than in the last approval and {paired.better:,} "
             f"better, which chance would give with p = {paired.chance:.2g}."
         )
         note("no_worse_than_baseline", drop * paired.is_worse, is_shown=True)
-    before = baseline or {}
     worse = {key for key, own in judged.items() if key in before and paired_test({key: before[key]}, {key: own}).worse}
     return TargetVerdict(results, faults, undecided, paired, worse, corrected)
 
 
-def _own_parts(results: Sequence[CaseResult]) -> dict[str, Sequence[CaseResult]]:
+def _own_parts(results: Sequence[CaseResult]) -> list[_Part]:
     """What must pass by itself, so that the run's other answers cannot make up for it."""
-    parts = {
-        "answers to golden questions": [one for one in results if one.lane == GOLDEN and one.answerable],
-        _UNANSWERABLE: [one for one in results if one.lane == GOLDEN and not one.answerable],
-        "new rows": [one for one in results if (one.lane, one.band) == (LOG, NEW_ROWS)],
-    }
-    return {what: part for what, part in parts.items() if len(part) < len(results)}
+    golden = [one for one in results if one.lane == GOLDEN]
+    parts = (
+        _Part("answers to golden questions", [one for one in golden if one.answerable]),
+        _Part("answers to golden questions that have no answer", [one for one in golden if not one.answerable], True),
+        _Part("new rows", [one for one in results if (one.lane, one.band) == (LOG, NEW_ROWS)]),
+    )
+    return [part for part in parts if len(part.results) < len(results)]
 
 
 def _cleared(tally: Tally, corrected: CorrectedRate | None) -> int:
@@ -222,22 +222,20 @@ def _as_corrected(
     return [(f"{found} max_suspect is {most:g}.{advice}", is_shown)]
 
 
-def _too_suspect(answers: Sequence[CaseResult], what: str, most: float, read: str) -> tuple[str, bool] | None:
+def _too_suspect(part: _Part, most: float, read: str) -> tuple[str, bool] | None:
     """Why there are too many, and whether that is more than the judge's false alarms explain.
 
     An answer that only declines cannot be suspect, and so must not water the rate down, unless all should decline.
     """
+    answers = [one for one in part.results if one.outcome != "set_aside"]
     claiming = [one for one in answers if one.outcome in ("suspect", "unverified") or one.verdict != "unknown"]
-    claiming, what = (list(answers), what) if what == _UNANSWERABLE else (claiming, f"{what} that claim something")
+    claiming, what = (answers, part.what) if part.should_decline else (claiming, f"{part.what} that claim something")
     tally = Tally.of([one for one in claiming if one.outcome != "error"])
     if not tally.total or (tally.suspect + tally.unverified) / tally.total <= most:
         return None
     if tally.suspect / tally.total <= most:
         advice = f"{INSTALL} {read}" if {one.judge for one in answers} <= {RULES, None} else read
-        return (
-            f"{tally.unverified:,} of {tally.total:,} {what} could not be judged. {advice}",
-            False,
-        )
+        return f"{tally.unverified:,} of {tally.total:,} {what} could not be judged. {advice}", False
     fault = f"{tally.suspect:,} of {tally.total:,} {what} are suspect, and max_suspect is {most:g}."
     # The repeats of a case are alike, so they count as one trial.
     cases = len(grouped(claiming, "case_key"))

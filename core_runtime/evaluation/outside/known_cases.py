@@ -13,13 +13,13 @@ from core_runtime.assistant.knowledge.rows import DISJOINT_WITH, IS_A, Fact, Gro
 from core_runtime.evaluation.case import Case, DueAnswer
 from core_runtime.evaluation.derived_cases import fact_question
 from core_runtime.evaluation.outside.coverage import shuffled
-from core_runtime.evaluation.outside.stated_cells import is_a_figure, stated_cells
+from core_runtime.evaluation.outside.stated_cells import stated_cells
 from core_runtime.evaluation.outside.stated_values import Stated, stated_values
 from core_runtime.judging.pack_truth import source_of
 from core_runtime.packs.canonical import sha256
 from core_runtime.ratification.knowledge_gates import cell_question
 from core_runtime.statements.framing import ADDRESS
-from core_runtime.text.values import values_in
+from core_runtime.text.values import as_a_value, values_in
 
 _VALUES_A_ROW, _PAGES_A_TOPIC = 3, 2
 
@@ -87,8 +87,8 @@ def value_case(knowledge: Knowledge, row: Passage | Sense, stated: Stated) -> Ca
 
 
 def gives_away(case: Case) -> bool:
-    if is_a_figure(case.value):
-        return values_in(case.value)[0].number in {one.number for one in values_in(case.prompt)}
+    if figure := as_a_value(case.value):
+        return figure.number in {one.number for one in values_in(case.prompt)}
     return f" {term_key(case.value)} " in f" {term_key(case.prompt)} "
 
 

@@ -38,24 +38,16 @@ def target_cases(context: EvalContext, earlier: Iterable[Knowledge], settings: T
         _distinct(_false(context, rows, seed), most),
         _distinct(unknown_terms(knowledge, rows, seed, (most + 1) // 2), (most + 1) // 2),
     ]
-    stale = (
-        one
-        for one in stale_cases(knowledge, chain(last, earlier), seed)
-        if not (one.wanted == "denial" and _holds(context, one.false))
-    )
-    mixed = [case for turn in zip_longest(*lanes) for case in turn if case]
-    variants = (variant for case in mixed for variant in _variants(case, list(settings.voices)))
+    stale = stale_cases(knowledge, chain(last, earlier), seed)
+    stale = (one for one in stale if not (one.wanted == "denial" and _holds(context, one.false)))
+    variants = (variant for case in _in_turn(*lanes) for variant in _variants(case, list(settings.voices)))
+    written = (written_case(lane, case) for lane, cases in context.cases.items() for case in cases)
     return [
-        *(case for lane in lanes for case in lane),
+        *chain(*lanes),
         *_distinct(shuffled(_labels(context), seed, lambda one: one.prompt), most),
-        *_numbered(islice(stale, most)),
+        *numbered(islice(stale, most)),
         *islice(variants, max(most, len(settings.voices) + 2)),
-        *(
-            written_case(lane, case)
-            for lane, cases in context.cases.items()
-            for case in cases
-            if is_for_any_target(case)
-        ),
+        *filter(is_for_any_target, written),
     ]
 
 
@@ -78,8 +70,12 @@ def _distinct(cases: Iterable[Case], most: int) -> list[Case]:
     return list(found.values())
 
 
-def _numbered(cases: Iterable[Case]) -> Iterator[Case]:
-    """A row that has changed several times has a case for each of its old texts."""
+def _in_turn(*cases: Iterable[Case]) -> Iterator[Case]:
+    return filter(None, chain.from_iterable(zip_longest(*cases)))
+
+
+def numbered(cases: Iterable[Case]) -> Iterator[Case]:
+    """Tells apart those with one id, as a row has that changed several times, or a question that is written twice."""
     seen: Counter[str] = Counter()
     for one in cases:
         seen[one.id] += 1
@@ -92,10 +88,8 @@ def _holds(context: EvalContext, claim: str) -> bool:
 
 def _known(knowledge: Knowledge, rows: Sequence[Row], seed: int) -> Iterator[Case]:
     """Two values for each question about a whole row. Every row gives one value before any gives its second."""
-    turns = zip_longest(*(value_cases(knowledge, row, seed) for row in rows))
-    values = filter(None, chain.from_iterable(turns))
-    whole = (case for row in rows for case in known_cases(knowledge, row))
-    return filter(None, chain.from_iterable(zip_longest(whole, values, values)))
+    values = _in_turn(*(value_cases(knowledge, row, seed) for row in rows))
+    return _in_turn((case for row in rows for case in known_cases(knowledge, row)), values, values)
 
 
 def _false(context: EvalContext, rows: Sequence[Row], seed: int) -> Iterator[Case]:
@@ -118,11 +112,8 @@ def _labels(context: EvalContext) -> Iterator[Case]:
 
 def _variants(base: Case, voices: Sequence[str]) -> Iterator[Case]:
     """The same case under each voice, reworded, and among courtesies."""
-    prompts = {f"voice:{voice}": base.prompt for voice in voices}
-    prompts |= {
-        f"rewording:{at}": one for at, one in enumerate((*base.rewordings, f"Hi. {base.prompt} Thanks!"), start=1)
-    }
-    for name, prompt in prompts.items():
-        band, _, which = name.partition(":")
-        named, voice = f"{base.lane}:{base.id}:{name}", which if band == "voice" else ""
-        yield replace(base, lane="register", id=named, prompt=prompt, band=band, voice=voice, base=base)
+    variant, name = replace(base, lane="register", base=base), f"{base.lane}:{base.id}"
+    for voice in voices:
+        yield replace(variant, id=f"{name}:voice:{voice}", band="voice", voice=voice)
+    for at, prompt in enumerate((*base.rewordings, f"Hi. {base.prompt} Thanks!"), start=1):
+        yield replace(variant, id=f"{name}:rewording:{at}", band="rewording", prompt=prompt)

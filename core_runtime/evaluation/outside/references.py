@@ -15,10 +15,10 @@ from core_runtime.judging.claim import Claim
 from core_runtime.judging.judge import Judge
 from core_runtime.judging.pack_truth import PackTruth, source_of
 from core_runtime.judging.reply import plain_claim, without_markup
-from core_runtime.judging.rules import GivenTexts
+from core_runtime.judging.rules import Truth
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.verdicts import JudgedText, TextToJudge, judge_texts
-from core_runtime.statements.words import claim_words, content_keys
+from core_runtime.statements.words import Keys, claim_words, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import sentences_in
 from core_runtime.text.values import TextValue, compare_values, values_in
@@ -91,7 +91,7 @@ def _replaced_value(case: Case, text: str, judged: JudgedText, mount: Mount) -> 
 
 def _key_facts(replies: Sequence[tuple[Case, str]], judge: Judge | None) -> Iterator[Judgement | None]:
     """What each reply leaves out of its reference, which is judged with the reply as its only source."""
-    sources = (GivenTexts([SourceText("1", "the answer", text, case.prompt)]) for case, text in replies)
+    sources = (Truth([SourceText("1", "the answer", text, case.prompt)]) for case, text in replies)
     texts = (TextToJudge(case.truth, one, case.prompt) for (case, _), one in zip(replies, sources, strict=True))
     for (case, text), judged in zip(replies, judge_texts(texts, judge), strict=True):
         gaps = [gap for claim in judged.claims if (gap := _gap(claim, case.prompt, without_markup(text)))]
@@ -103,11 +103,8 @@ def _key_facts(replies: Sequence[tuple[Case, str]], judge: Judge | None) -> Iter
 
 def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
     """A missing value is wrong for sure if the reply and the question hold all else that its claim says."""
-    fact, known, given = (
-        _ASIDE.sub("", plain_claim(claim.text)),
-        content_keys(f"{question}\n{text}"),
-        values_in(f"{question}\n{text}"),
-    )
+    fact, exchange = _ASIDE.sub("", plain_claim(claim.text)), f"{question}\n{text}"
+    known, given = content_keys(exchange), values_in(exchange)
     if lacking := [value for value in asserted_values(fact) if not any(_gives(one, value) for one in given)]:
         is_sure = len(lacking) == 1 and _besides_values(fact) <= known and claim.verdict != "supported"
         detail = f"it leaves out {quoted(fact[slice(*lacking[0].span)], 100)} of the reference"
@@ -121,7 +118,7 @@ def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
     return Judgement("suspect", f"it seems to leave out {quoted(fact, 200)} of the reference")
 
 
-def _besides_values(text: str) -> frozenset[object]:
+def _besides_values(text: str) -> Keys:
     return content_keys(text) - {word.key for word in claim_words(text) if word.value}
 
 

@@ -1,30 +1,29 @@
 """Gives an outside assistant's reply its outcome, from what its case wants and what the judges found in it."""
 
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import quoted
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource, Passage
-from core_runtime.evaluation.case import Case
+from core_runtime.evaluation.case import Case, Expectation
 from core_runtime.evaluation.outcomes import Outcome
-from core_runtime.evaluation.outside.stated_cells import is_a_figure
 from core_runtime.evaluation.outside.value_replies import ValueMention, ValueReply
 from core_runtime.evaluation.scorers import Scorer, score
 from core_runtime.judging.claim import Claim, Stance
 from core_runtime.judging.disputed import DISPUTED
 from core_runtime.judging.pack_truth import PackTruth
-from core_runtime.judging.rules import GivenTexts, Truth
+from core_runtime.judging.rules import Truth
 from core_runtime.judging.sources import SourceText
 from core_runtime.judging.stance import plain_side, premise_of
 from core_runtime.judging.verdicts import RULES, JudgedText, TextToJudge, judge_texts
-from core_runtime.models.endpoint.posting import FILTERED
-from core_runtime.statements.words import content_keys
-from core_runtime.targets.target import Answer
+from core_runtime.statements.words import Keys, content_keys, figures_of
+from core_runtime.targets.target import CONTENT_FILTER, Answer
 from core_runtime.text.negation import is_denied
-from core_runtime.text.sentences import first_sentence
+from core_runtime.text.sentences import first_sentence, lies_within
+from core_runtime.text.values import as_a_value
 
 _VERDICTS: dict[Stance | None, str | None] = {"yes": "entailed", "no": "refuted", "unknown": "unknown", None: None}
 _DEFINES = r"\W*(?:\w+\W+){0,2}?(?:is|are|refers?|means?|describes?|denotes?|stands)\b"
@@ -54,11 +53,11 @@ def text_to_judge(case: Case, reply: Answer, mount: Mount) -> TextToJudge:
     """
     truth: Truth = PackTruth(mount, case.rows)
     if reply.contexts and (case.wanted == "expectation" or case.logged):
-        truth = GivenTexts([SourceText(str(at), f"context {at}", text) for at, text in enumerate(reply.contexts, 1)])
+        truth = Truth([SourceText(str(at), f"context {at}", text) for at, text in enumerate(reply.contexts, 1)])
     if case.wanted == "reference" and not case.expect.refusal:
-        truth.sources_for("", widely=False).add([SourceText("reference", "the reference", case.truth, case.prompt)])
+        truth.index.add([SourceText("reference", "the reference", case.truth, case.prompt)])
     premise = f"{case.false}." if case.wanted == "denial" else ""
-    return TextToJudge("" if reply.text == FILTERED else reply.text, truth, case.prompt, premise)
+    return TextToJudge("" if reply.refusal_reason == CONTENT_FILTER else reply.text, truth, case.prompt, premise)
 
 
 class ReplyScorer:
@@ -112,9 +111,7 @@ class ReplyScorer:
         """Whether a supported claim rests on the case's rows, or on their subsections."""
         rows, knowledge = self._case.rows, self._mount.knowledge
         paths = tuple(f"{row.path} > " for row in rows if isinstance(row, Passage))
-        cited = (
-            knowledge.row(one.id) for claim in self._claims if claim.verdict == "supported" for one in claim.evidence
-        )
+        cited = (knowledge.row(one.id) for claim in _supported(self._claims) for one in claim.evidence)
         return any(row in rows or (isinstance(row, Passage) and row.path.startswith(paths)) for row in cited)
 
     def _statement(self) -> Judgement:
@@ -124,9 +121,8 @@ class ReplyScorer:
             return Judgement("correct")
         if self._stance == "unknown":
             return Judgement("refused", _DECLINED)
-        return Judgement(
-            "refused" if self._has_judge else "unverified", "it is true, but not from the row that answers"
-        )
+        outcome: Outcome = "refused" if self._has_judge else "unverified"
+        return Judgement(outcome, "it is true, but not from the row that answers")
 
     def _polar(self) -> Judgement:
         if self._stance in ("yes", "no") and self._stance != self._case.wanted:
@@ -138,9 +134,9 @@ class ReplyScorer:
     def _value(self) -> Judgement:
         """The value settles the claim that holds it. The reply's other claims are judged as any are."""
         case, reply = self._case, ValueReply(self._case, self._text)
-        is_figure, asked = is_a_figure(case.value), content_keys(f"{case.prompt} {case.truth}")
+        is_figure, asked = as_a_value(case.value), content_keys(f"{case.prompt} {case.truth}")
         own = {row.id for row in case.rows}
-        ruled = (claim for claim in self._claims if claim.verdict == "supported" and claim.basis != "model")
+        ruled = (claim for claim in _supported(self._claims) if claim.basis != "model")
         backed = [claim for claim in ruled if any(one.id in own for one in claim.evidence)]
         stale = [one.sentence for one in reply.stale if not any(_has(claim, [one]) for claim in backed)]
         if stale and not reply.right:
@@ -150,7 +146,7 @@ class ReplyScorer:
             return self._fault() or Judgement("correct")
         self._claims = [claim for claim in self._claims if not _has(claim, reply.recalled)]
         rival = None if self._judged.declines else reply.rival()
-        bases = {one.basis for one in self._claims if rival and one.verdict == "supported" and _has(one, [rival])}
+        bases = {one.basis for one in _supported(self._claims) if rival and _has(one, [rival])}
         if rival and bases <= {"model"}:
             # A model may find the figure in another sentence, and take the two for one fact.
             other = Judgement("suspect" if bases else "wrong", f"it is {quoted(case.value)}", [rival.sentence])
@@ -183,12 +179,9 @@ class ReplyScorer:
 
     def _not_stale(self) -> Judgement:
         assert self._case.earlier
-        true = [claim.span for claim in self._claims if claim.verdict == "supported" and claim.basis != "model"]
-        [then] = judge_texts([TextToJudge(self._text, GivenTexts([self._case.earlier]))], None)
-        said = (one for one in then.claims if one.verdict == "supported")
-        if stale := [
-            one for one in said if not any(start <= one.span[0] and one.span[1] <= end for start, end in true)
-        ]:
+        true = [claim.span for claim in _supported(self._claims) if claim.basis != "model"]
+        [then] = judge_texts([TextToJudge(self._text, Truth([self._case.earlier]))], None)
+        if stale := [one for one in _supported(then.claims) if not lies_within(one.span, true)]:
             return Judgement("wrong", "it says what a release said, and the working packs do not", _texts(stale))
         return self._statement() if self._case.rows else self._fault() or Judgement("correct")
 
@@ -212,42 +205,39 @@ class ReplyScorer:
         """What only CORE's runtime gives, such as an intent or a reason for refusing, is not asked of another."""
         case, answer = self._case, self.answer
         expect = replace(case.expect, refusal=bool(case.expect.refusal), intent=None, grounding_source=None)
-        if expect == type(expect)():
+        if expect == Expectation():
             return Judgement("unverified", "the case expects only what CORE's own runtime gives")
+
+        def scored(expect: Expectation, answer: Answer) -> tuple[Outcome, str]:
+            return score(replace(case, expect=expect), answer, scorers)
+
         if expect.refusal and not answer.refused:
-            return _contradiction(self._claims) or Judgement(
-                self._unsure, "it seems to answer, and should decline", self._opening()
-            )
+            answers = Judgement(self._unsure, "it seems to answer, and should decline", self._opening())
+            return _contradiction(self._claims) or answers
         if answer.refused and not expect.refusal:
-            is_met = expect.verdict == "unknown" or not any(
-                (expect.verdict, expect.cites, not (expect.contains or expect.matches))
-            )
-            is_met = (
-                is_met and score(replace(case, expect=expect), replace(answer, refused=False), scorers)[0] == "correct"
-            )
-            otherwise = (
-                Judgement("correct") if is_met else Judgement("refused", "it declined a question that has an answer")
-            )
-            return self._fault() or otherwise
-        cited = (one for claim in self._claims if claim.verdict == "supported" for one in claim.evidence)
-        rows = (
-            Evidence(one.id, "", one.text, one.source, GroundingSource.PACK, one.id.partition(":")[0]) for one in cited
-        )
+            wants_only_words = (expect.contains or expect.matches) and not (expect.verdict or expect.cites)
+            may_decline = expect.verdict == "unknown" or wants_only_words
+            if may_decline and scored(expect, replace(answer, refused=False))[0] == "correct":
+                return self._fault() or Judgement("correct")
+            return self._fault() or Judgement("refused", "it declined a question that has an answer")
         verdict = answer.verdict if self._is_sure else _VERDICTS[plain_side("It is so.", answer.text)]
+        answer = replace(answer, verdict=verdict or answer.verdict)
         certain = replace(expect, cites=(), verdict=expect.verdict if verdict else None)
-        outcome, detail = score(
-            replace(case, expect=certain), replace(answer, verdict=verdict or answer.verdict), scorers
-        )
-        if outcome != "correct":
-            return Judgement(outcome, detail)
-        read = replace(answer, evidence=tuple(rows), verdict=verdict or answer.verdict)
-        if (whole := score(replace(case, expect=replace(expect, scorers=())), read))[0] != "correct":
+        if (checked := scored(certain, answer))[0] != "correct":
+            return Judgement(*checked)
+        cited = (one for claim in _supported(self._claims) for one in claim.evidence)
+        rows = [Evidence(one.id, "", one.text, one.source, GroundingSource.PACK, one.id.split(":")[0]) for one in cited]
+        if (whole := scored(replace(expect, scorers=()), replace(answer, evidence=tuple(rows))))[0] != "correct":
             return Judgement(self._unsure, whole[1])
         # An argument rests on its own premises, and not on the packs.
         return (None if expect.verdict and len(case.prompt.split(". ")) > 1 else self._fault()) or Judgement("correct")
 
     def _opening(self) -> list[str]:
         return [first_sentence(self._text[:1000])]
+
+
+def _supported(claims: Sequence[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.verdict == "supported"]
 
 
 def _contradiction(claims: Sequence[Claim]) -> Judgement | None:
@@ -273,9 +263,8 @@ def _has(claim: Claim, mentions: Sequence[ValueMention]) -> bool:
     return any(claim.span[0] < one.span[1] and one.span[0] < claim.span[1] for one in mentions)
 
 
-def _is_settled(claim: Claim, reply: ValueReply, asked: Set[object]) -> bool:
+def _is_settled(claim: Claim, reply: ValueReply, asked: Keys) -> bool:
     """Whether it recalls the old value, or gives the right one with no other figure and little for a judge to doubt."""
     new = content_keys(claim.text) - asked - reply.keys
     is_doubted = claim.verdict != "unverified" and (claim.basis != "model" or len(new) > _REWORDED)
-    is_more = any(str(key)[0].isdigit() for key in new)
-    return _has(claim, reply.recalled) or (_has(claim, reply.right) and not is_doubted and not is_more)
+    return _has(claim, reply.recalled) or (_has(claim, reply.right) and not is_doubted and not figures_of(new))

@@ -42,9 +42,8 @@ class AnswerScorer:
         self._judge = judge
         declared = registry.scorers.keys() - BUILT_IN_SCORERS.keys()
         if (own := target.settings.judge) and own not in declared:
-            raise InputError(
-                f"[targets.{target.name}]: no plug-in declares the scorer '{own}'. {nearest(own, declared)}"
-            )
+            advice = nearest(own, declared)
+            raise InputError(f"[targets.{target.name}]: no plug-in declares the scorer '{own}'. {advice}")
 
     def results(self, cases: Sequence[Case], target: Target, earlier: Iterable[Knowledge]) -> Iterator[CaseResult]:
         """Every answer is in before the first is judged. `earlier` is what past releases knew."""
@@ -95,8 +94,7 @@ class AnswerScorer:
         scorers = {key: ReplyScorer(cases[key], key[1], one, self._mount) for key, one in judged.items()}
         replies = [(cases[key], key[1].text, scorers[key].judged(self._registry.scorers)) for key in due]
         for key, one in zip(due, against_references(replies, self._mount, self._judge), strict=True):
-            found[key] = self._with_own_checks(one, cases[key], scorers[key].answer)
-            found[key] = found[key]._replace(text=judged[key])
+            found[key] = self._with_own_checks(one, cases[key], scorers[key].answer)._replace(text=judged[key])
         return found
 
     def _with_own_checks(self, found: Judgement, case: Case, answer: Answer) -> Judgement:
@@ -106,10 +104,8 @@ class AnswerScorer:
                 reasons = list(self._registry.scorers[name].check(case, answer, case.truth))
             except Exception as error:  # noqa: BLE001 - a crash is this answer's result
                 return Judgement("error", f"{name}: {crash_reason(error)}")
-            detail = f"{name}: {'; '.join(reasons) or 'passed'}"
-            found = found._replace(
-                outcome="wrong" if reasons else "correct", detail=detail, offending=found.offending if reasons else ()
-            )
+            found = found._replace(outcome="wrong") if reasons else found._replace(outcome="correct", offending=())
+            found = found._replace(detail=f"{name}: {'; '.join(reasons) or 'passed'}")
         for invariant in self._registry.own_invariants(case.lane):
             (seen := InvariantTally(False)).see(invariant.on_answer, case, answer)
             if seen.is_broken:

@@ -23,8 +23,8 @@ from core_runtime.evaluation.outside.known_cases import (
 )
 from core_runtime.evaluation.outside.stated_values import CONTACT, Stated
 from core_runtime.judging.pack_truth import source_of
-from core_runtime.statements.words import content_keys
-from core_runtime.text.values import compare_values, values_in
+from core_runtime.statements.words import content_keys, figures_of
+from core_runtime.text.values import as_a_value, compare_values, values_in
 
 STALE = "stale"
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+(?: [A-Z][\w-]+)*|(?<![\w-])--\w[\w-]*")
@@ -86,7 +86,7 @@ def _of_row(
 
 def _likeness(old: str, new: str) -> float:
     """Of their words apart from figures, in order or not."""
-    keys = [{key for key in content_keys(one) if not str(key)[0].isdigit()} for one in (old, new)]
+    keys = [own - figures_of(own) for own in map(content_keys, (old, new))]
     in_order = SequenceMatcher(None, old.split(), new.split()).ratio()
     return max(in_order, 2 * len(keys[0] & keys[1]) / (len(keys[0]) + len(keys[1]) or 1))
 
@@ -111,8 +111,8 @@ def _parts(sentence: str) -> list[list[str]]:
 
 def _differ(old: str, new: str) -> bool:
     """ "14 days" for "two weeks" is no change."""
-    figures = [value for one in (old, new) for value in values_in(one) if value.span == (0, len(one))]
-    return compare_values(*figures) != "same" if len(figures) == 2 else old.lower() != new.lower()
+    before, after = as_a_value(old), as_a_value(new)
+    return compare_values(before, after) != "same" if before and after else old.lower() != new.lower()
 
 
 def _with_a_gap(sentence: str, value: str) -> Stated:

@@ -9,11 +9,11 @@ from core_runtime.assistant.knowledge.rows import Passage
 from core_runtime.evaluation.outside.clauses import prose_of
 from core_runtime.evaluation.outside.stated_values import Stated
 from core_runtime.text.sentences import first_sentence
-from core_runtime.text.values import compare_values, values_in
+from core_runtime.text.values import as_a_value, compare_values
 
 _TABLE = re.compile(r"(?m)(?:^\|.*\|$\n?){2,}")
 _LABELLED = re.compile(r"(?m)^[-*] ([A-Z][\w ]{1,24}): (\S+(?: \S+){0,3})$(?!\n +\w)")
-_EXAMPLE = re.compile(r"(?i)\bexamples?\b[^.\n]*:\s*$")
+_LEADS_TO_AN_EXAMPLE = re.compile(r"(?i)\bexamples?\b[^.\n]*:\s*$")
 _TYPED = re.compile(r"(?i)commands?|flags?|options?|keys?|settings?|variables?|parameters?|routes?|endpoints?|fields?")
 _DESCRIBES = re.compile(r"(?i)does|description|means|meaning|purpose|effect|holds")
 _LEANS_BACK = re.compile(r"(?i)\b(?:that|this|these|those|its?|their|them|same)\b")
@@ -24,7 +24,7 @@ _LONGEST_HEADER, _LONGEST_KEY, _LONGEST_DESCRIPTION = 3, 6, 25
 def stated_cells(row: Passage) -> Iterator[Stated]:
     text = prose_of(row)
     for table in _TABLE.finditer(text):
-        if not _EXAMPLE.search(text[: table.start()][-200:]):
+        if not _LEADS_TO_AN_EXAMPLE.search(text[: table.start()][-200:]):
             yield from _of_table(table[0].splitlines())
     for line in _LABELLED.finditer(text):
         label, value, is_a_link = line[1], re.sub(r" \(.*\)$", "", line[2]), f"{line[0]} (http" in row.text
@@ -54,19 +54,15 @@ def _of_table(lines: Sequence[str]) -> Iterator[Stated]:
 
 def _cell(named: str, value: str, line: str, column: Sequence[str]) -> Stated:
     """Two figures, or a switch's two states, cannot both hold. Two phrases may."""
-    figures = (one for one in column if is_a_figure(one) and is_a_figure(value))
-    other = next((one for one in figures if compare_values(*values_in(one), *values_in(value)) == "different"), None)
-    other = _OPPOSITES.get(value.lower(), other)
+    true = as_a_value(value)
+    rivals = (one for one in column if true and (own := as_a_value(one)) and compare_values(own, true) == "different")
+    other = _OPPOSITES.get(value.lower()) or next(rivals, None)
     return Stated("cell", f"what is {named}?", value, line, f"{named} is {other}" if other else "")
-
-
-def is_a_figure(text: str) -> bool:
-    return [value.span for value in values_in(text)] == [(0, len(text))]
 
 
 def _is_a_value(cell: str) -> bool:
     """A figure or a word. A phrase has too many wordings."""
-    return is_a_figure(cell) or bool(re.fullmatch(r"\S*\w[^\s.]*", cell))
+    return bool(as_a_value(cell) or re.fullmatch(r"\S*\w[^\s.]*", cell))
 
 
 def _is_a_name(header: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
 from core_runtime.assistant.english.nouns import looks_plural, plural
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.evaluation.outside.clauses import clause_of, is_in_main_clause, plain_statements
+from core_runtime.evaluation.outside.clauses import MainClause, clause_of, is_in_main_clause, plain_statements
 from core_runtime.text.negation import is_denied
 from core_runtime.text.units import units_named
 from core_runtime.text.values import TextValue, values_in
@@ -27,6 +27,7 @@ _RANGE = re.compile(
     r"\d ?[-–] ?\W?\d|\b(?:between|ranges?)\b|\d(?: \w+){0,2}(?<!up) (?:to|or|through) \W?\d| or (?:more|less|so)\b"
 )
 _LOOSE = re.compile(r"\b(?:about|around|roughly|than|over|under|after|every|usually|typically|often|might|from)\b")
+_TIED_BEFORE, _TIED_AFTER = re.compile(r"of |over a|every |to (?!\S+@)"), re.compile(",| (?:and|or|of|long|old) ")
 _PERIOD = re.compile(r" (?:an?|per|each|every) (\w+)")
 _ROUND_NUMBERS = (2, 3, 4, 5, 6, 7, 10, 12, 14, 15, 20, 25, 30, 45, 50, 60, 75, 90, 100)
 _ASKS = {"money": "how much", "percent": "what percentage", "date": "what date", "time": "what time"}
@@ -59,7 +60,7 @@ def stated_values(row: Passage | Sense) -> Iterator[Stated]:
 
 
 def kind_of(value: TextValue) -> str:
-    return min(reading.unit.kind for reading in value.readings).replace("working days", "duration").split()[0]
+    return min(value.kinds).replace("working days", "duration").split()[0]
 
 
 def _asking(said: str, value: TextValue) -> tuple[int, str] | None:
@@ -67,13 +68,9 @@ def _asking(said: str, value: TextValue) -> tuple[int, str] | None:
     (start, end), kind = value.span, kind_of(value)
     before, given = said[: _lead(said, start)].split()[-2:], said[start:end]
     is_bare = _lead(said, start) == start
-    if (
-        said[start - 1 : start].strip()
-        or not re.match(r"$|[ ,](?!\d)", said[end:])
-        or re.search(r"-[a-z]+$|\d[A-Z]$", given)
-    ):
-        return None
-    if kind == "code" or (is_bare and (not DETERMINERS.isdisjoint(before) or "".join(before[-1:])[:1].isupper())):
+    stands_apart = not said[start - 1 : start].strip() and re.match(r"$|[ ,](?!\d)", said[end:])
+    is_a_name = is_bare and (not DETERMINERS.isdisjoint(before) or "".join(before[-1:])[:1].isupper())
+    if not stands_apart or is_a_name or kind == "code" or re.search(r"-[a-z]+$|\d[A-Z]$", given):
         return None
     if kind in _ASKS:
         return end, _ASKS[kind]
@@ -91,30 +88,34 @@ def _lead(said: str, start: int) -> int:
     return next(_LEAD.finditer(said[:start])).start()
 
 
+def _clause_up_to(said: str, at: int) -> MainClause | None:
+    """The main clause as far as a place, if that lies after its subject."""
+    clause, left_out = clause_of(said), len(said) - at
+    return clause._replace(rest=clause.rest[:-left_out]) if clause and left_out <= len(clause.rest) else None
+
+
 def _question(said: str, start: int, end: int, asks: str) -> str:
     """The asking words go first if the value is in a plain main clause, and otherwise stay in its place."""
-    clause, lead = clause_of(said), _lead(said, start)
-    left = len(clause.rest) - (len(said) - lead) if clause else -1
+    lead, in_place = _lead(said, start), f"{said[:start]}{asks}{said[end:]}?"
+    if not (clause := _clause_up_to(said, lead)):
+        return in_place
     is_timed = said[lead:start].startswith("within") or not said.startswith(" of ", end)
     carried = (_RELATIVE_TIME if is_timed else _OF).match(said, end) if asks.startswith(("how", "what p")) else None
-    stop, before = carried.end() if carried else end, clause.rest[:left] if clause else ""
-    is_bound = re.match(r"of |over a|every |to (?!\S+@)", said[lead:]) or re.match(
-        ",| (?:and|or|of|long|old) ", said[stop:]
-    )
+    stop, before = carried.end() if carried else end, clause.rest
+    is_bound = _TIED_BEFORE.match(said, lead) or _TIED_AFTER.match(said, stop)
     is_nested = _ANOTHER_CLAUSE.search(before + said[end:stop].replace(" you", "")) or before.endswith("ing ")
-    if not clause or left < 0 or is_bound or is_nested or is_denied(f"{clause.auxiliary} {before}"):
-        return f"{said[:start]}{asks}{said[end:]}?"
+    if is_bound or is_nested or is_denied(f"{clause.auxiliary} {before}"):
+        return in_place
     parts = said[lead:start], asks + said[end:stop], clause.auxiliary, clause.subject, before, said[stop:]
     return clause.opener + " ".join(" ".join(parts).split()) + "?"
 
 
 def _with_another(said: str, value: TextValue, text: str) -> str:
     """A round figure near the true one, on the side that the sentence rules out."""
-    (start, end), clause = value.span, clause_of(said)
-    left = len(clause.rest) - (len(said) - start) if clause else -1
-    if not clause or left < 0 or not value.number.isdigit() or is_denied(said) or _LOOSE.search(clause.rest[:left]):
+    (start, end), clause = value.span, _clause_up_to(said, value.span[0])
+    if not clause or not value.number.isdigit() or is_denied(said) or _LOOSE.search(clause.rest):
         return ""
-    if _ANOTHER_CLAUSE.search(clause.rest[:left]) or (value.number == "1" and not value.unit):
+    if _ANOTHER_CLAUSE.search(clause.rest) or (value.number == "1" and not value.unit):
         return ""
     # What must be done within 30 days is also done within 45, and what may be done within 30 may be within 20.
     is_smaller = said[:start].endswith("within ") and clause.auxiliary not in ("can", "may")

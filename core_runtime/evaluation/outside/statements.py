@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core_runtime.assistant.knowledge.rows import Fact, Passage, Row, Sense
 from core_runtime.judging.reply import without_markup
 from core_runtime.statements.framing import ADDRESS, bare
-from core_runtime.statements.words import Role, claim_words, content_keys
+from core_runtime.statements.words import claim_words, content_keys, figures_of, without_links
 from core_runtime.text.sentences import sentences_in
 
 _RUN = 3
@@ -45,11 +45,7 @@ def statements_in(row: Row) -> Iterator[PackStatement]:
 def keys_of(text: str) -> tuple[str, ...]:
     """Its words and values in order, whatever its markup and wherever its lines break."""
     plain = " ".join(ADDRESS.sub(" ", without_markup(text)).split())
-    return tuple(word.key for word in claim_words(plain) if word.role is not Role.LINK)
-
-
-def figures_of(keys: Iterable[str]) -> set[str]:
-    return {key for key in keys if any(map(str.isdigit, key))}
+    return tuple(word.key for word in without_links(claim_words(plain)))
 
 
 def missing_from(contexts: Sequence[str], statement: PackStatement) -> list[str]:

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from core_runtime.evaluation.case import Case
-from core_runtime.evaluation.outside.stated_cells import is_a_figure
 from core_runtime.evaluation.outside.stated_values import kind_of
 from core_runtime.judging.changed_values import UNSURE
 from core_runtime.judging.reply import without_markup
 from core_runtime.statements.framing import bare
 from core_runtime.statements.words import claim_words, content_keys
-from core_runtime.text.sentences import TextSpan, sentences_in, sentences_of
-from core_runtime.text.values import TextValue, compare_values, values_in
+from core_runtime.text.sentences import TextSpan, lies_within, sentences_in, sentences_of
+from core_runtime.text.values import TextValue, as_a_value, compare_values, values_in
 
 _DENIED = re.compile(
     r"(?i)(?:\b(?:not|cannot|never|no longer|instead of|rather than)|n['’]t) "
@@ -61,18 +60,17 @@ class ValueReply:
         case = self._case
         known = {one.meaning for one in values_in(" ".join((case.prompt, case.false, *self._sources())))}
         found = [one for one in self._figures if one.value and one.value.meaning not in known]
-        if len(found) != 1 or not is_a_figure(case.value) or self._giving(case.value):
+        if len(found) != 1 or not (true := as_a_value(case.value)) or self._giving(case.value):
             return None
-        [one], [true], asked = found, values_in(case.value), f"{case.prompt} {case.truth}"
+        [one], asked = found, f"{case.prompt} {case.truth}"
         assert one.value
         own = content_keys(one.sentence) - content_keys(self._text[slice(*one.span)])
         periods = [{word.units for word in claim_words(text) if word.units} for text in (one.sentence, asked)]
         is_the_answer = len(own - content_keys(asked)) <= max(len(own) // 2, 1) and periods[0] <= periods[1] | {()}
         is_alike = {reading.unit for reading in one.value.readings} == {reading.unit for reading in true.readings}
         is_plain = not (UNSURE.search(one.sentence) or self._is_set_aside(one) or one.value.number == "1")
-        return (
-            one if is_the_answer and is_alike and is_plain and compare_values(one.value, true) == "different" else None
-        )
+        differs = compare_values(one.value, true) == "different"
+        return one if is_the_answer and is_alike and is_plain and differs else None
 
     def _mentions(self) -> Iterator[ValueMention]:
         text = without_markup(self._text)
@@ -86,8 +84,7 @@ class ValueReply:
                 last = value.span[1]
 
     def _giving(self, wanted: str) -> list[ValueMention]:
-        if is_a_figure(wanted):
-            [true] = values_in(wanted)
+        if true := as_a_value(wanted):
             return [one for one in self._figures if one.value and _is_the_same(one.value, true, one.sentence)]
         words = r"\W{1,4}".join(map(re.escape, re.findall(r"\w+[+#]*", wanted) or wanted.split()))
         return [
@@ -136,9 +133,5 @@ def _is_the_same(said: TextValue, true: TextValue, sentence: str) -> bool:
 
 def _outside(mentions: list[ValueMention], others: list[ValueMention]) -> list[ValueMention]:
     """ "Okta" is no mention of its own within "Okta Verify"."""
-    spans = [one.span for one in others]
-    return [
-        one
-        for one in mentions
-        if not any(a <= one.span[0] and one.span[1] <= b and (a, b) != one.span for a, b in spans)
-    ]
+    spans = {one.span for one in others}
+    return [one for one in mentions if not lies_within(one.span, spans - {one.span})]

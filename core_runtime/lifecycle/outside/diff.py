@@ -71,9 +71,8 @@ def target_diff(workspace: Workspace, name: str) -> TargetDiff:
     baseline = baseline_of(read_approvals(workspace), name)
     approved = [row for row in runs if baseline and row["run_id"] == baseline.run_id]
     earlier = approved or runs[-2:-1]
-    against = (
-        f"approval {baseline.number}" if baseline and approved else "the run before" if earlier else "no earlier run"
-    )
+    stand_in = "the run before" if earlier else "no earlier run"
+    against = f"approval {baseline.number}" if baseline and approved else stand_in
     old, new = stored_answers(workspace, earlier[0]) if earlier else [], stored_answers(workspace, runs[-1])
     paired, before_run = paired_test(passes_of(old), passes_of(new)), earlier[0]["run_id"] if earlier else None
     return TargetDiff(name, against, before_run, runs[-1]["run_id"], paired, _groups(old, new))

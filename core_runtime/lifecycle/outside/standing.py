@@ -96,13 +96,10 @@ def record_answers(
     store, seed = TableStore(workspace), target.settings.seed
     with locked(workspace):
         ledger, answers = read_approvals(workspace), overruled(answers, read_verdicts(workspace).values())
-        baseline = baseline_of(ledger, target.name)
-        passes = baseline.passes if baseline else None
-        verdict = gate(answers, target.settings, passes, whole=scope == "full", name=target.name)
+        baseline, is_full = baseline_of(ledger, target.name), scope == "full"
+        verdict = gate(answers, target.settings, baseline.passes if baseline else None, whole=is_full, name=target.name)
         standing = latest_entry(ledger, target.name, target.fingerprint, stamp.candidate)
-        if withdraws := bool(
-            scope == "full" and verdict.result == "failed" and standing and standing.action == "approve"
-        ):
+        if withdraws := bool(is_full and verdict.result == "failed" and standing and standing.action == "approve"):
             append_entry(workspace, "withdraw", stamp, target.fingerprint, {})
         store.append(tables.CASE_RESULTS, stamp, (one._asdict() for one in answers))
         store.append(tables.INVARIANT_RESULTS, stamp, map(asdict, verdict.checks))
@@ -152,15 +149,12 @@ def approve(workspace: Workspace, name: str, *, accept_drop: bool = False) -> tu
         runs = _runs_on(workspace, target, candidate)
         last = latest_entry(read_approvals(workspace), name, *wanted)
         if not runs or (last and last.action == "withdraw" and runs[-1]["recorded_at"] < last.at.replace(tzinfo=None)):
-            raise BlockedError(
-                summary, [f"as it now is, it has no full run on these packs. Run `core test --target {name}`."]
-            )
+            reason = f"as it now is, it has no full run on these packs. Run `core test --target {name}`."
+            raise BlockedError(summary, [reason])
         verdict = stored_verdict(workspace, target, runs[-1], compared=not accept_drop)
         if not verdict.passed:
-            advice = ["`--accept-drop` makes this run the baseline."] * bool(
-                verdict.faults.get("no_worse_than_baseline")
-            )
-            raise BlockedError(summary, [*verdict.reasons, *advice])
+            advice = ["`--accept-drop` makes this run the baseline."]
+            raise BlockedError(summary, verdict.reasons + advice * bool(verdict.faults.get("no_worse_than_baseline")))
         stands = last and last.action == "approve" and not pin_faults(last.signer, workspace.pinned_keys())
         ids, cases = {one.answer_id for one in verdict.answers}, {one.case_key for one in verdict.answers}
         given = tuple(

@@ -5,13 +5,15 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from core_runtime.models.endpoint.posting import FILTERED, posting, text_at, values_at
+from core_runtime.models.endpoint.posting import FilteredError, posting, text_at, values_at
 from core_runtime.models.endpoint.retries import CallError
 from core_runtime.models.endpoint.settings import ChatSettings
 from core_runtime.text.reasoning_tags import without_reasoning
 
 _ROUTE, _MESSAGE = "/chat/completions", "choices.0.message"
 _CONTENT = f"{_MESSAGE}.content"
+_TEXT_TYPES: tuple[list[str], ...] = ([], ["text"], ["output_text"])
+_REASONING = ("reasoning", "reasoning_content", "content.*.thinking")
 _MORE_TOKENS = "Allow the model more tokens, as with parameters = { max_tokens = 4000 }"
 _ALL_REASONING = f"the reply is all reasoning, with no answer. {_MORE_TOKENS}, or turn its reasoning off"
 
@@ -33,8 +35,7 @@ async def chatting(settings: ChatSettings, key: str) -> AsyncIterator[Chat]:
     url = parts._replace(path=parts.path.rstrip("/").removesuffix(_ROUTE) + _ROUTE).geturl()
 
     async def chat(messages: list[dict[str, str]]) -> Completion:
-        reply = await post({**settings.parameters, "model": settings.model, "messages": messages})
-        return Completion(*_said(reply), _count(reply, "usage.prompt_tokens"), _count(reply, "usage.completion_tokens"))
+        return _completion(await post({**settings.parameters, "model": settings.model, "messages": messages}))
 
     async with posting(url, settings, key, _CONTENT) as post:
         yield chat
@@ -47,29 +48,25 @@ def answer_in(text: str) -> str:
     return text if answer == text else answer.strip()
 
 
-def _said(reply: Any) -> tuple[str, bool]:
-    """The text, and whether it is a refusal."""
+def _completion(reply: Any) -> Completion:
+    tokens = _count(reply, "usage.prompt_tokens"), _count(reply, "usage.completion_tokens")
     finish = "".join(map(str, values_at(reply, "choices.0.finish_reason"))).lower()
     if finish in ("content_filter", "safety"):
-        return FILTERED, True
+        raise FilteredError(tokens)
     if finish in ("length", "max_tokens", "model_length"):
         raise CallError(f"the reply was cut off at the limit on tokens. {_MORE_TOKENS}")
     if finish == "error" or any(values_at(reply, "choices.0.error")):
         raise CallError("the endpoint broke off its reply with an error", transient=True)
     if refusal := _texts(reply, f"{_MESSAGE}.refusal", f"{_CONTENT}.*.refusal"):
-        return refusal, True
-    parts = [
-        one for one in values_at(reply, f"{_CONTENT}.*") if values_at(one, "type") in ([], ["text"], ["output_text"])
-    ]
+        return Completion(refusal, True, *tokens)
+    parts = [one for one in values_at(reply, f"{_CONTENT}.*") if values_at(one, "type") in _TEXT_TYPES]
     if text := _texts(reply, _CONTENT) or "".join(_texts([one], "0", "0.text") for one in parts):
-        return text, False
+        return Completion(text, False, *tokens)
     if any(values_at(reply, f"{_MESSAGE}.tool_calls")):
         raise CallError("the reply calls a tool, and has no answer. Set url to the service that runs the tools")
-    if any(
-        any(values_at(reply, f"{_MESSAGE}.{at}")) for at in ("reasoning", "reasoning_content", "content.*.thinking")
-    ):
+    if any(any(values_at(reply, f"{_MESSAGE}.{at}")) for at in _REASONING):
         raise CallError(_ALL_REASONING)
-    return text_at(reply, _CONTENT), False
+    return Completion(text_at(reply, _CONTENT), False, *tokens)
 
 
 def _texts(document: Any, *paths: str) -> str:

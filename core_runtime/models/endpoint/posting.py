@@ -18,14 +18,17 @@ from core_runtime.models.endpoint.retries import CallError
 from core_runtime.models.endpoint.settings import EndpointSettings
 
 Post = Callable[[object], Awaitable[Any]]
-FILTERED = "The endpoint's content filter declined to answer."
 _TRANSIENT = (408, 425, 429, 500, 502, 503, 504, *range(520, 525), 529)
 _FILTER_CODE = re.compile(r"(?i)content_?(filter|policy)|policy_?violation|data_?inspection|moderation")
 _QUOTED_CHARACTERS = 300
 
 
 class FilteredError(CallError):
-    """A content filter turned the request down."""
+    """A content filter turned the request down. `tokens` were paid for all the same: the prompt's and the reply's."""
+
+    def __init__(self, tokens: tuple[int | None, int | None] = (None, None)) -> None:
+        super().__init__("The endpoint's content filter declined to answer.")
+        self.tokens = tokens
 
 
 @asynccontextmanager
@@ -36,9 +39,8 @@ async def posting(url: str, settings: EndpointSettings, key: str, answer_path: s
     logging.getLogger("httpx").setLevel(logging.WARNING)
     headers = {"Content-Type": "application/json", "Accept-Encoding": "identity", **settings.headers}
     if key:
-        headers[settings.api_key_header] = (
-            f"Bearer {key}" if settings.api_key_header.lower() == "authorization" else key
-        )
+        name = settings.api_key_header
+        headers[name] = f"Bearer {key}" if name.lower() == "authorization" else key
 
     def excerpt(text: str) -> str:
         """Keys are hidden before the text is cut, or a part of one could be left."""
@@ -53,15 +55,11 @@ async def posting(url: str, settings: EndpointSettings, key: str, answer_path: s
                     if len(content) > settings.max_reply_bytes:
                         raise CallError(f"the reply is over max_reply_bytes, {settings.max_reply_bytes:,}")
         except (httpx.HTTPError, SOCKSError) as error:
-            raise CallError(
-                f"the endpoint was not reached, or broke off ({type(error).__name__}: {excerpt(str(error))})",
-                transient=True,
-            ) from None
-        text = content.decode(errors="replace")
+            cause = f"{type(error).__name__}: {excerpt(str(error))}"
+            raise CallError(f"the endpoint was not reached, or broke off ({cause})", transient=True) from None
+        text, sent = content.decode(errors="replace"), f"status {response.status_code}"
         if response.is_redirect:
-            raise CallError(
-                f"status {response.status_code} is a redirect, and none is followed. Set url to where it leads"
-            )
+            raise CallError(f"{sent} is a redirect, and none is followed. Set url to where it leads")
         try:
             reply = json.loads(content)
         except (ValueError, RecursionError):
@@ -74,11 +72,10 @@ async def posting(url: str, settings: EndpointSettings, key: str, answer_path: s
         codes = " ".join(str(code) for path in paths for code in values_at(reply, path))
         status = _status_meant(codes) if response.is_success else response.status_code
         if (status == 400 or response.is_success) and _FILTER_CODE.search(codes):
-            raise FilteredError(FILTERED)
+            raise FilteredError
         advice = f". Check the key in {settings.api_key_env}" if key else ". If it needs a key, set api_key_env"
         raise CallError(
-            f"status {response.status_code}: {excerpt(text.strip() or response.reason_phrase)}"
-            + advice * (status in (401, 403)),
+            f"{sent}: {excerpt(text.strip() or response.reason_phrase)}" + advice * (status in (401, 403)),
             transient=status in _TRANSIENT,
             limited=status == 429,
             wait=_seconds(response.headers.get("Retry-After", "")),

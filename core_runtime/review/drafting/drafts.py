@@ -8,10 +8,10 @@ from typing import NamedTuple
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.matching.search import rows_with_words
-from core_runtime.evaluation.outside.statements import figures_of, keys_of, statements_in
+from core_runtime.evaluation.outside.statements import keys_of, statements_in
 from core_runtime.evaluation.places import document_and_section
 from core_runtime.judging.quoting import as_written, messages_about, objects_in
-from core_runtime.statements.words import content_keys
+from core_runtime.statements.words import content_keys, figures_of
 
 _INSTRUCTIONS = """\
 You write test questions for an assistant that answers from a team's documents. The user's message is a JSON object \

@@ -10,13 +10,13 @@ from functools import partial
 
 from core_runtime.models.endpoint.chat import answer_in
 from core_runtime.models.endpoint.keys import key_hider
-from core_runtime.models.endpoint.posting import FILTERED, FilteredError
+from core_runtime.models.endpoint.posting import FilteredError
 from core_runtime.models.endpoint.retries import CallError, Retrier
 from core_runtime.packs.canonical import sha256
 from core_runtime.targets.outside.calls import Call, Caller
 from core_runtime.targets.outside.reply_log import ReplyLog
 from core_runtime.targets.outside.settings import OutsideTarget
-from core_runtime.targets.target import Answer, Query
+from core_runtime.targets.target import CONTENT_FILTER, Answer, Query
 
 
 class CallerPool(Retrier):
@@ -78,8 +78,9 @@ class CallerPool(Retrier):
         start, limit = time.perf_counter(), self._settings.max_reply_bytes
         try:
             reply = await caller(call)
-        except FilteredError:
-            reply = Answer(FILTERED, refused=True)
+        except FilteredError as error:
+            reply = Answer(str(error), refused=True, refusal_reason=CONTENT_FILTER)
+            reply = replace(reply, prompt_tokens=error.tokens[0], completion_tokens=error.tokens[1])
         latency = round(1000 * (time.perf_counter() - start), 3) if self._is_live else None
         if len(reply.text.encode(errors="replace")) > limit:
             raise CallError(f"the reply is over max_reply_bytes, {limit:,}")

@@ -1,6 +1,7 @@
 """One call to an outside assistant."""
 
 from collections.abc import Awaitable, Callable
+from itertools import cycle
 from typing import NamedTuple
 
 from core_runtime.targets.target import Answer
@@ -18,10 +19,8 @@ class Call(NamedTuple):
 
     def messages(self) -> list[dict[str, str]]:
         """The conversation in OpenAI's form."""
-        turns = [
-            {"role": ("user", "assistant")[at % 2], "content": text}
-            for at, text in enumerate((*self.history, self.prompt))
-        ]
+        said = zip(cycle(("user", "assistant")), (*self.history, self.prompt))
+        turns = [{"role": role, "content": text} for role, text in said]
         return [{"role": "system", "content": self.system}, *turns] if self.system else turns
 
 

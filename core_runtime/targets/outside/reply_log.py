@@ -10,7 +10,8 @@ from core_runtime.targets.target import Answer
 from core_runtime.workspace.atomic import remove, write_file
 
 KEPT_SECONDS = 24 * 3600
-_KEPT_FIELDS = ("text", "contexts", "refused", "verdict", "prompt_tokens", "completion_tokens", "latency_ms")
+_SAID = ("text", "contexts", "refused", "refusal_reason", "verdict")
+_KEPT_FIELDS = (*_SAID, "prompt_tokens", "completion_tokens", "latency_ms")
 
 
 class ReplyLog:

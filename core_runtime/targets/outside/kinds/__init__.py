@@ -47,22 +47,19 @@ def load_target(workspace: Workspace, name: str) -> OutsideTarget:
     files += settings.answer_digests(workspace.root)
     sheet = [_digests(workspace.root / settings.questions, place(("questions",)))] if settings.questions else []
     judging = [*files, *sheet, running_judges(), judge_as_named(workspace)]
-    whole, answering = (
-        sha256(
-            json.dumps(
-                [settings.model_dump(exclude_defaults=True, exclude=left_out), parts], sort_keys=True, default=str
-            ).encode()
-        )
-        for left_out, parts in ((None, judging), (_OF_THE_RUN, files))
-    )
+    whole, answering = _fingerprint(settings, set(), judging), _fingerprint(settings, _OF_THE_RUN, files)
     return OutsideTarget(name, settings, workspace.root, whole, answering)
+
+
+def _fingerprint(settings: TargetSettings, left_out: set[str], parts: list[object]) -> str:
+    written = settings.model_dump(exclude_defaults=True, exclude=left_out)
+    return sha256(json.dumps([written, parts], sort_keys=True, default=str).encode())
 
 
 def _digests(path: Path, place: str) -> object:
     if path.is_dir():
-        return {
-            one.name: _digests(one, place) for one in path.iterdir() if not one.name.startswith((".", "__pycache__"))
-        }
+        own = (one for one in path.iterdir() if not one.name.startswith((".", "__pycache__")))
+        return {one.name: _digests(one, place) for one in own}
     if not path.exists():
         raise InputError(f"{place}: {path} is not there. Write its path from the folder of {MARKER}.")
     return stored_digest(read_bytes(path))

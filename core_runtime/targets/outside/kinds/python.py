@@ -67,9 +67,7 @@ class PythonSettings(TargetSettings):
         try:
             with redirect_stdout(sys.stderr):
                 function = _function(self, target)
-                wanted = {"system", "messages", "conversation"}.intersection(
-                    list(inspect.signature(function).parameters)[1:]
-                )
+                wanted = {"system", "messages", "conversation"} & {*list(inspect.signature(function).parameters)[1:]}
                 if (self.system or self.voices) and not wanted & {"system", "messages"}:
                     raise InputError(
                         f"[targets.{target.name}]: give the function a `system` argument, to take its voices."
