@@ -4,7 +4,7 @@ import dagster as dg
 
 from core_pipelines.orchestration.assets import build_assets
 from core_pipelines.orchestration.assets.release import release_checks
-from core_pipelines.orchestration.assets.targets import target_assets
+from core_pipelines.orchestration.assets.targets import target_asset
 from core_pipelines.orchestration.assets.trend import trend_asset
 from core_pipelines.orchestration.internals import as_planned
 from core_pipelines.orchestration.jobs import IMPORT, JOBS, TARGETS, nightly_schedule
@@ -19,8 +19,9 @@ from core_runtime.workspace.paths import Workspace
 def build_definitions(workspace: Workspace) -> dg.Definitions:
     def build(described: str) -> dg.Definitions:
         outline = Outline.model_validate_json(described)
+        targets = [target_asset(workspace, name) for name in outline.targets]
         return dg.Definitions(
-            assets=[*build_assets(outline), *target_assets(workspace, outline), trend_asset(workspace, outline)],
+            assets=[*build_assets(outline), *targets, trend_asset(workspace, outline)],
             asset_checks=[release_checks(workspace)],
             jobs=[*JOBS, *[IMPORT] * bool(outline.followed), *[TARGETS] * bool(outline.targets)],
             sensors=[

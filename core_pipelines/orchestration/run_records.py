@@ -1,5 +1,6 @@
 """Keeps a library `Run` and its Dagster run in agreement, as it starts and as it ends, and prunes old runs."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -8,7 +9,7 @@ import dagster as dg
 
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.metadata import report_check
-from core_pipelines.orchestration.assets.release import LIVE_RELEASE, NEWEST_CANDIDATE, newest_candidate_result
+from core_pipelines.orchestration.assets.release import LIVE_RELEASE, newest_candidate_result
 from core_pipelines.orchestration.assets.sources import source_events
 from core_pipelines.orchestration.assets.targets import is_target
 from core_pipelines.orchestration.internals import hidden_results
@@ -23,6 +24,7 @@ _NOT_REACHED = "\n\nThis is its last result: a later run did not reach it."
 FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 # A long history is pruned over several runs, so that none of them is held up.
 _MOST_AT_ONCE = 50
+_LOST_SECONDS = 3600
 
 
 @contextmanager
@@ -35,6 +37,16 @@ def recorded_in_dagster(run: Run, instance: dg.DagsterInstance) -> Iterator[None
         yield
     finally:
         _conclude(run, instance)
+
+
+def last_run(instance: dg.DagsterInstance, given: dict[str, str]) -> dg.RunRecord | None:
+    """The latest run with these tags."""
+    return next(iter(instance.get_run_records(dg.RunsFilter(tags=given), limit=1)), None)
+
+
+def is_under_way(record: dg.RunRecord, seconds: float = _LOST_SECONDS) -> bool:
+    """A run that has not finished after so many `seconds` is taken to have been killed, and holds nothing up."""
+    return not record.dagster_run.is_finished and time.time() - record.create_timestamp.timestamp() < seconds
 
 
 def was_cancelled(instance: dg.DagsterInstance, run_id: str) -> bool:
@@ -54,10 +66,10 @@ def restate_results(instance: dg.DagsterInstance, run_id: str, inputs: str | Non
         if not is_derived and (not last.passed or (earlier and earlier.tags.get(tags.INPUTS) == inputs)):
             metadata = {**last.metadata, "not_reached_by": dg.MetadataValue.dagster_run(run_id)}
             about = f"{last.description or ''}".removesuffix(_NOT_REACHED) + _NOT_REACHED
-            result = dg.AssetCheckResult(
-                passed=last.passed, metadata=metadata, severity=last.severity, description=about
+            again = dg.AssetCheckEvaluation(
+                last.asset_key, last.check_name, last.passed, metadata, severity=last.severity, description=about
             )
-            report_check(instance, found_by, last.asset_check_key, result)
+            report_check(instance, found_by, again)
 
 
 def _conclude(run: Run, instance: dg.DagsterInstance) -> None:
@@ -73,7 +85,7 @@ def _conclude(run: Run, instance: dg.DagsterInstance) -> None:
         run.block(step, f"{step} stopped: {(error.cause or error).message.strip() if error else 'no cause was given'}")
     restate_results(instance, run.run_id, inputs_digest(run.workspace) if run.cancelled else None)
     if judged and not run.cancelled and (run.reasons or run.promotion or run.compared):
-        report_check(instance, run.run_id, NEWEST_CANDIDATE, newest_candidate_result(run.reasons))
+        report_check(instance, run.run_id, newest_candidate_result(run.reasons))
     if run.passed:
         prune_history(instance, run.workspace)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 
 import dagster as dg
 
@@ -13,7 +12,7 @@ from core_pipelines.orchestration.assets.sources import DATA_VERSION, origin_key
 from core_pipelines.orchestration.assets.targets import is_target, stored_run_id
 from core_pipelines.orchestration.jobs import EVALUATE, IMPORT, NIGHTLY, PROMOTE
 from core_pipelines.orchestration.outline import Outline, outline_key
-from core_pipelines.orchestration.run_records import restate_results, was_cancelled
+from core_pipelines.orchestration.run_records import is_under_way, last_run, restate_results, was_cancelled
 from core_runtime.importing.reimport import source_state
 from core_runtime.lifecycle import status
 from core_runtime.lifecycle.failed_runs import block_reasons, record_cancelled
@@ -46,10 +45,10 @@ def source_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinitio
         """Imports a source that has changed. If that fails, it waits for the source or the pack to change again."""
         if is_busy(workspace):
             return dg.SkipReason("A run or an import holds the workspace.")
-        last = context.instance.get_run_records(dg.RunsFilter(tags={tags.SENSOR: "import_on_change"}), limit=1)
-        if last and _is_starting(last[0]):
+        last = last_run(context.instance, {tags.SENSOR: "import_on_change"})
+        if last and is_under_way(last, _START_SECONDS):
             return dg.SkipReason("An import is about to start.")
-        interrupted = last and last[0].dagster_run.tags.get(tags.INPUTS) == tags.INTERRUPTED
+        interrupted = last and last.dagster_run.tags.get(tags.INPUTS) == tags.INTERRUPTED
         # For each pack: its files as the last tick saw them, and whether they have been dealt with.
         cursor, due = json.loads(context.cursor or "{}"), []
         folders = {name: folder for name, folder in workspace.followed_packs().items() if name in outline.followed}
@@ -77,11 +76,11 @@ def change_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinitio
         if is_busy(workspace):
             return dg.SkipReason("A run or an import holds the workspace.")
         inputs = inputs_digest(workspace)
-        last = context.instance.get_run_records(dg.RunsFilter(tags={tags.SENSOR: "evaluate_on_change"}), limit=1)
-        if last and _is_starting(last[0]):
+        last = last_run(context.instance, {tags.SENSOR: "evaluate_on_change"})
+        if last and is_under_way(last, _START_SECONDS):
             return dg.SkipReason("A run is about to start, and will read the files as they are then.")
         # A run reads the files when it starts, so it may have seen others than those that it was asked for.
-        seen = last[0].dagster_run.tags.get(tags.INPUTS) if last else context.cursor
+        seen = last.dagster_run.tags.get(tags.INPUTS) if last else context.cursor
         if inputs == seen:
             return dg.SkipReason("No input has changed.")
         if os.environ.get(RELOADS_VARIABLE) and outline_key(workspace) != outline.key:
@@ -207,10 +206,6 @@ def _asks_only_targets(run: dg.DagsterRun) -> bool:
     """Such a run's failure says nothing of the packs."""
     selected = run.asset_selection or ()
     return run.job_name == tags.TARGETS_JOB or (bool(selected) and all(map(is_target, selected)))
-
-
-def _is_starting(record: dg.RunRecord) -> bool:
-    return not record.dagster_run.is_finished and time.time() - record.create_timestamp.timestamp() < _START_SECONDS
 
 
 def _is_live(workspace: Workspace) -> bool:

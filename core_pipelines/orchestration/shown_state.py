@@ -1,14 +1,13 @@
 """Keeps what Dagster shows equal to the present state, whoever changed the files or the evidence."""
 
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import report_check
+from core_pipelines.orchestration.assets.metadata import Checked, check_key, report_check
 from core_pipelines.orchestration.assets.release import release_results
-from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags
+from core_pipelines.orchestration.assets.sources import last_version, materialize
 from core_pipelines.orchestration.assets.targets import (
     run_metadata,
     state_metadata,
@@ -19,7 +18,7 @@ from core_pipelines.orchestration.assets.targets import (
 from core_pipelines.orchestration.assets.trend import TREND, trend_metadata, trend_version
 from core_pipelines.orchestration.internals import check_target, shown_checks
 from core_pipelines.orchestration.outline import Outline, target_names
-from core_pipelines.orchestration.run_records import FINISHED
+from core_pipelines.orchestration.run_records import FINISHED, is_under_way
 from core_runtime.lifecycle.input_digests import file_digests, inputs_digest
 from core_runtime.lifecycle.outside.present_state import PresentState, present_states
 from core_runtime.lifecycle.stale_packs import stale_packs
@@ -31,8 +30,6 @@ from core_runtime.workspace.paths import Workspace
 
 # What the key cannot see, such as another clone's write to the store, shows within this long.
 _REFRESH_SECONDS = 300
-# A run that has not finished after this long is taken to have been killed, and holds nothing up.
-_LOST_SECONDS = 3600
 
 
 def state_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition:
@@ -46,8 +43,8 @@ def state_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition
             _show_target(instance, state)
         if not is_held:
             _show_checks(instance, release_results(workspace))
-            if (version := trend_version(workspace)) and _last_version(instance, TREND) != version:
-                _materialize(instance, TREND, version, trend_metadata(workspace))
+            if (version := trend_version(workspace)) and last_version(instance, TREND) != version:
+                materialize(instance, TREND, version, trend_metadata(workspace))
         context.update_cursor(key)
         return dg.SkipReason("The present state is shown.")
 
@@ -64,17 +61,13 @@ def evidence_key(instance: dg.DagsterInstance, workspace: Workspace) -> str:
     return digest([stored, [one.storage_id for one in ended], files, others, int(time.time() // _REFRESH_SECONDS)])
 
 
-def is_under_way(record: dg.RunRecord) -> bool:
-    return not record.dagster_run.is_finished and time.time() - record.create_timestamp.timestamp() < _LOST_SECONDS
-
-
 def _show_target(instance: dg.DagsterInstance, state: PresentState) -> None:
     key, results = target_key(state.name), target_results(state)
     if _planned(instance, results):
         return
-    is_new = state.run and _last_version(instance, key) != state.run["run_id"]
+    is_new = state.run and last_version(instance, key) != state.run["run_id"]
     if state.run and is_new:
-        _materialize(instance, key, state.run["run_id"], run_metadata(state))
+        materialize(instance, key, state.run["run_id"], run_metadata(state))
     observed = [one.asset_observation for one in instance.fetch_observations(key, limit=1).records]
     if is_new or [one and one.metadata for one in observed] != [state_metadata(state)]:
         instance.report_runless_asset_event(dg.AssetObservation(key, metadata=state_metadata(state)))
@@ -85,36 +78,23 @@ def _show_checks(instance: dg.DagsterInstance, results: Sequence[dg.AssetCheckRe
     """Report each result that Dagster does not show: it shows another, or one of an earlier materialization."""
     if _planned(instance, results):
         return
-    shown = shown_checks(instance, list(map(_key, results)))
-    made = check_target(instance, _key(results[0]).asset_key)
+    shown = shown_checks(instance, list(map(check_key, results)))
+    made = check_target(instance, check_key(results[0]).asset_key)
     for one in results:
-        last = shown.get(_key(one), "")
+        last = shown.get(check_key(one), "")
         if isinstance(last, str) or _gist(last) != _gist(one) or not _is_of(last, made.storage_id if made else None):
-            report_check(instance, None, _key(one), one)
+            report_check(instance, None, one)
 
 
 def _planned(instance: dg.DagsterInstance, results: Sequence[dg.AssetCheckResult]) -> bool:
     """Whether a run that is under way will give one of them. Dagster shows that as in progress."""
-    ids = [one for one in shown_checks(instance, list(map(_key, results))).values() if isinstance(one, str)]
+    ids = [one for one in shown_checks(instance, list(map(check_key, results))).values() if isinstance(one, str)]
     return bool(ids) and any(map(is_under_way, instance.get_run_records(dg.RunsFilter(run_ids=ids))))
 
 
-def _key(result: dg.AssetCheckResult) -> dg.AssetCheckKey:
-    assert result.asset_key and result.check_name
-    return dg.AssetCheckKey(result.asset_key, result.check_name)
-
-
-def _gist(result: dg.AssetCheckResult | dg.AssetCheckEvaluation) -> tuple[object, ...]:
+def _gist(result: Checked) -> tuple[object, ...]:
     return result.passed, result.severity, result.description, result.metadata.get("approval")
 
 
 def _is_of(shown: dg.AssetCheckEvaluation, materialization: int | None) -> bool:
     return (shown.target_materialization_data and shown.target_materialization_data.storage_id) == materialization
-
-
-def _last_version(instance: dg.DagsterInstance, key: dg.AssetKey) -> str | None:
-    return last_tags(instance, [key]).get(key, {}).get(DATA_VERSION)
-
-
-def _materialize(instance: dg.DagsterInstance, key: dg.AssetKey, version: str, metadata: Mapping[str, Any]) -> None:
-    instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=metadata, tags={DATA_VERSION: version}))

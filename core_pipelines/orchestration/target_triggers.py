@@ -8,7 +8,8 @@ from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.targets import TARGET_TAG, target_inputs, target_key
 from core_pipelines.orchestration.jobs import TARGETS, nightly_schedule
 from core_pipelines.orchestration.outline import Outline
-from core_pipelines.orchestration.shown_state import evidence_key, is_under_way
+from core_pipelines.orchestration.run_records import is_under_way, last_run
+from core_pipelines.orchestration.shown_state import evidence_key
 from core_runtime.lifecycle.outside.present_state import present_states
 from core_runtime.lifecycle.outside.standing import targets_that_run
 from core_runtime.packs.canonical import digest
@@ -45,7 +46,7 @@ def target_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinitio
         instance, cursor, requests = context.instance, json.loads(context.cursor or "{}"), []
         following, evidence = targets_that_run(workspace, "on_change"), evidence_key(instance, workspace)
         for name in outline.targets:
-            last, wanting = (_last_run(instance, tag) for tag in ({TARGET_TAG: name}, {tags.WANTS + name: "true"}))
+            last, wanting = (last_run(instance, tag) for tag in ({TARGET_TAG: name}, {tags.WANTS + name: "true"}))
             if last and is_under_way(last):
                 continue
             is_due = wanting is not None and (not last or last.storage_id < wanting.storage_id)
@@ -65,7 +66,3 @@ def target_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinitio
 
 def _request(name: str, given: dict[str, str], run_key: str | None = None) -> dg.RunRequest:
     return dg.RunRequest(run_key, asset_selection=[target_key(name)], tags={TARGET_TAG: name, **given})
-
-
-def _last_run(instance: dg.DagsterInstance, given: dict[str, str]) -> dg.RunRecord | None:
-    return next(iter(instance.get_run_records(dg.RunsFilter(tags=given), limit=1)), None)

@@ -330,7 +330,7 @@ def test_real_daemon_keeps_a_target_true_through_an_edit_a_termination_and_a_typ
 
 def test_users_text_cannot_put_a_picture_or_a_link_in_a_checks_description():
     said = "A weir. ` ![seen](http://127.0.0.1:9/x)\r\n\n<http://127.0.0.1:9>"
-    page = MarkdownIt().render(check_result("cases_pass", said, {}).description)
+    page = MarkdownIt().render(check_result(target_key("bot"), "cases_pass", said, {}).description)
     assert ("![seen]" in page, set(re.findall("<([a-z]+)", page))) == (True, {"p", "code"})
 
 

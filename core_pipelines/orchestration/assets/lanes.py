@@ -6,14 +6,15 @@ from typing import Any
 import dagster as dg
 
 from core_pipelines.orchestration.assets.metadata import (
-    Result,
+    Event,
     StepAssets,
-    described,
-    explained,
+    check_result,
+    counterexample,
     failing_table,
     first_failures,
-    report_check,
-    says_why,
+    made,
+    selected,
+    step,
     table,
     text,
 )
@@ -30,13 +31,17 @@ from core_runtime.packs.canonical import digest
 from core_runtime.releases.evidence import PASSING
 
 _CUSTOM_LANES = dg.AssetKey("custom_lanes")
+_CUSTOM_ABOUT = "The lanes of your own folders in `packs/cases`, together."
 _TALLY_COLUMNS = (*OUTCOMES, "wrong_upper_95")
 _CASES_PASS = "No case is wrong or an error, no written case is refused unexpectedly, and coverage meets its floor."
 
 
 def lane_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
-    lanes = [_built_in_lane(name, lane, upstream) for name, lane in outline.lanes.items() if name in LANES]
-    lanes.append(_custom_lanes({name: lane for name, lane in outline.lanes.items() if name not in LANES}, upstream))
+    """A built-in lane is a step. One more runs all the others, even a folder added after the graph was loaded."""
+    steps = {f"{name}_lane": {lane_key(name): lane} for name, lane in outline.lanes.items() if name in LANES}
+    steps["custom_lanes"] = {lane_key(name): lane for name, lane in outline.lanes.items() if name not in LANES}
+    steps["custom_lanes"][_CUSTOM_LANES] = LaneOutline(description=_CUSTOM_ABOUT, invariants={})
+    lanes = [_lanes_step(name, own, upstream) for name, own in steps.items()]
     tables = table_assets(upstream, [key for lane in lanes for key in lane.keys])
     return StepAssets([*lanes, *tables.assets], tables.outputs)
 
@@ -45,101 +50,64 @@ def lane_key(name: str) -> dg.AssetKey:
     return dg.AssetKey(f"{name}_lane")
 
 
-def _check_specs(key: dg.AssetKey, invariants: dict[str, str]) -> list[dg.AssetCheckSpec]:
-    checks = {CASES_CHECK: _CASES_PASS, **invariants}
-    return [dg.AssetCheckSpec(name, asset=key, description=about, blocking=True) for name, about in checks.items()]
-
-
-def _built_in_lane(name: str, lane: LaneOutline, upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
-    key = lane_key(name)
-
-    @dg.asset(
-        key=key,
-        deps=upstream,
-        group_name="evaluation",
-        description=lane.description,
-        check_specs=_check_specs(key, lane.invariants),
+def _lanes_step(
+    name: str, lanes: dict[dg.AssetKey, LaneOutline], upstream: Sequence[dg.AssetKey]
+) -> dg.AssetsDefinition:
+    @dg.multi_asset(
+        name=name,
+        specs=[
+            dg.AssetSpec(key, deps=upstream, description=lane.description, group_name="evaluation", skippable=True)
+            for key, lane in lanes.items()
+        ],
+        check_specs=[
+            dg.AssetCheckSpec(check, asset=key, description=about, blocking=True)
+            for key, lane in lanes.items()
+            for check, about in {CASES_CHECK: _CASES_PASS, **lane.invariants}.items()
+        ],
+        can_subset=True,
     )
-    @says_why
-    def evaluated(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
-        yield from _run_lane(context, run, name)
+    @step
+    def evaluated(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+        if _CUSTOM_LANES not in (wanted := selected(context)):
+            for key in wanted:
+                yield from _run_lane(context, run, key.path[-1].removesuffix("_lane"))
+            return
+        names = [name for name in run.lane_names() if name not in LANES]
+        for name in names:
+            yield from _run_lane(context, run, name)
+        results = list(map(run.lane, names))
+        yield made(_CUSTOM_LANES, _version(run, results), {**_origin_metadata(results), "lanes": lanes_table(results)})
+        yield _cases_check(_CUSTOM_LANES, results)
 
     return evaluated
 
 
-def _custom_lanes(lanes: dict[str, LaneOutline], upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
-    """One step runs them all, so that a folder which was added after the graph was loaded runs too."""
-    assets = {lane_key(name): lane for name, lane in lanes.items()}
-    assets[_CUSTOM_LANES] = LaneOutline(
-        description="The lanes of your own folders in `packs/cases`, together.", invariants={}
-    )
-
-    @dg.multi_asset(
-        specs=[
-            dg.AssetSpec(key, deps=upstream, description=lane.description, group_name="evaluation", skippable=True)
-            for key, lane in assets.items()
-        ],
-        check_specs=[spec for key, lane in assets.items() for spec in _check_specs(key, lane.invariants)],
-        can_subset=True,
-    )
-    @says_why
-    def custom_lanes(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
-        wanted = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
-        with explained():
-            present = [name for name in run.lane_names() if name not in LANES]
-        names = present if _CUSTOM_LANES in wanted else [name for name in lanes if lane_key(name) in wanted]
-        for name in names:
-            yield from _run_lane(context, run, name)
-        if _CUSTOM_LANES in wanted:
-            results = list(map(run.lane, names))
-            metadata = {**_origin_metadata(results), "lanes": lanes_table(results)}
-            yield from _events(context, _CUSTOM_LANES, _version(run, results), metadata, [_cases_check(results)])
-
-    return custom_lanes
-
-
-def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterator[Any]:
-    with explained():
-        result = run.lane(name)
+def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterator[Event]:
+    key, result = lane_key(name), run.lane(name)
     metadata = {
         "status": text(result.status),
         **_origin_metadata([result]),
         **{f"labels_{way}": count for way, count in ways_of(result).items()},
-        "failing_cases": _failing_cases([result]),
+        "failing_cases": failing_table(result.failures),
         "seed": text(str(run.seed)),
         "reused_cases": result.reused,
         "parts": table((row for row in reuse_rows((), [result]) if row["why"]), ("part", "cases", "why")),
         "bands": table(band_rows(result), ("band", *_TALLY_COLUMNS)),
     }
-    checks = [_cases_check([result]), *map(_invariant_check, result.invariants)]
-    yield from _events(context, lane_key(name), _version(run, [result]), metadata, checks)
+    if key in context.assets_def.node_keys_by_output_name.values():
+        yield made(key, _version(run, [result]), metadata)
+    else:  # The lane came after the run was planned.
+        yield dg.AssetMaterialization(key, metadata=metadata, tags={DATA_VERSION: _version(run, [result])})
+    yield _cases_check(key, [result])
+    yield from (_invariant_check(key, one) for one in result.invariants)
 
 
-def _events(
-    context: dg.AssetExecutionContext,
-    key: dg.AssetKey,
-    version: dg.DataVersion,
-    metadata: dict[str, Any],
-    checks: Sequence[dg.AssetCheckResult],
-) -> Iterator[Result | dg.AssetMaterialization | dg.AssetCheckResult]:
-    """The asset and its checks as outputs, or as plain events if they came after the run was planned."""
-    if key in context.selected_asset_keys:
-        yield dg.MaterializeResult(asset_key=key, data_version=version, metadata=metadata)
-    elif key not in context.assets_def.node_keys_by_output_name.values():
-        yield dg.AssetMaterialization(key, metadata=metadata, tags={DATA_VERSION: version.value})
-    for check in checks:
-        if (check_key := dg.AssetCheckKey(key, str(check.check_name))) in context.selected_asset_check_keys:
-            yield check._replace(asset_key=key)
-        else:
-            report_check(context.instance, context.run.run_id, check_key, check)
-
-
-def _version(run: Run, results: Sequence[LaneResult]) -> dg.DataVersion:
+def _version(run: Run, results: Sequence[LaneResult]) -> str:
     found = [
         [one.lane, one.status, one.tally.columns, *(row | {"reused": None} for row in invariant_rows(one))]
         for one in results
     ]
-    return dg.DataVersion(digest([run.digest, run.scope, run.seed, found]))
+    return digest([run.digest, run.scope, run.seed, found])
 
 
 def lanes_table(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
@@ -147,34 +115,21 @@ def lanes_table(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
     return table(rows, ("lane", "status", "answers"))
 
 
-def _failing_cases(results: Sequence[LaneResult]) -> dg.MetadataValue[Any]:
-    return failing_table([case for result in results for case in result.failures])
-
-
-def _cases_check(results: Sequence[LaneResult]) -> dg.AssetCheckResult:
+def _cases_check(key: dg.AssetKey, results: Sequence[LaneResult]) -> dg.AssetCheckResult:
     reasons = [f"{result.lane}: {reason}" for result in results for reason in result.case_reasons]
     checked = sum(result.tally.total for result in results)
-    metadata: dict[str, Any] = {
-        "status": text("failed" if reasons else "passed" if checked else "not_applicable"),
-        "checked": checked,
-    }
-    if reasons:
-        metadata = {"counterexample": text("\n".join(reasons)), **metadata, "failing_cases": _failing_cases(results)}
-    about = first_failures(reasons[0], [case for one in results for case in one.failures]) if reasons else None
-    return dg.AssetCheckResult(
-        check_name=CASES_CHECK, passed=not reasons, metadata=metadata, description=described(about)
-    )
+    metadata = {"status": text("failed" if reasons else "passed" if checked else "not_applicable"), "checked": checked}
+    if not reasons:
+        return check_result(key, CASES_CHECK, None, metadata)
+    cases = [case for result in results for case in result.failures]
+    metadata = counterexample("\n".join(reasons)) | metadata | {"failing_cases": failing_table(cases)}
+    return check_result(key, CASES_CHECK, first_failures(reasons[0], cases), metadata)
 
 
-def _invariant_check(result: InvariantResult) -> dg.AssetCheckResult:
-    metadata: dict[str, Any] = {"status": text(result.status), "checked": result.checked, "reused": result.reused}
-    if result.counterexample:
-        metadata["counterexample"] = text(result.counterexample)
-    passed = result.status in PASSING
-    about = None if passed else f"{result.lane}: {result.invariant}: {result.counterexample or result.status}"
-    return dg.AssetCheckResult(
-        check_name=result.invariant, passed=passed, metadata=metadata, description=described(about)
-    )
+def _invariant_check(key: dg.AssetKey, one: InvariantResult) -> dg.AssetCheckResult:
+    metadata = {"status": text(one.status), "checked": one.checked, "reused": one.reused}
+    fault = None if one.status in PASSING else f"{one.lane}: {one.invariant}: {one.counterexample or one.status}"
+    return check_result(key, one.invariant, fault, metadata | counterexample(one.counterexample))
 
 
 def _origin_metadata(results: Sequence[LaneResult]) -> dict[str, Any]:

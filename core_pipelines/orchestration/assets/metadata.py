@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, ParamSpec
 import dagster as dg
 
 from core_pipelines.orchestration.internals import check_target
+from core_runtime.assistant.english.terms import shortened
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.grounds import truth_of
-from core_runtime.warehouse.tables import Table
 
 P = ParamSpec("P")
-Result = dg.MaterializeResult[None]
+Event = dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult
+Checked = dg.AssetCheckResult | dg.AssetCheckEvaluation
 SHOWN_ROWS = 200
 _SHOWN_CHARACTERS = 240
 _FAILURE_COLUMNS = ("question", "answer", "truth", "why")
@@ -37,24 +38,41 @@ def explained() -> Iterator[None]:
         raise dg.Failure(str(error), {"reason": text(str(error))}, allow_retries=False) from None
 
 
-def says_why(step: Callable[P, Iterator[Any]]) -> Callable[P, Iterator[Any]]:
-    """End a step that has failed checks with their reasons, since the run's page opens at that failure."""
+def step(body: Callable[P, Iterator[Event]]) -> Callable[P, Iterator[Event]]:
+    """Fit what a body finds to the run's plan, which may hold only some of it, or be older than the files.
 
-    @wraps(step)
-    def told(*arguments: P.args, **keywords: P.kwargs) -> Iterator[Any]:
-        reasons: list[str] = []
-        for event in step(*arguments, **keywords):
-            yield event
-            checks = event.check_results if isinstance(event, dg.MaterializeResult) else [event]
-            failed = (one for one in checks if isinstance(one, dg.AssetCheckResult) and not one.passed)
-            reasons += (str(one.description) for one in failed)
+    A check outside the plan is recorded beside the run. Any check that fails ends the step with its reasons, since
+    the run's page opens at that failure.
+    """
+
+    @wraps(body)
+    def planned(*arguments: P.args, **keywords: P.kwargs) -> Iterator[Event]:
+        context, reasons = dg.AssetExecutionContext.get(), []
+        with explained():
+            for event in body(*arguments, **keywords):
+                if isinstance(event, dg.AssetCheckResult):
+                    reasons += [] if event.passed else [str(event.description)]
+                    if check_key(event) not in context.selected_asset_check_keys:
+                        report_check(context.instance, context.run.run_id, event)
+                        continue
+                if not isinstance(event, dg.MaterializeResult) or event.asset_key in context.selected_asset_keys:
+                    yield event
         if reasons:
             raise failure(reasons)
 
-    return told
+    return planned
 
 
-def described(words: str | None) -> str | None:
+def selected(context: dg.AssetExecutionContext) -> list[dg.AssetKey]:
+    """The assets that a step is to make or to check."""
+    return sorted({*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)})
+
+
+def made(key: dg.AssetKey | str, version: str, metadata: Mapping[str, Any]) -> Event:
+    return dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(version), metadata=metadata)
+
+
+def _code(words: str | None) -> str | None:
     """Dagster reads a check's description as Markdown. In a code span, no link or picture of a user's is live."""
     lines = (words or "").replace("`", "'").splitlines()
     return "\n\n".join(f"`{line.strip()}`" for line in lines if line.strip()) or None
@@ -65,10 +83,22 @@ def failure(descriptions: Iterable[str]) -> dg.Failure:
     return dg.Failure("\n".join(dict.fromkeys(lines)), allow_retries=False)
 
 
-def check_result(name: str, fault: str | None, metadata: Mapping[str, Any], **about: Any) -> dg.AssetCheckResult:
-    shown = {"counterexample": text(fault)} if fault else {}
-    about["description"] = described(fault)
-    return dg.AssetCheckResult(check_name=name, passed=not fault, metadata=shown | dict(metadata), **about)
+def check_result(
+    key: dg.AssetKey, name: str, fault: str | None, metadata: Mapping[str, Any], *, is_red: bool = True
+) -> dg.AssetCheckResult:
+    severity = dg.AssetCheckSeverity.ERROR if is_red else dg.AssetCheckSeverity.WARN
+    return dg.AssetCheckResult(
+        passed=not fault, asset_key=key, check_name=name, metadata=metadata, severity=severity, description=_code(fault)
+    )
+
+
+def check_key(result: Checked) -> dg.AssetCheckKey:
+    assert result.asset_key and result.check_name
+    return dg.AssetCheckKey(result.asset_key, result.check_name)
+
+
+def counterexample(fault: str | None) -> dict[str, Any]:
+    return {"counterexample": text(fault)} if fault else {}
 
 
 def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> dg.MetadataValue[Any]:
@@ -97,14 +127,12 @@ def _place(case: CaseResult) -> str:
 
 
 def _cut(words: str) -> str:
-    words = " ".join(words.split())
-    return words if len(words) <= _SHOWN_CHARACTERS else f"{words[:_SHOWN_CHARACTERS]}…"
+    return shortened(words, _SHOWN_CHARACTERS)
 
 
-def report_check(
-    instance: dg.DagsterInstance, run_id: str | None, key: dg.AssetCheckKey, result: dg.AssetCheckResult
-) -> None:
+def report_check(instance: dg.DagsterInstance, run_id: str | None, result: Checked) -> None:
     """Record the result of a check that is no output of the run's plan."""
+    key = check_key(result)
     evaluation = dg.AssetCheckEvaluation(
         key.asset_key,
         key.name,
@@ -115,8 +143,3 @@ def report_check(
         result.description,
     )
     instance.report_runless_asset_event(evaluation)
-
-
-def column_schema(stored: Table) -> dict[str, dg.TableSchema]:
-    columns = [dg.TableColumn(field.name, str(field.type)) for field in stored.schema]
-    return {"dagster/column_schema": dg.TableSchema(columns)}

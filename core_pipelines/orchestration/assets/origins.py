@@ -5,8 +5,24 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, check_result, report_check, says_why, table, text
-from core_pipelines.orchestration.assets.sources import DATA_VERSION, ORIGIN_SUFFIX, file_listing, last_tags, origin_key
+from core_pipelines.orchestration.assets.metadata import (
+    Event,
+    check_result,
+    counterexample,
+    made,
+    report_check,
+    selected,
+    step,
+    table,
+    text,
+)
+from core_pipelines.orchestration.assets.sources import (
+    ORIGIN_SUFFIX,
+    file_listing,
+    last_version,
+    materialize,
+    origin_key,
+)
 from core_pipelines.orchestration.internals import green_checks
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.importing.reimport import SourceState, followed_files, import_again, source_state
@@ -41,16 +57,13 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
         ],
         can_subset=True,
     )
-    @says_why
-    def import_origins(
-        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
-    ) -> Iterator[Result | dg.AssetCheckResult]:
-        checked = {check.asset_key for check in context.selected_asset_check_keys}
-        folders, unchecked = run.workspace.followed_packs(), []
-        for key in sorted({*context.selected_asset_keys, *checked}):
+    @step
+    def import_origins(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+        folders = run.workspace.followed_packs()
+        for key in selected(context):
             if not (folder := folders.get(pack_id := key.path[-1].removesuffix(ORIGIN_SUFFIX))):
                 context.log.info(f"{pack_id} no longer follows a source.")
-                yield from [_check(key, "")] if key in checked else ()
+                yield _check(key, "")
                 continue
             state, fault, account = source_state(run.workspace, folder), "", {}
             if state.is_stale and key not in context.selected_asset_keys:
@@ -62,14 +75,9 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
                 account = {"report": table(({"line": line} for line in (*lines[-2:], *lines[:-2])), ("line",))}
             if fault:
                 run.block("import", f"knowledge/{folder.name} is stale, and was not imported: {fault}")
-                unchecked += [] if key in checked else [fault]
-            elif key in context.selected_asset_keys:
-                metadata = _listing(context.instance, run.workspace, state) | account
-                yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(state.version), metadata=metadata)
-            if key in checked:
-                yield _check(key, fault)
-        if unchecked:
-            raise dg.Failure("\n".join(unchecked), allow_retries=False)
+            else:
+                yield made(key, state.version, _listing(context.instance, run.workspace, state) | account)
+            yield _check(key, fault)
 
     return [import_origins]
 
@@ -77,16 +85,13 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
 def record_imported(instance: dg.DagsterInstance, workspace: Workspace, state: SourceState) -> None:
     """Show that a pack is up to date with its source, as after `core import` or an edit that was taken back."""
     key = origin_key(state.pack_id)
-    check = dg.AssetCheckKey(key, _CHECK)
-    recorded = last_tags(instance, [key]).get(key, {}).get(DATA_VERSION)
-    if recorded != state.version or not green_checks(instance, [check]):
-        tags, metadata = {DATA_VERSION: state.version}, _listing(instance, workspace, state)
-        instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=metadata, tags=tags))
-        report_check(instance, None, check, _check(key, ""))
+    if last_version(instance, key) != state.version or not green_checks(instance, [dg.AssetCheckKey(key, _CHECK)]):
+        materialize(instance, key, state.version, _listing(instance, workspace, state))
+        report_check(instance, None, _check(key, ""))
 
 
 def _check(key: dg.AssetKey, fault: str) -> dg.AssetCheckResult:
-    return check_result(_CHECK, fault, {}, asset_key=key)
+    return check_result(key, _CHECK, fault, counterexample(fault))
 
 
 def _listing(instance: dg.DagsterInstance, workspace: Workspace, state: SourceState) -> dict[str, Any]:

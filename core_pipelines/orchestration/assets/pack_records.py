@@ -1,16 +1,17 @@
 """One pack's verdict as Dagster shows it, and recording the packs that changed from within their family's step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import check_result, report_check, table, text
+from core_pipelines.orchestration.assets.metadata import check_result, counterexample, report_check, table, text
 from core_pipelines.orchestration.assets.sources import DATA_VERSION, last_tags, source_key
 from core_pipelines.orchestration.internals import green_checks, made_from, provenance_tags
 from core_runtime.evaluation.result_rows import gate_rows
 from core_runtime.lifecycle import Run
+from core_runtime.lifecycle.steps import ratify_readable
 from core_runtime.packs.families import Family
 from core_runtime.packs.seals import MasteryReport
 from core_runtime.warehouse.tables import TableRow
@@ -53,17 +54,19 @@ class PackVerdict(NamedTuple):
         if self.report and self.report.conflicts:
             rows = ({"blocks": one.blocks, "conflict": one.describe()} for one in self.report.conflicts)
             shown["conflicts"] = table(rows, ("blocks", "conflict"))
-        return shown | (
-            {"mastery_report": dg.MetadataValue.json(self.report.model_dump(mode="json"))} if self.report else {}
-        )
+        if self.report:
+            shown["mastery_report"] = dg.MetadataValue.json(self.report.model_dump(mode="json"))
+        return shown
 
     def check(self) -> dg.AssetCheckResult:
         metadata = self.metadata() if self.faults else {"verdict": text("ratified")}
-        return check_result(RATIFIED_CHECK, "\n".join(self.faults), metadata, asset_key=self.key)
+        fault = "\n".join(self.faults)
+        return check_result(self.key, RATIFIED_CHECK, fault, counterexample(fault) | metadata)
 
 
-def verdicts(run: Run, family: Family) -> list[PackVerdict]:
-    """What the run has found of a family's packs so far."""
+def ratify(run: Run, family: Family, only: Collection[str] | None = None) -> list[PackVerdict]:
+    """Put a family through its gates, or `only` some of its packs. Gives all that the run has found of it so far."""
+    ratify_readable(run, family, only)
     found = [one for one in run.ratifications if one.pack.family is family]
     root = f"{run.workspace.root}/"
     malformed = [replace(one, fault=one.fault.replace(root, "")) for one in run.malformed if one.family is family]
@@ -94,4 +97,4 @@ def record_changes(
                 continue
             tags = {DATA_VERSION: one.version, **provenance_tags(run_id, inputs)}
             yield dg.AssetMaterialization(one.key, metadata=one.metadata(), tags=tags)
-        report_check(instance, run_id, checks[one.key], one.check())
+        report_check(instance, run_id, one.check())

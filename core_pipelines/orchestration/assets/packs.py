@@ -1,32 +1,25 @@
 """Ratification: an asset for each pack, and one for each family with a check for each gate."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
 from core_pipelines.orchestration.assets.metadata import (
-    Result,
+    Event,
     StepAssets,
     check_result,
-    explained,
-    report_check,
-    says_why,
+    counterexample,
+    made,
+    selected,
+    step,
     table,
     text,
 )
-from core_pipelines.orchestration.assets.pack_records import (
-    RATIFIED_CHECK,
-    PackVerdict,
-    pack_key,
-    record_changes,
-    verdicts,
-)
+from core_pipelines.orchestration.assets.pack_records import RATIFIED_CHECK, pack_key, ratify, record_changes
 from core_pipelines.orchestration.assets.sources import CASES_AND_POLICY, source_key, sources
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.evaluation.result_rows import reuse_rows
 from core_runtime.lifecycle import Run
-from core_runtime.lifecycle.steps import ratify_readable
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import FAMILIES, Family
 from core_runtime.warehouse.tables import TableRow
@@ -38,12 +31,6 @@ def ratification_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> St
     ratified = [_family_asset(family, outline) for family in FAMILIES.values()]
     ratified += [_pack_assets(family, outline) for family in FAMILIES.values() if outline.packs[family.name]]
     return StepAssets([sources, *ratified], [*(key for one in ratified for key in one.keys), *CASES_AND_POLICY])
-
-
-def _ratify(run: Run, family: Family, only: Collection[str] | None = None) -> list[PackVerdict]:
-    with explained():
-        ratify_readable(run, family, only)
-    return verdicts(run, family)
 
 
 def _pack_assets(family: Family, outline: Outline) -> dg.AssetsDefinition:
@@ -70,27 +57,18 @@ def _pack_assets(family: Family, outline: Outline) -> dg.AssetsDefinition:
         ],
         can_subset=True,
     )
-    @says_why
-    def ratify_packs(
-        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
-    ) -> Iterator[Result | dg.AssetCheckResult]:
-        assets, checked = context.selected_asset_keys, {check.asset_key for check in context.selected_asset_check_keys}
-        wanted = sorted(key.path[-1] for key in {*assets, *checked})
-        found = {one.pack_id: one for one in _ratify(run, family, wanted)}
+    @step
+    def ratify_packs(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+        wanted = [key.path[-1] for key in selected(context)]
+        found = {one.pack_id: one for one in ratify(run, family, wanted)}
         for one in filter(None, map(found.get, wanted)):
-            if one.key in assets and not one.faults:
-                yield dg.MaterializeResult(
-                    asset_key=one.key, data_version=dg.DataVersion(one.version), metadata=one.metadata()
-                )
-            if one.key in checked:
-                yield one.check()
-        # With its check deselected, or with no verdict at all, a pack would otherwise leave the run green.
-        unsealed = [
-            name for name in wanted if name not in found or (found[name].faults and found[name].key not in checked)
-        ]
-        if unsealed:
+            if not one.faults:
+                yield made(one.key, one.version, one.metadata())
+            yield one.check()
+        # With no verdict at all, a pack would otherwise leave the run green.
+        if unjudged := [name for name in wanted if name not in found]:
             reasons = "\n".join(run.reasons) or "It is no longer in the workspace."
-            raise dg.Failure(f"Not ratified: {', '.join(unsealed)}. {reasons}", allow_retries=False)
+            raise dg.Failure(f"Not ratified: {', '.join(unjudged)}. {reasons}", allow_retries=False)
 
     return ratify_packs
 
@@ -107,11 +85,9 @@ def _family_asset(family: Family, outline: Outline) -> dg.AssetsDefinition:
             dg.AssetCheckSpec(name, asset=key, description=about, blocking=True) for name, about in gates.items()
         ],
     )
-    @says_why
-    def ratified(
-        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
-    ) -> Iterator[Result | dg.AssetMaterialization]:
-        found = sorted(_ratify(run, family), key=lambda one: not one.faults)
+    @step
+    def ratified(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+        found = sorted(ratify(run, family), key=lambda one: not one.faults)
         planned = context.job_def.asset_layer.executable_asset_keys
         yield from record_changes(context, [one for one in found if one.key not in planned])
         rows: dict[str, list[TableRow]] = {name: [] for name in gates}
@@ -121,29 +97,26 @@ def _family_asset(family: Family, outline: Outline) -> dg.AssetsDefinition:
             {"pack_id": one.pack_id, "ratified": not one.faults, "reasons": "\n".join(one.faults)} for one in found
         )
         reused = reuse_rows((one for one in run.ratifications if one.pack.family is family), ())
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(digest({one.pack_id: one.version for one in found})),
-            metadata={
-                "ratified": sum(not one.faults for one in found),
-                "failed": sum(bool(one.faults) for one in found),
-                "packs": table(listing, ("pack_id", "ratified", "reasons")),
-                "reuse": table((row for row in reused if row["why"]), ("part", "why")),
-            },
-            check_results=[_gate_check(name, rows[name]) for name in gates],
-        )
-        for name in rows.keys() - gates.keys():
-            report_check(context.instance, run.run_id, dg.AssetCheckKey(key, name), _gate_check(name, rows[name]))
+        metadata = {
+            "ratified": sum(not one.faults for one in found),
+            "failed": sum(bool(one.faults) for one in found),
+            "packs": table(listing, ("pack_id", "ratified", "reasons")),
+            "reuse": table((row for row in reused if row["why"]), ("part", "why")),
+        }
+        yield made(key, digest({one.pack_id: one.version for one in found}), metadata)
+        yield from (_gate_check(key, name, own) for name, own in rows.items())
 
     return ratified
 
 
-def _gate_check(gate: str, rows: Sequence[TableRow]) -> dg.AssetCheckResult:
+def _gate_check(key: dg.AssetKey, gate: str, rows: Sequence[TableRow]) -> dg.AssetCheckResult:
     """Only the packs that fail are listed. Each pack's own asset has all its gates."""
     failed, passed = ([row for row in rows if row["passed"] is wanted] for wanted in (False, True))
     status = "failed" if failed else "passed" if passed else "not_run" if rows else "not_applicable"
-    metadata: dict[str, Any] = {"status": text(status), "checked": dg.MetadataValue.int(len(failed) + len(passed))}
+    fault = f"{failed[0]['pack_id']}: {failed[0]['detail']}" if failed else None
+    metadata = counterexample(fault) | {"status": text(status), "checked": len(failed) + len(passed)}
     metadata |= {"packs": table(failed, ("pack_id", "detail"))} if failed else {}
-    return check_result(gate, f"{failed[0]['pack_id']}: {failed[0]['detail']}" if failed else None, metadata)
+    return check_result(key, gate, fault, metadata)
 
 
 def _spoken(family: Family) -> str:

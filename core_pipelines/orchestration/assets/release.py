@@ -8,12 +8,12 @@ import dagster as dg
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.diff_metadata import release_changes
 from core_pipelines.orchestration.assets.metadata import (
-    Result,
+    Event,
     StepAssets,
     check_result,
-    described,
-    explained,
-    says_why,
+    counterexample,
+    made,
+    step,
     table,
     text,
 )
@@ -26,8 +26,7 @@ from core_runtime.releases.ledger import LedgerEntry, read_ledger
 from core_runtime.workspace.paths import Workspace
 
 LIVE_RELEASE = dg.AssetKey("live_release")
-NEWEST_CANDIDATE = dg.AssetCheckKey(LIVE_RELEASE, "newest_candidate_passes")
-_SOUND = "no_alarms"
+_PASSES, _SOUND = "newest_candidate_passes", "no_alarms"
 _LEDGER = ("number", "action", "restores", "at", "candidate")
 _SHOWN_ENTRIES = 50
 
@@ -37,40 +36,33 @@ def regression_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> Step
     check = dg.AssetCheckSpec("no_regression", asset="live_comparison", description=about, blocking=True)
 
     @dg.asset(deps=upstream, group_name="release", check_specs=[check])
-    @says_why
-    def live_comparison(run: dg.ResourceParam[Run]) -> Iterator[Result]:
+    @step
+    def live_comparison(run: dg.ResourceParam[Run]) -> Iterator[Event]:
         """The candidate's written cases, against how the live release answers them."""
-        with explained():
-            reasons = run.check_regressions()
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(digest([run.digest, reasons])),
-            metadata={"regressions": len(reasons)},
-            check_results=[check_result(check.name, "\n".join(reasons), {})],
-        )
+        fault = "\n".join(reasons := run.check_regressions())
+        yield made(check.asset_key, digest([run.digest, reasons]), {"regressions": len(reasons)})
+        yield check_result(check.asset_key, check.name, fault, counterexample(fault))
 
     return StepAssets([live_comparison], [*upstream, live_comparison.key])
 
 
 def release_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
     @dg.asset(key=LIVE_RELEASE, deps=upstream, group_name="release", output_required=False)
-    def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+    @step
+    def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
         """What `core ask` answers from. It checks the stored evidence itself, even when materialized alone."""
         expected = context.run.tags.get(tags.EXPECTED)
-        with explained():
-            try:
-                promotion = run.promote(expected)
-            except CoreError:
-                if expected is None or _working_candidate(run.workspace) == expected:
-                    raise
-                context.log.info("The working packs were edited again, so this candidate gives way to the next one.")
-                run.cancel()
-                return
-            ledger = read_ledger(run.workspace)
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(promotion.candidate),
-            metadata=release_metadata(context.instance, run.workspace, ledger)
-            | {"changed": promotion.changed, "repaired": promotion.repaired},
-        )
+        try:
+            promotion = run.promote(expected)
+        except CoreError:
+            if expected is None or _working_candidate(run.workspace) == expected:
+                raise
+            context.log.info("The working packs were edited again, so this candidate gives way to the next one.")
+            run.cancel()
+            return
+        metadata = release_metadata(context.instance, run.workspace, read_ledger(run.workspace))
+        metadata |= {"changed": promotion.changed, "repaired": promotion.repaired}
+        yield made(LIVE_RELEASE, promotion.candidate, metadata)
 
     return StepAssets([live_release], [LIVE_RELEASE])
 
@@ -111,14 +103,9 @@ def release_metadata(
 
 def newest_candidate_result(reasons: Sequence[str]) -> dg.AssetCheckResult:
     """A warning and no error, because the live release goes on serving."""
-    return dg.AssetCheckResult(
-        asset_key=LIVE_RELEASE,
-        check_name=NEWEST_CANDIDATE.name,
-        passed=not reasons,
-        severity=dg.AssetCheckSeverity.WARN,
-        description=described(f"The working packs cannot go live: {reasons[0]}") if reasons else None,
-        metadata={"blocked_because": text("\n".join(reasons))} if reasons else {},
-    )
+    fault = f"The working packs cannot go live: {reasons[0]}" if reasons else None
+    metadata = {"blocked_because": text("\n".join(reasons))} if reasons else {}
+    return check_result(LIVE_RELEASE, _PASSES, fault, metadata, is_red=False)
 
 
 def release_results(workspace: Workspace) -> list[dg.AssetCheckResult]:
@@ -126,19 +113,13 @@ def release_results(workspace: Workspace) -> list[dg.AssetCheckResult]:
     found = status(workspace)
     reasons = [*found.faults, *(one.message for one in found.stale), *found.unevaluated] or found.blockers
     alarms = found.alarms or ([] if found.live else ["Nothing is live yet."])
-    sound = dg.AssetCheckResult(
-        asset_key=LIVE_RELEASE,
-        check_name=_SOUND,
-        passed=not alarms,
-        severity=dg.AssetCheckSeverity.ERROR if found.alarms else dg.AssetCheckSeverity.WARN,
-        description=described("\n".join(alarms)),
-    )
+    sound = check_result(LIVE_RELEASE, _SOUND, "\n".join(alarms), {}, is_red=bool(found.alarms))
     return [newest_candidate_result(reasons), sound]
 
 
 def release_checks(workspace: Workspace) -> dg.AssetChecksDefinition:
     about = {
-        NEWEST_CANDIDATE.name: "The working packs have been evaluated as they are now, and nothing blocks them.",
+        _PASSES: "The working packs have been evaluated as they are now, and nothing blocks them.",
         _SOUND: "The live release and its ledger are whole, and no nightly failure stands against it.",
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, explained, table
+from core_pipelines.orchestration.assets.metadata import Event, made, step, table
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import file_digests, plugin_digests
@@ -58,14 +58,13 @@ def pack_sources(outline: Outline) -> Iterator[dg.AssetSpec]:
     ],
     can_subset=True,
 )
-def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
-    with explained():
-        # A mistake in core.toml or a plug-in fails here, once, and not in every family.
-        run.registry()
+@step
+def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    # A mistake in core.toml or a plug-in fails here, once, and not in every family.
+    run.registry()
     for key in sorted(context.selected_asset_keys):
         files = _folder_files(run.workspace, key.path[-1])
-        metadata = file_listing(context.instance, key, files)
-        yield dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(digest(files)), metadata=metadata)
+        yield made(key, digest(files), file_listing(context.instance, key, files))
 
 
 def source_events(
@@ -89,8 +88,17 @@ def source_events(
 def last_tags(instance: dg.DagsterInstance, keys: list[dg.AssetKey]) -> dict[dg.AssetKey, Mapping[str, str]]:
     """The tags of each asset's latest materialization, which hold its data version and those of its inputs."""
     entries = [record.asset_entry for record in instance.get_asset_records(keys)] if keys else []
-    made = (one.last_materialization and one.last_materialization.asset_materialization for one in entries)
-    return {one.asset_key: one.tags or {} for one in made if one}
+    latest = (one.last_materialization and one.last_materialization.asset_materialization for one in entries)
+    return {one.asset_key: one.tags or {} for one in latest if one}
+
+
+def last_version(instance: dg.DagsterInstance, key: dg.AssetKey) -> str | None:
+    return last_tags(instance, [key]).get(key, {}).get(DATA_VERSION)
+
+
+def materialize(instance: dg.DagsterInstance, key: dg.AssetKey, version: str, metadata: Mapping[str, Any]) -> None:
+    """Record what was made outside any run."""
+    instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=metadata, tags={DATA_VERSION: version}))
 
 
 def _folder_files(workspace: Workspace, name: str) -> dict[str, str]:

@@ -8,15 +8,15 @@ import dagster as dg
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.lanes import lanes_table
 from core_pipelines.orchestration.assets.metadata import (
-    Result,
-    described,
+    Event,
+    check_result,
     explained,
     failing_table,
     failure,
     first_failures,
+    made,
     text,
 )
-from core_pipelines.orchestration.outline import Outline
 from core_runtime.errors import CoreError
 from core_runtime.evaluation.outcomes import Tally
 from core_runtime.evaluation.outside.gate import TARGET_CHECKS, pass_rates
@@ -53,11 +53,7 @@ def target_inputs(workspace: Workspace, name: str) -> str:
     return digest([own, inputs_digest(workspace)])
 
 
-def target_assets(workspace: Workspace, outline: Outline) -> list[dg.AssetsDefinition]:
-    return [_target_asset(workspace, name) for name in outline.targets]
-
-
-def _target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
+def target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
     key = target_key(name)
 
     @dg.multi_asset(
@@ -70,7 +66,7 @@ def _target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
         can_subset=True,
         check_specs=[dg.AssetCheckSpec(check, asset=key, description=about) for check, about in TARGET_CHECKS.items()],
     )
-    def evaluated(context: dg.AssetExecutionContext) -> Iterator[Result | dg.AssetCheckResult]:
+    def evaluated(context: dg.AssetExecutionContext) -> Iterator[Event]:
         run, is_alone = context.run, all(map(is_target, context.job_def.asset_layer.executable_asset_keys))
         is_asked = is_alone and key in context.selected_asset_keys
         if is_asked:
@@ -83,8 +79,7 @@ def _target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
             context.instance.add_run_tags(run.run_id, {tags.WANTS + name: "true"})
         [state] = present_states(workspace, [name])
         if is_asked and state.run:
-            version = dg.DataVersion(state.run["run_id"])
-            yield dg.MaterializeResult(asset_key=key, data_version=version, metadata=run_metadata(state))
+            yield made(key, state.run["run_id"], run_metadata(state))
         checks, selected = target_results(state), {check.name for check in context.selected_asset_check_keys}
         yield from (one for one in checks if one.check_name in selected)
         if is_asked and state.result in ("failed", "undecided"):
@@ -106,16 +101,7 @@ def target_results(state: PresentState) -> list[dg.AssetCheckResult]:
             about = first_failures(fault if is_current else f"{state.message} {fault}", blamed)
             metadata |= {"failing_cases": failing_table(blamed)}
         is_red = state.result == "unusable" or (verdict and fault and check not in verdict.undecided)
-        results.append(
-            dg.AssetCheckResult(
-                asset_key=target_key(state.name),
-                check_name=check,
-                passed=not about,
-                severity=dg.AssetCheckSeverity.ERROR if is_red else dg.AssetCheckSeverity.WARN,
-                description=described(about),
-                metadata=metadata,
-            )
-        )
+        results.append(check_result(target_key(state.name), check, about, metadata, is_red=bool(is_red)))
     return results
 
 

@@ -6,12 +6,11 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, explained, table
+from core_pipelines.orchestration.assets.metadata import Event, made, step, table
 from core_pipelines.orchestration.assets.targets import target_key
 from core_pipelines.orchestration.outline import Outline
-from core_pipelines.scaffold import QUERIES
+from core_pipelines.report.trends import shipped_query
 from core_runtime.packs.canonical import digest
-from core_runtime.warehouse.query import query
 from core_runtime.warehouse.store import TableStore
 from core_runtime.warehouse.tables import LANE_SUMMARIES, TableRow
 from core_runtime.workspace.paths import Workspace
@@ -25,11 +24,10 @@ _Counts = dict[tuple[str, ...], dict[date, tuple[int, int]]]
 
 def trend_asset(workspace: Workspace, outline: Outline) -> dg.AssetsDefinition:
     @dg.asset(key=TREND, deps=["case_results", *map(target_key, outline.targets)], group_name="trends")
-    def quality_trend() -> Iterator[Result]:
+    @step
+    def quality_trend() -> Iterator[Event]:
         """Rates on your own questions, for the packs and for each target. See Plots, and the tables by day."""
-        with explained():
-            version = dg.DataVersion(trend_version(workspace) or "none")
-            yield dg.MaterializeResult(data_version=version, metadata=trend_metadata(workspace))
+        yield made(TREND, trend_version(workspace) or "none", trend_metadata(workspace))
 
     return quality_trend
 
@@ -41,14 +39,14 @@ def trend_version(workspace: Workspace) -> str | None:
 
 def trend_metadata(workspace: Workspace) -> dict[str, Any]:
     """The numbers, which Dagster plots, are of each one's latest run."""
-    runs = sorted(_saved(workspace, "quality_trend"), key=lambda row: row["recorded_at"])
+    runs = sorted(shipped_query(workspace, "quality_trend"), key=lambda row: row["recorded_at"])
     rates = {f"{_of(row)}: {rate}": float(row[f"{rate}_rate"]) for row in runs for rate in ("correct", "unfaithful")}
     in_all: _Counts = {}
     for row in runs:
         counts = round(row["correct_rate"] * row["cases"]), row["cases"]
         in_all.setdefault((_of(row),), {})[row["recorded_at"].date()] = counts
     by_document: _Counts = {}
-    for row in _saved(workspace, "quality_by_day"):
+    for row in shipped_query(workspace, "quality_by_day"):
         by_document.setdefault((_of(row), row["document"]), {})[row["day"]] = row["correct"], row["answers"]
     listed = (
         {
@@ -81,9 +79,3 @@ def _days_table(counts: _Counts, keys: tuple[str, ...], *, only_fallen: bool) ->
 
 def _of(row: TableRow) -> str:
     return f"{'the packs' if row['target'] == BUILTIN else row['target']}, {row['questions']} questions"
-
-
-def _saved(workspace: Workspace, name: str) -> list[TableRow]:
-    """The shipped query, since the workspace's copy may have other columns."""
-    columns, rows = query(workspace, (QUERIES / f"{name}.sql").read_text(encoding="utf-8"))
-    return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Result, StepAssets, column_schema, explained, text
+from core_pipelines.orchestration.assets.metadata import Event, StepAssets, made, step, text
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
 from core_runtime.serving.hand_back import collect, prune_store
@@ -33,25 +33,29 @@ def table_assets(candidate: Sequence[dg.AssetKey], lanes: Sequence[dg.AssetKey])
                 description=tables.TABLES[name].description,
                 group_name="warehouse",
                 kinds={"duckdb", "parquet"},
-                metadata=column_schema(tables.TABLES[name]),
+                metadata={"dagster/column_schema": _schema(tables.TABLES[name])},
                 skippable=True,
             )
             for name, deps in made_from.items()
         ],
         can_subset=True,
     )
-    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+    @step
+    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
         for name in made_from:
             if dg.AssetKey(name) in context.selected_asset_keys:
-                with explained():
-                    yield _materialized(tables.TABLES[name], run)
+                yield _materialized(tables.TABLES[name], run)
 
     return StepAssets(
         [warehouse_tables], [dg.AssetKey(one.name) for one in (tables.LANE_SUMMARIES, tables.INVARIANT_RESULTS)]
     )
 
 
-def _materialized(table: tables.Table, run: Run) -> Result:
+def _schema(table: tables.Table) -> dg.TableSchema:
+    return dg.TableSchema([dg.TableColumn(field.name, str(field.type)) for field in table.schema])
+
+
+def _materialized(table: tables.Table, run: Run) -> Event:
     """The rows of this run, or else of the last run that wrote any. A table that has none is not green."""
     store, run_id = TableStore(run.workspace), run.run_id
     count, digest = store.measure(table, run_id)
@@ -63,35 +67,30 @@ def _materialized(table: tables.Table, run: Run) -> Result:
             raise InputError(
                 f"{table.name} has no rows, because nothing has been evaluated. Launch the job `evaluate`."
             )
-    metadata = {
-        "rows_added": dg.MetadataValue.int(count),
-        "query": text(f"select * from {table.name} where run_id = '{run_id}'"),
-    }
-    return dg.MaterializeResult(asset_key=table.name, data_version=dg.DataVersion(digest), metadata=metadata)
+    query = f"select * from {table.name} where run_id = '{run_id}'"
+    return made(table.name, digest, {"rows_added": count, "query": text(query)})
 
 
 @dg.asset(group_name="warehouse", kinds={"parquet"}, output_required=False)
-def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Result]:
+@step
+def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
     """Earlier runs' files, checked and merged each night. It waits for no lane, so a failing night compacts too."""
     if context.job_name == "lifecycle" and run.scope != "nightly":
         return
-    with explained():
-        days = run.settings().retention.journal_days
-        uncollected = collect(run.workspace)
-        if days and not uncollected:
-            prune_store(run.workspace, days)
-        pruned = prune_journal(run.workspace, days) if days else 0
-        done = run.compact()
+    days = run.settings().retention.journal_days
+    uncollected = collect(run.workspace)
+    if days and not uncollected:
+        prune_store(run.workspace, days)
+    pruned = prune_journal(run.workspace, days) if days else 0
+    done = run.compact()
     for fault in (*uncollected, *done.damaged):
         context.log.warning(fault)
-    yield dg.MaterializeResult(
-        data_version=dg.DataVersion(str(done.generation)),
-        metadata={
-            "generation": done.generation,
-            "pruned_turns": pruned,
-            "files_before": done.files_before,
-            "files_after": done.files_after,
-            "damaged_files": len(done.damaged),
-            "damage": text("\n".join(done.damaged) or "none"),
-        },
-    )
+    metadata = {
+        "generation": done.generation,
+        "pruned_turns": pruned,
+        "files_before": done.files_before,
+        "files_after": done.files_after,
+        "damaged_files": len(done.damaged),
+        "damage": text("\n".join(done.damaged) or "none"),
+    }
+    yield made(context.asset_key, str(done.generation), metadata)

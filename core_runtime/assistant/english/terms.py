@@ -34,6 +34,17 @@ def quoted(text: str, limit: int | None = None) -> str:
     return f"“{text}”" if limit is None or len(text) <= limit else f"“{text[:limit].rstrip()}…”"
 
 
+def shortened(text: str, limit: int) -> str:
+    """Text on one line, cut with "…" if it is over the limit."""
+    text = " ".join(text.split())
+    return text if len(text) <= limit else f"{text[:limit]}…"
+
+
+def first_of(items: Sequence[str], most: int) -> list[str]:
+    """At most so many items, and then how many are left out: "a", "b", "3 more"."""
+    return [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """A number with its noun in the right form: "1 pack", "2 packs"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
