@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query
+from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from core_pipelines.server.review_schemas import Reviewed
+from core_pipelines.server.schemas import Body
 from core_runtime.workspace.lock import BusyError, locked
 from core_runtime.workspace.paths import Workspace
 
@@ -21,6 +22,12 @@ _PAUSE = 0.25
 WaitSeconds = Annotated[
     float | None, Query(ge=0, description="How long to wait for a run to end. Left out, as long as it takes.")
 ]
+
+
+class Reviewed(Body):
+    reviewer: str | None = Field(
+        default=None, description="A named token's name replaces it. Left out, the account that runs the server."
+    )
 
 
 class DecisionLine:

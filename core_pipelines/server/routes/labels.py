@@ -1,30 +1,70 @@
 """Gaps and labels: what reviewers decide of the questions that people asked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
-from core_pipelines.server.decision_line import Reviewer
-from core_pipelines.server.review_schemas import (
-    AnswerRequest,
-    ChangedLabels,
-    Decisions,
-    GapRequest,
-    LabelRequest,
-    LinkRequest,
-    SeenRequest,
-)
+from core_pipelines.server.decision_line import Reviewed, Reviewer
 from core_pipelines.server.scheduler import CostScheduler
+from core_pipelines.server.schemas import Body
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.review import gap_review, label_sample
-from core_runtime.review.decisions import list_decisions
+from core_runtime.review.decisions import GapDecision, list_decisions
 from core_runtime.review.proposal_list import run_advice
 from core_runtime.review.reviewed_labels import ReviewedLabel
 from core_runtime.serving.asked_questions import QuestionLog
 from core_runtime.serving.service import Service
 
 _HowMany = Annotated[int, Query(ge=1, le=label_sample.MOST_DEALT)]
+
+
+class ChosenWording(Body):
+    turn_id: str
+    prompt: str | None = Field(default=None, description="A rewording, to be written in place of what was asked.")
+
+
+class SeenRequest(Reviewed):
+    seen: tuple[str, ...] | None = Field(
+        default=None, description="The `state` of each decision that is to be undone. To undo another gives 409."
+    )
+
+
+class GapRequest(SeenRequest):
+    wordings: Annotated[tuple[ChosenWording, ...], Field(min_length=1, max_length=100)]
+
+
+class LinkRequest(GapRequest):
+    answered_by: str = Field(description="The id of an entry or a passage, as `/search` gives it.")
+
+
+class AnswerRequest(GapRequest):
+    text: str
+    title: str | None = Field(default=None, description="Askers see it. Left out, the first wording.")
+    source: str = Field(default="", description="Where the answer is from.")
+
+
+class SampleLabel(ChosenWording):
+    answered_by: str | None = Field(description="The id of an entry or a passage, or null if none answers.")
+
+
+class LabelRequest(Reviewed):
+    pack_id: str | None = None
+    labels: Annotated[tuple[SampleLabel, ...], Field(min_length=1, max_length=label_sample.MOST_DEALT)]
+
+
+@dataclass(frozen=True)
+class ChangedLabels:
+    labels: list[ReviewedLabel]
+
+
+@dataclass(frozen=True)
+class Decisions:
+    decisions: list[GapDecision]
+    total: int
+    advice: str
 
 
 def routes(service: Service, scheduler: CostScheduler) -> APIRouter:

@@ -1,17 +1,48 @@
 """The review queue."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
+from pydantic import Field
+from pydantic_core import to_json
 
-from core_pipelines.server.decision_line import Reviewer
-from core_pipelines.server.review_schemas import EditRequest, Queue, ReviewDecision
+from core_pipelines.server.decision_line import Reviewed, Reviewer
 from core_runtime.review import proposals as review
 from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.serving.service import Service
+
+_PROPOSALS_A_CHUNK = 20
+
+
+class ProposalRequest(Reviewed):
+    text: str | None = Field(default=None, description="The text that was read. If it has changed, the status is 409.")
+
+
+class ReviewDecision(ProposalRequest):
+    reason: str | None = Field(default=None, description="Kept with a rejection or a withdrawal.")
+
+
+class EditRequest(ProposalRequest):
+    wording: str = Field(description="The definition, or for a fact the sentence that states it.")
+
+
+@dataclass(frozen=True)
+class Queue:
+    """`faults` names each proposal's file that cannot be read, with the fix. It is left out if there is none."""
+
+    proposals: list[ProposalListing]
+    faults: Annotated[list[str], Field(exclude_if=lambda faults: not faults)] = field(default_factory=list)
+
+    def chunks(self) -> Iterator[bytes]:
+        """Its JSON, a few proposals at a time: a thousand rivals that each name the others are 15 MB."""
+        yield b'{"proposals":['
+        for at in range(0, len(self.proposals), _PROPOSALS_A_CHUNK):
+            yield b"," * bool(at) + to_json(self.proposals[at : at + _PROPOSALS_A_CHUNK])[1:-1]
+        yield b'],"faults":%b}' % to_json(self.faults) if self.faults else b"]}"
 
 
 def routes(service: Service) -> APIRouter:

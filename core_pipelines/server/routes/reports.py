@@ -1,7 +1,8 @@
 """What the warehouse holds of the release, and of outside targets."""
 
 import asyncio
-from datetime import UTC
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
@@ -10,11 +11,50 @@ from starlette.concurrency import run_in_threadpool
 from core_pipelines.report.page import render
 from core_pipelines.report.report_data import gather_release
 from core_pipelines.report.target_figures import TargetFigures, target_figures
-from core_pipelines.server import review_schemas
 from core_runtime.lifecycle.outside.present_state import present_states
 from core_runtime.serving.service import Service
 
 _MOST_FAILING = 100
+
+
+@dataclass(frozen=True)
+class FailingAnswer:
+    """`offending` quotes the sentences of `surface` that are at fault."""
+
+    outcome: str
+    lane: str
+    prompt: str
+    surface: str
+    offending: list[str]
+    detail: str
+    expected: str
+    passes: int
+    repeats: int
+
+
+@dataclass(frozen=True)
+class TargetStanding:
+    """`result` and `why` are about the working packs, and `state` and `message` about its approval.
+
+    The rest are of the latest full run. `failing` are the worst of `failing_count` answers.
+    """
+
+    name: str
+    result: str
+    why: str
+    state: str
+    message: str
+    ran_at: datetime | None
+    is_current: bool
+    reasons: list[str]
+    counts: dict[str, int | float] | None
+    failing_count: int
+    failing: list[FailingAnswer]
+
+
+@dataclass(frozen=True)
+class TargetStandings:
+    targets: list[TargetStanding]
 
 
 def routes(service: Service) -> APIRouter:
@@ -32,24 +72,24 @@ def routes(service: Service) -> APIRouter:
             return await run_in_threadpool(page)
 
     @router.get("/targets")
-    async def targets() -> review_schemas.TargetStandings:
+    async def targets() -> TargetStandings:
         """Each outside target's standing, and the answers that failed in its latest full run."""
 
-        def standings() -> list[review_schemas.TargetStanding]:
-            return [_standing(target_figures(one)) for one in present_states(workspace)]
+        def standings() -> TargetStandings:
+            return TargetStandings([_standing(target_figures(one)) for one in present_states(workspace)])
 
         async with reading:
-            return review_schemas.TargetStandings(await run_in_threadpool(standings))
+            return await run_in_threadpool(standings)
 
     return router
 
 
-def _standing(found: TargetFigures) -> review_schemas.TargetStanding:
+def _standing(found: TargetFigures) -> TargetStanding:
     failing, now, run = [], found.present, found.present.run
     for one, passes, repeats in found.cases[:_MOST_FAILING]:
         said = (one.outcome, one.lane, one.prompt, one.surface, list(one.offending or ()), one.detail, one.truth or "")
-        failing.append(review_schemas.FailingAnswer(*said, passes, repeats))
-    return review_schemas.TargetStanding(
+        failing.append(FailingAnswer(*said, passes, repeats))
+    return TargetStanding(
         name=found.name,
         result=now.result,
         why=now.message,

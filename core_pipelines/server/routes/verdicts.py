@@ -3,11 +3,19 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
-from core_pipelines.server.decision_line import Reviewer
-from core_pipelines.server.review_schemas import VerdictRequest
+from core_pipelines.server.decision_line import Reviewed, Reviewer
+from core_runtime.evaluation.outside.last_word import Ruling
 from core_runtime.review import answers
 from core_runtime.workspace.paths import Workspace
+
+
+class VerdictRequest(Reviewed):
+    id: str = Field(description="The answer's id, which covers its evidence too.")
+    verdict: Ruling | None = Field(description="Null withdraws the verdict.")
+    seen: Ruling | None = Field(default=None, description="The verdict that it had. If not so, the status is 409.")
+    reason: str = Field(default="", description="Needed to set a case aside as unfair.")
 
 
 def routes(workspace: Workspace) -> APIRouter:
