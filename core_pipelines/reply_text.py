@@ -3,7 +3,7 @@
 import re
 
 from core_runtime import ChatResponse, Offer
-from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.english.terms import first_of, listed, quoted
 from core_runtime.assistant.expression.plan import DRAFT
 
 _LONG_ADDRESS = re.compile(r"(?<=\S) \((https?://(?:[^\s()]|\([^\s()]*\)){33,})\)")
@@ -33,6 +33,5 @@ def _shown(offer: Offer) -> list[str]:
     if marked != offer.text:
         parts.append(f"The whole passage:\n{offer.text}")
     if titles := [quoted(name.rpartition(" > ")[2], 120) for name in offer.leads_to]:
-        more = [f"{len(titles) - _MOST_NAMED} more"] if titles[_MOST_NAMED:] else []
-        parts.append(f"It goes on under {listed([*titles[:_MOST_NAMED], *more])}. Ask for one by name.")
+        parts.append(f"It goes on under {listed(first_of(titles, _MOST_NAMED))}. Ask for one by name.")
     return parts

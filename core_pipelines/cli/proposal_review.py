@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import TypeVarTuple
 
-from core_pipelines.cli.output import echo, echo_json, echo_json_list, finish, progress, warn
+from core_pipelines.cli.output import echo, echo_json_list, finish, progress, show, warn
 from core_runtime.assistant.english.terms import counted
 from core_runtime.review.proposal_list import ProposalListing, listing
 from core_runtime.workspace.lock import locked
@@ -39,12 +39,8 @@ def decide(
 ) -> None:
     with progress("reviewing"), locked(workspace):
         decided = decision(workspace, *arguments)
-    if as_json:
-        echo_json(asdict(decided))
-        return
-    echo(*_lines(decided))
-    if decided.advice:
-        echo(f"Its row is in packs/knowledge/{decided.pack_id}. " * bool(decided.pack_id) + decided.advice)
+    where = f"Its row is in packs/knowledge/{decided.pack_id}. " * bool(decided.pack_id)
+    show(asdict(decided), [*_lines(decided), *([where + decided.advice] if decided.advice else [])], as_json=as_json)
 
 
 def _summary(shown: list[ProposalListing], faults: list[str]) -> str:

@@ -6,9 +6,9 @@ from typing import TypeVarTuple
 
 from pydantic_core import to_jsonable_python
 
-from core_pipelines.cli.output import echo, echo_json, progress, warn
+from core_pipelines.cli.output import echo, echo_json, progress, show, warn
 from core_runtime.assistant.conversation.mount import Mount
-from core_runtime.assistant.english.terms import counted
+from core_runtime.assistant.english.terms import counted, shortened
 from core_runtime.release_format.release import open_live
 from core_runtime.review import gap_review, label_sample
 from core_runtime.review.decisions import list_decisions
@@ -31,16 +31,14 @@ def show_gaps(workspace: Workspace, most: int, *, everything: bool, as_json: boo
     found = gap_review.list_gaps(workspace, asked, live, most)
     if everything:
         found = replace(found, decided=list_decisions(workspace, asked, live))
-    if as_json:
-        echo_json(to_jsonable_python(found))
-    else:
-        echo(*(line for gap in found.gaps for line in (*_gap_lines(gap), "")))
-        for one in found.decided if everything else ():
-            standing = "; withdrawn, but still live" if one.withdrawn else "; live" if one.live else "; not yet live"
-            outcome = one.outcome + standing * bool(one.pack_id)
-            echo(f"{one.turn_id[:12]}  {_short(one.prompt)} → {outcome}", *filter(None, [one.warning]))
-        actions = "`core review link ID --row ROW`, `answer ID --text TEXT`, `out-of-scope ID` or `dismiss ID`"
-        echo(f"{counted(found.total, 'gap')}. Close one with {actions}." if found.total else "There is no gap.")
+    lines = [line for gap in found.gaps for line in (*_gap_lines(gap), "")]
+    for one in found.decided if everything else ():
+        standing = "; withdrawn, but still live" if one.withdrawn else "; live" if one.live else "; not yet live"
+        outcome = one.outcome + standing * bool(one.pack_id)
+        lines += filter(None, (f"{one.turn_id[:12]}  {shortened(one.prompt, _SHOWN)} → {outcome}", one.warning))
+    actions = "`core review link ID --row ROW`, `answer ID --text TEXT`, `out-of-scope ID` or `dismiss ID`"
+    lines.append(f"{counted(found.total, 'gap')}. Close one with {actions}." if found.total else "There is no gap.")
+    show(to_jsonable_python(found), lines, as_json=as_json)
     warn(*found.faults, *_unkept(found.redacted))
 
 
@@ -48,16 +46,14 @@ def show_sample(workspace: Workspace, pack_id: str | None, most: int, *, as_json
     live = _live(workspace)
     dealt = label_sample.deal(workspace, QuestionLog(workspace).read(), live, pack_id, most)
     standing = label_sample.licence_progress(workspace, live, dealt.pack_id)
-    if as_json:
-        echo_json(to_jsonable_python(dealt) | {"progress": to_jsonable_python(standing)})
-    else:
-        for one in dealt.questions:
-            echo(
-                f"{one.turn_id[:12]}  {_short(one.prompt)}", *(f"  {row.id}  {row.title}" for row in one.candidates), ""
-            )
-        echo(f"{dealt.pack_id}: {standing.standing}. {standing.summary} {standing.next_step}")
-        how = ' Label them in this order: `core review label ID --row ROW`, or `--row ""` for none.'
-        echo(standing.promise, f"{counted(dealt.waiting, 'question')} to label.{how * bool(dealt.waiting)}")
+    lines = []
+    for one in dealt.questions:
+        lines.append(f"{one.turn_id[:12]}  {shortened(one.prompt, _SHOWN)}")
+        lines += [*(f"  {row.id}  {row.title}" for row in one.candidates), ""]
+    how = ' Label them in this order: `core review label ID --row ROW`, or `--row ""` for none.'
+    lines += [f"{dealt.pack_id}: {standing.standing}. {standing.summary} {standing.next_step}", standing.promise]
+    lines.append(f"{counted(dealt.waiting, 'question')} to label.{how * bool(dealt.waiting)}")
+    show(to_jsonable_python(dealt) | {"progress": to_jsonable_python(standing)}, lines, as_json=as_json)
     warn(*dealt.faults, *_unkept(dealt.redacted))
 
 
@@ -74,12 +70,13 @@ def decide(
         echo_json({"labels": to_jsonable_python(labels)})
         return
     written = [one for one in labels if one.pack_id]
-    echo(*(f"{did} packs/knowledge/{one.pack_id}: {_short(one.prompt)} → {one.outcome}" for one in written))
+    for one in written:
+        echo(f"{did} packs/knowledge/{one.pack_id}: {shortened(one.prompt, _SHOWN)} → {one.outcome}")
     echo(run_advice(workspace) if written else "Done. The packs are as they were.")
     answers = {one.answered_by for one in written if did != "Wrote to" and one.pack_id == TEACHING_PACK} - {None}
     for one in reviewed_labels(working_packs(workspace).values()) if answers else ():
         if one.answered_by in answers:
-            echo(f"The answer stays for {one.turn_id[:12]}  {_short(one.prompt)}")
+            echo(f"The answer stays for {one.turn_id[:12]}  {shortened(one.prompt, _SHOWN)}")
     warn(*filter(None, {unmounted_warning(workspace, one.pack_id) for one in written}))
 
 
@@ -103,16 +100,11 @@ def _live(workspace: Workspace) -> Mount:
 
 def _gap_lines(gap: Gap) -> Iterator[str]:
     yield f"Asked {counted(gap.asked, 'time')}" + f", and {gap.disliked:,} called the answer wrong" * bool(gap.disliked)
-    yield from (f"  {one.turn_id[:12]}  {_short(one.prompt)}" for one in gap.wordings)
+    yield from (f"  {one.turn_id[:12]}  {shortened(one.prompt, _SHOWN)}" for one in gap.wordings)
     if more := gap.wording_count - len(gap.wordings):
         yield f"  and {counted(more, 'more wording')}"
     yield from (f"  served:  {row.id}  {row.title}" for row in gap.disliked_answers)
     yield from (f"  closest: {row.id}  {row.title}" for row in gap.closest)
-
-
-def _short(prompt: str) -> str:
-    text = " ".join(prompt.split())
-    return text[:_SHOWN] + "…" * bool(text[_SHOWN:])
 
 
 def _unkept(redacted: int) -> list[str]:

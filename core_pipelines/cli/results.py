@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from core_pipelines.cli.own_results import own_json, own_lines
-from core_runtime.assistant.english.terms import counted
+from core_runtime.assistant.english.terms import counted, first_of
 from core_runtime.evaluation.outcomes import (
     ORIGIN_NAMES,
     WORST_FIRST,
@@ -107,12 +106,7 @@ def reuse_lines(ratifications: Sequence[Ratification], lanes: Sequence[LaneResul
         return
     yield f"Reused {reused:,} of {counted(len(found), 'result')} from earlier runs."
     for why, steps in ran.items():
-        more = [f"{len(steps) - _SHOWN} more"] if len(steps) > _SHOWN else []
-        yield f"  ran because {why}: {', '.join([*list(steps)[:_SHOWN], *more])}"
-
-
-def stale_lines(workspace: Workspace) -> list[str]:
-    return [one.message for one in stale_packs(workspace)]
+        yield f"  ran because {why}: {', '.join(first_of(list(steps), _SHOWN))}"
 
 
 def stale_json(workspace: Workspace) -> dict[str, Any]:
@@ -169,7 +163,7 @@ def evaluation_json(found: Evaluation, request: Request) -> dict[str, Any]:
         "corrected": verdict.corrected and asdict(verdict.corrected),
         "median_latency_ms": verdict.median_latency_ms,
         "flaky": [f"{one.shown.lane}/{one.shown.case_id}" for one in cases if one.is_flaky],
-        **own_json(calls),
+        **_own_json(calls),
         "cases": [one.columns for one in cases],
     }
 
@@ -186,7 +180,10 @@ def evaluation_lines(found: Evaluation, request: Request, *, quiet: bool = False
     if not quiet:
         yield from origin_lines(found.lanes if is_suite else ())
         yield from reuse_lines(found.ratifications if is_suite else (), found.lanes)
-    yield from _call_lines(calls, quiet=quiet) if calls else stale_lines(request.workspace) if is_suite else ()
+    if calls:
+        yield from _call_lines(calls, quiet=quiet)
+    elif is_suite:
+        yield from (one.message for one in stale_packs(request.workspace))
 
 
 def _answer_lines(calls: Calls, most: int | None, *, quiet: bool) -> Iterator[str]:
@@ -218,10 +215,39 @@ def _call_lines(calls: Calls, *, quiet: bool) -> Iterator[str]:
         yield from (f"{found} {found.agreement}" for found in [verdict.corrected] if found)
         if calls.skipped:
             yield f"Not asked: {counted(calls.skipped, 'written case')} with a `mount`, which only CORE's runtime has."
-    yield from own_lines(calls)
+    yield from _own_lines(calls)
     yield from Retrieval.of(verdict.answers).lines
     if calls.stopped:
         yield f"Calling stopped, because {calls.stopped}. The next run goes on from here."
     yield from verdict.reasons
     withdrawn = " Its approval is withdrawn." * calls.withdrawn
     yield f"Target {calls.target.name} {'is ' * (verdict.result == 'undecided')}{verdict.result}.{withdrawn}"
+
+
+def _own_json(calls: Calls) -> dict[str, Any]:
+    own = calls.own
+    log = {"rows": own.rows, "new_rows": len(own.seen[1]), "bad_rows": own.bad_rows} if own.seen else None
+    return {"out_of_date": _out_of_date(calls), "unchecked": own.unchecked, "log": log and log | {"named": own.named}}
+
+
+def _own_lines(calls: Calls) -> Iterator[str]:
+    own, old = calls.own, _out_of_date(calls)
+    if own.seen:
+        judged = sum(bool(case.place) for case in own.cases)
+        yield f"The log has {counted(own.rows, 'row')}, {len(own.seen[1]):,} of them new. Judged {judged:,}."
+    elif bare := sum(case.wanted == "faithful" for case in own.cases):
+        yield f"With no reference, and so judged by the packs alone: {counted(bare, 'golden question')}."
+    yield from _listed(f"{counted(own.bad_rows, 'bad row')} could not be judged", own.named)
+    yield from _listed(f"{counted(len(old), 'reference')} out of date, so the packs alone decide", old)
+    yield from _listed(f"{counted(len(own.unchecked), 'assertion')} that CORE does not check", own.unchecked)
+
+
+def _out_of_date(calls: Calls) -> list[str]:
+    places = {case.key: case.place for case in calls.own.cases}
+    found = {places[str(one.case_key)]: one.out_of_date for one in calls.verdict.answers if one.out_of_date}
+    return [f"{place}: {' '.join(why.split())}" for place, why in found.items()]
+
+
+def _listed(heading: str, items: Sequence[str]) -> list[str]:
+    more = ["  … `--json` names more."] * (len(items) > _SHOWN_CASES)
+    return [f"{heading}:", *(f"  {one}" for one in items[:_SHOWN_CASES]), *more] if items else []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
-from core_runtime.assistant.english.terms import listed
+from core_runtime.assistant.english.terms import first_of, listed
 from core_runtime.assistant.knowledge.linker import VECTORS
 from core_runtime.errors import InputError, IntegrityError
 from core_runtime.release_format.attestation import file_faults, read_attestation
@@ -115,7 +115,7 @@ def _named(file: str, name: str) -> str:
 
 
 def _reason(entry: LedgerEntry, rows: Sequence[str], checkout: Checkout | None) -> str:
-    what = listed([*rows[:_NAMED], *[f"{len(rows) - _NAMED:,} more"] * (len(rows) > _NAMED)])
+    what = listed(first_of(rows, _NAMED))
     if entry.action == "rollback":
         said = f"it brings back what was rolled back in entry {entry.number}: {what}. Mend the working files"
     else:

@@ -11,9 +11,10 @@ import typer
 
 from core_pipelines.cli.conversation import ExplainFlag, mounting, open_runtime, show_response
 from core_pipelines.cli.options import AsJson
-from core_pipelines.cli.output import echo, echo_json
+from core_pipelines.cli.output import echo, echo_json, show
 from core_pipelines.reply_text import marked_text
 from core_runtime import RuntimeConfig
+from core_runtime.assistant.english.terms import shortened
 
 _SHOWN = 160
 
@@ -73,13 +74,8 @@ def search(
 ) -> None:
     """List the live release's closest entries and passages."""
     results = open_runtime(context, config).search(query, limit)
-    if as_json:
-        echo_json({"query": query, "draft": config.draft, "results": [asdict(one) for one in results]})
-        return
-    if config.draft:
-        echo("[draft: these packs are not ratified]")
+    lines = ["[draft: these packs are not ratified]"] if config.draft else []
     for number, one in enumerate(results, start=1):
-        text = " ".join(marked_text(one).split())
-        echo(f"{number}. {one.title}", f"   {text[:_SHOWN]}{'…' * bool(text[_SHOWN:])}", f"   {one.id}; {one.source}")
-    if not results:
-        echo("Nothing in the packs is close to that.")
+        lines += [f"{number}. {one.title}", f"   {shortened(marked_text(one), _SHOWN)}", f"   {one.id}; {one.source}"]
+    lines += [] if results else ["Nothing in the packs is close to that."]
+    show({"query": query, "draft": config.draft, "results": list(map(asdict, results))}, lines, as_json=as_json)

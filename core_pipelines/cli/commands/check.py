@@ -8,7 +8,7 @@ import typer
 
 from core_pipelines.cli.conversation import mounting, open_runtime
 from core_pipelines.cli.options import AsJson, workspace_if_any
-from core_pipelines.cli.output import echo, echo_json, finish
+from core_pipelines.cli.output import finish, show
 from core_runtime import RuntimeConfig
 from core_runtime.errors import InputError
 from core_runtime.judging.claim import Claim, ClaimVerdict
@@ -17,6 +17,7 @@ from core_runtime.text.sentences import marked_text
 from core_runtime.workspace.text_files import read_export
 
 _VERDICTS: tuple[ClaimVerdict, ...] = get_args(ClaimVerdict)
+_RESULTS = {True: "Faithful", False: "Not faithful", None: "Undecided"}
 
 
 @mounting(*AXES, "draft")
@@ -41,29 +42,22 @@ def check(
 
     if (text is None) == (file is None):
         raise InputError('Give a text or a file: `core check "A weir is a dam."`, or `core check --file FILE`.')
-    text = _read(file) if file else text or ""
+    text = read_export(file)[0] if file else text or ""
     if sources:
-        result = check_text(
-            text, given_texts(list(map(_read, sources))), open_judge(workspace_if_any(context)), question
-        )
+        given = given_texts([read_export(path)[0] for path in sources])
+        result = check_text(text, given, open_judge(workspace_if_any(context)), question)
     else:
         result = open_runtime(context, config).check(text, None, question)
     counts = {verdict: result.count(verdict) for verdict in _VERDICTS}
-    if as_json:
-        echo_json(result.as_dict() | {"text": text, "counts": counts, "draft": config.draft})
-    else:
-        echo(*["[draft: these packs are not ratified]"] * config.draft)
-        echo(*(line for one in result.claims for line in _lines(one)))
-        echo(f"{', '.join(f'{count:,} {verdict}' for verdict, count in counts.items())}.")
-        said = {True: "Faithful", False: "Not faithful", None: "Undecided"}[result.faithful]
+    lines = ["[draft: these packs are not ratified]"] * config.draft
+    lines += (line for one in result.claims for line in _lines(one))
+    lines.append(f"{', '.join(f'{count:,} {verdict}' for verdict, count in counts.items())}.")
+    lines.append(f"{_RESULTS[result.faithful]}, judged by {result.judge}.")
+    if result.faithful is None:
         is_disputed = any(one.reason.startswith(DISPUTED) for one in result.claims)
-        advice = ["`core conflicts` lists what to mend."] if is_disputed else [INSTALL] * (result.judge == RULES)
-        echo(f"{said}, judged by {result.judge}.", *advice * (result.faithful is None))
+        lines += ["`core conflicts` lists what to mend."] if is_disputed else [INSTALL] * (result.judge == RULES)
+    show(result.as_dict() | {"text": text, "counts": counts, "draft": config.draft}, lines, as_json=as_json)
     finish(bool(result.faithful))
-
-
-def _read(path: Path) -> str:
-    return read_export(path)[0]
 
 
 def _lines(claim: Claim) -> Iterator[str]:

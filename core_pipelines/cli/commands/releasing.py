@@ -17,7 +17,7 @@ from core_pipelines.cli.options import (
     workspace_if_any,
     workspace_of,
 )
-from core_pipelines.cli.output import echo, echo_json, finish, note_first_release, progress, short_digest, show, warn
+from core_pipelines.cli.output import finish, note_first_release, progress, short_digest, show, warn
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 from core_runtime.workspace.paths import Workspace
@@ -156,22 +156,15 @@ def verify(
 
     opened = workspace_of if folder else partial(pulled_workspace, or_cached=True)
     found = verification.verify(folder, opened(context) if workspace_if_any(context) else None, key)
-    if as_json:
-        echo_json(
-            {key: getattr(found, key) for key in ("folder", "candidate", "signer", "trusted_by", "same_code", "faults")}
-            | {"passed": not found.faults, "trusted": found.trusted_by is not None}
-            | {"checks": {name: not faults for name, faults in found.checks.items()}}
-        )
-        finish(not found.faults)
-    echo(f"release    {found.folder}", f"signer     {found.signer or 'unknown'}")
+    document = {key: getattr(found, key) for key in ("folder", "candidate", "signer", "trusted_by", "same_code")}
+    document |= {"faults": found.faults, "passed": not found.faults, "trusted": found.trusted_by is not None}
+    document["checks"] = {name: not faults for name, faults in found.checks.items()}
+    lines = [f"release    {found.folder}", f"signer     {found.signer or 'unknown'}"]
     for name, faults in found.checks.items():
-        echo(f"{name:<10} {'FAILED' if faults else 'ok'}", *(f"  - {fault}" for fault in faults))
+        lines += [f"{name:<10} {'FAILED' if faults else 'ok'}", *(f"  - {fault}" for fault in faults)]
     if found.same_code is False:
-        echo("code       differs from the code that evaluated it, so a server replays its cases before it serves.")
-    if found.faults:
-        echo("The release does not verify.")
-    elif found.trusted_by:
-        echo(f"Verified: the signer is among {found.trusted_by}.")
-    else:
-        echo("Consistent, but UNTRUSTED: anyone could have signed it. Give the signer's public key with --key FILE.")
+        lines += ["code       differs from the code that evaluated it, so a server replays its cases before it serves."]
+    untrusted = "Consistent, but UNTRUSTED: anyone could have signed it. Give the signer's public key with --key FILE."
+    trust = f"Verified: the signer is among {found.trusted_by}." if found.trusted_by else untrusted
+    show(document, [*lines, "The release does not verify." if found.faults else trust], as_json=as_json)
     finish(not found.faults)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from core_pipelines.cli.options import AsJson, collect_traffic, pulled_workspace, workspace_of
-from core_pipelines.cli.output import echo, echo_json, progress, show
+from core_pipelines.cli.output import echo, progress, show
 from core_runtime.assistant.english.terms import counted
 from core_runtime.errors import InputError
 
@@ -99,15 +99,12 @@ def token(
         )
     tokens = TokenFile(tokens_path(workspace_of(context)))
     if name is None:
-        listed = tokens.listed()
-        if as_json:
-            echo_json([one.model_dump(mode="json", exclude={"sha256"}) for one in listed])
-            return
+        listed, lines = tokens.listed(), []
         for one in listed:
             revoked = f", revoked {one.revoked_at:%Y-%m-%d}" if one.revoked_at else ""
-            echo(f"{one.name}  {one.role}; added {one.created_at:%Y-%m-%d}{revoked}")
-        if not listed:
-            echo("There is no token. Add one with `core token add NAME --role ask|review`.")
+            lines.append(f"{one.name}  {one.role}; added {one.created_at:%Y-%m-%d}{revoked}")
+        nothing = "There is no token. Add one with `core token add NAME --role ask|review`."
+        show([one.model_dump(mode="json", exclude={"sha256"}) for one in listed], lines or [nothing], as_json=as_json)
         return
     if role:
         changed, secret = tokens.add(name, role)
@@ -132,33 +129,30 @@ def replay(
     with progress("replaying"):
         found = replaying.replay(workspace, open_journal(workspace, journal))
     skipped = found.turns - found.matched - len(found.mismatches)
-    if as_json:
-        echo_json(
-            {
-                "passed": found.passed,
-                "journal": found.reading.path,
-                "turns": found.turns,
-                "matched": found.matched,
-                "mismatched": len(found.mismatches),
-                "skipped": skipped,
-                "redacted": found.obstacles["redacted"],
-                "missing_evidence": found.missing_evidence,
-                "ranked_by_encoder": found.ranked_by_encoder,
-                "torn": len(found.reading.torn),
-                "other_libraries": list(found.other_libraries),
-                "mismatches": list(map(asdict, found.mismatches)),
-                "faults": found.faults,
-                "notices": list(found.notices()),
-            }
-        )
-    else:
-        for one in found.mismatches[:_MOST_SHOWN]:
-            echo(f"FAIL line {one.line}, on release {one.release[:12]}: {one.prompt[:300]}")
-            echo(f"       served:   {one.served.trace_hash[:12]} {one.served.surface[:500]}")
-            echo(f"       replayed: {one.replayed.trace_hash[:12]} {one.replayed.surface[:500]}")
-        echo(*(f"FAIL {fault}" for fault in found.faults[:_MOST_SHOWN]))
-        if max(len(found.mismatches), len(found.faults)) > _MOST_SHOWN:
-            echo("… and more, which --json lists.")
-        counts = f"{found.matched:,} matched, {len(found.mismatches):,} mismatched, {skipped:,} not replayed"
-        echo(*found.notices(), f"{counted(found.turns, 'turn')}: {counts}.")
+    document = {
+        "passed": found.passed,
+        "journal": found.reading.path,
+        "turns": found.turns,
+        "matched": found.matched,
+        "mismatched": len(found.mismatches),
+        "skipped": skipped,
+        "redacted": found.obstacles["redacted"],
+        "missing_evidence": found.missing_evidence,
+        "ranked_by_encoder": found.ranked_by_encoder,
+        "torn": len(found.reading.torn),
+        "other_libraries": list(found.other_libraries),
+        "mismatches": list(map(asdict, found.mismatches)),
+        "faults": found.faults,
+        "notices": list(found.notices()),
+    }
+    lines = []
+    for one in found.mismatches[:_MOST_SHOWN]:
+        lines.append(f"FAIL line {one.line}, on release {one.release[:12]}: {one.prompt[:300]}")
+        lines.append(f"       served:   {one.served.trace_hash[:12]} {one.served.surface[:500]}")
+        lines.append(f"       replayed: {one.replayed.trace_hash[:12]} {one.replayed.surface[:500]}")
+    lines += (f"FAIL {fault}" for fault in found.faults[:_MOST_SHOWN])
+    if max(len(found.mismatches), len(found.faults)) > _MOST_SHOWN:
+        lines.append("… and more, which --json lists.")
+    counts = f"{found.matched:,} matched, {len(found.mismatches):,} mismatched, {skipped:,} not replayed"
+    show(document, [*lines, *found.notices(), f"{counted(found.turns, 'turn')}: {counts}."], as_json=as_json)
     raise typer.Exit(0 if found.passed else 1 if found.failed else 2)

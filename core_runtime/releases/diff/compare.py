@@ -73,10 +73,10 @@ class Diff:
     entries: tuple[Edit, ...]
     cases: tuple[Edit, ...]
     settings: tuple[Edit, ...]
-    asked: int
-    sampled: bool
-    answers: dict[str, list[ChangedAnswer]]
-    regressions: tuple[Regression, ...]
+    asked: int = 0
+    sampled: bool = False
+    answers: dict[str, list[ChangedAnswer]] = field(default_factory=lambda: {group: [] for group in GROUPS})
+    regressions: tuple[Regression, ...] = ()
     fault: str = ""
     labels: LabelChanges = field(default_factory=lambda: LabelChanges((), {}))
     conflicts: tuple[Conflict, ...] = ()
@@ -107,10 +107,6 @@ def file_edits(before: Side | None, after: Side) -> Diff:
         entries=tuple(contents.row_edits(before, after)),
         cases=tuple(contents.case_edits(before, after)),
         settings=tuple(contents.setting_edits(before, after)) if before else (),
-        asked=0,
-        sampled=False,
-        answers={group: [] for group in GROUPS},
-        regressions=(),
         conflicts=tuple(one for one in after.conflicts if one.blocks or one.id not in known),
     )
 
