@@ -91,6 +91,16 @@ def test_regression_turns_a_check_red_before_any_promotion(small):
     assert (outcome.passed, last_check(small, "live_release", "newest_candidate_passes").passed) == (False, False)
 
 
+def test_failing_lane_is_red_even_with_its_checks_deselected(small, load_definitions):
+    write_case(small, "mine", contains=["no such words"])
+    launch(small)
+    lane = dg.AssetSelection.assets("mine_lane").without_checks()
+    definitions = dg.Definitions.merge(load_definitions(), dg.Definitions(jobs=[dg.define_asset_job("alone", lane)]))
+    result = materialize(definitions, small, "alone")
+    shown = last_check(small, "mine_lane", "cases_pass")
+    assert (result.success, shown.passed, shown.metadata["run"].run_id) == (False, False, result.run_id)
+
+
 def test_red_check_stays_red_through_runs_that_do_not_reach_it(small, load_definitions):
     write_case(small, "mine", contains=["no such words"])
     passed = next(one.lane for one in launch(small).lanes if one.passed)
