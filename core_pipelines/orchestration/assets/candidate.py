@@ -7,7 +7,7 @@ import dagster as dg
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.diff_metadata import candidate_changes
 from core_pipelines.orchestration.assets.lanes import lane_key
-from core_pipelines.orchestration.assets.metadata import Event, StepAssets, made, step, table, text
+from core_pipelines.orchestration.assets.metadata import StepAssets, StepEvent, made, step, table, text
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.evaluation.result_rows import candidate_rows
 from core_runtime.lifecycle import Run
@@ -18,7 +18,7 @@ _LINEAGE = ("family", "pack_id", "pack_source_sha256", "report_sha256")
 def candidate_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
     @dg.asset(deps=upstream, group_name="candidate")
     @step
-    def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def candidate(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         """The ratified packs, cases, policy, plug-ins and library under one digest."""
         release = run.candidate()
         # A default that cannot be mounted fails here, once, and not in every lane.

@@ -6,8 +6,8 @@ from typing import Any
 import dagster as dg
 
 from core_pipelines.orchestration.assets.metadata import (
-    Event,
     StepAssets,
+    StepEvent,
     check_result,
     counterexample,
     failing_table,
@@ -67,7 +67,7 @@ def _lanes_step(
         can_subset=True,
     )
     @step
-    def evaluated(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def evaluated(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         if _CUSTOM_LANES not in (wanted := selected(context)):
             for key in wanted:
                 yield from _run_lane(context, run, key.path[-1].removesuffix("_lane"))
@@ -82,7 +82,7 @@ def _lanes_step(
     return evaluated
 
 
-def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterator[Event]:
+def _run_lane(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterator[StepEvent]:
     key, result = lane_key(name), run.lane(name)
     metadata = {
         "status": text(result.status),

@@ -14,7 +14,7 @@ from core_runtime.evaluation.outcomes import CaseResult
 from core_runtime.evaluation.outside.grounds import truth_of
 
 P = ParamSpec("P")
-Event = dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult
+StepEvent = dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult
 Checked = dg.AssetCheckResult | dg.AssetCheckEvaluation
 SHOWN_ROWS = 200
 _SHOWN_CHARACTERS = 240
@@ -38,7 +38,7 @@ def explained() -> Iterator[None]:
         raise dg.Failure(str(error), {"reason": text(str(error))}, allow_retries=False) from None
 
 
-def step(body: Callable[P, Iterator[Event]]) -> Callable[P, Iterator[Event]]:
+def step(body: Callable[P, Iterator[StepEvent]]) -> Callable[P, Iterator[StepEvent]]:
     """Fit what a body finds to the run's plan, which may hold only some of it, or be older than the files.
 
     A check outside the plan is recorded beside the run. Any check that fails ends the step with its reasons, since
@@ -46,7 +46,7 @@ def step(body: Callable[P, Iterator[Event]]) -> Callable[P, Iterator[Event]]:
     """
 
     @wraps(body)
-    def planned(*arguments: P.args, **keywords: P.kwargs) -> Iterator[Event]:
+    def planned(*arguments: P.args, **keywords: P.kwargs) -> Iterator[StepEvent]:
         context, reasons = dg.AssetExecutionContext.get(), []
         with explained():
             for event in body(*arguments, **keywords):
@@ -68,7 +68,7 @@ def selected(context: dg.AssetExecutionContext) -> list[dg.AssetKey]:
     return sorted({*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)})
 
 
-def made(key: dg.AssetKey | str, version: str, metadata: Mapping[str, Any]) -> Event:
+def made(key: dg.AssetKey | str, version: str, metadata: Mapping[str, Any]) -> StepEvent:
     return dg.MaterializeResult(asset_key=key, data_version=dg.DataVersion(version), metadata=metadata)
 
 

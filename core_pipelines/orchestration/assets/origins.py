@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from core_pipelines.orchestration.assets.metadata import (
-    Event,
+    StepEvent,
     check_result,
     counterexample,
     made,
@@ -58,7 +58,7 @@ def origin_assets(outline: Outline) -> list[dg.AssetsDefinition]:
         can_subset=True,
     )
     @step
-    def import_origins(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def import_origins(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         folders = run.workspace.followed_packs()
         for key in selected(context):
             if not (folder := folders.get(pack_id := key.path[-1].removesuffix(ORIGIN_SUFFIX))):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import dagster as dg
 
 from core_pipelines.orchestration.assets.metadata import (
-    Event,
     StepAssets,
+    StepEvent,
     check_result,
     counterexample,
     made,
@@ -58,7 +58,7 @@ def _pack_assets(family: Family, outline: Outline) -> dg.AssetsDefinition:
         can_subset=True,
     )
     @step
-    def ratify_packs(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def ratify_packs(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         wanted = [key.path[-1] for key in selected(context)]
         found = {one.pack_id: one for one in ratify(run, family, wanted)}
         for one in filter(None, map(found.get, wanted)):
@@ -86,7 +86,7 @@ def _family_asset(family: Family, outline: Outline) -> dg.AssetsDefinition:
         ],
     )
     @step
-    def ratified(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def ratified(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         found = sorted(ratify(run, family), key=lambda one: not one.faults)
         planned = context.job_def.asset_layer.executable_asset_keys
         yield from record_changes(context, [one for one in found if one.key not in planned])

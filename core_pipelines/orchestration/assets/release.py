@@ -8,8 +8,8 @@ import dagster as dg
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.diff_metadata import release_changes
 from core_pipelines.orchestration.assets.metadata import (
-    Event,
     StepAssets,
+    StepEvent,
     check_result,
     counterexample,
     made,
@@ -37,7 +37,7 @@ def regression_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> Step
 
     @dg.asset(deps=upstream, group_name="release", check_specs=[check])
     @step
-    def live_comparison(run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def live_comparison(run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         """The candidate's written cases, against how the live release answers them."""
         fault = "\n".join(reasons := run.check_regressions())
         yield made(check.asset_key, digest([run.digest, reasons]), {"regressions": len(reasons)})
@@ -49,7 +49,7 @@ def regression_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> Step
 def release_assets(outline: Outline, upstream: Sequence[dg.AssetKey]) -> StepAssets:
     @dg.asset(key=LIVE_RELEASE, deps=upstream, group_name="release", output_required=False)
     @step
-    def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def live_release(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         """What `core ask` answers from. It checks the stored evidence itself, even when materialized alone."""
         expected = context.run.tags.get(tags.EXPECTED)
         try:

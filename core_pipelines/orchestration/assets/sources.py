@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Event, made, step, table
+from core_pipelines.orchestration.assets.metadata import StepEvent, made, step, table
 from core_pipelines.orchestration.outline import Outline
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import file_digests, plugin_digests
@@ -59,7 +59,7 @@ def pack_sources(outline: Outline) -> Iterator[dg.AssetSpec]:
     can_subset=True,
 )
 @step
-def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+def sources(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
     # A mistake in core.toml or a plug-in fails here, once, and not in every family.
     run.registry()
     for key in sorted(context.selected_asset_keys):

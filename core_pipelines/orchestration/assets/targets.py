@@ -8,7 +8,7 @@ import dagster as dg
 from core_pipelines.orchestration import tags
 from core_pipelines.orchestration.assets.lanes import lanes_table
 from core_pipelines.orchestration.assets.metadata import (
-    Event,
+    StepEvent,
     check_result,
     explained,
     failing_table,
@@ -66,7 +66,7 @@ def target_asset(workspace: Workspace, name: str) -> dg.AssetsDefinition:
         can_subset=True,
         check_specs=[dg.AssetCheckSpec(check, asset=key, description=about) for check, about in TARGET_CHECKS.items()],
     )
-    def evaluated(context: dg.AssetExecutionContext) -> Iterator[Event]:
+    def evaluated(context: dg.AssetExecutionContext) -> Iterator[StepEvent]:
         run, is_alone = context.run, all(map(is_target, context.job_def.asset_layer.executable_asset_keys))
         is_asked = is_alone and key in context.selected_asset_keys
         if is_asked:

@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Event, made, step, table
+from core_pipelines.orchestration.assets.metadata import StepEvent, made, step, table
 from core_pipelines.orchestration.assets.targets import target_key
 from core_pipelines.orchestration.outline import Outline
 from core_pipelines.report.trends import shipped_query
@@ -25,7 +25,7 @@ _Counts = dict[tuple[str, ...], dict[date, tuple[int, int]]]
 def trend_asset(workspace: Workspace, outline: Outline) -> dg.AssetsDefinition:
     @dg.asset(key=TREND, deps=["case_results", *map(target_key, outline.targets)], group_name="trends")
     @step
-    def quality_trend() -> Iterator[Event]:
+    def quality_trend() -> Iterator[StepEvent]:
         """Rates on your own questions, for the packs and for each target. See Plots, and the tables by day."""
         yield made(TREND, trend_version(workspace) or "none", trend_metadata(workspace))
 

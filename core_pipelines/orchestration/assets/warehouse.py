@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from core_pipelines.orchestration.assets.metadata import Event, StepAssets, made, step, text
+from core_pipelines.orchestration.assets.metadata import StepAssets, StepEvent, made, step, text
 from core_runtime.errors import InputError
 from core_runtime.lifecycle import Run
 from core_runtime.serving.hand_back import collect, prune_store
@@ -41,7 +41,7 @@ def table_assets(candidate: Sequence[dg.AssetKey], lanes: Sequence[dg.AssetKey])
         can_subset=True,
     )
     @step
-    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+    def warehouse_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
         for name in made_from:
             if dg.AssetKey(name) in context.selected_asset_keys:
                 yield _materialized(tables.TABLES[name], run)
@@ -55,7 +55,7 @@ def _schema(table: tables.Table) -> dg.TableSchema:
     return dg.TableSchema([dg.TableColumn(field.name, str(field.type)) for field in table.schema])
 
 
-def _materialized(table: tables.Table, run: Run) -> Event:
+def _materialized(table: tables.Table, run: Run) -> StepEvent:
     """The rows of this run, or else of the last run that wrote any. A table that has none is not green."""
     store, run_id = TableStore(run.workspace), run.run_id
     count, digest = store.measure(table, run_id)
@@ -73,7 +73,7 @@ def _materialized(table: tables.Table, run: Run) -> Event:
 
 @dg.asset(group_name="warehouse", kinds={"parquet"}, output_required=False)
 @step
-def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Event]:
+def compacted_tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[StepEvent]:
     """Earlier runs' files, checked and merged each night. It waits for no lane, so a failing night compacts too."""
     if context.job_name == "lifecycle" and run.scope != "nightly":
         return
