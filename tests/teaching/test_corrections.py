@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core_runtime import limits
-from tests.builders import RIVERS, TAG, entry, knowledge, runtime, said, starter
+from tests.builders import RIVERS, TAG, entry, knowledge, passage, runtime, said, starter
 
 MARK = "(speculative, not yet reviewed)"
 FENCE = "No, a weir is a fence set in a stream."
@@ -182,6 +182,14 @@ def test_reviewed_answers_are_unchanged_beside_a_proposal():
     conversation = after(FENCE, "No, a weir is not a dam.", "No, concrete is a barrier.")
     for prompt in ("What is a dam?", "Is a dam a barrier?", "Is a weir a barrier?", "What is a sluice?"):
         assert conversation.chat(prompt) == runtime(RIVERS).chat(prompt)
+
+
+@pytest.mark.parametrize("prompt", ["order status", "hours we open", "how to pay", "hello", "list river terms"])
+def test_search_of_passages_is_unchanged_beside_a_proposal(prompt):
+    desk = knowledge(entry("weir", "a low dam"), passage("Opening hours", "We open at nine."))
+    conversation = runtime(desk)
+    assert MARK in conversation.respond(FENCE)
+    assert conversation.chat(prompt) == runtime(desk).chat(prompt)
 
 
 def test_mark_covers_only_the_proposed_sentence():

@@ -35,7 +35,7 @@ class Overlay(Knowledge):
         """If a gloss is proposed for a sense in `kept`, both glosses are given, the reviewed one first."""
         self.packs, self.relations, self.successors = reviewed.packs, reviewed.relations, reviewed.successors
         self._reviewed, self.passages, self._taught = reviewed, reviewed.passages, reviewed._taught
-        self.passage_index, self.headers = reviewed.passage_index, reviewed.headers
+        self.senses, self.passage_index, self.headers = reviewed.senses, reviewed.passage_index, reviewed.headers
         self._proposed: dict[str, Row] = {new.id: new for new, _ in proposed_rows}
         self._facts = [new for new, _ in proposed_rows if isinstance(new, Fact)]
         self._hidden = {old for _, old in proposed_rows if isinstance(old, Fact)}
