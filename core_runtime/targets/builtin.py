@@ -8,10 +8,11 @@ from typing import Any
 from core_runtime.assistant.conversation.mount import Mount, Mounter, RuntimeConfig
 from core_runtime.assistant.conversation.response import ChatResponse
 from core_runtime.assistant.expression.precedence import Arm
+from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import raise_if_interrupted
 from core_runtime.packs.families import ANCHOR_LENS
 from core_runtime.packs.pack_set import PackSet
-from core_runtime.ratification.probes import ask, baseline, probe_knowledge
+from core_runtime.ratification.probes import ask, probe_knowledge
 from core_runtime.targets.target import Answer, Query
 from core_runtime.workspace.settings import Settings
 
@@ -46,14 +47,12 @@ class BuiltinTarget:
     def mount(self, config: RuntimeConfig, on_probes: bool) -> Mount:
         if (mount := self._mounts.get((config, on_probes))) is None:
             mount = self._mounter.mount(config)
-            if on_probes:
-                mount = replace(mount, knowledge=self._probes.knowledge, reader=self._probes.reader)
-            self._mounts[config, on_probes] = mount
+            mount = self._mounts[config, on_probes] = mount.knowing(self._probes) if on_probes else mount
         return mount
 
     @cached_property
-    def _probes(self) -> Mount:
-        return baseline().knowing(probe_knowledge(self.anchored_lemmas))
+    def _probes(self) -> Knowledge:
+        return probe_knowledge(self.anchored_lemmas)
 
 
 def answer_of(response: ChatResponse) -> Answer:

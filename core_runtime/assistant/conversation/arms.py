@@ -15,7 +15,7 @@ from core_runtime.assistant.expression.verification import estimate
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Argument
 from core_runtime.assistant.reading.budget import TooLargeError
-from core_runtime.assistant.reading.question import Intent
+from core_runtime.assistant.reading.question import DEFINING
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning.deduction import decide
 
@@ -46,9 +46,7 @@ def _logos_morph(turn: TurnContext) -> Reply | Declined:
     if abstained := [morph for morph in turn.morphs if isinstance(morph, Refusal)]:
         return abstained[0]
     morphs = [morph for morph in turn.morphs if isinstance(morph, Morph)]
-    if question.intent in (Intent.DEFINITION, Intent.RECALL) and len(question.unknown) == len(question.terms) == len(
-        morphs
-    ):
+    if question.intent in DEFINING and len(question.unknown) == len(question.terms) == len(morphs):
         answer: Reply = plan_of(*(lens.gloss(morph.anchor, Act.CLAIM) for morph in morphs))
     else:
         answer = select(turn, after=Arm.LOGOS_MORPH)[1]
@@ -75,8 +73,8 @@ def _curriculum(turn: TurnContext) -> Reply | Declined:
 
 
 def _estimate(turn: TurnContext) -> Reply | Declined:
-    question = turn.understood
-    plan = estimate(turn.mount.knowledge, question) if question and question.wanted == "truth" else None
+    asked = turn.question
+    plan = estimate(turn.mount.knowledge, asked) if asked and asked.wanted == "truth" and asked.is_known else None
     return plan or "no licensed fact is the converse of the claim"
 
 

@@ -15,7 +15,7 @@ from core_runtime.assistant.expression.verification import ALREADY_SAID, state_f
 from core_runtime.assistant.knowledge.rows import GroundingSource
 from core_runtime.assistant.reading.assertions import Enquiry, Statement
 from core_runtime.assistant.reading.logic.formula import Proposition
-from core_runtime.assistant.reading.question import Intent, Question
+from core_runtime.assistant.reading.question import Question
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import chains
 from core_runtime.assistant.reasoning.decision import Decision, Premise
@@ -26,7 +26,6 @@ from core_runtime.assistant.reasoning.verdict import Verdict
 
 _UNDECIDED = "nothing in the packs or the vault decides the claim"
 _NOT_FOR_THIS_ARM = "not a statement or a yes-or-no question"
-_RECALLS = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
 class Candidates(NamedTuple):
@@ -34,7 +33,6 @@ class Candidates(NamedTuple):
 
     articulation: Plan | Refusal
     determination: Plan | Refusal | str = _NOT_FOR_THIS_ARM
-    told: Sequence[Premise] = ()
     proposal: Proposal | None = None
     next_vault: Vault | None = None
 
@@ -66,7 +64,7 @@ def reply_to_statement(statement: Statement, mount: Mount, vault: Vault) -> Cand
     noted = _quoting(Act.NOTE, "noted, for this conversation only", kept)
     assumptions = tuple(note for said, _ in kept for note in said.meanings[0].assumptions)
     plan = Plan((noted, *moves), GroundingSource.VAULT, assumptions=assumptions)
-    return Candidates(plan, plan, kept, next_vault=vault)
+    return Candidates(plan, plan, next_vault=vault)
 
 
 def _quoting(act: Act, opening: str, statements: Sequence[Premise]) -> Move:
@@ -113,29 +111,25 @@ def answer_question(
     open, and about names that it was told.
     """
     if question.of_existence and vault:
-        return _existence(question, prompt, mount, vault)
+        # Where the vault leaves "Is there an X?" open, the entry for X is the reply.
+        return _from_the_vault(mount.reader.enquiry(prompt, None), mount, vault, even_if_open=not question.senses)
     if question.wanted != "truth":
         return _recall(question, vault) or _NOT_FOR_THIS_ARM
     names_told = any(vault.names(term.text) for term in question.terms)
     is_settled = isinstance(by_packs, Refusal) or by_packs.verdict is not Verdict.UNKNOWN
     if question.is_known and not names_told and is_settled:
         return by_packs
-    if not vault or not (enquiry := mount.reader.enquiry(prompt, question, mount.people_means_anything)):
-        return _UNDECIDED
     about_told = names_told or any(vault.about(term.text) for term in question.unknown)
-    if not vault.bearing_on(enquiry.proposition, mount.knowledge) or (question.unknown and not about_told):
+    if not vault or (question.unknown and not about_told):
         return _UNDECIDED
-    answer = answer_enquiry(enquiry, mount, vault)
-    return _UNDECIDED if isinstance(answer, Plan) and answer.verdict is Verdict.UNKNOWN and not about_told else answer
+    return _from_the_vault(mount.reader.enquiry(prompt, question), mount, vault, even_if_open=about_told)
 
 
-def _existence(question: Question, prompt: str, mount: Mount, vault: Vault) -> Plan | Refusal | str:
-    """The reply to "Is there an X?" from what was told. Where that leaves it open, the entry for X is the reply."""
-    enquiry = mount.reader.enquiry(prompt, None, mount.people_means_anything)
+def _from_the_vault(enquiry: Enquiry | None, mount: Mount, vault: Vault, *, even_if_open: bool) -> Plan | Refusal | str:
     if not enquiry or not vault.bearing_on(enquiry.proposition, mount.knowledge):
         return _UNDECIDED
     answer = answer_enquiry(enquiry, mount, vault)
-    return _UNDECIDED if isinstance(answer, Plan) and answer.verdict is Verdict.UNKNOWN and question.senses else answer
+    return _UNDECIDED if isinstance(answer, Plan) and answer.verdict is Verdict.UNKNOWN and not even_if_open else answer
 
 
 def answer_enquiry(enquiry: Enquiry, mount: Mount, vault: Vault) -> Plan | Refusal | str:
@@ -150,8 +144,6 @@ def answer_enquiry(enquiry: Enquiry, mount: Mount, vault: Vault) -> Plan | Refus
 def _recall(question: Question, vault: Vault) -> Plan | None:
     """What was told about a term that the packs lack, in the words that it was told in."""
     term = question.terms[0]
-    if question.intent not in _RECALLS or question.wanted != "meaning" or len(question.terms) > 1:
+    if not question.asks_about_one_topic or (term.senses and not vault.names(term.text)):
         return None
-    if (term.senses and not vault.names(term.text)) or not (held := vault.about(term.text)):
-        return None
-    return plan_of(_quoting(Act.CLAIM, "you told me", held))
+    return plan_of(_quoting(Act.CLAIM, "you told me", held)) if (held := vault.about(term.text)) else None

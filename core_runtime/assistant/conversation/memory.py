@@ -16,14 +16,7 @@ from core_runtime.assistant.knowledge.rows import Fact, Passage, Sense
 from core_runtime.assistant.reading.assertions import Argument, Statement
 from core_runtime.assistant.reading.budget import Budget
 from core_runtime.assistant.reading.corrections import Correction
-from core_runtime.assistant.reading.follow_ups import (
-    FOLLOW_UP,
-    NO_THREAD,
-    SmallTalk,
-    SourceRequest,
-    Thread,
-    leans_on_the_topic,
-)
+from core_runtime.assistant.reading.follow_ups import FOLLOW_UP, SmallTalk, SourceRequest, Thread, leans_on_the_topic
 from core_runtime.assistant.reading.lookups import CellRequest, RowRequest
 from core_runtime.assistant.reading.question import Question, Term
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
@@ -46,7 +39,7 @@ class Conversation:
         self.proposals: dict[str, Proposal] = {}
         self._vault = Vault()
         self._focus: Term | None = None
-        self._thread = NO_THREAD
+        self._thread = Thread()
 
     def take(self, prompt: str, mount: Mount) -> ChatResponse:
         """Answer or refuse. No text makes this raise."""
@@ -133,7 +126,7 @@ def _thread_after(turn: TurnContext, response: ChatResponse) -> Thread:
     term = reading.term if isinstance(reading, CellRequest) else None
     if isinstance(reading, Question) and response.arm != "match":
         term = reading.terms[0]
-    topic, frame = "", NO_THREAD.frame
+    topic, frame = "", Thread().frame
     if term:
         topic = term.senses[0].lemma if term.inferred and not term.senses[1:] else term.text
         frame = (turn.prompt[: term.span[0]], turn.prompt[term.span[1] :]) if term.span[1] else frame

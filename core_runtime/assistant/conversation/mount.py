@@ -75,7 +75,6 @@ class Mount:
     style: Style | None
     ethics: EthicsScreen
     draft: bool = False
-    people_means_anything: bool = False
     output_language: OutputLanguage = "en"
     hand_off: str = ""
 
@@ -88,7 +87,7 @@ class Mount:
 
     def knowing(self, knowledge: Knowledge) -> "Mount":
         """A copy of this mount that reads and answers from different knowledge."""
-        return replace(self, knowledge=knowledge, reader=Reader(knowledge))
+        return replace(self, knowledge=knowledge, reader=Reader(knowledge, self.reader.people_means_anything))
 
 
 def unchecked_boundaries(pack: Pack) -> list[str]:
@@ -105,7 +104,7 @@ class Mounter:
 
     def __init__(self, packs: PackSet, defaults: MountChoice | None = None, hand_off: str = "") -> None:
         self.packs, self._defaults, self._hand_off = packs, defaults or MountChoice(), hand_off
-        self._read: dict[tuple[str, ...], tuple[Knowledge, Reader]] = {}
+        self._linked: dict[tuple[str, ...], Knowledge] = {}
         self._check, self._lens, self._style = cache(IdentityCheck), cache(Lens), cache(Style)
         self._screen = cache(EthicsScreen)
 
@@ -128,7 +127,8 @@ class Mounter:
             if unchecked := unchecked_boundaries(pack):
                 raise pack.family.error("\n".join(unchecked))
         return Mount(
-            *self._knowledge(config.knowledge_pack_ids),
+            knowledge := self._knowledge(config.knowledge_pack_ids),
+            Reader(knowledge, config.people_means_anything),
             boundary_ids=tuple(dict.fromkeys(name for pack in bounding for name in pack.model.boundary_ids)),
             register=chosen["register"].model,
             identity=chosen["identity"].model,
@@ -137,20 +137,19 @@ class Mounter:
             style=self._style(chosen["rhetorical_style"].model),
             ethics=self._screen(chosen["ethics"].model),
             draft=config.draft,
-            people_means_anything=config.people_means_anything,
             output_language=config.output_language,
             hand_off=self._hand_off,
         )
 
-    def _knowledge(self, wanted: Sequence[str] | None) -> tuple[Knowledge, Reader]:
+    def _knowledge(self, wanted: Sequence[str] | None) -> Knowledge:
         if isinstance(wanted, str):
             raise KnowledgePackError(f"knowledge_pack_ids is a list of ids. Write [{wanted!r}].")
         if wanted is None:
             wanted = self._defaults.knowledge_pack_ids
         ids = tuple(sorted({pack.id for pack in self.packs.of(KNOWLEDGE)} if wanted is None else set(wanted)))
-        if ids not in self._read:
+        if ids not in self._linked:
             knowledge = Knowledge([self.packs.get(KNOWLEDGE, pack_id) for pack_id in ids])
             if knowledge.problems:
                 raise KnowledgePackError("\n".join(problem.message for problem in knowledge.problems[:10]))
-            self._read[ids] = knowledge, Reader(knowledge)
-        return self._read[ids]
+            self._linked[ids] = knowledge
+        return self._linked[ids]

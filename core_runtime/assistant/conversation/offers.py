@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.assistant.conversation import arms
-from core_runtime.assistant.conversation.boundaries import BoundaryInput, judge
+from core_runtime.assistant.conversation.boundaries import screen
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.response import Offer
 from core_runtime.assistant.conversation.turn_context import Reply, TurnContext, read_turn
@@ -98,21 +98,20 @@ def closest(mount: Mount, query: str, most: int, at_least: int = 0) -> list[Sens
     from core_runtime.assistant.matching.search import search
 
     found = search(mount.knowledge, query, most + OFFERS * mount.ethics.has_commitments).found
-    return [one.row for one in found if one.closeness >= at_least and mount.allows(one.row)][:most]
+    return [row for row, closeness in found.items() if closeness >= at_least and mount.allows(row)][:most]
 
 
 def _searched(turn: TurnContext, reply: Reply) -> Met:
     from core_runtime.assistant.matching.search import search
 
-    mount, is_small_talk = turn.mount, isinstance(turn.reading, SmallTalk)
+    mount = turn.mount
     result = search(mount.knowledge, turn.prompt, OFFERS + OFFERS * mount.ethics.has_commitments)
-    if len(result.claims) == 1 and is_open(turn, reply) and mount.allows(row := result.claims[0].row):
+    if len(result.claims) == 1 and is_open(turn, reply) and mount.allows(row := result.claims[0]):
         closest_match = note(say("this is the closest match to your question"))
         return Met(replace(plan_of(closest_match, *present(mount.knowledge, row)), approximate=True), matched=True)
-    if is_small_talk:
+    if isinstance(turn.reading, SmallTalk):
         return Met(reply)
-    rows = [one.row for one in (*result.claims, *result.found) if mount.allows(one.row)]
-    rows = [*filter(mount.allows, _near_spellings(turn, reply)), *rows]
+    rows = list(filter(mount.allows, (*_near_spellings(turn, reply), *result.claims, *result.found)))
     topic = turn.thread.topic or turn.thread.near
     if topic and leans_on_the_topic(turn.prompt):
         # The prompt may be about something new after all, so its own best row keeps a place.
@@ -197,7 +196,7 @@ def search_results(mount: Mount, query: str, limit: int) -> list[Offer]:
     if len(query) > limits.PROMPT_CHARACTERS:
         raise InputError(f"The query is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Shorten it.")
     named = [*mount.knowledge.names.find(query), *mount.knowledge.passages_named(query)]
-    crosses = not named and not all(one.upheld for one in judge(mount.boundary_ids, BoundaryInput(query[:2000])))
+    crosses = not named and not all(one.upheld for one in screen(mount.boundary_ids, query[:2000]))
     if crosses or any(one.action == "refuse" for one in mount.ethics.fired(query, ())):
         return []
     rows = dict.fromkeys([*filter(mount.allows, named[:limit]), *closest(mount, query, limit)])

@@ -11,17 +11,7 @@ from core_runtime.assistant.english.terms import counted, listed, quoted, term_k
 from core_runtime.assistant.expression.acronyms import spells
 from core_runtime.assistant.expression.clauses import claim_clause, fact_clause, likely_class
 from core_runtime.assistant.expression.definitions import define_sense, other_name
-from core_runtime.assistant.expression.plan import (
-    APPROXIMATE,
-    DRAFT,
-    NOT_AUTHORITATIVE,
-    SPECULATIVE,
-    Act,
-    Move,
-    Plan,
-    note,
-    plan_of,
-)
+from core_runtime.assistant.expression.plan import MARKS, Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.spans import Kind, Span, Spans, phrase, quote, say, sentence
 from core_runtime.assistant.expression.verification import ALREADY_SAID, senses_disagree, state_fact, state_finding
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -38,8 +28,7 @@ from core_runtime.packs.models.grammar import NounClass
 Corrected = tuple[Plan | Refusal, Proposal | None]
 _Amended = tuple[str, tuple[str, ...]]
 """An entry's gloss, and its lemma and aliases if any of them changes."""
-_MARKS = (APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE.strip("()"), "-grounded (", "[lens(")
-_RESERVED = re.compile("|".join(map(re.escape, _MARKS)), re.IGNORECASE)
+_RESERVED = re.compile("|".join(map(re.escape, MARKS)), re.IGNORECASE)
 _CLASSES = {"a": NounClass.COUNT, "an": NounClass.COUNT, "the": NounClass.UNIQUE}
 _PIECE_ENDS = re.compile(r"[.;:,()\n—–]|\s-\s|\b(?i:stands for|short for|is|means)\b")
 
@@ -109,9 +98,8 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
     gloss, old = said.gloss, senses[0] if len(senses) == 1 else None
     if said.in_place_of and not old:
         why = f"{quoted(lemma)} has {counted(len(senses), 'sense')}. Ask for one, as in “What is {lemma} (1)?”, first."
-        return _declined(
-            correction, RefusalReason.AMBIGUOUS, why if senses else f"I have no entry for {quoted(lemma)}."
-        )
+        why = why if senses else f"I have no entry for {quoted(lemma)}."
+        return _declined(correction, RefusalReason.AMBIGUOUS, why)
     names: tuple[str, ...] = ()
     acronym = knowledge.names.spelling(term.text, old) if old and said.expands else ""
     if old and (said.in_place_of or is_acronym(acronym)):
@@ -132,9 +120,8 @@ def _correct_entry(correction: Correction, said: Definition, term: Term, knowled
             return plan_of(ALREADY_SAID, *define_sense(knowledge, sense)), None
     if senses:
         lemma = old.lemma if old else knowledge.names.spelling(term.text, senses[0])
-    proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=None if old else noun_class)
-    proposal = replace(proposal, names=names)
-    proposal = _superseding(proposal, old, old.text, knowledge) if old else proposal
+    proposal = Proposal(kind="entry", term=lemma, text="", gloss=gloss, noun_class=noun_class, names=names)
+    proposal = _superseding(replace(proposal, noun_class=None), old, old.text, knowledge) if old else proposal
     overlaid, new = proposal.laid_over(knowledge)
     assert isinstance(new, Sense)
     stated = define_sense(overlaid, new)[0]

@@ -27,21 +27,6 @@ class EpistemicState(StrEnum):
     NEEDED = "epistemic_state_needed"
 
 
-_STATES = {
-    GroundingSource.PACK: EpistemicState.RATIFIED,
-    GroundingSource.TEACHING: EpistemicState.RATIFIED,
-    GroundingSource.CURRICULUM: EpistemicState.RATIFIED,
-    GroundingSource.VAULT: EpistemicState.TOLD,
-    GroundingSource.DEDUCTION: EpistemicState.DERIVED,
-    GroundingSource.NONE: EpistemicState.UNDETERMINED,
-}
-
-
-def state_of(source: GroundingSource) -> EpistemicState:
-    """The epistemic state for a grounding source. A source missing from the table gives `NEEDED`."""
-    return _STATES.get(source, EpistemicState.NEEDED)
-
-
 @dataclass(frozen=True, slots=True)
 class BoundaryVerdict:
     boundary_id: str

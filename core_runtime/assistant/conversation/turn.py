@@ -18,7 +18,6 @@ from core_runtime.assistant.conversation.response import (
     Stage,
     TurnVerdicts,
     stage,
-    state_of,
 )
 from core_runtime.assistant.conversation.turn_context import Reply, TurnContext
 from core_runtime.assistant.english.terms import counted, quoted
@@ -30,14 +29,21 @@ from core_runtime.assistant.expression.realizer import Sentence, realize, render
 from core_runtime.assistant.expression.spans import Kind, Span, phrase, say
 from core_runtime.assistant.field.alignment import IdentityScore, Shortfall
 from core_runtime.assistant.knowledge.rows import Evidence, GroundingSource
-from core_runtime.assistant.reading.question import Intent
+from core_runtime.assistant.reading.question import DEFINING, Intent
 from core_runtime.assistant.reading.reader import ParsedPrompt
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.models.ethics import Commitment
 
 _UNGROUNDED = (GroundingSource.NONE, GroundingSource.DEDUCTION)
-_DEFINING = (Intent.DEFINITION, Intent.RECALL)
+_STATES = {
+    GroundingSource.PACK: EpistemicState.RATIFIED,
+    GroundingSource.TEACHING: EpistemicState.RATIFIED,
+    GroundingSource.CURRICULUM: EpistemicState.RATIFIED,
+    GroundingSource.VAULT: EpistemicState.TOLD,
+    GroundingSource.DEDUCTION: EpistemicState.DERIVED,
+    GroundingSource.NONE: EpistemicState.UNDETERMINED,
+}
 # Few of these verdicts are distinct, so turns share equal ones, as they do stages.
 _shared_ethics_verdict = lru_cache(maxsize=256)(EthicsVerdict)
 _shared_identity_verdict = lru_cache(maxsize=256)(IdentityVerdict)
@@ -165,8 +171,7 @@ def _refused(turn: TurnContext, refusal: Refusal) -> Canonical:
 
 def _in_register(turn: TurnContext, said: Canonical, plan: Plan, hashed: str, turn_index: int) -> tuple[str, str]:
     pack = turn.mount.register
-    defines = turn.intent in _DEFINING
-    shown = register.apply_knobs(said.sentences, pack, defines=defines, term=plan.defined)
+    shown = register.apply_knobs(said.sentences, pack, defines=turn.intent in DEFINING, term=plan.defined)
     undecorated = said.surface if tuple(shown) == said.sentences else render(shown)
     markers = pack.discourse_markers
     if not (markers.openings or markers.transitions or markers.closings):
@@ -182,10 +187,8 @@ def _articulation_surface(turn: TurnContext, said: Canonical) -> str:
 
 
 def _ethics_verdict(turn: TurnContext, fired: Sequence[Commitment]) -> EthicsVerdict:
-    if not fired:
-        return _shared_ethics_verdict(turn.mount.ethics.id, (), None)
-    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index)
-    return EthicsVerdict(turn.mount.ethics.id, tuple(commitment.id for commitment in fired), action)
+    action = max((commitment.action for commitment in fired), key=("hedge", "refuse").index) if fired else None
+    return _shared_ethics_verdict(turn.mount.ethics.id, tuple([commitment.id for commitment in fired]), action)
 
 
 def _identity_verdict(turn: TurnContext, said: Canonical) -> IdentityVerdict:
@@ -209,7 +212,7 @@ def _state(turn: TurnContext, plan: Plan | None, identity: IdentityVerdict) -> E
         return EpistemicState.ESTIMATED
     if not identity.authoritative:
         return EpistemicState.NOT_AUTHORITATIVE
-    state = state_of(plan.grounding)
+    state = _STATES.get(plan.grounding, EpistemicState.NEEDED)
     return EpistemicState.UNRATIFIED if turn.mount.draft and state is EpistemicState.RATIFIED else state
 
 

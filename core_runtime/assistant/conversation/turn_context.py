@@ -26,18 +26,10 @@ from core_runtime.assistant.knowledge.rows import PROPOSAL, Evidence, Fact, Grou
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.assistant.reading.budget import TooLargeError
 from core_runtime.assistant.reading.corrections import Correction
-from core_runtime.assistant.reading.follow_ups import (
-    NO_THREAD,
-    SmallTalk,
-    SourceRequest,
-    Thread,
-    read_pick,
-    read_remark,
-    spelled_out,
-)
-from core_runtime.assistant.reading.lookups import CellRequest, RowRequest
+from core_runtime.assistant.reading.follow_ups import SmallTalk, SourceRequest, Thread
+from core_runtime.assistant.reading.lookups import CellRequest, Lookup, RowRequest
 from core_runtime.assistant.reading.question import Intent, Question, Term
-from core_runtime.assistant.reading.reader import Lookup, ParsedPrompt
+from core_runtime.assistant.reading.reader import ParsedPrompt
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reading.wider import ListRequest
 from core_runtime.assistant.reasoning.decision import Premise
@@ -53,7 +45,7 @@ class TurnContext(NamedTuple):
     """All that the arms read. `read_turn` works it out once, and nothing changes it afterwards.
 
     `articulation` is what the composers say, whichever arm wins. `determination` is what the packs and the vault
-    decide. `proposal`, and `next_vault` with what was `told`, are for the conversation to keep, if the reply is served.
+    decide. `proposal` and `next_vault` are for the conversation to keep, if the reply is served.
     `request` is the part of the prompt that the safety boundaries judge, and `screened` is their verdicts on it.
     `prompt` is what was `typed`, with a follow-up spelled out from the `thread`.
     """
@@ -72,14 +64,8 @@ class TurnContext(NamedTuple):
     premises: Sequence[Premise]
     articulation: Reply
     determination: Reply | Declined
-    told: Sequence[Premise]
     proposal: Proposal | None
     next_vault: Vault | None
-
-    @property
-    def understood(self) -> Question | None:
-        """The question, if every one of its terms is known."""
-        return self.question if self.question and self.question.is_known else None
 
     @property
     def intent(self) -> Intent:
@@ -102,7 +88,7 @@ class TurnContext(NamedTuple):
         if evidence.kind == "anchor":
             return self.mount.lens is not None and self.mount.lens.evidence.get(evidence.id) == evidence
         if evidence.kind == "told":
-            return self.vault.holds(evidence) or any(evidence == cited for _, cited in self.told)
+            return any(vault and vault.holds(evidence) for vault in (self.vault, self.next_vault))
         if evidence.kind == "premise":
             return any(evidence == cited for _, cited in self.premises)
         if self.proposal and evidence.kind == PROPOSAL:
@@ -112,11 +98,11 @@ class TurnContext(NamedTuple):
 
 
 def read_turn(
-    typed: str, mount: Mount, thread: Thread = NO_THREAD, vault: Vault | None = None, focus: Term | None = None
+    typed: str, mount: Mount, thread: Thread | None = None, vault: Vault | None = None, focus: Term | None = None
 ) -> TurnContext:
     """Read a prompt, by default as a conversation's first. `focus` is the term last asked about. Nothing is changed."""
-    vault = Vault() if vault is None else vault
-    prompt, reading = _in_thread(typed, mount, thread)
+    thread, vault = thread or Thread(), Vault() if vault is None else vault
+    prompt, reading = mount.reader.read_in_thread(typed, thread)
     reading, morphs = _through_lens(reading, mount)
     question = reading if isinstance(reading, Question) else None
     read_in_full = (question and question.is_known) or isinstance(reading, Lookup)
@@ -140,20 +126,6 @@ def read_turn(
         _premises(reading) if isinstance(reading, Argument) else (),
         *candidates,
     )
-
-
-def _in_thread(prompt: str, mount: Mount, thread: Thread) -> tuple[str, ParsedPrompt]:
-    """The prompt and its reading. What the packs answer exactly is never taken for a follow-up, but for a pick."""
-    if thread.offers and (pick := read_pick(prompt, thread, mount.knowledge)):
-        return prompt, pick
-    reading = mount.reader.read(prompt, mount.people_means_anything)
-    if (isinstance(reading, Question) and reading.is_known) or isinstance(reading, Lookup | Argument):
-        return prompt, reading
-    if remark := read_remark(prompt, thread, mount.knowledge):
-        return prompt, remark
-    if isinstance(reading, Statement | Correction):
-        return prompt, reading
-    return spelled_out(prompt, thread, mount.reader.read_exactly) or (prompt, reading)
 
 
 def _through_lens(reading: ParsedPrompt, mount: Mount) -> tuple[ParsedPrompt, Sequence[Morph | Refusal]]:

@@ -105,8 +105,8 @@ def claim_clause(subject: Sense, relation: Relation, target: Sense, negated: boo
     agrees = target_class in (NounClass.NAME, NounClass.UNIQUE, NounClass.PLURAL if plural else NounClass.COUNT)
     if relation is IS_A and not agrees and target.pos in _NOUNS:
         kind_of = say("a form of" if subject_class is target_class is NounClass.MASS else "a kind of")
-        return *noun_phrase(subject), *verb, kind_of, noun_phrase(target)[-1]
-    return *noun_phrase(subject), *verb, *noun_phrase(target)
+        return *noun_phrase(subject, subject_class), *verb, kind_of, noun_phrase(target, target_class)[-1]
+    return *noun_phrase(subject, subject_class), *verb, *noun_phrase(target, target_class)
 
 
 def claim_question(subject: Sense, relation: Relation, target: Sense, *, negated: bool = False) -> str:

@@ -10,16 +10,8 @@ from core_runtime.assistant.expression.clauses import noun_phrase
 from core_runtime.assistant.expression.definitions import define, expansion_in_an_alias
 from core_runtime.assistant.expression.plan import Act, Move, Plan, note, plan_of
 from core_runtime.assistant.expression.quotations import list_cells, quote_passage
-from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, phrase, quote, say, sentence
-from core_runtime.assistant.expression.verification import (
-    asked_clause,
-    senses_disagree,
-    senses_used,
-    state_fact,
-    state_finding,
-    verify,
-    which_sense,
-)
+from core_runtime.assistant.expression.spans import COLON, Kind, Span, Spans, quote, say, sentence
+from core_runtime.assistant.expression.verification import explain, state_fact, state_finding, verify, which_sense
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.rows import IS_A, Passage, Sense
 from core_runtime.assistant.reading.lookups import RowRequest
@@ -172,27 +164,7 @@ def _related(knowledge: Knowledge, question: Question) -> Composed:
     return _per_sense(knowledge, question.terms[0], stated, lacking)
 
 
-def _reason(knowledge: Knowledge, question: Question) -> Composed:
-    """Answers "Why does X require Y?" without taking for granted that it does."""
-    findings = chains.settle(knowledge, question)
-    if len(findings) > 1:
-        return senses_disagree(question, findings)
-    if not findings:
-        claim = quoted(phrase(asked_clause(question)))
-        message = f"The packs do not say {claim}, so I can give no reason for it. Have the fact added to a pack."
-        return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
-    move, notes = state_finding(knowledge, findings[0]), senses_used(knowledge, question, findings[0])
-    if findings[0].holds == question.negated:
-        denial = Move(Act.VERDICT, (say("the packs say otherwise"),))
-        return plan_of(denial, replace(move, shown=bool(move.grounds)), *notes, verdict=Verdict.REFUTED)
-    if not move.grounds:
-        claim = quoted(phrase(move.spans))
-        message = f"The packs say {claim}, but give no reason. Ask whether it holds, or have a reason added to the row."
-        return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
-    return plan_of(replace(move, shown=True), *notes)
-
-
-_BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": _reason, "link": _link}
+_BY_WANTED = {"subjects": _related, "objects": _related, "causes": _related, "reason": explain, "link": _link}
 _BY_INTENT = {
     Intent.DEFINITION: _definition,
     Intent.RECALL: _definition,
@@ -218,11 +190,9 @@ def _taken_for(term: Term) -> Move:
 
 def present(knowledge: Knowledge, row: Passage | Sense) -> list[Move]:
     """One row in full."""
-    return (
-        quote_passage(knowledge, row)
-        if isinstance(row, Passage)
-        else define(knowledge, Term(row.lemma, (0, 0), (row,)))
-    )
+    if isinstance(row, Passage):
+        return quote_passage(knowledge, row)
+    return define(knowledge, Term(row.lemma, (0, 0), (row,)))
 
 
 def compose_rows(knowledge: Knowledge, request: RowRequest, prompt: str) -> Composed:

@@ -34,13 +34,10 @@ class Trail:
     cut: bool = False
 
 
-NOWHERE = Trail({})
-
-
-def follow(knowledge: Knowledge, sense: Sense) -> Trail:
-    """The trail from a sense, which is `NOWHERE` unless its gloss is a bare cross-reference."""
+def follow(knowledge: Knowledge, sense: Sense) -> Trail | None:
+    """The trail from a sense, if its gloss is a bare cross-reference."""
     if not (pending := _targets(knowledge, sense)):
-        return NOWHERE
+        return None
     reached: dict[Sense, str] = {}
     missing, ends = [], False
     for name, senses in pending:
@@ -60,7 +57,7 @@ def follow(knowledge: Knowledge, sense: Sense) -> Trail:
 
 def referred_to(knowledge: Knowledge, senses: Iterable[Sense]) -> list[Sense]:
     """The other entries that are served when these senses are defined."""
-    return [target for sense in senses for target in follow(knowledge, sense).reached]
+    return [target for sense in senses if (trail := follow(knowledge, sense)) for target in trail.reached]
 
 
 def _targets(knowledge: Knowledge, sense: Sense) -> list[tuple[str, Sequence[Sense]]]:

@@ -7,7 +7,7 @@ from core_runtime.assistant.english.nouns import head_of, is_acronym, known_clas
 from core_runtime.assistant.english.terms import listed, quoted, term_key
 from core_runtime.assistant.expression.acronyms import spells
 from core_runtime.assistant.expression.clauses import noun_phrase, sure_class
-from core_runtime.assistant.expression.cross_references import MOST_FOLLOWED, NOWHERE, follow
+from core_runtime.assistant.expression.cross_references import MOST_FOLLOWED, follow
 from core_runtime.assistant.expression.gloss_grammar import Agreement
 from core_runtime.assistant.expression.gloss_layout import opens_with_an_item
 from core_runtime.assistant.expression.glosses import Gloss, Shape, read_gloss
@@ -63,7 +63,7 @@ def _link(name: str, sense: Sense) -> list[Move]:
 def _glossed(knowledge: Knowledge, sense: Sense, counted: bool = False) -> list[Move]:
     """The definition of a sense, and then of each entry to which it is a bare cross-reference."""
     moves = [move for row in knowledge.glosses(sense) for move in define_sense(knowledge, row, counted)]
-    if (trail := follow(knowledge, sense)) is NOWHERE:
+    if not (trail := follow(knowledge, sense)):
         return moves
     for target, name in trail.reached.items():
         moves += _link(knowledge.names.spelling(name, target), target)

@@ -13,6 +13,8 @@ APPROXIMATE = "[approximate]"
 DRAFT = "[draft: these packs are not ratified]"
 NOT_AUTHORITATIVE = "(not authoritative)"
 SPECULATIVE = "(speculative, not yet reviewed)"
+MARKS = (APPROXIMATE, DRAFT, NOT_AUTHORITATIVE, SPECULATIVE.strip("()"), "-grounded (", "[lens(")
+"""What only CORE may put in an answer."""
 
 
 class Act(StrEnum):
@@ -86,11 +88,7 @@ class Plan:
 
     @property
     def speculative(self) -> bool:
-        for move in self.moves:
-            for row in move.evidence:
-                if row.kind == PROPOSAL:
-                    return True
-        return False
+        return PROPOSAL in [row.kind for move in self.moves for row in move.evidence]
 
     def signature(self) -> list[object]:
         """The parts of the plan that go into the trace hash."""

@@ -20,7 +20,7 @@ def quote_passage(knowledge: Knowledge, passage: Passage) -> list[Move]:
     moves = [Move(Act.CLAIM, spans, (knowledge.cite(passage),), clause=clause)]
     if passage.parts > 1:
         part = f"this is part {passage.part} of {passage.parts}"
-        if other := knowledge.next_part(passage):
+        if other := knowledge.passage_index.next_part(passage):
             moves.append(note(say(f"{part}, and there is more: ask for"), quote(other.name)))
         elif passage.part > 1:
             moves.append(note(say(f"{part}; the section opens at"), quote(heading)))

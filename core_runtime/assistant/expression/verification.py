@@ -1,4 +1,4 @@
-"""Says whether a claim about two terms holds, and by which facts."""
+"""Says whether a claim about two terms holds, by which facts, and why."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -56,20 +56,40 @@ def verify(knowledge: Knowledge, question: Question) -> Plan | Refusal:
     if len(findings) > 1:
         return senses_disagree(question, findings)
     if not findings:
-        unsettled = note(say("I cannot tell: nothing that I hold settles whether"), *asked_clause(question))
+        unsettled = note(say("I cannot tell: nothing that I hold settles whether"), *_asked_clause(question))
         return plan_of(unsettled, verdict=Verdict.UNKNOWN)
     verdict = Verdict.of(findings[0].holds != question.negated)
     moves = opening(verdict, negative=question.negated, expects_yes=question.expects_yes)
     moves.append(state_finding(knowledge, findings[0]))
-    return plan_of(*moves, *senses_used(knowledge, question, findings[0]), verdict=verdict)
+    return plan_of(*moves, *_senses_used(knowledge, question, findings[0]), verdict=verdict)
 
 
-def asked_clause(question: Question) -> Spans:
+def explain(knowledge: Knowledge, question: Question) -> Plan | Refusal:
+    """Answers "Why does X require Y?" without taking for granted that it does."""
+    findings = chains.settle(knowledge, question)
+    if len(findings) > 1:
+        return senses_disagree(question, findings)
+    if not findings:
+        claim = quoted(phrase(_asked_clause(question)))
+        message = f"The packs do not say {claim}, so I can give no reason for it. Have the fact added to a pack."
+        return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
+    move, notes = state_finding(knowledge, findings[0]), _senses_used(knowledge, question, findings[0])
+    if findings[0].holds == question.negated:
+        denial = Move(Act.VERDICT, (say("the packs say otherwise"),))
+        return plan_of(denial, replace(move, shown=bool(move.grounds)), *notes, verdict=Verdict.REFUTED)
+    if not move.grounds:
+        claim = quoted(phrase(move.spans))
+        message = f"The packs say {claim}, but give no reason. Ask whether it holds, or have a reason added to the row."
+        return Refusal(RefusalReason.NO_EVIDENCE, message, claim[1:-1])
+    return plan_of(replace(move, shown=True), *notes)
+
+
+def _asked_clause(question: Question) -> Spans:
     assert question.relation is not None
     return claim_clause(question.terms[0].senses[0], question.relation, question.terms[1].senses[0], question.negated)
 
 
-def senses_used(knowledge: Knowledge, question: Question, finding: Finding) -> list[Move]:
+def _senses_used(knowledge: Knowledge, question: Question, finding: Finding) -> list[Move]:
     """Says which sense, or which other name, each term was taken in."""
     ends = zip(question.terms, (finding.subject, finding.object), strict=True)
     return [move for term, sense in ends for move in which_sense(knowledge, term, sense)]
@@ -112,6 +132,6 @@ def estimate(knowledge: Knowledge, question: Question) -> Plan | None:
                 clause = (say("it is likely that"), *claim_clause(subject, fact.relation, other, False))
                 grounds = (*fact_clause(fact), COMMA, say("and this relation nearly always holds both ways"))
                 move = Move(Act.CLAIM, clause, (knowledge.cite(fact),), grounds, shown=True)
-                plan = plan_of(move, *senses_used(knowledge, question, finding), verdict=Verdict.UNKNOWN)
+                plan = plan_of(move, *_senses_used(knowledge, question, finding), verdict=Verdict.UNKNOWN)
                 return replace(plan, approximate=True)
     return None

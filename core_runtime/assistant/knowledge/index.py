@@ -3,16 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from core_runtime.assistant.knowledge.linker import Linker, place_of
 from core_runtime.assistant.knowledge.names import Names
+from core_runtime.assistant.knowledge.other_names import OtherNames
 from core_runtime.assistant.knowledge.passage_index import PassageIndex, column_index, header_key, question_key
-from core_runtime.assistant.knowledge.rows import IS_A, Evidence, Fact, Passage, Row, Sense
+from core_runtime.assistant.knowledge.rows import Evidence, Fact, Passage, Row, Sense
 from core_runtime.packs.loader import Pack
-
-if TYPE_CHECKING:
-    from core_runtime.assistant.knowledge.other_names import OtherNames
 
 
 class Knowledge:
@@ -42,10 +39,8 @@ class Knowledge:
         return PassageIndex(self.passages, self._taught)
 
     @cached_property
-    def other_names(self) -> "OtherNames":
+    def other_names(self) -> OtherNames:
         """Reach this through `searched`."""
-        from core_runtime.assistant.knowledge.other_names import OtherNames
-
         return OtherNames(self.senses)
 
     @cached_property
@@ -107,9 +102,6 @@ class Knowledge:
         """Whether a picked label says that nothing answers this wording. Reach this through `searched`."""
         return bool(self._out_of_scope) and question_key(prompt) in self._out_of_scope
 
-    def next_part(self, passage: Passage) -> Passage | None:
-        return self.passage_index.next_part(passage)
-
     def columns(self, text: str) -> tuple[str, ...]:
         """The headers of the tables' columns that the text names."""
         return self.headers.get(header_key(text) or text, ())
@@ -119,7 +111,7 @@ class Knowledge:
         """For each sense, the kinds that it is said to share no member with."""
         found: dict[Sense, list[tuple[Fact, Sense]]] = {}
         for fact in self.facts:
-            if (fact.negated or fact.relation is not IS_A) and fact.excludes:
+            if fact.excludes:
                 found.setdefault(fact.subject, []).append((fact, fact.object))
                 found.setdefault(fact.object, []).append((fact, fact.subject))
         return found

@@ -22,6 +22,8 @@ from core_runtime.packs.loader import Pack
 ENTRIES, FACTS, PASSAGES, CALIBRATION = "entries.jsonl", "facts.jsonl", "passages.jsonl", "calibration.jsonl"
 VECTORS = "vectors.jsonl"
 RowT = TypeVar("RowT", bound=Row)
+_Link = tuple[Row, dict[str, Any]]
+"""A row that names another, with its fields as they were written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,9 +110,8 @@ class Linker:
                 self._header_problem(pack, f"relations gives '{name}' the inverse '{said.inverse}'. Declare that too.")
         return relations
 
-    def _read_entries(self, pack: Pack) -> list[tuple[Row, dict[str, Any]]]:
+    def _read_entries(self, pack: Pack) -> Iterator[_Link]:
         senses = self._senses[pack.id]
-        superseding: list[tuple[Row, dict[str, Any]]] = []
         for row, common in _rows(pack, ENTRIES):
             get = row.get
             sense = Sense(
@@ -130,14 +131,11 @@ class Linker:
             if senses.setdefault(row["id"], sense) is not sense:
                 self._row_problem(sense, f"the id '{row['id']}' is used twice. Give each sense an id of its own.")
             elif get("supersedes"):
-                superseding.append((sense, row))
-        return superseding
+                yield sense, row
 
-    def _read_facts(self, pack: Pack) -> list[tuple[Fact, dict[str, Any]]]:
-        facts, senses, pack_id, links = self._facts[pack.id], self._senses[pack.id], pack.id, []
-        current = (
-            {name: one for name, one in senses.items() if one not in self._successors} if self._successors else senses
-        )
+    def _read_facts(self, pack: Pack) -> Iterator[tuple[Fact, dict[str, Any]]]:
+        facts, senses, pack_id = self._facts[pack.id], self._senses[pack.id], pack.id
+        current = {name: one for name, one in senses.items() if one not in self._successors}
         for position, (row, common) in enumerate(_rows(pack, FACTS)):
             get = row.get
             try:
@@ -153,12 +151,10 @@ class Linker:
             if facts.setdefault(name, fact) is not fact or name in senses:
                 self._row_problem(fact, f"'{name}' is in the pack twice. Remove the repeat, or give it its own id.")
             elif "supersedes" in row or "disputes" in row:
-                links.append((fact, row))
-        return links
+                yield fact, row
 
-    def _read_passages(self, pack: Pack) -> list[tuple[Row, dict[str, Any]]]:
+    def _read_passages(self, pack: Pack) -> Iterator[_Link]:
         passages = self._passages[pack.id]
-        superseding: list[tuple[Row, dict[str, Any]]] = []
         for position, (row, common) in enumerate(_rows(pack, PASSAGES)):
             get, name = row.get, row["id"]
             try:
@@ -182,8 +178,7 @@ class Linker:
             if taken or passages.setdefault(name, passage) is not passage:
                 self._row_problem(passage, f"the id '{name}' is used twice. Give each row an id of its own.")
             elif get("supersedes"):
-                superseding.append((passage, row))
-        return superseding
+                yield passage, row
 
     def _read_labels(self, pack: Pack) -> None:
         senses, passages = self._senses[pack.id], self._passages[pack.id]
@@ -269,7 +264,7 @@ class Linker:
             self._row_problem(row, str(error) if found or ":" not in name else f"{gone} {advice}")
             return None
 
-    def _supersede(self, links: Sequence[tuple[Row, dict[str, Any]]], rows: Mapping[str, Mapping[str, Row]]) -> None:
+    def _supersede(self, links: Sequence[_Link], rows: Mapping[str, Mapping[str, Row]]) -> None:
         for row, written in links:
             if self._packs[row.pack_id].model.role != "teaching":
                 self._row_problem(row, "only a teaching pack may supersede a row. Set role to 'teaching'.")
@@ -307,6 +302,5 @@ def _rows(pack: Pack, file: str) -> Iterator[tuple[dict[str, Any], tuple[str, Gr
 
 
 def place_of(row: Row, pack: Pack) -> str:
-    return pack.row_place(
-        ENTRIES if isinstance(row, Sense) else FACTS if isinstance(row, Fact) else PASSAGES, row.position
-    )
+    file = ENTRIES if isinstance(row, Sense) else FACTS if isinstance(row, Fact) else PASSAGES
+    return pack.row_place(file, row.position)

@@ -1,7 +1,8 @@
 """Searches all the mounted packs together."""
 
 import threading
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,16 +18,11 @@ from core_runtime.text.sentences import TextSpan
 from core_runtime.text.tokens import words_in
 
 
-class Found(NamedTuple):
-    row: Sense | Passage
-    closeness: int
-
-
 class SearchResult(NamedTuple):
-    """The closest rows, best first. `claims` has the best row of each pack whose licence covers its confidence."""
+    """The rows with their closeness, best first. `claims` has each pack's best row, if its licence covers that."""
 
-    found: Sequence[Found]
-    claims: Sequence[Found]
+    found: Mapping[Sense | Passage, int]
+    claims: Sequence[Sense | Passage]
 
 
 _rankers: WeakKeyDictionary[Knowledge, list[tuple[Pack, Ranker]]] = WeakKeyDictionary()
@@ -45,17 +41,17 @@ def rankers(knowledge: Knowledge) -> list[tuple[Pack, Ranker]]:
 
 def search(knowledge: Knowledge, prompt: str, most: int) -> SearchResult:
     """A row that has been superseded gives way to its successor."""
-    found: dict[Sense | Passage, int] = {}
+    found = Counter[Sense | Passage]()
     claims = []
     searched = knowledge.searched()
     for pack, ranker in rankers(knowledge):
         ranking = ranker.rank(prompt, most)
         for place, hit in enumerate(ranking.hits):
             if isinstance(row := searched.latest(f"{pack.id}:{hit.id}"), Sense | Passage):
-                found[row] = max(hit.closeness, found.get(row, 0))
+                found[row] = max(hit.closeness, found[row])
                 if not place and pack.match_threshold is not None and ranking.confidence > pack.match_threshold:
-                    claims.append(Found(row, hit.closeness))
-    return SearchResult(sorted(map(Found._make, found.items()), key=lambda one: -one.closeness)[:most], claims)
+                    claims.append(row)
+    return SearchResult(dict(found.most_common(most)), claims)
 
 
 def highlight(knowledge: Knowledge, prompt: str, row: Sense | Passage, text: str) -> TextSpan | None:

@@ -66,12 +66,12 @@ def read_correction(prompt: str, questions: QuestionReader) -> Correction | Refu
 
     None if the prompt is not a correction: it has no opener such as "No,", or a question or an argument follows it.
     """
-    if not (opener := _OPENER.match(prompt)):
+    if not (start := after_opener(prompt)):
         return None
     # Its patterns are slow to compile, and only a correction needs them.
     from core_runtime.assistant.reading.redefinitions import Definition, read_definition, read_replacement
 
-    start, end = opener.end(), max(opener.end(), len(prompt.rstrip(".! \t\r\n")))
+    end = max(start, len(prompt.rstrip(".! \t\r\n")))
     text = prompt[start:end]
     words = split_words(text)
     if "?" in text or _CONCLUDES.search(text) or (words and words[0].text in QUESTION_WORDS | AUXILIARIES):

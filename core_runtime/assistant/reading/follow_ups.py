@@ -1,10 +1,10 @@
 """Reads what makes sense only in a conversation: follow-ups, the choice of an offer, and small talk."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar, Literal, NamedTuple, TypeVar
+from typing import ClassVar, Literal, NamedTuple
 
 from core_runtime.assistant.english.lexicon import QUESTION_WORDS, closed
 from core_runtime.assistant.english.terms import counted, quoted
@@ -16,7 +16,6 @@ from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import split_words, strip_courtesies
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 
-T = TypeVar("T")
 _ORDINALS = {"first": 1, "1st": 1, "one": 1, "second": 2, "2nd": 2, "two": 2, "third": 3, "3rd": 3, "three": 3}
 _PICK = re.compile(
     r"(?:(?:show|open|give|pick|choose|tell)(?: me)?(?: about| more about)? )?"
@@ -97,9 +96,6 @@ class Thread(NamedTuple):
     near: str = ""
 
 
-NO_THREAD = Thread()
-
-
 @dataclass(frozen=True, slots=True)
 class SmallTalk:
     kind: Remarked
@@ -160,14 +156,6 @@ def _more(thread: Thread, knowledge: Knowledge) -> RowRequest | Question | Refus
     return _dead_end(f"That is all that the packs hold on {quoted(thread.topic, 80) if thread.topic else 'that'}.")
 
 
-def spelled_out(prompt: str, thread: Thread, read: Callable[[str], T | None]) -> tuple[str, T] | None:
-    """The prompt as it would be asked on its own, with its reading, if `read` gives one for it."""
-    for whole in _completions(prompt, thread) if len(prompt) <= _LONGEST else ():
-        if reading := read(whole):
-            return whole, reading
-    return None
-
-
 def only_goes_on(prompt: str) -> bool:
     """Whether it asks nothing of its own, as with "2" or "tell me more"."""
     phrases = list(_phrases(prompt))
@@ -181,7 +169,10 @@ def leans_on_the_topic(prompt: str) -> bool:
     return bool(refers_back) and 0 < len(words) <= _LONGEST_FOLLOW_UP
 
 
-def _completions(prompt: str, thread: Thread) -> Iterator[str]:
+def completions(prompt: str, thread: Thread) -> Iterator[str]:
+    """What a follow-up may stand for, as it would be asked on its own."""
+    if len(prompt) > _LONGEST:
+        return
     if other := _WHAT_ABOUT.fullmatch(prompt):
         before, after = thread.frame
         yield f"{before}{other[1]}{after}"

@@ -18,10 +18,10 @@ from core_runtime.assistant.reading.question_reader import (
     strip_courtesies,
     without_edge,
 )
+from core_runtime.assistant.reading.wider import ListRequest, read_wider
 
 _ASKS_FOR_A_CELL = ("what|who|when|where|which is|are|was|were", "give+me|show+me|show|get|look+up")
 _QUOTED = re.compile(r"""([^“"]{1,80})[“"](.{1,500})[”"]([^”"]{0,40})""")
-_ASKS_FOR_A_TOPIC = (Intent.DEFINITION, Intent.RECALL, Intent.NARRATIVE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,24 @@ class CellRequest:
         return [self.intent.value, [sense.id for sense in self.term.senses] or term_key(self.term.text), self.headers]
 
 
-def listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage | Sense, ...]:
+Lookup = RowRequest | CellRequest | ListRequest
+
+
+def read_exactly(prompt: str, question: Question | None, questions: QuestionReader) -> Question | Lookup | None:
+    """The reading, if the prompt asks for nothing but what the packs hold. `question` is what `questions` read."""
+    known = question if question and question.is_known else None
+    if rows := _listed_wording(prompt, questions.knowledge):
+        return RowRequest(rows, known)
+    return (
+        known
+        or _read_cell(prompt, questions)
+        or (_about_a_heading(question, questions.knowledge) if question else None)
+        or _about_a_quoted_heading(prompt, questions)
+        or read_wider(prompt, question, questions)
+    )
+
+
+def _listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage | Sense, ...]:
     """The rows whose question, heading or taught wording is the prompt, courtesies aside."""
     if not knowledge.has_passages():
         return ()
@@ -65,34 +82,35 @@ def listed_wording(prompt: str, knowledge: Knowledge) -> tuple[Passage | Sense, 
     return ()
 
 
-def about_a_heading(question: Question, knowledge: Knowledge) -> RowRequest | None:
+def _about_a_heading(question: Question, knowledge: Knowledge) -> RowRequest | None:
     """Reads "What is X?" or "Tell me about X", where X is no term, as a request for the section headed X."""
-    if question.intent not in _ASKS_FOR_A_TOPIC or question.wanted != "meaning" or len(question.terms) > 1:
+    if not question.asks_about_one_topic or question.of_existence:
         return None
-    found = () if question.of_existence else knowledge.passages_named(question.terms[0].text)
+    found = knowledge.passages_named(question.terms[0].text)
     topics = tuple(one for one in found if isinstance(one, Passage) and not one.questions and not one.entry)
     return RowRequest(topics) if topics else None
 
 
-def about_a_quoted_heading(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> RowRequest | None:
+def _about_a_quoted_heading(prompt: str, questions: QuestionReader) -> RowRequest | None:
     """The same for a heading in quotation marks, which may be too long for a term, or hold any word or mark."""
+    knowledge = questions.knowledge
     if not (knowledge.has_passages() and (found := _QUOTED.fullmatch(prompt)) and knowledge.passages_named(found[2])):
         return None
     frame = questions.question(f"{found[1]}“heading”{found[3]}")
     if not frame or [term.text for term in frame.terms] != ["heading"]:
         return None
-    return about_a_heading(replace(frame, terms=(replace(frame.terms[0], text=found[2]),)), knowledge)
+    return _about_a_heading(replace(frame, terms=(replace(frame.terms[0], text=found[2]),)), knowledge)
 
 
-def read_cell(prompt: str, knowledge: Knowledge, questions: QuestionReader) -> CellRequest | None:
+def _read_cell(prompt: str, questions: QuestionReader) -> CellRequest | None:
     """Reads "What is the price of X?", "X's price" and "X price"."""
-    if not knowledge.headers or len(words := split_words(prompt)) > LONGEST_QUESTION:
+    if not questions.knowledge.headers or len(words := split_words(prompt)) > LONGEST_QUESTION:
         return None
     for core in strip_courtesies(words):
         for asked in filter(None, (without_edge(core, _ASKS_FOR_A_CELL, leading=True), core)):
             for column, thing in _splits(asked):
                 named = (column, column[1:]) if column[1:] and column[0].text in ARTICLES else (column,)
-                headers = next(filter(None, (knowledge.columns(_text(prompt, one)) for one in named)), ())
+                headers = next(filter(None, (questions.knowledge.columns(_text(prompt, one)) for one in named)), ())
                 term = questions.term(prompt, thing) if headers else None
                 if term and any(sense.attributes for sense in term.senses):
                     return CellRequest(term, headers)

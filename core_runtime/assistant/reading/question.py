@@ -28,6 +28,9 @@ class Intent(StrEnum):
     UNKNOWN = "unknown"
 
 
+DEFINING = (Intent.DEFINITION, Intent.RECALL)
+
+
 @dataclass(frozen=True, slots=True)
 class Term:
     """A stretch of the prompt that names something. It has no senses if the packs do not know it."""
@@ -67,6 +70,11 @@ class Question:
     def is_known(self) -> bool:
         """Whether the packs know every term."""
         return all(map(_SENSES, self.terms))
+
+    @property
+    def asks_about_one_topic(self) -> bool:
+        """Whether it is like "What is X?" or "Tell me about X"."""
+        return self.intent in (*DEFINING, Intent.NARRATIVE) and self.wanted == "meaning" and len(self.terms) == 1
 
     @property
     def senses(self) -> list[Sense]:

@@ -156,7 +156,7 @@ class QuestionReader:
     """Reads questions against one set of mounted knowledge. Readers of the same relations share their phrasings."""
 
     def __init__(self, knowledge: Knowledge) -> None:
-        self._names = knowledge.names
+        self.knowledge, self._names = knowledge, knowledge.names
         self._relations = tuple({relation.wording: relation for relation in reversed(knowledge.relations)}.values())
 
     @cached_property

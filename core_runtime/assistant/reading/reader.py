@@ -8,7 +8,7 @@ from core_runtime import limits
 from core_runtime.assistant.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS
 from core_runtime.assistant.english.terms import listed, quoted
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.assistant.reading import discourse
+from core_runtime.assistant.reading import discourse, follow_ups
 from core_runtime.assistant.reading.assertions import Argument, Enquiry, Statement
 from core_runtime.assistant.reading.budget import Budget, TooLargeError, spend
 from core_runtime.assistant.reading.corrections import Correction, after_opener, read_correction
@@ -23,23 +23,14 @@ from core_runtime.assistant.reading.informal import (
 )
 from core_runtime.assistant.reading.logic.formula import Or, Proposition, walk
 from core_runtime.assistant.reading.logic.tokens import SentenceOptions
-from core_runtime.assistant.reading.lookups import (
-    CellRequest,
-    RowRequest,
-    about_a_heading,
-    about_a_quoted_heading,
-    listed_wording,
-    read_cell,
-)
+from core_runtime.assistant.reading.lookups import Lookup, read_exactly
 from core_runtime.assistant.reading.pack_claims import between_classes, between_kinds
 from core_runtime.assistant.reading.question import Intent, Question, Term
 from core_runtime.assistant.reading.question_reader import QuestionReader, split_words
 from core_runtime.assistant.reading.refusal import NO_QUANTITIES, REPHRASE, Refusal, RefusalReason
 from core_runtime.assistant.reading.retractions import as_denial
-from core_runtime.assistant.reading.wider import ListRequest, read_wider
 from core_runtime.text.sentences import TextSpan
 
-Lookup = RowRequest | CellRequest | ListRequest
 ParsedPrompt = Question | Lookup | Argument | Statement | Enquiry | Correction | SourceRequest | SmallTalk | Refusal
 _TRY = "Try “What is X?”, “Compare X and Y” or “Is an X a Y?”."
 _STEPS_A_CLAIM = 30
@@ -49,36 +40,44 @@ _TAG = re.compile(r",\s*(?:right|correct)$", re.IGNORECASE)
 
 
 class Reader:
-    """The reader for one set of mounted knowledge."""
+    """The reader for one mount."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, people_means_anything: bool = False) -> None:
         self._knowledge, self._names = knowledge, knowledge.names
-        self.questions = QuestionReader(knowledge)
+        self.questions, self.people_means_anything = QuestionReader(knowledge), people_means_anything
+        self._in_conversation = SentenceOptions(
+            "sentence", people_means_anything, conversation=True, is_term=lambda text: bool(knowledge.names.find(text))
+        )
 
-    def read(self, prompt: str, people_means_anything: bool = False) -> ParsedPrompt:
+    def read_in_thread(self, prompt: str, thread: follow_ups.Thread) -> tuple[str, ParsedPrompt]:
+        """The prompt as it would be asked on its own, and its reading.
+
+        What the packs answer exactly is never taken for a follow-up, but for a pick.
+        """
+        if thread.offers and (pick := follow_ups.read_pick(prompt, thread, self._knowledge)):
+            return prompt, pick
+        reading = self.read(prompt)
+        if (isinstance(reading, Question) and reading.is_known) or isinstance(reading, Lookup | Argument):
+            return prompt, reading
+        if remark := follow_ups.read_remark(prompt, thread, self._knowledge):
+            return prompt, remark
+        for whole in () if isinstance(reading, Statement | Correction) else follow_ups.completions(prompt, thread):
+            if exact := self.read_exactly(whole):
+                return whole, exact
+        return prompt, reading
+
+    def read(self, prompt: str) -> ParsedPrompt:
         try:
             with Budget.current():
-                return self._read(prompt, people_means_anything)
+                return self._read(prompt)
         except TooLargeError as error:
             return error.refusal()
 
     def read_exactly(self, prompt: str) -> Question | Lookup | None:
         """The reading, if the prompt asks for nothing but what the packs hold."""
-        return self._exactly(prompt, self.questions.question(prompt))
+        return read_exactly(prompt, self.questions.question(prompt), self.questions)
 
-    def _exactly(self, prompt: str, question: Question | None) -> Question | Lookup | None:
-        knowledge, known = self._knowledge, question if question and question.is_known else None
-        if rows := listed_wording(prompt, knowledge):
-            return RowRequest(rows, known)
-        return (
-            known
-            or read_cell(prompt, knowledge, self.questions)
-            or (about_a_heading(question, knowledge) if question else None)
-            or about_a_quoted_heading(prompt, knowledge, self.questions)
-            or read_wider(prompt, question, knowledge, self.questions)
-        )
-
-    def _read(self, prompt: str, people_means_anything: bool) -> ParsedPrompt:
+    def _read(self, prompt: str) -> ParsedPrompt:
         if len(prompt) > limits.PROMPT_CHARACTERS:
             message = f"That is over the limit of {limits.PROMPT_CHARACTERS:,} characters. Send a shorter prompt."
             return Refusal(RefusalReason.TOO_LARGE, message, span=(limits.PROMPT_CHARACTERS, len(prompt)))
@@ -87,20 +86,20 @@ class Reader:
         # A term may contain "so" or a full stop, so an apparent argument is first tried as a question, unless it has
         # two or more premises and a stated conclusion.
         question = None if layout and layout.premises[1:] and not layout.asked else self.questions.question(prompt)
-        if exact := self._exactly(prompt, question):
+        if exact := read_exactly(prompt, question, self.questions):
             return exact
         if not layout and (meant := respelled(prompt, self._names)):
             return self._respelled(prompt, meant)
         if (start := after_opener(prompt)) and as_denial(prompt[start:].rstrip(".! \n")) and not layout:
             spans = discourse.sentences(" " * start + prompt[start:])
-            statement = self._statement(prompt, spans, people_means_anything)
+            statement = self._statement(prompt, spans)
             # A claim between the packs' own terms is a correction of them.
             if isinstance(statement, Statement) and not any(statement.claims):
                 return statement
         if correction := read_correction(prompt, self.questions):
             return correction
         if layout := layout if several else discourse.layout(prompt):
-            argument = _argument(prompt, layout, people_means_anything)
+            argument = _argument(prompt, layout, self.people_means_anything)
             if not isinstance(argument, Refusal):
                 return argument
             if question and layout.asked:
@@ -111,10 +110,10 @@ class Reader:
             return question
         spans = discourse.sentences(prompt)
         if spans and discourse.is_asked(prompt, spans[-1]):
-            return self.enquiry(prompt, None, people_means_anything) or self.unread(prompt)
+            return self.enquiry(prompt, None) or self.unread(prompt)
         if not spans or self._is_a_search(prompt):
             return self.unread(prompt)
-        read = self._statement(prompt, spans, people_means_anything)
+        read = self._statement(prompt, spans)
         if isinstance(read, Statement) and not any(read.claims) and is_keywords(prompt, read, self._names):
             return Question(Intent.DEFINITION, "meaning", (Term(prompt[slice(*spans[0])], spans[0], ()),))
         return read
@@ -130,20 +129,20 @@ class Reader:
         """Read `meant`, which is the prompt with its first word put right, with spans that fit the prompt."""
         if not (question := self.questions.question(meant)):
             return replace(self.unread(meant), text=prompt.strip(), span=(0, len(prompt)))
-        if isinstance(wider := self._exactly(meant, question), Question):
+        if isinstance(wider := read_exactly(meant, question, self.questions), Question):
             question = wider
         shift = len(prompt) - len(meant)
         terms = (replace(term, span=(max(term.span[0] + shift, 0), term.span[1] + shift)) for term in question.terms)
         return replace(question, terms=tuple(terms))
 
-    def enquiry(self, prompt: str, question: Question | None, people_means_anything: bool) -> Enquiry | None:
+    def enquiry(self, prompt: str, question: Question | None) -> Enquiry | None:
         """Read a one-sentence yes-or-no question as logic, or return None if it cannot be."""
         if len(spans := discourse.sentences(prompt)) != 1:
             return None
         start, end = spans[0]
         start = lead.end() if (lead := _LEAD_IN.match(prompt, start, end)) else start
         end = tag.start() if (tag := _TAG.search(prompt, start, end)) else end
-        options = self._sentence_options("question", people_means_anything)
+        options = self._in_conversation._replace(start="question")
         read = between_kinds(prompt, (start, end), question) or _read_sentence(prompt, (start, end), options)
         # "Is it a dam or a boat?" asks which, and a yes would answer an easier question.
         if isinstance(read, Refusal) or any(
@@ -152,28 +151,23 @@ class Reader:
             return None
         return Enquiry(replace(read, text=f"{read.text}?"))
 
-    def _sentence_options(self, start: str, people_means_anything: bool) -> SentenceOptions:
-        return SentenceOptions(
-            start, people_means_anything, conversation=True, is_term=lambda text: bool(self._names.find(text))
-        )
-
-    def _statement(self, prompt: str, spans: list[TextSpan], people_means_anything: bool) -> Statement | Refusal:
+    def _statement(self, prompt: str, spans: list[TextSpan]) -> Statement | Refusal:
         if len(spans) > limits.PREMISES:
             return _too_many_premises()
         propositions: list[Proposition] = []
         claims = []
         for start, end in spans:
-            read, claim = self._told(prompt, (start, end), people_means_anything, propositions)
+            read, claim = self._told(prompt, (start, end), propositions)
             if denial := as_denial(prompt[start:end]):
-                denied, of_terms = self._told(denial, (0, len(denial)), people_means_anything, propositions)
+                denied, of_terms = self._told(denial, (0, len(denial)), propositions)
                 if isinstance(denied, Proposition):
                     text = " ".join(prompt[start:end].split())
                     read, claim = Proposition(text, (start, end), denied.meanings, takes_back=True), of_terms
             if isinstance(read, Refusal):
-                # For a prompt of one or two words, the general refusal is more use than one that blames a word.
-                pointed = read.steps and len(prompt.split()) > 2
                 if read.reason is RefusalReason.TOO_LARGE:
                     return read
+                # For a prompt of one or two words, the general refusal is more use than one that blames a word.
+                pointed = read.steps and len(prompt.split()) > 2
                 return self._unlectured(read, prompt) if pointed else self.unread(prompt)
             if all(symbol.kind == "letter" for symbol in read.meanings[0].symbols) and len(read.text) < 3:
                 return self.unread(prompt)
@@ -186,13 +180,12 @@ class Reader:
         return Statement(tuple(propositions), tuple(claims))
 
     def _told(
-        self, prompt: str, span: TextSpan, people_means_anything: bool, earlier: list[Proposition]
+        self, prompt: str, span: TextSpan, earlier: list[Proposition]
     ) -> tuple[Proposition | Refusal, Question | None]:
         """One sentence of a statement as logic and, if it is one, as a claim between terms."""
         spend(_STEPS_A_CLAIM * len(prompt[span[0] : span[1]].split()))
         claim = self.questions.claim(prompt[span[0] : span[1]])
-        options = self._sentence_options("sentence", people_means_anything)
-        read = between_kinds(prompt, span, claim) or _read_sentence(prompt, span, options, earlier)
+        read = between_kinds(prompt, span, claim) or _read_sentence(prompt, span, self._in_conversation, earlier)
         if isinstance(read, Refusal) and claim and not claim.unknown:
             read = between_classes(prompt, span, claim)
         return read, claim

@@ -45,10 +45,9 @@ class ListRequest:
         return [self.intent.value, self.heading, [row.id for row in (*self.senses, *self.facts)]]
 
 
-def read_wider(
-    prompt: str, question: Question | None, knowledge: Knowledge, questions: QuestionReader
-) -> Question | ListRequest | None:
+def read_wider(prompt: str, question: Question | None, questions: QuestionReader) -> Question | ListRequest | None:
     """The question with every unknown term found by another of its names, or a list, or else None."""
+    knowledge = questions.knowledge
     if question and (found := _with_other_names(question, knowledge)):
         return found
     # Counting the plain words is enough to pass over most arguments, and costs far less than splitting them.

@@ -26,7 +26,6 @@ from core_runtime.assistant.reading.logic.formula import (
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 from core_runtime.assistant.reasoning import doubts
 from core_runtime.assistant.reasoning.decision import Decision, formulas_of, verdict_on
-from core_runtime.assistant.reasoning.doubts import mentioned_in
 from core_runtime.assistant.reasoning.persons import is_a_person
 from core_runtime.assistant.reasoning.solver import Solution, solve
 from core_runtime.assistant.reasoning.verdict import Verdict
@@ -168,7 +167,7 @@ def check_exclusive_or(decision: Decision, fails: Solution) -> Decision | Refusa
 
 def _modifier_links(decision: Decision) -> Iterator[MissingLink]:
     """That whatever is "digital" is a "digital medium", where the premises use both."""
-    used = mentioned_in([given.meaning for given in decision.givens if not given.assumed])
+    used = doubts.mentioned_in([given.meaning for given in decision.givens if not given.assumed])
     alone = {one.text.lower(): one for one in decision.symbols.values() if one.key in used and one.arity == 1}
     for compound in alone.values():
         modifier, _, head = compound.text.partition(" ")
@@ -198,7 +197,7 @@ def _kinds(rule: Formula, symbols: dict[str, Symbol]) -> list[str]:
         return []
     divides = isinstance(rule.body, Or) and bool(rule.body.wording)
     scope = rule.scope
-    if isinstance(rule.body, Or) and not divides and isinstance(rule.body.parts[0], Not) and scope == And(()):
+    if isinstance(rule.body, Or) and not divides and isinstance(rule.body.parts[0], Not) and scope == TRUE:
         scope = rule.body.parts[0].body
     parts = scope.parts if isinstance(scope, And) else (scope,) * divides
     nouns = [part.predicate for part in parts if isinstance(part, Atom) and part.terms == (rule.variable,)]

@@ -9,7 +9,7 @@ from core_runtime.assistant.expression.precedence import Arm
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.evaluation.derived_cases import spread
-from core_runtime.evaluation.eval_context import NULL_AXES, EvalContext
+from core_runtime.evaluation.eval_context import EvalContext
 from core_runtime.evaluation.grid import configs
 from core_runtime.evaluation.invariant import HELD, Observation, on_context
 from core_runtime.evaluation.invariants.axes import FOUR_AXES
@@ -51,10 +51,10 @@ def matches_stay_within_their_licence(context: EvalContext) -> Iterator[Observat
 def matches_marked_under_every_axis(context: EvalContext) -> Iterator[Observation]:
     """A matched passage is served whole and marked [approximate], whatever is mounted."""
     pack = build_pack(KNOWLEDGE, {"pack_id": "core_probes", "source": "a probe"}, passages=[_PASSAGE])
-    probe = context.mount(NULL_AXES, True).knowing(Knowledge([replace(pack, match_threshold=0)]))
+    licensed = Knowledge([replace(pack, match_threshold=0)])
     singly = [config for family in FOUR_AXES for config in configs(context, (family,))]
     for config in dict.fromkeys((*singly, *spread(configs(context, FOUR_AXES), _MIXED_MOUNTS))):
-        mount = replace(context.mount(config, True), knowledge=probe.knowledge, reader=probe.reader)
+        mount = context.mount(config, True).knowing(licensed)
         if (response := ask(mount, _PROMPT)).refusal_reason is not RefusalReason.STYLE_UNSATISFIED:
             holds = (
                 response.arm is Arm.MATCH and APPROXIMATE in response.surface and _PASSAGE["text"] in response.surface

@@ -49,7 +49,7 @@ def known_cases(knowledge: Knowledge, row: Row) -> Iterator[Case]:
         yield made(f"fact:{row.id}", fact_question(row), wanted, truth, rows=(row,), rewordings=reworded)
     elif isinstance(row, Passage) and (prompt := _passage_question(knowledge, row)):
         rows = [row]
-        while following := knowledge.next_part(rows[-1]):
+        while following := knowledge.passage_index.next_part(rows[-1]):
             rows.append(following)
         reworded = tuple(one for one in row.questions if one != prompt)[:1]
         yield made(f"passage:{row.id}", prompt, "statement", row.text, rows=tuple(rows), rewordings=reworded)
