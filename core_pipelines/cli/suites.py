@@ -1,6 +1,7 @@
 """`core test`: once, after each save, or only as far as writing its prompts."""
 
 import json
+import signal
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,8 @@ def run_suite(request: Request, suite: str, junit: Path | None, *, quiet: bool, 
 def watch_suite(request: Request, suite: str, junit: Path | None, *, quiet: bool, as_json: bool) -> None:
     from core_runtime.lifecycle.watch import LibraryChanged, Watcher
 
+    # It ends only when it is told to, and then lets go of its child process and of the run in hand.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         watcher = Watcher(request.workspace)
         for _ in watcher.saves():

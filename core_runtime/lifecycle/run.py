@@ -137,8 +137,8 @@ class Run(RunRecord):
     def expect_lanes(self, names: Collection[str]) -> None:
         """Say which lanes will be asked for, so that an executor with a core to spare can start on the later ones."""
         context, registry, known = self.eval_context(), self._formed()[0].registry, self.lane_names()
-        for lane in (registry.lane(name, context.cases) for name in names if name in known):
-            self._executor.expect(lane, due_shards(lane, context, self._policy), context)
+        lanes = [registry.lane(name, context.cases) for name in names if name in known]
+        self._executor.expect(((lane, due_shards(lane, context, self._policy)) for lane in lanes), context)
 
     def run_lanes(self, names: Collection[str]) -> None:
         """Like `lane` for each name, but their summaries are stored together, in one file for each table."""

@@ -91,7 +91,7 @@ def test(
     if prompts:
         suites.write_prompts(request, prompts, as_json=as_json)
         return
-    executor = executor_for(workers, scheduler)
+    executor = executor_for(workers, scheduler, lasting=watch)
     request = replace(request, lanes=SUITES[suite], smoke=suite == "smoke", fresh=fresh, executor=executor)
     (suites.watch_suite if watch else suites.run_suite)(request, suite, junit, quiet=quiet, as_json=as_json)
 

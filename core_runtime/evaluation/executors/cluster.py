@@ -26,11 +26,11 @@ _NO_WORKER_SECONDS = 60
 _SHARDS_AHEAD = 4
 
 
-def executor_for(workers: int | None, scheduler: str | None) -> Executor:
+def executor_for(workers: int | None, scheduler: str | None, *, lasting: bool = False) -> Executor:
     if workers and scheduler:
         raise InputError("Give --workers N to start a cluster here, or --scheduler ADDRESS to join one, not both.")
     if not (workers or scheduler):
-        return TwoCoreExecutor()
+        return TwoCoreExecutor(lasting=lasting)
     if find_spec("distributed") is None:
         raise InputError("A cluster needs Dask. Install it: pip install 'core-platform[cluster]'")
     return DaskExecutor(workers, scheduler)

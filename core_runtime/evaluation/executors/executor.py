@@ -23,7 +23,7 @@ def run_shard(lane: Lane, shard: Shard, context: EvalContext) -> ShardResult:
 
 
 class Executor:
-    def expect(self, lane: Lane, names: Iterable[str], context: EvalContext) -> None:
+    def expect(self, due: Iterable[tuple[Lane, Iterable[str]]], context: EvalContext) -> None:
         """Hear of shards that `run` will be asked for. An executor with a core to spare may start on them."""
 
     def run(self, lane: Lane, names: Sequence[str], context: EvalContext) -> Iterator[ShardResult]:

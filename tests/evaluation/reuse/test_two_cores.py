@@ -14,8 +14,8 @@ def shared_run(workspace, monkeypatch):
     executor, own, run_shard = two_cores.TwoCoreExecutor(), [], two_cores.run_shard
     offer = executor._offer_to_child
 
-    def offering(context):
-        offer(context)
+    def offering(*due):
+        offer(*due)
         wait(executor._offered.values())
 
     monkeypatch.setattr(two_cores, "_cores", lambda: 2)
@@ -40,3 +40,15 @@ def test_shards_of_a_dead_child_are_run_here(small, monkeypatch):
     run, own = shared_run(small, monkeypatch)
     assert findings(run) == findings(alone)
     assert "register" in own
+
+
+def test_a_lasting_child_serves_the_next_run_too(small, monkeypatch):
+    monkeypatch.setattr(two_cores, "_cores", lambda: 2)
+    executor, children = two_cores.TwoCoreExecutor(lasting=True), []
+    for _ in range(2):
+        with Run(small, "test", fresh=True, executor=executor) as run:
+            take_steps(run, last="lanes")
+        assert run.passed
+        children.append(executor._child.submit(os.getpid).result())
+    executor._child.shutdown()
+    assert children[0] == children[1]
