@@ -91,9 +91,6 @@ class EvalContext:
         part._part_of, part._held, part._mounts = self._whole, held, {}
         part.packs = PackSet((one for one in self.packs if pack_input(one.family, one.id) in held), self.packs.where)
         part.cases = {lane: cases for lane, cases in self.cases.items() if f"cases/{lane}" in held}
-        part.scorers = {
-            name: one for name, one in self.scorers.items() if name in BUILT_IN_SCORERS or f"the scorer {name}" in held
-        }
         part.settings = Settings(refusals=self.settings.refusals)
         return part
 
@@ -116,9 +113,8 @@ class EvalContext:
         yield from (KNOWLEDGE,) if ids is None else (pack_input(KNOWLEDGE, pack_id) for pack_id in ids)
 
     def written_inputs(self, lane: str) -> Iterator[Need]:
-        """What a lane's written cases need: their files, their scorers and their mounts."""
+        """What a lane's written cases need: their files and their mounts."""
         yield f"cases/{lane}"
-        yield from (f"the scorer {name}" for case in self.cases[lane] for name, _ in case.expect.scorers)
         for mount in {(case.config, case.on_probes) for case in self.cases[lane]}:
             yield from self.mount_inputs(*mount)
 
@@ -193,5 +189,4 @@ class EvalContext:
         values |= {_ANCHORS: self.anchored_lemmas, WORDINGS: self.wordings}
         values |= {pack_input(one.family, one.id): (one.digest, one.grants) for one in self.packs}
         values |= {f"cases/{lane}": list(cases) for lane, cases in self.cases.items()}
-        values |= {f"the scorer {name}": scorer.key for name, scorer in self.scorers.items()}
         return {name: sha256(ascii(value).encode()) for name, value in values.items()}

@@ -63,7 +63,7 @@ class Invariant:
 
     Only `on_answer` suits any target: the other two look inside CORE's runtime. It must hold at every observation, or
     with `somewhere`, at least once for each subject. `on_context` is given only what it `needs`. If it mostly `waits`
-    for another process, it may be started early. For a team's own invariant, `key` stands for its code and values.
+    for another process, it may be started early.
     """
 
     name: str
@@ -75,7 +75,7 @@ class Invariant:
     needs: tuple[Need, ...] = EVERYTHING
     waits: bool = False
     on_answer: Callable[[Case, Answer], Iterable[Observation]] | None = None
-    key: str | None = None
+    is_plugin: bool = False
 
     def result(self, lane: str, context: EvalContext, seen: InvariantTally | None, cases: int = 1) -> InvariantResult:
         """The verdict on what was `seen`, in a lane of so many cases."""

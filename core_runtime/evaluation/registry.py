@@ -60,7 +60,7 @@ class Registry:
 
     def own_invariants(self, lane: str) -> list[Invariant]:
         """A team's own, which look only at an answer and so apply to any target."""
-        return [one for one in self._invariants.get(lane, ()) if self._places[Invariant, lane, one.name]]
+        return [one for one in self._invariants.get(lane, ()) if one.is_plugin]
 
     def check_lanes(self, written: Collection[str]) -> None:
         """Raise if an invariant names a lane that is not there, because it would never run."""
@@ -106,7 +106,7 @@ class Registry:
 
         name = check.declared.name
         if check.declared.kind == "gate":
-            return Gate(name, check.description, on_pack, plugin_source=digest(self.plugins.digests), key=check.key)
+            return Gate(name, check.description, on_pack, plugin_source=digest(self.plugins.digests))
         if check.declared.kind == "invariant":
-            return Invariant(name, check.description, on_answer=on_answer, key=check.key)
-        return Scorer(name, check.reasons, check.key)
+            return Invariant(name, check.description, on_answer=on_answer, is_plugin=True)
+        return Scorer(name, check.reasons)

@@ -17,14 +17,10 @@ _IN_A_NUMBER = r"(?<=\d)[.,]?\d|(?<=\d[.,])\d|(?<=ty-)(?:one|two|three|four|five
 
 
 class Scorer(NamedTuple):
-    """`check` takes a case, its answer and the case's argument, and gives each reason why the answer is wrong.
-
-    For a team's own scorer, `key` stands for its code and values.
-    """
+    """`check` takes a case, its answer and the case's argument, and gives each reason why the answer is wrong."""
 
     name: str
     check: Callable[[Case, Answer, Any], Iterable[str]]
-    key: str | None = None
 
 
 def _equal(field: str, label: str) -> Callable[[Case, Answer, Any], Iterator[str]]:

@@ -15,11 +15,8 @@ from pathlib import Path
 from types import ModuleType
 
 from core_runtime.errors import InputError, raise_if_interrupted
-from core_runtime.packs.canonical import digest
 from core_runtime.plugins.decorators import Declaration, collecting
-from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.plugins.sources import PluginSources
-from core_runtime.plugins.unlisted_files import UnlistedFiles
 
 
 class CheckCrashError(Exception):
@@ -34,12 +31,8 @@ def crash_reason(error: Exception) -> str:
 
 @dataclass(frozen=True, slots=True)
 class PluginCheck:
-    """`key` covers every plug-in file and the values that the modules and this check held when loaded."""
-
     declared: Declaration
-    key: str
     paths: Mapping[str, Path]
-    unlisted: UnlistedFiles
 
     @property
     def description(self) -> str:
@@ -49,7 +42,7 @@ class PluginCheck:
     def reasons(self, *arguments: object) -> list[str]:
         """Why the check fails. Empty if it passes. What it prints goes to standard error, to keep `--json` whole."""
         try:
-            with redirect_stdout(sys.stderr), self.unlisted.watching():
+            with redirect_stdout(sys.stderr):
                 result = self.declared.function(*arguments[: self.declared.takes])
                 results = list(_each_result(result))
         except (Exception, SystemExit) as error:
@@ -125,15 +118,7 @@ def load_checks(sources: PluginSources, *, again: bool = False) -> tuple[PluginC
         for name in _declaring_modules.union(*(one.module_names() for one in (finder, *earlier))):
             sys.modules.pop(name, None)
         sys.meta_path[:] = [finder, *(one for one in sys.meta_path if one not in earlier)]
-        unlisted = UnlistedFiles(sources)
-        with unlisted.watching():
-            declared = _import_all(sources)
-        modules = sorted(finder.module_names())
-        shared = [sources.digests, unlisted.digests(), fingerprint([sys.modules[name] for name in modules], modules)]
-        finder.checks = tuple(
-            PluginCheck(one, digest([shared, fingerprint(one.function, modules)]), sources.paths, unlisted)
-            for one in declared
-        )
+        finder.checks = tuple(PluginCheck(one, sources.paths) for one in _import_all(sources))
         return finder.checks
 
 

@@ -25,7 +25,6 @@ class PluginSources:
     modules: tuple[str, ...] = ()
     files: Mapping[str, bytes] = field(default_factory=dict)
     paths: Mapping[str, Path] = field(default_factory=dict)
-    workspace: Workspace | None = None
 
     @property
     def digests(self) -> dict[str, str]:
@@ -57,7 +56,7 @@ def working_sources(workspace: Workspace, settings: PluginSettings) -> PluginSou
         if (size := size + len(files[name])) > limits.PLUGIN_BYTES:
             cause = f"with {path}, the plug-ins pass the limit of {limits.PLUGIN_BYTES >> 20} MB."
             raise _setting_error(workspace, "modules", f"{cause} Put the checks in a small module of their own.")
-    return PluginSources(settings.modules, files, paths, workspace)
+    return PluginSources(settings.modules, files, paths)
 
 
 def released_sources(release: Release) -> PluginSources:

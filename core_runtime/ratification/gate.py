@@ -57,7 +57,7 @@ class Gate:
     """`stops` marks a gate that must pass before the pack can be mounted for the later ones.
 
     A `joint` gate reads all the workspace's knowledge. Any other reads only the pack and those that it refers to.
-    For a team's own gate, `plugin_source` is the digest of the plug-in files, and `key` stands for its code and values.
+    For a team's own gate, `plugin_source` is the digest of the plug-in files.
     """
 
     name: str
@@ -66,7 +66,6 @@ class Gate:
     stops: bool = False
     joint: bool = False
     plugin_source: str | None = None
-    key: str | None = None
 
 
 def gate_from(check: Callable[[GateContext], Checks], *, stops: bool = False, joint: bool = False) -> Gate:

@@ -1,7 +1,6 @@
-"""A plug-in's source is part of the candidate and of the reuse key, and reaches workers."""
+"""A plug-in's source is part of the candidate and reaches workers, and its results are never reused."""
 
 import shutil
-import sys
 
 import pytest
 
@@ -10,7 +9,6 @@ from core_runtime.evaluation.executors.cluster import executor_for
 from core_runtime.lifecycle import Run
 from core_runtime.lifecycle.input_digests import inputs_digest
 from core_runtime.lifecycle.steps import run_live_nightly, take_steps
-from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.releases.candidate import form_candidate
 from tests.lifecycle.steps import evaluate, promote, ratify, release
 from tests.plugins.steps import IMPORTS, name_plugins, plug_in, write_cases
@@ -69,7 +67,7 @@ def test_unrelated_script_and_line_ends_leave_the_candidate(with_files):
 
 
 @pytest.mark.parametrize("kind", ['gate("knowledge")', 'invariant("house")', "scorer"])
-def test_closed_over_value_is_part_of_the_reuse_key(small, monkeypatch, kind):
+def test_only_what_no_plugin_checks_is_reused(small, monkeypatch, kind):
     plug_in(small, CLOSES_OVER.format(kind))
     write_cases(small, "house", {"scorers": {"is_short": None}} if kind == "scorer" else {"contains": ["dam"]})
     verdicts = []
@@ -77,26 +75,10 @@ def test_closed_over_value_is_part_of_the_reuse_key(small, monkeypatch, kind):
         monkeypatch.setenv("MOST", most)
         with Run(small, "test") as run:
             take_steps(run, last="lanes")
-        verdicts.append(
-            (
-                run.passed,
-                all(
-                    one.reused_from
-                    for one in (*run.ratifications, *(part for lane in run.lanes for part in lane.parts))
-                ),
-            )
-        )
-    assert verdicts == [(True, False), (True, True), (False, False)]
-
-
-def test_fingerprint_tells_values_apart_and_never_guesses():
-    def closing(value):
-        return lambda: value
-
-    values = [1, 1.0, "1", [1], {"a": 1}, {"a": 2}, {1, 2}, closing(1), closing(2), range(3)]
-    assert len({fingerprint(closing(value)) for value in values}) == len(values)
-    assert fingerprint(closing({"b", "a"})) == fingerprint(closing({"a", "b"}))
-    assert fingerprint(closing(sys.stdout)) != fingerprint(closing(sys.stdout))
+        parts = (*run.ratifications, *(part for lane in run.lanes for part in lane.parts))
+        verdicts.append((run.passed, {one.why for one in parts}))
+    assert verdicts[1] == (True, {None, "a plug-in's check is never reused"})
+    assert not verdicts[2][0]
 
 
 def test_report_made_without_a_gate_does_not_vouch_for_the_pack(small):
@@ -149,16 +131,16 @@ def test_live_release_is_checked_each_night_by_its_own_plugins(with_files):
         "WORD = (Path(__file__).parent / 'banned.txt').read_text()\n@cache\ndef banned():\n    return WORD",
         "class Base:\n    word = os.environ['WORD']\n"
         "class B(Base):\n    def __call__(self):\n        return self.word\nbanned = B()",
+        "def banned():\n    return os.environ['WORD']",
     ],
-    ids=["an unlisted file", "read at import", "an inherited attribute"],
+    ids=["an unlisted file", "read at import", "an inherited attribute", "fetched as it runs"],
 )
 def test_change_to_what_a_check_reads_is_never_missed(small, monkeypatch, source):
     gate = "gate('knowledge', name='words')(lambda pack: 'bad' if banned() == 'dam' else None)"
     plug_in(small, f"import os\nfrom functools import cache\nfrom pathlib import Path\n{source}\n{gate}")
     verdicts = []
-    for word in ("zzz", "zzz", "zzz", "dam"):
+    for word in ("zzz", "zzz", "dam"):
         (small.root / "banned.txt").write_text(word)
         monkeypatch.setenv("WORD", word)
-        run = ratify(small)
-        verdicts.append((run.passed, all(one.reused_from for one in run.ratifications)))
-    assert verdicts[2:] == [(True, True), (False, False)]
+        verdicts.append(ratify(small).passed)
+    assert verdicts == [True, True, False]

@@ -47,7 +47,7 @@ class TwoCoreExecutor(Executor):
                 if name in waiting:
                     self._offered[key] = self._thread().submit(run_shard, lane, shards[name], context)
                 # The child loads no plug-in and no case file.
-                elif name != WRITTEN and not any(one.key for one in lane.invariants):
+                elif name != WRITTEN and not any(one.is_plugin for one in lane.invariants):
                     tasks[key] = lane
                     # The self-tests, which need no knowledge, are the long shards.
                     worth_a_child += self._lasting or KNOWLEDGE not in shards[name].needs

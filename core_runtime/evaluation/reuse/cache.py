@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core_runtime.packs.canonical import digest, sha256
-from core_runtime.plugins.fingerprint import fingerprint
 from core_runtime.release_format.library_digest import running_library
 from core_runtime.workspace.atomic import naming, remove, scratch_beside
 from core_runtime.workspace.paths import Workspace
@@ -61,11 +60,11 @@ class Cache:
 
 
 def code_inputs(*definition: object) -> dict[str, str]:
-    """What every result depends on: the library, what it runs on, and the check's own code and values."""
+    """What every result depends on: the library, what it runs on, and which of its checks gave the result."""
     return {
         "the library": running_library(),
         "Python or an installed package": _environment(),
-        "the check's definition": fingerprint(definition),
+        "the check's definition": digest([getattr(one, "__qualname__", one) for one in definition]),
     }
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.evaluation.reuse.cache import code_inputs
 from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
-from core_runtime.evaluation.reuse.results import Inputs, KeptResult, KeptResults, ReusePolicy
+from core_runtime.evaluation.reuse.results import A_PLUGIN, Inputs, KeptResult, KeptResults, ReusePolicy
 from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.families import Family
 from core_runtime.packs.loader import scan_packs
@@ -25,7 +25,8 @@ def ratify_reusing(
 
     def measure(gate: Gate, context: GateContext) -> Measured:
         pack_id, inputs = context.pack.id, _inputs(gate, context)
-        kept = cache.find(name := f"{pack_id} {gate.name}", inputs)
+        name = f"{pack_id} {gate.name}"
+        kept = A_PLUGIN if gate.plugin_source else cache.find(name, inputs)
         if isinstance(kept, KeptResult) and not policy.fresh:
             reused[pack_id][gate.name] = kept.run_id
             return GateResult(**kept.result), []
@@ -53,4 +54,4 @@ def ratify_reusing(
 def _inputs(gate: Gate, context: GateContext) -> Inputs:
     others = context.together.packs.values() if gate.joint else context.dependencies
     packs = {f"{pack.family.name}/{pack.id}": pack.digest for pack in (context.pack, *others)}
-    return [code_inputs(gate.name, gate.description, gate.key or gate.check) | packs]
+    return [code_inputs(gate.name, gate.description, gate.check) | packs]

@@ -10,6 +10,8 @@ from core_runtime.workspace.paths import Workspace
 
 Inputs = Sequence[Mapping[str, str]]
 """Digests by name, in groups. The first group that has changed is given as the reason to run."""
+A_PLUGIN = "a plug-in's check is never reused"
+"""It may read anything, so no list of inputs could vouch for its result."""
 _NAMED_CHANGES = 3
 
 

@@ -10,9 +10,9 @@ from core_runtime.evaluation.executors.packed_rows import unpacked
 from core_runtime.evaluation.invariant import InvariantTally
 from core_runtime.evaluation.outcomes import CaseResult, LaneResult, Reuse, Tally
 from core_runtime.evaluation.reuse.cache import code_inputs
-from core_runtime.evaluation.reuse.results import Inputs, KeptResult, KeptResults, ReusePolicy
+from core_runtime.evaluation.reuse.results import A_PLUGIN, Inputs, KeptResult, KeptResults, ReusePolicy
 from core_runtime.evaluation.scoreboard import Score
-from core_runtime.evaluation.shards import Lane, lane_result, shards_of
+from core_runtime.evaluation.shards import WRITTEN, Lane, lane_result, shards_of
 
 Sink = Callable[[bytes, str | None], None]
 """Takes a shard's packed rows, and the run that they are reused from."""
@@ -20,21 +20,14 @@ Sink = Callable[[bytes, str | None], None]
 
 def lane_code(lane: Lane) -> dict[str, str]:
     """A digest of each piece of code that the results of a lane's shards depend on."""
-    checks = [
-        (one.name, one.key or (one.somewhere, one.on_cells, one.on_context, one.on_answer)) for one in lane.invariants
-    ]
+    checks = [part for one in lane.invariants for part in (one.name, one.on_cells or one.on_context or one.on_answer)]
     return code_inputs(lane.makes, lane.shares, *(family.name for family in lane.axes), *checks)
-
-
-def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> Iterator[str]:
-    """The shards that cannot be reused."""
-    yield from _due(*_cached(lane, context, policy), context, policy)
 
 
 def run_lane(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor, sink: Sink) -> LaneResult:
     """A lane's result, which is the same whichever of its shards are reused, and wherever the rest are run."""
     cache, inputs = _cached(lane, context, policy)
-    due, keeps = _due(cache, inputs, context, policy), context.scope == "full" and not policy.audits
+    due, keeps = due_shards(lane, context, policy), context.scope == "full" and not policy.audits
     results = executor.run(lane, list(due), context)
     scores, parts, reused = [], [], Score()
     for name in inputs:
@@ -73,9 +66,17 @@ def _cached(lane: Lane, context: EvalContext, policy: ReusePolicy) -> tuple[Kept
     return KeptResults(policy, "lanes", lane.name), inputs
 
 
-def _due(cache: KeptResults, inputs: dict[str, Inputs], context: EvalContext, policy: ReusePolicy) -> dict[str, str]:
+def due_shards(lane: Lane, context: EvalContext, policy: ReusePolicy) -> dict[str, str]:
+    """Why each shard that cannot be reused must run."""
+    cache, inputs = _cached(lane, context, policy)
     fresh = policy.fresh or ("a smoke run reuses no lane" if context.scope == "smoke" else None)
-    return {name: why for name in inputs if isinstance(why := fresh or cache.find(name, inputs[name]), str)}
+    found = {name: fresh or _plugin_in(lane, name, context) or cache.find(name, inputs[name]) for name in inputs}
+    return {name: why for name, why in found.items() if isinstance(why, str)}
+
+
+def _plugin_in(lane: Lane, shard: str, context: EvalContext) -> str | None:
+    is_scored = shard == WRITTEN and any(case.expect.scorers for case in context.cases[lane.name])
+    return A_PLUGIN if is_scored or any(one.is_plugin for one in lane.invariants) else None
 
 
 def _score_of(stored: dict[str, Any]) -> Score:
@@ -89,7 +90,8 @@ def _score_of(stored: dict[str, Any]) -> Score:
 def _audit(lane: Lane, context: EvalContext, policy: ReusePolicy, executor: Executor) -> Iterator[str]:
     """Run again every shard that an ordinary run would reuse, and compare the two row for row."""
     cache, inputs = _cached(lane, context, policy)
-    names = [name for name in inputs if isinstance(cache.find(name, inputs[name]), KeptResult)]
+    due = due_shards(lane, context, replace(policy, fresh=None))
+    names = [name for name in inputs if name not in due]
     for name, shard in zip(names, executor.run(lane, names, context), strict=True):
         kept = cache.find(name, inputs[name])
         assert isinstance(kept, KeptResult), "the workspace lock keeps the cache still"
