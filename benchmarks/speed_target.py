@@ -12,6 +12,8 @@ from core_runtime.lifecycle.evaluation import Request, ask, evaluate, plan
 from core_runtime.workspace.paths import Workspace
 
 _TARGET = '\n[targets.bot]\nkind = "openai"\nurl = "{}"\nmodel = "glossary"\nconcurrency = 4\nsample = 500\n'
+# Inspect's side runs no model either.
+_TARGET += '[judge]\nkind = "rules"\n'
 
 
 def throughput(setup: Setup) -> Measured:

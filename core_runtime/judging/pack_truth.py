@@ -87,13 +87,13 @@ class PackTruth(Truth):
         markers = (*said.openings, *said.transitions, *said.closings, *mount.ethics.cautions)
         self.markers = [one.strip() for one in markers if one.strip()]
 
-    def gather(self, sentences: Iterable[str]) -> None:
+    def gather(self, sentences: Iterable[str], *, may_quote: bool = True) -> None:
         for sentence in (" ".join(one.split()) for one in sentences):
             names = self._names(sentence)
             rows = list(self._rows_for(sentence, names))
             self.index.add(source_of(self._knowledge, row) for row in rows if row not in self._rows)
             self._rows.update(rows)
-            for prompt in self._prompts_for(sentence, names, rows):
+            for prompt in self._prompts_for(sentence, names, rows) if may_quote else ():
                 if prompt not in self._asked:
                     self._asked.add(prompt)
                     self.index.add(self._answer(prompt))

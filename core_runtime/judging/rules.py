@@ -50,8 +50,8 @@ class Truth:
     def __init__(self, sources: Iterable[SourceText]) -> None:
         self.index = SourceIndex(sources)
 
-    def gather(self, sentences: Iterable[str]) -> None:
-        """Add to the index whatever else may bear on these sentences."""
+    def gather(self, sentences: Iterable[str], *, may_quote: bool = True) -> None:
+        """Add to the index whatever else may bear on these sentences, and any copies of it that they `may_quote`."""
 
     def prove(self, sentence: str) -> tuple[bool, Sequence[ClaimEvidence]] | None:
         """Whether facts show the sentence true or false, and which."""
@@ -105,7 +105,7 @@ def rule_on(text: str, truth: Truth, question: str = "") -> RuledText:
     for marker in truth.markers:
         read = blanked(re.compile(rf"(?<!\S){re.escape(marker)}(?!\S)"), read)
     plain, asked = without_markup(read), content_keys(question)
-    truth.gather([question] if question else [])
+    truth.gather([question] if question else [], may_quote=False)
     unknown = Keys(key for key in content_keys(" ".join(_QUOTED.findall(question))) if not truth.index.holds(key))
     reply, found = _Reply(truth, asked, content_keys(plain), unknown, []), list[tuple[Claim, PartKind]]()
     for start, end in sentences_of(read):

@@ -43,6 +43,7 @@ class SourceSentence(NamedTuple):
     text: str
     plain: tuple[str, ...]
     words: tuple[ClaimWord, ...]
+    found_by: frozenset[object]
     content: Keys
     near: Keys
     whole: Keys
@@ -62,7 +63,6 @@ class SourceIndex:
     def __init__(self, sources: Iterable[SourceText] = ()) -> None:
         self.sentences: list[SourceSentence] = []
         self._added: set[SourceText] = set()
-        self._keys: list[set[object]] = []
         self._quoted: dict[tuple[str, ...], list[SourceSentence]] = {}
         self._holders: dict[object, list[int]] = {}
         self._heading_keys: set[object] = set()
@@ -75,9 +75,7 @@ class SourceIndex:
                 self._heading_keys |= content_keys(source.heading)
                 for sentence in (_cut if len(source.text) <= _LONGEST_KEPT else _cut.__wrapped__)(source):
                     self._quoted.setdefault(sentence.plain, []).append(sentence)
-                    self._keys.append({word.key for word in without_links(sentence.words)})
-                    self._keys[-1].update(word.value.meaning for word in sentence.words if word.value)
-                    for key in self._keys[-1]:
+                    for key in sentence.found_by:
                         self._holders.setdefault(key, []).append(len(self.sentences))
                     self.sentences.append(sentence)
 
@@ -98,7 +96,7 @@ class SourceIndex:
     def near(self, words: Sequence[ClaimWord]) -> list[SourceSentence]:
         """The sentences that share the most words, and at least two. A question asserts nothing, so none is one."""
         keys = {self._key(word) for word in without_links(words)}
-        shared = {at: len(self._keys[at] & keys) for at in self.pool(keys)}
+        shared = {at: len(self.sentences[at].found_by & keys) for at in self.pool(keys)}
         best = sorted(shared, key=lambda at: (-shared[at], len(self.sentences[at].words), at))[:_CANDIDATES]
         return [one for at in best if shared[at] > 1 and not (one := self.sentences[at]).text.endswith("?")]
 
@@ -127,7 +125,9 @@ def _cut(source: SourceText) -> tuple[SourceSentence, ...]:
         following = "".join(texts[at + 1 : at + 2])
         by_section = is_denied or any(disowns_what_follows(one, is_heading=True) for one in section)
         exception = following if following and breaks[at + 1] < 2 and is_an_exception(following, text) else ""
-        read = plain_words(bare(text)), words[at], content_keys(bare(text)), near, whole
+        values = (word.value.meaning for word in words[at] if word.value)
+        found_by = frozenset((*(word.key for word in without_links(words[at])), *values))
+        read = plain_words(bare(text)), words[at], found_by, content_keys(bare(text)), near, whole
         scope = opening, lead_in, section, exception, is_disowned(text, following, by_section=by_section)
         sentences.append(SourceSentence(source, text, *read, *scope))
         if disowns_what_follows(text, is_heading=text.endswith(":")):
