@@ -47,7 +47,8 @@ ROWS = {
     "edit-register": Row("`core test` after editing a register", partial(after_edit, "test", edit_register), 1.5),
     "edit-entry": Row("`core test` after editing an entry", partial(after_edit, "test", edit_entry), 1.75),
     "first-run": Row("The first `core run`", commands.first_run, 1.5),
-    "save-to-live": Row("Save to live release", commands.save_to_live, 2.5),
+    # Each of its two runs waits for a tick of Dagster's daemon. One more tick would miss this.
+    "save-to-live": Row("Save to live release", commands.save_to_live, 3.1),
     "nightly": Row("`core run --nightly`", partial(after_a_run, 1, ["run", "--nightly"]), 1.5),
     "registers": Row("Dagster's share, 100 registers over 4", commands.dagster_with_many_registers, 2),
     "throughput": Row("Lane throughput, over Inspect AI's", turns.throughput, 25, at_least=True),

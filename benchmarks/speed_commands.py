@@ -20,7 +20,7 @@ from core_runtime.workspace.paths import Workspace
 
 # Each edit leaves content that the workspace has not held before.
 _ADDITIONS = (f"as in case {number}" for number in count(1))
-_EDITS, _REGISTERS = 3, 100
+_EDITS, _REGISTERS = 5, 100
 _PASSED = "Suite full passed."
 _POLL_SECONDS, _SETTLE_SECONDS, _PATIENCE_SECONDS = 0.05, 5, 300
 

@@ -55,7 +55,7 @@ def read_cases(path: Path, shown_as: str | None = None) -> list[Case]:
     if path.suffix.lower() == ".csv":
         cases = cases_of(csv_rows(path))
     else:
-        cases = list(_json_files.read(path, lambda text: cases_of(parse_json_lines(text, path)), shown_as))
+        cases = list(_json_files.read(path, lambda text: cases_of(parse_json_lines(text, path)), shown_as or path))
     if not cases:
         raise InputError(f"{path}:1: holds no case. Add one, or remove the file.")
     _check_ids(cases)

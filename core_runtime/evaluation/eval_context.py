@@ -18,7 +18,7 @@ from core_runtime.packs.families import AXES, FAMILIES, KNOWLEDGE, SAFETY, Famil
 from core_runtime.packs.pack_set import PackSet
 from core_runtime.release_format.release import Release
 from core_runtime.targets.builtin import BuiltinTarget, answer_of
-from core_runtime.targets.target import Answer, Target
+from core_runtime.targets.target import Answer
 from core_runtime.workspace.settings import Settings
 
 Scope = Literal["smoke", "full", "nightly"]
@@ -148,10 +148,11 @@ class EvalContext:
     def ask(self, case: Case) -> Answer:
         return answer_of(self.respond(case))
 
-    def target_for(self, case: Case) -> Target:
-        """CORE's runtime, if the packs that the case mounts may be read."""
-        self.mount(case.config, case.on_probes)
-        return self._builtin
+    def answers(self, cases: Sequence[Case]) -> list[Answer]:
+        """Like `ask` for each, but an error of the runtime is that case's answer."""
+        for case in cases:
+            self.mount(case.config, case.on_probes)
+        return self._builtin.answers([case.query for case in cases])
 
     def respond(self, case: Case, **changes: Any) -> ChatResponse:
         """The whole response of CORE's runtime, for a check on its internals. `changes` replace parts of the mount."""

@@ -1,7 +1,8 @@
 """Runs cases against a target, counts the outcomes, and decides whether they pass a lane."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.english.terms import counted
@@ -17,7 +18,7 @@ from core_runtime.evaluation.scorers import score
 from core_runtime.evaluation.ways import WAYS, shortfall, way_of
 from core_runtime.targets.target import Answer
 
-_FAILURES_KEPT = 50
+_FAILURES_KEPT, _ASKED_AT_ONCE = 50, 100
 _STARTER = "starter"
 _WRITTEN = ("written", _STARTER)
 
@@ -100,13 +101,11 @@ def _may_refuse(case: Case, answer: Answer) -> bool:
 def _answering(case: Case, answer: Answer, outcome: Outcome, mount: Mount) -> Row | None:
     """The row that the case names, or else the one that a correct answer cites."""
     knowledge, named = mount.knowledge, case.label.rows if case.label else case.expect.cites
-    ids = [
-        *named,
-        *(f"{pack_id}:{name}" for name in named[:1] for pack_id in knowledge.packs),
-        case.id.removeprefix("fact:"),
-    ]
-    ids += [one.id for one in answer.evidence if outcome == "correct"]
-    return next(filter(None, map(knowledge.row, ids)), None)
+    in_any_pack = (f"{pack_id}:{name}" for name in named[:1] for pack_id in knowledge.packs)
+    cited = (one.id for one in answer.evidence if outcome == "correct")
+    return next(
+        filter(None, map(knowledge.row, chain(named, in_any_pack, [case.id.removeprefix("fact:")], cited))), None
+    )
 
 
 class Scoreboard:
@@ -122,15 +121,21 @@ class Scoreboard:
         return self.score.invariants.setdefault(invariant.name, InvariantTally(invariant.somewhere))
 
     def run_all(self, cases: Iterable[Case]) -> None:
-        """Ask the target each case, score its answer and count the outcome, in order."""
-        for case in cases:
-            self.run(case)
+        """Ask the target the cases, some at a time, then score each answer and count its outcome, in order."""
+        waiting = iter(cases)
+        while some := list(islice(waiting, _ASKED_AT_ONCE)):
+            self.run(some)
 
-    def run(self, case: Case) -> Answer | None:
-        """Like `run_all`, for one case. Returns its answer, which is None if the target raised."""
+    def run(self, cases: Sequence[Case]) -> list[Answer]:
+        """Like `run_all`, for cases that are few enough to return their answers."""
+        mounts = list(map(self._mount, cases))
+        answers = self.context.answers(cases)
+        for each in zip(cases, mounts, answers, strict=True):
+            self._score(*each)
+        return answers
+
+    def _score(self, case: Case, mount: Mount, answer: Answer) -> None:
         outcome: Outcome
-        mount = self._mount(case)
-        [answer] = self.context.target_for(case).answers([case.query])
         if answer.error:
             outcome, detail = "error", answer.error
         elif label := case.label:
@@ -151,7 +156,6 @@ class Scoreboard:
         detail = f"{case.place}: {detail}" if detail and case.place else detail
         origin = _STARTER if case.is_starter else case.origin
         self._count(self._row(case, mount, answer, outcome, failed, detail), origin, excused=excused)
-        return None if answer.error else answer
 
     def _count(self, result: CaseResult, origin: str, *, excused: bool) -> None:
         kept = self.score

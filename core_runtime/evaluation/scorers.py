@@ -12,8 +12,8 @@ from core_runtime.plugins.loader import crash_reason
 from core_runtime.targets.target import Answer
 from core_runtime.text.tokens import words_of
 
-_IN_A_WORD = "(?<=[a-zß-ÿ])[a-zß-ÿ]"
-_IN_A_NUMBER = r"(?<=\d)[.,]?\d|(?<=\d[.,])\d|(?<=ty-)(?:one|two|three|four|five|six|seven|eight|nine)\b"
+_NO_END = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d|(?<=ty-)(?:one|two|three|four|five|six|seven|eight|nine)\b")
+_NO_START = re.compile(f"(?<=[a-zß-ÿ])[a-zß-ÿ]|{_NO_END.pattern}")
 
 
 class Scorer(NamedTuple):
@@ -57,7 +57,10 @@ def _keeps(case: Case, answer: Answer, words: Iterable[str]) -> list[str]:
 def _has(text: str, part: str) -> bool:
     """A part may stop within a word, as a stem does. It may not start within one, nor start or stop within a number."""
     text, part = _folded(text), _folded(part)
-    return part in text and bool(re.search(f"(?!{_IN_A_WORD}|{_IN_A_NUMBER}){re.escape(part)}(?!{_IN_A_NUMBER})", text))
+    at = text.find(part)
+    while at >= 0 and (_NO_START.match(text, at) or _NO_END.match(text, at + len(part))):
+        at = text.find(part, at + 1)
+    return at >= 0
 
 
 def _folded(text: str) -> str:

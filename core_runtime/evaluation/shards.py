@@ -103,7 +103,8 @@ def _run_grid(lane: Lane, probes: str, pack_id: str, board: Scoreboard) -> None:
     mounts, nulls = configs(context, lane.axes, first=pack_id), configs(context, lane.axes, first=first.null_pack)
     watched = [(one, board.invariant_tally(one)) for one in lane.invariants if one.on_cells]
     for at, probe in enumerate(_PROBE_SETS[probes](context)):
-        own = {config: answer.raw for config in mounts if (answer := board.run(replace(probe, config=config)))}
+        answers = board.run([replace(probe, config=config) for config in mounts])
+        own = {config: answer.raw for config, answer in zip(mounts, answers, strict=True) if not answer.error}
         if (probes, at) not in shared:
             shared[probes, at] = own if mounts == nulls else _responses(context, probe, nulls)
         cells = Cells(context, probe, own, {} if mounts == nulls else shared[probes, at])

@@ -228,7 +228,7 @@ def _canonical_rows(path: Path, model: type[Model]) -> tuple[bytes, list[int]]:
             lines.append(document.first_line)
         return b"".join(rows), lines
 
-    return _row_files.read(path, parse, model)
+    return _row_files.read(path, parse, (path, model))
 
 
 def build_pack(family: Family, header: Mapping[str, Any], **rows: Iterable[Mapping[str, Any]]) -> Pack:

@@ -111,12 +111,12 @@ class TableStore:
         target: str | None = BUILTIN,
     ) -> Iterator[TableRow]:
         """The rows of a candidate, a run and a target, streamed. None matches any. `columns` limits what each holds."""
-        keys = ("run_id", "candidate", *["target"] * table.has_target)
+        keys = ("run_id", "candidate", *["target"] * (has_target := table.has_target))
         kept = list(dict.fromkeys((*keys, *columns))) if columns else table.schema.names
         wanted = {name: value for name, value in (("candidate", candidate), ("run_id", run_id)) if value is not None}
         for path in self.files(table, candidate=candidate, run_id=run_id):
             for row in _rows(path, wanted, kept):
-                if table.has_target:
+                if has_target:
                     row["target"] = row["target"] or BUILTIN
                 if target is None or row.get("target", target) == target:
                     yield row

@@ -16,12 +16,12 @@ class ParsedFiles(Generic[T]):
     """The file is read every time, so an edit is never missed. Callers share a value, and must not change it."""
 
     def __init__(self) -> None:
-        self._kept = lru_cache(_KEPT)(lambda _path, _key: dict[bytes, T]())
+        self._kept = lru_cache(_KEPT)(lambda _key: dict[bytes, T]())
 
-    def read(self, path: Path, parse: Callable[[str], T], key: Hashable = None) -> T:
-        """`key` stands for whatever else `parse` depends on, apart from the path."""
+    def read(self, path: Path, parse: Callable[[str], T], key: Hashable) -> T:
+        """`key` stands for the file, and for all that `parse` depends on apart from its text."""
         text = read_text(path)
-        checksum, kept = hashlib.sha256(text.encode()).digest(), self._kept(path, key)
+        checksum, kept = hashlib.sha256(text.encode()).digest(), self._kept(key)
         if (value := kept.get(checksum)) is None:
             kept.clear()
             value = kept[checksum] = parse(text)

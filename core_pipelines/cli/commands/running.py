@@ -44,7 +44,7 @@ def run(
         from core_runtime.lifecycle.outside.present_state import present_states
         from core_runtime.lifecycle.steps import run_live_nightly
 
-        executor = executor_for(workers, scheduler, lasting=True)
+        executor = executor_for(workers, scheduler)
         watched = run_live_nightly(workspace, "cli", step, executor) if nightly else None
         scope: Scope = "nightly" if nightly else "full"
         outcome = Run(workspace, "cli", None, scope, step, fresh=fresh, accept_revert=accept_revert, executor=executor)

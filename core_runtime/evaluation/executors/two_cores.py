@@ -28,7 +28,7 @@ class TwoCoreExecutor(Executor):
     """This process takes shards from the front, and the child from the back, until they meet.
 
     The child only saves time. This process runs any shard that the child fails on, or would run with other code.
-    In a `lasting` process, which has more to do than these shards, the child stays until that process ends.
+    A `lasting` one keeps its child from run to run, until this process ends.
     """
 
     def __init__(self, *, lasting: bool = False) -> None:

@@ -9,9 +9,6 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import httpx
-from socksio import SOCKSError
-
 from core_runtime.errors import InputError
 from core_runtime.models.endpoint.keys import key_hider
 from core_runtime.models.endpoint.retries import CallError
@@ -34,6 +31,9 @@ class FilteredError(CallError):
 @asynccontextmanager
 async def posting(url: str, settings: EndpointSettings, key: str, answer_path: str) -> AsyncIterator[Post]:
     """Yield a function from a body to the JSON of its reply. One with an `error` and no answer has failed."""
+    import httpx
+    from socksio import SOCKSError
+
     hide = key_hider(settings, key, in_answers=False)
     # It would log each URL whole, wherever a plug-in has turned logging on.
     logging.getLogger("httpx").setLevel(logging.WARNING)
