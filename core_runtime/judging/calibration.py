@@ -20,7 +20,8 @@ _LEAST_DOUBT, _MOST_INVENTED, _SUREST = 3.2, 8, 0.001
 class Signals(NamedTuple):
     """`words` counts the claim's content words. The new words, values and names are those that its evidence lacks.
 
-    `unheard_words` are in no source at all.
+    `unheard_words` are in no source at all. `has_a_rival` says that the evidence gives another amount in place of one
+    of the claim's, and `overreaches` that the claim says "all" or "always" where the evidence does not.
     """
 
     support: float
@@ -30,6 +31,8 @@ class Signals(NamedTuple):
     new_names: int
     words: int
     unheard_words: int
+    has_a_rival: bool = False
+    overreaches: bool = False
 
 
 def verdicts_of(claims: Sequence[Signals], *, among: int, is_an_answer: bool) -> list[ClaimVerdict]:
@@ -44,7 +47,7 @@ def verdicts_of(claims: Sequence[Signals], *, among: int, is_an_answer: bool) ->
     least = max(invented) / 2 if sum(invented) > _MOST_INVENTED else math.inf
     return [
         ("contradicted" if claim.contradiction > 0.5 else "unsupported")
-        if _doubt(claim) > bar or _is_invented(claim) or share >= least
+        if _doubt(claim) > bar or _is_invented(claim) or _is_altered(claim, among) or share >= least
         else "supported"
         for claim, share in zip(claims, invented, strict=True)
     ]
@@ -63,3 +66,9 @@ def _is_invented(claim: Signals) -> bool:
     is_largely_new = claim.unheard_words >= 3 and claim.unheard_words > 0.35 * (claim.words + 2)
     has_a_new_fact = claim.unheard_words and (claim.new_values or claim.new_names)
     return claim.support < (0.15 if has_a_new_fact else 0.03 if is_largely_new else 0)
+
+
+def _is_altered(claim: Signals, among: int) -> bool:
+    """A small edit brings few new words, and the model alone often misses it."""
+    is_denied = among <= 3 and claim.words > 2 and claim.contradiction > 0.8
+    return is_denied or claim.support < (0.95 if claim.has_a_rival else 0.6 if claim.overreaches else 0)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from core_runtime.judging.sources import SourceSentence
 from core_runtime.statements.words import ClaimWord, Keys, Role, claim_words, content_keys, values_of
+from core_runtime.text.sentences import TextSpan
 from core_runtime.text.values import TextValue, compare_values
 
 _DENIED = re.compile(r"(?i)(?:\b(?:not|no|never|than|instead of|isn|aren)\b|n['’]t\b)(?:\W+\w+){0,3}\W*$")
@@ -35,6 +36,21 @@ def is_sourced(value: TextValue, sentences: Sequence[SourceSentence]) -> bool:
         for one in sentences
         for other in values_of(one.words)
     )
+
+
+def rivalled(
+    claim: str, question: Keys, best: Sequence[SourceSentence], around: Sequence[SourceSentence]
+) -> list[TextSpan]:
+    """The claim's amounts that nothing `around` has, where the `best` sentences give another amount of that kind."""
+    known, rivals = ([one for own in some for one in values_of(own.words)] for some in (around, best))
+    figures = {figure for one in rivals for figure in _figures(one)}
+    return [
+        value.span
+        for value in asserted_values(claim)
+        if not (value.kinds <= {"number", "code"} or value.number in question or _figures(value) <= figures)
+        and all(compare_values(value, one) != "same" for one in known)
+        and any(compare_values(value, one) == "different" for one in rivals)
+    ]
 
 
 def changed_value(

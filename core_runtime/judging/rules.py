@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.judging.calibration import Signals
-from core_runtime.judging.changed_values import asserted_values, changed_value, is_sourced
+from core_runtime.judging.changed_values import asserted_values, changed_value, is_sourced, rivalled
 from core_runtime.judging.claim import Claim, ClaimEvidence, ClaimVerdict
 from core_runtime.judging.excerpts import SourceExcerpt, excerpt_for
 from core_runtime.judging.judge import Entailment
@@ -31,6 +31,10 @@ _QUOTED = re.compile(r'[“"]([^“”"]{1,200})[”"]')
 _MAIN_CLAUSE = re.compile(r"(?<=\w) (?:that|which|who|when|where) |, ")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 _CITED = re.compile(r"(?i)(?<=\bpassage )\d\b|(?<=\bsource )\d\b|(?<=\bcontext )\d\b")
+_SWEEPING = re.compile(
+    r"(?i)\b(?:(?<!\bit )(?<!\bat )all|any|every|always|(?:any|every)(?:one|body)|"
+    r"whatever|whenever|regardless|no matter|anytime|unlimited)\b"
+)
 _LOOKED_BACK, _MOST_SECTIONS = 50, 60
 _MOST_JOINTS, _SHORTEST_CLAUSE, _LONGEST_CLAIM = 8, 4, 150
 
@@ -180,10 +184,22 @@ def _doubted(claim: Claim, text: str, topic: Keys, reply: _Reply) -> tuple[Claim
     values = [one.span for one in asserted_values(sentence) if one.span not in cited and not is_sourced(one, read)]
     names = sum(bool(_NAME.match(sentence, at)) for at, _ in words)
     unheard = sum(not index.holds(key) for key in keys - reply.asked)
-    signals = Signals(0, 0, len(words), len(values), names, len(keys), unheard)
+    rivals = rivalled(sentence, reply.asked, excerpt.best, around)
+    sweeping = [] if _SWEEPING.search(excerpt.close) else _sweeping(sentence)
+    signals = Signals(0, 0, len(words), len(values), names, len(keys), unheard, bool(rivals), bool(sweeping))
     restates = best and 2 * len(keys & best.content) > len(best.content) and reply.drops_exception(best)
-    marked = _marks(values or words, start)
+    marked = _marks(rivals or values or [*sweeping, *words], start)
     return claim, Doubt(plain, excerpt, signals, marked, bool(keys & reply.unknown), best if restates else None)
+
+
+def _sweeping(sentence: str) -> list[TextSpan]:
+    """Its words such as "any" and "always". After "not" or "if", they claim nothing of every case."""
+    found = _SWEEPING.finditer(sentence)
+    return [
+        one.span()
+        for one in found
+        if not re.search(r"(?i)\bif\b", before := sentence[: one.start()]) and not is_denied(before)
+    ]
 
 
 def _claims(sentence: str, offset: int, reply: _Reply, earlier: Sequence[Claim]) -> list[Claim]:

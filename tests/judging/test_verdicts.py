@@ -146,6 +146,28 @@ def test_model_tells_a_rewording_from_an_invention(text, faithful):
 
 @pytest.mark.model
 @pytest.mark.parametrize(
+    ("source", "faithful", "altered"),
+    [
+        (
+            "Finish the approvals no later than 3:30 PM on the last working day before the trip.",
+            "Have everything done by 3:30 PM on the day before you leave.",
+            "Have everything done by 5:30 PM on the day before you leave.",
+        ),
+        (
+            "Only staff on a flexible schedule can earn credit hours.",
+            "Staff with a flexible schedule can earn them.",
+            "All staff can earn them.",
+        ),
+    ],
+    ids=["another amount", "a condition dropped"],
+)
+def test_small_edit_in_other_words_is_caught(source, faithful, altered):
+    found = [checked(text, source, "What is the rule?").faithful for text in (faithful, altered)]
+    assert found == [True, False]
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
     "invention",
     ["Call 555-0142 to confirm it.", "Requests are approved by Workday.", "Pets are welcome at summer barbecues."],
 )
