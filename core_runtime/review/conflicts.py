@@ -16,7 +16,7 @@ from core_runtime.statements.statement import Certainty
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
-_SURE_ENOUGH, _SHORTEST_ID = 0.9, 4
+_SURE_ENOUGH, _SHORTEST_ID = 0.8, 4
 
 
 class ConflictList(NamedTuple):

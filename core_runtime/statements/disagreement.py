@@ -53,10 +53,21 @@ def _same_thing(one: Saying, other: Saying) -> Certainty:
         return Certainty.DOUBTFUL
     if not (own or theirs or all(differ)):
         return Certainty.SURE
+    if len(shared) >= 3 and not (own and theirs) and own <= _verbs(one) and theirs <= _verbs(other):
+        return Certainty.SURE
     longer, shorter, left_out = (one, other, own) if own else (other, one, theirs)
     if bool(own) != bool(theirs) and len(shared) >= 3 and _only_adds_detail(longer, shorter, left_out):
         return Certainty.SURE
     return Certainty.DOUBTFUL if len(shared) >= max(2, min(len(own), len(theirs))) else Certainty.NONE
+
+
+def _verbs(side: Saying) -> set[str]:
+    """A verb more or less is another wording, where a noun or an adjective may be another case."""
+    return set(telling_keys(word for word in side.words if _is_a_verb(side.text[slice(*word.span)].lower())))
+
+
+def _is_a_verb(word: str) -> bool:
+    return any(one in table("verbs") and not is_noun(one) for one in (word, word.removesuffix("s")))
 
 
 def _clash(one: Saying, other: Saying, some: str, rest: str) -> bool:
@@ -74,7 +85,7 @@ def _is_about_another(one: Saying, other: Saying, own: Keys, theirs: Keys) -> bo
         swapped = [word for word in words if not alone.isdisjoint(telling_keys([word]))]
         shapes.append([word in swapped or word.key for word in words])
         written += [side.text[word.start : word.end].lower() for word in swapped]
-    are_verbs = bool(written) and all(word in table("verbs") and not is_noun(word) for word in written)
+    are_verbs = bool(written) and all(map(_is_a_verb, written))
     is_swapped = shapes[0] == shapes[1] and len(own) == len(theirs) and not are_verbs
     return is_swapped or all(any(key[0].isdigit() for key in keys) for keys in (own, theirs))
 
@@ -90,7 +101,9 @@ def _in_value(one: Saying, other: Saying) -> Disagreement | None:
     if not (one.values and other.values) or bool(one.denials) != bool(other.denials):
         return None
     own, theirs = (_unmatched(*pair) for pair in permutations((one, other)))
-    is_a_copy = (one.keys, one.conditions) == (other.keys, other.conditions)
+    is_a_copy = (one.keys, one.conditions) == (other.keys, other.conditions) or (
+        len(one.whole) > 3 and one.whole == other.whole
+    )
     if not (rivals := [pair for pair in product(own, theirs) if _are_rivals(*pair, is_a_copy=is_a_copy)]):
         return None
     sides = [list(dict.fromkeys(values)) for values in zip(*rivals, strict=True)]
@@ -118,6 +131,10 @@ def _size(stated: StatedValue) -> float:
     return max(float(one.unit.size) if one.unit.kind == "duration" else 1 for one in stated.value.readings)
 
 
+def _is_timed(stated: StatedValue) -> bool:
+    return stated.kind == "duration"
+
+
 def _gap(one: StatedValue, other: StatedValue) -> float:
     return max(_size(one), _size(other)) / min(_size(one), _size(other))
 
@@ -138,7 +155,7 @@ def _agree(one: StatedValue, other: StatedValue) -> bool:
 
 def _are_rivals(one: StatedValue, other: StatedValue, *, is_a_copy: bool) -> bool:
     """Unless all else is the same, hours and weeks are of different things, and so are a case and its value."""
-    is_in_reach = is_a_copy or _gap(one, other) <= (13 if one.selects == other.selects else 1)
+    is_in_reach = is_a_copy or _gap(one, other) <= (13 if one.selects == other.selects else _is_timed(one))
     are_alike = one.bound * other.bound >= 0 and (one.counts == other.counts or bool(one.counts & other.counts))
     return is_in_reach and are_alike and compare_values(one.value, other.value) == "different"
 
@@ -170,7 +187,8 @@ def _in_denial(one: Saying, other: Saying) -> Disagreement | None:
     )
     doubts = (
         own != theirs or re.search(r"(?i)\b(?:some(?:times)?|many|might|may or)\b", f"{one.text} {other.text}"),
-        len(denying.denials) > 1 or len(denying.keys) < 2 or not has_its_verb or is_denied(saying.text),
+        len(denying.denials) > 1 or len({*denying.whole, *denying.keys}) < 2,
+        one.whole != other.whole and (len(denying.keys) < 2 or not has_its_verb or is_denied(saying.text)),
         one.conditions != other.conditions or len(one.values) != len(other.values) or any(overlap(one, other)[1:]),
     )
     return Disagreement(Certainty.DOUBTFUL if any(doubts) else Certainty.SURE, "denial", (one.denials, other.denials))

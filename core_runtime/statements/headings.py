@@ -8,8 +8,8 @@ from typing import NamedTuple
 from core_runtime.assistant.english.lexicon import PREPOSITIONS, closed, is_noun, table
 from core_runtime.assistant.english.nouns import singulars
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.statements.statement import Certainty, Saying, telling_keys, topic_keys
-from core_runtime.statements.words import Keys, content_keys
+from core_runtime.statements.statement import Certainty, Saying, naming_keys, telling_keys, topic_keys
+from core_runtime.statements.words import Keys, Role
 from core_runtime.text.tokens import words_in
 
 GENERAL = frozenset(
@@ -39,12 +39,16 @@ _PARTS = re.compile(r"[(),/&:]| (?:and|or) ")
 
 
 class _Heading(NamedTuple):
-    """One that the other side does not name. It may be `a_group` of people or a plan, or `a_name` such as a place's."""
+    """One that the other side does not name. It may be `a_group` of people or a plan, or `a_name` such as a place's.
+
+    It `has_a_name` if only some of its words may be one.
+    """
 
     depth: int
     named: Keys
     a_group: bool
     a_name: bool
+    has_a_name: bool
 
 
 def same_scope(one: Saying, other: Saying) -> Certainty:
@@ -53,7 +57,9 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
         return by_rows
     if any(_are_twins(one, other, *pair) for pair in zip(one.headings[::-1], other.headings[::-1], strict=False)):
         return Certainty.NONE
-    said = one.about & other.about
+    if _are_labelled_apart(one, other):
+        return Certainty.NONE
+    said = (one.about & other.about).union(one.whole if one.whole == other.whole else ())
     own, theirs = list(_unnamed(one, other)), list(_unnamed(other, one))
     if not (unnamed := own + theirs):
         is_named = one.headings[-1:] == other.headings[-1:] or one.about != other.about
@@ -66,15 +72,23 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
     # A long sentence that is word for word the same is a copy, whatever it is filed under.
     wordings = [[word.key for word in side.words] for side in (one, other)]
     is_a_copy = wordings[0] == wordings[1] and len(said) >= 3 and len(wordings[0]) >= 6
-    is_a_case = any(heading.a_group or heading.a_name for heading in unnamed)
+    titles = set(topic_keys(" ".join((*one.headings[-1:], *other.headings[-1:]))))
+    is_anchored = not titles.isdisjoint(said - GENERAL)
+    is_full = is_anchored and len(said) > 1 and sum(word.role is Role.CONTENT for word in one.words) > 2
+    is_a_copy = is_a_copy or (one.whole == other.whole and (len(one.whole) >= 4 or is_full))
+    # What says so much of itself is no special case for one odd word in one side's headings.
+    odd = (any(heading.has_a_name for heading in side) for side in (own, theirs))
+    is_a_case = (all if is_a_copy or len(said) >= 4 else any)(odd) or any(one.a_group or one.a_name for one in unnamed)
     if any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
         return Certainty.DOUBTFUL if is_a_copy and not is_a_case else Certainty.NONE
     names_a_section = any(names(said, heading) for heading in (*one.headings, *other.headings))
     if names_a_section and not (own and theirs) and any(heading.a_group for heading in unnamed):
         return Certainty.NONE  # A rule for contractors is an exception to the general rule.
     # "The dental deductible" is what "the deductible" is under the heading "Dental".
-    spells_out = (one.about ^ other.about) & set(topic_keys(" ".join((*one.headings[-1:], *other.headings[-1:]))))
+    spells_out = (one.about ^ other.about) & titles
     is_specific = names_a_section or (len(said) >= 4 if own and theirs else len(said) >= 3 or bool(spells_out))
+    # A short sentence says enough, if it names what one of the sections is about.
+    is_specific = is_specific or (is_anchored and len(said) >= 3)
     return Certainty.SURE if (is_specific or is_a_copy) and not is_a_case else Certainty.DOUBTFUL
 
 
@@ -101,6 +115,20 @@ def _by_rows(one: Saying, other: Saying) -> Certainty | None:
     return Certainty.NONE if parts[1:] and parts[0] == parts[1] else None
 
 
+def _are_labelled_apart(one: Saying, other: Saying) -> bool:
+    """Whether a sentence names its own heading, or a cell its line, in words that the other lacks.
+
+    If only one does, the other's headings must lack them too, and they must be its whole label or open it.
+    """
+    unsaid = []
+    for side, rest in permutations((one, other)):
+        unsaid.append((label := side.label - GENERAL) - naming_keys(rest.text))
+        unknown, opening = unsaid[-1] - rest.near - naming_keys(" ".join(rest.headings)), side.text.split()[:2]
+        if unknown and (unknown == label or unknown & naming_keys(" ".join(opening))):
+            return True
+    return all(unsaid)
+
+
 def _are_twins(one: Saying, other: Saying, first: str, second: str) -> bool:
     """Headings that differ only in their order, or in one word however light, as daily and monthly limits do."""
     own, theirs = words_in(first), words_in(second)
@@ -108,7 +136,7 @@ def _are_twins(one: Saying, other: Saying, first: str, second: str) -> bool:
     if len(own) != len(theirs) or len(differing) != 1:
         return bool(differing) and sorted(own) == sorted(theirs)
     return (len(own) > 1 or all(map(_is_a_group, differing[0]))) and all(
-        content_keys(word) - GENERAL - content_keys(f"{rest.text} {rest.headings}")
+        naming_keys(word) - GENERAL - naming_keys(f"{rest.text} {rest.headings}")
         for word, rest in zip(differing[0], (other, one), strict=True)
     )
 
@@ -124,13 +152,16 @@ def _unnamed(one: Saying, other: Saying) -> Iterator[_Heading]:
         lacking = [word for word in words if not missing.isdisjoint(topic_keys(word))]
         is_short = len(words) <= 4
         heads = words[words.index("for") :][:5] if "for" in words else words[-1:] * is_short
-        heads = [] if "".join(words[-2:-1]) in PREPOSITIONS - {"for"} or "?" in heading else heads
+        is_a_topic = _A_TASK.search(heading) or not PREPOSITIONS.isdisjoint(words[:-1])
+        heads = [] if "?" in heading or (is_a_topic and "for" not in words) else heads
         # Above a section that the other side names, "Administrative leave" is only where that is filed.
         is_filing = keys != missing and any(names(other.about, below) for below in one.headings[depth + 1 :])
         is_filing = is_filing and all(word.endswith(("ive", "ble", "ed")) for word in lacking)
-        a_name = is_short and not (is_filing or _A_TASK.search(heading)) and all(map(_is_a_name, lacking))
-        a_name = a_name or any(_QUALIFIES.fullmatch(word) or (word in places and _is_a_name(word)) for word in lacking)
-        yield _Heading(depth, keys - missing, any(map(_is_a_group, heads)), a_name)
+        has_a_name = is_short and not (is_filing or _A_TASK.search(heading)) and all(map(_is_a_name, lacking))
+        a_name = (has_a_name and len(lacking) == len(words)) or any(
+            _QUALIFIES.fullmatch(word) or (is_short and word in places and _is_a_name(word)) for word in lacking
+        )
+        yield _Heading(depth, keys - missing, any(map(_is_a_group, heads)), a_name, has_a_name)
 
 
 def _is_a_group(word: str) -> bool:

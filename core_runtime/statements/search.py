@@ -98,7 +98,10 @@ def _is_telling(finding: FoundPair, uses: Mapping[int, int], rows: int) -> bool:
         sum(max(((rows + 300) // uses.get(_number(key), 1)).bit_length() - 2, 1) for key in keys)
         for keys in overlap(*finding.sides)
     )
-    doubt = 18 * min(alone) + 3 * max(alone)
+    if finding.how.kind == "judged":
+        # A judge finds a contradiction in most sentences that are alike and about different things.
+        return shared >= 16 and min(alone) <= 9
+    doubt = 14 * min(alone) + 2 * max(alone)
     return 20 * (shared - _LEAST_WEIGHT) >= doubt * (2 if finding.how.kind == "denial" else 1)
 
 

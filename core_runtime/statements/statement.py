@@ -37,8 +37,13 @@ _OFTEN = {"annually": "year", "yearly": "year", "monthly": "month", "weekly": "w
 _CODED = re.compile(
     r"(?P<address>\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?P<phone>(?:\b1-)?\(?\b\d{3}\)?[-. ]\d{3}[-.]\d{4}\b)"
     r"|\b(?P<weekday>(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)s?\b"
-    r"|(?i:\b(?:per|each|every|(?<!for )(?<!of )(?<!to )an?(?: single)?) (?:(?:calendar|fiscal|leave|pay) )?"
+    r"|(?i:\b(?:per|each|every|an?(?: single)?) (?:(?:calendar|fiscal|leave|pay) )?"
     rf"(?P<period>hour|day|night|week|period|month|quarter|year)\b|\b(?P<often>{'|'.join(_OFTEN)})\b)"
+)
+# "Within a week" and "a week before" are lengths of time, where "$5 a week" is how often.
+_ONE_UNIT = re.compile(
+    r"(?i)(?:(?<=for )|(?<=of )|(?<=to )|(?<=within )|(?<=after )|(?<=than ))an?(?= (?:hour|day|week|month|year)\b)"
+    r"|\ban?(?= (?:hour|day|week|month|year) (?:before|after|ahead|in advance))"
 )
 _UNREAD = re.compile(r"\(?(?:https?://|mailto:|www\.)\S+|`[^`]*`|[*_]|\bno matter\b")
 _JOINT = re.compile(
@@ -60,6 +65,7 @@ _DENIES_A_BOUND = re.compile(r"(?i)[^,;]{0,50}\b(?:exceed|\w+ than \W?\w*\d|(?:l
 _UPPER = re.compile(r"(?i)(?:at most|up to|maxim|within|(?:less|fewer) than|under|\bcap|limit)\D{0,16}\Z")
 _LOWER = re.compile(r"(?i)(?:at least|minim|(?:more|longer|later|greater) than|exceed)\D{0,16}\Z")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:A\W+)?(?:yes|no)\s*(?:[,.!]|$)")
+_SIDES = re.compile(r"(?i)\b(?:non|before|during|after|inside|outside|without)\b")
 _LONGEST = 1000
 CODES = ("address", "phone", "weekday", "period")
 """The kinds of value that are no amount."""
@@ -95,6 +101,8 @@ class Saying(NamedTuple):
 
     `keys` are the words that say what it is about, in order, and `conditions` those of its "if". It is `about` both.
     `near` adds those of its sentence and its `headings`, which end with any line or question that leads in to it.
+    `whole` has the keys of all its sentence or cell. `label` has those of its line's first cell, or else those of its
+    own heading that the sentence repeats.
     """
 
     row: Passage | Sense
@@ -107,11 +115,18 @@ class Saying(NamedTuple):
     values: tuple[StatedValue, ...]
     denials: tuple[TextSpan, ...]
     words: tuple[ClaimWord, ...]
+    whole: tuple[str, ...]
+    label: Keys
 
 
 @lru_cache(maxsize=1 << 14)
 def topic_keys(text: str) -> tuple[str, ...]:
     return telling_keys(claim_words(blanked(_CODED, blanked(_UNREAD, text))))
+
+
+def naming_keys(text: str) -> Keys:
+    """In a name, light words count too, as in "Monthly plan", "Non-members" and "After probation"."""
+    return content_keys(text).union(word.lower() for word in _SIDES.findall(text))
 
 
 def telling_keys(words: Iterable[ClaimWord]) -> tuple[str, ...]:
@@ -176,15 +191,20 @@ def _clauses(
 ) -> Iterator[Saying]:
     """`subject` is a cell's line, or the sentence that "it" refers back to."""
     read = blanked(_UNREAD, " " * cell[0] + text[slice(*cell)] if cell else bare(text))
+    read = _ONE_UNIT.sub(lambda found: "1".rjust(len(found[0])), read)
     words = claim_words(blanked(_CODED, read))
     asides, governed = ([found.span() for found in pattern.finditer(read)] for pattern in (_ASIDE, _CONDITION))
     values = [*_values(read, words, asides, governed, header), *_coded(f"{read} {header}", cell)]
     valued = [one.span for one in values if not cell or one.span != cell or one.kind != "period"]
     words = [word for word in words if not _within(word.start, valued)]
     named = (*topic_keys(subject), *(key for key in topic_keys(header) if key not in _ANY_COLUMN))
-    near = frozenset((*telling_keys(words), *named, *(key for one in headings for key in topic_keys(one))))
+    whole = telling_keys(words)
     words = [word for word in words if not _within(word.start, asides)]
-    conditions = frozenset(telling_keys(word for word in words if _within(word.start, governed)))
+    supposed = [word for word in words if _within(word.start, governed)]
+    conditions = frozenset((*telling_keys(supposed), *(word.key for word in supposed if word.key == "not")))
+    title = "" if not headings or headings[-1].endswith((":", "?")) else bare(headings[-1])
+    label = naming_keys(subject) if cell else naming_keys(read) & naming_keys(title)
+    near = conditions.union(whole, named, *map(topic_keys, headings))
     joints = [found.end() for found in _JOINT.finditer(read) if not _within(found.start(), [*asides, *governed])]
     for start, end in pairwise((0, *joints, len(read))):
         own = tuple(word for word in words if start <= word.start < end and not _within(word.start, governed))
@@ -200,13 +220,15 @@ def _clauses(
             keys = (*topic_keys(headings[-1]), *keys)
         denials = tuple(word.span for word in own if _denies(word, read))
         keys = tuple(dict.fromkeys(keys))
-        yield Saying(row, text, headings, keys, conditions, conditions.union(keys), near, stated, denials, own)
+        yield Saying(
+            row, text, headings, keys, conditions, conditions.union(keys), near, stated, denials, own, whole, label
+        )
 
 
 def _denies(word: ClaimWord, read: str) -> bool:
-    """ "Cannot exceed $50" denies nothing: it sets a limit."""
+    """Neither "cannot exceed $50" nor "at no cost" denies its clause."""
     is_negative = (word.role is Role.NEGATION and word.key not in ("without", "non", "nor")) or word.key in _DENYING
-    return is_negative and not _DENIES_A_BOUND.match(read, word.end)
+    return is_negative and not (_DENIES_A_BOUND.match(read, word.end) or read.endswith(("at ", "with "), 0, word.start))
 
 
 def _values(
@@ -219,21 +241,22 @@ def _values(
         before, written, counts = read[max(start - 60, 0) : start], read[start:end], Keys()
         if value.kinds <= {"number", "code"}:
             is_a_name = _NAMES_A_NUMBER.search(before) or is_noun(before.strip().lower())
-            if is_a_name or re.fullmatch(r"(?i)one|(?:19|20)\d\d", written):
+            is_a_pronoun = written.lower() == "one" and not before.lower().endswith("only ")
+            if is_a_name or is_a_pronoun or re.fullmatch(r"(?:19|20)\d\d", written):
                 continue
             phrase = re.split(r"[^\w +-]", read[end : end + 60].removeprefix(" or more"))[0]
-            following = header or " ".join(phrase.split()[:3])
-            after = list(takewhile(lambda word: header or word.role is Role.CONTENT, claim_words(following)))
+            following = (counted := " ".join(phrase.split()[:3])) or header
+            after = list(takewhile(lambda word: not counted or word.role is Role.CONTENT, claim_words(following)))
             # "15 sick leave days", or a figure under the header "Days".
             if unit := next((word for word in after if word.units and len(word.key) > 2 and not word.value), None):
                 value = values_in(f"{written} {following[unit.start : unit.end]}")[0]
-            elif not header:
-                counts = frozenset(telling_keys(word for word in after if not word.value))
+            elif counted:
+                counts = frozenset(word.key for word in after if not word.value)
         elif value.kinds == {"working days"}:
             value = value._replace(readings=values_in(f"{value.number} days")[0].readings)
         is_denied = re.search(r"(?i)\bno\b|not\b|n['’]t|never|nobody", before)
         bound = (1 if is_denied else -1) if _LOWER.search(before) else int(bool(_UPPER.search(header or before)))
-        selects = _within(start, governed) or bool(re.match(r"[^:.,]{0,20}: .{0,20}\d", read[end:]))
+        selects = _within(start, governed) or bool(re.match(r"[^:.,]{0,20}: .{0,20}\d| or (?:more|less)", read[end:]))
         yield StatedValue(value, (start, end), counts, bound, selects, _within(start, asides) or start - last <= 5)
         last = end
 

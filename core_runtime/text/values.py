@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from math import gcd
 from typing import Literal, NamedTuple
@@ -103,7 +104,12 @@ def compare_values(one: TextValue, other: TextValue) -> Likeness:
     """The two are the same, or different, only if that is so however each is read."""
     if one.meaning == other.meaning:
         return "same"
-    found = {_compared(*pair) for pair in product(one.readings, other.readings) if pair[0].unit[0] == pair[1].unit[0]}
+    return _likeness(one.readings, other.readings)
+
+
+@lru_cache(maxsize=1 << 14)
+def _likeness(one: frozenset[ValueReading], other: frozenset[ValueReading]) -> Likeness:
+    found = {_compared(*pair) for pair in product(one, other) if pair[0].unit[0] == pair[1].unit[0]}
     return found.pop() if len(found) == 1 else "incomparable"
 
 
