@@ -1,7 +1,7 @@
-"""The search for conflicts against its targets: `python benchmarks/conflicts.py DATA [--passages N]`.
+"""The search for conflicts against its targets: `python benchmarks/conflicts.py DATA [--passages N] [--judge]`.
 
-DATA holds the public sets. The lines in `planted/` are model-written, and quote the TTS handbook (CC0).
- Each planted conflict or decoy is added alone to the handbook, which is imported again.
+DATA holds the public sets. All of `planted/` is model-written: `tts/` quotes the TTS handbook (CC0), and `college/` has
+pages of its own. Each planted conflict or decoy is added alone to its handbook, which is imported again.
 """
 
 import argparse
@@ -15,6 +15,8 @@ from pathlib import Path
 
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.importing.importer import Options, import_source
+from core_runtime.judging.judges import open_judge
+from core_runtime.judging.rival_sentences import judged_pairs
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack, load_pack
 from core_runtime.statements.conflicts import as_conflicts
@@ -23,6 +25,7 @@ from core_runtime.text.sentences import sentences_of
 from core_runtime.workspace.paths import MARKER, Workspace
 
 PLANTED = Path(__file__).parent / "planted"
+FILES = ("conflicts.jsonl", "decoys.jsonl")
 GLOSSARIES = {
     "infobase-csv/glossary.csv": Options(term="name_en", definition="def_en"),
     "gsq-commodities-skos/geo-commodities.ttl": Options(),
@@ -45,16 +48,16 @@ def imported(source, options, pack_id="handbook"):
         return load_pack(workspace.packs / KNOWLEDGE.name / pack_id, KNOWLEDGE)
 
 
-def unplanted(name, rows):
+def unplanted(name, rows, judge=None):
     """Every conflict counts as not real. Returns whether the targets are met."""
-    found = as_conflicts(search(rows).findings)
+    found = as_conflicts([*search(rows).findings, *(judged_pairs(rows, judge) if judge else ())])
     sentences = sum(1 for row in rows for _ in sentences_of(row.text))
     blocking, rate = sum(one.blocks for one in found), 1000 * len(found) / sentences
     print(f"{name}: {blocking} blocking, {len(found)} listed in {sentences:,} sentences ({rate:.1f} in 1,000)")
     return not blocking and rate <= 5
 
 
-def planted(pages, rows, file):
+def planted(pages, rows, file, judge):
     """Each line of the file, with whether it was blocked and whether it was found at all."""
     before = search(rows)
     known = {one.id for one in as_conflicts(before.findings)}
@@ -68,7 +71,24 @@ def planted(pages, rows, file):
         others = [row for row in rows if row.source.partition("#")[0] != f"{pages.name}/{page.name}"]
         new = [one for one in as_conflicts(search(others + edited, before.memory).findings) if one.id not in known]
         found = [one for one in new if any(_is_in(side.text, plant["append"]) for side in one.sides)]
+        if judge and not found:
+            judged = as_conflicts(judged_pairs(others + edited, judge))
+            found = [one for one in judged if any(_is_in(side.text, plant["append"]) for side in one.sides)]
         yield plant, any(one.blocks for one in found), bool(found)
+
+
+def handbook(name, pages, rows, judge):
+    """Returns whether the targets are met."""
+    is_quiet = unplanted(name, rows, judge)
+    found, decoys = (list(planted(pages, rows, PLANTED / name / file, judge)) for file in FILES)
+    for what, some in (
+        ("planted", found),
+        ("reworded", [one for one in found if one[0]["reworded"]]),
+        ("decoys", decoys),
+    ):
+        print(f"  {what}: {sum(one[1] for one in some)} blocked, {sum(one[2] for one in some)} found, of {len(some)}")
+    is_keen = all(sum(one[at] for one in found) >= share * len(found) for at, share in ((1, 0.6), (2, 0.85)))
+    return is_quiet and is_keen and not any(one[1] for one in decoys)
 
 
 def _is_in(text, markdown):
@@ -109,20 +129,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--passages", type=int, default=100_000, help="The larger size, or 0 to measure no cost.")
+    parser.add_argument("--judge", action="store_true", help="Let the judge add to the college's list.")
     arguments = parser.parse_args()
-    pages = arguments.data / "tts-handbook" / "pages"
+    pages, college = arguments.data / "tts-handbook" / "pages", PLANTED / "college" / "pages"
     rows = rows_of(imported(pages, Options()))
     glossaries = (imported(arguments.data / name, how, f"g{at}") for at, (name, how) in enumerate(GLOSSARIES.items()))
-    met = [unplanted("Handbook", rows), unplanted("Glossaries", rows_of(*glossaries))]
-    found = list(planted(pages, rows, PLANTED / "conflicts.jsonl"))
-    for name, some in (
-        ("Planted", found),
-        ("  reworded", [one for one in found if one[0]["reworded"]]),
-        ("Decoys", decoys := list(planted(pages, rows, PLANTED / "decoys.jsonl"))),
-    ):
-        print(f"{name}: {sum(one[1] for one in some)} blocked, {sum(one[2] for one in some)} found, of {len(some)}")
-    met += [sum(one[at] for one in found) >= share * len(found) for at, share in ((1, 0.6), (2, 0.85))]
-    met.append(not any(one[1] for one in decoys))
+    met = [unplanted("Glossaries", rows_of(*glossaries)), handbook("tts", pages, rows, None)]
+    met.append(
+        handbook("college", college, rows_of(imported(college, Options())), arguments.judge and open_judge(None))
+    )
     if arguments.passages:
         smaller, larger = cost(rows, arguments.passages // 10), cost(rows, arguments.passages)
         print(f"Ten times the passages cost {larger / smaller:.1f} times as much.")

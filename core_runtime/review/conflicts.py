@@ -1,22 +1,20 @@
 """Lists the conflicts of the working packs, and records that a person means both sides of one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import InputError
 from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
-from core_runtime.judging.judge import Entailment, Judge
+from core_runtime.judging.judge import Judge
 from core_runtime.packs.conflict import Conflict
 from core_runtime.ratification.row_conflicts import overturned_facts
 from core_runtime.review.pack_edit import PackEdit, plain_note, reviewer_name, working_packs
 from core_runtime.statements.conflicts import DISMISSALS, as_conflicts, dismissals, still_open
-from core_runtime.statements.search import search
-from core_runtime.statements.statement import Certainty
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
-_SURE_ENOUGH, _SHORTEST_ID = 0.8, 4
+_SHORTEST_ID = 4
 
 
 class ConflictList(NamedTuple):
@@ -34,16 +32,10 @@ def list_conflicts(workspace: Workspace, judge: Judge | None = None) -> Conflict
     return ConflictList([*overturned_facts(knowledge), *still_open(found, packs)], list(dismissed.values()))
 
 
-def _judged(knowledge: Knowledge, judge: Judge) -> Iterator[Conflict]:
-    """Statements about one thing in which no rule sees a disagreement, and each of which contradicts the other."""
-    findings = search([*knowledge.passages, *knowledge.senses], least=Certainty.ALIKE).findings
-    alike = as_conflicts(one for one in findings if one.how.kind == "judged")
-    for first, second in ((0, 1), (1, 0)):
-        opinions = judge.weigh([Entailment(one.sides[first].text, one.sides[second].text) for one in alike])
-        if error := next((one.error for one in opinions if one.error), ""):
-            raise InputError(f"The judge failed: {error} Try again, or leave out --judge.")
-        alike = [one for one, opinion in zip(alike, opinions, strict=True) if opinion.contradiction >= _SURE_ENOUGH]
-    return iter(alike)
+def _judged(knowledge: Knowledge, judge: Judge) -> list[Conflict]:
+    from core_runtime.judging.rival_sentences import judged_pairs
+
+    return as_conflicts(judged_pairs(knowledge.passages, judge))
 
 
 def dismiss(

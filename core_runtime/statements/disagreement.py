@@ -27,15 +27,21 @@ class Disagreement(NamedTuple):
     marked: tuple[tuple[TextSpan, ...], tuple[TextSpan, ...]] = ((), ())
 
 
-def disagreement(one: Saying, other: Saying, least: Certainty) -> Disagreement | None:
+def disagreement(one: Saying, other: Saying) -> Disagreement | None:
     """Two statements are only as surely in conflict as their values, their words and their scope each allow."""
     if (one.text, one.keys) == (other.text, other.keys) or one.about.isdisjoint(other.about):
         return None
-    found = _in_value(one, other) or _in_denial(one, other) or Disagreement(Certainty.ALIKE, "judged")
+    found = _in_value(one, other) or _in_denial(one, other)
     for judged_by in (_same_thing, same_scope):
-        if found.certainty >= least:
+        if found and found.certainty:
             found = found._replace(certainty=min(found.certainty, judged_by(one, other)))
-    return found if found.certainty >= least else None
+    return found if found and found.certainty else None
+
+
+def may_be_one_thing(one: Saying, other: Saying) -> bool:
+    """Whether nothing but their wording tells two statements apart."""
+    differ = one.about - other.about, other.about - one.about
+    return bool(same_scope(one, other)) and not (all(differ) and _is_about_another(one, other, *differ))
 
 
 def overlap(one: Saying, other: Saying) -> tuple[Keys, Keys, Keys]:

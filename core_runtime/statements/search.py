@@ -36,9 +36,7 @@ class Search(NamedTuple):
     pairs_compared: int
 
 
-def search(
-    rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = None, least: Certainty = Certainty.DOUBTFUL
-) -> Search:
+def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = None) -> Search:
     """The findings are the same with any `memory` of an earlier search, or none."""
     present: dict[str, Passage | Sense] = {_digest(row): row for row in rows if isinstance(row, Passage)}
     earlier: Mapping[str, list[str]] = memory["signatures"] if memory else {}
@@ -70,12 +68,12 @@ def search(
         for pair in _pairs(signature, [place for place in places if place[0] in signed]):
             if pair not in found and pair not in met and pair not in compared:
                 compared.add(pair)
-                if disagreement(*statements(pair), least):
+                if disagreement(*statements(pair)):
                     found[pair] = set()
             if pair in found:
                 found[pair].add(signature)
     kept = sorted(pair for pair, shared in found.items() if shared)
-    findings = [FoundPair(pair, how) for pair in map(statements, kept) if (how := disagreement(*pair, least))]
+    findings = [FoundPair(pair, how) for pair in map(statements, kept) if (how := disagreement(*pair))]
     findings = [one for one in findings if one.how.certainty is Certainty.SURE or _is_telling(one, uses, len(words))]
     memory = {"signatures": signed, "words": words, "found": [[*pair, sorted(found[pair])] for pair in kept]}
     return Search(findings, memory, read.cache_info().currsize, len(compared))
@@ -98,9 +96,6 @@ def _is_telling(finding: FoundPair, uses: Mapping[int, int], rows: int) -> bool:
         sum(max(((rows + 300) // uses.get(_number(key), 1)).bit_length() - 2, 1) for key in keys)
         for keys in overlap(*finding.sides)
     )
-    if finding.how.kind == "judged":
-        # A judge finds a contradiction in most sentences that are alike and about different things.
-        return shared >= 16 and min(alone) <= 9
     doubt = 14 * min(alone) + 2 * max(alone)
     return 20 * (shared - _LEAST_WEIGHT) >= doubt * (2 if finding.how.kind == "denial" else 1)
 

@@ -72,9 +72,7 @@ CODES = ("address", "phone", "weekday", "period")
 
 
 class Certainty(IntEnum):
-    """Two statements are `ALIKE` if they are about one thing, with no disagreement that a rule can see."""
-
-    NONE, ALIKE, DOUBTFUL, SURE = range(4)
+    NONE, DOUBTFUL, SURE = range(3)
 
 
 class StatedValue(NamedTuple):
