@@ -40,7 +40,7 @@ def judged_pairs(passages: Sequence[Passage], judge: Judge) -> list[FoundPair]:
 
 def _nearest(sentences: Sequence[Saying]) -> Iterator[tuple[Saying, Saying]]:
     """Each sentence with the closest one of another passage, once for any two."""
-    encoder, found = open_encoder(EncoderPin(**DEFAULT_PIN)), set()
+    encoder, found = open_encoder(EncoderPin.model_validate(DEFAULT_PIN)), set()
     vectors = [encoder.encode(_said(one)) for one in sentences]
     table = VectorTable(vectors, 0)
     for at, vector in enumerate(vectors):
