@@ -21,7 +21,7 @@ from core_runtime.assistant.reading.reader import Reader
 from core_runtime.assistant.reading.refusal import Refusal
 from core_runtime.assistant.reasoning.vault import Vault
 from core_runtime.errors import BlockedError, InputError, nearest
-from core_runtime.ratification.row_conflicts import entry_digest, entry_rows
+from core_runtime.ratification.row_conflicts import row_digest, stored_rows
 from core_runtime.review.pack_edit import (
     TEACHING_PACK,
     PackEdit,
@@ -163,8 +163,9 @@ def _write(packs: PackEdit, filed: QueuedProposal, source: str) -> Row | None:
         )
     # An edited row keeps the id of the original, by which its author's conversation knows that it was accepted.
     row = proposal.written(packs.before, source) | {"id": filed.proposal.row_id}
-    if isinstance(old := rows[1], Sense) and old.pack_id != TEACHING_PACK:
-        row["original"] = entry_digest(entry_rows(packs.pack(old.pack_id), {old.id})[old.id])
+    if (old := rows[1]) and old.pack_id != TEACHING_PACK:
+        for stored in stored_rows(packs.pack(old.pack_id), {old.id}).values():
+            row["original"] = row_digest(stored)
     packs.add(TEACHING_PACK, ENTRIES if proposal.kind == "entry" else FACTS, [row])
     reasons = packs.teaching_faults(after := packs.after())
     if isinstance(linked := after.row(f"{TEACHING_PACK}:{row['id']}"), Fact) and _said(linked) != _said(rows[0]):

@@ -310,3 +310,19 @@ def test_edit_that_a_correction_hides_is_a_conflict_that_can_be_dismissed(rivers
         assert (conflict.kind, conflict.blocks) == ("hidden_edit", True)
         dismiss(rivers, conflict.id, "The correction stands.")
         assert all(done.report.ratified for done in ratify_family(rivers, KNOWLEDGE))
+
+
+def test_edit_to_a_corrected_fact_is_a_conflict_too(rivers):
+    path = rivers.packs / "knowledge" / "terms" / "facts.jsonl"
+    facts = [json.loads(line) for line in path.read_text().splitlines()]
+    [cause] = (one for one in facts if (one["subject"], one["object"]) == ("rain", "flood"))
+
+    def save(**changes):
+        cause.update(changes)
+        path.write_text("".join(json.dumps(one) + "\n" for one in facts))
+
+    save(id="cause")
+    accept(rivers, propose(rivers, "No, rain does not cause floods."))
+    assert list_conflicts(rivers).open == []
+    save(subject="weir")
+    assert [(one.kind, one.blocks) for one in list_conflicts(rivers).open] == [("hidden_edit", True)]

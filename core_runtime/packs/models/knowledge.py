@@ -77,6 +77,7 @@ class _Row(Model):
     supersedes: Text | None = Field(
         default=None, description="In a teaching pack: the id of the row that this replaces."
     )
+    original: Text | None = Field(default=None, description="A digest of the superseded row, as it was then.")
 
 
 class Attribute(Model):
@@ -100,7 +101,6 @@ class EntryRow(_Row):
     examples: tuple[Text, ...] = ()
     steps: tuple[Text, ...] = ()
     attributes: tuple[Attribute, ...] = ()
-    original: Text | None = Field(default=None, description="A digest of the superseded entry, as it was then.")
 
 
 class PassageRow(_Row):
