@@ -16,10 +16,9 @@ from pathlib import Path
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.importing.importer import Options, import_source
 from core_runtime.judging.judges import open_judge
-from core_runtime.judging.rival_sentences import judged_pairs
+from core_runtime.judging.rival_sentences import judged_conflicts
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack, load_pack
-from core_runtime.statements.conflicts import as_conflicts
 from core_runtime.statements.search import search
 from core_runtime.text.sentences import sentences_of
 from core_runtime.workspace.paths import MARKER, Workspace
@@ -50,7 +49,9 @@ def imported(source, options, pack_id="handbook"):
 
 def unplanted(name, rows, judge=None):
     """Every conflict counts as not real. Returns whether the targets are met."""
-    found = as_conflicts([*search(rows).findings, *(judged_pairs(rows, judge) if judge else ())])
+    found = list(
+        {one.id: one for one in (*(judged_conflicts(rows, judge) if judge else ()), *search(rows).conflicts)}.values()
+    )
     sentences = sum(1 for row in rows for _ in sentences_of(row.text))
     blocking, rate = sum(one.blocks for one in found), 1000 * len(found) / sentences
     print(f"{name}: {blocking} blocking, {len(found)} listed in {sentences:,} sentences ({rate:.1f} in 1,000)")
@@ -60,7 +61,7 @@ def unplanted(name, rows, judge=None):
 def planted(pages, rows, file, judge):
     """Each line of the file, with whether it was blocked and whether it was found at all."""
     before = search(rows)
-    known = {one.id for one in as_conflicts(before.findings)}
+    known = {one.id for one in before.conflicts}
     for plant in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
         with tempfile.TemporaryDirectory() as folder:
             page, source = Path(folder, pages.name, plant["file"]), pages / plant["file"]
@@ -69,10 +70,10 @@ def planted(pages, rows, file, judge):
             page.write_text(f"{old}{plant['append']}\n", encoding="utf-8")
             edited = rows_of(imported(page.parent, Options(kind="documents")))
         others = [row for row in rows if row.source.partition("#")[0] != f"{pages.name}/{page.name}"]
-        new = [one for one in as_conflicts(search(others + edited, before.memory).findings) if one.id not in known]
+        new = [one for one in search(others + edited, before.memory).conflicts if one.id not in known]
         found = [one for one in new if any(_is_in(side.text, plant["append"]) for side in one.sides)]
         if judge and not found:
-            judged = as_conflicts(judged_pairs(others + edited, judge))
+            judged = judged_conflicts(others + edited, judge)
             found = [one for one in judged if any(_is_in(side.text, plant["append"]) for side in one.sides)]
         yield plant, any(one.blocks for one in found), bool(found)
 

@@ -9,17 +9,17 @@ from core_runtime.assistant.matching.vectors import VectorTable
 from core_runtime.errors import InputError
 from core_runtime.judging.judge import Entailment, Judge
 from core_runtime.models.encoder_files import DEFAULT_PIN
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.models.knowledge import EncoderPin
 from core_runtime.statements.disagreement import Disagreement, may_be_one_thing
 from core_runtime.statements.framing import ADDRESS, bare
-from core_runtime.statements.search import FoundPair
 from core_runtime.statements.statement import Certainty, Saying, statements_of_row
 
 # A judge finds a contradiction in most sentences that are alike and about different things, so both bars are high.
 _CLOSE_ENOUGH, _SURE_ENOUGH = 0.6, 0.98
 
 
-def judged_pairs(passages: Sequence[Passage], judge: Judge) -> list[FoundPair]:
+def judged_conflicts(passages: Sequence[Passage], judge: Judge) -> list[Conflict]:
     """Those of which each side contradicts the other."""
     clauses = (one for row in passages for one in statements_of_row(row))
     prose = [one for one in clauses if not one.text.startswith("|") and one.text.count(" ") > 1]
@@ -35,7 +35,7 @@ def judged_pairs(passages: Sequence[Passage], judge: Judge) -> list[FoundPair]:
         if error := next((one.error for one in opinions if one.error), ""):
             raise InputError(f"The judge failed: {error} Try again, or leave out --judge.")
         pairs = [pair for pair, opinion in zip(pairs, opinions, strict=True) if opinion.contradiction > _SURE_ENOUGH]
-    return [FoundPair(pair, Disagreement(Certainty.DOUBTFUL, "judged")) for pair in pairs]
+    return [Disagreement(Certainty.DOUBTFUL, "judged").between(*pair) for pair in pairs]
 
 
 def _nearest(sentences: Sequence[Saying]) -> Iterator[tuple[Saying, Saying]]:

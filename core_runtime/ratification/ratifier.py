@@ -66,7 +66,7 @@ def measure_gate(gate: Gate, context: GateContext) -> Measured:
 
 
 def _searched(knowledge: Knowledge) -> list[Conflict]:
-    return conflicts_of(knowledge, search([*knowledge.passages, *knowledge.senses]).findings)
+    return conflicts_of(knowledge, search([*knowledge.passages, *knowledge.senses]).conflicts)
 
 
 def ratify_family(

@@ -13,16 +13,14 @@ from core_runtime.assistant.reasoning import chains
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.conflict import Conflict, ConflictSide
 from core_runtime.packs.loader import Pack
-from core_runtime.statements.conflicts import as_conflicts
-from core_runtime.statements.search import FoundPair
 
 _SERVED = ("lemma", "gloss", "aliases", "semantic_domains", "examples", "steps", "attributes")
 _STATED = ("subject", "relation", "object", "negated", "reason", "title", "text")
 
 
-def conflicts_of(knowledge: Knowledge, findings: Iterable[FoundPair]) -> list[Conflict]:
+def conflicts_of(knowledge: Knowledge, found: Iterable[Conflict]) -> list[Conflict]:
     """All that a person may dismiss."""
-    return [*as_conflicts(findings), *_hidden_edits(knowledge)]
+    return [*found, *_hidden_edits(knowledge)]
 
 
 def overturned_facts(knowledge: Knowledge) -> Iterator[Conflict]:

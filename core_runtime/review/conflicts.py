@@ -7,10 +7,11 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.errors import InputError
 from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
 from core_runtime.judging.judge import Judge
+from core_runtime.judging.rival_sentences import judged_conflicts
 from core_runtime.packs.conflict import Conflict
 from core_runtime.ratification.row_conflicts import overturned_facts
 from core_runtime.review.pack_edit import PackEdit, plain_note, reviewer_name, working_packs
-from core_runtime.statements.conflicts import DISMISSALS, as_conflicts, dismissals, still_open
+from core_runtime.statements.conflicts import DISMISSALS, dismissals, still_open
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
 
@@ -27,15 +28,9 @@ class ConflictList(NamedTuple):
 def list_conflicts(workspace: Workspace, judge: Judge | None = None) -> ConflictList:
     packs = list(working_packs(workspace).values())
     knowledge, reasons = Knowledge(packs), dismissals(packs)
-    found = [*(_judged(knowledge, judge) if judge else ()), *kept_conflicts(workspace, packs)]
+    found = [*(judged_conflicts(knowledge.passages, judge) if judge else ()), *kept_conflicts(workspace, packs)]
     dismissed = {one.id: (one, reasons[one.id]) for one in found if one.id in reasons}
     return ConflictList([*overturned_facts(knowledge), *still_open(found, packs)], list(dismissed.values()))
-
-
-def _judged(knowledge: Knowledge, judge: Judge) -> list[Conflict]:
-    from core_runtime.judging.rival_sentences import judged_pairs
-
-    return as_conflicts(judged_pairs(knowledge.passages, judge))
 
 
 def dismiss(

@@ -1,36 +1,14 @@
-"""What the search finds, as conflicts, and which of those a person has dismissed."""
+"""Which conflicts are open, and which a person has dismissed."""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from core_runtime.assistant.knowledge.index import Knowledge
-from core_runtime.packs.conflict import Conflict, ConflictSide
+from core_runtime.packs.conflict import Conflict
 from core_runtime.packs.loader import Pack
-from core_runtime.statements.search import FoundPair, search
-from core_runtime.statements.statement import Certainty
+from core_runtime.statements.search import search
 
 DISMISSALS = "dismissals.jsonl"
-_WHY = {
-    "value": "They give different values.",
-    "denial": "One denies what the other says.",
-    "judged": "The judge finds that they contradict each other.",
-}
-
-
-def as_conflicts(findings: Iterable[FoundPair]) -> list[Conflict]:
-    """One for each two sentences, however many of their clauses disagree."""
-    found: dict[str, Conflict] = {}
-    for statements, how in sorted(findings, key=lambda one: -one.how.certainty):
-        sides = (
-            ConflictSide(
-                id=one.row.id, source=one.row.source, heading=" > ".join(one.headings), text=one.text, marked=marked
-            )
-            for one, marked in zip(statements, how.marked, strict=True)
-        )
-        ordered = sorted(sides, key=lambda side: side.id)
-        conflict = Conflict.of(how.kind, _WHY[how.kind], ordered, blocks=how.certainty is Certainty.SURE)
-        found.setdefault(conflict.id, conflict)
-    return list(found.values())
 
 
 def dismissals(packs: Iterable[Pack]) -> dict[str, str]:
@@ -56,5 +34,5 @@ def open_conflicts(knowledge: Knowledge) -> list[Conflict]:
     """Those among the mounted packs. Drafts have no reports, and are searched."""
     packs = knowledge.packs.values()
     if any(pack.conflicts is None for pack in packs):
-        return still_open(as_conflicts(search([*knowledge.passages, *knowledge.senses]).findings), packs)
+        return still_open(search([*knowledge.passages, *knowledge.senses]).conflicts, packs)
     return recorded(packs)

@@ -5,7 +5,7 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 from core_runtime.assistant.english.lexicon import is_noun, table
-from core_runtime.packs.conflict import ConflictKind
+from core_runtime.packs.conflict import Conflict, ConflictKind, ConflictSide
 from core_runtime.statements.headings import GENERAL, names, same_scope
 from core_runtime.statements.statement import CODES, Certainty, Saying, StatedValue, telling_keys, topic_keys
 from core_runtime.statements.words import Keys, Role, content_keys
@@ -15,6 +15,11 @@ from core_runtime.text.values import compare_values
 
 _CONTACTING = GENERAL | set(topic_keys("email call phone reach send write"))
 _OBLIGES = re.compile(r"(?i)\b(?:need|have to|has to|requir|necessary|optional)")
+_WHY = {
+    "value": "They give different values.",
+    "denial": "One denies what the other says.",
+    "judged": "The judge finds that they contradict each other.",
+}
 _HOUR, _DAY, _WEEK = 3600.0, 86400.0, 604800.0
 _WORKING_HOURS = {_DAY: (7, 7.5, 8), _WEEK: (35, 37.5, 40)}
 
@@ -25,6 +30,16 @@ class Disagreement(NamedTuple):
     certainty: Certainty
     kind: ConflictKind
     marked: tuple[tuple[TextSpan, ...], tuple[TextSpan, ...]] = ((), ())
+
+    def between(self, *statements: Saying) -> Conflict:
+        sides = (
+            ConflictSide(
+                id=one.row.id, source=one.row.source, heading=" > ".join(one.headings), text=one.text, marked=marked
+            )
+            for one, marked in zip(statements, self.marked, strict=True)
+        )
+        ordered = sorted(sides, key=lambda side: side.id)
+        return Conflict.of(self.kind, _WHY[self.kind], ordered, blocks=self.certainty is Certainty.SURE)
 
 
 def disagreement(one: Saying, other: Saying) -> Disagreement | None:

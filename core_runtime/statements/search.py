@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from core_runtime.assistant.knowledge.rows import Passage, Sense
-from core_runtime.statements.disagreement import Disagreement, disagreement, overlap
-from core_runtime.statements.statement import Certainty, Saying, statements_of_row, topic_keys
+from core_runtime.packs.conflict import Conflict
+from core_runtime.statements.disagreement import disagreement, overlap
+from core_runtime.statements.statement import Saying, statements_of_row, topic_keys
 
 _COMMON, _NEIGHBOURS, _LEAST_WEIGHT = 30, 8, 5
 _Place = tuple[str, int]
@@ -22,22 +23,24 @@ _Place = tuple[str, int]
 _Pair = tuple[_Place, _Place]
 
 
-class FoundPair(NamedTuple):
-    sides: tuple[Saying, Saying]
-    how: Disagreement
+class _Finding(NamedTuple):
+    """Plain data, to be kept. `words` has the numbers of those that the sides share, and that each has alone."""
+
+    conflict: dict[str, Any]
+    words: list[list[int]]
 
 
 class Search(NamedTuple):
     """`memory` is JSON, and lets a later search skip the rows that are as they were."""
 
-    findings: list[FoundPair]
+    conflicts: list[Conflict]
     memory: dict[str, Any]
     rows_read: int
     pairs_compared: int
 
 
 def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = None) -> Search:
-    """The findings are the same with any `memory` of an earlier search, or none."""
+    """One for each two sentences that disagree. They are the same with any `memory` of an earlier search, or none."""
     present: dict[str, Passage | Sense] = {_digest(row): row for row in rows if isinstance(row, Passage)}
     earlier: Mapping[str, list[str]] = memory["signatures"] if memory else {}
 
@@ -59,8 +62,9 @@ def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = N
     changed = (signed.get(name) or earlier.get(name, ()) for name in signed.keys() ^ earlier.keys())
     touched = {one for row in changed for packed in row for one in _unpacked(packed)}
     groups = _groups({**earlier, **signed}, touched)
-    found: dict[_Pair, set[int]] = {
-        (tuple(one), tuple(other)): set(shared) - touched for one, other, shared in (memory["found"] if memory else ())
+    found: dict[_Pair, tuple[_Finding, set[int]]] = {
+        (tuple(one), tuple(other)): (_Finding(*finding), set(shared) - touched)
+        for one, other, finding, shared in (memory["found"] if memory else ())
     }
     compared: set[_Pair] = set()
     for signature, places in groups.items():
@@ -68,15 +72,18 @@ def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = N
         for pair in _pairs(signature, [place for place in places if place[0] in signed]):
             if pair not in found and pair not in met and pair not in compared:
                 compared.add(pair)
-                if disagreement(*statements(pair)):
-                    found[pair] = set()
+                if how := disagreement(*(sides := statements(pair))):
+                    numbers = [sorted(map(_number, keys)) for keys in overlap(*sides)]
+                    found[pair] = _Finding(how.between(*sides).model_dump(mode="json"), numbers), set()
             if pair in found:
-                found[pair].add(signature)
-    kept = sorted(pair for pair, shared in found.items() if shared)
-    findings = [FoundPair(pair, how) for pair in map(statements, kept) if (how := disagreement(*pair))]
-    findings = [one for one in findings if one.how.certainty is Certainty.SURE or _is_telling(one, uses, len(words))]
-    memory = {"signatures": signed, "words": words, "found": [[*pair, sorted(found[pair])] for pair in kept]}
-    return Search(findings, memory, read.cache_info().currsize, len(compared))
+                found[pair][1].add(signature)
+    kept = [(*pair, finding, sorted(shared)) for pair, (finding, shared) in sorted(found.items()) if shared]
+    conflicts: dict[str, Conflict] = {}
+    for finding in sorted((one[2] for one in kept), key=lambda one: not one.conflict["blocks"]):
+        if finding.conflict["blocks"] or _is_telling(finding, uses, len(words)):
+            conflicts.setdefault(finding.conflict["id"], Conflict.model_validate(finding.conflict))
+    memory = {"signatures": signed, "words": words, "found": kept}
+    return Search(list(conflicts.values()), memory, read.cache_info().currsize, len(compared))
 
 
 def _spoken_of(senses: Sequence[Sense], uses: Mapping[int, int]) -> Iterator[Sense]:
@@ -90,14 +97,13 @@ def _spoken_of(senses: Sequence[Sense], uses: Mapping[int, int]) -> Iterator[Sen
             yield sense
 
 
-def _is_telling(finding: FoundPair, uses: Mapping[int, int], rows: int) -> bool:
+def _is_telling(finding: _Finding, uses: Mapping[int, int], rows: int) -> bool:
     """Whether what the two share outweighs what they do not. A word weighs more, the fewer passages have it."""
     shared, *alone = (
-        sum(max(((rows + 300) // uses.get(_number(key), 1)).bit_length() - 2, 1) for key in keys)
-        for keys in overlap(*finding.sides)
+        sum(max(((rows + 300) // uses.get(key, 1)).bit_length() - 2, 1) for key in keys) for keys in finding.words
     )
     doubt = 14 * min(alone) + 2 * max(alone)
-    return 20 * (shared - _LEAST_WEIGHT) >= doubt * (2 if finding.how.kind == "denial" else 1)
+    return 20 * (shared - _LEAST_WEIGHT) >= doubt * (2 if finding.conflict["kind"] == "denial" else 1)
 
 
 def _number(*keys: str) -> int:
@@ -111,7 +117,7 @@ def _words(statements: Sequence[Saying]) -> str:
 def _digest(row: Passage | Sense) -> str:
     """It opens with the row's title, so that the rows of one title are neighbours in any group."""
     title, said = (row.title, row.headings) if isinstance(row, Passage) else (row.lemma, row.steps)
-    content = ascii((row.id, title, said, row.text)).encode()
+    content = ascii((row.id, row.source, title, said, row.text)).encode()
     return f"{_number(title.casefold()):08x}{blake2b(content, digest_size=10).hexdigest()}"
 
 

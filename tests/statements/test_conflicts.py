@@ -9,7 +9,6 @@ from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.judging.judges import open_judge
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.review.conflicts import list_conflicts
-from core_runtime.statements.conflicts import as_conflicts
 from core_runtime.statements.search import search
 from core_runtime.text.sentences import marked_text
 from core_runtime.workspace.paths import Workspace
@@ -32,7 +31,7 @@ def rows_of(*packs):
 def found(*rows):
     """Each row is in a pack of its own."""
     rows = [section(row, "row") if isinstance(row, str) else row for row in rows]
-    return as_conflicts(search(rows_of(*(knowledge(row, pack_id=f"p{at}") for at, row in enumerate(rows)))).findings)
+    return search(rows_of(*(knowledge(row, pack_id=f"p{at}") for at, row in enumerate(rows)))).conflicts
 
 
 def cells(lemma, **values):
@@ -138,14 +137,14 @@ def test_statements_that_may_both_be_true_are_no_conflict(one, other):
 
 
 def test_starter_packs_have_no_conflict():
-    assert search(rows_of(*starter_packs().of(KNOWLEDGE))).findings == []
+    assert search(rows_of(*starter_packs().of(KNOWLEDGE))).conflicts == []
 
 
 def test_one_edited_copy_is_found_among_hundreds():
     pages = [section("Note: Report a lost badge to security within 2 days.", f"p{at}") for at in range(300)]
     pages[77]["text"] = pages[77]["text"].replace("2", "5")
     done = search(rows_of(knowledge(*pages)))
-    said = {marked_text(side.text, side.marked)[-11:] for one in as_conflicts(done.findings) for side in one.sides}
+    said = {marked_text(side.text, side.marked)[-11:] for one in done.conflicts for side in one.sides}
     assert said == {"[[2 days]].", "[[5 days]]."}
     assert done.pairs_compared < 10 * len(pages)
 
@@ -161,8 +160,8 @@ def test_search_after_edits_finds_what_a_first_search_would():
             del pages[name]
         rows = rows_of(knowledge(*pages.values()))
         done = search(rows, memory)
-        assert as_conflicts(done.findings) == as_conflicts(search(rows).findings)
-        memory, seen = json.loads(json.dumps(done.memory)), seen + len(done.findings)
+        assert done.conflicts == search(rows).conflicts
+        memory, seen = json.loads(json.dumps(done.memory)), seen + len(done.conflicts)
     assert seen
 
 
@@ -170,8 +169,10 @@ def test_search_after_one_edit_compares_only_that_row():
     pages = [section(f"Item {at}x: A spare part{at}x weighs {at + 2} kg.", f"p{at}") for at in range(200)]
     memory = search(rows_of(knowledge(*pages))).memory
     done = search(rows_of(knowledge(*pages, section("FAQ: A spare part7x weighs 50 kg.", "new"))), memory)
-    assert len(done.findings) == 1
+    assert len(done.conflicts) == 1
     assert done.rows_read < 12 and done.pairs_compared < 12
+    again = search(rows_of(knowledge(*pages, section("FAQ: A spare part7x weighs 50 kg.", "new"))), done.memory)
+    assert (again.conflicts, again.rows_read) == (done.conflicts, 0)
 
 
 def test_claim_on_one_side_of_an_open_conflict_is_not_supported():

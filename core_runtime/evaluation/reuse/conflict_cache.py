@@ -25,7 +25,7 @@ def kept_conflicts(
     )
     knowledge = Knowledge(packs)
     done = search([*knowledge.passages, *knowledge.senses], memory)
-    found = conflicts_of(knowledge, done.findings)
+    found = conflicts_of(knowledge, done.conflicts)
     if keep:
         cache.put("rows", [code, done.memory])
         cache.put("found", [key, [one.model_dump() for one in found]])
