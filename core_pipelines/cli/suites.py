@@ -69,6 +69,8 @@ def write_prompts(request: Request, path: Path, *, as_json: bool) -> None:
     """Rows for a recorded target's file, with their answers left to fill in."""
     if not request.target:
         raise InputError("--prompts goes with --target. Name the target whose prompts to write.")
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder. Name a new file, such as {path / 'prompts.jsonl'}.")
     if path.exists() and path.stat().st_size:
         raise InputError(f"{path}: is there already, and may hold recorded answers. Name a new file.")
     planned = plan(request)

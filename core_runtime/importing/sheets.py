@@ -45,7 +45,7 @@ def read_sheet(path: Path) -> list[SheetRow]:
 def stream_sheet(path: Path) -> Iterator[SheetRow | BadRow]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    readers = {".csv": _delimited, ".tsv": _delimited, ".xlsx": _workbook}
+    readers = {".csv": _delimited, ".tsv": _delimited, ".xlsx": _workbook, ".txt": _text}
     for record in readers.get(path.suffix.lower(), _json)(path):
         try:
             yield record if isinstance(record, BadRow) else sheet_row(*record)
@@ -72,10 +72,25 @@ def _json_lines(path: Path) -> Iterator[_Record]:
                 yield BadRow(number, str(error).removeprefix(f"{path}:1: "))
 
 
+def _opening(path: Path) -> str:
+    return "".join(line[:200] for line in islice(filter(str.strip, _lines(path)), 3))
+
+
 def _json(path: Path) -> Iterator[_Record]:
-    """A list's rows are numbered by their place in it."""
-    is_a_list = re.match(r"\s*\[\s*(?:\{|$)", next(filter(str.strip, _lines(path)), ""))
-    return enumerate(read_json(path).value, start=1) if is_a_list else _json_lines(path)
+    """A list's rows are numbered by their place in it. It may be all that an object holds, as in {"goldens": […]}."""
+    if re.match(r"\s*\[\s*(?:\{|$)", opening := _opening(path)):
+        return enumerate(read_json(path).value, start=1)
+    wrapped = re.match(r'\s*\{\s*"(\w+)"\s*:\s*\[\s*\{', opening) if path.suffix.lower() == ".json" else None
+    if not wrapped or fields_of((wrapped[1],)):
+        return _json_lines(path)
+    if others := (whole := read_json(path).value).keys() - {wrapped[1]}:
+        raise InputError(f"{path}:1: has '{min(others)}' beside '{wrapped[1]}'. Keep only the list of rows.")
+    return enumerate(whole[wrapped[1]], start=1)
+
+
+def _text(path: Path) -> Iterator[_Record]:
+    """Excel saves "Unicode Text" under this suffix, with tabs."""
+    return _json(path) if _opening(path).lstrip().startswith(("{", "[", "//", "```")) else _delimited(path)
 
 
 def _workbook(path: Path) -> Iterator[_Record]:

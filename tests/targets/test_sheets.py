@@ -129,3 +129,17 @@ def test_prompts_go_to_any_path_before_the_answers_exist(team, tmp_path, name):
     assert len(read_sheet(tmp_path / name)) == said["prompts"] > 0
     with pytest.raises(InputError, match=r"answers\.csv: there is no such file"):
         core(team, "test", "--target", "bot")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_list_that_an_object_wraps_is_read(tmp_path, indent):
+    (path := tmp_path / "set.json").write_text(json.dumps({"goldens": [SHAPES["deepeval"]]}, indent=indent))
+    assert [row.prompt for row in read_sheet(path)] == [ASKED]
+    path.write_text(json.dumps({"goldens": [SHAPES["deepeval"]], "more": [SHAPES["core"]]}, indent=indent))
+    with pytest.raises(InputError, match="has 'more' beside 'goldens'"):
+        read_sheet(path)
+
+
+def test_unicode_text_from_excel_is_read(tmp_path):
+    (path := tmp_path / "set.txt").write_text(f"Question\tExpected answer\r\n{ASKED}\t€5\r\n", encoding="utf-16")
+    assert [(row.prompt, row.reference) for row in read_sheet(path)] == [(ASKED, "€5")]
