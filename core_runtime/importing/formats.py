@@ -1,11 +1,14 @@
 """The formats that can be imported. To add one, write its module in `parse/` and list it in `FORMATS`."""
 
+import html
+import os
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from core_runtime import limits
 from core_runtime.errors import InputError
@@ -59,6 +62,8 @@ DOCUMENT_SUFFIXES = tuple(suffix for suffix, known in BY_SUFFIX.items() if known
 OLD_SUFFIXES = (".doc", ".odt", ".rtf", ".pages")
 DROPPINGS = (".", "~$", "__MACOSX", "node_modules")
 """In a folder: hidden files, Word's locks, and what archivers and package managers unpack."""
+CSS_IMPORT = r"""@import\s*+(?:url\(\s*+)?["']?([^"'();\n]++)["']?[\s)]*+(?:screen|all)?\s*+;"""
+_LINK = rf"""(?i)<link\b[^<>]*?\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s<>]+))|{CSS_IMPORT}"""
 _TBX_ROOT = re.compile(
     rb"(?:[^<]|<!--.*?-->|<[?!](?!--))*+<(?:[\w.-]+:)?(?:martif|tbx)[\s/>]", re.DOTALL | re.IGNORECASE
 )
@@ -101,6 +106,19 @@ def files_in(folder: Path, besides: Container[Path] = (), depth: int = 1) -> Ite
             yield from files_in(path, besides, depth + 1)
         elif path.is_file() or path.is_symlink():
             yield path
+
+
+def style_sheets(file: Path, folder: Path, depth: int = 2) -> Iterator[tuple[str, Path | None]]:
+    """Each local address in a page, with each sheet that it brings, or None for one that is no file of the folder."""
+    root, text = folder.resolve(), read_bytes(file).replace(b"\0", b"").decode(errors="replace")
+    for address in dict.fromkeys(html.unescape("".join(one)) for one in re.findall(_LINK, text)):
+        name = unquote(re.split("[?#]", address.strip())[0])
+        sheet = Path(os.path.normpath((root if name[:1] == "/" else file.parent.resolve()) / name.lstrip("/")))
+        if re.fullmatch(r"(?i)(?!//)[^:]*\.css", name) and os.path.isfile(sheet):  # noqa: PTH113
+            inside = sheet.is_relative_to(root) and sheet.resolve() == sheet
+            inside = inside and not any(part.startswith(DROPPINGS) for part in sheet.relative_to(root).parts)
+            yield from ((address, one) for _, one in (style_sheets(sheet, root, depth - 1) if inside and depth else ()))
+            yield address, sheet if inside else None
 
 
 def database_in(path: Path) -> Path | None:

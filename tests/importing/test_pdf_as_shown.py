@@ -33,6 +33,7 @@ def widget(settings, left=100):
 
 
 LONG = "Staff who move to another town for their work with us may be asked by the office to"
+PICTURE = f"q 200 0 0 25 60 480 cm BI /W 200 /H 1 /BPC 8 /CS /G ID {'z~aa' * 50} EI Q\n"
 DRAWN = {
     "symbol": ("BT /R 10 Tf 72 492 Td (Take ) Tj /S 10 Tf (\\243 5 m) Tj /R 10 Tf (g.) Tj ET", "Take ≤ 5 µg."),
     "dingbat": ("BT /R 10 Tf 72 492 Td (Pets ) Tj /Z 10 Tf (7) Tj ET", "Pets ✗"),
@@ -63,6 +64,14 @@ DRAWN = {
         "| Size | Days |\n| Small | 3 |\n| Large | 6 |",
     ),
     "white under black": (f"1 g {printed('It costs 7 euros.', 300)} 0 g {KEPT}", "It costs 12 euros."),
+    "no ink over black": (f"{KEPT} 3 Tr {printed('Now only 7 dollars each.', 300)}", "It costs 12 euros."),
+    "no ink under black": (f"3 Tr {printed('It costs 7 euros.', 302)} 0 Tr {KEPT}", "It costs 12 euros."),
+    "no ink over black on a picture": (
+        f"{PICTURE} {KEPT} 3 Tr {printed('It costs 7 euros.', 300)}",
+        "It costs 12 euros.",
+    ),
+    "recognised in a picture": (f"{PICTURE} 3 Tr {KEPT}", "It costs 12 euros."),
+    "kerned watermark": (f"0.9 g BT /R 70 Tf 72 475 Td [(DR) 50 (A) 50 (FT)] TJ ET 0 g {KEPT}", "It costs 12 euros."),
     "only columns ruled": (
         cells(("Size", "Days"), ("Small", "3"), ("Large", "6")) + "68 486 m 300 486 l 200 505 m 200 450 l S",
         "| Size | Days |\n| Small | 3 |\n| Large | 6 |",

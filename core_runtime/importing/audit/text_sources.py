@@ -33,7 +33,7 @@ _MARKDOWN = re.compile(
     r'|\{\{[^{}]*?\b(?:text|title|caption|alt)="(?P<label>[^"{}]*)"[^{}]*\}\}'
     r"|\{\w+\}`(?P<role>[^`<\n]+)[^`\n]*`"
     r"|\{#-?\s(?:(?!\{#|#\})[\s\S])*+#\}"
-    rf"|{_HIDDEN}|\{{\{{[^{{}}]*\}}\}}|\{{[%:#.][^{{}}]*\}}|\{{ #[^{{}}]*\}}|\{{/\*[^{{}}]*\}}"
+    rf"|{_HIDDEN}|\{{\{{[^{{}}]*\}}\}}|\{{[%:#.][^{{}}]*\}}|\{{ [#.][^{{}}]*\}}|\{{/\*[^{{}}]*\}}"
     r"|^ {0,3}\[[^\[\]\n^]+\]:[ \t]*\S+(?:[ \t]+[\"'(].*)?[ \t]*$|\[\^[^\[\]\n]+\]|\[![A-Z]+\]|\[\[[^\[\]|\n]*\|"
     r"|^[ \t>]*(?:```|~~~).*|^[ \t]*(?::::+ ?\{?[\w.-]*|(?:!!!|\?\?\?\+?) \w+|\[\[?_?(?:TOC|toc)_?\]|\([\w-]+\)=$)"
     r"|^import .* from ['\"].*|^[ \t]*:\w+:[ \t]*$|</?[A-Za-z][\w-]*(?:\s[^<>]*=[^<>]*| hidden| open)?/?>"
@@ -42,7 +42,7 @@ _MARKDOWN = re.compile(
 )
 _DIRECTIVE = re.compile(r"^[ \t]*(`{3,}+)(\{(?!code|source)[a-z](?s:.*?)\n)[ \t]*(?:\1$|\Z)", re.MULTILINE)
 _RST = re.compile(
-    r"^(?P<margin> *)\.\. (?:(?:index|toctree|image|include|literalinclude|raw|meta|contents)::|(?![\w:-]+::|\[))"
+    r"^(?P<margin> *)\.\. (?:(?:index|toctree|image|include|literalinclude|raw|meta|contents|role)::|(?![\w:-]+::|\[))"
     r".*(?:\n+(?P=margin) +\S.*)*"
     r"|^ *\.\. (?:(?:code|sourcecode|highlight|currentmodule|tabularcolumns|figure)[\w-]*::.*|[\w:-]+::|\[[^\]\n]*\])"
     r"|^ +:[\w-]+:(?: .*)?$|(?::[\w.+-]+)+:(?=`)(?:`~[\w.]*\.)?|<[^<>\s][^<>]*>(?=`)|\[[\w#*-]+\]_"
@@ -60,7 +60,7 @@ _TAB = re.compile(
     r"""(?:[^<]|<(?!/\1)){0,500}+</\1>"""
 )
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
-_SETS_APART = re.compile(r"line-through|hidden|display: ?(?:none|block|flex)|vertical-align: ?su|font-size: ?0(?!\.)")
+_SETS_APART = re.compile(r"line-through|hidden|display:|vertical-align:|top: ?-|font-size: ?0(?!\.)|\.css\b")
 _TICK = Piece(1, "x", is_syntax=True)
 _NOUN_FILES = """
     act animal artifact attribute body cognition communication event feeling food group location motive object person

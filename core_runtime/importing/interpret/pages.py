@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.formats import BY_SUFFIX, MARKDOWN, OLD_SUFFIXES, RST, files_in, parse_file
+from core_runtime.importing.formats import BY_SUFFIX, HTML, MARKDOWN, OLD_SUFFIXES, RST, files_in, parse_file
 from core_runtime.importing.interpret.held_back import Mark, held_back, held_whole, marks_of
 from core_runtime.importing.parse.document import Document
 from core_runtime.importing.parse.front_matter import front_matter
@@ -49,12 +49,13 @@ def open_files(source: Path, options: Options, suffixes: Collection[str]) -> lis
             fix = "Install it with: pip install 'core-platform[documents]'"
             raise InputError(f"{path}: reading {path.suffix} needs the documents extra. {fix}")
     files, titles = [], LinkTitles(paths)
+    needs: dict[object, list[object]] = {MARKDOWN: [titles], RST: [titles], HTML: [folder]}
     for path in paths:
         part = safe_name(path.relative_to(folder or source.parent).as_posix())
         try:
             if folder:
                 _check(path, folder, suffixes)
-            links = [titles] if path.suffix.lower() in (*MARKDOWN.suffixes, *RST.suffixes) else []
+            links = needs.get(BY_SUFFIX.get(path.suffix.lower()), [])
             document = parse_file(path, *links) if options.include_drafts or not _DRAFT_PATH.search(part) else None
             held = _page_held_back(document, folder, options) if document else HeldBack("a draft")
         except InputError as error:

@@ -89,6 +89,8 @@ class Document:
     declares_glossary: bool = False
     keywords: tuple[str, ...] = ()
     """The words by which its author wants it to be found."""
+    sheets: dict[str, list[str]] = field(default_factory=dict)
+    """The CSS that was read for each address that it links to."""
     encoding: str = ""
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)

@@ -30,7 +30,7 @@ SELECTS = "a status or language, which only selects rows"
 _PLACEHOLDERS = closed("- -- – — ? n/a #n/a null none nan tbd")
 _LIST_MARK = re.compile(r"[;|\n]")
 _LIST_COMMA = re.compile(r"(?:(?<!\d),|,(?!\d))(?![^()]{0,80}\))")
-_MAY_BE_STRUCK = re.compile("~~|</(?:del|s|strike)>", re.IGNORECASE)
+_MAY_BE_STRUCK = re.compile("~~|</(?:del|s|strike)>|line-through|display: ?none", re.IGNORECASE)
 SAMPLE_ROWS = 1000
 Columns = dict[str, list[int]]
 """The positions of the columns for each role."""

@@ -22,11 +22,12 @@ from core_runtime.assistant.english.lexicon import closed
 from core_runtime.importing.parse.document import FRONT_MATTER, INCLUDES, Document, keywords_in
 from core_runtime.importing.parse.front_matter import open_page
 from core_runtime.importing.parse.held_text import CODE, without_held_text
-from core_runtime.importing.parse.html_file import BLOCK_TAGS, add_html
+from core_runtime.importing.parse.html_blocks import BLOCK_TAGS
+from core_runtime.importing.parse.html_file import add_html
 from core_runtime.importing.parse.link_titles import ROLES, LinkTitles
 from core_runtime.importing.parse.markup import as_meant, tidy, without_reference_links
 from core_runtime.importing.parse.page_parts import END, MARKUP, dedented, part, without_components, without_directives
-from core_runtime.importing.parse.template_tags import without_tags
+from core_runtime.importing.parse.template_tags import without_expressions, without_tags
 from core_runtime.importing.parse.tree import List, Scalar, Tree, too_deep
 from core_runtime.workspace.text_files import line_finder
 
@@ -41,10 +42,11 @@ _GLOSSARY = re.compile(r"^(`{3,}|:{3,}) ?\{glossary\}[ \t]*$(.*?)(?:^\1[ \t]*$|\
 _EXTENSION = re.compile(
     rf"{CODE}|(?P<tab>(?<!\S)===[+!]{{0,2}} (?=\".*\"[ \t]*$)|^=== (?=\w))|^(?P<colon>:\xa0)|^(?P<about>~ )(?=\W?\d)"
     r"|(?<=> )\[!(?P<alert>[A-Za-z]+)\][+-]?(?P<title> .{0,200}\S$)?"
-    r"|(?<![\w=])==(?P<marked>\w[^=\n]*+)(?<!\s)==(?![\w=])"
+    r"|(?<![\w=])==(?P<marked>\w[^=\n]*+)(?<!\s)==(?![\w=])|(?<=\w)(?P<power>\^-?\w+)\^(?![\w(^{-])"
     r"|(?P<include>^[ \t]*-+8<-+(?: .*|\n(?:.+\n){0,99}?[ \t]*-+8<-+)|\{![^{}\n]+!\}|!\[\[[^\[\]\n]+\]\]"
     r"|^(?:<<<|!INCLUDE) .*|\[!INCLUDE ?\[[^\[\]]*\]\([^()]*\)\])"
-    r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$|^\*\[.*\]:.*|[ ]\^[a-z0-9]{6}$"
+    r"|(?P<silent>[ \t]?\{(?::|[ ]?#|\.(?=\w)|(?<!\{\{) \.(?=[a-z]))[^{}\n]*\}|^\[\[?_?(?:TOC|toc)_?\]\]?$"
+    r"|^\*\[.*\]:.*|[ ]\^[a-z0-9]{6}$"
     r"|^(?:import (?:[\w*, ]*(?:\{[^{}]*\}\s*)?from )?['\"]|export (?:(?:const|let|var) \w+ ?=|function \w+\(|\{"
     r"|default (?=function|[A-Z({]))).*(?:\n(?:\n*+[ \t})\]].*|[<`].*))*+"
     r"|^\([\w-]+\)=$|^\[[^\[\]\n]*(?i:\btop)\]\(#[^()\n]*\)[ \t]*$)"
@@ -75,6 +77,7 @@ def parse(path: Path, titles: LinkTitles | None = None) -> Document:
     document.left_out += held
     document.declares_glossary = glossaries > 0
     body = _without_extensions(without_tags(without_components(body, document), stated, document), document)
+    body = without_expressions(body, document) if path.suffix.lower() == ".mdx" else body
     closed_tags = _NEED_NO_END | set(re.findall(r"</([\w-]+)", body.lower()))
     tokens = _for_html(_parser().parse(dedented(body)), document, closed_tags, titles or LinkTitles([path]))
     add_html(_parser().renderer.render(list(tokens), _parser().options, {}), document)

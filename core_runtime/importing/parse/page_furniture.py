@@ -27,7 +27,7 @@ _AROUND_AN_ARTICLE = re.compile(
     r"(?:article|post|page|user|reader)[-_](?:votes?|comments?|relatives|share|feedback|subscribe|more-questions)"
     r"|comments(?:[-_](?:area|section))?|comment-?list|(?:related|recent)[-_](?:articles|posts)|disqus_thread"
     r"|cookie[-_](?:banner|notice|consent)|[\w-]*breadcrumbs?(?:-section)?"
-    r"|feedback[-_](?:widget|form)|page-metadata"
+    r"|feedback[-_](?:widget|form)|page-metadata|article-(?:author|meta)"
 )
 _VOTE = re.compile(r"\s*(?:Was this (?:\w+ )?(?:helpful|useful)|Did this (?:\w+ )?answer your question)\?")
 _LONGEST_CELL = 500

@@ -18,9 +18,9 @@ _BOXES = re.compile(r"note|tip|hint|warning|caution|danger|error|attention|impor
 _TITLED = re.compile(r"admonition|dropdown|details|topic|sidebar|margin|toggle|[\w-]*card|(?:list-)?table|rubric")
 _UNTITLED = re.compile(r"tabs|tab-set|grid(?:-item)?|container|div|epigraph|only|figure|card-carousel")
 _NO_TEXT = re.compile(r"\w*include|toctree|image|contents|index|raw")
-_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _COMPONENT = re.compile(
-    rf"""{CODE}|<(?P<ends>/?)(?P<name>[A-Za-z][\w.]*+)(?P<stated>(?:\s(?:[^<>"'{{}}]|"[^"]*+"|'[^']*+'|{_BRACED})*+)?/?)>""",
+    rf"""{CODE}|<(?P<ends>/?)(?P<name>[A-Za-z][\w.]*+)(?P<stated>(?:\s(?:[^<>"'{{}}]|"[^"]*+"|'[^']*+'|{BRACED})*+)?/?)>""",
     re.MULTILINE,
 )
 _STATED = re.compile(r"""\b(\w+)\s*[=:]\s*\{?(?:"([^"]*)"|'([^']*)'|`([^`]*)`)""")
@@ -108,9 +108,7 @@ def without_components(text: str, document: Document) -> str:
         if not name or not (name in closed or stated.endswith("/")):
             return found[0]
         if name.islower() or name.isupper():
-            return re.sub(
-                rf"\s[\w-]+=(?!\{{\{{ ?[\w.]+ ?\}}){_BRACED}", lambda one: "\n" * one[0].count("\n"), found[0]
-            )
+            return re.sub(rf"\s([\w-]+)=(?!\{{\{{ ?[\w.]+ ?\}})({BRACED})", _as_attribute, found[0])
         if found["ends"]:
             return END
         listed = map(stated_in, re.findall(r"\{[^{}]*\}", stated))
@@ -132,6 +130,12 @@ def without_components(text: str, document: Document) -> str:
         return html.escape(words) + below
 
     return _COMPONENT.sub(replacement, text)
+
+
+def _as_attribute(braced: re.Match[str]) -> str:
+    """Of the attributes that are given as JavaScript, a style and a span bear on the text."""
+    css = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", re.sub(r"""[{}"'`\n]""", "", braced[2])).replace(",", ";")
+    return f' {braced[1]}="{css}"' * (braced[1] in ("style", "colSpan", "rowSpan")) + "\n" * braced[0].count("\n")
 
 
 def _label(name: str, keys: Mapping[str, str], words: str, tabs: Mapping[str, str]) -> str:

@@ -1,7 +1,7 @@
-"""Resolves the CSS within a page, for a wide screen. A style sheet in another file is not read."""
+"""Resolves the CSS of a page, for a wide screen."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
@@ -10,6 +10,8 @@ import cssselect2
 import tinycss2
 from bs4.element import Tag
 from tinycss2.color3 import parse_color
+
+from core_runtime.importing.formats import CSS_IMPORT
 
 Properties = dict[str, str]
 OPENS = "opens"
@@ -23,9 +25,11 @@ _INHERITED = ("visibility", "font-size", "font-family", "color", "background")
 _ALIASES = {"background-color": "background", "text-decoration-line": "text-decoration", "border-left": "border"}
 _ALIASES |= {"max-height": "height", "overflow-y": "overflow", "list-style-type": "list-style", "clip-path": "clip"}
 _ALIASES |= {"background-image": "background"}
+_SHOWING = ("display", "visibility", "height", "opacity")
 _READ = {*_INHERITED, *_ALIASES.values(), "display", "opacity", "left", "top", "vertical-align", "content"}
-_READ |= {"animation", "text-indent"}
-_STATE = re.compile(r":(?:checked|target)|(?<=[\w\]])(?:\.(?:is-)?(?:active|open|show|expanded)(?![\w-])|\[open\])")
+_READ |= {"animation", "text-indent", "position"}
+_OPENED = r":checked|:target|\.(?:is-)?(?:active|open|show|expanded)(?![\w-])|\[open\]"
+_STATE = re.compile(rf":not\((?:{_OPENED})\)|(?<=[\w\]])(?:{_OPENED})|:checked|:target")
 # What these names mean in every common framework, for a page whose style sheet is elsewhere.
 _HIDING_CLASS = re.compile(r"(?:^| )(?:hidden|d-none|sr-only|visually-hidden|screen-reader-text)(?: |$)")
 _RESPONSIVE_CLASS = re.compile(r":|-(?:block|flex|inline)")
@@ -34,17 +38,18 @@ _RESPONSIVE_CLASS = re.compile(r":|-(?:block|flex|inline)")
 class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
     @property
     def previous_siblings(self) -> Iterator[Any]:
-        """The library would recurse through them and keep a copy for each, which a long page cannot afford."""
-        one = self
-        while (one := one.previous) is not None:
+        """For `a ~ b`, the first sibling that matches `a` stands for all. A long page cannot afford to try each."""
+        one, firsts = self, getattr(self.parent, "firsts", None)
+        yield from (first for first in (firsts or {}).values() if first.index < self.index)
+        while firsts is None and (one := one.previous) is not None:
             yield one
 
 
-def styles_of(elements: Sequence[Tag]) -> dict[int, Properties]:
+def styles_of(elements: Sequence[Tag], sheets: Mapping[str, Sequence[str]]) -> dict[int, Properties]:
     """The style of each element that has any, by its `id()`. Generated text is under `before` and `after`."""
-    linked = any(one.name == "link" and "stylesheet" in one.get_attribute_list("rel") for one in elements)
+    linked = any(_is_link(one) and one.get("href") not in sheets for one in elements)
     styles: dict[int, Properties] = {}
-    for one, matched in zip(elements, _matches(elements), strict=True):
+    for one, matched in zip(elements, _matches(elements, sheets), strict=True):
         stated, classes = one.attrs, " ".join(one.attrs.get("class", ()))
         style = {name: value for name, value in styles.get(id(one.parent), {}).items() if name in _INHERITED}
         if (
@@ -57,61 +62,77 @@ def styles_of(elements: Sequence[Tag]) -> dict[int, Properties]:
         if matched or "style" in stated:
             cascade = [
                 (important, pseudo or name, value)
-                for *_, pseudo, declared in (*matched, (None, _inline(str(stated.get("style", "")))))
+                for *_, pseudo, declared in (*matched, (None, _declared(str(stated.get("style", "")))))
                 for important, name, value in declared
                 if bool(pseudo) == (name == "content") and value != "inherit"
             ]
             style |= {name: value for _, name, value in sorted(cascade, key=lambda one: one[0])}
             if style.keys() & _CANVAS and not linked:
                 style = _CANVAS | style
-        if style:
+        if style or "display" in styles.get(id(one.parent), ()):
             styles[id(one)] = style
     return styles
 
 
-def _matches(elements: Sequence[Tag]) -> Iterable[Sequence[Any]]:
+def _is_link(element: Tag) -> bool:
+    return element.name == "link" and [one.lower() for one in element.get_attribute_list("rel")] == ["stylesheet"]
+
+
+def _matches(elements: Sequence[Tag], sheets: Mapping[str, Sequence[str]]) -> Iterator[Sequence[Any]]:
     """For each element, the rules that apply to it, the weakest first."""
-    sheets = [one.get_text() for one in elements if one.name == "style" and _on_screen(str(one.get("media", "")))]
-    if not (rules := [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet))]):
-        return [()] * len(elements)
-    matcher = cssselect2.Matcher()
+    texts: list[str] = []
+    for one in elements:
+        if (one.name == "style" or _is_link(one)) and _on_screen(str(one.get("media", ""))):
+            addresses = re.findall(CSS_IMPORT, one.get_text()) or [str(one.get("href"))] * ("disabled" not in one.attrs)
+            texts += (*(text for address in addresses for text in sheets.get(address, ())), one.get_text())
+    if not (rules := [rule for text in texts for rule in _rules(text)]):
+        yield from [()] * len(elements)
+        return
+    matcher, before_tilde, is_plain = cssselect2.Matcher(), cssselect2.Matcher(), True
     for selectors, declared in rules:
-        _add(matcher, selectors, declared)
-        if _STATE.search(selectors) and any(not _hides({name: value}) for _, name, value in declared):
-            _add(matcher, _STATE.sub("", selectors), [(False, OPENS, "yes")])
+        for selector in _compiled(selectors):
+            matcher.add_selector(selector, declared)
+        for tilde in re.finditer(r"(?<!\\)~(?!=)| of ", selectors):
+            is_plain &= bool(lefts := _compiled(selectors[: tilde.start()]))  # Not so within brackets.
+            for left in lefts:
+                before_tilde.add_selector(left, left)
     root, copies = Element("page"), dict[int, Element]()
     for one in elements:
         stated = {key: value if isinstance(value, str) else " ".join(value) for key, value in one.attrs.items()}
         copies[id(one)] = SubElement(copies.get(id(one.parent), root), one.name, stated)
-    tops = _Element.from_html_root(root)
-    return (matcher.match(one) for top in tops for one in top.iter_subtree())
+    for seen in (inner for top in _Element.from_html_root(root) for inner in top.iter_subtree()):
+        firsts = vars(seen.parent).setdefault("firsts", {}) if is_plain else {}
+        for *_, key in before_tilde.match(seen):
+            firsts.setdefault(key, seen)
+        yield matcher.match(seen)
+
+
+@lru_cache(maxsize=1 << 14)
+def _compiled(selectors: str) -> list[Any]:
+    try:
+        return list(cssselect2.compile_selector_list(selectors))
+    except cssselect2.SelectorError:
+        return []  # A browser too passes over a rule whose selector it does not know.
 
 
 @lru_cache(maxsize=1024)
-def _inline(style: str) -> list[tuple[bool, str, str]]:
-    return _declared(style)
-
-
-def _add(matcher: cssselect2.Matcher, selectors: str, payload: object) -> None:
-    try:
-        compiled = cssselect2.compile_selector_list(selectors)
-    except cssselect2.SelectorError:
-        return  # A browser too passes over a rule whose selector it does not know.
-    for selector in compiled:
-        matcher.add_selector(selector, payload)
-
-
-def _rules(rules: Iterable[Any]) -> Iterator[tuple[str, list[tuple[bool, str, str]]]]:
-    for rule in rules:
-        if rule.type == "qualified-rule" and (declared := _declared(rule.content)):
-            yield tinycss2.serialize(rule.prelude), declared
+def _rules(sheet: str) -> list[tuple[str, list[tuple[bool, str, str]]]]:
+    rules = []
+    for rule in tinycss2.parse_stylesheet(sheet):
+        if rule.type == "qualified-rule" and (declared := _declared(tinycss2.serialize(rule.content))):
+            rules.append((selectors := tinycss2.serialize(rule.prelude), declared))
+            if any(name in _SHOWING for _, name, _ in declared):
+                switched = filter(_STATE.search, re.split(r",(?![^()]*\))", selectors))
+                rules += ((_STATE.sub("", one), [(False, OPENS, "yes")]) for one in switched)
         elif rule.type == "at-rule" and rule.content:
             name = rule.lower_at_keyword
             if name in ("layer", "supports") or (name == "media" and _on_screen(tinycss2.serialize(rule.prelude))):
-                yield from _rules(tinycss2.parse_rule_list(rule.content))
+                rules += _rules(tinycss2.serialize(rule.content))
+    return rules
 
 
-def _declared(content: object) -> list[tuple[bool, str, str]]:
+@lru_cache(maxsize=1024)
+def _declared(content: str) -> list[tuple[bool, str, str]]:
     """Whether each declaration is important, its property and its value."""
     return [
         (one.important, name, _value(name, one.value))
@@ -143,10 +164,6 @@ def _on_screen(media: str) -> bool:
 
 def _is_zero(value: str) -> bool:
     return bool(re.fullmatch(r"0*\.?0+[a-z%]*", value))
-
-
-def _hides(style: Properties) -> bool:
-    return not style.keys() & {"display", "visibility", "height", "opacity"} or is_hidden(style) or is_inkless(style)
 
 
 def is_hidden(style: Properties) -> bool:

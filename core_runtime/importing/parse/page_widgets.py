@@ -1,4 +1,4 @@
-"""Rewrites what a page shows by its style, attributes and widgets as the plain elements that `html_file` reads.
+"""Rewrites what a page shows by its style, attributes and widgets as the plain elements that `html_blocks` reads.
 
 It marks an element with `data-unseen` and the reason, `part-tab` and its label, or `data-frame` if it is a box.
 """
@@ -35,12 +35,12 @@ def names_of(element: Tag) -> set[str]:
 
 def as_seen(elements: Sequence[Tag], document: Document) -> None:
     """`elements` are all those of a page, in order."""
-    styles, scripted = styles_of(elements), any(one.name == "script" for one in elements)
+    styles, scripted = styles_of(elements, document.sheets), any(one.name == "script" for one in elements)
     named = [(one, " ".join(sorted(names_of(one))) if one.attrs else "") for one in elements]
     controls = {target: one for one in elements if one.attrs for target in _targets(one)}
     _label_tabs(named, controls)
     for one, names in named:
-        if style := styles.get(id(one)):
+        if (style := styles.get(id(one))) is not None:
             if not is_hidden(style) or _opens(one, names, style, controls, scripted=scripted):
                 _restyle(one, names, style, styles.get(id(one.parent), {}), document)
             else:
@@ -50,6 +50,10 @@ def as_seen(elements: Sequence[Tag], document: Document) -> None:
             one["data-box" if is_titled else "data-frame"] = ""
         if one.name.startswith("ac:"):
             _from_confluence(one)
+        elif one.name in ("msup", "msub") and (parts := one.find_all(recursive=False)):
+            parts[-1].wrap(Tag(name=one.name[1:]))
+        elif one.name == "mfrac" and re.fullmatch(r"\w+ \w+", one.get_text(" ", strip=True)):
+            one.string = " " + one.get_text("/", strip=True)
         elif (one.attrs or one.name == "svg") and (words := _shown(one, names)):
             one.name = "span"
             one.insert(0, words)
@@ -98,8 +102,12 @@ def _restyle(element: Tag, names: str, style: Properties, outer: Properties, doc
         if re.search(r"[^\W_]|[✓✔✗✘☐☑☒$€£%]", style.get(side, "")):
             element.insert(at, style[side])
     if element.name == "span":
-        element.name = _OFF_THE_LINE.get(style.get("vertical-align", ""), "span")
-    if style.get("display") == "block" or re.search("flex|grid", outer.get("display", "")):
+        shift = style.get("top", "") if style.get("position") == "relative" else ""
+        lifted = re.match(r"-[\d.]*[1-9]", shift) or re.match(r"[\d.]*[1-9]", style.get("vertical-align", ""))
+        is_power = lifted and re.fullmatch(r"[-−]?\d{1,3}", element.get_text())
+        element.name = "sup" if is_power else _OFF_THE_LINE.get(style.get("vertical-align", ""), "span")
+    stands_apart = style.get("display") == "block" or re.search("flex|grid", outer.get("display", ""))
+    if stands_apart and not element.find_parent("pre"):
         element.insert(0, " ")
         element.append(" ")
     if element.name == "ol" and style.get("list-style") in _NUMBERING:
@@ -169,7 +177,9 @@ def _from_confluence(element: Tag) -> None:
         title = element.find("ac:parameter", {"ac:name": "title"}, recursive=False)
         label = [f"{name.capitalize()}:"] * (name in ("info", "note", "tip", "warning"))
         label += [title.extract().get_text()] if title else []
-        if element.find(("ac:rich-text-body", "ac:plain-text-body")):
+        if element.find("ac:parameter", {"ac:name": "hidden"}, string="true", recursive=False):
+            element["data-unseen"] = HIDDEN
+        elif element.find(("ac:rich-text-body", "ac:plain-text-body")):
             element.name, element["part-label"] = "div", " ".join(label)
         elif label:
             element.insert(0, " ".join(label))

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import pdfplumber
-from pdfminer.layout import LTChar, LTItem
+from pdfminer.layout import LTChar, LTItem, LTPage
 from pdfminer.pdfdocument import PDFEncryptionError
+from pdfminer.pdfinterp import PDFPageInterpreter
 from pdfminer.psexceptions import PSException
-from pdfplumber.page import Page
+from pdfplumber.page import Page, PDFPageAggregatorWithMarkedContent
 from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 from pdfplumber.utils.geometry import merge_bboxes, obj_to_bbox
 from pypdfium2 import PdfDocument, PdfiumError
@@ -49,7 +50,22 @@ _OCR = "Run it through text recognition (OCR), check the result, and import that
 _STAMP_CHARACTERS = 100
 
 
+class _Device(PDFPageAggregatorWithMarkedContent):
+    def render_string(self, textstate: Any, seq: Any, ncs: Any, graphicstate: Any) -> None:
+        graphicstate.inkless = textstate.render in (3, 7)
+        super().render_string(textstate, seq, ncs, graphicstate)
+
+
 class _Page(Page):
+    @property
+    def layout(self) -> LTPage:
+        device = _Device(self.pdf.rsrcmgr, pageno=self.page_number)
+        try:
+            PDFPageInterpreter(self.pdf.rsrcmgr, device).process_page(self.page_obj)
+        except Exception as error:  # Damage may raise anything.
+            raise PdfminerException(error) from error
+        return device.get_result()
+
     def process_object(self, obj: LTItem) -> PdfShape:
         """Only what is needed of a character. The library's own account of each takes a third of the time."""
         if not isinstance(obj, LTChar):
@@ -66,6 +82,7 @@ class _Page(Page):
             "fontname": str(obj.fontname),
             "ncs": str(obj.ncs.name),
             "colour": colour,
+            "inkless": vars(obj.graphicstate)["inkless"],
         }
 
 

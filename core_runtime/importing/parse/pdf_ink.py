@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 from statistics import median
 from typing import Any
 
@@ -68,14 +68,25 @@ def mark_unread(page: Page, drawn: Any, strokes: Sequence[PdfShape]) -> None:
         return
     picture, usual = _Picture(page, drawn), median(one["size"] for one in characters)
     unseen = False
+    # Text without ink stands for the letters of a picture, as after OCR, and never for other text.
+    inked = (one for one in characters if not one["inkless"] and one["text"].strip(UNKNOWN) and one["size"] < 2 * usual)
+    taken = set().union(*map(_squares, inked)) if any(one["inkless"] for one in characters) else set()
     for word in _words(characters):
-        unseen = picture.hides(word, follows_hidden=unseen)
+        is_idle = word[0]["inkless"] and (not (page.images or page.curves) or any(taken & _squares(c) for c in word))
+        unseen = is_idle or picture.hides(word, follows_hidden=unseen)
         reason = HIDDEN if unseen else WATERMARK if _is_watermark(word, usual, picture, characters) else ""
         for one in word:
             one["unread"] = reason
     seen = [one for one in characters if not one["unread"]]
     _mark_struck(seen, strokes)
     _mark_overprinted(seen)
+
+
+def _squares(one: PdfShape) -> set[tuple[int, int]]:
+    """The squares of a fine grid that the middle of a character touches."""
+    left, top = round(one["x0"] / 2), round((one["top"] + one["height"] / 4) / 2)
+    width, height = (min(math.ceil(length / 2), 40) for length in (one["width"], one["height"] / 2))
+    return set(product(range(left, left + width), range(top, top + height)))
 
 
 def _mark_struck(characters: Sequence[PdfShape], strokes: Sequence[PdfShape]) -> None:
@@ -102,8 +113,8 @@ def _words(characters: Sequence[PdfShape]) -> Iterator[list[PdfShape]]:
     word = [characters[0]]
     for one in characters[1:]:
         last = word[-1]
-        beside = abs(one["x0"] - last["x1"]) < 1 and one["top"] == last["top"]
-        if beside and (last["text"] + one["text"]).isalpha() and one["colour"] == last["colour"]:
+        beside = abs(one["x0"] - last["x1"]) < max(1, one["size"] / 12) and one["top"] == last["top"]
+        if beside and (last["text"] + one["text"]).isalpha() and all(one[k] == last[k] for k in ("colour", "inkless")):
             word.append(one)
         else:
             yield word

@@ -156,7 +156,9 @@ class _HtmlWriter:
         if isinstance(node, nodes.line):
             return f"{inner}<br>"
         tag = _TAGS.get(node.tagname, "span" if isinstance(node, nodes.Inline) else "div")
-        if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+        if isinstance(node, nodes.inline) and {"strike", "strikethrough", "del", "deleted"} & set(node["classes"]):
+            tag = "s"
+        elif isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
             tag = f"h{min(rank, 6)}"
         elif isinstance(node, nodes.rubric):
             tag = f"h{min(max(rank, 1) + 1, 6)}"

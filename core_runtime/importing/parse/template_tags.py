@@ -1,13 +1,14 @@
-"""Replaces the Liquid, Hugo and Jinja tags and the macros of a Markdown page with the words that they show."""
+"""Replaces the Liquid, Hugo and Jinja tags, macros and MDX expressions of a page with the words that they show."""
 
+import html
 import re
 from collections.abc import Mapping
 
 from core_runtime.assistant.english.lexicon import closed
 from core_runtime.assistant.english.terms import quoted
-from core_runtime.importing.parse.document import WORDLESS_TAG, Document
+from core_runtime.importing.parse.document import HIDDEN, WORDLESS_TAG, Document
 from core_runtime.importing.parse.held_text import CODE
-from core_runtime.importing.parse.page_parts import END, IS_TAB, SHOWN_KEYS, part
+from core_runtime.importing.parse.page_parts import BRACED, END, IS_TAB, SHOWN_KEYS, part
 from core_runtime.workspace.text_files import line_finder
 
 _TAG = re.compile(
@@ -26,6 +27,13 @@ _LINKING_MACRO = re.compile(r"\w*(?:ref|glossary|element|header|method|status)",
 _CONDITIONS = closed("if elif elsif else endif unless endunless case when endcase for endfor")
 _NO_WORDS = re.compile(r"include|render|import|extends|assign|set$|image|img|figure|video|youtube|vimeo|toc", re.I)
 _FOLDS = closed("details expand collapse accordion spoiler")
+_NOT_JS = rf"{CODE}|\$\$[^$]*+\$\$|\$[^$\s{{][^$\n]*(?<=\S)\$|\\.|<\w[^<>]*>|(?=\{{[{{%]){BRACED}"
+_EXPRESSION = re.compile(rf"{_NOT_JS}|(?P<js>{BRACED})", re.MULTILINE)
+
+
+def without_expressions(text: str, document: Document) -> str:
+    line_at = line_finder(text)
+    return _EXPRESSION.sub(lambda js: _expression(js[0], line_at(js.start()), document) if js["js"] else js[0], text)
 
 
 def without_tags(text: str, front: Mapping[str, str], document: Document) -> str:
@@ -57,6 +65,17 @@ def without_tags(text: str, front: Mapping[str, str], document: Document) -> str
         return words + "\n" * (tag.count("\n") - words.count("\n"))
 
     return _TAG.sub(replacement, text)
+
+
+def _expression(written: str, line: int, document: Document) -> str:
+    """MDX's `{...}` shows a literal, and nothing after `false &&`. Any other stays as written, and is reported."""
+    if literal := re.fullmatch(r"""\{\s*(?:(["'`])((?:(?!\1|\$\{)[^\\])*)\1|(-?\d+(?:\.\d*[1-9])?))\s*\}""", written):
+        return html.escape(literal[2] or literal[3] or "")
+    if re.fullmatch(r"(?s)\{\s*(?:false|null)\s*(?:&&(?:(?!\|\||\s\?\s).)*)?\}", written):
+        document.leave_out(line, written, HIDDEN)
+        return "\n" * written.count("\n")
+    document.warn(line, written, "was not expanded")
+    return re.sub(r"[<*_]", lambda sign: f"&#{ord(sign[0])};", written)
 
 
 def _tab_label(written: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from core_runtime.errors import InputError
-from core_runtime.importing.formats import DOCUMENT_SUFFIXES, database_in, files_in
+from core_runtime.importing.formats import DOCUMENT_SUFFIXES, HTML, database_in, files_in, style_sheets
 from core_runtime.packs.canonical import digest, stored_digest
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.text_files import read_bytes
@@ -19,20 +19,24 @@ _SETTLED_SECONDS = 2
 def source_digest(workspace: Workspace, path: Path) -> str:
     """Line ends do not count. Nor does an empty file in a folder, so making one and not yet writing it is no edit."""
     if not path.is_dir() and not database_in(path):
-        return _file_digest(path)
+        digests = [_file_digest(file) for file in source_files(workspace, path)]
+        return digest(digests) if digests[1:] else digests[0]
     folder = database_in(path) or path
     pages = {_name(file.relative_to(folder)): _page_digest(file) for file in source_files(workspace, path)}
     return digest({name: found for name, found in pages.items() if found != _EMPTY})
 
 
 def source_files(workspace: Workspace, path: Path) -> list[Path]:
-    """A file, or the pages of a folder. The folders that CORE writes are left out, so no import or run is an edit."""
+    """A file or a folder's pages, with their style sheets. What CORE writes is left out, so no run is an edit."""
     if database := database_in(path):
         return list(database.glob("*.noun"))
     if not path.is_dir():
-        return [path]
+        sheets = style_sheets(path, path.parent) if path.suffix.lower() in HTML.suffixes and path.is_file() else ()
+        return [path, *(sheet for _, sheet in sheets if sheet)]
     written = {workspace.packs, workspace.ratified, workspace.candidates, workspace.releases, workspace.warehouse}
-    return [page for page in files_in(path, written) if page.suffix.lower() in DOCUMENT_SUFFIXES and page.is_file()]
+    files = [one for one in files_in(path, written) if one.is_file()]
+    styles = (".css",) * any(one.suffix.lower() in HTML.suffixes for one in files)
+    return [one for one in files if one.suffix.lower() in (*DOCUMENT_SUFFIXES, *styles)]
 
 
 def _page_digest(path: Path) -> str:
