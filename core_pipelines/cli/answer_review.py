@@ -7,7 +7,7 @@ from pydantic_core import to_jsonable_python
 from core_pipelines.cli.output import progress, show
 from core_runtime.assistant.english.terms import counted
 from core_runtime.evaluation.outside.last_word import Ruling
-from core_runtime.review.answers import AnswerToRead, ReadingList, find_answer, give_verdict, reading_list
+from core_runtime.review.answers import AnswerToRead, ReadingList, find_answer, give_verdict, reading_list, require_read
 from core_runtime.text.sentences import marked_text
 from core_runtime.workspace.lock import locked
 from core_runtime.workspace.paths import Workspace
@@ -29,11 +29,11 @@ def show_answers(workspace: Workspace, target: str, most: int, *, everything: bo
 
 
 def decide(
-    workspace: Workspace, answer_id: str, ruling: Ruling | None, reason: str, by: str | None, *, as_json: bool
+    workspace: Workspace, item: str, ruling: Ruling | None, why: str, by: str | None, seen: str | None, *, as_json: bool
 ) -> None:
     with progress("reviewing"), locked(workspace):
-        found = find_answer(workspace, answer_id)
-        given = give_verdict(workspace, found, ruling, reason, by)
+        require_read(found := find_answer(workspace, item), seen, by)
+        given = give_verdict(workspace, found, ruling, why, by)
     now, folder = reading_list(workspace, found.run["target"], 0), workspace.verdicts.relative_to(workspace.root)
     about = given.model_dump(mode="json") if given else {"id": found.answer.answer_id, "verdict": None}
     said = f"{about['id']}: {ruling or 'withdrawn'}. Commit {folder.as_posix()}/."

@@ -71,8 +71,8 @@ def decide(
         return
     written = [one for one in labels if one.pack_id]
     for one in written:
-        echo(f"{did} packs/knowledge/{one.pack_id}: {shortened(one.prompt, _SHOWN)} → {one.outcome}")
-    echo(run_advice(workspace) if written else "Done. The packs are as they were.")
+        echo(f"{did} packs/knowledge/{one.pack_id}: {shortened(one.prompt, _SHOWN)} → {one.outcome} ({one.reviewer})")
+    echo(run_advice(workspace) if written else f"Done: {labels[0].reviewer}'s dismissal changes no pack.")
     answers = {one.answered_by for one in written if did != "Wrote to" and one.pack_id == TEACHING_PACK} - {None}
     for one in reviewed_labels(working_packs(workspace).values()) if answers else ():
         if one.answered_by in answers:

@@ -14,7 +14,7 @@ edited pack would have won on the same labels, and never adds to them.
 """
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -87,11 +87,11 @@ def labels_needed(rounds: Sequence[Round], now: Sequence[Cut], counted: int, max
         held = _staked(held, next_stake)
     like = now if counted else cuts([Trial(THRESHOLDS.stop, False)])
     each = [[gain / max(counted, 1) for gain in _growth(cut, max_wrong)] for cut in like]
-    held, more = _least(held, now, max_wrong), 1
-    while more < _MOST_LABELS and max(map(max, each)) > 0:
-        if max(_worth(_grown(held, each, more))) >= 1 / RISK:
-            return more
-        more += more // 20 + 1
+    held, start = _least(held, now, max_wrong), 1
+    while start < _MOST_LABELS and max(map(max, each)) > 0:
+        step = range(start, start := start + start // 20 + 1)
+        if max(_worth(_grown(held, each, step[-1]))) >= 1 / RISK:
+            return step[bisect_left(step, 1 / RISK, key=lambda more: max(_worth(_grown(held, each, more))))]
     return None
 
 

@@ -117,8 +117,8 @@ def _named(file: str, name: str) -> str:
 def _reason(entry: LedgerEntry, rows: Sequence[str], checkout: Checkout | None) -> str:
     what = listed(first_of(rows, _NAMED))
     if entry.action == "rollback":
-        said = f"it brings back what was rolled back in entry {entry.number}: {what}. Mend the working files"
+        said = f"It brings back what was rolled back in entry {entry.number}: {what}. Mend the working files"
     else:
-        said = f"it undoes release {entry.number}, which the working files have not seen: {what}. Bring them up to date"
+        said = f"It undoes release {entry.number}, which the working files have not seen: {what}. Bring them up to date"
     shallow = " This clone is shallow: `git fetch --unshallow` lets its history show a deliberate revert."
     return f"{said}, or go on with --accept-revert.{shallow if checkout and checkout.is_shallow else ''}"

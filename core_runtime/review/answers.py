@@ -136,6 +136,12 @@ def require_unchanged(found: StoredAnswer, seen: Ruling | None) -> None:
         raise BlockedError("That answer has changed since it was shown:", [f"{now}."])
 
 
+def require_read(found: StoredAnswer, seen: str | None, reviewer: str | None) -> None:
+    """A colleague's verdict gives way only to one who names it."""
+    if (now := ruling_of(found.answer)) != seen and now and found.answer.reviewer != reviewer_name(reviewer):
+        raise BlockedError(f"A colleague has decided that. To undo it, give --seen {now}:", [found.answer.detail])
+
+
 def give_verdict(
     workspace: Workspace, found: StoredAnswer, ruling: Ruling | None, reason: str = "", reviewer: str | None = None
 ) -> VerdictFile | None:

@@ -21,7 +21,7 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.errors import BlockedError, InputError
 from core_runtime.packs.canonical import digest
 from core_runtime.ratification.probes import baseline
-from core_runtime.review.decisions import GapDecision, dismissal, dismissals, keep_dismissals, list_decisions
+from core_runtime.review.decisions import GapDecision, dismissal, dismissals, keep_dismissals, list_decisions, note_undo
 from core_runtime.review.gaps import Gap, find_gaps
 from core_runtime.review.pack_edit import (
     TEACHING_PACK,
@@ -40,13 +40,13 @@ from core_runtime.review.reviewed_labels import (
     ReviewedLabel,
     add_labels,
     label_row,
+    own_title,
     refuse_to_undo,
     remove_labels,
     remove_unasked_answers,
     reviewed_labels,
-    withdraw_label,
 )
-from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, AskedSoFar
+from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.workspace.paths import Workspace
 
 _DECISIONS_SHOWN = 50
@@ -91,19 +91,6 @@ def dismiss(workspace: Workspace, wordings: ChosenWordings, reviewer: str | None
     return [dismissal(one.question.turn_id, one.question.prompt, by) for one in wordings]
 
 
-def withdraw(
-    workspace: Workspace, turn_id: str, pack_id: str | None = None, seen: Collection[str] | None = None
-) -> list[ReviewedLabel]:
-    """Take back a turn's dismissal, or else its label."""
-    dismissed = dismissals(workspace)
-    own = [one for one in dismissed if one.startswith(turn_id) and (seen is None or one in seen)]
-    if pack_id or len(own) != 1 or len(turn_id) < SHORTEST_TURN_PREFIX:
-        return withdraw_label(workspace, turn_id, pack_id, seen)
-    removed = dismissal(own[0], "", dismissed.pop(own[0]))
-    keep_dismissals(workspace, dismissed)
-    return [removed]
-
-
 def link(
     workspace: Workspace, wordings: ChosenWordings, row_id: str, reviewer: str | None = None
 ) -> list[ReviewedLabel]:
@@ -123,19 +110,23 @@ def write_answer(
     reviewer: str | None = None,
     source: str = "",
     title: str | None = None,
+    anyway: bool = False,
 ) -> list[ReviewedLabel]:
-    """Add a passage to the teaching pack. `source` is where it is from, and `title` is by default the first wording.
+    """Add a passage to the teaching pack. With no `title`, it has the reviewer's rewording or its own first words.
 
     If a reviewer wrote the answer that a wording has now, this one takes its place, for all its wordings.
     """
     # The id changes with the text, and so does the state of each label that names it.
-    edit, name = PackEdit(workspace), f"{WRITTEN_ANSWER}{digest([wordings[0].question.turn_id, ascii(text)])[:12]}"
-    rows = _rows(edit, wordings, name, reviewer)
+    name = f"{WRITTEN_ANSWER}{digest([wordings[0].question.turn_id, ascii(text)])[:12]}"
+    rows = _rows(edit := PackEdit(workspace, may_conflict=anyway), wordings, name, reviewer)
     written = f"written by {public_name(reviewer)} on {now()[:10]}"
+    text = checked_text("answer", text, limits.ANSWER_CHARACTERS)
+    if not title and question_key(rows[0]["prompt"]) != wordings[0].question.key:
+        title = rows[0]["prompt"]
     passage = {
         "id": name,
-        "title": " ".join(checked_text("title", title or rows[0]["prompt"], limits.LABEL_CHARACTERS).split()),
-        "text": checked_text("answer", text, limits.ANSWER_CHARACTERS),
+        "title": " ".join(checked_text("title", title or own_title(text), limits.LABEL_CHARACTERS).split()),
+        "text": text,
         "source": "; ".join(filter(None, (plain_note("source", source), written))),
     }
     named = (one.id for row in rows for one in edit.before.passages_named(row["prompt"]))
@@ -154,7 +145,7 @@ def write_answer(
         lambda row: row | {"answered_by": name} if (row["prompt"], row.get("answered_by")) in others else row,
     )
     edit.add(TEACHING_PACK, PASSAGES, [passage])
-    return _decide(edit, TEACHING_PACK, wordings, rows, passage["title"])
+    return _decide(edit, TEACHING_PACK, wordings, rows, title and passage["title"])
 
 
 def mark_out_of_scope(
@@ -206,6 +197,7 @@ def _decide(
     if reasons:
         raise BlockedError("That would not be served as it is meant, so nothing was written:", dict.fromkeys(reasons))
     edit.write()
+    note_undo(edit.workspace, removed)
     return added
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount
@@ -19,7 +19,7 @@ from core_runtime.review.decisions import GapDecision
 from core_runtime.serving.asked_questions import AskedQuestion, AskedSoFar
 from core_runtime.text.tokens import words_in
 
-_WORDINGS_SHOWN, _LONGEST_READ = 10, 600
+_WORDINGS_SHOWN, _LONGEST_READ, _READ_FIRST = 10, 600, 2_000
 _STRAY, _HEAVIEST, _COMPARED = 5_000, 4, 8
 
 
@@ -67,8 +67,14 @@ def find_gaps(
         for key in {question_key(one.prompt), question_key(one.title if one.text and one.title else one.prompt)}:
             standing.setdefault(key, []).append(one)
     wordings = sorted(_open_wordings(asked, turns, standing, mount), key=lambda one: _rank([one]))
-    groups = sorted(_grouped(wordings), key=_rank)
-    return [_gap(group, mount) for group in groups[:most]], len(groups)
+
+    def still_open(some: Sequence[_OpenWording]) -> list[_OpenWording]:
+        return [one for one in some if one.listed.disliked or not _is_answered(one.listed.prompt, mount)]
+
+    # Reading a wording again is the costly part, so a rare one is read only when its group comes up to be shown.
+    groups = iter(sorted(_grouped(still_open(wordings[:_READ_FIRST]) + wordings[_READ_FIRST:]), key=_rank))
+    shown = sorted(islice(filter(None, map(still_open, groups)), most), key=_rank)
+    return [_gap(group, mount) for group in shown], len([*shown, *groups])
 
 
 def _rank(group: Sequence[_OpenWording]) -> tuple[int, int, float]:
@@ -92,7 +98,7 @@ def _open_wordings(
         disliked = [one for one in since if asked.helpful.get(one.turn_id) is False]
         own, earlier, latest = [one for one in since if one.fate != "followed"], standing.get(key, ()), turns[-1]
         is_open = own and own[-1].fate == "unanswered" and all(one.sampled for one in earlier)
-        is_unanswered = is_open and not _is_answered(latest.prompt, mount)
+        is_unanswered = is_open and not (disliked and _is_answered(latest.prompt, mount))
         if disliked or is_unanswered:
             count = len([one for one in own if is_unanswered and one.fate == "unanswered"]) or len(disliked)
             yield _OpenWording(

@@ -13,11 +13,12 @@ from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS, PASSAGES, VECTORS
 from core_runtime.errors import BlockedError, InputError, nearest
 from core_runtime.evaluation.registry import Registry
+from core_runtime.evaluation.reuse.conflict_cache import kept_conflicts
 from core_runtime.packs.canonical import encode, pretty
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import MANIFEST, Pack, build_pack, find_packs, load_pack
 from core_runtime.ratification.ratifier import report_on
-from core_runtime.statements.conflicts import DISMISSALS
+from core_runtime.statements.conflicts import DISMISSALS, still_open
 from core_runtime.workspace import atomic
 from core_runtime.workspace.paths import MARKER, Workspace
 from core_runtime.workspace.text_files import read_text
@@ -33,6 +34,7 @@ _MANIFEST = {
 # A row is written after those that it names, and removed before them.
 _WRITING_ORDER = (VECTORS, ENTRIES, PASSAGES, FACTS, LABELS, DISMISSALS)
 _NOTE_CHARACTERS = 500
+_CONFLICTS = "That conflicts with the packs and would block the next run, so nothing was written."
 PackRow = dict[str, Any]
 
 
@@ -81,9 +83,9 @@ def unmounted_warning(workspace: Workspace, pack_id: str) -> str | None:
 class PackEdit:
     """The caller holds the workspace lock. Lines that the edit does not touch, comments too, stay as they are."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, may_conflict: bool = True) -> None:
         atomic.recover(workspace.packs / KNOWLEDGE.name)
-        self._workspace = workspace
+        self.workspace, self._may_conflict = workspace, may_conflict
         self._loaded = working_packs(workspace)
         self.packs = dict(self._loaded)
         self._rewritten: dict[tuple[str, str], dict[int, PackRow | None]] = {}
@@ -140,23 +142,28 @@ class PackEdit:
     def teaching_faults(self, after: Knowledge) -> list[str]:
         """Why the teaching pack would not pass its gates after this edit."""
         if self._is_dropped(pack := self.pack(TEACHING_PACK)):
-            named = TEACHING_PACK in (self._workspace.settings().mount.knowledge_pack_ids or ())
+            named = TEACHING_PACK in (self.workspace.settings().mount.knowledge_pack_ids or ())
             empty = f"{TEACHING_PACK} would be left with no rows. Take it out of knowledge_pack_ids in {MARKER} first."
             return [one.message for one in after.problems] + [empty] * named
-        gates = Registry.of(self._workspace).gates(KNOWLEDGE)
+        gates = Registry.of(self.workspace).gates(KNOWLEDGE)
         # A team's gate may fail the pack with or without the edit, as for want of a licence. That is no fault of it.
         standing: Iterable[str] = ()
         if own_gates := [gate for gate in gates if gate.plugin_source]:
             unedited = self._loaded.get(TEACHING_PACK) or build_pack(KNOWLEDGE, _MANIFEST)
             together = Knowledge(list((self._loaded | {TEACHING_PACK: unedited}).values()))
             standing = report_on(unedited, together, own_gates).failure_reasons
-        # Nor is a conflict, which blocks the release: one must be written to be dismissed, or withdrawn to be mended.
+        # Nor is a conflict, which `write` looks for: one must be written to be dismissed, or withdrawn to be mended.
         reasons = [reason for reason in report_on(pack, after, gates).failure_reasons if reason not in standing]
         return reasons or [one.message for one in after.problems]
 
     def write(self) -> None:
+        if not self._may_conflict:
+            known = {one.id for one in kept_conflicts(self.workspace, list(self._loaded.values()))}
+            found = still_open(kept_conflicts(self.workspace, packs := list(self.packs.values()), keep=False), packs)
+            if reasons := [one.describe() for one in found if one.blocks and one.id not in known]:
+                raise BlockedError(f"{_CONFLICTS} Mend one side, or write it with --anyway and dismiss this:", reasons)
         for pack_id in dict.fromkeys(pack_id for pack_id, _ in (*self._added, *self._rewritten)):
-            folder = self._workspace.packs / KNOWLEDGE.name / pack_id
+            folder = self.workspace.packs / KNOWLEDGE.name / pack_id
             order = _WRITING_ORDER if any(own == pack_id for own, _ in self._added) else _WRITING_ORDER[::-1]
             touched = (name for name in order if (pack_id, name) in self._added or (pack_id, name) in self._rewritten)
             files = {name: self._text(pack_id, name).encode() for name in touched}
@@ -169,7 +176,7 @@ class PackEdit:
                     atomic.write_file(folder / name, content)
 
     def _text(self, pack_id: str, name: str) -> str:
-        path = self._workspace.packs / KNOWLEDGE.name / pack_id / name
+        path = self.workspace.packs / KNOWLEDGE.name / pack_id / name
         lines: list[str | None] = [*read_text(path).removesuffix("\n").split("\n")] if path.exists() else []
         for position, row in self._rewritten.get((pack_id, name), {}).items():
             lines[self._loaded[pack_id].lines[name][position] - 1] = _line(row) if row else None

@@ -42,14 +42,14 @@ class UnknownProposalError(InputError):
 
 
 def accept(
-    workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None
+    workspace: Workspace, proposal_id: str, reviewer: str | None = None, seen: str | None = None, anyway: bool = False
 ) -> ProposalListing:
     """Write the proposal's row into the teaching pack, unless it fails a gate or its text is not the one `seen`."""
     filed, decision = _get(workspace, proposal_id, seen), _decision("accepted", reviewer, "")
     proposal_id = filed.proposal.id
     if filed.is_closed:
         raise InputError(f"Proposal {proposal_id} was {filed.status}. Make the correction again to reopen it.")
-    edit = PackEdit(workspace)
+    edit = PackEdit(workspace, may_conflict=anyway)
     written = filed.proposal.row_id in taught_ids(edit.packs.get(TEACHING_PACK))
     if not written:
         by = f"edited by {filed.edited_by}, " * bool(filed.edited) + f"accepted by {public_name(reviewer)}"

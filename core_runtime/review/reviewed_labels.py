@@ -1,11 +1,10 @@
 """The labels that reviewers have given to served turns: reading them, adding one, and taking one back."""
 
-import textwrap
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from core_runtime import limits
-from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.english.terms import quoted, shortened
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES, VECTORS
 from core_runtime.assistant.knowledge.passage_index import question_key
@@ -13,8 +12,7 @@ from core_runtime.errors import BlockedError
 from core_runtime.packs.canonical import digest
 from core_runtime.packs.loader import Pack
 from core_runtime.review.pack_edit import TEACHING_PACK, PackEdit, PackRow, checked_text
-from core_runtime.serving.asked_questions import SHORTEST_TURN_PREFIX, AskedQuestion, UnknownTurnError
-from core_runtime.workspace.paths import Workspace
+from core_runtime.serving.asked_questions import AskedQuestion
 
 WRITTEN_ANSWER = "answer-"
 """How the id of a passage that a reviewer wrote begins."""
@@ -102,6 +100,11 @@ def remove_labels(edit: PackEdit, is_unwanted: Callable[[ReviewedLabel], bool]) 
     return [label for pack_id in list(edit.packs) for label in removed_from(pack_id)]
 
 
+def own_title(answer: str) -> str:
+    """The title of a written answer whose reviewer chose none."""
+    return shortened(f"Answer: {answer}", 80)
+
+
 def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> None:
     """An answer that a reviewer wrote goes with the last of its labels.
 
@@ -115,32 +118,6 @@ def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> 
             return passage
         if passage["id"] not in left:
             return None
-        opening = textwrap.shorten(f"Answer: {passage['text']}", 80, placeholder="…")
-        return passage | {"title": opening} if question_key(passage["title"]) in lost else passage
+        return passage | {"title": own_title(passage["text"])} if question_key(passage["title"]) in lost else passage
 
     edit.change(TEACHING_PACK, PASSAGES, kept)
-
-
-def withdraw_label(
-    workspace: Workspace, turn_id: str, pack_id: str | None = None, seen: Collection[str] | None = None
-) -> list[ReviewedLabel]:
-    """Remove what reviewers decided of a turn, in one pack or in all, so that it is open again.
-
-    Its repeats go with it. `seen` has its state, and that of any other wording of its answer that is to go too. The
-    caller holds the workspace lock.
-    """
-    edit = PackEdit(workspace)
-    labels = reviewed_labels(edit.packs.values())
-    own = [one for one in labels if one.turn_id.startswith(turn_id) and pack_id in (None, one.pack_id)]
-    if len(turn_id) < SHORTEST_TURN_PREFIX or len({one.turn_id for one in own}) != 1:
-        raise UnknownTurnError(f"No pack has a label for a turn {turn_id[:40]!r}. It may be withdrawn already.")
-    states = {one.state for one in own} if seen is None else set(seen)
-    if not any(one.state in states for one in own):
-        refuse_to_undo(own)
-    answers = {one.answered_by for one in own}
-    removed = remove_labels(edit, lambda one: one.state in states and one.answered_by in answers)
-    remove_unasked_answers(edit, removed)
-    if any(one.pack_id == TEACHING_PACK for one in removed) and (reasons := edit.teaching_faults(edit.after())):
-        raise BlockedError("The label was not withdrawn:", reasons)
-    edit.write()
-    return list({one.state: one for one in (*removed, *own) if one.state in states}.values())

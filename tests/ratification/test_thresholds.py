@@ -35,7 +35,7 @@ def test_fewest_labels_that_can_earn_a_licence(max_wrong, fewest):
         desk = Desk(GOOD, None)
         desk.trials = {str(at): Trial(SCALE, False) for at in range(count)}
         assert desk.ratify(max_wrong).passed == (count == fewest)
-    assert fewest <= labels_needed([], cuts([]), 0, max_wrong) <= fewest * 1.06
+    assert labels_needed([], cuts([]), 0, max_wrong) == fewest
 
 
 def test_no_number_of_labels_helps_a_ranker_that_is_often_wrong():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core_runtime.errors import InputError
+from core_runtime.errors import BlockedError, InputError
 from core_runtime.review import proposals as review
 from core_runtime.review.pack_edit import TEACHING_PACK
 from core_runtime.review.proposal_list import listing
@@ -100,3 +100,16 @@ def test_question_that_an_entry_answers_exactly_cannot_be_linked_to_another_row(
     refusal = client.post("/gaps/link", json={"wordings": wordings, "answered_by": "terms:dam"})
     assert (refusal.status_code, "answered exactly, by terms:weir" in refusal.text) == (409, True)
     assert client.post("/gaps/link", json={"wordings": wordings, "answered_by": "terms:weir"}).status_code == 200
+
+
+def test_correction_that_would_block_the_next_run_is_refused_before_it_is_written(live, service):
+    (page := live.root / "rules.md").write_text("# Weir\n\nA weir is at most 3 metres high.\n")
+    core(live, "import", str(page), "--id", "rules", "--no-encoder")
+    proposal = propose(service, CORRECTION)
+    review.edit(live, proposal, "a low dam. A weir is at most 5 metres high.")
+    with pytest.raises(BlockedError, match="block the next run") as refusal:
+        core(live, "review", "accept", proposal)
+    assert "3" in refusal.value.reasons[0] and standings(live) == [("pending", False)]
+    assert not (live.packs / "knowledge" / TEACHING_PACK).exists()
+    core(live, "review", "accept", proposal, "--anyway")
+    assert "blocks" in core(live, "conflicts", code=1).stdout

@@ -7,6 +7,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from core_pipelines.server.app import create_app
+from core_runtime.errors import BlockedError
 from core_runtime.importing import import_glossary
 from core_runtime.review.pack_edit import TEACHING_PACK
 from core_runtime.serving.feedback import feedback_path
@@ -366,3 +367,62 @@ def test_core_review_does_all_that_the_page_does(client, live):
     assert document(live, "review", "sample")["progress"]["licence"]["counted"] == 0
     assert "Missing option '--row'" in core(live, "review", "link", ids[0], code=2).stderr
     assert "No such option: --row" in core(live, "review", "gaps", "--row", "x", code=2).stderr
+
+
+@pytest.mark.parametrize("later", ["out-of-scope", "dismiss"])
+def test_withdrawal_that_names_no_state_spares_a_colleagues_later_decision(client, live, later):
+    close(client, "link", answer := ask(client, STOLEN), answered_by="desk:card").raise_for_status()
+    path = f"/labels/{answer['turn_id']}/withdraw"
+    assert client.post(path).json()["labels"][0]["reviewer"] == "Ada"
+    (bos,) = close(client, later, answer, reviewer="Bo").json()["labels"]
+    for late in (client.post(path), client.post(path, json={"reviewer": "Ada"})):
+        assert (late.status_code, f"{bos['state']}: Bo decided" in late.json()["error"]) == (409, True)
+    with pytest.raises(BlockedError, match="--seen"):
+        core(live, "review", "unlabel", answer["turn_id"])
+    assert gaps(client) == []
+    assert "Bo" in core(live, "review", "unlabel", answer["turn_id"], "--seen", bos["state"]).stdout
+    close(client, later, answer, reviewer="Bo").raise_for_status()
+    client.post(path, json={"reviewer": "Bo"}).raise_for_status()
+    assert gaps(client) == [[STOLEN]]
+
+
+def test_withdrawal_that_names_no_state_spares_the_decision_that_replaced_a_label(client):
+    answer = ask(client, STOLEN)
+    body = {"labels": [{"turn_id": answer["turn_id"], "answered_by": "card"}], "reviewer": "Ada"}
+    (adas,) = client.post("/labels", json=body).json()["labels"]
+    close(client, "link", answer, answered_by="desk:laptop", reviewer="Bo", seen=[adas["state"]]).raise_for_status()
+    assert client.post(f"/labels/{answer['turn_id']}/withdraw", json={"reviewer": "Ada"}).status_code == 409
+
+
+def test_answer_with_no_title_publishes_none_of_the_askers_words(client, live):
+    prompts = [f"I am Bo Li, is there a {place}" for place in ("gym", "pool", "sauna", "creche")]
+    first, second, third, fourth = (ask(client, one) for one in prompts)
+    close(client, "answer", first, text="No.").raise_for_status()
+    close(client, "answer", second, prompts[1], text="No.").raise_for_status()
+    core(live, "review", "answer", third["turn_id"], "--text", "Upstairs.")
+    core(live, "review", "answer", fourth["turn_id"], "--text", "Next door.", "--title", "Childcare")
+    lifecycle(live)
+    titles = [ask(client, one)["sources"][0]["title"] for one in prompts]
+    assert titles == ["Answer: No.", "Answer: No.", "Answer: Upstairs.", "Childcare"]
+    for path in ("/browse", "/examples", "/documents", "/search?q=sauna"):
+        assert "Bo Li" not in client.get(path).raise_for_status().text
+
+
+def test_answer_that_conflicts_with_the_packs_is_written_only_when_that_is_meant(client, live):
+    said = "Staff get {} days of study leave each year."
+    close(client, "answer", ask(client, MENU), text=said.format(5), title="Study leave").raise_for_status()
+    before, body = pack_files(live), {"text": said.format(8), "title": "Days of study leave"}
+    refusal = close(client, "answer", answer := ask(client, HOLIDAY), **body)
+    assert (refusal.status_code, "block the next run" in refusal.text, pack_files(live)) == (409, True, before)
+    close(client, "answer", answer, anyway=True, **body).raise_for_status()
+    close(client, "answer", ask(client, STOLEN), text="Call the desk.").raise_for_status()
+
+
+def test_rare_wording_that_the_packs_have_come_to_answer_is_not_shown(client, live, monkeypatch):
+    monkeypatch.setattr("core_runtime.review.gaps._READ_FIRST", 1)
+    for prompt in (MENU, MENU, "What is a badge?", STOLEN):
+        ask(client, prompt)
+    (terms := live.root / "badge.csv").write_text("term,definition\nbadge,a pass for the doors\n")
+    core(live, "import", str(terms), "--id", "badges")
+    lifecycle(live)
+    assert (gaps(client), client.get("/gaps").json()["total"]) == ([[MENU], [STOLEN]], 2)

@@ -106,6 +106,14 @@ def test_case_is_set_aside_with_a_reason_whatever_its_answer_and_stays_counted(t
     }
 
 
+def test_colleagues_verdict_gives_way_only_to_one_who_names_it(team, flagged):
+    decide(team, flagged, "--unfaithful")
+    for ruling in ("--faithful", "--withdraw"):
+        with pytest.raises(BlockedError, match="--seen unfaithful"):
+            decide(team, flagged, ruling, "--reviewer", "Bo")
+    assert decide(team, flagged, "--faithful", "--reviewer", "Bo", "--seen", "unfaithful")["result"] == "passed"
+
+
 def test_verdicts_of_two_branches_merge_and_the_stricter_stands(team, flagged):
     def git(*arguments):
         named = ["-c", "user.name=Ana", "-c", "user.email=ana@example.org"]

@@ -179,3 +179,47 @@ def test_labels_on_a_phone_show_their_counts_and_can_all_be_reached(visit, desk)
     press(listed, "Withdraw")
     expect(page.locator("#licence")).to_contain_text("of its 60 labels")
     assert overflow(page) <= 0
+
+
+def test_drafts_outlast_a_reload_with_the_state_that_they_were_begun_on(visit, desk):
+    traffic(desk, GYM, "is there a staff gym, Li?", "No, a badge is a token.")
+    ada = reviewer(visit, desk, "Ada", viewport=PHONE)
+    draft(card := gap(ada, GYM), "Gym", "There is none.")
+    card.get_by_label("Include wording 2").check()
+    press(theirs := gap(reviewer(visit, desk, "Bo"), GYM), "Out of scope")
+    expect(theirs).to_contain_text("Marked out of scope")
+    ada.reload()
+    expect(card.get_by_label("The answer, as")).to_have_value("There is none.")
+    expect(card.get_by_label("Include wording 2")).to_be_checked()
+    press(card, "Save the answer")
+    expect(card.get_by_text("Bo decided")).to_be_in_viewport()
+    assert overflow(ada) <= 0
+    press(card, "Discard my changes")
+    ada.reload()
+    expect(ada.locator(".gap")).to_have_count(1)
+    expect(ada.get_by_label("The answer, as")).to_have_value("")
+
+    press(card := proposals(ada, "badge"), "Edit")
+    card.get_by_label("Definition").fill("a card")
+    ada.reload()
+    expect(card.get_by_label("Definition")).to_have_value("a card")
+    press(card, "Save")
+    expect(card.locator(".new")).to_contain_text("a card")
+    assert overflow(ada) <= 0
+    ready(ada)
+    ada.reload()
+    expect(button(card, "Accept")).to_be_visible()
+
+
+def test_conflicting_answer_is_saved_only_by_a_second_choice_and_leaves_no_draft(visit, desk):
+    traffic(desk, GYM, "whats on the canteen menu")
+    page = reviewer(visit, desk, "Ada", viewport=PHONE)
+    for prompt, heading, days in ((GYM, "Study leave", 5), ("whats on", "Days of study leave", 8)):
+        draft(card := gap(page, prompt), heading, f"Staff get {days} days of study leave each year.")
+        press(card, "Save the answer")
+        expect(card).to_contain_text("Answered" if days == 5 else "would block the next run")
+    assert overflow(page) <= 0
+    press(card, "Save it anyway")
+    expect(card).to_contain_text("Answered")
+    page.reload()
+    expect(page.locator("#gaps")).to_contain_text("No gaps")

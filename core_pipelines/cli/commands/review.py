@@ -27,6 +27,8 @@ RowOption = Annotated[str, typer.Option(metavar="ID", help="The entry or passage
 Prompt = Annotated[str | None, typer.Option(metavar="TEXT", help="Write this in place of what was asked.")]
 Also = Annotated[list[str] | None, typer.Option(metavar="ID", help="Another wording of the gap. Repeat it.")]
 PackOption = Annotated[str | None, typer.Option(metavar="ID", help="The pack that is being labelled.")]
+Seen = Annotated[str | None, typer.Option(metavar="TEXT", help="Its text, state or verdict as you read it.")]
+Anyway = Annotated[bool, typer.Option("--anyway", help="Write it although it conflicts with the packs.")]
 Limit = Annotated[int, typer.Option(min=1, max=200, metavar="N", help="List this many.")]
 
 
@@ -49,12 +51,14 @@ def list_(context: typer.Context, everything: All = False, as_json: AsJson = Fal
 
 
 @review.command()
-def accept(context: typer.Context, item: Id, by: By = None, as_json: AsJson = False) -> None:
+def accept(
+    context: typer.Context, item: Id, seen: Seen = None, anyway: Anyway = False, by: By = None, as_json: AsJson = False
+) -> None:
     """Write a correction into the packs."""
     from core_pipelines.cli.proposal_review import decide
     from core_runtime.review import proposals
 
-    decide(proposals.accept, _workspace(context), item, by, as_json=as_json)
+    decide(proposals.accept, _workspace(context), item, by, seen, anyway, as_json=as_json)
 
 
 @review.command()
@@ -123,6 +127,8 @@ def answer(
     item: Id,
     text: TextOption,
     source: Source = "",
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading that askers see.")] = None,
+    anyway: Anyway = False,
     prompt: Prompt = None,
     also: Also = None,
     by: By = None,
@@ -132,10 +138,8 @@ def answer(
     from core_pipelines.cli.question_review import decide, wordings
     from core_runtime.review import gap_review
 
-    workspace = _workspace(context)
-    decide(
-        gap_review.write_answer, workspace, wordings(workspace, item, prompt, also), text, by, source, as_json=as_json
-    )
+    chosen = wordings(workspace := _workspace(context), item, prompt, also)
+    decide(gap_review.write_answer, workspace, chosen, text, by, source, title, anyway, as_json=as_json)
 
 
 @review.command()
@@ -188,12 +192,15 @@ def label(
 
 
 @review.command()
-def unlabel(context: typer.Context, item: Id, pack: PackOption = None, by: By = None, as_json: AsJson = False) -> None:
+def unlabel(
+    context: typer.Context, item: Id, seen: Seen = None, pack: PackOption = None, by: By = None, as_json: AsJson = False
+) -> None:
     """Remove a label, or a decision on a gap."""
     from core_pipelines.cli.question_review import decide
-    from core_runtime.review import gap_review
+    from core_runtime.review import decisions
 
-    decide(gap_review.withdraw, _workspace(context), item, pack, as_json=as_json, did="Removed from")
+    states = [seen] if seen else None
+    decide(decisions.withdraw, _workspace(context), item, pack, states, by, as_json=as_json, did="Removed from")
 
 
 @review.command()
@@ -218,6 +225,7 @@ def verdict(
     unfaithful: Annotated[bool, typer.Option("--unfaithful", help="It does not.")] = False,
     unfair: Annotated[bool, typer.Option("--unfair", help="Set the case aside. It needs --reason.")] = False,
     withdrawn: Annotated[bool, typer.Option("--withdraw", help="Take the verdict back.")] = False,
+    seen: Seen = None,
     reason: Reason = "",
     by: By = None,
     as_json: AsJson = False,
@@ -228,4 +236,4 @@ def verdict(
     if faithful + unfaithful + unfair + withdrawn != 1:
         raise InputError("Give one of --faithful, --unfaithful, --unfair and --withdraw.")
     ruling: Ruling | None = "faithful" if faithful else "unfaithful" if unfaithful else "unfair" if unfair else None
-    decide(_workspace(context), item, ruling, reason, by, as_json=as_json)
+    decide(_workspace(context), item, ruling, reason, by, seen, as_json=as_json)

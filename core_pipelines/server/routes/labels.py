@@ -12,7 +12,7 @@ from core_pipelines.server.scheduler import CostScheduler
 from core_pipelines.server.schemas import Body
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.review import gap_review, label_sample
-from core_runtime.review.decisions import GapDecision, list_decisions
+from core_runtime.review.decisions import GapDecision, list_decisions, withdraw
 from core_runtime.review.proposal_list import run_advice
 from core_runtime.review.reviewed_labels import ReviewedLabel
 from core_runtime.serving.asked_questions import QuestionLog
@@ -42,8 +42,9 @@ class LinkRequest(GapRequest):
 
 class AnswerRequest(GapRequest):
     text: str
-    title: str | None = Field(default=None, description="Askers see it. Left out, the first wording.")
+    title: str | None = Field(default=None, description="Askers see it. Left out, your rewording or the text's start.")
     source: str = Field(default="", description="Where the answer is from.")
+    anyway: bool = Field(default=False, description="Write it although it conflicts with the packs.")
 
 
 class SampleLabel(ChosenWording):
@@ -94,7 +95,7 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
     @router.post("/gaps/answer")
     async def answer(by: Reviewer, body: AnswerRequest) -> ChangedLabels:
         """Write a new passage that answers the wordings."""
-        said = (body.text, by.name(body), body.source, body.title)
+        said = (body.text, by.name(body), body.source, body.title, body.anyway)
         return await changed(by, lambda: gap_review.write_answer(workspace, wordings(body), *said))
 
     @router.post("/gaps/out-of-scope")
@@ -133,11 +134,11 @@ def routes(service: Service, scheduler: CostScheduler) -> APIRouter:
         said = (body.pack_id, given, by.name(body))
         return await changed(by, lambda: label_sample.give_labels(workspace, log.read(), live(), *said))
 
-    @router.post("/labels/{turn_id}/withdraw")
-    async def withdraw(
+    @router.post("/labels/{turn_id}/withdraw", name="withdraw")
+    async def unlabel(
         turn_id: str, by: Reviewer, pack: str | None = None, body: SeenRequest | None = None
     ) -> ChangedLabels:
         """Take back a turn's label, or what was decided of it as a gap."""
-        return await changed(by, lambda: gap_review.withdraw(workspace, turn_id, pack, body.seen if body else None))
+        return await changed(by, lambda: withdraw(workspace, turn_id, pack, body.seen if body else None, by.name(body)))
 
     return router

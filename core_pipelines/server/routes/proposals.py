@@ -24,6 +24,7 @@ class ProposalRequest(Reviewed):
 
 class ReviewDecision(ProposalRequest):
     reason: str | None = Field(default=None, description="Kept with a rejection or a withdrawal.")
+    anyway: bool = Field(default=False, description="Accept it although it conflicts with the packs.")
 
 
 class EditRequest(ProposalRequest):
@@ -60,8 +61,8 @@ def routes(service: Service) -> APIRouter:
     @router.post("/{proposal_id}/accept")
     async def accept(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
-        seen = body.text if body else None
-        return await by.decides(partial(review.accept, workspace, proposal_id, by.name(body), seen))
+        seen, anyway = (body.text, body.anyway) if body else (None, False)
+        return await by.decides(partial(review.accept, workspace, proposal_id, by.name(body), seen, anyway))
 
     @router.post("/{proposal_id}/reject")
     async def reject(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:

@@ -17,8 +17,6 @@ export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
 
-export const dropToken = () => sessionStorage.removeItem(TOKEN);
-
 /** `path` with a query of the `values` that are set. */
 export function withQuery(path, values) {
   return `${path}?${new URLSearchParams(Object.entries(values).filter(([, value]) => (value ?? "") !== ""))}`;

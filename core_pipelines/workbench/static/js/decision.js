@@ -20,9 +20,10 @@ export const alone = (part, work) =>
 
 /**
  * The server's reply, or null if the decision was not made. `status` is where the reviewer is told why. `body` carries
- * the state that the reviewer saw, and the server refuses the decision if that has changed.
+ * the state that the reviewer saw, and the server refuses the decision if that has changed. `onAnyway` is offered for a
+ * decision that conflicts with the packs.
  */
-export async function decide(status, path, body, query = {}) {
+export async function decide(status, path, body, query = {}, onAnyway = null) {
   let cancelled = false;
   const cancel = el("button", { type: "button", onclick: () => (cancelled = true) }, "Cancel");
   const waiting = el("div.pending-save", notice("blue", "A run is under way. This will be saved when it ends."), cancel);
@@ -35,7 +36,8 @@ export async function decide(status, path, body, query = {}) {
     } catch (error) {
       if (error.status !== BUSY || !error.mayPass) {
         const outcome = error.status === null ? "This may not have been saved." : "Not saved.";
-        fill(status, notice("bad", `${outcome} ${error.message}`));
+        const anyway = error.message.includes("--anyway") && onAnyway && el("button", { type: "button", onclick: onAnyway }, "Save it anyway");
+        fill(status, notice("bad", `${outcome} ${error.message}`), anyway).scrollIntoView({ block: "nearest" });
         return null;
       }
     }

@@ -4,6 +4,7 @@ import { chooser } from "./chooser.js";
 import { outcomeOf } from "./decided.js";
 import { alone, decide } from "./decision.js";
 import { el, fill, notice, onSubmit } from "./dom.js";
+import { keepDraft } from "./drafts.js";
 import { plural } from "./format.js";
 import { rowCard } from "./offers.js";
 
@@ -44,12 +45,14 @@ function answerForm(send) {
     source,
     el("div", el("button.primary", "Save the answer")),
   );
-  onSubmit(form, () => send("answer", { title: title.value, text: text.value, source: source.value }, "Answered"));
+  form.written = () => ({ title: title.value, text: text.value, source: source.value });
+  onSubmit(form, () => send("answer", form.written(), "Answered"));
   return form;
 }
 
-/** `onDecided` is called once a decision has been sent, and `onMore` to list the gaps again. */
-export function gapCard(gap, onDecided, onMore) {
+/** `onDecided` is called once a decision has been sent, and `onMore` to list the gaps again. `typed` is a kept draft's. */
+export function gapCard(gap, onDecided, onMore, typed = []) {
+  const keep = (draft) => keepDraft("gap", gap.wordings[0].turn_id, draft);
   const rows = gap.wordings.map(wordingRow);
   const status = el("div", { role: "status" });
   const title = el("h3", gap.wordings[0].prompt);
@@ -59,9 +62,11 @@ export function gapCard(gap, onDecided, onMore) {
     alone(card, async () => {
       const wordings = ticked().map((row) => row.chosen());
       if (!wordings.length) return fill(status, notice("bad", "Tick at least one wording."));
-      const reply = await decide(status, `/gaps/${action}`, { wordings, seen: ticked().flatMap((row) => row.seen), ...body });
+      const anyway = () => send(action, { ...form.written(), anyway: true }, outcome);
+      const reply = await decide(status, `/gaps/${action}`, { wordings, seen: ticked().flatMap((row) => row.seen), ...body }, {}, anyway);
       onDecided();
       if (!reply) return false;
+      keep();
       const left = gap.wording_count - wordings.length;
       const rest = left > 0 && el("div", el("button", { type: "button", onclick: onMore }, `Decide the other ${plural(left, "wording")}`));
       fill(card, title, status, rest).focus({ preventScroll: true });
@@ -79,7 +84,13 @@ export function gapCard(gap, onDecided, onMore) {
     (heading.value ? form.querySelector("textarea") : heading).focus();
   };
   const unshown = gap.wording_count - rows.length;
-  return fill(
+  const drop = () => {
+    keep();
+    fill(card, title);
+    onMore();
+  };
+  const discard = el("button.quiet", { type: "button", hidden: "", onclick: drop }, "Discard my changes");
+  fill(
     card,
     el(
       "div.badges",
@@ -101,8 +112,22 @@ export function gapCard(gap, onDecided, onMore) {
       el("button", { type: "button", "aria-expanded": false, onclick: write }, "Write an answer"),
       el("button.danger", { type: "button", onclick: () => send("out-of-scope", {}, "Marked out of scope") }, "Out of scope"),
       el("button", { type: "button", onclick: () => send("dismiss", {}, "Dismissed, with no change to the packs") }, "Dismiss"),
+      discard,
     ),
     form,
     status,
   );
+  const fields = [...card.querySelectorAll("fieldset :is(input, textarea)"), ...form.querySelectorAll("input, textarea")];
+  const property = (field) => (field.type === "checkbox" ? "checked" : "value");
+  typed.forEach((value, at) => {
+    fields[at][property(fields[at])] = value;
+    fields[at].dispatchEvent(new Event("input"));
+  });
+  if (Object.values(form.written()).some(Boolean)) write({ currentTarget: card.querySelector(":scope > .actions > [aria-expanded]") });
+  discard.hidden = !typed.length;
+  card.addEventListener("input", () => {
+    discard.hidden = false;
+    keep({ gap, typed: fields.map((field) => field[property(field)]) });
+  });
+  return card;
 }

@@ -3,6 +3,7 @@
 import { call, withQuery } from "./api.js";
 import { decidedList } from "./decided.js";
 import { byId, el, fill, notice } from "./dom.js";
+import { keptDrafts } from "./drafts.js";
 import { plural } from "./format.js";
 import { gapCard } from "./gap.js";
 import { trafficNotices } from "./visitor.js";
@@ -21,9 +22,11 @@ let limit = PAGE;
 /** Only the decisions are redrawn, so that no answer is lost while it is being written. */
 export const refreshDecided = decidedList(byId("gaps-decided"), { name: "Decided" });
 
-function newCard(gap) {
-  const card = gapCard(gap, refreshDecided, openGaps);
-  card.addEventListener("input", () => drafts.set(card, gap.wordings.map((one) => one.key)));
+function newCard(gap, typed) {
+  const card = gapCard(gap, refreshDecided, openGaps, typed);
+  const hold = () => drafts.set(card, gap.wordings.map((one) => one.key));
+  card.addEventListener("input", hold);
+  if (typed) hold();
   return card;
 }
 
@@ -50,6 +53,7 @@ export async function openGaps() {
 }
 
 export function startGaps() {
+  for (const { gap, typed } of Object.values(keptDrafts("gap"))) newCard(gap, typed);
   more.addEventListener("click", async () => {
     const open = list.querySelectorAll("fieldset").length;
     limit += PAGE;

@@ -3,6 +3,7 @@
 import { badge } from "./badges.js";
 import { alone, decide } from "./decision.js";
 import { el, facts, fill, notice } from "./dom.js";
+import { keepDraft, keptDrafts } from "./drafts.js";
 import { moment, plural } from "./format.js";
 
 export const RIVALS_SHOWN = 5;
@@ -48,7 +49,7 @@ export function controls(proposal, onDecided) {
   const send = (action, body) =>
     alone(box, async () => {
       const text = action === "edit" ? edited : box.closest("article").dataset.text;
-      const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, { text, ...body });
+      const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, { text, ...body }, {}, () => send(action, { anyway: true }));
       if (!decided && action === "edit") await readAgain();
       if (!decided) return false;
       await onDecided(decided);
@@ -85,8 +86,12 @@ export function controls(proposal, onDecided) {
   function showEditor(isShown) {
     [editing.hidden, deciding.hidden] = [!isShown, isShown];
     if (isShown) ({ wording: wording.value, text: edited } = box.closest("article").dataset);
+    else keepDraft("proposal", proposal.id);
     (isShown ? wording : editButton).focus({ preventScroll: true });
   }
+  wording.addEventListener("input", () => keepDraft("proposal", proposal.id, [wording.value, edited]));
+  const draft = isPending && keptDrafts("proposal")[proposal.id];
+  if (draft) [wording.value, edited, editing.hidden, deciding.hidden] = [...draft, false, true];
   return fill(box, deciding, isPending && editing, status);
 }
 

@@ -1,6 +1,6 @@
 // Who is using the page, and what the server lets them see.
 
-import { call, dropToken, hasToken } from "./api.js";
+import { call, hasToken } from "./api.js";
 import { byId, fill, notice } from "./dom.js";
 import { plural } from "./format.js";
 
@@ -42,7 +42,7 @@ export function startVisitor() {
   byId("reviewer").value = localStorage.getItem(NAME) ?? "";
   byId("reviewer").addEventListener("input", ({ target }) => localStorage.setItem(NAME, target.value));
   byId("sign-out").addEventListener("click", () => {
-    dropToken();
+    sessionStorage.clear();
     localStorage.removeItem(NAME);
     location.reload();
   });
