@@ -68,7 +68,7 @@ export function gapCard(gap, onDecided, onMore, typed = []) {
       if (!reply) return false;
       keep();
       const left = gap.wording_count - wordings.length;
-      const rest = left > 0 && el("div", el("button", { type: "button", onclick: onMore }, `Decide the other ${plural(left, "wording")}`));
+      const rest = left > 0 && el("div", el("button", { type: "button", onclick: onMore }, `Decide ${plural(left, "other wording")}`));
       fill(card, title, status, rest).focus({ preventScroll: true });
       fill(status, notice("good", `${outcome}: ${plural(wordings.length, "wording")}.`));
       card.scrollIntoView({ block: "nearest" });
