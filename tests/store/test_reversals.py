@@ -114,7 +114,7 @@ def test_ci_takes_a_deliberate_revert_and_no_old_job(author, clone, committed):
         commits.append(commit(author, *committed))
         run(clone(*depth))
         assert allowance(author) == int(new)
-    with pytest.raises(BlockedError, match="undoes release 5"):
+    with pytest.raises(BlockedError, match="It undoes release 5"):
         run(clone(at=commits[1]))
 
 
@@ -144,7 +144,7 @@ def test_what_was_rolled_back_stays_back_until_it_is_mended(author, clone):
     core(author, "rollback")
     edit(author, "after 9", "after 10")
     for workspace in (author, clone()):
-        with pytest.raises(BlockedError, match="brings back what was rolled back in entry 4"):
+        with pytest.raises(BlockedError, match="It brings back what was rolled back in entry 4"):
             run(workspace)
     for old, new in (("55", "50"), ("50", "55")):
         edit(author, old, new)
