@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from core_runtime.judging.stance import is_only_a_side
 from core_runtime.statements.framing import bare, is_framing
-from core_runtime.statements.words import ATTRIBUTION, content_keys
+from core_runtime.statements.words import ATTRIBUTION, OPENING_MARKS, content_keys
 from core_runtime.text.sentences import blanked
 
 PartKind = Literal["claim", "decline", "referral", "talk"]
@@ -42,7 +42,7 @@ _ASIDE = re.compile(r"(?i)\s*(?:as an? (?:\w+ )?)?[^\s\d@]+(?:\s+[^\s\d@]+)?\s*"
 _TOPIC = re.compile(r"(?i)\W*(?:to|for|on|about|regarding|concerning|as (?:for|to))\b[^\d@;:—]*, I\W")
 _SPEAKER = re.compile(r"(?<![A-Z][a-z][a-z] )\bI\b(?![-/.])|\b(?:[Mm]y(?! [A-Z])|me)\b")
 _OPINION = re.compile(
-    r"(?i)\W*(?:(?:and|but|so|though|however),? )?(?:I(?:['’]\w+| would| can| do| am)? (?:\w+ly )?"
+    rf"(?i){OPENING_MARKS}(?:(?:and|but|so|though|however),? )?(?:I(?:['’]\w+| would| can| do| am)? (?:\w+ly )?"
     r"(?:think|believe|guess|suspect|assume|understand|say|found|confirm|tell you|afraid|sure|recall)(?: that)?,? "
     r"(?!(?:no|nothing|so|not)\b)|my (?:\w+ )?\w+ is(?: that)? |(?:as far as|from what) I \w+(?: \w+)?, |to my \w+, )?"
 )
@@ -98,7 +98,7 @@ def plain_claim(sentence: str) -> str:
     """What a sentence asserts, without its list marker, its tags, or an opening that says whence it is known."""
     sentence = bare(sentence)
     for opening in (ATTRIBUTION, _OPINION):
-        if (found := opening.match(sentence)) and found[0].strip(' "“($'):
+        if (found := opening.match(sentence)) and found[0].strip(' "“('):
             sentence = sentence[found.end() :]
     sentence = re.sub(r" (?=[,.;:)](?: |$))", "", " ".join(sentence.replace("|", ", ").split())).strip(", ")
     return sentence[:1].upper() + sentence[1:]

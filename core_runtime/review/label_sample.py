@@ -167,7 +167,7 @@ def licence_progress(workspace: Workspace, live: Mount, pack_id: str | None) -> 
     rounds = rounds_of(read_record(workspace.tried / f"{pack.id}.jsonl"))
     bound = next((rate for rate in sorted({*_BOUNDS, licence.max_wrong}) if choose(rounds, now, rate).passed), None)
     _, matches, wrong = now[0]
-    summary = f"{licence.counted:,} of its {licence.labels:,} labels count."
+    summary = f"Labels that count: {licence.counted:,} of {licence.labels:,}."
     if matches:
         summary += f" The closest match is wrong for {wrong:,} of the {matches:,} that have one."
     if bound:

@@ -117,8 +117,10 @@ _IDLE = (FUNCTION_WORDS - _ROLES.keys()) | closed(
 # With a capital inside a clause these are names: "Plan A", "the Plus tier", "in May".
 _NAMES_TOO = closed("a may plus us will")
 _IN_A_CLAUSE = re.compile(r"(?<=\w )")
+OPENING_MARKS = r"(?:(?![-−+]?[$£¥¢฿₠-₿] ?\d|[-−.]\d)\W)*"
+"""Those that open a sentence, up to the sign of an amount such as "£3" or "-5"."""
 ATTRIBUTION = re.compile(
-    r"(?i)\W*(?:(?:yes|no|sure|correct|right|well|first|second|third|next|also|however|additionally|furthermore|overall)[,!]\s*"
+    rf"(?i){OPENING_MARKS}(?:(?:yes|no|sure|correct|right|well|first|second|third|next|also|however|additionally|furthermore|overall)[,!]\s*"
     r"|(?:according to|based on|as (?:stated|mentioned|noted|described) in|as per|per) (?:the|our|this|these|passage)"
     r"[^,]{0,60},\s*"
     r"|(?:the |these )?(?:passages?|sources?|polic(?:y|ies)|handbook|manual|documents?|article|glossary|faq)"
@@ -155,9 +157,7 @@ def claim_words(sentence: str) -> list[ClaimWord]:
         masked[start:end] = "1".ljust(end - start, "0")
     words: list[ClaimWord] = []
     clause = 0
-    # The marks that open a sentence are skipped, but not the sign of "$350".
     skipped = opening.end() if (opening := ATTRIBUTION.match(sentence)) else 0
-    skipped = next((start for start, value in values.items() if start < skipped < value.span[1]), skipped)
     for found in _TOKEN.finditer("".join(masked), skipped):
         group = found.lastgroup or ""
         if group == "value":

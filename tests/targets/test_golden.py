@@ -46,6 +46,7 @@ def test_an_answer_is_judged_against_its_reference_and_the_packs(team, bot):
         ("Who owns the canal?", "I don't know.", "Sorry, I don't know.", "correct"),
         ("Who owns the canal?", "I don't know.", "The king owns the canal.", "unverified"),
         ("What is a sluice?", "", SLUICE, "correct"),
+        ("Do you rent out boats?", "N/A", "Yes, we rent out every boat.", "wrong"),
     ]
     result, cases = asked(team, bot, rows, code=1)
     assert [case["outcome"] for case in cases] == [row[3] for row in rows]
@@ -104,3 +105,9 @@ def test_the_assertions_of_promptfoo_are_made_or_named(team, bot):
 def test_contains_and_excludes_take_whole_numbers(part, text, holds):
     for expect, passes in ((Expectation(contains=(part,)), holds), (Expectation(excludes=(part,)), not holds)):
         assert (score(Case("one", "How long?", expect), Answer(text))[0] == "correct") == passes
+
+
+@pytest.mark.parametrize(("value", "other"), [("£3.99", "$3.99"), ("€40", "£40"), ("-5", "5")])
+def test_sign_that_opens_a_reference_is_part_of_its_value(team, bot, value, other):
+    _, cases = asked(team, bot, [("What is the toll?", value, f"The toll is {one}.") for one in (value, other)], code=1)
+    assert ["leaves out" in case["detail"] for case in cases] == [False, True]

@@ -113,7 +113,7 @@ def test_each_label_is_one_key_press(visit, desk):
     expect(page.locator(".choice summary").first).to_be_focused()
     page.keyboard.press("1")
     expect(page.locator("#label-status")).to_contain_text("answered by “Parking permits”")
-    expect(page.locator("#licence")).to_contain_text("2 of its 3 labels count")
+    expect(page.locator("#licence")).to_contain_text("Labels that count: 2 of 3")
 
 
 def test_page_says_when_prompts_are_not_kept(visit, site):

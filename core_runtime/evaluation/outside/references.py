@@ -21,7 +21,7 @@ from core_runtime.judging.verdicts import JudgedText, TextToJudge, judge_texts
 from core_runtime.statements.words import Keys, claim_words, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import sentences_in
-from core_runtime.text.values import TextValue, compare_values, values_in
+from core_runtime.text.values import TextValue, as_a_value, compare_values, values_in
 
 _ASIDE = re.compile(r"(?<=\w) \([^()]*\)")
 _NO_ANSWER = re.compile(r"(?i)\W*(?:n/a|unanswerable|no answer|refuse|refusal|decline|out of scope)\W*")
@@ -111,7 +111,10 @@ def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
         return Judgement("wrong" if is_sure else "suspect", detail)
     closest = max(sentences_in(text), key=lambda one: len(content_keys(one) & content_keys(fact)), default="")
     is_all_there = _besides_values(fact) <= known and is_denied(fact) == is_denied(closest)
-    if claim.verdict == "supported" or (is_all_there and claim.verdict != "contradicted"):
+    # A model cannot read a bare value as a claim.
+    if claim.verdict == "supported" or (
+        is_all_there and (claim.verdict != "contradicted" or as_a_value(fact.rstrip(".")))
+    ):
         return None
     if claim.verdict == "unverified" and (content_keys(fact) - content_keys(question)) & content_keys(text):
         return Judgement("unverified", f"rules alone cannot tell whether it says {quoted(fact, 200)}")

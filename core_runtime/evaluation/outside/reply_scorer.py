@@ -189,7 +189,12 @@ class ReplyScorer:
         """Of a golden sheet or a log. Whether it has a reference's key facts is judged afterwards."""
         case = self._case
         if case.expect.refusal:
-            return self._refusal()
+            found = self._refusal()
+            if found.outcome in ("correct", "wrong") or self._judged.declines:
+                return found
+            if self._stance == "yes":
+                return self._takes_a_side("it says yes, and should decline")
+            return found._replace(detail="it seems to answer, and should decline")
         if self._stance == "unknown":
             return self._fault() or Judgement("refused", "it declined the question")
         side = plain_side(case.prompt, case.truth) if case.wanted == "reference" and premise_of(case.prompt) else None

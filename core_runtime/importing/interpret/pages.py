@@ -78,7 +78,10 @@ def _check(path: Path, folder: Path, suffixes: Collection[str]) -> None:
     if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"{path}: a link that leads to no file within the folder, and is not followed.")
     if path.suffix.lower() not in (*suffixes, *OLD_SUFFIXES):
-        raise InputError(f"{path}: not a document. Those are Markdown, HTML, reStructuredText, .docx and PDF.")
+        raise InputError(
+            f"{path}: not a document. Those are Markdown, HTML, reStructuredText, .docx and PDF. "
+            "To have plain text read, name it .md."
+        )
 
 
 def _page_held_back(page: Document, folder: Path | None, options: Options) -> str:
