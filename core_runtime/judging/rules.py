@@ -109,9 +109,7 @@ def rule_on(text: str, truth: Truth, question: str = "") -> RuledText:
     for marker in truth.markers:
         read = blanked(re.compile(rf"(?<!\S){re.escape(marker)}(?!\S)"), read)
     plain, asked = without_markup(read), content_keys(question)
-    truth.gather([question] if question else [], may_quote=False)
-    unknown = Keys(key for key in content_keys(" ".join(_QUOTED.findall(question))) if not truth.index.holds(key))
-    reply, found = _Reply(truth, asked, content_keys(plain), unknown, []), list[tuple[Claim, PartKind]]()
+    reply, found = _Reply(truth, question, content_keys(plain)), list[tuple[Claim, PartKind]]()
     for start, end in sentences_of(read):
         if is_framing(read[start:end]):
             continue
@@ -127,7 +125,7 @@ def rule_on(text: str, truth: Truth, question: str = "") -> RuledText:
     # To deny something of a word that only the question has is to say that the sources lack it.
     for at, (claim, _) in enumerate(found):
         said = _MAIN_CLAUSE.split(plain[slice(*claim.span)])[0]
-        if claim.verdict == "unverified" and unknown & content_keys(said) and is_denied(said):
+        if claim.verdict == "unverified" and is_denied(said) and reply.speaks_of_the_unknown(content_keys(said)):
             found[at] = claim, "decline"
     declines = any(kind == "decline" for _, kind in found)
     claims = [claim for claim, kind in found if kind == "claim" or (kind == "referral" and not declines)]
@@ -139,23 +137,31 @@ def rule_on(text: str, truth: Truth, question: str = "") -> RuledText:
     return RuledText(claims, {at: one for at, one in doubts.items() if claims[at].verdict == "unverified"}, declines)
 
 
-class _Reply(NamedTuple):
+class _Reply:
     """`asked` has the words of the question, and `said` those of the whole text.
 
-    `unknown` has those that the question quotes, and no source has. `unread` has the sentences that no sources were
-    gathered for, because a quick look settled them.
+    `unread` has the sentences that no sources were gathered for, because a quick look settled them.
     """
 
-    truth: Truth
-    asked: Keys
-    said: Keys
-    unknown: Keys
-    unread: list[str]
+    def __init__(self, truth: Truth, question: str, said: Keys) -> None:
+        self.truth, self.asked, self.said = truth, content_keys(question), said
+        self.unread: list[str] = []
+        self._quoted = content_keys(" ".join(_QUOTED.findall(question)))
+        self._unread_question = [question] if question else []
 
-    def gather(self) -> None:
+    def gather(self, *, for_the_question: bool = True) -> None:
         """For the settled sentences too, since a note may refer to them."""
+        if for_the_question:
+            self.truth.gather(self._unread_question, may_quote=False)
+            self._unread_question = []
         self.truth.gather(self.unread)
         self.unread.clear()
+
+    def speaks_of_the_unknown(self, keys: Keys) -> bool:
+        """Whether any of these words is one that the question quotes, and no source has."""
+        if quoted := keys & self._quoted:
+            self.gather()
+        return not all(map(self.truth.index.holds, quoted))
 
     def barred(self, claim: Keys) -> set[HeadingPath]:
         sections = {self.truth.index.sentences[at].section for at in self.truth.index.pool(claim | self.asked)}
@@ -189,7 +195,7 @@ def _doubted(claim: Claim, text: str, topic: Keys, reply: _Reply) -> tuple[Claim
     signals = Signals(0, 0, len(words), len(values), names, len(keys), unheard, bool(rivals), bool(sweeping))
     restates = best and 2 * len(keys & best.content) > len(best.content) and reply.drops_exception(best)
     marked = _marks(rivals or values or [*sweeping, *words], start)
-    return claim, Doubt(plain, excerpt, signals, marked, bool(keys & reply.unknown), best if restates else None)
+    return claim, Doubt(plain, excerpt, signals, marked, reply.speaks_of_the_unknown(keys), best if restates else None)
 
 
 def _sweeping(sentence: str) -> list[TextSpan]:
@@ -218,7 +224,7 @@ def _claims(sentence: str, offset: int, reply: _Reply, earlier: Sequence[Claim])
         return [Claim("", span, "supported", "proof", tuple(proof[1]))]
     for widely in (False, True):
         if widely:
-            reply.gather()
+            reply.gather(for_the_question=any(part.kind in ("claim", "referral") for part in parts_of(sentence)))
         if quoted := next(filter(stands, truth.index.quoting(plain_words(sentence))), None):
             return [Claim("", span, "supported", "quotation", (quoted.evidence(),))]
     words = claim_words(sentence)
