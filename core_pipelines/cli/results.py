@@ -57,9 +57,10 @@ def case_lines(case: CaseResult) -> Iterator[str]:
 
 
 def rate_lines(case: CasePassRate) -> Iterator[str]:
-    """An outside target's text is kept to one line and, unless it is short, to its offending sentences."""
+    """An outside target's text is kept to one line, and to its offending sentences with any "Yes," before them."""
     one, rate = case.shown, f" ({case.passes} of {case.repeats} correct)" * (case.repeats > 1)
-    texts = one.detail, one.prompt, " ".join(one.offending if one.offending and one.surface[120:] else [one.surface])
+    opening = one.surface.partition(one.offending[0])[0] if one.offending else ""
+    texts = one.detail, one.prompt, opening * (len(opening) < 10) + " ".join(one.offending or [one.surface])
     detail, prompt, said = (" ".join(text.split()) for text in texts)
     return case_lines(
         one._replace(case_id=f"{one.lane}/{one.case_id}{rate}", detail=detail, prompt=prompt, surface=said)

@@ -93,7 +93,7 @@ def built(parts):
 def test_diff_is_the_same_as_when_both_sides_are_asked_everything(parts, changes):
     before, after = built(parts), built(parts | dict(changes))
     diff = compare(before, after)
-    with patch.object(Asker, "_mount_alike", return_value=False):
+    with patch.object(Asker, "_have_same_inputs", return_value=False):
         assert diff == compare(before, after)
     assert diff.regressions == edits(before, after).regressions
 

@@ -57,6 +57,11 @@ def test_an_answer_is_judged_against_its_reference_and_the_packs(team, bot):
     assert result["out_of_date"] == []
 
 
+def test_a_failing_answer_is_shown_with_its_yes_or_no(team, bot):
+    asked(team, bot, [("Is a weir a dam?", "Yes.", "Yes, a weir holds back 12 metres of water.")], code=1)
+    assert "got:   Yes, a weir holds" in core(team, "eval", "golden", "--target", "bot", code=1).stdout
+
+
 @pytest.mark.parametrize("old", [WEIR.replace("2", "3"), "3 metres"])
 def test_a_reference_that_the_packs_contradict_is_out_of_date_and_blames_no_one(team, bot, old):
     result, [case] = asked(team, bot, [(DEPTH, old, WEIR)], code=0)

@@ -177,7 +177,7 @@ def test_labels_on_a_phone_show_their_counts_and_can_all_be_reached(visit, desk)
     press(listed, "Find")
     expect(listed.locator("li")).to_have_count(1)
     press(listed, "Withdraw")
-    expect(page.locator("#licence")).to_contain_text("of its 60 labels")
+    expect(page.locator("#licence")).to_contain_text("Labels that count: 60 of 60")
     assert overflow(page) <= 0
 
 
