@@ -31,6 +31,7 @@ DECLARATIONS = (
     *("display: none", "display: block", "DISPLAY: NONE !important", "visibility: hidden", "visibility: visible"),
     *("opacity: 0", "opacity: .5", "font-size: 0", "font-size: 12px", "text-decoration: line-through"),
     *("text-decoration: none", "color: white", "color: #000", "color: transparent", "background: rgb(0, 0, 0)"),
+    *("--d: none", "--d: block", "display: var(--d, block)", "--ink: white", "color: var(--ink, var(--no, black))"),
 )
 SELECTORS = (
     ".a",
@@ -90,3 +91,36 @@ def test_the_cascade_hides_what_it_hides_in_a_browser(desk, seen, seed):
     page = f"<!doctype html><style>{' '.join(rules)}</style><h1>Rules</h1>Read on.{element(2)}{element(2)}{element(2)}"
     desk.run(page, name="rules.html", kind="documents")
     assert served(desk).keys() == seen(page).keys()
+
+
+@pytest.mark.parametrize(
+    ("style", "gone"),
+    [
+        (":root { --old: none } .old { display: var(--old) }", True),
+        (":root { --no: none; --old: var(--no) } .old { display: var(--old, block) }", True),
+        (":root { --old: none } div { --old: block } .old { display: var(--old) }", False),
+        (":root { --ink: #FFF } .old { color: var(--ink) }", True),
+        (":root { background: black } p, h1 { color: white }", False),
+        (":root { --a: var(--b); --b: var(--a) } .old { display: var(--a) }", False),
+    ],
+)
+def test_variables_are_resolved_as_in_a_browser(desk, seen, style, gone):
+    page = f"<!doctype html><style>{style}</style><h1>Fee</h1><p>It is $45.</p><div><p class=old>It is $30.</p></div>"
+    desk.run(page, name="fee.html", kind="documents")
+    assert (served(desk), "30" not in served(desk)) == (seen(page), gone)
+
+
+@pytest.mark.parametrize(
+    ("formula", "written", "is_reported"),
+    [
+        ("<mfrac><mn>1</mn><mn>2</mn></mfrac>", "1/2", False),
+        ("<mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>12</mn></mfrac>", "(a+1)/12", False),
+        ("<msqrt><mn>16</mn></msqrt>", "√16", False),
+        ("<semantics><msup><mn>10</mn><mn>3</mn></msup><annotation>1e3</annotation></semantics>", "10^3", False),
+        ("<mroot><mn>8</mn><mn>3</mn></mroot>", "83", True),
+    ],
+)
+def test_formula_keeps_its_meaning_or_is_reported(desk, formula, written, is_reported):
+    report = desk.run(f"<h1>Dose</h1><p>Take <math>{formula}</math> of it.</p>", name="dose.html", kind="documents")
+    assert desk.pack.rows("passages.jsonl")[0]["text"] == f"Take {written} of it."
+    assert ["whose layout is lost" in one.reason for one in report.warnings] == [True] * is_reported

@@ -162,6 +162,7 @@ def test_fault_file_gives_the_words_that_libreoffice_prints(desk, printed, name)
     [
         ('<w:r><w:sym w:font="Webdings" w:char="F0E9"/></w:r>', "Pets: �” has a sign that cannot be read"),
         ("<w:r><w:object><w:control/></w:object></w:r>", "Pets:” goes with an ActiveX control"),
+        ('<m:oMath xmlns:m="urn:math"><m:r><m:t>2</m:t></m:r></m:oMath>', "goes with an equation"),
     ],
 )
 def test_what_cannot_be_read_is_reported_with_its_paragraph(desk, content, said):

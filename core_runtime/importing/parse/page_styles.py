@@ -29,6 +29,8 @@ _SHOWING = ("display", "visibility", "height", "opacity")
 _READ = {*_INHERITED, *_ALIASES.values(), "display", "opacity", "left", "top", "vertical-align", "content"}
 _READ |= {"animation", "text-indent", "position"}
 _OPENED = r":checked|:target|\.(?:is-)?(?:active|open|show|expanded)(?![\w-])|\[open\]"
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
+_LONGEST_VALUE, _DEEPEST_VARIABLE = 200, 8
 _STATE = re.compile(rf":not\((?:{_OPENED})\)|(?<=[\w\]])(?:{_OPENED})|:checked|:target")
 # What these names mean in every common framework, for a page whose style sheet is elsewhere.
 _HIDING_CLASS = re.compile(r"(?:^| )(?:hidden|d-none|sr-only|visually-hidden|screen-reader-text)(?: |$)")
@@ -47,9 +49,11 @@ class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
 
 def styles_of(elements: Sequence[Tag], sheets: Mapping[str, Sequence[str]]) -> dict[int, Properties]:
     """The style of each element that has any, by its `id()`. Generated text is under `before` and `after`."""
+    elements = [*(page for one in elements[:1] if (page := one.parent)), *elements]
     linked = any(_is_link(one) and one.get("href") not in sheets for one in elements)
-    styles: dict[int, Properties] = {}
+    styles, variables = dict[int, Properties](), dict[int, Properties]()
     for one, matched in zip(elements, _matches(elements, sheets), strict=True):
+        known = variables[id(one)] = variables.get(id(one.parent), {})
         stated, classes = one.attrs, " ".join(one.attrs.get("class", ()))
         style = {name: value for name, value in styles.get(id(one.parent), {}).items() if name in _INHERITED}
         if (
@@ -66,12 +70,26 @@ def styles_of(elements: Sequence[Tag], sheets: Mapping[str, Sequence[str]]) -> d
                 for important, name, value in declared
                 if bool(pseudo) == (name == "content") and value != "inherit"
             ]
-            style |= {name: value for _, name, value in sorted(cascade, key=lambda one: one[0])}
+            own = {name: value for _, name, value in sorted(cascade, key=lambda one: one[0])}
+            if defined := {name: own.pop(name) for name in list(own) if name.startswith("--")}:
+                above = known | defined
+                known = variables[id(one)] = known | {name: _filled(value, above) for name, value in defined.items()}
+            for name, value in own.items():
+                if "var(" in value:
+                    value = _value(name, tinycss2.parse_component_value_list(_filled(value, known)))
+                style |= {name: value} if value not in ("inherit", "") else {}
             if style.keys() & _CANVAS and not linked:
                 style = _CANVAS | style
         if style or "display" in styles.get(id(one.parent), ()):
             styles[id(one)] = style
     return styles
+
+
+def _filled(value: str, variables: Properties) -> str:
+    """With its `var()` put in. One that is not defined here stays, since another sheet may define it."""
+    for _ in range(_DEEPEST_VARIABLE if "var(" in value else 0):
+        value = _VARIABLE.sub(lambda found: variables.get(found[1]) or found[2] or found[0], value[:_LONGEST_VALUE])
+    return value[:_LONGEST_VALUE]
 
 
 def _is_link(element: Tag) -> bool:
@@ -96,12 +114,15 @@ def _matches(elements: Sequence[Tag], sheets: Mapping[str, Sequence[str]]) -> It
             is_plain &= bool(lefts := _compiled(selectors[: tilde.start()]))  # Not so within brackets.
             for left in lefts:
                 before_tilde.add_selector(left, left)
-    root, copies = Element("page"), dict[int, Element]()
-    for one in elements:
+    # The page itself is `:root`, since it may lack an <html>.
+    root = Element("page")
+    copies = {id(elements[0]): root}
+    for one in elements[1:]:
         stated = {key: value if isinstance(value, str) else " ".join(value) for key, value in one.attrs.items()}
-        copies[id(one)] = SubElement(copies.get(id(one.parent), root), one.name, stated)
-    for seen in (inner for top in _Element.from_html_root(root) for inner in top.iter_subtree()):
-        firsts = vars(seen.parent).setdefault("firsts", {}) if is_plain else {}
+        copies[id(one)] = SubElement(copies[id(one.parent)], one.name, stated)
+        root.attrib |= stated if one.name == "html" else {}
+    for seen in _Element.from_html_root(root).iter_subtree():
+        firsts = vars(seen.parent).setdefault("firsts", {}) if is_plain and seen.parent else {}
         for *_, key in before_tilde.match(seen):
             firsts.setdefault(key, seen)
         yield matcher.match(seen)
@@ -137,7 +158,8 @@ def _declared(content: str) -> list[tuple[bool, str, str]]:
     return [
         (one.important, name, _value(name, one.value))
         for one in tinycss2.parse_blocks_contents(content, skip_comments=True)
-        if one.type == "declaration" and (name := _ALIASES.get(one.lower_name, one.lower_name)) in _READ
+        if one.type == "declaration"
+        and ((name := _ALIASES.get(one.lower_name, one.lower_name)) in _READ or name.startswith("--"))
     ]
 
 

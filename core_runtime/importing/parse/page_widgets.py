@@ -50,15 +50,33 @@ def as_seen(elements: Sequence[Tag], document: Document) -> None:
             one["data-box" if is_titled else "data-frame"] = ""
         if one.name.startswith("ac:"):
             _from_confluence(one)
-        elif one.name in ("msup", "msub") and (parts := one.find_all(recursive=False)):
-            parts[-1].wrap(Tag(name=one.name[1:]))
-        elif one.name == "mfrac" and re.fullmatch(r"\w+ \w+", one.get_text(" ", strip=True)):
-            one.string = " " + one.get_text("/", strip=True)
+        elif one.name == "math":
+            _on_one_line(one, document)
         elif (one.attrs or one.name == "svg") and (words := _shown(one, names)):
             one.name = "span"
             one.insert(0, words)
             for inner in one.find_all(recursive=False):
                 inner["data-unseen"] = "a control"
+
+
+def _on_one_line(formula: Tag, document: Document) -> None:
+    """Powers, fractions and roots are written out. Any other layout, such as a matrix, is reported."""
+    for one in reversed(formula.find_all()):
+        parts = one.find_all(recursive=False)
+        if one.name.startswith("annotation"):
+            one["data-unseen"] = HIDDEN
+        elif one.name in ("msup", "msub") and parts:
+            parts[-1].wrap(Tag(name=one.name[1:]))
+        elif one.name in ("mfrac", "msqrt"):
+            for part in parts if one.name == "mfrac" else [one]:
+                if len(list(part.stripped_strings)) > 1:
+                    part.insert(0, "(")
+                    part.append(")")
+            one.insert(0, " " if one.name == "mfrac" else "√")
+            for part in parts[1:] if one.name == "mfrac" else ():
+                part.insert(0, "/")
+        elif parts and one.name not in ("mrow", "mstyle", "mpadded", "semantics"):
+            document.warn(formula.sourceline or 1, one.get_text(" "), "is part of a formula whose layout is lost")
 
 
 def _targets(control: Tag) -> list[str]:

@@ -80,6 +80,7 @@ class WordRuns:
                     yield TextRun(f" ({address})", runs[-1].bold)
             elif name == "oMath":
                 leave_out(self._line, all_text(element), "an equation")
+                self._unread.append("goes with an equation, which was not read")
                 self._document.restate(self._line, "", "[equation]")
                 yield TextRun("[equation]", look.bold)
             elif name not in ("pPr", "rPr", "Fallback") and not self._is_drawing(name, element):
