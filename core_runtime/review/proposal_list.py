@@ -10,6 +10,7 @@ from core_runtime.assistant.conversation.proposal import Proposal
 from core_runtime.assistant.conversation.review_queue import QueuedProposal, ReviewQueue
 from core_runtime.assistant.knowledge.linker import ENTRIES, FACTS
 from core_runtime.errors import IntegrityError
+from core_runtime.packs.canonical import digest
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import Pack, find_packs, load_pack
 from core_runtime.packs.pack_set import PackSet
@@ -35,7 +36,8 @@ _AFTER_ROLLBACK = (
 class ProposalListing:
     """`live` says whether the live release serves its row. `wording` is the part of `text` that a reviewer may edit.
 
-    `rivals` are ids, the oldest first, of `rival_count`. `original` is the author's text, if it was edited.
+    `rivals` are ids, the oldest first, of `rival_count`. `original` is the author's text, if it was edited. `state`
+    changes with each decision or edit of it, and with what it would replace.
     """
 
     id: str
@@ -60,6 +62,7 @@ class ProposalListing:
     wording: str = ""
     original: str | None = None
     edited_by: str | None = None
+    state: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,6 +194,7 @@ def _listed(
         wording=current.gloss if current.kind == "entry" else current.text,
         original=proposal.text if filed.edited else None,
         edited_by=filed.edited_by,
+        state=digest([filed.status, filed.decided_at, ascii(current.text), supersedes])[:12],
     )
 
 

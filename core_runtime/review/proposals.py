@@ -110,6 +110,14 @@ def withdraw(
     return _listed(workspace, proposal_id)
 
 
+def refuse_if_changed(workspace: Workspace, proposal_id: str, state: str) -> None:
+    """For a decision that was made on a listing with that `state`."""
+    if (listed := _listed(workspace, _find(workspace, proposal_id).proposal.id)).state != state:
+        decided = f"{listed.reviewer} has {listed.status} it." if listed.status != "pending" else listed.warning
+        now_so = [f"It says: {listed.text}", *filter(None, [decided])]
+        raise BlockedError("It has changed since you read it, so nothing was done. Read it, and decide again:", now_so)
+
+
 def _is(filed: QueuedProposal, name: str | None) -> bool:
     return name in (filed.proposal.row_id, f"{TEACHING_PACK}:{filed.proposal.row_id}")
 

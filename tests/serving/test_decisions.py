@@ -37,6 +37,25 @@ def test_edited_definition_is_what_everyone_gets_its_author_too(live, service, c
     assert "only a pending one" in client.post(f"/review/{proposal}/edit", json={"wording": "a dam"}).json()["error"]
 
 
+def test_decision_on_an_older_listing_does_not_supersede_a_colleagues(live, service, client):
+    first, second = (propose(service, f"No, a weir is a {what}.", what) for what in ("fish trap", "sluice"))
+
+    def state(proposal):
+        return next(one["state"] for one in client.get("/review").json()["proposals"] if one["id"] == proposal)
+
+    def decide(proposal, action, seen):
+        return client.post(f"/review/{proposal}/{action}", json={"state": seen})
+
+    older = state(second)
+    accepted = decide(first, "accept", state(first)).raise_for_status().json()["state"]
+    refusal = decide(second, "accept", older)
+    assert (refusal.status_code, "has been accepted since: A weir is a fish trap." in refusal.text) == (409, True)
+    assert [one.status for one in listing(live)] == ["accepted", "pending"]
+    decide(first, "withdraw", accepted).raise_for_status()
+    assert decide(first, "withdraw", accepted).status_code == 409
+    assert decide(second, "accept", state(second)).json()["status"] == "accepted"
+
+
 def test_edited_fact_is_read_as_a_correction_is(live, service):
     proposal = propose(service, "No, a weir is not a dam.")
     for wording, fix in (

@@ -1,6 +1,6 @@
 """The review queue."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated
@@ -23,6 +23,7 @@ class ProposalRequest(Reviewed):
 
 
 class ReviewDecision(ProposalRequest):
+    state: str | None = Field(default=None, description="The state that was read. If it has changed, 409.")
     reason: str | None = Field(default=None, description="Kept with a rejection or a withdrawal.")
     anyway: bool = Field(default=False, description="Accept it although it conflicts with the packs.")
 
@@ -49,6 +50,16 @@ class Queue:
 def routes(service: Service) -> APIRouter:
     router, workspace = APIRouter(prefix="/review", tags=["review"]), service.workspace
 
+    async def decide(
+        by: Reviewer, proposal_id: str, body: ReviewDecision, action: Callable[..., ProposalListing], **given: object
+    ) -> ProposalListing:
+        def work() -> ProposalListing:
+            if body.state is not None:
+                review.refuse_if_changed(workspace, proposal_id, body.state)
+            return action(workspace, proposal_id, by.name(body), seen=body.text, **given)
+
+        return await by.decides(work)
+
     @router.get("", response_model=Queue)
     def proposals(rivals: Annotated[int | None, Query(ge=0)] = None) -> StreamingResponse:
         """List the proposals. Each names all its rivals, or with `rivals`, at most that many of the oldest."""
@@ -61,13 +72,14 @@ def routes(service: Service) -> APIRouter:
     @router.post("/{proposal_id}/accept")
     async def accept(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Write a proposal's row into the teaching pack. It is served once a run has promoted it."""
-        seen, anyway = (body.text, body.anyway) if body else (None, False)
-        return await by.decides(partial(review.accept, workspace, proposal_id, by.name(body), seen, anyway))
+        body = body or ReviewDecision()
+        return await decide(by, proposal_id, body, review.accept, anyway=body.anyway)
 
     @router.post("/{proposal_id}/reject")
     async def reject(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Reject a proposal. The conversations that made it stop using it."""
-        return await by.decides(partial(review.reject, workspace, proposal_id, by.name(body), *_why(body)))
+        body = body or ReviewDecision()
+        return await decide(by, proposal_id, body, review.reject, reason=body.reason or "")
 
     @router.post("/{proposal_id}/edit")
     async def edit(proposal_id: str, by: Reviewer, body: EditRequest) -> ProposalListing:
@@ -77,11 +89,7 @@ def routes(service: Service) -> APIRouter:
     @router.post("/{proposal_id}/withdraw")
     async def withdraw(proposal_id: str, by: Reviewer, body: ReviewDecision | None = None) -> ProposalListing:
         """Take an accepted proposal's row out of the teaching pack. It is served until a run has promoted that."""
-        return await by.decides(partial(review.withdraw, workspace, proposal_id, by.name(body), *_why(body)))
+        body = body or ReviewDecision()
+        return await decide(by, proposal_id, body, review.withdraw, reason=body.reason or "")
 
     return router
-
-
-def _why(body: ReviewDecision | None) -> tuple[str, str | None]:
-    """The reason, and the text that was read."""
-    return (body.reason or "", body.text) if body else ("", None)

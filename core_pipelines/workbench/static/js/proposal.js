@@ -48,10 +48,13 @@ export function controls(proposal, onDecided) {
   let edited = null;
   const send = (action, body) =>
     alone(box, async () => {
-      const text = action === "edit" ? edited : box.closest("article").dataset.text;
-      const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, { text, ...body }, {}, () => send(action, { anyway: true }));
-      if (!decided && action === "edit") await readAgain();
-      if (!decided) return false;
+      const { text, state } = box.closest("article").dataset;
+      const read = action === "edit" ? { text: edited } : { text, state };
+      const decided = await decide(status, `/review/${encodeURIComponent(proposal.id)}/${action}`, { ...read, ...body }, {}, () => send(action, { anyway: true }));
+      if (!decided) {
+        await readAgain();
+        return false;
+      }
       await onDecided(decided);
       if (action === "edit") showEditor(false);
       return true;

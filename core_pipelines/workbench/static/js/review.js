@@ -41,7 +41,7 @@ function drawCard(proposal, all, regroups) {
     cards.set(proposal.id, { card, text: el("div.stack") });
   }
   const held = cards.get(proposal.id);
-  Object.assign(held.card.dataset, { wording: proposal.wording, text: proposal.text });
+  Object.assign(held.card.dataset, { wording: proposal.wording, text: proposal.text, state: proposal.state });
   fill(held.text, description(proposal, all));
   if (held.status !== proposal.status) {
     fill(held.card, held.text, ["pending", "accepted"].includes(proposal.status) && controls(proposal, onDecided));
