@@ -17,7 +17,7 @@ class Packer:
     def __init__(self) -> None:
         self._rows: list[CaseResult] = []
         self._sink = pa.BufferOutputStream()
-        options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+        options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
         self._writer = pa.ipc.new_stream(self._sink, _SCHEMA, options=options)
 
     def add(self, row: CaseResult) -> None:
