@@ -13,6 +13,7 @@ from core_runtime.assistant.conversation.memory import Conversation
 from core_runtime.assistant.conversation.mount import Mount
 from core_runtime.assistant.conversation.review_queue import now
 from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.expression.quotations import own_title
 from core_runtime.assistant.knowledge.index import Knowledge
 from core_runtime.assistant.knowledge.labels import LABELS, labels_of
 from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES
@@ -40,7 +41,6 @@ from core_runtime.review.reviewed_labels import (
     ReviewedLabel,
     add_labels,
     label_row,
-    own_title,
     refuse_to_undo,
     remove_labels,
     remove_unasked_answers,

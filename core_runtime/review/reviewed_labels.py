@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from core_runtime import limits
-from core_runtime.assistant.english.terms import quoted, shortened
+from core_runtime.assistant.english.terms import quoted
+from core_runtime.assistant.expression.quotations import own_title
 from core_runtime.assistant.knowledge.labels import LABELS
 from core_runtime.assistant.knowledge.linker import ENTRIES, PASSAGES, VECTORS
 from core_runtime.assistant.knowledge.passage_index import question_key
@@ -98,11 +99,6 @@ def remove_labels(edit: PackEdit, is_unwanted: Callable[[ReviewedLabel], bool]) 
         return [ReviewedLabel.of(pack_id, row) for row in edit.change(pack_id, LABELS, kept)]
 
     return [label for pack_id in list(edit.packs) for label in removed_from(pack_id)]
-
-
-def own_title(answer: str) -> str:
-    """The title of a written answer whose reviewer chose none."""
-    return shortened(f"Answer: {answer}", 80)
 
 
 def remove_unasked_answers(edit: PackEdit, removed: Sequence[ReviewedLabel]) -> None:

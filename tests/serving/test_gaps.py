@@ -404,6 +404,7 @@ def test_answer_with_no_title_publishes_none_of_the_askers_words(client, live):
     lifecycle(live)
     titles = [ask(client, one)["sources"][0]["title"] for one in prompts]
     assert titles == ["Answer: No.", "Answer: No.", "Answer: Upstairs.", "Childcare"]
+    assert ask(client, prompts[2])["surface"].startswith("Answer:\nUpstairs.\n")
     for path in ("/browse", "/examples", "/documents", "/search?q=sauna"):
         assert "Bo Li" not in client.get(path).raise_for_status().text
 

@@ -1,6 +1,6 @@
 """Plans answers that quote: a passage whole, or the cells of a table as they stand."""
 
-from core_runtime.assistant.english.terms import listed, quoted
+from core_runtime.assistant.english.terms import listed, quoted, shortened
 from core_runtime.assistant.expression.plan import Act, Move, Plan, note, numbered, plan_of
 from core_runtime.assistant.expression.spans import COLON, Kind, Span, quote, say
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -8,12 +8,20 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.assistant.reading.lookups import CellRequest
 from core_runtime.assistant.reading.refusal import Refusal, RefusalReason
 
+UNTITLED = "Answer:"
 _MOST_NAMED = 8
+
+
+def own_title(answer: str) -> str:
+    """The title of a written answer whose reviewer chose none."""
+    return shortened(f"{UNTITLED} {answer}", 80)
 
 
 def quote_passage(knowledge: Knowledge, passage: Passage) -> list[Move]:
     """The passage under its headings, and a note of what follows it."""
     heading = " ".join(passage.path.split())
+    if heading.startswith(UNTITLED) and heading == own_title(passage.text):
+        heading = UNTITLED
     text = Span(Kind.LINES, f"\n{passage.text}")
     spans = (Span(Kind.NAME, heading), *([] if heading.endswith(("?", ":", ".", "!")) else [COLON]), text)
     clause = (say("this holds, under"), quote(heading), COLON, text)
