@@ -75,6 +75,7 @@ _REFERS = re.compile(
 _ON_THE_SOURCES = re.compile(rf"(?i)(?:the|our) (?:\w+ ){{0,2}}(?:{_SOURCE}|guide) (?:\w+ )?(?!say|stat){_SAYING}")
 _OFFERS = re.compile(
     r"(?i)^(?:\w+ )?(?:happy|glad|sorry|apologies|thanks?|hope|feel free|let (?:me|us))\b|^\w+(?: \w+)?!$"
+    r"|^(?:have an?|enjoy|good luck)(?: \w+){1,4}!$"
 )
 _FOR_MORE = re.compile(
     r"(?i)\b(?:for|any|have|need|with) (?:\w+ ){0,2}(?:questions|details|specifics|more|further|advice)\b"

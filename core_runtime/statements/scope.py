@@ -1,9 +1,10 @@
 """What keeps a sentence of a source from meaning what it says: its heading, its lead-in, or the sentence after it."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
-from core_runtime.statements.words import content_keys
+from core_runtime.statements.words import ClaimWord, content_keys
+from core_runtime.text.sentences import TextSpan
 
 HeadingPath = tuple[str, ...]
 """Headings, from the outermost."""
@@ -63,6 +64,13 @@ def is_an_exception(following: str, to: str) -> bool:
     """Whether a sentence takes back part of the rule before it."""
     is_about_it = len(content_keys(following) & content_keys(to)) > 1
     return bool(_EXCEPTION.match(following) or (is_about_it and _CONTRAST.match(following)))
+
+
+def closing_conditions(sentence: str, words: Sequence[ClaimWord]) -> Iterator[TextSpan]:
+    """Those that restrict a rule already stated. An opening "if", or a "when", more often only sets the scene."""
+    for word in words[2:]:
+        if word.key in ("if", "unless", "once", "except") and not sentence.lower().startswith("when", word.start):
+            yield word.start, max(one.end for one in words if one.clause == word.clause)
 
 
 def other_sections(sections: Iterable[HeadingPath], claim: Set[object], question: Set[object]) -> set[HeadingPath]:
