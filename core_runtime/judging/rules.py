@@ -35,7 +35,7 @@ _SWEEPING = re.compile(
     r"(?i)\b(?:(?<!\bit )(?<!\bat )all|any|every|always|(?:any|every)(?:one|body)|"
     r"whatever|whenever|regardless|no matter|anytime|unlimited)\b"
 )
-_LOOKED_BACK, _MOST_SECTIONS, _LONGEST_STATEMENT = 50, 60, 3
+_LOOKED_BACK, _MOST_SECTIONS, _SHORT_REPLY = 50, 60, 3
 _MOST_JOINTS, _SHORTEST_CLAUSE, _LONGEST_CLAIM = 8, 4, 150
 
 
@@ -129,10 +129,10 @@ def rule_on(text: str, truth: Truth, question: str = "") -> RuledText:
             found[at] = claim, "decline"
     declines = any(kind == "decline" for _, kind in found)
     claims = [claim for claim, kind in found if kind == "claim" or (kind == "referral" and not declines)]
-    doubts, topic, is_a_summary = {}, asked, not question and len(claims) > _LONGEST_STATEMENT
+    doubts, topic, is_long = {}, asked, len(claims) > _SHORT_REPLY
     for at, claim in enumerate(claims):
         if claim.verdict == "unverified":
-            claims[at], doubts[at] = _doubted(claim, plain, topic | asked, reply, may_condense=is_a_summary)
+            claims[at], doubts[at] = _doubted(claim, plain, topic | asked, reply, may_condense=is_long)
         topic = content_keys(plain_claim(plain[slice(*claim.span)]))
     return RuledText(claims, {at: one for at, one in doubts.items() if claims[at].verdict == "unverified"}, declines)
 
@@ -186,7 +186,7 @@ class _Reply:
 
 
 def _doubted(claim: Claim, text: str, topic: Keys, reply: _Reply, *, may_condense: bool) -> tuple[Claim, Doubt]:
-    """The claim comes back contradicted if it plainly changes a value. A summary `may_condense` a rule."""
+    """The claim comes back contradicted if it plainly changes a value. A long text `may_condense` a rule."""
     start, sentence, index = claim.span[0], bare(text[slice(*claim.span)]), reply.truth.index
     reply.gather()
     keys = content_keys(plain := plain_claim(sentence))
