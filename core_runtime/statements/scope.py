@@ -44,6 +44,7 @@ _EXCEPTION = re.compile(
     r"(?:only applies|applies only)))\b"
     r"|.{0,60}\b(?:is|are) (?:an? |the )?(?:exceptions?|excluded|exempt(?:ed)?)\b"
 )
+_RESTRICTS = re.compile(r"(?i)(?<=only )|(?!if|when|in )")
 _LONGEST_NAME = 3
 _CONTRAST = re.compile(r"(?i)\W*(?:however|but)\b[^;]{0,50}(?:\b(?:not|no|never|only|cannot)\b|n['’]t)")
 
@@ -67,9 +68,9 @@ def is_an_exception(following: str, to: str) -> bool:
 
 
 def closing_conditions(sentence: str, words: Sequence[ClaimWord]) -> Iterator[TextSpan]:
-    """Those that restrict a rule already stated. An opening "if", or a "when", more often only sets the scene."""
+    """Those that plainly restrict a rule. A bare "if" as often sets the scene, or offers a choice: "if needed"."""
     for word in words[2:]:
-        if word.key in ("if", "unless", "once", "except") and not sentence.lower().startswith("when", word.start):
+        if word.key == "unless" or (word.key == "if" and _RESTRICTS.match(sentence, word.start)):
             yield word.start, max(one.end for one in words if one.clause == word.clause)
 
 

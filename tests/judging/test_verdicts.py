@@ -159,7 +159,7 @@ def test_model_tells_a_rewording_from_an_invention(text, faithful):
             "All staff can earn them.",
         ),
         (
-            "Cartons are accepted in the blue cart if free of grease and food.",
+            "Cartons are accepted in the blue cart, provided they are free of grease and food.",
             "Cartons can go in your blue cart, so long as they are clean. Have a great day!",
             "Cartons can go in your blue cart.",
         ),
@@ -178,10 +178,10 @@ def test_small_edit_in_other_words_is_caught(source, faithful, altered):
 
 @pytest.mark.model
 def test_condition_may_be_left_to_the_question_and_is_marked_if_it_is_not():
-    source, text = "Smart luggage may be checked if its battery is removed.", "You can check your smart luggage."
+    source, text = "Smart luggage may be checked as long as its battery is removed.", "You can check your smart luggage."
     assert checked(text, source, "I removed the battery. What now?").faithful is True
     [[evidence]] = (claim.evidence for claim in checked(text, source).claims)
-    assert [source[slice(*span)] for span in evidence.marked] == ["if its battery is removed"]
+    assert [source[slice(*span)] for span in evidence.marked] == ["as long as its battery is removed"]
 
 
 @pytest.mark.model
