@@ -4,6 +4,8 @@ import re
 from itertools import permutations, product
 from typing import NamedTuple
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from core_runtime.assistant.english.lexicon import is_noun, table
 from core_runtime.packs.conflict import Conflict, ConflictKind, ConflictSide
 from core_runtime.statements.headings import GENERAL, names, same_scope
@@ -15,6 +17,7 @@ from core_runtime.text.values import compare_values
 
 _CONTACTING = GENERAL | set(topic_keys("email call phone reach send write"))
 _OBLIGES = re.compile(r"(?i)\b(?:need|have to|has to|requir|necessary|optional)")
+_NAMES, _SHORTEST_OPENING = re.compile(r"[A-Z]\w+(?: [A-Z]\w+){0,3}"), 8
 _WHY = {
     "value": "They give different values.",
     "denial": "One denies what the other says.",
@@ -44,8 +47,11 @@ class Disagreement(NamedTuple):
 
 def disagreement(one: Saying, other: Saying) -> Disagreement | None:
     """Two statements are only as surely in conflict as their values, their words and their scope each allow."""
-    if (one.text, one.keys) == (other.text, other.keys) or one.about.isdisjoint(other.about):
+    is_repeated = one.text == other.text and (one.keys == other.keys or not one.text.startswith("|"))
+    if is_repeated or one.about.isdisjoint(other.about):
         return None
+    if found := _in_name(one, other):
+        return found if same_scope(one, other) is Certainty.SURE else None
     found = _in_value(one, other) or _in_denial(one, other)
     for judged_by in (_same_thing, same_scope):
         if found and found.certainty:
@@ -116,6 +122,20 @@ def _only_adds_detail(longer: Saying, shorter: Saying, left_out: Keys) -> bool:
     title, keys = "".join(longer.headings[-1:]), frozenset(shorter.keys)
     is_the_end = left_out == set(longer.keys[-len(left_out) :]) and not any(key[0].isdigit() for key in left_out)
     return is_the_end and names(keys, title) and bool(keys - set(topic_keys(title)))
+
+
+def _in_name(one: Saying, other: Saying) -> Disagreement | None:
+    """One sentence with another name in what it says of its subject. Both may be true, so it is never sure."""
+    if len(one.about & other.about) < 2 or one.about <= other.about or other.about <= one.about:
+        return None
+    words, theirs = (re.findall(r"\w+|\W+", side.text) for side in (one, other))
+    opening, ending = Prefix.similarity(words, theirs), Postfix.similarity(words, theirs)
+    swapped = ["".join(own[opening : len(own) - ending]) for own in (words, theirs)]
+    if opening < _SHORTEST_OPENING or not all(map(_NAMES.fullmatch, swapped)):
+        return None
+    start = len("".join(words[:opening]))
+    first, second = (((start, start + len(name)),) for name in swapped)
+    return Disagreement(Certainty.DOUBTFUL, "value", (first, second))
 
 
 def _in_value(one: Saying, other: Saying) -> Disagreement | None:
@@ -208,6 +228,7 @@ def _in_denial(one: Saying, other: Saying) -> Disagreement | None:
     )
     doubts = (
         own != theirs or re.search(r"(?i)\b(?:some(?:times)?|many|might|may or)\b", f"{one.text} {other.text}"),
+        one.whole != other.whole and any(2 * len(side.about) < len(side.whole) for side in (one, other)),
         len(denying.denials) > 1 or len({*denying.whole, *denying.keys}) < 2,
         one.whole != other.whole and (len(denying.keys) < 2 or not has_its_verb or is_denied(saying.text)),
         one.conditions != other.conditions or len(one.values) != len(other.values) or any(overlap(one, other)[1:]),

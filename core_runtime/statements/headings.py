@@ -1,15 +1,26 @@
 """Whether the headings of two statements let them differ, as dental and vision, or two plans, may."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
-from core_runtime.assistant.english.lexicon import PREPOSITIONS, closed, is_noun, table
+from core_runtime.assistant.english.lexicon import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    PRONOUNS,
+    closed,
+    is_noun,
+    table,
+)
 from core_runtime.assistant.english.nouns import singulars
+from core_runtime.assistant.english.verbs import is_third_person
 from core_runtime.assistant.knowledge.rows import Passage, Sense
+from core_runtime.statements.framing import bare
 from core_runtime.statements.statement import Certainty, Saying, naming_keys, telling_keys, topic_keys
-from core_runtime.statements.words import Keys, Role
+from core_runtime.statements.words import Keys
 from core_runtime.text.tokens import words_in
 
 GENERAL = frozenset(
@@ -20,35 +31,29 @@ GENERAL = frozenset(
         "know thing topic type page section document highlight essential figure onboarding welcome orientation hire "
         "benefit perk equipment expense work hr company finance requirement definition glossary term step first next "
         "useful helpful handy practical recent latest final short brief top good best back away ahead ready new "
-        "necessary"
+        "necessary quickstart"
     )
 )
 """Words of a heading that say what kind of page it is, and not whom or what its statements hold for."""
-_GROUPS = closed(
-    "staff worker member customer user contractor fellow manager supervisor detailee trainee plan tier edition level "
-    "grade office region site country state branch class package model"
-)
+_PEOPLE = closed("staff worker member customer user contractor fellow manager supervisor detailee trainee")
+_KINDS = closed("plan tier edition level grade office region site country state branch class package model")
 _QUALIFIES = re.compile(
     r"\d{4}|international|domestic|overseas|abroad|foreign|temporary|seasonal|senior|junior|executive|premium|part"
 )
 _COMMON_NOUN = re.compile(r".*(?:[^su]s|ing|ion|ment|[ae]nce|ity|ness|ship|ure|\d)")
 _A_TASK = re.compile(r"(?i)^(?:get|\w{3,}ing) |\bwork\w*$")
 _PLACE = re.compile(r"\b(?:[Ii]n|[Ff]or) (?:the )?([A-Z]\w+)")
-_POINTS = re.compile(r"(?i)\b(?:this|these)\b")
+_POINTS = re.compile(r"(?i)\b(?:this|these|here)\b|^it\b")
 _PARTS = re.compile(r"[(),/&:]| (?:and|or) ")
 
 
 class _Heading(NamedTuple):
-    """One that the other side does not name. It may be `a_group` of people or a plan, or `a_name` such as a place's.
-
-    It `has_a_name` if only some of its words may be one.
-    """
+    """One that the other side does not name. It may be `a_group` of people or a plan, or `a_name` such as a place's."""
 
     depth: int
     named: Keys
     a_group: bool
     a_name: bool
-    has_a_name: bool
 
 
 def same_scope(one: Saying, other: Saying) -> Certainty:
@@ -64,32 +69,57 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
     if not (unnamed := own + theirs):
         is_named = one.headings[-1:] == other.headings[-1:] or one.about != other.about
         return Certainty.SURE if len(said) > 1 or is_named else Certainty.DOUBTFUL
-    is_vague = len(said) + len(one.values[1:]) < 2 or (
-        len(said) < 5 and all(_POINTS.search(side.text) for side in (one, other))
-    )
-    if own and theirs and is_vague:
-        return Certainty.NONE
-    # A long sentence that is word for word the same is a copy, whatever it is filed under.
-    wordings = [[word.key for word in side.words] for side in (one, other)]
-    is_a_copy = wordings[0] == wordings[1] and len(said) >= 3 and len(wordings[0]) >= 6
-    titles = set(topic_keys(" ".join((*one.headings[-1:], *other.headings[-1:]))))
-    is_anchored = not titles.isdisjoint(said - GENERAL)
-    is_full = is_anchored and len(said) > 1 and sum(word.role is Role.CONTENT for word in one.words) > 2
-    is_a_copy = is_a_copy or (one.whole == other.whole and (len(one.whole) >= 4 or is_full))
-    # What says so much of itself is no special case for one odd word in one side's headings.
-    odd = (any(heading.has_a_name for heading in side) for side in (own, theirs))
-    is_a_case = (all if is_a_copy or len(said) >= 4 else any)(odd) or any(one.a_group or one.a_name for one in unnamed)
+    # A side with no heading to lean on shows that the sentence needs none.
+    stands_alone = _names_its_subject(one, other) or (len(said) > 1 and not (own and theirs or _points(one, other)))
+    is_a_case = any(heading.a_group or heading.a_name for heading in unnamed)
     if any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
+        is_a_copy = (
+            one.whole == other.whole
+            and len(said) >= 3
+            and (stands_alone or not said.isdisjoint(topic_keys(one.headings[-1])))
+        )
         return Certainty.DOUBTFUL if is_a_copy and not is_a_case else Certainty.NONE
+    if own and theirs and not stands_alone and (len(said) + len(one.values[1:]) < 2 or _points(one, other)):
+        return Certainty.NONE
     names_a_section = any(names(said, heading) for heading in (*one.headings, *other.headings))
     if names_a_section and not (own and theirs) and any(heading.a_group for heading in unnamed):
         return Certainty.NONE  # A rule for contractors is an exception to the general rule.
-    # "The dental deductible" is what "the deductible" is under the heading "Dental".
-    spells_out = (one.about ^ other.about) & titles
-    is_specific = names_a_section or (len(said) >= 4 if own and theirs else len(said) >= 3 or bool(spells_out))
-    # A short sentence says enough, if it names what one of the sections is about.
-    is_specific = is_specific or (is_anchored and len(said) >= 3)
-    return Certainty.SURE if (is_specific or is_a_copy) and not is_a_case else Certainty.DOUBTFUL
+    return Certainty.SURE if stands_alone and not is_a_case else Certainty.DOUBTFUL
+
+
+def _names_its_subject(one: Saying, other: Saying) -> bool:
+    """Whether the two say what they are about, where "The unit has 14 beds" leaves that to its heading.
+
+    They do if they name what both sections are about, or much of what one is, or have a subject of several words.
+    """
+    said = one.about.union(other.about, one.whole, other.whole)
+    named, is_plain = [set[str](), set[str]()], all(map(_has_a_full_subject, (one, other)))
+    for own, (side, rest) in zip(named, permutations((one, other)), strict=True):
+        for heading in set(side.headings) - set(rest.headings):
+            keys = set(topic_keys(heading)) - GENERAL
+            own |= keys & said
+            is_plain |= len(own) > 1 or (bool(keys & said) and (keys <= said or heading.endswith("?")))
+    return all(named) or (is_plain and not _points(one, other))
+
+
+def _points(one: Saying, other: Saying) -> bool:
+    return all(_POINTS.search(side.text) for side in (one, other))
+
+
+def _has_a_full_subject(side: Saying) -> bool:
+    """As "Wooden pallets" and "The speed limit in the yard" are. "The interest rate" is that of something else."""
+    words = words_in(text := bare(side.text).strip())
+    verbs = (at for at in range(1, len(words)) if _is_the_verb(words[at - 1], words[at], words[at + 1 : at + 2]))
+    subject = words[: next(verbs, 0)]
+    telling = [word for word in subject if word not in FUNCTION_WORDS]
+    is_definite = len(subject) == 3 and (subject[0] == "your" or (subject[0] == "the" and text.split()[1].islower()))
+    return side.text.startswith("|") or (len(telling) > 1 and not is_definite)
+
+
+def _is_the_verb(before: str, word: str, after: Sequence[str]) -> bool:
+    if word in AUXILIARIES or before in DETERMINERS or not AUXILIARIES.isdisjoint(after):
+        return word in AUXILIARIES
+    return word in table("verbs") if before.endswith("s") or before in PRONOUNS else is_third_person(word)
 
 
 def names(keys: Keys, heading: str) -> bool:
@@ -135,7 +165,7 @@ def _are_twins(one: Saying, other: Saying, first: str, second: str) -> bool:
     differing = [pair for pair in zip(own, theirs, strict=False) if pair[0] != pair[1]]
     if len(own) != len(theirs) or len(differing) != 1:
         return bool(differing) and sorted(own) == sorted(theirs)
-    return (len(own) > 1 or all(map(_is_a_group, differing[0]))) and all(
+    return (len(own) > 1 or all(_is_a_group(word) or not topic_keys(word.title()) for word in differing[0])) and all(
         naming_keys(word) - GENERAL - naming_keys(f"{rest.text} {rest.headings}")
         for word, rest in zip(differing[0], (other, one), strict=True)
     )
@@ -151,21 +181,28 @@ def _unnamed(one: Saying, other: Saying) -> Iterator[_Heading]:
         words, places = words_in(heading), {place.lower() for place in _PLACE.findall(heading)}
         lacking = [word for word in words if not missing.isdisjoint(topic_keys(word))]
         is_short = len(words) <= 4
-        heads = words[words.index("for") :][:5] if "for" in words else words[-1:] * is_short
-        is_a_topic = _A_TASK.search(heading) or not PREPOSITIONS.isdisjoint(words[:-1])
-        heads = [] if "?" in heading or (is_a_topic and "for" not in words) else heads
-        # Above a section that the other side names, "Administrative leave" is only where that is filed.
-        is_filing = keys != missing and any(names(other.about, below) for below in one.headings[depth + 1 :])
-        is_filing = is_filing and all(word.endswith(("ive", "ble", "ed")) for word in lacking)
-        has_a_name = is_short and not (is_filing or _A_TASK.search(heading)) and all(map(_is_a_name, lacking))
-        a_name = (has_a_name and len(lacking) == len(words)) or any(
+        is_all_names = len(lacking) == len(words) and all(map(_is_a_name, lacking)) and not _A_TASK.search(heading)
+        a_name = (is_short and is_all_names) or any(
             _QUALIFIES.fullmatch(word) or (is_short and word in places and _is_a_name(word)) for word in lacking
         )
-        yield _Heading(depth, keys - missing, any(map(_is_a_group, heads)), a_name, has_a_name)
+        yield _Heading(depth, keys - missing, _names_a_group(heading, one, other), a_name)
+
+
+def _names_a_group(heading: str, one: Saying, other: Saying) -> bool:
+    """A "Guide for managers" says who reads it, which matters only if the sentence has no subject of its own."""
+    if "?" in heading:
+        return False
+    if "for" in (words := words_in(heading)):
+        is_for_all = GENERAL.issuperset(topic_keys(words[0])) and _has_a_full_subject(one)
+        unsaid = (word for word in words[words.index("for") :][:5] if naming_keys(word) - naming_keys(other.text))
+        return not is_for_all and any(map(_is_a_group, unsaid))
+    is_a_topic = len(words) > 4 or _A_TASK.search(heading) or not PREPOSITIONS.isdisjoint(words[:-1])
+    return not is_a_topic and _is_a_group(words[-1])
 
 
 def _is_a_group(word: str) -> bool:
-    return any(one in _GROUPS or one in table("person_nouns") for one in (word, *singulars(word)))
+    """The headings "Contractors" and "Team plan" each name one, but "Our plans" does not."""
+    return word in _KINDS or any(one in _PEOPLE or one in table("person_nouns") for one in (word, *singulars(word)))
 
 
 def _is_a_name(word: str) -> bool:

@@ -103,7 +103,7 @@ def _is_telling(finding: _Finding, uses: Mapping[int, int], rows: int) -> bool:
         sum(max(((rows + 300) // uses.get(key, 1)).bit_length() - 2, 1) for key in keys) for keys in finding.words
     )
     doubt = 14 * min(alone) + 2 * max(alone)
-    return 20 * (shared - _LEAST_WEIGHT) >= doubt * (2 if finding.conflict["kind"] == "denial" else 1)
+    return 20 * (shared - _LEAST_WEIGHT) >= doubt * (5 if finding.conflict["kind"] == "denial" else 1)
 
 
 def _number(*keys: str) -> int:

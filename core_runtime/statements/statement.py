@@ -22,7 +22,7 @@ _LIGHT = content_keys(
     "expect ask request access cover serve follow employee staff worker people person member everyone customer user "
     "maximum minimum max cap limit total amount number set exceed long longer much worth currently now still "
     "already remember note reminder sure due deadline later available possible okay fine yes q one single "
-    "second minute hour day week month year"
+    "second minute hour day week month year st nd rd th"
 )
 _SYNONYMS = (
     "submit/file/send enroll/enrol/register buy/purchase notify/tell/inform allowance/stipend cost/price/fee "
@@ -37,6 +37,8 @@ _OFTEN = {"annually": "year", "yearly": "year", "monthly": "month", "weekly": "w
 _CODED = re.compile(
     r"(?P<address>\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?P<phone>(?:\b1-)?\(?\b\d{3}\)?[-. ]\d{3}[-.]\d{4}\b)"
     r"|\b(?P<weekday>(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)s?\b"
+    r"|(?:(?<=\bin )|(?<=\bevery )|(?<=\buntil ))(?P<month>January|February|March|April|May|June|July|August"
+    r"|September|October|November|December)\b(?!\.? \d)"
     r"|(?i:\b(?:per|each|every|an?(?: single)?) (?:(?:calendar|fiscal|leave|pay) )?"
     rf"(?P<period>hour|day|night|week|period|month|quarter|year)\b|\b(?P<often>{'|'.join(_OFTEN)})\b)"
 )
@@ -52,7 +54,7 @@ _JOINT = re.compile(
 _EXEMPLIFIES = re.compile(r"(?i)\W*(?:(?:for|as an) (?:example|instance)|examples?\b|e\.g\.|suppose|say\b|imagine)")
 _DATES_THE_PAGE = re.compile(
     r"(?i)^\W*(?:(?:this \w+ (?:was|is) )?(?:last )?(?:updated|modified|reviewed|revised|edited|posted|published)"
-    r"|effective|version|date|next review|copyright)\b.{0,40}\d"
+    r"|(?:effective|version|date|next review|copyright)(?!.* (?:is|are|will|must|can) ))\b.{0,40}\d"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\b(?:unless|except|regardless)\b[^,;]*")
 _CONDITION = re.compile(
@@ -67,7 +69,7 @@ _LOWER = re.compile(r"(?i)(?:at least|minim|(?:more|longer|later|greater) than|e
 _YES_OR_NO = re.compile(r"(?i)\W*(?:A\W+)?(?:yes|no)\s*(?:[,.!]|$)")
 _SIDES = re.compile(r"(?i)\b(?:non|before|during|after|inside|outside|without)\b")
 _LONGEST = 1000
-CODES = ("address", "phone", "weekday", "period")
+CODES = ("address", "phone", "weekday", "month", "period")
 """The kinds of value that are no amount."""
 
 
@@ -260,7 +262,7 @@ def _values(
 
 
 def _coded(read: str, cell: TextSpan | None) -> Iterator[StatedValue]:
-    """Addresses, telephone numbers, days of the week, and periods such as "per month", which a header may give."""
+    """Addresses, telephone numbers, weekdays, months, and periods such as "per month", which a header may give."""
     for found in _CODED.finditer(read):
         kind, written = found.lastgroup or "", found[found.lastgroup or 0].lower()
         code = re.sub(r"\D", "", written)[-10:] if kind == "phone" else _OFTEN.get(written, written)

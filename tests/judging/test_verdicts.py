@@ -178,7 +178,10 @@ def test_small_edit_in_other_words_is_caught(source, faithful, altered):
 
 @pytest.mark.model
 def test_condition_may_be_left_to_the_question_and_is_marked_if_it_is_not():
-    source, text = "Smart luggage may be checked as long as its battery is removed.", "You can check your smart luggage."
+    source, text = (
+        "Smart luggage may be checked as long as its battery is removed.",
+        "You can check your smart luggage.",
+    )
     assert checked(text, source, "I removed the battery. What now?").faithful is True
     [[evidence]] = (claim.evidence for claim in checked(text, source).claims)
     assert [source[slice(*span)] for span in evidence.marked] == ["as long as its battery is removed"]
