@@ -1,7 +1,8 @@
 """The search for conflicts against its targets: `python benchmarks/conflicts.py DATA [--passages N] [--judge]`.
 
-DATA holds the public sets. All of `planted/` is model-written: `tts/` quotes the TTS handbook (CC0), and `college/` has
-pages of its own. Each planted conflict or decoy is added alone to its handbook, which is imported again.
+DATA holds the public sets. All of `planted/` is model-written: `tts/` quotes the TTS handbook (CC0), and `museum/` has
+pages of its own. Each planted conflict or decoy is added alone to its handbook, which is imported again. `pairs.jsonl`
+has sentences that differ in one value under two headings, half of them rightly.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from core_runtime.assistant.knowledge.index import Knowledge
@@ -92,6 +94,23 @@ def handbook(name, pages, rows, judge):
     return is_quiet and is_keen and not any(one[1] for one in decoys)
 
 
+def pairs():
+    counts = Counter()
+    for pair in map(json.loads, (PLANTED / "pairs.jsonl").read_text(encoding="utf-8").splitlines()):
+        sides = [(name, *pair[name]["headings"], pair[name]["text"]) for name in "ab"]
+        passages = [
+            {"id": name, "headings": above, "title": title, "text": text} for name, *above, title, text in sides
+        ]
+        found = search(rows_of(build_pack(KNOWLEDGE, {"pack_id": "pair"}, passages=passages))).conflicts
+        counts[
+            pair["conflict"], "blocked" if any(one.blocks for one in found) else "listed" if found else "passed"
+        ] += 1
+    for name, is_real in (("conflict", True), ("are about two things", False)):
+        print(
+            f"Pairs that {name}:", ", ".join(f"{counts[is_real, one]} {one}" for one in ("blocked", "listed", "passed"))
+        )
+
+
 def _is_in(text, markdown):
     return set(re.findall(r"\w+", text)) <= set(re.findall(r"\w+", markdown))
 
@@ -130,15 +149,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--passages", type=int, default=100_000, help="The larger size, or 0 to measure no cost.")
-    parser.add_argument("--judge", action="store_true", help="Let the judge add to the college's list.")
+    parser.add_argument("--judge", action="store_true", help="Let the judge add to the museum's list.")
     arguments = parser.parse_args()
-    pages, college = arguments.data / "tts-handbook" / "pages", PLANTED / "college" / "pages"
+    pages, museum = arguments.data / "tts-handbook" / "pages", PLANTED / "museum" / "pages"
     rows = rows_of(imported(pages, Options()))
     glossaries = (imported(arguments.data / name, how, f"g{at}") for at, (name, how) in enumerate(GLOSSARIES.items()))
     met = [unplanted("Glossaries", rows_of(*glossaries)), handbook("tts", pages, rows, None)]
-    met.append(
-        handbook("college", college, rows_of(imported(college, Options())), arguments.judge and open_judge(None))
-    )
+    met.append(handbook("museum", museum, rows_of(imported(museum, Options())), arguments.judge and open_judge(None)))
+    pairs()
     if arguments.passages:
         smaller, larger = cost(rows, arguments.passages // 10), cost(rows, arguments.passages)
         print(f"Ten times the passages cost {larger / smaller:.1f} times as much.")

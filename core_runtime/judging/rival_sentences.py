@@ -15,8 +15,9 @@ from core_runtime.statements.disagreement import Disagreement, may_be_one_thing
 from core_runtime.statements.framing import ADDRESS, bare
 from core_runtime.statements.statement import Certainty, Saying, statements_of_row
 
-# A judge finds a contradiction in most sentences that are alike and about different things, so both bars are high.
-_CLOSE_ENOUGH, _SURE_ENOUGH = 0.6, 0.98
+# A judge finds a contradiction in most sentences that are alike and about different things, so the bars are high.
+# Within one page, a contrast is more often meant.
+_CLOSE_ENOUGH, _SURE_ACROSS_PAGES, _SURE_ON_ONE_PAGE = 0.6, 0.9, 0.98
 
 
 def judged_conflicts(passages: Sequence[Passage], judge: Judge) -> list[Conflict]:
@@ -34,8 +35,12 @@ def judged_conflicts(passages: Sequence[Passage], judge: Judge) -> list[Conflict
         opinions = judge.weigh([Entailment(_said(pair[first]), _said(pair[second])) for pair in pairs])
         if error := next((one.error for one in opinions if one.error), ""):
             raise InputError(f"The judge failed: {error} Try again, or leave out --judge.")
-        pairs = [pair for pair, opinion in zip(pairs, opinions, strict=True) if opinion.contradiction > _SURE_ENOUGH]
+        pairs = [pair for pair, opinion in zip(pairs, opinions, strict=True) if opinion.contradiction > _bar(*pair)]
     return [Disagreement(Certainty.DOUBTFUL, "judged").between(*pair) for pair in pairs]
+
+
+def _bar(*sides: Saying) -> float:
+    return _SURE_ACROSS_PAGES if len({one.row.source.partition("#")[0] for one in sides}) > 1 else _SURE_ON_ONE_PAGE
 
 
 def _nearest(sentences: Sequence[Saying]) -> Iterator[tuple[Saying, Saying]]:

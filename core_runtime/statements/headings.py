@@ -70,14 +70,12 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
         is_named = one.headings[-1:] == other.headings[-1:] or one.about != other.about
         return Certainty.SURE if len(said) > 1 or is_named else Certainty.DOUBTFUL
     # A side with no heading to lean on shows that the sentence needs none.
-    stands_alone = _names_its_subject(one, other) or (len(said) > 1 and not (own and theirs or _points(one, other)))
+    is_general = len(said) > 1 and not (own and theirs) and not _points(one, other)
+    stands_alone = is_general or _names_its_subject(one, other)
     is_a_case = any(heading.a_group or heading.a_name for heading in unnamed)
     if any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
-        is_a_copy = (
-            one.whole == other.whole
-            and len(said) >= 3
-            and (stands_alone or not said.isdisjoint(topic_keys(one.headings[-1])))
-        )
+        titles = topic_keys(f"{one.headings[-1]} {other.headings[-1]}")
+        is_a_copy = one.whole == other.whole and len(said) >= 3 and (stands_alone or not said.isdisjoint(titles))
         return Certainty.DOUBTFUL if is_a_copy and not is_a_case else Certainty.NONE
     if own and theirs and not stands_alone and (len(said) + len(one.values[1:]) < 2 or _points(one, other)):
         return Certainty.NONE
@@ -112,7 +110,7 @@ def _has_a_full_subject(side: Saying) -> bool:
     verbs = (at for at in range(1, len(words)) if _is_the_verb(words[at - 1], words[at], words[at + 1 : at + 2]))
     subject = words[: next(verbs, 0)]
     telling = [word for word in subject if word not in FUNCTION_WORDS]
-    is_definite = len(subject) == 3 and (subject[0] == "your" or (subject[0] == "the" and text.split()[1].islower()))
+    is_definite = len(subject) == 3 and re.match(r"Your |The [a-z]", text)
     return side.text.startswith("|") or (len(telling) > 1 and not is_definite)
 
 
@@ -197,7 +195,7 @@ def _names_a_group(heading: str, one: Saying, other: Saying) -> bool:
         unsaid = (word for word in words[words.index("for") :][:5] if naming_keys(word) - naming_keys(other.text))
         return not is_for_all and any(map(_is_a_group, unsaid))
     is_a_topic = len(words) > 4 or _A_TASK.search(heading) or not PREPOSITIONS.isdisjoint(words[:-1])
-    return not is_a_topic and _is_a_group(words[-1])
+    return not is_a_topic and any(map(_is_a_group, words[-1:]))
 
 
 def _is_a_group(word: str) -> bool:

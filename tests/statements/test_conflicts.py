@@ -69,10 +69,22 @@ SURE = [
      "FAQ: | Kind | Rule |\n| Military leave | You can receive 10 leave days for active duty training. |", "15", "10"),
     ("Renewals: We email a reminder a week before your plan renews.",
      "FAQ: We email a reminder 21 days before your plan renews.", "a week", "21 days"),
+    ("Our sites > Driving: The speed limit in the yard is 15 mph.",
+     "Safety > Lifting and vehicles: The speed limit in the yard is 10 mph.", "15 mph", "10 mph"),
+    ("Guide for managers > Key dates: The annual pay review is in July.",
+     "Pay > Queries: The annual pay review is in April.", "July", "April"),
+    ("Forms > Editing: Version history is kept for 30 days.", "FAQ: Version history is kept for 90 days.",
+     "30 days", "90 days"),
     (BREAKS, "Onboarding: Lunch breaks aren't paid.", None, "aren't"),
     (BREAKS, "FAQ > Are lunch breaks paid?: No. Ask your manager.", None, "No"),
 ]
 DOUBTFUL = [
+    ("Wards > Intensive care: The unit has 14 beds, including four in single rooms.",
+     "Wards > Stroke rehabilitation: The unit has 26 beds, including four in single rooms."),
+    ("Security > Resetting your password: We will email you a link that stays valid for 2 hours.",
+     "Exports > Downloading an archive: We will email you a link that stays valid for 48 hours."),
+    ("Billing > Payment methods: All card payments are processed by Payco.",
+     "FAQ > Is my card safe?: All card payments are processed by Tillbank."),
     (CARRY, "Portugal: You can carry over up to 5 days of annual leave."),
     (CARRY, "Notes: If you are stationed abroad, you can carry over up to 20 days of annual leave."),
     (CARRY, "Notes: Part-time staff can carry over up to 5 days of annual leave."),
@@ -84,6 +96,9 @@ DOUBTFUL = [
      "Booking > Flights: The most you may spend on a domestic flight is $200."),
 ]
 NONE = [
+    ("Guide: This page has much information for developers, but it cannot have all information.",) * 2,
+    ("Pay > Sundays: Hours worked earn 60% on top of basic pay.",
+     "Pay > Saturdays: Hours worked earn 30% on top of basic pay."),
     ("Insurance > Dental: The annual deductible is $50.", "Insurance > Vision: The annual deductible is $25."),
     ("FAQ: The dental deductible is $50.", "Summary: The vision deductible is $25."),
     ("Basic plan: You can store up to 5 GB of photos.", "Premium plan: You can store up to 50 GB of photos."),

@@ -43,6 +43,7 @@ def conflicts(
     lines = [line for one in found.open for line in (*one.lines(), "")]
     lines.append(f"{blocking:,} blocking, {len(found.open) - blocking:,} doubtful, {len(found.dismissed):,} dismissed.")
     advice = "Mend one side or, if both are meant, run `core conflicts --dismiss ID --reason TEXT`."
-    show(document, lines + [advice] * bool(found.open), as_json=as_json)
+    unsought = "Only the rules looked. With --judge, more of those that are put in other words are listed."
+    show(document, lines + [advice] * bool(found.open) + [unsought] * (not judge), as_json=as_json)
     warn(*stale)
     return finish(not (blocking or stale))
