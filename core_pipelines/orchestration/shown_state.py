@@ -44,7 +44,7 @@ def state_watcher(workspace: Workspace, outline: Outline) -> dg.SensorDefinition
         if not is_held:
             _show_checks(instance, release_results(workspace))
             if (version := trend_version(workspace)) and last_version(instance, TREND) != version:
-                materialize(instance, TREND, version, trend_metadata(workspace))
+                materialize(instance, TREND, version, trend_metadata(workspace, outline.targets))
         context.update_cursor(key)
         return dg.SkipReason("The present state is shown.")
 

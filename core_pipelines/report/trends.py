@@ -32,16 +32,12 @@ class Trend:
     fallen: dict[str, dict[str, tuple[int, int]]]
 
 
-def shipped_query(workspace: Workspace, name: str) -> list[TableRow]:
-    """The rows of a saved query as CORE ships it, since the workspace's copy may have other columns."""
-    columns, rows = query(workspace, (QUERIES / f"{name}.sql").read_text(encoding="utf-8"), writes=False)
-    return [dict(zip(columns, row, strict=True)) for row in rows]
-
-
 def trends(workspace: Workspace, targets: Sequence[str]) -> list[Trend]:
     """Those that have fallen somewhere come first."""
     series: dict[tuple[str, str], list[TableRow]] = {(name, kind): [] for name in targets for kind in ("own", "made")}
-    for row in reversed(shipped_query(workspace, "quality_trend")):
+    # The query as CORE ships it, since the workspace's copy may have other columns.
+    columns, every = query(workspace, (QUERIES / "quality_trend.sql").read_text(encoding="utf-8"), writes=False)
+    for row in (dict(zip(columns, one, strict=True)) for one in reversed(every)):
         series.get((row["target"], row["questions"]), []).append(row)
     compared = {key: _compared(runs) for key, runs in series.items() if runs}
     ids = ", ".join(literal(run["run_id"]) for runs in compared.values() for run in runs)

@@ -290,7 +290,7 @@ def test_trend_plots_each_run_and_says_where_it_is_worse_than_on_an_earlier_day(
     shown = [one.asset_materialization.metadata for one in made]
     assert [one["bot, own questions: correct"].value for one in shown] == [1.0, 0.5]
     worst = shown[-1]["where it is worse"].records[0].data
-    assert (worst["of"], worst["Mon 04"], worst["Wed 06"]) == ("bot, own questions", "2 of 2", "1 of 2")
+    assert (worst["of"], worst["Mon 04 Jan"], worst["Wed 06 Jan"]) == ("bot, own questions", "2 of 2", "1 of 2")
 
 
 @pytest.mark.slow
