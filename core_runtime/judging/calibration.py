@@ -20,8 +20,8 @@ _LEAST_DOUBT, _MOST_INVENTED, _SUREST = 3.2, 8, 0.001
 class Signals(NamedTuple):
     """`words` counts the claim's content words. The new words, values and names are those that its evidence lacks.
 
-    `unheard_words` are in no source at all. `has_a_rival` says that the evidence gives another amount or name in
-    place of the claim's, and `overreaches` that the claim says "all" or "always" where the evidence does not.
+    `unheard_words` are in no source at all. `has_a_rival` says that the evidence gives another amount in place of one
+    of the claim's, and `overreaches` that the claim says "all" or "always" where the evidence does not.
     """
 
     support: float

@@ -1,8 +1,7 @@
-"""Finds a value or a name that a claim gives otherwise than its source, although it puts the rest in other words."""
+"""Finds a value that a claim gives otherwise than its source, although it puts the rest in other words."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from core_runtime.judging.sources import SourceSentence
 from core_runtime.statements.words import ClaimWord, Keys, Role, claim_words, content_keys, values_of
@@ -16,7 +15,6 @@ UNSURE = re.compile(
     r"(?i)\b(?:about|around|roughly|approx\w*|nearly|almost|over|under|(?<!no )(?:more|less|fewer) than|"
     r"example|instance|say|suppose|would|total\w*|so|thus|therefore|means|half|another|extra|additional|remaining|other|between|average)\b"
 )
-NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 _SHARED, _FEWEST_WORDS = 0.6, 2
 
 
@@ -53,25 +51,6 @@ def rivalled(
         and all(compare_values(value, one) != "same" for one in known)
         and any(compare_values(value, one) == "different" for one in rivals)
     ]
-
-
-def renamed(claim: str, known: Keys, best: Sequence[SourceSentence]) -> list[TextSpan]:
-    """The claim's names that are not `known`, where the `best` sentences have another: "Nordic Air", "Norvale Air"."""
-    rivals = {place for one in best for place, _ in _new_names(one.text, one.words, content_keys(claim))}
-    return [span for place, span in _new_names(claim, claim_words(claim), known) if place in rivals]
-
-
-def _new_names(text: str, words: Sequence[ClaimWord], known: Keys) -> Iterator[tuple[tuple[str, str], TextSpan]]:
-    """Each with the known word that it stands before, or the known name that it follows."""
-    for one, following in pairwise(words):
-        is_new = [
-            bool(NAME.match(text, word.start)) and not (word.value or word.key in known) for word in (one, following)
-        ]
-        if text[one.end : following.start] == " " and one.role is following.role is Role.CONTENT:
-            if is_new == [True, False]:
-                yield ("before", following.key), one.span
-            elif is_new == [False, True] and NAME.match(text, one.start):
-                yield ("after", one.key), following.span
 
 
 def changed_value(

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.judging.calibration import Signals
-from core_runtime.judging.changed_values import NAME, asserted_values, changed_value, is_sourced, renamed, rivalled
+from core_runtime.judging.changed_values import asserted_values, changed_value, is_sourced, rivalled
 from core_runtime.judging.claim import Claim, ClaimEvidence, ClaimVerdict
 from core_runtime.judging.excerpts import SourceExcerpt, excerpt_for
 from core_runtime.judging.judge import Entailment
@@ -18,7 +17,7 @@ from core_runtime.judging.reply import PartKind, parts_of, plain_claim, without_
 from core_runtime.judging.sources import SourceIndex, SourceSentence, SourceText
 from core_runtime.packs.conflict import Conflict
 from core_runtime.statements.framing import bare, is_framing
-from core_runtime.statements.scope import HeadingPath, closing_conditions, other_sections
+from core_runtime.statements.scope import HeadingPath, other_sections
 from core_runtime.statements.words import Keys, Role, claim_words, content_keys, plain_words, without_links
 from core_runtime.text.negation import is_denied
 from core_runtime.text.reasoning_tags import without_reasoning
@@ -30,12 +29,13 @@ _GOVERNING = (Role.CONDITION, Role.NEGATION)
 _CALLS_FALSE = re.compile(r"(?i)\b(?:myth|misconception|untrue|not true|false that|no longer|used to|withdrawn)\b")
 _QUOTED = re.compile(r'[“"]([^“”"]{1,200})[”"]')
 _MAIN_CLAUSE = re.compile(r"(?<=\w) (?:that|which|who|when|where) |, ")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 _CITED = re.compile(r"(?i)(?<=\bpassage )\d\b|(?<=\bsource )\d\b|(?<=\bcontext )\d\b")
 _SWEEPING = re.compile(
     r"(?i)\b(?:(?<!\bit )(?<!\bat )all|any|every|always|(?:any|every)(?:one|body)|"
     r"whatever|whenever|regardless|no matter|anytime|unlimited)\b"
 )
-_LOOKED_BACK, _MOST_SECTIONS, _SHORT_REPLY = 50, 60, 3
+_LOOKED_BACK, _MOST_SECTIONS = 50, 60
 _MOST_JOINTS, _SHORTEST_CLAUSE, _LONGEST_CLAIM = 8, 4, 150
 
 
@@ -74,7 +74,7 @@ class Doubt(NamedTuple):
     """A claim that the rules leave to a judge, as it is put to one. `signals` lacks only that judge's opinion.
 
     `marked` has the values, or else the words, that the excerpt lacks. With `unknown_term`, it speaks of one that the
-    question quotes and no source has. `dropped` has a condition or an exception that it leaves out.
+    question quotes and no source has.
     """
 
     claim: str
@@ -82,7 +82,7 @@ class Doubt(NamedTuple):
     signals: Signals
     marked: tuple[TextSpan, ...]
     unknown_term: bool
-    dropped: ClaimEvidence | None
+    dropped_exception: SourceSentence | None
 
     @property
     def close(self) -> Entailment:
@@ -129,10 +129,10 @@ def rule_on(text: str, truth: Truth, question: str = "") -> RuledText:
             found[at] = claim, "decline"
     declines = any(kind == "decline" for _, kind in found)
     claims = [claim for claim, kind in found if kind == "claim" or (kind == "referral" and not declines)]
-    doubts, topic, is_long = {}, asked, len(claims) > _SHORT_REPLY
+    doubts, topic = {}, asked
     for at, claim in enumerate(claims):
         if claim.verdict == "unverified":
-            claims[at], doubts[at] = _doubted(claim, plain, topic | asked, reply, may_condense=is_long)
+            claims[at], doubts[at] = _doubted(claim, plain, topic | asked, reply)
         topic = content_keys(plain_claim(plain[slice(*claim.span)]))
     return RuledText(claims, {at: one for at, one in doubts.items() if claims[at].verdict == "unverified"}, declines)
 
@@ -171,22 +171,9 @@ class _Reply:
         own = content_keys(source.exception) - source.content
         return 3 * len(own & self.said) < len(own)
 
-    def dropped_condition(self, sentence: str, source: SourceSentence) -> TextSpan | None:
-        """The condition on which the source says this, if neither the reply nor the question speaks of it."""
-        if any(word.role is Role.CONDITION and word.key != "only" for word in claim_words(sentence)):
-            return None
-        keys = content_keys(sentence)
-        for span in closing_conditions(source.text, source.words):
-            own = content_keys(source.text[slice(*span)])
-            shared = len(keys & (rule := source.content - own))
-            restates = shared > 1 and 3 * shared >= len(keys) and 2 * shared >= min(len(rule), len(keys))
-            if restates and 3 * len(own & (self.said | self.asked)) <= len(own) > 1:
-                return span
-        return None
 
-
-def _doubted(claim: Claim, text: str, topic: Keys, reply: _Reply, *, may_condense: bool) -> tuple[Claim, Doubt]:
-    """The claim comes back contradicted if it plainly changes a value. A long text `may_condense` a rule."""
+def _doubted(claim: Claim, text: str, topic: Keys, reply: _Reply) -> tuple[Claim, Doubt]:
+    """The claim comes back contradicted if it plainly changes a value."""
     start, sentence, index = claim.span[0], bare(text[slice(*claim.span)]), reply.truth.index
     reply.gather()
     keys = content_keys(plain := plain_claim(sentence))
@@ -201,19 +188,14 @@ def _doubted(claim: Claim, text: str, topic: Keys, reply: _Reply, *, may_condens
     words = {word.key: word.span for word in claim_words(sentence) if word.key in lacking}.values()
     cited = [found.span() for found in _CITED.finditer(sentence)]
     values = [one.span for one in asserted_values(sentence) if one.span not in cited and not is_sourced(one, read)]
-    names = sum(bool(NAME.match(sentence, at)) for at, _ in words)
+    names = sum(bool(_NAME.match(sentence, at)) for at, _ in words)
     unheard = sum(not index.holds(key) for key in keys - reply.asked)
     rivals = rivalled(sentence, reply.asked, excerpt.best, around)
-    rivals += renamed(sentence, (keys - lacking) | reply.asked, excerpt.best) if names else ()
     sweeping = [] if _SWEEPING.search(excerpt.close) else _sweeping(sentence)
     signals = Signals(0, 0, len(words), len(values), names, len(keys), unheard, bool(rivals), bool(sweeping))
-    dropped = None
-    if best and 2 * len(keys & best.content) > len(best.content) and reply.drops_exception(best):
-        dropped = replace(best.evidence(), text=f"{best.text} {best.exception}")
-    elif best and not may_condense and (condition := reply.dropped_condition(sentence, best)):
-        dropped = best.evidence((condition,))
+    restates = best and 2 * len(keys & best.content) > len(best.content) and reply.drops_exception(best)
     marked = _marks(rivals or values or [*sweeping, *words], start)
-    return claim, Doubt(plain, excerpt, signals, marked, reply.speaks_of_the_unknown(keys), dropped)
+    return claim, Doubt(plain, excerpt, signals, marked, reply.speaks_of_the_unknown(keys), best if restates else None)
 
 
 def _sweeping(sentence: str) -> list[TextSpan]:

@@ -177,9 +177,9 @@ def _with_verdict(claim: Claim, doubt: Doubt, verdict: ClaimVerdict, opinion: Op
     evidence = tuple(one.evidence() for one in relied_on)
     if doubt.unknown_term:
         return Claim("", claim.span, "unsupported", "model", reason="it speaks of a term that no source has")
-    if verdict == "supported" and doubt.dropped:
-        why = "it leaves out the source's condition or exception"
-        return Claim("", claim.span, "unsupported", "model", (doubt.dropped,), reason=why)
+    if verdict == "supported" and (rule := doubt.dropped_exception):
+        both = ClaimEvidence(rule.of.id, rule.of.source, f"{rule.text} {rule.exception}")
+        return Claim("", claim.span, "unsupported", "model", (both,), reason="it leaves out the source's exception")
     if verdict == "supported":
         return Claim("", claim.span, verdict, "model", evidence)
     reason = "the sources seem to say otherwise" if verdict == "contradicted" else "the sources do not seem to say so"

@@ -1,10 +1,9 @@
 """What keeps a sentence of a source from meaning what it says: its heading, its lead-in, or the sentence after it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Set
 
-from core_runtime.statements.words import ClaimWord, content_keys
-from core_runtime.text.sentences import TextSpan
+from core_runtime.statements.words import content_keys
 
 HeadingPath = tuple[str, ...]
 """Headings, from the outermost."""
@@ -44,7 +43,6 @@ _EXCEPTION = re.compile(
     r"(?:only applies|applies only)))\b"
     r"|.{0,60}\b(?:is|are) (?:an? |the )?(?:exceptions?|excluded|exempt(?:ed)?)\b"
 )
-_RESTRICTS = re.compile(r"(?i)(?<=only )|(?!if|when|in )")
 _LONGEST_NAME = 3
 _CONTRAST = re.compile(r"(?i)\W*(?:however|but)\b[^;]{0,50}(?:\b(?:not|no|never|only|cannot)\b|n['’]t)")
 
@@ -65,13 +63,6 @@ def is_an_exception(following: str, to: str) -> bool:
     """Whether a sentence takes back part of the rule before it."""
     is_about_it = len(content_keys(following) & content_keys(to)) > 1
     return bool(_EXCEPTION.match(following) or (is_about_it and _CONTRAST.match(following)))
-
-
-def closing_conditions(sentence: str, words: Sequence[ClaimWord]) -> Iterator[TextSpan]:
-    """Those that plainly restrict a rule. A bare "if" as often sets the scene, or offers a choice: "if needed"."""
-    for word in words[2:]:
-        if word.key == "unless" or (word.key == "if" and _RESTRICTS.match(sentence, word.start)):
-            yield word.start, max(one.end for one in words if one.clause == word.clause)
 
 
 def other_sections(sections: Iterable[HeadingPath], claim: Set[object], question: Set[object]) -> set[HeadingPath]:
