@@ -15,7 +15,7 @@ from core_runtime.assistant.reading.question import Intent
 from core_runtime.assistant.reading.refusal import RefusalReason
 from core_runtime.assistant.reasoning.verdict import Verdict
 from core_runtime.errors import InputError, nearest
-from core_runtime.workspace.csv_files import prompt_rows
+from core_runtime.workspace.csv_files import UNNAMED, prompt_rows
 from core_runtime.workspace.json_files import JsonDocument, parse_json
 from core_runtime.workspace.validation import Model, Text
 
@@ -93,6 +93,10 @@ def csv_rows(path: Path) -> Iterator[JsonDocument]:
 def _row_object(cells: Mapping[str, str], path: Path, line: int) -> dict[str, Any]:
     row: dict[str, Any] = {"prompt": "", "expect": {}, "mount": {}, "metadata": {}}
     for name, cell in cells.items():
+        if not cell:
+            continue
+        if name.startswith(UNNAMED):
+            raise InputError(f"{path}:{line}: {name} has no header. Quote commas, and name each column.")
         key = "note" if name in _NOTES else name.rpartition(".")[2]
         if key not in (known := [*_NESTED, *CaseRow.model_fields]):
             # Kept as metadata, a mistyped expectation would go unchecked.

@@ -4,33 +4,22 @@ import json
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from core_runtime import limits
 from core_runtime.errors import InputError
 from core_runtime.importing.formats import parse_file
 from core_runtime.importing.parse.grid import SPREADSHEET_ERRORS
 from core_runtime.targets.outside.sheet_row import SheetRow, fields_of, sheet_row
-from core_runtime.workspace.csv_files import AFTER_FENCE, FENCE, HEADER_ROWS, split_rows
+from core_runtime.workspace.csv_files import FENCE, HEADER_ROWS, BadRow, Cells, NamedRow, named_rows, split_rows
 from core_runtime.workspace.json_files import parse_json, read_json, without_comments
 from core_runtime.workspace.text_files import read_export
 
 _WHOLE_BYTES = 32 * 1024 * 1024
 _BAD_BYTE = re.compile("[\0\udc80-\udcff]")
 _NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
-
-
-class BadRow(NamedTuple):
-    """`why` quotes nothing of the row."""
-
-    line: int
-    why: str
-
-
-_Cells = tuple[int, Sequence[str]] | BadRow
 _Record = tuple[int, object] | BadRow
 
 
@@ -109,7 +98,7 @@ def _delimited(path: Path) -> Iterator[_Record]:
     return _under_header(_split(chain(top, lines), separator, path), path)
 
 
-def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[_Cells]:
+def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[Cells]:
     """A row goes on while a quotation is open. After a broken one, reading starts again on its next line."""
     mark = re.escape(separator)
     quoted = rf'[^\S{mark}]*+"(?:[^"]++|"")*+'
@@ -134,40 +123,25 @@ def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[_Cells]
             yield from [BadRow(first[0], _NOT_TEXT)] if _BAD_BYTE.search(text) else found
 
 
-def _header(rows: Iterable[_Cells]) -> tuple[int, int]:
+def _header(rows: Iterable[Cells]) -> tuple[int, int]:
     """How many fields the best header near the top names, and which row it is."""
     named = [{} if isinstance(row, BadRow) else fields_of(tuple(row[1])) for row in islice(rows, HEADER_ROWS)]
     scores = [len(fields) if fields.keys() & {"prompt", "messages"} else 0 for fields in named] or [0]
     return max(scores), scores.index(max(scores))
 
 
-def _under_header(rows: Iterator[_Cells], path: Path) -> Iterator[_Record]:
-    """Rows above the header are titles. The header may come again, where files were joined."""
+def _under_header(rows: Iterator[Cells], path: Path) -> Iterator[_Record]:
+    """Rows above the header are titles."""
     top = list(islice(rows, HEADER_ROWS))
     if not top:
         return
     fields, at = _header(top)
     if not fields:
         raise InputError(f"{path}:1: no header row has a 'prompt' or 'question' column. Name the columns.")
-    names = [name.strip() for name in top[at][1]]
-    for row in (rest := chain(top[at + 1 :], rows)):
-        if isinstance(row, BadRow):
-            yield row
-        elif FENCE.fullmatch("".join(row[1])):
-            yield from (BadRow(later[0], AFTER_FENCE) for later in rest)
-        elif (cells := [cell.strip() for cell in row[1]]) != names:
-            yield _named(row[0], names, cells)
+    yield from map(_checked, named_rows(top[at][1], chain(top[at + 1 :], rows), str.strip))
 
 
-def _named(line: int, names: Sequence[str], cells: Sequence[str]) -> _Record:
-    """A column with no name, such as the index that pandas writes, is called by its number."""
-    if any(cells[len(names) :]):
-        return BadRow(line, "it has more cells than the header. Put a cell that holds a comma in double quotes.")
-    named = dict.fromkeys(filter(None, names), "")
-    for at, (name, cell) in enumerate(zip(names, cells, strict=False), start=1):
-        if cell and named.get(name):
-            return BadRow(line, f"two columns are called '{name}'. Rename one.")
-        if cell in SPREADSHEET_ERRORS and fields_of((name,)):
-            return BadRow(line, f"its '{name}' is a spreadsheet's error. Type the text in.")
-        named[name or f"column {at}"] = cell or named.get(name, "")
-    return line, named
+def _checked(row: NamedRow) -> NamedRow:
+    cells = {} if isinstance(row, BadRow) else row[1]
+    broken = [name for name, cell in cells.items() if cell in SPREADSHEET_ERRORS and fields_of((name,))]
+    return BadRow(row[0], f"its '{broken[0]}' is a spreadsheet's error. Type the text in.") if broken else row

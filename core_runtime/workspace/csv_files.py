@@ -1,9 +1,9 @@
 """Reads CSV as people save it, and writes CSV that a spreadsheet will not run."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from core_runtime.errors import InputError
 from core_runtime.workspace.text_files import read_export
@@ -11,11 +11,24 @@ from core_runtime.workspace.text_files import read_export
 HEADER_ROWS = 30
 """How far down a sheet its header may be."""
 _HEADER = re.compile(r"(?:^|([,;\t|]))[\s\"]*prompt[ \"*?]*(?:([,;\t|])|$)", re.IGNORECASE)
-AFTER_FENCE = "text follows the code fence that ends the sheet. Remove it, or the fence."
+UNNAMED = "column "
+"""With its number, this names a column that has no header, such as the index that pandas writes."""
+_AFTER_FENCE = "text follows the code fence that ends the sheet. Remove it, or the fence."
 FENCE = re.compile(r"\s*(?:```|~~~)+\w*\s*")
 """A line that a chat puts around a sheet."""
 _BREAKS = ";\t\r\n"
 _INNER_FORMULA = re.compile(rf"(?<=[{_BREAKS}])(?==|[-+@][^{_BREAKS}]{{0,255}}?[\w'][(|])")
+
+
+class BadRow(NamedTuple):
+    """`why` quotes nothing of the row."""
+
+    line: int
+    why: str
+
+
+Cells = tuple[int, Sequence[str]] | BadRow
+NamedRow = tuple[int, dict[str, str]] | BadRow
 
 
 def split_rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
@@ -43,33 +56,42 @@ def split_rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, tup
             cells, first_line = [], line
 
 
-def prompt_sheet(path: Path, usual_header: str) -> tuple[list[str], Iterator[tuple[int, tuple[str, ...]]]]:
-    """The names of the columns, and the rows under them. Rows above the header, which has `prompt`, are titles."""
+def named_rows(header: Sequence[str], rows: Iterator[Cells], name_of: Callable[[str], str]) -> Iterator[NamedRow]:
+    """The rows under a header, up to a code fence. The header may come again, where files were joined."""
+    header, names = [cell.strip() for cell in header], list(map(name_of, header))
+    for row in rows:
+        if isinstance(row, BadRow):
+            yield row
+        elif FENCE.fullmatch("".join(row[1])):
+            yield from (BadRow(later[0], _AFTER_FENCE) for later in rows)
+        elif (cells := [cell.strip() for cell in row[1]]) != header:
+            yield _named(row[0], names, cells)
+
+
+def _named(line: int, names: Sequence[str], cells: Sequence[str]) -> NamedRow:
+    if surplus := [at for at, cell in enumerate(cells, start=1) if cell and at > len(names)]:
+        return BadRow(line, f"cell {surplus[0]} has no column. Put a cell that holds a comma in double quotes.")
+    named = dict.fromkeys(filter(None, names), "")
+    for at, (name, cell) in enumerate(zip(names, cells, strict=False), start=1):
+        if cell and named.get(name):
+            return BadRow(line, f"two columns are called '{name}'. Rename one.")
+        named[name or f"{UNNAMED}{at}"] = cell or named.get(name, "")
+    return line, named
+
+
+def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells by column. Rows above the header, which has `prompt`, are titles."""
     lines = read_export(path)[0].split("\n")
     for at, line in enumerate(lines[:HEADER_ROWS]):
         if found := _HEADER.search(line):
             rows = split_rows("\n" * at + "\n".join(lines[at:]), found[1] or found[2] or ",", path)
-            names = [re.sub(r"[\s-]+", "_", name.strip().strip(" *?").lower()) for name in next(rows)[1]]
-            return names, _unfenced(rows, path)
-    raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: {usual_header}")
-
-
-def _unfenced(rows: Iterator[tuple[int, tuple[str, ...]]], path: Path) -> Iterator[tuple[int, tuple[str, ...]]]:
-    yield from takewhile(lambda row: not FENCE.fullmatch("".join(row[1])), rows)
-    for line, _ in rows:
-        raise InputError(f"{path}:{line}: {AFTER_FENCE}")
-
-
-def prompt_rows(path: Path, usual_header: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its filled cells by column."""
-    names, rows = prompt_sheet(path, usual_header)
-    columns = {at: name for at, name in enumerate(names) if name and names.count(name) == 1}
-    for line, cells in rows:
-        filled = {at: cell for at, cell in enumerate(map(str.strip, cells)) if cell}
-        if stray := filled.keys() - columns:
-            cause = f"cell {min(stray) + 1} has no column of its own"
-            raise InputError(f"{path}:{line}: {cause}. Quote commas, and name each column once.")
-        yield line, {columns[at]: cell for at, cell in filled.items()}
+            break
+    else:
+        raise InputError(f"{path}:1: no header row has a 'prompt' column. Start with: {usual_header}")
+    for row in named_rows(next(rows)[1], rows, lambda name: re.sub(r"[\s-]+", "_", name.strip().strip(" *?").lower())):
+        if isinstance(row, BadRow):
+            raise InputError(f"{path}:{row.line}: {row.why}")
+        yield row
 
 
 def csv_line(row: Iterable[object], separator: str = ",") -> str:

@@ -172,6 +172,7 @@ def test_id_shared_by_two_files_of_a_lane_is_rejected(tmp_path):
         ("mine/cases.csv", "id,prompt,contains\n", "holds no case"),
         ("mine/cases.csv", "id,question\na,b\n", "no header row has a 'prompt' column"),
         ("mine/cases.csv", "id,prompt,contians\na,b,c\n", "Did you mean 'contains'"),
+        ("mine/cases.csv", "id,prompt,contains,\na,Well, why?,c\n", r"cases\.csv:2: column 4 has no header"),
         ("mine/cases.json", good_line(1), "not a case file"),
         ("cases.jsonl", good_line(1), "cases go in packs/cases/<lane>/"),
     ],

@@ -30,6 +30,8 @@ def labelled(bare_workspace, tmp_path):
     [
         ("a.csv", "prompt,answered_by\ncafé card,card\nmenu,\n".encode()),
         ("a.csv", "Prompt;Answered_by\r\ncafé card; desk:card \r\nmenu;\r\n\r\n".encode("utf-8-sig")),
+        ("a.csv", ",prompt,answered_by\n0,café card,card\n1,menu\n".encode()),
+        ("a.csv", "```\nprompt,answered_by\ncafé card,card\nprompt,answered_by\nmenu,\n```\n".encode()),
         ("a.jsonl", '{"prompt": "café card", "answered_by": "card"}\n{"prompt": "menu", "answered_by": null}'.encode()),
     ],
 )
@@ -44,6 +46,9 @@ def test_labels_read_the_same_however_they_were_saved(labelled, name, content):
         ("a.csv", b"prompt,answered_by\n,card\n", r"a\.csv:2: has no prompt"),
         ("a.csv", b"prompt,answered_by\n", "holds no label"),
         ("a.csv", b"question,intent\nmy card,card\n", "answered_by"),
+        ("a.csv", b"prompt,intent\nmy card,card\n", "no header with the columns prompt and answered_by"),
+        ("a.csv", b"Labels\n\nprompt,answered_by\nwell, my card,card\n", r"a\.csv:4: cell 3 has no column"),
+        ("a.csv", b"prompt,answered_by,Answered by\nmy card,card,leave\n", r"a\.csv:2: two columns are called"),
         ("a.jsonl", b'{"prompt": "my card"}', r"a\.jsonl:1: a label is"),
     ],
 )

@@ -6,8 +6,8 @@ import pytest
 
 from core_runtime.errors import InputError
 from core_runtime.evaluation.case_files import read_cases
-from core_runtime.importing.sheets import BadRow, read_sheet, stream_sheet
-from core_runtime.workspace.csv_files import prompt_rows
+from core_runtime.importing.sheets import read_sheet, stream_sheet
+from core_runtime.workspace.csv_files import BadRow, prompt_rows
 from tests.serving.steps import core
 from tests.targets.steps import configure
 

@@ -17,7 +17,7 @@ from core_runtime.models.encoder_files import DEFAULT_PIN, missing_libraries
 from core_runtime.packs.families import KNOWLEDGE
 from core_runtime.packs.loader import build_pack
 from core_runtime.packs.models.knowledge import EncoderPin
-from core_runtime.workspace.csv_files import prompt_sheet
+from core_runtime.workspace.csv_files import prompt_rows
 from core_runtime.workspace.json_files import read_json_lines
 
 JsonRows = list[dict[str, Any]]
@@ -120,7 +120,9 @@ def _read_labels(path: Path, pack_id: str, ids: Collection[str]) -> list[dict[st
         raise InputError(f"{path}: there is no such file of labels. Check the path.")
     rows, faults = [], []
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-    for line, cells in _json_rows(path) if is_json else _sheet_rows(path):
+    for line, cells in _json_rows(path) if is_json else prompt_rows(path, f"{_PROMPT},{_ANSWER}"):
+        if _ANSWER not in cells:
+            raise InputError(f"{path}:1: has no header with the columns {_PROMPT} and {_ANSWER}. Add one.")
         prompt, name, flag = (tidy(cells.get(key, "")) for key in (_PROMPT, _ANSWER, _SAMPLED))
         name = name if name in ids else name.removeprefix(f"{pack_id}:")
         if not prompt:
@@ -139,16 +141,6 @@ def _read_labels(path: Path, pack_id: str, ids: Collection[str]) -> list[dict[st
     if not rows:
         raise InputError(f"{path}: holds no label. Give a {_PROMPT} and its {_ANSWER} on each row.")
     return rows
-
-
-def _sheet_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    names, rows = prompt_sheet(path, f"{_PROMPT},{_ANSWER}")
-    if _ANSWER not in names:
-        raise InputError(f"{path}:1: has no header with the columns {_PROMPT} and {_ANSWER}. Add one.")
-    for line, cells in rows:
-        if any(map(str.strip, cells[len(names) :])):
-            raise InputError(f"{path}:{line}: has more cells than the header. Put the text in quotes.")
-        yield line, dict(zip(names, cells, strict=False))
 
 
 def _json_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:

@@ -13,7 +13,7 @@ from core_runtime.evaluation.case import EARLIER_ROWS, GOLDEN, LOG, NEW_ROWS, Ca
 from core_runtime.evaluation.case_schema import Expect
 from core_runtime.evaluation.outside.lanes import numbered, written_case
 from core_runtime.evaluation.shards import SMOKE_CASES
-from core_runtime.importing.sheets import BadRow, read_sheet, stream_sheet
+from core_runtime.importing.sheets import read_sheet, stream_sheet
 from core_runtime.models.endpoint.chat import answer_in
 from core_runtime.models.endpoint.retries import CallError
 from core_runtime.packs.canonical import sha256
@@ -22,6 +22,7 @@ from core_runtime.targets.outside.settings import OutsideTarget
 from core_runtime.targets.outside.sheet_row import SheetRow
 from core_runtime.targets.target import Answer
 from core_runtime.workspace.atomic import write_file
+from core_runtime.workspace.csv_files import BadRow
 from core_runtime.workspace.json_files import read_json
 from core_runtime.workspace.paths import Workspace
 from core_runtime.workspace.validation import validate_at
