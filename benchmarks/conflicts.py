@@ -1,6 +1,6 @@
 """The search for conflicts against its targets: `python benchmarks/conflicts.py DATA [--passages N] [--judge]`.
 
-DATA holds the public sets. All of `planted/` is model-written: `tts/` quotes the TTS handbook (CC0), and `museum/` has
+DATA holds the public sets. All of `planted/` is model-written: `tts/` quotes the TTS handbook (CC0), and `agency/` has
 pages of its own. Each planted conflict or decoy is added alone to its handbook, which is imported again. `pairs.jsonl`
 has sentences that differ in one value under two headings, half of them rightly.
 """
@@ -149,13 +149,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--passages", type=int, default=100_000, help="The larger size, or 0 to measure no cost.")
-    parser.add_argument("--judge", action="store_true", help="Let the judge add to the museum's list.")
+    parser.add_argument("--judge", action="store_true", help="Let the judge add to the agency's list.")
     arguments = parser.parse_args()
-    pages, museum = arguments.data / "tts-handbook" / "pages", PLANTED / "museum" / "pages"
+    pages, agency = arguments.data / "tts-handbook" / "pages", PLANTED / "agency" / "pages"
     rows = rows_of(imported(pages, Options()))
     glossaries = (imported(arguments.data / name, how, f"g{at}") for at, (name, how) in enumerate(GLOSSARIES.items()))
     met = [unplanted("Glossaries", rows_of(*glossaries)), handbook("tts", pages, rows, None)]
-    met.append(handbook("museum", museum, rows_of(imported(museum, Options())), arguments.judge and open_judge(None)))
+    met.append(handbook("agency", agency, rows_of(imported(agency, Options())), arguments.judge and open_judge(None)))
     pairs()
     if arguments.passages:
         smaller, larger = cost(rows, arguments.passages // 10), cost(rows, arguments.passages)

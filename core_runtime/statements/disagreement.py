@@ -7,10 +7,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from core_runtime.assistant.english.lexicon import is_noun, table
+from core_runtime.assistant.knowledge.rows import Sense
 from core_runtime.packs.conflict import Conflict, ConflictKind, ConflictSide
+from core_runtime.statements.framing import bare
 from core_runtime.statements.headings import GENERAL, names, same_scope
 from core_runtime.statements.statement import CODES, Certainty, Saying, StatedValue, telling_keys, topic_keys
-from core_runtime.statements.words import Keys, Role, content_keys
+from core_runtime.statements.words import Keys, Role, claim_words, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import TextSpan
 from core_runtime.text.values import compare_values
@@ -53,10 +55,24 @@ def disagreement(one: Saying, other: Saying) -> Disagreement | None:
     if found := _in_name(one, other):
         return found if same_scope(one, other) is Certainty.SURE else None
     found = _in_value(one, other) or _in_denial(one, other)
-    for judged_by in (_same_thing, same_scope):
+    for judged_by in (_same_thing, same_scope, _as_written):
         if found and found.certainty:
             found = found._replace(certainty=min(found.certainty, judged_by(one, other)))
     return found if found and found.certainty else None
+
+
+def _as_written(one: Saying, other: Saying) -> Certainty:
+    """Sure if both are a sentence, an item or a cell. Lines of a program's output, or stray figures, are neither."""
+
+    def is_whole(side: Saying) -> bool:
+        text, is_asked = side.text, "".join(side.headings[-1:]).rstrip("*").endswith("?")
+        if text[0] == "|" or isinstance(side.row, Sense) or is_asked or side.row.text.startswith(text):
+            return True
+        is_ended = text.rstrip('*_)"”’').endswith((".", "!")) or text in side.row.text.split("\n\n")
+        is_a_sentence = is_ended and not text.split()[0].islower() and text.count("(") == text.count(")")
+        return (is_a_sentence or bare(text).startswith(" ")) and len(re.findall(r"[^\W\d]+", text)) > 2
+
+    return Certainty(sum(map(is_whole, (one, other))))
 
 
 def may_be_one_thing(one: Saying, other: Saying) -> bool:
@@ -201,6 +217,10 @@ def _are_rivals(one: StatedValue, other: StatedValue, *, is_a_copy: bool) -> boo
     return is_in_reach and are_alike and compare_values(one.value, other.value) == "different"
 
 
+def _negations(side: Saying) -> int:
+    return sum(word.role is Role.NEGATION for word in claim_words(side.text))
+
+
 def _in_denial(one: Saying, other: Saying) -> Disagreement | None:
     """One denies what the other says, on the same conditions."""
     if bool(one.denials) == bool(other.denials):
@@ -220,6 +240,8 @@ def _in_denial(one: Saying, other: Saying) -> Disagreement | None:
         _OBLIGES.search(denying.text) and not (_OBLIGES.search(saying.text) or "must" in saying.text),
         any(2 * len(side.conditions & rest.near) < len(side.conditions) for side, rest in permutations((one, other))),
         saying.values and _unmatched(denying, saying),
+        # Two clauses of what is one sentence on both sides.
+        one.whole == other.whole and _negations(one) == _negations(other) > 0,
     )
     if any(reasons_against):
         return None

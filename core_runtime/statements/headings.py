@@ -31,7 +31,7 @@ GENERAL = frozenset(
         "know thing topic type page section document highlight essential figure onboarding welcome orientation hire "
         "benefit perk equipment expense work hr company finance requirement definition glossary term step first next "
         "useful helpful handy practical recent latest final short brief top good best back away ahead ready new "
-        "necessary quickstart"
+        "necessary quickstart date query"
     )
 )
 """Words of a heading that say what kind of page it is, and not whom or what its statements hold for."""
@@ -42,6 +42,7 @@ _QUALIFIES = re.compile(
 )
 _COMMON_NOUN = re.compile(r".*(?:[^su]s|ing|ion|ment|[ae]nce|ity|ness|ship|ure|\d)")
 _A_TASK = re.compile(r"(?i)^(?:get|\w{3,}ing) |\bwork\w*$")
+_NO_THING = re.compile(r"^\w{3,}ing(?: [a-z]|$)|[?:]$")
 _PLACE = re.compile(r"\b(?:[Ii]n|[Ff]or) (?:the )?([A-Z]\w+)")
 _POINTS = re.compile(r"(?i)\b(?:this|these|here)\b|^it\b")
 _PARTS = re.compile(r"[(),/&:]| (?:and|or) ")
@@ -69,15 +70,13 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
     if not (unnamed := own + theirs):
         is_named = one.headings[-1:] == other.headings[-1:] or one.about != other.about
         return Certainty.SURE if len(said) > 1 or is_named else Certainty.DOUBTFUL
-    # A side with no heading to lean on shows that the sentence needs none.
-    is_general = len(said) > 1 and not (own and theirs) and not _points(one, other)
-    stands_alone = is_general or _names_its_subject(one, other)
+    stands_alone = _stands_alone(one, other, is_long=len(said) >= 4, is_unfiled=not (own and theirs))
     is_a_case = any(heading.a_group or heading.a_name for heading in unnamed)
     if any(_are_parallel(one, other, *pair) for pair in product(own, theirs)):
         titles = topic_keys(f"{one.headings[-1]} {other.headings[-1]}")
         is_a_copy = one.whole == other.whole and len(said) >= 3 and (stands_alone or not said.isdisjoint(titles))
         return Certainty.DOUBTFUL if is_a_copy and not is_a_case else Certainty.NONE
-    if own and theirs and not stands_alone and (len(said) + len(one.values[1:]) < 2 or _points(one, other)):
+    if own and theirs and not stands_alone and (len(said) + len(one.values[1:]) < 2 or _POINTS.search(one.text)):
         return Certainty.NONE
     names_a_section = any(names(said, heading) for heading in (*one.headings, *other.headings))
     if names_a_section and not (own and theirs) and any(heading.a_group for heading in unnamed):
@@ -85,23 +84,26 @@ def same_scope(one: Saying, other: Saying) -> Certainty:
     return Certainty.SURE if stands_alone and not is_a_case else Certainty.DOUBTFUL
 
 
-def _names_its_subject(one: Saying, other: Saying) -> bool:
+def _stands_alone(one: Saying, other: Saying, *, is_long: bool, is_unfiled: bool) -> bool:
     """Whether the two say what they are about, where "The unit has 14 beds" leaves that to its heading.
 
-    They do if they name what both sections are about, or much of what one is, or have a subject of several words.
+    For that speak the words of their headings that they repeat, and a subject of several words. Against it speaks each
+    side whose headings name a thing that the sentences do not, as "Intensive care" does.
     """
-    said = one.about.union(other.about, one.whole, other.whole)
-    named, is_plain = [set[str](), set[str]()], all(map(_has_a_full_subject, (one, other)))
-    for own, (side, rest) in zip(named, permutations((one, other)), strict=True):
-        for heading in set(side.headings) - set(rest.headings):
-            keys = set(topic_keys(heading)) - GENERAL
-            own |= keys & said
-            is_plain |= len(own) > 1 or (bool(keys & said) and (keys <= said or heading.endswith("?")))
-    return all(named) or (is_plain and not _points(one, other))
+    said, repeated, things = one.about.union(other.about, set(one.whole) & set(other.whole)), set[str](), 0
+    for side, rest in permutations((one, other)):
+        titles = {own: set(topic_keys(own)) - GENERAL for own in side.headings if own not in rest.headings}
+        repeated |= said & set().union(*titles.values())
+        things += any(keys and keys.isdisjoint(said) and _is_a_thing(heading) for heading, keys in titles.items())
+    has_a_subject = _has_a_full_subject(one) and _has_a_full_subject(other)
+    weight = 2 * (min(len(repeated), 2) + has_a_subject + is_unfiled) + is_long
+    return len(said) > 1 and weight >= max(2 * things, 1) + (things > 1)
 
 
-def _points(one: Saying, other: Saying) -> bool:
-    return all(_POINTS.search(side.text) for side in (one, other))
+def _is_a_thing(heading: str) -> bool:
+    """Not a task, a question or a lead-in, under which a statement from elsewhere is often repeated."""
+    words = words_in(heading)
+    return len(words) < 4 and FUNCTION_WORDS.isdisjoint(words) and not _NO_THING.search(heading)
 
 
 def _has_a_full_subject(side: Saying) -> bool:
@@ -111,7 +113,8 @@ def _has_a_full_subject(side: Saying) -> bool:
     subject = words[: next(verbs, 0)]
     telling = [word for word in subject if word not in FUNCTION_WORDS]
     is_definite = len(subject) == 3 and re.match(r"Your |The [a-z]", text)
-    return side.text.startswith("|") or (len(telling) > 1 and not is_definite)
+    is_an_order = any(word == "please" or (word in table("verbs") and not is_noun(word)) for word in subject[:1])
+    return side.text.startswith("|") or (len(telling) > 1 and not (is_definite or is_an_order))
 
 
 def _is_the_verb(before: str, word: str, after: Sequence[str]) -> bool:

@@ -17,7 +17,7 @@ from core_runtime.packs.conflict import Conflict
 from core_runtime.statements.disagreement import disagreement, overlap
 from core_runtime.statements.statement import Saying, statements_of_row, topic_keys
 
-_COMMON, _NEIGHBOURS, _LEAST_WEIGHT = 30, 8, 5
+_COMMON, _NEIGHBOURS, _LEAST_WEIGHT, _MOST_VALUES = 30, 8, 5, 4
 _Place = tuple[str, int]
 """A row's digest, and which of its statements."""
 _Pair = tuple[_Place, _Place]
@@ -79,11 +79,20 @@ def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = N
                 found[pair][1].add(signature)
     kept = [(*pair, finding, sorted(shared)) for pair, (finding, shared) in sorted(found.items()) if shared]
     conflicts: dict[str, Conflict] = {}
-    for finding in sorted((one[2] for one in kept), key=lambda one: not one.conflict["blocks"]):
+    for finding in sorted(_without_templates([one[2] for one in kept]), key=lambda one: not one.conflict["blocks"]):
         if finding.conflict["blocks"] or _is_telling(finding, uses, len(words)):
             conflicts.setdefault(finding.conflict["id"], Conflict.model_validate(finding.conflict))
     memory = {"signatures": signed, "words": words, "found": kept}
     return Search(list(conflicts.values()), memory, read.cache_info().currsize, len(compared))
+
+
+def _without_templates(findings: Sequence[_Finding]) -> Iterator[_Finding]:
+    """A wording that stands with many values is a form that was filled in for many things, and no edited copy."""
+    values = defaultdict(set)
+    for conflict, words in (one for one in findings if one.conflict["blocks"]):
+        marked = (side["text"][slice(*span)] for side in conflict["sides"] for span in side["marked"][:1])
+        values[tuple(words[0])].update(marked)
+    return (one for one in findings if len(values[tuple(one.words[0])]) <= _MOST_VALUES)
 
 
 def _spoken_of(senses: Sequence[Sense], uses: Mapping[int, int]) -> Iterator[Sense]:

@@ -35,7 +35,7 @@ _ANY_COLUMN = content_keys("value detail rule answer description policy")
 _DENYING = content_keys("prohibited forbidden banned optional ineligible unable unavailable") - content_keys("option")
 _OFTEN = {"annually": "year", "yearly": "year", "monthly": "month", "weekly": "week", "daily": "day", "hourly": "hour"}
 _CODED = re.compile(
-    r"(?P<address>\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?P<phone>(?:\b1-)?\(?\b\d{3}\)?[-. ]\d{3}[-.]\d{4}\b)"
+    r"(?P<address>\b[\w.+-]{1,64}@(?:[\w-]+\.)+[^\W\d]{2,})|(?P<phone>(?:\b1-)?\(?\b\d{3}\)?[-. ]\d{3}[-.]\d{4}\b)"
     r"|\b(?P<weekday>(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)s?\b"
     r"|(?:(?<=\bin )|(?<=\bevery )|(?<=\buntil ))(?P<month>January|February|March|April|May|June|July|August"
     r"|September|October|November|December)\b(?!\.? \d)"
@@ -64,6 +64,7 @@ _NAMES_A_NUMBER = re.compile(
     r"(?:[^\W\d]-?|#|[a-z,] [A-Z]\w* |\b(?i:section|step|page|level|tier|version|grade|form|phase|option|class) )\Z"
 )
 _DENIES_A_BOUND = re.compile(r"(?i)[^,;]{0,50}\b(?:exceed|\w+ than \W?\w*\d|(?:later|longer|higher) than)")
+_AT_NO = re.compile(r"(?i)(?:(?<=\bat )|(?<=\bwith ))no\b")
 _UPPER = re.compile(r"(?i)(?:at most|up to|maxim|within|(?:less|fewer) than|under|\bcap|limit)\D{0,16}\Z")
 _LOWER = re.compile(r"(?i)(?:at least|minim|(?:more|longer|later|greater) than|exceed)\D{0,16}\Z")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:A\W+)?(?:yes|no)\s*(?:[,.!]|$)")
@@ -142,7 +143,8 @@ def statements_of_row(row: Passage | Sense) -> list[Saying]:
         cells = _cells(row, row.text, (), [("", row.lemma), *row.attributes])
         return [*_prose(row, "\n".join((row.gloss, *row.steps)), (row.lemma,)), *cells]
     path = (*row.headings, row.title)
-    is_void = any(disowns_what_follows(one, is_heading=True) for one in path) or "example" in row.title.lower()
+    is_void = any(disowns_what_follows(one, is_heading=True) or _EXEMPLIFIES.match(one) for one in path)
+    is_void = is_void or "example" in row.title.lower()
     return [] if is_void else list(_prose(row, re.sub(r"(?s)```.*?```", "", row.text), path))
 
 
@@ -228,7 +230,7 @@ def _clauses(
 def _denies(word: ClaimWord, read: str) -> bool:
     """Neither "cannot exceed $50" nor "at no cost" denies its clause."""
     is_negative = (word.role is Role.NEGATION and word.key not in ("without", "non", "nor")) or word.key in _DENYING
-    return is_negative and not (_DENIES_A_BOUND.match(read, word.end) or read.endswith(("at ", "with "), 0, word.start))
+    return is_negative and not (_DENIES_A_BOUND.match(read, word.end) or _AT_NO.match(read, word.start))
 
 
 def _values(

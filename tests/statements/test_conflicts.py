@@ -79,6 +79,7 @@ SURE = [
     (BREAKS, "FAQ > Are lunch breaks paid?: No. Ask your manager.", None, "No"),
 ]
 DOUBTFUL = [
+    ("Hire > Boiler Room: Evening hire costs £900.", "Hire > Trading Hall: Evening hire costs £2,400."),
     ("Wards > Intensive care: The unit has 14 beds, including four in single rooms.",
      "Wards > Stroke rehabilitation: The unit has 26 beds, including four in single rooms."),
     ("Security > Resetting your password: We will email you a link that stays valid for 2 hours.",
@@ -96,6 +97,11 @@ DOUBTFUL = [
      "Booking > Flights: The most you may spend on a domestic flight is $200."),
 ]
 NONE = [
+    ("Installing > Packages: It prints:\n\n$ install\nreading 2274 files from the package database",
+     "Removing > Packages: It prints:\n\n$ remove\nreading 2287 files from the package database"),
+    ("Keys: It uses secrets that are not bound to a user.", "FAQ: It uses secrets that aren't bound to a user."),
+    ("Terms: An address is not personal information, however, it is collected personal information.",
+     "FAQ: An address is not personal information; however, it is collected personal information."),
     ("Guide: This page has much information for developers, but it cannot have all information.",) * 2,
     ("Pay > Sundays: Hours worked earn 60% on top of basic pay.",
      "Pay > Saturdays: Hours worked earn 30% on top of basic pay."),
@@ -162,6 +168,11 @@ def test_one_edited_copy_is_found_among_hundreds():
     said = {marked_text(side.text, side.marked)[-11:] for one in done.conflicts for side in one.sides}
     assert said == {"[[2 days]].", "[[5 days]]."}
     assert done.pairs_compared < 10 * len(pages)
+
+
+def test_wording_that_stands_with_many_values_is_a_form_and_no_conflict():
+    launches = [f"Missions: The planned launch date is 10 March {year}." for year in range(2030, 2035)]
+    assert (len(found(*launches[:3])), found(*launches)) == (3, [])
 
 
 def test_search_after_edits_finds_what_a_first_search_would():
