@@ -11,7 +11,8 @@ _END = re.compile(r"""(?<![.!?…])[.!?…]++["”’')\]*_]*+(?=\s|$|(?<=[a-z]{
 _STOP = re.compile("[.!?…]")
 _TYPED_END = re.compile(r"(?:(?<!\.)\.++|(?<!\?)\?++|(?<=[\w)])!++)(?=\s|$)|[;\n]")
 _LEADS_ON = re.compile(rf"\b(?!(?<=\d )ms)(?i:{TITLES}|approx|cf|e\.g|excl|figs?|i\.e|incl|viz|vs)\.\Z")
-_LIST_NUMBER = re.compile(r"(?:^|[.:>“]\s?)\s*\d{1,2}\.\Z")
+# The end of a price or a time, as in "£3.20." or "23:00.", is none.
+_LIST_NUMBER = re.compile(r"(?:^\s*(?:\d{1,2}\.)*|(?:[>“]|(?<!\d)[.:]|[.:](?=\s)|:(?=\d\.))\s*)\d{1,2}\.\Z")
 _INITIAL = re.compile(r"(?<![\w°])[A-Z]\.\Z")
 _SHORTENED = re.compile(r"(?:\b(?i:al|ca|co|corp|dept|est|etc|inc|ltd|max|min|spp?|var)|\b[a-zA-Z]\.[a-zA-Z])\.\Z")
 # After these, a small letter shows that the sentence goes on: "Assn. members", "Yahoo! mail", "“Why?” he asked".

@@ -21,6 +21,8 @@ PHRASES = [
     "A form for pens etc. in the office",
     "A visit at 5 p.m. on Monday",
     "A delay of 40 ms",
+    "A meal for £3.20",
+    "A bus at 23:00",
     "A town in the U.S",
 ]
 
