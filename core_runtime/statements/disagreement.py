@@ -19,7 +19,7 @@ from core_runtime.text.values import compare_values
 
 _CONTACTING = GENERAL | set(topic_keys("email call phone reach send write"))
 _OBLIGES = re.compile(r"(?i)\b(?:need|have to|has to|requir|necessary|optional)")
-_NAMES, _SHORTEST_OPENING = re.compile(r"[A-Z]\w+(?: [A-Z]\w+){0,3}"), 8
+_NAMES, _SHORTEST_OPENING = re.compile(r"[A-Z]\w+(?: (?:of )?[A-Z]\w+){0,3}"), 6
 _WHY = {
     "value": "They give different values.",
     "denial": "One denies what the other says.",
@@ -53,7 +53,7 @@ def disagreement(one: Saying, other: Saying) -> Disagreement | None:
     if is_repeated or one.about.isdisjoint(other.about):
         return None
     if found := _in_name(one, other):
-        return found if same_scope(one, other) is Certainty.SURE else None
+        return found if same_scope(one, other) and _as_written(one, other) is Certainty.SURE else None
     found = _in_value(one, other) or _in_denial(one, other)
     for judged_by in (_same_thing, same_scope, _as_written):
         if found and found.certainty:

@@ -16,6 +16,7 @@ from core_runtime.assistant.knowledge.rows import Passage, Sense
 from core_runtime.packs.conflict import Conflict
 from core_runtime.statements.disagreement import disagreement, overlap
 from core_runtime.statements.statement import Saying, statements_of_row, topic_keys
+from core_runtime.statements.words import Keys
 
 _COMMON, _NEIGHBOURS, _LEAST_WEIGHT, _MOST_VALUES = 30, 8, 5, 4
 _Place = tuple[str, int]
@@ -73,8 +74,7 @@ def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = N
             if pair not in found and pair not in met and pair not in compared:
                 compared.add(pair)
                 if how := disagreement(*(sides := statements(pair))):
-                    numbers = [sorted(map(_number, keys)) for keys in overlap(*sides)]
-                    found[pair] = _Finding(how.between(*sides).model_dump(mode="json"), numbers), set()
+                    found[pair] = _finding(how.between(*sides), overlap(*sides)), set()
             if pair in found:
                 found[pair][1].add(signature)
     kept = [(*pair, finding, sorted(shared)) for pair, (finding, shared) in sorted(found.items()) if shared]
@@ -84,6 +84,12 @@ def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = N
             conflicts.setdefault(finding.conflict["id"], Conflict.model_validate(finding.conflict))
     memory = {"signatures": signed, "words": words, "found": kept}
     return Search(list(conflicts.values()), memory, read.cache_info().currsize, len(compared))
+
+
+def _finding(conflict: Conflict, words: Sequence[Keys]) -> _Finding:
+    """The words that are marked as differing do not count against the two being about one thing."""
+    marked = topic_keys(" ".join(side.text[slice(*span)] for side in conflict.sides for span in side.marked))
+    return _Finding(conflict.model_dump(mode="json"), [sorted(map(_number, own.difference(marked))) for own in words])
 
 
 def _without_templates(findings: Sequence[_Finding]) -> Iterator[_Finding]:
