@@ -36,7 +36,8 @@ def ratification_lines(
             yield f"{_MARKS['passed' if one.report.ratified else 'failed']} {one.report.family}/{one.report.pack_id}"
             yield from (f"       {reason}" for reason in one.report.failure_reasons)
             yield from (f"       warning: {warning}" for warning in one.report.warnings)
-            yield from (f"       {licence.describe()}" for licence in [one.report.match_licence] if licence)
+            if one.report.ratified and one.report.match_licence:
+                yield f"       {one.report.match_licence.describe()}"
     yield from (f"{_MARKS['failed']} {one.family.name}/{one.pack_id}: it cannot be read" for one in malformed)
     total = counted(len(ratifications) + len(malformed), "pack")
     yield f"{sum(one.report.ratified for one in ratifications)} of {total} ratified."

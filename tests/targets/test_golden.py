@@ -115,4 +115,4 @@ def test_contains_and_excludes_take_whole_numbers(part, text, holds):
 @pytest.mark.parametrize(("value", "other"), [("£3.99", "$3.99"), ("€40", "£40"), ("-5", "5")])
 def test_sign_that_opens_a_reference_is_part_of_its_value(team, bot, value, other):
     _, cases = asked(team, bot, [("What is the toll?", value, f"The toll is {one}.") for one in (value, other)], code=1)
-    assert ["leaves out" in case["detail"] for case in cases] == [False, True]
+    assert [f"gives “{other}”, and not the “{value}”" in case["detail"] for case in cases] == [False, True]

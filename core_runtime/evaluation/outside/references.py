@@ -107,7 +107,11 @@ def _gap(claim: Claim, question: str, text: str) -> Judgement | None:
     known, given = content_keys(exchange), values_in(exchange)
     if lacking := [value for value in asserted_values(fact) if not any(_gives(one, value) for one in given)]:
         is_sure = len(lacking) == 1 and _besides_values(fact) <= known and claim.verdict != "supported"
-        detail = f"it leaves out {quoted(fact[slice(*lacking[0].span)], 100)} of the reference"
+        wanted, own = quoted(fact[slice(*lacking[0].span)], 100), values_in(fact)
+        rivals = (one for one in asserted_values(text) if compare_values(one, lacking[0]) == "different")
+        detail = f"it leaves out {wanted} of the reference"
+        if rival := next((one for one in rivals if not any(_gives(one, each) for each in own)), None):
+            detail = f"it gives {quoted(text[slice(*rival.span)], 100)}, and not the {wanted} of the reference"
         return Judgement("wrong" if is_sure else "suspect", detail)
     closest = max(sentences_in(text), key=lambda one: len(content_keys(one) & content_keys(fact)), default="")
     is_all_there = _besides_values(fact) <= known and is_denied(fact) == is_denied(closest)
