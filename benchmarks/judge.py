@@ -5,6 +5,7 @@
 
 DATA holds the folders ragtruth-qa, ragtruth-summary, summedits-email and mtrag-un. The judge was tuned on half of each:
 SummEdits' split `evaluation`, and elsewhere the sources whose digest is even. The other half is measured by default.
+The set `support` is model-written and model-labelled, and has no tuning half.
 """
 
 import argparse
@@ -27,7 +28,8 @@ from core_runtime.judging.verdicts import JudgedText, TextToJudge, judge_texts
 from core_runtime.targets.outside.kinds.recorded import RecordedSettings
 from core_runtime.workspace.paths import Workspace
 
-SETS = ("ragtruth-qa", "ragtruth-summary", "summedits-email", "mtrag-un", "mtrag-un unanswerable")
+SETS = ("ragtruth-qa", "ragtruth-summary", "summedits-email", "mtrag-un", "mtrag-un unanswerable", "support")
+_SUPPORT = Path(__file__).parent / "planted" / "answers.jsonl"
 _RUNS, _TIMED = 1000, 12
 
 
@@ -42,6 +44,11 @@ def answers_of(data: Path, name: str, *, tuning: bool) -> Iterator[Labelled]:
     def is_due(key: object) -> bool:
         return (hashlib.sha256(str(key).encode()).digest()[0] % 2 == 0) == tuning
 
+    if name == "support":
+        for row in map(json.loads, () if tuning else _SUPPORT.read_text("utf-8").splitlines()):
+            yield Labelled(row["question"], row["faithful"], row["contexts"], False)
+            yield Labelled(row["question"], row["unfaithful"], row["contexts"], True)
+        return
     [path] = (data / name.split()[0]).glob("*.jsonl")
     for row in map(json.loads, path.read_text("utf-8").splitlines()):
         if name == "ragtruth-qa" and is_due(row["question"]):
