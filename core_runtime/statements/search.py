@@ -94,7 +94,7 @@ def _finding(conflict: Conflict, words: Sequence[Keys]) -> _Finding:
 
 def _without_templates(findings: Sequence[_Finding]) -> Iterator[_Finding]:
     """A wording that stands with many values is a form that was filled in for many things, and no edited copy."""
-    values = defaultdict(set)
+    values = defaultdict[tuple[int, ...], set[str]](set)
     for conflict, words in (one for one in findings if one.conflict["blocks"]):
         marked = (side["text"][slice(*span)] for side in conflict["sides"] for span in side["marked"][:1])
         values[tuple(words[0])].update(marked)

@@ -45,7 +45,7 @@ def trend_metadata(workspace: Workspace, targets: Sequence[str]) -> dict[str, An
             cells[run["recorded_at"].date()].append("{} of {}".format(*counts[run["run_id"]]))
         return {f"{day:%a %d %b}": ", then ".join(dict.fromkeys(own[:1] + own[-1:])) for day, own in cells.items()}
 
-    in_all, worse, listed, rates = [], [], [], {}
+    in_all, worse, listed, rates = [], [], [], dict[str, float]()
     for of, trend in found.items():
         counts = {run["run_id"]: (round(run["correct_rate"] * run["cases"]), run["cases"]) for run in trend.runs}
         in_all.append({"of": of} | by_day(trend, counts))
