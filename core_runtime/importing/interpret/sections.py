@@ -11,6 +11,7 @@ from core_runtime.importing.parse.document import ANSWER_LABEL, BELOW_HEADINGS, 
 from core_runtime.importing.records import LeftOut, Section, slug
 
 PART_CHARACTERS = 2_000
+_LONGEST_DEFINITION = 4 * PART_CHARACTERS  # Old pages use <dd> to indent whole chapters.
 _CITED = re.compile(r"\[\^([^\[\]]+)\]")
 
 
@@ -203,7 +204,7 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[str]:
             items.append((block.depth, len(marker)))
         if in_list and items:
             pieces.append("\n")
-        elif leads_in:
+        elif leads_in or (block.in_definition and 0 < sum(map(len, pieces)) < _LONGEST_DEFINITION):
             pieces.append("\n\n")
         elif pieces:
             yield "".join(pieces)

@@ -64,6 +64,8 @@ class Block:
     """The bullet or number of the list item that the block opens."""
     bold: str = ""
     """The bold words that the text opens with."""
+    in_definition: bool = False
+    """Whether it says something of a term above it, and would mislead without that term."""
     runs: Sequence[TextRun] = ()
     """What the text was made from, in the formats that can hold a glossary."""
     rows: Sequence[Sequence["Block"]] = ()

@@ -79,6 +79,7 @@ class BlockWriter:
         self._document = document
         self._runs: list[TextRun] = []
         self._line, self._depth, self._marker, self._bold = 1, 0, "", False
+        self._definitions = 0  # How many <dd> are open.
 
     def read(self, element: Tag) -> list[Block]:
         """The blocks within an element."""
@@ -138,6 +139,7 @@ class BlockWriter:
 
     def _add(self, kind: Literal["heading", "paragraph", "table", "code", "label"], text: str, **parts: Any) -> None:
         if text.strip():
+            parts.setdefault("in_definition", self._definitions > 0)
             self._blocks.append(Block(kind, self._line, text, depth=self._depth, marker=self._marker, **parts))
             self._marker = ""
 
@@ -162,7 +164,8 @@ class BlockWriter:
             # Sphinx and Texinfo put the signature of a function in a <dt>.
             is_code = "sig" in names_of(element) or (element.parent and "def" in names_of(element.parent))
             flat = as_paragraph(element, self._document)
-            self._add("code" if is_code else "label", flat.text, runs=flat.runs)
+            within = self._definitions > 0 and not is_code
+            self._add("code" if is_code else "label", flat.text, runs=flat.runs, in_definition=within)
         elif name == "pre":
             for one in element.find_all():
                 if one.name == "br":
@@ -184,7 +187,9 @@ class BlockWriter:
             self._table(element)
         elif group := name if name in ("details", "dl", "dd") else "box" * element.has_attr("data-box"):
             names = frozenset[str]().union(*map(names_of, (element, *element.parents) if name == "dl" else ()))
+            self._definitions += name == "dd"
             line, children = self._line, self.read(element)
+            self._definitions -= name == "dd"
             self._blocks.append(Block("group", line, depth=self._depth, group=group, names=names, children=children))
         else:
             self.children(element)

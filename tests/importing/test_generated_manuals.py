@@ -1,0 +1,25 @@
+"""Pages in the shapes that Sphinx, DocBook and TeX give them."""
+
+import pytest
+
+from tests.importing.conftest import Desk
+from tests.importing.document_files import pdf_file, printed, served
+
+FILLER = f"<p>{'The boat is checked before it leaves. ' * 20}</p>"
+
+
+def passages(desk: Desk) -> list[tuple[list[str], str]]:
+    return [([*row.get("headings", ()), row["title"]], row["text"]) for row in desk.pack.rows("passages.jsonl")]
+
+
+def test_a_definition_stays_with_its_term(desk: Desk) -> None:
+    fields = "<dl><dt>Returns<dd>A ticket.</dl>"
+    methods = "".join(f"<dl><dt class=sig>{name}()<dd>{FILLER * 3}{fields}</dl>" for name in ("hire", "moor"))
+    assert not served(desk, f"<h1>Boats</h1><dl><dt class=sig>class Boat<dd>A boat.{methods}</dl>", "api.html")[1]
+    ends = [(text.split("\n")[0], text.split("\n")[-1]) for _, text in passages(desk)]
+    assert ends == [("class Boat", "A boat."), ("hire()", "A ticket."), ("moor()", "A ticket.")]
+
+
+def test_a_chapter_that_is_indented_as_a_definition_is_still_split(desk: Desk) -> None:
+    served(desk, f"<h1>Boats</h1><dl><dd>{FILLER * 30}</dl>", "old.html")
+    assert max(len(text) for _, text in passages(desk)) < 9_000
