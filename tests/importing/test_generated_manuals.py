@@ -23,3 +23,12 @@ def test_a_definition_stays_with_its_term(desk: Desk) -> None:
 def test_a_chapter_that_is_indented_as_a_definition_is_still_split(desk: Desk) -> None:
     served(desk, f"<h1>Boats</h1><dl><dd>{FILLER * 30}</dl>", "old.html")
     assert max(len(text) for _, text in passages(desk)) < 9_000
+
+
+@pytest.mark.parametrize("label", ["<h3 class=title>Warning</h3>", "<p class=admonition-title>Warning</p>"])
+def test_a_warning_stays_in_its_section_and_with_its_label(desk: Desk, label: str) -> None:
+    box = f"<div class=warning>{label}<p>{'Never go out alone. ' * 30}</p></div>"
+    assert not served(desk, f"<h1>Boats</h1><h3>Canoes</h3>{FILLER * 2}{box}", "boats.html")[1]
+    path, text = passages(desk)[-1]
+    assert path == ["Boats", "Canoes"]
+    assert text.startswith("Warning\n\nNever go out alone.")

@@ -12,6 +12,7 @@ from core_runtime.importing.records import LeftOut, Section, slug
 
 PART_CHARACTERS = 2_000
 _LONGEST_DEFINITION = 4 * PART_CHARACTERS  # Old pages use <dd> to indent whole chapters.
+_BOX_LABEL = re.compile(r"[A-Z][a-zA-Z]{2,11}")  # As "Warning" over its text.
 _CITED = re.compile(r"\[\^([^\[\]]+)\]")
 
 
@@ -211,6 +212,7 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[str]:
             pieces = []
         pieces.append(text.rstrip())
         leads_in = block.kind == "label" or block.text.endswith(":") or block.bold == block.text
+        leads_in |= block.kind == "paragraph" and not items and bool(_BOX_LABEL.fullmatch(block.text))
     if pieces:
         yield "".join(pieces)
 

@@ -46,6 +46,8 @@ def as_seen(elements: Sequence[Tag], document: Document) -> None:
             else:
                 one["data-unseen"] = HIDDEN
         if _FRAME.search(names):
+            if (first := one.find()) and _HEADING.match(first.name) and tidy(first.get_text()).lower() in names.split():
+                first.name = "p"  # "Note" over a note names its kind, and starts no section.
             is_titled = one.find("p", class_=_TITLE, recursive=False) and one.find(_HEADING)
             one["data-box" if is_titled else "data-frame"] = ""
         if one.name.startswith("ac:"):
