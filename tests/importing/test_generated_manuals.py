@@ -32,3 +32,8 @@ def test_a_warning_stays_in_its_section_and_with_its_label(desk: Desk, label: st
     path, text = passages(desk)[-1]
     assert path == ["Boats", "Canoes"]
     assert text.startswith("Warning\n\nNever go out alone.")
+
+
+def test_a_style_on_a_block_of_code_does_not_indent_its_first_line(desk: Desk) -> None:
+    page = "<style>pre { display: block }</style><h1>Setup</h1><p>Write:</p><pre>oars: 2\nseats: 3</pre>"
+    assert served(desk, page, "setup.html") == ("Write:\n\noars: 2\nseats: 3", [])

@@ -127,7 +127,7 @@ def _restyle(element: Tag, names: str, style: Properties, outer: Properties, doc
         is_power = lifted and re.fullmatch(r"[-−]?\d{1,3}", element.get_text())
         element.name = "sup" if is_power else _OFF_THE_LINE.get(style.get("vertical-align", ""), "span")
     stands_apart = style.get("display") == "block" or re.search("flex|grid", outer.get("display", ""))
-    if stands_apart and not element.find_parent("pre"):
+    if stands_apart and element.name != "pre" and not element.find_parent("pre"):
         element.insert(0, " ")
         element.append(" ")
     if element.name == "ol" and style.get("list-style") in _NUMBERING:
