@@ -37,3 +37,9 @@ def test_a_warning_stays_in_its_section_and_with_its_label(desk: Desk, label: st
 def test_a_style_on_a_block_of_code_does_not_indent_its_first_line(desk: Desk) -> None:
     page = "<style>pre { display: block }</style><h1>Setup</h1><p>Write:</p><pre>oars: 2\nseats: 3</pre>"
     assert served(desk, page, "setup.html") == ("Write:\n\noars: 2\nseats: 3", [])
+
+
+def test_an_encoded_e_mail_address_is_shown_as_it_is_typed(desk: Desk) -> None:
+    link = "<a href='mailto:desk%40example.org'>"
+    page = f"<h1>Help</h1><p>Ask {link}the desk</a> at {link}desk@example.org</a>."
+    assert served(desk, page, "help.html") == ("Ask the desk (desk@example.org) at desk@example.org.", [])

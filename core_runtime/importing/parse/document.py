@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 from core_runtime import limits
 from core_runtime.assistant.english.terms import quoted
@@ -217,7 +218,7 @@ def shown_address(words: str, target: str) -> str:
     """A link's URL or e-mail address, if it is absolute and its words do not show it."""
     if not re.match(r"(?i)(?:https?|ftp)://|mailto:", target):
         return ""
-    address = target[7:].partition("?")[0] if target.lower().startswith("mailto:") else target
+    address = unquote(target[7:].partition("?")[0]) if target.lower().startswith("mailto:") else target
     bare = re.sub(r"^\w+://(?:www\.)?", "", address.lower()).rstrip("/")
     return "" if bare in "".join(words.lower().split()) else address
 
