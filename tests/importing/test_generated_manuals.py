@@ -43,3 +43,9 @@ def test_an_encoded_e_mail_address_is_shown_as_it_is_typed(desk: Desk) -> None:
     link = "<a href='mailto:desk%40example.org'>"
     page = f"<h1>Help</h1><p>Ask {link}the desk</a> at {link}desk@example.org</a>."
     assert served(desk, page, "help.html") == ("Ask the desk (desk@example.org) at desk@example.org.", [])
+
+
+@pytest.mark.parametrize("title", ["``oarlock``", "*oarlock*", ":program:`oarlock`"])
+def test_a_link_shows_a_title_that_opens_with_markup(desk: Desk, title: str) -> None:
+    page = f"Tools\n=====\n\nFirst run :ref:`tool`.\n\n.. _tool:\n\n{title}\n{'-' * 20}\n\nIt checks the oars.\n"
+    assert served(desk, page, "tools.rst") == ("First run oarlock.\n\nIt checks the oars.", [])

@@ -14,7 +14,7 @@ from core_runtime.workspace.text_files import read_export
 ROLES = ("ref", "doc", "numref")
 _TITLE = re.compile(
     r"^(?P<labels>(?:(?:\.\. _[^:\n]+:|\([^()\n]+\)=)[ \t]*\n++){0,9}+)"
-    r"(?:(?:[=#*~^-]{3,}\n *)?(?P<over>\w.*)\n[=#*~^\"'+`-]{3,}[ \t]*$|#+ (?P<after>.+))",
+    r"(?:(?:[=#*~^-]{3,}\n *)?(?P<over>(?:[`*:\"(./$-]{1,2})?\w.*)\n[=#*~^\"'+`-]{3,}[ \t]*$|#+ (?P<after>.+))",
     re.MULTILINE,
 )
 
