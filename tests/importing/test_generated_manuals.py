@@ -49,3 +49,10 @@ def test_an_encoded_e_mail_address_is_shown_as_it_is_typed(desk: Desk) -> None:
 def test_a_link_shows_a_title_that_opens_with_markup(desk: Desk, title: str) -> None:
     page = f"Tools\n=====\n\nFirst run :ref:`tool`.\n\n.. _tool:\n\n{title}\n{'-' * 20}\n\nIt checks the oars.\n"
     assert served(desk, page, "tools.rst") == ("First run oarlock.\n\nIt checks the oars.", [])
+
+
+def test_a_chapter_has_its_title_once_and_no_links_to_its_neighbours(desk: Desk) -> None:
+    links = "<ul class=docnav><li><a href=a.html>Prev</a><li><a href=c.html>Next</a></ul>"
+    page = f"<title>Oars</title><p>Second edition.</p>{links}<h2>Oars</h2><h3>Care</h3><p>Dry them.</p>{links}"
+    assert not served(desk, page, "b.html")[1]
+    assert passages(desk) == [(["Oars"], "Second edition."), (["Oars", "Care"], "Dry them.")]

@@ -35,13 +35,14 @@ def topics_of(document: Document, name: str, *, faq: bool = False) -> list[Topic
         blocks = with_questions(document.blocks, everywhere=True, plain=True)
     headings = [block for block in blocks if block.kind == "heading"]
     page, own_heading = Topic(1, document.title or name), None
+    is_alone = all(other.rank > headings[0].rank for other in headings[1:])
     if (
         headings
         and (first := headings[0]).text.casefold() == document.title.casefold()
-        and (first.rank == 1 or first is blocks[0])
+        and (first.rank == 1 or first is blocks[0] or is_alone)
     ):
         own_heading = first
-    elif headings and not document.title and first.rank == 1 and all(other.rank > 1 for other in headings[1:]):
+    elif headings and not document.title and first.rank == 1 and is_alone:
         page.title, own_heading = first.text, first
     topics, path = [page], [page]
     around: list[list[Topic]] = []  # The path at the start of each box that is open.

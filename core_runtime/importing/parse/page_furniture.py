@@ -20,7 +20,7 @@ _NOT_TEXT = {
     "nav": "navigation",
 }
 _FURNITURE = closed(
-    "navigation banner contentinfo search doc-toc doc-backlink fn-bracket navbar navheader navfooter "
+    "navigation banner contentinfo search doc-toc doc-backlink fn-bracket navbar navheader navfooter docnav "
     "breadcrumb breadcrumbs sphinxsidebar toc footer site-footer site-header skip-link skipnav headerlink linenos"
 )
 _AROUND_AN_ARTICLE = re.compile(
