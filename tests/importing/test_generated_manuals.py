@@ -56,3 +56,14 @@ def test_a_chapter_has_its_title_once_and_no_links_to_its_neighbours(desk: Desk)
     page = f"<title>Oars</title><p>Second edition.</p>{links}<h2>Oars</h2><h3>Care</h3><p>Dry them.</p>{links}"
     assert not served(desk, page, "b.html")[1]
     assert passages(desk) == [(["Oars"], "Second edition."), (["Oars", "Care"], "Dry them.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        ("a.html", "<h1>Hire</h1><p>Only <a href='https://example.org/club'>club</a>-approved boats go out.</p>"),
+        ("a.md", "# Hire\n\nThe form takes no `http://` address from a guest.\n"),
+    ],
+)
+def test_words_that_touch_an_address_are_accounted_for(desk: Desk, name: str, page: str) -> None:
+    assert not served(desk, page, name)[1]

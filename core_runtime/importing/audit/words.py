@@ -15,7 +15,8 @@ _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
 _JOINS = re.compile(rf"</?(?:{INLINE_TAGS}){_ATTRIBUTES}|[\u00ad\u200b\u200e\u200f\u2060\ufeff]|(?<=[a-z])\*+(?=[a-z])")
 _DIVIDES = re.compile(
     rf"</?(?:{_OTHER_TAGS}){_ATTRIBUTES}|\]\((?:[^\s()]|\([^\s()]*\)){{0,2000}}+(?: +\"[^\"\n]*\")?\)"
-    r"|\]\[[^\[\]\n]*\]|https?://[^\s<>\"\]]+|\x1b\[[0-9;]*m|\[\d+\](?![(\[])|\([\w.+-]+@[\w.-]+\)"
+    r"|\(https?://[^\s<>\"\]()]+\)|https?://[^\s<>\"\]`]+"
+    r"|\]\[[^\[\]\n]*\]|\x1b\[[0-9;]*m|\[\d+\](?![(\[])|\([\w.+-]+@[\w.-]+\)"
     r"|\(/[^\s()]*\)|<(script|style)\b[^<>]*>[^<]*</\1>"
 )
 _SET_APART = re.compile(r"<(?:s|strike|span [^<>]*(?:line-through|none)[^<>]*)>([^<]*)</\w+>")
