@@ -67,3 +67,12 @@ def test_a_chapter_has_its_title_once_and_no_links_to_its_neighbours(desk: Desk)
 )
 def test_words_that_touch_an_address_are_accounted_for(desk: Desk, name: str, page: str) -> None:
     assert not served(desk, page, name)[1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [("108.2 492.2 m 111.2 492.2 l S", "Set max_load now."), ("89 491 m 131 491 l S", "Set max load now.")],
+)
+def test_a_short_rule_between_letters_is_an_underscore(desk: Desk, rule: str, text: str) -> None:
+    page = printed("Set max", 300, left=70.8) + printed("load now.", 300, left=112) + f"0.4 w {rule}"
+    assert served(desk, pdf_file(page), "limits.pdf") == (text, [])

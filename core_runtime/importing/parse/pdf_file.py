@@ -34,6 +34,7 @@ from core_runtime.importing.parse.pdf_ink import (
     level_fonts,
     mark_unread,
     name_signs,
+    with_underscores,
     within,
 )
 from core_runtime.importing.parse.pdf_layout import laid_out
@@ -160,6 +161,7 @@ def _seen(page: Page, drawn: Any, document: Document) -> list[PdfShape]:
         characters += part
     if slanted := [one for one in characters if is_slanted(one)]:
         document.warn(number, text_of(slanted), "is set at a slant, so its place in the text is not certain")
+    characters = list(with_underscores(characters, [*page.lines, *page.rects]))
     _mark_links(characters, [one for one in annotations if one["uri"]])
     return with_values(characters, annotations, page, document)
 

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from statistics import median
 from typing import Any
 
@@ -80,6 +80,20 @@ def mark_unread(page: Page, drawn: Any, strokes: Sequence[PdfShape]) -> None:
     seen = [one for one in characters if not one["unread"]]
     _mark_struck(seen, strokes)
     _mark_overprinted(seen)
+
+
+def with_underscores(characters: Sequence[PdfShape], strokes: Sequence[PdfShape]) -> Iterator[PdfShape]:
+    """TeX draws an underscore as a short rule on the baseline, in a gap between two characters."""
+    rules = grouped((round(one["top"]), one) for one in strokes if one["height"] < 1 and 2 < one["width"] < 12)
+    for last, one in pairwise(characters):
+        yield last
+        if rules and one["x0"] - last["x1"] > 2 and abs(one["bottom"] - last["bottom"]) < 1:
+            base = round(last["bottom"] - 0.2 * last["size"])
+            for rule in (rule for level in (base - 1, base, base + 1) for rule in rules.get(level, ())):
+                if last["x1"] < rule["x0"] and rule["x1"] < one["x0"] < last["x1"] + 2 * last["size"]:
+                    reach = 0.12 * last["size"]
+                    yield last | {"text": "_", "x0": rule["x0"] - reach, "x1": rule["x1"] + reach}
+    yield from characters[-1:]
 
 
 def _squares(one: PdfShape) -> set[tuple[int, int]]:
