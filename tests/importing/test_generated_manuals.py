@@ -76,3 +76,10 @@ def test_words_that_touch_an_address_are_accounted_for(desk: Desk, name: str, pa
 def test_a_short_rule_between_letters_is_an_underscore(desk: Desk, rule: str, text: str) -> None:
     page = printed("Set max", 300, left=70.8) + printed("load now.", 300, left=112) + f"0.4 w {rule}"
     assert served(desk, pdf_file(page), "limits.pdf") == (text, [])
+
+
+def test_a_heading_does_not_run_on_to_the_next_page(desk: Desk) -> None:
+    contents = printed("Contents", 120, size=17, bold=True) + printed("Boats . . . . . . . . 2", 150)
+    chapter = printed("Boats", 120, size=17, bold=True) + printed("Each boat is checked before it leaves.", 150)
+    served(desk, pdf_file(contents, chapter), "guide.pdf")
+    assert [path[-1] for path, _ in passages(desk)] == ["Boats"]

@@ -199,6 +199,8 @@ def _continues(group: Sequence[PrintedLine], line: PrintedLine, spacing: float, 
         return turned and bool(last.rows and line.rows) and len(last.rows[0]) == len(line.rows[0])
     if abs(line.size - last.size) > (0.05 if line.is_code == last.is_code else 0.2) * line.size:
         return False
+    if line.page != last.page and last.is_bold and last.top < last.page_height / 2:
+        return False  # A heading that is the last text on its page.
     step = (line.top - last.top) / (max(line.size, last.size) or 1)
     if line.is_code and all(one.is_code for one in group):
         return turned or step < 3 * spacing
