@@ -83,3 +83,9 @@ def test_a_heading_does_not_run_on_to_the_next_page(desk: Desk) -> None:
     chapter = printed("Boats", 120, size=17, bold=True) + printed("Each boat is checked before it leaves.", 150)
     served(desk, pdf_file(contents, chapter), "guide.pdf")
     assert [path[-1] for path, _ in passages(desk)] == ["Boats"]
+
+
+def test_a_banner_far_from_the_text_that_follows_it_is_accounted_for(desk: Desk) -> None:
+    menu = f"<nav>{'<li>Boats</li>' * 60}<li>About the club</li></nav>"
+    page = f"<h1>Oars</h1><p>Join the crew</p>{menu}<p>Each oar is dried and oiled before it is put away again.</p>"
+    assert not served(desk, page, "oars.html")[1]

@@ -176,7 +176,11 @@ class Alignment:
         ahead = [] if gap.after is None else self._untaken(range(gap.after, min(gap.after + reach, len(self.words))))
         behind = [] if gap.before is None else self._untaken(range(gap.before - 1, max(gap.before - reach, 0) - 1, -1))
         near = list(dict.fromkeys([*ahead, *reversed(behind)]))
-        matcher = SequenceMatcher(None, gap.words, [self.words[at] for at in near], autojunk=False)
+        beside = [self.words[at] for at in near]
+        if self.has_piece(gap.words) and 0 < len(set(gap.words) & set(beside)) < len(set(gap.words)):
+            yield gap  # It is a line from further off, which a chance "the" would break up.
+            return
+        matcher = SequenceMatcher(None, gap.words, beside, autojunk=False)
         for change, start, end, first, last in matcher.get_opcodes():
             words, places = gap.words[start:end], near[first:last]
             for at in places if change == "equal" else (joined := self._spelling(words, places)):
