@@ -206,6 +206,9 @@ def _continues(group: Sequence[PrintedLine], line: PrintedLine, spacing: float, 
         return turned or step < 3 * spacing
     if (not turned and step > spacing + 0.25) or QUESTION_LABEL.match(line.text) or ANSWER_LABEL.match(line.text):
         return False
+    widest = max(one.right for one in group[-3:])
+    if group[1:] and widest - last.left < (margin - last.left) / 2 and last.text[:1].islower():
+        margin = widest  # A column, on a page that has full lines too.
     wrapped, ended = last.right + 1.3 * line.first_word + line.size > margin, bool(SENTENCE_END.search(last.text))
     if marker := MARKER.match(line.text):
         # A sentence may wrap before a dash or a number.
