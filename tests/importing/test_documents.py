@@ -296,7 +296,7 @@ def test_missing_extra_is_named(read, monkeypatch):
 
 def test_folder_mixes_formats_and_reports_what_it_cannot_read(desk):
     pages = {"hr/leave.docx": LEAVE["leave.docx"], "pay.md": "You are paid.", "pay.html": "You are taxed."}
-    report = run_folder(desk, pages | {"scan.pdf": pdf_file(SCAN), "logo.png": b"x"})
+    report = run_folder(desk, pages | {"scan.pdf": pdf_file(SCAN), "logo.png": b"x", "site.css": "p {}"})
     assert [(row["id"], row["source"]) for row in desk.pack.rows("passages.jsonl")] == [
         ("hr/leave", "handbook/hr/leave.docx"),
         ("hr/leave#carry-over", "handbook/hr/leave.docx#carry-over"),

@@ -43,6 +43,8 @@ def open_files(source: Path, options: Options, suffixes: Collection[str]) -> lis
     """A file that cannot be read, or is held back, is an error by itself and is skipped in a folder."""
     folder = source if source.is_dir() else None
     paths = sorted(files_in(source), key=lambda path: path.parts) if folder else [source]
+    if any(path.suffix.lower() in HTML.suffixes for path in paths):
+        paths = [path for path in paths if path.suffix.lower() != ".css"]  # They are read with their pages.
     for path in paths:
         library = path.suffix.lower() in suffixes and BY_SUFFIX[path.suffix.lower()].extra
         if library and not find_spec(library):
