@@ -79,7 +79,7 @@ def search(rows: Sequence[Passage | Sense], memory: Mapping[str, Any] | None = N
                 found[pair][1].add(signature)
     kept = [(*pair, finding, sorted(shared)) for pair, (finding, shared) in sorted(found.items()) if shared]
     conflicts: dict[str, Conflict] = {}
-    for finding in sorted(_without_templates([one[2] for one in kept]), key=lambda one: not one.conflict["blocks"]):
+    for finding in sorted(_doubting_forms([one[2] for one in kept]), key=lambda one: not one.conflict["blocks"]):
         if finding.conflict["blocks"] or _is_telling(finding, uses, len(words)):
             conflicts.setdefault(finding.conflict["id"], Conflict.model_validate(finding.conflict))
     memory = {"signatures": signed, "words": words, "found": kept}
@@ -92,13 +92,15 @@ def _finding(conflict: Conflict, words: Sequence[Keys]) -> _Finding:
     return _Finding(conflict.model_dump(mode="json"), [sorted(map(_number, own.difference(marked))) for own in words])
 
 
-def _without_templates(findings: Sequence[_Finding]) -> Iterator[_Finding]:
-    """A wording that stands with many values is a form that was filled in for many things, and no edited copy."""
+def _doubting_forms(findings: Sequence[_Finding]) -> Iterator[_Finding]:
+    """A wording that stands with many values is more likely a form, filled in for many things, than an edited copy."""
     values = defaultdict[tuple[int, ...], set[str]](set)
     for conflict, words in (one for one in findings if one.conflict["blocks"]):
         marked = (side["text"][slice(*span)] for side in conflict["sides"] for span in side["marked"][:1])
         values[tuple(words[0])].update(marked)
-    return (one for one in findings if len(values[tuple(one.words[0])]) <= _MOST_VALUES)
+    for one in findings:
+        is_a_form = len(values[tuple(one.words[0])]) > _MOST_VALUES
+        yield one._replace(conflict=one.conflict | {"blocks": False}) if is_a_form else one
 
 
 def _spoken_of(senses: Sequence[Sense], uses: Mapping[int, int]) -> Iterator[Sense]:

@@ -52,6 +52,7 @@ _JOINT = re.compile(
     r";\s|,? (?:but|because)\s|, (?:and|so|then|though|although|since)\s|\s[-–—]+\s|—|(?<=\w): (?=[a-z]{3})"
 )
 _EXEMPLIFIES = re.compile(r"(?i)\W*(?:(?:for|as an) (?:example|instance)|examples?\b|e\.g\.|suppose|say\b|imagine)")
+_HEADS_EXAMPLES = re.compile(r"(?i)\bexamples?\W*$|\bexamples?(?::|(?-i: [a-z\d]))")
 _DATES_THE_PAGE = re.compile(
     r"(?i)^\W*(?:(?:this \w+ (?:was|is) )?(?:last )?(?:updated|modified|reviewed|revised|edited|posted|published)"
     r"|(?:effective|version|date|next review|copyright)(?!.* (?:is|are|will|must|can) ))\b.{0,40}\d"
@@ -143,8 +144,7 @@ def statements_of_row(row: Passage | Sense) -> list[Saying]:
         cells = _cells(row, row.text, (), [("", row.lemma), *row.attributes])
         return [*_prose(row, "\n".join((row.gloss, *row.steps)), (row.lemma,)), *cells]
     path = (*row.headings, row.title)
-    is_void = any(disowns_what_follows(one, is_heading=True) or _EXEMPLIFIES.match(one) for one in path)
-    is_void = is_void or "example" in row.title.lower()
+    is_void = any(disowns_what_follows(one, is_heading=True) or _HEADS_EXAMPLES.search(one) for one in path)
     return [] if is_void else list(_prose(row, re.sub(r"(?s)```.*?```", "", row.text), path))
 
 

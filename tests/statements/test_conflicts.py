@@ -45,6 +45,7 @@ BREAKS = "Hours > Breaks: Lunch breaks are paid."
 SURE = [
     (ALLOWANCE, "Working from home: The home office allowance is $350 a year.", "$200", "$350"),
     (ALLOWANCE, "Remote work: Staff get a home office stipend of 350 dollars each year.", "$200", "350 dollars"),
+    (ALLOWANCE, "Example Corp handbook: The home office allowance is $350 a year.", "$200", "$350"),
     (ALLOWANCE, "FAQ > How much is the home office allowance?: Up to $350.", "$200", "$350"),
     (ALLOWANCE, "Onboarding: The home office allowance is $200 a month.", "a year", "a month"),
     (ALLOWANCE, "Summary: | Item | Amount |\n| Desk | $90 |\n| Home office allowance | $350 |", "$200", "$350"),
@@ -119,6 +120,7 @@ NONE = [
     (CARRY, "FAQ: You must carry over at least 2 days of annual leave."),
     (CARRY, "FAQ: You do not have to carry over annual leave."),
     (CARRY, "FAQ: For example, you can carry over 3 days of annual leave."),
+    (CARRY, "Examples > A long year: You can carry over up to 3 days of annual leave."),
     (CARRY, "Myths: You can carry over up to 30 days of annual leave."),
     ("Pay: The salary cap is $90,000 in 2023.", "FAQ: The salary cap is $95,000 in 2024."),
     ("Leave: After 3 years you accrue 4 hours of leave.", "FAQ: After 15 years you accrue 8 hours of leave."),
@@ -170,9 +172,10 @@ def test_one_edited_copy_is_found_among_hundreds():
     assert done.pairs_compared < 10 * len(pages)
 
 
-def test_wording_that_stands_with_many_values_is_a_form_and_no_conflict():
+def test_wording_that_stands_with_many_values_is_listed_as_a_form_may_be():
     launches = [f"Missions: The planned launch date is 10 March {year}." for year in range(2030, 2035)]
-    assert (len(found(*launches[:3])), found(*launches)) == (3, [])
+    assert [one.blocks for one in found(*launches[:3])] == [True] * 3
+    assert [one.blocks for one in found(*launches)] == [False] * 10
 
 
 def test_search_after_edits_finds_what_a_first_search_would():
