@@ -13,7 +13,7 @@ from core_runtime.errors import InputError
 from core_runtime.importing.formats import parse_file
 from core_runtime.importing.parse.grid import SPREADSHEET_ERRORS
 from core_runtime.targets.outside.sheet_row import SheetRow, fields_of, sheet_row
-from core_runtime.workspace.csv_files import FENCE, HEADER_ROWS, BadRow, Cells, NamedRow, named_rows, split_rows
+from core_runtime.workspace.csv_files import FENCE, HEADER_ROWS, BadRow, NamedRow, SplitRow, named_rows, split_rows
 from core_runtime.workspace.json_files import parse_json, read_json, without_comments
 from core_runtime.workspace.text_files import read_export
 
@@ -98,7 +98,7 @@ def _delimited(path: Path) -> Iterator[_Record]:
     return _under_header(_split(chain(top, lines), separator, path), path)
 
 
-def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[Cells]:
+def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[SplitRow]:
     """A row goes on while a quotation is open. After a broken one, reading starts again on its next line."""
     mark = re.escape(separator)
     quoted = rf'[^\S{mark}]*+"(?:[^"]++|"")*+'
@@ -123,14 +123,14 @@ def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[Cells]:
             yield from [BadRow(first[0], _NOT_TEXT)] if _BAD_BYTE.search(text) else found
 
 
-def _header(rows: Iterable[Cells]) -> tuple[int, int]:
+def _header(rows: Iterable[SplitRow]) -> tuple[int, int]:
     """How many fields the best header near the top names, and which row it is."""
     named = [{} if isinstance(row, BadRow) else fields_of(tuple(row[1])) for row in islice(rows, HEADER_ROWS)]
     scores = [len(fields) if fields.keys() & {"prompt", "messages"} else 0 for fields in named] or [0]
     return max(scores), scores.index(max(scores))
 
 
-def _under_header(rows: Iterator[Cells], path: Path) -> Iterator[_Record]:
+def _under_header(rows: Iterator[SplitRow], path: Path) -> Iterator[_Record]:
     """Rows above the header are titles."""
     top = list(islice(rows, HEADER_ROWS))
     if not top:

@@ -27,7 +27,7 @@ class BadRow(NamedTuple):
     why: str
 
 
-Cells = tuple[int, Sequence[str]] | BadRow
+SplitRow = tuple[int, Sequence[str]] | BadRow
 NamedRow = tuple[int, dict[str, str]] | BadRow
 
 
@@ -56,7 +56,7 @@ def split_rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, tup
             cells, first_line = [], line
 
 
-def named_rows(header: Sequence[str], rows: Iterator[Cells], name_of: Callable[[str], str]) -> Iterator[NamedRow]:
+def named_rows(header: Sequence[str], rows: Iterator[SplitRow], name_of: Callable[[str], str]) -> Iterator[NamedRow]:
     """The rows under a header, up to a code fence. The header may come again, where files were joined."""
     header, names = [cell.strip() for cell in header], list(map(name_of, header))
     for row in rows:
