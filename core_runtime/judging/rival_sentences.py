@@ -23,7 +23,7 @@ _CLOSE_ENOUGH, _SURE_ACROSS_PAGES, _SURE_ON_ONE_PAGE = 0.6, 0.9, 0.98
 def judged_conflicts(passages: Sequence[Passage], judge: Judge) -> list[Conflict]:
     """Those of which each side contradicts the other."""
     clauses = (one for row in passages for one in statements_of_row(row))
-    prose = [one for one in clauses if not one.text.startswith("|") and one.text.count(" ") > 1]
+    prose = [one for one in clauses if not one.is_a_cell and one.text.count(" ") > 1]
     # A sentence is stood for by a clause that has a value, if any does.
     sentences = list({(one.row, one.text): one for one in sorted(prose, key=lambda one: bool(one.values))}.values())
     if not sentences:

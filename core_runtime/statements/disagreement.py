@@ -11,7 +11,15 @@ from core_runtime.assistant.knowledge.rows import Sense
 from core_runtime.packs.conflict import Conflict, ConflictKind, ConflictSide
 from core_runtime.statements.framing import bare
 from core_runtime.statements.headings import GENERAL, names, same_scope
-from core_runtime.statements.statement import CODES, Certainty, Saying, StatedValue, telling_keys, topic_keys
+from core_runtime.statements.statement import (
+    CODES,
+    Certainty,
+    Saying,
+    StatedValue,
+    ends_in_a_question,
+    telling_keys,
+    topic_keys,
+)
 from core_runtime.statements.words import Keys, Role, claim_words, content_keys
 from core_runtime.text.negation import is_denied
 from core_runtime.text.sentences import TextSpan
@@ -49,7 +57,7 @@ class Disagreement(NamedTuple):
 
 def disagreement(one: Saying, other: Saying) -> Disagreement | None:
     """Two statements are only as surely in conflict as their values, their words and their scope each allow."""
-    is_repeated = one.text == other.text and (one.keys == other.keys or not one.text.startswith("|"))
+    is_repeated = one.text == other.text and (one.keys == other.keys or not one.is_a_cell)
     if is_repeated or one.about.isdisjoint(other.about):
         return None
     if found := _in_name(one, other):
@@ -65,8 +73,8 @@ def _as_written(one: Saying, other: Saying) -> Certainty:
     """Sure if both are a sentence, an item or a cell. Lines of a program's output, or stray figures, are neither."""
 
     def is_whole(side: Saying) -> bool:
-        text, is_asked = side.text, "".join(side.headings[-1:]).rstrip("*").endswith("?")
-        if text[0] == "|" or isinstance(side.row, Sense) or is_asked or side.row.text.startswith(text):
+        text, is_asked = side.text, ends_in_a_question(side.headings)
+        if side.is_a_cell or isinstance(side.row, Sense) or is_asked or side.row.text.startswith(text):
             return True
         is_ended = text.rstrip('*_)"”’').endswith((".", "!")) or text in side.row.text.split("\n\n")
         is_a_sentence = is_ended and not text.split()[0].islower() and text.count("(") == text.count(")")

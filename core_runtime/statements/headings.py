@@ -114,7 +114,7 @@ def _has_a_full_subject(side: Saying) -> bool:
     telling = [word for word in subject if word not in FUNCTION_WORDS]
     is_definite = len(subject) == 3 and re.match(r"Your |The [a-z]", text)
     is_an_order = any(word == "please" or (word in table("verbs") and not is_noun(word)) for word in subject[:1])
-    return side.text.startswith("|") or (len(telling) > 1 and not (is_definite or is_an_order))
+    return side.is_a_cell or (len(telling) > 1 and not (is_definite or is_an_order))
 
 
 def _is_the_verb(before: str, word: str, after: Sequence[str]) -> bool:

@@ -120,6 +120,14 @@ class Saying(NamedTuple):
     whole: tuple[str, ...]
     label: Keys
 
+    @property
+    def is_a_cell(self) -> bool:
+        return self.text.startswith("|")
+
+
+def ends_in_a_question(headings: HeadingPath) -> bool:
+    return "".join(headings).rstrip("*").endswith("?")
+
 
 @lru_cache(maxsize=1 << 14)
 def topic_keys(text: str) -> tuple[str, ...]:
@@ -215,7 +223,7 @@ def _clauses(
         keys = (*named, *keys) if cell and len(keys) + len(conditions) < 3 else keys
         stated = tuple(one for one in values if start <= one.span[0] < end)
         # "Up to 20 days." and "No." are about their heading or question.
-        is_asked = "".join(headings).rstrip("*").endswith("?")
+        is_asked = ends_in_a_question(headings)
         is_an_answer = any(one.kind not in CODES for one in stated) or (is_asked and _YES_OR_NO.match(read))
         is_placed = headings and (is_asked or own or row.text.startswith(text)) and not (start or cell)
         if is_placed and is_an_answer and len(keys) < 1 + is_asked:
